@@ -1,0 +1,67 @@
+# make            builds build/ptdecode
+# make deps       installs the Debian or Ubuntu packages that building and testing need
+# make demo       reports on a bundled, simulated recording
+# make check      runs the tests; tests/rules.mk has its parts and the linters
+# make bench      measures speed and memory beside perf and libipt
+# make install    honours PREFIX and DESTDIR
+
+PREFIX ?= /usr/local
+BUILD ?= build
+CFLAGS ?= -O2 -g
+PKG_CONFIG ?= pkg-config
+
+LIBRARIES = libelf libdw capstone libzstd zlib liblzma
+WARNINGS = -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wundef -Wvla -Wwrite-strings \
+	-Wstrict-prototypes -Wmissing-prototypes -Wpointer-arith -Wno-unused-parameter \
+	-Wno-missing-field-initializers
+# Recursively expanded, so that `make deps` can install what they look for in the same run.
+LIBRARY_CPPFLAGS = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(LIBRARIES)))
+ALL_CPPFLAGS = -std=gnu11 -D_GNU_SOURCE -I. $(LIBRARY_CPPFLAGS) $(CPPFLAGS)
+ALL_CFLAGS = -pthread $(WARNINGS) $(CFLAGS)
+ALL_LDLIBS = $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -liberty -lm $(LDLIBS)
+LINK = $(CC) $(ALL_CFLAGS) $(LDFLAGS)
+
+SOURCES := $(sort $(shell find $(wildcard arch base cmd decoder perfdata) -name '*.c'))
+OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
+PROGRAM := $(BUILD)/ptdecode
+# Everything but main(), for the program and the unit tests to link.
+ARCHIVE := $(BUILD)/libptdecode.a
+PAGES := $(patsubst man/%.md,$(BUILD)/man/%,$(wildcard man/*.[1-8].md))
+
+.PHONY: all deps man install clean
+.DELETE_ON_ERROR:
+
+all: $(PROGRAM)
+
+$(PROGRAM): $(BUILD)/cmd/main.o $(ARCHIVE)
+	$(LINK) -o $@ $^ $(ALL_LDLIBS)
+
+$(ARCHIVE): $(filter-out $(BUILD)/cmd/main.o,$(OBJECTS))
+	@rm -f $@
+	@$(AR) rcs $@ $^
+
+$(BUILD)/%.o: %.c | $(filter deps,$(MAKECMDGOALS))
+	@mkdir -p $(@D)
+	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
+
+deps:
+	tests/install-packages
+
+man: $(PAGES)
+
+$(BUILD)/man/%: man/%.md
+	@mkdir -p $(@D)
+	lowdown -s -Tman --parse-no-super --out-no-smarty -M title=$(basename $*) \
+		-M section=$(subst .,,$(suffix $*)) -M source=ptdecode -o $@ $<
+
+install: $(PROGRAM) $(PAGES)
+	install -D -m 755 $(PROGRAM) $(DESTDIR)$(PREFIX)/bin/ptdecode
+	for page in $(PAGES); do \
+		install -D -m 644 -t $(DESTDIR)$(PREFIX)/share/man/man$${page##*.} $$page || exit; \
+	done
+
+clean:
+	rm -rf $(BUILD)
+
+include tests/rules.mk
+-include $(shell find $(BUILD) -name '*.d' -not -path '$(BUILD)/variant/*' 2>/dev/null)

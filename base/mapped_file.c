@@ -1,0 +1,77 @@
+#include "base/mapped_file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+
+#include "base/cleanup.h"
+
+static bool is_regular(const struct stat *status, struct error *err)
+{
+	if (S_ISREG(status->st_mode))
+		return true;
+	errno = EINVAL;
+	return error_set(err, S_ISDIR(status->st_mode) ? "is a folder, not a file"
+						       : "is not a regular file");
+}
+
+bool mapped_file_init(struct mapped_file *file, const char *path, struct error *err)
+{
+	struct stat status;
+
+	*file = (struct mapped_file){ 0 };
+	/* Merely opening a device can have effects, so look first. */
+	if (stat(path, &status) != 0)
+		return error_errno(err, "cannot open");
+	if (!is_regular(&status, err))
+		return false;
+
+	AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+
+	if (fd < 0)
+		return error_errno(err, "cannot open");
+	return mapped_file_init_fd(file, fd, err);
+}
+
+bool mapped_file_init_fd(struct mapped_file *file, int fd, struct error *err)
+{
+	struct stat status;
+
+	*file = (struct mapped_file){ 0 };
+	if (fstat(fd, &status) != 0)
+		return error_errno(err, "cannot read");
+	if (!is_regular(&status, err))
+		return false;
+	if (status.st_size == 0)
+		return true;
+
+	void *data = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
+
+	if (data == MAP_FAILED)
+		return error_errno(err, "cannot map into memory");
+	file->bytes = (struct bytes){ data, (size_t)status.st_size };
+	return true;
+}
+
+void mapped_file_deinit(struct mapped_file *file)
+{
+	if (file->bytes.data)
+		munmap((void *)file->bytes.data, file->bytes.size);
+	*file = (struct mapped_file){ 0 };
+}
+
+void mapped_file_release(const struct mapped_file *file, struct bytes part)
+{
+	size_t page = (size_t)sysconf(_SC_PAGESIZE);
+	size_t offset = (uintptr_t)part.data - (uintptr_t)file->bytes.data;
+
+	if (offset >= file->bytes.size || part.size > file->bytes.size - offset)
+		return;
+
+	size_t start = offset / page * page;
+	size_t end = (offset + part.size) / page * page;
+
+	if (start < end)
+		madvise((void *)(file->bytes.data + start), end - start, MADV_DONTNEED);
+}

@@ -1,0 +1,128 @@
+#include "base/pool.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+struct pool_thread {
+	struct pool *pool;
+	pthread_t handle;
+};
+
+struct pool {
+	pthread_mutex_t lock;
+	pthread_cond_t job_submitted, job_done;
+	struct job *first, *last; /* those that nobody has begun */
+	bool closing;
+	unsigned workers;
+	struct pool_thread threads[]; /* by worker number; the owner's is unused */
+};
+
+/* Runs the oldest waiting job. The lock is held on entry and on return, but not in between. */
+static void run_first_job(struct pool *pool, unsigned worker)
+{
+	struct job *job = pool->first;
+
+	pool->first = job->next;
+	pthread_mutex_unlock(&pool->lock);
+	job->run(job, worker);
+	pthread_mutex_lock(&pool->lock);
+	job->done = true;
+	pthread_cond_signal(&pool->job_done);
+}
+
+static void *work(void *argument)
+{
+	struct pool_thread *thread = argument;
+	struct pool *pool = thread->pool;
+
+	pthread_mutex_lock(&pool->lock);
+	while (!pool->closing) {
+		if (pool->first)
+			run_first_job(pool, (unsigned)(thread - pool->threads));
+		else
+			pthread_cond_wait(&pool->job_submitted, &pool->lock);
+	}
+	pthread_mutex_unlock(&pool->lock);
+	return NULL;
+}
+
+struct pool *pool_create(unsigned workers)
+{
+	struct pool *pool = calloc(1, sizeof(*pool) + workers * sizeof(pool->threads[0]));
+
+	if (!pool)
+		return NULL;
+	pthread_mutex_init(&pool->lock, NULL);
+	pthread_cond_init(&pool->job_submitted, NULL);
+	pthread_cond_init(&pool->job_done, NULL);
+	for (pool->workers = 1; pool->workers < workers; pool->workers++) {
+		struct pool_thread *thread = &pool->threads[pool->workers];
+
+		thread->pool = pool;
+		if (pthread_create(&thread->handle, NULL, work, thread) != 0)
+			break;
+	}
+	return pool;
+}
+
+void pool_destroy(struct pool *pool)
+{
+	if (!pool)
+		return;
+	pthread_mutex_lock(&pool->lock);
+	pool->closing = true;
+	pthread_cond_broadcast(&pool->job_submitted);
+	pthread_mutex_unlock(&pool->lock);
+	for (unsigned i = 1; i < pool->workers; i++)
+		pthread_join(pool->threads[i].handle, NULL);
+	pthread_cond_destroy(&pool->job_done);
+	pthread_cond_destroy(&pool->job_submitted);
+	pthread_mutex_destroy(&pool->lock);
+	free(pool);
+}
+
+unsigned pool_workers(const struct pool *pool)
+{
+	return pool->workers;
+}
+
+void pool_submit(struct pool *pool, struct job *job)
+{
+	job->next = NULL;
+	job->done = false;
+	pthread_mutex_lock(&pool->lock);
+	if (pool->first)
+		pool->last->next = job;
+	else
+		pool->first = job;
+	pool->last = job;
+	pthread_cond_signal(&pool->job_submitted);
+	pthread_mutex_unlock(&pool->lock);
+}
+
+void pool_wait(struct pool *pool, struct job *job)
+{
+	pthread_mutex_lock(&pool->lock);
+	while (!job->done) {
+		if (pool->first)
+			run_first_job(pool, POOL_OWNER);
+		else
+			pthread_cond_wait(&pool->job_done, &pool->lock);
+	}
+	pthread_mutex_unlock(&pool->lock);
+}
+
+unsigned pool_allowed_cores(void)
+{
+	cpu_set_t allowed;
+
+	if (sched_getaffinity(0, sizeof(allowed), &allowed) == 0)
+		return (unsigned)CPU_COUNT(&allowed);
+
+	/* The mask does not fit a cpu_set_t. */
+	long online = sysconf(_SC_NPROCESSORS_ONLN);
+
+	return online > 0 ? (unsigned)online : 1;
+}

@@ -1,0 +1,65 @@
+# The tests and linters. A folder under tests/ that builds tools has a rules.mk of its own, which
+# adds them to TEST_TOOLS.
+
+UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(sort $(shell find tests/unit -name '*_test.c')))
+UNIT_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/unit/support/*.c))
+TEST_TOOLS :=
+SANITIZERS = -fsanitize=address,undefined -fno-sanitize-recover=all
+# The tests find the program and their tools through $BUILD.
+RUN_BATS = BUILD=$(abspath $(BUILD)) bats --print-output-on-failure
+
+include $(wildcard tests/*/rules.mk)
+
+.PHONY: check check-unit check-cli check-sanitized check-corpus test-tools
+.PHONY: lint lint-format lint-tidy lint-shell typecheck format
+
+check: check-unit check-cli
+
+test-tools: $(PROGRAM) $(TEST_TOOLS)
+
+$(BUILD)/tests/%.o: WARNINGS += -Wno-conversion
+
+$(UNIT_TESTS): %: %.o $(UNIT_SUPPORT) $(ARCHIVE)
+	$(LINK) -o $@ $^ $(ALL_LDLIBS) -lcmocka
+
+check-unit: $(UNIT_TESTS)
+	@status=0; for test in $^; do $$test || status=1; done; exit $$status
+
+check-cli: test-tools
+	$(RUN_BATS) $(wildcard tests/cli tests/differential)
+
+check-sanitized:
+	$(MAKE) BUILD=$(BUILD)/variant/sanitized CFLAGS='-O1 -g $(SANITIZERS)' check-unit
+
+# Real recordings are not part of the project: CORPUS names a folder of them, with a MANIFEST.tsv.
+check-corpus: test-tools
+	CORPUS=$(abspath $(or $(CORPUS),$(error set CORPUS to the folder of recordings))) \
+		$(RUN_BATS) tests/corpus
+
+# `make lint FILES='a.c b.h'` looks at those files alone.
+FILES = $(shell git ls-files --cached --others --exclude-standard)
+C_FILES = $(filter %.c %.h,$(FILES))
+SHELL_FILES = $(filter %.bats %.bash,$(FILES)) $(shell grep -lIE '^#!/(usr/)?bin/(env )?(ba)?sh$$' $(FILES))
+PYTHON_FILES = $(filter-out tests/%_test.py,$(filter %.py,$(FILES)))
+
+lint: lint-format lint-tidy lint-shell
+
+lint-format:
+	$(if $(C_FILES),@clang-format --dry-run --Werror $(C_FILES))
+
+lint-tidy:
+	@printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -r -P "$$(nproc)" -I{} \
+		clang-tidy --quiet {} -- $(ALL_CPPFLAGS) -fno-caret-diagnostics
+
+lint-shell:
+	$(if $(strip $(SHELL_FILES)),shellcheck -x $(SHELL_FILES))
+
+typecheck:
+	$(if $(filter $(SOURCES),$(FILES)),@for compiler in gcc clang; do \
+		$$compiler $(ALL_CPPFLAGS) $(WARNINGS) -Werror -fsyntax-only \
+			$(filter $(SOURCES),$(FILES)) || exit; \
+	done)
+	$(if $(PYTHON_FILES),mypy --strict --cache-dir $(BUILD)/mypy $(PYTHON_FILES))
+
+format:
+	$(if $(C_FILES),@clang-format -i $(C_FILES))
