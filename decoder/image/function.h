@@ -1,0 +1,51 @@
+/*
+ * The functions of an image. They tile it: every offset lies in exactly one, even if the image is
+ * missing. Their addresses are stable, so they serve as keys. Any thread may call all of this, and
+ * lookups take no lock once the first has returned.
+ */
+#pragma once
+
+#include "decoder/image/image.h"
+
+enum function_kind {
+	FUNCTION_UNKNOWN, /* a stretch between the others: "[unknown]" */
+	FUNCTION_SYMBOL,
+	FUNCTION_PLT,	  /* "memcpy@plt" */
+	FUNCTION_UNNAMED, /* known from .eh_frame alone, and named by its offset: "0x3c10" */
+};
+
+struct function {
+	uint64_t start, end; /* offsets; `end` is excluded, and UINT64_MAX for the last */
+	/* Where its symbol begins: before `start` only in what follows a symbol nested in it. */
+	uint64_t entry;
+	struct image *image;
+	enum function_kind kind;
+	bool is_global;
+
+	/* Private: use function_name() and function_linkage_name(). */
+	const char *linkage_name;
+	_Atomic(const char *) name;
+};
+
+/* Never NULL. Among aliases the name is the one that perf chooses. */
+const struct function *image_function_at(struct image *image, uint64_t offset);
+
+/*
+ * What perf 6.1 says is at `offset`, or NULL where it says "[unknown]"; its symoff is offset -
+ * entry. It knows no unnamed functions, and takes .plt to be in the order of .rela.plt.
+ */
+const struct function *image_perf_symbol_at(struct image *image, uint64_t offset);
+
+/* The variable that covers `offset`, which may lie in .bss, or NULL. */
+const struct function *image_variable_at(struct image *image, uint64_t offset);
+
+/* The function with this linkage name or alias, a global one if there is a choice, or NULL. */
+const struct function *image_find_function(struct image *image, const char *name);
+
+/* All of them by offset, the unknown stretches too. */
+const struct function *image_functions(struct image *image, size_t *count);
+
+/* Demangled as perf does it, with no parameters, on the first call. Never NULL. */
+const char *function_name(const struct function *function);
+/* As the symbol table has it; for what has no symbol, the same as function_name(). */
+const char *function_linkage_name(const struct function *function);

@@ -1,0 +1,56 @@
+/*
+ * The store hands out one image for each binary that recordings mention, and knows where to look
+ * for its file. It holds nothing of any one recording, so several can share it.
+ *
+ * Any thread may call these functions, except to create and destroy the store.
+ */
+#pragma once
+
+#include "base/error.h"
+#include "decoder/image/image.h"
+
+/* Where to look. Any member may be left zero. The store copies the strings. */
+struct image_search {
+	const char *const *symfs; /* roots under which recorded paths are tried, in order */
+	size_t symfs_count;
+	const char *const *binaries; /* files, and folders that are searched to any depth */
+	size_t binary_count;
+	const char *buildid_dir; /* perf's cache: NULL for ~/.debug, "" for none */
+	const char *vmlinux;
+	const char *kallsyms;
+};
+
+/* What a recording says of a binary. Equal specs give the same image. The store copies it all. */
+struct image_spec {
+	enum image_kind kind;
+	const char *path;      /* as recorded: "/bin/ls", "[vdso]", "[kernel.kallsyms]_text" */
+	struct bytes build_id; /* none if it was not recorded; it may be padded with zeros */
+
+	/* IMAGE_KERNEL and IMAGE_MODULE: the recorded map. IMAGE_BYTES: `size` alone. */
+	uint64_t start, size, pgoff;
+	const char *kcore_dir; /* IMAGE_KERNEL: the recording's folder of that name, or NULL */
+	const char *release;   /* IMAGE_KERNEL: as uname -r gave it, or NULL */
+	struct image *kernel;  /* IMAGE_MODULE: the kernel that loaded it, or NULL */
+	uint32_t pid;	       /* IMAGE_ANONYMOUS: whose perf-PID.map gives the names */
+	const char *symbol;    /* IMAGE_BYTES: the name of its one function, or NULL */
+	struct bytes code;     /* IMAGE_BYTES: none if only the name is known */
+};
+
+struct image_store;
+
+/* Fails if a symfs, binary, vmlinux or kallsyms that `search` names does not exist. */
+struct image_store *image_store_create(const struct image_search *search, struct error *err);
+/* Ends all images, and everything that they handed out. */
+void image_store_destroy(struct image_store *store);
+
+/* The kind that the path of a recorded map implies. */
+enum image_kind image_kind_of_path(const char *path, bool kernel_mode);
+
+/* Touches no file. NULL only if memory ran out. */
+struct image *image_store_get(struct image_store *store, const struct image_spec *spec);
+
+/*
+ * All images so far, sorted by name and build-id, in an array that the caller frees. NULL if memory
+ * ran out.
+ */
+struct image **image_store_list(struct image_store *store, size_t *count);
