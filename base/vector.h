@@ -55,8 +55,8 @@
 /* The last item of a vector that is not empty. */
 #define vector_last(v) (&(v)->items[(v)->count - 1])
 
-#define vector_for_each(item, v)                                                                   \
-	for (__typeof__(&(v)->items[0]) item = (v)->items; item && item < (v)->items + (v)->count; \
+#define vector_for_each(item, v)                                                                 \
+	for (__typeof__(*(v)->items) *item = (v)->items; item && item < (v)->items + (v)->count; \
 	     item++)
 
 #define vector_sort(v, compare) \

@@ -1,0 +1,136 @@
+#include "cmd/command.h"
+
+#include <stdalign.h>
+
+#include "base/cleanup.h"
+#include "cmd/options/values.h"
+#include "cmd/output/message.h"
+
+enum { HELP_COLUMN = 28 };
+
+/* The frame's own options, followed by the command's. */
+struct invocation {
+	struct output_options output;
+	bool help;
+	alignas(max_align_t) char settings[];
+};
+
+#define FRAME(field) offsetof(struct invocation, field)
+
+static const struct option_row frame_rows[] = {
+	{ "output", 'o', "FILE", option_set_string, FRAME(output.path), "write to FILE" },
+	{ "quiet", 'q', NULL, option_set_true, FRAME(output.quiet), "no warnings and no progress" },
+	{ "no-pager", 0, NULL, option_set_true, FRAME(output.no_pager), "do not use a pager" },
+	{ "help", 'h', NULL, option_set_true, FRAME(help) },
+	{ 0 },
+};
+
+static const struct option_group frame_group = { "Output", frame_rows };
+
+static void list_options(const struct command *command, struct option_use *uses)
+{
+	size_t count = 0;
+
+	for (; count < MOST_OPTION_GROUPS && command->options[count].group; count++) {
+		uses[count] = command->options[count];
+		uses[count].offset += FRAME(settings);
+	}
+	uses[count].group = &frame_group;
+}
+
+static bool owns_letter(const struct option_use *uses, const struct option_row *owner)
+{
+	for_each_option(use, row, uses)
+		if (row->letter && row->letter == owner->letter && option_is_offered(use, row))
+			return row == owner;
+	return false;
+}
+
+static void add_option_help(struct text *text, const struct option_row *row, bool with_letter)
+{
+	size_t start = text->length;
+
+	if (with_letter)
+		text_printf(text, "  -%c, --%s", row->letter, row->name);
+	else
+		text_printf(text, "      --%s", row->name);
+	if (row->value)
+		text_printf(text, "%s%s", row->value[0] == '[' ? "" : " ", row->value);
+	if (text->length - start + 2 > HELP_COLUMN) {
+		text_add_char(text, '\n');
+		start = text->length;
+	}
+	text_repeat(text, ' ', HELP_COLUMN - (text->length - start));
+	text_printf(text, "%s\n", row->help);
+}
+
+static bool is_first_with_title(const struct option_use *uses, const struct option_use *use)
+{
+	while (strcmp(uses->group->title, use->group->title) != 0)
+		uses++;
+	return uses == use;
+}
+
+static void add_help(struct text *text, const struct command *command,
+		     const struct option_use *uses)
+{
+	text_printf(text, "ptdecode %s: %s\n\nUsage: ptdecode %s [OPTIONS] %s\n", command->name,
+		    command->summary, command->name, command->operands);
+	for (const struct option_use *section = uses; section->group; section++) {
+		if (!is_first_with_title(uses, section))
+			continue;
+		text_printf(text, "\n%s:\n", section->group->title);
+		for_each_option(use, row, section)
+			if (row->help && option_is_offered(use, row) &&
+			    strcmp(use->group->title, section->group->title) == 0)
+				add_option_help(text, row, owns_letter(uses, row));
+	}
+	text_printf(text, "\nExamples:\n%s\nMore in 'man ptdecode-%s'.\n", command->examples,
+		    command->name);
+}
+
+static enum exit_status run(const struct command *command, const struct option_use *uses,
+			    const struct invocation *invocation, struct error *err)
+{
+	static const struct output_options for_help = { .no_pager = true };
+	enum exit_status status = STATUS_OK;
+	struct output out;
+
+	if (!output_init(&out, invocation->help ? &for_help : &invocation->output, err))
+		return STATUS_NO_RESULT;
+	if (invocation->help)
+		add_help(&out.text, command, uses);
+	else
+		status = command->run(invocation->settings, &out, err);
+	if (status == STATUS_OK || status == STATUS_GATE_FAILED)
+		err->message[0] = '\0';
+	if (err->message[0] && !output_has_failed(&out))
+		output_abandon(&out);
+	else if (!output_finish(&out, err))
+		status = STATUS_NO_RESULT;
+	return status;
+}
+
+enum exit_status command_main(const struct command *command, char *const *arguments)
+{
+	AUTO_FREE struct invocation *invocation =
+		calloc(1, sizeof(*invocation) + command->settings_size);
+	struct option_use uses[MOST_OPTION_GROUPS + 2] = { 0 };
+	enum exit_status status = STATUS_USAGE;
+	struct error err = { "" };
+
+	if (!invocation) {
+		message_print("out of memory");
+		return STATUS_NO_RESULT;
+	}
+	list_options(command, uses);
+	if (options_parse(uses, invocation, arguments, &err) &&
+	    (invocation->help || options_finish(uses, invocation, &err)))
+		status = run(command, uses, invocation, &err);
+	options_deinit(uses, invocation);
+	if (err.message[0])
+		message_print("%s", err.message);
+	if (status == STATUS_USAGE)
+		message_print("'ptdecode %s --help' lists the options", command->name);
+	return status;
+}

@@ -1,0 +1,36 @@
+/*
+ * What a command is. Each lives in a file of its own, as `const struct command NAME_command`, and
+ * has a row in main.c. The frame parses its options, gives it -o, --quiet, --no-pager and --help,
+ * opens and closes its output, and prints its error.
+ */
+#pragma once
+
+#include "cmd/options/parser.h"
+#include "cmd/output/output.h"
+
+enum exit_status {
+	STATUS_OK = 0, /* a result, with any gaps stated */
+	STATUS_NO_RESULT = 1,
+	STATUS_USAGE = 2,
+	STATUS_GATE_FAILED = 3, /* a result that fails a gate that was asked for */
+};
+
+enum { MOST_OPTION_GROUPS = 8 };
+
+struct command {
+	const char *name;
+	const char *summary;  /* a few words in lower case */
+	const char *operands; /* "[FILE]" */
+	const char *examples; /* whole lines, indented by two spaces */
+	size_t settings_size;
+	struct option_use options[MOST_OPTION_GROUPS];
+	/*
+	 * With STATUS_NO_RESULT or STATUS_USAGE, a message in `err` is printed and no -o file is
+	 * made. A command that has given its reasons itself and wants its output kept leaves `err`
+	 * empty. A failure to write is the frame's to report: the command only needs to stop.
+	 */
+	enum exit_status (*run)(const void *settings, struct output *out, struct error *err);
+};
+
+/* `arguments` are those after the command's name, ended by NULL. */
+enum exit_status command_main(const struct command *command, char *const *arguments);

@@ -1,0 +1,95 @@
+#include "cmd/options/values.h"
+
+#include <sys/stat.h>
+
+#include "base/lines.h"
+
+bool option_set_true(void *field, const char *value, struct error *err)
+{
+	*(bool *)field = true;
+	return true;
+}
+
+bool option_set_false(void *field, const char *value, struct error *err)
+{
+	*(bool *)field = false;
+	return true;
+}
+
+bool option_ignore(void *field, const char *value, struct error *err)
+{
+	return true;
+}
+
+bool option_set_string(void *field, const char *value, struct error *err)
+{
+	*(const char **)field = value ? value : "";
+	return true;
+}
+
+bool option_set_number(void *field, const char *value, struct error *err)
+{
+	return word_to_decimal(bytes_of_string(value), field) ||
+	       error_set(err, "'%s' is not a whole number", value);
+}
+
+bool option_set_positive(void *field, const char *value, struct error *err)
+{
+	return (word_to_decimal(bytes_of_string(value), field) && *(uint64_t *)field > 0) ||
+	       error_set(err, "'%s' is not a whole number above 0", value);
+}
+
+bool option_set_percent(void *field, const char *value, struct error *err)
+{
+	/* strtod() alone would also take signs, exponents, hexadecimal and "nan". */
+	const char *digits_end = value + strspn(value, "0123456789.");
+	char *end;
+	double percent = strtod(value, &end);
+
+	if (end == value || end != digits_end || (*end && strcmp(end, "%") != 0) || percent > 100)
+		return error_set(err, "'%s' is not a percentage from 0 to 100", value);
+	*(double *)field = percent;
+	return true;
+}
+
+bool option_add_string(void *field, const char *value, struct error *err)
+{
+	struct string_list *list = field;
+
+	return vector_push(list, value) || error_no_memory(err);
+}
+
+enum path_kind { PATH_FILE, PATH_FOLDER, PATH_EITHER };
+
+static bool path_is(enum path_kind kind, const char *path, struct error *err)
+{
+	struct stat status;
+
+	if (stat(path, &status) != 0)
+		return error_errno(err, "%s", *path ? path : "''");
+	if (kind == PATH_FILE && S_ISDIR(status.st_mode))
+		return error_set(err, "%s is a folder, not a file", path);
+	if (kind == PATH_FOLDER && !S_ISDIR(status.st_mode))
+		return error_set(err, "%s is not a folder", path);
+	return true;
+}
+
+bool option_set_file(void *field, const char *value, struct error *err)
+{
+	return path_is(PATH_FILE, value, err) && option_set_string(field, value, err);
+}
+
+bool option_set_folder(void *field, const char *value, struct error *err)
+{
+	return path_is(PATH_FOLDER, value, err) && option_set_string(field, value, err);
+}
+
+bool option_add_folder(void *field, const char *value, struct error *err)
+{
+	return path_is(PATH_FOLDER, value, err) && option_add_string(field, value, err);
+}
+
+bool option_add_file_or_folder(void *field, const char *value, struct error *err)
+{
+	return path_is(PATH_EITHER, value, err) && option_add_string(field, value, err);
+}

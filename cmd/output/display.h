@@ -1,0 +1,24 @@
+/* Text as a terminal shows it: made harmless, measured and shortened. No locale has a say. */
+#pragma once
+
+#include "base/text.h"
+
+/*
+ * Adds a name that came from a recording. Control characters, those that reorder text and bytes
+ * that are not UTF-8 become \xNN, so a name can neither command a terminal nor forge a line.
+ */
+void display_add(struct text *text, const char *name);
+
+/* How many columns harmless text takes. */
+size_t display_width(const char *string);
+
+enum shortening {
+	SHORTEN_NEVER,
+	SHORTEN_END,	/* "a long senten..." */
+	SHORTEN_PATH,	/* ".../lib/libc.so.6" */
+	SHORTEN_SYMBOL, /* "std::map<...>::at": arguments go first, the innermost before the others
+			 */
+};
+
+/* Adds harmless text, shortened if need be to at most `width` columns. */
+void display_add_fitted(struct text *text, const char *string, size_t width, enum shortening how);

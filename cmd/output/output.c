@@ -1,0 +1,115 @@
+#include "cmd/output/output.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
+
+bool output_init(struct output *out, const struct output_options *options, struct error *err)
+{
+	*out = (struct output){ .quiet = options->quiet, .fd = STDOUT_FILENO };
+	/* Whoever started us may have ignored the first. The second would hide a failed write. */
+	signal(SIGPIPE, SIG_DFL);
+	signal(SIGXFSZ, SIG_IGN);
+	if (options->path && strcmp(options->path, "-") != 0) {
+		if (!staged_file_init(&out->file, options->path, err))
+			return false;
+		out->path = options->path;
+		out->fd = out->file.fd;
+	}
+	out->terminal = terminal_of(out->fd);
+	out->may_page = !out->path && !options->no_pager && terminal_is_capable(out->fd);
+	return true;
+}
+
+static void begin(struct output *out)
+{
+	out->has_begun = true;
+	if (out->terminal.columns && !out->quiet && terminal_is_capable(STDERR_FILENO))
+		fputs(TERMINAL_ERASE_LINE, stderr);
+	if (out->may_page && pager_start(&out->pager))
+		out->fd = out->pager.fd;
+}
+
+static void write_all(struct output *out, const char *bytes, size_t size)
+{
+	if (size && !out->has_begun)
+		begin(out);
+	while (size && !output_has_failed(out)) {
+		ssize_t written = write(out->fd, bytes, size);
+
+		if (written >= 0) {
+			bytes += written;
+			size -= (size_t)written;
+		} else if (errno == EAGAIN) {
+			poll(&(struct pollfd){ .fd = out->fd, .events = POLLOUT }, 1, -1);
+		} else if (errno != EINTR) {
+			out->write_errno = errno;
+		}
+	}
+}
+
+bool output_flush(struct output *out)
+{
+	write_all(out, out->text.data, out->text.length);
+	text_clear(&out->text);
+	return !output_has_failed(out);
+}
+
+bool output_write(struct output *out, const void *bytes, size_t size)
+{
+	if (size < OUTPUT_BATCH_SIZE / 4) {
+		text_add_bytes(&out->text, bytes, size);
+		return output_drain(out);
+	}
+	output_flush(out);
+	write_all(out, bytes, size);
+	return !output_has_failed(out);
+}
+
+static bool fits_on_screen(const struct output *out)
+{
+	size_t rows = 1; /* for the prompt */
+
+	for (size_t i = 0; i < out->text.length && rows <= out->terminal.rows; i++)
+		rows += out->text.data[i] == '\n';
+	return rows <= out->terminal.rows;
+}
+
+static void flush_last(struct output *out)
+{
+	out->may_page = out->may_page && !fits_on_screen(out);
+	output_flush(out);
+}
+
+static void release(struct output *out)
+{
+	pager_wait(&out->pager);
+	if (out->path)
+		staged_file_deinit(&out->file);
+	text_deinit(&out->text);
+}
+
+bool output_finish(struct output *out, struct error *err)
+{
+	bool ok = true;
+
+	flush_last(out);
+	if (out->path && !output_has_failed(out) && !staged_file_commit(&out->file))
+		out->write_errno = errno;
+	errno = out->write_errno;
+	if (errno)
+		ok = error_errno(err, "cannot write to %s",
+				 out->path ? out->path : "standard output");
+	else if (out->text.failed)
+		ok = error_no_memory(err);
+	release(out);
+	return ok;
+}
+
+void output_abandon(struct output *out)
+{
+	flush_last(out);
+	release(out);
+}

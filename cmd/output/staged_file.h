@@ -1,0 +1,19 @@
+/*
+ * A file that appears whole or not at all: it is written under a temporary name beside its place,
+ * and renamed. A signal that ends the program removes it, which works for one file at a time.
+ * Devices and pipes are written directly.
+ */
+#pragma once
+
+#include "base/error.h"
+
+struct staged_file {
+	int fd;
+	char *temporary_path, *final_path; /* NULL if written directly */
+};
+
+bool staged_file_init(struct staged_file *file, const char *path, struct error *err);
+/* Closes the file and puts it in its place. False, with errno set, if that fails. */
+bool staged_file_commit(struct staged_file *file);
+/* Removes the file unless it was committed. */
+void staged_file_deinit(struct staged_file *file);

@@ -1,0 +1,165 @@
+#include "cmd/output/table.h"
+
+#include "base/cleanup.h"
+
+enum { GAP = 2, NARROWEST = 12 };
+
+void table_add_column(struct table *table, struct table_column column)
+{
+	table->strings.failed |= !vector_push(&table->columns, column);
+}
+
+void table_deinit(struct table *table)
+{
+	vector_deinit(&table->columns);
+	vector_deinit(&table->cells);
+	text_deinit(&table->strings);
+}
+
+void table_add(struct table *table, const char *string)
+{
+	if (table->strings.failed)
+		return;
+
+	size_t column = table->cells.count % table->columns.count;
+	struct table_cell cell = { table->strings.length, table->columns.items[column].style };
+
+	display_add(&table->strings, string ? string : "");
+	text_add_char(&table->strings, '\0');
+	table->strings.failed |= !vector_push(&table->cells, cell);
+}
+
+void table_printf(struct table *table, const char *format, ...)
+{
+	AUTO(text_deinit) struct text cell = { 0 };
+	va_list args;
+
+	va_start(args, format);
+	text_vprintf(&cell, format, args);
+	va_end(args);
+	table->strings.failed |= cell.failed;
+	table_add(table, text_string(&cell));
+}
+
+void table_style_last(struct table *table, enum style style)
+{
+	if (table->cells.count)
+		vector_last(&table->cells)->style = style;
+}
+
+static const char *cell_string(const struct table *table, size_t index)
+{
+	return table->strings.data + table->cells.items[index].start;
+}
+
+static const char *title_of(const struct table_column *column)
+{
+	return column->title ? column->title : "";
+}
+
+static void measure(const struct table *table, size_t *widths)
+{
+	for (size_t i = 0; i < table->columns.count; i++)
+		widths[i] = display_width(title_of(&table->columns.items[i]));
+	for (size_t i = 0; i < table->cells.count; i++) {
+		size_t *widest = &widths[i % table->columns.count];
+		size_t width = display_width(cell_string(table, i));
+
+		*widest = MAX(*widest, width);
+	}
+}
+
+/* The width of a column if those that can be shortened get `limit`, and symbols twice that. */
+static size_t limited(const struct table_column *column, size_t width, size_t limit)
+{
+	if (column->shortening == SHORTEN_NEVER)
+		return width;
+	limit = MAX(column->shortening == SHORTEN_SYMBOL ? limit : limit / 2, NARROWEST);
+	return MIN(width, limit);
+}
+
+static size_t row_width(const struct table *table, const size_t *widths, size_t limit)
+{
+	size_t total = table->indent;
+
+	for (size_t i = 0; i < table->columns.count; i++)
+		total += limited(&table->columns.items[i], widths[i], limit) + (i ? GAP : 0);
+	return total;
+}
+
+static void fit(const struct table *table, size_t *widths, size_t available)
+{
+	size_t limit =
+		PARTITION_POINT(i, 2 * available, row_width(table, widths, i + 1) <= available);
+
+	for (size_t i = 0; i < table->columns.count; i++)
+		widths[i] = limited(&table->columns.items[i], widths[i], limit);
+}
+
+struct row_printer {
+	struct output *out;
+	struct text fitted;
+	size_t spaces_owed; /* printed only if something follows them */
+};
+
+static void print_cell(struct row_printer *printer, const struct table_column *column, size_t width,
+		       const char *string, enum style style)
+{
+	struct output *out = printer->out;
+
+	text_clear(&printer->fitted);
+	display_add_fitted(&printer->fitted, string, width, column->shortening);
+	string = text_string(&printer->fitted);
+
+	size_t padding = width - display_width(string);
+
+	printer->spaces_owed += column->align_right ? padding : 0;
+	if (*string) {
+		text_repeat(&out->text, ' ', printer->spaces_owed);
+		printer->spaces_owed = 0;
+		if (style != STYLE_PLAIN)
+			output_style(out, style);
+		text_add(&out->text, string);
+		if (style != STYLE_PLAIN)
+			output_style(out, STYLE_PLAIN);
+	}
+	printer->spaces_owed += GAP + (column->align_right ? 0 : padding);
+}
+
+static void print_rows(const struct table *table, const size_t *widths, struct output *out)
+{
+	const struct table_column *columns = table->columns.items;
+	struct row_printer printer = { .out = out, .spaces_owed = table->indent };
+	size_t count = table->columns.count;
+	bool has_heading = false;
+
+	for (size_t i = 0; i < count; i++) {
+		has_heading |= columns[i].title != NULL;
+		print_cell(&printer, &columns[i], widths[i], title_of(&columns[i]), STYLE_BOLD);
+	}
+	if (has_heading)
+		text_add_char(&out->text, '\n');
+	for (size_t row = 0; row < table->cells.count && output_drain(out); row += count) {
+		printer.spaces_owed = table->indent;
+		for (size_t i = 0; i < count && row + i < table->cells.count; i++)
+			print_cell(&printer, &columns[i], widths[i], cell_string(table, row + i),
+				   table->cells.items[row + i].style);
+		text_add_char(&out->text, '\n');
+	}
+	out->text.failed |= printer.fitted.failed;
+	text_deinit(&printer.fitted);
+}
+
+void table_print(const struct table *table, struct output *out)
+{
+	AUTO_FREE size_t *widths = calloc(table->columns.count + 1, sizeof(*widths));
+
+	if (!widths || table->strings.failed) {
+		out->text.failed = true;
+		return;
+	}
+	measure(table, widths);
+	if (out->terminal.columns)
+		fit(table, widths, out->terminal.columns);
+	print_rows(table, widths, out);
+}

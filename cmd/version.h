@@ -1,0 +1,3 @@
+#pragma once
+
+#define PTDECODE_VERSION "0.1.0"
