@@ -15,3 +15,14 @@ void *vector_grown(void *items, size_t *capacity, size_t count, size_t extra, si
 	*capacity = wanted;
 	return grown;
 }
+
+bool items_are_sorted(const void *items, size_t count, size_t item_size,
+		      int (*compare)(const void *, const void *))
+{
+	const char *bytes = items;
+
+	for (size_t i = 1; i < count; i++)
+		if (compare(bytes + (i - 1) * item_size, bytes + i * item_size) > 0)
+			return false;
+	return true;
+}

@@ -62,6 +62,12 @@
 #define vector_sort(v, compare) \
 	((v)->count > 1 ? qsort((v)->items, (v)->count, sizeof(*(v)->items), compare) : (void)0)
 
+/* The same in linear time and with no memory for items that are in order, as they often are. */
+#define vector_sort_unless_sorted(v, compare)                                   \
+	(items_are_sorted((v)->items, (v)->count, sizeof(*(v)->items), compare) \
+		 ? (void)0                                                      \
+		 : vector_sort(v, compare))
+
 /* Frees the items' storage and leaves an empty vector. */
 #define vector_deinit(v) \
 	(free((v)->items), (v)->items = NULL, (void)((v)->count = (v)->capacity = 0))
@@ -85,3 +91,5 @@
 
 /* For the macros above: the grown storage, or `items` and the same capacity on failure. */
 void *vector_grown(void *items, size_t *capacity, size_t count, size_t extra, size_t item_size);
+bool items_are_sorted(const void *items, size_t count, size_t item_size,
+		      int (*compare)(const void *, const void *));

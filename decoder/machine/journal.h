@@ -1,0 +1,70 @@
+/*
+ * The changes to tasks and maps that a recording tells of, copied out of its records. They are put
+ * in order and carried out only at the end, because records can be late, and a build-id or a BPF
+ * program's code can come after the map that needs it. Functions fail only if memory ran out.
+ */
+#pragma once
+
+#include "decoder/machine/machine.h"
+#include "decoder/machine/task_table.h"
+#include "perfdata/record.h"
+
+enum change_kind {
+	CHANGE_MEET, /* the first mention of a task */
+	CHANGE_FORK,
+	CHANGE_COMM,
+	CHANGE_EXIT,
+	CHANGE_MAP,
+	CHANGE_KERNEL_MAP,
+	CHANGE_KERNEL_CODE_ADDED, /* KSYMBOL */
+	CHANGE_KERNEL_CODE_REMOVED,
+	CHANGE_BPF_LOADED,
+	CHANGE_POKE,
+};
+
+struct change {
+	uint64_t time;
+	uint32_t order; /* decides among equal times */
+	uint8_t kind;	/* enum change_kind */
+	bool made_up;	/* FORK */
+	bool exec;	/* COMM */
+	bool executable;
+	struct task_id task;
+	const char *name; /* interned: a comm, path or symbol */
+	union {
+		struct task_id parent;
+		uint32_t bpf_program;
+		struct map_change {
+			uint64_t start, size, pgoff;
+			struct image *image;		      /* NULL unless it is known already */
+			const struct perf_build_id *build_id; /* NULL unless the record has it */
+		} map;
+		struct poke_change {
+			uint64_t address;
+			struct bytes before, after;
+		} poke;
+	};
+};
+
+DEFINE_STRING_MAP(name_set, bool);
+DEFINE_U64_MAP(task_set, bool);
+
+/* A zeroed one is ready for use. */
+struct journal {
+	VECTOR(struct change) changes;
+	struct task_set met;
+	struct name_set names;
+	struct arena arena;
+	struct machine_doubts doubts;
+};
+
+/* Takes any record, and ignores what changes nothing. */
+bool journal_add_record(struct journal *journal, const struct perf_record *record);
+bool journal_add(struct journal *journal, struct change change);
+/* The journal's one copy of `name`. */
+const char *journal_intern(struct journal *journal, const char *name);
+
+void journal_sort(struct journal *journal);
+/* Frees the changes, and keeps the names. */
+void journal_forget_changes(struct journal *journal);
+void journal_deinit(struct journal *journal);
