@@ -41,7 +41,8 @@ struct perf_event {
 	size_t id_count;
 	/* A group's members follow their leader. An event on its own leads a group of one. */
 	size_t leader, group_size;
-	const char *group_name; /* NULL if it has none */
+	const char *group_name;	   /* NULL if it has none */
+	bool logs_branch_counters; /* some member of its group asked for them */
 };
 
 /* One opening of an event, on one CPU or for one thread. */

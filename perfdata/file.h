@@ -10,24 +10,12 @@
 #include "base/arena.h"
 #include "base/error.h"
 #include "base/mapped_file.h"
+#include "perfdata/damage.h"
 #include "perfdata/event.h"
 #include "perfdata/features.h"
 #include "perfdata/tracing.h"
 
 enum perf_form { PERF_FORM_FILE, PERF_FORM_PIPE, PERF_FORM_DIRECTORY };
-
-/* Why a recording is partial. */
-struct perf_damage {
-	enum perf_damage_kind {
-		PERF_INTACT,
-		PERF_CUT_SHORT,	 /* bytes are missing at the end */
-		PERF_UNFINISHED, /* the recorder was killed, and wrote no features */
-		PERF_BAD_RECORD, /* a size that cannot be right: what follows cannot be found */
-		PERF_BAD_COMPRESSION, /* the compressed records from here on are lost */
-	} kind;
-	uint64_t offset;   /* of the first byte that is missing or wrong */
-	char message[256]; /* a sentence for the user, with the offset but not the file's name */
-};
 
 /* The records of one file. The directory form has several. */
 struct perf_part {
@@ -79,6 +67,7 @@ struct perf_file {
 	/* The word that holds the event's id, from 1; 0 if records have none. */
 	unsigned sample_id_word;  /* counted from the start of a sample */
 	unsigned trailer_id_word; /* counted from the end of any other record */
+	bool trailers_alike;	  /* all events end their records with the same fields */
 	struct arena arena;
 };
 

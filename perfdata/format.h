@@ -54,6 +54,13 @@ enum perf_record_type {
 	PERF_RECORD_SCHEDSTAT_CPU,
 	PERF_RECORD_SCHEDSTAT_DOMAIN,
 	PERF_RECORD_TYPE_COUNT,
+
+	/* Android's simpleperf has types of its own, whose `misc` is the high half of their size.
+	 */
+	PERF_RECORD_SIMPLEPERF_FIRST = 32768,
+	PERF_RECORD_SIMPLEPERF_EVENT_ID = 32774,
+	PERF_RECORD_SIMPLEPERF_TRACING_DATA = 32777,
+	PERF_RECORD_SIMPLEPERF_LAST = 33023,
 };
 
 enum { PERF_RECORD_HEADER_SIZE = 8 };

@@ -1,0 +1,93 @@
+#include <dirent.h>
+#include <inttypes.h>
+#include <sys/stat.h>
+
+#include "base/cleanup.h"
+#include "base/lines.h"
+#include "perfdata/limits.h"
+#include "perfdata/load.h"
+
+static void close_listing(DIR **listing)
+{
+	if (*listing)
+		closedir(*listing);
+}
+
+/* One more than the highest N of the folder's data.N. */
+static bool count_data_files(const char *folder, size_t *count, struct error *err)
+{
+	static const char prefix[] = "data.";
+	AUTO(close_listing) DIR *listing = opendir(folder);
+	uint64_t number;
+
+	if (!listing)
+		return error_errno(err, "cannot list the folder");
+	for (struct dirent *entry; (entry = readdir(listing));) {
+		if (strncmp(entry->d_name, prefix, strlen(prefix)) != 0 ||
+		    !word_to_decimal(bytes_of_string(entry->d_name + strlen(prefix)), &number))
+			continue;
+		if (number >= PERF_MAX_DATA_FILES)
+			return error_set(err, "holds %s, and the limit is %d data files",
+					 entry->d_name, PERF_MAX_DATA_FILES);
+		*count = MAX(*count, number + 1);
+	}
+	return true;
+}
+
+static bool add_data_file(struct perf_file *file, size_t number, struct error *err)
+{
+	const char *name = arena_printf(&file->arena, "data.%zu", number);
+	const char *path = arena_printf(&file->arena, "%s/data.%zu", file->directory, number);
+	struct perf_part part = { .name = name };
+
+	if (!name || !path || !vector_reserve(&file->parts, 1))
+		return error_no_memory(err);
+	if (access(path, F_OK) != 0) {
+		perf_damage_note(&file->damage, PERF_CUT_SHORT, name, 0,
+				 "that file is missing; copy the whole folder");
+		return true;
+	}
+	if (!mapped_file_init(&part.mapping, path, err))
+		return error_wrap(err, "%s", name);
+	part.bytes = part.mapping.bytes;
+	part.records_end = part.bytes.size;
+	return vector_push(&file->parts, part);
+}
+
+static bool find_kcore_dir(struct perf_file *file, struct error *err)
+{
+	const char *path = arena_printf(&file->arena, "%s/kcore_dir", file->directory);
+	struct stat status;
+
+	if (!path)
+		return error_no_memory(err);
+	if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
+		file->kcore_dir = path;
+	return true;
+}
+
+bool perf_directory_load(struct perf_file *file, const char *folder, struct error *err)
+{
+	const struct perf_features *features = &file->features;
+	bool has_data_files = features->directory_version == 1;
+	/* A recorder that was killed has not written the version. */
+	bool may_have_them =
+		has_data_files || !perf_features_have(features, PERF_FEATURE_DIR_FORMAT);
+	size_t count = 0;
+
+	if (features->directory_version > 1)
+		return error_set(err,
+				 "is a directory of version %" PRIu64 ", and 1 is the latest known",
+				 features->directory_version);
+	file->directory = folder;
+	if (folder && may_have_them && !count_data_files(folder, &count, err))
+		return false;
+	if (has_data_files && !count)
+		perf_damage_note(&file->damage, PERF_CUT_SHORT, "data.0", 0,
+				 "the files with the samples are missing; give the whole folder");
+	for (size_t number = 0; number < count; number++) {
+		if (!add_data_file(file, number, err))
+			return false;
+	}
+	return !folder || find_kcore_dir(file, err);
+}

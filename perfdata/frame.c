@@ -1,0 +1,170 @@
+#include "perfdata/frame.h"
+
+#include "perfdata/limits.h"
+
+struct perf_frames perf_frames_of(const struct perf_file *file, size_t part_index)
+{
+	const struct perf_part *part = &file->parts.items[part_index];
+
+	return (struct perf_frames){
+		.part = part,
+		.part_index = (uint32_t)part_index,
+		.rest = cursor_window(cursor_over(part->bytes, file->swapped), part->records_start,
+				      part->records_end - part->records_start),
+	};
+}
+
+static uint64_t payload_size(const struct perf_record *record)
+{
+	struct cursor body = perf_record_cursor(record);
+
+	if (record->type == PERF_RECORD_AUXTRACE)
+		return cursor_u64(&body);
+	/* Old versions of simpleperf keep the data inside the record. */
+	if (record->type == PERF_RECORD_TRACING_DATA && record->body.size <= sizeof(uint64_t))
+		return cursor_u32(&body);
+	return 0;
+}
+
+static void note_unreadable(struct perf_frames *frames, enum perf_frame frame,
+			    struct perf_damage *damage)
+{
+	const struct perf_part *part = frames->part;
+
+	if (frame == PERF_FRAME_CUT && part->records_end == part->bytes.size)
+		perf_damage_note(damage, PERF_CUT_SHORT, part->name, perf_frames_offset(frames),
+				 "the last record is not whole");
+	else
+		perf_damage_note(damage, PERF_BAD_RECORD, part->name, perf_frames_offset(frames),
+				 "what is there is no record, so the rest cannot be read");
+	cursor_fail(&frames->rest);
+}
+
+bool perf_frames_next(struct perf_frames *frames, struct perf_record *record,
+		      struct perf_damage *damage)
+{
+	struct cursor *rest = &frames->rest;
+
+	if (!cursor_left(rest))
+		return false;
+	record->offset = perf_frames_offset(frames);
+	record->part = frames->part_index;
+	record->transient = false;
+
+	enum perf_frame frame = perf_frame_take(rest, record);
+
+	if (unlikely(frame != PERF_FRAME_WHOLE)) {
+		note_unreadable(frames, frame, damage);
+		return false;
+	}
+	if (likely(record->type < PERF_RECORD_FIRST_OF_TOOL))
+		return true;
+
+	uint64_t size = payload_size(record);
+
+	if (size > cursor_left(rest))
+		perf_damage_note(damage, PERF_CUT_SHORT, frames->part->name,
+				 frames->part->records_end,
+				 "the data that follows the last record is not whole");
+	if (size)
+		record->payload = cursor_bytes(rest, MIN(size, cursor_left(rest)));
+	return true;
+}
+
+static const struct perf_sample_id no_sample_id = { .pid = -1, .tid = -1, .cpu = -1 };
+
+/* A sample has these fields in the same order as a trailer, with others in between. */
+static ALWAYS_INLINE bool read_sample_id(struct cursor c, uint64_t fields, bool is_sample,
+					 struct perf_sample_id *id)
+{
+	if (is_sample && (fields & PERF_SAMPLE_IDENTIFIER))
+		id->id = cursor_u64(&c);
+	if (fields & PERF_SAMPLE_IP)
+		cursor_skip(&c, sizeof(uint64_t));
+	if (fields & PERF_SAMPLE_TID) {
+		id->pid = (int32_t)cursor_u32(&c);
+		id->tid = (int32_t)cursor_u32(&c);
+	}
+	if (fields & PERF_SAMPLE_TIME)
+		id->time = cursor_u64(&c);
+	if (fields & PERF_SAMPLE_ADDR)
+		cursor_skip(&c, sizeof(uint64_t));
+	if (fields & PERF_SAMPLE_ID)
+		id->id = cursor_u64(&c);
+	if (fields & PERF_SAMPLE_STREAM_ID)
+		id->stream_id = cursor_u64(&c);
+	if (fields & PERF_SAMPLE_CPU) {
+		id->cpu = (int32_t)cursor_u32(&c);
+		cursor_skip(&c, sizeof(uint32_t));
+	}
+	if (!is_sample && (fields & PERF_SAMPLE_IDENTIFIER))
+		id->id = cursor_u64(&c);
+
+	id->present = fields & PERF_TRAILER_FIELDS & ~(uint32_t)PERF_SAMPLE_IDENTIFIER;
+	if (fields & PERF_SAMPLE_IDENTIFIER)
+		id->present |= PERF_SAMPLE_ID;
+	return !cursor_overran(&c) && perf_cpu_is_allowed(id->cpu);
+}
+
+/* The event whose id is `offset` bytes into the body. Id 0 marks a record that perf made up. */
+static const struct perf_event *event_at(const struct perf_file *file,
+					 const struct perf_record *record, size_t offset)
+{
+	struct cursor c = cursor_window(perf_record_cursor(record), offset, sizeof(uint64_t));
+	uint64_t id = cursor_u64(&c);
+
+	return id ? perf_events_by_id(&file->events, id) : file->events.items;
+}
+
+static enum perf_identity identify_sample(const struct perf_file *file, struct perf_record *record)
+{
+	const struct perf_event *event = file->events.items;
+
+	if (file->sample_id_word)
+		event = event_at(file, record, (file->sample_id_word - 1) * sizeof(uint64_t));
+	if (!event)
+		return PERF_ORPHANED;
+	if (!read_sample_id(perf_record_cursor(record), event->attr.sample_type, true, &record->id))
+		return PERF_MALFORMED;
+	record->event = event;
+	return PERF_IDENTIFIED;
+}
+
+static enum perf_identity identify_other(const struct perf_file *file, struct perf_record *record)
+{
+	const struct perf_event *event = file->events.items;
+	size_t size = record->body.size;
+
+	if (file->trailer_id_word)
+		event = event_at(file, record, size - file->trailer_id_word * sizeof(uint64_t));
+	/* Sideband means the same whichever event asked for it; only its layout can differ. */
+	if (!event && file->trailers_alike)
+		event = file->events.items;
+	if (!event)
+		return PERF_ORPHANED;
+
+	uint64_t fields = perf_trailer_fields(event);
+	size_t trailer = (size_t)__builtin_popcountll(fields) * sizeof(uint64_t);
+
+	if (!read_sample_id(cursor_window(perf_record_cursor(record), size - trailer, trailer),
+			    fields, false, &record->id))
+		return PERF_MALFORMED;
+	record->body.size -= trailer;
+	record->event = event;
+	return PERF_IDENTIFIED;
+}
+
+enum perf_identity perf_record_identify(const struct perf_file *file, struct perf_record *record)
+{
+	enum perf_identity identity = PERF_NOT_OF_KERNEL;
+
+	record->event = NULL;
+	record->id = no_sample_id;
+	if (record->type == PERF_RECORD_SAMPLE)
+		identity = identify_sample(file, record);
+	else if (record->type < PERF_RECORD_FIRST_OF_TOOL && perf_record_name(record->type))
+		identity = identify_other(file, record);
+	if (unlikely(identity == PERF_MALFORMED))
+		record->id = no_sample_id;
+	return identity;
+}

@@ -1,0 +1,17 @@
+/*
+ * Makes mappable what is not: a stream, or a recording that was compressed as a whole. Its bytes go
+ * to an unlinked file in $TMPDIR, unless their start shows that they are no recording. For
+ * perfdata/ itself.
+ */
+#pragma once
+
+#include "base/mapped_file.h"
+
+/* Reads to the end of the stream. The descriptor stays the caller's. */
+bool perf_spool_stream(int fd, struct mapped_file *spooled, struct error *err);
+
+/* "zstd" or "gzip" if the bytes start as such a file does, else NULL. */
+const char *perf_wrapper_name(struct bytes bytes);
+/* Decompresses such a file as far as it can be, and says whether that was all of it. */
+bool perf_spool_unwrapped(struct bytes wrapped, struct mapped_file *spooled, bool *whole,
+			  struct error *err);
