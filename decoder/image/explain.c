@@ -1,0 +1,91 @@
+/* What to tell the user about an image. */
+#include "decoder/image/image_private.h"
+
+#define KCORE_CURE "record with `perf record --kcore`"
+
+static const char *const cures[] = {
+	[IMAGE_ELF] = "copy it from the traced machine and pass --symfs or --binary",
+	[IMAGE_VDSO] = "copy ~/.debug from the traced machine and pass --buildid-dir",
+	[IMAGE_KERNEL] = KCORE_CURE ", or pass --vmlinux (--kallsyms gives names alone)",
+	[IMAGE_MODULE] = KCORE_CURE " (its .ko under --symfs gives names alone)",
+	[IMAGE_ANONYMOUS] = "have its compiler write a jitdump (a perf map gives names alone)",
+	[IMAGE_JITDUMP] = "copy it from the traced machine and pass --symfs or --binary",
+	[IMAGE_BYTES] = "record as root, with --kcore",
+	[IMAGE_RAW_FILE] = "correct its line in the --images list",
+};
+
+const char *image_status_name(enum image_status status)
+{
+	static const char *const names[] = {
+		[IMAGE_NOT_NEEDED] = "not needed",     [IMAGE_VERIFIED] = "verified",
+		[IMAGE_UNVERIFIABLE] = "unverifiable", [IMAGE_MISSING] = "missing",
+		[IMAGE_DIFFERENT] = "different",       [IMAGE_UNREADABLE] = "unreadable",
+	};
+
+	return names[status];
+}
+
+static void add_title(const struct image *image, struct text *out)
+{
+	text_add(out, image->name);
+	if (*image->search.build_id)
+		text_printf(out, " (build-id %s)", image->search.build_id);
+}
+
+/* Names the first file that was there and would not do. */
+static void add_refusal(const struct image_origin *origin, struct text *out)
+{
+	for (size_t i = 0; i < origin->place_count; i++) {
+		const struct image_place *place = &origin->places[i];
+
+		if (place->status == IMAGE_UNREADABLE && origin->status != IMAGE_DIFFERENT)
+			text_printf(out, ": %s: %s", place->path, place->detail);
+		else if (place->status == IMAGE_DIFFERENT)
+			text_printf(out, ": %s is a different build, with %s%s", place->path,
+				    *place->detail ? "build-id " : "no build-id", place->detail);
+		else
+			continue;
+		return;
+	}
+}
+
+/* What there is to say of an image whose code is at hand, or NULL. */
+static const char *doubt(struct image *image)
+{
+	const struct contents *contents = image_contents(image);
+
+	if (image->lacked_memory)
+		return "memory ran out while it was read, so names may be missing";
+	if (contents->caveat)
+		return contents->caveat;
+	if (contents->origin.code_may_be_patched)
+		return "its code comes from a vmlinux, which may not match what ran because the "
+		       "kernel patches itself; " KCORE_CURE;
+	if (contents->origin.status == IMAGE_UNVERIFIABLE && image->spec.kind != IMAGE_RAW_FILE &&
+	    image->spec.kind != IMAGE_JITDUMP)
+		return "the recording has no build-id for it, so the file may not be the one that "
+		       "ran; record with --buildid-mmap";
+	return NULL;
+}
+
+bool image_explain(struct image *image, struct text *out)
+{
+	const struct image_origin *origin = image_origin(image);
+
+	if (origin->has_code) {
+		const char *text = doubt(image);
+
+		if (text) {
+			add_title(image, out);
+			text_printf(out, ": %s", text);
+		}
+		return text;
+	}
+	text_add(out, origin->file ? "names but no code for " : "no code for ");
+	add_title(image, out);
+	add_refusal(origin, out);
+	text_printf(out, "; %s", cures[image->spec.kind]);
+	if (image->contents.caveat)
+		text_printf(out, "; %s", image->contents.caveat);
+	return true;
+}

@@ -1,0 +1,184 @@
+#include <inttypes.h>
+
+#include "base/cleanup.h"
+#include "decoder/image/image_private.h"
+
+/* The file whose symbol table is the fullest. */
+static const struct elf_file *symbol_file(const struct contents *contents)
+{
+	return elf_section_of_type(&contents->debug, SHT_SYMTAB).handle ? &contents->debug
+									: &contents->elf;
+}
+
+static bool read_elf_symbols(struct image *image)
+{
+	const struct contents *contents = &image->contents;
+	const struct elf_file *file = &contents->elf;
+	struct symbols *out = &image->symbols;
+
+	if (!elf_read_symbols(symbol_file(contents), SHT_SYMTAB, contents->placement, out))
+		return false;
+	if (!out->count) {
+		/* MiniDebugInfo holds what the dynamic symbols lack. */
+		if (elf_file_init_embedded(&image->embedded, file) &&
+		    !elf_read_symbols(&image->embedded, SHT_SYMTAB, contents->placement, out))
+			return false;
+		if (!elf_read_symbols(file, SHT_DYNSYM, contents->placement, out))
+			return false;
+	}
+	return !contents->placement.file ||
+	       (elf_read_plt(file, &image->strings, out) && elf_read_frame_ranges(file, out));
+}
+
+static const struct symbols *all_symbols(const struct image *image)
+{
+	return image->contents.listed.count ? &image->contents.listed : &image->symbols;
+}
+
+static bool build_functions(struct image *image)
+{
+	bool ok =
+		image->contents.listed.count || !image->contents.elf.elf || read_elf_symbols(image);
+
+	return function_table_init(&image->functions, image, all_symbols(image), TABLE_OF_CODE) &&
+	       ok;
+}
+
+const struct function *image_function_at(struct image *image, uint64_t offset)
+{
+	image_need(image, PART_FUNCTIONS, build_functions);
+
+	const struct function *function = function_table_find(&image->functions, offset);
+
+	return function ? function : &image->everything;
+}
+
+const struct function *image_functions(struct image *image, size_t *count)
+{
+	const struct function *first = image_function_at(image, 0);
+
+	*count = MAX(image->functions.functions.count, 1);
+	return first;
+}
+
+const struct function *image_find_function(struct image *image, const char *name)
+{
+	const struct symbol *found = NULL;
+
+	image_need(image, PART_FUNCTIONS, build_functions);
+	vector_for_each(symbol, all_symbols(image)) {
+		if (!symbol->name || symbol->kind == SYMBOL_VARIABLE ||
+		    symbol->kind == SYMBOL_PLT || (found && found->binding == BINDING_GLOBAL))
+			continue;
+		if (strcmp(symbol->name, name) == 0 &&
+		    (!found || symbol->binding == BINDING_GLOBAL))
+			found = symbol;
+	}
+
+	const struct function *function = found ? image_function_at(image, found->start) : NULL;
+
+	return function && function->kind == FUNCTION_SYMBOL ? function : NULL;
+}
+
+static bool build_variables(struct image *image)
+{
+	return function_table_init(&image->variables, image, all_symbols(image),
+				   TABLE_OF_VARIABLES);
+}
+
+const struct function *image_variable_at(struct image *image, uint64_t offset)
+{
+	image_need(image, PART_FUNCTIONS, build_functions);
+	image_need(image, PART_VARIABLES, build_variables);
+
+	const struct function *variable = function_table_find(&image->variables, offset);
+
+	return variable && variable->kind == FUNCTION_SYMBOL ? variable : NULL;
+}
+
+static bool add_perf_elf_symbols(struct image *image, struct symbols *batch)
+{
+	static const uint32_t tables[] = { SHT_SYMTAB, SHT_DYNSYM };
+	const struct contents *contents = &image->contents;
+	struct perf_table *table = &image->perf_symbols;
+
+	for (size_t i = 0; i < ARRAY_SIZE(tables); i++) {
+		if (!elf_read_symbols(symbol_file(contents), tables[i], contents->placement,
+				      batch) ||
+		    !perf_table_add(table, image, batch))
+			return false;
+		if (batch->count)
+			perf_table_settle(table);
+		batch->count = 0;
+	}
+	return !table->tree.root ||
+	       (elf_assume_plt(&contents->elf, batch) && perf_table_add(table, image, batch));
+}
+
+static bool build_perf_symbols(struct image *image)
+{
+	struct symbols batch = { 0 };
+	bool ok = image->spec.kind == IMAGE_ANONYMOUS
+			  ? perf_table_add(&image->perf_symbols, image, &image->contents.listed)
+			  : add_perf_elf_symbols(image, &batch);
+
+	vector_deinit(&batch);
+	return ok;
+}
+
+const struct function *image_perf_symbol_at(struct image *image, uint64_t offset)
+{
+	/* Other lists of symbols do not overlap, so there is one answer. */
+	if (image_contents(image)->listed.count && image->spec.kind != IMAGE_ANONYMOUS) {
+		const struct function *function = image_function_at(image, offset);
+
+		return function->kind == FUNCTION_SYMBOL ? function
+							 : image_variable_at(image, offset);
+	}
+	image_need(image, PART_PERF_SYMBOLS, build_perf_symbols);
+	return perf_table_find(&image->perf_symbols, offset);
+}
+
+/* NULL if memory ran out. */
+static const char *make_name(const struct function *function)
+{
+	const char *name = function->linkage_name;
+	AUTO_FREE char *plain = name ? symbol_demangle(name) : NULL;
+	struct image *image = function->image;
+
+	if (function->kind == FUNCTION_SYMBOL && !plain)
+		return name;
+	pthread_mutex_lock(&image->lock);
+	if (function->kind == FUNCTION_UNNAMED)
+		name = arena_printf(&image->strings, "0x%" PRIx64, function->entry);
+	else
+		name = arena_printf(&image->strings, "%s%s", plain ? plain : name,
+				    function->kind == FUNCTION_PLT ? "@plt" : "");
+	pthread_mutex_unlock(&image->lock);
+	return name;
+}
+
+const char *function_name(const struct function *function)
+{
+	/* The name is a cache in a function that is otherwise constant. */
+	_Atomic(const char *) *cache = &((struct function *)function)->name;
+	const char *known = atomic_load_explicit(cache, memory_order_acquire);
+
+	if (known)
+		return known;
+	if (function->kind == FUNCTION_UNKNOWN)
+		return "[unknown]";
+
+	const char *name = make_name(function);
+
+	if (!name) {
+		function->image->lacked_memory = true;
+		return "[unknown]";
+	}
+	return atomic_compare_exchange_strong(cache, &known, name) ? name : known;
+}
+
+const char *function_linkage_name(const struct function *function)
+{
+	return function->kind == FUNCTION_SYMBOL ? function->linkage_name : function_name(function);
+}

@@ -1,0 +1,52 @@
+/* The inside of an image, for the files that implement this folder's public headers. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "decoder/image/contents.h"
+#include "decoder/image/perf_table.h"
+
+/* The parts of an image that are built on first use. */
+enum image_part { PART_CONTENTS, PART_FUNCTIONS, PART_VARIABLES, PART_PERF_SYMBOLS, PART_COUNT };
+
+struct image {
+	struct image_spec spec;
+	const char *name, *short_name;
+	uint32_t number;
+	struct function everything; /* the one function that there is if memory runs out */
+	atomic_bool lacked_memory;
+
+	/* Guards the arena, the libelf handles, and each part until it is ready. */
+	pthread_mutex_t lock;
+	atomic_bool is_ready[PART_COUNT];
+	struct arena strings;
+	struct search search;
+	struct contents contents;
+	struct elf_file embedded; /* MiniDebugInfo */
+	struct symbols symbols;
+	struct function_table functions, variables;
+	struct perf_table perf_symbols;
+
+	/* Guards all use of libdw. It is taken before `lock`. */
+	pthread_mutex_t dwarf_lock;
+	struct debug_info *debug_info;
+};
+
+/* Copies `spec`. NULL if memory ran out. */
+struct image *image_create(const struct image_spec *spec, struct locator *locator, uint32_t number);
+void image_destroy(struct image *image);
+
+void image_build_part(struct image *image, enum image_part part, bool (*build)(struct image *));
+
+/* Runs `build`, which is false if memory ran out, under the lock and after loading, at most once.
+ */
+static inline void image_need(struct image *image, enum image_part part,
+			      bool (*build)(struct image *))
+{
+	if (unlikely(!atomic_load_explicit(&image->is_ready[part], memory_order_acquire)))
+		image_build_part(image, part, build);
+}
+
+const struct contents *image_contents(struct image *image);
+
+void debug_info_destroy(struct debug_info *info);

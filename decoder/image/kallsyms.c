@@ -1,0 +1,147 @@
+#include "decoder/image/kallsyms.h"
+
+#include "base/cleanup.h"
+#include "base/lines.h"
+#include "decoder/image/elf_file.h"
+
+enum { PAGE = 4096, READ_SIZE = 1 << 16 };
+
+static const struct {
+	char letter;
+	uint8_t kind, binding;
+} symbol_types[] = {
+	{ 't', SYMBOL_FUNCTION, BINDING_LOCAL }, { 'T', SYMBOL_FUNCTION, BINDING_GLOBAL },
+	{ 'w', SYMBOL_FUNCTION, BINDING_LOCAL }, { 'W', SYMBOL_FUNCTION, BINDING_WEAK },
+	{ 'd', SYMBOL_VARIABLE, BINDING_LOCAL }, { 'D', SYMBOL_VARIABLE, BINDING_GLOBAL },
+	{ 'b', SYMBOL_VARIABLE, BINDING_LOCAL }, { 'B', SYMBOL_VARIABLE, BINDING_GLOBAL },
+	{ 'r', SYMBOL_VARIABLE, BINDING_LOCAL }, { 'R', SYMBOL_VARIABLE, BINDING_GLOBAL },
+};
+
+bool read_whole_file(const char *path, struct text *out, struct error *err)
+{
+	AUTO_CLOSE int fd = open_regular_file(path, err);
+
+	if (fd < 0)
+		return false;
+	while (text_reserve(out, READ_SIZE)) {
+		ssize_t size = read(fd, out->data + out->length, READ_SIZE);
+
+		if (size <= 0)
+			return size == 0 || error_errno(err, "cannot read");
+		out->length += (size_t)size;
+	}
+	return error_no_memory(err);
+}
+
+/* Ends a word of the text in place, once the line has been split. */
+static const char *terminate(struct bytes word)
+{
+	if (!word.size)
+		return "";
+	((uint8_t *)word.data)[word.size] = 0;
+	return (const char *)word.data;
+}
+
+/* "ffffffffc0a01000 t name [module]" */
+static bool parse_line(struct bytes line, struct symbol *symbol, const char **module)
+{
+	struct bytes address = line_take_word(&line), type = line_take_word(&line);
+	struct bytes name = line_take_word(&line), owner = line_take_word(&line);
+
+	if (!word_to_hex(address, &symbol->start) || !symbol->start || type.size != 1 ||
+	    !name.size || name.data[0] == '$')
+		return false;
+	for (size_t i = 0; i < ARRAY_SIZE(symbol_types); i++) {
+		if (symbol_types[i].letter != (char)type.data[0])
+			continue;
+		symbol->kind = symbol_types[i].kind;
+		symbol->binding = symbol_types[i].binding;
+		symbol->name = terminate(name);
+		*module = terminate(owner);
+		return true;
+	}
+	return false;
+}
+
+/* No symbol has a size, but none reaches much beyond the last that has the same owner. */
+static void bound_run(struct symbol *symbols, size_t count)
+{
+	uint64_t last = 0;
+
+	for (size_t i = 0; i < count; i++)
+		last = MAX(last, symbols[i].start);
+	for (size_t i = 0; i < count; i++)
+		symbols[i].end = add_saturating(last, 2 * PAGE - 1) / PAGE * PAGE;
+}
+
+static bool parse(struct kallsyms *kallsyms, struct error *err)
+{
+	struct text *text = &kallsyms->text;
+	struct lines lines =
+		lines_over((struct bytes){ (const uint8_t *)text->data, text->length });
+	struct bytes line;
+
+	while (lines_next(&lines, &line)) {
+		struct symbol symbol = { 0 };
+		struct kallsyms_run run = { .first = kallsyms->symbols.count };
+
+		if (!parse_line(line, &symbol, &run.module))
+			continue;
+		if ((!run.first || strcmp(vector_last(&kallsyms->runs)->module, run.module) != 0) &&
+		    !vector_push(&kallsyms->runs, run))
+			return error_no_memory(err);
+		if (!vector_push(&kallsyms->symbols, symbol))
+			return error_no_memory(err);
+		vector_last(&kallsyms->runs)->count++;
+	}
+	vector_for_each(run, &kallsyms->runs)
+		bound_run(kallsyms->symbols.items + run->first, run->count);
+	return kallsyms->symbols.count ||
+	       error_set(err,
+			 "has no addresses; kernel.kptr_restrict hides them from all but root");
+}
+
+bool kallsyms_init(struct kallsyms *kallsyms, const char *path, struct error *err)
+{
+	*kallsyms = (struct kallsyms){ 0 };
+	if (read_whole_file(path, &kallsyms->text, err) && parse(kallsyms, err))
+		return true;
+	kallsyms_deinit(kallsyms);
+	return false;
+}
+
+void kallsyms_deinit(struct kallsyms *kallsyms)
+{
+	text_deinit(&kallsyms->text);
+	vector_deinit(&kallsyms->symbols);
+	vector_deinit(&kallsyms->runs);
+}
+
+bool kallsyms_find(const struct kallsyms *kallsyms, const char *name, uint64_t *address)
+{
+	vector_for_each(symbol, &kallsyms->symbols) {
+		if (strcmp(symbol->name, name) == 0) {
+			*address = symbol->start;
+			return true;
+		}
+	}
+	return false;
+}
+
+bool kallsyms_select(const struct kallsyms *kallsyms, const char *module, uint64_t bias,
+		     struct symbols *out)
+{
+	vector_for_each(run, &kallsyms->runs) {
+		if (module && strcmp(run->module, module) != 0)
+			continue;
+		for (size_t i = 0; i < run->count; i++) {
+			struct symbol symbol = kallsyms->symbols.items[run->first + i];
+
+			symbol.end = add_saturating(symbol.start + bias, symbol.end - symbol.start);
+			symbol.start += bias;
+			if (!vector_push(out, symbol))
+				return false;
+		}
+	}
+	return true;
+}

@@ -1,0 +1,290 @@
+/*
+ * The kernel and its modules. Names come from the first of --kallsyms, the recording's kcore_dir, a
+ * vmlinux and a kallsyms with the right build-id. Code comes from a kcore, or else from the
+ * vmlinux.
+ */
+#include <dirent.h>
+#include <unistd.h>
+
+#include "decoder/image/contents.h"
+
+#define KERNEL_NAME "[kernel.kallsyms]"
+
+/* Where distributions keep a vmlinux: the release goes between the two parts. */
+static const char *const vmlinux_paths[][2] = {
+	{ "/boot/vmlinux-", "" },
+	{ "/usr/lib/debug/boot/vmlinux-", "" },
+	{ "/usr/lib/debug/boot/vmlinux-", ".debug" },
+	{ "/lib/modules/", "/build/vmlinux" },
+	{ "/usr/lib/debug/lib/modules/", "/vmlinux" },
+};
+
+struct kernel_loader {
+	struct contents *contents;
+	const struct image_spec *spec;
+	struct search *search;
+	const char *reference; /* the symbol that was at pgoff, or NULL if that is not known */
+	uint64_t bias;	       /* from run-time addresses to offsets */
+};
+
+static bool open_kcore(struct kernel_loader *loader, const char *folder)
+{
+	struct contents *contents = loader->contents;
+	const char *path = search_printf(loader->search, "%s/kcore", folder);
+	struct error err;
+
+	if (!elf_file_init(&contents->kcore, path, &err) ||
+	    !elf_file_holds_code(&contents->kcore, &err)) {
+		elf_file_deinit(&contents->kcore);
+		search_note_failure(loader->search, path, &err);
+		return false;
+	}
+	search_note(loader->search, path, IMAGE_VERIFIED, "");
+	contents_found(contents, loader->search, path);
+	contents->memory = &contents->kcore;
+	contents->memory_bias = loader->bias;
+	return true;
+}
+
+/* How far the recorded boot lies above the one that wrote `kallsyms`. */
+static bool find_slide(const struct kernel_loader *loader, const struct kallsyms *kallsyms,
+		       uint64_t *slide, struct error *err)
+{
+	uint64_t address = loader->spec->pgoff;
+
+	if (loader->reference && !kallsyms_find(kallsyms, loader->reference, &address))
+		return error_set(err, "has no symbol %s", loader->reference);
+	*slide = loader->spec->pgoff - address;
+	return true;
+}
+
+/* Takes the names from `path`, unless there are some already. `status` is how far it is trusted. */
+static void open_kallsyms(struct kernel_loader *loader, const char *path, enum image_status status)
+{
+	struct contents *contents = loader->contents;
+	struct kallsyms *kallsyms = &contents->kallsyms;
+	struct error err;
+	uint64_t slide;
+
+	if (contents->listed.count)
+		return;
+	if (!kallsyms_init(kallsyms, path, &err) || !find_slide(loader, kallsyms, &slide, &err)) {
+		kallsyms_deinit(kallsyms);
+		search_note_failure(loader->search, path, &err);
+		return;
+	}
+	search_note(loader->search, path, status, "");
+	if (!kallsyms_select(kallsyms, slide ? "" : NULL, slide + loader->bias, &contents->listed))
+		loader->search->failed = true;
+	/* Modules do not move with the kernel, so another boot says nothing of them. */
+	if (slide)
+		kallsyms->runs.count = 0;
+	contents->origin.symbol_file = path;
+	if (!contents->origin.file)
+		contents_found(contents, loader->search, path);
+}
+
+/* A kcore has no build-id and holds absolute addresses: its kallsyms must be of the same boot. */
+static void open_kcore_of_same_boot(struct kernel_loader *loader, const char *folder)
+{
+	const char *path = search_printf(loader->search, "%s/kallsyms", folder);
+	struct kallsyms kallsyms;
+	struct error err;
+	uint64_t slide;
+
+	if (loader->contents->memory || !loader->reference ||
+	    access(search_printf(loader->search, "%s/modules", folder), F_OK) != 0 ||
+	    !kallsyms_init(&kallsyms, path, &err))
+		return;
+	if (find_slide(loader, &kallsyms, &slide, &err) && !slide && open_kcore(loader, folder))
+		open_kallsyms(loader, path, IMAGE_VERIFIED);
+	kallsyms_deinit(&kallsyms);
+}
+
+/* `perf buildid-cache --kcore` makes a folder named by the time for each copy. */
+static void open_cached_kcore(struct kernel_loader *loader, const char *cache)
+{
+	struct search *search = loader->search;
+	const char *parent = search_printf(search, "%s/[kernel.kcore]/%s", cache, search->build_id);
+	struct dirent **copies;
+	int count = *search->build_id ? scandir(parent, &copies, NULL, alphasort) : -1;
+
+	if (count < 0)
+		return;
+	while (count--) {
+		if (copies[count]->d_name[0] != '.')
+			open_kcore_of_same_boot(loader, search_printf(search, "%s/%s", parent,
+								      copies[count]->d_name));
+		free(copies[count]);
+	}
+	free(copies);
+}
+
+static void add_usual_vmlinux(struct search *search, const char *path)
+{
+	search_add_rooted(search, path);
+	if (*search->build_id)
+		search_add(search, path);
+}
+
+static void list_vmlinux(struct search *search, const char *release)
+{
+	search_add(search, search->locator->vmlinux);
+	search_add_offered(search, "vmlinux");
+	add_usual_vmlinux(search, "vmlinux");
+	add_usual_vmlinux(search, "/boot/vmlinux");
+	search_add_cached(search, KERNEL_NAME, "elf");
+	for (size_t i = 0; release && i < ARRAY_SIZE(vmlinux_paths); i++)
+		add_usual_vmlinux(search, search_printf(search, "%s%s%s", vmlinux_paths[i][0],
+							release, vmlinux_paths[i][1]));
+}
+
+static void open_vmlinux(struct kernel_loader *loader)
+{
+	struct contents *contents = loader->contents;
+	struct search *search = loader->search;
+	uint64_t linked = loader->spec->pgoff;
+
+	list_vmlinux(search, loader->spec->release);
+
+	const char *path = search_open_elf(search, &contents->elf);
+
+	if (!path)
+		return;
+	contents_use_elf(contents, search, path, path);
+	if (loader->reference && !elf_find_symbol(&contents->elf, loader->reference, &linked) &&
+	    !elf_find_symbol(&contents->debug, loader->reference, &linked)) {
+		/* Both of perf's reference symbols are at the start of .text on x86-64. */
+		linked = elf_section_named(&contents->elf, ".text").header.sh_addr;
+		contents->caveat = "its vmlinux has no reference symbol, so the start of .text "
+				   "stands in for it; pass an unstripped one with --vmlinux";
+	}
+	contents->placement.bias = loader->spec->pgoff - linked + loader->bias;
+	if (contents->memory)
+		return;
+	contents_found(contents, search, path);
+	contents->memory = &contents->elf;
+	contents->memory_bias = contents->placement.bias;
+	contents->origin.code_may_be_patched = true;
+}
+
+static bool is_running_kernel(const char *build_id)
+{
+	struct text notes = { 0 };
+	struct error ignored;
+	bool same = false;
+
+	if (*build_id && read_whole_file("/sys/kernel/notes", &notes, &ignored)) {
+		struct cursor c =
+			cursor_over((struct bytes){ (uint8_t *)notes.data, notes.length }, false);
+
+		while (!same && cursor_left(&c)) {
+			uint64_t name_size = cursor_u32(&c), size = cursor_u32(&c);
+			uint32_t type = cursor_u32(&c);
+			struct bytes name = cursor_bytes(&c, (name_size + 3) / 4 * 4);
+			struct bytes value = cursor_bytes(&c, size);
+
+			cursor_skip(&c, -size % 4);
+			same = type == NT_GNU_BUILD_ID && name.size == 4 &&
+			       memcmp(name.data, "GNU", 4) == 0 &&
+			       hex_id_matches(hex_id_of(value).digits, build_id);
+		}
+	}
+	text_deinit(&notes);
+	return same;
+}
+
+static void open_kallsyms_by_build_id(struct kernel_loader *loader)
+{
+	struct search *search = loader->search;
+
+	search_add_cached(search, KERNEL_NAME, "kallsyms");
+	vector_for_each(path, &search->candidates)
+		open_kallsyms(loader, *path, IMAGE_VERIFIED);
+	search->candidates.count = 0;
+	if (!loader->contents->listed.count && is_running_kernel(search->build_id))
+		open_kallsyms(loader, "/proc/kallsyms", IMAGE_VERIFIED);
+}
+
+static void open_given_files(struct kernel_loader *loader)
+{
+	struct search *search = loader->search;
+	const char *kallsyms = search->locator->kallsyms, *folder = loader->spec->kcore_dir;
+
+	if (kallsyms)
+		open_kallsyms(loader, kallsyms, IMAGE_UNVERIFIABLE);
+	if (folder) {
+		open_kcore(loader, folder);
+		open_kallsyms(loader, search_printf(search, "%s/kallsyms", folder), IMAGE_VERIFIED);
+	}
+	vector_for_each(cache, &search->locator->caches)
+		open_cached_kcore(loader, *cache);
+}
+
+void load_kernel(struct contents *contents, const struct image_spec *spec, struct search *search)
+{
+	const char *bracket = strchr(spec->path, ']');
+	struct kernel_loader loader = {
+		.contents = contents,
+		.spec = spec,
+		.search = search,
+		.reference = spec->pgoff && bracket && bracket[1] ? bracket + 1 : NULL,
+		.bias = spec->pgoff - spec->start,
+	};
+
+	open_given_files(&loader);
+	open_vmlinux(&loader);
+	if (!elf_section_of_type(&contents->elf, SHT_SYMTAB).handle && !contents->debug.elf)
+		open_kallsyms_by_build_id(&loader);
+	if (!loader.reference && !contents->kcore.elf && contents->origin.file)
+		contents->caveat = "the recording hides where it was loaded, so it is taken not to "
+				   "have moved; record with kernel.kptr_restrict=0";
+}
+
+static void take_from_kernel(struct contents *contents, const struct image_spec *spec,
+			     const char *name, const struct contents *kernel, struct search *search)
+{
+	uint64_t bias = spec->pgoff - spec->start;
+	bool fits = false;
+
+	if (!kallsyms_select(&kernel->kallsyms, name, bias, &contents->listed))
+		search->failed = true;
+	/* It may have been loaded again, elsewhere, since. */
+	vector_for_each(symbol, &contents->listed)
+		fits |= symbol->start - spec->pgoff < spec->size;
+	if (!fits)
+		contents->listed.count = 0;
+	else
+		contents->origin.file = contents->origin.symbol_file = kernel->origin.symbol_file;
+	if (elf_bytes_at_address(&kernel->kcore, spec->start).size) {
+		contents->origin.file = kernel->origin.file;
+		contents->memory = &kernel->kcore;
+		contents->memory_bias = bias;
+	}
+	if (contents->origin.file)
+		contents->origin.status = kernel->origin.status;
+}
+
+void load_module(struct contents *contents, const struct image_spec *spec, const char *name,
+		 const struct contents *kernel, struct search *search)
+{
+	if (kernel)
+		take_from_kernel(contents, spec, name, kernel, search);
+	if (contents->listed.count)
+		return;
+	search_add_offered(search, path_base_name(spec->path));
+	search_add_rooted(search, spec->path);
+	search_add_cached(search, spec->path, "elf");
+	if (*search->build_id && *spec->path == '/')
+		search_add(search, spec->path);
+
+	/* Its calls are not relocated, so it gives names and no code. */
+	const char *path = search_open_elf(search, &contents->elf);
+
+	if (!path)
+		return;
+	contents_use_elf(contents, search, spec->path, path);
+	contents->placement.bias = spec->pgoff;
+	if (!contents->origin.file)
+		contents_found(contents, search, path);
+}

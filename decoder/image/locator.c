@@ -1,0 +1,130 @@
+#include "decoder/image/locator.h"
+
+#include <fts.h>
+#include <sys/stat.h>
+
+#include "decoder/image/elf_file.h"
+
+const char *path_base_name(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+
+	return slash ? slash + 1 : path;
+}
+
+/* Copies the argument of an option, which is NULL if it was not given. */
+static bool take_path(struct locator *locator, const char *option, const char *path,
+		      const char **copy, struct error *err)
+{
+	struct stat status;
+
+	if (!path)
+		return true;
+	if (stat(path, &status) != 0)
+		return error_errno(err, "%s %s", option, path);
+	if (strcmp(option, "--symfs") == 0 && !S_ISDIR(status.st_mode))
+		return error_set(err, "--symfs %s: not a folder; pass a file with --binary", path);
+	*copy = arena_strdup(&locator->strings, path);
+	return *copy || error_no_memory(err);
+}
+
+static bool take_paths(struct locator *locator, const char *option, const char *const *paths,
+		       size_t count, struct paths *copies, struct error *err)
+{
+	if (!vector_extend_to(copies, count))
+		return error_no_memory(err);
+	for (size_t i = 0; i < count; i++)
+		if (!take_path(locator, option, paths[i], &copies->items[i], err))
+			return false;
+	return true;
+}
+
+static bool add_cache(struct locator *locator, const char *folder, const char *suffix)
+{
+	const char *path = arena_printf(&locator->strings, "%s%s", folder, suffix);
+
+	return path && vector_push(&locator->caches, path);
+}
+
+static bool find_caches(struct locator *locator, const char *option)
+{
+	const char *home = getenv("HOME");
+
+	vector_for_each(root, &locator->symfs)
+		if (!add_cache(locator, *root, "/.debug"))
+			return false;
+	if (option)
+		return !*option || add_cache(locator, option, "");
+	return !home || add_cache(locator, home, "/.debug");
+}
+
+bool locator_init(struct locator *locator, const struct image_search *search, struct error *err)
+{
+	*locator = (struct locator){ .lock = PTHREAD_MUTEX_INITIALIZER };
+	return take_paths(locator, "--symfs", search->symfs, search->symfs_count, &locator->symfs,
+			  err) &&
+	       take_paths(locator, "--binary", search->binaries, search->binary_count,
+			  &locator->binaries, err) &&
+	       take_path(locator, "--vmlinux", search->vmlinux, &locator->vmlinux, err) &&
+	       take_path(locator, "--kallsyms", search->kallsyms, &locator->kallsyms, err) &&
+	       (find_caches(locator, search->buildid_dir) || error_no_memory(err));
+}
+
+void locator_deinit(struct locator *locator)
+{
+	vector_deinit(&locator->symfs);
+	vector_deinit(&locator->binaries);
+	vector_deinit(&locator->caches);
+	vector_deinit(&locator->offered);
+	arena_deinit(&locator->strings);
+	pthread_mutex_destroy(&locator->lock);
+}
+
+static bool offer(struct locator *locator, const char *path)
+{
+	struct offered_file offered = { arena_strdup(&locator->strings, path), "" };
+	struct elf_file file;
+	struct error ignored;
+
+	if (elf_file_init(&file, path, &ignored)) {
+		offered.build_id = arena_strdup(&locator->strings, file.id.digits);
+		elf_file_deinit(&file);
+	}
+	return offered.path && offered.build_id && vector_push(&locator->offered, offered);
+}
+
+static int compare_entries(const FTSENT **a, const FTSENT **b)
+{
+	return strcmp((*a)->fts_name, (*b)->fts_name);
+}
+
+/* Links to files count; links to folders are not followed. */
+static bool offer_tree(struct locator *locator, const char *root)
+{
+	char *roots[] = { (char *)root, NULL };
+	FTS *walk = fts_open(roots, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, compare_entries);
+	bool ok = true;
+
+	if (!walk)
+		return false;
+	for (FTSENT *entry; ok && (entry = fts_read(walk));)
+		if (entry->fts_info == FTS_F || entry->fts_info == FTS_SL)
+			ok = offer(locator, entry->fts_path);
+	fts_close(walk);
+	return ok;
+}
+
+const struct offered_files *locator_offered(struct locator *locator)
+{
+	bool ok = true;
+
+	pthread_mutex_lock(&locator->lock);
+	if (!locator->is_indexed) {
+		locator->offered.count = 0;
+		vector_for_each(root, &locator->binaries)
+			ok = ok && offer_tree(locator, *root);
+		locator->is_indexed = ok;
+	}
+	pthread_mutex_unlock(&locator->lock);
+	return ok ? &locator->offered : NULL;
+}

@@ -1,0 +1,60 @@
+/*
+ * The search for one image's files. It is done in two steps: list the candidates, best first, then
+ * open the first that will do. Every file tried is remembered, for the message if none does.
+ *
+ * Running out of memory is remembered in `failed`. One thread at a time.
+ */
+#pragma once
+
+#include "base/mapped_file.h"
+#include "decoder/image/elf_file.h"
+#include "decoder/image/locator.h"
+
+struct search {
+	struct locator *locator;
+	struct arena *strings;
+	const char *build_id; /* that a file must have, or "" */
+	struct paths candidates;
+	VECTOR(struct image_place) places;
+	bool failed;
+};
+
+void search_deinit(struct search *search);
+
+/* A string that lives as long as `strings`; "" if memory ran out. */
+const char *search_printf(struct search *search, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* Each of these lists candidates. */
+void search_add(struct search *search, const char *path);
+/* What --binary offers with the build-id, and then with this base name. */
+void search_add_offered(struct search *search, const char *name);
+/* `path` under each symfs, unless it would lead out of it. */
+void search_add_rooted(struct search *search, const char *path);
+/* The file `leaf` in the build-id caches, for the object recorded as `name`. */
+void search_add_cached(struct search *search, const char *name, const char *leaf);
+/* All of those for a recorded path, and the path itself where it can be trusted. */
+void search_add_recorded(struct search *search, const char *path, const char *leaf);
+
+void search_note(struct search *search, const char *path, enum image_status status,
+		 const char *detail);
+/* Notes a file that failed to open with `err` as missing or unreadable. */
+void search_note_failure(struct search *search, const char *path, const struct error *err);
+/* Whether `file` has code and the right build-id. Notes the verdict, and closes it if not. */
+bool search_accept(struct search *search, const char *path, struct elf_file *file);
+
+/* These use up the candidates and return the path of the one that they opened, or NULL. */
+const char *search_open_elf(struct search *search, struct elf_file *file);
+const char *search_open_plain(struct search *search, struct mapped_file *file);
+
+/*
+ * Opens the separate debug file of `file`, which was recorded as `name` and found at `path`. Few
+ * binaries have one, so the places are not noted.
+ */
+const char *search_open_debug(struct search *search, const struct elf_file *file, const char *name,
+			      const char *path, struct elf_file *debug);
+/* Opens the dwz file with `build_id` that the debug file at `path` refers to as `link`. */
+const char *search_open_supplement(struct search *search, const char *build_id, const char *link,
+				   const char *path, struct elf_file *supplement);
+
+/* The status of an image for which nothing was found. */
+enum image_status search_failure(const struct search *search);

@@ -1,0 +1,323 @@
+/*
+ * Units and functions are indexed here, since libdw 0.188 finds a unit only through .debug_aranges,
+ * which clang does not write, and walks a whole unit for each address.
+ */
+#include <dwarf.h>
+
+#include "base/cleanup.h"
+#include "decoder/image/debug_info.h"
+
+enum {
+	MAX_NESTING = 256,
+	ATTRIBUTE_GNU_DISCRIMINATOR = 0x2136, /* which dwarf.h lacks */
+};
+
+static int compare_ranges(const void *a, const void *b)
+{
+	return COMPARE(((const struct die_range *)a)->start, ((const struct die_range *)b)->start);
+}
+
+static struct die_range *find_range(const struct die_ranges *ranges, uint64_t address)
+{
+	size_t after = PARTITION_POINT(i, ranges->count, ranges->items[i].start <= address);
+
+	return after && address < ranges->items[after - 1].end ? &ranges->items[after - 1] : NULL;
+}
+
+/* Linkers leave the DWARF of code that they discard at address 0 or 1. */
+static bool is_discarded(uint64_t address)
+{
+	return address <= 1;
+}
+
+static void add_ranges(struct image *image, Dwarf_Die *die, struct die_ranges *out)
+{
+	struct die_range range = { .die = *die };
+	Dwarf_Addr base;
+
+	for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &range.start, &range.end)) > 0;)
+		if (!is_discarded(range.start) && range.start < range.end &&
+		    !vector_push(out, range))
+			image->lacked_memory = true;
+}
+
+static const struct die_ranges *units_of(struct image *image)
+{
+	struct debug_info *info = image->debug_info;
+	Dwarf *dwarf = debug_info_dwarf(image);
+	Dwarf_CU *unit = NULL;
+	Dwarf_Die die;
+
+	if (info->has_units)
+		return &info->units;
+	info->has_units = true;
+	while (dwarf && dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0)
+		add_ranges(image, &die, &info->units);
+	vector_sort(&info->units, compare_ranges);
+	return &info->units;
+}
+
+static void add_functions(struct image *image, Dwarf_Die *parent, unsigned depth,
+			  struct die_ranges *out)
+{
+	Dwarf_Die die;
+
+	if (depth == MAX_NESTING || dwarf_child(parent, &die) != 0)
+		return;
+	do {
+		if (dwarf_tag(&die) == DW_TAG_subprogram)
+			add_ranges(image, &die, out);
+		add_functions(image, &die, depth + 1, out);
+	} while (dwarf_siblingof(&die, &die) == 0);
+}
+
+static struct die_range *find_function(struct image *image, Dwarf_Die *unit, uint64_t address)
+{
+	struct unit_functions *all = &image->debug_info->functions;
+	struct die_ranges *functions = unit_functions_find(all, dwarf_dieoffset(unit));
+	Dwarf_Die split;
+	uint8_t type;
+
+	if (functions)
+		return find_range(functions, address);
+	functions = unit_functions_insert(all, dwarf_dieoffset(unit));
+	if (!functions) {
+		image->lacked_memory = true;
+		return NULL;
+	}
+	if (dwarf_cu_info(unit->cu, NULL, &type, NULL, &split, NULL, NULL, NULL) == 0 &&
+	    type == DW_UT_skeleton && split.addr)
+		unit = &split;
+	add_functions(image, unit, 0, functions);
+	vector_sort(functions, compare_ranges);
+	return find_range(functions, address);
+}
+
+static const char *string_attribute(Dwarf_Die *die, unsigned name)
+{
+	Dwarf_Attribute attribute;
+
+	return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
+}
+
+static uint32_t number_attribute(Dwarf_Die *die, unsigned name)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Word value;
+
+	return dwarf_formudata(dwarf_attr_integrate(die, name, &attribute), &value) == 0
+		       ? (uint32_t)value
+		       : 0;
+}
+
+/* `name` comes from the line table of `unit`. */
+static const char *full_path(struct debug_info *info, Dwarf_Die *unit, const char *name)
+{
+	if (!name || *name == '/')
+		return name;
+
+	const char **path = source_paths_insert(&info->paths, (uintptr_t)name);
+
+	if (path && !*path) {
+		const char *folder = string_attribute(unit, DW_AT_comp_dir);
+		size_t length = folder ? strlen(folder) : 0;
+
+		/* libdw has put a relative folder in front of the files that lie in it. */
+		if (length && (strncmp(name, folder, length) != 0 || name[length] != '/'))
+			*path = arena_printf(&info->arena, "%s/%s", folder, name);
+		else
+			*path = name;
+	}
+	return path && *path ? *path : name;
+}
+
+/* Moves `die` to the call inlined in it, through any blocks, that covers `address`. */
+static bool enter_inlined(Dwarf_Die *die, uint64_t address, unsigned depth)
+{
+	Dwarf_Die child;
+
+	if (depth == MAX_NESTING || dwarf_child(die, &child) != 0)
+		return false;
+	do {
+		int tag = dwarf_tag(&child);
+		Dwarf_Die inner = child;
+
+		if (tag == DW_TAG_inlined_subroutine
+			    ? dwarf_haspc(&child, address) == 1
+			    : tag != DW_TAG_subprogram &&
+				      enter_inlined(&inner, address, depth + 1)) {
+			*die = inner;
+			return true;
+		}
+	} while (dwarf_siblingof(&child, &child) == 0);
+	return false;
+}
+
+static void name_frame(struct debug_info *info, Dwarf_Die *die, struct source_frame *frame)
+{
+	const char *name = string_attribute(die, DW_AT_linkage_name);
+
+	if (!name)
+		name = string_attribute(die, DW_AT_MIPS_linkage_name);
+	if (!name)
+		name = string_attribute(die, DW_AT_name);
+
+	AUTO_FREE char *plain = name ? symbol_demangle(name) : NULL;
+	const char *kept = plain ? arena_strdup(&info->arena, plain) : NULL;
+
+	frame->linkage_name = name;
+	frame->function = kept ? kept : name;
+	frame->function_line = number_attribute(die, DW_AT_decl_line);
+}
+
+static void place_at_line(struct debug_info *info, Dwarf_Die *unit, Dwarf_Line *line,
+			  struct source_frame *frame)
+{
+	int number = 0, column = 0;
+
+	if (!line)
+		return;
+	dwarf_lineno(line, &number);
+	dwarf_linecol(line, &column);
+	dwarf_linediscriminator(line, &frame->discriminator);
+	frame->file = full_path(info, unit, dwarf_linesrc(line, NULL, NULL));
+	frame->line = (uint32_t)number;
+	frame->column = (uint32_t)column;
+}
+
+static void place_at_call(struct debug_info *info, Dwarf_Die *unit, Dwarf_Die *call,
+			  struct source_frame *frame)
+{
+	Dwarf_Files *files;
+
+	if (dwarf_getsrcfiles(unit, &files, NULL) == 0)
+		frame->file = full_path(
+			info, unit,
+			dwarf_filesrc(files, number_attribute(call, DW_AT_call_file), NULL, NULL));
+	frame->line = number_attribute(call, DW_AT_call_line);
+	frame->column = number_attribute(call, DW_AT_call_column);
+	frame->discriminator = number_attribute(call, ATTRIBUTE_GNU_DISCRIMINATOR);
+}
+
+static struct source_location locate(struct image *image, uint64_t address)
+{
+	struct debug_info *info = image->debug_info;
+	struct die_range *unit = find_range(units_of(image), address);
+
+	if (!unit)
+		return (struct source_location){ 0 };
+
+	struct die_range *function = find_function(image, &unit->die, address);
+	Dwarf_Line *line = dwarf_getsrc_die(&unit->die, address);
+	Dwarf_Die chain[MAX_NESTING]; /* the outermost first */
+	size_t depth = 0;
+
+	if (function) {
+		Dwarf_Die die = function->die;
+
+		do
+			chain[depth++] = die;
+		while (depth < MAX_NESTING && enter_inlined(&die, address, 0));
+	}
+
+	size_t count = depth ? depth : line != NULL;
+	struct source_frame *frames =
+		count ? arena_alloc(&info->arena, count, sizeof(*frames)) : NULL;
+
+	if (!frames)
+		return (struct source_location){ 0 };
+	place_at_line(info, &unit->die, line, &frames[0]);
+	for (size_t i = 0; i < depth; i++) {
+		name_frame(info, &chain[depth - 1 - i], &frames[i]);
+		if (i)
+			place_at_call(info, &unit->die, &chain[depth - i], &frames[i]);
+	}
+	return (struct source_location){ frames, count };
+}
+
+struct source_location image_source_at(struct image *image, uint64_t offset)
+{
+	struct source_location location = { 0 };
+	struct debug_info *info;
+	uint64_t address;
+
+	if (!image_offset_to_address(image, offset, &address) || !(info = debug_info_lock(image)))
+		return location;
+
+	struct source_location *known = location_map_find(&info->locations, offset);
+
+	location = known ? *known : locate(image, address);
+	if (!known && (known = location_map_insert(&info->locations, offset)))
+		*known = location;
+	debug_info_unlock(image);
+	return location;
+}
+
+/* The rows that lie in one range of a unit. libdw has sorted them by address. */
+static bool add_rows(struct image *image, struct die_range *range)
+{
+	struct debug_info *info = image->debug_info;
+	Dwarf_Lines *lines;
+	Dwarf_Addr start, end;
+	size_t count;
+
+	if (dwarf_getsrclines(&range->die, &lines, &count) != 0)
+		return true;
+
+	size_t first = PARTITION_POINT(i, count,
+				       dwarf_lineaddr(dwarf_onesrcline(lines, i), &start) == 0 &&
+					       start < range->start);
+
+	for (size_t i = first; i + 1 < count; i++) {
+		Dwarf_Line *line = dwarf_onesrcline(lines, i);
+		struct source_frame place = { 0 };
+		struct source_row row;
+		bool ends_sequence;
+
+		dwarf_lineaddr(line, &start);
+		dwarf_lineaddr(dwarf_onesrcline(lines, i + 1), &end);
+		dwarf_lineendsequence(line, &ends_sequence);
+		dwarf_linebeginstatement(line, &row.is_statement);
+		if (start >= range->end)
+			break;
+		place_at_line(info, &range->die, line, &place);
+		if (ends_sequence || !place.file ||
+		    !image_address_to_offset(image, start, &row.start))
+			continue;
+		row.end = row.start + (MIN(end, range->end) - start);
+		row.file = place.file;
+		row.line = place.line;
+		if (!vector_push(&info->rows, row))
+			return false;
+	}
+	return true;
+}
+
+static void read_rows(struct image *image)
+{
+	uint64_t done = 0;
+
+	/* Several units can claim the one copy of an inline function that the linker kept. */
+	vector_for_each(range, units_of(image)) {
+		struct die_range rest = { MAX(range->start, done), range->end, range->die };
+
+		if (rest.start < rest.end && !add_rows(image, &rest))
+			image->lacked_memory = true;
+		done = MAX(done, range->end);
+	}
+}
+
+const struct source_row *image_source_rows(struct image *image, size_t *count)
+{
+	struct debug_info *info = debug_info_lock(image);
+
+	*count = 0;
+	if (!info)
+		return NULL;
+	if (!info->has_rows)
+		read_rows(image);
+	info->has_rows = true;
+	debug_info_unlock(image);
+	*count = info->rows.count;
+	return info->rows.items;
+}

@@ -1,0 +1,208 @@
+#include "base/map.h"
+#include "decoder/image/image_private.h"
+
+/* Paths of maps that have no file behind them, by their beginnings. */
+static const char *const anonymous_prefixes[] = {
+	"//anon", "/dev/zero", "/anon_hugepage", "/SYSV", "[",
+};
+
+static int compare_strings(const char *a, const char *b)
+{
+	return strcmp(a ? a : "", b ? b : "");
+}
+
+static int compare_bytes(struct bytes a, struct bytes b)
+{
+	int order = a.size && b.size ? memcmp(a.data, b.data, MIN(a.size, b.size)) : 0;
+
+	return order ? order : COMPARE(a.size, b.size);
+}
+
+static int compare_specs(const struct image_spec *a, const struct image_spec *b)
+{
+	int orders[] = {
+		strcmp(a->path, b->path),
+		compare_bytes(a->build_id, b->build_id),
+		COMPARE(a->kind, b->kind),
+		COMPARE(a->pid, b->pid),
+		COMPARE(a->start, b->start),
+		COMPARE(a->size, b->size),
+		COMPARE(a->pgoff, b->pgoff),
+		compare_strings(a->kcore_dir, b->kcore_dir),
+		compare_strings(a->release, b->release),
+		compare_strings(a->symbol, b->symbol),
+		compare_bytes(a->code, b->code),
+		a->kernel && b->kernel ? compare_specs(&a->kernel->spec, &b->kernel->spec)
+				       : COMPARE(!b->kernel, !a->kernel),
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(orders); i++)
+		if (orders[i])
+			return orders[i];
+	return 0;
+}
+
+static bool specs_equal(const struct image_spec *a, const struct image_spec *b)
+{
+	return compare_specs(a, b) == 0;
+}
+
+static uint64_t hash_spec(const struct image_spec *spec)
+{
+	uint64_t parts[] = {
+		hash_string(spec->path),
+		hash_string(spec->symbol ? spec->symbol : ""),
+		spec->build_id.size ? hash_bytes(spec->build_id.data, spec->build_id.size) : 0,
+		spec->code.size ? hash_bytes(spec->code.data, spec->code.size) : 0,
+		spec->start,
+		spec->size,
+		spec->pgoff,
+		spec->pid,
+	};
+
+	return hash_bytes(parts, sizeof(parts));
+}
+
+DEFINE_MAP(image_map, const struct image_spec *, struct image *, hash_spec, specs_equal);
+
+struct image_store {
+	struct locator locator;
+	pthread_mutex_t lock; /* for `images` */
+	struct image_map images;
+};
+
+struct image_store *image_store_create(const struct image_search *search, struct error *err)
+{
+	struct image_store *store = malloc(sizeof(*store));
+
+	if (!store) {
+		error_format(err, "out of memory");
+		return NULL;
+	}
+	*store = (struct image_store){ .lock = PTHREAD_MUTEX_INITIALIZER };
+	elf_version(EV_CURRENT);
+	if (locator_init(&store->locator, search, err))
+		return store;
+	image_store_destroy(store);
+	return NULL;
+}
+
+void image_store_destroy(struct image_store *store)
+{
+	if (!store)
+		return;
+	map_for_each(entry, &store->images)
+		image_destroy(entry->value);
+	image_map_deinit(&store->images);
+	locator_deinit(&store->locator);
+	pthread_mutex_destroy(&store->lock);
+	free(store);
+}
+
+static bool starts_with(const char *string, const char *prefix)
+{
+	return strncmp(string, prefix, strlen(prefix)) == 0;
+}
+
+enum image_kind image_kind_of_path(const char *path, bool kernel_mode)
+{
+	const char *base = path_base_name(path), *suffix = strrchr(base, '.');
+
+	if (kernel_mode)
+		return starts_with(path, "[kernel.") || starts_with(path, "[guest.kernel") ||
+				       (*path != '[' && !strstr(base, ".ko"))
+			       ? IMAGE_KERNEL
+			       : IMAGE_MODULE;
+	if (starts_with(path, "[vdso"))
+		return IMAGE_VDSO;
+	for (size_t i = 0; i < ARRAY_SIZE(anonymous_prefixes); i++)
+		if (!*path || starts_with(path, anonymous_prefixes[i]))
+			return IMAGE_ANONYMOUS;
+	if (starts_with(base, "jit-") && suffix && strcmp(suffix, ".dump") == 0)
+		return IMAGE_JITDUMP;
+	return IMAGE_ELF;
+}
+
+/* Only what matters to its kind, so that a library is one image wherever it is mapped. */
+static struct image_spec essence(const struct image_spec *spec)
+{
+	struct image_spec key = { .kind = spec->kind, .path = spec->path ? spec->path : "" };
+
+	switch (spec->kind) {
+	case IMAGE_KERNEL:
+		key.kcore_dir = spec->kcore_dir;
+		key.release = spec->release;
+		key.start = spec->start;
+		key.pgoff = spec->pgoff;
+		break;
+	case IMAGE_MODULE:
+		key.kernel = spec->kernel;
+		key.start = spec->start;
+		key.size = spec->size;
+		key.pgoff = spec->pgoff;
+		break;
+	case IMAGE_BYTES:
+		key.size = spec->size;
+		key.symbol = spec->symbol;
+		key.code = spec->code;
+		break;
+	case IMAGE_ANONYMOUS:
+		key.pid = spec->pid;
+		return key;
+	case IMAGE_JITDUMP:
+	case IMAGE_RAW_FILE:
+		return key;
+	case IMAGE_ELF:
+	case IMAGE_VDSO:
+		break;
+	}
+	key.build_id = recorded_id_trim(spec->build_id);
+	return key;
+}
+
+static struct image *add_image(struct image_store *store, const struct image_spec *key)
+{
+	struct image *image =
+		image_create(key, &store->locator, (uint32_t)store->images.entries.count);
+	struct image **slot = image ? image_map_insert(&store->images, &image->spec) : NULL;
+
+	if (slot)
+		return *slot = image;
+	if (image)
+		image_destroy(image);
+	return NULL;
+}
+
+struct image *image_store_get(struct image_store *store, const struct image_spec *spec)
+{
+	struct image_spec key = essence(spec);
+
+	pthread_mutex_lock(&store->lock);
+
+	struct image **known = image_map_find(&store->images, &key);
+	struct image *image = known ? *known : add_image(store, &key);
+
+	pthread_mutex_unlock(&store->lock);
+	return image;
+}
+
+static int compare_images(const void *a, const void *b)
+{
+	return compare_specs(&(*(struct image *const *)a)->spec,
+			     &(*(struct image *const *)b)->spec);
+}
+
+struct image **image_store_list(struct image_store *store, size_t *count)
+{
+	pthread_mutex_lock(&store->lock);
+
+	struct image **list = calloc(store->images.entries.count + 1, sizeof(*list));
+
+	*count = list ? store->images.entries.count : 0;
+	for (size_t i = 0; i < *count; i++)
+		list[i] = store->images.entries.items[i].value;
+	pthread_mutex_unlock(&store->lock);
+	if (list)
+		qsort(list, *count, sizeof(*list), compare_images);
+	return list;
+}

@@ -1,0 +1,95 @@
+#include "decoder/image/symbol.h"
+
+#include <libiberty/demangle.h>
+
+#include "base/cleanup.h"
+
+char *symbol_demangle(const char *name)
+{
+	if (name[0] != '_')
+		return NULL;
+
+	/* Rust's older names are valid C++ names too. */
+	char *plain = rust_demangle(name, DMGL_NO_OPTS);
+
+	return plain ? plain : cplus_demangle_v3(name, DMGL_NO_OPTS);
+}
+
+/* The variants C1 and C2, or D1 and D2, are most C++ aliases, and need no demangling to compare. */
+static bool are_variants(const char *a, const char *b)
+{
+	size_t same = 0;
+
+	while (a[same] && a[same] == b[same])
+		same++;
+	if (!a[same] || !b[same])
+		return a[same] == b[same];
+	return same > 2 && a[1] == 'Z' && strchr("CD", a[same - 1]) &&
+	       strcmp(a + same + 1, b + same + 1) == 0;
+}
+
+static bool is_better_name(const char *later, const char *earlier)
+{
+	size_t later_underscores = strspn(later, "_"), earlier_underscores = strspn(earlier, "_");
+
+	if (later_underscores != earlier_underscores)
+		return later_underscores < earlier_underscores;
+	if (strlen(later) != strlen(earlier))
+		return strlen(later) > strlen(earlier);
+	/* Kernels before 4.17 have such an alias for each system call. */
+	return strncmp(earlier, "SyS", 3) == 0 || strncmp(earlier, "compat_SyS", 10) == 0;
+}
+
+bool symbol_is_better_alias(const struct symbol *later, const struct symbol *earlier)
+{
+	if (later->binding != earlier->binding)
+		return later->binding > earlier->binding;
+	if (are_variants(later->name, earlier->name))
+		return false;
+
+	AUTO_FREE char *later_plain = symbol_demangle(later->name);
+	AUTO_FREE char *earlier_plain = symbol_demangle(earlier->name);
+
+	return is_better_name(later_plain ? later_plain : later->name,
+			      earlier_plain ? earlier_plain : earlier->name);
+}
+
+enum { RADIX_BITS = 9, RADIX = 1 << RADIX_BITS };
+
+static void sort_by_digit(const struct symbols *symbols, unsigned shift, const uint32_t *from,
+			  uint32_t *to)
+{
+	uint32_t next[RADIX + 1] = { 0 };
+
+	vector_for_each(symbol, symbols)
+		next[(symbol->start >> shift) % RADIX + 1]++;
+	for (size_t digit = 1; digit < RADIX; digit++)
+		next[digit] += next[digit - 1];
+	for (size_t i = 0; i < symbols->count; i++)
+		to[next[(symbols->items[from[i]].start >> shift) % RADIX]++] = from[i];
+}
+
+/* A radix sort: qsort() would be most of the time that a large binary takes to load. */
+uint32_t *symbols_order(const struct symbols *symbols)
+{
+	AUTO_FREE uint32_t *order = calloc(symbols->count + 1, sizeof(*order));
+	AUTO_FREE uint32_t *spare = calloc(symbols->count + 1, sizeof(*spare));
+	uint64_t varying = 0;
+
+	if (!order || !spare || symbols->count >= INT32_MAX)
+		return NULL;
+	for (uint32_t i = 0; i < symbols->count; i++) {
+		order[i] = i;
+		varying |= symbols->items[i].start ^ symbols->items[0].start;
+	}
+	for (unsigned shift = 0; shift < 64; shift += RADIX_BITS) {
+		uint32_t *sorted = spare;
+
+		if ((varying >> shift) % RADIX == 0)
+			continue;
+		sort_by_digit(symbols, shift, order, sorted);
+		spare = order;
+		order = sorted;
+	}
+	return TAKE(order);
+}

@@ -1,0 +1,38 @@
+/* Named stretches of an image as their sources give them: unsorted, overlapping, with aliases. */
+#pragma once
+
+#include "base/vector.h"
+
+enum symbol_kind {
+	SYMBOL_FUNCTION,
+	SYMBOL_RESOLVER, /* an IFUNC */
+	SYMBOL_LABEL,	 /* a place in code with no type */
+	SYMBOL_VARIABLE,
+	SYMBOL_GENERATED, /* by a JIT compiler: a later one replaces it */
+	SYMBOL_PLT,	  /* named after its target */
+	SYMBOL_UNNAMED,
+};
+
+/* From the least to the most preferred. */
+enum symbol_binding { BINDING_WEAK, BINDING_LOCAL, BINDING_GLOBAL };
+
+struct symbol {
+	uint64_t start;
+	uint64_t end;	  /* with no size, how far it can reach at most */
+	const char *name; /* borrowed */
+	uint8_t kind, binding;
+	bool has_size;
+};
+
+struct symbols {
+	VECTOR_OF(struct symbol);
+};
+
+/* Whether perf names a place `later` and not `earlier`, when both or neither have a length. */
+bool symbol_is_better_alias(const struct symbol *later, const struct symbol *earlier);
+
+/* Indexes by start, equal ones in their order, for the caller to free. NULL if memory ran out. */
+uint32_t *symbols_order(const struct symbols *symbols);
+
+/* A C++ or Rust name with no parameters or hash, for the caller to free. NULL for other names. */
+char *symbol_demangle(const char *name);
