@@ -45,6 +45,13 @@ void text_add_decimal(struct text *text, uint64_t value, unsigned width, char pa
 	add_number(text, value, 10, width, pad);
 }
 
+void text_add_signed(struct text *text, int64_t value)
+{
+	if (value < 0)
+		text_add_char(text, '-');
+	text_add_decimal(text, value < 0 ? -(uint64_t)value : (uint64_t)value, 0, ' ');
+}
+
 void text_add_hex(struct text *text, uint64_t value, unsigned width, char pad)
 {
 	add_number(text, value, 16, width, pad);

@@ -47,7 +47,8 @@ static inline void text_add_char(struct text *text, char c)
 void text_repeat(struct text *text, char c, size_t times);
 /* Right-aligned in at least `width` columns, which are filled with `pad`. */
 void text_add_decimal(struct text *text, uint64_t value, unsigned width, char pad);
-/* The same in lower-case hexadecimal, with no prefix. */
+void text_add_signed(struct text *text, int64_t value);
+/* Like text_add_decimal(), in lower-case hexadecimal, with no prefix. */
 void text_add_hex(struct text *text, uint64_t value, unsigned width, char pad);
 void text_printf(struct text *text, const char *format, ...) PRINTF_LIKE(2, 3);
 void text_vprintf(struct text *text, const char *format, va_list args) PRINTF_LIKE(2, 0);

@@ -103,9 +103,7 @@ void json_unsigned(struct json *json, const char *key, uint64_t value)
 void json_signed(struct json *json, const char *key, int64_t value)
 {
 	json_key(json, key);
-	if (value < 0)
-		text_add_char(json->text, '-');
-	text_add_decimal(json->text, value < 0 ? -(uint64_t)value : (uint64_t)value, 0, ' ');
+	text_add_signed(json->text, value);
 }
 
 void json_double(struct json *json, const char *key, double value, int decimals)

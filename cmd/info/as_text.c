@@ -1,0 +1,330 @@
+#include <inttypes.h>
+#include <time.h>
+
+#include "base/cleanup.h"
+#include "cmd/info/info.h"
+#include "cmd/output/human.h"
+#include "cmd/output/table.h"
+#include "decoder/analysis/explain.h"
+#include "decoder/analysis/trace_setup.h"
+
+enum { LABEL_WIDTH = 10 };
+
+/* A label on the left, and beside it lines that are built up in `line`. */
+struct sheet {
+	struct output *out;
+	const char *label; /* for the next line only */
+	struct text line;
+};
+
+/* How much of `text` goes on a line: whole words, or one that is too long. */
+static size_t wrap_length(const char *text, size_t width)
+{
+	size_t length = strcspn(text, " ");
+
+	while (text[length]) {
+		size_t longer = length + 1 + strcspn(text + length + 1, " ");
+
+		if (longer > width)
+			break;
+		length = longer;
+	}
+	return length;
+}
+
+static void add_label(struct sheet *sheet)
+{
+	output_style(sheet->out, STYLE_BOLD);
+	text_printf(&sheet->out->text, "%-*s", LABEL_WIDTH, sheet->label);
+	output_style(sheet->out, STYLE_PLAIN);
+	sheet->label = "";
+}
+
+/* Prints the line, if it has anything. Only a terminal makes it wrap. */
+static void end_line(struct sheet *sheet, size_t indent)
+{
+	AUTO(text_deinit) struct text harmless = { 0 };
+	struct text *text = &sheet->out->text;
+	size_t columns = sheet->out->terminal.columns, margin = LABEL_WIDTH + indent;
+
+	display_add(&harmless, text_string(&sheet->line));
+	for (const char *rest = text_string(&harmless); *rest; rest += strspn(rest, " ")) {
+		size_t length = wrap_length(rest, columns > margin ? columns - margin : SIZE_MAX);
+
+		add_label(sheet);
+		text_repeat(text, ' ', indent);
+		text_add_bytes(text, rest, length);
+		text_add_char(text, '\n');
+		rest += length;
+	}
+	text->failed |= harmless.failed || sheet->line.failed;
+	text_clear(&sheet->line);
+}
+
+/* Adds to the line, after a comma unless it is the first. */
+static PRINTF_LIKE(2, 3) void add_item(struct sheet *sheet, const char *format, ...)
+{
+	va_list args;
+
+	text_add(&sheet->line, sheet->line.length ? ", " : "");
+	va_start(args, format);
+	text_vprintf(&sheet->line, format, args);
+	va_end(args);
+}
+
+static void add_count(struct sheet *sheet, uint64_t count, const char *one, const char *many)
+{
+	add_item(sheet, "%s %s", human_count(count).text, count == 1 ? one : many);
+}
+
+static void add_if_recorded(struct sheet *sheet, const char *prefix, const char *string)
+{
+	if (string && *string)
+		add_item(sheet, "%s%s", prefix, string);
+}
+
+static void print_file(struct sheet *sheet, const struct perf_file *file,
+		       const struct perf_read_summary *summary)
+{
+	sheet->label = "File";
+	add_item(sheet, "%s, %s", file->name, human_bytes(file->size).text);
+	if (file->form != PERF_FORM_FILE)
+		add_item(sheet, "%s form", info_form_name(file));
+	add_if_recorded(sheet, "unpacked from ", file->wrapper);
+	if (summary->by_type[PERF_RECORD_COMPRESSED] || summary->by_type[PERF_RECORD_COMPRESSED2])
+		add_item(sheet, "compressed records");
+	if (file->swapped != HOST_IS_BIG_ENDIAN)
+		add_item(sheet, "big-endian");
+	if (file->kcore_dir)
+		add_item(sheet, "with the kernel's code");
+	add_if_recorded(sheet, "written by perf ", file->features.perf_version);
+	end_line(sheet, 0);
+	sheet->label = "Partial";
+	if (summary->damage.kind != PERF_INTACT)
+		add_item(sheet, "%s", summary->damage.message);
+	end_line(sheet, 0);
+}
+
+static void print_machine(struct sheet *sheet, const struct perf_file *file)
+{
+	const struct perf_features *features = &file->features;
+
+	sheet->label = "Machine";
+	add_if_recorded(sheet, "", features->hostname);
+	add_if_recorded(sheet, "Linux ", features->os_release);
+	add_if_recorded(sheet, "", features->arch);
+	if (features->cpus_online)
+		add_count(sheet, features->cpus_online, "CPU", "CPUs");
+	if (features->total_memory_kb)
+		add_item(sheet, "%s of memory", human_bytes(features->total_memory_kb * 1024).text);
+	end_line(sheet, 0);
+	add_if_recorded(sheet, "", features->cpu_description);
+	add_if_recorded(sheet, "", info_microarchitecture(file) ?: features->cpuid);
+	end_line(sheet, 0);
+	sheet->label = "Command";
+	vector_for_each(word, &features->command_line)
+		text_printf(&sheet->line, strchr(*word, ' ') ? "%s'%s'" : "%s%s",
+			    sheet->line.length ? " " : "", *word);
+	end_line(sheet, 0);
+}
+
+static void add_date(struct sheet *sheet, const struct perf_features *features, uint64_t time)
+{
+	time_t seconds = (time_t)((features->clock.wall_ns + (time - features->clock.clock_ns)) /
+				  1000000000);
+	struct tm parts;
+	char date[64];
+
+	if (features->clock.present && gmtime_r(&seconds, &parts) &&
+	    strftime(date, sizeof(date), "%F %T UTC", &parts))
+		add_item(sheet, "begun %s", date);
+}
+
+static void print_duration(struct sheet *sheet, const struct perf_file *file,
+			   const struct overview *overview)
+{
+	sheet->label = "Duration";
+	if (overview->last_time) {
+		add_item(sheet, "%s, from ",
+			 human_duration(overview->last_time - overview->first_time).text);
+		human_add_time(&sheet->line, overview->first_time);
+		text_add(&sheet->line, " to ");
+		human_add_time(&sheet->line, overview->last_time);
+		add_date(sheet, &file->features, overview->first_time);
+	} else {
+		add_item(sheet, "unknown: the records have no times");
+	}
+	end_line(sheet, 0);
+}
+
+static void print_event(struct sheet *sheet, const struct perf_file *file,
+			const struct perf_event *event, const struct overview_event *counts)
+{
+	AUTO(text_deinit) struct text lines = { 0 };
+	const char *line;
+
+	add_item(sheet, "%s", event->name);
+	if (counts->samples)
+		add_count(sheet, counts->samples, "sample", "samples");
+	if (counts->lost_samples)
+		add_count(sheet, counts->lost_samples, "lost", "lost");
+	if (event->leader != event->index)
+		add_item(sheet, "in the group of %s", file->events.items[event->leader].name);
+	end_line(sheet, 0);
+	explain_event(&lines, file, event);
+	sheet->line.failed |= lines.failed;
+	for (size_t position = 0; (line = info_next_line(&lines, &position));) {
+		add_item(sheet, "%s", line);
+		end_line(sheet, 2);
+	}
+}
+
+static void print_trace(struct sheet *sheet, const struct perf_file *file,
+			const struct overview *overview)
+{
+	struct trace_setup setup = trace_setup_of(file);
+	size_t queues = overview->queues.count;
+
+	if (!setup.hardware)
+		return;
+	sheet->label = "Trace";
+	add_item(sheet, "%s of %s", human_bytes(overview->trace_bytes).text, setup.hardware);
+	if (queues) {
+		add_count(sheet, overview->trace_buffers, setup.is_snapshot ? "snapshot" : "buffer",
+			  setup.is_snapshot ? "snapshots" : "buffers");
+		text_printf(&sheet->line, " from %zu %s%s", queues,
+			    overview->queues.items[0].cpu < 0 ? "thread" : "CPU",
+			    human_plural(queues));
+	}
+	if (overview->trace_samples)
+		add_count(sheet, overview->trace_samples, "piece in a sample", "pieces in samples");
+	if (!setup.is_intel_pt)
+		add_item(sheet, "which ptdecode does not decode");
+	end_line(sheet, 0);
+	if (setup.address_filter.size)
+		add_item(sheet, "address filter: %.*s", (int)setup.address_filter.size,
+			 (const char *)setup.address_filter.data);
+	end_line(sheet, 0);
+}
+
+static void print_cpus(struct sheet *sheet, const struct overview *overview)
+{
+	const bool *seen = overview->cpus.items;
+
+	sheet->label = "On CPUs";
+	for (size_t first = 0, last; first < overview->cpus.count; first = last + 1) {
+		last = first;
+		if (!seen[first])
+			continue;
+		while (last + 1 < overview->cpus.count && seen[last + 1])
+			last++;
+		add_item(sheet, "%zu", first);
+		if (last > first)
+			text_printf(&sheet->line, "-%zu", last);
+	}
+	end_line(sheet, 0);
+}
+
+static void print_tasks(struct sheet *sheet, const struct overview *overview, uint64_t top)
+{
+	size_t shown = MIN(overview->tasks.count, top);
+
+	sheet->label = "Tasks";
+	add_count(sheet, overview->tasks.count, "thread in ", "threads in ");
+	text_printf(&sheet->line, "%s process%s", human_count(overview->process_count).text,
+		    overview->process_count == 1 ? "" : "es");
+	for (size_t i = 0; i < shown; i++) {
+		const struct overview_task *task = &overview->tasks.items[i];
+
+		text_printf(&sheet->line, "%s %s (%" PRId32 ")", i ? "," : ":",
+			    task->comm ? task->comm : "unnamed", task->tid);
+	}
+	if (shown < overview->tasks.count)
+		add_item(sheet, "...");
+	end_line(sheet, 0);
+}
+
+static void print_records(struct sheet *sheet, const struct perf_read_summary *summary)
+{
+	const char *separator = ":";
+
+	sheet->label = "Records";
+	add_item(sheet, "%s", human_count(summary->records).text);
+	for (uint32_t type = 0; type < PERF_RECORD_TYPE_COUNT; type++) {
+		if (!summary->by_type[type] || !perf_record_name(type))
+			continue;
+		text_printf(&sheet->line, "%s %s %s", separator,
+			    human_count(summary->by_type[type]).text, perf_record_name(type));
+		separator = ",";
+	}
+	if (summary->unknown)
+		add_count(sheet, summary->unknown, "of an unknown type", "of unknown types");
+	end_line(sheet, 0);
+}
+
+static void print_losses(struct sheet *sheet, const struct perf_file *file,
+			 const struct overview *overview)
+{
+	sheet->label = "Losses";
+	for (const struct loss_kind *kind = loss_kinds; kind->key; kind++) {
+		if (!loss_count(overview, kind))
+			continue;
+		add_item(sheet, "%s: %s", kind->label,
+			 human_count(loss_count(overview, kind)).text);
+		if (kind->cure)
+			text_printf(&sheet->line, " (%s)", kind->cure);
+		end_line(sheet, 0);
+	}
+	if (*sheet->label)
+		add_item(sheet, "none recorded");
+	if (*sheet->label && trace_setup_of(file).is_intel_pt)
+		text_add(&sheet->line, "; overflows inside the trace show when it is decoded");
+	end_line(sheet, 0);
+}
+
+static void print_binaries(struct sheet *sheet, const struct overview *overview, uint64_t top)
+{
+	AUTO(table_deinit) struct table table = { .indent = 2 };
+	size_t count = overview->binaries.count, shown = MIN(count, top);
+
+	sheet->label = "Binaries";
+	add_item(sheet, "%s, %s with a build-id", human_count(count).text,
+		 human_count(PARTITION_POINT(i, count, overview->binaries.items[i].build_id.size))
+			 .text);
+	if (shown < count)
+		text_add(&sheet->line, "; --top all lists them all");
+	end_line(sheet, 0);
+	table_add_column(&table, (struct table_column){ .style = STYLE_DIM });
+	table_add_column(&table, (struct table_column){ .shortening = SHORTEN_PATH });
+	for (size_t i = 0; i < shown; i++) {
+		const struct overview_binary *binary = &overview->binaries.items[i];
+		const struct perf_build_id *id = &binary->build_id;
+
+		human_add_hex_bytes(&sheet->line, (struct bytes){ id->bytes, id->size });
+		table_add(&table, id->size ? text_string(&sheet->line) : "-");
+		table_add(&table, binary->path);
+		text_clear(&sheet->line);
+	}
+	table_print(&table, sheet->out);
+}
+
+void info_print_text(struct output *out, const struct perf_file *file,
+		     const struct overview *overview, uint64_t top)
+{
+	struct sheet sheet = { out };
+
+	print_file(&sheet, file, &overview->summary);
+	print_machine(&sheet, file);
+	print_duration(&sheet, file, overview);
+	sheet.label = "Events";
+	vector_for_each(event, &file->events)
+		print_event(&sheet, file, event, &overview->events[event->index]);
+	print_trace(&sheet, file, overview);
+	print_cpus(&sheet, overview);
+	print_tasks(&sheet, overview, top);
+	print_records(&sheet, &overview->summary);
+	print_losses(&sheet, file, overview);
+	print_binaries(&sheet, overview, top);
+	out->text.failed |= sheet.line.failed;
+	text_deinit(&sheet.line);
+}

@@ -1,0 +1,369 @@
+#include "decoder/analysis/overview.h"
+
+#include "base/cleanup.h"
+#include "perfdata/bodies.h"
+
+#define KERNEL_NAME "[kernel.kallsyms]"
+
+/* A path can stand for several files, if the maps carry their own build-ids. */
+struct binary_key {
+	const char *path;
+	struct perf_build_id id;
+};
+
+static uint64_t hash_binary(struct binary_key key)
+{
+	return hash_combine(hash_string(key.path), hash_bytes(key.id.bytes, sizeof(key.id.bytes)));
+}
+
+static bool same_binary(struct binary_key a, struct binary_key b)
+{
+	return string_equal(a.path, b.path) &&
+	       memcmp(a.id.bytes, b.id.bytes, sizeof(a.id.bytes)) == 0;
+}
+
+DEFINE_MAP(mapping_counts, struct binary_key, uint64_t, hash_binary, same_binary);
+DEFINE_STRING_MAP(listed_ids, struct perf_build_id);
+DEFINE_U64_MAP(tasks_by_tid, struct overview_task);
+DEFINE_U64_MAP(queues_by_index, struct overview_queue);
+DEFINE_U64_MAP(pid_set, bool);
+
+struct gatherer {
+	struct overview *overview;
+	struct mapping_counts binaries;
+	struct listed_ids listed;
+	struct tasks_by_tid tasks;
+	struct queues_by_index queues;
+	struct overview_task nobody; /* takes what belongs to no task */
+	bool out_of_memory;
+};
+
+static void gatherer_deinit(struct gatherer *g)
+{
+	mapping_counts_deinit(&g->binaries);
+	listed_ids_deinit(&g->listed);
+	tasks_by_tid_deinit(&g->tasks);
+	queues_by_index_deinit(&g->queues);
+}
+
+static const char *keep(struct gatherer *g, const char *string)
+{
+	const char *copy = arena_strdup(&g->overview->arena, string);
+
+	g->out_of_memory |= !copy;
+	return copy ? copy : "";
+}
+
+static struct overview_task *task_of(struct gatherer *g, int32_t pid, int32_t tid)
+{
+	struct overview_task *task = tid < 0 ? NULL : tasks_by_tid_insert(&g->tasks, (uint64_t)tid);
+
+	if (!task) {
+		g->out_of_memory |= tid >= 0;
+		return &g->nobody;
+	}
+	task->pid = pid;
+	task->tid = tid;
+	if (!tid && !task->comm)
+		task->comm = "swapper";
+	return task;
+}
+
+static struct overview_task *running_task(struct gatherer *g, int32_t pid, int32_t tid)
+{
+	struct overview_task *task = task_of(g, pid, tid);
+
+	task->ran = true;
+	return task;
+}
+
+static void note_cpu(struct gatherer *g, int32_t cpu)
+{
+	if (cpu < 0)
+		return;
+	if (vector_extend_to(&g->overview->cpus, (size_t)cpu + 1))
+		g->overview->cpus.items[cpu] = true;
+	else
+		g->out_of_memory = true;
+}
+
+static void note_moment(struct gatherer *g, const struct perf_sample_id *id)
+{
+	struct overview *overview = g->overview;
+
+	/* Records that the recorder made up have no real time, and claim CPU 0. */
+	if (!id->time || id->time == UINT64_MAX)
+		return;
+	overview->first_time =
+		overview->first_time ? MIN(overview->first_time, id->time) : id->time;
+	overview->last_time = MAX(overview->last_time, id->time);
+	note_cpu(g, id->cpu);
+}
+
+static void count_binary(struct gatherer *g, struct binary_key key, uint64_t mappings)
+{
+	uint64_t *count = mapping_counts_find(&g->binaries, key);
+
+	if (!count) {
+		key.path = keep(g, key.path);
+		count = mapping_counts_insert(&g->binaries, key);
+	}
+	if (count)
+		*count += mappings;
+	else
+		g->out_of_memory = true;
+}
+
+static void note_listed_binaries(struct gatherer *g, const struct perf_features *features)
+{
+	vector_for_each(entry, &features->build_ids) {
+		struct perf_build_id *id = listed_ids_insert(&g->listed, entry->path);
+
+		if (id)
+			*id = entry->id;
+		g->out_of_memory |= !id;
+		count_binary(g, (struct binary_key){ entry->path, entry->id }, 0);
+	}
+}
+
+/* The functions down to note_record() are false for a malformed record. */
+
+static bool note_mmap(struct gatherer *g, const struct perf_record *record)
+{
+	struct perf_mmap map;
+
+	if (!perf_mmap_parse(record, &map))
+		return false;
+
+	/* The kernel's map has the name of a symbol appended. */
+	bool is_kernel = strncmp(map.path, KERNEL_NAME, strlen(KERNEL_NAME)) == 0;
+	struct binary_key key = { is_kernel ? KERNEL_NAME : map.path, map.build_id };
+	const struct perf_build_id *listed = listed_ids_find(&g->listed, key.path);
+
+	if (!map.has_build_id && listed)
+		key.id = *listed;
+	g->overview->losses.map_timeouts += map.timed_out;
+	if (map.executable)
+		count_binary(g, key, 1);
+	return true;
+}
+
+static bool note_comm(struct gatherer *g, const struct perf_record *record)
+{
+	struct perf_comm comm;
+
+	if (!perf_comm_parse(record, &comm))
+		return false;
+	task_of(g, comm.pid, comm.tid)->comm = keep(g, comm.name);
+	return true;
+}
+
+static bool note_fork(struct gatherer *g, const struct perf_record *record)
+{
+	struct perf_task fork;
+
+	if (!perf_task_parse(record, &fork))
+		return false;
+
+	const struct overview_task *parent =
+		tasks_by_tid_find(&g->tasks, (uint64_t)fork.parent_tid);
+	const char *inherited = parent ? parent->comm : NULL;
+
+	task_of(g, fork.pid, fork.tid)->comm = inherited;
+	return true;
+}
+
+static bool note_sample(struct gatherer *g, const struct perf_record *record)
+{
+	struct overview *overview = g->overview;
+	struct perf_sample sample;
+
+	if (!perf_sample_parse(record, &sample))
+		return false;
+	note_cpu(g, record->id.cpu);
+	overview->events[record->event->index].samples++;
+	running_task(g, record->id.pid, record->id.tid)->samples++;
+	overview->trace_samples += sample.aux.size > 0;
+	overview->trace_bytes += sample.aux.size;
+	return true;
+}
+
+static bool note_trace_start(struct gatherer *g, const struct perf_record *record)
+{
+	struct perf_itrace_start start;
+
+	return perf_itrace_start_parse(record, &start) && running_task(g, start.pid, start.tid);
+}
+
+static bool note_buffer(struct gatherer *g, const struct perf_record *record)
+{
+	struct perf_auxtrace auxtrace;
+
+	if (!perf_auxtrace_parse(record, &auxtrace))
+		return false;
+
+	struct overview_queue *queue = queues_by_index_insert(&g->queues, (uint32_t)auxtrace.idx);
+
+	if (queue)
+		*queue = (struct overview_queue){ auxtrace.idx, auxtrace.cpu, auxtrace.tid,
+						  queue->buffers + 1,
+						  queue->bytes + auxtrace.data.size };
+	g->out_of_memory |= !queue;
+	g->overview->trace_buffers++;
+	g->overview->trace_bytes += auxtrace.data.size;
+	note_cpu(g, auxtrace.cpu);
+	return true;
+}
+
+static bool note_aux(struct overview_losses *losses, const struct perf_record *record)
+{
+	struct perf_aux aux;
+
+	if (!perf_aux_parse(record, &aux))
+		return false;
+	losses->truncated_trace += (aux.flags & PERF_AUX_FLAG_TRUNCATED) != 0;
+	losses->partial_trace += (aux.flags & PERF_AUX_FLAG_PARTIAL) != 0;
+	losses->trace_collisions += (aux.flags & PERF_AUX_FLAG_COLLISION) != 0;
+	return true;
+}
+
+static bool note_lost(struct overview *overview, const struct perf_record *record)
+{
+	struct overview_losses *losses = &overview->losses;
+	struct overview_event *event = &overview->events[record->event->index];
+	struct perf_lost lost;
+
+	if (!perf_lost_parse(record, &lost))
+		return false;
+	if (record->type == PERF_RECORD_LOST) {
+		losses->records = add_saturating(losses->records, lost.count);
+	} else if (!lost.filtered) {
+		losses->samples = add_saturating(losses->samples, lost.count);
+		event->lost_samples = add_saturating(event->lost_samples, lost.count);
+	}
+	return true;
+}
+
+static bool note_record(struct gatherer *g, const struct perf_record *record)
+{
+	note_moment(g, &record->id);
+	switch (record->type) {
+	case PERF_RECORD_MMAP:
+	case PERF_RECORD_MMAP2:
+		return note_mmap(g, record);
+	case PERF_RECORD_COMM:
+		return note_comm(g, record);
+	case PERF_RECORD_FORK:
+		return note_fork(g, record);
+	case PERF_RECORD_SAMPLE:
+		return note_sample(g, record);
+	case PERF_RECORD_ITRACE_START:
+		return note_trace_start(g, record);
+	case PERF_RECORD_AUXTRACE:
+		return note_buffer(g, record);
+	case PERF_RECORD_AUX:
+		return note_aux(&g->overview->losses, record);
+	case PERF_RECORD_LOST:
+	case PERF_RECORD_LOST_SAMPLES:
+		return note_lost(g->overview, record);
+	case PERF_RECORD_SWITCH:
+	case PERF_RECORD_SWITCH_CPU_WIDE:
+		running_task(g, record->id.pid, record->id.tid)->switches++;
+		return true;
+	default:
+		return true;
+	}
+}
+
+static int compare_tasks(const void *a, const void *b)
+{
+	const struct overview_task *left = a, *right = b;
+
+	return COMPARE(right->samples, left->samples)	  ?:
+	       COMPARE(right->switches, left->switches) ?:
+	       COMPARE(right->ran, left->ran)		  ?:
+							     COMPARE(left->tid, right->tid);
+}
+
+static int compare_binaries(const void *a, const void *b)
+{
+	const struct overview_binary *left = a, *right = b;
+
+	return COMPARE(!left->build_id.size, !right->build_id.size) ?:
+	       strcmp(left->path, right->path)			    ?:
+	       memcmp(left->build_id.bytes, right->build_id.bytes, sizeof(left->build_id.bytes));
+}
+
+static int compare_queues(const void *a, const void *b)
+{
+	const struct overview_queue *left = a, *right = b;
+
+	return COMPARE(left->index, right->index);
+}
+
+/* False if memory ran out. */
+static bool make_lists(struct gatherer *g)
+{
+	AUTO(pid_set_deinit) struct pid_set pids = { 0 };
+	struct overview *overview = g->overview;
+	bool ok = !g->out_of_memory;
+
+	map_for_each(task, &g->tasks)
+		ok = ok && vector_push(&overview->tasks, task->value) &&
+		     (task->value.pid < 0 || pid_set_insert(&pids, (uint64_t)task->value.pid));
+	map_for_each(queue, &g->queues)
+		ok = ok && vector_push(&overview->queues, queue->value);
+	map_for_each(binary, &g->binaries)
+		ok = ok && vector_push(&overview->binaries,
+				       (struct overview_binary){ binary->key.path, binary->key.id,
+								 binary->value });
+	overview->process_count = pids.entries.count;
+	vector_sort(&overview->tasks, compare_tasks);
+	vector_sort(&overview->queues, compare_queues);
+	vector_sort(&overview->binaries, compare_binaries);
+	return ok;
+}
+
+static bool read_records(struct gatherer *g, const struct perf_file *file, struct error *err)
+{
+	struct perf_reader *reader = perf_reader_create(file, PERF_TIME_ORDER, err);
+	struct overview_losses *losses = &g->overview->losses;
+	struct perf_read_summary *summary = &g->overview->summary;
+	const struct perf_record *record;
+
+	if (!reader)
+		return false;
+	while (!g->out_of_memory && (record = perf_reader_next(reader)))
+		losses->malformed_records += !note_record(g, record);
+
+	bool ok = perf_reader_check(reader, err);
+
+	*summary = *perf_reader_summary(reader);
+	perf_reader_destroy(reader);
+	losses->malformed_records += summary->malformed;
+	losses->orphaned_records = summary->orphaned;
+	losses->throttles = summary->by_type[PERF_RECORD_THROTTLE];
+	losses->trace_errors = summary->by_type[PERF_RECORD_AUXTRACE_ERROR];
+	return ok;
+}
+
+bool overview_init(struct overview *overview, const struct perf_file *file, struct error *err)
+{
+	AUTO(gatherer_deinit) struct gatherer g = { .overview = overview };
+
+	*overview = (struct overview){ 0 };
+	overview->events =
+		arena_alloc(&overview->arena, file->events.count, sizeof(*overview->events));
+	g.out_of_memory = !overview->events;
+	note_listed_binaries(&g, &file->features);
+	return read_records(&g, file, err) && (make_lists(&g) || error_no_memory(err));
+}
+
+void overview_deinit(struct overview *overview)
+{
+	vector_deinit(&overview->cpus);
+	vector_deinit(&overview->tasks);
+	vector_deinit(&overview->binaries);
+	vector_deinit(&overview->queues);
+	arena_deinit(&overview->arena);
+}
