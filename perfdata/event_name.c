@@ -19,7 +19,7 @@ static const char *const hardware_names[] = {
 
 static const char *const software_names[] = {
 	"cpu-clock",	"task-clock",	"page-faults",	    "context-switches", "cpu-migrations",
-	"minor-faults", "major-faults", "alignment-faults", "emulation-faults", "dummy",
+	"minor-faults", "major-faults", "alignment-faults", "emulation-faults", "dummy"
 };
 
 static const char *const cache_names[] = {

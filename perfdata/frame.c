@@ -26,6 +26,18 @@ static uint64_t payload_size(const struct perf_record *record)
 	return 0;
 }
 
+/* As when perf's own messages went into the pipe too. */
+static bool is_text(struct cursor c)
+{
+	while (cursor_left(&c)) {
+		uint8_t byte = cursor_u8(&c);
+
+		if (byte != '\n' && byte != '\t' && (byte < ' ' || byte > '~'))
+			return false;
+	}
+	return true;
+}
+
 static void note_unreadable(struct perf_frames *frames, enum perf_frame frame,
 			    struct perf_damage *damage)
 {
@@ -34,6 +46,10 @@ static void note_unreadable(struct perf_frames *frames, enum perf_frame frame,
 	if (frame == PERF_FRAME_CUT && part->records_end == part->bytes.size)
 		perf_damage_note(damage, PERF_CUT_SHORT, part->name, perf_frames_offset(frames),
 				 "the last record is not whole");
+	else if (is_text(frames->rest))
+		perf_damage_note(
+			damage, PERF_BAD_RECORD, part->name, perf_frames_offset(frames),
+			"text follows the records; keep perf's standard error out of the file");
 	else
 		perf_damage_note(damage, PERF_BAD_RECORD, part->name, perf_frames_offset(frames),
 				 "what is there is no record, so the rest cannot be read");
