@@ -14,7 +14,8 @@ static const char trampoline_name[] = "__entry_SYSCALL_64_trampoline";
 static bool is_kernel_proper(const struct change *change)
 {
 	return change->kind == CHANGE_KERNEL_MAP && !change->map.image &&
-	       image_kind_of_path(change->name, true) == IMAGE_KERNEL;
+	       image_kind_of_path(change->name, true) == IMAGE_KERNEL &&
+	       !string_equal(change->name, trampoline_name);
 }
 
 static bool is_32_bit(const char *arch)
@@ -60,8 +61,7 @@ static bool map_kernel_proper(struct kernel *kernel, const struct binaries *bina
 		.kind = IMAGE_KERNEL,
 		.path = change->name,
 		.build_id = binaries_build_id(binaries, &map, KERNEL_NAME),
-		.start = map.start,
-		.size = map.size,
+		.start = map.pgoff, /* so that offsets are addresses, wherever the map starts */
 		.pgoff = map.pgoff,
 		.kcore_dir = file ? file->kcore_dir : NULL,
 		.release = file ? file->features.os_release : NULL,
