@@ -1,0 +1,41 @@
+/* The ELF files whose code runs. They are this machine's own, and are trusted to be sound. */
+#pragma once
+
+#include "base/cursor.h"
+#include "base/vector.h"
+
+struct binary {
+	const char *name;	/* as perf.data has it */
+	const char *symfs_path; /* below the folder of the case */
+	struct bytes bytes, build_id;
+	unsigned index;
+	bool is_kernel, has_fixed_address, has_interpreter;
+	uint64_t text_offset, text_size, text_address; /* the executable segment, in whole pages */
+	uint64_t span;				       /* of all segments, from address 0 */
+};
+
+struct binaries {
+	VECTOR_OF(struct binary *);
+	const char *root; /* if set, a file below this folder is named as if the folder were "/" */
+};
+
+/* Reads a file the first time that it is asked for. */
+struct binary *binaries_open(struct binaries *binaries, const char *path);
+
+/* Empty if there is no such section. */
+struct bytes binary_section(const struct binary *binary, const char *name);
+/* These take and give addresses as linked. They return 0 or NULL if there is no such symbol. */
+uint64_t binary_symbol_address(const struct binary *binary, const char *name);
+const char *binary_function_at(const struct binary *binary, uint64_t address);
+
+/* A binary's executable segment in some address space. */
+struct mapping {
+	const struct binary *binary;
+	uint64_t start;
+};
+
+/* What has to be added to an address as linked. */
+static inline uint64_t mapping_bias(const struct mapping *mapping)
+{
+	return mapping->start - mapping->binary->text_address;
+}

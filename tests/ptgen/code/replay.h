@@ -1,0 +1,31 @@
+/* Reads one execution log, block by block. */
+#pragma once
+
+#include "tests/ptgen/code/block.h"
+#include "tests/ptgen/code/layout.h"
+
+struct replay {
+	const char *path;
+	struct log_footer footer;
+	const struct log_map *maps;
+	const struct log_block *logged_blocks;
+	const struct log_event *events;
+	const uint8_t *lengths;
+
+	struct layout *layout;
+	struct block *blocks;
+
+	struct cursor stream;
+	uint64_t blocks_read, events_read;
+	uint64_t stack_slot; /* that the latest call or return touched, if the log says */
+};
+
+struct replay *replay_open(const char *path);
+/* Gives the code its addresses, adding to `layout` what it lacks. This comes before any reading. */
+void replay_place(struct replay *replay, struct layout *layout, struct binaries *binaries,
+		  struct random *random);
+
+/* The next block that was executed, or NULL after the last. */
+const struct block *replay_next_block(struct replay *replay);
+/* The next event of the system calls that have been passed, or NULL if there is none yet. */
+const struct log_event *replay_next_event(struct replay *replay);

@@ -1,0 +1,119 @@
+#include "tests/ptgen/machine/task.h"
+
+#include <inttypes.h>
+
+#include "tests/ptgen/support/fatal.h"
+
+enum { PERF_PID = 4000 };
+
+struct loader {
+	struct tasks *tasks;
+	struct binaries *binaries;
+	struct random *random;
+};
+
+/* `relative` is another thread of the process, or else its parent, or NULL. */
+static struct task *add_task(struct tasks *tasks, enum task_birth birth,
+			     const struct task *relative, bool is_thread)
+{
+	struct task *task = NEW(struct task);
+
+	ALLOCATED(vector_push(tasks, task));
+	task->index = tasks->count;
+	task->id.tid = PERF_PID + (int)task->index;
+	task->id.pid = is_thread ? relative->id.pid : task->id.tid;
+	task->parent_pid = is_thread  ? relative->parent_pid
+			   : relative ? relative->id.pid
+				      : PERF_PID;
+	task->birth = birth;
+	task->ancestor = birth == CLONED ? relative->ancestor : task;
+	task->ready_at = task->died_at = NEVER;
+	return task;
+}
+
+static void load_program(const struct loader *loader, struct task *task, struct replay *replay,
+			 struct layout *layout);
+
+static void load_offspring(const struct loader *loader, struct task *task,
+			   const struct replay *parent, const struct log_event *event)
+{
+	struct replay *replay =
+		replay_open(format_string("%s.%" PRIu64, parent->path, event->argument));
+	struct layout *layout = parent->layout;
+
+	if (event->kind == LOG_EXEC) {
+		load_program(loader, task, replay, layout_create(loader->random, NULL));
+		return;
+	}
+	if (event->kind == LOG_FORK)
+		layout = layout_fork(layout, replay->footer.inherited_maps);
+
+	struct task *child = add_task(loader->tasks, CLONED, task, event->kind == LOG_THREAD);
+
+	ALLOCATED(vector_push(&task->children, child));
+	load_program(loader, child, replay, layout);
+}
+
+static void load_program(const struct loader *loader, struct task *task, struct replay *replay,
+			 struct layout *layout)
+{
+	replay_place(replay, layout, loader->binaries, loader->random);
+	ALLOCATED(vector_push(&task->programs, replay));
+	task->replay = task->programs.items[0];
+	for (size_t i = 0; i < replay->footer.events; i++)
+		if (replay->events[i].kind != LOG_MMAP && replay->events[i].kind != LOG_WAIT)
+			load_offspring(loader, task, replay, &replay->events[i]);
+}
+
+void tasks_load(struct tasks *tasks, const char *log, enum task_birth birth,
+		struct binaries *binaries, struct random *random)
+{
+	const struct task *leader = birth == COMPANION ? tasks->items[0] : NULL;
+	const struct layout *model = leader ? leader->replay->layout : NULL;
+	struct task *task = add_task(tasks, birth, leader, leader != NULL);
+	struct layout *layout = layout_create(random, model);
+
+	load_program(&(struct loader){ tasks, binaries, random }, task, replay_open(log), layout);
+	if (model && strcmp(layout->program_name, model->program_name) != 0)
+		fatal("--threads needs logs of one program");
+}
+
+void task_begin_program(struct task *task)
+{
+	task->replay = task->programs.items[task->programs_begun++];
+	task->block = replay_next_block(task->replay);
+	if (task->follows_stack && !task->replay->footer.has_stack_slots)
+		fatal("%s was not made with stacks=on", task->replay->path);
+}
+
+void task_advance(struct task *task)
+{
+	const struct block *passed = task->block;
+	uint64_t slot = task->replay->stack_slot;
+
+	task->block = replay_next_block(task->replay);
+	task->block_progress = 0;
+	if (!task->block && passed->branch != SYSTEM_CALL)
+		fatal("%s does not end in a system call", task->replay->path);
+	if (task->block && task->follows_stack)
+		call_stack_follow(&task->stack, passed, slot, task->block->start);
+}
+
+void task_die(struct task *task, uint64_t now)
+{
+	task->died_at = now;
+	for (size_t i = task->children_born; i < task->children.count; i++)
+		task_die(task->children.items[i], now);
+}
+
+bool task_is_waiting(const struct task *task, const struct tasks *tasks, uint64_t now)
+{
+	for (size_t i = 0; task->latest_wait && i < tasks->count; i++) {
+		const struct task *other = tasks->items[i];
+
+		if (other->ancestor == task->ancestor && other->died_at > now &&
+		    (*vector_last(&other->programs))->footer.ended_at < task->latest_wait)
+			return true;
+	}
+	return false;
+}

@@ -1,0 +1,74 @@
+# ptgen, and the cases that it generates under $(BUILD)/cases: see ptdecode-testing(7).
+#
+# make cases                        the small cases, which the tests use
+# make build/cases/NAME/truth.json  any one case
+
+PTGEN := $(BUILD)/tests/ptgen
+PTGEN_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/ptgen/support/*.c)) \
+	$(addprefix $(BUILD)/base/,arena.o error.o map.o mapped_file.o text.o vector.o)
+PTGEN_SOURCES := $(wildcard $(addprefix tests/ptgen/,*.c code/*.c machine/*.c perf/*.c truth/*.c))
+PTLOG_SOURCES := $(wildcard tests/ptgen/plugin/*.c) tests/ptgen/code/branch.c \
+	tests/ptgen/support/fatal.c base/vector.c
+PTGEN_TOOLS := $(addprefix $(PTGEN)/,ptgen ptlog.so vmlinux iptlist iptblocks)
+PTGEN_PROGRAMS := $(patsubst tests/ptgen/%,$(PTGEN)/%, \
+	$(basename $(wildcard tests/ptgen/programs/*.c tests/ptgen/programs/*.cc)))
+PTGEN_PROGRAMS := $(foreach each,$(PTGEN_PROGRAMS),$(each)$(if $(filter lib%,$(notdir $(each))),.so))
+
+$(PTGEN)/ptgen: $(PTGEN_SOURCES:%.c=$(BUILD)/%.o) $(PTGEN_SUPPORT)
+	$(LINK) -o $@ $^ -lcapstone -lcrypto
+
+$(PTGEN)/iptlist $(PTGEN)/iptblocks: $(PTGEN)/%: $(PTGEN)/libipt/%.o $(PTGEN)/libipt/raw_input.o \
+		$(PTGEN_SUPPORT)
+	$(LINK) -o $@ $^ -lipt
+
+# What runs inside qemu takes no CFLAGS, which may ask for a sanitizer.
+$(PTGEN)/ptlog.so: $(PTLOG_SOURCES) $(wildcard tests/ptgen/plugin/*.h)
+	@mkdir -p $(@D)
+	$(CC) $(ALL_CPPFLAGS) $(WARNINGS) -Wno-conversion -O2 -pthread -shared -fPIC \
+		-fvisibility=hidden -o $@ $(PTLOG_SOURCES)
+
+# Every function of a traced program stays a function, and every call a call.
+TRACED_FLAGS = -g -O1 -fno-inline -pthread -Wall
+
+$(PTGEN)/programs/%: tests/ptgen/programs/%.c
+	@mkdir -p $(@D)
+	$(CC) $(TRACED_FLAGS) -o $@ $< -ldl
+
+$(PTGEN)/programs/%: tests/ptgen/programs/%.cc
+	@mkdir -p $(@D)
+	$(CXX) $(TRACED_FLAGS) -o $@ $<
+
+$(PTGEN)/programs/%.so: tests/ptgen/programs/%.c
+	@mkdir -p $(@D)
+	$(CC) $(TRACED_FLAGS) -shared -fPIC -o $@ $<
+
+$(PTGEN)/vmlinux: $(addprefix tests/ptgen/code/,vmlinux.S vmlinux.lds kernel_hooks.h)
+	@mkdir -p $(@D)
+	$(CC) -I. -c -o $@.o $<
+	$(LD) -T tests/ptgen/code/vmlinux.lds --build-id=sha1 -o $@ $@.o
+
+$(PTGEN)/logs/%.log: tests/ptgen/record $(PTGEN)/ptlog.so $(PTGEN_PROGRAMS)
+	tests/ptgen/record $(PTGEN) $*
+
+# $(call ptgen_case,LIST,NAME,WORKLOADS,OPTIONS) defines a case and adds it to a list. ptgen frees
+# nothing, so a sanitized build must not look for leaks.
+define PTGEN_CASE
+$1 += $(BUILD)/cases/$2/truth.json
+$(BUILD)/cases/$2/truth.json: $(PTGEN)/ptgen $(PTGEN)/vmlinux $(3:%=$(PTGEN)/logs/%.log)
+	@rm -rf $$(@D)
+	ASAN_OPTIONS=detect_leaks=0 $(PTGEN)/ptgen --out $$(@D) --raw --root $$(realpath $(PTGEN)) \
+		$4 $$(filter %.log,$$^)
+endef
+ptgen_case = $(eval $(PTGEN_CASE))
+
+include tests/ptgen/cases.mk
+
+# A rule's recipe that makes its arguments on all cores, unless make was given -j itself.
+make_in_parallel = $(MAKE) --no-print-directory -s $(if $(filter -j%,$(MAKEFLAGS)),,-j$$(nproc)) $1
+
+.PHONY: cases
+.SECONDARY: $(PTGEN_PROGRAMS)
+TEST_TOOLS += cases
+
+cases: $(PTGEN_SUPPORT)
+	+@$(call make_in_parallel,$(PTGEN_TOOLS) $(SMALL_CASES))
