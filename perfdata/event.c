@@ -1,9 +1,44 @@
 #include "base/cleanup.h"
-#include "perfdata/frame.h"
 #include "perfdata/limits.h"
 #include "perfdata/load.h"
 
 DEFINE_U64_MAP(pmu_names, const char *);
+
+enum { WORD_SIZE = 8 };
+
+/* Gives the next word to a field, if the event has it. Returns its offset. */
+static uint8_t place(struct perf_id_layout *layout, uint64_t fields, uint64_t field)
+{
+	uint8_t offset = layout->size;
+
+	if (fields & field)
+		layout->size += WORD_SIZE;
+	return offset;
+}
+
+/* A sample starts with the fields that end other records, but has the identifier first. */
+static struct perf_id_layout lay_out(uint64_t fields, bool of_sample)
+{
+	uint64_t sample_fields = of_sample ? fields : 0;
+	struct perf_id_layout layout = {
+		.present = fields & (PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID |
+				     PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU),
+	};
+
+	place(&layout, sample_fields, PERF_SAMPLE_IDENTIFIER);
+	place(&layout, sample_fields, PERF_SAMPLE_IP);
+	layout.tid = place(&layout, fields, PERF_SAMPLE_TID);
+	layout.time = place(&layout, fields, PERF_SAMPLE_TIME);
+	place(&layout, sample_fields, PERF_SAMPLE_ADDR);
+	layout.id = place(&layout, fields, PERF_SAMPLE_ID);
+	layout.stream_id = place(&layout, fields, PERF_SAMPLE_STREAM_ID);
+	layout.cpu = place(&layout, fields, PERF_SAMPLE_CPU);
+	if (fields & PERF_SAMPLE_IDENTIFIER) {
+		layout.present |= PERF_SAMPLE_ID;
+		layout.id = of_sample ? 0 : place(&layout, fields, PERF_SAMPLE_IDENTIFIER);
+	}
+	return layout;
+}
 
 bool perf_events_add_id(struct perf_events *events, size_t event, uint64_t id, struct error *err)
 {
@@ -44,6 +79,9 @@ bool perf_events_add(struct perf_file *file, struct cursor attr, struct cursor i
 		.group_size = 1,
 	};
 
+	event.sample_start = lay_out(event.attr.sample_type, true);
+	if (event.attr.sample_id_all)
+		event.trailer = lay_out(event.attr.sample_type, false);
 	if (!own_ids || !vector_push(events, event))
 		return error_no_memory(err);
 	for (size_t i = 0; i < id_count; i++) {
@@ -98,25 +136,19 @@ static void mark_branch_counters(struct perf_events *events)
 		event->logs_branch_counters = events->items[event->leader].logs_branch_counters;
 }
 
-/* The number of the word with the id, given which fields come between it and the record's edge. */
-static unsigned id_word(uint64_t fields, uint64_t nearer_the_edge)
-{
-	if (fields & PERF_SAMPLE_IDENTIFIER)
-		return 1;
-	if (!(fields & PERF_SAMPLE_ID))
-		return 0;
-	return 1 + (unsigned)__builtin_popcountll(fields & nearer_the_edge);
-}
-
 static unsigned sample_id_word(const struct perf_event *event)
 {
-	return id_word(event->attr.sample_type,
-		       PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR);
+	const struct perf_id_layout *layout = &event->sample_start;
+
+	return layout->present & PERF_SAMPLE_ID ? 1u + layout->id / WORD_SIZE : 0;
 }
 
 static unsigned trailer_id_word(const struct perf_event *event)
 {
-	return id_word(perf_trailer_fields(event), PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU);
+	const struct perf_id_layout *layout = &event->trailer;
+
+	return layout->present & PERF_SAMPLE_ID ? (unsigned)(layout->size - layout->id) / WORD_SIZE
+						: 0;
 }
 
 static bool locate_ids(struct perf_file *file, struct error *err)
@@ -137,7 +169,8 @@ static bool locate_ids(struct perf_file *file, struct error *err)
 				"they do not all have an id in the same place; record again "
 				"with perf record --sample-identifier",
 				file->events.count);
-		if (perf_trailer_fields(event) != perf_trailer_fields(first))
+		if (event->trailer.present != first->trailer.present ||
+		    event->trailer.size != first->trailer.size)
 			file->trailers_alike = false;
 	}
 	return true;
@@ -150,7 +183,7 @@ static bool has_timed_sideband(const struct perf_events *events)
 	vector_for_each(event, events) {
 		const struct perf_attr *attr = &event->attr;
 
-		if (perf_trailer_fields(event) & PERF_SAMPLE_TIME)
+		if (event->trailer.present & PERF_SAMPLE_TIME)
 			some_event_is_timed = true;
 		else if (attr->mmap || attr->mmap2 || attr->comm || attr->task)
 			return false;

@@ -32,6 +32,13 @@ struct perf_attr {
 	bool defer_callchain, defer_output;
 };
 
+/* Where the fields of a sample_id lie, worked out once. For perfdata/ itself. */
+struct perf_id_layout {
+	uint32_t present; /* as in perf_sample_id */
+	uint8_t size;
+	uint8_t tid, time, id, stream_id, cpu; /* offsets */
+};
+
 struct perf_event {
 	struct perf_attr attr;
 	size_t index;	  /* in the file's events */
@@ -43,6 +50,7 @@ struct perf_event {
 	size_t leader, group_size;
 	const char *group_name;	   /* NULL if it has none */
 	bool logs_branch_counters; /* some member of its group asked for them */
+	struct perf_id_layout sample_start, trailer;
 };
 
 /* One opening of an event, on one CPU or for one thread. */

@@ -1,6 +1,7 @@
 #include "perfdata/frame.h"
 
 #include "perfdata/limits.h"
+#include "perfdata/sample.h"
 
 struct perf_frames perf_frames_of(const struct perf_file *file, size_t part_index)
 {
@@ -89,37 +90,40 @@ bool perf_frames_next(struct perf_frames *frames, struct perf_record *record,
 
 static const struct perf_sample_id no_sample_id = { .pid = -1, .tid = -1, .cpu = -1 };
 
-/* A sample has these fields in the same order as a trailer, with others in between. */
-static ALWAYS_INLINE bool read_sample_id(struct cursor c, uint64_t fields, bool is_sample,
-					 struct perf_sample_id *id)
+static int32_t load_i32(const uint8_t *at, bool swapped)
 {
-	if (is_sample && (fields & PERF_SAMPLE_IDENTIFIER))
-		id->id = cursor_u64(&c);
-	if (fields & PERF_SAMPLE_IP)
-		cursor_skip(&c, sizeof(uint64_t));
-	if (fields & PERF_SAMPLE_TID) {
-		id->pid = (int32_t)cursor_u32(&c);
-		id->tid = (int32_t)cursor_u32(&c);
-	}
-	if (fields & PERF_SAMPLE_TIME)
-		id->time = cursor_u64(&c);
-	if (fields & PERF_SAMPLE_ADDR)
-		cursor_skip(&c, sizeof(uint64_t));
-	if (fields & PERF_SAMPLE_ID)
-		id->id = cursor_u64(&c);
-	if (fields & PERF_SAMPLE_STREAM_ID)
-		id->stream_id = cursor_u64(&c);
-	if (fields & PERF_SAMPLE_CPU) {
-		id->cpu = (int32_t)cursor_u32(&c);
-		cursor_skip(&c, sizeof(uint32_t));
-	}
-	if (!is_sample && (fields & PERF_SAMPLE_IDENTIFIER))
-		id->id = cursor_u64(&c);
+	uint32_t value;
 
-	id->present = fields & PERF_TRAILER_FIELDS & ~(uint32_t)PERF_SAMPLE_IDENTIFIER;
-	if (fields & PERF_SAMPLE_IDENTIFIER)
-		id->present |= PERF_SAMPLE_ID;
-	return !cursor_overran(&c) && perf_cpu_is_allowed(id->cpu);
+	memcpy(&value, at, sizeof(value));
+	return (int32_t)(swapped ? __builtin_bswap32(value) : value);
+}
+
+static uint64_t load_u64(const uint8_t *at, bool swapped)
+{
+	return perf_word((struct perf_words){ at, 1, swapped }, 0);
+}
+
+/* The layout's bytes are there, which spares a check for each field of each record. */
+static ALWAYS_INLINE bool read_sample_id(const uint8_t *bytes, const struct perf_id_layout *layout,
+					 struct perf_record *record)
+{
+	struct perf_sample_id *id = &record->id;
+	bool swapped = record->swapped;
+
+	id->present = layout->present;
+	if (layout->present & PERF_SAMPLE_TID) {
+		id->pid = load_i32(bytes + layout->tid, swapped);
+		id->tid = load_i32(bytes + layout->tid + sizeof(id->pid), swapped);
+	}
+	if (layout->present & PERF_SAMPLE_TIME)
+		id->time = load_u64(bytes + layout->time, swapped);
+	if (layout->present & PERF_SAMPLE_ID)
+		id->id = load_u64(bytes + layout->id, swapped);
+	if (layout->present & PERF_SAMPLE_STREAM_ID)
+		id->stream_id = load_u64(bytes + layout->stream_id, swapped);
+	if (layout->present & PERF_SAMPLE_CPU)
+		id->cpu = load_i32(bytes + layout->cpu, swapped);
+	return perf_cpu_is_allowed(id->cpu);
 }
 
 /* The event whose id is `offset` bytes into the body. Id 0 marks a record that perf made up. */
@@ -140,7 +144,8 @@ static enum perf_identity identify_sample(const struct perf_file *file, struct p
 		event = event_at(file, record, (file->sample_id_word - 1) * sizeof(uint64_t));
 	if (!event)
 		return PERF_ORPHANED;
-	if (!read_sample_id(perf_record_cursor(record), event->attr.sample_type, true, &record->id))
+	if (record->body.size < event->sample_start.size ||
+	    !read_sample_id(record->body.data, &event->sample_start, record))
 		return PERF_MALFORMED;
 	record->event = event;
 	return PERF_IDENTIFIED;
@@ -158,14 +163,11 @@ static enum perf_identity identify_other(const struct perf_file *file, struct pe
 		event = file->events.items;
 	if (!event)
 		return PERF_ORPHANED;
-
-	uint64_t fields = perf_trailer_fields(event);
-	size_t trailer = (size_t)__builtin_popcountll(fields) * sizeof(uint64_t);
-
-	if (!read_sample_id(cursor_window(perf_record_cursor(record), size - trailer, trailer),
-			    fields, false, &record->id))
+	if (size < event->trailer.size ||
+	    !read_sample_id(record->body.data + size - event->trailer.size, &event->trailer,
+			    record))
 		return PERF_MALFORMED;
-	record->body.size -= trailer;
+	record->body.size -= event->trailer.size;
 	record->event = event;
 	return PERF_IDENTIFIED;
 }

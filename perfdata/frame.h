@@ -57,15 +57,3 @@ enum perf_identity { PERF_IDENTIFIED, PERF_NOT_OF_KERNEL, PERF_MALFORMED, PERF_O
 
 /* Sets a record's `event` and `id`, and takes the sample_id off its `body`. */
 enum perf_identity perf_record_identify(const struct perf_file *file, struct perf_record *record);
-
-/* The fields that a sample_id can have. */
-enum {
-	PERF_TRAILER_FIELDS = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID |
-			      PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER,
-};
-
-/* Those that end the event's records other than samples. */
-static inline uint64_t perf_trailer_fields(const struct perf_event *event)
-{
-	return event->attr.sample_id_all ? event->attr.sample_type & PERF_TRAILER_FIELDS : 0;
-}

@@ -150,6 +150,18 @@ static void take_fixed_fields(struct cursor *c, const struct perf_attr *attr,
 		sample->period = attr->freq || !attr->sample_period ? 1 : attr->sample_period;
 }
 
+/* Clearing the whole struct compiles to `rep stos`, which takes longer than all the parsing. */
+static void clear_optional_fields(struct perf_sample *sample)
+{
+	sample->counters = (struct perf_counters){ 0 };
+	sample->callchain = (struct perf_words){ 0 };
+	sample->branches = (struct perf_branch_stack){ 0 };
+	sample->user_regs = sample->interrupt_regs = (struct perf_regs){ 0 };
+	sample->raw = sample->user_stack = sample->aux = (struct bytes){ 0 };
+	sample->user_stack_capacity = 0;
+	sample->weight = sample->weight2 = sample->weight3 = 0;
+}
+
 enum fit { TOO_SHORT, EXACT, BYTES_LEFT };
 
 static enum fit take_fields(const struct perf_record *record, bool empty_has_index,
@@ -159,7 +171,8 @@ static enum fit take_fields(const struct perf_record *record, bool empty_has_ind
 	uint64_t fields = attr->sample_type;
 	struct cursor c = perf_record_cursor(record);
 
-	*sample = (struct perf_sample){ .present = fields & PERF_SAMPLE_KNOWN };
+	clear_optional_fields(sample);
+	sample->present = fields & PERF_SAMPLE_KNOWN;
 	take_fixed_fields(&c, attr, sample);
 	if (fields & PERF_SAMPLE_READ)
 		perf_counters_take(&c, attr->read_format, &sample->counters);

@@ -72,6 +72,22 @@ static void every_field_of_a_sample_is_found(void **state)
 	assert_string_equal(s.aux.data, "aux");
 }
 
+static void what_was_not_recorded_is_empty(void **state)
+{
+	AUTO_BUILDER(b);
+	struct perf_sample s;
+
+	b.attrs[0].sample_type = 0;
+	perf_builder_begin(&b, PERF_RECORD_SAMPLE, 0);
+	memset(&s, 0xff, sizeof(s));
+	PARSE(perf_sample_parse, &b, 0, &s);
+	assert_false(s.present || s.ip || s.addr || s.counters.count || s.callchain.count);
+	assert_false(s.raw.size || s.branches.count || s.user_regs.mask || s.interrupt_regs.mask);
+	assert_false(s.user_stack.size || s.user_stack_capacity || s.aux.size);
+	assert_false(s.weight || s.weight2 || s.weight3 || s.data_src || s.code_page_size);
+	assert_int_equal(s.period, 1);
+}
+
 static void an_empty_branch_stack_may_lack_its_index(void **state)
 {
 	for (int has_index = 0; has_index < 2; has_index++) {
@@ -291,6 +307,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		IN_BOTH_ORDERS(every_field_of_a_sample_is_found),
+		cmocka_unit_test(what_was_not_recorded_is_empty),
 		cmocka_unit_test(an_empty_branch_stack_may_lack_its_index),
 		cmocka_unit_test(an_unknown_field_that_takes_room_is_not_guessed_at),
 		IN_BOTH_ORDERS(mappings_are_parsed),
