@@ -97,7 +97,7 @@ bool kernel_init(struct kernel *kernel, struct spaces *spaces, const struct bina
 	vector_for_each(change, &journal->changes)
 		if (is_kernel_proper(change))
 			return map_kernel_proper(kernel, binaries, change, file);
-	if (assumed || kernel->has_kcore || build_id_table_find(&binaries->build_ids, KERNEL_NAME))
+	if (assumed || kernel->has_kcore)
 		return map_kernel_proper(kernel, binaries, &unrecorded, file);
 	return true;
 }

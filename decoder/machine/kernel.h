@@ -22,7 +22,7 @@ struct kernel {
 
 /*
  * Maps the kernel proper, for all time, from its map in `journal`. Without one it is mapped only
- * if `assumed`, or if the file has other evidence of it. `file` may be NULL.
+ * if `assumed`, or if the file comes with a kcore. `file` may be NULL.
  */
 bool kernel_init(struct kernel *kernel, struct spaces *spaces, const struct binaries *binaries,
 		 const struct journal *journal, const struct perf_file *file, bool assumed);

@@ -95,7 +95,13 @@ static void a_map_with_hidden_addresses_covers_the_upper_half(void **state)
 
 static void with_no_map_there_is_no_kernel(void **state)
 {
-	const struct machine *m = sideband_seal(*state);
+	struct sideband *s = *state;
+	struct perf_build_id_entry listed = { KERNEL, { { 1 }, 20 }, -1, PERF_CPUMODE_KERNEL };
+
+	/* A build-id does not say where the kernel was loaded. */
+	assert_true(vector_push(&s->file.features.build_ids, listed));
+
+	const struct machine *m = sideband_seal(s);
 
 	assert_null(machine_kernel_image(m));
 	assert_int_equal(machine_kernel_function(m, "__switch_to"), 0);
@@ -106,6 +112,19 @@ static void a_supplied_kernel_needs_no_map(void **state)
 	give_kallsyms(*state);
 	machine_assume_kernel(sideband_machine(*state));
 	assert_string_equal(symbol_at(sideband_seal(*state), 0xffffffff81001234, 1), "__switch_to");
+}
+
+static void a_kcore_stands_behind_every_kernel_address(void **state)
+{
+	struct sideband *s = *state;
+
+	s->file.kcore_dir = s->folder;
+	feed_mmap(s, 0, -1, TEXT, 0x2000, TEXT, KERNEL "_text");
+
+	const struct mapping *mapping = kernel_at(sideband_seal(s), MODULES, 1);
+
+	assert_ptr_equal(mapping->image, machine_kernel_image(s->machine));
+	assert_int_equal(mapping_offset_of(mapping, MODULES), MODULES);
 }
 
 static void a_32_bit_kernel_begins_where_its_maps_do(void **state)
@@ -211,6 +230,7 @@ int main(void)
 		sideband_test(a_map_with_hidden_addresses_covers_the_upper_half),
 		sideband_test(with_no_map_there_is_no_kernel),
 		sideband_test(a_supplied_kernel_needs_no_map),
+		sideband_test(a_kcore_stands_behind_every_kernel_address),
 		sideband_test(a_32_bit_kernel_begins_where_its_maps_do),
 		sideband_test(an_entry_trampoline_is_a_view_of_the_kernel),
 		sideband_test(poked_code_is_read_as_it_was_at_each_time),
