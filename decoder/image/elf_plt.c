@@ -108,6 +108,14 @@ bool elf_assume_plt(const struct elf_file *file, struct symbols *out)
 	return true;
 }
 
+/* Callers know a function by the name that is exported, even if that is weak. */
+static bool is_better_target(const struct symbol *later, const struct symbol *earlier)
+{
+	if ((later->binding == BINDING_LOCAL) != (earlier->binding == BINDING_LOCAL))
+		return earlier->binding == BINDING_LOCAL;
+	return symbol_is_better_alias(later, earlier);
+}
+
 static bool index_resolvers(struct plt_reader *reader, const struct symbols *symbols)
 {
 	vector_for_each(symbol, symbols) {
@@ -118,7 +126,7 @@ static bool index_resolvers(struct plt_reader *reader, const struct symbols *sym
 
 		if (!best)
 			return false;
-		if (!best->name || symbol_is_better_alias(symbol, best))
+		if (!best->name || is_better_target(symbol, best))
 			*best = *symbol;
 	}
 	return true;

@@ -21,7 +21,7 @@ enum image_kind {
 	IMAGE_VDSO,
 	/*
 	 * "[kernel.kallsyms]" and a reference symbol, whose run-time address is the recorded pgoff.
-	 * The map normally starts at that symbol, so offsets are run-time addresses.
+	 * Offsets are run-time addresses: map it with pgoff = start, as it normally is.
 	 */
 	IMAGE_KERNEL,
 	/* A .ko path or "[name]". Its pgoff is 0, so offsets count from the start of its map. */

@@ -24,7 +24,6 @@ struct kernel_loader {
 	const struct image_spec *spec;
 	struct search *search;
 	const char *reference; /* the symbol that was at pgoff, or NULL if that is not known */
-	uint64_t bias;	       /* from run-time addresses to offsets */
 };
 
 static bool open_kcore(struct kernel_loader *loader, const char *folder)
@@ -42,7 +41,6 @@ static bool open_kcore(struct kernel_loader *loader, const char *folder)
 	search_note(loader->search, path, IMAGE_VERIFIED, "");
 	contents_found(contents, loader->search, path);
 	contents->memory = &contents->kcore;
-	contents->memory_bias = loader->bias;
 	return true;
 }
 
@@ -74,7 +72,7 @@ static void open_kallsyms(struct kernel_loader *loader, const char *path, enum i
 		return;
 	}
 	search_note(loader->search, path, status, "");
-	if (!kallsyms_select(kallsyms, slide ? "" : NULL, slide + loader->bias, &contents->listed))
+	if (!kallsyms_select(kallsyms, slide ? "" : NULL, slide, &contents->listed))
 		loader->search->failed = true;
 	/* Modules do not move with the kernel, so another boot says nothing of them. */
 	if (slide)
@@ -159,7 +157,7 @@ static void open_vmlinux(struct kernel_loader *loader)
 		contents->caveat = "its vmlinux has no reference symbol, so the start of .text "
 				   "stands in for it; pass an unstripped one with --vmlinux";
 	}
-	contents->placement.bias = loader->spec->pgoff - linked + loader->bias;
+	contents->placement.bias = loader->spec->pgoff - linked;
 	if (contents->memory)
 		return;
 	contents_found(contents, search, path);
@@ -229,7 +227,6 @@ void load_kernel(struct contents *contents, const struct image_spec *spec, struc
 		.spec = spec,
 		.search = search,
 		.reference = spec->pgoff && bracket && bracket[1] ? bracket + 1 : NULL,
-		.bias = spec->pgoff - spec->start,
 	};
 
 	open_given_files(&loader);

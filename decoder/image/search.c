@@ -127,10 +127,10 @@ bool search_accept(struct search *search, const char *path, struct elf_file *fil
 {
 	struct error err;
 
-	if (*search->build_id && !hex_id_matches(file->id.digits, search->build_id)) {
-		search_note(search, path, IMAGE_DIFFERENT, file->id.digits);
-	} else if (!elf_file_holds_code(file, &err)) {
+	if (!elf_file_holds_code(file, &err)) {
 		search_note(search, path, IMAGE_UNREADABLE, err.message);
+	} else if (*search->build_id && !hex_id_matches(file->id.digits, search->build_id)) {
+		search_note(search, path, IMAGE_DIFFERENT, file->id.digits);
 	} else {
 		search_note(search, path, *search->build_id ? IMAGE_VERIFIED : IMAGE_UNVERIFIABLE,
 			    "");

@@ -132,7 +132,6 @@ static struct image_spec essence(const struct image_spec *spec)
 	case IMAGE_KERNEL:
 		key.kcore_dir = spec->kcore_dir;
 		key.release = spec->release;
-		key.start = spec->start;
 		key.pgoff = spec->pgoff;
 		break;
 	case IMAGE_MODULE:

@@ -26,7 +26,7 @@ struct image_spec {
 	const char *path;      /* as recorded: "/bin/ls", "[vdso]", "[kernel.kallsyms]_text" */
 	struct bytes build_id; /* none if it was not recorded; it may be padded with zeros */
 
-	/* IMAGE_KERNEL and IMAGE_MODULE: the recorded map. IMAGE_BYTES: `size` alone. */
+	/* IMAGE_MODULE: the recorded map. IMAGE_KERNEL: `pgoff` alone. IMAGE_BYTES: `size`. */
 	uint64_t start, size, pgoff;
 	const char *kcore_dir; /* IMAGE_KERNEL: the recording's folder of that name, or NULL */
 	const char *release;   /* IMAGE_KERNEL: as uname -r gave it, or NULL */
