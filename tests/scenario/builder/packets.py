@@ -9,6 +9,7 @@ TIP, TIP_PGE, TIP_PGD, FUP = 0x0D, 0x11, 0x01, 0x1D
 # The payload bytes of each IP compression form, in the order in which they are tried.
 IP_BYTES = {1: 2, 2: 4, 3: 6, 4: 6, 6: 8}
 SIGN_EXTENDED = 3
+FULL_FORMS = (3, 6)
 SHORT_TNT_BITS, LONG_TNT_BITS = 6, 47
 EXEC_MODES = {"16": 0, "64": 1, "32": 2}
 TSX_STATES = {"commit": 0, "begin": 1, "abort": 2}
@@ -35,6 +36,8 @@ class PacketWriter:
         self.labels = labels
         self.data = bytearray()
         self.last_ip = 0
+        # perf and libipt differ on the last IP after PSB and OVF, so the next is sent whole.
+        self.wants_full_ip = False
         self.block_item_size = 8
         # The config terms without which there could not be such packets.
         self.terms: set[str] = set()
@@ -50,11 +53,12 @@ class PacketWriter:
             self.data += u8(opcode)
             return
         address = self.labels.address(target)
-        for tried in [number(one_of(form, *map(str, IP_BYTES)))] if form else IP_BYTES:
+        usual = FULL_FORMS if self.wants_full_ip else IP_BYTES
+        for tried in [number(one_of(form, *map(str, IP_BYTES)))] if form else usual:
             payload = address % 256 ** IP_BYTES[tried]
             if decompress_ip(tried, payload, self.last_ip) == address:
                 self.data += u8(opcode | tried << 5) + unsigned(IP_BYTES[tried], payload)
-                self.last_ip = address
+                self.last_ip, self.wants_full_ip = address, False
                 return
         raise ScenarioError(f"form {form} cannot give {address:#x} after {self.last_ip:#x}")
 
@@ -66,7 +70,7 @@ class PacketWriter:
 
     def do_psb(self) -> None:
         self.data += u8(EXTENDED, 0x82) * 8
-        self.last_ip = 0
+        self.last_ip, self.wants_full_ip = 0, True
 
     def do_psbend(self) -> None:
         self.extended(0x23)
@@ -85,6 +89,7 @@ class PacketWriter:
 
     def do_ovf(self) -> None:
         self.extended(0xF3)
+        self.wants_full_ip = True
 
     def do_stop(self) -> None:
         self.extended(0x83)

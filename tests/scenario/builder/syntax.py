@@ -6,7 +6,7 @@ import itertools
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 
 class ScenarioError(Exception):
@@ -46,23 +46,22 @@ def items(text: str) -> list[str]:
 
 
 def expand_repeats(text: str) -> str:
-    count = 1
-    while count:
-        text, count = re.subn(r"\(([^()]*)\)\*(\d+)", lambda m: f"{m[1]} " * int(m[2]), text)
+    while repeat := re.search(r"\(([^()]*)\)\*(\d+)", text):
+        text = text[:repeat.start()] + f"{repeat[1]} " * int(repeat[2]) + text[repeat.end():]
     return text
 
 
 def read_statements(text: str, file_name: str) -> list[Statement]:
-    statements: list[Statement] = []
+    groups: list[tuple[int, list[str]]] = []
     for number, line in enumerate(text.splitlines(), 1):
         line = expand_repeats(re.sub(r"(^|\s)#.*", "", line)).rstrip()
         if not line:
             continue
-        if line[0].isspace() and statements:
-            statements[-1] = replace(statements[-1], text=f"{statements[-1].text}\n{line.strip()}")
-        else:
-            statements.append(Statement(*split_keyword(line), f"{file_name}:{number}"))
-    return statements
+        if not (line[0].isspace() and groups):
+            groups.append((number, []))
+        groups[-1][1].append(line.strip())
+    return [Statement(*split_keyword("\n".join(lines)), f"{file_name}:{number}")
+            for number, lines in groups]
 
 
 def variants(name: str, statements: list[Statement]) -> Iterator[Source]:

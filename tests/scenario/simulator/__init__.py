@@ -1,0 +1,1 @@
+"""Writes random scenarios: what a simulated machine ran is what they expect."""
