@@ -12,23 +12,30 @@ struct loader {
 	struct random *random;
 };
 
-/* `relative` is another thread of the process, or else its parent, or NULL. */
-static struct task *add_task(struct tasks *tasks, enum task_birth birth,
-			     const struct task *relative, bool is_thread)
+static struct task *add_task(struct tasks *tasks, enum task_birth birth)
 {
 	struct task *task = NEW(struct task);
 
 	ALLOCATED(vector_push(tasks, task));
 	task->index = tasks->count;
-	task->id.tid = PERF_PID + (int)task->index;
-	task->id.pid = is_thread ? relative->id.pid : task->id.tid;
-	task->parent_pid = is_thread  ? relative->parent_pid
-			   : relative ? relative->id.pid
-				      : PERF_PID;
+	task->id.pid = task->id.tid = PERF_PID + (int)task->index;
+	task->parent_pid = PERF_PID;
 	task->birth = birth;
-	task->ancestor = birth == CLONED ? relative->ancestor : task;
+	task->ancestor = task;
 	task->ready_at = task->died_at = NEVER;
 	return task;
+}
+
+static struct task *add_child(struct tasks *tasks, struct task *parent, bool is_thread)
+{
+	struct task *child = add_task(tasks, CLONED);
+
+	if (is_thread)
+		child->id.pid = parent->id.pid;
+	child->parent_pid = is_thread ? parent->parent_pid : parent->id.pid;
+	child->ancestor = parent->ancestor;
+	ALLOCATED(vector_push(&parent->children, child));
+	return child;
 }
 
 static void load_program(const struct loader *loader, struct task *task, struct replay *replay,
@@ -47,11 +54,8 @@ static void load_offspring(const struct loader *loader, struct task *task,
 	}
 	if (event->kind == LOG_FORK)
 		layout = layout_fork(layout, replay->footer.inherited_maps);
-
-	struct task *child = add_task(loader->tasks, CLONED, task, event->kind == LOG_THREAD);
-
-	ALLOCATED(vector_push(&task->children, child));
-	load_program(loader, child, replay, layout);
+	load_program(loader, add_child(loader->tasks, task, event->kind == LOG_THREAD), replay,
+		     layout);
 }
 
 static void load_program(const struct loader *loader, struct task *task, struct replay *replay,
@@ -70,9 +74,11 @@ void tasks_load(struct tasks *tasks, const char *log, enum task_birth birth,
 {
 	const struct task *leader = birth == COMPANION ? tasks->items[0] : NULL;
 	const struct layout *model = leader ? leader->replay->layout : NULL;
-	struct task *task = add_task(tasks, birth, leader, leader != NULL);
+	struct task *task = add_task(tasks, birth);
 	struct layout *layout = layout_create(random, model);
 
+	if (leader)
+		task->id.pid = leader->id.pid;
 	load_program(&(struct loader){ tasks, binaries, random }, task, replay_open(log), layout);
 	if (model && strcmp(layout->program_name, model->program_name) != 0)
 		fatal("--threads needs logs of one program");
