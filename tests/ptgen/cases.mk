@@ -37,13 +37,19 @@ $(call small_case,lbr32,$(FOUR),--seed 19 $(HECTIC) --lbr 32)
 
 # At most one program of a case may be at a fixed address, or its raw images would overlap.
 MIX = big-gzip big-cc1 big-sqlite big-perl
-SPREAD = --cpus 4 --slice 1000 --limit 75000000
+SPREAD = --cpus 4 --slice 1000
 
 $(call big_case,tight,big-gzip,--seed 21)
 $(call big_case,interp,big-python,--seed 22)
 $(call big_case,wide,big-cc1,--seed 23 --limit 500000000)
-$(call big_case,mix,$(MIX),--seed 24 $(SPREAD))
-$(call big_case,kernel-mix,$(MIX),--seed 25 $(SPREAD) $(KERNEL))
+$(call big_case,mix,$(MIX),--seed 24 $(SPREAD) --limit 75000000)
+$(call big_case,kernel-mix,$(MIX),--seed 25 $(SPREAD) --limit 75000000 $(KERNEL))
+
+# Short enough for perf to print every branch.
+$(call big_case,tight-short,big-gzip,--seed 21 --limit 40000000)
+$(call big_case,interp-short,big-python,--seed 22 --limit 40000000)
+$(call big_case,wide-short,big-cc1,--seed 23 --limit 40000000)
+$(call big_case,mix-short,$(MIX),--seed 24 $(SPREAD) --limit 10000000)
 
 # These logs take a gigabyte, so make deletes them when it is done.
 .INTERMEDIATE: $(patsubst %,$(PTGEN)/logs/%.log,$(MIX) big-python)

@@ -1,0 +1,52 @@
+"""What `make bench` measures. To measure another command, add a row to COMPARISONS."""
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Command:
+    """A command line that runs in the folder of a case. A word with `*` stands for its matches."""
+
+    line: str
+    # For a command that prints how many instructions it decoded, which must be the true number.
+    count: Callable[[str], int] | None = None
+
+
+@dataclass(frozen=True)
+class Comparison:
+    name: str
+    ours: Command
+    peer: Command
+    cases: tuple[str, ...]
+
+
+def ptdecode(arguments: str, jobs: int = 1) -> Command:
+    return Command(f"ptdecode {arguments} -j{jobs} --symfs symfs perf.data")
+
+
+def perf(arguments: str) -> Command:
+    return Command(f"perf --buildid-dir {{scratch}} {arguments} --symfs symfs -i perf.data")
+
+
+def total_of_report(text: str) -> int:
+    return int(json.loads(text)["events"][0]["total"])
+
+
+LIBIPT = Command("iptblocks raw/images.txt raw/*.pt", count=int)
+JSON_REPORT = Command(ptdecode("report --json --top 20").line, count=total_of_report)
+
+BIG = ("tight", "interp", "wide", "mix", "kernel-mix")
+SHORT = ("tight-short", "interp-short", "wide-short", "mix-short")
+EVERY_INSTRUCTION = "script --itrace=i1i"
+EVERY_BRANCH = "script --itrace=b"
+
+COMPARISONS = (
+    Comparison("report", ptdecode("report"), perf("report --stdio"), BIG),
+    Comparison("libipt", JSON_REPORT, LIBIPT, BIG),
+    Comparison("jobs", ptdecode("report", jobs=2), ptdecode("report"), BIG),
+    Comparison("branches", ptdecode(EVERY_BRANCH), perf(EVERY_BRANCH), SHORT),
+    Comparison("branches-jobs", ptdecode(EVERY_BRANCH, jobs=2), ptdecode(EVERY_BRANCH), SHORT),
+    Comparison("instructions", ptdecode(EVERY_INSTRUCTION), perf(EVERY_INSTRUCTION), ("multi",)),
+    Comparison("dump", Command("ptdecode dump perf.data"), perf("script -D"), ("mix-short",)),
+)
