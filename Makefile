@@ -63,5 +63,5 @@ install: $(PROGRAM) $(PAGES)
 clean:
 	rm -rf $(BUILD)
 
-include tests/rules.mk
+include tests/rules.mk testdata/rules.mk
 -include $(shell find $(BUILD) -name '*.d' -not -path '$(BUILD)/variant/*' 2>/dev/null)

@@ -107,3 +107,7 @@ callers() {
 		main
 	END
 }
+
+@test "perf agrees on the demo recording" {
+	verify "$ROOT/testdata/demo"
+}
