@@ -3,6 +3,8 @@
 #include "perfdata/limits.h"
 #include "perfdata/sample.h"
 
+enum { PREFETCH_DISTANCE = 2048 };
+
 struct perf_frames perf_frames_of(const struct perf_file *file, size_t part_index)
 {
 	const struct perf_part *part = &file->parts.items[part_index];
@@ -67,6 +69,8 @@ bool perf_frames_next(struct perf_frames *frames, struct perf_record *record,
 	record->offset = perf_frames_offset(frames);
 	record->part = frames->part_index;
 	record->transient = false;
+	/* Each size leads to the next record, so a miss in the cache would stall everything. */
+	__builtin_prefetch(rest->at + MIN(cursor_left(rest), PREFETCH_DISTANCE));
 
 	enum perf_frame frame = perf_frame_take(rest, record);
 

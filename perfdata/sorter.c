@@ -2,6 +2,8 @@
 
 #include "perfdata/frame.h"
 
+enum { CACHE_LINE_SIZE = 64 };
+
 /* Earlier runs lie earlier in the file, which keeps equal times in file order. */
 static bool goes_before(struct perf_run_head a, struct perf_run_head b)
 {
@@ -125,6 +127,7 @@ static void take_from_run(const struct perf_round *round, struct perf_run *run, 
 	run->start = run->end - cursor_left(&c);
 	/* With many runs, the processor does not see that each is read in sequence. */
 	__builtin_prefetch(base + run->start);
+	__builtin_prefetch(base + MIN(run->start + CACHE_LINE_SIZE, run->end));
 }
 
 bool perf_sorter_take(struct perf_sorter *sorter, struct perf_record *record)
