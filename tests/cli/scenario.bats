@@ -10,6 +10,10 @@ passes() {
 	passes "$ROOT/tests/scenario/cases/flow.scn"
 }
 
+@test "scenarios: cached blocks" {
+	passes "$ROOT/tests/scenario/cases/blocks.scn"
+}
+
 @test "scenarios: 16-bit, 32-bit and mixed code" {
 	passes "$ROOT/tests/scenario/cases/modes.scn"
 }

@@ -169,9 +169,11 @@ class Machine:
             cpu.unit.send(f"fup {cpu.task.ip}", "tip.pgd")
 
     def text(self) -> str:
+        # Without MTC a queue can be parked when a switch-in comes, and perf then loses its trace.
+        strands = self.traces_kernel and self.switches == "cpu-wide" and not self.config.mtc
         lines = [f"set {CLOCK_SETTINGS} switches={self.switches}",
-                 f"set noretcomp={self.config.noretcomp:d}", "agree libipt perf",
-                 *self.code.lines]
+                 f"set noretcomp={self.config.noretcomp:d}",
+                 "agree libipt" if strands else "agree libipt perf", *self.code.lines]
         for number, cpu in enumerate(self.cpus):
             lines.append(f"cpu {number} {cpu.first_task}")
             for keyword, parts in (("trace", cpu.unit.packets), ("at", cpu.records),
