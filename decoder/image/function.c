@@ -1,6 +1,7 @@
 #include <inttypes.h>
 
 #include "base/cleanup.h"
+#include "base/huge_pages.h"
 #include "decoder/image/image_private.h"
 
 /* The file whose symbol table is the fullest. */
@@ -10,13 +11,31 @@ static const struct elf_file *symbol_file(const struct contents *contents)
 									: &contents->elf;
 }
 
+static size_t section_size(const struct elf_file *file, const char *name)
+{
+	struct elf_section section = elf_section_named(file, name);
+
+	return elf_section_cursor(file, &section).left;
+}
+
+/* An estimate, to spare the list from growing. .eh_frame_hdr has 8 bytes for each range. */
+static size_t expected_symbols(const struct contents *contents)
+{
+	size_t tables = section_size(symbol_file(contents), ".symtab") +
+			section_size(&contents->elf, ".dynsym");
+
+	return tables / sizeof(Elf64_Sym) + section_size(&contents->elf, ".eh_frame_hdr") / 8;
+}
+
 static bool read_elf_symbols(struct image *image)
 {
 	const struct contents *contents = &image->contents;
 	const struct elf_file *file = &contents->elf;
 	struct symbols *out = &image->symbols;
+	size_t expected = expected_symbols(contents);
 
-	if (!elf_read_symbols(symbol_file(contents), SHT_SYMTAB, contents->placement, out))
+	if (!vector_reserve_huge(out, expected) ||
+	    !elf_read_symbols(symbol_file(contents), SHT_SYMTAB, contents->placement, out))
 		return false;
 	if (!out->count) {
 		/* MiniDebugInfo holds what the dynamic symbols lack. */

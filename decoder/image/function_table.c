@@ -1,6 +1,9 @@
 #include "decoder/image/function_table.h"
 
 #include "base/cleanup.h"
+#include "base/huge_pages.h"
+
+enum { LOOK_AHEAD = 32 };
 
 /* Walks the symbols by start. Where they nest, the innermost has the place. */
 struct tiler {
@@ -111,9 +114,10 @@ static bool tile(struct tiler *tiler, const struct symbols *symbols, enum table_
 	const struct symbol *all = symbols->items;
 
 	/* Each may bring a gap. Growing would copy, and pages that stay untouched cost nothing. */
-	if (!order || !vector_reserve(&tiler->table->functions, 2 * symbols->count + 1))
+	if (!order || !vector_reserve_huge(&tiler->table->functions, 2 * symbols->count + 1))
 		return false;
 	for (size_t first = 0, next = 0; first < symbols->count; first = next) {
+		__builtin_prefetch(&all[order[MIN(first + LOOK_AHEAD, symbols->count - 1)]]);
 		while (next < symbols->count && all[order[next]].start == all[order[first]].start)
 			next++;
 		if (!add_symbol(tiler, merge_aliases(all, order + first, next - first), subject))

@@ -54,42 +54,59 @@ bool symbol_is_better_alias(const struct symbol *later, const struct symbol *ear
 			      earlier_plain ? earlier_plain : earlier->name);
 }
 
-enum { RADIX_BITS = 9, RADIX = 1 << RADIX_BITS };
+enum { RADIX_BITS = 11, RADIX = 1 << RADIX_BITS };
 
-static void sort_by_digit(const struct symbols *symbols, unsigned shift, const uint32_t *from,
-			  uint32_t *to)
+/* Sorts by one digit of the upper halves. */
+static void sort_by_digit(const uint64_t *from, size_t count, unsigned shift, uint64_t *to)
 {
 	uint32_t next[RADIX + 1] = { 0 };
 
-	vector_for_each(symbol, symbols)
-		next[(symbol->start >> shift) % RADIX + 1]++;
+	for (size_t i = 0; i < count; i++)
+		next[(from[i] >> shift) % RADIX + 1]++;
 	for (size_t digit = 1; digit < RADIX; digit++)
 		next[digit] += next[digit - 1];
+	for (size_t i = 0; i < count; i++)
+		to[next[(from[i] >> shift) % RADIX]++] = from[i];
+}
+
+/*
+ * Reorders by the 32 bits of the starts from `low_bit` on. Each index travels in one word with its
+ * key, so that the passes stay in the cache. `words` has room for twice the symbols.
+ */
+static void sort_by_half(const struct symbols *symbols, unsigned low_bit, uint64_t *words,
+			 uint32_t *order)
+{
+	uint64_t *spare = words + symbols->count, varying = 0;
+
+	for (size_t i = 0; i < symbols->count; i++) {
+		words[i] = (symbols->items[order[i]].start >> low_bit) << 32 | order[i];
+		varying |= words[i] ^ words[0];
+	}
+	for (unsigned shift = 32; shift < 64 && varying >> shift; shift += RADIX_BITS) {
+		uint64_t *sorted = spare;
+
+		sort_by_digit(words, symbols->count, shift, sorted);
+		spare = words;
+		words = sorted;
+	}
 	for (size_t i = 0; i < symbols->count; i++)
-		to[next[(symbols->items[from[i]].start >> shift) % RADIX]++] = from[i];
+		order[i] = (uint32_t)words[i];
 }
 
 /* A radix sort: qsort() would be most of the time that a large binary takes to load. */
 uint32_t *symbols_order(const struct symbols *symbols)
 {
 	AUTO_FREE uint32_t *order = calloc(symbols->count + 1, sizeof(*order));
-	AUTO_FREE uint32_t *spare = calloc(symbols->count + 1, sizeof(*spare));
+	AUTO_FREE uint64_t *words = calloc(2 * symbols->count + 1, sizeof(*words));
 	uint64_t varying = 0;
 
-	if (!order || !spare || symbols->count >= INT32_MAX)
+	if (!order || !words || symbols->count >= INT32_MAX)
 		return NULL;
 	for (uint32_t i = 0; i < symbols->count; i++) {
 		order[i] = i;
 		varying |= symbols->items[i].start ^ symbols->items[0].start;
 	}
-	for (unsigned shift = 0; shift < 64; shift += RADIX_BITS) {
-		uint32_t *sorted = spare;
-
-		if ((varying >> shift) % RADIX == 0)
-			continue;
-		sort_by_digit(symbols, shift, order, sorted);
-		spare = order;
-		order = sorted;
-	}
+	for (unsigned low_bit = 0; low_bit < 64 && varying >> low_bit; low_bit += 32)
+		sort_by_half(symbols, low_bit, words, order);
 	return TAKE(order);
 }
