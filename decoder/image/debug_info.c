@@ -79,8 +79,13 @@ static void attach_supplement(struct image *image, const char *path)
 	if (search_open_supplement(&search, hex_id_of((struct bytes){ id, (size_t)size }).digits,
 				   link, path, &info->supplement_file))
 		info->supplement = dwarf_begin_elf(info->supplement_file.elf, DWARF_C_READ, NULL);
-	if (info->supplement)
+	if (info->supplement) {
 		dwarf_setalt(info->dwarf, info->supplement);
+	} else if (dwarf_getalt(info->dwarf)) {
+		/* libdw has taken a file that we refused, and would read another build's names. */
+		dwarf_end(info->dwarf);
+		info->dwarf = NULL;
+	}
 }
 
 Dwarf *debug_info_dwarf(struct image *image)

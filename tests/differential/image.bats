@@ -117,6 +117,16 @@ name_of_main() {
 	[[ $(name_of_main program) == 0x*+0x0 ]]
 }
 
+@test "a dwz file of another build is not used" {
+	cp "$BATS_FILE_TMPDIR/bfd" program
+	cp program twin
+	dwz -m shared -M "$PWD/shared" program twin
+	nm program | awk '$3 == "main" { print $1 }' >main.txt
+	ask source-at-address program <main.txt | grep program.cc
+	cp "$BATS_FILE_TMPDIR/dwarf4" shared
+	[[ $(ask source-at-address program <main.txt) == $'??\n??:0' ]]
+}
+
 @test "MiniDebugInfo names what strip removed" {
 	objcopy --only-keep-debug "$BATS_FILE_TMPDIR/bfd" mini
 	strip --strip-debug mini

@@ -1,4 +1,6 @@
 /* tests/image/kernel.S is linked at LINKED as a vmlinux, and lies at BOOTED in the kcore. */
+#include <zlib.h>
+
 #include "tests/unit/image/fixtures.h"
 
 #define LINKED 0xffffffff81000000
@@ -164,6 +166,23 @@ static void a_ko_gives_names_as_the_kernel_lays_it_out_and_no_code(void **state)
 	assert_int_equal(byte_at(module, 0x1234), -1);
 }
 
+static void a_ko_may_be_compressed(void **state)
+{
+	struct mapped_file plain = map_fixture("snd-pcm.ko");
+	gzFile packed = gzopen("snd-pcm.ko.gz", "wb");
+
+	assert_int_equal(gzwrite(packed, plain.bytes.data, plain.bytes.size), plain.bytes.size);
+	gzclose(packed);
+	mapped_file_deinit(&plain);
+	search_under(".");
+
+	struct image *module =
+		get((struct image_spec){ .kind = IMAGE_MODULE, .path = "/snd-pcm.ko.gz" });
+
+	assert_string_equal(image_short_name(module), "[snd_pcm]");
+	assert_string_equal(name_at(module, 0x1234), "__switch_to");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -175,6 +194,7 @@ int main(void)
 		IMAGE_TEST(a_cached_kcore_must_be_of_the_same_boot),
 		IMAGE_TEST(kallsyms_of_another_boot_names_the_kernel_but_no_module),
 		IMAGE_TEST(a_ko_gives_names_as_the_kernel_lays_it_out_and_no_code),
+		IMAGE_TEST(a_ko_may_be_compressed),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -84,12 +84,30 @@ static void frames_come_from_either_section(void **state)
 	assert_int_equal(frame_size("inlines-debug-frame", "walk", 0), 8);
 }
 
+static int lowest_free_descriptor(void)
+{
+	int fd = dup(STDOUT_FILENO);
+
+	close(fd);
+	return fd;
+}
+
+static void no_descriptor_stays_open(void **state)
+{
+	int before = lowest_free_descriptor();
+	uint64_t offset;
+
+	assert_int_equal(find_marker(get_fixture("inlines"), &offset).count, 3);
+	assert_int_equal(lowest_free_descriptor(), before);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		IMAGE_TEST(inlined_calls_form_a_chain),
 		IMAGE_TEST(the_line_table_covers_the_code),
 		IMAGE_TEST(frames_come_from_either_section),
+		IMAGE_TEST(no_descriptor_stays_open),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
