@@ -106,7 +106,7 @@ bool elf_file_init_embedded(struct elf_file *file, const struct elf_file *outer)
 
 	for (size_t ratio = 16; packed.left && result == LZMA_BUF_ERROR && ratio <= MAX_XZ_RATIO;
 	     ratio *= 4) {
-		AUTO_FREE uint8_t *bytes = malloc(packed.left * ratio);
+		uint8_t *bytes = malloc(packed.left * ratio);
 		uint64_t memory = MAX_XZ_MEMORY;
 		size_t read = 0, size = 0;
 
@@ -115,7 +115,8 @@ bool elf_file_init_embedded(struct elf_file *file, const struct elf_file *outer)
 		result = lzma_stream_buffer_decode(&memory, 0, NULL, packed.at, &read, packed.left,
 						   bytes, &size, packed.left * ratio);
 		if (result == LZMA_OK)
-			return elf_file_init_memory(file, TAKE(bytes), size, &ignored);
+			return elf_file_init_memory(file, bytes, size, &ignored);
+		free(bytes);
 	}
 	return false;
 }

@@ -96,17 +96,21 @@ static void sort_by_half(const struct symbols *symbols, unsigned low_bit, uint64
 /* A radix sort: qsort() would be most of the time that a large binary takes to load. */
 uint32_t *symbols_order(const struct symbols *symbols)
 {
-	AUTO_FREE uint32_t *order = calloc(symbols->count + 1, sizeof(*order));
-	AUTO_FREE uint64_t *words = calloc(2 * symbols->count + 1, sizeof(*words));
+	uint32_t *order = calloc(symbols->count + 1, sizeof(*order));
+	uint64_t *words = calloc(2 * symbols->count + 1, sizeof(*words));
 	uint64_t varying = 0;
 
-	if (!order || !words || symbols->count >= INT32_MAX)
+	if (!order || !words || symbols->count >= INT32_MAX) {
+		free(order);
+		free(words);
 		return NULL;
+	}
 	for (uint32_t i = 0; i < symbols->count; i++) {
 		order[i] = i;
 		varying |= symbols->items[i].start ^ symbols->items[0].start;
 	}
 	for (unsigned low_bit = 0; low_bit < 64 && varying >> low_bit; low_bit += 32)
 		sort_by_half(symbols, low_bit, words, order);
-	return TAKE(order);
+	free(words);
+	return order;
 }

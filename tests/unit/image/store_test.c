@@ -137,7 +137,6 @@ static void this_machines_vdso_is_used_only_by_its_build_id(void **state)
 {
 	const ElfW(Ehdr) *own = (const void *)getauxval(AT_SYSINFO_EHDR);
 	struct image_spec spec = { .kind = IMAGE_VDSO, .path = "[vdso]" };
-	uint8_t id[20];
 
 	assert_int_equal(image_origin(get(spec))->status, IMAGE_MISSING);
 	spec.build_id = ONES_ID;
@@ -147,7 +146,7 @@ static void this_machines_vdso_is_used_only_by_its_build_id(void **state)
 
 	if (!note)
 		skip();
-	spec.build_id = (struct bytes){ memcpy(id, note + 8, sizeof(id)), sizeof(id) };
+	spec.build_id = (struct bytes){ (const uint8_t *)note + 8, 20 };
 	assert_found(get(spec), "this machine's vdso", IMAGE_VERIFIED);
 }
 
