@@ -111,3 +111,21 @@ callers() {
 @test "perf agrees on the demo recording" {
 	verify "$ROOT/testdata/demo"
 }
+
+@test "perf finds each generated function through the jitdump, also at a reused address" {
+	cp -r "$CASES/jit/symfs" .
+	# perf inject has no --symfs, so the dump gets a relative path of the same length.
+	LC_ALL=C sed 's|/jit/jit-|dump/jit-|' "$CASES/jit/perf.data" >perf.data
+	ln -s symfs/jit dump
+	ln -s jit symfs/dump
+	perf --buildid-dir "$PWD/cache" inject --jit -i perf.data -o injected.data
+	perf --buildid-dir cache script -i injected.data --symfs symfs --itrace=i1i -F ip,sym,dso |
+		awk '/jitted/ { print $2 }' | uniq -c >counts
+	# (NOPs + 2) * turns + 1, as in jit.c
+	diff -w - counts <<-END
+		10001 first
+		15001 second
+		40001 third
+	END
+	jq -e '.tids."4001".dsos."/jit/jit-4001.dump" == 65003' "$CASES/jit/truth.json"
+}

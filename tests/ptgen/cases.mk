@@ -29,6 +29,7 @@ $(call small_case,kernel-real-threads,threads,--seed 13 $(HECTIC) $(KERNEL))
 $(call small_case,kernel-fork-exec,fork_exec,--seed 14 $(HECTIC) $(KERNEL))
 $(call small_case,kernel-dlclose,dlclose,--seed 15 $(HECTIC) $(KERNEL))
 
+$(call small_case,jit,jit,--seed 20 $(HECTIC))
 $(call small_case,unwinding,unwinding,--seed 16 $(HECTIC) --checkpoint checkpoint)
 $(call small_case,exceptions,exceptions,--seed 17 $(HECTIC) --checkpoint checkpoint)
 

@@ -12,9 +12,10 @@ static void print_image(FILE *list, const struct mapping *mapping)
 {
 	const struct binary *binary = mapping->binary;
 
-	fprintf(list, "%s 0x%" PRIx64 " 0x%" PRIx64 " 0x%" PRIx64 "\n", binary->symfs_path,
-		binary->text_offset,
-		MIN(binary->text_size, binary->bytes.size - binary->text_offset), mapping->start);
+	if (binary->symfs_path)
+		fprintf(list, "%s 0x%" PRIx64 " 0x%" PRIx64 " 0x%" PRIx64 "\n", binary->symfs_path,
+			mapping->offset, MIN(mapping->size, binary->bytes.size - mapping->offset),
+			mapping->start);
 }
 
 static void write_image_list(const char *folder, const struct tasks *tasks,

@@ -7,12 +7,12 @@
 
 static uint64_t page_start(uint64_t address)
 {
-	return address & ~UINT64_C(4095);
+	return address & -(uint64_t)PAGE_BYTES;
 }
 
 static uint64_t page_end(uint64_t address)
 {
-	return page_start(address + 4095);
+	return page_start(address + PAGE_BYTES - 1);
 }
 
 static void read_build_id(struct binary *binary, struct bytes segment)
@@ -62,6 +62,7 @@ static void read_binary(struct binary *binary, const char *path)
 	if (binary->bytes.size < sizeof(*header) || memcmp(header->e_ident, ELFMAG, SELFMAG) != 0 ||
 	    header->e_machine != EM_X86_64)
 		fatal("%s is not an x86-64 ELF file", path);
+	binary->is_elf = true;
 	binary->has_fixed_address = header->e_type == ET_EXEC;
 
 	const Elf64_Phdr *segments = (const void *)(binary->bytes.data + header->e_phoff);
@@ -77,6 +78,17 @@ static const char *below_root(const char *root, const char *path)
 	return length && !strncmp(path, root, length) && path[length] == '/' ? path + length : path;
 }
 
+struct binary *binaries_add(struct binaries *binaries, const char *name)
+{
+	struct binary *binary = NEW(struct binary);
+
+	binary->name = name;
+	binary->symfs_path = format_string("symfs%s", name);
+	binary->index = binaries->count;
+	ALLOCATED(vector_push(binaries, binary));
+	return binary;
+}
+
 struct binary *binaries_open(struct binaries *binaries, const char *path)
 {
 	const char *name = below_root(binaries->root, path);
@@ -85,13 +97,9 @@ struct binary *binaries_open(struct binaries *binaries, const char *path)
 		if (!strcmp((*known)->name, name))
 			return *known;
 
-	struct binary *binary = NEW(struct binary);
+	struct binary *binary = binaries_add(binaries, name);
 
-	binary->name = name;
-	binary->symfs_path = format_string("symfs%s", name);
-	binary->index = binaries->count;
 	read_binary(binary, path);
-	ALLOCATED(vector_push(binaries, binary));
 	return binary;
 }
 
@@ -116,6 +124,9 @@ struct symbols {
 
 static struct symbols symbols_of(const struct binary *binary)
 {
+	if (!binary->is_elf)
+		return (struct symbols){ 0 };
+
 	bool stripped = !binary_section(binary, ".symtab").size;
 	struct bytes table = binary_section(binary, stripped ? ".dynsym" : ".symtab");
 	struct bytes names = binary_section(binary, stripped ? ".dynstr" : ".strtab");

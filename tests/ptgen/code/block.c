@@ -11,10 +11,10 @@ void block_init(struct block *block, const struct mapping *mapping, uint64_t off
 		struct bytes lengths)
 {
 	const struct binary *binary = mapping->binary;
-	const uint8_t *code = binary->bytes.data + binary->text_offset + offset;
+	const uint8_t *code = binary->bytes.data + mapping->offset + offset;
 	int32_t displacement = 0;
 
-	if (offset >= binary->text_size)
+	if (offset >= mapping->size)
 		fatal("%s has changed since its log was made", binary->name);
 	*block = (struct block){
 		.start = mapping->start + offset,

@@ -13,7 +13,7 @@ struct kernel *kernel_create(struct binaries *binaries, const char *path)
 	binary->name = "[kernel.kallsyms]";
 	binary->symfs_path = "symfs/vmlinux";
 	binary->is_kernel = true;
-	kernel->text = (struct mapping){ binary, binary->text_address };
+	kernel->text = mapping_of_text(binary, 0);
 	kernel->blocks = allocate_zeroed(binary->text_size, sizeof(*kernel->blocks));
 	if (cs_open(CS_ARCH_X86, CS_MODE_64, &kernel->disassembler))
 		fatal("cannot start capstone");

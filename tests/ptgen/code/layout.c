@@ -52,12 +52,33 @@ static uint64_t place_library(struct layout *layout, const struct log_map *maps,
 	return layout->lowest_library -= span;
 }
 
-void layout_place(struct layout *layout, const struct log_map *maps, const struct binary *binary,
-		  struct random *random)
+void layout_place_anonymous(struct layout *layout, const struct log_map *map)
 {
-	bool is_program = maps[layout->mappings.count].made_by_exec &&
+	static const struct binary no_file = { .name = "//anon" };
+
+	/* For anonymous memory, Linux gives the address as the offset. */
+	ALLOCATED(vector_push(&layout->mappings, (struct mapping){ &no_file, map->start, map->start,
+								   map->end - map->start }));
+}
+
+void layout_place_function(struct layout *layout, const struct log_map *map, const uint8_t *code,
+			   struct binaries *binaries, int pid)
+{
+	struct bytes function = { code + map->offset, map->end - map->start };
+
+	if (!layout->jitdump)
+		layout->jitdump =
+			jitdump_create(binaries, pid, layout->lowest_library -= PAGE_BYTES);
+	ALLOCATED(vector_push(&layout->mappings,
+			      jitdump_add(layout->jitdump, map->path, map->start, function)));
+}
+
+void layout_place_file(struct layout *layout, const struct log_map *maps,
+		       const struct binary *binary, struct random *random)
+{
+	bool is_program = maps[layout->mappings.count].kind == LOG_FILE_OF_EXEC &&
 			  (binary->has_fixed_address || binary->has_interpreter);
-	struct mapping mapping = { binary, binary->text_address };
+	struct mapping mapping = mapping_of_text(binary, 0);
 
 	if (!binary->has_fixed_address)
 		mapping.start += is_program ? PROGRAM_BASE + random_shift(random)
@@ -76,7 +97,7 @@ const char *layout_function_at(const struct layout *layout, uint64_t address)
 	for (size_t i = layout->mappings.count; i--;) {
 		const struct mapping *mapping = &layout->mappings.items[i];
 
-		if (address - mapping->start < mapping->binary->text_size)
+		if (address - mapping->start < mapping->size)
 			return binary_function_at(mapping->binary, address - mapping_bias(mapping));
 	}
 	return NULL;

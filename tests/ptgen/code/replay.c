@@ -28,19 +28,28 @@ struct replay *replay_open(const char *path)
 	replay->events =
 		(const void *)take_part(&file, footer->events, sizeof(struct log_event)).data;
 	replay->lengths = take_part(&file, footer->lengths, 1).data;
+	replay->generated_code = take_part(&file, footer->code_bytes, 1).data;
 	if (memcmp(footer->magic, LOG_MAGIC, sizeof(footer->magic)) != 0 || !footer->stream_bytes ||
 	    cursor_left(&file) != sizeof(*footer))
 		fatal("%s is not a complete execution log", path);
 	return replay;
 }
 
-void replay_place(struct replay *replay, struct layout *layout, struct binaries *binaries,
+void replay_place(struct replay *replay, struct layout *layout, int pid, struct binaries *binaries,
 		  struct random *random)
 {
 	replay->layout = layout;
-	for (size_t i = layout->mappings.count; i < replay->footer.maps; i++)
-		layout_place(layout, replay->maps, binaries_open(binaries, replay->maps[i].path),
-			     random);
+	for (size_t i = layout->mappings.count; i < replay->footer.maps; i++) {
+		const struct log_map *map = &replay->maps[i];
+
+		if (map->kind == LOG_ANONYMOUS_MEMORY)
+			layout_place_anonymous(layout, map);
+		else if (map->kind == LOG_GENERATED_FUNCTION)
+			layout_place_function(layout, map, replay->generated_code, binaries, pid);
+		else
+			layout_place_file(layout, replay->maps, binaries_open(binaries, map->path),
+					  random);
+	}
 	replay->blocks = allocate_zeroed(replay->footer.blocks, sizeof(struct block));
 }
 
@@ -49,8 +58,10 @@ static void prepare_block(struct replay *replay, uint64_t number)
 {
 	const struct log_block *logged = &replay->logged_blocks[number];
 	const struct mapping *mapping = &replay->layout->mappings.items[logged->map];
+	const struct log_map *map = &replay->maps[logged->map];
+	uint64_t base = map->kind == LOG_GENERATED_FUNCTION ? map->offset : mapping->offset;
 
-	block_init(&replay->blocks[number], mapping, logged->offset - mapping->binary->text_offset,
+	block_init(&replay->blocks[number], mapping, logged->offset - base,
 		   (struct bytes){ replay->lengths + logged->first_length, logged->instructions });
 }
 

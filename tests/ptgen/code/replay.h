@@ -10,7 +10,7 @@ struct replay {
 	const struct log_map *maps;
 	const struct log_block *logged_blocks;
 	const struct log_event *events;
-	const uint8_t *lengths;
+	const uint8_t *lengths, *generated_code;
 
 	struct layout *layout;
 	struct block *blocks;
@@ -22,7 +22,7 @@ struct replay {
 
 struct replay *replay_open(const char *path);
 /* Gives the code its addresses, adding to `layout` what it lacks. This comes before any reading. */
-void replay_place(struct replay *replay, struct layout *layout, struct binaries *binaries,
+void replay_place(struct replay *replay, struct layout *layout, int pid, struct binaries *binaries,
 		  struct random *random);
 
 /* The next block that was executed, or NULL after the last. */

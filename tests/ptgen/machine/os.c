@@ -4,12 +4,25 @@
 
 enum { SYSTEM_CALLS_PER_SLEEP = 32 };
 
-static void map_file(struct cpu *cpu, size_t map)
+static void load_function(struct cpu *cpu, struct jitdump *dump, const struct mapping *function)
 {
-	const struct layout *layout = cpu->task->replay->layout;
+	if (!dump->announced)
+		record_mmap(cpu->rings, cpu_origin(cpu), &dump->marker);
+	dump->announced = true;
+	cpu_spend_about(cpu, microseconds(1));
+	jitdump_stamp(dump, function, cpu->task->id.tid, tsc_at(cpu->now));
+}
+
+static void map_code(struct cpu *cpu, size_t map)
+{
+	const struct replay *replay = cpu->task->replay;
+	const struct mapping *mapping = &replay->layout->mappings.items[map];
 
 	cpu_spend_about(cpu, microseconds(4));
-	record_mmap(cpu->rings, cpu_origin(cpu), &layout->mappings.items[map]);
+	if (replay->maps[map].kind == LOG_GENERATED_FUNCTION)
+		load_function(cpu, replay->layout->jitdump, mapping);
+	else
+		record_mmap(cpu->rings, cpu_origin(cpu), mapping);
 	cpu_spend_about(cpu, microseconds(4));
 }
 
@@ -31,8 +44,8 @@ static void exec(struct cpu *cpu)
 	if (task->birth != COMPANION)
 		record_exec(cpu->rings, cpu_origin(cpu), task->replay->layout->program_name);
 	for (size_t i = 0; i < task->replay->footer.maps; i++)
-		if (task->replay->maps[i].made_by_exec)
-			map_file(cpu, i);
+		if (task->replay->maps[i].kind == LOG_FILE_OF_EXEC)
+			map_code(cpu, i);
 }
 
 static void give_birth(struct cpu *cpu, struct task *child)
@@ -63,7 +76,7 @@ static void repeat_system_call(struct cpu *cpu, const struct log_event *event)
 
 	switch (event->kind) {
 	case LOG_MMAP:
-		map_file(cpu, event->argument);
+		map_code(cpu, event->argument);
 		break;
 	case LOG_THREAD:
 	case LOG_FORK:

@@ -61,7 +61,7 @@ static void load_offspring(const struct loader *loader, struct task *task,
 static void load_program(const struct loader *loader, struct task *task, struct replay *replay,
 			 struct layout *layout)
 {
-	replay_place(replay, layout, loader->binaries, loader->random);
+	replay_place(replay, layout, task->id.pid, loader->binaries, loader->random);
 	ALLOCATED(vector_push(&task->programs, replay));
 	task->replay = task->programs.items[0];
 	for (size_t i = 0; i < replay->footer.events; i++)

@@ -110,16 +110,17 @@ void record_mmap(struct rings *rings, struct origin at, const struct mapping *ma
 {
 	struct text *out = begin(rings, at, PERF_RECORD_MMAP2, PERF_RECORD_MISC_USER);
 	const struct binary *binary = mapping->binary;
+	bool is_file = binary->symfs_path != NULL;
 
 	add_task_id(out, at.task);
 	add_u64(out, mapping->start);
-	add_u64(out, binary->text_size);
-	add_u64(out, binary->text_offset);
-	add_u32(out, DISK_MAJOR);
-	add_u32(out, DISK_MINOR);
-	add_u64(out, FIRST_INODE + binary->index);
+	add_u64(out, mapping->size);
+	add_u64(out, mapping->offset);
+	add_u32(out, is_file ? DISK_MAJOR : 0);
+	add_u32(out, is_file ? DISK_MINOR : 0);
+	add_u64(out, is_file ? FIRST_INODE + binary->index : 0);
 	add_u64(out, 0); /* the inode's generation */
-	add_u32(out, PROT_READ | PROT_EXEC);
+	add_u32(out, PROT_READ | PROT_EXEC | (is_file ? 0 : PROT_WRITE));
 	add_u32(out, MAP_PRIVATE);
 	add_padded(out, binary->name, 8);
 	commit_with_sample_id(rings, at, TRACKING_EVENT);

@@ -11,6 +11,18 @@ uint32_t code_table_add_map(struct code_table *table, const struct log_map *map)
 	return table->maps.count - 1;
 }
 
+uint32_t code_table_add_function(struct code_table *table, const char *name, uint64_t address,
+				 struct bytes code)
+{
+	struct log_map map = { address, address + code.size, table->generated_code.count,
+			       LOG_GENERATED_FUNCTION };
+
+	snprintf(map.path, sizeof(map.path), "%s", name);
+	for (size_t i = 0; i < code.size; i++)
+		ALLOCATED(vector_push(&table->generated_code, code.data[i]));
+	return code_table_add_map(table, &map);
+}
+
 void code_table_unmap(struct code_table *table, uint64_t start, uint64_t end)
 {
 	vector_for_each(map, &table->maps)
@@ -26,7 +38,7 @@ static uint32_t add_map_made_by_exec(struct code_table *table, uint64_t address,
 	char line[1024];
 
 	while (host_maps && fgets(line, sizeof(line), host_maps)) {
-		struct log_map map = { .made_by_exec = true };
+		struct log_map map = { .kind = LOG_FILE_OF_EXEC };
 
 		if (sscanf(line, "%" SCNx64 "-%" SCNx64 " %*s %" SCNx64 " %*s %*s %479[^\n]",
 			   &map.start, &map.end, &map.offset, map.path) != 4 ||
@@ -37,7 +49,8 @@ static uint32_t add_map_made_by_exec(struct code_table *table, uint64_t address,
 		map.end += address - host_address;
 		return code_table_add_map(table, &map);
 	}
-	fatal("the program runs code at %" PRIx64 ", which is not in a file", address);
+	fatal("the program runs code at %" PRIx64 ", which is neither in a file nor named",
+	      address);
 }
 
 static uint32_t find_map(struct code_table *table, const struct qemu_insn *insn)
@@ -47,7 +60,8 @@ static uint32_t find_map(struct code_table *table, const struct qemu_insn *insn)
 	for (uint32_t i = table->maps.count; i--;) {
 		const struct log_map *map = &table->maps.items[i];
 
-		if (address >= map->start && address < map->end && !map->maps_when_removed)
+		if (address >= map->start && address < map->end && !map->maps_when_removed &&
+		    map->kind != LOG_ANONYMOUS_MEMORY)
 			return i;
 	}
 	return add_map_made_by_exec(table, address, (uintptr_t)qemu_plugin_insn_haddr(insn));

@@ -9,18 +9,26 @@
  *	blocks	struct log_block[]
  *	events	struct log_event[]
  *	lengths	a byte per instruction
+ *	code	the bytes of the generated functions
  *	footer	struct log_footer
  */
 #pragma once
 
 #include <stdint.h>
 
-#define LOG_MAGIC "PTGENLG2"
+#define LOG_MAGIC "PTGENLG3"
+
+enum log_map_kind {
+	LOG_MAPPED_FILE,
+	LOG_FILE_OF_EXEC,
+	LOG_ANONYMOUS_MEMORY,
+	LOG_GENERATED_FUNCTION, /* its `path` is its name, and its `offset` is one into the code */
+};
 
 /* Maps are only ever added, so those of a process have the same numbers in all of its threads. */
 struct log_map {
 	uint64_t start, end, offset;
-	uint32_t made_by_exec;
+	uint32_t kind;
 	uint32_t maps_when_removed; /* how many maps there were then; 0 if it never was */
 	char path[480];
 };
@@ -46,7 +54,7 @@ struct log_event {
 };
 
 struct log_footer {
-	uint64_t stream_bytes, maps, blocks, events, lengths;
+	uint64_t stream_bytes, maps, blocks, events, lengths, code_bytes;
 	uint64_t inherited_maps; /* from the parent, by fork */
 	uint64_t ended_at;	 /* on the host's clock */
 	uint64_t has_stack_slots;

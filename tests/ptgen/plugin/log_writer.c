@@ -46,6 +46,7 @@ void log_writer_destroy(struct log_writer *log, const struct code_table *code, b
 		.blocks = code->blocks.count,
 		.events = log->events.count,
 		.lengths = code->lengths.count,
+		.code_bytes = code->generated_code.count,
 		.inherited_maps = code->inherited_maps,
 		.ended_at = host_time(),
 		.has_stack_slots = has_stack_slots,
@@ -57,6 +58,7 @@ void log_writer_destroy(struct log_writer *log, const struct code_table *code, b
 	append_padded(log, code->blocks.items, footer.blocks * sizeof(struct log_block));
 	append_padded(log, log->events.items, footer.events * sizeof(struct log_event));
 	append_padded(log, code->lengths.items, footer.lengths);
+	append_padded(log, code->generated_code.items, footer.code_bytes);
 	append_padded(log, &footer, sizeof(footer));
 	vector_deinit(&log->events);
 	free(log);
