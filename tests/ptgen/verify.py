@@ -17,6 +17,8 @@ Json = dict[str, Any]
 # What was compared, the decoder's answer and the truth.
 Comparison = tuple[str, object, object]
 
+USERS_OF_LONGJMP = {"perl"}
+
 
 def output(command: Sequence[str | Path], case: Path) -> Iterator[bytes]:
     """Yields a command's output in big pieces that end at line ends."""
@@ -87,24 +89,29 @@ def check_with_perf(case: Path, truth: Json) -> Iterator[Comparison]:
         if true["sha256"]:
             yield f"tid {tid} sha256", listing.hashes["tids", tid].hexdigest(), true["sha256"]
     branches = sum(1 for _ in perf_script(case, "--itrace=b", "-F", "tid"))
-    yield "branches", branches, truth["taken_branches"] + truth["interrupts"] + truth["trace_begins"]
+    kinds = "taken_branches", "interrupts", "trace_begins"
+    yield "branches", branches, sum(truth[kind] for kind in kinds)
 
 
 def check_lbr_with_perf(case: Path, truth: Json) -> Iterator[Comparison]:
-    """The recorded calls are the innermost true ones, except after a longjmp, which is rare."""
+    """The recorded calls are the innermost true ones, except where a program uses longjmp."""
     lines = (case / "stacks.jsonl").read_text().splitlines()
     stacks = {(stack["tid"], stack["time"]): stack for stack in map(json.loads, lines)}
-    samples = misplaced = unfaithful = 0
+    samples = misplaced = calls = 0
+    unfaithful = set()
     for line in perf_script(case, "--ns", "-G", "-F", "tid,time,ip,brstack"):
         tid, time, ip, *entries = line.decode().split()
         true = stacks[int(tid), time.rstrip(":")]
         sites = [re.sub("/.*", "", entry) for entry in entries]
         samples += 1
         misplaced += f"0x{ip}" != true["ip"]
-        unfaithful += sites != true["call_sites"][: len(sites)]
+        calls += len(sites)
+        if sites != true["call_sites"][: len(sites)]:
+            unfaithful.add(truth["tids"][tid]["comm"])
     yield "samples", (samples, len(stacks)), (truth["samples"], truth["samples"])
     yield "samples with another ip", misplaced, 0
-    yield f"{unfaithful} of {samples} stacks differ: under 5%", unfaithful < samples / 20, True
+    yield "some calls are recorded", calls > 0, True
+    yield "programs with other calls than the true ones", unfaithful - USERS_OF_LONGJMP, set()
 
 
 def check_with_libipt(case: Path, truth: Json, iptlist: Path) -> Iterator[Comparison]:
