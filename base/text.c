@@ -25,24 +25,25 @@ void text_repeat(struct text *text, char c, size_t times)
 	text->length += times;
 }
 
-static ALWAYS_INLINE void add_number(struct text *text, uint64_t value, unsigned base,
-				     unsigned width, char pad)
+/* Pads to `width`, and returns the end of room for `count` digits, or NULL. */
+static char *claim_digits(struct text *text, size_t count, unsigned width, char pad)
 {
-	char digits[20];
-	size_t count = 0;
-
-	do {
-		digits[sizeof(digits) - ++count] = "0123456789abcdef"[value % base];
-		value /= base;
-	} while (value);
 	if (width > count)
 		text_repeat(text, pad, width - count);
-	text_add_bytes(text, digits + sizeof(digits) - count, count);
+	if (!text_reserve(text, count))
+		return NULL;
+	text->length += count;
+	return text->data + text->length;
 }
 
 void text_add_decimal(struct text *text, uint64_t value, unsigned width, char pad)
 {
-	add_number(text, value, 10, width, pad);
+	size_t count = 1;
+
+	for (uint64_t power = 10; count < 20 && value >= power; power *= 10)
+		count++;
+	for (char *end = claim_digits(text, count, width, pad); end && count--; value /= 10)
+		*--end = (char)('0' + value % 10);
 }
 
 void text_add_signed(struct text *text, int64_t value)
@@ -54,7 +55,10 @@ void text_add_signed(struct text *text, int64_t value)
 
 void text_add_hex(struct text *text, uint64_t value, unsigned width, char pad)
 {
-	add_number(text, value, 16, width, pad);
+	size_t count = (size_t)(67 - __builtin_clzll(value | 1)) / 4;
+
+	for (char *end = claim_digits(text, count, width, pad); end && count--; value >>= 4)
+		*--end = "0123456789abcdef"[value & 15];
 }
 
 void text_printf(struct text *text, const char *format, ...)
