@@ -21,7 +21,7 @@ struct dump_settings {
 	bool hex, no_packets, no_pad, no_timing;
 };
 
-DEFINE_U64_MAP(stream_map, struct packet_stream);
+DEFINE_U64_MAP(carry_map, struct packet_carry);
 
 struct dump {
 	const struct dump_settings *settings;
@@ -29,7 +29,7 @@ struct dump {
 	const struct perf_file *file;
 	bool lists_packets;
 	struct aux_seams seams;
-	struct stream_map streams; /* by queue */
+	struct carry_map carries; /* by queue */
 };
 
 static void add_header(struct dump *dump)
@@ -49,7 +49,7 @@ static bool dump_stream(struct dump *dump, FILE *input, struct error *err)
 {
 	AUTO_FREE uint8_t *buffer = malloc(RAW_PIECE_SIZE);
 	struct trace_piece piece = { .bytes.data = buffer, .is_continued = true };
-	struct packet_stream stream = { 0 };
+	struct packet_carry carry = { 0 };
 
 	if (!buffer)
 		return error_no_memory(err);
@@ -65,8 +65,8 @@ static bool dump_stream(struct dump *dump, FILE *input, struct error *err)
 			return error_set(err, "is a perf.data file; name it without --raw-pt");
 		if (!piece.offset)
 			add_header(dump);
-		if (!print_packets(&dump->printer, (struct trace_source){ -1, -1 }, &stream, piece,
-				   err))
+		if (!dump_packets(&dump->printer, (struct trace_source){ -1, -1 }, &carry, piece,
+				  err))
 			return false;
 	}
 	return dump->printer.packets ||
@@ -90,14 +90,14 @@ static bool dump_raw_trace(struct dump *dump, const char *path, struct error *er
 static bool dump_aux_buffer(struct dump *dump, const struct perf_auxtrace *auxtrace,
 			    struct error *err)
 {
-	struct packet_stream *stream = stream_map_insert(&dump->streams, (uint32_t)auxtrace->idx);
+	struct packet_carry *carry = carry_map_insert(&dump->carries, (uint32_t)auxtrace->idx);
 
-	if (!stream)
+	if (!carry)
 		return error_no_memory(err);
 
 	bool ok =
-		print_packets(&dump->printer, (struct trace_source){ auxtrace->idx, auxtrace->cpu },
-			      stream, aux_seams_piece(&dump->seams, auxtrace), err);
+		dump_packets(&dump->printer, (struct trace_source){ auxtrace->idx, auxtrace->cpu },
+			     carry, aux_seams_piece(&dump->seams, auxtrace), err);
 
 	perf_file_release(dump->file, auxtrace->data);
 	return ok;
@@ -114,9 +114,9 @@ static bool dump_aux_sample(struct dump *dump, const struct perf_record *record,
 
 	const struct perf_id *id = perf_events_find_id(&dump->file->events, record->id.id);
 
-	return print_packets(&dump->printer,
-			     (struct trace_source){ id ? id->idx : -1, record->id.cpu },
-			     &(struct packet_stream){ 0 }, (struct trace_piece){ sample.aux }, err);
+	return dump_packets(&dump->printer,
+			    (struct trace_source){ id ? id->idx : -1, record->id.cpu },
+			    &(struct packet_carry){ 0 }, (struct trace_piece){ sample.aux }, err);
 }
 
 static bool dump_record(struct dump *dump, const struct perf_record *record, struct error *err)
@@ -129,7 +129,7 @@ static bool dump_record(struct dump *dump, const struct perf_record *record, str
 
 	if (!filter_passes_cpu(&settings->filter, is_buffer ? auxtrace.cpu : record->id.cpu))
 		return true;
-	add_record(&fields, dump->file, record, settings->hex);
+	dump_add_record(&fields, dump->file, record, settings->hex);
 	if (!dump->lists_packets)
 		return true;
 	if (is_buffer)
@@ -190,7 +190,7 @@ static bool dump_recording(struct dump *dump, const char *path, struct error *er
 		  dump_records(dump, err);
 
 	aux_seams_deinit(&dump->seams);
-	stream_map_deinit(&dump->streams);
+	carry_map_deinit(&dump->carries);
 	perf_file_destroy(file);
 	return ok;
 }

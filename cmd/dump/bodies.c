@@ -327,9 +327,9 @@ static bool (*const describers[])(struct fields *, const struct perf_record *) =
 	[PERF_RECORD_COMM] = add_comm,
 	[PERF_RECORD_FORK] = add_fork_or_exit,
 	[PERF_RECORD_EXIT] = add_fork_or_exit,
-	[PERF_RECORD_SAMPLE] = add_sample_fields,
-	[PERF_RECORD_READ] = add_read_fields,
-	[PERF_RECORD_CALLCHAIN_DEFERRED] = add_deferred_callchain_fields,
+	[PERF_RECORD_SAMPLE] = dump_add_sample,
+	[PERF_RECORD_READ] = dump_add_read,
+	[PERF_RECORD_CALLCHAIN_DEFERRED] = dump_add_deferred_callchain,
 	[PERF_RECORD_SWITCH] = add_switch,
 	[PERF_RECORD_SWITCH_CPU_WIDE] = add_switch,
 	[PERF_RECORD_ITRACE_START] = add_itrace_start,
@@ -354,7 +354,7 @@ static bool (*const describers[])(struct fields *, const struct perf_record *) =
 	[PERF_RECORD_TIME_CONV] = add_time_conv,
 };
 
-bool add_body_fields(struct fields *f, const struct perf_record *record)
+bool dump_add_body(struct fields *f, const struct perf_record *record)
 {
 	if (record->type >= ARRAY_SIZE(describers) || !describers[record->type])
 		return true;

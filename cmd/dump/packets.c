@@ -3,20 +3,15 @@
 #include "base/cleanup.h"
 #include "cmd/dump/fields.h"
 
-/* A line of text is "  OFFSET  BYTES  NAME fields". These are the usual widths of its parts. */
-enum { OFFSET_DIGITS = 8, BYTES_WIDTH = 3 * 9 + 1, MOST_BYTES_SHOWN = 11, BYTES_BEFORE_DOTS = 7 };
+/* Enough for all but the rare packets. */
+enum { MOST_BYTES_SHOWN = 9 };
 
 static void add_tnt(struct fields *f, const struct packet *packet)
 {
 	field_key(f, "bits");
 	field_quote(f);
-	if (text_reserve(f->text, packet->bit_count)) {
-		char *at = f->text->data + f->text->length;
-
-		for (unsigned bit = packet->bit_count; bit--;)
-			*at++ = "NT"[packet->payload >> bit & 1];
-		f->text->length += packet->bit_count;
-	}
+	for (unsigned bit = packet->bit_count; bit--;)
+		text_add_char(f->text, "NT"[packet->payload >> bit & 1]);
 	field_quote(f);
 }
 
@@ -151,32 +146,44 @@ static char *put_hex_byte(char *at, uint8_t byte)
 	return at + 2;
 }
 
-/* This is most of each line, so it is written in place with one check for room. */
-static void add_offset_and_bytes(struct text *text, const struct listed_packet *item)
+/* The next two are most of each line, so they write in place after one check for room. */
+enum { ROOM = 64 };
+
+static void add_offset(struct text *text, uint64_t offset)
 {
-	enum { ROOM = 64 };
-	bool is_long = item->bytes.size > MOST_BYTES_SHOWN;
-	size_t shown = is_long ? BYTES_BEFORE_DOTS : item->bytes.size;
-	unsigned offset_bytes = item->offset >> 32 ? 8 : OFFSET_DIGITS / 2;
+	if (!text_reserve(text, ROOM))
+		return;
+
+	char *at = mempcpy(text->data + text->length, "  ", 2);
+
+	for (unsigned shift = 56; offset >> 32 && shift >= 32; shift -= 8)
+		at = put_hex_byte(at, (uint8_t)(offset >> shift));
+	at = put_hex_byte(at, (uint8_t)(offset >> 24));
+	at = put_hex_byte(at, (uint8_t)(offset >> 16));
+	at = put_hex_byte(at, (uint8_t)(offset >> 8));
+	at = put_hex_byte(at, (uint8_t)offset);
+	text->length = (size_t)(at - text->data);
+}
+
+static void add_bytes(struct text *text, struct bytes bytes)
+{
+	size_t shown = bytes.size > MOST_BYTES_SHOWN ? MOST_BYTES_SHOWN - 1 : bytes.size;
 
 	if (!text_reserve(text, ROOM))
 		return;
 
 	char *at = (char *)memset(text->data + text->length, ' ', ROOM) + 2;
 
-	while (offset_bytes--)
-		at = put_hex_byte(at, (uint8_t)(item->offset >> 8 * offset_bytes));
-	at += 2;
 	for (size_t i = 0; i < shown; i++)
-		put_hex_byte(at + 3 * i, item->bytes.data[i]);
-	if (is_long)
-		memset(at + 3 * shown, '.', 3);
-	text->length = (size_t)(at - text->data) + MAX(3 * shown + 1, BYTES_WIDTH);
+		put_hex_byte(at + 3 * i, bytes.data[i]);
+	if (shown < bytes.size)
+		memset(at + 3 * shown, '.', 2);
+	text->length += 2 + 3 * MOST_BYTES_SHOWN + 1;
 }
 
-static void add_text_line(struct fields *f, const struct listed_packet *item)
+static void add_line_tail(struct fields *f, const struct listed_packet *item)
 {
-	add_offset_and_bytes(f->text, item);
+	add_bytes(f->text, item->bytes);
 	if (likely(item->kind == LISTED_PACKET)) {
 		text_add(f->text, packet_name(item->packet.type));
 		add_fields(f, item);
@@ -185,6 +192,29 @@ static void add_text_line(struct fields *f, const struct listed_packet *item)
 		field_number(f, "size", item->bytes.size);
 	}
 	text_add_char(f->text, '\n');
+}
+
+static void add_text_line(struct fields *f, struct line_tail *tails,
+			  const struct listed_packet *item)
+{
+	bool is_one_byte = item->kind == LISTED_PACKET && item->bytes.size == 1;
+	struct line_tail *tail = &tails[item->bytes.data[0]];
+	struct text *text = f->text;
+
+	add_offset(text, item->offset);
+
+	size_t start = text->length;
+
+	if (is_one_byte && tail->length && text_reserve(text, sizeof(tail->text))) {
+		memcpy(text->data + start, tail->text, sizeof(tail->text));
+		text->length += tail->length;
+		return;
+	}
+	add_line_tail(f, item);
+	if (is_one_byte && !text->failed && text->length - start <= sizeof(tail->text)) {
+		tail->length = (uint8_t)(text->length - start);
+		memcpy(tail->text, text->data + start, tail->length);
+	}
 }
 
 static void add_json_line(struct fields *f, struct trace_source source,
@@ -218,15 +248,15 @@ static uint64_t hidden_types(const struct packet_printer *printer)
 	return (printer->no_pad ? BIT(PACKET_PAD) : 0) | (printer->no_timing ? timing : 0);
 }
 
-bool print_packets(struct packet_printer *printer, struct trace_source source,
-		   struct packet_stream *stream, struct trace_piece piece, struct error *err)
+bool dump_packets(struct packet_printer *printer, struct trace_source source,
+		  struct packet_carry *carry, struct trace_piece piece, struct error *err)
 {
 	AUTO(packet_list_deinit) struct packet_list list = { 0 };
 	struct fields fields = fields_into(&printer->out->text, printer->as_json);
 	uint64_t hidden = hidden_types(printer);
 	struct listed_packet item;
 
-	if (!packet_list_init(&list, stream, piece, err))
+	if (!packet_list_init(&list, carry, piece, err))
 		return false;
 	while (output_drain(printer->out) && packet_list_next(&list, &item)) {
 		printer->packets += item.kind == LISTED_PACKET;
@@ -236,7 +266,7 @@ bool print_packets(struct packet_printer *printer, struct trace_source source,
 		if (printer->as_json)
 			add_json_line(&fields, source, &item);
 		else
-			add_text_line(&fields, &item);
+			add_text_line(&fields, printer->tails, &item);
 	}
 	return true;
 }

@@ -4,10 +4,18 @@
 #include "cmd/output/output.h"
 #include "decoder/analysis/packet_list.h"
 
+/* What follows the offset in a line of text. */
+struct line_tail {
+	char text[63];
+	uint8_t length; /* 0 until it is known */
+};
+
 struct packet_printer {
 	struct output *out;
 	bool as_json, no_pad, no_timing;
 	uint64_t packets, invalid; /* so far, printed or not */
+	/* Most packets are a single byte, which decides their whole line. */
+	struct line_tail tails[256];
 };
 
 /* Whose trace it is. Each is -1 if it is not known. */
@@ -16,5 +24,5 @@ struct trace_source {
 };
 
 /* A failure of the output only ends it early. */
-bool print_packets(struct packet_printer *printer, struct trace_source source,
-		   struct packet_stream *stream, struct trace_piece piece, struct error *err);
+bool dump_packets(struct packet_printer *printer, struct trace_source source,
+		  struct packet_carry *carry, struct trace_piece piece, struct error *err);

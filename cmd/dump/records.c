@@ -81,7 +81,7 @@ static bool add_fields_if_known(struct fields *f, const struct perf_record *reco
 	if (!perf_record_name(record->type))
 		return true;
 	return (record->event || record->type >= PERF_RECORD_FIRST_OF_TOOL) &&
-	       add_body_fields(f, record);
+	       dump_add_body(f, record);
 }
 
 static void add_json(struct fields *f, const struct perf_file *file,
@@ -123,8 +123,8 @@ static void add_text(struct fields *f, const struct perf_file *file,
 		add_hex_lines(f->text, record->bytes);
 }
 
-void add_record(struct fields *f, const struct perf_file *file, const struct perf_record *record,
-		bool with_bytes)
+void dump_add_record(struct fields *f, const struct perf_file *file,
+		     const struct perf_record *record, bool with_bytes)
 {
 	if (f->as_json)
 		add_json(f, file, record);

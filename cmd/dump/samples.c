@@ -134,7 +134,7 @@ static void add_scalars(struct fields *f, const struct perf_sample *sample)
 		field_bytes(f, "raw", sample->raw);
 }
 
-bool add_sample_fields(struct fields *f, const struct perf_record *record)
+bool dump_add_sample(struct fields *f, const struct perf_record *record)
 {
 	struct perf_sample sample;
 
@@ -155,7 +155,7 @@ bool add_sample_fields(struct fields *f, const struct perf_record *record)
 	return true;
 }
 
-bool add_read_fields(struct fields *f, const struct perf_record *record)
+bool dump_add_read(struct fields *f, const struct perf_record *record)
 {
 	struct perf_read read;
 
@@ -167,7 +167,7 @@ bool add_read_fields(struct fields *f, const struct perf_record *record)
 	return true;
 }
 
-bool add_deferred_callchain_fields(struct fields *f, const struct perf_record *record)
+bool dump_add_deferred_callchain(struct fields *f, const struct perf_record *record)
 {
 	struct perf_deferred_callchain deferred;
 

@@ -157,12 +157,9 @@ static void print_duration(struct sheet *sheet, const struct perf_file *file,
 	end_line(sheet, 0);
 }
 
-static void print_event(struct sheet *sheet, const struct perf_file *file,
-			const struct perf_event *event, const struct overview_event *counts)
+static void add_event_name(struct sheet *sheet, const struct perf_file *file,
+			   const struct perf_event *event, const struct overview_event *counts)
 {
-	AUTO(text_deinit) struct text lines = { 0 };
-	const char *line;
-
 	add_item(sheet, "%s", event->name);
 	if (counts->samples)
 		add_count(sheet, counts->samples, "sample", "samples");
@@ -170,13 +167,38 @@ static void print_event(struct sheet *sheet, const struct perf_file *file,
 		add_count(sheet, counts->lost_samples, "lost", "lost");
 	if (event->leader != event->index)
 		add_item(sheet, "in the group of %s", file->events.items[event->leader].name);
-	end_line(sheet, 0);
-	explain_event(&lines, file, event);
-	sheet->line.failed |= lines.failed;
-	for (size_t position = 0; (line = info_next_line(&lines, &position));) {
-		add_item(sheet, "%s", line);
+}
+
+/* `details` has the lines after the first of the event before, which are not said again. */
+static void print_explanation(struct sheet *sheet, struct text *lines, struct text *details)
+{
+	size_t position = 0;
+	const char *all = text_string(lines);
+	const char *line = info_next_line(lines, &position), *rest = all + position;
+	bool repeats = *rest && strcmp(rest, text_string(details)) == 0;
+
+	text_clear(details);
+	text_add(details, rest);
+	for (; line; line = repeats ? NULL : info_next_line(lines, &position)) {
+		add_item(sheet, "%s%s", line, repeats ? "; otherwise as above" : "");
 		end_line(sheet, 2);
 	}
+}
+
+static void print_events(struct sheet *sheet, const struct perf_file *file,
+			 const struct overview *overview)
+{
+	AUTO(text_deinit) struct text lines = { 0 }, details = { 0 };
+
+	sheet->label = "Events";
+	vector_for_each(event, &file->events) {
+		add_event_name(sheet, file, event, &overview->events[event->index]);
+		end_line(sheet, 0);
+		text_clear(&lines);
+		explain_event(&lines, file, event);
+		print_explanation(sheet, &lines, &details);
+	}
+	sheet->line.failed |= lines.failed || details.failed;
 }
 
 static void print_trace(struct sheet *sheet, const struct perf_file *file,
@@ -285,12 +307,13 @@ static void print_losses(struct sheet *sheet, const struct perf_file *file,
 static void print_binaries(struct sheet *sheet, const struct overview *overview, uint64_t top)
 {
 	AUTO(table_deinit) struct table table = { .indent = 2 };
-	size_t count = overview->binaries.count, shown = MIN(count, top);
+	size_t count = overview->binaries.count, shown = MIN(count, top), identified = 0;
 
 	sheet->label = "Binaries";
+	vector_for_each(binary, &overview->binaries)
+		identified += binary->build_id.size > 0;
 	add_item(sheet, "%s, %s with a build-id", human_count(count).text,
-		 human_count(PARTITION_POINT(i, count, overview->binaries.items[i].build_id.size))
-			 .text);
+		 human_count(identified).text);
 	if (shown < count)
 		text_add(&sheet->line, "; --top all lists them all");
 	end_line(sheet, 0);
@@ -316,9 +339,7 @@ void info_print_text(struct output *out, const struct perf_file *file,
 	print_file(&sheet, file, &overview->summary);
 	print_machine(&sheet, file);
 	print_duration(&sheet, file, overview);
-	sheet.label = "Events";
-	vector_for_each(event, &file->events)
-		print_event(&sheet, file, event, &overview->events[event->index]);
+	print_events(&sheet, file, overview);
 	print_trace(&sheet, file, overview);
 	print_cpus(&sheet, overview);
 	print_tasks(&sheet, overview, top);

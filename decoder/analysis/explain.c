@@ -164,6 +164,8 @@ static void explain_subject(struct text *lines, const struct perf_file *file,
 	}
 	if (subject)
 		text_add(lines, subject);
+	else if (event->pmu)
+		text_printf(lines, "event 0x%" PRIx64 " of the PMU %s", attr->config, event->pmu);
 	else
 		text_printf(lines, "event 0x%" PRIx64 " of PMU type %" PRIu32, attr->config,
 			    attr->type);

@@ -22,7 +22,7 @@ static bool same_binary(struct binary_key a, struct binary_key b)
 	       memcmp(a.id.bytes, b.id.bytes, sizeof(a.id.bytes)) == 0;
 }
 
-DEFINE_MAP(mapping_counts, struct binary_key, uint64_t, hash_binary, same_binary);
+DEFINE_MAP(binaries_by_key, struct binary_key, struct overview_binary, hash_binary, same_binary);
 DEFINE_STRING_MAP(listed_ids, struct perf_build_id);
 DEFINE_U64_MAP(tasks_by_tid, struct overview_task);
 DEFINE_U64_MAP(queues_by_index, struct overview_queue);
@@ -30,7 +30,7 @@ DEFINE_U64_MAP(pid_set, bool);
 
 struct gatherer {
 	struct overview *overview;
-	struct mapping_counts binaries;
+	struct binaries_by_key binaries;
 	struct listed_ids listed;
 	struct tasks_by_tid tasks;
 	struct queues_by_index queues;
@@ -40,7 +40,7 @@ struct gatherer {
 
 static void gatherer_deinit(struct gatherer *g)
 {
-	mapping_counts_deinit(&g->binaries);
+	binaries_by_key_deinit(&g->binaries);
 	listed_ids_deinit(&g->listed);
 	tasks_by_tid_deinit(&g->tasks);
 	queues_by_index_deinit(&g->queues);
@@ -69,14 +69,6 @@ static struct overview_task *task_of(struct gatherer *g, int32_t pid, int32_t ti
 	return task;
 }
 
-static struct overview_task *running_task(struct gatherer *g, int32_t pid, int32_t tid)
-{
-	struct overview_task *task = task_of(g, pid, tid);
-
-	task->ran = true;
-	return task;
-}
-
 static void note_cpu(struct gatherer *g, int32_t cpu)
 {
 	if (cpu < 0)
@@ -100,18 +92,22 @@ static void note_moment(struct gatherer *g, const struct perf_sample_id *id)
 	note_cpu(g, id->cpu);
 }
 
-static void count_binary(struct gatherer *g, struct binary_key key, uint64_t mappings)
+static void count_binary(struct gatherer *g, struct binary_key key, enum perf_cpumode mode,
+			 uint64_t mappings)
 {
-	uint64_t *count = mapping_counts_find(&g->binaries, key);
+	struct overview_binary *binary = binaries_by_key_find(&g->binaries, key);
 
-	if (!count) {
+	if (!binary) {
 		key.path = keep(g, key.path);
-		count = mapping_counts_insert(&g->binaries, key);
+		binary = binaries_by_key_insert(&g->binaries, key);
+		if (!binary) {
+			g->out_of_memory = true;
+			return;
+		}
+		*binary = (struct overview_binary){ key.path, key.id };
 	}
-	if (count)
-		*count += mappings;
-	else
-		g->out_of_memory = true;
+	binary->mappings += mappings;
+	binary->is_module = mode == PERF_CPUMODE_KERNEL && !string_equal(key.path, KERNEL_NAME);
 }
 
 static void note_listed_binaries(struct gatherer *g, const struct perf_features *features)
@@ -122,7 +118,7 @@ static void note_listed_binaries(struct gatherer *g, const struct perf_features 
 		if (id)
 			*id = entry->id;
 		g->out_of_memory |= !id;
-		count_binary(g, (struct binary_key){ entry->path, entry->id }, 0);
+		count_binary(g, (struct binary_key){ entry->path, entry->id }, entry->cpumode, 0);
 	}
 }
 
@@ -143,8 +139,8 @@ static bool note_mmap(struct gatherer *g, const struct perf_record *record)
 	if (!map.has_build_id && listed)
 		key.id = *listed;
 	g->overview->losses.map_timeouts += map.timed_out;
-	if (map.executable)
-		count_binary(g, key, 1);
+	if (map.executable && !string_equal(map.path, "//anon"))
+		count_binary(g, key, perf_record_cpumode(record), 1);
 	return true;
 }
 
@@ -182,7 +178,7 @@ static bool note_sample(struct gatherer *g, const struct perf_record *record)
 		return false;
 	note_cpu(g, record->id.cpu);
 	overview->events[record->event->index].samples++;
-	running_task(g, record->id.pid, record->id.tid)->samples++;
+	task_of(g, record->id.pid, record->id.tid)->samples++;
 	overview->trace_samples += sample.aux.size > 0;
 	overview->trace_bytes += sample.aux.size;
 	return true;
@@ -192,7 +188,10 @@ static bool note_trace_start(struct gatherer *g, const struct perf_record *recor
 {
 	struct perf_itrace_start start;
 
-	return perf_itrace_start_parse(record, &start) && running_task(g, start.pid, start.tid);
+	if (!perf_itrace_start_parse(record, &start))
+		return false;
+	task_of(g, start.pid, start.tid)->traced = start.tid != 0;
+	return true;
 }
 
 static bool note_buffer(struct gatherer *g, const struct perf_record *record)
@@ -268,7 +267,7 @@ static bool note_record(struct gatherer *g, const struct perf_record *record)
 		return note_lost(g->overview, record);
 	case PERF_RECORD_SWITCH:
 	case PERF_RECORD_SWITCH_CPU_WIDE:
-		running_task(g, record->id.pid, record->id.tid)->switches++;
+		task_of(g, record->id.pid, record->id.tid)->switches++;
 		return true;
 	default:
 		return true;
@@ -279,19 +278,28 @@ static int compare_tasks(const void *a, const void *b)
 {
 	const struct overview_task *left = a, *right = b;
 
-	return COMPARE(right->samples, left->samples)	  ?:
-	       COMPARE(right->switches, left->switches) ?:
-	       COMPARE(right->ran, left->ran)		  ?:
-							     COMPARE(left->tid, right->tid);
+	if (left->traced != right->traced)
+		return left->traced ? -1 : 1;
+	if (left->samples != right->samples)
+		return COMPARE(right->samples, left->samples);
+	if (!left->comm != !right->comm)
+		return left->comm ? -1 : 1;
+	if (left->switches != right->switches)
+		return COMPARE(right->switches, left->switches);
+	return COMPARE(left->tid, right->tid);
 }
 
 static int compare_binaries(const void *a, const void *b)
 {
 	const struct overview_binary *left = a, *right = b;
 
-	return COMPARE(!left->build_id.size, !right->build_id.size) ?:
-	       strcmp(left->path, right->path)			    ?:
-	       memcmp(left->build_id.bytes, right->build_id.bytes, sizeof(left->build_id.bytes));
+	if (left->is_module != right->is_module)
+		return left->is_module ? 1 : -1;
+	if (!left->build_id.size != !right->build_id.size)
+		return left->build_id.size ? -1 : 1;
+	if (!string_equal(left->path, right->path))
+		return strcmp(left->path, right->path);
+	return memcmp(left->build_id.bytes, right->build_id.bytes, sizeof(left->build_id.bytes));
 }
 
 static int compare_queues(const void *a, const void *b)
@@ -314,9 +322,7 @@ static bool make_lists(struct gatherer *g)
 	map_for_each(queue, &g->queues)
 		ok = ok && vector_push(&overview->queues, queue->value);
 	map_for_each(binary, &g->binaries)
-		ok = ok && vector_push(&overview->binaries,
-				       (struct overview_binary){ binary->key.path, binary->key.id,
-								 binary->value });
+		ok = ok && vector_push(&overview->binaries, binary->value);
 	overview->process_count = pids.entries.count;
 	vector_sort(&overview->tasks, compare_tasks);
 	vector_sort(&overview->queues, compare_queues);

@@ -11,13 +11,14 @@ struct overview_task {
 	int32_t pid, tid;
 	const char *comm; /* its last name, or NULL */
 	uint64_t samples, switches;
-	bool ran; /* a sample, a switch or the start of tracing shows it on a CPU */
+	bool traced; /* tracing started in it */
 };
 
 struct overview_binary {
 	const char *path;
 	struct perf_build_id build_id;
 	uint64_t mappings; /* executable ones */
+	bool is_module;
 };
 
 struct overview_queue {
@@ -40,7 +41,7 @@ struct overview {
 	VECTOR(bool) cpus;		/* by number: whether a record or trace came from there */
 	VECTOR(struct overview_task) tasks; /* the most active first */
 	size_t process_count;
-	VECTOR(struct overview_binary) binaries; /* those with a build-id first */
+	VECTOR(struct overview_binary) binaries; /* those with a build-id first, modules last */
 	VECTOR(struct overview_queue) queues;
 	uint64_t trace_bytes, trace_buffers, trace_samples;
 	struct overview_losses losses;

@@ -8,26 +8,26 @@ static bool starts_with_psb(struct bytes bytes)
 	return bytes.size && packet_find_psb(bytes) == 0;
 }
 
-bool packet_list_init(struct packet_list *list, struct packet_stream *stream,
+bool packet_list_init(struct packet_list *list, struct packet_carry *carry,
 		      struct trace_piece piece, struct error *err)
 {
-	size_t carried = stream->carried_size;
+	size_t carried = carry->size;
 
-	*list = (struct packet_list){ .stream = stream, .rest = piece };
+	*list = (struct packet_list){ .carry = carry, .rest = piece };
 	if (!carried)
 		return true;
 	list->joined = malloc(carried + piece.bytes.size);
 	if (!list->joined)
 		return error_no_memory(err);
-	memcpy(list->joined, stream->carried, carried);
+	memcpy(list->joined, carry->bytes, carried);
 	if (piece.bytes.size)
 		memcpy(list->joined + carried, piece.bytes.data, piece.bytes.size);
 	list->rest.bytes = (struct bytes){ list->joined, carried + piece.bytes.size };
 	list->rest.offset -= carried;
 	/* Offsets stay contiguous when a full buffer loses trace, but tracing restarts at a PSB. */
-	if (stream->in_sync && starts_with_psb(piece.bytes))
+	if (carry->in_sync && starts_with_psb(piece.bytes))
 		list->stranded = carried;
-	stream->carried_size = 0;
+	carry->size = 0;
 	return true;
 }
 
@@ -53,10 +53,10 @@ static bool end_piece(struct packet_list *list)
 	struct bytes *rest = &list->rest.bytes;
 
 	if (!list->rest.is_continued) {
-		*list->stream = (struct packet_stream){ 0 };
+		*list->carry = (struct packet_carry){ 0 };
 	} else if (rest->size) {
-		memcpy(list->stream->carried, rest->data, rest->size);
-		list->stream->carried_size = (uint8_t)rest->size;
+		memcpy(list->carry->bytes, rest->data, rest->size);
+		list->carry->size = (uint8_t)rest->size;
 		rest->size = 0;
 	}
 	return false;
@@ -66,18 +66,18 @@ static bool end_piece(struct packet_list *list)
 static size_t seek_psb(struct packet_list *list, size_t least)
 {
 	struct bytes ahead = { list->rest.bytes.data + least, list->rest.bytes.size - least };
-	size_t undecided = list->rest.is_continued ? sizeof(list->stream->carried) : 0;
+	size_t undecided = list->rest.is_continued ? sizeof(list->carry->bytes) : 0;
 	size_t found = packet_find_psb(ahead);
 
 	/* Near the end a PSB may be incomplete, or be the start of a longer run of its pattern. */
-	list->stream->in_sync = found + undecided < ahead.size;
+	list->carry->in_sync = found + undecided < ahead.size;
 	return least + MIN(found, ahead.size - MIN(undecided, ahead.size));
 }
 
 static bool deliver_packet(struct packet_list *list, struct listed_packet *item)
 {
 	const struct packet *packet = &item->packet;
-	struct packet_stream *stream = list->stream;
+	struct packet_carry *carry = list->carry;
 	struct bytes rest = list->rest.bytes;
 	size_t size = packet->size;
 
@@ -87,15 +87,14 @@ static bool deliver_packet(struct packet_list *list, struct listed_packet *item)
 			size++;
 		break;
 	case PACKET_PSB:
-		stream->last_ip = 0;
+		carry->last_ip = 0;
 		break;
 	case PACKET_TIP:
 	case PACKET_TIP_PGE:
 	case PACKET_TIP_PGD:
 	case PACKET_FUP:
-		stream->last_ip =
-			packet_expand_ip(packet->ip_form, packet->payload, stream->last_ip);
-		item->ip = stream->last_ip;
+		carry->last_ip = packet_expand_ip(packet->ip_form, packet->payload, carry->last_ip);
+		item->ip = carry->last_ip;
 		break;
 	default:
 		break;
@@ -112,17 +111,17 @@ bool packet_list_next(struct packet_list *list, struct listed_packet *item)
 		list->stranded = 0;
 		return true;
 	}
-	if (unlikely(!list->stream->in_sync)) {
+	if (unlikely(!list->carry->in_sync)) {
 		size_t skipped = seek_psb(list, 0);
 
 		if (skipped)
 			return deliver(list, LISTED_SKIPPED, skipped, item);
-		if (!list->stream->in_sync)
+		if (!list->carry->in_sync)
 			return end_piece(list);
 	}
 
 	enum packet_result result =
-		packet_decode(list->rest.bytes, &list->stream->context, &item->packet);
+		packet_decode(list->rest.bytes, &list->carry->context, &item->packet);
 
 	if (likely(result == PACKET_OK))
 		return deliver_packet(list, item);

@@ -10,12 +10,12 @@
 #include "decoder/pt/packet.h"
 
 /* What one piece leaves to the next. A zeroed one is at the start of a stream. */
-struct packet_stream {
+struct packet_carry {
 	bool in_sync;
 	struct packet_context context;
 	uint64_t last_ip;
-	uint8_t carried[PSB_SIZE + 1];
-	uint8_t carried_size;
+	uint8_t bytes[PSB_SIZE + 1];
+	uint8_t size;
 };
 
 struct trace_piece {
@@ -38,13 +38,13 @@ struct listed_packet {
 };
 
 struct packet_list {
-	struct packet_stream *stream;
+	struct packet_carry *carry;
 	struct trace_piece rest;
 	uint8_t *joined; /* the carried bytes and the piece, if any were carried */
 	size_t stranded; /* how many carried bytes the piece does not continue */
 };
 
-bool packet_list_init(struct packet_list *list, struct packet_stream *stream,
+bool packet_list_init(struct packet_list *list, struct packet_carry *carry,
 		      struct trace_piece piece, struct error *err);
 void packet_list_deinit(struct packet_list *list);
 /* False at the end of the piece. The bytes of `item` last as long as the list. */
