@@ -11,3 +11,8 @@ setup() {
 	# Keeps both ptdecode and perf away from the user's build-id cache.
 	export HOME=$BATS_TEST_TMPDIR
 }
+
+# Builds perf.data, symfs/ and raw/ in the current folder, from the scenario on standard input.
+scenario() {
+	"$ROOT/tests/scenario/generate" - .
+}
