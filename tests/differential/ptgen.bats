@@ -53,17 +53,18 @@ callers() {
 @test "a run starts when perf sees the trace begin, to within the timing interval" {
 	local case=$CASES/fork-exec
 
-	perf --buildid-dir cache script -i "$case/perf.data" --symfs "$case/symfs" --itrace=b --ns \
-		-F tid,time,flags | awk '/tr strt/ { print "[" $1 "," substr($2, 1, length($2) - 1) "]" }' >begins
-	jq -e --slurpfile begins begins '(.timing_interval_ns * 1e-9) as $interval | [.cpus[].runs[]]
-		| length > 5 and all(. as $run | $begins
-			| any(.[0] == $run.tid and (.[1] - ($run.start | tonumber) | fabs) < $interval))' \
-		"$case/truth.json"
+	perf --buildid-dir cache script -i "$case/perf.data" --symfs "$case/symfs" --itrace=b \
+		--ns -F tid,time,flags |
+		awk '/tr strt/ { print "[" $1 "," substr($2, 1, length($2) - 1) "]" }' >begins
+	jq -e --slurpfile begins begins '(.timing_interval_ns * 1e-9) as $interval
+		| [.cpus[].runs[]] | length > 5 and all(. as $run | $begins | any(.[0] == $run.tid
+			and (.[1] - ($run.start | tonumber) | fabs) < $interval))' "$case/truth.json"
 }
 
 @test "the time of a task is that of its runs when nothing is left untraced" {
 	jq -e '. as $truth | .tids | to_entries | all((.key | tonumber) as $tid
-		| [$truth.cpus[].runs[] | select(.tid == $tid) | (.end | tonumber) - (.start | tonumber)]
+		| [$truth.cpus[].runs[] | select(.tid == $tid)
+			| (.end | tonumber) - (.start | tonumber)]
 		| (add * 1e9) as $runs | $truth.tids[$tid | tostring].dso_ns | add / $runs
 		| . > 0.999 and . < 1.001)' "$CASES/kernel/truth.json"
 }

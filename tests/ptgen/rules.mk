@@ -12,7 +12,8 @@ PTLOG_SOURCES := $(wildcard tests/ptgen/plugin/*.c) tests/ptgen/code/branch.c \
 PTGEN_TOOLS := $(addprefix $(PTGEN)/,ptgen ptlog.so vmlinux iptlist iptblocks)
 PTGEN_PROGRAMS := $(patsubst tests/ptgen/%,$(PTGEN)/%, \
 	$(basename $(wildcard tests/ptgen/programs/*.c tests/ptgen/programs/*.cc)))
-PTGEN_PROGRAMS := $(foreach each,$(PTGEN_PROGRAMS),$(each)$(if $(filter lib%,$(notdir $(each))),.so))
+PTGEN_PROGRAMS := $(foreach each,$(PTGEN_PROGRAMS), \
+	$(each)$(if $(filter lib%,$(notdir $(each))),.so))
 
 $(PTGEN)/ptgen: $(PTGEN_SOURCES:%.c=$(BUILD)/%.o) $(PTGEN_SUPPORT)
 	$(LINK) -o $@ $^ -lcapstone -lcrypto
