@@ -1,7 +1,6 @@
 /* ptdecode dump: the records of a recording and the packets of its trace, as they are stored. */
 #include <stdio.h>
 
-#include "base/cleanup.h"
 #include "cmd/command.h"
 #include "cmd/dump/packets.h"
 #include "cmd/dump/records.h"
@@ -45,14 +44,11 @@ static void add_header(struct dump *dump)
 	json_end_object(&json);
 }
 
-static bool dump_stream(struct dump *dump, FILE *input, struct error *err)
+static bool dump_stream(struct dump *dump, FILE *input, uint8_t *buffer, struct error *err)
 {
-	AUTO_FREE uint8_t *buffer = malloc(RAW_PIECE_SIZE);
 	struct trace_piece piece = { .bytes.data = buffer, .is_continued = true };
 	struct packet_carry carry = { 0 };
 
-	if (!buffer)
-		return error_no_memory(err);
 	while (piece.is_continued && !output_has_failed(dump->printer.out)) {
 		piece.offset += piece.bytes.size;
 		piece.bytes.size = fread(buffer, 1, RAW_PIECE_SIZE, input);
@@ -81,8 +77,10 @@ static bool dump_raw_trace(struct dump *dump, const char *path, struct error *er
 	if (!input)
 		return error_errno(err, "%s: cannot open", path);
 
-	bool ok = dump_stream(dump, input, err);
+	uint8_t *buffer = malloc(RAW_PIECE_SIZE);
+	bool ok = buffer ? dump_stream(dump, input, buffer, err) : error_no_memory(err);
 
+	free(buffer);
 	fclose(input);
 	return ok || error_wrap(err, "%s", is_stdin ? "standard input" : path);
 }

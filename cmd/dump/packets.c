@@ -139,11 +139,25 @@ static const struct {
 	[LISTED_CUT_SHORT] = { "cut_short", "packet cut short:" },
 };
 
+#define PAIRS(h)                                                                              \
+	h "0" h "1" h "2" h "3" h "4" h "5" h "6" h "7" h "8" h "9" h "a" h "b" h "c" h "d" h \
+	  "e" h "f"
+
 static char *put_hex_byte(char *at, uint8_t byte)
 {
-	at[0] = "0123456789abcdef"[byte >> 4];
-	at[1] = "0123456789abcdef"[byte & 15];
+	static const char pairs[] = PAIRS("0") PAIRS("1") PAIRS("2") PAIRS("3") PAIRS("4")
+		PAIRS("5") PAIRS("6") PAIRS("7") PAIRS("8") PAIRS("9") PAIRS("a") PAIRS("b")
+			PAIRS("c") PAIRS("d") PAIRS("e") PAIRS("f");
+
+	memcpy(at, &pairs[2 * byte], 2);
 	return at + 2;
+}
+
+/* Leaves the spaces between them as they are. */
+static void put_hex_bytes(char *at, struct bytes bytes)
+{
+	for (size_t i = 0; i < bytes.size; i++)
+		put_hex_byte(at + 3 * i, bytes.data[i]);
 }
 
 /* The next two are most of each line, so they write in place after one check for room. */
@@ -174,8 +188,7 @@ static void add_bytes(struct text *text, struct bytes bytes)
 
 	char *at = (char *)memset(text->data + text->length, ' ', ROOM) + 2;
 
-	for (size_t i = 0; i < shown; i++)
-		put_hex_byte(at + 3 * i, bytes.data[i]);
+	put_hex_bytes(at, (struct bytes){ bytes.data, shown });
 	if (shown < bytes.size)
 		memset(at + 3 * shown, '.', 2);
 	text->length += 2 + 3 * MOST_BYTES_SHOWN + 1;
@@ -194,27 +207,60 @@ static void add_line_tail(struct fields *f, const struct listed_packet *item)
 	text_add_char(f->text, '\n');
 }
 
+static bool has_address(const struct packet *packet)
+{
+	uint64_t types =
+		BIT(PACKET_TIP) | BIT(PACKET_TIP_PGE) | BIT(PACKET_TIP_PGD) | BIT(PACKET_FUP);
+
+	return types & BIT(packet->type) && packet->ip_form != IP_SUPPRESSED;
+}
+
+/* Keeps the tail that the text ends with, from `start`, without the digits of its address. */
+static void keep_tail(struct line_tail *tail, const struct text *text, size_t start,
+		      const struct packet *packet)
+{
+	size_t length = text->length - start;
+
+	if (text->failed || length > sizeof(tail->text))
+		return;
+	while (has_address(packet) && text->data[start + length - 1] != 'x')
+		length--;
+	memcpy(tail->text, text->data + start, length);
+	tail->length = (uint8_t)length;
+}
+
+static void reuse_tail(struct text *text, const struct line_tail *tail,
+		       const struct listed_packet *item)
+{
+	if (!text_reserve(text, sizeof(tail->text)))
+		return;
+
+	char *at = memcpy(text->data + text->length, tail->text, sizeof(tail->text));
+
+	text->length += tail->length;
+	if (item->bytes.size == 1)
+		return;
+	put_hex_bytes(at + 2, item->bytes);
+	text_add_hex(text, item->ip, 0, ' ');
+	text_add_char(text, '\n');
+}
+
 static void add_text_line(struct fields *f, struct line_tail *tails,
 			  const struct listed_packet *item)
 {
-	bool is_one_byte = item->kind == LISTED_PACKET && item->bytes.size == 1;
+	bool is_common = item->kind == LISTED_PACKET &&
+			 (item->bytes.size == 1 || has_address(&item->packet));
 	struct line_tail *tail = &tails[item->bytes.data[0]];
-	struct text *text = f->text;
 
-	add_offset(text, item->offset);
+	add_offset(f->text, item->offset);
+	if (is_common && tail->length)
+		return reuse_tail(f->text, tail, item);
 
-	size_t start = text->length;
+	size_t start = f->text->length;
 
-	if (is_one_byte && tail->length && text_reserve(text, sizeof(tail->text))) {
-		memcpy(text->data + start, tail->text, sizeof(tail->text));
-		text->length += tail->length;
-		return;
-	}
 	add_line_tail(f, item);
-	if (is_one_byte && !text->failed && text->length - start <= sizeof(tail->text)) {
-		tail->length = (uint8_t)(text->length - start);
-		memcpy(tail->text, text->data + start, tail->length);
-	}
+	if (is_common)
+		keep_tail(tail, f->text, start, &item->packet);
 }
 
 static void add_json_line(struct fields *f, struct trace_source source,

@@ -14,7 +14,7 @@ struct packet_printer {
 	struct output *out;
 	bool as_json, no_pad, no_timing;
 	uint64_t packets, invalid; /* so far, printed or not */
-	/* Most packets are a single byte, which decides their whole line. */
+	/* By first byte, which in most packets decides all of the tail but an address. */
 	struct line_tail tails[256];
 };
 

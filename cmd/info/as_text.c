@@ -17,16 +17,18 @@ struct sheet {
 	struct text line;
 };
 
-/* How much of `text` goes on a line: whole words, or one that is too long. */
+/* How much of `text` goes on a line: whole items of a list, or else words, at least one. */
 static size_t wrap_length(const char *text, size_t width)
 {
-	size_t length = strcspn(text, " ");
+	size_t length = strcspn(text, " "), items = 0;
 
 	while (text[length]) {
 		size_t longer = length + 1 + strcspn(text + length + 1, " ");
 
+		if (length > width / 2 && text[length - 1] == ',')
+			items = length;
 		if (longer > width)
-			break;
+			return items ? items : length;
 		length = longer;
 	}
 	return length;

@@ -8,8 +8,11 @@
 
 #include "base/cleanup.h"
 
-/* less is to keep colours and the screen's contents. If the pager is missing, nothing is lost. */
-static const char pager_script[] = "export LESS=\"${LESS-FRX}\"; set -- ${PAGER-less};"
+/*
+ * The shell must outlast Ctrl-C, since it is what we wait for. less is to keep colours and the
+ * screen's contents. If the pager is missing, the output is still shown.
+ */
+static const char pager_script[] = "trap : INT; export LESS=\"${LESS-FRX}\"; set -- ${PAGER-less};"
 				   "command -v \"$1\" >/dev/null || exec cat;"
 				   "eval \"${PAGER-less}\"";
 

@@ -59,17 +59,17 @@ static const char *title_of(const struct table_column *column)
 
 static void measure(const struct table *table, size_t *widths)
 {
-	for (size_t i = 0; i < table->columns.count; i++)
-		widths[i] = display_width(title_of(&table->columns.items[i]));
-	for (size_t i = 0; i < table->cells.count; i++) {
-		size_t *widest = &widths[i % table->columns.count];
-		size_t width = display_width(cell_string(table, i));
+	for (size_t column = 0; column < table->columns.count; column++) {
+		widths[column] = display_width(title_of(&table->columns.items[column]));
+		for (size_t i = column; i < table->cells.count; i += table->columns.count) {
+			size_t width = display_width(cell_string(table, i));
 
-		*widest = MAX(*widest, width);
+			widths[column] = MAX(widths[column], width);
+		}
 	}
 }
 
-/* The width of a column if those that can be shortened get `limit`, and symbols twice that. */
+/* The width of a column if symbols may have `limit`, and other flexible columns half of it. */
 static size_t limited(const struct table_column *column, size_t width, size_t limit)
 {
 	if (column->shortening == SHORTEN_NEVER)
@@ -152,9 +152,10 @@ static void print_rows(const struct table *table, const size_t *widths, struct o
 
 void table_print(const struct table *table, struct output *out)
 {
-	AUTO_FREE size_t *widths = calloc(table->columns.count + 1, sizeof(*widths));
+	size_t *widths =
+		table->strings.failed ? NULL : calloc(table->columns.count + 1, sizeof(*widths));
 
-	if (!widths || table->strings.failed) {
+	if (!widths) {
 		out->text.failed = true;
 		return;
 	}
@@ -162,4 +163,5 @@ void table_print(const struct table *table, struct output *out)
 	if (out->terminal.columns)
 		fit(table, widths, out->terminal.columns);
 	print_rows(table, widths, out);
+	free(widths);
 }

@@ -62,16 +62,10 @@ static void add_list(struct text *lines, const char *opening, const struct bit_w
 		text_add_char(lines, '\n');
 }
 
-static bool is_trace(const struct perf_file *file, const struct perf_event *event)
-{
-	const struct perf_event *tracer = trace_setup_of(file).event;
-
-	return tracer && tracer->attr.type == event->attr.type;
-}
-
 static bool takes_samples(const struct perf_file *file, const struct perf_event *event)
 {
-	return event->attr.sample_period && !perf_event_is_dummy(event) && !is_trace(file, event);
+	return event->attr.sample_period && !perf_event_is_dummy(event) &&
+	       !event_is_intel_pt(file, event);
 }
 
 static bool counts_time(const struct perf_attr *attr)
@@ -158,7 +152,7 @@ static void explain_subject(struct text *lines, const struct perf_file *file,
 			    attr->context_switch ? "context switches" : "tasks and mappings");
 		return;
 	}
-	if (is_trace(file, event)) {
+	if (event_is_intel_pt(file, event)) {
 		text_printf(lines, "an Intel PT trace of %s\n", scope(attr));
 		return;
 	}
@@ -220,7 +214,7 @@ static void explain_trace_timing(struct text *lines, const struct perf_event *ev
 static void explain_trace(struct text *lines, const struct perf_file *file,
 			  const struct perf_event *event)
 {
-	if (!is_trace(file, event))
+	if (!event_is_intel_pt(file, event))
 		return;
 	if (!trace_term_value(event, "branch"))
 		text_add(lines, "no branches, so there is no control flow to decode");

@@ -53,6 +53,14 @@ static uint64_t word(const struct perf_auxtrace_info *info, size_t index)
 	return index < info->word_count ? info->words[index] : 0;
 }
 
+bool event_is_intel_pt(const struct perf_file *file, const struct perf_event *event)
+{
+	const struct perf_auxtrace_info *info = &file->auxtrace_info;
+
+	return info->type == PERF_AUXTRACE_INTEL_PT && info->word_count &&
+	       event->attr.type == word(info, WORD_PMU_TYPE);
+}
+
 struct trace_setup trace_setup_of(const struct perf_file *file)
 {
 	const struct perf_auxtrace_info *info = &file->auxtrace_info;
@@ -69,8 +77,7 @@ struct trace_setup trace_setup_of(const struct perf_file *file)
 	cursor_skip(&filter, WORD_FILTER * sizeof(uint64_t));
 	setup.address_filter = cursor_bytes(&filter, word(info, WORD_FILTER_LENGTH));
 	vector_for_each(event, &file->events)
-		if (!setup.event && info->word_count &&
-		    event->attr.type == word(info, WORD_PMU_TYPE))
+		if (!setup.event && event_is_intel_pt(file, event))
 			setup.event = event;
 	return setup;
 }

@@ -12,6 +12,7 @@ struct trace_setup {
 };
 
 struct trace_setup trace_setup_of(const struct perf_file *file);
+bool event_is_intel_pt(const struct perf_file *file, const struct perf_event *event);
 
 /* A part of the config of an Intel PT event, under perf's name for it. */
 struct trace_term {
