@@ -6,7 +6,11 @@
 
 #include "base/cursor.h"
 
-enum { PSB_SIZE = 16 };
+enum {
+	PSB_SIZE = 16,
+	/* How far to look for the packets of a PSB+. They take under a hundred bytes. */
+	PSB_PLUS_MAX_SIZE = 1024,
+};
 
 enum packet_type {
 	PACKET_PAD,
@@ -139,4 +143,22 @@ static inline int ip_form_size(unsigned form)
 	static const int8_t sizes[8] = { 0, 2, 4, 6, 6, -1, 8, -1 };
 
 	return sizes[form];
+}
+
+/* The eight bytes at `at`, which the caller has checked are there. */
+static inline uint64_t load_little_endian(const uint8_t *at)
+{
+	uint64_t word;
+
+	memcpy(&word, at, sizeof(word));
+	return HOST_IS_BIG_ENDIAN ? __builtin_bswap64(word) : word;
+}
+
+/* The address in the IP packet at `at`, which has an IP and at least nine bytes to read. */
+static inline uint64_t packet_read_ip(const uint8_t *at, uint64_t last_ip)
+{
+	enum ip_form form = (enum ip_form)(at[0] >> 5);
+	uint64_t mask = UINT64_MAX >> (64 - 8 * ip_form_size(form));
+
+	return packet_expand_ip(form, load_little_endian(at + 1) & mask, last_ip);
 }

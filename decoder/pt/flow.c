@@ -1,0 +1,494 @@
+#include "decoder/pt/flow.h"
+
+/* After this many steps on one packet, it is worth checking for an endless loop. */
+enum { STRIDE = 512 };
+
+void flow_init(struct flow *flow, struct locator *locator, struct path *path)
+{
+	*flow = (struct flow){ .locator = locator, .path = path, .tnt = TNT_EMPTY };
+}
+
+static uint64_t successor_address(const struct block_graph *graph, struct spot from, unsigned taken)
+{
+	static const uint64_t masks[] = {
+		[X86_MODE_64] = UINT64_MAX, [X86_MODE_32] = UINT32_MAX, [X86_MODE_16] = UINT32_MAX
+	};
+	const struct block_info *info = &graph->infos[from.block];
+
+	return (from.bias + block_next_offset(info, taken)) & masks[info->mode];
+}
+
+static ALWAYS_INLINE void enter(struct flow *flow, struct spot spot)
+{
+	bool same_bias = flow->bias_is_marked && spot.bias == flow->at.bias;
+
+	flow->at = spot;
+	if (same_bias)
+		return;
+	flow_add_mark(flow, MARK_BIAS)->bias = spot.bias;
+	flow->bias_is_marked = true;
+}
+
+static ALWAYS_INLINE bool enter_if_cached(struct flow *flow, uint64_t address)
+{
+	const struct locator_slot *slot = locator_peek(flow->locator, address);
+
+	if (slot)
+		enter(flow, (struct spot){ slot->bias, slot->block });
+	return slot;
+}
+
+enum flow_result flow_locate(struct flow *flow)
+{
+	struct spot spot;
+
+	if (flow->at.block || enter_if_cached(flow, flow->ip))
+		return FLOW_OK;
+	switch (locator_search(flow->locator, flow->ip, &spot)) {
+	case BLOCK_FOUND:
+		enter(flow, spot);
+		return FLOW_OK;
+	case BLOCK_INVALID:
+		return FLOW_MISMATCH;
+	case BLOCK_NO_MEMORY:
+		flow->path->failed = true;
+		return FLOW_NO_MEMORY;
+	default:
+		return FLOW_NO_CODE;
+	}
+}
+
+/* A branch has gone to `address`. If there is no code, that shows when it is needed. */
+static void arrive(struct flow *flow, uint64_t address, bool unconditional)
+{
+	flow_move(flow, address);
+	if (unconditional && locator_is_watched(flow->locator, address))
+		flow->locator->view->on_watched(flow->locator->view, address);
+	flow_locate(flow);
+}
+
+static void add_edge(struct flow *flow, uint32_t from)
+{
+	struct path *path = flow->path;
+	bool is_call = block_is_call(&flow->locator->graph->blocks[from]);
+
+	if (path->edge_kinds >= (is_call ? EDGES_OF_CALLS : EDGES_OF_CALLS_AND_JUMPS) &&
+	    flow->at.block &&
+	    !vector_push(&path->edges,
+			 (struct edge){ (uint32_t)path->steps.count, from, flow->at.block }))
+		path->failed = true;
+}
+
+/* Whether every process that has the block `from` also has the one at hand after it. */
+static bool can_link(const struct flow *flow, struct spot from, unsigned taken)
+{
+	const struct block_graph *graph = flow->locator->graph;
+	const struct block_info *source = &graph->infos[from.block];
+	const struct block_info *target = flow_block_info(flow);
+
+	return flow->at.block && target->region == source->region && !target->variant &&
+	       target->offset == block_next_offset(source, taken) && target->mode == source->mode &&
+	       !locator_is_watched(flow->locator, flow_ip(flow));
+}
+
+/* Goes on from the retired block `from` in the way that no link covers yet, or ever will. */
+static NO_INLINE void leave_unlinked(struct flow *flow, struct spot from, unsigned taken)
+{
+	struct block_graph *graph = flow->locator->graph;
+	struct block *block = &graph->blocks[from.block];
+
+	arrive(flow, successor_address(graph, from, taken), taken && !block_needs_packet(block));
+	if (block->announces_ptwrite) {
+		struct mark *mark = flow_add_mark(flow, MARK_PTWRITE);
+
+		mark->flags |= MARK_EMULATED | MARK_EXACT_IP;
+		mark->item.value = flow->tnt;
+		flow->unread_ptwrite = flow->path->marks.count;
+	} else if (can_link(flow, from, taken)) {
+		block_link(block, taken, flow->at.block);
+	} else if (taken) {
+		add_edge(flow, from.block);
+	}
+}
+
+static NO_INLINE void return_unlinked(struct flow *flow, struct return_site site)
+{
+	struct block_graph *graph = flow->locator->graph;
+	struct spot call = { site.bias, site.call };
+
+	arrive(flow, successor_address(graph, call, false), true);
+	if (can_link(flow, call, false))
+		block_link(&graph->blocks[call.block], false, flow->at.block);
+}
+
+static ALWAYS_INLINE void push_return(struct flow *flow, uint32_t call)
+{
+	return_stack_push(&flow->returns,
+			  (struct return_site){ flow->at.bias, call, flow->locator->view_id });
+}
+
+/* Writes the step for the block at hand, and stays on it. */
+static ALWAYS_INLINE bool retire(struct flow *flow, unsigned taken)
+{
+	flow->instructions += flow_block(flow)->insn_count;
+	if (vector_push(&flow->path->steps, step_make(flow->at.block, taken)))
+		return true;
+	flow->path->failed = true;
+	return false;
+}
+
+/* Retires the block at hand, which needs no packet, and goes on to the next. */
+static ALWAYS_INLINE enum flow_result step_directly(struct flow *flow)
+{
+	const struct block *block = flow_block(flow);
+	unsigned taken = block->exit != EXIT_FALL;
+	uint32_t next = block_next(block, taken);
+
+	if (!retire(flow, taken))
+		return FLOW_NO_MEMORY;
+	if (block->exit == EXIT_CALL)
+		push_return(flow, flow->at.block);
+	if (likely(next))
+		flow->at.block = next;
+	else
+		leave_unlinked(flow, flow->at, taken);
+	return FLOW_OK;
+}
+
+enum flow_result flow_fall_through(struct flow *flow)
+{
+	return step_directly(flow);
+}
+
+/* Goes along the blocks that follow without a packet, and notices a cycle (Brent's method). */
+struct scout {
+	struct spot at, landmark;
+	uint64_t steps;
+	bool circling;
+};
+
+static bool scout_start(struct scout *scout, struct flow *flow)
+{
+	bool located = flow_locate(flow) == FLOW_OK;
+
+	*scout = (struct scout){ .at = flow->at, .landmark = flow->at };
+	return located;
+}
+
+static bool scout_advance(struct scout *scout, struct flow *flow)
+{
+	const struct block_graph *graph = flow->locator->graph;
+	const struct block *block = &graph->blocks[scout->at.block];
+
+	if (block_needs_packet(block))
+		return false;
+
+	uint64_t address = successor_address(graph, scout->at, block->exit != EXIT_FALL);
+
+	if (locator_search(flow->locator, address, &scout->at) != BLOCK_FOUND)
+		return false;
+	scout->circling =
+		scout->at.block == scout->landmark.block && scout->at.bias == scout->landmark.bias;
+	scout->steps++;
+	if (!(scout->steps & (scout->steps - 1)))
+		scout->landmark = scout->at;
+	return !scout->circling;
+}
+
+/* The index of the instruction at `address` in a block, or -1. */
+static int insn_index(const struct block_graph *graph, struct spot spot, uint64_t address)
+{
+	const struct block_info *info = &graph->infos[spot.block];
+	uint64_t distance = address - spot.bias - info->offset;
+	unsigned passed = 0;
+	int index = 0;
+
+	if (distance >= info->size)
+		return -1;
+	while (passed < distance)
+		passed += block_insn_length(info, (unsigned)index++);
+	return passed == distance ? index : -1;
+}
+
+bool flow_can_reach(struct flow *flow, uint64_t address)
+{
+	struct scout scout;
+
+	for (bool more = scout_start(&scout, flow); more; more = scout_advance(&scout, flow))
+		if (insn_index(flow->locator->graph, scout.at, address) >= 0)
+			return true;
+	return address == flow_ip(flow);
+}
+
+uint64_t flow_find_insn(struct flow *flow, enum x86_insn_kind kind)
+{
+	const struct block_graph *graph = flow->locator->graph;
+	struct scout scout;
+
+	for (bool more = scout_start(&scout, flow); more; more = scout_advance(&scout, flow))
+		if (graph->blocks[scout.at.block].last_kind == kind)
+			return scout.at.bias + block_last_offset(&graph->infos[scout.at.block]);
+	return 0;
+}
+
+/* How far a walk on one packet has come. */
+struct walk {
+	size_t first_step;
+	size_t check_at; /* the step count at which to look for a loop */
+};
+
+static struct walk walk_start(const struct flow *flow)
+{
+	return (struct walk){ flow->path->steps.count, flow->path->steps.count + STRIDE };
+}
+
+/* Takes back the turns made in a loop: no packet says how many there were. */
+static void take_back_direct_steps(struct flow *flow, size_t first_step)
+{
+	struct path *path = flow->path;
+
+	if (path->marks.count)
+		first_step = MAX(first_step, vector_last(&path->marks)->step);
+	if (path->edges.count)
+		first_step = MAX(first_step, vector_last(&path->edges)->step);
+	for (; path->steps.count > first_step; path->steps.count--) {
+		uint32_t id = step_block(*vector_last(&path->steps));
+		const struct block *block = &flow->locator->graph->blocks[id];
+
+		if (block_needs_packet(block))
+			break;
+		flow->instructions -= block->insn_count;
+		flow->at.block = id;
+	}
+}
+
+static NO_INLINE bool is_endless(struct flow *flow, struct walk *walk)
+{
+	struct scout scout;
+
+	for (bool more = scout_start(&scout, flow); more;)
+		more = scout_advance(&scout, flow);
+	walk->check_at = flow->path->steps.count + scout.steps + STRIDE;
+	/* One whole turn may still lead to the goal of the walk. */
+	if (!scout.circling || flow->path->steps.count - walk->first_step < 2 * scout.steps)
+		return false;
+	take_back_direct_steps(flow, walk->first_step);
+	return true;
+}
+
+/* Makes sure that there is a block at hand, and that the walk is getting somewhere. */
+static ALWAYS_INLINE enum flow_result walk_check(struct flow *flow, struct walk *walk)
+{
+	if (unlikely(flow->path->steps.count >= walk->check_at) && is_endless(flow, walk))
+		return FLOW_ENDLESS;
+	return likely(flow->at.block) ? FLOW_OK : flow_locate(flow);
+}
+
+enum flow_result flow_to_branch(struct flow *flow)
+{
+	struct walk walk = walk_start(flow);
+	enum flow_result result;
+
+	while (!(result = walk_check(flow, &walk)) && !block_needs_packet(flow_block(flow)))
+		if ((result = step_directly(flow)))
+			break;
+	return result;
+}
+
+enum flow_result flow_take_target(struct flow *flow, uint64_t target)
+{
+	uint32_t from = flow->at.block;
+	enum block_exit exit = flow_block(flow)->exit;
+
+	if (exit == EXIT_CONDITIONAL)
+		return FLOW_MISMATCH;
+	if (!retire(flow, true))
+		return FLOW_NO_MEMORY;
+	if (exit == EXIT_INDIRECT_CALL)
+		push_return(flow, from);
+	else if (exit == EXIT_RETURN)
+		return_stack_pop(&flow->returns);
+
+	if (exit == EXIT_FAR) {
+		/* The mode or the view may be about to change. */
+		flow_move(flow, target);
+		return FLOW_OK;
+	}
+	if (!enter_if_cached(flow, target))
+		arrive(flow, target, true);
+	if (exit != EXIT_RETURN)
+		add_edge(flow, from);
+	return FLOW_OK;
+}
+
+/*
+ * The hot loop: spends bits for as long as links lead on, within the room for `most` steps. It
+ * stops on a block whose way out needs more care, and leaves that block to step_with_care().
+ */
+static ALWAYS_INLINE void run_linked(struct flow *flow, size_t most)
+{
+	const struct block *blocks = flow->locator->graph->blocks;
+	uint32_t *first = flow->path->steps.items + flow->path->steps.count, *out = first;
+	uint32_t id = flow->at.block;
+	uint64_t tnt = flow->tnt, instructions = 0;
+
+	while (tnt != TNT_EMPTY && out < first + most) {
+		const struct block *block = &blocks[id];
+		unsigned taken = (unsigned)(tnt >> 63);
+		uint32_t next;
+
+		if (block->exit == EXIT_CONDITIONAL) {
+			if (!(next = block_next(block, taken)))
+				break;
+			tnt <<= 1;
+		} else if (block->exit == EXIT_RETURN) {
+			const struct return_site *site = return_stack_peek(&flow->returns);
+
+			if (!taken || !flow->returns.depth || site->bias != flow->at.bias ||
+			    site->view != flow->locator->view_id ||
+			    !(next = block_next(&blocks[site->call], false)))
+				break;
+			return_stack_pop(&flow->returns);
+			tnt <<= 1;
+		} else {
+			/* An indirect branch has no link for its target. */
+			taken = block->exit != EXIT_FALL;
+			if (!(next = block_next(block, taken)))
+				break;
+			if (block->exit == EXIT_CALL)
+				push_return(flow, id);
+		}
+		*out++ = step_make(id, taken);
+		instructions += block->insn_count;
+		id = next;
+	}
+	flow->path->steps.count += (size_t)(out - first);
+	flow->instructions += instructions;
+	flow->at.block = id;
+	flow->tnt = tnt;
+}
+
+static enum flow_result return_compressed(struct flow *flow)
+{
+	struct return_site site = *return_stack_peek(&flow->returns);
+
+	if (!flow->returns.depth)
+		return FLOW_NO_CALL;
+	if (!(flow->tnt >> 63))
+		return FLOW_MISMATCH;
+	if (!retire(flow, true))
+		return FLOW_NO_MEMORY;
+	flow->tnt <<= 1;
+	return_stack_pop(&flow->returns);
+
+	uint32_t next = block_next(&flow->locator->graph->blocks[site.call], false);
+
+	if (next && site.view == flow->locator->view_id)
+		enter(flow, (struct spot){ site.bias, next });
+	else
+		return_unlinked(flow, site);
+	return FLOW_OK;
+}
+
+static enum flow_result step_with_care(struct flow *flow)
+{
+	const struct block *block = flow_block(flow);
+	unsigned taken = (unsigned)(flow->tnt >> 63);
+
+	if (!block_needs_packet(block))
+		return step_directly(flow);
+	if (block->exit == EXIT_RETURN)
+		return return_compressed(flow);
+	if (block->exit != EXIT_CONDITIONAL)
+		return FLOW_WANTS_TARGET;
+	if (!retire(flow, taken))
+		return FLOW_NO_MEMORY;
+	flow->tnt <<= 1;
+	leave_unlinked(flow, flow->at, taken);
+	return FLOW_OK;
+}
+
+enum flow_result flow_spend_bits(struct flow *flow)
+{
+	struct walk walk = walk_start(flow);
+	enum flow_result result = FLOW_OK;
+
+	while (flow->tnt != TNT_EMPTY && !result && !(result = walk_check(flow, &walk))) {
+		if (!vector_reserve(&flow->path->steps, STRIDE))
+			return FLOW_NO_MEMORY;
+		run_linked(flow, STRIDE);
+		if (unlikely(flow->tnt != TNT_EMPTY))
+			result = step_with_care(flow);
+	}
+	return result;
+}
+
+/* Retires the first `count` instructions of the block at hand. */
+static enum flow_result retire_head(struct flow *flow, unsigned count)
+{
+	uint32_t head;
+
+	if (block_graph_get_head(flow->locator->graph, flow->at.block, count, &head) != BLOCK_FOUND)
+		return FLOW_NO_MEMORY;
+	flow->at.block = head;
+	return step_directly(flow);
+}
+
+enum flow_result flow_to_address(struct flow *flow, uint64_t address)
+{
+	struct walk walk = walk_start(flow);
+	enum flow_result result = FLOW_OK;
+
+	while (flow_ip(flow) != address && !result && !(result = walk_check(flow, &walk))) {
+		int index = insn_index(flow->locator->graph, flow->at, address);
+
+		if (index > 0)
+			return retire_head(flow, (unsigned)index);
+		result = block_needs_packet(flow_block(flow)) ? FLOW_MISMATCH : step_directly(flow);
+	}
+	return result;
+}
+
+static bool stops_tracing(struct flow *flow, struct flow_stop *stop)
+{
+	const struct block *block = flow_block(flow);
+	struct code_view *view = flow->locator->view;
+
+	if (block_needs_packet(block))
+		return true;
+	if (block->exit == EXIT_FALL)
+		return block->last_kind == X86_INSN_MOV_CR3 && !stop->target && !stop->cr3_writes--;
+
+	uint64_t target = successor_address(flow->locator->graph, flow->at, true);
+
+	/* SKL014 withholds the target of a direct branch that leaves an address filter. */
+	return stop->target ? target == stop->target : view->is_filtered_out(view, target);
+}
+
+enum flow_result flow_to_stop(struct flow *flow, struct flow_stop stop)
+{
+	struct walk walk = walk_start(flow);
+	enum flow_result result;
+
+	while (!(result = walk_check(flow, &walk)) && !stops_tracing(flow, &stop))
+		if ((result = step_directly(flow)))
+			break;
+	return result;
+}
+
+/*
+ * The return stack stays as it is: the other half of a call or return that crosses the edge of the
+ * trace lies outside.
+ */
+enum flow_result flow_take_stop(struct flow *flow, uint64_t target)
+{
+	enum block_exit exit = flow_block(flow)->exit;
+	bool fell_through = exit == EXIT_FALL ||
+			    (exit == EXIT_CONDITIONAL &&
+			     target == successor_address(flow->locator->graph, flow->at, false));
+
+	if (!retire(flow, !fell_through))
+		return FLOW_NO_MEMORY;
+	flow_move(flow, target);
+	return FLOW_OK;
+}

@@ -1,0 +1,166 @@
+/*
+ * The walker turns packets into a path. It handles every packet, and is the reference for any
+ * faster engine.
+ *
+ * It works a PSB segment at a time, so damage never reaches past the next PSB. After a PSB+, all
+ * that it knows fits in a `walker_carry`; another walker that resumes from that carry goes on
+ * exactly as this one would have. One thread at a time.
+ */
+#pragma once
+
+#include "decoder/pt/clock.h"
+#include "decoder/pt/flow.h"
+#include "decoder/pt/packet_stream.h"
+
+enum walk_depth {
+	WALK_INSTRUCTIONS,
+	WALK_HOPS, /* no code is read: only the addresses in packets are marked */
+	WALK_PSBS, /* only those in PSB+ */
+};
+
+struct walker_config {
+	struct clock_rates rates;
+	unsigned errata;
+	enum walk_depth depth;
+	uint64_t kernel_start; /* the lowest address of the kernel */
+	bool skips_guests;     /* the view has no code for what runs in non-root mode */
+};
+
+enum walk_event {
+	WALK_BEGINS,	 /* at the address, after the mark is made */
+	WALK_ENDS,	 /* after the mark */
+	WALK_IS_LOST,	 /* at the address, or 0; before the mark */
+	WALK_SYNC_POINT, /* a PSB+ decoded cleanly; the address is 0 if tracing is off */
+};
+
+/* Who is told what happens, and decides whose code runs. Embed it. */
+struct walker_host {
+	struct code_view view;
+	/* Time has reached the walker's deadline. The host must move that beyond `ticks`. */
+	void (*on_deadline)(struct walker_host *host, uint64_t ticks);
+	void (*on_event)(struct walker_host *host, enum walk_event event, uint64_t address);
+	void (*on_gap)(struct walker_host *host, const struct mark *gap);
+};
+
+/* A piece of a stream with no break in it. */
+struct walker_input {
+	/*
+	 * Up to the stop, and then far enough to judge a TSC by its successors: to the end of the
+	 * second PSB+ after the stop, or to the end of the stream.
+	 */
+	struct bytes bytes;
+	size_t stop;	      /* the walk ends with the PSB+ that starts here, or at bytes.size */
+	uint64_t offset;      /* of the first byte in the stream */
+	uint64_t reference;   /* a TSC read after the bytes were written, or 0 */
+	bool starts_anywhere; /* as a ring buffer does: what precedes the first PSB is no damage */
+	bool ends_anywhere;   /* the caller knows why, so a last packet cut short is no damage */
+};
+
+enum tracing {
+	TRACING_OFF,
+	TRACING_ON,
+	TRACING_BLIND,	    /* probably on, but the position is lost */
+	TRACING_OVERFLOWED, /* the next FUP or TIP.PGE will tell */
+};
+
+/* What the processor is doing, as far as the packets have said. Zeroed, it is a fresh start. */
+struct walker_status {
+	uint8_t tracing;	 /* enum tracing */
+	uint8_t mode, next_mode; /* enum x86_mode; the next takes over at a TIP */
+	bool non_root, next_non_root;
+	bool interrupts_on, in_transaction;
+	bool in_gap;	   /* no code has been followed since the last gap */
+	bool lacks_calls;  /* a gap in this segment has emptied the return stack */
+	uint8_t gap_cause; /* of the last gap */
+	uint8_t interval;  /* enum interval */
+	bool doubts_tsc;   /* the last one, and so the TMA that goes with it */
+	bool after_cyc;	   /* the last packet was a CYC */
+};
+
+/* What has happened since the last timing packet. */
+enum interval { INTERVAL_TRACED, INTERVAL_PAUSED, INTERVAL_BROKEN };
+
+struct walker_carry {
+	struct walker_status status;
+	struct trace_clock clock;
+	uint64_t ip, last_ip;
+	uint64_t untimed_instructions;
+	uint32_t charged_block;
+	size_t bytes_past_psb;
+};
+
+bool walker_carry_equal(const struct walker_carry *a, const struct walker_carry *b);
+
+/* The packets that wait for a FUP to give them an address, and the FUP that waits for a TIP. */
+struct binding {
+	struct mark held[8];
+	unsigned held_count;
+	unsigned fups_owed;
+	bool may_take_fup; /* a MODE.Exec came last */
+	bool aborts;
+	bool interrupted; /* at the walker's position */
+	unsigned cr3_writes;
+	uint8_t pebs_block;
+};
+
+struct walker_losses {
+	uint64_t undecoded_bytes;
+	uint64_t bytes_before_sync; /* before the first PSB of an input that starts anywhere */
+	uint64_t erratum_repairs;
+};
+
+/*
+ * Takes over common packets from the walker, and leaves its fields as if it had read them itself.
+ * It may stop before any packet.
+ */
+struct walker;
+struct walker_shortcut {
+	void (*run)(struct walker_shortcut *shortcut, struct walker *walker);
+};
+
+struct walker {
+	const struct walker_config *config;
+	struct walker_host *host;
+	struct walker_shortcut *shortcut; /* may be NULL */
+	struct code_view_key view_key;
+	uint64_t deadline; /* the host's to set */
+
+	struct walker_input input;
+	struct packet_stream packets;
+	const uint8_t *gap_start;
+	bool done;
+
+	struct walker_status status;
+	struct binding binding;
+	struct trace_clock clock;
+	uint64_t timed_instructions; /* flow.instructions at the last timing packet */
+	uint32_t charged_block;	     /* that of the last branch to spend a packet; 0 while off */
+	struct flow flow;
+	struct walker_losses losses;
+};
+
+/* The walker borrows all four. The host must then call walker_set_view(). */
+void walker_init(struct walker *walker, const struct walker_config *config,
+		 struct walker_host *host, struct locator *locator, struct path *path);
+
+/* Before a start in mid-stream: takes over what a PSB+ may not say from an earlier carry. */
+void walker_assume(struct walker *walker, const struct walker_carry *earlier);
+/* Starts at the first PSB of the input. */
+void walker_start(struct walker *walker, const struct walker_input *input);
+/* Goes on from a carry, in an input that starts with the PSB at which that was taken. */
+void walker_resume(struct walker *walker, const struct walker_input *input,
+		   const struct walker_carry *carry);
+
+/*
+ * Adds to the path up to the end of the next PSB+, or until the path is `enough` steps or marks
+ * long. False once the input is done, or the path has failed.
+ */
+bool walker_run(struct walker *walker, size_t enough);
+
+/* After a walk that ended at a PSB. */
+struct walker_carry walker_carry(const struct walker *walker);
+
+/* For the host: the view now gives the answers that `key` stands for. */
+void walker_set_view(struct walker *walker, struct code_view_key key);
+/* For the host: the stream breaks off here. */
+void walker_break_off(struct walker *walker, enum gap_cause cause);

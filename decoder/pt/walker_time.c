@@ -1,0 +1,195 @@
+/* The timing packets: they move the clock, and charge the interval that they end. */
+#include "decoder/pt/walker_parts.h"
+
+/* How long after the trace was copied a TSC must claim to be, to be disbelieved: over a second. */
+#define REFERENCE_SLACK BIT(32)
+
+void walker_reach_time(struct walker *walker, uint64_t ticks)
+{
+	if (ticks >= walker->deadline && walker->deadline != UINT64_MAX)
+		walker->host->on_deadline(walker->host, ticks);
+}
+
+uint64_t walker_arrival_time(const struct walker *walker, uint64_t from, uint64_t to, unsigned more)
+{
+	const struct walker_config *config = walker->config;
+	bool enters_user_space =
+		(!from || from >= config->kernel_start) && to && to < config->kernel_start;
+
+	if (!enters_user_space || !walker->clock.now)
+		return walker->clock.now;
+	/* Late on purpose: the records that the kernel has just written must apply to this code. */
+	return clock_estimate(&config->rates, walker->clock.cbr, walker->clock.now,
+			      walker->flow.instructions + more - walker->timed_instructions);
+}
+
+/* The TSC of the PSB+ that ends the segment, and moves on to the segment after it. */
+static bool next_psb_time(const struct walker *walker, const uint8_t **psb, uint64_t near,
+			  uint64_t *tsc)
+{
+	const uint8_t *end = walker_input_end(walker);
+	bool found = psb_find_tsc(*psb, end, tsc);
+
+	*tsc = clock_widen_tsc(*tsc, near);
+	if (*psb < end)
+		*psb = packet_stream_after_psb(*psb, end, 0).end;
+	return found;
+}
+
+/* A TSC must lie between the last good one and that of the next PSB, if those two agree. */
+static bool is_plausible(const struct walker *walker, uint64_t tsc)
+{
+	uint64_t last = walker->clock.tsc, reference = walker->input.reference;
+	const uint8_t *psb = walker->packets.end;
+	uint64_t next, after_next;
+
+	if (tsc < last)
+		return false;
+	if (!psb_find_tsc(psb, walker_input_end(walker), &next))
+		return !last || reference < last ||
+		       tsc <= add_saturating(reference, REFERENCE_SLACK);
+	next = clock_widen_tsc(next, last ? last : tsc);
+	if (tsc <= next || next < last)
+		return true;
+	/* One of the two is wrong, and a third may tell which. */
+	next_psb_time(walker, &psb, tsc, &next);
+	return next_psb_time(walker, &psb, tsc, &after_next) ? tsc <= after_next : !last;
+}
+
+/* Finds out how long the cycles up to the next MTC take, if a CYC dates that one too. */
+static void measure_cycles(struct walker *walker)
+{
+	const struct clock_rates *rates = &walker->config->rates;
+	struct packet_stream ahead = walker->packets;
+	struct trace_clock then = walker->clock;
+	struct packet packet;
+	uint64_t cycles = 0;
+
+	for (bool after_cyc = false; packet_stream_next(&ahead, &packet) == PACKET_OK;
+	     after_cyc = packet.type == PACKET_CYC) {
+		switch (packet.type) {
+		case PACKET_CYC:
+			cycles += packet.payload;
+			break;
+		case PACKET_MTC:
+			if (!clock_on_mtc(&then, rates, (uint8_t)packet.payload) || !after_cyc)
+				break;
+			clock_measure_cycles(&walker->clock, rates, cycles,
+					     clock_time_of_last_mtc(&then, rates));
+			return;
+		case PACKET_CBR:
+			if ((uint8_t)packet.payload == then.cbr)
+				break;
+			return;
+		/* After these the core may have stood still, or its cycles gone uncounted. */
+		case PACKET_TSC:
+		case PACKET_TMA:
+		case PACKET_TIP_PGD:
+		case PACKET_OVF:
+		case PACKET_STOP:
+		case PACKET_MWAIT ... PACKET_PWRX:
+			return;
+		default:
+			break;
+		}
+	}
+}
+
+/* True if the packet has told the time. */
+static bool move_clock(struct walker *walker, const struct packet *packet)
+{
+	const struct clock_rates *rates = &walker->config->rates;
+	struct trace_clock *clock = &walker->clock;
+
+	if (packet->type == PACKET_CYC)
+		return clock_on_cyc(clock, rates, packet->payload);
+	if (packet->type == PACKET_MTC && !clock_on_mtc(clock, rates, (uint8_t)packet->payload))
+		return false;
+	if (packet->type == PACKET_TSC)
+		clock_on_tsc(clock, packet->payload);
+	if (walker->status.after_cyc) {
+		clock_restart_cycles(clock);
+		if (packet->type == PACKET_MTC)
+			measure_cycles(walker);
+	}
+	return true;
+}
+
+/* How much of an interval that has just ended was spent in traced code. */
+static uint64_t traced_part(const struct walker *walker, const struct packet *packet,
+			    uint64_t ticks)
+{
+	if (walker->status.tracing != TRACING_ON)
+		return 0;
+	if (walker->status.interval == INTERVAL_TRACED)
+		return ticks;
+	/* MTCs may be dropped while tracing is off, but not since it came back on. */
+	if (packet->type == PACKET_MTC)
+		return MIN(ticks, clock_mtc_interval(&walker->config->rates));
+	return walker->status.interval == INTERVAL_PAUSED ? ticks : 0;
+}
+
+static void tell_time(struct walker *walker, const struct packet *packet, unsigned flags)
+{
+	struct flow *flow = &walker->flow;
+	uint64_t before = walker->clock.now;
+	bool told = move_clock(walker, packet);
+
+	if (!told && packet->type != PACKET_CYC)
+		return;
+
+	struct mark *mark = flow_add_mark(flow, MARK_TIME);
+
+	mark->flags |= (uint16_t)flags;
+	mark->time.ticks = walker->clock.now;
+	mark->time.packet = (uint8_t)packet->type;
+	if (packet->type == PACKET_CYC)
+		mark->time.cycles = MIN(packet->payload, BIT(24) - 1) & (BIT(24) - 1);
+	if (!told)
+		return;
+	mark->time.block = walker->charged_block;
+	if (before && walker->charged_block)
+		mark->time.charged = traced_part(walker, packet, walker->clock.now - before);
+	walker->timed_instructions = flow->instructions;
+	walker->status.interval =
+		walker->status.tracing == TRACING_ON ? INTERVAL_TRACED : INTERVAL_PAUSED;
+}
+
+static void on_tsc(struct walker *walker, struct packet tsc, unsigned flags)
+{
+	uint64_t near = walker->clock.tsc ? walker->clock.tsc : walker->input.reference;
+
+	tsc.payload = clock_widen_tsc(tsc.payload, near);
+	/* A guest's TSC carries the guest's offset. */
+	walker->status.doubts_tsc = walker->status.next_non_root && walker->config->skips_guests;
+	if (walker->status.doubts_tsc)
+		return;
+	if (is_plausible(walker, tsc.payload)) {
+		tell_time(walker, &tsc, flags);
+		return;
+	}
+	walker->status.doubts_tsc = true;
+	walker_mark_gap(walker, GAP_BAD_PACKET, GAP_BAD_PACKET, MARK_FLOW_INTACT);
+	walker->losses.undecoded_bytes += walker->status.in_gap ? 0 : tsc.size;
+}
+
+void walker_on_timing(struct walker *walker, const struct packet *packet, unsigned flags)
+{
+	switch (packet->type) {
+	case PACKET_TSC:
+		on_tsc(walker, *packet, flags);
+		break;
+	case PACKET_TMA:
+		if (!walker->status.doubts_tsc)
+			clock_on_tma(&walker->clock, &walker->config->rates,
+				     (uint16_t)packet->payload, packet->fast_counter);
+		break;
+	case PACKET_CBR:
+		if ((uint8_t)packet->payload != walker->clock.cbr)
+			flow_add_mark(&walker->flow, MARK_CBR)->value = packet->payload;
+		clock_on_cbr(&walker->clock, (uint8_t)packet->payload);
+		break;
+	default:
+		tell_time(walker, packet, flags);
+	}
+}
