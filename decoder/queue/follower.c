@@ -1,0 +1,336 @@
+#include "decoder/queue/follower.h"
+
+bool attribution_equal(const struct attribution *a, const struct attribution *b)
+{
+	return sync_switch_equal(&a->sync, &b->sync) && a->next_entry == b->next_entry &&
+	       a->time == b->time;
+}
+
+static struct follower *follower_of(struct walker_host *host)
+{
+	return CONTAINER_OF(host, struct follower, host);
+}
+
+static struct follower *follower_of_view(struct code_view *view)
+{
+	return CONTAINER_OF(view, struct follower, host.view);
+}
+
+static const struct trace_settings *settings_of(const struct follower *follower)
+{
+	return &follower->view.trace->settings;
+}
+
+/* The latest record time that is not after `ticks`; 0 if that cannot be told. */
+static uint64_t record_time(const struct follower *follower, uint64_t ticks)
+{
+	const struct trace_settings *settings = settings_of(follower);
+
+	return settings->timed && ticks ? tsc_to_latest_ns(&settings->conversion, ticks) : 0;
+}
+
+/* A recording can have both kinds of sideband for a switch, and only one of them counts. */
+static bool counts(const struct follower *follower, const struct switch_entry *entry)
+{
+	return entry->kind == SWITCH_TRACE_START ||
+	       (entry->kind != SWITCH_OUT &&
+		entry->via_tracepoint ==
+			(settings_of(follower)->switches == SWITCHES_BY_TRACEPOINT));
+}
+
+/* The next record that counts, or NULL. */
+static const struct switch_entry *peek_entry(struct follower *follower)
+{
+	size_t *next = &follower->state.next_entry;
+
+	while (*next < follower->timeline.count &&
+	       !counts(follower, &follower->timeline.items[*next]))
+		++*next;
+	return *next < follower->timeline.count ? &follower->timeline.items[*next] : NULL;
+}
+
+static void apply_entry(struct follower *follower, const struct switch_entry *entry)
+{
+	struct sync_switch *sync = &follower->state.sync;
+	struct task_id task = { entry->pid, entry->tid };
+
+	if (entry->kind == SWITCH_ANNOUNCE)
+		sync_switch_announce(sync, task);
+	else if (entry->kind == SWITCH_IN)
+		sync_switch_switch_in(sync, task);
+	else
+		sync_switch_set_task(sync, task);
+	follower->state.next_entry++;
+}
+
+/* Before any trace has been seen, only the last record matters. */
+static void skip_to_last_entry(struct follower *follower, uint64_t time)
+{
+	size_t at = switch_timeline_after(follower->timeline, time);
+
+	while (at > 0 && !counts(follower, &follower->timeline.items[--at]))
+		continue;
+	follower->state.next_entry = at;
+}
+
+/* sync_switch cannot follow a guest's switches, so the first of those ends it for good. */
+static uint64_t end_of_sync(const struct follower *follower)
+{
+	const struct trace *trace = follower->view.trace;
+
+	if (trace->sync != SYNC_IS_POSSIBLE)
+		return 0;
+	return switches_first_in_guest(machine_switches(trace->machine));
+}
+
+static void apply_records_until(struct follower *follower, uint64_t time)
+{
+	const struct switch_entry *entry;
+
+	if (!follower->state.time && time)
+		skip_to_last_entry(follower, time);
+	follower->state.time = MAX(follower->state.time, time);
+	if (time >= end_of_sync(follower))
+		sync_switch_turn_off(&follower->state.sync);
+	while ((entry = peek_entry(follower)) && entry->time <= time)
+		apply_entry(follower, entry);
+}
+
+static void count_instructions(struct follower *follower)
+{
+	struct trace_counts *counts = &follower->view.quality->counts;
+	uint64_t count = follower->walker->flow.instructions - follower->counted_instructions;
+
+	follower->counted_instructions += count;
+	if (follower->owner.flags & MARK_UNWANTED)
+		return;
+	if (follower->owner.flags & MARK_BY_SYNC)
+		counts->instructions_by_sync += count;
+	else
+		counts->instructions_by_time += count;
+}
+
+static void mark_owner(struct follower *follower, const struct task *task, bool is_wanted)
+{
+	const struct mark *last = &follower->owner;
+	unsigned flags = (follower->state.sync.state != SYNC_OFF ? MARK_BY_SYNC : 0) |
+			 (is_wanted ? 0 : MARK_UNWANTED);
+
+	if (last->kind == MARK_TASK && last->task.pid == task->pid && last->task.tid == task->tid &&
+	    last->task.comm == task->comm &&
+	    (last->flags & (MARK_BY_SYNC | MARK_UNWANTED)) == flags)
+		return;
+	count_instructions(follower);
+
+	struct mark *mark = flow_add_mark(&follower->walker->flow, MARK_TASK);
+
+	mark->flags |= (uint16_t)flags;
+	mark->task.pid = task->pid;
+	mark->task.tid = task->tid;
+	mark->task.comm = task->comm;
+	follower->owner = *mark;
+}
+
+/* The first tick at which the trace's time is `ns` or later. */
+static uint64_t first_tick_of(const struct tsc_conversion *conversion, uint64_t ns)
+{
+	uint64_t ticks = tsc_from_ns(conversion, ns);
+
+	return add_saturating(ticks, tsc_to_ns(conversion, ticks) < ns);
+}
+
+/* The tick at which something next has to be looked at. Records are due by `until` at the latest.
+ */
+static uint64_t next_deadline(struct follower *follower, uint64_t until, uint64_t trace_time)
+{
+	const struct tsc_conversion *conversion = &settings_of(follower)->conversion;
+	const struct switch_entry *entry = peek_entry(follower);
+	uint64_t boundary = time_windows_next_boundary(follower->windows, trace_time);
+	uint64_t deadline =
+		boundary == UINT64_MAX ? UINT64_MAX : first_tick_of(conversion, boundary);
+
+	if (!follower->state.time)
+		return 1;
+	if (entry)
+		until = MIN(until, entry->time);
+	if (follower->state.sync.state != SYNC_OFF)
+		until = MIN(until, end_of_sync(follower));
+	return until == END_OF_TIME ? deadline : MIN(deadline, tsc_from_ns(conversion, until));
+}
+
+/* Brings the owner, the view and the deadline into line with the state. */
+static void refresh(struct follower *follower)
+{
+	const struct trace_settings *settings = settings_of(follower);
+	struct walker *walker = follower->walker;
+	struct task_id id = follower->state.sync.current;
+	uint64_t time = MAX(follower->state.time, record_time(follower, walker->clock.now));
+	uint64_t trace_time =
+		walker->clock.now ? tsc_to_ns(&settings->conversion, walker->clock.now) : 0;
+	uint64_t until;
+
+	if (!settings->timed)
+		time = follower->stretch->when;
+
+	struct task task = machine_task(follower->view.trace->machine, id.pid, id.tid, time);
+
+	mark_owner(follower, &task, time_windows_contain(follower->windows, trace_time));
+	walker_set_view(walker, task_view_move(&follower->view, task.space, time, &until));
+	if (settings->timed)
+		walker->deadline = next_deadline(follower, MIN(until, task.until), trace_time);
+}
+
+static void on_deadline(struct walker_host *host, uint64_t ticks)
+{
+	struct follower *follower = follower_of(host);
+
+	apply_records_until(follower, record_time(follower, ticks));
+	refresh(follower);
+	follower->walker->deadline = MAX(follower->walker->deadline, add_saturating(ticks, 1));
+}
+
+/* The trace has reached a switch before its record. All records are at hand, so read ahead. */
+static void wait_for_record(struct follower *follower)
+{
+	const struct switch_entry *entry;
+
+	while (follower->state.sync.state == SYNC_EXPECTING_EVENT &&
+	       (entry = peek_entry(follower))) {
+		apply_entry(follower, entry);
+		if (follower->state.sync.state == SYNC_EXPECTING_EVENT)
+			continue;
+		flow_add_mark(&follower->walker->flow, MARK_RESUMED)->time.ticks =
+			tsc_from_ns(&settings_of(follower)->conversion, entry->time);
+		apply_records_until(follower, entry->time);
+	}
+	sync_switch_give_up_waiting(&follower->state.sync);
+}
+
+static void on_watched(struct code_view *view, uint64_t address)
+{
+	struct follower *follower = follower_of_view(view);
+
+	if (address != follower->view.trace->switch_point) {
+		sync_switch_pass_marker(&follower->state.sync);
+		return;
+	}
+	sync_switch_pass_switch_point(&follower->state.sync);
+	wait_for_record(follower);
+	refresh(follower);
+}
+
+static void on_event(struct walker_host *host, enum walk_event event, uint64_t address)
+{
+	struct follower *follower = follower_of(host);
+	const struct trace *trace = follower->view.trace;
+	struct sync_switch *sync = &follower->state.sync;
+
+	if (event == WALK_BEGINS && address == trace->switch_point) {
+		on_watched(&host->view, address);
+	} else if (event == WALK_BEGINS) {
+		sync_switch_trace_begins(sync);
+	} else if (event == WALK_ENDS) {
+		sync_switch_trace_ends(sync);
+	} else if (event == WALK_IS_LOST && address >= trace->kernel_start &&
+		   sync->state != SYNC_OFF) {
+		follower->view.quality->counts.sync_losses++;
+		sync_switch_turn_off(sync);
+		refresh(follower);
+	} else if (event == WALK_SYNC_POINT && sync->state == SYNC_OFF &&
+		   follower->state.time < end_of_sync(follower)) {
+		sync_switch_arm(sync, address != 0);
+		refresh(follower);
+	}
+}
+
+static void on_gap(struct walker_host *host, const struct mark *mark)
+{
+	struct follower *follower = follower_of(host);
+	const struct trace_settings *settings = settings_of(follower);
+	struct trace_quality *quality = follower->view.quality;
+	struct trace_gap gap = {
+		.cause = (enum gap_cause)mark->gap.cause,
+		.cpu = follower->queue->cpu,
+		.tid = follower->owner.task.tid,
+		.time = settings->timed && mark->gap.ticks
+				? tsc_to_ns(&settings->conversion, mark->gap.ticks)
+				: 0,
+		.offset = mark->gap.offset,
+		.ip = mark->ip,
+	};
+
+	if (gap.time && !time_windows_contain(follower->windows, gap.time))
+		return;
+	if (mark->gap.symptom == GAP_MISSING_CODE && !task_view_is_mapped(&follower->view, gap.ip))
+		quality->counts.unmapped_gaps++;
+	if (!trace_quality_add_gap(quality, gap))
+		follower->walker->flow.path->failed = true;
+}
+
+static enum code_result find_code(struct code_view *view, uint64_t address,
+				  struct code_place *place)
+{
+	return task_view_find(&follower_of_view(view)->view, address, place);
+}
+
+static bool is_filtered_out(struct code_view *view, uint64_t address)
+{
+	return task_view_is_filtered_out(&follower_of_view(view)->view, address);
+}
+
+void follower_init(struct follower *follower, const struct follower_setup *setup,
+		   struct walker *walker)
+{
+	struct trace *trace = setup->trace;
+
+	*follower = (struct follower){
+		.host = {
+			.view = { find_code, is_filtered_out, on_watched, { trace->switch_point, trace->switch_marker } },
+			.on_deadline = on_deadline,
+			.on_event = on_event,
+			.on_gap = on_gap,
+		},
+		.walker = walker,
+		.view = { .trace = trace, .quality = setup->quality },
+		.queue = setup->queue,
+		.stretch = setup->stretch,
+		.windows = setup->windows,
+	};
+	if (trace->settings.timed && setup->queue->cpu >= 0)
+		follower->timeline =
+			switches_on_cpu(machine_switches(trace->machine), setup->queue->cpu);
+}
+
+void follower_start(struct follower *follower, const struct attribution *state)
+{
+	if (state) {
+		follower->state = *state;
+	} else {
+		sync_switch_set_task(
+			&follower->state.sync,
+			(struct task_id){ follower->stretch->pid, follower->stretch->tid });
+		if (follower->view.trace->sync == SYNC_IS_POSSIBLE)
+			sync_switch_arm(&follower->state.sync, false);
+	}
+	refresh(follower);
+}
+
+void follower_guess(struct follower *follower, const struct attribution *earlier)
+{
+	bool has_switched = follower->state.next_entry != earlier->next_entry;
+
+	/* A CPU that was tracing through a switch knows where it stands. */
+	if (follower->state.sync.state == SYNC_UNKNOWN &&
+	    (has_switched || earlier->sync.state == SYNC_TRACING))
+		sync_switch_pass_marker(&follower->state.sync);
+}
+
+struct attribution follower_finish(struct follower *follower)
+{
+	count_instructions(follower);
+	/* When the deadline last struck is of no consequence, and must not spoil a guess. */
+	follower->state.time =
+		MAX(follower->state.time, record_time(follower, follower->walker->clock.now));
+	peek_entry(follower);
+	return follower->state;
+}

@@ -1,0 +1,69 @@
+#include "decoder/queue/queue.h"
+
+#include "decoder/pt/clock.h"
+#include "decoder/pt/packet_stream.h"
+
+enum { SEARCH_WINDOW = 8 << 10 };
+
+void trace_queue_deinit(struct trace_queue *queue)
+{
+	vector_deinit(&queue->pieces);
+	vector_deinit(&queue->stretches);
+}
+
+const struct trace_piece *trace_queue_piece_at(const struct trace_queue *queue, uint64_t position)
+{
+	const struct trace_piece *pieces = queue->pieces.items;
+
+	return &pieces[PARTITION_POINT(i, queue->pieces.count, pieces[i].position <= position) - 1];
+}
+
+struct bytes trace_queue_read(const struct trace_queue *queue, uint64_t start, uint64_t end,
+			      struct text *scratch)
+{
+	static const uint8_t nothing[1];
+
+	if (start >= end)
+		return (struct bytes){ nothing, 0 };
+
+	const struct trace_piece *piece = trace_queue_piece_at(queue, start);
+	size_t skipped = start - piece->position;
+
+	if (end - piece->position <= piece->bytes.size)
+		return (struct bytes){ piece->bytes.data + skipped, end - start };
+	text_clear(scratch);
+	if (!text_reserve(scratch, end - start))
+		return (struct bytes){ nothing, 0 };
+	for (; scratch->length < end - start; piece++, skipped = 0)
+		text_add_bytes(scratch, piece->bytes.data + skipped,
+			       MIN(piece->bytes.size - skipped, end - start - scratch->length));
+	return (struct bytes){ (const uint8_t *)scratch->data, scratch->length };
+}
+
+uint64_t trace_queue_find_psb(const struct trace_queue *queue, uint64_t start, uint64_t end,
+			      struct text *scratch)
+{
+	/* A match at a window's end may be the start of a longer run, or only part of a PSB. */
+	const size_t margin = PSB_SIZE + 2;
+
+	for (; start < end && !scratch->failed; start += SEARCH_WINDOW - margin) {
+		uint64_t limit = MIN(end, start + SEARCH_WINDOW);
+		size_t found = packet_find_psb(trace_queue_read(queue, start, limit, scratch));
+
+		if (limit == end || found + margin <= SEARCH_WINDOW)
+			return scratch->failed ? end : start + found;
+	}
+	return end;
+}
+
+uint64_t trace_queue_psb_time(const struct trace_queue *queue, uint64_t psb, uint64_t end,
+			      struct text *scratch)
+{
+	struct bytes bytes =
+		trace_queue_read(queue, psb, MIN(end, psb + PSB_PLUS_MAX_SIZE), scratch);
+	uint64_t payload;
+
+	if (!psb_find_tsc(bytes.data, bytes.data + bytes.size, &payload))
+		return 0;
+	return clock_widen_tsc(payload, trace_queue_piece_at(queue, psb)->reference);
+}

@@ -1,0 +1,354 @@
+#include "decoder/queue/run.h"
+
+#include "base/heap.h"
+
+enum {
+	/* Enough that no worker idles while the owner, a worker too, is busy with a chunk. */
+	CHUNKS_AHEAD_PER_WORKER = 3,
+	/* A whole path takes some twenty times the bytes of its trace. */
+	KEPT_CHUNK_SIZE = 96 << 10,
+	/* Drained chunks are larger, so that guessing is a small part of the work. */
+	SMALLEST_DRAINED_CHUNK = 128 << 10,
+	LARGEST_DRAINED_CHUNK = 1 << 20,
+	DRAINED_CHUNKS_WANTED = 64,
+	/* How far past the next PSB's time an estimate may carry a chunk's samples. */
+	ESTIMATE_MARGIN_NS = 100 * 1000,
+};
+
+struct chunk_job {
+	struct job job;
+	struct trace_run *run;
+	struct chunk_job *next; /* in its lane, or among the spare ones */
+	struct chunk_job *next_made;
+	struct lane *lane;
+	struct chunk chunk;
+	bool starts_afresh;
+	bool guesses; /* `entry` is then an earlier state, until the job has run */
+	bool succeeded;
+	struct chunk_state entry;
+	struct chunk_result result;
+};
+
+/* The progress of one queue. */
+struct lane {
+	const struct trace_queue *queue;
+	struct chunk_cutter cutter;
+	bool has_skipped;		/* chunks, since the last one submitted */
+	struct chunk_job *first, *last; /* submitted and not yet taken */
+	struct chunk_job *taken;
+	struct chunk_state state; /* after the one taken */
+	struct trace_quality quality;
+};
+
+struct trace_run {
+	struct trace *trace;
+	struct pool *pool;
+	const struct time_windows *windows;
+	VECTOR(struct chunk_decoder) decoders; /* by worker */
+	VECTOR(struct lane) lanes;
+	/* Lanes by the time of their next chunk; a key may be out of date, and then too early. */
+	struct heap uncut;
+	VECTOR(size_t) submitted_lanes; /* of the chunks ahead, oldest first */
+	size_t most_ahead;
+	struct chunk_job *spare, *last_made;
+	struct text scratch;
+	uint64_t progress;
+};
+
+static size_t choose_chunk_size(const struct trace *trace, const struct run_options *options)
+{
+	if (options->chunk_size)
+		return options->chunk_size;
+	if (!options->drains)
+		return KEPT_CHUNK_SIZE;
+	return MAX(SMALLEST_DRAINED_CHUNK,
+		   MIN(trace->size / DRAINED_CHUNKS_WANTED, LARGEST_DRAINED_CHUNK));
+}
+
+static bool is_wanted(const struct trace_run *run, const struct chunk *chunk)
+{
+	const struct tsc_conversion *conversion = &run->trace->settings.conversion;
+	struct time_window span = { 0, UINT64_MAX };
+
+	if (!run->trace->settings.timed ||
+	    (chunk->stop_ticks && chunk->stop_ticks < chunk->start_ticks))
+		return true;
+	if (chunk->start_ticks)
+		span.first = tsc_to_ns(conversion, chunk->start_ticks);
+	if (chunk->stop_ticks)
+		span.last = add_saturating(tsc_to_ns(conversion, chunk->stop_ticks),
+					   ESTIMATE_MARGIN_NS);
+	return time_windows_overlap(run->windows, span);
+}
+
+static void skip_unwanted(struct trace_run *run, struct lane *lane)
+{
+	while (lane->cutter.has_next && !is_wanted(run, &lane->cutter.next)) {
+		run->progress += lane->cutter.next.stop - lane->cutter.next.start;
+		lane->has_skipped = true;
+		chunk_cutter_advance(&lane->cutter, &run->scratch);
+	}
+}
+
+static bool add_lanes(struct trace_run *run, size_t chunk_size)
+{
+	if (!vector_extend_to(&run->lanes, run->trace->queues.count))
+		return false;
+	for (size_t i = 0; i < run->lanes.count; i++) {
+		struct lane *lane = &run->lanes.items[i];
+
+		lane->queue = &run->trace->queues.items[i];
+		chunk_cutter_init(&lane->cutter, lane->queue, chunk_size, &run->scratch);
+		skip_unwanted(run, lane);
+		if (!heap_push(&run->uncut, (struct heap_item){ lane->cutter.next.start_ticks, i }))
+			return false;
+	}
+	return !run->scratch.failed;
+}
+
+static bool add_decoders(struct trace_run *run, const struct run_options *options)
+{
+	for (unsigned worker = 0; worker < pool_workers(run->pool); worker++) {
+		struct chunk_decoder *decoder = vector_append(&run->decoders);
+
+		if (!decoder ||
+		    !chunk_decoder_init(decoder, run->trace, options->depth, options->windows,
+					options->drains ? options->drains[worker] : NULL))
+			return false;
+	}
+	return true;
+}
+
+struct trace_run *trace_run_create(struct trace *trace, struct pool *pool,
+				   const struct run_options *options, struct error *err)
+{
+	struct trace_run *run = calloc(1, sizeof(*run));
+	unsigned workers = pool_workers(pool);
+
+	if (run) {
+		*run = (struct trace_run){
+			.trace = trace,
+			.pool = pool,
+			.windows = options->windows,
+			/* A lone worker decodes on demand, and so never has to guess. */
+			.most_ahead = workers > 1 ? CHUNKS_AHEAD_PER_WORKER * workers : 0,
+		};
+		if (add_decoders(run, options) && add_lanes(run, choose_chunk_size(trace, options)))
+			return run;
+	}
+	trace_run_destroy(run);
+	error_format(err, "out of memory");
+	return NULL;
+}
+
+void trace_run_destroy(struct trace_run *run)
+{
+	if (!run)
+		return;
+	vector_for_each(lane, &run->lanes) {
+		for (struct chunk_job *job = lane->first; job; job = job->next)
+			pool_wait(run->pool, &job->job);
+		trace_quality_deinit(&lane->quality);
+	}
+	for (struct chunk_job *job; (job = run->last_made); free(job)) {
+		run->last_made = job->next_made;
+		path_deinit(&job->result.path);
+		trace_quality_deinit(&job->result.quality);
+	}
+	vector_for_each(decoder, &run->decoders)
+		chunk_decoder_deinit(decoder);
+	vector_deinit(&run->decoders);
+	vector_deinit(&run->lanes);
+	vector_deinit(&run->submitted_lanes);
+	vector_deinit(&run->uncut);
+	text_deinit(&run->scratch);
+	free(run);
+}
+
+static bool decode(struct chunk_job *job, unsigned worker, int weight)
+{
+	return chunk_decoder_run(&job->run->decoders.items[worker], job->lane->queue, &job->chunk,
+				 &job->entry, weight, &job->result);
+}
+
+/* Gives back the pages of a chunk, so that memory does not grow with the trace. */
+static void release_pages(const struct chunk_job *job)
+{
+	const struct perf_file *file = job->run->trace->file;
+
+	for (uint64_t at = job->chunk.start; file && at < job->chunk.stop;) {
+		const struct trace_piece *piece = trace_queue_piece_at(job->lane->queue, at);
+		size_t skipped = at - piece->position;
+		size_t size = MIN(piece->bytes.size - skipped, job->chunk.stop - at);
+
+		perf_file_release(file, (struct bytes){ piece->bytes.data + skipped, size });
+		at += size;
+	}
+}
+
+static void run_job(struct job *embedded, unsigned worker)
+{
+	struct chunk_job *job = CONTAINER_OF(embedded, struct chunk_job, job);
+	struct chunk_state earlier = job->entry;
+
+	job->succeeded = (!job->guesses ||
+			  chunk_decoder_guess(&job->run->decoders.items[worker], job->lane->queue,
+					      &job->chunk, &earlier, &job->entry)) &&
+			 decode(job, worker, 1);
+	release_pages(job);
+}
+
+static struct chunk_job *get_job(struct trace_run *run)
+{
+	struct chunk_job *job = run->spare;
+
+	if (job) {
+		run->spare = job->next;
+	} else if ((job = calloc(1, sizeof(*job)))) {
+		job->job.run = run_job;
+		job->run = run;
+		job->next_made = run->last_made;
+		run->last_made = job;
+	}
+	return job;
+}
+
+/* Submits the next chunk of a lane that has one. */
+static bool submit(struct trace_run *run, struct lane *lane)
+{
+	struct chunk_job *job = get_job(run);
+
+	if (!job || !vector_push(&run->submitted_lanes, (size_t)(lane - run->lanes.items)))
+		return false;
+	job->next = NULL;
+	job->lane = lane;
+	job->chunk = lane->cutter.next;
+	job->starts_afresh = lane->has_skipped || chunk_is_first(&job->chunk);
+	job->guesses = !chunk_is_first(&job->chunk) && (lane->first || lane->has_skipped);
+	/* A guess after a skip is never checked, so it must not depend on how far we have got. */
+	job->entry = lane->has_skipped ? (struct chunk_state){ 0 } : lane->state;
+	*(lane->first ? &lane->last->next : &lane->first) = job;
+	lane->last = job;
+	pool_submit(run->pool, &job->job);
+
+	lane->has_skipped = false;
+	chunk_cutter_advance(&lane->cutter, &run->scratch);
+	skip_unwanted(run, lane);
+	return !run->scratch.failed;
+}
+
+/* The lane whose next chunk is the earliest, or NULL if all have been submitted. */
+static struct lane *earliest_uncut(struct trace_run *run)
+{
+	while (run->uncut.count) {
+		struct heap_item *top = &run->uncut.items[0];
+		struct lane *lane = &run->lanes.items[top->value];
+
+		if (!lane->cutter.has_next)
+			heap_pop(&run->uncut);
+		else if (top->key < lane->cutter.next.start_ticks)
+			heap_replace_top(
+				&run->uncut,
+				(struct heap_item){ lane->cutter.next.start_ticks, top->value });
+		else
+			return lane;
+	}
+	return NULL;
+}
+
+static bool work_ahead(struct trace_run *run)
+{
+	struct lane *lane;
+
+	while (run->submitted_lanes.count < run->most_ahead && (lane = earliest_uncut(run)))
+		if (!submit(run, lane))
+			return false;
+	return true;
+}
+
+static struct chunk_job *take_first(struct trace_run *run, struct lane *lane)
+{
+	struct chunk_job *job = lane->first;
+	size_t *order = run->submitted_lanes.items;
+	size_t at = 0;
+
+	pool_wait(run->pool, &job->job);
+	lane->first = job->next;
+	lane->taken = job;
+	while (&run->lanes.items[order[at]] != lane)
+		at++;
+	memmove(&order[at], &order[at + 1], (--run->submitted_lanes.count - at) * sizeof(*order));
+	return job;
+}
+
+/* Decodes a chunk again if it started from a wrong guess. Counts are linear, so they can be undone.
+ */
+static bool verify(struct chunk_job *job, const struct chunk_state *truth)
+{
+	bool has_drain = job->run->decoders.items[POOL_OWNER].drain;
+
+	if (!job->succeeded || job->starts_afresh || chunk_state_equal(&job->entry, truth))
+		return job->succeeded;
+	if (has_drain && !decode(job, POOL_OWNER, -1))
+		return false;
+	job->entry = *truth;
+	return decode(job, POOL_OWNER, 1);
+}
+
+bool trace_run_next(struct trace_run *run, size_t queue, struct decoded_chunk *chunk,
+		    struct error *err)
+{
+	struct lane *lane = &run->lanes.items[queue];
+
+	*chunk = (struct decoded_chunk){ 0 };
+	if (lane->taken) {
+		lane->taken->next = run->spare;
+		run->spare = lane->taken;
+		lane->taken = NULL;
+	}
+	if (!lane->first && !lane->cutter.has_next)
+		return true;
+	if ((!lane->first && !submit(run, lane)) || !work_ahead(run))
+		return error_no_memory(err);
+
+	struct chunk_job *job = take_first(run, lane);
+
+	if (!verify(job, &lane->state) ||
+	    !trace_quality_add(&lane->quality, &job->result.quality, MOST_LISTED_GAPS))
+		return error_no_memory(err);
+	lane->state = job->result.exit;
+	run->progress += job->chunk.stop - job->chunk.start;
+	*chunk = (struct decoded_chunk){ &job->result.path, job->starts_afresh };
+	return work_ahead(run) || error_no_memory(err);
+}
+
+bool trace_run_ripest_queue(struct trace_run *run, size_t *queue)
+{
+	const struct lane *lane = run->submitted_lanes.count
+					  ? &run->lanes.items[run->submitted_lanes.items[0]]
+					  : earliest_uncut(run);
+
+	if (lane)
+		*queue = (size_t)(lane - run->lanes.items);
+	return lane;
+}
+
+uint64_t trace_run_progress(const struct trace_run *run)
+{
+	return run->progress;
+}
+
+bool trace_run_quality(const struct trace_run *run, struct run_quality *quality, struct error *err)
+{
+	vector_for_each(lane, &run->lanes)
+		if (!vector_push(&quality->queues, lane->quality.counts) ||
+		    !trace_quality_add(&quality->total, &lane->quality, SIZE_MAX))
+			return error_no_memory(err);
+	return true;
+}
+
+void run_quality_deinit(struct run_quality *quality)
+{
+	trace_quality_deinit(&quality->total);
+	vector_deinit(&quality->queues);
+}

@@ -1,0 +1,55 @@
+/*
+ * One pass over a trace, on all the workers of a pool.
+ *
+ * Chunks are decoded ahead of need, the earliest in time first, within a bounded window. A chunk
+ * whose predecessor is not done starts from a guessed state. The caller takes each queue's chunks
+ * in order, and that is when the guess is checked: if it was wrong, the chunk is taken back and
+ * decoded again. So the result is that of decoding serially, for any number of workers.
+ *
+ * Only the pool's owner may call these functions.
+ */
+#pragma once
+
+#include "base/pool.h"
+#include "decoder/queue/chunk_decoder.h"
+
+struct run_options {
+	enum walk_depth depth;
+	/* Chunks outside them are skipped, and decoding starts again from a guess. Not NULL. */
+	const struct time_windows *windows;
+	size_t chunk_size;	    /* 0 to let the run choose */
+	struct path_drain **drains; /* one for each worker, or NULL to get whole paths */
+};
+
+struct trace_run;
+
+/* It borrows all it is given. */
+struct trace_run *trace_run_create(struct trace *trace, struct pool *pool,
+				   const struct run_options *options, struct error *err);
+/* Waits for the chunks under way. Accepts NULL. */
+void trace_run_destroy(struct trace_run *run);
+
+struct decoded_chunk {
+	const struct path *path; /* NULL at the end of the queue */
+	bool starts_afresh;	 /* it does not go on from the chunk before */
+};
+
+/* The next chunk of a queue, by its index in the trace. It lasts until that queue's next. */
+bool trace_run_next(struct trace_run *run, size_t queue, struct decoded_chunk *chunk,
+		    struct error *err);
+/* Of the queues that have not ended, the one that is best taken from next. False if none is left.
+ */
+bool trace_run_ripest_queue(struct trace_run *run, size_t *queue);
+
+/* How many of the trace's bytes have been taken or skipped. */
+uint64_t trace_run_progress(const struct trace_run *run);
+
+/* The quality of what has been taken: the sum, and each queue's by its index. */
+struct run_quality {
+	struct trace_quality total;
+	VECTOR(struct trace_counts) queues;
+};
+
+/* Fills a zeroed `quality`. */
+bool trace_run_quality(const struct trace_run *run, struct run_quality *quality, struct error *err);
+void run_quality_deinit(struct run_quality *quality);

@@ -1,0 +1,94 @@
+#include "decoder/queue/sync_switch.h"
+
+static bool same_task(struct task_id a, struct task_id b)
+{
+	return a.pid == b.pid && a.tid == b.tid;
+}
+
+bool sync_switch_equal(const struct sync_switch *a, const struct sync_switch *b)
+{
+	return a->state == b->state && same_task(a->current, b->current) &&
+	       a->has_pending == b->has_pending &&
+	       (!a->has_pending || same_task(a->pending, b->pending));
+}
+
+void sync_switch_set_task(struct sync_switch *sync, struct task_id task)
+{
+	sync->current = task;
+	sync->has_pending = false;
+}
+
+static void commit(struct sync_switch *sync)
+{
+	if (sync->has_pending)
+		sync_switch_set_task(sync, sync->pending);
+}
+
+void sync_switch_announce(struct sync_switch *sync, struct task_id next)
+{
+	if (sync->state == SYNC_UNKNOWN || sync->state == SYNC_TRACING) {
+		sync->pending = next;
+		sync->has_pending = true;
+		sync->state = SYNC_EXPECTING_IP;
+		return;
+	}
+	/* In SYNC_EXPECTING_IP, the switch point of the record before was missed. */
+	sync_switch_set_task(sync, next);
+	if (sync->state == SYNC_EXPECTING_EVENT)
+		sync->state = SYNC_TRACING;
+}
+
+void sync_switch_switch_in(struct sync_switch *sync, struct task_id task)
+{
+	sync_switch_set_task(sync, task);
+	if (sync->state == SYNC_EXPECTING_EVENT || sync->state == SYNC_EXPECTING_IP)
+		sync->state = SYNC_TRACING;
+}
+
+void sync_switch_give_up_waiting(struct sync_switch *sync)
+{
+	if (sync->state == SYNC_EXPECTING_EVENT)
+		sync_switch_switch_in(sync, (struct task_id){ -1, -1 });
+}
+
+void sync_switch_trace_begins(struct sync_switch *sync)
+{
+	if (sync->state == SYNC_NOT_TRACING)
+		sync->state = SYNC_UNKNOWN;
+}
+
+void sync_switch_trace_ends(struct sync_switch *sync)
+{
+	if (sync->state != SYNC_OFF)
+		sync->state = SYNC_NOT_TRACING;
+}
+
+void sync_switch_pass_marker(struct sync_switch *sync)
+{
+	if (sync->state == SYNC_UNKNOWN)
+		sync->state = SYNC_TRACING;
+	else
+		sync_switch_trace_begins(sync);
+}
+
+void sync_switch_pass_switch_point(struct sync_switch *sync)
+{
+	if (sync->state == SYNC_TRACING) {
+		sync->state = SYNC_EXPECTING_EVENT;
+	} else if (sync->state != SYNC_OFF) {
+		commit(sync);
+		sync->state = SYNC_TRACING;
+	}
+}
+
+void sync_switch_turn_off(struct sync_switch *sync)
+{
+	commit(sync);
+	sync->state = SYNC_OFF;
+}
+
+void sync_switch_arm(struct sync_switch *sync, bool tracing)
+{
+	if (sync->state == SYNC_OFF)
+		sync->state = tracing ? SYNC_UNKNOWN : SYNC_NOT_TRACING;
+}

@@ -1,0 +1,190 @@
+#include "decoder/queue/trace.h"
+
+#include "base/cleanup.h"
+
+static const struct {
+	const char *name, *explanation;
+} verdicts[] = {
+	[SYNC_IS_POSSIBLE] = { "none", "nothing prevents it" },
+	[SYNC_NEEDS_NO_SWITCHES] = { "per_thread", "each thread has its own buffer" },
+	[SYNC_LACKS_TIME] = { "timeless", "the trace or its sideband has no times" },
+	[SYNC_LACKS_KERNEL_TRACE] = { "no_kernel_trace", "the kernel is not traced" },
+	[SYNC_LACKS_RECORDS] = { "no_switch_records", "no record names the next task at a switch" },
+	[SYNC_LACKS_WHOLE_TRACE] = { "aux_samples", "the trace comes in samples" },
+	[SYNC_LACKS_SYMBOL] = { "no_switch_symbol", "the kernel's __switch_to is not known" },
+	[SYNC_WAS_LOST] = { "kernel_gap", "gaps in kernel code turned it off until the next PSB" },
+	[SYNC_MET_GUEST] = { "guest_switches", "a guest's switch records turned it off" },
+};
+
+const char *sync_verdict_name(enum sync_verdict verdict)
+{
+	return verdicts[verdict].name;
+}
+
+const char *sync_verdict_explanation(enum sync_verdict verdict)
+{
+	return verdicts[verdict].explanation;
+}
+
+enum sync_verdict trace_queue_verdict(const struct trace *trace, const struct trace_counts *counts)
+{
+	if (trace->sync != SYNC_IS_POSSIBLE || !counts->instructions_by_time)
+		return trace->sync;
+	if (counts->sync_losses ||
+	    switches_first_in_guest(machine_switches(trace->machine)) == UINT64_MAX)
+		return SYNC_WAS_LOST;
+	return SYNC_MET_GUEST;
+}
+
+static enum sync_verdict plan_sync(struct trace *trace)
+{
+	const struct trace_settings *settings = &trace->settings;
+	bool by_tracepoint = settings->switches == SWITCHES_BY_TRACEPOINT;
+
+	if (!settings->per_cpu)
+		return SYNC_NEEDS_NO_SWITCHES;
+	if (!settings->timed)
+		return SYNC_LACKS_TIME;
+	if (!settings->traces_kernel)
+		return SYNC_LACKS_KERNEL_TRACE;
+	if (!by_tracepoint && settings->switches != SWITCHES_CPU_WIDE)
+		return SYNC_LACKS_RECORDS;
+	if (settings->in_samples)
+		return SYNC_LACKS_WHOLE_TRACE;
+	trace->switch_point = machine_kernel_function(trace->machine, "__switch_to");
+	if (!trace->switch_point)
+		return SYNC_LACKS_SYMBOL;
+	trace->switch_marker = machine_kernel_function(
+		trace->machine,
+		by_tracepoint ? "perf_trace_sched_switch" : "__perf_event_task_sched_out");
+	return SYNC_IS_POSSIBLE;
+}
+
+/* The upper half, unless the kernel is a 32-bit one. */
+static uint64_t find_kernel_start(const struct machine *machine)
+{
+	for (uint64_t split = BIT(30); split < BIT(32); split += BIT(28))
+		if (machine_is_kernel_address(machine, split))
+			return split;
+	return BIT(63);
+}
+
+static void destroy_trace(struct trace **trace)
+{
+	trace_destroy(*trace);
+}
+
+static struct trace *create_empty(const struct trace_settings *settings,
+				  const struct machine *machine)
+{
+	AUTO(destroy_trace) struct trace *trace = calloc(1, sizeof(*trace));
+
+	if (!trace || !block_graph_init(&trace->graph) || !(trace->regions = regions_create()) ||
+	    !address_filters_parse(&trace->filters, settings->address_filters))
+		return NULL;
+	trace->settings = *settings;
+	trace->machine = machine;
+	trace->kernel_start = find_kernel_start(machine);
+	trace->sync = plan_sync(trace);
+	return TAKE(trace);
+}
+
+struct trace *trace_create(const struct perf_file *file, const struct trace_settings *settings,
+			   struct aux_buffers *buffers, const struct machine *machine,
+			   struct error *err)
+{
+	AUTO(destroy_trace) struct trace *trace = create_empty(settings, machine);
+
+	if (!trace || !aux_buffers_assemble(buffers, settings, &trace->queues)) {
+		error_format(err, "out of memory");
+		return NULL;
+	}
+	trace->file = file;
+	trace->partial_buffers = buffers->partial_count;
+	vector_for_each(queue, &trace->queues)
+		trace->size += trace_queue_size(queue);
+	return TAKE(trace);
+}
+
+static bool add_bare_queue(struct trace *trace, struct bytes bytes)
+{
+	struct trace_stretch whole = {
+		.end = bytes.size,
+		.lead_in = LEAD_IN_OF_RING,
+		.pid = -1,
+		.tid = -1,
+		.when = END_OF_TIME,
+	};
+
+	if (!vector_push(&trace->queues, (struct trace_queue){ .cpu = -1, .tid = -1 }))
+		return false;
+
+	struct trace_queue *queue = vector_last(&trace->queues);
+
+	trace->size = bytes.size;
+	return !bytes.size || (vector_push(&queue->pieces, (struct trace_piece){ bytes }) &&
+			       vector_push(&queue->stretches, whole));
+}
+
+struct trace *trace_create_bare(struct bytes bytes, const struct x86_cpu *cpu,
+				const struct machine *machine, struct error *err)
+{
+	struct trace_settings settings = { .cpu = *cpu, .has_branches = true, .has_tnt = true };
+	AUTO(destroy_trace) struct trace *trace = create_empty(&settings, machine);
+
+	if (!trace || !add_bare_queue(trace, bytes)) {
+		error_format(err, "out of memory");
+		return NULL;
+	}
+	return TAKE(trace);
+}
+
+void trace_destroy(struct trace *trace)
+{
+	if (!trace)
+		return;
+	vector_for_each(queue, &trace->queues)
+		trace_queue_deinit(queue);
+	vector_deinit(&trace->queues);
+	vector_deinit(&trace->filters);
+	block_graph_deinit(&trace->graph);
+	regions_destroy(trace->regions);
+	free(trace);
+}
+
+/* The last PSB of a stretch, or its end. */
+static uint64_t find_last_psb(const struct trace_queue *queue, const struct trace_stretch *stretch,
+			      struct text *scratch)
+{
+	uint64_t size = stretch->end - stretch->start, last = stretch->end;
+
+	for (uint64_t back = 1 << 16; last == stretch->end && back / 4 < MAX(size, 1 << 16);
+	     back *= 4)
+		for (uint64_t at = stretch->end - MIN(back, size);
+		     (at = trace_queue_find_psb(queue, at, stretch->end, scratch)) < stretch->end;
+		     at += PSB_SIZE)
+			last = at;
+	return last;
+}
+
+void trace_widen_time_span(const struct trace *trace, uint64_t *first, uint64_t *last)
+{
+	AUTO(text_deinit) struct text scratch = { 0 };
+
+	vector_for_each(queue, &trace->queues) {
+		if (!trace->settings.timed || !queue->stretches.count)
+			continue;
+
+		const struct trace_stretch *head = queue->stretches.items;
+		const struct trace_stretch *tail = vector_last(&queue->stretches);
+		uint64_t first_psb = trace_queue_find_psb(queue, head->start, head->end, &scratch);
+		uint64_t start = trace_queue_psb_time(queue, first_psb, head->end, &scratch);
+		uint64_t end = trace_queue_psb_time(queue, find_last_psb(queue, tail, &scratch),
+						    tail->end, &scratch);
+
+		if (start)
+			*first = MIN(*first, tsc_to_ns(&trace->settings.conversion, start));
+		if (end)
+			*last = MAX(*last, tsc_to_ns(&trace->settings.conversion, end));
+	}
+}
