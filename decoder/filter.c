@@ -183,6 +183,15 @@ bool filter_passes_symbol(const struct filter *filter, const char *symbol)
 	return name_passes(&filter->symbols, symbol);
 }
 
+bool filter_passes_function(const struct filter *filter, const struct function *function)
+{
+	return (filter_passes_dso(filter, image_name(function->image)) ||
+		filter_passes_dso(filter, image_short_name(function->image))) &&
+	       (name_set_is_empty(&filter->symbols) ||
+		filter_passes_symbol(filter, function_linkage_name(function)) ||
+		filter_passes_symbol(filter, function_name(function)));
+}
+
 bool filter_passes_event(const struct filter *filter, const char *event)
 {
 	if (name_passes(&filter->events, event))

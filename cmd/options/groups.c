@@ -192,6 +192,8 @@ static bool finish_work(void *values, struct error *err)
 static const struct option_row work_rows[] = {
 	{ "jobs", 'j', "N", set_jobs, offsetof(struct work_options, jobs),
 	  "use N threads (default: all allowed cores)" },
+	{ "chunk-size", 0, "BYTES", option_set_positive,
+	  offsetof(struct work_options, chunk_size) },
 	{ 0 },
 };
 

@@ -40,7 +40,8 @@ struct format_options {
 extern const struct option_group format_group;
 
 struct work_options {
-	unsigned jobs; /* at least 1 */
+	unsigned jobs;	     /* at least 1 */
+	uint64_t chunk_size; /* for tests; 0 if not given */
 };
 
 extern const struct option_group work_group;

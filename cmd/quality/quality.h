@@ -1,0 +1,15 @@
+/* The quality of a result, as every command shows it. */
+#pragma once
+
+#include "cmd/output/json.h"
+#include "cmd/output/output.h"
+#include "decoder/analysis/quality.h"
+
+/* A line on what was recorded, and one or a few on how much of it was decoded. */
+void quality_print_summary(struct output *out, const struct quality *quality);
+/* The member "quality" of an object. */
+void quality_print_json(struct json *json, const struct quality *quality);
+/* On stderr: each thing that went wrong, with its place and its cure. */
+void quality_warn(const struct output *out, const struct quality *quality);
+/* Why quality_trace_failed(). */
+void quality_explain_failure(const struct quality *quality, struct error *err);

@@ -1,0 +1,47 @@
+#include "cmd/recording.h"
+
+static void show_progress(void *progress, uint64_t done, uint64_t total)
+{
+	progress_update(progress, done, total);
+}
+
+bool recording_init(struct recording *recording, const struct recording_options *options,
+		    const struct output *out, struct error *err)
+{
+	const struct image_search *search = &options->binaries.search;
+
+	*recording = (struct recording){ 0 };
+	progress_init(&recording->progress, out, "decoding");
+	if (!(recording->images = image_store_create(search, err)))
+		return false;
+	if (!(recording->pool = pool_create(options->work.jobs)))
+		return error_no_memory(err);
+
+	struct session_options session = {
+		.path = input_path(&options->input),
+		.image_list = options->input.images,
+		.cpu = options->input.cpu_model,
+		.assumes_kernel = search->vmlinux || search->kallsyms,
+		.images = recording->images,
+		.pool = recording->pool,
+		.filter = &options->filter,
+		.chunk_size = options->work.chunk_size,
+		.progress = { show_progress, &recording->progress },
+	};
+
+	recording->session = session_open(&session, err);
+	return recording->session;
+}
+
+void recording_work_done(struct recording *recording)
+{
+	progress_deinit(&recording->progress);
+}
+
+void recording_deinit(struct recording *recording)
+{
+	recording_work_done(recording);
+	session_close(recording->session);
+	pool_destroy(recording->pool);
+	image_store_destroy(recording->images);
+}

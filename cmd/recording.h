@@ -1,0 +1,39 @@
+/* What every command that decodes begins with: a pool, an image store and a session. */
+#pragma once
+
+#include "cmd/command.h"
+#include "cmd/options/groups.h"
+#include "cmd/output/progress.h"
+#include "decoder/session.h"
+
+struct recording_options {
+	struct input_options input;
+	struct binary_options binaries;
+	struct filter filter;
+	struct work_options work;
+};
+
+/* The option groups that fill a struct recording_options at `offset` in a command's settings. */
+#define RECORDING_OPTIONS(offset)                                                             \
+	{ &input_group, (offset) + offsetof(struct recording_options, input) },               \
+		{ &binaries_group, (offset) + offsetof(struct recording_options, binaries) }, \
+		{ &filter_group, (offset) + offsetof(struct recording_options, filter) },     \
+	{                                                                                     \
+		&work_group, (offset) + offsetof(struct recording_options, work)              \
+	}
+
+/* It must stay in place while it is open. */
+struct recording {
+	struct session *session;
+	struct image_store *images;
+	struct pool *pool;
+	struct progress progress;
+};
+
+/* Call recording_deinit() even after a failure. */
+bool recording_init(struct recording *recording, const struct recording_options *options,
+		    const struct output *out, struct error *err);
+void recording_deinit(struct recording *recording);
+
+/* Erases the progress bar, so that results or messages can be printed. */
+void recording_work_done(struct recording *recording);

@@ -1,0 +1,118 @@
+/* ptdecode report: where the instructions, time or samples went. */
+#include "cmd/report/report.h"
+
+#include "base/cleanup.h"
+#include "cmd/output/message.h"
+#include "cmd/quality/quality.h"
+#include "cmd/recording.h"
+
+struct report_settings {
+	struct recording_options recording;
+	struct format_options format;
+	struct sort_order order;
+};
+
+size_t report_rows_shown(const struct profile_event *event, const struct format_options *format,
+			 uint64_t top)
+{
+	double least = format->percent_limit / 100 * (double)event->total.self;
+	size_t above = PARTITION_POINT(i, event->rows.count,
+				       (double)event->rows.items[i].counts.self >= least);
+
+	if (format->top)
+		return MIN(above, format->top);
+	return format->percent_limit > 0 ? above : MIN(above, top);
+}
+
+static bool has_rows(const struct profile *profile)
+{
+	vector_for_each(event, &profile->events)
+		if (event->rows.count)
+			return true;
+	return false;
+}
+
+static enum exit_status judge(const struct profile *profile, const struct output *out)
+{
+	const struct session *session = profile->quality.session;
+	const struct trace *trace = session_trace(session);
+	struct error why;
+
+	if (quality_trace_failed(&profile->quality)) {
+		quality_explain_failure(&profile->quality, &why);
+		message_print("%s", why.message);
+		return STATUS_NO_RESULT;
+	}
+	if (has_rows(profile))
+		return STATUS_OK;
+	if (!filter_is_empty(session_filter(session))) {
+		message_warn(out, "%s: nothing passes the filters", session_name(session));
+		return STATUS_OK;
+	}
+	message_print(
+		"%s: %s", session_name(session),
+		trace && !trace->settings.has_branches
+			? "the trace has no branches; 'ptdecode script' shows its events"
+			: "no instructions or samples were recorded; 'ptdecode info' shows what was");
+	return STATUS_NO_RESULT;
+}
+
+static enum exit_status run_report(const void *values, struct output *out, struct error *err)
+{
+	const struct report_settings *settings = values;
+	AUTO(recording_deinit) struct recording recording;
+
+	if (!recording_init(&recording, &settings->recording, out, err))
+		return STATUS_NO_RESULT;
+
+	AUTO(profile_deinit) struct profile profile;
+
+	if (!profile_init(&profile, recording.session, &settings->order, err))
+		return STATUS_NO_RESULT;
+	recording_work_done(&recording);
+	quality_warn(out, &profile.quality);
+	if (settings->format.json)
+		report_print_json(out, &profile, &settings->format);
+	else
+		report_print_text(out, &profile, &settings->format);
+	output_flush(out);
+	return judge(&profile, out);
+}
+
+static bool add_sort_keys(void *order, const char *list, struct error *err)
+{
+	return sort_order_add_list(order, list, err);
+}
+
+static bool default_order(void *values, struct error *err)
+{
+	struct sort_order *order = values;
+
+	return order->count || sort_order_add_list(order, "dso,symbol", err);
+}
+
+static const struct option_row sort_rows[] = {
+	{ "sort", 's', "KEYS", add_sort_keys, 0,
+	  "group by comm, pid, tid, cpu, dso, symbol (dso,symbol)" },
+	{ 0 },
+};
+
+static const struct option_group sort_group = { "Output", sort_rows, .finish = default_order };
+
+#define SETTING(field) offsetof(struct report_settings, field)
+
+const struct command report_command = {
+	.name = "report",
+	.summary = "show where the instructions, time or samples went",
+	.operands = "[FILE]",
+	.examples = "  ptdecode report\n"
+		    "  ptdecode report --sort comm,dso --symfs rootfs/ server.data\n"
+		    "  ptdecode report --json --symbols parse | jq '.events[0].total'\n",
+	.settings_size = sizeof(struct report_settings),
+	.options = {
+		RECORDING_OPTIONS(SETTING(recording)),
+		{ &sort_group, SETTING(order) },
+		{ &format_group, SETTING(format) },
+	},
+	.run = run_report,
+};

@@ -1,0 +1,97 @@
+#include "cmd/quality/quality.h"
+#include "cmd/report/report.h"
+
+static void print_id(struct json *json, enum sort_key key, int32_t id)
+{
+	if (id < 0)
+		json_null(json, sort_key_name(key));
+	else
+		json_signed(json, sort_key_name(key), id);
+}
+
+static void print_key(struct json *json, const struct row_key *row, enum sort_key key)
+{
+	switch (key) {
+	case SORT_COMM:
+		json_string(json, "comm", row->comm);
+		break;
+	case SORT_PID:
+		print_id(json, key, row->pid);
+		break;
+	case SORT_TID:
+		print_id(json, key, row->tid);
+		break;
+	case SORT_CPU:
+		print_id(json, key, row->cpu);
+		break;
+	case SORT_DSO:
+		json_string(json, "dso", row->image ? image_name(row->image) : "[unknown]");
+		break;
+	default:
+		json_string(json, "symbol",
+			    row->function ? function_name(row->function) : "[unknown]");
+	}
+}
+
+static void print_counts(struct json *json, const struct profile_event *event,
+			 const struct row_counts *counts, const char *self, const char *time)
+{
+	json_unsigned(json, self, counts->self);
+	if (event->is_traced)
+		json_unsigned(json, "calls", counts->calls);
+	else
+		json_unsigned(json, "samples", counts->samples);
+	if (event->conversion)
+		json_unsigned(json, time, tsc_duration_ns(event->conversion, counts->ticks));
+}
+
+static void print_row(struct json *json, const struct profile_event *event,
+		      const struct sort_order *order, const struct profile_row *row)
+{
+	json_begin_object(json, NULL);
+	for (unsigned i = 0; i < order->count; i++)
+		print_key(json, &row->key, order->keys[i]);
+	if (row->key.image && *image_origin(row->key.image)->build_id)
+		json_string(json, "build_id", image_origin(row->key.image)->build_id);
+	if (row->key.image && row->key.function)
+		json_hex(json, "offset", row->key.function->entry);
+	print_counts(json, event, &row->counts, "self", "self_ns");
+	json_end_object(json);
+}
+
+static void print_event(struct output *out, struct json *json, const struct profile *profile,
+			const struct profile_event *event, const struct format_options *format)
+{
+	size_t shown = report_rows_shown(event, format, UINT64_MAX);
+
+	json_begin_object(json, NULL);
+	json_string(json, "name", event->name);
+	json_string(json, "unit", event->is_traced ? "instructions" : "events");
+	print_counts(json, event, &event->total, "total", "total_ns");
+	json_unsigned(json, "rows_left_out", event->rows.count - shown);
+	json_begin_array(json, "rows");
+	for (size_t i = 0; i < shown && output_drain(out); i++)
+		print_row(json, event, &profile->order, &event->rows.items[i]);
+	json_end_array(json);
+	json_end_object(json);
+}
+
+void report_print_json(struct output *out, const struct profile *profile,
+		       const struct format_options *format)
+{
+	struct json json = json_into(&out->text);
+
+	json_begin_object(&json, NULL);
+	json_string(&json, "schema", "ptdecode.report/1");
+	json_string(&json, "file", session_name(profile->quality.session));
+	json_begin_array(&json, "sort");
+	for (unsigned i = 0; i < profile->order.count; i++)
+		json_string(&json, NULL, sort_key_name(profile->order.keys[i]));
+	json_end_array(&json);
+	quality_print_json(&json, &profile->quality);
+	json_begin_array(&json, "events");
+	vector_for_each(event, &profile->events)
+		print_event(out, &json, profile, event, format);
+	json_end_array(&json);
+	json_end_object(&json);
+}

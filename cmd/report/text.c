@@ -1,0 +1,129 @@
+#include "base/cleanup.h"
+#include "cmd/output/human.h"
+#include "cmd/output/table.h"
+#include "cmd/quality/quality.h"
+#include "cmd/report/report.h"
+
+enum { ROWS_BY_DEFAULT = 20 };
+
+static const struct table_column key_columns[SORT_KEY_COUNT] = {
+	[SORT_COMM] = { "Command", .shortening = SHORTEN_END },
+	[SORT_PID] = { "PID", .align_right = true },
+	[SORT_TID] = { "TID", .align_right = true },
+	[SORT_CPU] = { "CPU", .align_right = true },
+	[SORT_DSO] = { "Binary", .shortening = SHORTEN_END, .style = STYLE_DIM },
+	[SORT_SYMBOL] = { "Function", .shortening = SHORTEN_SYMBOL },
+};
+
+static void add_id(struct table *table, int32_t id)
+{
+	if (id < 0)
+		table_add(table, "-");
+	else
+		table_printf(table, "%d", id);
+}
+
+static void add_key(struct table *table, const struct row_key *row, enum sort_key key)
+{
+	switch (key) {
+	case SORT_COMM:
+		table_add(table, row->comm ? row->comm : "[unknown]");
+		break;
+	case SORT_PID:
+		add_id(table, row->pid);
+		break;
+	case SORT_TID:
+		add_id(table, row->tid);
+		break;
+	case SORT_CPU:
+		add_id(table, row->cpu);
+		break;
+	case SORT_DSO:
+		table_add(table, row->image ? image_short_name(row->image) : "[unknown]");
+		break;
+	default:
+		table_add(table, row->function ? function_name(row->function) : "[unknown]");
+	}
+}
+
+static void add_columns(struct table *table, const struct profile_event *event,
+			const struct sort_order *order)
+{
+	table_add_column(
+		table, (struct table_column){ event->is_traced ? "Instructions" : "Events", true });
+	table_add_column(table, (struct table_column){ "Share", true, .style = STYLE_BOLD });
+	table_add_column(table,
+			 (struct table_column){ event->is_traced ? "Calls" : "Samples", true });
+	if (event->conversion)
+		table_add_column(table, (struct table_column){ "Time", true });
+	for (unsigned i = 0; i < order->count; i++)
+		table_add_column(table, key_columns[order->keys[i]]);
+}
+
+static void add_row(struct table *table, const struct profile_event *event,
+		    const struct sort_order *order, const struct profile_row *row)
+{
+	const struct row_counts *counts = &row->counts;
+
+	table_add(table, human_count(counts->self).text);
+	table_add(table, human_percent(counts->self, event->total.self).text);
+	table_add(table, human_count(event->is_traced ? counts->calls : counts->samples).text);
+	if (event->conversion)
+		table_add(table, counts->ticks ? human_duration(tsc_duration_ns(event->conversion,
+										counts->ticks))
+							 .text
+					       : "-");
+	for (unsigned i = 0; i < order->count; i++)
+		add_key(table, &row->key, order->keys[i]);
+}
+
+static void print_title(struct output *out, const struct profile_event *event, bool is_filtered)
+{
+	display_add(&out->text, event->name);
+	if (event->is_traced)
+		text_printf(&out->text, ": %s instructions", human_count(event->total.self).text);
+	else
+		text_printf(&out->text, ": %s events in %s sample%s",
+			    human_count(event->total.self).text,
+			    human_count(event->total.samples).text,
+			    human_plural(event->total.samples));
+	text_add(&out->text, is_filtered ? " pass the filters\n" : "\n");
+}
+
+static void print_event(struct output *out, const struct profile *profile,
+			const struct profile_event *event, const struct format_options *format)
+{
+	AUTO(table_deinit) struct table table = { 0 };
+	size_t shown = report_rows_shown(event, format, ROWS_BY_DEFAULT);
+	size_t hidden = event->rows.count - shown;
+	bool is_filtered = !filter_is_empty(session_filter(profile->quality.session));
+	uint64_t rest = event->total.self;
+
+	text_add_char(&out->text, '\n');
+	if (is_filtered || !event->is_traced || profile->events.count > 1)
+		print_title(out, event, is_filtered);
+	add_columns(&table, event, &profile->order);
+	for (size_t i = 0; i < shown; i++) {
+		add_row(&table, event, &profile->order, &event->rows.items[i]);
+		rest -= event->rows.items[i].counts.self;
+	}
+	table_print(&table, out);
+	if (!hidden)
+		return;
+	output_style(out, STYLE_DIM);
+	text_printf(&out->text, "%s in %s more row%s%s",
+		    human_percent(rest, event->total.self).text, human_count(hidden).text,
+		    human_plural(hidden),
+		    format->top || format->percent_limit > 0 ? "" : "; --top all shows them");
+	output_style(out, STYLE_PLAIN);
+	text_add_char(&out->text, '\n');
+}
+
+void report_print_text(struct output *out, const struct profile *profile,
+		       const struct format_options *format)
+{
+	quality_print_summary(out, &profile->quality);
+	vector_for_each(event, &profile->events)
+		if (event->rows.count)
+			print_event(out, profile, event, format);
+}

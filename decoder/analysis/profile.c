@@ -1,0 +1,57 @@
+#include "decoder/analysis/profile.h"
+
+#include "decoder/analysis/profile_trace.h"
+
+static bool add_trace(struct profile *profile, struct session *session, struct error *err)
+{
+	const struct trace *trace = session_trace(session);
+
+	if (!trace || !trace->settings.has_branches)
+		return true;
+
+	const struct trace_settings *settings = &trace->settings;
+	const char *name = settings->event ? settings->event->name : "intel_pt";
+
+	if (!filter_passes_event(session_filter(session), name))
+		return true;
+
+	struct profile_event *event = vector_append(&profile->events);
+
+	if (!event)
+		return error_no_memory(err);
+	event->name = name;
+	event->is_traced = true;
+	if (settings->has_tsc && settings->conversion.multiplier)
+		event->conversion = &settings->conversion;
+	return profile_trace(session, &profile->order, &event->rows, &profile->quality.trace, err);
+}
+
+static void finish_event(struct profile_event *event, const struct sort_order *order)
+{
+	profile_rows_finish(&event->rows, order);
+	vector_for_each(row, &event->rows) {
+		event->total.self += row->counts.self;
+		event->total.samples += row->counts.samples;
+		event->total.calls += row->counts.calls;
+		event->total.ticks += row->counts.ticks;
+	}
+}
+
+bool profile_init(struct profile *profile, struct session *session, const struct sort_order *order,
+		  struct error *err)
+{
+	*profile = (struct profile){ .order = *order, .quality.session = session };
+	if (!add_trace(profile, session, err))
+		return false;
+	vector_for_each(event, &profile->events)
+		finish_event(event, order);
+	return true;
+}
+
+void profile_deinit(struct profile *profile)
+{
+	vector_for_each(event, &profile->events)
+		vector_deinit(&event->rows);
+	vector_deinit(&profile->events);
+	quality_deinit(&profile->quality);
+}

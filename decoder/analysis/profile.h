@@ -1,0 +1,26 @@
+/* A flat profile: where the instructions of a trace, and the samples of each event, went. */
+#pragma once
+
+#include "decoder/analysis/profile_row.h"
+#include "decoder/analysis/quality.h"
+
+struct profile_event {
+	const char *name;
+	bool is_traced; /* it counts instructions and calls exactly, rather than sampling */
+	/* From ticks to nanoseconds; NULL if the rows have no times. */
+	const struct tsc_conversion *conversion;
+	struct row_counts total;
+	struct profile_rows rows; /* the largest first */
+};
+
+/* It points into the session. */
+struct profile {
+	struct sort_order order;
+	VECTOR(struct profile_event) events; /* the trace comes first */
+	struct quality quality;
+};
+
+/* Of what passes the session's filter. Call profile_deinit() even after a failure. */
+bool profile_init(struct profile *profile, struct session *session, const struct sort_order *order,
+		  struct error *err);
+void profile_deinit(struct profile *profile);

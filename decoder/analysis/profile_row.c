@@ -1,0 +1,234 @@
+#include "decoder/analysis/profile_row.h"
+
+static const char *const key_names[SORT_KEY_COUNT] = {
+	[SORT_COMM] = "comm", [SORT_PID] = "pid", [SORT_TID] = "tid",
+	[SORT_CPU] = "cpu",   [SORT_DSO] = "dso", [SORT_SYMBOL] = "symbol",
+};
+
+const char *sort_key_name(enum sort_key key)
+{
+	return key_names[key];
+}
+
+static bool is_word(const char *text, size_t length, const char *word)
+{
+	return strlen(word) == length && memcmp(text, word, length) == 0;
+}
+
+static bool add_key(struct sort_order *order, const char *name, size_t length, struct error *err)
+{
+	enum sort_key key = is_word(name, length, "sym") ? SORT_SYMBOL : 0;
+
+	while (!is_word(name, length, "sym") && key < SORT_KEY_COUNT &&
+	       !is_word(name, length, key_names[key]))
+		key++;
+	if (key == SORT_KEY_COUNT)
+		return error_set(err, "unknown key '%.*s'; use comm, pid, tid, cpu, dso or symbol",
+				 (int)length, name);
+	if (!sort_order_has(order, key))
+		order->keys[order->count++] = key;
+	return true;
+}
+
+bool sort_order_add_list(struct sort_order *order, const char *list, struct error *err)
+{
+	for (;; list++) {
+		list += strspn(list, " ");
+
+		size_t length = strcspn(list, ", ");
+
+		if (!add_key(order, list, length, err))
+			return false;
+		list += length;
+		if (!*list)
+			return true;
+	}
+}
+
+bool sort_order_has(const struct sort_order *order, enum sort_key key)
+{
+	for (unsigned i = 0; i < order->count; i++)
+		if (order->keys[i] == key)
+			return true;
+	return false;
+}
+
+uint64_t row_key_hash(struct row_key key)
+{
+	uint64_t task = (uint64_t)key.tid << 32 ^ (uint64_t)key.pid << 12 ^ (uint64_t)key.cpu;
+
+	return hash_combine(task + (uintptr_t)key.comm,
+			    key.function ? (uintptr_t)key.function : (uintptr_t)key.image);
+}
+
+bool row_key_equal(struct row_key a, struct row_key b)
+{
+	return a.function == b.function && a.image == b.image && a.tid == b.tid && a.pid == b.pid &&
+	       a.cpu == b.cpu && a.comm == b.comm;
+}
+
+void row_table_deinit(struct row_table *table)
+{
+	row_map_deinit(&table->rows);
+	verdict_map_deinit(&table->verdicts);
+}
+
+bool row_key_keep_task(const struct sort_order *order, const struct filter *filter,
+		       struct row_key *key)
+{
+	if (!filter_passes_cpu(filter, key->cpu) ||
+	    !filter_passes_task(filter, key->pid, key->tid, key->comm))
+		return false;
+	*key = (struct row_key){
+		.cpu = sort_order_has(order, SORT_CPU) ? key->cpu : 0,
+		.pid = sort_order_has(order, SORT_PID) ? key->pid : 0,
+		.tid = sort_order_has(order, SORT_TID) ? key->tid : 0,
+		.comm = sort_order_has(order, SORT_COMM) ? key->comm : NULL,
+	};
+	return true;
+}
+
+static bool passes(struct row_table *table, const struct function *function)
+{
+	const struct filter *filter = table->filter;
+
+	if (name_set_is_empty(&filter->dsos) && name_set_is_empty(&filter->symbols))
+		return true;
+	if (!function)
+		return false;
+
+	bool *verdict = verdict_map_find(&table->verdicts, (uintptr_t)function);
+
+	if (!verdict && (verdict = verdict_map_insert(&table->verdicts, (uintptr_t)function)))
+		*verdict = filter_passes_function(filter, function);
+	table->failed |= !verdict;
+	return verdict && *verdict;
+}
+
+struct row_counts *row_table_counts(struct row_table *table, struct row_key key,
+				    const struct function *function)
+{
+	if (!passes(table, function))
+		return &table->discarded;
+	if (function && sort_order_has(table->order, SORT_DSO))
+		key.image = function->image;
+	if (function && function->kind != FUNCTION_UNKNOWN &&
+	    sort_order_has(table->order, SORT_SYMBOL))
+		key.function = function;
+
+	struct row_counts *counts = row_map_insert(&table->rows, key);
+
+	table->failed |= !counts;
+	return counts ? counts : &table->discarded;
+}
+
+bool profile_rows_add(struct profile_rows *rows, const struct row_table *table)
+{
+	map_for_each(entry, &table->rows)
+		if (!vector_push(rows, (struct profile_row){ entry->key, entry->value }))
+			return false;
+	return !table->failed;
+}
+
+/* What is not known comes first. */
+static int compare_strings(const char *a, const char *b)
+{
+	if (a == b)
+		return 0;
+	return a && b ? strcmp(a, b) : COMPARE(a != NULL, b != NULL);
+}
+
+static int compare_images(struct image *a, struct image *b)
+{
+	if (a == b || !a || !b)
+		return COMPARE(a != NULL, b != NULL);
+
+	int order = strcmp(image_name(a), image_name(b));
+
+	return order ? order : strcmp(image_origin(a)->build_id, image_origin(b)->build_id);
+}
+
+/* Within a binary, two static functions may have one name. Across binaries, the name is all. */
+static int compare_functions(const struct row_key *a, const struct row_key *b)
+{
+	const struct function *f = a->function, *g = b->function;
+
+	if (f == g || !f || !g)
+		return COMPARE(f != NULL, g != NULL);
+
+	int order = a->image ? COMPARE(f->entry, g->entry) : 0;
+
+	if (!order)
+		order = strcmp(function_linkage_name(f), function_linkage_name(g));
+	if (!order && f->kind == FUNCTION_UNNAMED)
+		order = compare_images(f->image, g->image);
+	return order;
+}
+
+static int compare_keys(const struct row_key *a, const struct row_key *b,
+			const struct sort_order *order)
+{
+	int result = 0;
+
+	for (unsigned i = 0; i < order->count && !result; i++) {
+		switch (order->keys[i]) {
+		case SORT_COMM:
+			result = compare_strings(a->comm, b->comm);
+			break;
+		case SORT_PID:
+			result = COMPARE(a->pid, b->pid);
+			break;
+		case SORT_TID:
+			result = COMPARE(a->tid, b->tid);
+			break;
+		case SORT_CPU:
+			result = COMPARE(a->cpu, b->cpu);
+			break;
+		case SORT_DSO:
+			result = compare_images(a->image, b->image);
+			break;
+		default:
+			result = compare_functions(a, b);
+		}
+	}
+	return result;
+}
+
+static int by_key(const void *left, const void *right, void *order)
+{
+	const struct profile_row *a = left, *b = right;
+
+	return compare_keys(&a->key, &b->key, order);
+}
+
+static int largest_first(const void *left, const void *right, void *order)
+{
+	const struct profile_row *a = left, *b = right;
+
+	return a->counts.self != b->counts.self ? COMPARE(b->counts.self, a->counts.self)
+						: compare_keys(&a->key, &b->key, order);
+}
+
+void profile_rows_finish(struct profile_rows *rows, const struct sort_order *order)
+{
+	size_t kept = 0;
+
+	if (!rows->count)
+		return;
+	qsort_r(rows->items, rows->count, sizeof(*rows->items), by_key, (void *)order);
+	for (size_t i = 0; i < rows->count;) {
+		struct profile_row sum = rows->items[i];
+
+		while (++i < rows->count &&
+		       compare_keys(&sum.key, &rows->items[i].key, order) == 0) {
+			sum.counts.self += rows->items[i].counts.self;
+			sum.counts.samples += rows->items[i].counts.samples;
+			sum.counts.calls += rows->items[i].counts.calls;
+			sum.counts.ticks += rows->items[i].counts.ticks;
+		}
+		if (sum.counts.self || sum.counts.samples || sum.counts.calls || sum.counts.ticks)
+			rows->items[kept++] = sum;
+	}
+	rows->count = kept;
+	qsort_r(rows->items, rows->count, sizeof(*rows->items), largest_first, (void *)order);
+}

@@ -1,0 +1,76 @@
+/* The rows of a profile: what tells them apart, and what they add up. */
+#pragma once
+
+#include "base/map.h"
+#include "decoder/filter.h"
+#include "decoder/image/function.h"
+
+enum sort_key { SORT_COMM, SORT_PID, SORT_TID, SORT_CPU, SORT_DSO, SORT_SYMBOL, SORT_KEY_COUNT };
+
+struct sort_order {
+	enum sort_key keys[SORT_KEY_COUNT];
+	unsigned count;
+};
+
+/* The name in --sort and in JSON. */
+const char *sort_key_name(enum sort_key key);
+/* Adds a list such as "tid,dso,symbol". */
+bool sort_order_add_list(struct sort_order *order, const char *list, struct error *err);
+bool sort_order_has(const struct sort_order *order, enum sort_key key);
+
+/* What is not sorted by is 0. What is not known is -1 or NULL. */
+struct row_key {
+	int32_t cpu, pid, tid;
+	const char *comm;
+	struct image *image;
+	const struct function *function; /* NULL for code that is in no known function */
+};
+
+/* They add modulo 2^64, so that something can be taken back in one table and added in another. */
+struct row_counts {
+	uint64_t self; /* instructions, or the sum of the samples' periods */
+	uint64_t samples, calls, ticks;
+};
+
+struct profile_row {
+	struct row_key key;
+	struct row_counts counts;
+};
+
+struct profile_rows {
+	VECTOR_OF(struct profile_row);
+};
+
+uint64_t row_key_hash(struct row_key key);
+bool row_key_equal(struct row_key a, struct row_key b);
+
+DEFINE_MAP(row_map, struct row_key, struct row_counts, row_key_hash, row_key_equal);
+DEFINE_U64_MAP(verdict_map, bool);
+
+/* Rows while they are being counted, by one thread. Zero it, and set `order` and `filter`. */
+struct row_table {
+	const struct sort_order *order;
+	const struct filter *filter;
+	struct row_map rows;
+	struct verdict_map verdicts; /* of the filter, by function */
+	struct row_counts discarded;
+	bool failed;
+};
+
+void row_table_deinit(struct row_table *table);
+
+/* False if the filter leaves the task out. Otherwise blanks what the order does not use. */
+bool row_key_keep_task(const struct sort_order *order, const struct filter *filter,
+		       struct row_key *key);
+
+/*
+ * The counts for `function`, which may be NULL for "no image", in the task of `key`. They are valid
+ * until the next call. What the filter leaves out, or there is no memory for, goes to `discarded`.
+ */
+struct row_counts *row_table_counts(struct row_table *table, struct row_key key,
+				    const struct function *function);
+
+/* Appends the table's rows. False if memory has run out, now or earlier. */
+bool profile_rows_add(struct profile_rows *rows, const struct row_table *table);
+/* Merges rows that read the same, drops empty ones, and puts the largest first. */
+void profile_rows_finish(struct profile_rows *rows, const struct sort_order *order);

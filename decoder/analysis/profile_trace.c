@@ -1,0 +1,86 @@
+#include "decoder/analysis/profile_trace.h"
+
+struct profile_sink {
+	struct tally_sink sink;
+	const struct sort_order *order;
+	const struct filter *filter;
+	VECTOR(struct row_table) tables; /* by worker */
+};
+
+static struct row_key key_of(const struct owner *owner)
+{
+	return (struct row_key){ owner->cpu, owner->pid, owner->tid, owner->comm };
+}
+
+static bool simplify(struct tally_sink *sink, struct owner *owner)
+{
+	const struct profile_sink *profile = CONTAINER_OF(sink, struct profile_sink, sink);
+	struct row_key key = key_of(owner);
+
+	if (!row_key_keep_task(profile->order, profile->filter, &key))
+		return false;
+	*owner = (struct owner){ key.cpu, key.pid, key.tid, key.comm };
+	return true;
+}
+
+static struct row_counts *counts_of(struct row_table *table, const struct tally_batch *batch,
+				    uint32_t block)
+{
+	return row_table_counts(table, key_of(&batch->owner), batch->graph->infos[block].function);
+}
+
+static void add_calls(struct row_table *table, const struct tally_batch *batch, uint32_t from,
+		      uint32_t to, uint64_t times)
+{
+	const struct block_info *target = &batch->graph->infos[to];
+
+	/* A call into the middle of its own function, as in a retpoline, does not arrive at it. */
+	if (target->function != batch->graph->infos[from].function ||
+	    target->offset == target->function->entry)
+		counts_of(table, batch, to)->calls += times * (uint64_t)batch->weight;
+}
+
+static bool add(struct tally_sink *sink, unsigned worker, const struct tally_batch *batch)
+{
+	struct row_table *table =
+		&CONTAINER_OF(sink, struct profile_sink, sink)->tables.items[worker];
+	uint64_t weight = (uint64_t)batch->weight;
+
+	vector_for_each(id, &batch->counts->touched) {
+		const struct block_count *count = &batch->counts->blocks.items[*id];
+		const struct block *block = &batch->graph->blocks[*id];
+		struct row_counts *row = counts_of(table, batch, *id);
+		uint32_t callee = block->exit == EXIT_CALL ? block_next(block, true) : 0;
+
+		row->self += (count->runs[0] + count->runs[1]) * block->insn_count * weight;
+		row->ticks += count->ticks * weight;
+		if (callee)
+			add_calls(table, batch, *id, callee, count->runs[1]);
+	}
+	map_for_each(edge, &batch->counts->edges)
+		add_calls(table, batch, edge_from(edge->key), edge_to(edge->key), edge->value);
+	return !table->failed;
+}
+
+bool profile_trace(struct session *session, const struct sort_order *order,
+		   struct profile_rows *rows, struct run_quality *quality, struct error *err)
+{
+	struct profile_sink profile = { { EDGES_OF_CALLS, simplify, add },
+					order,
+					session_filter(session) };
+
+	if (!vector_extend_to(&profile.tables, pool_workers(session_pool(session))))
+		return error_no_memory(err);
+	vector_for_each(table, &profile.tables)
+		*table = (struct row_table){ order, profile.filter };
+
+	bool succeeded = session_tally(session, &profile.sink, quality, err);
+
+	vector_for_each(table, &profile.tables) {
+		if (succeeded && !profile_rows_add(rows, table))
+			succeeded = error_no_memory(err);
+		row_table_deinit(table);
+	}
+	vector_deinit(&profile.tables);
+	return succeeded;
+}

@@ -1,0 +1,22 @@
+/* How far a result can be trusted: all that was lost, skipped, repaired or presumed on the way. */
+#pragma once
+
+#include "decoder/session.h"
+
+/* Zero it and set the session; whoever decodes fills in the rest. */
+struct quality {
+	const struct session *session;
+	struct run_quality trace; /* it has no queues if no trace was decoded */
+};
+
+void quality_deinit(struct quality *quality);
+
+/* Nothing is known to be missing. */
+bool quality_is_complete(const struct quality *quality);
+/* There was a trace with instructions in it, and not one could be followed. */
+bool quality_trace_failed(const struct quality *quality);
+
+static inline uint64_t quality_decoded_bytes(const struct trace_counts *counts)
+{
+	return counts->trace_bytes - MIN(counts->undecoded_bytes, counts->trace_bytes);
+}

@@ -1,0 +1,213 @@
+#include "decoder/session.h"
+
+#include "base/cleanup.h"
+#include "decoder/image_list.h"
+
+struct session {
+	struct session_options options;
+	struct perf_file *file;
+	struct mapped_file bare_stream;
+	struct perf_read_summary records;
+	struct time_window record_times;
+	struct machine *machine;
+	struct aux_buffers buffers;
+	struct trace *trace;
+	struct time_windows windows;
+};
+
+static bool open_bare_stream(struct session *session, struct error *err)
+{
+	const struct session_options *options = &session->options;
+	AUTO(mapped_file_deinit) struct mapped_file list = { 0 };
+
+	if (!mapped_file_init(&session->bare_stream, options->path, err))
+		return error_wrap(err, "%s", options->path);
+	if (!(session->machine = machine_create(NULL, options->images, err)))
+		return false;
+	if (!mapped_file_init(&list, options->image_list, err) ||
+	    !image_list_apply(list.bytes, options->images, session->machine, err))
+		return error_wrap(err, "%s", options->image_list);
+	return machine_seal(session->machine, err) &&
+	       (session->trace = trace_create_bare(session->bare_stream.bytes, &options->cpu,
+						   session->machine, err));
+}
+
+static void destroy_reader(struct perf_reader **reader)
+{
+	perf_reader_destroy(*reader);
+}
+
+/* `settings` is NULL if there is no trace to gather. */
+static bool read_records(struct session *session, const struct trace_settings *settings,
+			 struct error *err)
+{
+	const struct perf_file *file = session->file;
+	AUTO(destroy_reader)
+	struct perf_reader *reader = perf_reader_create(file, PERF_TIME_ORDER, err);
+	const struct perf_record *record;
+
+	if (!reader)
+		return false;
+	while ((record = perf_reader_next(reader))) {
+		if (!machine_apply(session->machine, record, err))
+			return false;
+		if (settings && !aux_buffers_add(&session->buffers, file, settings, record))
+			return error_no_memory(err);
+		if (record->id.time && record->id.time != UINT64_MAX) {
+			session->record_times.first =
+				MIN(session->record_times.first, record->id.time);
+			session->record_times.last =
+				MAX(session->record_times.last, record->id.time);
+		}
+	}
+	session->records = *perf_reader_summary(reader);
+	return perf_reader_check(reader, err);
+}
+
+static bool read_recording(struct session *session, struct error *err)
+{
+	struct trace_settings settings;
+	bool has_trace = trace_settings_read(session->file, &settings);
+
+	if (!(session->machine = machine_create(session->file, session->options.images, err)))
+		return false;
+	if (session->options.assumes_kernel)
+		machine_assume_kernel(session->machine);
+	if (!read_records(session, has_trace ? &settings : NULL, err) ||
+	    !machine_seal(session->machine, err))
+		return false;
+	return !has_trace ||
+	       (session->trace = trace_create(session->file, &settings, &session->buffers,
+					      session->machine, err));
+}
+
+static bool open_recording(struct session *session, struct error *err)
+{
+	if (!(session->file = perf_file_open(session->options.path, err)))
+		return false;
+	return read_recording(session, err) || error_wrap(err, "%s", session->file->name);
+}
+
+static bool resolve_windows(struct session *session, struct error *err)
+{
+	const struct time_filter *filter = &session->options.filter->time;
+
+	if (!filter->count)
+		return true;
+
+	struct time_window span = session_time_span(session);
+
+	if (session->trace ? !session->trace->settings.timed : !span.last)
+		return error_set(err,
+				 "%s: --time needs a recording with times; record with --timestamp",
+				 session_name(session));
+	return time_windows_init(&session->windows, filter, span, err);
+}
+
+struct session *session_open(const struct session_options *options, struct error *err)
+{
+	struct session *session = calloc(1, sizeof(*session));
+
+	if (!session) {
+		error_format(err, "out of memory");
+		return NULL;
+	}
+	session->options = *options;
+	session->record_times.first = UINT64_MAX;
+	if ((options->image_list ? open_bare_stream(session, err) : open_recording(session, err)) &&
+	    resolve_windows(session, err))
+		return session;
+	session_close(session);
+	return NULL;
+}
+
+void session_close(struct session *session)
+{
+	if (!session)
+		return;
+	time_windows_deinit(&session->windows);
+	trace_destroy(session->trace);
+	aux_buffers_deinit(&session->buffers);
+	machine_destroy(session->machine);
+	mapped_file_deinit(&session->bare_stream);
+	perf_file_destroy(session->file);
+	free(session);
+}
+
+const char *session_name(const struct session *session)
+{
+	return session->file ? session->file->name : session->options.path;
+}
+
+const struct perf_file *session_file(const struct session *session)
+{
+	return session->file;
+}
+
+const struct perf_read_summary *session_records(const struct session *session)
+{
+	return &session->records;
+}
+
+const struct machine *session_machine(const struct session *session)
+{
+	return session->machine;
+}
+
+struct trace *session_trace(const struct session *session)
+{
+	return session->trace;
+}
+
+struct pool *session_pool(const struct session *session)
+{
+	return session->options.pool;
+}
+
+const struct filter *session_filter(const struct session *session)
+{
+	return session->options.filter;
+}
+
+const struct time_windows *session_windows(const struct session *session)
+{
+	return &session->windows;
+}
+
+struct time_window session_time_span(const struct session *session)
+{
+	struct time_window span = session->record_times;
+
+	if (session->trace)
+		trace_widen_time_span(session->trace, &span.first, &span.last);
+	else if (session->file->features.last_sample_time)
+		span = (struct time_window){ session->file->features.first_sample_time,
+					     session->file->features.last_sample_time };
+	return span.first <= span.last ? span : (struct time_window){ 0 };
+}
+
+bool session_tally(struct session *session, struct tally_sink *sink, struct run_quality *quality,
+		   struct error *err)
+{
+	struct tally_options options = { &session->windows, session->options.chunk_size,
+					 session->options.progress };
+
+	return trace_tally(session->trace, session->options.pool, &options, sink, quality, err) ||
+	       error_wrap(err, "%s", session_name(session));
+}
+
+struct trace_run *session_start_run(struct session *session, enum walk_depth depth,
+				    struct error *err)
+{
+	struct run_options options = { depth, &session->windows, session->options.chunk_size };
+
+	return trace_run_create(session->trace, session->options.pool, &options, err);
+}
+
+void session_show_progress(const struct session *session, uint64_t done, uint64_t total)
+{
+	const struct progress_hook *progress = &session->options.progress;
+
+	if (progress->update)
+		progress->update(progress->context, done, total);
+}

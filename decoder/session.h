@@ -1,0 +1,61 @@
+/*
+ * A recording, opened and ready for analysis: the one door for commands.
+ *
+ * Opening reads the records once, to build the machine and to gather the trace. After that the
+ * session can be decoded any number of times. It belongs to the thread that owns its pool, and all
+ * that it hands out lives as long as it does.
+ */
+#pragma once
+
+#include "decoder/filter.h"
+#include "decoder/image/store.h"
+#include "decoder/queue/tally.h"
+#include "perfdata/reader.h"
+
+/* The session borrows all that these point to. */
+struct session_options {
+	const char *path;	/* a recording, or a bare PT stream if there is an image list */
+	const char *image_list; /* or NULL */
+	struct x86_cpu cpu;	/* of a bare stream */
+	bool assumes_kernel;	/* the store was given a vmlinux or kallsyms */
+	struct image_store *images;
+	struct pool *pool;
+	const struct filter *filter;
+	size_t chunk_size; /* 0 to let each run choose */
+	struct progress_hook progress;
+};
+
+struct session;
+
+/* NULL on failure; the message names the file. */
+struct session *session_open(const struct session_options *options, struct error *err);
+/* Accepts NULL. */
+void session_close(struct session *session);
+
+/* For messages: the path as given, or "standard input". */
+const char *session_name(const struct session *session);
+/* NULL for a bare stream. */
+const struct perf_file *session_file(const struct session *session);
+/* What reading the records showed; all zero for a bare stream. */
+const struct perf_read_summary *session_records(const struct session *session);
+const struct machine *session_machine(const struct session *session);
+/* NULL if the recording has no Intel PT. */
+struct trace *session_trace(const struct session *session);
+struct pool *session_pool(const struct session *session);
+const struct filter *session_filter(const struct session *session);
+/* The filter's --time, resolved against this recording. */
+const struct time_windows *session_windows(const struct session *session);
+/* The first and the last time in the recording; both 0 if it has none. */
+struct time_window session_time_span(const struct session *session);
+
+/* These two need a trace. */
+
+/* Tallies what lies in the windows. The other filters are the sink's to apply. */
+bool session_tally(struct session *session, struct tally_sink *sink, struct run_quality *quality,
+		   struct error *err);
+/* Starts decoding into whole paths, for analyses that need the order. The caller ends the run. */
+struct trace_run *session_start_run(struct session *session, enum walk_depth depth,
+				    struct error *err);
+
+/* For an analysis that reads records or takes chunks by itself. */
+void session_show_progress(const struct session *session, uint64_t done, uint64_t total);
