@@ -87,6 +87,7 @@ enum counter_repair { REPAIR_NONE, REPAIR_EXACT, REPAIR_LOWER_BOUND };
 struct sample_counter {
 	const struct perf_event *event;
 	uint64_t raw, value;
+	uint64_t increase; /* of `value`, since the counter was last read */
 	enum counter_repair repair;
 };
 

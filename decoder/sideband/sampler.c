@@ -1,0 +1,301 @@
+#include "decoder/sideband/sampler.h"
+
+#include "decoder/sideband/counters.h"
+#include "decoder/sideband/deferred.h"
+#include "decoder/sideband/losses.h"
+#include "decoder/sideband/memory.h"
+#include "decoder/sideband/source.h"
+#include "decoder/sideband/stacks.h"
+#include "perfdata/bodies.h"
+
+/* What is worked out once for each event. */
+struct event_plan {
+	enum sample_source source;
+	bool wants_stack, has_period, auto_reloads;
+};
+
+struct sampler {
+	struct sampler_options options;
+	struct sample_sink sink;
+	struct event_plan *plans;
+	struct sample_quality quality;
+
+	struct losses losses;
+	struct counter_reader counters;
+	struct deferred_samples deferred;
+	struct stack_maker *stacks;
+	VECTOR(struct sample_branch) branches;
+	struct resolver resolver;
+};
+
+/* A SAMPLE record, as far as it has to be read in its turn. */
+struct reading {
+	const struct perf_record *record;
+	struct perf_sample fields;
+	struct sample_counters counters;
+	struct chain_halves chain;
+};
+
+static struct event_plan plan_event(const struct perf_file *file, const struct perf_event *event,
+				    const struct sampler_options *options)
+{
+	const struct perf_attr *attr = &event->attr;
+	enum sample_source source = event_source(file, event);
+
+	return (struct event_plan){
+		.source = source,
+		.wants_stack = options->stacks != STACKS_NONE &&
+			       event_stack_method(event) != STACK_METHOD_NONE,
+		.has_period = (attr->sample_type & PERF_SAMPLE_PERIOD) ||
+			      (!attr->freq && attr->sample_period),
+		.auto_reloads = source == SOURCE_PEBS && pebs_auto_reloads(attr),
+	};
+}
+
+struct sampler *sampler_create(const struct perf_file *file, const struct machine *machine,
+			       const struct sampler_options *options, struct sample_sink sink,
+			       struct error *err)
+{
+	struct sampler *sampler = calloc(1, sizeof(*sampler));
+
+	if (sampler) {
+		sampler->options = *options;
+		sampler->sink = sink;
+		sampler->counters.file = file;
+		sampler->resolver.machine = machine;
+		sampler->resolver.by_cpumode = options->stacks == STACKS_PERF;
+		sampler->plans = calloc(file->events.count, sizeof(*sampler->plans));
+		sampler->stacks = stack_maker_create(file, &sampler->resolver, options);
+	}
+	if (!sampler || !sampler->plans || !sampler->stacks) {
+		sampler_destroy(sampler);
+		(void)error_no_memory(err);
+		return NULL;
+	}
+	for (size_t i = 0; i < file->events.count; i++)
+		sampler->plans[i] = plan_event(file, &file->events.items[i], options);
+	return sampler;
+}
+
+void sampler_destroy(struct sampler *sampler)
+{
+	if (!sampler)
+		return;
+	counter_reader_deinit(&sampler->counters);
+	deferred_samples_release(&sampler->deferred);
+	stack_maker_destroy(sampler->stacks);
+	vector_deinit(&sampler->branches);
+	free(sampler->plans);
+	free(sampler);
+}
+
+const struct sample_quality *sampler_quality(const struct sampler *sampler)
+{
+	return &sampler->quality;
+}
+
+/* A branch has no mode of its own, and may cross from one to the other. */
+static struct place branch_end(struct resolver *resolver, uint64_t address)
+{
+	bool in_kernel = machine_is_kernel_address(resolver->machine, address);
+
+	return resolver_place(resolver, in_kernel ? PERF_CPUMODE_KERNEL : PERF_CPUMODE_USER,
+			      address);
+}
+
+static bool resolve_branches(struct sampler *sampler, const struct reading *reading,
+			     struct sample_branches *branches)
+{
+	const struct perf_branch_stack *recorded = &reading->fields.branches;
+
+	if (!vector_extend_to(&sampler->branches, recorded->count))
+		return false;
+	for (size_t i = 0; i < recorded->count; i++) {
+		struct sample_branch *branch = &sampler->branches.items[i];
+
+		branch->recorded = perf_branch_at(recorded, i);
+		branch->from = branch_end(&sampler->resolver, branch->recorded.from);
+		branch->to = branch_end(&sampler->resolver, branch->recorded.to);
+	}
+	*branches = (struct sample_branches){
+		.items = sampler->branches.items,
+		.count = recorded->count,
+		.is_call_stack = event_stack_method(reading->record->event) == STACK_METHOD_LBR,
+	};
+	return true;
+}
+
+static void count_stack(struct stack_quality *quality, const struct stack *stack)
+{
+	quality->count++;
+	quality->cut[stack->cut]++;
+	for (size_t i = 0; i < stack->count; i++) {
+		quality->frames[stack->frames[i].origin]++;
+		quality->doubtful_frames += stack->frames[i].is_doubtful;
+	}
+}
+
+static bool hand_over(struct sampler *sampler, const struct sample *sample, struct error *err)
+{
+	sampler->quality.samples++;
+	return sampler->sink.take(sampler->sink.context, sample, err);
+}
+
+/* Each counter that moved gets a sample, which stands for its increase. */
+static bool hand_over_members(struct sampler *sampler, const struct sample *sampled,
+			      struct sample_counters counters, struct error *err)
+{
+	for (size_t i = 0; i < counters.count; i++) {
+		const struct sample_counter *counter = &counters.items[i];
+		struct sample member = *sampled;
+
+		sampler->quality.counters_repaired += counter->repair == REPAIR_EXACT;
+		sampler->quality.counters_bounded += counter->repair == REPAIR_LOWER_BOUND;
+		member.event = counter->event;
+		member.source = (uint8_t)sampler->plans[counter->event->index].source;
+		member.period = counter->increase;
+		member.has_period = true;
+		member.exact_ip &= counter->event == sampled->event;
+		if (member.period && !hand_over(sampler, &member, err))
+			return false;
+	}
+	return true;
+}
+
+/* Aims the resolver at the record, and fills in all but the optional parts. */
+static struct sample begin_sample(struct sampler *sampler, const struct reading *reading,
+				  struct task *stand_in)
+{
+	const struct perf_record *record = reading->record;
+	const struct perf_sample_id *id = &record->id;
+	const struct event_plan *plan = &sampler->plans[record->event->index];
+	struct resolver *resolver = &sampler->resolver;
+	const struct task *task =
+		machine_find_task(resolver->machine, id->pid, id->tid, record->when);
+
+	if (!task) {
+		*stand_in = machine_task(resolver->machine, id->pid, id->tid, record->when);
+		task = stand_in;
+	}
+	resolver->space = task->space;
+	resolver->when = record->when;
+	return (struct sample){
+		.event = record->event,
+		.task = task,
+		.time = id->time,
+		.period = reading->fields.period,
+		.ip = resolver_place(resolver, perf_record_cpumode(record), reading->fields.ip),
+		.cpu = id->cpu,
+		.source = (uint8_t)plan->source,
+		.cpumode = (uint8_t)perf_record_cpumode(record),
+		.has_time = id->present & PERF_SAMPLE_TIME,
+		.has_period = plan->has_period,
+		.has_ip = reading->fields.present & PERF_SAMPLE_IP,
+		.exact_ip = record->misc & PERF_MISC_EXACT_IP,
+	};
+}
+
+static bool deliver(struct sampler *sampler, const struct reading *reading, struct error *err)
+{
+	struct task stand_in;
+	struct sample_memory memory;
+	struct sample_branches branches;
+	struct sample_details details = { .record = reading->record, .fields = &reading->fields };
+	struct sample sample = begin_sample(sampler, reading, &stand_in);
+
+	sample.details = &details;
+	if (memory_from_fields(&reading->fields, &memory))
+		details.memory = &memory;
+	if (sampler->options.branches && (reading->fields.present & PERF_SAMPLE_BRANCH_STACK)) {
+		if (!resolve_branches(sampler, reading, &branches))
+			return error_no_memory(err);
+		details.branches = &branches;
+	}
+	if (sampler->plans[sample.event->index].wants_stack) {
+		sample.stack = stack_maker_make(sampler->stacks, &sample, &reading->chain);
+		if (!sample.stack)
+			return error_no_memory(err);
+		count_stack(&sampler->quality.stacks, sample.stack);
+	}
+	if (!reading->counters.count)
+		return hand_over(sampler, &sample, err);
+	details.counters = &reading->counters;
+	return hand_over_members(sampler, &sample, reading->counters, err);
+}
+
+static bool feed_sample(struct sampler *sampler, const struct perf_record *record,
+			struct error *err)
+{
+	struct reading reading;
+
+	sampler->quality.records++;
+	if (!perf_sample_parse(record, &reading.fields)) {
+		sampler->quality.unparsable++;
+		sampler->counters.samples_were_missed = true;
+		return true;
+	}
+
+	const struct event_plan *plan = &sampler->plans[record->event->index];
+
+	reading.record = record;
+	if (!counter_reader_read(&sampler->counters, record, &reading.fields, plan->auto_reloads,
+				 &reading.counters))
+		return error_no_memory(err);
+	if (plan->wants_stack) {
+		reading.chain = chain_split(reading.fields.callchain);
+		if (reading.chain.is_deferred)
+			return deferred_samples_hold(&sampler->deferred, record, reading.counters,
+						     reading.chain.cookie) ||
+			       error_no_memory(err);
+	}
+	return deliver(sampler, &reading, err);
+}
+
+/* `arrived` is NULL if no user stack will come. One with another cookie ends the wait too. */
+static bool end_wait(struct sampler *sampler, struct waiting_samples *waiting,
+		     const struct perf_deferred_callchain *arrived, struct error *err)
+{
+	if (!waiting)
+		return true;
+	vector_for_each(sample, waiting) {
+		struct reading reading = { .record = &sample->record,
+					   .counters = sample->counters };
+
+		perf_sample_parse(reading.record, &reading.fields);
+		reading.chain = chain_split(reading.fields.callchain);
+		if (arrived && arrived->cookie == sample->cookie) {
+			reading.chain.user = arrived->callchain;
+			reading.chain.is_deferred = false;
+		}
+		if (!deliver(sampler, &reading, err))
+			return false;
+	}
+	waiting_samples_clear(waiting);
+	return true;
+}
+
+bool sampler_feed(struct sampler *sampler, const struct perf_record *record, struct error *err)
+{
+	struct perf_deferred_callchain arrived;
+
+	if (likely(record->type == PERF_RECORD_SAMPLE))
+		return feed_sample(sampler, record, err);
+	if (record->type == PERF_RECORD_CALLCHAIN_DEFERRED &&
+	    perf_deferred_callchain_parse(record, &arrived))
+		return end_wait(sampler, deferred_samples_of(&sampler->deferred, record->id.tid),
+				&arrived, err);
+	if (losses_note(&sampler->losses, record, &sampler->quality)) {
+		sampler->counters.samples_were_missed = true;
+		if (record->type == PERF_RECORD_LOST)
+			stack_maker_forget(sampler->stacks);
+	}
+	return true;
+}
+
+bool sampler_finish(struct sampler *sampler, struct error *err)
+{
+	map_for_each(thread, &sampler->deferred)
+		if (!end_wait(sampler, &thread->value, NULL, err))
+			return false;
+	return true;
+}
