@@ -1,0 +1,65 @@
+/* ptdecode export: a recording as the input of a viewer, a coverage tool or a compiler. */
+#include "cmd/export/export.h"
+
+#include "base/cleanup.h"
+
+struct export_settings {
+	struct recording_options recording;
+	const struct export_format *format; /* NULL if it was not given */
+};
+
+static enum exit_status run_export(const void *values, struct output *out, struct error *err)
+{
+	const struct export_settings *settings = values;
+	const struct export_format *format = settings->format;
+
+	if (!format && !(format = export_format_of_file(out->path, err)))
+		return STATUS_USAGE;
+	if (format->is_binary && isatty(out->fd)) {
+		error_format(err, "%s is a binary format, and not for a terminal; give -o FILE",
+			     format->name);
+		return STATUS_USAGE;
+	}
+
+	AUTO(recording_deinit) struct recording recording;
+
+	if (!recording_init(&recording, &settings->recording, out, err))
+		return STATUS_NO_RESULT;
+
+	struct export_job job = { .recording = &recording,
+				  .session = recording.session,
+				  .out = out };
+
+	return format->write(&job, err) ? STATUS_OK : STATUS_NO_RESULT;
+}
+
+static bool set_format(void *field, const char *name, struct error *err)
+{
+	const struct export_format **format = field;
+
+	*format = export_format_named(name, err);
+	return *format;
+}
+
+#define SETTING(field) offsetof(struct export_settings, field)
+
+static const struct option_row export_rows[] = {
+	{ "format", 'f', "NAME", set_format, SETTING(format), "lcov, bolt, llvm or autofdo" },
+	{ 0 },
+};
+
+static const struct option_group export_group = { "Output", export_rows };
+
+const struct command export_command = {
+	.name = "export",
+	.summary = "write flame graphs, timelines, coverage or PGO profiles",
+	.operands = "[FILE]",
+	.examples = "  ptdecode export -o coverage.info\n"
+		    "  ptdecode export --format bolt --dsos server -o server.preagg\n",
+	.settings_size = sizeof(struct export_settings),
+	.options = {
+		RECORDING_OPTIONS(SETTING(recording)),
+		{ &export_group, 0 },
+	},
+	.run = run_export,
+};

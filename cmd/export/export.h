@@ -1,0 +1,35 @@
+/*
+ * What a format of `ptdecode export` is. Each lives in a file of its own here, as
+ * `const struct export_format NAME_format`, and has a row in formats.c.
+ *
+ * A format analyses the session, calls export_begin() with the quality of that analysis, and then
+ * writes to `job->out`. After a failure the frame leaves no file behind.
+ */
+#pragma once
+
+#include "cmd/recording.h"
+#include "decoder/analysis/quality.h"
+
+struct export_job {
+	struct recording *recording;
+	struct session *session; /* the recording's */
+	struct output *out;
+};
+
+struct export_format {
+	const char *name;
+	const char
+		*suffixes; /* of the files that can only be of this format, separated by spaces */
+	bool is_binary;	   /* not for a terminal */
+	bool (*write)(const struct export_job *job, struct error *err);
+};
+
+/* Ends the progress bar and warns of all that is missing. Fails if a trace could not be followed.
+ */
+bool export_begin(const struct export_job *job, const struct quality *quality, struct error *err);
+/* Always false: says why there is no `what` to export, such as "call stacks". */
+bool export_nothing(const struct export_job *job, const char *what, struct error *err);
+
+/* Both are NULL if there is no such format. */
+const struct export_format *export_format_named(const char *name, struct error *err);
+const struct export_format *export_format_of_file(const char *path, struct error *err);

@@ -1,0 +1,72 @@
+#include "base/cleanup.h"
+#include "base/lines.h"
+#include "cmd/export/export.h"
+#include "cmd/options/suggest.h"
+
+/* ROW(lcov) stands for `lcov_format`, which lcov.c defines. */
+#define FORMATS(ROW)
+
+#define DECLARE(name) extern const struct export_format name##_format;
+#define ADDRESS(name) &name##_format,
+
+FORMATS(DECLARE)
+
+static const struct export_format *const formats[] = { FORMATS(ADDRESS) NULL };
+
+static const char *list_names(struct text *text)
+{
+	for (size_t i = 0; formats[i]; i++)
+		text_printf(text, "%s%s",
+			    !i		     ? ""
+			    : formats[i + 1] ? ", "
+					     : " or ",
+			    formats[i]->name);
+	return text_string(text);
+}
+
+const struct export_format *export_format_named(const char *name, struct error *err)
+{
+	struct suggestion suggestion = suggestion_for(name, strlen(name));
+	AUTO(text_deinit) struct text names = { 0 };
+
+	for (size_t i = 0; formats[i]; i++) {
+		if (strcmp(name, formats[i]->name) == 0)
+			return formats[i];
+		suggestion_consider(&suggestion, formats[i]->name);
+	}
+	if (suggestion.best)
+		error_format(err, "unknown format '%s'; did you mean '%s'?", name, suggestion.best);
+	else
+		error_format(err, "unknown format '%s'; use %s", name, list_names(&names));
+	return NULL;
+}
+
+static bool has_suffix_of(const char *path, const struct export_format *format)
+{
+	struct bytes suffixes = bytes_of_string(format->suffixes);
+	size_t length = strlen(path);
+
+	while (suffixes.size) {
+		struct bytes suffix = line_take_word(&suffixes);
+
+		if (suffix.size <= length &&
+		    memcmp(path + length - suffix.size, suffix.data, suffix.size) == 0)
+			return true;
+	}
+	return false;
+}
+
+const struct export_format *export_format_of_file(const char *path, struct error *err)
+{
+	AUTO(text_deinit) struct text names = { 0 };
+
+	for (size_t i = 0; path && formats[i]; i++)
+		if (has_suffix_of(path, formats[i]))
+			return formats[i];
+	if (path)
+		error_format(err, "the name %s does not tell the format; give --format %s", path,
+			     list_names(&names));
+	else
+		error_format(err, "no format given; give --format %s", list_names(&names));
+	return NULL;
+}
