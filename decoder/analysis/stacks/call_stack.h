@@ -1,0 +1,152 @@
+/*
+ * The call stack of one thread, kept from its branches alone.
+ *
+ * A trace has no stack pointer, so the stack goes by return addresses, and repairs itself where
+ * calls and returns do not pair up; ptdecode-stacks(7) gives the rules. Callers that were never
+ * seen are a hole: a frame with no function, which returns fill in from the inside out. Every
+ * stack has a hole at its bottom, and one more for each gap that it has not yet returned across.
+ *
+ * It knows nothing of packets, blocks or tasks, and belongs to one thread at a time.
+ */
+#pragma once
+
+#include "base/vector.h"
+#include "decoder/analysis/stacks/role.h"
+
+enum { MOST_FRAMES = 4096 };
+
+/* How a frame came to be on the one below. */
+enum frame_link {
+	LINK_CALL,
+	LINK_TAIL_CALL, /* the one below jumped here, and both return together */
+	LINK_COLD_PART, /* likewise, but it is a part of the one below */
+	LINK_SIGNAL,
+	LINK_SYSCALL,
+	LINK_INTERRUPT,
+	LINK_HOLE, /* never seen outside a call_stack */
+};
+
+/* The name in JSON, such as "tail_call". */
+const char *frame_link_name(enum frame_link link);
+
+/* Where a branch arrives. */
+struct code_point {
+	const struct function *function; /* NULL if no binary is known there */
+	uint64_t address, offset;
+	uint8_t role;  /* enum function_role */
+	bool is_entry; /* of the function */
+};
+
+/* The end of a branch instruction, or the start of an instruction that was interrupted. */
+struct code_site {
+	uint64_t address, offset;
+};
+
+struct call_frame {
+	const struct function *function; /* NULL in a hole, and where no binary is known */
+	struct code_site from;		 /* in the frame below; zero if that is not known */
+	uint64_t return_address;	 /* `from`, but for a frame that was jumped to */
+	uint64_t since;			 /* the observer's, as is `context` */
+	uint32_t context;
+	uint8_t link; /* enum frame_link */
+	uint8_t role; /* enum function_role */
+	bool in_retpoline : 1, has_called_setjmp : 1, by_indirect_jump : 1;
+};
+
+enum frame_entry {
+	ENTERED_BY_CALL,
+	ENTERED_OTHERWISE, /* by a jump, a signal or an interrupt */
+	ENTERED_UNSEEN,	   /* it was found running, or a return has revealed it */
+	ENTERED_AGAIN,	   /* its stack had been parked */
+};
+
+enum frame_exit {
+	LEFT_BY_RETURN,	   /* or, if it is a stub or a part, by its jump */
+	LEFT_BY_UNWINDING, /* longjmp, an exception or exec */
+	LEFT_PARKED,	   /* the thread goes on with another stack */
+	LEFT_UNSEEN,	   /* in a gap, or not before the trace ended */
+};
+
+struct call_stack;
+
+/* Embed it. `frame` is the top of the stack, holes included. Any function may be NULL. */
+struct stack_observer {
+	void (*enter)(struct stack_observer *observer, struct call_stack *stack,
+		      struct call_frame *frame, enum frame_entry how);
+	void (*leave)(struct stack_observer *observer, struct call_stack *stack,
+		      struct call_frame *frame, enum frame_exit how);
+	/* What ran on `hole`, which has been left, was called by `frame`. */
+	void (*fill)(struct stack_observer *observer, const struct call_frame *hole,
+		     struct call_frame *frame);
+	/* A frame, at any depth, is from now on only presumed; or it no longer is. */
+	void (*doubt)(struct stack_observer *observer, struct call_stack *stack,
+		      struct call_frame *frame);
+	void (*end_doubt)(struct stack_observer *observer, struct call_stack *stack,
+			  struct call_frame *frame, bool is_confirmed);
+};
+
+/* How often calls and returns did not pair up. */
+struct stack_repairs {
+	uint64_t unwinds, switches, signals;
+	uint64_t learnt_frames; /* callers known only from a return */
+	uint64_t presumptions;	/* times that frames were kept across a gap, or picked by a guess */
+	uint64_t stray_returns; /* to a place that no stack explains */
+	uint64_t calls_too_deep; /* beyond MOST_FRAMES */
+};
+
+/* What the stacks of a recording share. */
+struct stack_setup {
+	struct stack_observer *observer; /* not NULL */
+	uint64_t kernel_start;
+	struct stack_repairs repairs;
+	bool failed; /* memory ran out, so frames are missing */
+};
+
+struct call_frames {
+	VECTOR_OF(struct call_frame); /* the outermost first */
+};
+
+/* Zero it and set `setup`. It is then empty, and waits for call_stack_resume(). */
+struct call_stack {
+	struct stack_setup *setup;
+	struct call_frames frames;
+	size_t presumed; /* so many of the outermost frames are */
+	uint64_t excess; /* open calls beyond MOST_FRAMES; the top stands for them */
+	VECTOR(struct call_frames) parked; /* those of other coroutines, the oldest first */
+	struct code_site paused_at;	   /* where it should resume; zero if that is not known */
+	bool is_lost;
+};
+
+void call_stack_deinit(struct call_stack *stack);
+
+enum branch_kind {
+	BRANCH_CALL,
+	BRANCH_RETURN,
+	BRANCH_JUMP, /* or falling into the next function */
+	BRANCH_INDIRECT_JUMP,
+	BRANCH_RETPOLINE_CALL, /* one that only serves to mislead the return predictor */
+	BRANCH_SYSCALL,
+	BRANCH_INTERRUPT,
+	BRANCH_FAR_RETURN, /* from either of those two */
+	BRANCH_ABORT,	   /* of a transaction */
+};
+
+/* Follows a branch on a stack that has been resumed. Jumps within a function may be left out. */
+void call_stack_branch(struct call_stack *stack, enum branch_kind kind, struct code_site from,
+		       const struct code_point *to);
+
+/* Tracing stops, and the thread is to go on at `at` unless a signal comes. */
+void call_stack_pause(struct call_stack *stack, struct code_site at);
+/* Tracing stops at a branch to code that is not traced. */
+void call_stack_leave_trace(struct call_stack *stack, enum branch_kind kind, struct code_site from);
+/* Branches were lost. */
+void call_stack_lose(struct call_stack *stack);
+/* After any of those three, and at the start, the thread is seen at `at`. */
+void call_stack_resume(struct call_stack *stack, const struct code_point *at);
+/* The thread is not seen again: leaves all frames. */
+void call_stack_end(struct call_stack *stack);
+
+static inline struct call_frame *call_stack_top(const struct call_stack *stack)
+{
+	return vector_last(&stack->frames);
+}

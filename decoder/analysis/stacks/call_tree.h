@@ -1,0 +1,87 @@
+/*
+ * Calling-context trees: what each function cost under each chain of callers, from a trace and
+ * from the sampled stacks of every event.
+ *
+ * The filters apply to where the cost lies, as in a flat profile, so the totals of the two are
+ * equal; callers stay in the tree whatever the filters say of them. A tree is the same for any
+ * number of workers and any chunk size. It points into the session.
+ */
+#pragma once
+
+#include "decoder/analysis/profile_row.h"
+#include "decoder/analysis/quality.h"
+#include "decoder/analysis/stacks/call_stack.h"
+
+struct call_cost {
+	uint64_t count;	  /* instructions, or the sum of the samples' periods */
+	uint64_t ticks;	  /* of a trace */
+	uint64_t samples; /* of a sampled event */
+};
+
+struct call_node {
+	const struct function *function; /* NULL in a root, and for code in no known binary */
+	/* With `by_site`, an offset within the calling instruction in the parent; else 0. */
+	uint64_t site;
+	uint32_t parent; /* a root is its own */
+	uint32_t end;	 /* the index after its last descendant */
+	uint32_t owner;	 /* an index into `owners` */
+	uint16_t depth;	 /* 0 for a root, and at most MOST_FRAMES */
+	uint8_t link;	 /* enum frame_link: how it came to be under its parent */
+	struct call_cost self, total;
+	uint64_t calls;	   /* call instructions that arrived, as in a flat profile */
+	uint64_t entries;  /* those, and arrivals by tail call, stub, signal or interrupt */
+	uint64_t inferred; /* how much of total.count ran while this frame was only presumed */
+};
+
+/*
+ * The nodes are in preorder: a node's first child follows it, and its next sibling is at `end`.
+ * Siblings come costliest first. Each owner has one root, which stands for no function.
+ */
+struct call_tree {
+	const char *name; /* of the event */
+	bool is_traced;	  /* rather than sampled, and then without calls, entries and ticks */
+	/* From ticks to nanoseconds; NULL if there are no times. */
+	const struct tsc_conversion *conversion;
+	struct call_cost total;
+	VECTOR(struct owner) owners; /* what the options do not tell apart is 0 */
+	VECTOR(struct call_node) nodes;
+	struct stack_repairs repairs; /* of a trace */
+};
+
+struct call_tree_options {
+	/* Which of comm, pid, tid and cpu tell owners apart. With none there is one root. */
+	struct sort_order owners;
+	bool by_site; /* two calls from one function to another are two nodes */
+};
+
+struct call_forest {
+	VECTOR(struct call_tree) trees; /* one for each event; the trace comes first */
+	struct quality quality;
+};
+
+/* Call call_forest_deinit() even after a failure. */
+bool call_forest_init(struct call_forest *forest, struct session *session,
+		      const struct call_tree_options *options, struct error *err);
+void call_forest_deinit(struct call_forest *forest);
+
+#define call_tree_for_each_root(root, tree)                            \
+	for (const struct call_node *root = (tree)->nodes.items;       \
+	     root && root < (tree)->nodes.items + (tree)->nodes.count; \
+	     root = (tree)->nodes.items + root->end)
+
+#define call_tree_for_each_child(child, tree, node)      \
+	for (const struct call_node *child = (node) + 1; \
+	     child < (tree)->nodes.items + (node)->end; child = (tree)->nodes.items + child->end)
+
+/* Of a node that is no root. Never NULL. */
+static inline const char *call_node_name(const struct call_node *node)
+{
+	return node->function ? function_name(node->function) : "[unknown]";
+}
+
+static inline void call_cost_add(struct call_cost *sum, const struct call_cost *more)
+{
+	sum->count += more->count;
+	sum->ticks += more->ticks;
+	sum->samples += more->samples;
+}

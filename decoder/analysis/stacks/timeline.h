@@ -1,0 +1,62 @@
+/*
+ * A trace as the calls of each thread over time.
+ *
+ * Within a thread, times never run backwards, entries and exits nest, and every frame that is
+ * entered is left. The threads are interleaved only roughly by time, but in the same way for any
+ * number of workers and any chunk size. The filters on tasks, CPUs and time apply: frames are
+ * entered and left unseen at their edges. Those on binaries and symbols are the sink's to apply.
+ */
+#pragma once
+
+#include "decoder/analysis/quality.h"
+#include "decoder/analysis/stacks/call_stack.h"
+
+enum moment_kind {
+	MOMENT_ENTER,
+	MOMENT_LEAVE,
+	MOMENT_PTWRITE,
+	/* These tell of the span from `since` to `time`, in which the thread has no other moment.
+	 */
+	MOMENT_GAP,	 /* the trace was lost; the open frames are only presumed from here on */
+	MOMENT_UNTRACED, /* in the kernel or outside the address filters, and not known to be off */
+	MOMENT_OFF_CPU,
+};
+
+struct timeline_thread {
+	uint32_t number; /* counts from 0, in the order of appearance; idle has one for each CPU */
+	struct owner owner; /* at present */
+};
+
+struct moment {
+	enum moment_kind kind;
+	const struct timeline_thread *thread;
+	uint64_t time; /* in nanoseconds; 0 throughout if the trace has no times */
+	/*
+	 * For a frame, when it was entered. That is the time of its MOMENT_ENTER, unless a return
+	 * has revealed the frame: it is then known to be as old as the callees that came before it.
+	 */
+	uint64_t since;
+	union {
+		struct {
+			const struct function *function; /* NULL where no binary is known */
+			uint32_t depth;			 /* how many open frames lie below it */
+			enum frame_link link;
+			enum frame_entry entry; /* of MOMENT_ENTER */
+			enum frame_exit exit;	/* of MOMENT_LEAVE */
+			bool is_stub;		/* a PLT entry or a thunk */
+			bool is_presumed;
+		} frame;
+		uint64_t value;	      /* of a PTWRITE */
+		enum gap_cause cause; /* of a gap; GAP_CAUSE_COUNT if none was seen */
+	};
+};
+
+/* Embed it. A moment is lent for the call; a failure of `take` ends the replay with its error. */
+struct timeline_sink {
+	bool (*take)(struct timeline_sink *sink, const struct moment *moment, struct error *err);
+	struct stack_repairs repairs; /* filled in at the end */
+};
+
+/* The session must have a trace with branches. Fills in quality->trace. */
+bool timeline_replay(struct session *session, struct timeline_sink *sink, struct quality *quality,
+		     struct error *err);
