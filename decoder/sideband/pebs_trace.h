@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "decoder/sideband/pebs_bindings.h"
 #include "decoder/sideband/sampler.h"
 
 enum { PEBS_BLOCK_SLOTS = 6, PEBS_BLOCK_ITEMS = 32 };
@@ -20,17 +21,6 @@ void pebs_items_add(struct pebs_items *items, unsigned block_type, unsigned id, 
 /* The record's own TSC, which the caller should prefer to the trace's time. False if it has none.
  */
 bool pebs_items_tsc(const struct pebs_items *items, uint64_t *tsc);
-
-/* Which counter served which event, on each queue over time. */
-struct pebs_bindings;
-
-/* The file must outlive the result. NULL if memory ran out. */
-struct pebs_bindings *pebs_bindings_create(const struct perf_file *file, struct error *err);
-/* Accepts NULL. */
-void pebs_bindings_destroy(struct pebs_bindings *bindings);
-/* Takes any record, in time order, and keeps what AUX_OUTPUT_HW_ID records say. */
-bool pebs_bindings_apply(struct pebs_bindings *bindings, const struct perf_record *record,
-			 struct error *err);
 
 /*
  * Delivers a sample for each event that the record counts for. `in_trace` says where the trace of

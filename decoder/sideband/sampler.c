@@ -284,11 +284,9 @@ bool sampler_feed(struct sampler *sampler, const struct perf_record *record, str
 	    perf_deferred_callchain_parse(record, &arrived))
 		return end_wait(sampler, deferred_samples_of(&sampler->deferred, record->id.tid),
 				&arrived, err);
-	if (losses_note(&sampler->losses, record, &sampler->quality)) {
+	if (losses_note(&sampler->losses, record, &sampler->quality))
 		sampler->counters.samples_were_missed = true;
-		if (record->type == PERF_RECORD_LOST)
-			stack_maker_forget(sampler->stacks);
-	}
+	stack_maker_note(sampler->stacks, record);
 	return true;
 }
 

@@ -19,5 +19,5 @@ void stack_maker_destroy(struct stack_maker *maker);
  */
 const struct stack *stack_maker_make(struct stack_maker *maker, const struct sample *sample,
 				     const struct chain_halves *chain);
-/* Records were lost, so that what earlier samples showed may be out of date. */
-void stack_maker_forget(struct stack_maker *maker);
+/* Takes any record but a sample. Some put what earlier samples showed out of date. */
+void stack_maker_note(struct stack_maker *maker, const struct perf_record *record);

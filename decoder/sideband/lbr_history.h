@@ -1,0 +1,50 @@
+/*
+ * What one thread's samples have shown of its calls: its last chain, and who calls each function.
+ * From that comes a guess at the callers that a later sample lacks. A zeroed history is empty.
+ */
+#pragma once
+
+#include "base/map.h"
+#include "decoder/image/function.h"
+#include "decoder/sample.h"
+
+/* A call that has not returned. Its functions are NULL where they are not known. */
+struct open_call {
+	struct place site;
+	uint64_t target;
+	const struct function *caller;
+	const struct function *running; /* what it led to, perhaps by way of tail calls */
+	float risk;			/* an estimate of the chance that it is a wrong guess */
+	uint8_t origin;			/* enum frame_origin */
+};
+
+/* The innermost first. */
+struct open_calls {
+	VECTOR_OF(struct open_call);
+};
+
+struct caller_record {
+	struct open_call latest;
+	uint64_t sightings,
+		changes; /* samples with the function, and with a new call site for it */
+};
+
+DEFINE_U64_MAP(caller_records, struct caller_record);
+
+struct lbr_history {
+	struct open_calls last;
+	struct caller_records callers;
+};
+
+/* These three are false if memory ran out. */
+
+/* Notes a call that a sample has recorded. */
+bool lbr_history_learn(struct lbr_history *history, const struct open_call *call);
+/* Appends the last chain from its call `first` outwards, as frames of at best this origin. */
+bool lbr_history_resume(struct lbr_history *history, size_t first, enum frame_origin origin,
+			struct open_calls *chain);
+/* Appends the likeliest callers of `function`, as far as there is no doubt which they would be. */
+bool lbr_history_infer(struct lbr_history *history, const struct function *function,
+		       struct open_calls *chain);
+
+void lbr_history_deinit(struct lbr_history *history);
