@@ -136,6 +136,14 @@ enum verdict check_link(struct call_checker *checker, const struct function *cal
 	return is_open ? UNDECIDABLE : CONTRADICTED;
 }
 
+bool abandons_calls(const struct function *function)
+{
+	const char *name = function ? function_linkage_name(function) : "";
+
+	return strstr(name, "longjmp") || strstr(name, "setcontext") ||
+	       strstr(name, "swapcontext") || strstr(name, "_Unwind_R");
+}
+
 void call_checker_deinit(struct call_checker *checker)
 {
 	function_exit_map_deinit(&checker->exits);

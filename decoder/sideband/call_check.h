@@ -32,4 +32,6 @@ enum verdict check_call_site(struct place site, uint64_t target);
 /* Whether a call of `called` can arrive in `running` by jumps alone. Either may be NULL. */
 enum verdict check_link(struct call_checker *checker, const struct function *called,
 			const struct function *running);
+/* Whether it is one of those that end calls without returning from them, such as longjmp. */
+bool abandons_calls(const struct function *function);
 void call_checker_deinit(struct call_checker *checker);

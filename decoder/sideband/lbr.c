@@ -176,8 +176,11 @@ static struct doubts check_recorded(struct repair *repair, size_t recorded)
 		const struct open_call *call = &repair->chain->items[i];
 		struct place target =
 			resolver_place(repair->resolver, PERF_CPUMODE_USER, call->target);
-		enum verdict link = check_link(&repair->repairer->checker,
-					       known_function_at(target), call->running);
+		const struct function *called = known_function_at(target);
+		enum verdict link = check_link(&repair->repairer->checker, called, call->running);
+
+		if (link == UNDECIDABLE && (abandons_calls(called) || abandons_calls(call->caller)))
+			link = CONTRADICTED;
 		size_t dead = link == CONFIRMED ? 0 : count_dead(repair->chain, i);
 
 		if (dead) {

@@ -11,6 +11,12 @@ static struct caller_record *record_of(struct lbr_history *history, const struct
 	return caller_records_find(&history->callers, (uintptr_t)function);
 }
 
+static void sight(struct caller_record *record)
+{
+	record->sightings++;
+	record->streak++;
+}
+
 bool lbr_history_learn(struct lbr_history *history, const struct open_call *call)
 {
 	if (!call->running)
@@ -21,8 +27,11 @@ bool lbr_history_learn(struct lbr_history *history, const struct open_call *call
 
 	if (!record)
 		return false;
-	record->changes += record->sightings && record->latest.site.address != call->site.address;
-	record->sightings++;
+	if (record->sightings && record->latest.site.address != call->site.address) {
+		record->changes++;
+		record->streak = 0;
+	}
+	sight(record);
 	record->latest = *call;
 	return true;
 }
@@ -33,6 +42,14 @@ static float risk_of_change(const struct caller_record *record)
 	return (float)record->changes / (float)(record->sightings + 1);
 }
 
+/* Where the last chain did not have it, any of its earlier callers is as likely as the latest. */
+static float risk_of_new_call(const struct caller_record *record)
+{
+	float others = (float)(record->sightings - record->streak);
+
+	return (others + RISK_OF_ONE_SIGHTING) / (float)record->sightings;
+}
+
 bool lbr_history_resume(struct lbr_history *history, size_t first, enum frame_origin origin,
 			struct open_calls *chain)
 {
@@ -41,7 +58,7 @@ bool lbr_history_resume(struct lbr_history *history, size_t first, enum frame_or
 		struct caller_record *record = record_of(history, call.running);
 
 		if (record)
-			record->sightings++;
+			sight(record);
 		call.origin = (uint8_t)MAX(call.origin, origin);
 		if (!vector_push(chain, call))
 			return false;
@@ -96,9 +113,8 @@ bool lbr_history_infer(struct lbr_history *history, const struct function *funct
 		struct open_call call = record->latest;
 
 		call.origin = FRAME_INFERRED;
-		call.risk =
-			risk_of_change(record) + RISK_OF_ONE_SIGHTING / (float)record->sightings;
-		record->sightings++;
+		call.risk = risk_of_new_call(record);
+		sight(record);
 		if (!vector_push(chain, call))
 			return false;
 		function = call.caller;

@@ -25,8 +25,9 @@ struct open_calls {
 
 struct caller_record {
 	struct open_call latest;
-	uint64_t sightings,
-		changes; /* samples with the function, and with a new call site for it */
+	uint64_t sightings; /* samples with the function in their stack */
+	uint64_t changes;   /* those that showed a new call site for it */
+	uint64_t streak;    /* those since the last change */
 };
 
 DEFINE_U64_MAP(caller_records, struct caller_record);
