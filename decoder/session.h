@@ -10,6 +10,7 @@
 #include "decoder/filter.h"
 #include "decoder/image/store.h"
 #include "decoder/queue/tally.h"
+#include "decoder/sideband/sampler.h"
 #include "perfdata/reader.h"
 
 /* The session borrows all that these point to. */
@@ -47,6 +48,16 @@ const struct filter *session_filter(const struct session *session);
 const struct time_windows *session_windows(const struct session *session);
 /* The first and the last time in the recording; both 0 if it has none. */
 struct time_window session_time_span(const struct session *session);
+
+/*
+ * Gives `sink` the recorded samples in time order, but for those of dummy events and those that the
+ * filter leaves out by time, CPU, task or event. Binaries and symbols are the sink's to filter.
+ * `quality` is about all samples, filtered or not.
+ */
+bool session_samples(struct session *session, const struct sampler_options *options,
+		     struct sample_sink sink, struct sample_quality *quality, struct error *err);
+/* Whether that can give samples of this event. */
+bool session_wants_event(const struct session *session, const struct perf_event *event);
 
 /* These two need a trace. */
 

@@ -1,4 +1,4 @@
-#include "cmd/quality/quality.h"
+#include "cmd/quality/parts.h"
 
 /* Rounded down, so that 100 means all. */
 static double percent_decoded(const struct trace_counts *counts)
@@ -69,18 +69,11 @@ static void print_gaps(struct json *json, const struct trace_quality *quality)
 	json_end_array(json);
 }
 
-static void print_binaries(struct json *json, const char *key, const struct mapping_set *set)
+static void print_presumed(struct json *json, const struct mapping_set *set)
 {
-	json_begin_array(json, key);
-	vector_for_each(mapping, set) {
-		const struct image_origin *origin = image_origin((*mapping)->image);
-
-		json_begin_object(json, NULL);
-		json_string(json, "dso", image_name((*mapping)->image));
-		json_optional_string(json, "build_id", *origin->build_id ? origin->build_id : NULL);
-		json_string(json, "status", image_status_name(origin->status));
-		json_end_object(json);
-	}
+	json_begin_array(json, "presumed_mappings");
+	vector_for_each(mapping, set)
+		quality_print_binary_json(json, (struct binary_use){ (*mapping)->image });
 	json_end_array(json);
 }
 
@@ -93,8 +86,7 @@ static void print_trace(struct json *json, const struct trace *trace,
 	json_unsigned(json, "partial_buffers", trace->partial_buffers);
 	if (resolution)
 		json_unsigned(json, "time_resolution_ns", resolution);
-	print_binaries(json, "missing_binaries", &quality->total.without_code);
-	print_binaries(json, "presumed_mappings", &quality->total.presumed);
+	print_presumed(json, &quality->total.presumed);
 	print_queues(json, trace, quality);
 	print_gaps(json, &quality->total);
 }
@@ -116,5 +108,7 @@ void quality_print_json(struct json *json, const struct quality *quality)
 		json_begin_object(json, "gaps");
 		json_end_object(json);
 	}
+	quality_print_samples_json(json, &quality->samples);
+	quality_print_binaries_json(json, quality);
 	json_end_object(json);
 }

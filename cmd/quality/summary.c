@@ -1,6 +1,6 @@
 #include "cmd/output/display.h"
 #include "cmd/output/human.h"
-#include "cmd/quality/quality.h"
+#include "cmd/quality/parts.h"
 
 static const char *traced_code(const struct trace_settings *settings)
 {
@@ -141,8 +141,9 @@ void quality_print_summary(struct output *out, const struct quality *quality)
 {
 	add_recorded(&out->text, quality->session);
 	text_add_char(&out->text, '\n');
-	if (!quality->trace.queues.count)
-		return;
-	print_decoded(out, quality);
-	print_attribution(&out->text, quality);
+	if (quality->trace.queues.count) {
+		print_decoded(out, quality);
+		print_attribution(&out->text, quality);
+	}
+	quality_print_samples_summary(out, &quality->samples);
 }

@@ -3,7 +3,7 @@
 #include "base/cleanup.h"
 #include "cmd/output/human.h"
 #include "cmd/output/message.h"
-#include "cmd/quality/quality.h"
+#include "cmd/quality/parts.h"
 
 static const char *const cures[GAP_CAUSE_COUNT] = {
 	[GAP_OVERFLOW] = "record fewer timing packets (no cyc, a larger mtc_period)",
@@ -80,24 +80,11 @@ static void warn_of_gaps(const struct output *out, const struct quality *quality
 	message_warn(out, "%s: %s", session_name(quality->session), text_string(&text));
 }
 
-static void warn_of_image(const struct output *out, struct image *image)
-{
-	AUTO(text_deinit) struct text text = { 0 };
-
-	if (image && image_explain(image, &text))
-		message_warn(out, "%s", text_string(&text));
-}
-
 static void warn_of_trace(const struct output *out, const struct quality *quality)
 {
 	const struct trace_quality *total = &quality->trace.total;
 	const struct trace *trace = session_trace(quality->session);
-	struct image *kernel = machine_kernel_image(trace->machine);
 
-	vector_for_each(mapping, &total->without_code)
-		warn_of_image(out, (*mapping)->image);
-	if (trace->settings.traces_kernel && kernel && image_origin(kernel)->has_code)
-		warn_of_image(out, kernel);
 	for (enum gap_cause cause = 0; cause < GAP_CAUSE_COUNT; cause++)
 		warn_of_gaps(out, quality, cause);
 	warn_of_count(out, quality, total->counts.unmapped_gaps,
@@ -114,6 +101,8 @@ static void warn_of_trace(const struct output *out, const struct quality *qualit
 void quality_warn(const struct output *out, const struct quality *quality)
 {
 	warn_of_records(out, quality);
+	quality_warn_of_binaries(out, quality);
+	quality_warn_of_samples(out, quality);
 	if (quality->trace.queues.count)
 		warn_of_trace(out, quality);
 }

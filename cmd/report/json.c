@@ -1,5 +1,6 @@
 #include "cmd/quality/quality.h"
 #include "cmd/report/report.h"
+#include "decoder/sideband/source.h"
 
 static void print_id(struct json *json, enum sort_key key, int32_t id)
 {
@@ -67,6 +68,12 @@ static void print_event(struct output *out, struct json *json, const struct prof
 	json_begin_object(json, NULL);
 	json_string(json, "name", event->name);
 	json_string(json, "unit", event->is_traced ? "instructions" : "events");
+	if (event->recorded) {
+		json_string(json, "source",
+			    sample_source_name(event_source(session_file(profile->quality.session),
+							    event->recorded)));
+		json_bool(json, "has_periods", !event->lacks_periods);
+	}
 	print_counts(json, event, &event->total, "total", "total_ns");
 	json_unsigned(json, "rows_left_out", event->rows.count - shown);
 	json_begin_array(json, "rows");

@@ -82,9 +82,13 @@ static void print_title(struct output *out, const struct profile_event *event, b
 	display_add(&out->text, event->name);
 	if (event->is_traced)
 		text_printf(&out->text, ": %s instructions", human_count(event->total.self).text);
+	else if (event->lacks_periods)
+		text_printf(&out->text, ": %s sample%s without periods (perf record -P adds them)",
+			    human_count(event->total.samples).text,
+			    human_plural(event->total.samples));
 	else
-		text_printf(&out->text, ": %s events in %s sample%s",
-			    human_count(event->total.self).text,
+		text_printf(&out->text, ": %s event%s in %s sample%s",
+			    human_count(event->total.self).text, human_plural(event->total.self),
 			    human_count(event->total.samples).text,
 			    human_plural(event->total.samples));
 	text_add(&out->text, is_filtered ? " pass the filters\n" : "\n");

@@ -1,5 +1,6 @@
 #include "decoder/analysis/profile.h"
 
+#include "decoder/analysis/profile_samples.h"
 #include "decoder/analysis/profile_trace.h"
 
 static bool add_trace(struct profile *profile, struct session *session, struct error *err)
@@ -23,7 +24,7 @@ static bool add_trace(struct profile *profile, struct session *session, struct e
 	event->is_traced = true;
 	if (settings->has_tsc && settings->conversion.multiplier)
 		event->conversion = &settings->conversion;
-	return profile_trace(session, &profile->order, &event->rows, &profile->quality.trace, err);
+	return profile_trace(session, &profile->order, &event->rows, &profile->quality, err);
 }
 
 static void finish_event(struct profile_event *event, const struct sort_order *order)
@@ -41,7 +42,7 @@ bool profile_init(struct profile *profile, struct session *session, const struct
 		  struct error *err)
 {
 	*profile = (struct profile){ .order = *order, .quality.session = session };
-	if (!add_trace(profile, session, err))
+	if (!add_trace(profile, session, err) || !profile_add_samples(profile, session, err))
 		return false;
 	vector_for_each(event, &profile->events)
 		finish_event(event, order);

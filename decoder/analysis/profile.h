@@ -6,7 +6,9 @@
 
 struct profile_event {
 	const char *name;
-	bool is_traced; /* it counts instructions and calls exactly, rather than sampling */
+	const struct perf_event *recorded; /* NULL for a trace */
+	bool lacks_periods; /* what its samples stand for is unknown, so each counts as 1 */
+	bool is_traced;	    /* it counts instructions and calls exactly, rather than sampling */
 	/* From ticks to nanoseconds; NULL if the rows have no times. */
 	const struct tsc_conversion *conversion;
 	struct row_counts total;

@@ -73,19 +73,36 @@ void row_table_deinit(struct row_table *table)
 	verdict_map_deinit(&table->verdicts);
 }
 
+static struct row_key task_part(const struct sort_order *order, struct row_key key)
+{
+	struct row_key part = { 0 };
+
+	for (unsigned i = 0; i < order->count; i++) {
+		enum sort_key used = order->keys[i];
+
+		part.cpu = used == SORT_CPU ? key.cpu : part.cpu;
+		part.pid = used == SORT_PID ? key.pid : part.pid;
+		part.tid = used == SORT_TID ? key.tid : part.tid;
+		part.comm = used == SORT_COMM ? key.comm : part.comm;
+	}
+	return part;
+}
+
 bool row_key_keep_task(const struct sort_order *order, const struct filter *filter,
 		       struct row_key *key)
 {
 	if (!filter_passes_cpu(filter, key->cpu) ||
 	    !filter_passes_task(filter, key->pid, key->tid, key->comm))
 		return false;
-	*key = (struct row_key){
-		.cpu = sort_order_has(order, SORT_CPU) ? key->cpu : 0,
-		.pid = sort_order_has(order, SORT_PID) ? key->pid : 0,
-		.tid = sort_order_has(order, SORT_TID) ? key->tid : 0,
-		.comm = sort_order_has(order, SORT_COMM) ? key->comm : NULL,
-	};
+	*key = task_part(order, *key);
 	return true;
+}
+
+struct row_key row_key_of_sample(const struct sort_order *order, const struct sample *sample)
+{
+	const struct task *task = sample->task;
+
+	return task_part(order, (struct row_key){ sample->cpu, task->pid, task->tid, task->comm });
 }
 
 static bool passes(struct row_table *table, const struct function *function)

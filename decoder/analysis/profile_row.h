@@ -4,6 +4,7 @@
 #include "base/map.h"
 #include "decoder/filter.h"
 #include "decoder/image/function.h"
+#include "decoder/sample.h"
 
 enum sort_key { SORT_COMM, SORT_PID, SORT_TID, SORT_CPU, SORT_DSO, SORT_SYMBOL, SORT_KEY_COUNT };
 
@@ -62,6 +63,8 @@ void row_table_deinit(struct row_table *table);
 /* False if the filter leaves the task out. Otherwise blanks what the order does not use. */
 bool row_key_keep_task(const struct sort_order *order, const struct filter *filter,
 		       struct row_key *key);
+/* The part of a key that tells tasks and CPUs apart, as far as the order does. */
+struct row_key row_key_of_sample(const struct sort_order *order, const struct sample *sample);
 
 /*
  * The counts for `function`, which may be NULL for "no image", in the task of `key`. They are valid

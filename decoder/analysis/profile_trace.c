@@ -4,7 +4,8 @@ struct profile_sink {
 	struct tally_sink sink;
 	const struct sort_order *order;
 	const struct filter *filter;
-	VECTOR(struct row_table) tables; /* by worker */
+	VECTOR(struct row_table) tables;     /* by worker */
+	VECTOR(struct binary_uses) binaries; /* likewise */
 };
 
 static struct row_key key_of(const struct owner *owner)
@@ -42,8 +43,8 @@ static void add_calls(struct row_table *table, const struct tally_batch *batch, 
 
 static bool add(struct tally_sink *sink, unsigned worker, const struct tally_batch *batch)
 {
-	struct row_table *table =
-		&CONTAINER_OF(sink, struct profile_sink, sink)->tables.items[worker];
+	struct profile_sink *profile = CONTAINER_OF(sink, struct profile_sink, sink);
+	struct row_table *table = &profile->tables.items[worker];
 	uint64_t weight = (uint64_t)batch->weight;
 
 	vector_for_each(id, &batch->counts->touched) {
@@ -52,6 +53,8 @@ static bool add(struct tally_sink *sink, unsigned worker, const struct tally_bat
 		struct row_counts *row = counts_of(table, batch, *id);
 		uint32_t callee = block->exit == EXIT_CALL ? block_next(block, true) : 0;
 
+		binary_uses_note_code(&profile->binaries.items[worker],
+				      batch->graph->infos[*id].function->image);
 		row->self += (count->runs[0] + count->runs[1]) * block->insn_count * weight;
 		row->ticks += count->ticks * weight;
 		if (callee)
@@ -63,19 +66,25 @@ static bool add(struct tally_sink *sink, unsigned worker, const struct tally_bat
 }
 
 bool profile_trace(struct session *session, const struct sort_order *order,
-		   struct profile_rows *rows, struct run_quality *quality, struct error *err)
+		   struct profile_rows *rows, struct quality *quality, struct error *err)
 {
 	struct profile_sink profile = { { EDGES_OF_CALLS, simplify, add },
 					order,
 					session_filter(session) };
 
-	if (!vector_extend_to(&profile.tables, pool_workers(session_pool(session))))
-		return error_no_memory(err);
+	unsigned workers = pool_workers(session_pool(session));
+	bool succeeded = (vector_extend_to(&profile.tables, workers) &&
+			  vector_extend_to(&profile.binaries, workers)) ||
+			 error_no_memory(err);
+
 	vector_for_each(table, &profile.tables)
 		*table = (struct row_table){ order, profile.filter };
-
-	bool succeeded = session_tally(session, &profile.sink, quality, err);
-
+	succeeded = succeeded && session_tally(session, &profile.sink, &quality->trace, err);
+	vector_for_each(uses, &profile.binaries) {
+		binary_uses_add(&quality->binaries, uses);
+		binary_uses_deinit(uses);
+	}
+	vector_deinit(&profile.binaries);
 	vector_for_each(table, &profile.tables) {
 		if (succeeded && !profile_rows_add(rows, table))
 			succeeded = error_no_memory(err);

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "decoder/analysis/profile_row.h"
-#include "decoder/session.h"
+#include "decoder/analysis/quality.h"
 
 /* Appends rows, which still need profile_rows_finish(). */
 bool profile_trace(struct session *session, const struct sort_order *order,
-		   struct profile_rows *rows, struct run_quality *quality, struct error *err);
+		   struct profile_rows *rows, struct quality *quality, struct error *err);

@@ -1,8 +1,17 @@
 #include "decoder/analysis/quality.h"
 
+#include "base/cleanup.h"
+
 void quality_deinit(struct quality *quality)
 {
 	run_quality_deinit(&quality->trace);
+	binary_uses_deinit(&quality->binaries);
+}
+
+static bool samples_are_missing(const struct sample_quality *samples)
+{
+	return samples->lost_records || samples->lost_samples || samples->throttles ||
+	       samples->unparsable || samples->counters_bounded;
 }
 
 bool quality_is_complete(const struct quality *quality)
@@ -14,7 +23,8 @@ bool quality_is_complete(const struct quality *quality)
 	return records->damage.kind == PERF_INTACT && !records->malformed && !records->orphaned &&
 	       !machine_doubts(session_machine(quality->session))->malformed_records &&
 	       !(trace && trace->partial_buffers) && !trace_counts_gaps(counts) &&
-	       !counts->undecoded_bytes && !quality_trace_failed(quality);
+	       !counts->undecoded_bytes && !quality_trace_failed(quality) &&
+	       !samples_are_missing(&quality->samples);
 }
 
 bool quality_trace_failed(const struct quality *quality)
@@ -27,4 +37,14 @@ bool quality_trace_failed(const struct quality *quality)
 		return false;
 	return trace_counts_gaps(counts) || !trace->settings.has_tnt ||
 	       (counts->bytes_before_sync && !counts->trace_bytes);
+}
+
+bool quality_list_binaries(const struct quality *quality, struct binary_list *list)
+{
+	AUTO(binary_uses_deinit) struct binary_uses all = { 0 };
+
+	binary_uses_add(&all, &quality->binaries);
+	vector_for_each(mapping, &quality->trace.total.without_code)
+		binary_uses_note_code(&all, (*mapping)->image);
+	return binary_uses_list(&all, list);
 }

@@ -1,12 +1,15 @@
 /* How far a result can be trusted: all that was lost, skipped, repaired or presumed on the way. */
 #pragma once
 
+#include "decoder/analysis/binary_uses.h"
 #include "decoder/session.h"
 
 /* Zero it and set the session; whoever decodes fills in the rest. */
 struct quality {
 	const struct session *session;
 	struct run_quality trace; /* it has no queues if no trace was decoded */
+	struct sample_quality samples;
+	struct binary_uses binaries; /* those that the result takes code or names from */
 };
 
 void quality_deinit(struct quality *quality);
@@ -15,6 +18,12 @@ void quality_deinit(struct quality *quality);
 bool quality_is_complete(const struct quality *quality);
 /* There was a trace with instructions in it, and not one could be followed. */
 bool quality_trace_failed(const struct quality *quality);
+
+/*
+ * Lists `binaries` and those that the trace found no code in: the ones with the most samples
+ * first, then by name. The caller frees the list. False if memory ran out.
+ */
+bool quality_list_binaries(const struct quality *quality, struct binary_list *list);
 
 static inline uint64_t quality_decoded_bytes(const struct trace_counts *counts)
 {

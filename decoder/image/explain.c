@@ -14,6 +14,14 @@ static const char *const cures[] = {
 	[IMAGE_RAW_FILE] = "correct its line in the --images list",
 };
 
+/* Where less will do than for code. */
+static const char *const cures_for_names[ARRAY_SIZE(cures)] = {
+	[IMAGE_KERNEL] =
+		"pass --kallsyms with a copy of the traced machine's /proc/kallsyms, or --vmlinux",
+	[IMAGE_MODULE] = "pass --kallsyms, or --symfs with its .ko",
+	[IMAGE_ANONYMOUS] = "have its compiler write a perf map or a jitdump",
+};
+
 const char *image_status_name(enum image_status status)
 {
 	static const char *const names[] = {
@@ -49,6 +57,15 @@ static void add_refusal(const struct image_origin *origin, struct text *out)
 	}
 }
 
+bool image_is_unverified(struct image *image)
+{
+	enum image_kind kind = image->spec.kind;
+
+	/* These kinds never have a build-id. */
+	return image_origin(image)->status == IMAGE_UNVERIFIABLE && kind != IMAGE_RAW_FILE &&
+	       kind != IMAGE_JITDUMP && kind != IMAGE_ANONYMOUS;
+}
+
 /* What there is to say of an image whose code is at hand, or NULL. */
 static const char *doubt(struct image *image)
 {
@@ -61,8 +78,7 @@ static const char *doubt(struct image *image)
 	if (contents->origin.code_may_be_patched)
 		return "its code comes from a vmlinux, which may not match what ran because the "
 		       "kernel patches itself; " KCORE_CURE;
-	if (contents->origin.status == IMAGE_UNVERIFIABLE && image->spec.kind != IMAGE_RAW_FILE &&
-	    image->spec.kind != IMAGE_JITDUMP)
+	if (image_is_unverified(image))
 		return "the recording has no build-id for it, so the file may not be the one that "
 		       "ran; record with --buildid-mmap";
 	return NULL;
@@ -87,5 +103,19 @@ bool image_explain(struct image *image, struct text *out)
 	text_printf(out, "; %s", cures[image->spec.kind]);
 	if (image->contents.caveat)
 		text_printf(out, "; %s", image->contents.caveat);
+	return true;
+}
+
+bool image_explain_names(struct image *image, struct text *out)
+{
+	const struct image_origin *origin = image_origin(image);
+	enum image_kind kind = image->spec.kind;
+
+	if (!image_status_is_lack(origin->status))
+		return false;
+	text_add(out, "no symbols for ");
+	add_title(image, out);
+	add_refusal(origin, out);
+	text_printf(out, "; %s", cures_for_names[kind] ? cures_for_names[kind] : cures[kind]);
 	return true;
 }

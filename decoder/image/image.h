@@ -48,6 +48,11 @@ enum image_status {
 	IMAGE_UNREADABLE, /* only files that cannot be read or are damaged were found */
 };
 
+static inline bool image_status_is_lack(enum image_status status)
+{
+	return status == IMAGE_MISSING || status == IMAGE_DIFFERENT || status == IMAGE_UNREADABLE;
+}
+
 /* A file that was looked at. */
 struct image_place {
 	const char *path;
@@ -87,6 +92,10 @@ const char *image_status_name(enum image_status status);
  * option that supplies it. False, with nothing added, if its code is at hand and is what ran.
  */
 bool image_explain(struct image *image, struct text *out);
+/* The same for a user who needs only its names. False if there is a file to take them from. */
+bool image_explain_names(struct image *image, struct text *out);
+/* Its file is in use, but nothing shows that it is the one that ran. */
+bool image_is_unverified(struct image *image);
 
 /* The code from `offset` to the end of what is contiguous with it, or none. */
 struct bytes image_code_at(struct image *image, uint64_t offset);

@@ -1,0 +1,130 @@
+/* What is wrong with the binaries that a result rests on, be it from a trace or from samples. */
+#include "base/cleanup.h"
+#include "cmd/output/human.h"
+#include "cmd/output/message.h"
+#include "cmd/quality/parts.h"
+
+/* A system-wide recording from another machine lacks hundreds. */
+enum { MOST_NAMED = 5 };
+
+static void binary_list_deinit(struct binary_list *list)
+{
+	vector_deinit(list);
+}
+
+/* The kernel's caveats matter even if the walk never got as far as its code. */
+static bool is_traced_kernel(const struct quality *quality, const struct image *image)
+{
+	return image && quality->trace.queues.count &&
+	       session_trace(quality->session)->settings.traces_kernel &&
+	       image == machine_kernel_image(session_machine(quality->session));
+}
+
+static void warn_of_code(const struct output *out, struct image *image)
+{
+	AUTO(text_deinit) struct text text = { 0 };
+
+	if (image_explain(image, &text))
+		message_warn(out, "%s", text_string(&text));
+}
+
+static void warn_of_missing_code(const struct output *out, const struct quality *quality,
+				 const struct binary_list *list)
+{
+	struct image *kernel = machine_kernel_image(session_machine(quality->session));
+
+	vector_for_each(use, list)
+		if (use->needs_code && binary_use_is_unmet(use))
+			warn_of_code(out, use->image);
+	if (is_traced_kernel(quality, kernel) && image_origin(kernel)->has_code)
+		warn_of_code(out, kernel);
+}
+
+static void warn_of_missing_names(const struct output *out, const struct binary_list *list)
+{
+	uint64_t count = 0, unnamed_samples = 0;
+
+	vector_for_each(use, list) {
+		AUTO(text_deinit) struct text text = { 0 };
+
+		if (use->needs_code || !image_explain_names(use->image, &text))
+			continue;
+		if (++count <= MOST_NAMED)
+			message_warn(out, "%s sample%s: %s", human_count(use->samples).text,
+				     human_plural(use->samples), text_string(&text));
+		else
+			unnamed_samples += use->samples;
+	}
+	if (count > MOST_NAMED)
+		message_warn(out, "%s sample%s: no symbols for %s more binar%s; --json lists all",
+			     human_count(unnamed_samples).text, human_plural(unnamed_samples),
+			     human_count(count - MOST_NAMED).text,
+			     count - MOST_NAMED == 1 ? "y" : "ies");
+}
+
+static bool is_unverified(const struct binary_use *use)
+{
+	return !binary_use_is_unmet(use) && image_is_unverified(use->image);
+}
+
+static void warn_of_unverified(const struct output *out, const struct binary_list *list)
+{
+	AUTO(text_deinit) struct text names = { 0 };
+	uint64_t count = 0;
+
+	/* The user chose a kallsyms or vmlinux that has no id, and no option would give it one. */
+	vector_for_each(use, list)
+		if (is_unverified(use) && image_kind(use->image) != IMAGE_KERNEL &&
+		    image_kind(use->image) != IMAGE_MODULE && ++count <= MOST_NAMED)
+			text_printf(&names, "%s%s", count > 1 ? ", " : "", image_name(use->image));
+	if (count > MOST_NAMED)
+		text_printf(&names, " and %s more", human_count(count - MOST_NAMED).text);
+	if (count)
+		message_warn(out,
+			     "%s: not verified for lack of a build-id, so perhaps not what ran; "
+			     "record with --buildid-mmap",
+			     text_string(&names));
+}
+
+void quality_warn_of_binaries(const struct output *out, const struct quality *quality)
+{
+	AUTO(binary_list_deinit) struct binary_list list = { 0 };
+
+	if (!quality_list_binaries(quality, &list))
+		message_warn(out, "out of memory, so not all missing binaries are named");
+	warn_of_missing_code(out, quality, &list);
+	warn_of_missing_names(out, &list);
+	warn_of_unverified(out, &list);
+}
+
+void quality_print_binary_json(struct json *json, struct binary_use use)
+{
+	const struct image_origin *origin = image_origin(use.image);
+
+	json_begin_object(json, NULL);
+	json_string(json, "dso", image_name(use.image));
+	json_optional_string(json, "build_id", *origin->build_id ? origin->build_id : NULL);
+	json_string(json, "status", image_status_name(origin->status));
+	if (use.samples)
+		json_unsigned(json, "samples", use.samples);
+	json_end_object(json);
+}
+
+static void print_those(struct json *json, const char *key, const struct binary_list *list,
+			bool (*belongs)(const struct binary_use *))
+{
+	json_begin_array(json, key);
+	vector_for_each(use, list)
+		if (belongs(use))
+			quality_print_binary_json(json, *use);
+	json_end_array(json);
+}
+
+void quality_print_binaries_json(struct json *json, const struct quality *quality)
+{
+	AUTO(binary_list_deinit) struct binary_list list = { 0 };
+
+	json->text->failed |= !quality_list_binaries(quality, &list);
+	print_those(json, "missing_binaries", &list, binary_use_is_unmet);
+	print_those(json, "unverified_binaries", &list, is_unverified);
+}

@@ -1,0 +1,58 @@
+/* The binaries that a result rests on, so that whatever is wrong with them can be said once. */
+#pragma once
+
+#include "base/map.h"
+#include "decoder/image/image.h"
+
+struct binary_use {
+	struct image *image;
+	uint64_t samples; /* that take their names from it */
+	bool needs_code;  /* a trace went through it */
+};
+
+DEFINE_U64_MAP(binary_use_map, struct binary_use);
+
+/* A zeroed one is empty and ready for use, by one thread. Running out of memory is remembered. */
+struct binary_uses {
+	struct binary_use_map by_image;
+	struct binary_use *latest;
+	struct binary_use discarded;
+	bool failed;
+};
+
+struct binary_list {
+	VECTOR_OF(struct binary_use);
+};
+
+void binary_uses_deinit(struct binary_uses *uses);
+
+/* Valid until the next call. */
+struct binary_use *binary_uses_look_up(struct binary_uses *uses, struct image *image);
+
+static inline struct binary_use *binary_uses_of(struct binary_uses *uses, struct image *image)
+{
+	return uses->latest && uses->latest->image == image ? uses->latest
+							    : binary_uses_look_up(uses, image);
+}
+
+/* Both accept a NULL image. */
+
+static inline void binary_uses_note_sample(struct binary_uses *uses, struct image *image)
+{
+	if (image)
+		binary_uses_of(uses, image)->samples++;
+}
+
+static inline void binary_uses_note_code(struct binary_uses *uses, struct image *image)
+{
+	if (image)
+		binary_uses_of(uses, image)->needs_code = true;
+}
+
+void binary_uses_add(struct binary_uses *sum, const struct binary_uses *part);
+
+/* Appends them, those with the most samples first. False if memory has run out, now or earlier. */
+bool binary_uses_list(const struct binary_uses *uses, struct binary_list *list);
+
+/* Whether what it is used for was not to be had. */
+bool binary_use_is_unmet(const struct binary_use *use);

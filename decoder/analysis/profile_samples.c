@@ -1,0 +1,80 @@
+#include "decoder/analysis/profile_samples.h"
+
+#include "base/cleanup.h"
+
+struct event_tally {
+	struct row_table table;
+	bool lacks_periods;
+};
+
+struct sample_tally {
+	struct profile *profile;
+	bool needs_names; /* else no binary has to be read */
+	VECTOR(struct event_tally) events;
+};
+
+static void sample_tally_deinit(struct sample_tally *tally)
+{
+	vector_for_each(event, &tally->events)
+		row_table_deinit(&event->table);
+	vector_deinit(&tally->events);
+}
+
+static bool take(void *context, const struct sample *sample, struct error *err)
+{
+	struct sample_tally *tally = context;
+	struct event_tally *event = &tally->events.items[sample->event->index];
+	struct row_table *table = &event->table;
+	struct row_key key = row_key_of_sample(table->order, sample);
+	struct image *image = tally->needs_names ? sample->ip.image : NULL;
+	struct row_counts *counts = row_table_counts(
+		table, key, image ? image_function_at(image, sample->ip.offset) : NULL);
+
+	counts->self += sample->period;
+	counts->samples++;
+	event->lacks_periods |= !sample->has_period;
+	if (image &&
+	    (counts != &table->discarded || filter_passes_dso(table->filter, image_name(image))))
+		binary_uses_note_sample(&tally->profile->quality.binaries, image);
+	return !table->failed || error_no_memory(err);
+}
+
+static bool add_event(struct profile *profile, const struct perf_event *recorded,
+		      const struct event_tally *tally)
+{
+	struct profile_event *event = vector_append(&profile->events);
+
+	if (!event)
+		return false;
+	event->name = recorded->name;
+	event->recorded = recorded;
+	event->lacks_periods = tally->lacks_periods;
+	return profile_rows_add(&event->rows, &tally->table);
+}
+
+bool profile_add_samples(struct profile *profile, struct session *session, struct error *err)
+{
+	const struct perf_file *file = session_file(session);
+	const struct filter *filter = session_filter(session);
+	const struct sampler_options options = { .stacks = STACKS_NONE };
+	AUTO(sample_tally_deinit) struct sample_tally tally = { profile };
+
+	if (!file)
+		return true;
+	tally.needs_names = sort_order_has(&profile->order, SORT_DSO) ||
+			    sort_order_has(&profile->order, SORT_SYMBOL) ||
+			    !name_set_is_empty(&filter->dsos) ||
+			    !name_set_is_empty(&filter->symbols);
+	if (!vector_extend_to(&tally.events, file->events.count))
+		return error_no_memory(err);
+	vector_for_each(event, &tally.events)
+		event->table = (struct row_table){ &profile->order, filter };
+	if (!session_samples(session, &options, (struct sample_sink){ take, &tally },
+			     &profile->quality.samples, err))
+		return false;
+	vector_for_each(event, &file->events)
+		if (session_wants_event(session, event) &&
+		    !add_event(profile, event, &tally.events.items[event->index]))
+			return error_no_memory(err);
+	return true;
+}
