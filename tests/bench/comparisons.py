@@ -29,6 +29,17 @@ def perf(arguments: str) -> Command:
     return Command(f"perf --buildid-dir {{scratch}} {arguments} --symfs symfs -i perf.data")
 
 
+def on_samples(name: str, ours: str, peer: str, case: str) -> Comparison:
+    """For a recording made on this machine, with the kernel's symbols saved beside it."""
+    common = "--kallsyms kallsyms -i perf.data"
+    return Comparison(
+        name,
+        Command(f"ptdecode {ours} -j1 {common}"),
+        Command(f"perf --buildid-dir {{scratch}} {peer} {common}"),
+        (case,),
+    )
+
+
 def total_of_report(text: str) -> int:
     return int(json.loads(text)["events"][0]["total"])
 
@@ -49,4 +60,7 @@ COMPARISONS = (
     Comparison("branches-jobs", ptdecode(EVERY_BRANCH, jobs=2), ptdecode(EVERY_BRANCH), SHORT),
     Comparison("instructions", ptdecode(EVERY_INSTRUCTION), perf(EVERY_INSTRUCTION), ("multi",)),
     Comparison("dump", Command("ptdecode dump perf.data"), perf("script -D"), ("mix-short",)),
+    on_samples("samples", "report", "report --stdio --no-children -g none", "chains"),
+    on_samples("chains", "script", "script", "chains"),
+    on_samples("dwarf", "script", "script", "dwarf"),
 )

@@ -11,3 +11,21 @@ bench: $(PROGRAM) $(BUILD)/tests/ptgen/iptblocks
 	@echo 'Generating the cases that are missing, which can take some minutes'
 	+@$(call make_in_parallel,$(BENCH_CASES))
 	@$(BENCH)
+
+SAMPLED = $(BUILD)/tests/bench/sampled
+TEST_TOOLS += $(SAMPLED)
+
+$(SAMPLED): tests/bench/sampled.c
+	@mkdir -p $(@D)
+	$(CC) $(TRACED_FLAGS) -fno-omit-frame-pointer -o $@ $<
+
+# These two are real recordings, of about 1,000,000 and 20,000 samples. Their truth.json only says
+# how they were made.
+$(BUILD)/cases/chains/truth.json: SAMPLING = -c 25000 --call-graph fp -- $(SAMPLED) 25500
+$(BUILD)/cases/dwarf/truth.json: SAMPLING = -c 250000 --call-graph dwarf -- $(SAMPLED) 5000
+
+$(BUILD)/cases/chains/truth.json $(BUILD)/cases/dwarf/truth.json: $(SAMPLED)
+	@rm -rf $(@D) && mkdir -p $(@D)
+	perf record -q -N -m 8M -e cpu-clock -o $(@D)/perf.data $(SAMPLING) >/dev/null
+	cat /proc/kallsyms >$(@D)/kallsyms
+	echo '{"recorded_with": "$(SAMPLING)"}' >$@
