@@ -4,6 +4,7 @@
 #include "arch/x86/cpu.h"
 #include "cmd/command.h"
 #include "cmd/options/groups.h"
+#include "cmd/quality/quality.h"
 
 enum { ROWS_ON_SCREEN = 6 };
 
@@ -76,6 +77,7 @@ static enum exit_status run_info(const void *values, struct output *out, struct 
 
 	bool ok = overview_init(&overview, file, err);
 
+	quality_warn_of_events(out, file);
 	if (ok && settings->format.json)
 		info_print_json(out, file, &overview, top ? top : UINT64_MAX);
 	else if (ok)

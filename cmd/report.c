@@ -10,18 +10,13 @@ struct report_settings {
 	struct recording_options recording;
 	struct format_options format;
 	struct sort_order order;
+	bool branch_stack;
 };
 
 size_t report_rows_shown(const struct profile_event *event, const struct format_options *format,
 			 uint64_t top)
 {
-	double least = format->percent_limit / 100 * (double)event->total.self;
-	size_t above = PARTITION_POINT(i, event->rows.count,
-				       (double)event->rows.items[i].counts.self >= least);
-
-	if (format->top)
-		return MIN(above, format->top);
-	return format->percent_limit > 0 ? above : MIN(above, top);
+	return ROWS_SHOWN(&event->rows, counts.self, event->total.self, format, top);
 }
 
 static bool has_rows(const struct profile *profile)
@@ -57,6 +52,20 @@ static enum exit_status judge(const struct profile *profile, const struct output
 	return STATUS_NO_RESULT;
 }
 
+static enum exit_status report_branches(const struct report_settings *settings,
+					struct recording *recording, struct output *out,
+					struct error *err)
+{
+	AUTO(branch_profile_deinit) struct branch_profile profile;
+
+	if (!branch_profile_init(&profile, recording->session, &settings->order, err))
+		return STATUS_NO_RESULT;
+	recording_work_done(recording);
+	quality_warn(out, &profile.quality);
+	report_print_branches(out, &profile, &settings->format);
+	return STATUS_OK;
+}
+
 static enum exit_status run_report(const void *values, struct output *out, struct error *err)
 {
 	const struct report_settings *settings = values;
@@ -64,6 +73,8 @@ static enum exit_status run_report(const void *values, struct output *out, struc
 
 	if (!recording_init(&recording, &settings->recording, out, err))
 		return STATUS_NO_RESULT;
+	if (settings->branch_stack)
+		return report_branches(settings, &recording, out, err);
 
 	AUTO(profile_deinit) struct profile profile;
 
@@ -99,6 +110,14 @@ static const struct option_row sort_rows[] = {
 
 static const struct option_group sort_group = { "Output", sort_rows, .finish = default_order };
 
+static const struct option_row branch_rows[] = {
+	{ "branch-stack", 'b', NULL, option_set_true, 0,
+	  "tabulate the branches that the samples' LBR holds" },
+	{ 0 },
+};
+
+static const struct option_group branch_group = { "Output", branch_rows };
+
 #define SETTING(field) offsetof(struct report_settings, field)
 
 const struct command report_command = {
@@ -112,6 +131,7 @@ const struct command report_command = {
 	.options = {
 		RECORDING_OPTIONS(SETTING(recording)),
 		{ &sort_group, SETTING(order) },
+		{ &branch_group, SETTING(branch_stack) },
 		{ &format_group, SETTING(format) },
 	},
 	.run = run_report,

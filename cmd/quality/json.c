@@ -1,4 +1,5 @@
 #include "cmd/quality/parts.h"
+#include "decoder/sideband/offcore.h"
 
 /* Rounded down, so that 100 means all. */
 static double percent_decoded(const struct trace_counts *counts)
@@ -91,6 +92,19 @@ static void print_trace(struct json *json, const struct trace *trace,
 	print_gaps(json, &quality->total);
 }
 
+static void print_shortage(struct json *json, const struct perf_file *file)
+{
+	struct offcore_shortage shortage = { 0 };
+
+	json->text->failed |= file && !offcore_find_shortage(file, &shortage);
+	if (!shortage.masks)
+		return;
+	json_begin_object(json, "offcore_shortage");
+	json_unsigned(json, "masks", shortage.masks);
+	json_unsigned(json, "registers", shortage.registers);
+	json_end_object(json);
+}
+
 void quality_print_json(struct json *json, const struct quality *quality)
 {
 	const struct perf_read_summary *records = session_records(quality->session);
@@ -109,6 +123,7 @@ void quality_print_json(struct json *json, const struct quality *quality)
 		json_end_object(json);
 	}
 	quality_print_samples_json(json, &quality->samples);
+	print_shortage(json, session_file(quality->session));
 	quality_print_binaries_json(json, quality);
 	json_end_object(json);
 }

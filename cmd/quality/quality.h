@@ -11,5 +11,7 @@ void quality_print_summary(struct output *out, const struct quality *quality);
 void quality_print_json(struct json *json, const struct quality *quality);
 /* On stderr: each thing that went wrong, with its place and its cure. */
 void quality_warn(const struct output *out, const struct quality *quality);
+/* The part of that which the attrs alone show. Accepts a NULL file. */
+void quality_warn_of_events(const struct output *out, const struct perf_file *file);
 /* Why quality_trace_failed(). */
 void quality_explain_failure(const struct quality *quality, struct error *err);

@@ -25,6 +25,9 @@ static const struct remark {
 	  "for the PEBS reloads that kernels before 4.17 left out" },
 	{ COUNT(counters_bounded), "counter value", "only bounded from below",
 	  "as an unknown number of PEBS reloads is missing; record on Linux 4.17 or later" },
+	{ COUNT(ibs_inexact), "IBS sample", "with an inexact address" },
+	{ COUNT(ibs_bad_registers), "IBS sample", "with short or invalid registers",
+	  "in the raw data; 'ptdecode dump' shows the bytes" },
 };
 
 static uint64_t count_of(const struct sample_quality *samples, const struct remark *remark)

@@ -4,6 +4,7 @@
 #include "cmd/output/human.h"
 #include "cmd/output/message.h"
 #include "cmd/quality/parts.h"
+#include "decoder/analysis/explain.h"
 
 static const char *const cures[GAP_CAUSE_COUNT] = {
 	[GAP_OVERFLOW] = "record fewer timing packets (no cyc, a larger mtc_period)",
@@ -98,9 +99,18 @@ static void warn_of_trace(const struct output *out, const struct quality *qualit
 			     session_name(quality->session), (*mapping)->name);
 }
 
+void quality_warn_of_events(const struct output *out, const struct perf_file *file)
+{
+	AUTO(text_deinit) struct text text = { 0 };
+
+	if (file && explain_shortage(&text, file))
+		message_warn(out, "%s: %s", file->name, text_string(&text));
+}
+
 void quality_warn(const struct output *out, const struct quality *quality)
 {
 	warn_of_records(out, quality);
+	quality_warn_of_events(out, session_file(quality->session));
 	quality_warn_of_binaries(out, quality);
 	quality_warn_of_samples(out, quality);
 	if (quality->trace.queues.count)

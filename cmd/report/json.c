@@ -1,6 +1,6 @@
+#include "cmd/event_notes.h"
 #include "cmd/quality/quality.h"
 #include "cmd/report/report.h"
-#include "decoder/sideband/source.h"
 
 static void print_id(struct json *json, enum sort_key key, int32_t id)
 {
@@ -10,7 +10,7 @@ static void print_id(struct json *json, enum sort_key key, int32_t id)
 		json_signed(json, sort_key_name(key), id);
 }
 
-static void print_key(struct json *json, const struct row_key *row, enum sort_key key)
+void report_print_key(struct json *json, const struct row_key *row, enum sort_key key)
 {
 	switch (key) {
 	case SORT_COMM:
@@ -34,6 +34,14 @@ static void print_key(struct json *json, const struct row_key *row, enum sort_ke
 	}
 }
 
+void report_print_identity(struct json *json, const struct row_key *key)
+{
+	if (key->image && *image_origin(key->image)->build_id)
+		json_string(json, "build_id", image_origin(key->image)->build_id);
+	if (key->image && key->function)
+		json_hex(json, "offset", key->function->entry);
+}
+
 static void print_counts(struct json *json, const struct profile_event *event,
 			 const struct row_counts *counts, const char *self, const char *time)
 {
@@ -51,11 +59,8 @@ static void print_row(struct json *json, const struct profile_event *event,
 {
 	json_begin_object(json, NULL);
 	for (unsigned i = 0; i < order->count; i++)
-		print_key(json, &row->key, order->keys[i]);
-	if (row->key.image && *image_origin(row->key.image)->build_id)
-		json_string(json, "build_id", image_origin(row->key.image)->build_id);
-	if (row->key.image && row->key.function)
-		json_hex(json, "offset", row->key.function->entry);
+		report_print_key(json, &row->key, order->keys[i]);
+	report_print_identity(json, &row->key);
 	print_counts(json, event, &row->counts, "self", "self_ns");
 	json_end_object(json);
 }
@@ -69,9 +74,8 @@ static void print_event(struct output *out, struct json *json, const struct prof
 	json_string(json, "name", event->name);
 	json_string(json, "unit", event->is_traced ? "instructions" : "events");
 	if (event->recorded) {
-		json_string(json, "source",
-			    sample_source_name(event_source(session_file(profile->quality.session),
-							    event->recorded)));
+		event_print_notes_json(json, session_file(profile->quality.session),
+				       event->recorded);
 		json_bool(json, "has_periods", !event->lacks_periods);
 	}
 	print_counts(json, event, &event->total, "total", "total_ns");

@@ -2,7 +2,10 @@
 #pragma once
 
 #include "cmd/options/groups.h"
-#include "cmd/output/output.h"
+#include "cmd/output/json.h"
+#include "cmd/output/table.h"
+#include "cmd/rows.h"
+#include "decoder/analysis/branch_profile.h"
 #include "decoder/analysis/profile.h"
 
 /* How many of an event's rows are within --top and --percent-limit. `top` is the default. */
@@ -13,3 +16,14 @@ void report_print_text(struct output *out, const struct profile *profile,
 		       const struct format_options *format);
 void report_print_json(struct output *out, const struct profile *profile,
 		       const struct format_options *format);
+
+/* Either way, by `format`. */
+void report_print_branches(struct output *out, const struct branch_profile *profile,
+			   const struct format_options *format);
+
+/* A row's keys, for every table that has them. */
+extern const struct table_column report_key_columns[SORT_KEY_COUNT];
+void report_add_key(struct table *table, const struct row_key *row, enum sort_key key);
+void report_print_key(struct json *json, const struct row_key *row, enum sort_key key);
+/* "build_id" and "offset", as far as they are known. */
+void report_print_identity(struct json *json, const struct row_key *key);

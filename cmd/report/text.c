@@ -1,12 +1,11 @@
 #include "base/cleanup.h"
+#include "cmd/event_notes.h"
 #include "cmd/output/human.h"
 #include "cmd/output/table.h"
 #include "cmd/quality/quality.h"
 #include "cmd/report/report.h"
 
-enum { ROWS_BY_DEFAULT = 20 };
-
-static const struct table_column key_columns[SORT_KEY_COUNT] = {
+const struct table_column report_key_columns[SORT_KEY_COUNT] = {
 	[SORT_COMM] = { "Command", .shortening = SHORTEN_END },
 	[SORT_PID] = { "PID", .align_right = true },
 	[SORT_TID] = { "TID", .align_right = true },
@@ -23,7 +22,7 @@ static void add_id(struct table *table, int32_t id)
 		table_printf(table, "%d", id);
 }
 
-static void add_key(struct table *table, const struct row_key *row, enum sort_key key)
+void report_add_key(struct table *table, const struct row_key *row, enum sort_key key)
 {
 	switch (key) {
 	case SORT_COMM:
@@ -57,7 +56,7 @@ static void add_columns(struct table *table, const struct profile_event *event,
 	if (event->conversion)
 		table_add_column(table, (struct table_column){ "Time", true });
 	for (unsigned i = 0; i < order->count; i++)
-		table_add_column(table, key_columns[order->keys[i]]);
+		table_add_column(table, report_key_columns[order->keys[i]]);
 }
 
 static void add_row(struct table *table, const struct profile_event *event,
@@ -74,7 +73,7 @@ static void add_row(struct table *table, const struct profile_event *event,
 							 .text
 					       : "-");
 	for (unsigned i = 0; i < order->count; i++)
-		add_key(table, &row->key, order->keys[i]);
+		report_add_key(table, &row->key, order->keys[i]);
 }
 
 static void print_title(struct output *out, const struct profile_event *event, bool is_filtered)
@@ -99,28 +98,20 @@ static void print_event(struct output *out, const struct profile *profile,
 {
 	AUTO(table_deinit) struct table table = { 0 };
 	size_t shown = report_rows_shown(event, format, ROWS_BY_DEFAULT);
-	size_t hidden = event->rows.count - shown;
 	bool is_filtered = !filter_is_empty(session_filter(profile->quality.session));
 	uint64_t rest = event->total.self;
 
 	text_add_char(&out->text, '\n');
 	if (is_filtered || !event->is_traced || profile->events.count > 1)
 		print_title(out, event, is_filtered);
+	event_print_selection(out, session_file(profile->quality.session), event->recorded);
 	add_columns(&table, event, &profile->order);
 	for (size_t i = 0; i < shown; i++) {
 		add_row(&table, event, &profile->order, &event->rows.items[i]);
 		rest -= event->rows.items[i].counts.self;
 	}
 	table_print(&table, out);
-	if (!hidden)
-		return;
-	output_style(out, STYLE_DIM);
-	text_printf(&out->text, "%s in %s more row%s%s",
-		    human_percent(rest, event->total.self).text, human_count(hidden).text,
-		    human_plural(hidden),
-		    format->top || format->percent_limit > 0 ? "" : "; --top all shows them");
-	output_style(out, STYLE_PLAIN);
-	text_add_char(&out->text, '\n');
+	rows_print_rest(out, format, event->rows.count - shown, rest, event->total.self);
 }
 
 void report_print_text(struct output *out, const struct profile *profile,

@@ -8,6 +8,7 @@ struct binary_use {
 	struct image *image;
 	uint64_t samples; /* that take their names from it */
 	bool needs_code;  /* a trace went through it */
+	uint64_t turn;	  /* private */
 };
 
 DEFINE_U64_MAP(binary_use_map, struct binary_use);
@@ -17,6 +18,7 @@ struct binary_uses {
 	struct binary_use_map by_image;
 	struct binary_use *latest;
 	struct binary_use discarded;
+	uint64_t turn;
 	bool failed;
 };
 
@@ -47,6 +49,21 @@ static inline void binary_uses_note_code(struct binary_uses *uses, struct image 
 {
 	if (image)
 		binary_uses_of(uses, image)->needs_code = true;
+}
+
+/* For a sample with many addresses: each image counts it once, until the next sample begins. */
+
+static inline void binary_uses_next_sample(struct binary_uses *uses)
+{
+	uses->turn++;
+}
+
+static inline void binary_uses_note_address(struct binary_uses *uses, struct image *image)
+{
+	struct binary_use *use = image ? binary_uses_of(uses, image) : &uses->discarded;
+
+	use->samples += use->turn != uses->turn;
+	use->turn = uses->turn;
 }
 
 void binary_uses_add(struct binary_uses *sum, const struct binary_uses *part);

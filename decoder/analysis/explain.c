@@ -241,10 +241,8 @@ static void explain_trace(struct text *lines, const struct perf_file *file,
  */
 static void (*const explainers[])(struct text *, const struct perf_file *,
 				  const struct perf_event *) = {
-	explain_subject,
-	explain_trace,
-	explain_precision,
-	explain_samples,
+	explain_subject,   explain_selection, explain_trace,
+	explain_precision, explain_pebs,      explain_samples,
 };
 
 void explain_event(struct text *lines, const struct perf_file *file, const struct perf_event *event)

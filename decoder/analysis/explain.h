@@ -10,3 +10,12 @@
  */
 void explain_event(struct text *lines, const struct perf_file *file,
 		   const struct perf_event *event);
+
+/* Of those lines, the ones on what the hardware was told to pick: offcore masks, IBS modes... */
+void explain_selection(struct text *lines, const struct perf_file *file,
+		       const struct perf_event *event);
+/* Of those lines, the one on how a PEBS counter is restarted. */
+void explain_pebs(struct text *lines, const struct perf_file *file, const struct perf_event *event);
+
+/* Adds a warning, with no newline, if events had to take turns for registers. False if not. */
+bool explain_shortage(struct text *sentence, const struct perf_file *file);

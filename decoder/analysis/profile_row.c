@@ -105,7 +105,7 @@ struct row_key row_key_of_sample(const struct sort_order *order, const struct sa
 	return task_part(order, (struct row_key){ sample->cpu, task->pid, task->tid, task->comm });
 }
 
-static bool passes(struct row_table *table, const struct function *function)
+bool row_table_passes(struct row_table *table, const struct function *function)
 {
 	const struct filter *filter = table->filter;
 
@@ -122,16 +122,21 @@ static bool passes(struct row_table *table, const struct function *function)
 	return verdict && *verdict;
 }
 
+void row_key_set_function(struct row_key *key, const struct sort_order *order,
+			  const struct function *function)
+{
+	if (function && sort_order_has(order, SORT_DSO))
+		key->image = function->image;
+	if (function && function->kind != FUNCTION_UNKNOWN && sort_order_has(order, SORT_SYMBOL))
+		key->function = function;
+}
+
 struct row_counts *row_table_counts(struct row_table *table, struct row_key key,
 				    const struct function *function)
 {
-	if (!passes(table, function))
+	if (!row_table_passes(table, function))
 		return &table->discarded;
-	if (function && sort_order_has(table->order, SORT_DSO))
-		key.image = function->image;
-	if (function && function->kind != FUNCTION_UNKNOWN &&
-	    sort_order_has(table->order, SORT_SYMBOL))
-		key.function = function;
+	row_key_set_function(&key, table->order, function);
 
 	struct row_counts *counts = row_map_insert(&table->rows, key);
 

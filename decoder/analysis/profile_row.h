@@ -73,6 +73,12 @@ struct row_key row_key_of_sample(const struct sort_order *order, const struct sa
 struct row_counts *row_table_counts(struct row_table *table, struct row_key key,
 				    const struct function *function);
 
+/* Sets the image and the function of `key`, as far as the order uses them. NULL is "no image". */
+void row_key_set_function(struct row_key *key, const struct sort_order *order,
+			  const struct function *function);
+/* Whether the filter lets the function pass, or NULL for "no image". The answer is cached. */
+bool row_table_passes(struct row_table *table, const struct function *function);
+
 /* Appends the table's rows. False if memory has run out, now or earlier. */
 bool profile_rows_add(struct profile_rows *rows, const struct row_table *table);
 /* Merges rows that read the same, drops empty ones, and puts the largest first. */

@@ -24,6 +24,9 @@ struct sample_quality {
 	uint64_t counters_repaired; /* values with REPAIR_EXACT */
 	uint64_t counters_bounded;  /* values with REPAIR_LOWER_BOUND */
 
+	uint64_t ibs_inexact; /* IBS samples that do not have the tagged instruction's address */
+	uint64_t ibs_bad_registers; /* IBS samples whose raw data is short or not marked valid */
+
 	struct stack_quality stacks; /* one for each record; all 0 under STACKS_NONE */
 };
 

@@ -2,6 +2,7 @@
 
 #include "decoder/sideband/counters.h"
 #include "decoder/sideband/deferred.h"
+#include "decoder/sideband/ibs.h"
 #include "decoder/sideband/losses.h"
 #include "decoder/sideband/memory.h"
 #include "decoder/sideband/source.h"
@@ -11,7 +12,8 @@
 /* What is worked out once for each event. */
 struct event_plan {
 	enum sample_source source;
-	bool wants_stack, has_period, auto_reloads;
+	bool wants_stack, has_period, auto_reloads, is_ibs;
+	struct ibs_mode ibs;
 };
 
 struct sampler {
@@ -41,8 +43,7 @@ static struct event_plan plan_event(const struct perf_file *file, const struct p
 {
 	const struct perf_attr *attr = &event->attr;
 	enum sample_source source = event_source(file, event);
-
-	return (struct event_plan){
+	struct event_plan plan = {
 		.source = source,
 		.wants_stack = options->stacks != STACKS_NONE &&
 			       event_stack_method(event) != STACK_METHOD_NONE,
@@ -50,6 +51,9 @@ static struct event_plan plan_event(const struct perf_file *file, const struct p
 			      (!attr->freq && attr->sample_period),
 		.auto_reloads = source == SOURCE_PEBS && pebs_auto_reloads(attr),
 	};
+
+	plan.is_ibs = ibs_mode_of(file, event, &plan.ibs);
+	return plan;
 }
 
 struct sampler *sampler_create(const struct perf_file *file, const struct machine *machine,
@@ -199,19 +203,27 @@ static bool deliver(struct sampler *sampler, const struct reading *reading, stru
 {
 	struct task stand_in;
 	struct sample_memory memory;
+	struct ibs_sample ibs;
 	struct sample_branches branches;
 	struct sample_details details = { .record = reading->record, .fields = &reading->fields };
 	struct sample sample = begin_sample(sampler, reading, &stand_in);
+	const struct event_plan *plan = &sampler->plans[sample.event->index];
 
 	sample.details = &details;
 	if (memory_from_fields(&reading->fields, &memory))
 		details.memory = &memory;
+	if (plan->is_ibs) {
+		ibs_read(&plan->ibs, &sample, &ibs, &sampler->quality);
+		details.ibs = &ibs;
+		if (ibs_add_memory(&ibs, &memory))
+			details.memory = &memory;
+	}
 	if (sampler->options.branches && (reading->fields.present & PERF_SAMPLE_BRANCH_STACK)) {
 		if (!resolve_branches(sampler, reading, &branches))
 			return error_no_memory(err);
 		details.branches = &branches;
 	}
-	if (sampler->plans[sample.event->index].wants_stack) {
+	if (plan->wants_stack) {
 		sample.stack = stack_maker_make(sampler->stacks, &sample, &reading->chain);
 		if (!sample.stack)
 			return error_no_memory(err);

@@ -1,5 +1,6 @@
 #include "decoder/sideband/source.h"
 
+#include "decoder/sideband/ibs.h"
 #include "decoder/sideband/pebs.h"
 
 static bool is_software(const struct perf_file *file, const struct perf_event *event)
@@ -26,6 +27,8 @@ static const struct {
 	{ SOURCE_SOFTWARE, is_software },
 	{ SOURCE_TRACEPOINT, is_tracepoint },
 	{ SOURCE_PT, is_pt },
+	{ SOURCE_IBS_OP, ibs_recognises_op },
+	{ SOURCE_IBS_FETCH, ibs_recognises_fetch },
 	{ SOURCE_PEBS, pebs_recognises },
 };
 
