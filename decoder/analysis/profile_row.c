@@ -160,16 +160,6 @@ static int compare_strings(const char *a, const char *b)
 	return a && b ? strcmp(a, b) : COMPARE(a != NULL, b != NULL);
 }
 
-static int compare_images(struct image *a, struct image *b)
-{
-	if (a == b || !a || !b)
-		return COMPARE(a != NULL, b != NULL);
-
-	int order = strcmp(image_name(a), image_name(b));
-
-	return order ? order : strcmp(image_origin(a)->build_id, image_origin(b)->build_id);
-}
-
 /* Within a binary, two static functions may have one name. Across binaries, the name is all. */
 static int compare_functions(const struct row_key *a, const struct row_key *b)
 {
@@ -183,7 +173,7 @@ static int compare_functions(const struct row_key *a, const struct row_key *b)
 	if (!order)
 		order = strcmp(function_linkage_name(f), function_linkage_name(g));
 	if (!order && f->kind == FUNCTION_UNNAMED)
-		order = compare_images(f->image, g->image);
+		order = image_compare(f->image, g->image);
 	return order;
 }
 
@@ -207,7 +197,7 @@ static int compare_keys(const struct row_key *a, const struct row_key *b,
 			result = COMPARE(a->cpu, b->cpu);
 			break;
 		case SORT_DSO:
-			result = compare_images(a->image, b->image);
+			result = image_compare(a->image, b->image);
 			break;
 		default:
 			result = compare_functions(a, b);

@@ -43,7 +43,8 @@ static bool read_segments(struct elf_file *file, struct error *err)
 			return error_set(err, "has damaged program headers");
 
 		struct elf_segment segment = { header.p_offset, header.p_vaddr, header.p_filesz,
-					       MAX(header.p_memsz, header.p_filesz) };
+					       MAX(header.p_memsz, header.p_filesz),
+					       header.p_flags & PF_X };
 
 		if (header.p_type == PT_LOAD && !vector_push(&file->segments, segment))
 			return error_no_memory(err);

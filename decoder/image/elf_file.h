@@ -13,6 +13,7 @@
 /* A PT_LOAD. */
 struct elf_segment {
 	uint64_t offset, address, file_size, memory_size;
+	bool is_executable;
 };
 
 struct elf_file {

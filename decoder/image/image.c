@@ -159,6 +159,16 @@ const struct image_origin *image_origin(struct image *image)
 	return &image_contents(image)->origin;
 }
 
+int image_compare(struct image *a, struct image *b)
+{
+	if (a == b || !a || !b)
+		return COMPARE(a != NULL, b != NULL);
+
+	int order = strcmp(image_name(a), image_name(b));
+
+	return order ? order : strcmp(image_origin(a)->build_id, image_origin(b)->build_id);
+}
+
 const struct jit_loads *image_jit_loads(struct image *image)
 {
 	return &image_contents(image)->jit;
@@ -202,6 +212,16 @@ bool image_address_to_offset(struct image *image, uint64_t address, uint64_t *of
 
 	return elf_address_to_offset(&contents->elf, address, offset) &&
 	       placement_to_offset(contents->placement, address, offset);
+}
+
+bool image_text_address(struct image *image, uint64_t *address)
+{
+	vector_for_each(segment, &image_contents(image)->elf.segments) {
+		*address = segment->address;
+		if (segment->is_executable)
+			return true;
+	}
+	return false;
 }
 
 static const struct elf_file *any_elf(struct image *image)

@@ -85,6 +85,8 @@ enum image_status image_status(const struct image *image);
 uint32_t image_number(const struct image *image);
 
 const struct image_origin *image_origin(struct image *image);
+/* The order for output: by name and build-id, and NULL first. */
+int image_compare(struct image *a, struct image *b);
 /* "verified", "missing" and so on. */
 const char *image_status_name(enum image_status status);
 /*
@@ -105,6 +107,8 @@ size_t image_read(struct image *image, uint64_t offset, void *buffer, size_t siz
 /* To and from the addresses that nm and objdump show. False if no segment covers the place. */
 bool image_offset_to_address(struct image *image, uint64_t offset, uint64_t *address);
 bool image_address_to_offset(struct image *image, uint64_t address, uint64_t *offset);
+/* Such an address for the first executable segment. False if there is none. */
+bool image_text_address(struct image *image, uint64_t *address);
 
 /* The file's e_machine, such as EM_X86_64, and 32 or 64. Both are 0 if there is no ELF file. */
 unsigned image_machine(struct image *image);

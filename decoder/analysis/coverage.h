@@ -1,0 +1,34 @@
+/*
+ * Which lines, functions and branches of the source ran, from a code profile and DWARF.
+ *
+ * In each copy of its code, be it inlined or instantiated, a line ran as often as its busiest
+ * instruction. The copies add up.
+ */
+#pragma once
+
+#include "decoder/analysis/code_profile.h"
+
+/* In the order in which they are listed for a file. */
+enum covered_kind { COVERED_FUNCTION, COVERED_BRANCH, COVERED_LINE };
+
+struct covered {
+	const char *file;
+	uint32_t line;
+	enum covered_kind kind;
+	uint64_t count;	  /* of entries to a function, or runs of a line or a conditional branch */
+	uint64_t taken;	  /* of a branch */
+	const char *name; /* a function's linkage name */
+	uint64_t serial;  /* private */
+};
+
+/* Zeroed, it is empty. Its strings belong to the images. */
+struct coverage {
+	VECTOR_OF(struct covered);
+};
+
+/* Adds all of an image's code that has lines, whether it ran or not. False if memory ran out. */
+bool coverage_add(struct coverage *coverage, const struct code_profile *profile,
+		  const struct image_profile *code);
+/* Sorts by file, kind and line, and leaves one item for each line and for each name in a file. */
+void coverage_finish(struct coverage *coverage);
+void coverage_deinit(struct coverage *coverage);
