@@ -1,5 +1,8 @@
 #include "cmd/recording.h"
 
+#include "cmd/output/message.h"
+#include "cmd/quality/quality.h"
+
 static void show_progress(void *progress, uint64_t done, uint64_t total)
 {
 	progress_update(progress, done, total);
@@ -36,6 +39,19 @@ bool recording_init(struct recording *recording, const struct recording_options 
 void recording_work_done(struct recording *recording)
 {
 	progress_deinit(&recording->progress);
+}
+
+bool recording_conclude(struct recording *recording, const struct output *out,
+			const struct quality *quality, struct error *err)
+{
+	recording_work_done(recording);
+	quality_warn(out, quality);
+	if (!quality_trace_failed(quality))
+		return true;
+	quality_explain_failure(quality, err);
+	if (quality->samples.samples)
+		message_warn(out, "%s", err->message);
+	return quality->samples.samples;
 }
 
 void recording_deinit(struct recording *recording)

@@ -1,15 +1,8 @@
 #include "cmd/export/export.h"
 
-#include "cmd/quality/quality.h"
-
 bool export_begin(const struct export_job *job, const struct quality *quality, struct error *err)
 {
-	recording_work_done(job->recording);
-	quality_warn(job->out, quality);
-	if (!quality_trace_failed(quality))
-		return true;
-	quality_explain_failure(quality, err);
-	return false;
+	return recording_conclude(job->recording, job->out, quality, err);
 }
 
 bool export_nothing(const struct export_job *job, const char *what, struct error *err)

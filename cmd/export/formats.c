@@ -4,7 +4,7 @@
 #include "cmd/options/suggest.h"
 
 /* ROW(lcov) stands for `lcov_format`, which lcov.c defines. */
-#define FORMATS(ROW)
+#define FORMATS(ROW) ROW(lcov) ROW(bolt) ROW(llvm) ROW(autofdo)
 
 #define DECLARE(name) extern const struct export_format name##_format;
 #define ADDRESS(name) &name##_format,

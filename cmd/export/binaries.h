@@ -1,0 +1,14 @@
+/* Which binaries an export of code is about. */
+#pragma once
+
+#include "cmd/export/export.h"
+#include "decoder/analysis/code_profile.h"
+
+/*
+ * True for whatever ran and passes --dsos or --symbols. Without either it is true only for
+ * programs, and not for their libraries or the kernel.
+ */
+bool export_is_about(const struct export_job *job, const struct image_profile *code);
+/* Always false: says why there is no such binary. */
+bool export_no_binary(const struct export_job *job, const struct code_profile *profile,
+		      struct error *err);
