@@ -1,0 +1,121 @@
+/* ptdecode annotate: a function's source and instructions, with their counts. */
+#include "cmd/annotate/annotate.h"
+
+#include "base/cleanup.h"
+#include "cmd/output/message.h"
+#include "cmd/recording.h"
+
+struct annotate_settings {
+	struct recording_options recording;
+	struct format_options format;
+	struct source_options source;
+};
+
+static void subjects_deinit(struct subjects *subjects)
+{
+	vector_deinit(subjects);
+}
+
+/* Says what became of each name that was asked for in vain. Fails if there is nothing to show. */
+static bool check_names(const struct subjects *subjects, const struct session *session,
+			const struct output *out, struct error *err)
+{
+	const struct filter *filter = session_filter(session);
+	const char *file = session_name(session);
+
+	map_for_each(name, &filter->symbols.names) {
+		if (subjects_have(subjects, session, name->key, err))
+			continue;
+		if (!subjects->count && name == vector_last(&filter->symbols.names.entries))
+			return error_wrap(err, "%s", file);
+		message_warn(out, "%s: %s", file, err->message);
+	}
+	return subjects->count ||
+	       error_set(
+		       err, "%s: %s", file,
+		       filter_is_empty(filter)
+			       ? "no instructions or samples lie in a known binary; 'ptdecode info' shows what was recorded"
+			       : "nothing passes the filters");
+}
+
+static void keep_the_wanted(struct subjects *subjects, const struct annotate_settings *settings)
+{
+	const struct format_options *format = &settings->format;
+	double total = 0;
+
+	vector_for_each(subject, subjects)
+		total += (double)subject->weight;
+	subjects->count = PARTITION_POINT(i, subjects->count,
+					  !i || (double)subjects->items[i].weight >=
+							  format->percent_limit / 100 * total);
+	if (format->top)
+		subjects->count = MIN(subjects->count, format->top);
+	else if (format->percent_limit <= 0 &&
+		 name_set_is_empty(&settings->recording.filter.symbols))
+		subjects->count = 1;
+}
+
+static bool annotate(const struct annotate_settings *settings, const struct code_profile *profile,
+		     struct output *out, struct error *err)
+{
+	AUTO(subjects_deinit) struct subjects subjects = { 0 };
+	AUTO(page_deinit) struct page page = { profile, x86_disassembler_create(err) };
+
+	if (!page.disassembler)
+		return false;
+	if (!subjects_find(&subjects, profile))
+		return error_no_memory(err);
+	if (!check_names(&subjects, profile->quality.session, out, err))
+		return false;
+	keep_the_wanted(&subjects, settings);
+	if (settings->format.json)
+		annotate_print_json(out, &page, &subjects);
+	else
+		annotate_print_text(out, &page, &subjects, &settings->source);
+	return !page.failed || error_no_memory(err);
+}
+
+static enum exit_status run_annotate(const void *values, struct output *out, struct error *err)
+{
+	const struct annotate_settings *settings = values;
+	AUTO(recording_deinit) struct recording recording;
+
+	if (!recording_init(&recording, &settings->recording, out, err))
+		return STATUS_NO_RESULT;
+
+	AUTO(code_profile_deinit) struct code_profile profile;
+
+	return code_profile_init(&profile, recording.session, err) &&
+			       recording_conclude(&recording, out, &profile.quality, err) &&
+			       annotate(settings, &profile, out, err)
+		       ? STATUS_OK
+		       : STATUS_NO_RESULT;
+}
+
+static const struct option_row source_rows[] = {
+	{ "source-dir", 0, "DIR", option_set_folder, offsetof(struct source_options, folder),
+	  "look for source files under DIR" },
+	{ "no-source", 0, NULL, option_set_true, offsetof(struct source_options, hidden),
+	  "show the instructions alone" },
+	{ 0 },
+};
+
+static const struct option_group source_group = { "Output", source_rows };
+
+#define SETTING(field) offsetof(struct annotate_settings, field)
+
+const struct command annotate_command = {
+	.name = "annotate",
+	.summary = "show a function's source and instructions with their counts",
+	.operands = "[FILE]",
+	.examples = "  ptdecode annotate\n"
+		    "  ptdecode annotate --symbols parse --source-dir src/ server.data\n"
+		    "  ptdecode annotate --dsos libc.so.6 --top 3\n",
+	.settings_size = sizeof(struct annotate_settings),
+	.options = {
+		RECORDING_OPTIONS(SETTING(recording)),
+		{ &source_group, SETTING(source) },
+		{ &format_group, SETTING(format) },
+	},
+	.run = run_annotate,
+};

@@ -1,0 +1,130 @@
+#include "cmd/annotate/arrows.h"
+
+/* In instructions. The eye cannot follow a longer one. */
+enum { LONGEST_JUMP = 60 };
+
+enum way { UP = 1, DOWN = 2, RIGHT = 4, LEFT = 8 };
+
+static const char *const glyphs[16] = {
+	[0] = " ",
+	[UP | DOWN] = "│",
+	[LEFT | RIGHT] = "─",
+	[DOWN | RIGHT] = "┌",
+	[UP | RIGHT] = "└",
+	[UP | DOWN | RIGHT] = "├",
+	[DOWN | RIGHT | LEFT] = "┬",
+	[UP | RIGHT | LEFT] = "┴",
+	[UP | DOWN | RIGHT | LEFT] = "┼",
+};
+
+/* All short jumps to one target share an arrow. These are rows. */
+struct arrow {
+	size_t target, top, bottom;
+};
+
+static int shortest_first(const void *left, const void *right)
+{
+	const struct arrow *a = left, *b = right;
+
+	if (a->bottom - a->top != b->bottom - b->top)
+		return COMPARE(a->bottom - a->top, b->bottom - b->top);
+	return COMPARE(a->target, b->target);
+}
+
+/* The row that the instruction at `row` jumps to, or SIZE_MAX. */
+static size_t target_of(const struct listing *listing, size_t row)
+{
+	const struct listed_insn *source = &listing->items[row], *target;
+	uint64_t offset;
+
+	if (listed_insn_is_call(source) || !listed_insn_target(source, &offset) ||
+	    !(target = listing_find(listing, offset)))
+		return SIZE_MAX;
+	return (size_t)(target - listing->items);
+}
+
+static bool is_free(const struct arrows *arrows, const struct arrow *arrow, unsigned lane)
+{
+	for (size_t row = arrow->top; row <= arrow->bottom; row++)
+		if (arrows->rows.items[row].lanes[lane])
+			return false;
+	return true;
+}
+
+static void draw(struct arrows *arrows, const struct listing *listing, const struct arrow *arrow)
+{
+	unsigned lane = 0;
+
+	while (lane < ARROW_LANES && !is_free(arrows, arrow, lane))
+		lane++;
+	if (lane == ARROW_LANES || arrow->top == arrow->bottom)
+		return;
+	for (size_t row = arrow->top; row <= arrow->bottom; row++) {
+		bool is_end = row == arrow->target || target_of(listing, row) == arrow->target;
+
+		arrows->rows.items[row].lanes[lane] =
+			(uint8_t)((row > arrow->top ? UP : 0) | (row < arrow->bottom ? DOWN : 0) |
+				  (is_end ? RIGHT : 0));
+	}
+	arrows->lanes_used = MAX(arrows->lanes_used, lane + 1);
+}
+
+bool arrows_lay_out(struct arrows *arrows, const struct listing *listing)
+{
+	VECTOR(struct arrow) wanted = { 0 };
+
+	arrows->rows.count = arrows->lanes_used = 0;
+	if (!vector_extend_to(&arrows->rows, listing->count) ||
+	    !vector_extend_to(&wanted, listing->count))
+		return false;
+	vector_for_each(arrow, &wanted)
+		arrow->target = arrow->top = arrow->bottom = (size_t)(arrow - wanted.items);
+	for (size_t from = 0; from < wanted.count; from++) {
+		size_t to = target_of(listing, from);
+
+		arrows->rows.items[from].is_target |= listing->items[from].jumps_in > 0;
+		if (to == SIZE_MAX)
+			continue;
+		arrows->rows.items[to].is_target = true;
+		if (MAX(from, to) - MIN(from, to) <= LONGEST_JUMP) {
+			wanted.items[to].top = MIN(wanted.items[to].top, from);
+			wanted.items[to].bottom = MAX(wanted.items[to].bottom, from);
+		}
+	}
+	vector_sort(&wanted, shortest_first);
+	vector_for_each(arrow, &wanted)
+		draw(arrows, listing, arrow);
+	vector_deinit(&wanted);
+	return true;
+}
+
+void arrows_deinit(struct arrows *arrows)
+{
+	vector_deinit(&arrows->rows);
+}
+
+void arrows_add_at(const struct arrows *arrows, size_t row, struct text *text)
+{
+	const struct arrow_row *margin = &arrows->rows.items[row];
+	unsigned across = 0;
+
+	for (unsigned lane = arrows->lanes_used; lane--;) {
+		unsigned ways = margin->lanes[lane];
+
+		/* A line passes behind those that it has nothing to do with. */
+		text_add(text, glyphs[ways == (UP | DOWN) ? ways : ways | across]);
+		if (ways & RIGHT)
+			across = LEFT | RIGHT;
+	}
+	text_add(text, margin->is_target ? ">" : glyphs[across]);
+}
+
+void arrows_add_above(const struct arrows *arrows, size_t row, struct text *text)
+{
+	for (unsigned lane = arrows->lanes_used; lane--;) {
+		bool passes = row < arrows->rows.count && arrows->rows.items[row].lanes[lane] & UP;
+
+		text_add(text, glyphs[passes ? UP | DOWN : 0]);
+	}
+	text_add_char(text, ' ');
+}

@@ -1,0 +1,30 @@
+/* The margin in which a line leads from each short jump of a listing to its target. */
+#pragma once
+
+#include "decoder/analysis/code_listing.h"
+
+enum { ARROW_LANES = 6 };
+
+struct arrow_row {
+	uint8_t lanes[ARROW_LANES]; /* the innermost first: the ways in which a line leaves each */
+	bool is_target;
+};
+
+/* Zeroed, it is ready for use. */
+struct arrows {
+	VECTOR(struct arrow_row) rows; /* one for each instruction */
+	unsigned lanes_used;
+};
+
+/* Replaces the arrows. False if memory ran out. */
+bool arrows_lay_out(struct arrows *arrows, const struct listing *listing);
+void arrows_deinit(struct arrows *arrows);
+
+/* Both add as many columns as arrows_width() says: for an instruction, or for a line above it. */
+void arrows_add_at(const struct arrows *arrows, size_t row, struct text *text);
+void arrows_add_above(const struct arrows *arrows, size_t row, struct text *text);
+
+static inline size_t arrows_width(const struct arrows *arrows)
+{
+	return arrows->lanes_used + 1;
+}

@@ -1,0 +1,52 @@
+#include "cmd/annotate/source_files.h"
+
+#include "base/cleanup.h"
+#include "base/lines.h"
+#include "base/text.h"
+
+static bool map_source(struct mapped_file *file, const char *folder, const char *path)
+{
+	AUTO(text_deinit) struct text place = { 0 };
+	struct error ignored;
+
+	for (const char *end = path; folder && end; end = *end ? strchr(end + 1, '/') : NULL) {
+		text_clear(&place);
+		text_printf(&place, "%s/%s", folder, end);
+		if (mapped_file_init(file, text_string(&place), &ignored))
+			return true;
+	}
+	return mapped_file_init(file, path, &ignored);
+}
+
+static bool read_source(struct source_file *source, const char *folder, const char *path)
+{
+	if (!map_source(&source->file, folder, path))
+		return false;
+
+	struct lines lines = lines_over(source->file.bytes);
+	struct bytes line;
+
+	while (lines_next(&lines, &line) && vector_extend_to(&source->lines, lines.number + 1))
+		source->lines.items[lines.number] = line;
+	return true;
+}
+
+struct bytes source_files_line(struct source_files *files, const char *path, uint32_t line)
+{
+	struct source_file *source = source_file_map_find(&files->files, path);
+
+	if (!source && (source = source_file_map_insert(&files->files, path)) &&
+	    !read_source(source, files->folder, path) && !files->first_missing)
+		files->first_missing = path;
+	return source && line < source->lines.count ? source->lines.items[line]
+						    : (struct bytes){ 0 };
+}
+
+void source_files_deinit(struct source_files *files)
+{
+	map_for_each(entry, &files->files) {
+		mapped_file_deinit(&entry->value.file);
+		vector_deinit(&entry->value.lines);
+	}
+	source_file_map_deinit(&files->files);
+}

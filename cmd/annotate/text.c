@@ -1,0 +1,373 @@
+#include <inttypes.h>
+
+#include "cmd/annotate/annotate.h"
+#include "cmd/annotate/arrows.h"
+#include "cmd/annotate/source_files.h"
+#include "cmd/output/display.h"
+#include "cmd/output/human.h"
+#include "cmd/output/message.h"
+#include "cmd/quality/quality.h"
+#include "decoder/image/source.h"
+
+enum {
+	SHARE_WIDTH = 7,
+	MNEMONIC_WIDTH = 7,
+	INSN_WIDTH = 34,
+	MOST_TARGETS = 10,
+	LONGEST_SOURCE = 200
+};
+
+struct printer {
+	struct output *out;
+	struct page *page;
+	struct source_files sources;
+	bool shows_source;
+
+	/* Of the page at hand. */
+	struct arrows arrows;
+	uint64_t most_runs;
+	int count_width, samples_width, address_width;
+	struct source_location shown; /* the line above the instruction at hand */
+};
+
+static void add_styled(struct output *out, enum style style, const char *name)
+{
+	output_style(out, style);
+	display_add(&out->text, name);
+	output_style(out, STYLE_PLAIN);
+}
+
+static const char *event_name(const struct page *page, const struct code_hit *sum)
+{
+	return page->profile->events.items[sum->event].event->name;
+}
+
+static void print_totals(struct text *text, const struct page *page)
+{
+	const struct code_profile *profile = page->profile;
+	bool shows_share = name_set_is_empty(&session_filter(profile->quality.session)->symbols);
+
+	if (profile->instructions) {
+		text_printf(text, "%s instruction%s", human_count(page->subject.weight).text,
+			    human_plural(page->subject.weight));
+		if (shows_share)
+			text_printf(
+				text, " (%s)",
+				human_percent(page->subject.weight, profile->instructions).text);
+		text_printf(text, ", entered %s time%s; ", human_count(page->entries).text,
+			    human_plural(page->entries));
+		if (page->insns_run == page->listing.count)
+			text_add(text, "all of its code ran\n");
+		else
+			text_printf(text, "%zu of its %zu instructions never ran\n",
+				    page->listing.count - page->insns_run, page->listing.count);
+	}
+	vector_for_each(sum, &page->sums) {
+		text_printf(text, "%s sample%s of ", human_count(sum->samples).text,
+			    human_plural(sum->samples));
+		display_add(text, event_name(page, sum));
+		if (shows_share)
+			text_printf(
+				text, " (%s)",
+				human_percent(sum->period, profile->events.items[sum->event].period)
+					.text);
+		text_add_char(text, '\n');
+	}
+}
+
+static void measure(struct printer *printer)
+{
+	const struct page *page = printer->page;
+	uint64_t most_samples = 0;
+
+	printer->most_runs = 0;
+	printer->address_width = (int)strlen("Address");
+	vector_for_each(listed, &page->listing) {
+		uint64_t address = shown_address(page->subject.code->image, listed->offset);
+
+		printer->most_runs = MAX(printer->most_runs, listed->count);
+		printer->address_width =
+			MAX(printer->address_width, 16 - __builtin_clzll(address | 1) / 4);
+	}
+	vector_for_each(sum, &page->sums)
+		most_samples = MAX(most_samples, sum->samples);
+	printer->count_width =
+		(int)MAX(strlen(human_count(printer->most_runs).text), strlen("In LBR"));
+	printer->samples_width =
+		(int)MAX(strlen(human_count(most_samples).text), strlen("Samples"));
+}
+
+/* How many columns precede the arrows. */
+static size_t margin_width(const struct printer *printer)
+{
+	const struct page *page = printer->page;
+	size_t counts = page_has_counts(page) ? (size_t)printer->count_width + 2 : 0;
+
+	return counts + page->sums.count * (size_t)(printer->samples_width + 1 + SHARE_WIDTH + 2) +
+	       (size_t)printer->address_width + 1;
+}
+
+static void print_heading(struct printer *printer)
+{
+	struct output *out = printer->out;
+	const struct page *page = printer->page;
+
+	text_add_char(&out->text, '\n');
+	add_styled(out, STYLE_BOLD, function_name(page->subject.function));
+	text_add(&out->text, " in ");
+	display_add(&out->text, image_name(page->subject.code->image));
+	text_add_char(&out->text, '\n');
+	print_totals(&out->text, page);
+	text_add_char(&out->text, '\n');
+	output_style(out, STYLE_BOLD);
+	if (page_has_counts(page))
+		text_printf(&out->text, "%*s  ", printer->count_width,
+			    page->profile->flow == CODE_FLOW_TRACED ? "Runs" : "In LBR");
+	for (size_t i = 0; i < page->sums.count; i++)
+		text_printf(&out->text, "%*s %*s  ", printer->samples_width, "Samples", SHARE_WIDTH,
+			    "Share");
+	text_printf(&out->text, "%*s %*s Instruction", printer->address_width, "Address",
+		    (int)arrows_width(&printer->arrows), "");
+	output_style(out, STYLE_PLAIN);
+	text_add_char(&out->text, '\n');
+}
+
+/* Begins a line that stands above the instruction at `row`. */
+static void begin_aside(struct printer *printer, size_t row)
+{
+	text_repeat(&printer->out->text, ' ', margin_width(printer));
+	arrows_add_above(&printer->arrows, row, &printer->out->text);
+	text_add_char(&printer->out->text, ' ');
+}
+
+static bool is_same_line(struct source_location a, struct source_location b)
+{
+	return a.count == b.count && a.frames->line == b.frames->line &&
+	       string_equal(a.frames->file, b.frames->file);
+}
+
+static void add_source_text(struct output *out, struct bytes line)
+{
+	char plain[LONGEST_SOURCE + 1];
+	size_t length = MIN(line.size, LONGEST_SOURCE);
+
+	for (size_t i = 0; i < length; i++)
+		plain[i] = (char)(line.data[i] == '\t' ? ' ' : line.data[i]);
+	plain[length] = '\0';
+	text_add(&out->text, "  ");
+	add_styled(out, STYLE_CYAN, plain);
+	if (length < line.size)
+		text_add(&out->text, "...");
+}
+
+static void print_source(struct printer *printer, size_t row)
+{
+	struct output *out = printer->out;
+	const struct page *page = printer->page;
+	struct source_location location =
+		image_source_at(page->subject.code->image, page->listing.items[row].offset);
+	const struct source_frame *frame = location.frames;
+
+	if (!location.count || !frame->file || !frame->line ||
+	    is_same_line(location, printer->shown))
+		return;
+
+	struct bytes line = source_files_line(&printer->sources, frame->file, frame->line);
+
+	printer->shown = location;
+	begin_aside(printer, row);
+	output_style(out, STYLE_DIM);
+	display_add(&out->text, basename(frame->file));
+	text_printf(&out->text, ":%" PRIu32, frame->line);
+	if (location.count > 1 && frame->function) {
+		text_add(&out->text, " (");
+		display_add(&out->text, frame->function);
+		text_add(&out->text, ", inlined)");
+	}
+	output_style(out, STYLE_PLAIN);
+	if (line.size)
+		add_source_text(out, line);
+	text_add_char(&out->text, '\n');
+}
+
+static enum style heat(uint64_t count, uint64_t most)
+{
+	if (!count)
+		return STYLE_DIM;
+	return count > most / 2 ? STYLE_RED : count > most / 10 ? STYLE_YELLOW : STYLE_PLAIN;
+}
+
+static void add_counts(struct printer *printer, const struct listed_insn *listed)
+{
+	struct output *out = printer->out;
+	const struct page *page = printer->page;
+
+	if (page_has_counts(page)) {
+		output_style(out, heat(listed->count, printer->most_runs));
+		text_printf(&out->text, "%*s  ", printer->count_width,
+			    listed->count ? human_count(listed->count).text : "-");
+	}
+	vector_for_each(sum, &page->sums) {
+		struct code_hit hit = page_samples(page, listed, sum->event);
+
+		output_style(out, heat(hit.period, sum->period / 5));
+		text_printf(&out->text, "%*s %*s  ", printer->samples_width,
+			    hit.samples ? human_count(hit.samples).text : "", SHARE_WIDTH,
+			    hit.samples ? human_percent(hit.period, sum->period).text : "");
+	}
+}
+
+/* "memcpy+0x20 in libc.so.6", with the binary only if it is not the page's. */
+static void add_place(struct text *text, const struct page *page, struct image *image,
+		      uint64_t offset)
+{
+	const struct function *function = image ? image_function_at(image, offset) : NULL;
+
+	if (function == page->subject.function || !function || function->kind == FUNCTION_UNKNOWN) {
+		text_printf(text, "0x%" PRIx64, image ? shown_address(image, offset) : offset);
+	} else {
+		display_add(text, function_name(function));
+		if (offset != function->entry)
+			text_printf(text, "+0x%" PRIx64, offset - function->entry);
+	}
+	if (image && image != page->subject.code->image) {
+		text_add(text, " in ");
+		display_add(text, image_short_name(image));
+	}
+}
+
+static void add_disassembly(struct text *text, struct page *page, const struct listed_insn *listed)
+{
+	const struct function *function = page->subject.function;
+	const char *whole = page_disassemble(page, listed);
+	const char *space = whole ? strchr(whole, ' ') : NULL;
+	uint64_t target;
+
+	if (space)
+		text_printf(text, "%-*.*s%s", MNEMONIC_WIDTH, (int)(space - whole), whole, space);
+	else
+		text_add(text, whole ? whole : "?");
+	if (listed_insn_target(listed, &target) &&
+	    (target < function->start || target >= function->end) &&
+	    image_function_at(function->image, target)->kind != FUNCTION_UNKNOWN) {
+		text_add(text, " <");
+		add_place(text, page, function->image, target);
+		text_add_char(text, '>');
+	}
+}
+
+static void add_taken(struct output *out, const struct listed_insn *listed)
+{
+	output_style(out, STYLE_GREEN);
+	if (!listed->taken || listed->taken == listed->count)
+		text_add(&out->text, listed->taken ? "always taken" : "never taken");
+	else
+		text_printf(&out->text, "taken %s (%s)", human_count(listed->taken).text,
+			    human_percent(listed->taken, listed->count).text);
+}
+
+static void print_insn(struct printer *printer, size_t row)
+{
+	struct output *out = printer->out;
+	struct page *page = printer->page;
+	const struct listed_insn *listed = &page->listing.items[row];
+
+	add_counts(printer, listed);
+	output_style(out, STYLE_DIM);
+	text_printf(&out->text, "%*" PRIx64 " ", printer->address_width,
+		    shown_address(page->subject.code->image, listed->offset));
+	output_style(out, STYLE_PLAIN);
+	arrows_add_at(&printer->arrows, row, &out->text);
+	text_add(&out->text, printer->shown.count ? "   " : " ");
+	if (page_has_counts(page) && !listed->count)
+		output_style(out, STYLE_DIM);
+
+	size_t start = out->text.length;
+
+	add_disassembly(&out->text, page, listed);
+	if (listed->insn.kind == X86_INSN_CONDITIONAL && listed->count) {
+		size_t used = out->text.length - start;
+
+		text_repeat(&out->text, ' ', used < INSN_WIDTH ? INSN_WIDTH - used : 1);
+		add_taken(out, listed);
+	}
+	output_style(out, STYLE_PLAIN);
+	text_add_char(&out->text, '\n');
+}
+
+static void begin_target(struct printer *printer, size_t row, uint64_t count, uint64_t total)
+{
+	begin_aside(printer, row + 1);
+	output_style(printer->out, STYLE_GREEN);
+	text_printf(&printer->out->text, "    %*s %*s to ", (int)strlen(human_count(total).text),
+		    human_count(count).text, SHARE_WIDTH, human_percent(count, total).text);
+	output_style(printer->out, STYLE_PLAIN);
+}
+
+static void print_targets(struct printer *printer, size_t row)
+{
+	struct page *page = printer->page;
+	struct text *text = &printer->out->text;
+	const struct listed_insn *listed = &page->listing.items[row];
+	uint64_t known = 0, shown = 0;
+
+	page_find_targets(page, listed);
+	vector_for_each(branch, &page->targets)
+		known += branch->count;
+
+	bool is_exact = page->profile->flow == CODE_FLOW_TRACED && listed_insn_is_indirect(listed);
+	uint64_t total = is_exact ? MAX(known, listed->count) : known;
+
+	for (size_t i = 0; i < MIN(page->targets.count, MOST_TARGETS); i++) {
+		const struct code_branch *branch = &page->targets.items[i];
+
+		begin_target(printer, row, branch->count, total);
+		add_place(text, page, branch->other, branch->to);
+		text_add_char(text, '\n');
+		shown += branch->count;
+	}
+	if (shown < known) {
+		begin_target(printer, row, known - shown, total);
+		text_printf(text, "%zu more, which --json lists\n",
+			    page->targets.count - MOST_TARGETS);
+	}
+	if (known < total) {
+		begin_target(printer, row, total - known, total);
+		text_add(text, "code that was not traced or is missing\n");
+	}
+}
+
+static void print_page(struct printer *printer)
+{
+	struct page *page = printer->page;
+
+	page->failed |= !arrows_lay_out(&printer->arrows, &page->listing);
+	if (page->failed)
+		return;
+	printer->shown.count = 0;
+	measure(printer);
+	print_heading(printer);
+	for (size_t row = 0; row < page->listing.count && output_drain(printer->out); row++) {
+		if (printer->shows_source)
+			print_source(printer, row);
+		print_insn(printer, row);
+		print_targets(printer, row);
+	}
+}
+
+void annotate_print_text(struct output *out, struct page *page, const struct subjects *subjects,
+			 const struct source_options *source)
+{
+	struct printer printer = { out, page, { source->folder }, !source->hidden };
+
+	quality_print_summary(out, &page->profile->quality);
+	for (size_t i = 0; i < subjects->count && output_drain(out); i++) {
+		page_turn_to(page, &subjects->items[i]);
+		print_page(&printer);
+	}
+	if (printer.sources.first_missing)
+		message_warn(out, "cannot read %s; --source-dir says where the sources are",
+			     printer.sources.first_missing);
+	source_files_deinit(&printer.sources);
+	arrows_deinit(&printer.arrows);
+}
