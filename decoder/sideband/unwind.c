@@ -2,8 +2,8 @@
 
 #include "decoder/sideband/roots.h"
 
-/* No frame but the first is smaller than a word, so 64 KiB of stack cannot hold more. */
-enum { MOST_FRAMES = 16384 };
+/* Beyond one for each word of the stack's copy, which only rules that lead in circles exceed. */
+enum { EMPTY_FRAMES = 8 };
 
 struct unwind_architecture {
 	unsigned word_size;
@@ -93,8 +93,8 @@ static bool step_by_rules(struct walk *walk, const struct unwind_rules *rules)
 {
 	uint64_t *stack_pointer = &walk->registers.values[walk->arch->stack_pointer];
 	uint64_t before = *stack_pointer;
-	/* A function that has just been entered may have its return address in a register. */
-	bool may_be_empty = !walk->is_return_address;
+	/* A function that has made no call may have its return address in a register. */
+	bool may_be_empty = !walk->is_return_address && !rules->is_signal_frame;
 
 	if (!unwind_rules_apply(rules, walk->arch->stack_pointer, &walk->registers,
 				&walk->memory) ||
@@ -102,7 +102,9 @@ static bool step_by_rules(struct walk *walk, const struct unwind_rules *rules)
 		return false;
 	walk->origin = FRAME_UNWOUND;
 	walk->is_return_address = !rules->is_signal_frame;
-	return *stack_pointer > before || may_be_empty || rules->is_signal_frame;
+	/* A signal handler may run on a stack of its own, above or below the thread's. */
+	return may_be_empty ||
+	       (rules->is_signal_frame ? *stack_pointer != before : *stack_pointer > before);
 }
 
 /* A guess, for code without rules. If that code keeps no frame pointer, callers are skipped. */
@@ -162,7 +164,8 @@ void unwinder_add(struct unwinder *unwinder, struct stack_builder *stack,
 		stack_cut_short(stack, STACK_CUT_NO_UNWIND_RULES);
 		return;
 	}
-	for (size_t count = 0; count < MOST_FRAMES; count++) {
+	for (size_t left = fields->user_stack.size / walk.arch->word_size + EMPTY_FRAMES; left;
+	     left--) {
 		struct frame *frame = stack_add(stack, walk.origin, PERF_CPUMODE_USER, walk.ip);
 
 		if (!frame)
@@ -170,6 +173,8 @@ void unwinder_add(struct unwinder *unwinder, struct stack_builder *stack,
 		frame->is_return_address = walk.is_return_address;
 		if (!step(unwinder, stack, &walk, frame))
 			break;
+		if (left == 1)
+			stack_cut_short(stack, STACK_CUT_NO_UNWIND_RULES);
 	}
 	stack->failed |= unwinder->cache.failed;
 }
