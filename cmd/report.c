@@ -69,6 +69,14 @@ static enum exit_status report_branches(const struct report_settings *settings,
 static enum exit_status run_report(const void *values, struct output *out, struct error *err)
 {
 	const struct report_settings *settings = values;
+
+	if (settings->branch_stack && sort_order_uses_source(&settings->order)) {
+		error_format(
+			err,
+			"--branch-stack goes with neither --inline nor --sort srcline; 'ptdecode annotate' shows branches by line");
+		return STATUS_USAGE;
+	}
+
 	AUTO(recording_deinit) struct recording recording;
 
 	if (!recording_init(&recording, &settings->recording, out, err))
@@ -104,7 +112,9 @@ static bool default_order(void *values, struct error *err)
 
 static const struct option_row sort_rows[] = {
 	{ "sort", 's', "KEYS", add_sort_keys, 0,
-	  "group by comm, pid, tid, cpu, dso, symbol (dso,symbol)" },
+	  "group by comm, pid, tid, cpu, dso, symbol, srcline" },
+	{ "inline", 0, NULL, option_set_true, offsetof(struct sort_order, inlines),
+	  "give inlined functions rows of their own" },
 	{ 0 },
 };
 

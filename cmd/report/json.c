@@ -1,3 +1,4 @@
+#include "base/cleanup.h"
 #include "cmd/event_notes.h"
 #include "cmd/quality/quality.h"
 #include "cmd/report/report.h"
@@ -8,6 +9,27 @@ static void print_id(struct json *json, enum sort_key key, int32_t id)
 		json_null(json, sort_key_name(key));
 	else
 		json_signed(json, sort_key_name(key), id);
+}
+
+static void print_line(struct json *json, const struct source_frame *line)
+{
+	AUTO(text_deinit) struct text place = { 0 };
+
+	if (line)
+		text_printf(&place, "%s:%u", line->file, line->line);
+	json_string(json, "srcline", line ? text_string(&place) : "[unknown]");
+	json->text->failed |= place.failed;
+}
+
+static void print_symbol(struct json *json, const struct row_key *row)
+{
+	if (row->inlined) {
+		json_string(json, "symbol", row->inlined->function);
+		json_bool(json, "inlined", true);
+	} else {
+		json_string(json, "symbol",
+			    row->function ? function_name(row->function) : "[unknown]");
+	}
 }
 
 void report_print_key(struct json *json, const struct row_key *row, enum sort_key key)
@@ -28,9 +50,11 @@ void report_print_key(struct json *json, const struct row_key *row, enum sort_ke
 	case SORT_DSO:
 		json_string(json, "dso", row->image ? image_name(row->image) : "[unknown]");
 		break;
+	case SORT_SRCLINE:
+		print_line(json, row->line);
+		break;
 	default:
-		json_string(json, "symbol",
-			    row->function ? function_name(row->function) : "[unknown]");
+		print_symbol(json, row);
 	}
 }
 

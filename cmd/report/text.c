@@ -12,6 +12,7 @@ const struct table_column report_key_columns[SORT_KEY_COUNT] = {
 	[SORT_CPU] = { "CPU", .align_right = true },
 	[SORT_DSO] = { "Binary", .shortening = SHORTEN_END, .style = STYLE_DIM },
 	[SORT_SYMBOL] = { "Function", .shortening = SHORTEN_SYMBOL },
+	[SORT_SRCLINE] = { "Line", .shortening = SHORTEN_PATH },
 };
 
 static void add_id(struct table *table, int32_t id)
@@ -40,8 +41,18 @@ void report_add_key(struct table *table, const struct row_key *row, enum sort_ke
 	case SORT_DSO:
 		table_add(table, row->image ? image_short_name(row->image) : "[unknown]");
 		break;
+	case SORT_SRCLINE:
+		if (row->line)
+			table_printf(table, "%s:%u", basename(row->line->file), row->line->line);
+		else
+			table_add(table, "[unknown]");
+		break;
 	default:
-		table_add(table, row->function ? function_name(row->function) : "[unknown]");
+		if (row->inlined)
+			table_printf(table, "%s (inlined)", row->inlined->function);
+		else
+			table_add(table,
+				  row->function ? function_name(row->function) : "[unknown]");
 	}
 }
 

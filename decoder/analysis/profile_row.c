@@ -1,8 +1,9 @@
 #include "decoder/analysis/profile_row.h"
 
 static const char *const key_names[SORT_KEY_COUNT] = {
-	[SORT_COMM] = "comm", [SORT_PID] = "pid", [SORT_TID] = "tid",
-	[SORT_CPU] = "cpu",   [SORT_DSO] = "dso", [SORT_SYMBOL] = "symbol",
+	[SORT_COMM] = "comm",	    [SORT_PID] = "pid", [SORT_TID] = "tid",
+	[SORT_CPU] = "cpu",	    [SORT_DSO] = "dso", [SORT_SYMBOL] = "symbol",
+	[SORT_SRCLINE] = "srcline",
 };
 
 const char *sort_key_name(enum sort_key key)
@@ -23,8 +24,9 @@ static bool add_key(struct sort_order *order, const char *name, size_t length, s
 	       !is_word(name, length, key_names[key]))
 		key++;
 	if (key == SORT_KEY_COUNT)
-		return error_set(err, "unknown key '%.*s'; use comm, pid, tid, cpu, dso or symbol",
-				 (int)length, name);
+		return error_set(
+			err, "unknown key '%.*s'; use comm, pid, tid, cpu, dso, symbol or srcline",
+			(int)length, name);
 	if (!sort_order_has(order, key))
 		order->keys[order->count++] = key;
 	return true;
@@ -53,18 +55,41 @@ bool sort_order_has(const struct sort_order *order, enum sort_key key)
 	return false;
 }
 
+bool sort_order_uses_source(const struct sort_order *order)
+{
+	return order->inlines || sort_order_has(order, SORT_SRCLINE);
+}
+
+/* Each instruction has frames of its own, but they share their strings. */
+static uint64_t source_hash(struct row_key key)
+{
+	return (key.line ? hash_u64((uintptr_t)key.line->file + key.line->line) : 0) +
+	       (key.inlined ? (uintptr_t)key.inlined->linkage_name : 0);
+}
+
+static bool source_equal(struct row_key a, struct row_key b)
+{
+	bool same_line = a.line && b.line
+				 ? a.line->file == b.line->file && a.line->line == b.line->line
+				 : a.line == b.line;
+
+	return same_line &&
+	       (a.inlined && b.inlined ? a.inlined->linkage_name == b.inlined->linkage_name
+				       : a.inlined == b.inlined);
+}
+
 uint64_t row_key_hash(struct row_key key)
 {
 	uint64_t task = (uint64_t)key.tid << 32 ^ (uint64_t)key.pid << 12 ^ (uint64_t)key.cpu;
 
-	return hash_combine(task + (uintptr_t)key.comm,
+	return hash_combine(task + (uintptr_t)key.comm + source_hash(key),
 			    key.function ? (uintptr_t)key.function : (uintptr_t)key.image);
 }
 
 bool row_key_equal(struct row_key a, struct row_key b)
 {
 	return a.function == b.function && a.image == b.image && a.tid == b.tid && a.pid == b.pid &&
-	       a.cpu == b.cpu && a.comm == b.comm;
+	       a.cpu == b.cpu && a.comm == b.comm && source_equal(a, b);
 }
 
 void row_table_deinit(struct row_table *table)
@@ -131,17 +156,56 @@ void row_key_set_function(struct row_key *key, const struct sort_order *order,
 		key->function = function;
 }
 
+static struct row_counts *counts_of(struct row_table *table, struct row_key key)
+{
+	struct row_counts *counts = row_map_insert(&table->rows, key);
+
+	table->failed |= !counts;
+	return counts ? counts : &table->discarded;
+}
+
 struct row_counts *row_table_counts(struct row_table *table, struct row_key key,
 				    const struct function *function)
 {
 	if (!row_table_passes(table, function))
 		return &table->discarded;
 	row_key_set_function(&key, table->order, function);
+	return counts_of(table, key);
+}
 
-	struct row_counts *counts = row_map_insert(&table->rows, key);
+static bool names_inlined(const struct filter *filter, struct image *image,
+			  const struct source_frame *inlined)
+{
+	return (filter_passes_dso(filter, image_name(image)) ||
+		filter_passes_dso(filter, image_short_name(image))) &&
+	       (filter_passes_symbol(filter, inlined->function) ||
+		filter_passes_symbol(filter, inlined->linkage_name));
+}
 
-	table->failed |= !counts;
-	return counts ? counts : &table->discarded;
+struct row_counts *row_table_counts_at(struct row_table *table, struct row_key key,
+				       const struct function *function, uint64_t offset,
+				       bool is_called)
+{
+	const struct sort_order *order = table->order;
+	bool passes = row_table_passes(table, function);
+
+	if (!passes && (!order->inlines || name_set_is_empty(&table->filter->symbols)))
+		return &table->discarded;
+
+	struct source_location location = image_source_at(function->image, offset);
+	const struct source_frame *frame = location.frames;
+	bool is_inlined = order->inlines && !is_called && location.count > 1 && frame->function;
+
+	if (!passes && !(is_inlined && names_inlined(table->filter, function->image, frame)))
+		return &table->discarded;
+	row_key_set_function(&key, order, function);
+	if (is_inlined && sort_order_has(order, SORT_SYMBOL)) {
+		key.function = NULL;
+		key.inlined = frame;
+	}
+	if (location.count && frame->file && frame->line && sort_order_has(order, SORT_SRCLINE))
+		key.line = frame;
+	return counts_of(table, key);
 }
 
 bool profile_rows_add(struct profile_rows *rows, const struct row_table *table)
@@ -165,6 +229,9 @@ static int compare_functions(const struct row_key *a, const struct row_key *b)
 {
 	const struct function *f = a->function, *g = b->function;
 
+	if (a->inlined || b->inlined)
+		return compare_strings(a->inlined ? a->inlined->linkage_name : NULL,
+				       b->inlined ? b->inlined->linkage_name : NULL);
 	if (f == g || !f || !g)
 		return COMPARE(f != NULL, g != NULL);
 
@@ -175,6 +242,16 @@ static int compare_functions(const struct row_key *a, const struct row_key *b)
 	if (!order && f->kind == FUNCTION_UNNAMED)
 		order = image_compare(f->image, g->image);
 	return order;
+}
+
+static int compare_lines(const struct source_frame *a, const struct source_frame *b)
+{
+	if (!a || !b)
+		return COMPARE(a != NULL, b != NULL);
+
+	int order = compare_strings(a->file, b->file);
+
+	return order ? order : COMPARE(a->line, b->line);
 }
 
 static int compare_keys(const struct row_key *a, const struct row_key *b,
@@ -198,6 +275,9 @@ static int compare_keys(const struct row_key *a, const struct row_key *b,
 			break;
 		case SORT_DSO:
 			result = image_compare(a->image, b->image);
+			break;
+		case SORT_SRCLINE:
+			result = compare_lines(a->line, b->line);
 			break;
 		default:
 			result = compare_functions(a, b);

@@ -4,13 +4,24 @@
 #include "base/map.h"
 #include "decoder/filter.h"
 #include "decoder/image/function.h"
+#include "decoder/image/source.h"
 #include "decoder/sample.h"
 
-enum sort_key { SORT_COMM, SORT_PID, SORT_TID, SORT_CPU, SORT_DSO, SORT_SYMBOL, SORT_KEY_COUNT };
+enum sort_key {
+	SORT_COMM,
+	SORT_PID,
+	SORT_TID,
+	SORT_CPU,
+	SORT_DSO,
+	SORT_SYMBOL,
+	SORT_SRCLINE,
+	SORT_KEY_COUNT
+};
 
 struct sort_order {
 	enum sort_key keys[SORT_KEY_COUNT];
 	unsigned count;
+	bool inlines; /* inlined functions have rows of their own */
 };
 
 /* The name in --sort and in JSON. */
@@ -18,6 +29,8 @@ const char *sort_key_name(enum sort_key key);
 /* Adds a list such as "tid,dso,symbol". */
 bool sort_order_add_list(struct sort_order *order, const char *list, struct error *err);
 bool sort_order_has(const struct sort_order *order, enum sort_key key);
+/* Whether two instructions of one function can belong to different rows. */
+bool sort_order_uses_source(const struct sort_order *order);
 
 /* What is not sorted by is 0. What is not known is -1 or NULL. */
 struct row_key {
@@ -25,6 +38,9 @@ struct row_key {
 	const char *comm;
 	struct image *image;
 	const struct function *function; /* NULL for code that is in no known function */
+	const struct source_frame
+		*inlined;		 /* its function stands in for that, which is then NULL */
+	const struct source_frame *line; /* it has a file and a line */
 };
 
 /* They add modulo 2^64, so that something can be taken back in one table and added in another. */
@@ -72,6 +88,14 @@ struct row_key row_key_of_sample(const struct sort_order *order, const struct sa
  */
 struct row_counts *row_table_counts(struct row_table *table, struct row_key key,
 				    const struct function *function);
+
+/*
+ * The same for the instruction at `offset`, where sort_order_uses_source(). A call arrives at the
+ * function itself, even if something is inlined at its start.
+ */
+struct row_counts *row_table_counts_at(struct row_table *table, struct row_key key,
+				       const struct function *function, uint64_t offset,
+				       bool is_called);
 
 /* Sets the image and the function of `key`, as far as the order uses them. NULL is "no image". */
 void row_key_set_function(struct row_key *key, const struct sort_order *order,

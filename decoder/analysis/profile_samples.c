@@ -10,6 +10,7 @@ struct event_tally {
 struct sample_tally {
 	struct profile *profile;
 	bool needs_names; /* else no binary has to be read */
+	bool needs_source;
 	VECTOR(struct event_tally) events;
 };
 
@@ -27,8 +28,12 @@ static bool take(void *context, const struct sample *sample, struct error *err)
 	struct row_table *table = &event->table;
 	struct row_key key = row_key_of_sample(table->order, sample);
 	struct image *image = tally->needs_names ? sample->ip.image : NULL;
-	struct row_counts *counts = row_table_counts(
-		table, key, image ? image_function_at(image, sample->ip.offset) : NULL);
+	const struct function *function =
+		image ? image_function_at(image, sample->ip.offset) : NULL;
+	struct row_counts *counts =
+		function && tally->needs_source
+			? row_table_counts_at(table, key, function, sample->ip.offset, false)
+			: row_table_counts(table, key, function);
 
 	counts->self += sample->period;
 	counts->samples++;
@@ -61,7 +66,8 @@ bool profile_add_samples(struct profile *profile, struct session *session, struc
 
 	if (!file)
 		return true;
-	tally.needs_names = sort_order_has(&profile->order, SORT_DSO) ||
+	tally.needs_source = sort_order_uses_source(&profile->order);
+	tally.needs_names = tally.needs_source || sort_order_has(&profile->order, SORT_DSO) ||
 			    sort_order_has(&profile->order, SORT_SYMBOL) ||
 			    !name_set_is_empty(&filter->dsos) ||
 			    !name_set_is_empty(&filter->symbols);

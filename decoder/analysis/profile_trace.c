@@ -36,9 +36,36 @@ static void add_calls(struct row_table *table, const struct tally_batch *batch, 
 	const struct block_info *target = &batch->graph->infos[to];
 
 	/* A call into the middle of its own function, as in a retpoline, does not arrive at it. */
-	if (target->function != batch->graph->infos[from].function ||
-	    target->offset == target->function->entry)
-		counts_of(table, batch, to)->calls += times * (uint64_t)batch->weight;
+	if (target->function == batch->graph->infos[from].function &&
+	    target->offset != target->function->entry)
+		return;
+
+	struct row_counts *row =
+		sort_order_uses_source(table->order)
+			? row_table_counts_at(table, key_of(&batch->owner), target->function,
+					      target->offset, true)
+			: counts_of(table, batch, to);
+
+	row->calls += times * (uint64_t)batch->weight;
+}
+
+/* The block's time goes to its last instruction, which is the branch that was timed. */
+static void add_by_instruction(struct row_table *table, const struct tally_batch *batch,
+			       uint32_t id)
+{
+	const struct block_count *count = &batch->counts->blocks.items[id];
+	const struct block_info *info = &batch->graph->infos[id];
+	uint64_t weight = (uint64_t)batch->weight, offset = info->offset;
+
+	for (unsigned i = 0; i < batch->graph->blocks[id].insn_count; i++) {
+		struct row_counts *row = row_table_counts_at(table, key_of(&batch->owner),
+							     info->function, offset, false);
+
+		row->self += (count->runs[0] + count->runs[1]) * weight;
+		if (offset == block_last_offset(info))
+			row->ticks += count->ticks * weight;
+		offset += block_insn_length(info, i);
+	}
 }
 
 static bool add(struct tally_sink *sink, unsigned worker, const struct tally_batch *batch)
@@ -46,17 +73,23 @@ static bool add(struct tally_sink *sink, unsigned worker, const struct tally_bat
 	struct profile_sink *profile = CONTAINER_OF(sink, struct profile_sink, sink);
 	struct row_table *table = &profile->tables.items[worker];
 	uint64_t weight = (uint64_t)batch->weight;
+	bool uses_source = sort_order_uses_source(table->order);
 
 	vector_for_each(id, &batch->counts->touched) {
 		const struct block_count *count = &batch->counts->blocks.items[*id];
 		const struct block *block = &batch->graph->blocks[*id];
-		struct row_counts *row = counts_of(table, batch, *id);
 		uint32_t callee = block->exit == EXIT_CALL ? block_next(block, true) : 0;
 
 		binary_uses_note_code(&profile->binaries.items[worker],
 				      batch->graph->infos[*id].function->image);
-		row->self += (count->runs[0] + count->runs[1]) * block->insn_count * weight;
-		row->ticks += count->ticks * weight;
+		if (uses_source) {
+			add_by_instruction(table, batch, *id);
+		} else {
+			struct row_counts *row = counts_of(table, batch, *id);
+
+			row->self += (count->runs[0] + count->runs[1]) * block->insn_count * weight;
+			row->ticks += count->ticks * weight;
+		}
 		if (callee)
 			add_calls(table, batch, *id, callee, count->runs[1]);
 	}
