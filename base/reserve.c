@@ -11,6 +11,27 @@ void *reserve_zeroed(size_t size)
 	return memory == MAP_FAILED ? NULL : memory;
 }
 
+void *reserve_zeroed_huge(size_t size)
+{
+	const size_t huge_page = 2 << 20;
+
+	if (size % huge_page)
+		return reserve_zeroed(size);
+
+	char *room = reserve_zeroed(size + huge_page);
+
+	if (!room)
+		return NULL;
+
+	size_t lead = -(uintptr_t)room % huge_page;
+
+	if (lead)
+		munmap(room, lead);
+	munmap(room + lead + size, huge_page - lead);
+	madvise(room + lead, size, MADV_HUGEPAGE);
+	return room + lead;
+}
+
 void reserve_release(void *memory, size_t size)
 {
 	if (memory)

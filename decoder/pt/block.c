@@ -6,7 +6,6 @@
 #include "base/reserve.h"
 
 enum {
-	MOST_BLOCKS = 1 << 25,
 	FEWEST_BLOCKS = 1 << 16,
 	/* Neighbours in the code are neighbours in the table, which keeps few of its pages in use.
 	 */
@@ -27,12 +26,12 @@ struct draft {
 bool block_graph_init(struct block_graph *graph)
 {
 	size_t per_block = sizeof(struct block) + sizeof(struct block_info);
-	size_t capacity = MIN(MOST_BLOCKS, reserve_allowance() / per_block);
+	size_t capacity = MIN(BLOCK_GRAPH_MAX_BLOCKS, reserve_allowance() / per_block);
 
 	for (; capacity >= FEWEST_BLOCKS; capacity /= 4) {
 		*graph = (struct block_graph){
-			.blocks = reserve_zeroed(capacity * sizeof(*graph->blocks)),
-			.infos = reserve_zeroed(capacity * sizeof(*graph->infos)),
+			.blocks = reserve_zeroed_huge(capacity * sizeof(*graph->blocks)),
+			.infos = reserve_zeroed_huge(capacity * sizeof(*graph->infos)),
 			.buckets = reserve_zeroed(BUCKET_COUNT * sizeof(*graph->buckets)),
 			.count = 1,
 			.capacity = (uint32_t)capacity,

@@ -10,12 +10,14 @@ void flow_init(struct flow *flow, struct locator *locator, struct path *path)
 
 static uint64_t successor_address(const struct block_graph *graph, struct spot from, unsigned taken)
 {
-	static const uint64_t masks[] = {
-		[X86_MODE_64] = UINT64_MAX, [X86_MODE_32] = UINT32_MAX, [X86_MODE_16] = UINT32_MAX
-	};
 	const struct block_info *info = &graph->infos[from.block];
+	uint64_t offset = block_next_offset(info, taken);
+	bool in_region = offset >= info->region->start && offset < info->region->end;
 
-	return (from.bias + block_next_offset(info, taken)) & masks[info->mode];
+	/* Within a region nothing wraps, or a link would hold for some biases and not for others.
+	 */
+	return info->mode == X86_MODE_64 || in_region ? from.bias + offset
+						      : (uint32_t)(from.bias + offset);
 }
 
 static ALWAYS_INLINE void enter(struct flow *flow, struct spot spot)

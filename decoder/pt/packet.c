@@ -221,11 +221,11 @@ static enum packet_result decode(struct bytes bytes, unsigned item_size, struct 
 	switch (opcode & OPCODE_IP_MASK) {
 	case OPCODE_TIP:
 		return decode_ip(bytes, PACKET_TIP, packet);
-	case 0x11:
+	case OPCODE_TIP_PGE:
 		return decode_ip(bytes, PACKET_TIP_PGE, packet);
-	case 0x01:
+	case OPCODE_TIP_PGD:
 		return decode_ip(bytes, PACKET_TIP_PGD, packet);
-	case 0x1d:
+	case OPCODE_FUP:
 		return decode_ip(bytes, PACKET_FUP, packet);
 	default:
 		return decode_fixed(bytes, packet);

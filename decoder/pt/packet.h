@@ -124,6 +124,9 @@ enum {
 	OPCODE_EXTENDED = 0x02,
 	OPCODE_IP_MASK = 0x1f, /* the bits above it are the enum ip_form */
 	OPCODE_TIP = 0x0d,
+	OPCODE_TIP_PGE = 0x11,
+	OPCODE_TIP_PGD = 0x01,
+	OPCODE_FUP = 0x1d,
 	OPCODE_MTC = 0x59,
 };
 

@@ -6,7 +6,8 @@
 
 #include "base/compiler.h"
 
-enum { RETURN_STACK_SIZE = 64 };
+/* The ring is larger than the stack, so that writing above the top harms nothing. */
+enum { RETURN_STACK_SIZE = 64, RETURN_STACK_SLOTS = 128 };
 
 struct return_site {
 	uint64_t bias;
@@ -16,7 +17,7 @@ struct return_site {
 
 struct return_stack {
 	unsigned top, depth;
-	struct return_site sites[RETURN_STACK_SIZE];
+	struct return_site sites[RETURN_STACK_SLOTS];
 };
 
 static inline void return_stack_clear(struct return_stack *stack)
@@ -26,14 +27,14 @@ static inline void return_stack_clear(struct return_stack *stack)
 
 static inline void return_stack_push(struct return_stack *stack, struct return_site site)
 {
-	stack->sites[++stack->top % RETURN_STACK_SIZE] = site;
+	stack->sites[++stack->top % RETURN_STACK_SLOTS] = site;
 	stack->depth += stack->depth < RETURN_STACK_SIZE;
 }
 
 /* The newest site, of a stack that is not empty. */
 static inline const struct return_site *return_stack_peek(const struct return_stack *stack)
 {
-	return &stack->sites[stack->top % RETURN_STACK_SIZE];
+	return &stack->sites[stack->top % RETURN_STACK_SLOTS];
 }
 
 /* Does nothing to an empty stack. */

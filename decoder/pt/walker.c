@@ -126,7 +126,7 @@ static void on_flow_packet(struct walker *walker, const struct packet *packet)
 	}
 }
 
-static void read_packet(struct walker *walker)
+void walker_read_packet(struct walker *walker)
 {
 	struct packet packet;
 	enum packet_result result = packet_stream_next(&walker->packets, &packet);
@@ -192,7 +192,7 @@ static void read_some_packets(struct walker *walker, size_t enough)
 		else
 			read_branch_packets(walker, enough);
 	}
-	read_packet(walker);
+	walker_read_packet(walker);
 }
 
 static void finish(struct walker *walker)

@@ -3,6 +3,11 @@
 
 #include "decoder/pt/walker.h"
 
+/* walker.c */
+
+/* Reads and handles the next packet of the segment, if there is one. */
+void walker_read_packet(struct walker *walker);
+
 /* walker_position.c: finding and losing the position */
 
 /* Opens a gap, after which nothing is followed until an IP packet leads to known code. */

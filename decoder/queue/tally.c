@@ -1,6 +1,7 @@
 #include "decoder/queue/tally.h"
 
 #include "base/cleanup.h"
+#include "decoder/pt/engine.h"
 
 /* One worker's counts, which go to the sink whenever their owner or their weight changes. */
 struct tallier {
@@ -11,11 +12,13 @@ struct tallier {
 	int chunk_weight;
 	struct tally_batch batch; /* its weight is 0 while the counts are not wanted */
 	struct counts counts;
+	struct tally_engine engine;
 	bool failed;
 };
 
 static void flush(struct tallier *tallier)
 {
+	tally_engine_flush(&tallier->engine);
 	if (tallier->batch.weight && tallier->counts.touched.count &&
 	    !tallier->sink->add(tallier->sink, tallier->worker, &tallier->batch))
 		tallier->failed = true;
@@ -81,6 +84,11 @@ static void take(struct path_drain *drain, struct path *path)
 	path->failed |= tallier->failed;
 }
 
+static void take_for_engine(struct tally_engine *engine, struct path *path)
+{
+	take(&CONTAINER_OF(engine, struct tallier, engine)->drain, path);
+}
+
 static void begin(struct path_drain *drain, const struct trace_queue *queue, int weight)
 {
 	struct tallier *tallier = CONTAINER_OF(drain, struct tallier, drain);
@@ -109,11 +117,16 @@ static bool talliers_init(struct talliers *talliers, unsigned count, const struc
 			free(tallier);
 			return false;
 		}
-		tallier->drain = (struct path_drain){ sink->edge_kinds, NULL, begin, take };
+		tallier->drain = (struct path_drain){ sink->edge_kinds, &tallier->engine.shortcut,
+						      begin, take };
 		tallier->sink = sink;
 		tallier->worker = worker;
 		tallier->batch =
 			(struct tally_batch){ .graph = &trace->graph, .counts = &tallier->counts };
+		tallier->engine.count_path = take_for_engine;
+		if (!tally_engine_init(&tallier->engine, ENGINE_CACHE_BITS, &trace->graph,
+				       &tallier->counts, sink->edge_kinds))
+			return false;
 	}
 	return true;
 }
@@ -121,6 +134,7 @@ static bool talliers_init(struct talliers *talliers, unsigned count, const struc
 static void talliers_deinit(struct talliers *talliers)
 {
 	vector_for_each(drain, talliers) {
+		tally_engine_deinit(&tallier_of(*drain)->engine);
 		counts_deinit(&tallier_of(*drain)->counts);
 		free(tallier_of(*drain));
 	}
