@@ -135,6 +135,7 @@ struct walker {
 	struct trace_clock clock;
 	uint64_t timed_instructions; /* flow.instructions at the last timing packet */
 	uint32_t charged_block;	     /* that of the last branch to spend a packet; 0 while off */
+	uint32_t timed_block;	     /* the one at hand at the last timing packet, or 0 */
 	struct flow flow;
 	struct walker_losses losses;
 };

@@ -32,7 +32,7 @@ static void forget_position(struct walker *walker, enum tracing tracing)
 {
 	flow_move(&walker->flow, 0);
 	walker->status.tracing = (uint8_t)tracing;
-	walker->charged_block = 0;
+	walker->charged_block = walker->timed_block = 0;
 }
 
 static void lose(struct walker *walker, enum gap_cause cause, enum gap_cause symptom)

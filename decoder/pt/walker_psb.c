@@ -102,6 +102,7 @@ static void start_segment(struct walker *walker, uint64_t ip)
 		walker_begin(walker, ip, MARK_FROM_PSB);
 	else if (ip)
 		walker_try_to_resume(walker, ip, MARK_FROM_PSB);
+	walker->timed_block = 0;
 	return_stack_clear(&walker->flow.returns);
 	walker->status.lacks_calls = walker->status.tracing == TRACING_BLIND;
 	/* A gap that damage opened ends at a clean PSB, even if tracing is off there. */

@@ -1,4 +1,5 @@
 /* The timing packets: they move the clock, and charge the interval that they end. */
+#include "base/map.h"
 #include "decoder/pt/walker_parts.h"
 
 /* How long after the trace was copied a TSC must claim to be, to be disbelieved: over a second. */
@@ -129,6 +130,26 @@ static uint64_t traced_part(const struct walker *walker, const struct packet *pa
 	return walker->status.interval == INTERVAL_PAUSED ? ticks : 0;
 }
 
+/*
+ * An MTC strikes at a random moment, so the last branch before it is a fair sample of where time
+ * goes. A CYC does not: it comes with a packet, whose bits can span a call or a return. There a
+ * coin toss between the two ends of the interval keeps short functions from being robbed.
+ */
+static uint32_t block_to_charge(const struct walker *walker, const struct packet *packet)
+{
+	const struct flow *flow = &walker->flow;
+	const struct block *blocks = flow->locator->graph->blocks;
+
+	if (packet->type != PACKET_CYC || !walker->charged_block || !flow->at.block)
+		return walker->charged_block;
+
+	/* If the branch that the last CYC dated left its function, the interval lies beyond it. */
+	bool has_left = !walker->timed_block || blocks[walker->timed_block].exit >= EXIT_RETURN ||
+			blocks[walker->charged_block].exit > EXIT_RETURN;
+
+	return has_left || hash_u64(walker->clock.now) & 1 ? flow->at.block : walker->timed_block;
+}
+
 static void tell_time(struct walker *walker, const struct packet *packet, unsigned flags)
 {
 	struct flow *flow = &walker->flow;
@@ -137,6 +158,9 @@ static void tell_time(struct walker *walker, const struct packet *packet, unsign
 
 	if (!told && packet->type != PACKET_CYC)
 		return;
+	/* A walker that has just resumed must charge the same block as one that never stopped. */
+	if (!flow->at.block && walker->charged_block)
+		flow_locate(flow);
 
 	struct mark *mark = flow_add_mark(flow, MARK_TIME);
 
@@ -147,10 +171,11 @@ static void tell_time(struct walker *walker, const struct packet *packet, unsign
 		mark->time.cycles = MIN(packet->payload, BIT(24) - 1) & (BIT(24) - 1);
 	if (!told)
 		return;
-	mark->time.block = walker->charged_block;
+	mark->time.block = block_to_charge(walker, packet);
 	if (before && walker->charged_block)
 		mark->time.charged = traced_part(walker, packet, walker->clock.now - before);
 	walker->timed_instructions = flow->instructions;
+	walker->timed_block = flow->at.block;
 	walker->status.interval =
 		walker->status.tracing == TRACING_ON ? INTERVAL_TRACED : INTERVAL_PAUSED;
 }
