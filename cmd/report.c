@@ -36,7 +36,7 @@ static enum exit_status judge(const struct profile *profile, const struct output
 	if (quality_trace_failed(&profile->quality)) {
 		quality_explain_failure(&profile->quality, &why);
 		message_print("%s", why.message);
-		return has_rows(profile) ? STATUS_OK : STATUS_NO_RESULT;
+		return STATUS_NO_RESULT;
 	}
 	if (has_rows(profile))
 		return STATUS_OK;

@@ -40,7 +40,6 @@ static bool apply_line(struct bytes line, struct image_store *images, struct mac
 		spec.image = image_store_get(images, &(struct image_spec){ IMAGE_RAW_FILE, name });
 	if (!spec.image)
 		return error_no_memory(err);
-	spec.in_kernel = machine_is_kernel_address(machine, spec.start);
 	return machine_add_mapping(machine, &spec, err);
 }
 
