@@ -92,17 +92,19 @@ static void add_trace_settings(struct json *json, const struct trace_setup *setu
 {
 	AUTO(text_deinit) struct text filter = { 0 };
 
-	json_bool(json, "snapshot", setup->is_snapshot);
-	add_if_recorded(json, "tsc_ctc_numerator", setup->tsc_ctc_numerator);
-	add_if_recorded(json, "tsc_ctc_denominator", setup->tsc_ctc_denominator);
-	add_if_recorded(json, "nominal_ratio", setup->nominal_ratio);
-	text_add_bytes(&filter, setup->address_filter.data, setup->address_filter.size);
+	json_bool(json, "snapshot", setup->settings.snapshots);
+	add_if_recorded(json, "tsc_ctc_numerator", setup->settings.rates.tsc_numerator);
+	add_if_recorded(json, "tsc_ctc_denominator", setup->settings.rates.ctc_denominator);
+	add_if_recorded(json, "nominal_ratio", setup->settings.rates.max_nonturbo_ratio);
+	text_add_bytes(&filter, setup->settings.address_filters.data,
+		       setup->settings.address_filters.size);
 	json->text->failed |= filter.failed;
 	if (filter.length)
 		json_string(json, "address_filter", text_string(&filter));
 	json_begin_object(json, "settings");
 	for (const struct trace_term *term = trace_terms; term->name; term++)
-		json_unsigned(json, term->name, trace_term_value(setup->event, term->name));
+		json_unsigned(json, term->name,
+			      trace_term_value(setup->settings.event, term->name));
 	json_end_object(json);
 }
 
@@ -118,7 +120,7 @@ static void add_trace(struct json *json, const struct perf_file *file,
 	json_unsigned(json, "bytes", overview->trace_bytes);
 	json_unsigned(json, "buffers", overview->trace_buffers);
 	json_unsigned(json, "samples", overview->trace_samples);
-	if (setup.event)
+	if (setup.settings.event)
 		add_trace_settings(json, &setup);
 	json_begin_array(json, "queues");
 	vector_for_each(queue, &overview->queues) {

@@ -214,8 +214,9 @@ static void print_trace(struct sheet *sheet, const struct perf_file *file,
 	sheet->label = "Trace";
 	add_item(sheet, "%s of %s", human_bytes(overview->trace_bytes).text, setup.hardware);
 	if (queues) {
-		add_count(sheet, overview->trace_buffers, setup.is_snapshot ? "snapshot" : "buffer",
-			  setup.is_snapshot ? "snapshots" : "buffers");
+		add_count(sheet, overview->trace_buffers,
+			  setup.settings.snapshots ? "snapshot" : "buffer",
+			  setup.settings.snapshots ? "snapshots" : "buffers");
 		text_printf(&sheet->line, " from %zu %s%s", queues,
 			    overview->queues.items[0].cpu < 0 ? "thread" : "CPU",
 			    human_plural(queues));
@@ -225,9 +226,9 @@ static void print_trace(struct sheet *sheet, const struct perf_file *file,
 	if (!setup.is_intel_pt)
 		add_item(sheet, "which ptdecode does not decode");
 	end_line(sheet, 0);
-	if (setup.address_filter.size)
-		add_item(sheet, "address filter: %.*s", (int)setup.address_filter.size,
-			 (const char *)setup.address_filter.data);
+	if (setup.settings.address_filters.size)
+		add_item(sheet, "address filter: %.*s", (int)setup.settings.address_filters.size,
+			 (const char *)setup.settings.address_filters.data);
 	end_line(sheet, 0);
 }
 

@@ -46,7 +46,7 @@ bool aux_seams_init(struct aux_seams *seams, const struct perf_file *file, struc
 
 	*seams = (struct aux_seams){ 0 };
 	/* The offsets of snapshots are made up, and say nothing about what adjoins. */
-	if (trace_setup_of(file).is_snapshot)
+	if (trace_setup_of(file).settings.snapshots)
 		return true;
 
 	struct perf_reader *reader = perf_reader_create(file, PERF_FILE_ORDER, err);

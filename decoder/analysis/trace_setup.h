@@ -1,18 +1,15 @@
 /* How a recording's hardware trace was set up, for showing to the user. */
 #pragma once
 
-#include "perfdata/file.h"
+#include "decoder/queue/settings.h"
 
 struct trace_setup {
 	const char *hardware; /* "Intel PT", "Arm CoreSight"...; NULL if there is no trace */
-	const struct perf_event *event; /* that of Intel PT, or NULL */
-	bool is_intel_pt, is_snapshot;
-	uint64_t tsc_ctc_numerator, tsc_ctc_denominator, nominal_ratio; /* 0 if not recorded */
-	struct bytes address_filter; /* as given to perf, with no terminator; or none */
+	bool is_intel_pt;
+	struct trace_settings settings; /* zeroed unless it is */
 };
 
 struct trace_setup trace_setup_of(const struct perf_file *file);
-bool event_is_intel_pt(const struct perf_file *file, const struct perf_event *event);
 
 /* A part of the config of an Intel PT event, under perf's name for it. */
 struct trace_term {

@@ -33,10 +33,18 @@ static uint64_t word(const struct perf_auxtrace_info *info, enum info_word which
 	return which < info->word_count ? info->words[which] : 0;
 }
 
+bool event_is_intel_pt(const struct perf_file *file, const struct perf_event *event)
+{
+	const struct perf_auxtrace_info *info = &file->auxtrace_info;
+
+	return info->type == PERF_AUXTRACE_INTEL_PT && info->word_count &&
+	       event->attr.type == word(info, INFO_PMU_TYPE);
+}
+
 static const struct perf_event *find_event(const struct perf_file *file)
 {
 	vector_for_each(event, &file->events)
-		if (event->attr.type == word(&file->auxtrace_info, INFO_PMU_TYPE))
+		if (event_is_intel_pt(file, event))
 			return event;
 	return NULL;
 }
@@ -83,7 +91,7 @@ bool trace_settings_read(const struct perf_file *file, struct trace_settings *se
 	const struct perf_auxtrace_info *info = &file->auxtrace_info;
 	const struct perf_event *event = find_event(file);
 
-	if (!info->present || info->type != PERF_AUXTRACE_INTEL_PT || !event)
+	if (!event)
 		return false;
 
 	uint64_t config = event->attr.config;

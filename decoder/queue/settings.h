@@ -35,6 +35,8 @@ struct trace_settings {
 	bool timed;
 };
 
+bool event_is_intel_pt(const struct perf_file *file, const struct perf_event *event);
+
 /* False if the recording has no Intel PT. The settings point into the file. */
 bool trace_settings_read(const struct perf_file *file, struct trace_settings *settings);
 
