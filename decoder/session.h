@@ -52,7 +52,7 @@ struct time_window session_time_span(const struct session *session);
 /*
  * Gives `sink` the recorded samples in time order, but for those of dummy events and those that the
  * filter leaves out by time, CPU, task or event. Binaries and symbols are the sink's to filter.
- * `quality` is about all samples, filtered or not.
+ * `quality` is about all samples, filtered or not. Under `any_order` they may come as stored.
  */
 bool session_samples(struct session *session, const struct sampler_options *options,
 		     struct sample_sink sink, struct sample_quality *quality, struct error *err);

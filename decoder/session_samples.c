@@ -59,7 +59,7 @@ static bool feed_all(struct sample_pass *pass, const struct sampler_options *opt
 	vector_for_each(event, &file->events)
 		if (!vector_push(&pass->wanted, session_wants_event(session, event)))
 			return error_no_memory(err);
-	if (!(pass->reader = perf_reader_create(file, PERF_TIME_ORDER, err)) ||
+	if (!(pass->reader = perf_reader_create(file, sampler_record_order(file, options), err)) ||
 	    !(pass->sampler = sampler_create(file, session_machine(session), options,
 					     (struct sample_sink){ take, pass }, err)))
 		return false;

@@ -61,7 +61,7 @@ bool profile_add_samples(struct profile *profile, struct session *session, struc
 {
 	const struct perf_file *file = session_file(session);
 	const struct filter *filter = session_filter(session);
-	const struct sampler_options options = { .stacks = STACKS_NONE };
+	const struct sampler_options options = { .stacks = STACKS_NONE, .any_order = true };
 	AUTO(sample_tally_deinit) struct sample_tally tally = { profile };
 
 	if (!file)

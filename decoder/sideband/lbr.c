@@ -3,7 +3,7 @@
 #include "decoder/sideband/roots.h"
 
 /* Guessed frames are shown until their risks add up to this. ptdecode-samples(7) has the yield. */
-static const float MOST_RISK = 0.3f;
+static const float MOST_RISK = 0.2f;
 static const uint64_t OLDEST_CHAIN_NS = 10000000000;
 
 /* Each entry that is in doubt has a bit. No hardware has more, so any others are taken as they are.

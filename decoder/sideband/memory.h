@@ -3,5 +3,10 @@
 
 #include "decoder/sample.h"
 
+enum {
+	MEMORY_FIELDS = PERF_SAMPLE_ADDR | PERF_SAMPLE_PHYS_ADDR | PERF_SAMPLE_DATA_SRC |
+			PERF_SAMPLE_WEIGHT | PERF_SAMPLE_WEIGHT_STRUCT,
+};
+
 /* False if the sample says nothing about memory. */
 bool memory_from_fields(const struct perf_sample *fields, struct sample_memory *memory);

@@ -12,7 +12,7 @@
 /* What is worked out once for each event. */
 struct event_plan {
 	enum sample_source source;
-	bool wants_stack, has_period, auto_reloads, is_ibs;
+	bool wants_stack, has_period, has_memory, auto_reloads, is_ibs;
 	struct ibs_mode ibs;
 };
 
@@ -27,6 +27,7 @@ struct sampler {
 	struct deferred_samples deferred;
 	struct stack_maker *stacks;
 	VECTOR(struct sample_branch) branches;
+	const struct task *last_task; /* a shortcut; NULL at first */
 	struct resolver resolver;
 };
 
@@ -49,11 +50,23 @@ static struct event_plan plan_event(const struct perf_file *file, const struct p
 			       event_stack_method(event) != STACK_METHOD_NONE,
 		.has_period = (attr->sample_type & PERF_SAMPLE_PERIOD) ||
 			      (!attr->freq && attr->sample_period),
+		.has_memory = attr->sample_type & MEMORY_FIELDS,
 		.auto_reloads = source == SOURCE_PEBS && pebs_auto_reloads(attr),
 	};
 
 	plan.is_ibs = ibs_mode_of(file, event, &plan.ibs);
 	return plan;
+}
+
+enum perf_order sampler_record_order(const struct perf_file *file,
+				     const struct sampler_options *options)
+{
+	if (!options->any_order || options->stacks != STACKS_NONE)
+		return PERF_TIME_ORDER;
+	vector_for_each(event, &file->events)
+		if (event->attr.sample_type & PERF_SAMPLE_READ)
+			return PERF_TIME_ORDER;
+	return PERF_FILE_ORDER;
 }
 
 struct sampler *sampler_create(const struct perf_file *file, const struct machine *machine,
@@ -166,6 +179,23 @@ static bool hand_over_members(struct sampler *sampler, const struct sample *samp
 	return true;
 }
 
+static const struct task *task_of(struct sampler *sampler, const struct perf_record *record,
+				  struct task *stand_in)
+{
+	const struct machine *machine = sampler->resolver.machine;
+	const struct perf_sample_id *id = &record->id;
+	const struct task *last = sampler->last_task;
+
+	if (last && last->tid == id->tid && last->pid == id->pid && last->since <= record->when &&
+	    record->when < last->until)
+		return last;
+	sampler->last_task = machine_find_task(machine, id->pid, id->tid, record->when);
+	if (sampler->last_task)
+		return sampler->last_task;
+	*stand_in = machine_task(machine, id->pid, id->tid, record->when);
+	return stand_in;
+}
+
 /* Aims the resolver at the record, and fills in all but the optional parts. */
 static struct sample begin_sample(struct sampler *sampler, const struct reading *reading,
 				  struct task *stand_in)
@@ -174,13 +204,8 @@ static struct sample begin_sample(struct sampler *sampler, const struct reading 
 	const struct perf_sample_id *id = &record->id;
 	const struct event_plan *plan = &sampler->plans[record->event->index];
 	struct resolver *resolver = &sampler->resolver;
-	const struct task *task =
-		machine_find_task(resolver->machine, id->pid, id->tid, record->when);
+	const struct task *task = task_of(sampler, record, stand_in);
 
-	if (!task) {
-		*stand_in = machine_task(resolver->machine, id->pid, id->tid, record->when);
-		task = stand_in;
-	}
 	resolver->space = task->space;
 	resolver->when = record->when;
 	return (struct sample){
@@ -210,7 +235,7 @@ static bool deliver(struct sampler *sampler, const struct reading *reading, stru
 	const struct event_plan *plan = &sampler->plans[sample.event->index];
 
 	sample.details = &details;
-	if (memory_from_fields(&reading->fields, &memory))
+	if ((plan->has_memory || plan->is_ibs) && memory_from_fields(&reading->fields, &memory))
 		details.memory = &memory;
 	if (plan->is_ibs) {
 		ibs_read(&plan->ibs, &sample, &ibs, &sampler->quality);
@@ -250,7 +275,9 @@ static bool feed_sample(struct sampler *sampler, const struct perf_record *recor
 	const struct event_plan *plan = &sampler->plans[record->event->index];
 
 	reading.record = record;
-	if (!counter_reader_read(&sampler->counters, record, &reading.fields, plan->auto_reloads,
+	reading.counters = (struct sample_counters){ 0 };
+	if (reading.fields.counters.count &&
+	    !counter_reader_read(&sampler->counters, record, &reading.fields, plan->auto_reloads,
 				 &reading.counters))
 		return error_no_memory(err);
 	if (plan->wants_stack) {
@@ -290,6 +317,8 @@ bool sampler_feed(struct sampler *sampler, const struct perf_record *record, str
 {
 	struct perf_deferred_callchain arrived;
 
+	if (unlikely(!record->event))
+		return true;
 	if (likely(record->type == PERF_RECORD_SAMPLE))
 		return feed_sample(sampler, record, err);
 	if (record->type == PERF_RECORD_CALLCHAIN_DEFERRED &&

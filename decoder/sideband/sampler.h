@@ -1,7 +1,7 @@
 /*
  * Turns a recording's SAMPLE records into unified samples.
  *
- *	while ((record = perf_reader_next(reader)))	(in PERF_TIME_ORDER)
+ *	while ((record = perf_reader_next(reader)))	(in sampler_record_order())
  *		if (!sampler_feed(sampler, record, err))
  *			return false;
  *	return sampler_finish(sampler, err);
@@ -15,6 +15,7 @@
 #include "decoder/machine/machine.h"
 #include "decoder/sample.h"
 #include "decoder/sideband/quality.h"
+#include "perfdata/reader.h"
 
 enum stack_style {
 	STACKS_NONE, /* sample.stack stays NULL, which is the fastest */
@@ -27,6 +28,7 @@ struct sampler_options {
 	bool stitch_lbr;    /* under STACKS_PERF, as perf --stitch-lbr does it */
 	uint32_t max_stack; /* 0 for no limit, which under STACKS_PERF is perf's 127 */
 	bool branches;	    /* fill in details->branches */
+	bool any_order;	    /* the sink only adds samples up */
 };
 
 /* Where samples go. A failure of `take` ends the sampler's call with the same error. */
@@ -34,6 +36,10 @@ struct sample_sink {
 	bool (*take)(void *context, const struct sample *sample, struct error *err);
 	void *context;
 };
+
+/* Time order, unless neither the sink nor the samples depend on it: the file's is faster. */
+enum perf_order sampler_record_order(const struct perf_file *file,
+				     const struct sampler_options *options);
 
 struct sampler;
 

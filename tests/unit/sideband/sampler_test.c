@@ -63,6 +63,20 @@ static void inherited_counters_are_kept_for_each_thread(void **state)
 	assert_int_equal(r.out.items[2].sample.period, 110);
 }
 
+static void only_samples_that_stand_alone_may_come_in_file_order(void **state)
+{
+	struct sampler_options adding = { .any_order = true };
+	struct sampler_options with_stacks = { .any_order = true, .stacks = STACKS_REPAIRED };
+	const struct perf_file *file = open_recording();
+
+	assert_int_equal(sampler_record_order(file, &adding), PERF_FILE_ORDER);
+	assert_int_equal(sampler_record_order(file, &with_stacks), PERF_TIME_ORDER);
+	assert_int_equal(sampler_record_order(file, &(struct sampler_options){ 0 }),
+			 PERF_TIME_ORDER);
+	r.b.attrs[0].sample_type |= PERF_SAMPLE_READ;
+	assert_int_equal(sampler_record_order(open_recording(), &adding), PERF_TIME_ORDER);
+}
+
 static void no_loss_is_counted_twice(void **state)
 {
 	r.b.attrs[0].read_format = PERF_FORMAT_LOST;
@@ -144,6 +158,7 @@ int main(void)
 		RECORDING_TEST(a_sample_knows_who_where_and_when),
 		RECORDING_TEST(each_member_that_moved_gets_a_sample),
 		RECORDING_TEST(inherited_counters_are_kept_for_each_thread),
+		RECORDING_TEST(only_samples_that_stand_alone_may_come_in_file_order),
 		RECORDING_TEST(no_loss_is_counted_twice),
 		RECORDING_TEST(a_sample_that_is_too_short_is_counted),
 		RECORDING_TEST(a_return_address_belongs_to_its_call),
