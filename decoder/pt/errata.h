@@ -18,7 +18,7 @@ enum erratum {
 	ERRATUM_SKD022 = 1 << 2,
 	/* In a guest with an offset or scaled TSC, a TMA is corrupt and one byte too long. */
 	ERRATUM_SKZ84 = 1 << 3,
-	/* A FUP may hold the address after the indirect branch that was interrupted. */
+	/* A FUP may hold the address after an indirect branch that has yet to take its TIP. */
 	ERRATUM_LATE_FUP = 1 << 4,
 };
 

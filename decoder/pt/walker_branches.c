@@ -199,25 +199,27 @@ void walker_on_pgd(struct walker *walker, uint64_t target)
 	walker_stop(walker);
 }
 
-/* Where the interruption really was, if an erratum is known to misplace it. */
-static uint64_t repair_interruption(struct walker *walker, uint64_t ip)
+/* BDM64: the branch before an abort may have been sent astray, so believe the abort's address. */
+static void repair_abort(struct walker *walker, uint64_t ip)
+{
+	if (!(walker->config->errata & ERRATUM_BDM64) || !walker->binding.aborts ||
+	    flow_can_reach(&walker->flow, ip))
+		return;
+	flow_move(&walker->flow, ip);
+	walker->losses.erratum_repairs++;
+}
+
+/* Whether the FUP points just past the next indirect branch, which is then to take the TIP. */
+static bool is_late_fup(struct walker *walker, uint64_t ip)
 {
 	struct flow *flow = &walker->flow;
-	unsigned errata = walker->config->errata;
-	bool may_be_astray = errata & ERRATUM_BDM64 && walker->binding.aborts;
+	bool is_late = walker->config->errata & ERRATUM_LATE_FUP && !flow_can_reach(flow, ip) &&
+		       flow_to_branch(flow) == FLOW_OK &&
+		       flow_block(flow)->exit != EXIT_CONDITIONAL &&
+		       flow->at.bias + block_next_offset(flow_block_info(flow), false) == ip;
 
-	if ((!may_be_astray && !(errata & ERRATUM_LATE_FUP)) || flow_can_reach(flow, ip))
-		return ip;
-	if (may_be_astray) {
-		flow_move(flow, ip);
-	} else if (flow_to_branch(flow) == FLOW_OK && flow_block(flow)->exit != EXIT_CONDITIONAL &&
-		   flow->at.bias + block_next_offset(flow_block_info(flow), false) == ip) {
-		ip -= flow_block_info(flow)->last_length;
-	} else {
-		return ip;
-	}
-	walker->losses.erratum_repairs++;
-	return ip;
+	walker->losses.erratum_repairs += is_late;
+	return is_late;
 }
 
 static bool reach_address(struct walker *walker, uint64_t ip)
@@ -244,8 +246,11 @@ void walker_on_fup(struct walker *walker, uint64_t ip)
 	bool for_event = claim_fup(binding);
 	bool resumes = walker->status.tracing == TRACING_OVERFLOWED && !binding->aborts;
 
-	if (is_on(walker) && !for_event)
-		ip = repair_interruption(walker, ip);
+	if (is_on(walker) && !for_event) {
+		if (is_late_fup(walker, ip))
+			return;
+		repair_abort(walker, ip);
+	}
 	if (is_on(walker) && reach_address(walker, ip)) {
 		binding->interrupted |= !for_event;
 	} else if (resumes && walker_foresees_tracing_off(walker)) {

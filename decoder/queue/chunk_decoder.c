@@ -100,6 +100,17 @@ bool chunk_decoder_guess(struct chunk_decoder *decoder, const struct trace_queue
 	return !path->failed;
 }
 
+static bool ends_in_gap(const struct walker *walker, const struct chunk *chunk)
+{
+	const struct trace_stretch *stretch = chunk->stretch;
+	/* A snapshot without a PSB yields nothing, and so lies within one hole rather than between
+	 * two. */
+	bool is_in_hole = stretch->cause == GAP_SNAPSHOT_HOLE &&
+			  walker->losses.bytes_before_sync == stretch->end - stretch->start;
+
+	return chunk_is_last(chunk) && stretch->breaks_off && !is_in_hole;
+}
+
 static void count_bytes(const struct walker *walker, const struct chunk *chunk,
 			struct trace_counts *counts)
 {
@@ -142,7 +153,7 @@ bool chunk_decoder_run(struct chunk_decoder *decoder, const struct trace_queue *
 	while (walker_run(&walk.walker, drain ? SHORT_PATH : SIZE_MAX))
 		if (drain)
 			drain->take(drain, path);
-	if (chunk_is_last(chunk) && chunk->stretch->breaks_off)
+	if (ends_in_gap(&walk.walker, chunk))
 		walker_break_off(&walk.walker, chunk->stretch->cause);
 	if (drain)
 		drain->take(drain, path);

@@ -40,6 +40,9 @@ void sync_switch_announce(struct sync_switch *sync, struct task_id next)
 
 void sync_switch_switch_in(struct sync_switch *sync, struct task_id task)
 {
+	/* With a coarse clock, a task can reach its next switch before its own switch-in is due. */
+	if (sync->state == SYNC_EXPECTING_EVENT && task.tid == sync->current.tid && task.tid != -1)
+		return;
 	sync_switch_set_task(sync, task);
 	if (sync->state == SYNC_EXPECTING_EVENT || sync->state == SYNC_EXPECTING_IP)
 		sync->state = SYNC_TRACING;
