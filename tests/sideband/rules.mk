@@ -1,8 +1,11 @@
-# The program that the samples of tests/unit/sideband pretend to come from.
-SAMPLED_PROGRAM := $(BUILD)/tests/sideband/program
+# The programs that the samples of tests/unit/sideband pretend to come from, named by machine.
+SAMPLED_PROGRAMS := $(addprefix $(BUILD)/tests/sideband/,x86_64 i386 aarch64)
 
-$(SAMPLED_PROGRAM): tests/sideband/program.S
+$(filter %/x86_64,$(SAMPLED_PROGRAMS)): tests/sideband/program.S
+$(filter-out %/x86_64,$(SAMPLED_PROGRAMS)): tests/sideband/portable.S
+
+$(SAMPLED_PROGRAMS):
 	@mkdir -p $(@D)
-	clang --target=x86_64-linux-gnu -nostdlib -fuse-ld=lld -static -o $@ $<
+	clang --target=$(@F)-linux-gnu -nostdlib -fuse-ld=lld -static -o $@ $^
 
-$(filter $(BUILD)/tests/unit/sideband/%,$(UNIT_TESTS)): | $(SAMPLED_PROGRAM)
+$(filter $(BUILD)/tests/unit/sideband/%,$(UNIT_TESTS)): | $(SAMPLED_PROGRAMS)

@@ -81,16 +81,21 @@ static inline void set_cpuid(const char *cpuid)
 	wire_counted_string(feature, cpuid);
 }
 
+static inline void run_program_for(const char *machine)
+{
+	assert_non_null(realpath("/proc/self/exe", r.program));
+	snprintf(strrchr(r.program, '/'), 32, "/../../sideband/%s", machine);
+	r.image = image_store_get(r.images, &(struct image_spec){ IMAGE_ELF, r.program });
+	map_file(r.program);
+}
+
 static inline int begin_recording(void **state)
 {
 	struct error err;
 
 	r = (struct recording){ .b = perf_builder_new(false) };
-	assert_non_null(realpath("/proc/self/exe", r.program));
-	snprintf(strrchr(r.program, '/'), 32, "/../../sideband/program");
 	r.images = image_store_create(&(struct image_search){ .buildid_dir = "" }, &err);
-	r.image = image_store_get(r.images, &(struct image_spec){ IMAGE_ELF, r.program });
-	map_file(r.program);
+	run_program_for("x86_64");
 	return 0;
 }
 

@@ -3,15 +3,18 @@
 enum { SP = 0x7000 };
 
 /* The words of `stack` lie at SP and up. */
-static void sample(const char *ip, uint64_t rbx, uint64_t rbp, struct words stack)
+static void sample_with(uint64_t mask, struct words registers, struct words stack)
 {
 	r.b.attrs[0].sample_type |=
 		PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
-	r.b.attrs[0].sample_regs_user = BIT(1) | BIT(6) | BIT(7) | BIT(8);
-	add_sample((struct sample_spec){
-		.ip = at(ip),
-		.registers = WORDS(PERF_SAMPLE_REGS_ABI_64, rbx, rbp, SP, at(ip)),
-		.stack = stack });
+	r.b.attrs[0].sample_regs_user = mask;
+	add_sample((struct sample_spec){ .registers = registers, .stack = stack });
+}
+
+static void sample(const char *ip, uint64_t rbx, uint64_t rbp, struct words stack)
+{
+	sample_with(BIT(1) | BIT(6) | BIT(7) | BIT(8),
+		    WORDS(PERF_SAMPLE_REGS_ABI_64, rbx, rbp, SP, at(ip)), stack);
 }
 
 static void a_stack_unwinds_to_its_start(void **state)
@@ -73,6 +76,25 @@ static void a_stack_that_leads_in_circles_ends(void **state)
 	assert_last_stack("sigreturn+1 | no_unwind_rules");
 }
 
+static void i386_has_words_of_four_bytes(void **state)
+{
+	run_program_for("i386");
+	sample_with(BIT(6) | BIT(7) | BIT(8),
+		    WORDS(PERF_SAMPLE_REGS_ABI_32, SP + 8, SP, at("leaf")),
+		    WORDS(at("middle+5"), at("_start+5") << 32));
+	assert_last_stack("leaf+0 middle+5 _start+5");
+}
+
+static void arm64_has_a_link_register_and_signed_addresses(void **state)
+{
+	wire_counted_string(perf_builder_feature(&r.b, PERF_FEATURE_ARCH), "aarch64");
+	run_program_for("aarch64");
+	sample_with(BIT(29) | BIT(30) | BIT(31) | BIT(32),
+		    WORDS(PERF_SAMPLE_REGS_ABI_64, SP + 16, at("middle+4"), SP, at("leaf")),
+		    WORDS(0, 0, 0, at("_start+4") | 0x2aull << 48));
+	assert_last_stack("leaf+0 middle+4 _start+4");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -84,6 +106,8 @@ int main(void)
 		RECORDING_TEST(a_signal_interrupts_and_does_not_call),
 		RECORDING_TEST(a_frame_pointer_is_only_a_guess),
 		RECORDING_TEST(a_stack_that_leads_in_circles_ends),
+		RECORDING_TEST(i386_has_words_of_four_bytes),
+		RECORDING_TEST(arm64_has_a_link_register_and_signed_addresses),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
