@@ -39,14 +39,21 @@ bool option_set_positive(void *field, const char *value, struct error *err)
 	       error_set(err, "'%s' is not a whole number above 0", value);
 }
 
-bool option_set_percent(void *field, const char *value, struct error *err)
+bool option_read_percent(const char *value, double *percent)
 {
 	/* strtod() alone would also take signs, exponents, hexadecimal and "nan". */
 	const char *digits_end = value + strspn(value, "0123456789.");
 	char *end;
-	double percent = strtod(value, &end);
 
-	if (end == value || end != digits_end || (*end && strcmp(end, "%") != 0) || percent > 100)
+	*percent = strtod(value, &end);
+	return end != value && end == digits_end && (!*end || strcmp(end, "%") == 0);
+}
+
+bool option_set_percent(void *field, const char *value, struct error *err)
+{
+	double percent;
+
+	if (!option_read_percent(value, &percent) || percent > 100)
 		return error_set(err, "'%s' is not a percentage from 0 to 100", value);
 	*(double *)field = percent;
 	return true;

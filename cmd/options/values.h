@@ -17,6 +17,9 @@ option_setter option_set_positive; /* uint64_t, in decimal, not 0 */
 option_setter option_set_percent;  /* double, from 0 to 100, with or without "%" */
 option_setter option_add_string;   /* struct string_list */
 
+/* For a setter with another range than option_set_percent's. */
+bool option_read_percent(const char *value, double *percent);
+
 /* These refuse a path that does not exist. */
 option_setter option_set_file;		 /* const char * */
 option_setter option_set_folder;	 /* const char * */

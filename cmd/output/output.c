@@ -52,14 +52,16 @@ static void write_all(struct output *out, const char *bytes, size_t size)
 
 bool output_flush(struct output *out)
 {
-	write_all(out, out->text.data, out->text.length);
-	text_clear(&out->text);
+	if (out->fd >= 0) {
+		write_all(out, out->text.data, out->text.length);
+		text_clear(&out->text);
+	}
 	return !output_has_failed(out);
 }
 
 bool output_write(struct output *out, const void *bytes, size_t size)
 {
-	if (size < OUTPUT_BATCH_SIZE / 4) {
+	if (size < OUTPUT_BATCH_SIZE / 4 || out->fd < 0) {
 		text_add_bytes(&out->text, bytes, size);
 		return output_drain(out);
 	}

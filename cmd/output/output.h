@@ -37,6 +37,12 @@ bool output_finish(struct output *out, struct error *err);
 /* This one leaves a file as it was before. A stream still gets what was added. */
 void output_abandon(struct output *out);
 
+/* An output that keeps all of its text, which is then the caller's to end. */
+static inline struct output output_in_memory(void)
+{
+	return (struct output){ .fd = -1 };
+}
+
 static inline bool output_has_failed(const struct output *out)
 {
 	return out->write_errno || out->text.failed;

@@ -1,5 +1,6 @@
 #include "base/cleanup.h"
 #include "cmd/event_notes.h"
+#include "cmd/options/spelling.h"
 #include "cmd/quality/quality.h"
 #include "cmd/report/report.h"
 
@@ -66,6 +67,24 @@ void report_print_identity(struct json *json, const struct row_key *key)
 		json_hex(json, "offset", key->function->entry);
 }
 
+/* What else tells apart rows that read the same, for whoever adds up or compares reports. */
+static void print_distinctions(struct json *json, const struct row_key *key)
+{
+	const struct function *function = key->function;
+
+	if (key->inlined) {
+		if (key->inlined->linkage_name &&
+		    !string_equal(key->inlined->linkage_name, key->inlined->function))
+			json_string(json, "linkage_name", key->inlined->linkage_name);
+	} else if (function &&
+		   !string_equal(function_linkage_name(function), function_name(function))) {
+		json_string(json, "linkage_name", function_linkage_name(function));
+	} else if (function && function->kind == FUNCTION_UNNAMED && !key->image) {
+		json_string(json, "dso", image_name(function->image));
+		report_print_identity(json, &(struct row_key){ .image = function->image });
+	}
+}
+
 static void print_counts(struct json *json, const struct profile_event *event,
 			 const struct row_counts *counts, const char *self, const char *time)
 {
@@ -85,6 +104,7 @@ static void print_row(struct json *json, const struct profile_event *event,
 	for (unsigned i = 0; i < order->count; i++)
 		report_print_key(json, &row->key, order->keys[i]);
 	report_print_identity(json, &row->key);
+	print_distinctions(json, &row->key);
 	print_counts(json, event, &row->counts, "self", "self_ns");
 	json_end_object(json);
 }
@@ -111,6 +131,15 @@ static void print_event(struct output *out, struct json *json, const struct prof
 	json_end_object(json);
 }
 
+static void print_filters(struct json *json, const struct filter *filter)
+{
+	AUTO(text_deinit) struct text text = { 0 };
+
+	filter_spell(filter, &text);
+	json_optional_string(json, "filters", text.length ? text_string(&text) : NULL);
+	json->text->failed |= text.failed;
+}
+
 void report_print_json(struct output *out, const struct profile *profile,
 		       const struct format_options *format)
 {
@@ -123,6 +152,9 @@ void report_print_json(struct output *out, const struct profile *profile,
 	for (unsigned i = 0; i < profile->order.count; i++)
 		json_string(&json, NULL, sort_key_name(profile->order.keys[i]));
 	json_end_array(&json);
+	if (profile->order.inlines)
+		json_bool(&json, "inline", true);
+	print_filters(&json, session_filter(profile->quality.session));
 	quality_print_json(&json, &profile->quality);
 	json_begin_array(&json, "events");
 	vector_for_each(event, &profile->events)

@@ -1,0 +1,141 @@
+/* ptdecode diff: two recordings or saved reports, compared by function. */
+#include "base/cleanup.h"
+#include "cmd/diff/print.h"
+#include "cmd/output/message.h"
+
+struct diff_settings {
+	struct recording_options recording;
+	struct format_options format;
+	struct diff_rules rules;
+	bool markdown;
+};
+
+static void deinit_sides(struct diff_side (*sides)[SIDE_COUNT])
+{
+	diff_side_deinit(&(*sides)[OLD]);
+	diff_side_deinit(&(*sides)[NEW]);
+}
+
+static enum exit_status run_diff(const void *values, struct output *out, struct error *err)
+{
+	const struct diff_settings *settings = values;
+	AUTO(deinit_sides) struct diff_side sides[SIDE_COUNT] = { 0 };
+
+	for (unsigned side = 0; side < SIDE_COUNT; side++)
+		if (!diff_side_init(&sides[side], settings->recording.input.files.items[side],
+				    &settings->recording, &settings->rules.order, out, err))
+			return STATUS_NO_RESULT;
+
+	AUTO(comparison_deinit) struct comparison comparison;
+
+	if (!comparison_init(&comparison, sides, &settings->rules, err))
+		return STATUS_NO_RESULT;
+	if (settings->format.json)
+		diff_print_json(out, &comparison, settings->format.top);
+	else if (settings->markdown)
+		diff_print_markdown(out, &comparison, settings->format.top);
+	else
+		diff_print_text(out, &comparison, settings->format.top);
+	if (!comparison_fails(&comparison))
+		return STATUS_OK;
+	output_flush(out);
+	message_print("%s grew by more than the gates allow", sides[NEW].report->name);
+	return STATUS_GATE_FAILED;
+}
+
+static bool set_gate(void *field, const char *value, struct error *err)
+{
+	double percent;
+
+	if (!option_read_percent(value, &percent) || percent > 1e9)
+		return error_set(err, "'%s' is not a percentage, such as 2%% or 0.5", value);
+	*(struct gate *)field = (struct gate){ true, (uint64_t)(percent * 1e7 + 0.5) };
+	return true;
+}
+
+static bool add_keys(void *field, const char *list, struct error *err)
+{
+	struct sort_order *order = field;
+
+	if (!sort_order_add_list(order, list, err))
+		return false;
+	for (unsigned i = 0; i < order->count; i++) {
+		enum sort_key key = order->keys[i];
+
+		if (key != SORT_COMM && key != SORT_DSO && key != SORT_SYMBOL)
+			return error_set(err, "%s changes from run to run; use comm, dso or symbol",
+					 sort_key_name(key));
+	}
+	return true;
+}
+
+static bool add_side(void *values, const char *path, struct error *err)
+{
+	struct diff_settings *settings = values;
+
+	return option_add_string(&settings->recording.input.files, path, err);
+}
+
+static bool finish_settings(void *values, struct error *err)
+{
+	struct diff_settings *settings = values;
+	const struct string_list *files = &settings->recording.input.files;
+
+	if (files->count != SIDE_COUNT)
+		return error_set(err, "give two recordings or saved reports, the old one first");
+	if (string_equal(files->items[OLD], "-") && string_equal(files->items[NEW], "-"))
+		return error_set(err, "only one of the two can be standard input");
+	if (settings->markdown && settings->format.json)
+		return error_set(err, "give either --json or --markdown, not both");
+	settings->rules.percent_limit = settings->format.percent_limit;
+	return settings->rules.order.count || add_keys(&settings->rules.order, "dso,symbol", err);
+}
+
+static void deinit_settings(void *values)
+{
+	struct diff_settings *settings = values;
+
+	vector_deinit(&settings->recording.input.files);
+}
+
+#define SETTING(field) offsetof(struct diff_settings, field)
+
+static const struct option_row gate_rows[] = {
+	{ "fail-above", 0, "P", set_gate, SETTING(rules.total),
+	  "exit with 3 if the total grew by more than P%" },
+	{ "fail-symbol-above", 0, "P", set_gate, SETTING(rules.symbol),
+	  "the same for any row above --percent-limit" },
+	{ "allow-gaps", 0, NULL, option_set_true, SETTING(rules.allows_gaps),
+	  "compare even what is incomplete" },
+	{ 0 },
+};
+
+static const struct option_row output_rows[] = {
+	{ "sort", 's', "KEYS", add_keys, SETTING(rules.order),
+	  "match rows by comm, dso, symbol (dso,symbol)" },
+	{ "markdown", 0, NULL, option_set_true, SETTING(markdown), "print Markdown" },
+	{ 0 },
+};
+
+static const struct option_group gate_group = { "Gates", gate_rows, add_side, finish_settings,
+						deinit_settings };
+static const struct option_group output_group = { "Output", output_rows };
+
+const struct command diff_command = {
+	.name = "diff",
+	.summary = "compare two recordings or saved reports",
+	.operands = "OLD NEW",
+	.examples = "  ptdecode diff before.data after.data\n"
+		    "  ptdecode diff --fail-above 2% --dsos server baseline.json perf.data\n"
+		    "  ptdecode diff --markdown --percent-limit 1 main.json branch.json\n",
+	.settings_size = sizeof(struct diff_settings),
+	.options = {
+		{ &gate_group, 0 },
+		{ &binaries_group, SETTING(recording.binaries) },
+		{ &filter_group, SETTING(recording.filter) },
+		{ &work_group, SETTING(recording.work) },
+		{ &output_group, 0 },
+		{ &format_group, SETTING(format) },
+	},
+	.run = run_diff,
+};

@@ -1,0 +1,250 @@
+#include "cmd/saved/saved_report.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+
+#include "base/cleanup.h"
+#include "cmd/output/human.h"
+
+/* What a member must be. Lists of these end with a zeroed one. */
+struct shape {
+	const char *key;
+	enum json_kind kind;
+	bool is_required; /* otherwise it may be absent or null */
+};
+
+static const struct shape report_shape[] = {
+	{ "file", JSON_STRING },    { "sort", JSON_ARRAY, true },
+	{ "filters", JSON_STRING }, { "quality", JSON_OBJECT, true },
+	{ "shard", JSON_OBJECT },   { "events", JSON_ARRAY, true },
+	{ "reports", JSON_COUNT },  { 0 },
+};
+
+static const struct shape quality_shape[] = {
+	{ "complete", JSON_BOOL, true },
+	{ "gaps", JSON_OBJECT },
+	{ "trace_bytes", JSON_COUNT },
+	{ "decoded_bytes", JSON_COUNT },
+	{ "queues", JSON_ARRAY },
+	{ "first_gaps", JSON_ARRAY },
+	{ 0 },
+};
+
+static const struct shape event_shape[] = {
+	{ "name", JSON_STRING, true }, { "unit", JSON_STRING, true },
+	{ "total", JSON_COUNT, true }, { "rows_left_out", JSON_COUNT },
+	{ "rows", JSON_ARRAY, true },  { 0 },
+};
+
+static const struct shape row_shape[] = {
+	{ "self", JSON_COUNT, true },	 { "calls", JSON_COUNT },      { "samples", JSON_COUNT },
+	{ "self_ns", JSON_COUNT },	 { "self_ticks", JSON_COUNT }, { "pid", JSON_COUNT },
+	{ "tid", JSON_COUNT },		 { "cpu", JSON_COUNT },	       { "comm", JSON_STRING },
+	{ "dso", JSON_STRING },		 { "build_id", JSON_STRING },  { "symbol", JSON_STRING },
+	{ "linkage_name", JSON_STRING }, { "offset", JSON_STRING },    { 0 },
+};
+
+static bool check_shape(const struct json_value *object, const struct shape *shape,
+			struct error *err)
+{
+	static const char *const kinds[] = {
+		[JSON_BOOL] = "true or false", [JSON_COUNT] = "a whole number, 0 or more",
+		[JSON_STRING] = "a string",    [JSON_ARRAY] = "an array",
+		[JSON_OBJECT] = "an object",
+	};
+
+	for (; shape->key; shape++) {
+		const struct json_value *member = json_member(object, shape->key);
+		bool is_absent = !member || member->kind == JSON_NULL;
+
+		if (is_absent && shape->is_required)
+			return error_set(err, "\"%s\" is missing", shape->key);
+		if (!is_absent && member->kind != shape->kind)
+			return error_set(err, "\"%s\" is not %s", shape->key, kinds[shape->kind]);
+	}
+	return true;
+}
+
+static bool check_event(const struct json_value *event, struct error *err)
+{
+	uint64_t sum = 0, total = json_count_at(event, "total");
+	size_t number = 0;
+
+	if (!check_shape(event, event_shape, err))
+		return false;
+	json_for_each(row, json_member(event, "rows")) {
+		number++;
+		if (!check_shape(row, row_shape, err))
+			return error_wrap(err, "row %zu", number);
+		if (__builtin_add_overflow(sum, json_count_at(row, "self"), &sum))
+			return error_set(err, "its rows add up to more than 64 bits hold");
+	}
+	if (json_count_at(event, "rows_left_out"))
+		return error_set(
+			err,
+			"rows were left out; save the report again without --top and --percent-limit");
+	if (sum != total)
+		return error_set(err,
+				 "its rows add up to %" PRIu64 " and its total is %" PRIu64
+				 "; use the report as it was written",
+				 sum, total);
+	return true;
+}
+
+static bool check_report(const struct json_value *root, struct error *err)
+{
+	const char *schema = json_string_at(root, "schema");
+	size_t number = 0;
+
+	if (!schema)
+		return error_set(err, "it has no \"schema\", so 'report --json' did not write it");
+	if (strcmp(schema, REPORT_SCHEMA) != 0)
+		return error_set(err, "its schema is %s; only " REPORT_SCHEMA " can be read",
+				 schema);
+	if (json_string_at(root, "error"))
+		return error_set(err, "it reports a failure: %s", json_string_at(root, "error"));
+	if (!check_shape(root, report_shape, err) ||
+	    !check_shape(json_member(root, "quality"), quality_shape, err))
+		return false;
+	json_for_each(key, json_member(root, "sort"))
+		if (key->kind != JSON_STRING || ++number > JSON_MOST_MEMBERS)
+			return error_set(err, "\"sort\" is not a list of keys");
+	number = 0;
+	json_for_each(event, json_member(root, "events")) {
+		number++;
+		if (!check_event(event, err))
+			return error_wrap(err, "event %zu", number);
+	}
+	return true;
+}
+
+void saved_reports_deinit(struct saved_reports *reports)
+{
+	vector_deinit(reports);
+	arena_deinit(&reports->arena);
+}
+
+bool saved_reports_parse(struct saved_reports *reports, struct bytes text, const char *name,
+			 struct error *err)
+{
+	const struct json_value *all = json_parse(text, &reports->arena, err);
+	size_t number = 0;
+
+	if (!all)
+		return error_wrap(err, "%s", name);
+	if (json_is(all->first, JSON_ARRAY) && !all->first->next)
+		all = all->first;
+	if (!all->first)
+		return error_set(err, "%s holds no report; did the command that wrote it fail?",
+				 name);
+	json_for_each(root, all) {
+		struct saved_report report = { .root = root };
+
+		report.name = all->first->next ? arena_printf(&reports->arena, "%s, report %zu",
+							      name, ++number)
+					       : arena_strdup(&reports->arena, name);
+		if (!report.name || !vector_push(reports, report))
+			return error_no_memory(err);
+		if (!check_report(root, err))
+			return error_wrap(err, "%s", report.name);
+	}
+	return true;
+}
+
+/* tee() copies from a pipe without consuming, so a recording is still whole for its reader. */
+static ssize_t peek(int fd, void *buffer, size_t size)
+{
+	ssize_t count = pread(fd, buffer, size, 0);
+	int copy[2];
+
+	if (count >= 0 || errno != ESPIPE || pipe2(copy, O_CLOEXEC) != 0)
+		return count;
+	if ((count = tee(fd, copy[1], size, 0)) > 0)
+		count = read(copy[0], buffer, size);
+	close(copy[0]);
+	close(copy[1]);
+	return count;
+}
+
+bool saved_file_init(struct saved_file *file, const char *path, struct error *err)
+{
+	bool is_stdin = strcmp(path, "-") == 0;
+	uint8_t start[256];
+
+	*file = (struct saved_file){
+		.name = is_stdin ? "standard input" : path,
+		.fd = is_stdin ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC),
+	};
+	if (file->fd < 0)
+		return error_errno(err, "%s", file->name);
+
+	ssize_t count = peek(file->fd, start, sizeof(start));
+
+	/* What cannot be looked at is a folder, or else a socket or a terminal. */
+	if (count < 0)
+		file->holds_json = errno != EISDIR;
+	else
+		file->holds_json = !count || json_is_likely((struct bytes){ start, (size_t)count });
+	return true;
+}
+
+void saved_file_deinit(struct saved_file *file)
+{
+	cleanup_close(&file->fd);
+}
+
+bool saved_reports_read(struct saved_reports *reports, const struct saved_file *file,
+			struct error *err)
+{
+	AUTO(text_deinit) struct text text = { 0 };
+	char block[1 << 16];
+
+	for (ssize_t count; (count = read(file->fd, block, sizeof(block)));) {
+		if (count < 0 && errno != EINTR)
+			return error_errno(err, "%s", file->name);
+		text_add_bytes(&text, block, (size_t)MAX(count, 0));
+		if (text.failed)
+			return error_no_memory(err);
+	}
+	return saved_reports_parse(reports, (struct bytes){ (uint8_t *)text.data, text.length },
+				   file->name, err);
+}
+
+bool saved_report_sorts_by(const struct saved_report *report, const char *key)
+{
+	json_for_each(each, json_member(report->root, "sort"))
+		if (strcmp(each->text, key) == 0)
+			return true;
+	return false;
+}
+
+bool saved_event_is_traced(const struct json_value *event)
+{
+	return strcmp(json_string_at(event, "unit"), "instructions") == 0;
+}
+
+static void add_loss(struct text *text, size_t start, uint64_t count, const char *what)
+{
+	if (count)
+		text_printf(text, "%s%s %s", text->length > start ? ", " : "",
+			    human_count(count).text, what);
+}
+
+void saved_quality_describe(const struct json_value *quality, struct text *text)
+{
+	static const char *const losses[] = { "damaged_records", "partial_buffers", "lost_records",
+					      "lost_samples",	 "throttles",	    "unparsable",
+					      "counters_bounded" };
+	const struct json_value *gaps = json_member(quality, "gaps");
+	size_t start = text->length;
+
+	json_for_each(gap, gaps)
+		add_loss(text, start, json_count_at(gaps, gap->key), gap->key);
+	for (size_t i = 0; i < ARRAY_SIZE(losses); i++)
+		add_loss(text, start, json_count_at(quality, losses[i]), losses[i]);
+	if (json_is_true_at(quality, "partial_file"))
+		text_add(text, text->length > start ? ", a partial file" : "a partial file");
+	if (text->length == start)
+		text_add(text, "see its \"quality\"");
+}

@@ -1,0 +1,56 @@
+/* The output of `report --json`, read back. */
+#pragma once
+
+#include "base/vector.h"
+#include "cmd/saved/json_tree.h"
+
+#define REPORT_SCHEMA "ptdecode.report/1"
+
+/* What it has of the schema is of the right kinds, and its totals are the sums of its rows. */
+struct saved_report {
+	const char *name; /* for messages: its file, and its number if that holds several */
+	struct json_value *root;
+};
+
+/* A zeroed one is empty and ready for use. */
+struct saved_reports {
+	VECTOR_OF(struct saved_report);
+	struct arena arena;
+};
+
+void saved_reports_deinit(struct saved_reports *reports);
+
+/* Adds at least one: the text holds them one after another, or in an array. */
+bool saved_reports_parse(struct saved_reports *reports, struct bytes text, const char *name,
+			 struct error *err);
+
+/* A file, a pipe or "-", whose first bytes have been looked at and not consumed. */
+struct saved_file {
+	const char *name;
+	int fd;
+	bool holds_json; /* rather than a recording */
+};
+
+/* Call saved_file_deinit() even after a failure. */
+bool saved_file_init(struct saved_file *file, const char *path, struct error *err);
+void saved_file_deinit(struct saved_file *file);
+bool saved_reports_read(struct saved_reports *reports, const struct saved_file *file,
+			struct error *err);
+
+bool saved_report_sorts_by(const struct saved_report *report, const char *key);
+
+static inline struct json_value *saved_report_events(const struct saved_report *report)
+{
+	return json_member(report->root, "events");
+}
+
+static inline struct json_value *saved_report_quality(const struct saved_report *report)
+{
+	return json_member(report->root, "quality");
+}
+
+/* Whether it counts the instructions of a trace, rather than samples. */
+bool saved_event_is_traced(const struct json_value *event);
+
+/* Adds what keeps a report from being complete: "2 overflow, 1 missing_code, a partial file". */
+void saved_quality_describe(const struct json_value *quality, struct text *text);
