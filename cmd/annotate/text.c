@@ -56,7 +56,9 @@ static void print_totals(struct text *text, const struct page *page)
 				human_percent(page->subject.weight, profile->instructions).text);
 		text_printf(text, ", entered %s time%s; ", human_count(page->entries).text,
 			    human_plural(page->entries));
-		if (page->insns_run == page->listing.count)
+		if (page->subject.function->kind == FUNCTION_UNKNOWN)
+			text_add(text, "it has no symbol, so only what ran is listed\n");
+		else if (page->insns_run == page->listing.count)
 			text_add(text, "all of its code ran\n");
 		else
 			text_printf(text, "%zu of its %zu instructions never ran\n",

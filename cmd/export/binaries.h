@@ -9,6 +9,9 @@
  * programs, and not for their libraries or the kernel.
  */
 bool export_is_about(const struct export_job *job, const struct image_profile *code);
+/* The busiest of those, or of all that ran if `job` is NULL. NULL if there are no `choices`. */
+const struct image_profile *export_busiest(const struct export_job *job,
+					   const struct code_profile *profile, size_t *choices);
 /* Always false: says why there is no such binary. */
 bool export_no_binary(const struct export_job *job, const struct code_profile *profile,
 		      struct error *err);

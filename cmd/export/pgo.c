@@ -14,28 +14,15 @@ struct translation {
 	uint64_t base;
 };
 
-/* The hottest of those that the export is about. */
 static const struct image_profile *
 choose_binary(const struct export_job *job, const struct code_profile *profile, struct error *err)
 {
-	const struct image_profile *best = NULL;
-	uint64_t best_weight = 0;
-	size_t choices = 0;
+	size_t choices;
+	const struct image_profile *best = export_busiest(job, profile, &choices);
 
-	vector_for_each(code, &profile->images) {
-		if (!export_is_about(job, code))
-			continue;
-
-		uint64_t weight = code_profile_weight(profile, code, 0, UINT64_MAX);
-
-		if (!choices++ || weight > best_weight) {
-			best = code;
-			best_weight = weight;
-		}
-	}
 	if (!best)
 		export_no_binary(job, profile, err);
-	if (choices > 1)
+	else if (choices > 1)
 		message_warn(
 			job->out,
 			"a profile is of one binary: this is of %s, the busiest of %zu; choose with --dsos",

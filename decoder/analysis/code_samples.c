@@ -93,9 +93,15 @@ static bool count_lbr(struct counter *counter, const struct sample_branches *bra
 static bool has_every_branch(const struct sample *sample)
 {
 	const struct sample_branches *branches = sample->details->branches;
+	uint64_t asked = sample->event->attr.branch_sample_type;
+	uint64_t kinds = PERF_SAMPLE_BRANCH_ANY_CALL | PERF_SAMPLE_BRANCH_ANY_RETURN |
+			 PERF_SAMPLE_BRANCH_IND_CALL | PERF_SAMPLE_BRANCH_ABORT_TX |
+			 PERF_SAMPLE_BRANCH_COND | PERF_SAMPLE_BRANCH_IND_JUMP |
+			 PERF_SAMPLE_BRANCH_CALL;
 
+	/* What `perf inject` makes of a trace has every branch, and names no kind. */
 	return branches && branches->count && !branches->is_call_stack &&
-	       sample->event->attr.branch_sample_type & PERF_SAMPLE_BRANCH_ANY;
+	       (asked & PERF_SAMPLE_BRANCH_ANY || !(asked & kinds));
 }
 
 /* The members of a group share the LBR of their record. */

@@ -42,6 +42,17 @@ static bool add(struct coverage *coverage, struct covered covered)
 	return vector_push(coverage, covered);
 }
 
+static uint64_t samples_in(const struct survey *survey, uint64_t start, uint64_t end)
+{
+	const struct image_profile *code = survey->code;
+	uint64_t samples = 0;
+
+	for (size_t i = FIRST_AT(&code->hits, offset, start);
+	     i < code->hits.count && code->hits.items[i].offset < end; i++)
+		samples += code->hits.items[i].samples;
+	return samples;
+}
+
 static uint64_t inlining_at(struct image *image, uint64_t offset)
 {
 	struct source_location location = image_source_at(image, offset);
@@ -65,33 +76,48 @@ static bool note_most(struct line_map *lines, struct line_copy copy, uint64_t co
 	return busiest;
 }
 
-/* An empty row is a statement whose code the next row shares, so it ran if that did. */
-static bool add_row(struct survey *survey, const struct source_row *row)
+static bool add_branches(struct survey *survey, const struct source_row *row)
 {
 	const struct listing *listing = &survey->listing;
-	uint64_t end = MAX(row->end, row->start + 1), busiest = 0;
 
-	if (!row->line || (row->start == row->end && !row->is_statement))
-		return true;
 	for (size_t i = FIRST_AT(listing, offset, row->start);
-	     i < listing->count && listing->items[i].offset < end; i++) {
+	     i < listing->count && listing->items[i].offset < row->end; i++) {
 		const struct listed_insn *listed = &listing->items[i];
 		struct covered branch = { row->file, row->line, COVERED_BRANCH, listed->count,
 					  listed->taken };
 
-		busiest = MAX(busiest, listed->count);
-		if (listed->insn.kind == X86_INSN_CONDITIONAL && row->start < row->end &&
-		    !survey->has_only_samples && !add(survey->coverage, branch))
+		if (listed->insn.kind == X86_INSN_CONDITIONAL && !add(survey->coverage, branch))
 			return false;
 	}
+	return true;
+}
 
+/*
+ * A row ran as often as its first instruction: compilers leave code that has no line of its own at
+ * the end of the row before it. An empty row is a statement that shares the code of the next.
+ */
+static uint64_t count_of_row(const struct survey *survey, const struct source_row *row)
+{
+	const struct listed_insn *first = listing_find(&survey->listing, row->start);
+
+	if (survey->has_only_samples)
+		return samples_in(survey, row->start, MAX(row->end, row->start + 1));
+	return first ? first->count : 0;
+}
+
+static bool add_row(struct survey *survey, const struct source_row *row)
+{
 	struct line_copy copy = { row->file, row->line };
+	uint64_t count = count_of_row(survey, row);
 
+	if (!row->line)
+		return true;
 	if (row->start == row->end)
-		return note_most(&survey->least, copy, busiest);
-	if (busiest)
+		return !row->is_statement || note_most(&survey->least, copy, count);
+	if (count)
 		copy.calls = inlining_at(survey->code->image, row->start);
-	return note_most(&survey->busiest, copy, busiest);
+	return note_most(&survey->busiest, copy, count) &&
+	       (survey->has_only_samples || add_branches(survey, row));
 }
 
 static bool add_entry(struct survey *survey, const struct function *function)
@@ -118,25 +144,10 @@ static bool add_entry(struct survey *survey, const struct function *function)
 	};
 
 	if (survey->has_only_samples)
-		vector_for_each(listed, &survey->listing)
-			covered.count = MAX(covered.count, listed->count);
+		covered.count = samples_in(survey, function->start, function->end) > 0;
 	return add(survey->coverage, covered) &&
 	       note_most(&survey->least, (struct line_copy){ covered.file, covered.line },
 			 covered.count);
-}
-
-static void count_samples(struct survey *survey, const struct function *function)
-{
-	const struct image_profile *code = survey->code;
-
-	for (size_t i = FIRST_AT(&code->hits, offset, function->start);
-	     i < code->hits.count && code->hits.items[i].offset < function->end; i++) {
-		struct listed_insn *listed =
-			listing_find(&survey->listing, code->hits.items[i].offset);
-
-		if (listed)
-			listed->count += code->hits.items[i].samples;
-	}
 }
 
 static bool add_line(struct survey *survey, struct line_copy copy, uint64_t count)
@@ -173,8 +184,6 @@ static bool add_function(struct survey *survey, const struct function *function)
 	line_map_deinit(&survey->least);
 	if (!listing_of_whole(&survey->listing, survey->code, function))
 		return false;
-	if (survey->has_only_samples)
-		count_samples(survey, function);
 	for (size_t i = first; i < end; i++)
 		if (!add_row(survey, &survey->rows.items[i]))
 			return false;

@@ -1,8 +1,8 @@
 /*
  * Which lines, functions and branches of the source ran, from a code profile and DWARF.
  *
- * In each copy of its code, be it inlined or instantiated, a line ran as often as its busiest
- * instruction. The copies add up.
+ * In each copy of its code, be it inlined or instantiated, a line ran as often as the busiest
+ * of its rows in the line table. The copies add up.
  */
 #pragma once
 
