@@ -59,6 +59,9 @@ COMPARISONS = (
     Comparison("branches", ptdecode(EVERY_BRANCH), perf(EVERY_BRANCH), SHORT),
     Comparison("branches-jobs", ptdecode(EVERY_BRANCH, jobs=2), ptdecode(EVERY_BRANCH), SHORT),
     Comparison("instructions", ptdecode(EVERY_INSTRUCTION), perf(EVERY_INSTRUCTION), ("multi",)),
+    *(Comparison(name, ptdecode(f"export --format {name}"), ptdecode("report"), BIG[:3])
+      for name in ("bolt", "llvm", "autofdo")),
+    Comparison("annotate", ptdecode("annotate"), ptdecode("report"), BIG[:3]),
     Comparison("dump", Command("ptdecode dump perf.data"), perf("script -D"), ("mix-short",)),
     on_samples("samples", "report", "report --stdio --no-children -g none", "chains"),
     on_samples("chains", "script", "script", "chains"),

@@ -1,0 +1,92 @@
+#!/usr/bin/env bats
+# The frame of export, and its formats for coverage and optimisers. See also tests/clients.
+load common
+load counted
+
+setup_file() {
+	share_counted gcc -O2 -no-pie
+}
+
+@test "the format comes from --format or from the name of the file" {
+	use_counted
+	ptdecode export -o by-name.info
+	ptdecode export --format lcov | cmp - by-name.info
+	run -2 ptdecode export -o profile.txt
+	[[ $output == *'profile.txt does not tell the format; give --format '*lcov* && ! -e profile.txt ]]
+	run -2 ptdecode export
+	[[ $output == *'no format given'* ]]
+	run -2 ptdecode export --format blot
+	[[ $output == *"did you mean 'bolt'"* ]]
+}
+
+@test "an export that would be empty says why, and leaves the old file" {
+	use_counted
+	echo old >kept
+	for format in lcov bolt llvm autofdo; do
+		run -1 ptdecode export --format $format --dsos nothing -o kept
+		[[ $output == *'pass the filters'* && $(<kept) == old ]]
+	done
+	run -1 ptdecode export --format lcov --dsos gzip,sort --symfs "$BUILD/cases/multi/symfs" \
+		"$BUILD/cases/multi/perf.data"
+	[[ $output == *'sort has no source lines; build it with -g'* ]]
+}
+
+@test "coverage of optimised code has the counts that the source states" {
+	use_counted
+	ptdecode export -o counted.info
+	stated_counts | sed 's/^/DA:/; s/ /,/' >stated
+	run -1 grep -vxFf counted.info stated
+	grep -x FNDA:0,never_called counted.info
+	grep -x FNDA:2000,twice counted.info
+}
+
+@test "code that the compiler left without a line does not cover the line before it" {
+	trace_counted gcc -O0
+	ptdecode export --format lcov | grep -x "DA:$(line_of 'never_called();'),0"
+}
+
+@test "each client gets the addresses that it expects" {
+	use_counted
+	twice=$((16#$(address_of counted twice)))
+	read -r offset address < <(readelf -lW counted | awk '/LOAD.* R E / { print $2, $3 }')
+	ptdecode export --format bolt | grep -E "^B [0-9a-f]+ $(printf %x $twice) 2000 0$"
+	ptdecode export --format llvm | grep -E -- "->$(printf %x $((twice - address))):2000$"
+	ptdecode export --format autofdo | grep -E -- "->$(printf %x $((twice - address + offset))):2000$"
+}
+
+@test "ranges stay whole across interrupts and end at taken branches" {
+	scenario <<-'END'
+		code start:: nop; top: nop; inner: nop; back: jnz top; site: call leaf; after: nop
+		     last: syscall; leaf:: ret
+		trace psb+; tip.pge start; tnt T; fup inner; tip.pgd; tip.pge inner; tnt TNT; tip.pgd
+	END
+	ptdecode export --format bolt --symfs symfs >profile
+	while read -r label address; do
+		sed -i "s/ $(printf %x $((16#${address#0x})))\b/ $label/g" profile
+	done <labels.txt
+	diff - profile <<-'END'
+		B back top 2 0
+		B site leaf 1 0
+		f start site 1
+		F top back 2
+		f after last 1
+		f leaf leaf 1
+	END
+}
+
+@test "of several programs the busiest is taken, and that is said" {
+	cd "$BUILD/cases/multi"
+	busiest=$(jq -r '[.tids[].dsos | to_entries[] | select(.key | contains("/bin/"))] |
+		max_by(.value).key' truth.json)
+	run -0 --separate-stderr ptdecode export --format llvm --symfs symfs
+	[[ $stderr == *"this is of $busiest, the busiest of 3; choose with --dsos" ]]
+	[[ $output == "$(ptdecode export --format llvm --symfs symfs --dsos "$busiest")" ]]
+}
+
+@test "samples without every branch make no ranges" {
+	cd "$BUILD/cases/lbr16"
+	run -1 ptdecode export --format bolt --symfs symfs --quiet
+	[[ $output == *'does not say which branches were taken; record with'* ]]
+	run -0 --separate-stderr ptdecode export --format autofdo --symfs symfs
+	[[ ${lines[0]} == 0 && ${lines[1]} -gt 0 && ${lines[-1]} == 0 ]]
+}
