@@ -5,17 +5,23 @@
 #include "cmd/output/message.h"
 #include "cmd/quality/quality.h"
 #include "cmd/recording.h"
+#include "cmd/report/tree.h"
+#include "decoder/analysis/stacks/children.h"
 
 struct report_settings {
 	struct recording_options recording;
 	struct format_options format;
 	struct sort_order order;
 	bool branch_stack;
+	struct stack_options stacks;
 };
 
 size_t report_rows_shown(const struct profile_event *event, const struct format_options *format,
 			 uint64_t top)
 {
+	if (event->total.inclusive)
+		return ROWS_SHOWN(&event->rows, counts.inclusive, event->total.inclusive, format,
+				  top);
 	return ROWS_SHOWN(&event->rows, counts.self, event->total.self, format, top);
 }
 
@@ -27,18 +33,19 @@ static bool has_rows(const struct profile *profile)
 	return false;
 }
 
-static enum exit_status judge(const struct profile *profile, const struct output *out)
+static enum exit_status judge(const struct quality *quality, bool has_result,
+			      const struct output *out)
 {
-	const struct session *session = profile->quality.session;
+	const struct session *session = quality->session;
 	const struct trace *trace = session_trace(session);
 	struct error why;
 
-	if (quality_trace_failed(&profile->quality)) {
-		quality_explain_failure(&profile->quality, &why);
+	if (quality_trace_failed(quality)) {
+		quality_explain_failure(quality, &why);
 		message_print("%s", why.message);
 		return STATUS_NO_RESULT;
 	}
-	if (has_rows(profile))
+	if (has_result)
 		return STATUS_OK;
 	if (!filter_is_empty(session_filter(session))) {
 		message_warn(out, "%s: nothing passes the filters", session_name(session));
@@ -66,16 +73,47 @@ static enum exit_status report_branches(const struct report_settings *settings,
 	return STATUS_OK;
 }
 
+static enum exit_status report_trees(const struct report_settings *settings,
+				     struct recording *recording, struct output *out,
+				     struct error *err)
+{
+	AUTO(call_forest_deinit) struct call_forest forest;
+	bool has_nodes = false;
+
+	if (!report_make_trees(&forest, recording->session, &settings->stacks, &settings->order,
+			       err))
+		return STATUS_NO_RESULT;
+	recording_work_done(recording);
+	quality_warn(out, &forest.quality);
+	report_print_trees(out, &forest, &settings->stacks, &settings->order, &settings->format);
+	output_flush(out);
+	vector_for_each(tree, &forest.trees)
+		has_nodes |= tree->nodes.count > 0;
+	return judge(&forest.quality, has_nodes, out);
+}
+
+static bool check_views(const struct report_settings *settings, struct error *err)
+{
+	bool uses_source = sort_order_uses_source(&settings->order);
+
+	if (settings->branch_stack && uses_source)
+		return error_set(
+			err,
+			"--branch-stack goes with neither --inline nor --sort srcline; 'ptdecode annotate' shows branches by line");
+	if ((settings->stacks.children || stack_options_want_tree(&settings->stacks)) &&
+	    (settings->branch_stack || uses_source))
+		return error_set(
+			err,
+			"--children, --tree, --callers and --callees go with none of --branch-stack, --inline and --sort srcline");
+	return true;
+}
+
 static enum exit_status run_report(const void *values, struct output *out, struct error *err)
 {
 	const struct report_settings *settings = values;
 
-	if (settings->branch_stack && sort_order_uses_source(&settings->order)) {
-		error_format(
-			err,
-			"--branch-stack goes with neither --inline nor --sort srcline; 'ptdecode annotate' shows branches by line");
+	if (!check_views(settings, err))
 		return STATUS_USAGE;
-	}
 
 	AUTO(recording_deinit) struct recording recording;
 
@@ -83,10 +121,13 @@ static enum exit_status run_report(const void *values, struct output *out, struc
 		return STATUS_NO_RESULT;
 	if (settings->branch_stack)
 		return report_branches(settings, &recording, out, err);
+	if (stack_options_want_tree(&settings->stacks))
+		return report_trees(settings, &recording, out, err);
 
 	AUTO(profile_deinit) struct profile profile;
 
-	if (!profile_init(&profile, recording.session, &settings->order, err))
+	if (!(settings->stacks.children ? profile_init_with_children : profile_init)(
+		    &profile, recording.session, &settings->order, err))
 		return STATUS_NO_RESULT;
 	recording_work_done(&recording);
 	quality_warn(out, &profile.quality);
@@ -95,7 +136,7 @@ static enum exit_status run_report(const void *values, struct output *out, struc
 	else
 		report_print_text(out, &profile, &settings->format);
 	output_flush(out);
-	return judge(&profile, out);
+	return judge(&profile.quality, has_rows(&profile), out);
 }
 
 static bool add_sort_keys(void *order, const char *list, struct error *err)
@@ -135,6 +176,7 @@ const struct command report_command = {
 	.summary = "show where the instructions, time or samples went",
 	.operands = "[FILE]",
 	.examples = "  ptdecode report\n"
+		    "  ptdecode report --callers malloc\n"
 		    "  ptdecode report --sort comm,dso --symfs rootfs/ server.data\n"
 		    "  ptdecode report --json --symbols parse | jq '.events[0].total'\n",
 	.settings_size = sizeof(struct report_settings),
@@ -143,6 +185,7 @@ const struct command report_command = {
 		{ &sort_group, SETTING(order) },
 		{ &branch_group, SETTING(branch_stack) },
 		{ &format_group, SETTING(format) },
+		{ &stack_group, SETTING(stacks) },
 	},
 	.run = run_report,
 };

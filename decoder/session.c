@@ -186,6 +186,18 @@ struct time_window session_time_span(const struct session *session)
 	return span.first <= span.last ? span : (struct time_window){ 0 };
 }
 
+const char *session_wanted_trace(const struct session *session)
+{
+	const struct trace *trace = session->trace;
+
+	if (!trace || !trace->settings.has_branches)
+		return NULL;
+
+	const char *name = trace->settings.event ? trace->settings.event->name : "intel_pt";
+
+	return filter_passes_event(session->options.filter, name) ? name : NULL;
+}
+
 bool session_tally(struct session *session, struct tally_sink *sink, struct run_quality *quality,
 		   struct error *err)
 {
@@ -200,6 +212,14 @@ struct trace_run *session_start_run(struct session *session, enum walk_depth dep
 				    struct error *err)
 {
 	struct run_options options = { depth, &session->windows, session->options.chunk_size };
+
+	return trace_run_create(session->trace, session->options.pool, &options, err);
+}
+
+struct trace_run *session_start_run_from_beginning(struct session *session, struct error *err)
+{
+	struct run_options options = { WALK_INSTRUCTIONS, &session->windows,
+				       session->options.chunk_size, .leads_up = true };
 
 	return trace_run_create(session->trace, session->options.pool, &options, err);
 }

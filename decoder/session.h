@@ -59,7 +59,10 @@ bool session_samples(struct session *session, const struct sampler_options *opti
 /* Whether that can give samples of this event. */
 bool session_wants_event(const struct session *session, const struct perf_event *event);
 
-/* These two need a trace. */
+/* The name of the trace's event, if it has branches and the filter lets it pass; or else NULL. */
+const char *session_wanted_trace(const struct session *session);
+
+/* These need a trace. */
 
 /* Tallies what lies in the windows. The other filters are the sink's to apply. */
 bool session_tally(struct session *session, struct tally_sink *sink, struct run_quality *quality,
@@ -67,6 +70,9 @@ bool session_tally(struct session *session, struct tally_sink *sink, struct run_
 /* Starts decoding into whole paths, for analyses that need the order. The caller ends the run. */
 struct trace_run *session_start_run(struct session *session, enum walk_depth depth,
 				    struct error *err);
+
+/* The same for call stacks, which depend on all that came before the windows too. */
+struct trace_run *session_start_run_from_beginning(struct session *session, struct error *err);
 
 /* For an analysis that reads records or takes chunks by itself. */
 void session_show_progress(const struct session *session, uint64_t done, uint64_t total);

@@ -144,6 +144,7 @@ void quality_print_summary(struct output *out, const struct quality *quality)
 	if (quality->trace.queues.count) {
 		print_decoded(out, quality);
 		print_attribution(&out->text, quality);
+		quality_print_stacks(out, quality);
 	}
 	quality_print_samples_summary(out, &quality->samples);
 }

@@ -97,6 +97,17 @@ static void print_counts(struct json *json, const struct profile_event *event,
 		json_unsigned(json, time, tsc_duration_ns(event->conversion, counts->ticks));
 }
 
+static void print_inclusive(struct json *json, const struct profile_event *event,
+			    const struct row_counts *counts)
+{
+	if (!event->total.inclusive)
+		return;
+	json_unsigned(json, "inclusive", counts->inclusive);
+	if (event->conversion)
+		json_unsigned(json, "inclusive_ns",
+			      tsc_duration_ns(event->conversion, counts->inclusive_ticks));
+}
+
 static void print_row(struct json *json, const struct profile_event *event,
 		      const struct sort_order *order, const struct profile_row *row)
 {
@@ -106,6 +117,7 @@ static void print_row(struct json *json, const struct profile_event *event,
 	report_print_identity(json, &row->key);
 	print_distinctions(json, &row->key);
 	print_counts(json, event, &row->counts, "self", "self_ns");
+	print_inclusive(json, event, &row->counts);
 	json_end_object(json);
 }
 
@@ -123,6 +135,7 @@ static void print_event(struct output *out, struct json *json, const struct prof
 		json_bool(json, "has_periods", !event->lacks_periods);
 	}
 	print_counts(json, event, &event->total, "total", "total_ns");
+	print_inclusive(json, event, &event->total);
 	json_unsigned(json, "rows_left_out", event->rows.count - shown);
 	json_begin_array(json, "rows");
 	for (size_t i = 0; i < shown && output_drain(out); i++)

@@ -21,6 +21,9 @@ void report_print_json(struct output *out, const struct profile *profile,
 void report_print_branches(struct output *out, const struct branch_profile *profile,
 			   const struct format_options *format);
 
+/* A cell for a time, unless `conversion` is NULL. */
+void report_add_ticks(struct table *table, const struct tsc_conversion *conversion, uint64_t ticks);
+
 /* A row's keys, for every table that has them. */
 extern const struct table_column report_key_columns[SORT_KEY_COUNT];
 void report_add_key(struct table *table, const struct row_key *row, enum sort_key key);

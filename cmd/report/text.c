@@ -56,11 +56,27 @@ void report_add_key(struct table *table, const struct row_key *row, enum sort_ke
 	}
 }
 
+void report_add_ticks(struct table *table, const struct tsc_conversion *conversion, uint64_t ticks)
+{
+	if (conversion)
+		table_add(table,
+			  ticks ? human_duration(tsc_duration_ns(conversion, ticks)).text : "-");
+}
+
 static void add_columns(struct table *table, const struct profile_event *event,
 			const struct sort_order *order)
 {
-	table_add_column(
-		table, (struct table_column){ event->is_traced ? "Instructions" : "Events", true });
+	const char *self = event->is_traced ? "Instructions" : "Events";
+
+	if (event->total.inclusive) {
+		table_add_column(table, (struct table_column){ "Inclusive", true });
+		table_add_column(table,
+				 (struct table_column){ "Share", true, .style = STYLE_BOLD });
+		if (event->conversion)
+			table_add_column(table, (struct table_column){ "Time", true });
+		self = "Self";
+	}
+	table_add_column(table, (struct table_column){ self, true });
 	table_add_column(table, (struct table_column){ "Share", true, .style = STYLE_BOLD });
 	table_add_column(table,
 			 (struct table_column){ event->is_traced ? "Calls" : "Samples", true });
@@ -74,15 +90,17 @@ static void add_row(struct table *table, const struct profile_event *event,
 		    const struct sort_order *order, const struct profile_row *row)
 {
 	const struct row_counts *counts = &row->counts;
+	uint64_t whole = MAX(event->total.self, event->total.inclusive);
 
+	if (event->total.inclusive) {
+		table_add(table, human_count(counts->inclusive).text);
+		table_add(table, human_percent(counts->inclusive, whole).text);
+		report_add_ticks(table, event->conversion, counts->inclusive_ticks);
+	}
 	table_add(table, human_count(counts->self).text);
-	table_add(table, human_percent(counts->self, event->total.self).text);
+	table_add(table, human_percent(counts->self, whole).text);
 	table_add(table, human_count(event->is_traced ? counts->calls : counts->samples).text);
-	if (event->conversion)
-		table_add(table, counts->ticks ? human_duration(tsc_duration_ns(event->conversion,
-										counts->ticks))
-							 .text
-					       : "-");
+	report_add_ticks(table, event->conversion, counts->ticks);
 	for (unsigned i = 0; i < order->count; i++)
 		report_add_key(table, &row->key, order->keys[i]);
 }

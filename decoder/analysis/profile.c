@@ -5,15 +5,9 @@
 
 static bool add_trace(struct profile *profile, struct session *session, struct error *err)
 {
-	const struct trace *trace = session_trace(session);
+	const char *name = session_wanted_trace(session);
 
-	if (!trace || !trace->settings.has_branches)
-		return true;
-
-	const struct trace_settings *settings = &trace->settings;
-	const char *name = settings->event ? settings->event->name : "intel_pt";
-
-	if (!filter_passes_event(session_filter(session), name))
+	if (!name)
 		return true;
 
 	struct profile_event *event = vector_append(&profile->events);
@@ -22,8 +16,7 @@ static bool add_trace(struct profile *profile, struct session *session, struct e
 		return error_no_memory(err);
 	event->name = name;
 	event->is_traced = true;
-	if (settings->has_tsc && settings->conversion.multiplier)
-		event->conversion = &settings->conversion;
+	event->conversion = trace_settings_clock(&session_trace(session)->settings);
 	return profile_trace(session, &profile->order, &event->rows, &profile->quality, err);
 }
 

@@ -254,8 +254,8 @@ static int compare_lines(const struct source_frame *a, const struct source_frame
 	return order ? order : COMPARE(a->line, b->line);
 }
 
-static int compare_keys(const struct row_key *a, const struct row_key *b,
-			const struct sort_order *order)
+int row_key_compare(const struct row_key *a, const struct row_key *b,
+		    const struct sort_order *order)
 {
 	int result = 0;
 
@@ -290,15 +290,24 @@ static int by_key(const void *left, const void *right, void *order)
 {
 	const struct profile_row *a = left, *b = right;
 
-	return compare_keys(&a->key, &b->key, order);
+	return row_key_compare(&a->key, &b->key, order);
 }
 
 static int largest_first(const void *left, const void *right, void *order)
 {
 	const struct profile_row *a = left, *b = right;
 
+	if (a->counts.inclusive != b->counts.inclusive)
+		return COMPARE(b->counts.inclusive, a->counts.inclusive);
 	return a->counts.self != b->counts.self ? COMPARE(b->counts.self, a->counts.self)
-						: compare_keys(&a->key, &b->key, order);
+						: row_key_compare(&a->key, &b->key, order);
+}
+
+void profile_rows_sort(struct profile_rows *rows, const struct sort_order *order)
+{
+	if (rows->count)
+		qsort_r(rows->items, rows->count, sizeof(*rows->items), largest_first,
+			(void *)order);
 }
 
 void profile_rows_finish(struct profile_rows *rows, const struct sort_order *order)
@@ -312,7 +321,7 @@ void profile_rows_finish(struct profile_rows *rows, const struct sort_order *ord
 		struct profile_row sum = rows->items[i];
 
 		while (++i < rows->count &&
-		       compare_keys(&sum.key, &rows->items[i].key, order) == 0) {
+		       row_key_compare(&sum.key, &rows->items[i].key, order) == 0) {
 			sum.counts.self += rows->items[i].counts.self;
 			sum.counts.samples += rows->items[i].counts.samples;
 			sum.counts.calls += rows->items[i].counts.calls;
@@ -322,5 +331,5 @@ void profile_rows_finish(struct profile_rows *rows, const struct sort_order *ord
 			rows->items[kept++] = sum;
 	}
 	rows->count = kept;
-	qsort_r(rows->items, rows->count, sizeof(*rows->items), largest_first, (void *)order);
+	profile_rows_sort(rows, order);
 }

@@ -47,6 +47,7 @@ struct row_key {
 struct row_counts {
 	uint64_t self; /* instructions, or the sum of the samples' periods */
 	uint64_t samples, calls, ticks;
+	uint64_t inclusive, inclusive_ticks; /* 0 but in stacks/children.h */
 };
 
 struct profile_row {
@@ -60,6 +61,9 @@ struct profile_rows {
 
 uint64_t row_key_hash(struct row_key key);
 bool row_key_equal(struct row_key a, struct row_key b);
+/* By names and numbers, never by pointers. Keys that read the same are equal. */
+int row_key_compare(const struct row_key *a, const struct row_key *b,
+		    const struct sort_order *order);
 
 DEFINE_MAP(row_map, struct row_key, struct row_counts, row_key_hash, row_key_equal);
 DEFINE_U64_MAP(verdict_map, bool);
@@ -107,3 +111,5 @@ bool row_table_passes(struct row_table *table, const struct function *function);
 bool profile_rows_add(struct profile_rows *rows, const struct row_table *table);
 /* Merges rows that read the same, drops empty ones, and puts the largest first. */
 void profile_rows_finish(struct profile_rows *rows, const struct sort_order *order);
+/* Only the last of those. */
+void profile_rows_sort(struct profile_rows *rows, const struct sort_order *order);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "decoder/analysis/binary_uses.h"
+#include "decoder/analysis/stacks/call_stack.h"
 #include "decoder/session.h"
 
 /* Zero it and set the session; whoever decodes fills in the rest. */
@@ -10,6 +11,8 @@ struct quality {
 	struct run_quality trace; /* it has no queues if no trace was decoded */
 	struct sample_quality samples;
 	struct binary_uses binaries; /* those that the result takes code or names from */
+	bool has_stacks;	     /* they were kept for the trace */
+	struct stack_repairs stacks;
 };
 
 void quality_deinit(struct quality *quality);

@@ -50,3 +50,18 @@ bool elf_assume_plt(const struct elf_file *file, struct symbols *out);
 
 /* The ranges that .eh_frame describes. */
 bool elf_read_frame_ranges(const struct elf_file *file, struct symbols *out);
+
+/* Where the exceptions go that pass through the code from offset `start` to `end`. */
+struct exception_table {
+	uint64_t start, end;
+	uint64_t address;
+};
+
+struct exception_tables {
+	VECTOR_OF(struct exception_table); /* by start */
+};
+
+bool elf_read_exception_tables(const struct elf_file *file, struct exception_tables *out);
+/* As image_landing_pad(). */
+bool elf_find_landing_pad(const struct elf_file *file, const struct exception_table *table,
+			  uint64_t offset, uint64_t *pad);

@@ -69,6 +69,7 @@ struct image *image_create(const struct image_spec *spec, struct locator *locato
 void image_destroy(struct image *image)
 {
 	debug_info_destroy(image->debug_info);
+	vector_deinit(&image->exceptions);
 	perf_table_deinit(&image->perf_symbols);
 	function_table_deinit(&image->variables);
 	function_table_deinit(&image->functions);
@@ -229,6 +230,13 @@ static const struct elf_file *any_elf(struct image *image)
 	const struct contents *contents = image_contents(image);
 
 	return contents->memory ? contents->memory : &contents->elf;
+}
+
+bool image_starts_at(struct image *image, uint64_t offset)
+{
+	uint64_t entry = any_elf(image)->header.e_entry, address;
+
+	return entry && image_offset_to_address(image, offset, &address) && address == entry;
 }
 
 unsigned image_machine(struct image *image)

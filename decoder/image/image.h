@@ -110,6 +110,9 @@ bool image_address_to_offset(struct image *image, uint64_t address, uint64_t *of
 /* Such an address for the first executable segment. False if there is none. */
 bool image_text_address(struct image *image, uint64_t *address);
 
+/* Whether `offset` is the entry point that the ELF header names. */
+bool image_starts_at(struct image *image, uint64_t offset);
+
 /* The file's e_machine, such as EM_X86_64, and 32 or 64. Both are 0 if there is no ELF file. */
 unsigned image_machine(struct image *image);
 unsigned image_address_bits(struct image *image);

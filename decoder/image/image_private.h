@@ -7,7 +7,14 @@
 #include "decoder/image/perf_table.h"
 
 /* The parts of an image that are built on first use. */
-enum image_part { PART_CONTENTS, PART_FUNCTIONS, PART_VARIABLES, PART_PERF_SYMBOLS, PART_COUNT };
+enum image_part {
+	PART_CONTENTS,
+	PART_FUNCTIONS,
+	PART_VARIABLES,
+	PART_PERF_SYMBOLS,
+	PART_EXCEPTIONS,
+	PART_COUNT
+};
 
 struct image {
 	struct image_spec spec;
@@ -26,6 +33,7 @@ struct image {
 	struct symbols symbols;
 	struct function_table functions, variables;
 	struct perf_table perf_symbols;
+	struct exception_tables exceptions;
 
 	/* Guards all use of libdw. It is taken before `lock`. */
 	pthread_mutex_t dwarf_lock;

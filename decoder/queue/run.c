@@ -44,6 +44,7 @@ struct trace_run {
 	struct trace *trace;
 	struct pool *pool;
 	const struct time_windows *windows;
+	bool leads_up;
 	VECTOR(struct chunk_decoder) decoders; /* by worker */
 	VECTOR(struct lane) lanes;
 	/* Lanes by the time of their next chunk; a key may be out of date, and then too early. */
@@ -75,7 +76,7 @@ static bool is_wanted(const struct trace_run *run, const struct chunk *chunk)
 		return true;
 	if (chunk->start_ticks)
 		span.first = tsc_to_ns(conversion, chunk->start_ticks);
-	if (chunk->stop_ticks)
+	if (chunk->stop_ticks && !run->leads_up)
 		span.last = add_saturating(tsc_to_ns(conversion, chunk->stop_ticks),
 					   ESTIMATE_MARGIN_NS);
 	return time_windows_overlap(run->windows, span);
@@ -130,6 +131,7 @@ struct trace_run *trace_run_create(struct trace *trace, struct pool *pool,
 			.trace = trace,
 			.pool = pool,
 			.windows = options->windows,
+			.leads_up = options->leads_up,
 			/* A lone worker decodes on demand, and so never has to guess. */
 			.most_ahead = workers > 1 ? CHUNKS_AHEAD_PER_WORKER * workers : 0,
 		};

@@ -19,6 +19,7 @@ struct run_options {
 	const struct time_windows *windows;
 	size_t chunk_size;	    /* 0 to let the run choose */
 	struct path_drain **drains; /* one for each worker, or NULL to get whole paths */
+	bool leads_up;		    /* only the chunks after the last window are skipped */
 };
 
 struct trace_run;

@@ -43,6 +43,13 @@ bool trace_settings_read(const struct perf_file *file, struct trace_settings *se
 /* The time from one MTC to the next, or 0 if there are none. */
 uint64_t trace_settings_resolution_ns(const struct trace_settings *settings);
 
+/* NULL if the trace's ticks cannot be told in nanoseconds. */
+static inline const struct tsc_conversion *
+trace_settings_clock(const struct trace_settings *settings)
+{
+	return settings->has_tsc && settings->conversion.multiplier ? &settings->conversion : NULL;
+}
+
 /* The length of an interval. */
 static inline uint64_t tsc_duration_ns(const struct tsc_conversion *conversion, uint64_t ticks)
 {

@@ -29,14 +29,6 @@ enum frame_link {
 /* The name in JSON, such as "tail_call". */
 const char *frame_link_name(enum frame_link link);
 
-/* Where a branch arrives. */
-struct code_point {
-	const struct function *function; /* NULL if no binary is known there */
-	uint64_t address, offset;
-	uint8_t role;  /* enum function_role */
-	bool is_entry; /* of the function */
-};
-
 /* The end of a branch instruction, or the start of an instruction that was interrupted. */
 struct code_site {
 	uint64_t address, offset;
@@ -46,11 +38,13 @@ struct call_frame {
 	const struct function *function; /* NULL in a hole, and where no binary is known */
 	struct code_site from;		 /* in the frame below; zero if that is not known */
 	uint64_t return_address;	 /* `from`, but for a frame that was jumped to */
-	uint64_t since;			 /* the observer's, as is `context` */
+	/* These two are the observer's. A frame that fills a hole starts with the hole's `since`.
+	 */
+	uint64_t since;
 	uint32_t context;
 	uint8_t link; /* enum frame_link */
 	uint8_t role; /* enum function_role */
-	bool in_retpoline : 1, has_called_setjmp : 1, by_indirect_jump : 1;
+	bool in_kernel : 1, in_retpoline : 1, has_called_setjmp : 1, by_indirect_jump : 1;
 };
 
 enum frame_entry {
@@ -69,7 +63,7 @@ enum frame_exit {
 
 struct call_stack;
 
-/* Embed it. `frame` is the top of the stack, holes included. Any function may be NULL. */
+/* Embed it. `frame` is the top of the stack, holes included. The last three may be NULL. */
 struct stack_observer {
 	void (*enter)(struct stack_observer *observer, struct call_stack *stack,
 		      struct call_frame *frame, enum frame_entry how);
@@ -106,15 +100,30 @@ struct call_frames {
 	VECTOR_OF(struct call_frame); /* the outermost first */
 };
 
+/* That of a coroutine which is not running. */
+struct parked_stack {
+	struct call_frames frames;
+	size_t presumed;
+};
+
+/* Why a thread is out of sight. The later ones leave less of its stack certain. */
+enum absence {
+	ABSENCE_NONE,
+	ABSENCE_PAUSE,	  /* a system call, an interrupt or a switch: only a signal may come */
+	ABSENCE_UNTRACED, /* it has branched to code that is not traced */
+	ABSENCE_NO_CODE,  /* it has branched to code that we lack */
+	ABSENCE_GAP,
+};
+
 /* Zero it and set `setup`. It is then empty, and waits for call_stack_resume(). */
 struct call_stack {
 	struct stack_setup *setup;
 	struct call_frames frames;
 	size_t presumed; /* so many of the outermost frames are */
 	uint64_t excess; /* open calls beyond MOST_FRAMES; the top stands for them */
-	VECTOR(struct call_frames) parked; /* those of other coroutines, the oldest first */
-	struct code_site paused_at;	   /* where it should resume; zero if that is not known */
-	bool is_lost;
+	VECTOR(struct parked_stack) parked; /* the oldest first */
+	enum absence absence;
+	struct code_site paused_at;
 };
 
 void call_stack_deinit(struct call_stack *stack);
@@ -131,17 +140,16 @@ enum branch_kind {
 	BRANCH_ABORT,	   /* of a transaction */
 };
 
-/* Follows a branch on a stack that has been resumed. Jumps within a function may be left out. */
+/*
+ * Follows a branch on a stack that has been resumed. Jumps within a function may be left out. `to`
+ * is zeroed if the trace withholds it.
+ */
 void call_stack_branch(struct call_stack *stack, enum branch_kind kind, struct code_site from,
 		       const struct code_point *to);
 
-/* Tracing stops, and the thread is to go on at `at` unless a signal comes. */
-void call_stack_pause(struct call_stack *stack, struct code_site at);
-/* Tracing stops at a branch to code that is not traced. */
-void call_stack_leave_trace(struct call_stack *stack, enum branch_kind kind, struct code_site from);
-/* Branches were lost. */
-void call_stack_lose(struct call_stack *stack);
-/* After any of those three, and at the start, the thread is seen at `at`. */
+/* The thread goes out of sight. After a pause it is to go on at `at`. */
+void call_stack_suspend(struct call_stack *stack, enum absence why, struct code_site at);
+/* After that, and at the start, the thread is seen at `at`. */
 void call_stack_resume(struct call_stack *stack, const struct code_point *at);
 /* The thread is not seen again: leaves all frames. */
 void call_stack_end(struct call_stack *stack);

@@ -38,20 +38,22 @@ struct call_node {
  * Siblings come costliest first. Each owner has one root, which stands for no function.
  */
 struct call_tree {
-	const char *name; /* of the event */
-	bool is_traced;	  /* rather than sampled, and then without calls, entries and ticks */
+	const char *name;		   /* of the event */
+	const struct perf_event *recorded; /* NULL for a trace */
+	bool lacks_periods;		   /* so each sample counts as 1 */
+	bool is_traced; /* rather than sampled, and then without calls, entries and ticks */
 	/* From ticks to nanoseconds; NULL if there are no times. */
 	const struct tsc_conversion *conversion;
 	struct call_cost total;
 	VECTOR(struct owner) owners; /* what the options do not tell apart is 0 */
 	VECTOR(struct call_node) nodes;
-	struct stack_repairs repairs; /* of a trace */
 };
 
 struct call_tree_options {
 	/* Which of comm, pid, tid and cpu tell owners apart. With none there is one root. */
 	struct sort_order owners;
-	bool by_site; /* two calls from one function to another are two nodes */
+	bool by_site;		  /* two calls from one function to another are two nodes */
+	bool keeps_all_functions; /* the filters on binaries and symbols do not apply */
 };
 
 struct call_forest {

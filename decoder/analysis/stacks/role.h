@@ -6,9 +6,10 @@
 enum function_role {
 	ROLE_ORDINARY,
 	ROLE_COLD_PART,	    /* "parse.cold" */
-	ROLE_PROGRAM_START, /* at the entry point of its binary: nothing called it */
+	ROLE_PROGRAM_START, /* only of a point: the entry point of a binary */
 	ROLE_SETJMP,
-	ROLE_UNWINDER, /* longjmp, or the runtime of exceptions */
+	ROLE_LONGJMP,
+	ROLE_UNWINDER, /* it jumps to the landing pad of an exception */
 	ROLE_SWITCHER, /* swapcontext: it returns on another stack */
 	ROLE_RESTORER, /* what a signal handler returns to; known only by that */
 	/* The rest are stubs, which give way to the function that they jump to. */
@@ -21,7 +22,18 @@ static inline bool role_is_stub(enum function_role role)
 	return role >= ROLE_STUB;
 }
 
-/* Any thread may call this. It is too slow to be called for each branch. */
+/* Where a branch arrives. */
+struct code_point {
+	const struct function *function; /* NULL if no binary is known there */
+	uint64_t address, offset;
+	uint8_t role;  /* enum function_role */
+	bool is_entry; /* of the function */
+};
+
+/* Any thread may call these. They are too slow to be called for each branch. */
 enum function_role function_role(const struct function *function);
+/* `role` is that of the function. */
+struct code_point code_point_in(const struct function *function, enum function_role role,
+				uint64_t offset, uint64_t address);
 /* Whether `part` is a cold part of `whole`. Either may be NULL. */
 bool function_is_part_of(const struct function *part, const struct function *whole);

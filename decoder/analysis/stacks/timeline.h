@@ -54,9 +54,8 @@ struct moment {
 /* Embed it. A moment is lent for the call; a failure of `take` ends the replay with its error. */
 struct timeline_sink {
 	bool (*take)(struct timeline_sink *sink, const struct moment *moment, struct error *err);
-	struct stack_repairs repairs; /* filled in at the end */
 };
 
-/* The session must have a trace with branches. Fills in quality->trace. */
+/* The session must have a trace with branches. Fills in what `quality` says of it. */
 bool timeline_replay(struct session *session, struct timeline_sink *sink, struct quality *quality,
 		     struct error *err);

@@ -1,0 +1,28 @@
+/* The views of `report` that need call stacks. */
+#pragma once
+
+#include "cmd/options/groups.h"
+#include "cmd/output/output.h"
+#include "decoder/analysis/stacks/call_tree.h"
+
+struct stack_options {
+	bool children, tree;
+	const char *callers, *callees;
+};
+
+/* Fills a struct stack_options, of which at most one is then set. */
+extern const struct option_group stack_group;
+
+static inline bool stack_options_want_tree(const struct stack_options *options)
+{
+	return options->tree || options->callers || options->callees;
+}
+
+/* Makes the trees that the options ask for. Call call_forest_deinit() even after a failure. */
+bool report_make_trees(struct call_forest *forest, struct session *session,
+		       const struct stack_options *options, const struct sort_order *order,
+		       struct error *err);
+/* As text or as JSON, by `format`. */
+void report_print_trees(struct output *out, const struct call_forest *forest,
+			const struct stack_options *options, const struct sort_order *order,
+			const struct format_options *format);

@@ -1,0 +1,97 @@
+#include "decoder/analysis/stacks/block_facts.h"
+
+#include "decoder/pt/path.h"
+
+void block_facts_deinit(struct block_facts *facts)
+{
+	vector_deinit(&facts->blocks);
+	vector_deinit(&facts->plain);
+	role_map_deinit(&facts->roles);
+}
+
+struct code_point block_facts_point(struct block_facts *facts, const struct function *function,
+				    uint64_t offset, uint64_t address)
+{
+	uint8_t *known = role_map_find(&facts->roles, (uintptr_t)function);
+	enum function_role role = known ? *known : function_role(function);
+
+	if (!known && (known = role_map_insert(&facts->roles, (uintptr_t)function)))
+		*known = (uint8_t)role;
+	return code_point_in(function, role, offset, address);
+}
+
+static bool is_inside(const struct block_info *info, unsigned taken)
+{
+	uint64_t next = block_next_offset(info, taken);
+
+	return info->function->start <= next && next < info->function->end;
+}
+
+/* Such a call is followed by a trap for speculation, and never returns. */
+static bool is_retpoline_call(const struct block_info *info)
+{
+	enum { LONGEST_TRAP = 16 };
+	static const char *const traps[] = { "\xf3\x90", "\x0f\xae\xe8", "\xcc" };
+	uint8_t code[3] = { 0 };
+
+	if (info->displacement < 0 || info->displacement > LONGEST_TRAP || !is_inside(info, true))
+		return false;
+	info->region->read(info->region, block_next_offset(info, false), code, sizeof(code));
+	for (size_t i = 0; i < ARRAY_SIZE(traps); i++)
+		if (memcmp(code, traps[i], strlen(traps[i])) == 0)
+			return true;
+	return false;
+}
+
+static enum branch_kind far_branch_of(enum x86_insn_kind kind)
+{
+	switch (kind) {
+	case X86_INSN_FAR_CALL:
+		return BRANCH_CALL;
+	case X86_INSN_FAR_RETURN:
+		return BRANCH_RETURN;
+	case X86_INSN_SYSCALL:
+	case X86_INSN_VM_CALL:
+	case X86_INSN_INTERRUPT:
+		return BRANCH_SYSCALL;
+	case X86_INSN_SYSRET:
+	case X86_INSN_IRET:
+		return BRANCH_FAR_RETURN;
+	default:
+		return BRANCH_INDIRECT_JUMP;
+	}
+}
+
+static uint8_t branch_of(const struct block *block, const struct block_info *info, unsigned taken)
+{
+	switch ((enum block_exit)block->exit) {
+	case EXIT_CALL:
+		return is_retpoline_call(info) ? BRANCH_RETPOLINE_CALL : BRANCH_CALL;
+	case EXIT_INDIRECT_CALL:
+		return BRANCH_CALL;
+	case EXIT_RETURN:
+		return BRANCH_RETURN;
+	case EXIT_INDIRECT_JUMP:
+		return BRANCH_INDIRECT_JUMP;
+	case EXIT_FAR:
+		return (uint8_t)far_branch_of(block->last_kind);
+	default:
+		return is_inside(info, taken) ? BRANCH_NONE : BRANCH_JUMP;
+	}
+}
+
+void block_facts_work_out(struct block_facts *facts, uint32_t id)
+{
+	const struct block *block = &facts->graph->blocks[id];
+	const struct block_info *info = &facts->graph->infos[id];
+	struct code_point start = block_facts_point(facts, info->function, info->offset, 0);
+	struct block_fact *fact = &facts->blocks.items[id];
+
+	*fact = (struct block_fact){ info->function,	info->offset, info->size,
+				     block->insn_count, start.role,   start.is_entry };
+	for (unsigned taken = 0; taken < 2; taken++) {
+		fact->branch[taken] = branch_of(block, info, taken);
+		if (fact->branch[taken] == BRANCH_NONE)
+			facts->plain.items[step_make(id, taken)] = block->insn_count;
+	}
+}

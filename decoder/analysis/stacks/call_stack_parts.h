@@ -1,0 +1,78 @@
+/* For the files that implement call_stack.h: the moves that all of its rules are made of. */
+#pragma once
+
+#include "decoder/analysis/stacks/call_stack.h"
+
+/* The searches give this for "none". It is the index of the bottom hole, which none looks for. */
+enum { NO_FRAME = 0 };
+
+static inline bool frame_is_hole(const struct call_frame *frame)
+{
+	return frame->link == LINK_HOLE;
+}
+
+/* The frame whose return ends frame `index` too: itself, unless it was jumped to. */
+static inline size_t frames_called_one(const struct call_frames *frames, size_t index)
+{
+	while (frames->items[index].link == LINK_TAIL_CALL ||
+	       frames->items[index].link == LINK_COLD_PART)
+		index--;
+	return index;
+}
+
+static inline bool stack_in_kernel(const struct call_stack *stack, const struct code_point *point)
+{
+	return point->address >= stack->setup->kernel_start;
+}
+
+/* frames.c */
+
+/* Puts `to` on the stack. `frame` gives its link, its site and its return address. */
+void stack_push(struct call_stack *stack, struct call_frame frame, const struct code_point *to,
+		enum frame_entry how);
+void stack_push_hole(struct call_stack *stack, uint64_t since);
+/* Leaves frames until `count` remain. */
+void stack_cut(struct call_stack *stack, size_t count, enum frame_exit how);
+/* Puts `to` in the place of the top. */
+void stack_replace_top(struct call_stack *stack, const struct code_point *to, enum frame_entry how);
+/* Frame `index` is seen to run again, so it is what called those above it, which are left. */
+void stack_come_back_to(struct call_stack *stack, size_t index, enum frame_exit how);
+/* The top is a hole, and `to` has turned out to be in it. */
+void stack_learn(struct call_stack *stack, const struct code_point *to);
+/* The outermost `count` frames are from now on only presumed. */
+void stack_doubt(struct call_stack *stack, size_t count);
+/* The top is seen to run. */
+void stack_confirm_top(struct call_stack *stack);
+
+/* The innermost of the frames below index `end` that fits. */
+size_t frames_find_return(const struct call_frames *frames, size_t end, uint64_t address);
+size_t frames_find_function(const struct call_frames *frames, size_t end,
+			    const struct function *function);
+
+/* coroutines.c */
+
+/* Goes on with the parked stack that waits for a return to `to`, if there is one. */
+bool stack_switch_by_return(struct call_stack *stack, const struct code_point *to);
+/* The same for a longjmp to a function in a parked stack. The caller still has to unwind. */
+bool stack_switch_by_function(struct call_stack *stack, const struct function *function);
+/* If a return to `to` shows that an earlier switch went to another stack, makes up for that. */
+bool stack_correct_switch(struct call_stack *stack, const struct code_point *to);
+/* Parks the stack, and begins another at `to`. */
+void stack_switch_to_new(struct call_stack *stack, const struct code_point *to);
+/* Parks the frames from `index` up as a stack of their own. */
+void stack_park_from(struct call_stack *stack, size_t index);
+void stack_drop_parked(struct call_stack *stack);
+
+/* resume.c */
+
+/* A program starts at `to`, and nothing before it matters. */
+void stack_restart(struct call_stack *stack, const struct code_point *to);
+/* Puts `at` on a hole, since how it came there is not known. */
+void stack_push_unexplained(struct call_stack *stack, const struct code_point *at);
+/* Follows a BRANCH_FAR_RETURN. */
+void stack_return_from_kernel(struct call_stack *stack, const struct code_point *to);
+
+/* call_stack.c */
+
+/* The top is a hole, and a return has gone from it to `to`. */
+void stack_return_through_hole(struct call_stack *stack, const struct code_point *to);

@@ -1,0 +1,94 @@
+/* The call trees of sampled events: each sample's stack is one path from the root. */
+#include "base/cleanup.h"
+#include "decoder/analysis/stacks/call_tree_parts.h"
+
+struct event_contexts {
+	struct contexts contexts;
+	bool lacks_periods;
+};
+
+struct sample_trees {
+	const struct call_tree_options *options;
+	const struct filter *filter;
+	struct binary_uses *binaries;
+	VECTOR(struct event_contexts) events;
+};
+
+static void sample_trees_deinit(struct sample_trees *trees)
+{
+	vector_for_each(event, &trees->events)
+		contexts_deinit(&event->contexts);
+	vector_deinit(&trees->events);
+}
+
+static bool is_inferred(const struct frame *frame)
+{
+	return frame->origin == FRAME_STITCHED || frame->origin == FRAME_INFERRED ||
+	       frame->is_doubtful;
+}
+
+static bool take(void *context, const struct sample *sample, struct error *err)
+{
+	struct sample_trees *trees = context;
+	struct event_contexts *event = &trees->events.items[sample->event->index];
+	struct contexts *contexts = &event->contexts;
+	const struct task *task = sample->task;
+	struct owner who = { sample->cpu, task->pid, task->tid, task->comm };
+	uint32_t owner = contexts_owner(contexts, &trees->options->owners, trees->filter, who);
+	const struct frame leaf = { sample->ip };
+	struct stack stack = sample->stack ? *sample->stack : (struct stack){ 0 };
+	struct context_key key = { .parent = ROOT_CONTEXT };
+
+	/* The cost lies at the sample's own address, even where a chain begins a little later. */
+	for (size_t i = MIN(MAX(stack.count, 1), MOST_FRAMES); i--;) {
+		const struct frame *frame = i ? &stack.frames[i] : &leaf;
+		struct image *image = frame->place.image;
+
+		key.function = image ? image_function_at(image, frame_offset(frame)) : NULL;
+		key.parent = contexts_get(contexts, key);
+		key.site = trees->options->by_site ? frame_offset(frame) : 0;
+		if (is_inferred(frame))
+			contexts_counts(contexts, key.parent, owner)->inferred += sample->period;
+	}
+
+	struct context_counts *counts = contexts_counts(contexts, key.parent, owner);
+
+	counts->count += sample->period;
+	counts->more++;
+	event->lacks_periods |= !sample->has_period;
+	binary_uses_note_sample(trees->binaries, sample->ip.image);
+	return !contexts->failed || error_no_memory(err);
+}
+
+bool call_forest_add_samples(struct call_forest *forest, struct session *session,
+			     const struct call_tree_options *options, struct error *err)
+{
+	const struct perf_file *file = session_file(session);
+	const struct sampler_options sampling = { .stacks = STACKS_REPAIRED };
+	AUTO(sample_trees_deinit)
+	struct sample_trees trees = { options, session_filter(session), &forest->quality.binaries };
+
+	if (!file)
+		return true;
+	if (!vector_extend_to(&trees.events, file->events.count))
+		return error_no_memory(err);
+	vector_for_each(event, &trees.events)
+		if (!contexts_init(&event->contexts))
+			return error_no_memory(err);
+	if (!session_samples(session, &sampling, (struct sample_sink){ take, &trees },
+			     &forest->quality.samples, err))
+		return false;
+	vector_for_each(event, &file->events) {
+		if (!session_wants_event(session, event))
+			continue;
+
+		struct event_contexts *counted = &trees.events.items[event->index];
+
+		if (!vector_push(&forest->trees, (struct call_tree){ event->name, event,
+								     counted->lacks_periods }) ||
+		    !call_tree_lay_out(vector_last(&forest->trees), &counted->contexts,
+				       call_tree_function_filter(options, trees.filter)))
+			return error_no_memory(err);
+	}
+	return true;
+}

@@ -1,0 +1,291 @@
+/* The call tree of a trace: each frame of each stack holds its context. */
+#include "base/cleanup.h"
+#include "decoder/analysis/stacks/call_tree_parts.h"
+#include "decoder/analysis/stacks/replay.h"
+
+enum {
+	/* Holes keep equal contexts apart, so a tree with holes is compacted whenever it has
+	   doubled. */
+	FIRST_COMPACTION = 1 << 16,
+	/* How far from the top the function is looked for that a timing packet charges. */
+	CHARGE_DEPTH = 8,
+};
+
+struct thread_tally {
+	uint32_t owner;
+	uint32_t last_left; /* the context */
+	uint64_t counted;   /* of the thread's instructions */
+	uint64_t wanted;    /* those of them that had an owner */
+};
+
+struct tree_builder {
+	struct thread_observer observer;
+	struct replay_host host;
+	const struct call_tree_options *options;
+	const struct filter *filter;
+	struct stack_tracker tracker;
+	struct contexts contexts;
+	VECTOR(struct thread_tally) threads;
+	size_t compacted_size, compacted_holes;
+	struct context_numbers open, moved;
+};
+
+static void builder_deinit(struct tree_builder *builder)
+{
+	stack_tracker_deinit(&builder->tracker);
+	contexts_deinit(&builder->contexts);
+	vector_deinit(&builder->threads);
+	vector_deinit(&builder->open);
+	vector_deinit(&builder->moved);
+}
+
+static struct tree_builder *builder_of(struct stack_observer *observer)
+{
+	return CONTAINER_OF(observer, struct tree_builder, observer.frames);
+}
+
+static struct thread_tally *tally_of(struct tree_builder *builder, struct call_stack *stack)
+{
+	/* The last tally takes the counts of the threads that there was no memory for. */
+	return &builder->threads
+			.items[MIN(thread_of_stack(stack)->number, builder->threads.count - 1)];
+}
+
+/* Gives `context` the instructions since the last call. */
+static ALWAYS_INLINE void count_up(struct tree_builder *builder, struct call_stack *stack,
+				   struct thread_tally *tally, uint32_t context)
+{
+	uint64_t more = thread_of_stack(stack)->instructions - tally->counted;
+
+	tally->counted += more;
+	if (tally->owner == NO_OWNER)
+		return;
+	tally->wanted += more;
+	contexts_counts(&builder->contexts, context, tally->owner)->count += more;
+}
+
+static void enter(struct stack_observer *observer, struct call_stack *stack,
+		  struct call_frame *frame, enum frame_entry how)
+{
+	struct tree_builder *builder = builder_of(observer);
+	struct contexts *contexts = &builder->contexts;
+	struct thread_tally *tally = tally_of(builder, stack);
+	uint32_t parent = frame == stack->frames.items ? ROOT_CONTEXT : frame[-1].context;
+
+	count_up(builder, stack, tally, parent);
+	if (unlikely(frame->link == LINK_HOLE)) {
+		if (frame->context == ROOT_CONTEXT)
+			frame->context = contexts_add_hole(contexts, parent);
+		else
+			contexts_move_hole(contexts, frame->context, parent);
+		return;
+	}
+
+	bool has_site = builder->options->by_site && frame->from.offset;
+	bool is_behind = frame->link != LINK_INTERRUPT && frame->link != LINK_SIGNAL;
+	struct context_key key = { frame->function, has_site ? frame->from.offset - is_behind : 0,
+				   parent, frame->link };
+
+	frame->context = contexts_get(contexts, key);
+	if (tally->owner == NO_OWNER)
+		return;
+
+	struct context_counts *counts = contexts_counts(contexts, frame->context, tally->owner);
+
+	counts->calls += how == ENTERED_BY_CALL;
+	counts->other_entries += how == ENTERED_OTHERWISE;
+}
+
+static void leave(struct stack_observer *observer, struct call_stack *stack,
+		  struct call_frame *frame, enum frame_exit how)
+{
+	struct tree_builder *builder = builder_of(observer);
+	struct thread_tally *tally = tally_of(builder, stack);
+
+	count_up(builder, stack, tally, frame->context);
+	tally->last_left = frame->context;
+}
+
+static void fill(struct stack_observer *observer, const struct call_frame *hole,
+		 struct call_frame *frame)
+{
+	contexts_move_hole(&builder_of(observer)->contexts, hole->context, frame->context);
+}
+
+static void count_up_top(struct tree_builder *builder, struct call_stack *stack)
+{
+	if (stack->frames.count)
+		count_up(builder, stack, tally_of(builder, stack), call_stack_top(stack)->context);
+}
+
+static void doubt(struct stack_observer *observer, struct call_stack *stack,
+		  struct call_frame *frame)
+{
+	count_up_top(builder_of(observer), stack);
+	frame->since = tally_of(builder_of(observer), stack)->wanted;
+}
+
+static void add_inferred(struct tree_builder *builder, struct thread_tally *tally,
+			 struct call_frame *frame)
+{
+	if (tally->owner != NO_OWNER && frame->link != LINK_HOLE)
+		contexts_counts(&builder->contexts, frame->context, tally->owner)->inferred +=
+			tally->wanted - frame->since;
+	frame->since = tally->wanted;
+}
+
+static void end_doubt(struct stack_observer *observer, struct call_stack *stack,
+		      struct call_frame *frame, bool is_confirmed)
+{
+	if (!is_confirmed)
+		add_inferred(builder_of(observer), tally_of(builder_of(observer), stack), frame);
+}
+
+static void change_owner(struct thread_observer *observer, struct tracked_thread *thread)
+{
+	struct tree_builder *builder = builder_of(&observer->frames);
+	struct call_stack *stack = &thread->stack;
+	uint32_t owner = NO_OWNER;
+
+	builder->contexts.failed |= !vector_extend_to(&builder->threads, thread->number + 1);
+	if (thread->is_in_window)
+		owner = contexts_owner(&builder->contexts, &builder->options->owners,
+				       builder->filter, thread->owner);
+
+	struct thread_tally *tally = tally_of(builder, stack);
+
+	if (owner == tally->owner)
+		return;
+	count_up_top(builder, stack);
+	for (size_t i = 0; i < stack->presumed; i++)
+		add_inferred(builder, tally, &stack->frames.items[i]);
+	tally->owner = owner;
+}
+
+/* The trace may have gone a few calls further, or one return, since the function ran. */
+static uint32_t context_that_ran(const struct tree_builder *builder, const struct call_stack *stack,
+				 const struct thread_tally *tally, const struct function *function)
+{
+	const struct call_frame *top = call_stack_top(stack);
+
+	if (likely(top->function == function))
+		return top->context;
+	if (builder->contexts.all.items[tally->last_left].key.function == function)
+		return tally->last_left;
+	for (size_t i = 1; i < MIN(stack->frames.count, CHARGE_DEPTH); i++)
+		if ((top - i)->function == function)
+			return (top - i)->context;
+	return top->context;
+}
+
+static void charge(struct thread_observer *observer, struct tracked_thread *thread,
+		   const struct function *function, uint64_t ticks)
+{
+	struct tree_builder *builder = builder_of(&observer->frames);
+	struct thread_tally *tally = tally_of(builder, &thread->stack);
+
+	if (tally->owner != NO_OWNER)
+		contexts_counts(&builder->contexts,
+				context_that_ran(builder, &thread->stack, tally, function),
+				tally->owner)
+			->more += ticks;
+}
+
+static bool note_holes(struct tree_builder *builder, struct call_frames *frames)
+{
+	vector_for_each(frame, frames)
+		if (frame->link == LINK_HOLE && !vector_push(&builder->open, frame->context))
+			return false;
+	return true;
+}
+
+static bool renumber(struct tree_builder *builder, struct call_frames *frames)
+{
+	vector_for_each(frame, frames)
+		frame->context = builder->moved.items[frame->context];
+	return true;
+}
+
+static bool for_all_stacks(struct tree_builder *builder,
+			   bool (*visit)(struct tree_builder *, struct call_frames *))
+{
+	map_for_each(entry, &builder->tracker.threads) {
+		if (!visit(builder, &entry->value->stack.frames))
+			return false;
+		vector_for_each(parked, &entry->value->stack.parked)
+			if (!visit(builder, &parked->frames))
+				return false;
+	}
+	return true;
+}
+
+static bool compact(struct tree_builder *builder)
+{
+	builder->open.count = 0;
+	if (!for_all_stacks(builder, note_holes) ||
+	    !contexts_compact(&builder->contexts, &builder->open, &builder->moved))
+		return false;
+	vector_for_each(tally, &builder->threads)
+		tally->last_left = builder->moved.items[tally->last_left];
+	builder->compacted_size = builder->contexts.all.count;
+	builder->compacted_holes = builder->contexts.holes;
+	return for_all_stacks(builder, renumber);
+}
+
+static bool take_stock(struct replay_host *host, struct error *err)
+{
+	enum { FEW_HOLES = 16 };
+	struct tree_builder *builder = CONTAINER_OF(host, struct tree_builder, host);
+	const struct contexts *contexts = &builder->contexts;
+
+	if (contexts->failed || builder->tracker.setup.failed)
+		return error_no_memory(err);
+	if (contexts->all.count < MAX(FIRST_COMPACTION, 2 * builder->compacted_size) ||
+	    contexts->holes < builder->compacted_holes + FEW_HOLES)
+		return true;
+	return compact(builder) || error_no_memory(err);
+}
+
+static bool build(struct call_tree *tree, struct session *session,
+		  const struct call_tree_options *options, struct quality *quality,
+		  struct error *err)
+{
+	AUTO(builder_deinit)
+	struct tree_builder builder = {
+		.observer = { { enter, leave, fill, doubt, end_doubt },
+			      NULL,
+			      change_owner,
+			      charge },
+		.host = { take_stock },
+		.options = options,
+		.filter = session_filter(session),
+	};
+
+	stack_tracker_init(&builder.tracker, session_trace(session), &builder.observer);
+	if (!contexts_init(&builder.contexts) || !vector_append(&builder.threads))
+		return error_no_memory(err);
+	if (!replay_trace(session, &builder.tracker, &builder.host, quality, err))
+		return false;
+	return (compact(&builder) &&
+		call_tree_lay_out(tree, &builder.contexts,
+				  call_tree_function_filter(options, builder.filter))) ||
+	       error_no_memory(err);
+}
+
+bool call_forest_add_trace(struct call_forest *forest, struct session *session,
+			   const struct call_tree_options *options, struct error *err)
+{
+	const char *name = session_wanted_trace(session);
+
+	if (!name)
+		return true;
+
+	struct call_tree *tree = vector_append(&forest->trees);
+
+	if (!tree)
+		return error_no_memory(err);
+	tree->name = name;
+	tree->is_traced = true;
+	tree->conversion = trace_settings_clock(&session_trace(session)->settings);
+	return build(tree, session, options, &forest->quality, err);
+}

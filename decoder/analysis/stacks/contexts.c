@@ -1,0 +1,170 @@
+#include "decoder/analysis/stacks/contexts.h"
+
+#include "base/cleanup.h"
+
+enum { UNMOVED = UINT32_MAX, UNMOVED_AND_OPEN = UINT32_MAX - 1 };
+
+bool contexts_init(struct contexts *contexts)
+{
+	*contexts = (struct contexts){ 0 };
+	return vector_append(&contexts->all) && map_index_reserve(&contexts->index, 0);
+}
+
+void contexts_deinit(struct contexts *contexts)
+{
+	vector_deinit(&contexts->all);
+	map_index_deinit(&contexts->index);
+	counts_aside_deinit(&contexts->aside);
+	owner_numbers_deinit(&contexts->owners);
+}
+
+uint32_t contexts_owner(struct contexts *contexts, const struct sort_order *order,
+			const struct filter *filter, struct owner owner)
+{
+	struct row_key key = { owner.cpu, owner.pid, owner.tid, owner.comm };
+
+	if (!row_key_keep_task(order, filter, &key))
+		return NO_OWNER;
+
+	uint32_t *number = owner_numbers_insert(
+		&contexts->owners, (struct owner){ key.cpu, key.pid, key.tid, key.comm });
+
+	if (number && !*number)
+		*number = (uint32_t)contexts->owners.entries.count;
+	contexts->failed |= !number;
+	return number ? *number : NO_OWNER;
+}
+
+static uint32_t add(struct contexts *contexts, struct context_key key)
+{
+	uint32_t depth = contexts->all.items[key.parent].depth + (key.link != LINK_HOLE);
+
+	if (contexts->all.count < UNMOVED_AND_OPEN &&
+	    map_index_reserve(&contexts->index, contexts->all.count) &&
+	    vector_push(&contexts->all, (struct context){ key, .depth = depth }))
+		return (uint32_t)contexts->all.count - 1;
+	contexts->failed = true;
+	return ROOT_CONTEXT;
+}
+
+uint32_t contexts_get(struct contexts *contexts, struct context_key key)
+{
+	uint32_t hash = (uint32_t)hash_u64((uintptr_t)key.function + (key.site << 8) +
+					   ((uint64_t)key.parent << 32 | key.link));
+	struct map_slot slot;
+
+	for (size_t i = hash; (slot = contexts->index.slots[i & contexts->index.mask]).entry; i++) {
+		const struct context_key *known = &contexts->all.items[slot.entry].key;
+
+		if (slot.hash == hash && known->function == key.function &&
+		    known->parent == key.parent && known->link == key.link &&
+		    known->site == key.site)
+			return slot.entry;
+	}
+
+	uint32_t context = add(contexts, key);
+
+	if (context != ROOT_CONTEXT)
+		map_index_add(&contexts->index, hash, context);
+	return context;
+}
+
+uint32_t contexts_add_hole(struct contexts *contexts, uint32_t parent)
+{
+	contexts->holes++;
+	return add(contexts, (struct context_key){ .parent = parent, .link = LINK_HOLE });
+}
+
+static void set_aside(struct contexts *contexts, uint32_t context, uint32_t owner,
+		      const struct context_counts *counts)
+{
+	struct context_counts *sum =
+		counts_aside_insert(&contexts->aside, (uint64_t)owner << 32 | context);
+
+	if (sum)
+		context_counts_add(sum, counts);
+	contexts->failed |= !sum;
+}
+
+void contexts_change_owner(struct contexts *contexts, uint32_t number, uint32_t owner)
+{
+	struct context *context = &contexts->all.items[number];
+
+	if (context->owner != NO_OWNER)
+		set_aside(contexts, number, context->owner, &context->counts);
+	context->owner = owner;
+	context->counts = (struct context_counts){ 0 };
+}
+
+/* Its parent has been moved. */
+static uint32_t move(const struct context *old, struct contexts *to, const uint32_t *moved,
+		     bool is_open)
+{
+	struct context_key key = old->key;
+
+	key.parent = moved[key.parent];
+	if (key.link == LINK_HOLE)
+		return is_open ? contexts_add_hole(to, key.parent) : key.parent;
+	/* Callers that were learnt one by one can add up to any depth. */
+	if (to->all.items[key.parent].depth >= MOST_FRAMES)
+		key.parent = to->all.items[key.parent].key.parent;
+
+	uint32_t context = contexts_get(to, key);
+
+	if (old->owner != NO_OWNER)
+		context_counts_add(contexts_counts(to, context, old->owner), &old->counts);
+	return context;
+}
+
+static void numbers_deinit(struct context_numbers *numbers)
+{
+	vector_deinit(numbers);
+}
+
+static bool move_all(const struct contexts *from, struct contexts *to, uint32_t *moved)
+{
+	AUTO(numbers_deinit) struct context_numbers waiting = { 0 };
+
+	for (uint32_t next = 0; next < from->all.count; next++) {
+		for (uint32_t at = next; moved[at] >= UNMOVED_AND_OPEN;
+		     at = from->all.items[at].key.parent)
+			if (!vector_push(&waiting, at))
+				return false;
+		while (waiting.count) {
+			uint32_t at = waiting.items[--waiting.count];
+
+			moved[at] = move(&from->all.items[at], to, moved, moved[at] != UNMOVED);
+		}
+	}
+	map_for_each(entry, &from->aside)
+		set_aside(to, moved[(uint32_t)entry->key], (uint32_t)(entry->key >> 32),
+			  &entry->value);
+	return !to->failed;
+}
+
+bool contexts_compact(struct contexts *contexts, const struct context_numbers *open,
+		      struct context_numbers *moved)
+{
+	AUTO(contexts_deinit) struct contexts other;
+
+	if (!contexts_init(&other) || contexts->failed ||
+	    !vector_extend_to(moved, contexts->all.count))
+		return false;
+	vector_for_each(number, moved)
+		*number = UNMOVED;
+	vector_for_each(hole, open)
+		moved->items[*hole] = UNMOVED_AND_OPEN;
+	moved->items[ROOT_CONTEXT] = ROOT_CONTEXT;
+	/* Nothing is looked up in the old tree any more. */
+	map_index_deinit(&contexts->index);
+	if (!move_all(contexts, &other, moved->items))
+		return false;
+
+	struct contexts old = *contexts;
+
+	*contexts = other;
+	contexts->owners = old.owners;
+	other = old;
+	other.owners = (struct owner_numbers){ 0 };
+	return true;
+}

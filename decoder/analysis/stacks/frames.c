@@ -1,0 +1,166 @@
+/* Entering and leaving frames, with all that the observer is to hear of it. */
+#include "decoder/analysis/stacks/call_stack_parts.h"
+
+const char *frame_link_name(enum frame_link link)
+{
+	static const char *const names[] = {
+		[LINK_CALL] = "call",		[LINK_TAIL_CALL] = "tail_call",
+		[LINK_COLD_PART] = "cold_part", [LINK_SIGNAL] = "signal",
+		[LINK_SYSCALL] = "syscall",	[LINK_INTERRUPT] = "interrupt",
+		[LINK_HOLE] = "hole",
+	};
+
+	return names[link];
+}
+
+/* A stack that cannot grow is as good as full. There is always room for a hole and a frame. */
+static bool has_room(struct call_stack *stack)
+{
+	if (stack->frames.count >= MOST_FRAMES)
+		return false;
+	if (vector_reserve(&stack->frames, 1))
+		return true;
+	stack->setup->failed = true;
+	return false;
+}
+
+static void enter(struct call_stack *stack, const struct call_frame *frame, enum frame_entry how)
+{
+	struct stack_observer *observer = stack->setup->observer;
+
+	stack->frames.items[stack->frames.count++] = *frame;
+	observer->enter(observer, stack, call_stack_top(stack), how);
+}
+
+void stack_push(struct call_stack *stack, struct call_frame frame, const struct code_point *to,
+		enum frame_entry how)
+{
+	if (!has_room(stack)) {
+		stack_replace_top(stack, to, how);
+		if (frame.link != LINK_TAIL_CALL && frame.link != LINK_COLD_PART) {
+			stack->excess++;
+			stack->setup->repairs.calls_too_deep++;
+		}
+		return;
+	}
+	frame.function = to->function;
+	frame.role = to->role;
+	frame.in_kernel = stack_in_kernel(stack, to);
+	enter(stack, &frame, how);
+}
+
+void stack_push_hole(struct call_stack *stack, uint64_t since)
+{
+	/* What is put on the hole must not take its place. */
+	while (stack->frames.count + 2 > MOST_FRAMES)
+		stack_cut(stack, stack->frames.count - 1, LEFT_UNSEEN);
+	if (!vector_reserve(&stack->frames, 2)) {
+		stack->setup->failed = true;
+		return;
+	}
+	enter(stack, &(struct call_frame){ .link = LINK_HOLE, .since = since }, ENTERED_UNSEEN);
+}
+
+static void end_doubt(struct call_stack *stack, bool is_confirmed)
+{
+	struct stack_observer *observer = stack->setup->observer;
+
+	stack->presumed--;
+	if (observer->end_doubt)
+		observer->end_doubt(observer, stack, call_stack_top(stack), is_confirmed);
+}
+
+void stack_cut(struct call_stack *stack, size_t count, enum frame_exit how)
+{
+	struct stack_observer *observer = stack->setup->observer;
+
+	for (; stack->frames.count > count; stack->frames.count--) {
+		observer->leave(observer, stack, call_stack_top(stack), how);
+		if (stack->presumed == stack->frames.count)
+			end_doubt(stack, false);
+		stack->excess = 0;
+	}
+}
+
+void stack_confirm_top(struct call_stack *stack)
+{
+	if (stack->presumed == stack->frames.count)
+		end_doubt(stack, true);
+}
+
+void stack_doubt(struct call_stack *stack, size_t count)
+{
+	struct stack_observer *observer = stack->setup->observer;
+
+	for (; stack->presumed < count; stack->presumed++)
+		if (observer->doubt)
+			observer->doubt(observer, stack, &stack->frames.items[stack->presumed]);
+}
+
+void stack_replace_top(struct call_stack *stack, const struct code_point *to, enum frame_entry how)
+{
+	const struct call_frame *top = call_stack_top(stack);
+	struct call_frame frame = {
+		to->function,	   top->from,	     top->return_address,
+		.link = top->link, .role = to->role, stack_in_kernel(stack, to)
+	};
+	uint64_t excess = stack->excess;
+
+	stack_cut(stack, stack->frames.count - 1, excess ? LEFT_UNSEEN : LEFT_BY_RETURN);
+	enter(stack, &frame, how);
+	stack->excess = excess;
+}
+
+static void fill(struct call_stack *stack, const struct call_frame *hole)
+{
+	struct stack_observer *observer = stack->setup->observer;
+
+	if (observer->fill)
+		observer->fill(observer, hole, call_stack_top(stack));
+}
+
+void stack_come_back_to(struct call_stack *stack, size_t index, enum frame_exit how)
+{
+	size_t above = index + 1;
+
+	while (above < stack->frames.count && !frame_is_hole(&stack->frames.items[above]))
+		above++;
+	if (above == stack->frames.count) {
+		stack_cut(stack, index + 1, how);
+	} else {
+		struct call_frame hole = stack->frames.items[above];
+
+		stack_cut(stack, above, how);
+		stack_cut(stack, index + 1, LEFT_UNSEEN);
+		fill(stack, &hole);
+	}
+	stack_confirm_top(stack);
+}
+
+void stack_learn(struct call_stack *stack, const struct code_point *to)
+{
+	struct call_frame hole = *call_stack_top(stack);
+
+	stack_cut(stack, stack->frames.count - 1, LEFT_UNSEEN);
+	stack_push_hole(stack, hole.since);
+	stack_push(stack, (struct call_frame){ .since = hole.since }, to, ENTERED_UNSEEN);
+	fill(stack, &hole);
+	stack->setup->repairs.learnt_frames++;
+}
+
+size_t frames_find_return(const struct call_frames *frames, size_t end, uint64_t address)
+{
+	while (end-- > 1)
+		if (frames->items[end].return_address == address)
+			return frames_called_one(frames, end);
+	return NO_FRAME;
+}
+
+size_t frames_find_function(const struct call_frames *frames, size_t end,
+			    const struct function *function)
+{
+	while (function && end-- > 1)
+		if (frames->items[end].function == function)
+			return end;
+	return NO_FRAME;
+}

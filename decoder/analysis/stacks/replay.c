@@ -1,0 +1,122 @@
+#include "decoder/analysis/stacks/replay.h"
+
+#include "base/cleanup.h"
+#include "base/heap.h"
+
+/* How far a queue has been fed. */
+struct reader {
+	struct stack_lane lane;
+	const struct path *path; /* NULL before the first chunk */
+	size_t mark, step;
+};
+
+struct replay {
+	struct session *session;
+	struct stack_tracker *tracker;
+	struct replay_host *host;
+	struct trace_run *run;
+	VECTOR(struct reader) readers;
+	struct heap waiting; /* the queues that have not ended, but for the one being read */
+};
+
+static void replay_deinit(struct replay *replay)
+{
+	trace_run_destroy(replay->run);
+	vector_deinit(&replay->readers);
+	vector_deinit(&replay->waiting);
+}
+
+static bool may_yield_at(const struct mark *mark)
+{
+	return mark->kind == MARK_TASK || mark->kind == MARK_BEGIN || mark->kind == MARK_PSB;
+}
+
+/* Feeds the rest of a path. False if it stops early because the time is past `until`. */
+static bool read_path(struct reader *reader, uint64_t until)
+{
+	const struct path *path = reader->path;
+	struct stack_lane *lane = &reader->lane;
+
+	while (reader->mark < path->marks.count) {
+		const struct mark *mark = &path->marks.items[reader->mark++];
+
+		if (mark->step > reader->step) {
+			stack_lane_steps(lane, path->steps.items + reader->step,
+					 mark->step - reader->step);
+			reader->step = mark->step;
+		}
+		stack_lane_mark(lane, mark);
+		if (unlikely(lane->ticks > until) && may_yield_at(mark))
+			return false;
+	}
+	return true;
+}
+
+static bool take_stock(struct replay *replay, struct error *err)
+{
+	session_show_progress(replay->session, trace_run_progress(replay->run),
+			      replay->tracker->trace->size);
+	if (replay->host->take_stock && !replay->host->take_stock(replay->host, err))
+		return false;
+	return !replay->tracker->setup.failed || error_no_memory(err);
+}
+
+static bool take_turn(struct replay *replay, size_t queue, struct error *err)
+{
+	struct reader *reader = &replay->readers.items[queue];
+	uint64_t until = replay->waiting.count ? replay->waiting.items[0].key : UINT64_MAX;
+	struct decoded_chunk chunk;
+
+	while (!reader->path || read_path(reader, until)) {
+		if (!take_stock(replay, err) || !trace_run_next(replay->run, queue, &chunk, err))
+			return false;
+		if (!chunk.path)
+			return true;
+		if (chunk.starts_afresh)
+			stack_lane_break(&reader->lane);
+		reader->path = chunk.path;
+		reader->mark = reader->step = 0;
+	}
+	return heap_push(&replay->waiting, (struct heap_item){ reader->lane.ticks, queue }) ||
+	       error_no_memory(err);
+}
+
+static bool add_readers(struct replay *replay)
+{
+	const struct trace_queues *queues = &replay->tracker->trace->queues;
+
+	if (!vector_extend_to(&replay->readers, queues->count))
+		return false;
+	for (size_t i = 0; i < queues->count; i++) {
+		replay->readers.items[i].lane =
+			(struct stack_lane){ replay->tracker, &queues->items[i] };
+		if (!heap_push(&replay->waiting, (struct heap_item){ 0, i }))
+			return false;
+	}
+	return true;
+}
+
+bool replay_trace(struct session *session, struct stack_tracker *tracker, struct replay_host *host,
+		  struct quality *quality, struct error *err)
+{
+	AUTO(replay_deinit) struct replay replay = { session, tracker, host };
+
+	if (!(replay.run = session_start_run_from_beginning(session, err)))
+		return false;
+	if (!add_readers(&replay))
+		return error_no_memory(err);
+	while (replay.waiting.count) {
+		size_t queue = replay.waiting.items[0].value;
+
+		heap_pop(&replay.waiting);
+		if (!take_turn(&replay, queue, err))
+			return false;
+	}
+	stack_tracker_finish(tracker);
+	quality->has_stacks = true;
+	quality->stacks = tracker->setup.repairs;
+	vector_for_each(fact, &tracker->facts.blocks)
+		if (fact->function)
+			binary_uses_note_code(&quality->binaries, fact->function->image);
+	return take_stock(&replay, err) && trace_run_quality(replay.run, &quality->trace, err);
+}

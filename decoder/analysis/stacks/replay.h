@@ -1,0 +1,20 @@
+/*
+ * Feeds a whole trace to a tracker, so that each thread's runs come in their true order.
+ *
+ * The queues take turns by time, at the places where a thread can have come from another CPU.
+ * Those places are in the trace itself, so the order does not depend on workers or chunks.
+ */
+#pragma once
+
+#include "decoder/analysis/quality.h"
+#include "decoder/analysis/stacks/tracker.h"
+
+/* Embed it. */
+struct replay_host {
+	/* Called between chunks, and may be NULL. A failure ends the replay with its error. */
+	bool (*take_stock)(struct replay_host *host, struct error *err);
+};
+
+/* Finishes the tracker, and fills in what `quality` says of the trace. */
+bool replay_trace(struct session *session, struct stack_tracker *tracker, struct replay_host *host,
+		  struct quality *quality, struct error *err);

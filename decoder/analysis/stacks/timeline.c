@@ -1,0 +1,207 @@
+#include "decoder/analysis/stacks/timeline.h"
+
+#include "base/cleanup.h"
+#include "decoder/analysis/stacks/replay.h"
+
+struct shown_thread {
+	struct timeline_thread thread;
+	bool is_shown;	/* it passes the filters at present */
+	uint32_t depth; /* of the frames shown */
+	uint64_t since; /* when it came to be shown */
+};
+
+struct timeline {
+	struct thread_observer observer;
+	struct replay_host host;
+	struct timeline_sink *sink;
+	const struct filter *filter;
+	const struct tsc_conversion *clock; /* or NULL */
+	struct stack_tracker tracker;
+	VECTOR(struct shown_thread) threads;
+	bool failed;
+	struct error *err;
+};
+
+static void timeline_deinit(struct timeline *timeline)
+{
+	stack_tracker_deinit(&timeline->tracker);
+	vector_deinit(&timeline->threads);
+}
+
+static struct timeline *timeline_of(struct stack_observer *observer)
+{
+	return CONTAINER_OF(observer, struct timeline, observer.frames);
+}
+
+static uint64_t in_ns(const struct timeline *timeline, uint64_t ticks)
+{
+	return timeline->clock && ticks ? tsc_to_ns(timeline->clock, ticks) : 0;
+}
+
+/* NULL unless the thread's moments are wanted. */
+static struct shown_thread *if_shown(struct timeline *timeline, const struct tracked_thread *thread)
+{
+	if (timeline->failed || !timeline->threads.items[thread->number].is_shown)
+		return NULL;
+	return &timeline->threads.items[thread->number];
+}
+
+static void tell(struct timeline *timeline, const struct moment *moment)
+{
+	if (!timeline->failed && !timeline->sink->take(timeline->sink, moment, timeline->err))
+		timeline->failed = true;
+}
+
+static void tell_frame(struct timeline *timeline, struct call_stack *stack,
+		       const struct call_frame *frame, struct moment *moment)
+{
+	const struct tracked_thread *thread = thread_of_stack(stack);
+	struct shown_thread *shown = if_shown(timeline, thread);
+
+	if (!shown || frame->link == LINK_HOLE)
+		return;
+	moment->thread = &shown->thread;
+	moment->time = in_ns(timeline, thread->now);
+	moment->since = in_ns(timeline, MAX(frame->since, shown->since));
+	moment->frame.function = frame->function;
+	moment->frame.depth = moment->kind == MOMENT_ENTER ? shown->depth++ : --shown->depth;
+	moment->frame.link = frame->link;
+	moment->frame.is_stub = role_is_stub(frame->role);
+	moment->frame.is_presumed = (size_t)(frame - stack->frames.items) < stack->presumed;
+	tell(timeline, moment);
+}
+
+static void enter(struct stack_observer *observer, struct call_stack *stack,
+		  struct call_frame *frame, enum frame_entry how)
+{
+	if (!frame->since)
+		frame->since = thread_of_stack(stack)->now;
+	tell_frame(timeline_of(observer), stack, frame,
+		   &(struct moment){ MOMENT_ENTER, .frame.entry = how });
+}
+
+static void leave(struct stack_observer *observer, struct call_stack *stack,
+		  struct call_frame *frame, enum frame_exit how)
+{
+	tell_frame(timeline_of(observer), stack, frame,
+		   &(struct moment){ MOMENT_LEAVE, .frame.exit = how });
+}
+
+static void change_owner(struct thread_observer *observer, struct tracked_thread *thread)
+{
+	struct timeline *timeline = timeline_of(&observer->frames);
+	struct call_stack *stack = &thread->stack;
+	const struct owner *owner = &thread->owner;
+	bool is_wanted = thread->is_in_window && filter_passes_cpu(timeline->filter, owner->cpu) &&
+			 filter_passes_task(timeline->filter, owner->pid, owner->tid, owner->comm);
+
+	if (!timeline->failed && !vector_extend_to(&timeline->threads, thread->number + 1))
+		timeline->failed = !error_no_memory(timeline->err);
+	if (timeline->failed)
+		return;
+
+	struct shown_thread *shown = &timeline->threads.items[thread->number];
+
+	for (size_t i = stack->frames.count; shown->is_shown && !is_wanted && i--;)
+		leave(&observer->frames, stack, &stack->frames.items[i], LEFT_UNSEEN);
+	shown->thread = (struct timeline_thread){ thread->number, *owner };
+	if (shown->is_shown == is_wanted)
+		return;
+	shown->is_shown = is_wanted;
+	shown->since = thread->now;
+	for (size_t i = 0; is_wanted && i < stack->frames.count; i++)
+		enter(&observer->frames, stack, &stack->frames.items[i], ENTERED_UNSEEN);
+}
+
+/* When the thread left its CPU, as the first record after `since` has it; or else `since`. */
+static uint64_t time_of_leaving(const struct switches *switches, const struct owner *owner,
+				uint64_t since, uint64_t back)
+{
+	struct switch_timeline timeline = switches_on_cpu(switches, owner->cpu);
+	size_t next = switch_timeline_after(timeline, since);
+
+	if (owner->cpu < 0 || next == timeline.count || timeline.items[next].time > back)
+		return since;
+	return timeline.items[next].kind == SWITCH_IN ? since : timeline.items[next].time;
+}
+
+/* The part of an absence that the records show to be off the CPU. It is empty if there is none. */
+static struct time_window off_cpu_part(const struct timeline *timeline, const struct owner *owner,
+				       struct time_window absence)
+{
+	const struct trace *trace = timeline->tracker.trace;
+	const struct switches *switches = machine_switches(trace->machine);
+	size_t count = 0;
+	const uint64_t *ins =
+		trace->settings.timed ? switches_into_task(switches, owner->tid, &count) : NULL;
+	size_t after = PARTITION_POINT(i, count, ins[i] <= absence.last);
+
+	if (!after || ins[after - 1] <= absence.first)
+		return (struct time_window){ absence.last, absence.last };
+	return (struct time_window){
+		time_of_leaving(switches, owner, absence.first, ins[after - 1]), ins[after - 1]
+	};
+}
+
+static void tell_span(struct timeline *timeline, const struct shown_thread *shown,
+		      enum moment_kind kind, uint64_t since, uint64_t until)
+{
+	if (until > since)
+		tell(timeline, &(struct moment){ kind, &shown->thread, until, since });
+}
+
+static void reappear(struct thread_observer *observer, struct tracked_thread *thread,
+		     uint64_t since)
+{
+	struct timeline *timeline = timeline_of(&observer->frames);
+	const struct shown_thread *shown = if_shown(timeline, thread);
+	struct time_window absence = { in_ns(timeline, since), in_ns(timeline, thread->now) };
+
+	if (!shown)
+		return;
+	if (thread->stack.absence >= ABSENCE_NO_CODE) {
+		tell(timeline, &(struct moment){ MOMENT_GAP, &shown->thread, absence.last,
+						 absence.first, .cause = thread->gap_cause });
+	} else if (thread->was_switched_out) {
+		tell_span(timeline, shown, MOMENT_OFF_CPU, absence.first, absence.last);
+	} else if (absence.first) {
+		struct time_window off = off_cpu_part(timeline, &shown->thread.owner, absence);
+
+		tell_span(timeline, shown, MOMENT_UNTRACED, absence.first, off.first);
+		tell_span(timeline, shown, MOMENT_OFF_CPU, off.first, off.last);
+		tell_span(timeline, shown, MOMENT_UNTRACED, off.last, absence.last);
+	}
+}
+
+static void ptwrite(struct thread_observer *observer, struct tracked_thread *thread, uint64_t value)
+{
+	struct timeline *timeline = timeline_of(&observer->frames);
+	const struct shown_thread *shown = if_shown(timeline, thread);
+	uint64_t now = in_ns(timeline, thread->now);
+
+	if (shown)
+		tell(timeline,
+		     &(struct moment){ MOMENT_PTWRITE, &shown->thread, now, now, .value = value });
+}
+
+static bool take_stock(struct replay_host *host, struct error *err)
+{
+	return !CONTAINER_OF(host, struct timeline, host)->failed;
+}
+
+bool timeline_replay(struct session *session, struct timeline_sink *sink, struct quality *quality,
+		     struct error *err)
+{
+	AUTO(timeline_deinit)
+	struct timeline timeline = {
+		.observer = { { enter, leave }, reappear, change_owner, NULL, ptwrite },
+		.host = { take_stock },
+		.sink = sink,
+		.filter = session_filter(session),
+		.clock = trace_settings_clock(&session_trace(session)->settings),
+		.err = err,
+	};
+
+	stack_tracker_init(&timeline.tracker, session_trace(session), &timeline.observer);
+	return replay_trace(session, &timeline.tracker, &timeline.host, quality, err);
+}

@@ -1,0 +1,380 @@
+#include "decoder/analysis/stacks/tracker.h"
+
+static void ignore_entry(struct stack_observer *observer, struct call_stack *stack,
+			 struct call_frame *frame, enum frame_entry how)
+{
+}
+
+static void ignore_exit(struct stack_observer *observer, struct call_stack *stack,
+			struct call_frame *frame, enum frame_exit how)
+{
+}
+
+void stack_tracker_init(struct stack_tracker *tracker, const struct trace *trace,
+			struct thread_observer *observer)
+{
+	static const struct thread_observer nobody = { { ignore_entry, ignore_exit } };
+
+	if (!observer)
+		observer = (struct thread_observer *)&nobody;
+	*tracker = (struct stack_tracker){
+		{ &observer->frames, trace->kernel_start }, trace, observer, { &trace->graph }
+	};
+}
+
+void stack_tracker_finish(struct stack_tracker *tracker)
+{
+	map_for_each(entry, &tracker->threads)
+		if (entry->value)
+			call_stack_end(&entry->value->stack);
+}
+
+void stack_tracker_deinit(struct stack_tracker *tracker)
+{
+	map_for_each(entry, &tracker->threads) {
+		if (entry->value)
+			call_stack_deinit(&entry->value->stack);
+		free(entry->value);
+	}
+	tracked_threads_deinit(&tracker->threads);
+	block_facts_deinit(&tracker->facts);
+}
+
+static uint64_t record_time(const struct stack_lane *lane)
+{
+	const struct trace_settings *settings = &lane->tracker->trace->settings;
+
+	return settings->timed ? tsc_to_latest_ns(&settings->conversion, lane->ticks) : END_OF_TIME;
+}
+
+static struct task task_of(const struct stack_lane *lane)
+{
+	return machine_task(lane->tracker->trace->machine, lane->owner.pid, lane->owner.tid,
+			    record_time(lane));
+}
+
+static struct code_point point_at(const struct stack_lane *lane, uint64_t address)
+{
+	const struct mapping *mapping =
+		address ? machine_find_mapping(lane->tracker->trace->machine, task_of(lane).space,
+					       address, record_time(lane))
+			: NULL;
+
+	if (!mapping)
+		return (struct code_point){ .address = address, .offset = address };
+
+	uint64_t offset = mapping_offset_of(mapping, address);
+
+	return block_facts_point(&lane->tracker->facts, image_function_at(mapping->image, offset),
+				 offset, address);
+}
+
+static void suspend(struct tracked_thread *thread, enum absence why, struct code_site at)
+{
+	thread->pending.kind = BRANCH_NONE;
+	call_stack_suspend(&thread->stack, why, at);
+}
+
+static void set_owner(struct stack_lane *lane)
+{
+	struct thread_observer *observer = lane->tracker->observer;
+
+	lane->thread->owner = lane->owner;
+	lane->thread->is_in_window = lane->is_in_window;
+	if (observer->change_owner)
+		observer->change_owner(observer, lane->thread);
+}
+
+/* Whether the lane's thread is running, and on this lane. */
+static bool is_running(const struct stack_lane *lane)
+{
+	return lane->thread && lane->thread->lane == lane && !lane->thread->stack.absence;
+}
+
+static NO_INLINE void reappear(struct stack_lane *lane, const struct code_point *at)
+{
+	struct thread_observer *observer = lane->tracker->observer;
+	struct tracked_thread *thread = lane->thread;
+	uint64_t since = thread->now, forked = task_of(lane).forked;
+
+	/* It cannot be in two places at once, so one of them is misattributed. */
+	if (!thread->stack.absence)
+		suspend(thread, ABSENCE_GAP, (struct code_site){ 0 });
+	if (forked && thread->forked && forked != thread->forked)
+		call_stack_end(&thread->stack);
+	thread->forked = forked;
+	thread->lane = lane;
+	thread->now = MAX(thread->now, lane->ticks);
+	if (observer->reappear && thread->stack.frames.count)
+		observer->reappear(observer, thread, since);
+	set_owner(lane);
+	thread->gap_cause = GAP_CAUSE_COUNT;
+	thread->was_switched_out = false;
+	call_stack_resume(&thread->stack, at);
+}
+
+static bool is_under_way(const struct stack_lane *lane)
+{
+	return !is_running(lane) || lane->thread->pending.kind != BRANCH_NONE;
+}
+
+static void arrive(struct stack_lane *lane, const struct code_point *at)
+{
+	struct tracked_thread *thread = lane->thread;
+	enum branch_kind kind = thread->pending.kind;
+
+	if (!is_running(lane)) {
+		reappear(lane, at);
+		return;
+	}
+	thread->pending.kind = BRANCH_NONE;
+	thread->now = MAX(thread->now, thread->pending.ticks);
+	call_stack_branch(&thread->stack, kind, thread->pending.from, at);
+}
+
+static bool is_ready(struct stack_lane *lane)
+{
+	if (unlikely(!block_facts_reserve(&lane->tracker->facts)))
+		lane->tracker->setup.failed = true;
+	return lane->thread && !lane->tracker->setup.failed;
+}
+
+static void arrive_at_block(struct stack_lane *lane, uint32_t block)
+{
+	if (is_under_way(lane)) {
+		struct code_point at =
+			block_fact_start(block_fact_of(&lane->tracker->facts, block), lane->bias);
+
+		arrive(lane, &at);
+	}
+	lane->thread->now = MAX(lane->thread->now, lane->ticks);
+}
+
+void stack_lane_arrive(struct stack_lane *lane, uint32_t step)
+{
+	if (is_ready(lane))
+		arrive_at_block(lane, step_block(step));
+}
+
+void stack_lane_arrive_at(struct stack_lane *lane, uint64_t address)
+{
+	if (!lane->thread || lane->tracker->setup.failed)
+		return;
+	if (is_under_way(lane)) {
+		struct code_point at = point_at(lane, address);
+
+		arrive(lane, &at);
+	}
+	lane->thread->now = MAX(lane->thread->now, lane->ticks);
+}
+
+static void set_out(struct stack_lane *lane, enum branch_kind kind, struct code_site from)
+{
+	lane->thread->pending.kind = (uint8_t)kind;
+	lane->thread->pending.from = from;
+	lane->thread->pending.ticks = lane->ticks;
+}
+
+void stack_lane_steps(struct stack_lane *lane, const uint32_t *step, size_t count)
+{
+	if (!count || !is_ready(lane))
+		return;
+	arrive_at_block(lane, step_block(*step));
+
+	struct tracked_thread *thread = lane->thread;
+	struct block_facts *facts = &lane->tracker->facts;
+	const uint8_t *plain = facts->plain.items;
+	const uint32_t *end = step + count;
+	uint64_t instructions = thread->instructions, bias = lane->bias;
+
+	for (; step < end; step++) {
+		instructions += plain[*step];
+		if (likely(plain[*step]))
+			continue;
+
+		const struct block_fact *from = block_fact_of(facts, step_block(*step));
+		uint8_t kind = from->branch[step_taken(*step)];
+
+		instructions += from->insn_count;
+		if (unlikely(kind == BRANCH_NONE))
+			continue;
+		if (step + 1 == end) {
+			set_out(lane, kind, block_fact_end(from, bias));
+			break;
+		}
+
+		const struct block_fact *to = block_fact_of(facts, step_block(step[1]));
+		struct code_point target = block_fact_start(to, bias);
+
+		if (kind == BRANCH_INDIRECT_JUMP && to->function == from->function)
+			continue;
+		thread->instructions = instructions;
+		call_stack_branch(&thread->stack, kind, block_fact_end(from, bias), &target);
+	}
+	thread->instructions = instructions;
+}
+
+/* The position that a mark gives. The bias of its code has been marked before it. */
+static struct code_site site_of(const struct stack_lane *lane, const struct mark *mark)
+{
+	return (struct code_site){ mark->ip, mark->ip - lane->bias };
+}
+
+static struct tracked_thread *find_thread(struct stack_lane *lane)
+{
+	struct stack_tracker *tracker = lane->tracker;
+	int32_t tid = lane->owner.tid;
+	uint64_t place = tid > TID_IDLE ? 0 : (uint64_t)(uint32_t)lane->queue->index + 1;
+	struct tracked_thread **slot =
+		tracked_threads_insert(&tracker->threads, place << 32 | (uint32_t)tid);
+
+	if (slot && !*slot && (*slot = malloc(sizeof(**slot))))
+		**slot = (struct tracked_thread){
+			.stack = { &tracker->setup, .absence = ABSENCE_GAP },
+			.number = (uint32_t)tracker->threads.entries.count - 1,
+			.pending.kind = BRANCH_NONE,
+		};
+	tracker->setup.failed |= !slot || !*slot;
+	return slot ? *slot : NULL;
+}
+
+static void on_task(struct stack_lane *lane, const struct mark *mark)
+{
+	struct owner owner = { lane->queue->cpu, mark->task.pid, mark->task.tid, mark->task.comm };
+	bool is_in_window = !(mark->flags & MARK_UNWANTED);
+	bool is_same_thread = lane->thread && owner.tid == lane->owner.tid;
+	bool was_running = is_running(lane);
+
+	if (is_same_thread && owner.pid == lane->owner.pid && owner.comm == lane->owner.comm &&
+	    is_in_window == lane->is_in_window)
+		return;
+	if (was_running && mark->ip)
+		stack_lane_arrive_at(lane, mark->ip);
+	if (was_running && !is_same_thread) {
+		suspend(lane->thread, mark->ip ? ABSENCE_PAUSE : ABSENCE_GAP, site_of(lane, mark));
+		lane->thread->was_switched_out = true;
+	}
+	lane->owner = owner;
+	lane->is_in_window = is_in_window;
+	if (!is_same_thread)
+		lane->thread = find_thread(lane);
+	else if (was_running)
+		set_owner(lane);
+}
+
+static void on_time(struct stack_lane *lane, const struct mark *mark)
+{
+	struct thread_observer *observer = lane->tracker->observer;
+
+	if (mark->time.charged && is_ready(lane)) {
+		const struct block_fact *fact =
+			block_fact_of(&lane->tracker->facts, mark->time.block);
+
+		/* Tracing has begun, and no step has been taken yet. */
+		if (!is_running(lane) && fact->offset + lane->bias == mark->ip)
+			arrive_at_block(lane, mark->time.block);
+		else if (!is_running(lane))
+			stack_lane_arrive_at(lane, mark->ip);
+		if (observer->charge && !lane->tracker->setup.failed)
+			observer->charge(observer, lane->thread, fact->function,
+					 mark->time.charged);
+	}
+	lane->ticks = MAX(lane->ticks, mark->time.ticks);
+}
+
+static void on_end(struct stack_lane *lane, const struct mark *mark)
+{
+	struct tracked_thread *thread = lane->thread;
+
+	if (!is_running(lane))
+		return;
+	thread->now = MAX(thread->now, lane->ticks);
+	if (thread->pending.kind == BRANCH_SYSCALL) {
+		suspend(thread, ABSENCE_PAUSE, thread->pending.from);
+		return;
+	}
+	stack_lane_arrive_at(lane, mark->ip);
+	suspend(thread, ABSENCE_UNTRACED, site_of(lane, mark));
+}
+
+static void on_async(struct stack_lane *lane, const struct mark *mark)
+{
+	bool stays_in_user_space = mark->target < lane->tracker->setup.kernel_start;
+
+	stack_lane_arrive_at(lane, mark->ip);
+	if (!is_running(lane))
+		return;
+	if (mark->flags & MARK_STOPS)
+		suspend(lane->thread, ABSENCE_PAUSE, site_of(lane, mark));
+	else if (mark->flags & MARK_ABORT && stays_in_user_space)
+		set_out(lane, BRANCH_ABORT, site_of(lane, mark));
+	else
+		set_out(lane, BRANCH_INTERRUPT, site_of(lane, mark));
+}
+
+static void on_gap(struct stack_lane *lane, const struct mark *mark)
+{
+	if (!lane->thread || mark->flags & MARK_FLOW_INTACT)
+		return;
+	if (mark->ip)
+		stack_lane_arrive_at(lane, mark->ip);
+	if (lane->thread->lane != lane)
+		return;
+	if (lane->thread->gap_cause == GAP_CAUSE_COUNT)
+		lane->thread->gap_cause = mark->gap.cause;
+	suspend(lane->thread, mark->gap.symptom == GAP_MISSING_CODE ? ABSENCE_NO_CODE : ABSENCE_GAP,
+		(struct code_site){ 0 });
+}
+
+static void on_ptwrite(struct stack_lane *lane, const struct mark *mark)
+{
+	struct thread_observer *observer = lane->tracker->observer;
+
+	if (mark->ip)
+		stack_lane_arrive_at(lane, mark->ip);
+	if (observer->ptwrite && is_running(lane) && !(mark->flags & MARK_BROKEN))
+		observer->ptwrite(observer, lane->thread, mark->item.value);
+}
+
+void stack_lane_mark(struct stack_lane *lane, const struct mark *mark)
+{
+	switch ((enum mark_kind)mark->kind) {
+	case MARK_BIAS:
+		lane->bias = mark->bias;
+		break;
+	case MARK_TIME:
+		on_time(lane, mark);
+		break;
+	case MARK_RESUMED:
+		lane->ticks = MAX(lane->ticks, mark->time.ticks);
+		break;
+	case MARK_TASK:
+		on_task(lane, mark);
+		break;
+	case MARK_BEGIN:
+		/* Only a PSB that finds tracing off ends it without a mark. */
+		if (is_running(lane))
+			stack_lane_break(lane);
+		break;
+	case MARK_END:
+		on_end(lane, mark);
+		break;
+	case MARK_ASYNC:
+		on_async(lane, mark);
+		break;
+	case MARK_GAP:
+		on_gap(lane, mark);
+		break;
+	case MARK_PTWRITE:
+		on_ptwrite(lane, mark);
+		break;
+	default:
+		break;
+	}
+}
+
+void stack_lane_break(struct stack_lane *lane)
+{
+	if (lane->thread && lane->thread->lane == lane)
+		suspend(lane->thread, ABSENCE_GAP, (struct code_site){ 0 });
+}

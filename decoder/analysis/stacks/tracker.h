@@ -1,0 +1,96 @@
+/*
+ * Keeps a call stack for each thread of a trace, from the steps and marks of its paths.
+ *
+ * Each queue has a lane, which is fed that queue's steps and marks in order, in pieces of any size.
+ * The feeder must see to it that a thread's runs on different queues come in their true order;
+ * replay.h does. A branch takes effect once its target is known: with the step after it, or with
+ * stack_lane_arrive(). Everything here belongs to one thread.
+ */
+#pragma once
+
+#include "decoder/analysis/stacks/block_facts.h"
+#include "decoder/queue/tally.h"
+
+struct stack_lane;
+
+struct tracked_thread {
+	struct call_stack stack;
+	uint32_t number;    /* counts from 0; idle and unknown tasks are one thread for each CPU */
+	struct owner owner; /* where it last ran, and under which name */
+	bool is_in_window;  /* of time */
+	uint64_t instructions; /* so far, as is `now`, whenever an observer is called */
+	uint64_t now;	       /* in ticks; it never goes back */
+	/* Of the gap that took it out of sight, or GAP_CAUSE_COUNT. */
+	enum gap_cause gap_cause;
+	bool was_switched_out; /* the trace shows it: it went out of sight at a switch */
+
+	/* The rest is private. */
+	const struct stack_lane *lane;
+	uint64_t forked;
+	struct {
+		uint8_t kind; /* enum branch_kind, or BRANCH_NONE */
+		struct code_site from;
+		uint64_t ticks;
+	} pending;
+};
+
+static inline struct tracked_thread *thread_of_stack(struct call_stack *stack)
+{
+	return CONTAINER_OF(stack, struct tracked_thread, stack);
+}
+
+/* Embed it. Any of its own functions may be NULL. */
+struct thread_observer {
+	struct stack_observer frames;
+	/* The thread was out of sight from `since`, and is now back. Its stack has yet to resume.
+	 */
+	void (*reappear)(struct thread_observer *observer, struct tracked_thread *thread,
+			 uint64_t since);
+	/* Its `owner` or `is_in_window` has been set. For a new thread this is the first call. */
+	void (*change_owner)(struct thread_observer *observer, struct tracked_thread *thread);
+	/* A timing packet charges `function`, which has just run, with an interval. */
+	void (*charge)(struct thread_observer *observer, struct tracked_thread *thread,
+		       const struct function *function, uint64_t ticks);
+	void (*ptwrite)(struct thread_observer *observer, struct tracked_thread *thread,
+			uint64_t value);
+};
+
+DEFINE_U64_MAP(tracked_threads, struct tracked_thread *);
+
+/* It must stay in place. Running out of memory is remembered in setup.failed. */
+struct stack_tracker {
+	struct stack_setup setup;
+	const struct trace *trace;
+	struct thread_observer *observer;
+	struct block_facts facts;
+	struct tracked_threads threads; /* in the order of their numbers */
+};
+
+/* `observer` may be NULL. */
+void stack_tracker_init(struct stack_tracker *tracker, const struct trace *trace,
+			struct thread_observer *observer);
+/* The trace is over: leaves the frames of all threads. */
+void stack_tracker_finish(struct stack_tracker *tracker);
+void stack_tracker_deinit(struct stack_tracker *tracker);
+
+/* Zero it, and set the first two. It must stay in place. */
+struct stack_lane {
+	struct stack_tracker *tracker;
+	const struct trace_queue *queue;
+	struct tracked_thread *thread; /* NULL until a mark has named a task */
+	uint64_t ticks;		       /* the latest time that the queue has told */
+
+	/* The rest is private. */
+	uint64_t bias;
+	struct owner owner;
+	bool is_in_window;
+};
+
+void stack_lane_steps(struct stack_lane *lane, const uint32_t *steps, size_t count);
+void stack_lane_mark(struct stack_lane *lane, const struct mark *mark);
+/* `step` is the next: makes the stack what it is during that step. */
+void stack_lane_arrive(struct stack_lane *lane, uint32_t step);
+/* The same for the next instruction, known only by its address. */
+void stack_lane_arrive_at(struct stack_lane *lane, uint64_t address);
+/* What comes next does not go on from what came before. */
+void stack_lane_break(struct stack_lane *lane);
