@@ -1,23 +1,13 @@
 #include "decoder/pt/flow.h"
 
+#include "decoder/pt/scout.h"
+
 /* After this many steps on one packet, it is worth checking for an endless loop. */
 enum { STRIDE = 512 };
 
 void flow_init(struct flow *flow, struct locator *locator, struct path *path)
 {
 	*flow = (struct flow){ .locator = locator, .path = path, .tnt = TNT_EMPTY };
-}
-
-static uint64_t successor_address(const struct block_graph *graph, struct spot from, unsigned taken)
-{
-	const struct block_info *info = &graph->infos[from.block];
-	uint64_t offset = block_next_offset(info, taken);
-	bool in_region = offset >= info->region->start && offset < info->region->end;
-
-	/* Within a region nothing wraps, or a link would hold for some biases and not for others.
-	 */
-	return info->mode == X86_MODE_64 || in_region ? from.bias + offset
-						      : (uint32_t)(from.bias + offset);
 }
 
 static ALWAYS_INLINE void enter(struct flow *flow, struct spot spot)
@@ -99,7 +89,7 @@ static NO_INLINE void leave_unlinked(struct flow *flow, struct spot from, unsign
 	struct block_graph *graph = flow->locator->graph;
 	struct block *block = &graph->blocks[from.block];
 
-	arrive(flow, successor_address(graph, from, taken), taken && !block_needs_packet(block));
+	arrive(flow, spot_next_address(graph, from, taken), taken && !block_needs_packet(block));
 	if (block->announces_ptwrite) {
 		struct mark *mark = flow_add_mark(flow, MARK_PTWRITE);
 
@@ -118,7 +108,7 @@ static NO_INLINE void return_unlinked(struct flow *flow, struct return_site site
 	struct block_graph *graph = flow->locator->graph;
 	struct spot call = { site.bias, site.call };
 
-	arrive(flow, successor_address(graph, call, false), true);
+	arrive(flow, spot_next_address(graph, call, false), true);
 	if (can_link(flow, call, false))
 		block_link(&graph->blocks[call.block], false, flow->at.block);
 }
@@ -162,77 +152,6 @@ enum flow_result flow_fall_through(struct flow *flow)
 	return step_directly(flow);
 }
 
-/* Goes along the blocks that follow without a packet, and notices a cycle (Brent's method). */
-struct scout {
-	struct spot at, landmark;
-	uint64_t steps;
-	bool circling;
-};
-
-static bool scout_start(struct scout *scout, struct flow *flow)
-{
-	bool located = flow_locate(flow) == FLOW_OK;
-
-	*scout = (struct scout){ .at = flow->at, .landmark = flow->at };
-	return located;
-}
-
-static bool scout_advance(struct scout *scout, struct flow *flow)
-{
-	const struct block_graph *graph = flow->locator->graph;
-	const struct block *block = &graph->blocks[scout->at.block];
-
-	if (block_needs_packet(block))
-		return false;
-
-	uint64_t address = successor_address(graph, scout->at, block->exit != EXIT_FALL);
-
-	if (locator_search(flow->locator, address, &scout->at) != BLOCK_FOUND)
-		return false;
-	scout->circling =
-		scout->at.block == scout->landmark.block && scout->at.bias == scout->landmark.bias;
-	scout->steps++;
-	if (!(scout->steps & (scout->steps - 1)))
-		scout->landmark = scout->at;
-	return !scout->circling;
-}
-
-/* The index of the instruction at `address` in a block, or -1. */
-static int insn_index(const struct block_graph *graph, struct spot spot, uint64_t address)
-{
-	const struct block_info *info = &graph->infos[spot.block];
-	uint64_t distance = address - spot.bias - info->offset;
-	unsigned passed = 0;
-	int index = 0;
-
-	if (distance >= info->size)
-		return -1;
-	while (passed < distance)
-		passed += block_insn_length(info, (unsigned)index++);
-	return passed == distance ? index : -1;
-}
-
-bool flow_can_reach(struct flow *flow, uint64_t address)
-{
-	struct scout scout;
-
-	for (bool more = scout_start(&scout, flow); more; more = scout_advance(&scout, flow))
-		if (insn_index(flow->locator->graph, scout.at, address) >= 0)
-			return true;
-	return address == flow_ip(flow);
-}
-
-uint64_t flow_find_insn(struct flow *flow, enum x86_insn_kind kind)
-{
-	const struct block_graph *graph = flow->locator->graph;
-	struct scout scout;
-
-	for (bool more = scout_start(&scout, flow); more; more = scout_advance(&scout, flow))
-		if (graph->blocks[scout.at.block].last_kind == kind)
-			return scout.at.bias + block_last_offset(&graph->infos[scout.at.block]);
-	return 0;
-}
-
 /* How far a walk on one packet has come. */
 struct walk {
 	size_t first_step;
@@ -266,13 +185,13 @@ static void take_back_direct_steps(struct flow *flow, size_t first_step)
 
 static NO_INLINE bool is_endless(struct flow *flow, struct walk *walk)
 {
-	struct scout scout;
+	uint64_t length = 0;
+	bool circles =
+		flow_locate(flow) == FLOW_OK && scout_circles(flow->locator, flow->at, &length);
 
-	for (bool more = scout_start(&scout, flow); more;)
-		more = scout_advance(&scout, flow);
-	walk->check_at = flow->path->steps.count + scout.steps + STRIDE;
+	walk->check_at = flow->path->steps.count + length + STRIDE;
 	/* One whole turn may still lead to the goal of the walk. */
-	if (!scout.circling || flow->path->steps.count - walk->first_step < 2 * scout.steps)
+	if (!circles || flow->path->steps.count - walk->first_step < 2 * length)
 		return false;
 	take_back_direct_steps(flow, walk->first_step);
 	return true;
@@ -442,7 +361,7 @@ enum flow_result flow_to_address(struct flow *flow, uint64_t address)
 	enum flow_result result = FLOW_OK;
 
 	while (flow_ip(flow) != address && !result && !(result = walk_check(flow, &walk))) {
-		int index = insn_index(flow->locator->graph, flow->at, address);
+		int index = spot_insn_index(flow->locator->graph, flow->at, address);
 
 		if (index > 0)
 			return retire_head(flow, (unsigned)index);
@@ -461,7 +380,7 @@ static bool stops_tracing(struct flow *flow, struct flow_stop *stop)
 	if (block->exit == EXIT_FALL)
 		return block->last_kind == X86_INSN_MOV_CR3 && !stop->target && !stop->cr3_writes--;
 
-	uint64_t target = successor_address(flow->locator->graph, flow->at, true);
+	uint64_t target = spot_next_address(flow->locator->graph, flow->at, true);
 
 	/* SKL014 withholds the target of a direct branch that leaves an address filter. */
 	return stop->target ? target == stop->target : view->is_filtered_out(view, target);
@@ -487,10 +406,21 @@ enum flow_result flow_take_stop(struct flow *flow, uint64_t target)
 	enum block_exit exit = flow_block(flow)->exit;
 	bool fell_through = exit == EXIT_FALL ||
 			    (exit == EXIT_CONDITIONAL &&
-			     target == successor_address(flow->locator->graph, flow->at, false));
+			     target == spot_next_address(flow->locator->graph, flow->at, false));
 
 	if (!retire(flow, !fell_through))
 		return FLOW_NO_MEMORY;
 	flow_move(flow, target);
 	return FLOW_OK;
+}
+
+bool flow_can_reach(struct flow *flow, uint64_t address)
+{
+	return address == flow_ip(flow) ||
+	       (flow_locate(flow) == FLOW_OK && scout_reaches(flow->locator, flow->at, address));
+}
+
+uint64_t flow_find_insn(struct flow *flow, enum x86_insn_kind kind)
+{
+	return flow_locate(flow) == FLOW_OK ? scout_find_insn(flow->locator, flow->at, kind) : 0;
 }

@@ -5,15 +5,9 @@
  */
 #pragma once
 
-#include "decoder/pt/block.h"
+#include "decoder/pt/spot.h"
 
 enum { LOCATOR_SLOTS = 1 << 13, LOCATOR_VIEWS = 1 << 8 };
-
-/* A block as one process sees it. */
-struct spot {
-	uint64_t bias;
-	uint32_t block;
-};
 
 struct locator {
 	struct block_graph *graph;
