@@ -31,11 +31,11 @@ static bool check_names(const struct subjects *subjects, const struct session *s
 		message_warn(out, "%s: %s", file, err->message);
 	}
 	return subjects->count ||
-	       error_set(
-		       err, "%s: %s", file,
-		       filter_is_empty(filter)
-			       ? "no instructions or samples lie in a known binary; 'ptdecode info' shows what was recorded"
-			       : "nothing passes the filters");
+	       error_set(err, "%s: %s", file,
+			 filter_is_empty(filter)
+				 ? "no instructions or samples lie in a known binary; "
+				   "'ptdecode info' shows what was recorded"
+				 : "nothing passes the filters");
 }
 
 static void keep_the_wanted(struct subjects *subjects, const struct annotate_settings *settings)

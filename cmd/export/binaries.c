@@ -55,8 +55,8 @@ bool export_no_binary(const struct export_job *job, const struct code_profile *p
 
 	if (!busiest)
 		return export_nothing(job, "instructions or samples", err);
-	return error_set(
-		err,
-		"%s: no program's own code was seen to run; choose a library or the kernel, as in --dsos '%s'",
-		session_name(job->session), image_short_name(busiest->image));
+	return error_set(err,
+			 "%s: no program's own code was seen to run; choose a library or "
+			 "the kernel, as in --dsos '%s'",
+			 session_name(job->session), image_short_name(busiest->image));
 }

@@ -104,10 +104,10 @@ static bool lacks_lines(const struct export_job *job, struct image *image, struc
 
 	if (image_explain(image, &why))
 		return error_set(err, "%s: %s", session_name(job->session), text_string(&why));
-	return error_set(
-		err,
-		"%s has no source lines; build it with -g, supply its debug file with --binary, or choose another binary with --dsos",
-		image_name(image));
+	return error_set(err,
+			 "%s has no source lines; build it with -g, supply its debug file "
+			 "with --binary, or choose another binary with --dsos",
+			 image_name(image));
 }
 
 static bool write_lcov(const struct export_job *job, struct error *err)

@@ -23,10 +23,10 @@ choose_binary(const struct export_job *job, const struct code_profile *profile, 
 	if (!best)
 		export_no_binary(job, profile, err);
 	else if (choices > 1)
-		message_warn(
-			job->out,
-			"a profile is of one binary: this is of %s, the busiest of %zu; choose with --dsos",
-			image_name(best->image), choices);
+		message_warn(job->out,
+			     "a profile is of one binary: this is of %s, the busiest of %zu; "
+			     "choose with --dsos",
+			     image_name(best->image), choices);
 	return best;
 }
 
@@ -39,10 +39,10 @@ static bool translation_init(struct translation *translation, struct image *imag
 	*translation = (struct translation){ 0 };
 	if (base == PGO_FILE_OFFSETS)
 		return image_kind(image) == IMAGE_ELF || image_kind(image) == IMAGE_RAW_FILE ||
-		       error_set(
-			       err,
-			       "%s has no file offsets, which this format needs; try --format llvm or bolt",
-			       image_name(image));
+		       error_set(err,
+				 "%s has no file offsets, which this format needs; "
+				 "try --format llvm or bolt",
+				 image_name(image));
 	if (!image_text_address(image, &text_address)) {
 		if (!image_explain(image, &why))
 			text_printf(&why, "%s is no ELF file", image_name(image));
@@ -135,26 +135,26 @@ bool pgo_export(const struct export_job *job, const struct pgo_client *client, s
 	    !(code = choose_binary(job, &profile, err)))
 		return false;
 	if (profile.flow == CODE_FLOW_NONE && !client->takes_samples)
-		return error_set(
-			err,
-			"%s does not say which branches were taken; record with -e intel_pt//u, or with -j any,u",
-			name);
+		return error_set(err,
+				 "%s does not say which branches were taken; "
+				 "record with -e intel_pt//u, or with -j any,u",
+				 name);
 	if (!translation_init(&translation, code->image, client->base, err))
 		return error_wrap(err, "%s", name);
 	if (!add_ranges(&pgo, code, &translation) || !add_branches(&pgo, code, &translation) ||
 	    !add_hits(&pgo, code, &translation))
 		return error_no_memory(err);
 	if (!pgo.ranges.count && !(client->takes_samples && pgo.hits.count))
-		return error_set(
-			err,
-			"%s has no run of instructions in %s; record for longer, or choose another binary with --dsos",
-			name, image_name(code->image));
+		return error_set(err,
+				 "%s has no run of instructions in %s; "
+				 "record for longer, or choose another binary with --dsos",
+				 name, image_name(code->image));
 	if (profile.impossible_ranges)
-		message_warn(
-			job->out,
-			"%s: left out %s range%s between LBR entries that cannot have followed one another",
-			name, human_count(profile.impossible_ranges).text,
-			human_plural(profile.impossible_ranges));
+		message_warn(job->out,
+			     "%s: left out %s range%s between LBR entries "
+			     "that cannot have followed one another",
+			     name, human_count(profile.impossible_ranges).text,
+			     human_plural(profile.impossible_ranges));
 	client->write(job->out, &pgo);
 	return true;
 }

@@ -136,8 +136,9 @@ bool code_profile_add_trace(struct code_profile *profile, struct session *sessio
 		{ .edge_kinds = EDGES_OF_CALLS_AND_JUMPS, .simplify = simplify, .add = add },
 		session_filter(session)
 	};
+	unsigned workers = pool_workers(session_pool(session));
 
-	if (!vector_extend_to(&code.sums, pool_workers(session_pool(session))))
+	if (!vector_extend_to(&code.sums, workers))
 		return error_no_memory(err);
 
 	bool succeeded = session_tally(session, &code.sink, &profile->quality.trace, err);
