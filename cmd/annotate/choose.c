@@ -122,7 +122,8 @@ static void explain_miss(const struct name_search *search, struct error *why)
 			     text_string(&names));
 	else
 		error_format(why,
-			     "no function is named '%s'; 'ptdecode report' lists those that ran",
+			     "no function is named '%s'; 'ptdecode report' lists those that ran, "
+			     "and one that was inlined is part of its callers",
 			     search->name);
 }
 
