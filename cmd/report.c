@@ -33,6 +33,20 @@ static bool has_rows(const struct profile *profile)
 	return false;
 }
 
+static void warn_if_no_lines(const struct output *out, const struct profile *profile)
+{
+	if (!sort_order_has(&profile->order, SORT_SRCLINE) || !has_rows(profile))
+		return;
+	vector_for_each(event, &profile->events)
+		vector_for_each(row, &event->rows)
+			if (row->key.line)
+				return;
+	message_warn(out,
+		     "%s: none of the code has source lines; build it with -g, "
+		     "or supply its debug file with --binary",
+		     session_name(profile->quality.session));
+}
+
 static enum exit_status judge(const struct quality *quality, bool has_result,
 			      const struct output *out)
 {
@@ -97,9 +111,9 @@ static bool check_views(const struct report_settings *settings, struct error *er
 	bool uses_source = sort_order_uses_source(&settings->order);
 
 	if (settings->branch_stack && uses_source)
-		return error_set(
-			err,
-			"--branch-stack goes with neither --inline nor --sort srcline; 'ptdecode annotate' shows branches by line");
+		return error_set(err,
+				 "--branch-stack goes with neither --inline nor --sort srcline; "
+				 "'ptdecode annotate' shows branches by line");
 	if ((settings->stacks.children || stack_options_want_tree(&settings->stacks)) &&
 	    (settings->branch_stack || uses_source))
 		return error_set(
@@ -131,6 +145,7 @@ static enum exit_status run_report(const void *values, struct output *out, struc
 		return STATUS_NO_RESULT;
 	recording_work_done(&recording);
 	quality_warn(out, &profile.quality);
+	warn_if_no_lines(out, &profile);
 	if (settings->format.json)
 		report_print_json(out, &profile, &settings->format);
 	else

@@ -16,8 +16,10 @@ instructions() {
 @test "each line ran as often as the source says" {
 	use_counted
 	ptdecode annotate --json --dsos counted --top all >all.json
-	jq -e '.schema == "ptdecode.annotate/1" and .counts_from == "pt" and .quality.complete' all.json
-	jq -r '[.functions[] | .symbol as $copy | .instructions[] | {$copy, line: .source[0].line, count}] |
+	jq -e '.schema == "ptdecode.annotate/1" and .counts_from == "pt" and .quality.complete' \
+		all.json
+	jq -r '[.functions[] | .symbol as $copy | .instructions[] |
+		{$copy, line: .source[0].line, count}] |
 		group_by(.line)[] | "\(.[0].line) \(group_by(.copy) | map(.[0].count) | add)"' \
 		all.json >ours
 	stated_counts | grep -vx "$(line_of impossible) 0" >stated
@@ -27,7 +29,8 @@ instructions() {
 
 @test "branches say how often they were taken, and indirect calls where they went" {
 	use_counted
-	[[ $(instructions work 'i % 10' | jq -c 'select(has("taken")) | [.count, .taken]') == '[3000,2700]' ]]
+	[[ $(instructions work 'i % 10' |
+		jq -c 'select(has("taken")) | [.count, .taken]') == '[3000,2700]' ]]
 	[[ $(instructions work 'sum +=' | jq -c '.targets // empty | map([.symbol, .count])') == \
 		'[["twice",2000],["negate",1000]]' ]]
 	[[ $(instructions work 'rarely(i)' | jq -r '.target.symbol // empty') == rarely ]]
@@ -67,7 +70,8 @@ instructions() {
 @test "sources that have moved are found under --source-dir" {
 	trace_counted gcc -O0 -fdebug-prefix-map="$ROOT=/gone"
 	run -0 --separate-stderr ptdecode annotate --symbols twice
-	[[ $output != *'2 * value'* && $stderr == *'cannot read /gone/tests/cli/programs/counted.c'* ]]
+	[[ $output != *'2 * value'* &&
+		$stderr == *'cannot read /gone/tests/cli/programs/counted.c'* ]]
 	run -0 --separate-stderr ptdecode annotate --symbols twice --source-dir "$ROOT/tests"
 	[[ $output == *'return 2 * value;'* && -z $stderr ]]
 }
@@ -95,16 +99,33 @@ instructions() {
 	per_call=$(instructions twice '2 * value' | jq -s length)
 	ptdecode report --json --sort srcline >lines.json
 	jq -e --arg line "$COUNTED:$(line_of '2 * value')" \
-		"[.events[0].rows[] | select(.srcline == \$line).self] == [2000 * $per_call]" lines.json
-	[[ $(jq '.events[0].total' lines.json) == $(jq .instructions "$BATS_FILE_TMPDIR/truth.json") ]]
+		"[.events[0].rows[] | select(.srcline == \$line).self] == [2000 * $per_call]" \
+			lines.json
+	[[ $(jq '.events[0].total' lines.json) == $(jq .instructions \
+		"$BATS_FILE_TMPDIR/truth.json") ]]
 
 	ptdecode report --json --inline --symbols stir >stir.json
 	jq -e '.events[0].rows | length == 1 and (.[0] | .symbol == "stir" and .inlined and
 		.calls == 0 and .self > 0 and .self % 3300 == 0)' stir.json
 	ptdecode report --json --inline --symbols rarely |
-		jq -e '[.events[0].rows[] | [.symbol, .calls]] | sort == [["rarely", 300], ["stir", 0]]'
+		jq -e '[.events[0].rows[] | [.symbol, .calls]] | sort ==
+			[["rarely", 300], ["stir", 0]]'
 	ptdecode report --inline --sort symbol,srcline |
 		grep -E " stir \(inlined\) +counted.c:$(line_of 'sink * 31')$"
+}
+
+@test "report says so if no code has lines" {
+	cd "$BUILD/cases/multi"
+	run -0 --separate-stderr ptdecode report --sort srcline --dsos sort --symfs symfs
+	[[ $output == *'100.00%'*'[unknown]'* && $stderr == *'none of the code has source lines'* ]]
+}
+
+@test "the targets of an indirect jump add up to its runs" {
+	cd "$BUILD/cases/single"
+	ptdecode annotate --json --symbols sqlite3VdbeExec --symfs symfs | jq -e '
+		[.functions[0].instructions[] |
+			select(.count > 0 and (.text | test("jmpq? [*]")))] |
+		any(.targets | length > 20) and all(.count == ([.targets[].count] | add))'
 }
 
 @test "the results are the same however the work is split" {

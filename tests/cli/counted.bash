@@ -5,7 +5,8 @@ COUNTED=$ROOT/tests/cli/programs/counted.c
 # The trace has interrupts, migrations and many PSBs, which all cut blocks short.
 trace_counted() {
 	"$@" -g -o counted "$COUNTED"
-	qemu-x86_64 -cpu max -plugin "$BUILD/tests/ptgen/ptlog.so,out=counted.log" "$PWD/counted" >printed
+	qemu-x86_64 -cpu max -plugin "$BUILD/tests/ptgen/ptlog.so,out=counted.log" "$PWD/counted" \
+		>printed
 	ASAN_OPTIONS=detect_leaks=0 "$BUILD/tests/ptgen/ptgen" --out . --cpus 2 --slice 5 --irq 2 \
 		--psb-period 0 counted.log
 }

@@ -12,7 +12,8 @@ setup_file() {
 	ptdecode export -o by-name.info
 	ptdecode export --format lcov | cmp - by-name.info
 	run -2 ptdecode export -o profile.txt
-	[[ $output == *'profile.txt does not tell the format; give --format '*lcov* && ! -e profile.txt ]]
+	[[ $output == *'profile.txt does not tell the format; give --format '*lcov* &&
+		! -e profile.txt ]]
 	run -2 ptdecode export
 	[[ $output == *'no format given'* ]]
 	run -2 ptdecode export --format blot
@@ -51,14 +52,16 @@ setup_file() {
 	read -r offset address < <(readelf -lW counted | awk '/LOAD.* R E / { print $2, $3 }')
 	ptdecode export --format bolt | grep -E "^B [0-9a-f]+ $(printf %x $twice) 2000 0$"
 	ptdecode export --format llvm | grep -E -- "->$(printf %x $((twice - address))):2000$"
-	ptdecode export --format autofdo | grep -E -- "->$(printf %x $((twice - address + offset))):2000$"
+	ptdecode export --format autofdo |
+		grep -E -- "->$(printf %x $((twice - address + offset))):2000$"
 }
 
 @test "ranges stay whole across interrupts and end at taken branches" {
 	scenario <<-'END'
 		code start:: nop; top: nop; inner: nop; back: jnz top; site: call leaf; after: nop
 		     last: syscall; leaf:: ret
-		trace psb+; tip.pge start; tnt T; fup inner; tip.pgd; tip.pge inner; tnt TNT; tip.pgd
+		trace psb+; tip.pge start; tnt T; fup inner; tip.pgd
+		      tip.pge inner; tnt TNT; tip.pgd
 	END
 	ptdecode export --format bolt --symfs symfs >profile
 	while read -r label address; do
@@ -79,7 +82,7 @@ setup_file() {
 	busiest=$(jq -r '[.tids[].dsos | to_entries[] | select(.key | contains("/bin/"))] |
 		max_by(.value).key' truth.json)
 	run -0 --separate-stderr ptdecode export --format llvm --symfs symfs
-	[[ $stderr == *"this is of $busiest, the busiest of 3; choose with --dsos" ]]
+	[[ ${stderr?} == *"this is of $busiest, the busiest of 3; choose with --dsos" ]]
 	[[ $output == "$(ptdecode export --format llvm --symfs symfs --dsos "$busiest")" ]]
 }
 

@@ -1,12 +1,12 @@
 #!/usr/bin/env bats
-# The whole loop: trace, export, optimise, run. The counts are those that the program's source states.
+# The whole loop: trace, export, optimise, run. The counts are those that the source states.
 load ../cli/common
 load ../cli/counted
 
 # Called by another name, as in /usr/bin, perf2bolt acts as llvm-bolt.
 PATH=/usr/lib/llvm-19/bin:$PATH
 
-# check_sample_profile FILE: in LLVM's text format, where lines count from the start of the function.
+# check_sample_profile FILE: in LLVM's text format, where lines count from the function's.
 check_sample_profile() {
 	local start
 	start=$(line_of 'work(void)')
@@ -20,13 +20,15 @@ clang_loop() {
 
 	trace_counted clang "${flags[@]}"
 	ptdecode export -o counted.llvm
-	llvm-profgen-14 --unsymbolized-profile=counted.llvm --binary=counted --format=text --output=counted.prof
+	llvm-profgen-14 --unsymbolized-profile=counted.llvm --binary=counted --format=text \
+		--output=counted.prof
 	check_sample_profile counted.prof
 	grep -E '^main:[0-9]+:1$' counted.prof
 	clang "${flags[@]}" -g -fprofile-sample-use=counted.prof -o optimised "$COUNTED"
 	./optimised | cmp - printed
 	# The compiler has learnt where the indirect call goes.
-	clang "${flags[@]}" -g -fprofile-sample-use=counted.prof -S -emit-llvm -o - "$COUNTED" >optimised.ll
+	clang "${flags[@]}" -g -fprofile-sample-use=counted.prof -S -emit-llvm -o - "$COUNTED" \
+		>optimised.ll
 	grep -E 'icmp eq .*@twice' optimised.ll
 }
 
@@ -48,7 +50,8 @@ bolt_loop() {
 autofdo_reads() {
 	trace_counted clang -O2 -gdwarf-4 "$@"
 	ptdecode export -o counted.autofdo
-	create_llvm_prof --profiler=text --profile=counted.autofdo --binary=counted --format=text --out=counted.prof
+	create_llvm_prof --profiler=text --profile=counted.autofdo --binary=counted --format=text \
+		--out=counted.prof
 	check_sample_profile counted.prof
 }
 
