@@ -4,7 +4,8 @@
 #include "cmd/version.h"
 
 /* In the order of the help. ROW(info) stands for `info_command`, which cmd/info.c defines. */
-#define COMMANDS(ROW) ROW(report) ROW(annotate) ROW(export) ROW(diff) ROW(info) ROW(dump)
+#define COMMANDS(ROW) \
+	ROW(report) ROW(annotate) ROW(latency) ROW(export) ROW(diff) ROW(info) ROW(dump)
 
 #define DECLARE(name) extern const struct command name##_command;
 #define ADDRESS(name) &name##_command,

@@ -162,14 +162,18 @@ static void change_owner(struct thread_observer *observer, struct tracked_thread
 	tally->owner = owner;
 }
 
-/* The trace may have gone a few calls further, or one return, since the function ran. */
-static uint32_t context_that_ran(const struct tree_builder *builder, const struct call_stack *stack,
+/* The function is one that ran at either end of the interval. */
+static uint32_t context_that_ran(const struct tree_builder *builder,
+				 const struct tracked_thread *thread,
 				 const struct thread_tally *tally, const struct function *function)
 {
+	const struct call_stack *stack = &thread->stack;
 	const struct call_frame *top = call_stack_top(stack);
 
 	if (likely(top->function == function))
 		return top->context;
+	if (builder->contexts.all.items[thread->timed_context].key.function == function)
+		return thread->timed_context;
 	if (builder->contexts.all.items[tally->last_left].key.function == function)
 		return tally->last_left;
 	for (size_t i = 1; i < MIN(stack->frames.count, CHARGE_DEPTH); i++)
@@ -186,8 +190,7 @@ static void charge(struct thread_observer *observer, struct tracked_thread *thre
 
 	if (tally->owner != NO_OWNER)
 		contexts_counts(&builder->contexts,
-				context_that_ran(builder, &thread->stack, tally, function),
-				tally->owner)
+				context_that_ran(builder, thread, tally, function), tally->owner)
 			->more += ticks;
 }
 
@@ -227,6 +230,8 @@ static bool compact(struct tree_builder *builder)
 		return false;
 	vector_for_each(tally, &builder->threads)
 		tally->last_left = builder->moved.items[tally->last_left];
+	map_for_each(entry, &builder->tracker.threads)
+		entry->value->timed_context = builder->moved.items[entry->value->timed_context];
 	builder->compacted_size = builder->contexts.all.count;
 	builder->compacted_holes = builder->contexts.holes;
 	return for_all_stacks(builder, renumber);

@@ -180,6 +180,9 @@ void stack_lane_steps(struct stack_lane *lane, const uint32_t *step, size_t coun
 	if (!count || !is_ready(lane))
 		return;
 	arrive_at_block(lane, step_block(*step));
+	if (lane->is_just_timed && !lane->tracker->setup.failed)
+		lane->thread->timed_context = call_stack_top(&lane->thread->stack)->context;
+	lane->is_just_timed = false;
 
 	struct tracked_thread *thread = lane->thread;
 	struct block_facts *facts = &lane->tracker->facts;
@@ -270,8 +273,9 @@ static void on_time(struct stack_lane *lane, const struct mark *mark)
 		const struct block_fact *fact =
 			block_fact_of(&lane->tracker->facts, mark->time.block);
 
-		/* Tracing has begun, and no step has been taken yet. */
-		if (!is_running(lane) && fact->offset + lane->bias == mark->ip)
+		/* The block may be the next to run, as after a CYC or when tracing has just begun.
+		 */
+		if (fact->offset + lane->bias == mark->ip)
 			arrive_at_block(lane, mark->time.block);
 		else if (!is_running(lane))
 			stack_lane_arrive_at(lane, mark->ip);
@@ -279,6 +283,7 @@ static void on_time(struct stack_lane *lane, const struct mark *mark)
 			observer->charge(observer, lane->thread, fact->function,
 					 mark->time.charged);
 	}
+	lane->is_just_timed = true;
 	lane->ticks = MAX(lane->ticks, mark->time.ticks);
 }
 

@@ -18,8 +18,10 @@ struct tracked_thread {
 	uint32_t number;    /* counts from 0; idle and unknown tasks are one thread for each CPU */
 	struct owner owner; /* where it last ran, and under which name */
 	bool is_in_window;  /* of time */
-	uint64_t instructions; /* so far, as is `now`, whenever an observer is called */
-	uint64_t now;	       /* in ticks; it never goes back */
+	uint64_t instructions;	/* so far, as is `now`, whenever an observer is called */
+	uint64_t now;		/* in ticks; it never goes back */
+	uint32_t timed_context; /* of the top frame, at the first step after the last timing packet
+				 */
 	/* Of the gap that took it out of sight, or GAP_CAUSE_COUNT. */
 	enum gap_cause gap_cause;
 	bool was_switched_out; /* the trace shows it: it went out of sight at a switch */
@@ -48,7 +50,8 @@ struct thread_observer {
 			 uint64_t since);
 	/* Its `owner` or `is_in_window` has been set. For a new thread this is the first call. */
 	void (*change_owner)(struct thread_observer *observer, struct tracked_thread *thread);
-	/* A timing packet charges `function`, which has just run, with an interval. */
+	/* A timing packet charges `function`, which ran or was next to run since the last, with an
+	 * interval. */
 	void (*charge)(struct thread_observer *observer, struct tracked_thread *thread,
 		       const struct function *function, uint64_t ticks);
 	void (*ptwrite)(struct thread_observer *observer, struct tracked_thread *thread,
@@ -83,7 +86,7 @@ struct stack_lane {
 	/* The rest is private. */
 	uint64_t bias;
 	struct owner owner;
-	bool is_in_window;
+	bool is_in_window, is_just_timed;
 };
 
 void stack_lane_steps(struct stack_lane *lane, const uint32_t *steps, size_t count);

@@ -1,0 +1,90 @@
+/* ptdecode latency: how long calls took, and which were slowest. */
+#include "cmd/latency/latency.h"
+
+#include "base/cleanup.h"
+#include "cmd/output/human.h"
+#include "cmd/output/message.h"
+#include "cmd/quality/quality.h"
+#include "cmd/recording.h"
+#include "cmd/rows.h"
+
+enum { SLOW_CALLS_BY_DEFAULT = 5, MOST_SLOW_CALLS = 1000 };
+
+struct latency_settings {
+	struct recording_options recording;
+	struct format_options format;
+};
+
+size_t latency_rows_shown(const struct latency *latency, const struct format_options *format,
+			  uint64_t top)
+{
+	if (!latency->functions.count ||
+	    latency_is_detailed(session_filter(latency->quality.session)))
+		return latency->functions.count;
+	return ROWS_SHOWN(&latency->functions, total, latency->functions.items[0].total, format,
+			  top);
+}
+
+void latency_add_window(struct text *text, const struct slow_call *call)
+{
+	human_add_time(text, call->start);
+	text_add_char(text, ',');
+	human_add_time(text, call->start + call->duration);
+}
+
+static size_t slow_calls_wanted(const struct latency_settings *settings)
+{
+	if (!latency_is_detailed(&settings->recording.filter))
+		return 0;
+	return settings->format.top ? MIN(settings->format.top, MOST_SLOW_CALLS)
+				    : SLOW_CALLS_BY_DEFAULT;
+}
+
+static enum exit_status run_latency(const void *values, struct output *out, struct error *err)
+{
+	const struct latency_settings *settings = values;
+	AUTO(recording_deinit) struct recording recording;
+
+	if (!recording_init(&recording, &settings->recording, out, err))
+		return STATUS_NO_RESULT;
+
+	AUTO(latency_deinit) struct latency latency;
+
+	if (!latency_init(&latency, recording.session, slow_calls_wanted(settings), err))
+		return STATUS_NO_RESULT;
+	recording_work_done(&recording);
+	quality_warn(out, &latency.quality);
+	if (quality_trace_failed(&latency.quality)) {
+		quality_explain_failure(&latency.quality, err);
+		return STATUS_NO_RESULT;
+	}
+	if (settings->format.json)
+		latency_print_json(out, &latency, &settings->format);
+	else
+		latency_print_text(out, &latency, &settings->format);
+	output_flush(out);
+	if (!latency.functions.count)
+		message_warn(
+			out, "%s: %s", session_name(recording.session),
+			filter_is_empty(&settings->recording.filter)
+				? "the trace has no call of a known function"
+				: "no call passes the filters; a function that was inlined has none");
+	return STATUS_OK;
+}
+
+#define SETTING(field) offsetof(struct latency_settings, field)
+
+const struct command latency_command = {
+	.name = "latency",
+	.summary = "show how long calls took, and which were slowest",
+	.operands = "[FILE]",
+	.examples = "  ptdecode latency\n"
+		    "  ptdecode latency --symbols handle_request\n"
+		    "  ptdecode latency --json --symbols parse | jq '.functions[0].p99_ns'\n",
+	.settings_size = sizeof(struct latency_settings),
+	.options = {
+		RECORDING_OPTIONS(SETTING(recording)),
+		{ &format_group, SETTING(format) },
+	},
+	.run = run_latency,
+};
