@@ -25,6 +25,7 @@ bool recording_init(struct recording *recording, const struct recording_options 
 		.image_list = options->input.images,
 		.cpu = options->input.cpu_model,
 		.assumes_kernel = search->vmlinux || search->kallsyms,
+		.ignores_time = options->ignores_time,
 		.images = recording->images,
 		.pool = recording->pool,
 		.filter = &options->filter,

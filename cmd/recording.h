@@ -11,6 +11,7 @@ struct recording_options {
 	struct binary_options binaries;
 	struct filter filter;
 	struct work_options work;
+	bool ignores_time; /* of the trace; no option of these groups sets it */
 };
 
 /* The option groups that fill a struct recording_options at `offset` in a command's settings. */

@@ -67,3 +67,23 @@ const char *stack_cut_cure(enum stack_cut cut)
 {
 	return cuts[cut].cure;
 }
+
+const char *traced_kind_name(enum traced_kind kind)
+{
+	static const char *const names[TRACED_KIND_COUNT] = {
+		[TRACED_BRANCH] = "branch",
+		[TRACED_INSTRUCTION] = "instruction",
+		[TRACED_TRANSACTION] = "transaction",
+		[TRACED_PTWRITE] = "ptwrite",
+		[TRACED_CBR] = "cbr",
+		[TRACED_PSB] = "psb",
+		[TRACED_MWAIT] = "mwait",
+		[TRACED_PWRE] = "pwre",
+		[TRACED_EXSTOP] = "exstop",
+		[TRACED_PWRX] = "pwrx",
+		[TRACED_EVENT] = "evt",
+		[TRACED_INTERRUPT_FLAG] = "iflag",
+	};
+
+	return names[kind];
+}

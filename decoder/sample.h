@@ -127,6 +127,69 @@ struct sample_details {
 	const struct ibs_sample *ibs;
 };
 
+/* What a sample that was made from a trace stands for. */
+enum traced_kind {
+	TRACED_BRANCH,
+	TRACED_INSTRUCTION,
+	TRACED_TRANSACTION,
+	TRACED_PTWRITE,
+	TRACED_CBR,
+	TRACED_PSB,
+	TRACED_MWAIT,
+	TRACED_PWRE,
+	TRACED_EXSTOP,
+	TRACED_PWRX,
+	TRACED_EVENT,
+	TRACED_INTERRUPT_FLAG,
+	TRACED_KIND_COUNT,
+};
+
+/* In the order of perf's letters, "bcrosyiABExghDt". */
+enum branch_flag {
+	FLAG_BRANCH = 1 << 0,
+	FLAG_CALL = 1 << 1,
+	FLAG_RETURN = 1 << 2,
+	FLAG_CONDITIONAL = 1 << 3,
+	FLAG_SYSCALL = 1 << 4,
+	FLAG_ASYNC = 1 << 5,
+	FLAG_INTERRUPT = 1 << 6,
+	FLAG_ABORT = 1 << 7,
+	FLAG_TRACE_BEGIN = 1 << 8,
+	FLAG_TRACE_END = 1 << 9,
+	FLAG_IN_TRANSACTION = 1 << 10,
+	FLAG_VM_ENTRY = 1 << 11,
+	FLAG_VM_EXIT = 1 << 12,
+	FLAG_INTERRUPTS_OFF = 1 << 13,
+	FLAG_TOGGLES_INTERRUPTS = 1 << 14,
+};
+
+/* What a TRACED_EVENT came with: a fault's address, or the reason for leaving a guest. */
+struct event_datum {
+	uint64_t value;
+	uint8_t type;
+};
+
+/* What only the samples made from a trace have. */
+struct sample_trace {
+	struct place to; /* where a branch went; at address 0 if nowhere, or nowhere known */
+	uint16_t flags;	 /* enum branch_flag */
+	uint8_t kind;	 /* enum traced_kind */
+	uint8_t mode;	 /* enum x86_mode; this and the next two describe the instruction at `ip` */
+	uint8_t length;	 /* 0 if no instruction ran, as at an interrupt */
+	uint8_t code[15]; /* only if it was asked for */
+	uint32_t depth;	  /* of the thread's stack, inside the call that a branch makes or ends */
+	/* Since the last sample of this kind and queue that had them; 0 if this one has none. */
+	uint64_t instructions, cycles;
+	/*
+	 * The packet's payload, but a PSB's offset, an event's vector and the new interrupt flag.
+	 */
+	uint64_t payload;
+	uint8_t event_type;
+	const struct event_datum *data;
+	size_t data_count;
+	const struct sample_branches *last_branches; /* NULL unless they were asked for */
+};
+
 struct sample {
 	const struct perf_event *event;
 	const struct task *task; /* never NULL; its ids are -1 if they are not known */
@@ -141,12 +204,14 @@ struct sample {
 
 	const struct stack *stack;	      /* NULL if there is none, or none was asked for */
 	const struct sample_details *details; /* NULL for what a trace's control flow yields */
+	const struct sample_trace *trace;     /* NULL for all else */
 };
 
 /* The names that JSON has for these. */
 const char *sample_source_name(enum sample_source source);
 const char *frame_origin_name(enum frame_origin origin);
 const char *counter_repair_name(enum counter_repair repair);
+const char *traced_kind_name(enum traced_kind kind);
 const char *stack_cut_name(enum stack_cut cut);
 
 /* What to do so that stacks are not cut in this way, as a phrase: "record with ...". */

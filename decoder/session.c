@@ -69,6 +69,8 @@ static bool read_recording(struct session *session, struct error *err)
 	struct trace_settings settings;
 	bool has_trace = trace_settings_read(session->file, &settings);
 
+	if (session->options.ignores_time)
+		settings.timed = false;
 	if (!(session->machine = machine_create(session->file, session->options.images, err)))
 		return false;
 	if (session->options.assumes_kernel)

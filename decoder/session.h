@@ -19,6 +19,7 @@ struct session_options {
 	const char *image_list; /* or NULL */
 	struct x86_cpu cpu;	/* of a bare stream */
 	bool assumes_kernel;	/* the store was given a vmlinux or kallsyms */
+	bool ignores_time;	/* decode the trace as if it had no timestamps */
 	struct image_store *images;
 	struct pool *pool;
 	const struct filter *filter;

@@ -1,6 +1,7 @@
 /* The events that a recording was asked to count, and the ids by which records name them. */
 #pragma once
 
+#include "base/arena.h"
 #include "base/map.h"
 #include "perfdata/format.h"
 
@@ -83,6 +84,9 @@ static inline const struct perf_event *perf_events_by_id(const struct perf_event
 
 	return found ? &events->items[found->event] : NULL;
 }
+
+/* What perf calls an event that has no name. NULL if memory ran out. */
+const char *perf_attr_make_name(const struct perf_attr *attr, struct arena *arena);
 
 /* The event that exists only to carry sideband records. */
 static inline bool perf_event_is_dummy(const struct perf_event *event)

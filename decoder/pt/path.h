@@ -87,7 +87,7 @@ enum mark_flag {
 	MARK_BROKEN = 1 << 5,	   /* MARK_PTWRITE: the bits of an emulated one are not all there */
 	MARK_FLOW_INTACT = 1 << 6, /* MARK_GAP: only the clock suffered */
 	MARK_BY_SYNC = 1 << 7,	   /* MARK_TASK: sync_switch is on */
-	MARK_FROM_PSB = 1 << 8,	   /* MARK_BEGIN, MARK_HOP, MARK_TIME, MARK_INTERRUPTS */
+	MARK_FROM_PSB = 1 << 8,	   /* MARK_BEGIN, MARK_TIME, MARK_CBR, MARK_INTERRUPTS */
 	MARK_FROM_FUP = 1 << 9,	   /* MARK_HOP */
 	MARK_UNWANTED = 1 << 10,   /* MARK_TASK: the time is outside the windows asked for */
 	MARK_IN_TRANSACTION = 1 << 11, /* any mark: the state from here on */

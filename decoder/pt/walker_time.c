@@ -210,8 +210,12 @@ void walker_on_timing(struct walker *walker, const struct packet *packet, unsign
 				     (uint16_t)packet->payload, packet->fast_counter);
 		break;
 	case PACKET_CBR:
-		if ((uint8_t)packet->payload != walker->clock.cbr)
-			flow_add_mark(&walker->flow, MARK_CBR)->value = packet->payload;
+		if ((uint8_t)packet->payload != walker->clock.cbr) {
+			struct mark *mark = flow_add_mark(&walker->flow, MARK_CBR);
+
+			mark->flags |= (uint16_t)flags;
+			mark->value = packet->payload;
+		}
 		clock_on_cbr(&walker->clock, (uint8_t)packet->payload);
 		break;
 	default:

@@ -320,7 +320,8 @@ bool trace_run_next(struct trace_run *run, size_t queue, struct decoded_chunk *c
 		return error_no_memory(err);
 	lane->state = job->result.exit;
 	run->progress += job->chunk.stop - job->chunk.start;
-	*chunk = (struct decoded_chunk){ &job->result.path, job->starts_afresh };
+	*chunk = (struct decoded_chunk){ &job->result.path, job->starts_afresh, job->chunk.stretch,
+					 chunk_is_first(&job->chunk) ? NULL : &job->entry.walker };
 	return work_ahead(run) || error_no_memory(err);
 }
 

@@ -33,6 +33,9 @@ void trace_run_destroy(struct trace_run *run);
 struct decoded_chunk {
 	const struct path *path; /* NULL at the end of the queue */
 	bool starts_afresh;	 /* it does not go on from the chunk before */
+	const struct trace_stretch *stretch;
+	/* What held at its start; NULL if it is the first of its stretch. */
+	const struct walker_carry *entry;
 };
 
 /* The next chunk of a queue, by its index in the trace. It lasts until that queue's next. */

@@ -1,0 +1,219 @@
+/* ptdecode script: a line for each sample, as perf script prints it or as JSON. */
+#include "base/cleanup.h"
+#include "cmd/output/message.h"
+#include "cmd/quality/quality.h"
+#include "cmd/recording.h"
+#include "cmd/script/press.h"
+#include "cmd/script/settings.h"
+#include "decoder/analysis/sample_stream.h"
+
+struct script_settings {
+	struct recording_options recording;
+	struct script_options options;
+};
+
+struct script {
+	const struct script_options *options;
+	struct recording recording;
+	struct recipe recipe;
+	struct script_style style;
+	struct press *press;
+	struct quality quality;
+};
+
+static void script_deinit(struct script *script)
+{
+	quality_deinit(&script->quality);
+	press_destroy(script->press);
+	style_deinit(&script->style);
+	recipe_deinit(&script->recipe);
+	recording_deinit(&script->recording);
+}
+
+/* These fail only if the output has, which the frame then reports: so they leave `err` alone. */
+
+static bool take_sample(void *script, const struct sample *sample, struct error *err)
+{
+	return press_add_sample(((struct script *)script)->press, sample);
+}
+
+static bool take_span(void *script, const struct sample_span *span, struct error *err)
+{
+	return press_add_span(((struct script *)script)->press, span);
+}
+
+static bool take_gap(void *context, const struct sample_gap *gap, struct error *err)
+{
+	struct script *script = context;
+	const struct itrace *itrace = &script->options->itrace;
+
+	if ((!itrace->errors && !script->options->style.json) ||
+	    (gap->gap.cause == GAP_OVERFLOW && itrace->hides_overflows) ||
+	    (gap->gap.cause == GAP_LOST_DATA && itrace->hides_lost_data))
+		return true;
+	press_printer(script->press)->dialect->add_gap(press_text(script->press), gap);
+	return press_move_on(script->press);
+}
+
+static bool take_record(void *context, const struct perf_record *record, struct error *err)
+{
+	struct script *script = context;
+
+	print_record(press_printer(script->press), &script->options->records, record,
+		     press_text(script->press));
+	return press_move_on(script->press);
+}
+
+static bool open_recording(struct script *script, const struct script_settings *settings,
+			   const struct output *out, struct error *err)
+{
+	struct recording_options options = settings->recording;
+
+	options.ignores_time = settings->options.itrace.timeless;
+	if (!recording_init(&script->recording, &options, out, err))
+		return false;
+	recording_work_done(&script->recording);
+	script->quality.session = script->recording.session;
+	return true;
+}
+
+static bool prepare(struct script *script, struct output *out, struct error *err)
+{
+	const struct script_options *options = script->options;
+	struct session *session = script->recording.session;
+	const struct trace *trace = options->no_itrace ? NULL : session_trace(session);
+	struct itrace itrace = options->itrace;
+
+	if (options->max_stack)
+		itrace.chain_size = (uint32_t)MIN(itrace.chain_size, options->max_stack);
+	if ((trace && !recipe_init(&script->recipe, trace, &itrace, err)) ||
+	    !style_init(&script->style, &options->style, session, trace ? &script->recipe : NULL,
+			err))
+		return false;
+	script->recipe.wants_code =
+		script->style.all_fields & (FIELD(INSN) | FIELD(DISASM)) ||
+		(options->style.json && script->style.all_fields & FIELD(INSNLEN));
+	return (script->press = press_create(&script->style, session_pool(session), out, err));
+}
+
+static bool print_samples(struct script *script, struct error *err)
+{
+	const struct script_options *options = script->options;
+	struct session *session = script->recording.session;
+	uint64_t fields = script->style.all_fields;
+	uint64_t branch_fields = FIELD(BRSTACK) | FIELD(BRSTACKSYM) | FIELD(BRSTACKOFF);
+	bool shows_stacks =
+		!options->style.hides_stacks && (fields & FIELD(IP) || options->style.json);
+	struct stream_options stream = {
+		.recorded = {
+			.stacks = shows_stacks ? options->stacks : STACKS_NONE,
+			.stitch_lbr = options->stitch_lbr,
+			.max_stack = (uint32_t)MIN(options->max_stack, UINT32_MAX),
+			.branches = options->style.json || fields & branch_fields,
+		},
+		.traced = {
+			.recipe = script->style.recipe,
+			.windows = session_windows(session),
+			.stacks = &perf_stack_model,
+			.wants_depth = fields & FIELD(CALLINDENT),
+			.wants_cycles = fields & FIELD(IPC),
+		},
+	};
+	struct stream_sink sink = {
+		{ { take_sample, script }, take_span, take_gap },
+		shows_any_records(&options->records) ? take_record : NULL,
+	};
+
+	return sample_stream_run(session, &stream, sink, &script->quality, err) &&
+	       press_finish(script->press);
+}
+
+/* What was asked for that this recording cannot give, or NULL. */
+static const char *unmet_wish(const struct script *script)
+{
+	const struct recipe *recipe = script->style.recipe;
+	const struct script_options *options = script->options;
+	const struct itrace *itrace = &options->itrace;
+
+	if (!options->itrace_option || options->no_itrace)
+		return NULL;
+	if (!recipe)
+		return "needs Intel PT, and there is none; record with -e intel_pt//u";
+	if (!recipe->trace->settings.has_branches && (itrace->instructions || itrace->branches))
+		return "needs branches, and the trace has none; record without branch=0";
+	if (!recipe->trace->settings.has_tnt && (itrace->instructions || itrace->branches))
+		return "shows only the addresses in packets; record without notnt for the rest";
+	if (itrace->wants_log)
+		return "writes no log for 'd'; 'ptdecode dump' lists the packets";
+	return NULL;
+}
+
+static void explain(const struct script *script, const struct output *out)
+{
+	const struct session *session = script->recording.session;
+	const struct script_options *options = script->options;
+	const char *name = session_name(session), *wish = unmet_wish(script);
+
+	quality_warn(out, &script->quality);
+	if (wish)
+		message_warn(out, "%s: %s %s", name, options->itrace_option, wish);
+	if (press_count(script->press) || shows_any_records(&options->records) ||
+	    quality_trace_failed(&script->quality))
+		return;
+	if (!filter_is_empty(session_filter(session)))
+		message_warn(out, "%s: nothing passes the filters", name);
+	else if (!wish)
+		message_warn(out,
+			     "%s: no samples of the kinds asked for; 'ptdecode info' shows what "
+			     "was recorded",
+			     name);
+}
+
+static enum exit_status run_script(const void *values, struct output *out, struct error *err)
+{
+	const struct script_settings *settings = values;
+	const struct script_options *options = &settings->options;
+	AUTO(script_deinit) struct script script = { .options = options };
+	struct error why;
+
+	if (!open_recording(&script, settings, out, err) || !prepare(&script, out, err))
+		return STATUS_NO_RESULT;
+
+	const struct perf_file *file = session_file(script.recording.session);
+
+	if (file && (options->header || options->header_only))
+		print_header(file, &out->text);
+	if (options->header_only)
+		return STATUS_OK;
+	if (options->style.json)
+		text_add(&out->text, "{\"type\":\"header\",\"schema\":\"ptdecode.script/1\"}\n");
+	if (!print_samples(&script, err))
+		return STATUS_NO_RESULT;
+	explain(&script, out);
+	if (!quality_trace_failed(&script.quality) || options->itrace.quickness)
+		return STATUS_OK;
+	quality_explain_failure(&script.quality, &why);
+	if (options->style.json)
+		message_print("%s", why.message);
+	else
+		message_warn(out, "%s", why.message);
+	return options->style.json ? STATUS_NO_RESULT : STATUS_OK;
+}
+
+#define SETTING(field) offsetof(struct script_settings, field)
+
+const struct command script_command = {
+	.name = "script",
+	.summary = "print a line for each sample, as perf script does or as JSON",
+	.operands = "[FILE]",
+	.examples = "  ptdecode script --call-trace --time 12.5,12.6\n"
+		    "  ptdecode script --itrace=i1i -F tid,ip,sym,disasm --symbols parse\n"
+		    "  ptdecode script --itrace=b --json | jq -r .to.symbol\n",
+	.settings_size = sizeof(struct script_settings),
+	.options = {
+		RECORDING_OPTIONS(SETTING(recording)),
+		{ &script_trace_group, SETTING(options) },
+		{ &script_output_group, SETTING(options) },
+	},
+	.run = run_script,
+};

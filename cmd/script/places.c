@@ -1,0 +1,340 @@
+/* The fields that show addresses and their names. */
+#include "cmd/output/display.h"
+#include "cmd/script/parts.h"
+#include "decoder/image/source.h"
+
+enum { ADDRESS_WIDTH = 16, PADDED_BINARY_WIDTH = 50 };
+
+/* The ways to show a place. Each also depends on the fields. */
+enum place_form {
+	FORM_IP,	    /* address, symbol, binary, source */
+	FORM_BRANCH_END,    /* the same with no source */
+	FORM_FRAME,	    /* whole lines, with an offset for a user's address */
+	FORM_INLINED_FRAME, /* the same, after a line for each function inlined there */
+	FORM_LBR_ADDRESS,
+	FORM_LBR_SYMBOL,
+	FORM_LBR_OFFSET,
+};
+
+static const struct function *symbol_at(const struct place *place)
+{
+	return place->image ? image_perf_symbol_at(place->image, place->offset) : NULL;
+}
+
+static void add_name(struct text *text, const char *name, const struct function *symbol,
+		     const struct place *place, bool with_offset)
+{
+	display_add(text, name);
+	if (symbol && with_offset) {
+		text_add(text, "+0x");
+		text_add_hex(text, place->offset - symbol->entry, 0, ' ');
+	}
+}
+
+static void add_symbol(struct text *text, const struct place *place, bool with_offset)
+{
+	const struct function *symbol = symbol_at(place);
+
+	add_name(text, symbol ? function_name(symbol) : "[unknown]", symbol, place, with_offset);
+}
+
+static void add_binary(const struct line *line, const struct place *place)
+{
+	struct text *text = line->text;
+
+	text_add_char(text, '(');
+
+	size_t start = text->length;
+
+	display_add(text, place->image ? image_name(place->image) : "[unknown]");
+	if (line->printer->style->options.pads_binaries) {
+		text->length = MIN(text->length, start + PADDED_BINARY_WIDTH - 1);
+		pad_since(text, start, PADDED_BINARY_WIDTH);
+	}
+	text_add_char(text, ')');
+}
+
+static void add_source_frame(const struct line *line, const struct source_frame *frame)
+{
+	const char *slash = strrchr(frame->file, '/');
+
+	text_add(line->text, "\n  ");
+	display_add(line->text, slash && !line->printer->style->options.full_source_paths
+					? slash + 1
+					: frame->file);
+	text_add_char(line->text, ':');
+	text_add_decimal(line->text, frame->line, 0, ' ');
+}
+
+/* `level` counts the inlined functions that have been shown already. */
+static void add_source(const struct line *line, const struct place *place, size_t level)
+{
+	if (!place->image || !line_has(line, FIELD(SRCLINE)))
+		return;
+
+	struct source_location source = image_source_at(place->image, place->offset);
+	uint64_t address = place->offset;
+
+	if (level < source.count && source.frames[level].file) {
+		add_source_frame(line, &source.frames[level]);
+		return;
+	}
+	image_offset_to_address(place->image, place->offset, &address);
+	text_add(line->text, "\n  ");
+	display_add(line->text, image_short_name(place->image));
+	text_add_char(line->text, '[');
+	text_add_hex(line->text, address, 0, ' ');
+	text_add_char(line->text, ']');
+}
+
+static void add_names(const struct line *line, const struct place *place)
+{
+	if (line_has(line, FIELD(SYM))) {
+		text_add_char(line->text, ' ');
+		add_symbol(line->text, place, line_has(line, FIELD(SYMOFF)));
+	}
+	if (line_has(line, FIELD(DSO))) {
+		text_add_char(line->text, ' ');
+		add_binary(line, place);
+	}
+}
+
+static bool is_in_user_file(const struct place *place)
+{
+	return place->image && image_kind(place->image) != IMAGE_KERNEL &&
+	       image_kind(place->image) != IMAGE_MODULE;
+}
+
+static void add_frame(const struct line *line, const struct place *place, bool with_inlines)
+{
+	struct text *text = line->text;
+	uint64_t shown = is_in_user_file(place) ? place->offset : place->address;
+	struct source_location source = { 0 };
+	size_t level = 0;
+
+	if (with_inlines && place->image)
+		source = image_source_at(place->image, place->offset);
+	for (; level + 1 < source.count; level++) {
+		const char *name = source.frames[level].function;
+
+		text_add_char(text, '\t');
+		text_add_hex(text, shown, ADDRESS_WIDTH, ' ');
+		if (line_has(line, FIELD(SYM))) {
+			text_add_char(text, ' ');
+			add_name(text, name ? name : "??", symbol_at(place), place,
+				 line_has(line, FIELD(SYMOFF)));
+		}
+		add_source(line, place, level);
+		text_add(text, " (inlined)\n");
+	}
+	text_add_char(text, '\t');
+	text_add_hex(text, shown, ADDRESS_WIDTH, ' ');
+	add_names(line, place);
+	add_source(line, place, level);
+	text_add_char(text, '\n');
+}
+
+static void make_place(const struct line *line, const struct place *place, enum place_form form)
+{
+	switch (form) {
+	case FORM_IP:
+	case FORM_BRANCH_END:
+		text_add_hex(line->text, place->address, ADDRESS_WIDTH, ' ');
+		add_names(line, place);
+		if (form == FORM_IP)
+			add_source(line, place, 0);
+		return;
+	case FORM_FRAME:
+	case FORM_INLINED_FRAME:
+		add_frame(line, place, form == FORM_INLINED_FRAME);
+		return;
+	case FORM_LBR_SYMBOL:
+		add_symbol(line->text, place, true);
+		break;
+	default:
+		text_add(line->text, "0x");
+		text_add_hex(line->text, form == FORM_LBR_OFFSET ? place->offset : place->address,
+			     0, ' ');
+	}
+	if (line_has(line, FIELD(DSO)))
+		add_binary(line, place);
+}
+
+static NO_INLINE const struct cached_text *learn_place(const struct line *line,
+						       const struct place *place,
+						       enum place_form form,
+						       const struct text_key *key)
+{
+	struct printer *printer = line->printer;
+	struct line aside = *line;
+
+	aside.text = &printer->scratch;
+	text_clear(aside.text);
+	make_place(&aside, place, form);
+	return text_cache_add(&printer->places, key, aside.text);
+}
+
+static void add_place(struct line *line, const struct place *place, enum place_form form)
+{
+	struct text *text = line->text;
+	struct text_key key = { { place->address, place->offset, (uintptr_t)place->image,
+				  line->event->fields << 3 | form } };
+	const struct cached_text *cached = text_cache_find(&line->printer->places, &key);
+
+	if (unlikely(!cached) && !(cached = learn_place(line, place, form, &key))) {
+		text->failed = true;
+	} else if (text_reserve(text, cached->size + COPY_STRIDE)) {
+		copy_in_strides(text->data + text->length, cached->bytes, cached->size);
+		text->length += cached->size;
+	}
+}
+
+static bool shows_inlines(const struct script_style *style, const struct frame *frame)
+{
+	return style->options.inlines == INLINES_ALWAYS ||
+	       (style->options.inlines == INLINES_IF_UNWOUND && frame->origin == FRAME_UNWOUND);
+}
+
+static bool shows_stack(const struct line *line)
+{
+	return line->sample->stack && line->event->has_stacks;
+}
+
+void print_ip(struct line *line)
+{
+	const struct stack *stack = line->sample->stack;
+
+	if (!shows_stack(line)) {
+		text_add_char(line->text, ' ');
+		add_place(line, &line->sample->ip,
+			  line->event->is_branch ? FORM_BRANCH_END : FORM_IP);
+		return;
+	}
+	text_add_char(line->text, '\n');
+	for (const struct frame *frame = stack->frames; frame < stack->frames + stack->count;
+	     frame++)
+		add_place(line, &frame->place,
+			  shows_inlines(line->printer->style, frame) ? FORM_INLINED_FRAME
+								     : FORM_FRAME);
+}
+
+static struct place target_of(const struct line *line)
+{
+	const struct sample *sample = line->sample;
+	uint64_t address = line_fields(line)->addr;
+
+	if (sample->trace)
+		return sample->trace->to;
+	if (!line->event->addr_is_code || !sample->details->record)
+		return place_in(NULL, address);
+	return place_in(machine_find_sampled_mapping(session_machine(line->printer->style->session),
+						     sample->task->space, address,
+						     sample->details->record->when),
+			address);
+}
+
+void print_addr(struct line *line)
+{
+	struct place target = target_of(line);
+
+	if (line->event->is_branch)
+		text_add(line->text, " => ");
+	if (line->event->addr_is_code)
+		add_place(line, &target, FORM_BRANCH_END);
+	else
+		text_add_hex(line->text, target.address, ADDRESS_WIDTH, ' ');
+}
+
+void print_source_of_branch(struct line *line)
+{
+	if (line_has(line, FIELD(IP)) && !shows_stack(line))
+		add_source(line, &line->sample->ip, 0);
+}
+
+/* The function that a branch enters or leaves, or NULL. */
+static const struct place *subject_of(const struct sample *branch)
+{
+	unsigned flags = branch->trace ? branch->trace->flags : 0;
+
+	if (flags & (FLAG_CALL | FLAG_TRACE_BEGIN))
+		return &branch->trace->to;
+	return flags & (FLAG_RETURN | FLAG_TRACE_END) ? &branch->ip : NULL;
+}
+
+void print_indented_name(struct line *line)
+{
+	/* The column jumps in steps, and shrinks only when it is far too wide. */
+	enum { INDENT = 4, STEP = 32, MOST_SLACK = 52 };
+	const struct place *subject = subject_of(line->sample);
+	size_t *width = &line->printer->indent_width;
+	struct text *text = line->text;
+
+	if (line_has(line, FIELD(DSO)) && !line_has(line, FIELD(IP) | FIELD(ADDR))) {
+		add_binary(line, &line->sample->ip);
+		text_add_char(text, '\t');
+	}
+
+	size_t start = text->length;
+
+	if (subject && subject->address) {
+		const struct function *symbol = symbol_at(subject);
+
+		text_repeat(text, ' ', (size_t)INDENT * line->sample->trace->depth);
+		if (symbol)
+			display_add(text, function_name(symbol));
+		else
+			text_add_hex(text, subject->address, ADDRESS_WIDTH, ' ');
+	}
+
+	size_t length = text->length - start;
+
+	if (length > *width || (length && length + MOST_SLACK < *width))
+		*width = (length + INDENT + STEP - 1) / STEP * STEP;
+	pad_since(text, start, *width);
+}
+
+static void add_branch_facts(struct text *text, const struct perf_branch *branch)
+{
+	char facts[] = "/-/-/-/";
+
+	if (branch->predicted || branch->mispredicted)
+		facts[1] = branch->predicted ? 'P' : 'M';
+	if (branch->in_transaction)
+		facts[3] = 'X';
+	if (branch->aborted)
+		facts[5] = 'A';
+	text_add_bytes(text, facts, sizeof(facts) - 1);
+	text_add_decimal(text, branch->cycles, 0, ' ');
+	text_add_char(text, '/');
+	text_add(text, branch_type_name(branch));
+	text_add_char(text, ' ');
+}
+
+static void add_branches(struct line *line, enum place_form form)
+{
+	const struct sample_branches *branches = branches_of(line->sample);
+
+	for (size_t i = 0; branches && i < branches->count; i++) {
+		if (form != FORM_LBR_SYMBOL)
+			text_add_char(line->text, ' ');
+		add_place(line, &branches->items[i].from, form);
+		text_add_char(line->text, '/');
+		add_place(line, &branches->items[i].to, form);
+		add_branch_facts(line->text, &branches->items[i].recorded);
+	}
+}
+
+void print_branch_addresses(struct line *line)
+{
+	add_branches(line, FORM_LBR_ADDRESS);
+}
+
+void print_branch_symbols(struct line *line)
+{
+	add_branches(line, FORM_LBR_SYMBOL);
+}
+
+void print_branch_offsets(struct line *line)
+{
+	add_branches(line, FORM_LBR_OFFSET);
+}

@@ -1,0 +1,307 @@
+#include "cmd/script/press.h"
+
+enum {
+	/* A batch's weight is about the number of its lines. Its text should fit in a core's cache.
+	 */
+	BATCH_WEIGHT = 4096,
+	BYTES_PER_WEIGHT = 128,
+	INSTRUCTIONS_PER_STEP = 4,
+	BATCHES_PER_WORKER = 2,
+	/* One thread makes the samples and writes the text, so more would only wait. */
+	MOST_BATCHES = 16,
+};
+
+/* One of the two pointers is set. */
+struct item {
+	size_t text_end; /* how much of the batch's ready text precedes it */
+	const struct sample_span *span;
+	const struct sample *sample;
+};
+
+struct batch {
+	struct job job;
+	struct press *press;
+	bool is_under_way;
+	size_t weight;
+	VECTOR(struct item) items;
+	struct arena copies;
+	const struct task *last_task; /* among the copies */
+	struct text ready;	      /* the lines that could not wait */
+	struct text result;
+};
+
+struct press {
+	const struct script_style *style;
+	struct pool *pool;
+	struct output *out;
+	/* By worker, each by itself so that no two share a cache line. */
+	VECTOR(struct printer *) printers;
+	VECTOR(struct batch) batches; /* a ring; empty if there is only one worker */
+	size_t filling;
+};
+
+static void print_batch(struct job *job, unsigned worker)
+{
+	struct batch *batch = CONTAINER_OF(job, struct batch, job);
+	struct printer *printer = batch->press->printers.items[worker];
+	struct text result = batch->result;
+	size_t copied = 0;
+
+	vector_for_each(item, &batch->items) {
+		if (item->text_end > copied)
+			text_add_bytes(&result, batch->ready.data + copied,
+				       item->text_end - copied);
+		copied = item->text_end;
+		if (item->span)
+			printer_add_span(printer, item->span, &result);
+		else
+			printer_add_sample(printer, item->sample, &result);
+	}
+	if (batch->ready.length > copied)
+		text_add_bytes(&result, batch->ready.data + copied, batch->ready.length - copied);
+	batch->result = result;
+}
+
+static bool add_printers(struct press *press, struct error *err)
+{
+	if (!vector_extend_to(&press->printers, pool_workers(press->pool)))
+		return error_no_memory(err);
+	vector_for_each(printer, &press->printers) {
+		if (!(*printer = malloc(sizeof(**printer))))
+			return error_no_memory(err);
+		if (!printer_init(*printer, press->style, err))
+			return false;
+	}
+	return true;
+}
+
+struct press *press_create(const struct script_style *style, struct pool *pool, struct output *out,
+			   struct error *err)
+{
+	struct press *press = calloc(1, sizeof(*press));
+	size_t workers = pool_workers(pool);
+	size_t batches = workers > 1 ? MIN(BATCHES_PER_WORKER * workers, MOST_BATCHES) : 0;
+
+	if (!press || (batches && !vector_extend_to(&press->batches, batches))) {
+		free(press);
+		error_format(err, "out of memory");
+		return NULL;
+	}
+	press->style = style;
+	press->pool = pool;
+	press->out = out;
+	vector_for_each(batch, &press->batches) {
+		batch->job.run = print_batch;
+		batch->press = press;
+	}
+	if (add_printers(press, err))
+		return press;
+	press_destroy(press);
+	return NULL;
+}
+
+void press_destroy(struct press *press)
+{
+	if (!press)
+		return;
+	vector_for_each(batch, &press->batches) {
+		if (batch->is_under_way)
+			pool_wait(press->pool, &batch->job);
+		vector_deinit(&batch->items);
+		arena_deinit(&batch->copies);
+		text_deinit(&batch->ready);
+		text_deinit(&batch->result);
+	}
+	vector_for_each(printer, &press->printers) {
+		if (*printer)
+			printer_deinit(*printer);
+		free(*printer);
+	}
+	vector_deinit(&press->batches);
+	vector_deinit(&press->printers);
+	free(press);
+}
+
+static struct batch *batch_at_hand(struct press *press)
+{
+	return press->batches.count ? &press->batches.items[press->filling] : NULL;
+}
+
+static bool run_out_of_memory(struct press *press)
+{
+	press->out->text.failed = true;
+	return false;
+}
+
+static bool write_batch(struct press *press, struct batch *batch)
+{
+	pool_wait(press->pool, &batch->job);
+	batch->is_under_way = false;
+	if (batch->ready.failed || batch->result.failed)
+		return run_out_of_memory(press);
+	if (!output_write(press->out, batch->result.data, batch->result.length))
+		return false;
+	batch->items.count = batch->weight = batch->ready.length = batch->result.length = 0;
+	batch->last_task = NULL;
+	arena_reset(&batch->copies);
+	return true;
+}
+
+/* Hands over the batch at hand, and frees the oldest to take its place. */
+static bool turn(struct press *press)
+{
+	struct batch *batch = batch_at_hand(press);
+
+	batch->is_under_way = true;
+	pool_submit(press->pool, &batch->job);
+	press->filling = (press->filling + 1) % press->batches.count;
+	batch = batch_at_hand(press);
+	return !batch->is_under_way || write_batch(press, batch);
+}
+
+struct text *press_text(struct press *press)
+{
+	struct batch *batch = batch_at_hand(press);
+
+	return batch ? &batch->ready : &press->out->text;
+}
+
+bool press_move_on(struct press *press)
+{
+	const struct batch *batch = batch_at_hand(press);
+
+	if (!batch)
+		return output_drain(press->out);
+	return batch->weight + batch->ready.length / BYTES_PER_WEIGHT < BATCH_WEIGHT || turn(press);
+}
+
+struct printer *press_printer(struct press *press)
+{
+	return press->printers.items[POOL_OWNER];
+}
+
+/* Replaces a pointer with one to a copy of `count` items. False if memory ran out. */
+#define KEEP(batch, pointer, count) \
+	(!(count) ||                \
+	 ((pointer) = arena_copy(&(batch)->copies, pointer, (count) * sizeof(*(pointer)))))
+
+static bool keep_task(struct batch *batch, const struct task **task)
+{
+	if (batch->last_task && memcmp(batch->last_task, *task, sizeof(**task)) == 0)
+		*task = batch->last_task;
+	else if (!KEEP(batch, *task, 1))
+		return false;
+	batch->last_task = *task;
+	return true;
+}
+
+static bool keep_branches(struct batch *batch, const struct sample_branches **branches)
+{
+	if (!*branches)
+		return true;
+
+	struct sample_branches copy = **branches;
+
+	batch->weight += copy.count / 2;
+	return KEEP(batch, copy.items, copy.count) &&
+	       (*branches = arena_copy(&batch->copies, &copy, sizeof(copy)));
+}
+
+/* Of a recorded sample's details only the branches are kept. */
+static bool keep_parts(struct batch *batch, struct sample *sample)
+{
+	if (sample->stack) {
+		struct stack stack = *sample->stack;
+
+		batch->weight += stack.count;
+		if (!KEEP(batch, stack.frames, stack.count) ||
+		    !(sample->stack = arena_copy(&batch->copies, &stack, sizeof(stack))))
+			return false;
+	}
+	if (sample->details) {
+		struct sample_details details = { .branches = sample->details->branches };
+
+		return keep_branches(batch, &details.branches) &&
+		       (sample->details = arena_copy(&batch->copies, &details, sizeof(details)));
+	}
+
+	struct sample_trace trace = *sample->trace;
+
+	return keep_branches(batch, &trace.last_branches) &&
+	       KEEP(batch, trace.data, trace.data_count) &&
+	       (sample->trace = arena_copy(&batch->copies, &trace, sizeof(trace)));
+}
+
+static bool can_wait(const struct script_style *style, const struct sample *sample)
+{
+	uint64_t fields = style_of(style, sample->event)->fields;
+
+	if (style->options.json)
+		return !sample->details;
+	return !(fields & (sample->details ? style->cannot_wait : FIELD(CALLINDENT)));
+}
+
+static bool add_item(struct press *press, struct batch *batch, struct item item)
+{
+	item.text_end = batch->ready.length;
+	if (!vector_push(&batch->items, item))
+		return run_out_of_memory(press);
+	return press_move_on(press);
+}
+
+bool press_add_sample(struct press *press, const struct sample *sample)
+{
+	struct batch *batch = batch_at_hand(press);
+
+	if (!style_shows_task(press->style, sample->task, sample->cpu))
+		return true;
+	if (!batch || !can_wait(press->style, sample)) {
+		printer_add_sample(press_printer(press), sample, press_text(press));
+		return press_move_on(press);
+	}
+
+	struct sample *copy = arena_copy(&batch->copies, sample, sizeof(*sample));
+
+	if (!copy || !keep_task(batch, &copy->task) || !keep_parts(batch, copy))
+		return run_out_of_memory(press);
+	batch->weight++;
+	return add_item(press, batch, (struct item){ .sample = copy });
+}
+
+bool press_add_span(struct press *press, const struct sample_span *span)
+{
+	struct batch *batch = batch_at_hand(press);
+
+	if (!style_shows_task(press->style, span->occasion.task, span->occasion.cpu))
+		return true;
+	if (!batch) {
+		printer_add_span(press_printer(press), span, press_text(press));
+		return press_move_on(press);
+	}
+
+	struct sample_span *copy = arena_copy(&batch->copies, span, sizeof(*span));
+
+	if (!copy || !keep_task(batch, &copy->occasion.task) ||
+	    !KEEP(batch, copy->steps, copy->count))
+		return run_out_of_memory(press);
+	batch->weight +=
+		span->count * (press->style->recipe->every_instruction ? INSTRUCTIONS_PER_STEP : 1);
+	return add_item(press, batch, (struct item){ .span = copy });
+}
+
+bool press_finish(struct press *press)
+{
+	for (size_t i = 0; i < press->batches.count; i++)
+		if (!turn(press))
+			return false;
+	return output_flush(press->out);
+}
+
+uint64_t press_count(const struct press *press)
+{
+	uint64_t count = 0;
+
+	vector_for_each(printer, &press->printers)
+		count += (*printer)->printed;
+	return count;
+}

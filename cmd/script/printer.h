@@ -1,0 +1,55 @@
+/* Turns samples into text, with caches of its own. Each worker has one. */
+#pragma once
+
+#include "arch/x86/disassemble.h"
+#include "cmd/script/style.h"
+#include "cmd/script/text_cache.h"
+#include "decoder/synth/synth.h"
+
+struct printer {
+	const struct script_style *style;
+	const struct dialect *dialect;
+	struct x86_disassembler *disassembler; /* NULL unless a field needs it */
+	struct text_cache steps, places;
+	struct text scratch;
+	uint64_t printed; /* samples */
+
+	/* The start of the last line: up to the time, and with it. */
+	struct line_start {
+		const char *comm;
+		int32_t pid, tid, cpu;
+		uint64_t form; /* what else it depends on; 0 if there was no line */
+		uint64_t time;
+		size_t owner_length;
+		struct text text;
+	} start;
+
+	/* perf widens these columns as it goes, so only one printer may print their fields. */
+	size_t indent_width, data_source_width;
+};
+
+/* A sample that is being printed. */
+struct line {
+	struct text *text;
+	struct printer *printer;
+	const struct sample *sample;
+	const struct event_style *event;
+};
+
+/* A line is its owner, its time and its body. The first two read nothing else of the sample. */
+struct dialect {
+	void (*add_owner)(struct line *line);
+	void (*add_time)(struct line *line);
+	void (*add_body)(struct line *line);
+	void (*add_gap)(struct text *text, const struct sample_gap *gap);
+};
+
+extern const struct dialect perf_dialect, json_dialect;
+
+/* It borrows the style. Call printer_deinit() even after a failure. */
+bool printer_init(struct printer *printer, const struct script_style *style, struct error *err);
+void printer_deinit(struct printer *printer);
+
+/* These leave the filters on tasks to the caller. If memory runs out, `text` has failed. */
+void printer_add_sample(struct printer *printer, const struct sample *sample, struct text *text);
+void printer_add_span(struct printer *printer, const struct sample_span *span, struct text *text);

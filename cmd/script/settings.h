@@ -1,0 +1,21 @@
+/* What the options that only ptdecode script has ask for. */
+#pragma once
+
+#include "cmd/options/parser.h"
+#include "cmd/script/records.h"
+
+struct script_options {
+	struct style_options style;
+	struct itrace itrace;
+	const char
+		*itrace_option; /* the last option that asked for samples from a trace, or NULL */
+	bool no_itrace;
+	bool stitch_lbr;
+	enum stack_style stacks;
+	uint64_t max_stack; /* 0 if not given */
+	struct shown_records records;
+	bool header, header_only;
+};
+
+/* Both fill the same struct script_options. */
+extern const struct option_group script_trace_group, script_output_group;

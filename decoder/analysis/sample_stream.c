@@ -1,0 +1,80 @@
+#include "decoder/analysis/sample_stream.h"
+
+#include "base/cleanup.h"
+
+struct stream {
+	struct session *session;
+	struct stream_sink sink;
+	struct trace_run *run;
+	struct synth *synth;
+	struct sampler *sampler;
+	struct perf_reader *reader;
+};
+
+static void stream_deinit(struct stream *stream)
+{
+	perf_reader_destroy(stream->reader);
+	sampler_destroy(stream->sampler);
+	synth_destroy(stream->synth);
+	trace_run_destroy(stream->run);
+}
+
+static bool take_recorded(void *context, const struct sample *sample, struct error *err)
+{
+	struct stream *stream = context;
+	struct sample_sink sink = stream->sink.trace.samples;
+
+	if (!time_windows_contain(session_windows(stream->session), sample->time))
+		return true;
+	if (stream->synth)
+		return synth_pass_on(stream->synth, sample, err);
+	return sink.take(sink.context, sample, err);
+}
+
+static bool start_trace(struct stream *stream, const struct synth_options *options,
+			struct error *err)
+{
+	enum walk_depth depth = MIN(options->recipe->itrace.quickness, WALK_PSBS);
+
+	return (stream->run = session_start_run(stream->session, depth, err)) &&
+	       (stream->synth = synth_create(stream->run, options, stream->sink.trace, err));
+}
+
+static bool take_record(struct stream *stream, const struct perf_record *record, struct error *err)
+{
+	const struct stream_sink *sink = &stream->sink;
+
+	return (!stream->synth || synth_reach(stream->synth, record, err)) &&
+	       sampler_feed(stream->sampler, record, err) &&
+	       (!sink->take_record || sink->take_record(sink->trace.samples.context, record, err));
+}
+
+static bool read_records(struct stream *stream, const struct sampler_options *options,
+			 struct error *err)
+{
+	const struct perf_file *file = session_file(stream->session);
+	struct sample_sink sink = { take_recorded, stream };
+	const struct perf_record *record;
+
+	if (!(stream->reader = perf_reader_create(file, PERF_TIME_ORDER, err)) ||
+	    !(stream->sampler =
+		      sampler_create(file, session_machine(stream->session), options, sink, err)))
+		return false;
+	while ((record = perf_reader_next(stream->reader)))
+		if (!take_record(stream, record, err))
+			return false;
+	return perf_reader_check(stream->reader, err) && sampler_finish(stream->sampler, err);
+}
+
+bool sample_stream_run(struct session *session, const struct stream_options *options,
+		       struct stream_sink sink, struct quality *quality, struct error *err)
+{
+	AUTO(stream_deinit) struct stream stream = { .session = session, .sink = sink };
+
+	if (options->traced.recipe && !start_trace(&stream, &options->traced, err))
+		return false;
+	if (session_file(session) && !read_records(&stream, &options->recorded, err))
+		return false;
+	return !stream.synth || (synth_finish(stream.synth, err) &&
+				 trace_run_quality(stream.run, &quality->trace, err));
+}

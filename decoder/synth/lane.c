@@ -1,0 +1,163 @@
+/* A lane's way through its chunks, and its clock. */
+#include "decoder/synth/lane.h"
+
+/*
+ * So long before a window a lane starts to take turns with the others, whose order at equal times
+ * depends on what went before. It is less than what a run decodes before a window.
+ */
+enum { WINDOW_LEAD_NS = 50 * 1000 };
+
+void lane_init(struct lane *lane, struct outlet *outlet, struct trace_run *run, size_t queue)
+{
+	const struct recipe *recipe = outlet->options.recipe;
+	bool has_windows = outlet->options.windows->count;
+
+	*lane = (struct lane){
+		.outlet = outlet,
+		.recipe = recipe,
+		.run = run,
+		.queue = &recipe->trace->queues.items[queue],
+		.last_when = END_OF_TIME,
+		.is_in_window = !has_windows,
+		.is_near_window = !has_windows,
+		.period = period_start(recipe, 0),
+	};
+	lane->leg.queue = lane->queue;
+	lane->task = machine_task(recipe->trace->machine, -1, -1, 0);
+	if (recipe->trace->settings.has_event_trace)
+		lane->state_flags = FLAG_INTERRUPTS_OFF;
+	if (has_windows && !recipe->every_instruction)
+		lane->period = (struct period){ .due = NEVER_DUE, .is_steady = true };
+}
+
+void lane_deinit(struct lane *lane)
+{
+	free(lane->held.pebs);
+}
+
+/* Periods and stacks start at the edge of a window, so that they do not depend on the chunks. */
+static void mind_windows(struct lane *lane)
+{
+	const struct time_windows *windows = lane->outlet->options.windows;
+	uint64_t time = tsc_to_ns(&lane->recipe->trace->settings.conversion, lane->clock.now);
+	bool was_inside = lane->is_in_window;
+
+	lane->is_in_window = time_windows_contain(windows, time);
+	lane->is_near_window = time_windows_overlap(
+		windows, (struct time_window){ time, add_saturating(time, WINDOW_LEAD_NS) });
+	if (lane->is_in_window && !was_inside) {
+		lane->period = period_start(lane->recipe, lane->instructions);
+		lane->leg.number++;
+		for (size_t i = 0; i < ARRAY_SIZE(lane->cycles.reported); i++) {
+			lane->cycles.reported[i].instructions = lane->instructions;
+			lane->cycles.reported[i].cycles = lane->cycles.exact = lane->cycles.dated;
+		}
+	} else if (was_inside && !lane->is_in_window && !lane->recipe->every_instruction) {
+		lane->period = (struct period){ .due = NEVER_DUE, .is_steady = true };
+	}
+}
+
+void lane_set_time(struct lane *lane, uint64_t ticks)
+{
+	if (ticks == lane->clock.now)
+		return;
+	lane->clock.now = ticks;
+	if (unlikely(lane->outlet->options.windows->count))
+		mind_windows(lane);
+}
+
+void lane_date(struct lane *lane, bool is_sample)
+{
+	lane->clock.dated = lane->clock.packet;
+	lane->clock.has_news = false;
+	cycles_date(&lane->cycles, is_sample);
+}
+
+uint64_t lane_estimate(const struct lane *lane, unsigned more)
+{
+	const struct sample_clock *clock = &lane->clock;
+
+	return clock_estimate(&lane->recipe->trace->settings.rates, clock->ratio,
+			      clock->dated.ticks,
+			      lane->instructions + more - clock->dated.instructions);
+}
+
+bool lane_arrive(struct lane *lane, uint64_t from, uint64_t to, unsigned more)
+{
+	const struct recipe *recipe = lane->recipe;
+	bool enters_user_space =
+		to && !recipe_is_kernel(recipe, to) && (!from || recipe_is_kernel(recipe, from));
+
+	lane_set_time(lane, enters_user_space ? lane_estimate(lane, more)
+					      : MAX(lane->clock.now, lane->clock.dated.ticks));
+	return lane->clock.now < lane->limit || !lane->is_near_window || lane->limit == UINT64_MAX;
+}
+
+void lane_plan_period(struct lane *lane)
+{
+	const struct reading *packet = &lane->clock.packet;
+
+	if (lane->period.is_time && !lane->period.is_planned)
+		period_plan(&lane->period, lane->instructions,
+			    packet->ticks + lane->instructions - packet->instructions);
+}
+
+/* After a skip, the marks that told the state were in a chunk that was not decoded. */
+static void take_over(struct lane *lane, const struct walker_carry *entry)
+{
+	lane->clock.packet = (struct reading){ entry->clock.now, lane->instructions };
+	lane->clock.ratio = entry->clock.cbr;
+	lane->is_tracing = entry->status.tracing == TRACING_ON;
+	lane->is_lost = entry->status.tracing > TRACING_ON;
+	lane->cycles.has_cyc = entry->clock.has_cycles;
+	cycles_rebase(&lane->cycles, lane->recipe, entry->clock.now, entry->clock.cbr);
+	if (lane->recipe->trace->settings.has_event_trace)
+		lane->state_flags = entry->status.interrupts_on ? 0 : FLAG_INTERRUPTS_OFF;
+	lane_date(lane, false);
+	lane_set_time(lane, entry->clock.now);
+}
+
+static bool take_chunk(struct lane *lane)
+{
+	struct outlet *outlet = lane->outlet;
+	size_t index = (size_t)(lane->queue - lane->recipe->trace->queues.items);
+
+	if (!trace_run_next(lane->run, index, &lane->chunk, outlet->err))
+		outlet->failed = true;
+	lane->step = lane->mark = 0;
+	if (!lane->chunk.path || !lane->chunk.starts_afresh)
+		return lane->chunk.path;
+	lane->leg.number++;
+	lane->is_tracing = lane->is_lost = lane->period.is_running = false;
+	lane->held = (struct held_marks){ .pebs = lane->held.pebs };
+	if (lane->held.pebs)
+		pebs_items_clear(lane->held.pebs);
+	if (lane->chunk.entry)
+		take_over(lane, lane->chunk.entry);
+	return true;
+}
+
+enum lane_stop lane_run(struct lane *lane, uint64_t limit)
+{
+	lane->limit = limit;
+	while (!lane->outlet->failed) {
+		const struct path *path = lane->chunk.path;
+
+		if (!path || lane->mark == path->marks.count) {
+			if (!take_chunk(lane))
+				break;
+			continue;
+		}
+		if (lane->chunk.stretch->when > lane->last_when)
+			return LANE_AT_STRETCH;
+
+		const struct mark *mark = &path->marks.items[lane->mark];
+
+		if (!lane_run_steps(lane, mark->step) || !lane_take_mark(lane, mark))
+			return LANE_AT_LIMIT;
+		lane->mark++;
+		if (mark->kind == MARK_RESUMED && lane->is_near_window)
+			return LANE_PARKED;
+	}
+	return LANE_ENDED;
+}

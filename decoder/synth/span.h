@@ -1,0 +1,40 @@
+/*
+ * A span stands for the samples of consecutive steps, which differ only in what their steps say:
+ * one task ran them at one time, and none has a stack or a count of its own. So a consumer can put
+ * off its samples, hand them to another thread, and reuse what it made of an equal step.
+ */
+#pragma once
+
+#include "decoder/pt/path.h"
+#include "decoder/synth/recipe.h"
+
+enum { SPAN_MOST_STEPS = 256 };
+
+struct sample_span {
+	struct occasion occasion;
+	const uint32_t *steps;
+	uint32_t count;	  /* at least 1 */
+	uint32_t skipped; /* so many samples of the first step are not part of the span */
+	uint64_t bias;
+	/* What follows the last step. With block 0, the span stops before that step's branch. */
+	struct spot next;
+};
+
+/* With the recipe and an occasion, this determines a step's samples. */
+struct step_key {
+	uint32_t step, next_block;
+	uint64_t bias, next_bias;
+};
+
+static inline struct step_key span_step_key(const struct sample_span *span, size_t index)
+{
+	if (index + 1 < span->count)
+		return (struct step_key){ span->steps[index], step_block(span->steps[index + 1]),
+					  span->bias, span->bias };
+	return (struct step_key){ span->steps[index], span->next.block, span->bias,
+				  span->next.bias };
+}
+
+/* Delivers the samples of one step. */
+bool step_expand(const struct recipe *recipe, const struct occasion *occasion, struct step_key key,
+		 struct sample_sink sink, struct error *err);

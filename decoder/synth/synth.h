@@ -1,0 +1,51 @@
+/*
+ * Makes unified samples of a trace, with the times and in the order that perf gives them.
+ *
+ *	while ((record = perf_reader_next(reader)))	(in PERF_TIME_ORDER)
+ *		synth_reach(synth, record, err), and then deal with the record itself;
+ *	synth_finish(synth, err);
+ *
+ * That order is not sorted: the earliest queue runs until it passes the time of the next, or
+ * reaches that of the next record. Only the owner of the run's pool may call these functions.
+ */
+#pragma once
+
+#include "decoder/queue/run.h"
+#include "decoder/synth/span.h"
+#include "decoder/synth/stack_model.h"
+
+struct sample_gap {
+	struct trace_gap gap;
+	int32_t pid;
+	bool is_broken_ptwrite; /* no more is lost than the value of an emulated PTWRITE */
+};
+
+/* All is lent for the length of the call. A failure ends the synthesizer's call likewise. */
+struct trace_sink {
+	struct sample_sink samples;
+	/* These two get the same context. Without the first, every sample comes by itself. */
+	bool (*take_span)(void *context, const struct sample_span *span, struct error *err);
+	bool (*take_gap)(void *context, const struct sample_gap *gap, struct error *err);
+};
+
+struct synth_options {
+	const struct recipe *recipe;
+	const struct time_windows *windows; /* nothing outside them is delivered */
+	const struct stack_model *stacks;
+	bool wants_depth, wants_cycles; /* in struct sample_trace */
+};
+
+struct synth;
+
+/* It borrows all it is given. The run must yield whole paths. NULL if memory ran out. */
+struct synth *synth_create(struct trace_run *run, const struct synth_options *options,
+			   struct trace_sink sink, struct error *err);
+/* Accepts NULL. */
+void synth_destroy(struct synth *synth);
+
+/* Delivers what comes before a record. It wants every record. */
+bool synth_reach(struct synth *synth, const struct perf_record *record, struct error *err);
+/* Passes on a recorded sample, with the stack and last branches that the recipe adds to it. */
+bool synth_pass_on(struct synth *synth, const struct sample *sample, struct error *err);
+/* Delivers the rest. */
+bool synth_finish(struct synth *synth, struct error *err);
