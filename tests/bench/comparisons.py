@@ -50,10 +50,13 @@ JSON_REPORT = Command(ptdecode("report --json --top 20").line, count=total_of_re
 BIG = ("tight", "interp", "wide", "mix", "kernel-mix")
 SHORT = ("tight-short", "interp-short", "wide-short", "mix-short")
 EVERY_INSTRUCTION = "script --itrace=i1i"
+SAMPLED_STACKS = "script --itrace=i100usg"
 EVERY_BRANCH = "script --itrace=b"
 
 COMPARISONS = (
     Comparison("report", ptdecode("report"), perf("report --stdio"), BIG),
+    Comparison("children", ptdecode("report --children"), perf(SAMPLED_STACKS), BIG),
+    Comparison("latency", ptdecode("latency"), perf(SAMPLED_STACKS), BIG),
     Comparison("libipt", JSON_REPORT, LIBIPT, BIG),
     Comparison("jobs", ptdecode("report", jobs=2), ptdecode("report"), BIG),
     Comparison("branches", ptdecode(EVERY_BRANCH), perf(EVERY_BRANCH), SHORT),
