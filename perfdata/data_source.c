@@ -45,7 +45,8 @@ struct data_outcome data_source_outcome(struct data_source source)
 {
 	struct data_outcome outcome = {
 		.level = source.level ? source.level : DATA_LEVEL_UNKNOWN,
-		.remote = source.remote,
+		.remote = source.remote && source.hops != DATA_HOPS_SAME_NODE,
+		.same_node = source.hops == DATA_HOPS_SAME_NODE,
 		.missed = source.places & DATA_PLACE_MISS,
 		.modified = source.snoop & DATA_SNOOP_MODIFIED,
 	};
@@ -79,7 +80,10 @@ struct data_outcome_name data_outcome_name(struct data_outcome outcome)
 	};
 	struct data_outcome_name name;
 
-	snprintf(name.text, sizeof(name.text), "%s%s%s%s", outcome.remote ? "remote " : "",
+	snprintf(name.text, sizeof(name.text), "%s%s%s%s",
+		 outcome.same_node ? "same-node "
+		 : outcome.remote  ? "remote "
+				   : "",
 		 levels[outcome.level], outcome.missed ? " miss" : "",
 		 outcome.modified ? " HITM" : "");
 	return name;

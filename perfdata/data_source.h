@@ -59,8 +59,10 @@ uint64_t data_source_pack(struct data_source source);
 
 /* Where an access was answered or last looked for, whichever way the kernel put it. */
 struct data_outcome {
-	uint8_t level; /* enum data_level, but not DATA_LEVEL_UNSET */
-	bool remote, missed;
+	uint8_t level;	/* enum data_level, but not DATA_LEVEL_UNSET */
+	bool remote;	/* in another node */
+	bool same_node; /* beyond the caches of its own core complex, but no farther */
+	bool missed;
 	bool modified; /* another core's cache held the line modified: "HITM" */
 };
 

@@ -16,3 +16,32 @@ setup() {
 scenario() {
 	"$ROOT/tests/scenario/generate" - .
 }
+
+# Builds perf.data from the description of events and samples on standard input; see sampled.py.
+sampled() {
+	"$ROOT/tests/cli/sampled.py" >perf.data
+}
+
+# Builds ./app: `first`, `second` and `third` at 0x401000, 0x401100 and 0x401200, `table` at
+# 0x402000, and `counters` in .bss from 0x402100 to 0x404100. APP_MAPS maps it for `sampled`.
+build_app() {
+	clang --target=x86_64-linux-gnu -nostdlib -fuse-ld=lld -static -x assembler -o app - \
+		-Wl,-e,first,--build-id,-z,separate-loadable-segments,-Ttext=0x401000,-Tdata=0x402000 \
+		-Wl,-Tbss=0x402100 <<-'EOF'
+			.macro define name, kind, size
+			.globl \name; .type \name, \kind; \name: .skip \size; .size \name, \size
+			.endm
+			.text; define first, @function, 256; define second, @function, 256
+			define third, @function, 256
+			.data; define table, @object, 256
+			.bss; define counters, @object, 8192
+		EOF
+	export APP_MAPS="map $PWD/app start=0x401000 size=0x1000 offset=0x1000
+		map $PWD/app start=0x402000 size=0x1000 offset=0x2000 prot=3
+		map //anon start=0x403000 size=0x2000 prot=3"
+}
+
+# json_is FILTER EXPECTED: what `jq -c FILTER` makes of standard input
+json_is() {
+	jq -c "$1" | diff - <(echo "$2")
+}

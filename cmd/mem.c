@@ -1,0 +1,98 @@
+/* ptdecode mem: loads and stores from PEBS and IBS. */
+#include "cmd/mem/mem.h"
+
+#include "base/cleanup.h"
+#include "cmd/output/message.h"
+#include "cmd/quality/quality.h"
+#include "cmd/recording.h"
+#include "decoder/sideband/source.h"
+
+struct mem_settings {
+	struct recording_options recording;
+	struct format_options format;
+	struct memory_order order;
+};
+
+const struct access_part_words access_parts[ACCESS_PART_COUNT] = {
+	[PART_DATA_SOURCE] = { "data_source", "Levels", "-d" },
+	[PART_ADDRESS] = { "address", "Data addresses", "-d" },
+	[PART_LATENCY] = { "latency", "Latencies", "-W" },
+	[PART_CPU] = { "cpu", "CPUs", "--sample-cpu" },
+};
+
+static const char *advice(const struct memory_profile *profile)
+{
+	const struct perf_file *file = session_file(profile->quality.session);
+
+	vector_for_each(event, &profile->events)
+		if (event->other_samples && event_source(file, event->recorded) == SOURCE_IBS_OP)
+			return "add -d -W, or -R, to perf record";
+	return "record with 'perf mem record' or 'perf c2c record'";
+}
+
+static enum exit_status run_mem(const void *values, struct output *out, struct error *err)
+{
+	const struct mem_settings *settings = values;
+	AUTO(recording_deinit) struct recording recording;
+
+	if (!recording_init(&recording, &settings->recording, out, err))
+		return STATUS_NO_RESULT;
+
+	const char *name = session_name(recording.session);
+	AUTO(memory_profile_deinit) struct memory_profile profile;
+
+	if (!memory_profile_init(&profile, recording.session, &settings->order, err))
+		return STATUS_NO_RESULT;
+	recording_work_done(&recording);
+	quality_warn(out, &profile.quality);
+	if (!profile.total.samples && filter_is_empty(&settings->recording.filter)) {
+		error_format(err, "%s: no sample is of a load or store; %s", name,
+			     advice(&profile));
+		return STATUS_NO_RESULT;
+	}
+	if (!profile.total.samples)
+		message_warn(out, "%s: no load or store passes the filters", name);
+	if (settings->format.json)
+		mem_print_json(out, &profile, &settings->format);
+	else
+		mem_print_text(out, &profile, &settings->format);
+	return STATUS_OK;
+}
+
+static bool add_sort_keys(void *order, const char *list, struct error *err)
+{
+	return memory_order_add_list(order, list, err);
+}
+
+static bool default_order(void *values, struct error *err)
+{
+	struct memory_order *order = values;
+
+	return order->count || memory_order_add_list(order, "op,level", err);
+}
+
+static const struct option_row sort_rows[] = {
+	{ "sort", 's', "KEYS", add_sort_keys, 0,
+	  "op, level, data, line and report's keys (op,level)" },
+	{ 0 },
+};
+
+static const struct option_group sort_group = { "Output", sort_rows, .finish = default_order };
+
+#define SETTING(field) offsetof(struct mem_settings, field)
+
+const struct command mem_command = {
+	.name = "mem",
+	.summary = "show loads and stores from PEBS and IBS",
+	.operands = "[FILE]",
+	.examples = "  ptdecode mem\n"
+		    "  ptdecode mem --sort symbol,data --symfs rootfs/ server.data\n"
+		    "  ptdecode mem --json | jq '.contended_lines[0]'\n",
+	.settings_size = sizeof(struct mem_settings),
+	.options = {
+		RECORDING_OPTIONS(SETTING(recording)),
+		{ &sort_group, SETTING(order) },
+		{ &format_group, SETTING(format) },
+	},
+	.run = run_mem,
+};

@@ -1,0 +1,190 @@
+#include "cmd/event_notes.h"
+#include "cmd/mem/mem.h"
+#include "cmd/quality/quality.h"
+#include "cmd/report/report.h"
+
+static void print_data(struct json *json, const struct data_place *data)
+{
+	json_string(json, "data", data_place_name(data));
+	if (data->variable)
+		json_string(json, "data_dso", image_name(data->variable->image));
+}
+
+static void print_key(struct json *json, const struct memory_key *row, unsigned key)
+{
+	switch (key) {
+	case SORT_OP:
+		json_string(json, "op", row->op);
+		break;
+	case SORT_LEVEL:
+		json_string(json, "level",
+			    row->has_outcome ? data_outcome_name(row->outcome).text : NULL);
+		break;
+	case SORT_DATA:
+		print_data(json, &row->data);
+		break;
+	case SORT_LINE:
+		if (row->has_line)
+			json_hex(json, "line", row->line);
+		else
+			json_null(json, "line");
+		if (row->has_line && row->line_owner >= 0)
+			json_signed(json, "line_pid", row->line_owner);
+		break;
+	default:
+		report_print_key(json, &row->code, key);
+	}
+}
+
+static void print_counts(struct json *json, const struct memory_profile *profile,
+			 const struct memory_row *row)
+{
+	const struct latencies *latency = &row->latency;
+
+	json_unsigned(json, "samples", row->samples);
+	json_unsigned(json, "events", row->events);
+	if (profile->unrecorded[PART_DATA_SOURCE] < profile->total.samples)
+		json_unsigned(json, "hitm", row->hitm);
+	if (!latency->count) {
+		json_null(json, "latency");
+		return;
+	}
+	json_begin_object(json, "latency");
+	json_unsigned(json, "samples", latency->count);
+	json_unsigned(json, "total", latency->sum);
+	json_unsigned(json, "min", latency->min);
+	json_unsigned(json, "p50", latency->median);
+	json_unsigned(json, "p90", latency->p90);
+	json_unsigned(json, "p99", latency->p99);
+	json_unsigned(json, "max", latency->max);
+	json_end_object(json);
+}
+
+static void print_rows(struct output *out, struct json *json, const struct memory_profile *profile,
+		       const struct format_options *format)
+{
+	size_t shown =
+		ROWS_SHOWN(&profile->rows, samples, profile->total.samples, format, UINT64_MAX);
+
+	json_unsigned(json, "rows_left_out", profile->rows.count - shown);
+	json_begin_array(json, "rows");
+	for (size_t i = 0; i < shown && output_drain(out); i++) {
+		const struct memory_row *row = &profile->rows.items[i];
+
+		json_begin_object(json, NULL);
+		for (unsigned key = 0; key < profile->order.count; key++)
+			print_key(json, &row->key, profile->order.keys[key]);
+		report_print_identity(json, &row->key.code);
+		print_counts(json, profile, row);
+		json_end_object(json);
+	}
+	json_end_array(json);
+}
+
+static void print_line_counts(struct json *json, const struct line_counts *counts)
+{
+	json_unsigned(json, "loads", counts->loads);
+	json_unsigned(json, "stores", counts->stores);
+	json_unsigned(json, "hitm", counts->hitm);
+	if (counts->cycles)
+		json_unsigned(json, "total_latency", counts->cycles);
+}
+
+static void print_use(struct json *json, const struct line_use *use)
+{
+	const struct function *function = use->user.function;
+	const struct row_key key = { use->user.cpu, .tid = use->user.tid,
+				     .image = function ? function->image : NULL, function };
+	static const enum sort_key keys[] = { SORT_TID, SORT_CPU, SORT_DSO, SORT_SYMBOL };
+
+	json_begin_object(json, NULL);
+	json_unsigned(json, "offset", use->user.offset);
+	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
+		report_print_key(json, &key, keys[i]);
+	print_data(json, &use->data);
+	print_line_counts(json, &use->counts);
+	json_end_object(json);
+}
+
+static void print_line(struct json *json, const struct contended_line *line)
+{
+	const struct line_use *busiest = line->busiest;
+
+	json_begin_object(json, NULL);
+	if (busiest->address)
+		json_hex(json, "line", cache_line_of(busiest->address));
+	if (busiest->user.line.is_physical)
+		json_hex(json, "physical_line", busiest->user.line.address);
+	print_data(json, &busiest->data);
+	print_line_counts(json, &line->counts);
+	if (line->cpus)
+		json_unsigned(json, "cpus", line->cpus);
+	json_unsigned(json, "threads", line->threads);
+	if (line->threads > 1)
+		json_string(json, "sharing", line->looks_false ? "likely_false" : "true");
+	json_begin_array(json, "uses");
+	for (size_t i = 0; i < line->use_count; i++)
+		print_use(json, &line->uses[i]);
+	json_end_array(json);
+	json_end_object(json);
+}
+
+static void print_events(struct json *json, const struct memory_profile *profile)
+{
+	json_begin_array(json, "events");
+	vector_for_each(event, &profile->events) {
+		if (!event->accesses && !event->other_samples)
+			continue;
+		json_begin_object(json, NULL);
+		json_string(json, "name", event->recorded->name);
+		event_print_notes_json(json, session_file(profile->quality.session),
+				       event->recorded);
+		json_unsigned(json, "samples", event->accesses);
+		json_unsigned(json, "other_samples", event->other_samples);
+		json_end_object(json);
+	}
+	json_end_array(json);
+}
+
+static void print_unrecorded(struct json *json, const struct memory_profile *profile)
+{
+	json_begin_object(json, "not_recorded");
+	for (enum access_part part = 0; part < ACCESS_PART_COUNT; part++) {
+		if (!profile->unrecorded[part])
+			continue;
+		json_begin_object(json, access_parts[part].key);
+		json_unsigned(json, "samples", profile->unrecorded[part]);
+		json_string(json, "record_with", access_parts[part].option);
+		json_end_object(json);
+	}
+	json_end_object(json);
+}
+
+void mem_print_json(struct output *out, const struct memory_profile *profile,
+		    const struct format_options *format)
+{
+	struct json json = json_into(&out->text);
+	size_t lines = profile->contention.lines.count;
+	size_t shown = format->top ? MIN(lines, format->top) : lines;
+
+	json_begin_object(&json, NULL);
+	json_string(&json, "schema", "ptdecode.mem/1");
+	json_string(&json, "file", session_name(profile->quality.session));
+	json_begin_array(&json, "sort");
+	for (unsigned i = 0; i < profile->order.count; i++)
+		json_string(&json, NULL, memory_key_name(profile->order.keys[i]));
+	json_end_array(&json);
+	quality_print_json(&json, &profile->quality);
+	print_events(&json, profile);
+	print_unrecorded(&json, profile);
+	json_begin_object(&json, "total");
+	print_counts(&json, profile, &profile->total);
+	json_end_object(&json);
+	print_rows(out, &json, profile, format);
+	json_unsigned(&json, "lines_left_out", lines - shown);
+	json_begin_array(&json, "contended_lines");
+	for (size_t i = 0; i < shown && output_drain(out); i++)
+		print_line(&json, &profile->contention.lines.items[i]);
+	json_end_array(&json);
+	json_end_object(&json);
+}

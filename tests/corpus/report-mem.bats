@@ -1,0 +1,41 @@
+#!/usr/bin/env bats
+# report and mem on recordings from real hardware.
+load ../cli/common
+
+@test "report finds the samples that the manifest counts in every file" {
+	while IFS=$'\t' read -r file samples _ features _; do
+		echo "$file"
+		# A trace whose code is missing, with no samples beside it, is no result.
+		ptdecode report -q --json "$CORPUS/$file" >json || ((samples == 0))
+		json_is '.quality.sample_records // 0' "$samples" <json
+		# Where a group is read, each member that moved has a sample of its own.
+		[[ $features == *READ* ]] || json_is '[.events[].samples] | add // 0' "$samples" <json
+	done < <(tail -n +2 "$CORPUS/MANIFEST.tsv")
+}
+
+@test "--branch-stack counts the branches and mispredictions that perf prints" {
+	for file in "$CORPUS"/samples/{lbr-pebs-skylake-4.14,lbr-westmere-3.3,lbr-raw-*-3.4}.data; do
+		perf --buildid-dir ids script -i "$file" -F brstack 2>/dev/null | tr -s ' ' '\n' |
+			grep ^0x | grep -v ^0x0/0x0/ >theirs
+		ptdecode report -q -b --json "$file" | json_is '.events[0] | [.total, .mispredicted]' \
+			"[$(wc -l <theirs),$(grep -c /M/ theirs)]"
+	done
+}
+
+@test "mem has perf's samples and latencies for each level of a PEBS recording" {
+	file=$CORPUS/samples/pebs-ldlat-weightstruct-5.17.data
+	perf --buildid-dir ids script -i "$file" -F data_src,weight 2>/dev/null |
+		sed -E 's/.*LVL (L[123F]).* ([0-9]+) *$/\1 \2/; s/LF/fill buffer/' |
+		awk '{ cycles = $NF; NF--; n[$0]++; sum[$0] += cycles }
+			END { for (level in n) print level, n[level], sum[level] }' | sort >theirs
+	[[ $(wc -l <theirs) == 4 ]]
+	ptdecode mem -q --json "$file" | jq -r '.rows[] | "\(.level) \(.samples) \(.latency.total)"' |
+		sort | diff theirs -
+}
+
+# perf 6.1 refuses this file. The figures are those of perf 6.12's script -F data_src.
+@test "mem finds the loads, stores and modified lines of an IBS recording" {
+	ptdecode mem -q --json --sort op "$CORPUS/samples/ibs-op-c2c-zen4-small-6.8.data" |
+		json_is '[(.rows[] | .op, .samples), .total.hitm, .events[0].other_samples]' \
+			'["load",330,"store",101,3,1090]'
+}
