@@ -10,7 +10,7 @@ static struct bytes without_first(struct bytes bytes, size_t count)
 	return count ? (struct bytes){ bytes.data + count, bytes.size - count } : bytes;
 }
 
-static struct bytes trimmed(struct bytes bytes)
+static ALWAYS_INLINE struct bytes trimmed(struct bytes bytes)
 {
 	while (bytes.size && is_space(bytes.data[0]))
 		bytes = without_first(bytes, 1);
@@ -41,10 +41,22 @@ bool lines_next(struct lines *lines, struct bytes *line)
 	return false;
 }
 
+/* Whether any of eight bytes is a space or a control character. */
+static bool may_hold_space(const uint8_t *bytes)
+{
+	const uint64_t ones = 0x0101010101010101;
+	uint64_t eight;
+
+	memcpy(&eight, bytes, sizeof(eight));
+	return (eight - ones * (' ' + 1)) & ~eight & ones * 0x80;
+}
+
 struct bytes line_take_word(struct bytes *line)
 {
 	struct bytes word = { line->data, 0 };
 
+	while (line->size - word.size >= 8 && !may_hold_space(line->data + word.size))
+		word.size += 8;
 	while (word.size < line->size && !is_space(line->data[word.size]))
 		word.size++;
 	*line = trimmed(without_first(*line, word.size));
@@ -64,23 +76,29 @@ struct bytes line_take_last_word(struct bytes *line)
 	return word;
 }
 
+/* From a table, as a branch between digits and letters cannot be predicted. Huge for no digit. */
 static unsigned digit_value(uint8_t c)
 {
-	if (c >= '0' && c <= '9')
-		return c - '0';
-	c |= 0x20;
-	return c >= 'a' && c <= 'f' ? c - 'a' + 10u : 16;
+	/* clang-format off */
+	static const uint8_t plus_one[256] = {
+		['0'] = 1, 2, 3, 4, 5, 6, 7, 8, 9, 10,
+		['A'] = 11, 12, 13, 14, 15, 16,
+		['a'] = 11, 12, 13, 14, 15, 16,
+	};
+	/* clang-format on */
+
+	return plus_one[c] - 1U;
 }
 
-static bool word_to_number(struct bytes word, unsigned base, uint64_t *value)
+static ALWAYS_INLINE bool word_to_number(struct bytes word, unsigned base, uint64_t *value)
 {
 	uint64_t number = 0;
 
 	for (size_t i = 0; i < word.size; i++) {
 		unsigned digit = digit_value(word.data[i]);
 
-		if (digit >= base || __builtin_mul_overflow(number, base, &number) ||
-		    __builtin_add_overflow(number, digit, &number))
+		if (digit >= base || number > UINT64_MAX / base ||
+		    __builtin_add_overflow(number * base, digit, &number))
 			return false;
 	}
 	*value = number;

@@ -125,6 +125,8 @@ struct sample_details {
 	const struct sample_counters *counters;
 	const struct sample_memory *memory;
 	const struct ibs_sample *ibs;
+	/* How many more samples it stands for, with their periods; see sampler_options.in_sums. */
+	uint64_t repeats;
 };
 
 /* What a sample that was made from a trace stands for. */

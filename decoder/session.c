@@ -2,6 +2,7 @@
 
 #include "base/cleanup.h"
 #include "decoder/image_list.h"
+#include "decoder/session_sums.h"
 
 struct session {
 	struct session_options options;
@@ -9,6 +10,7 @@ struct session {
 	struct mapped_file bare_stream;
 	struct perf_read_summary records;
 	struct time_window record_times;
+	struct session_sums sums;
 	struct machine *machine;
 	struct aux_buffers buffers;
 	struct trace *trace;
@@ -42,13 +44,18 @@ static bool read_records(struct session *session, const struct trace_settings *s
 			 struct error *err)
 {
 	const struct perf_file *file = session->file;
+	struct session_sums *sums = &session->sums;
 	AUTO(destroy_reader)
 	struct perf_reader *reader = perf_reader_create(file, PERF_TIME_ORDER, err);
 	const struct perf_record *record;
 
 	if (!reader)
 		return false;
+	if (!perf_sample_sums_init(&sums->samples, file))
+		return error_no_memory(err);
+	perf_reader_use_sums(reader, &sums->samples, PERF_ADD_TO_SUMS);
 	while ((record = perf_reader_next(reader))) {
+		losses_note(&sums->losses, record, &sums->quality);
 		if (!machine_apply(session->machine, record, err))
 			return false;
 		if (settings && !aux_buffers_add(&session->buffers, file, settings, record))
@@ -60,6 +67,8 @@ static bool read_records(struct session *session, const struct trace_settings *s
 				MAX(session->record_times.last, record->id.time);
 		}
 	}
+	map_for_each(sum, &sums->samples.sums)
+		session->record_times.last = MAX(session->record_times.last, sum->value.last);
 	session->records = *perf_reader_summary(reader);
 	return perf_reader_check(reader, err);
 }
@@ -128,6 +137,7 @@ void session_close(struct session *session)
 	if (!session)
 		return;
 	time_windows_deinit(&session->windows);
+	perf_sample_sums_deinit(&session->sums.samples);
 	trace_destroy(session->trace);
 	aux_buffers_deinit(&session->buffers);
 	machine_destroy(session->machine);
@@ -159,6 +169,11 @@ const struct machine *session_machine(const struct session *session)
 struct trace *session_trace(const struct session *session)
 {
 	return session->trace;
+}
+
+struct session_sums *session_sums(struct session *session)
+{
+	return &session->sums;
 }
 
 struct pool *session_pool(const struct session *session)

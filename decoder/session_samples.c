@@ -2,6 +2,7 @@
 #include "decoder/session.h"
 
 #include "base/cleanup.h"
+#include "decoder/session_sums.h"
 
 enum { RECORDS_PER_PROGRESS = 1 << 14 };
 
@@ -49,20 +50,45 @@ static bool take(void *context, const struct sample *sample, struct error *err)
 	return pass->sink.take(pass->sink.context, sample, err);
 }
 
-static bool feed_all(struct sample_pass *pass, const struct sampler_options *options,
-		     struct error *err)
+static bool start_pass(struct sample_pass *pass, const struct sampler_options *options,
+		       struct error *err)
+{
+	const struct session *session = pass->session;
+	const struct perf_file *file = session_file(session);
+
+	vector_for_each(event, &file->events)
+		if (!vector_push(&pass->wanted, session_wants_event(session, event)))
+			return error_no_memory(err);
+	pass->reader = perf_reader_create(file, sampler_record_order(file, options), err);
+	return pass->reader &&
+	       (pass->sampler = sampler_create(file, session_machine(session), options,
+					       (struct sample_sink){ take, pass }, err));
+}
+
+/* The reader is left to deliver only what could not be settled. */
+static bool feed_sums(struct sample_pass *pass, struct perf_sample_sums *sums, struct error *err)
+{
+	const struct time_windows *windows = session_windows(pass->session);
+
+	map_for_each(entry, &sums->sums) {
+		const struct perf_event *event = &sums->file->events.items[entry->key.event];
+		struct perf_sum *sum = &entry->value;
+
+		sum->is_settled = false;
+		if (time_windows_next_boundary(windows, sum->first) > sum->last &&
+		    !sampler_feed_sum(pass->sampler, event, entry->key, sum, err))
+			return false;
+	}
+	perf_reader_use_sums(pass->reader, sums, PERF_SKIP_SETTLED);
+	return true;
+}
+
+static bool feed_records(struct sample_pass *pass, struct error *err)
 {
 	const struct session *session = pass->session;
 	const struct perf_file *file = session_file(session);
 	const struct perf_record *record;
 
-	vector_for_each(event, &file->events)
-		if (!vector_push(&pass->wanted, session_wants_event(session, event)))
-			return error_no_memory(err);
-	if (!(pass->reader = perf_reader_create(file, sampler_record_order(file, options), err)) ||
-	    !(pass->sampler = sampler_create(file, session_machine(session), options,
-					     (struct sample_sink){ take, pass }, err)))
-		return false;
 	for (uint64_t count = 1; (record = perf_reader_next(pass->reader)); count++) {
 		if (!sampler_feed(pass->sampler, record, err))
 			return false;
@@ -73,22 +99,25 @@ static bool feed_all(struct sample_pass *pass, const struct sampler_options *opt
 	return perf_reader_check(pass->reader, err) && sampler_finish(pass->sampler, err);
 }
 
-static bool has_samples_or_losses(const struct perf_read_summary *records)
-{
-	return records->by_type[PERF_RECORD_SAMPLE] || records->by_type[PERF_RECORD_LOST] ||
-	       records->by_type[PERF_RECORD_LOST_SAMPLES];
-}
-
 bool session_samples(struct session *session, const struct sampler_options *options,
 		     struct sample_sink sink, struct sample_quality *quality, struct error *err)
 {
 	AUTO(sample_pass_deinit)
 	struct sample_pass pass = { session, sink, !filter_is_empty(session_filter(session)) };
+	struct session_sums *sums = session_sums(session);
+	uint64_t records = session_records(session)->by_type[PERF_RECORD_SAMPLE];
 
-	*quality = (struct sample_quality){ 0 };
-	if (!has_samples_or_losses(session_records(session)))
+	*quality = sums->quality;
+	if (!records)
 		return true;
-	if (!feed_all(&pass, options, err))
+	if (!start_pass(&pass, options, err) ||
+	    (options->in_sums && !feed_sums(&pass, &sums->samples, err)))
+		return error_wrap(err, "%s", session_name(session));
+	if (sampler_quality(pass.sampler)->records == records) {
+		quality->records = quality->samples = records;
+		return true;
+	}
+	if (!feed_records(&pass, err))
 		return error_wrap(err, "%s", session_name(session));
 	*quality = *sampler_quality(pass.sampler);
 	return true;

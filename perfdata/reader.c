@@ -21,6 +21,9 @@ struct perf_reader {
 	enum { PLAIN, UNPACKING, STREAM_BROKEN } compression;
 	uint64_t container_offset;
 
+	struct perf_sample_sums *sums; /* or NULL */
+	enum perf_summing summing;
+
 	struct perf_sorter sorter;
 	uint64_t latest_delivered;
 
@@ -51,6 +54,13 @@ void perf_reader_destroy(struct perf_reader *reader)
 	perf_unpacker_deinit(&reader->unpacker);
 	perf_sorter_deinit(&reader->sorter);
 	free(reader);
+}
+
+void perf_reader_use_sums(struct perf_reader *reader, struct perf_sample_sums *sums,
+			  enum perf_summing summing)
+{
+	reader->sums = sums->layouts.count ? sums : NULL;
+	reader->summing = summing;
 }
 
 static bool is_compressed(const struct perf_record *record)
@@ -122,14 +132,43 @@ static void leave_part(struct perf_reader *reader)
 		reader->frames = perf_frames_of(reader->file, next);
 }
 
+static void pass_summed_samples(struct perf_reader *reader)
+{
+	struct perf_frames *frames = &reader->frames;
+	struct perf_passed passed;
+
+	do {
+		size_t start = perf_frames_offset(frames);
+
+		passed = perf_sample_sums_pass(reader->sums, reader->summing, frames);
+		if (!passed.samples)
+			return;
+		reader->summary.records += passed.samples;
+		reader->summary.by_type[PERF_RECORD_SAMPLE] += passed.samples;
+		reader->latest_in_part = MAX(reader->latest_in_part, passed.latest);
+
+		struct perf_record all = { .offset = start,
+					   .part = frames->part_index,
+					   .bytes.size = perf_frames_offset(frames) - start };
+
+		perf_footprint_add(&reader->footprints[all.part], reader->file, &all);
+	} while (passed.has_more);
+}
+
+static bool take_framed(struct perf_reader *reader)
+{
+	if (reader->sums)
+		pass_summed_samples(reader);
+	return perf_frames_next(&reader->frames, &reader->record, &reader->summary.damage);
+}
+
 static bool take_stored(struct perf_reader *reader)
 {
 	while (!reader->at_end && !reader->failed) {
 		if (reader->compression == UNPACKING) {
 			if (take_unpacked(reader))
 				return true;
-		} else if (perf_frames_next(&reader->frames, &reader->record,
-					    &reader->summary.damage)) {
+		} else if (take_framed(reader)) {
 			if (is_compressed(&reader->record))
 				start_unpacking(reader);
 			return true;

@@ -13,6 +13,7 @@
 
 #include "perfdata/file.h"
 #include "perfdata/record.h"
+#include "perfdata/sample_sums.h"
 
 enum perf_order {
 	/*
@@ -48,6 +49,10 @@ struct perf_reader *perf_reader_create(const struct perf_file *file, enum perf_o
 				       struct error *err);
 /* Accepts NULL. */
 void perf_reader_destroy(struct perf_reader *reader);
+
+/* Before the first record: lets `sums` take samples, which the summary still counts. */
+void perf_reader_use_sums(struct perf_reader *reader, struct perf_sample_sums *sums,
+			  enum perf_summing summing);
 
 /*
  * The next record, or NULL at the end or on failure. The struct lasts until the next call; for its

@@ -26,6 +26,7 @@ static bool take(void *context, const struct sample *sample, struct error *err)
 	struct sample_tally *tally = context;
 	struct event_tally *event = &tally->events.items[sample->event->index];
 	struct row_table *table = &event->table;
+	uint64_t samples = 1 + sample->details->repeats;
 	struct row_key key = row_key_of_sample(table->order, sample);
 	struct image *image = tally->needs_names ? sample->ip.image : NULL;
 	const struct function *function =
@@ -36,11 +37,11 @@ static bool take(void *context, const struct sample *sample, struct error *err)
 			: row_table_counts(table, key, function);
 
 	counts->self += sample->period;
-	counts->samples++;
+	counts->samples += samples;
 	event->lacks_periods |= !sample->has_period;
 	if (image &&
 	    (counts != &table->discarded || filter_passes_dso(table->filter, image_name(image))))
-		binary_uses_note_sample(&tally->profile->quality.binaries, image);
+		binary_uses_of(&tally->profile->quality.binaries, image)->samples += samples;
 	return !table->failed || error_no_memory(err);
 }
 
@@ -61,7 +62,9 @@ bool profile_add_samples(struct profile *profile, struct session *session, struc
 {
 	const struct perf_file *file = session_file(session);
 	const struct filter *filter = session_filter(session);
-	const struct sampler_options options = { .stacks = STACKS_NONE, .any_order = true };
+	const struct sampler_options options = { .stacks = STACKS_NONE,
+						 .any_order = true,
+						 .in_sums = true };
 	AUTO(sample_tally_deinit) struct sample_tally tally = { profile };
 
 	if (!file)

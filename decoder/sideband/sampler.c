@@ -331,6 +331,54 @@ bool sampler_feed(struct sampler *sampler, const struct perf_record *record, str
 	return true;
 }
 
+/* A mapping that is gone never comes back, but where there is none, one may come and go. */
+static bool stayed_in_place(struct sampler *sampler, const struct sample *sample, uint64_t last)
+{
+	struct resolver *resolver = &sampler->resolver;
+	const struct address_space *kernel = machine_kernel_space(resolver->machine);
+	const struct mapping *at_first =
+		resolver_find(resolver, sample->cpumode, sample->ip.address);
+
+	if (last >= sample->task->until)
+		return false;
+	if (!at_first)
+		return MIN(address_space_next_change(resolver->space, sample->time),
+			   address_space_next_change(kernel, sample->time)) > last;
+	resolver->when = last;
+
+	const struct mapping *at_last =
+		resolver_find(resolver, sample->cpumode, sample->ip.address);
+
+	return at_last && at_last->number == at_first->number;
+}
+
+bool sampler_feed_sum(struct sampler *sampler, const struct perf_event *event,
+		      struct perf_sum_key key, struct perf_sum *sum, struct error *err)
+{
+	const struct perf_record record = {
+		.type = PERF_RECORD_SAMPLE,
+		.misc = key.misc,
+		.event = event,
+		.id = { event->sample_start.present, key.pid, key.tid, key.cpu, sum->first },
+		.when = sum->first,
+	};
+	const struct reading reading = {
+		&record, { event->attr.sample_type, key.ip, .period = sum->period }
+	};
+	struct sample_details details = { &record, &reading.fields, .repeats = sum->count - 1 };
+	struct task stand_in;
+	struct sample sample = begin_sample(sampler, &reading, &stand_in);
+
+	sum->is_settled = !sampler->plans[event->index].is_ibs &&
+			  stayed_in_place(sampler, &sample, sum->last);
+	if (!sum->is_settled)
+		return true;
+	sample.details = &details;
+	sampler->quality.records += sum->count;
+	sampler->quality.samples += details.repeats;
+	return hand_over(sampler, &sample, err);
+}
+
 bool sampler_finish(struct sampler *sampler, struct error *err)
 {
 	map_for_each(thread, &sampler->deferred)

@@ -16,6 +16,7 @@
 #include "decoder/sample.h"
 #include "decoder/sideband/quality.h"
 #include "perfdata/reader.h"
+#include "perfdata/sample_sums.h"
 
 enum stack_style {
 	STACKS_NONE, /* sample.stack stays NULL, which is the fastest */
@@ -29,6 +30,8 @@ struct sampler_options {
 	uint32_t max_stack; /* 0 for no limit, which under STACKS_PERF is perf's 127 */
 	bool branches;	    /* fill in details->branches */
 	bool any_order;	    /* the sink only adds samples up */
+	/* Under STACKS_NONE, samples that are alike may come as one, in no order. */
+	bool in_sums;
 };
 
 /* Where samples go. A failure of `take` ends the sampler's call with the same error. */
@@ -52,6 +55,12 @@ void sampler_destroy(struct sampler *sampler);
 
 /* Wants every record, not only samples. One that is damaged is counted, and is no failure. */
 bool sampler_feed(struct sampler *sampler, const struct perf_record *record, struct error *err);
+/*
+ * Delivers a sum as one sample and settles it, if its task and its mapping were the same from first
+ * to last. Otherwise its records still have to be fed.
+ */
+bool sampler_feed_sum(struct sampler *sampler, const struct perf_event *event,
+		      struct perf_sum_key key, struct perf_sum *sum, struct error *err);
 /* Delivers the samples that still wait for their stacks. */
 bool sampler_finish(struct sampler *sampler, struct error *err);
 

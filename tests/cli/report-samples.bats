@@ -47,6 +47,40 @@ two_events() {
 	EOF
 }
 
+@test "samples at one address are told apart when the task or the mapping changes between them" {
+	sampled <<-EOF
+		event cycles fields=period
+		map /one start=0x1000 size=0x1000
+		sample ip=0x1000 period=1 times=3
+		sample ip=0x5000 period=10
+		sample ip=0x9000 period=100 times=2
+		map /two start=0x1000 size=0x1000
+		map /late start=0x5000 size=0x1000
+		sample ip=0x1000 period=1 times=2
+		sample ip=0x5000 period=10 times=2
+		sample ip=0x1008 period=1000 times=2
+		sample ip=0x1010 period=1
+		comm renamed
+		sample ip=0x1010 period=1 times=6
+		sample ip=0x1008 period=1000 time=1500000000
+	EOF
+	ptdecode report --json --sort comm,dso >json
+	json_is '[.events[0].rows[] | [.comm, .dso, .samples, .self]]' "$(jq -c . <<<'[
+		["app", "/two", 5, 2003], ["app", "/one", 4, 1003], ["app", "[unknown]", 3, 210],
+		["app", "/late", 2, 20], ["renamed", "/two", 6, 6]]')" <json
+	json_is '.quality.sample_records' 20 <json
+}
+
+@test "more places than are summed at a time are all counted" {
+	sampled <<-EOF
+		event cycles
+		sample ip=1 times=262200 step=1
+		sample ip=1 times=2
+		sample ip=262200 times=2
+	EOF
+	ptdecode report --json | json_is '[.quality.sample_records, .events[0].samples]' '[262204,262204]'
+}
+
 @test "losses and throttling make the result incomplete, and name their cures" {
 	two_events lost 12
 	run -0 --separate-stderr ptdecode report

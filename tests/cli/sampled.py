@@ -7,12 +7,14 @@
     event NAME [type=4] [config=0] [config1=0] [precise=0] [period=1000] [freq=0] [cpu=-1]
           [branch_type=8] [fields=NAME,...]
     map PATH start=N size=N [offset=0] [prot=5]
-    sample [event=0] [times=1] [exact=1] [FIELD=N...] [raw=CAPABILITIES,WORD,...]
-           [branches=FROM:TO:FLAGS,...]
+    sample [event=0] [times=1] [step=0] [exact=1] [FIELD=N...]
+           [raw=CAPABILITIES,WORD,...] [branches=FROM:TO:FLAGS,...]
+    comm NAME
     lost N
     throttle
 
-Everything happens in process 7, "app", and each sample comes a second after the one before.
+Everything happens in process 7, "app", and each sample comes a second after the one before,
+unless it is given a `time` in nanoseconds.
 """
 import sys
 from pathlib import Path
@@ -53,6 +55,7 @@ class Recording:
         self.head.append(frame(Type.FEATURE, u64(number) + padded(section)))
 
     def sideband(self, kind: int, body: bytes) -> None:
+        self.time += self.time > 0
         cpu = u64(0) if "cpu" in self.fields[0] else b""
         trailer = u32(PID, PID) + u64(self.time) + cpu + u64(FIRST_ID)
         self.records.append(frame(kind, body + trailer, MISC_USER))
@@ -83,24 +86,28 @@ class Recording:
             frame(Type.ID_INDEX, u64(1, FIRST_ID + index, 0, given.number("cpu", -1), -1)),
         ]
 
+    def do_comm(self, _: Settings, name: str) -> None:
+        self.sideband(Type.COMM, u32(PID, PID) + string(name))
+
     def do_map(self, given: Settings, path: str) -> None:
         extent = u64(*(given.number(key) for key in ("start", "size", "offset")))
-        self.sideband(Type.COMM, u32(PID, PID) + string("app"))
+        if not self.time:
+            self.do_comm(given, "app")
         self.sideband(Type.MMAP2, u32(PID, PID) + extent + bytes(24)
                       + u32(given.number("prot", 5), 2) + string(path))
 
     def field(self, name: str, given: Settings) -> bytes:
-        items = [item for item in given.get(name, "").split(",") if item]
         if name == "raw":
-            words = [int(item, 0) for item in items]
+            words = [int(item, 0) for item in given[name].split(",")]
             return u32(8 * len(words) - 4, words[0]) + u64(*words[1:])
         if name == "branches":
-            return u64(len(items), *(int(word, 0) for item in items for word in item.split(":")))
-        return {
-            "identifier": u64(FIRST_ID + given.number("event")),
-            "tid": u32(PID, given.number("tid", PID)),
-            "time": u64(self.time),
-        }.get(name, u64(given.number(name)))
+            items = [item.split(":") for item in given.get(name, "").split(",") if item]
+            return u64(len(items), *(int(word, 0) for item in items for word in item))
+        if name == "identifier":
+            return u64(FIRST_ID + given.number("event"))
+        if name == "tid":
+            return u32(PID, given.number("tid", PID))
+        return u64(given.number(name, self.time if name == "time" else 0))
 
     def do_sample(self, given: Settings) -> None:
         fields = self.fields[given.number("event")]
@@ -109,6 +116,7 @@ class Recording:
             body = b"".join(self.field(name, given) for name in FIELD_BITS if name in fields)
             misc = MISC_USER | given.number("exact", 1) * MISC_EXACT_IP
             self.records.append(frame(Type.SAMPLE, body, misc))
+            given["ip"] = str(given.number("ip") + given.number("step"))
 
     def do_lost(self, _: Settings, count: str) -> None:
         self.sideband(Type.LOST, u64(FIRST_ID, int(count)))
