@@ -3,6 +3,7 @@
 
 #include "cmd/script/parts.h"
 #include "decoder/image/source.h"
+#include "decoder/sideband/ibs.h"
 
 /* A line is written in three pieces, and the later ones find its object open. */
 static struct json json_of_open_line(const struct line *line)
@@ -230,6 +231,26 @@ static void add_memory(struct json *json, const struct sample_memory *memory)
 	json_end_object(json);
 }
 
+static void add_ibs(struct json *json, const struct ibs_sample *ibs)
+{
+	uint64_t value;
+
+	json_begin_object(json, "ibs");
+	json_string(json, "counts", ibs_counted_name(ibs->mode));
+	json_bool(json, "forwarded", ibs->mode->is_forwarded);
+	for (enum ibs_field field = 0; ibs->has_registers && field < IBS_FIELD_COUNT; field++) {
+		if (!ibs_get(&ibs->registers, field, &value))
+			continue;
+		if (ibs_field_format(field) == IBS_FLAG)
+			json_bool(json, ibs_field_name(field), value);
+		else if (ibs_field_format(field) == IBS_HEX)
+			json_hex(json, ibs_field_name(field), value);
+		else
+			json_unsigned(json, ibs_field_name(field), value);
+	}
+	json_end_object(json);
+}
+
 /* By the kernel's number for each; null for those in between. */
 static void add_registers(struct json *json, const char *key, const struct perf_regs *regs)
 {
@@ -253,6 +274,8 @@ static void add_recorded(struct json *json, const struct line *line,
 		add_counters(json, details->counters);
 	if (details->memory)
 		add_memory(json, details->memory);
+	if (details->ibs)
+		add_ibs(json, details->ibs);
 	if (line_has(line, FIELD(IREGS)))
 		add_registers(json, "iregs", &details->fields->interrupt_regs);
 	if (line_has(line, FIELD(UREGS)))

@@ -134,6 +134,9 @@ pebs() {
 	json_is '[.rows[] | [.op, .level, .data, .symbol, .latency.max]]' \
 		'[["load","RAM","table","first",300],["store","unknown","counters","second",null]]' <json
 	json_is '[.not_recorded, .quality.ibs_inexact, .quality.ibs_bad_registers]' '[{},1,1]' <json
+	ptdecode script --json | jq -s '.[1:3]' |
+		json_is 'map([.ip, .exact_ip, .ibs.rip, .ibs.miss_latency, .ibs.store, .ibs.counts])' \
+			'[["0x401000",true,"0x401000",300,false,"cycles"],["0x401100",false,null,null,true,"cycles"]]'
 }
 
 @test "erratum 1197: a fetch at address 0 is inexact" {
