@@ -42,8 +42,8 @@ TERMS(nehalem_requests,
 
 TERMS(nehalem_responses,
 	{ 0xff00, "anything" },
-	{ BIT(8), "L3, with no snoop" },
-	{ BIT(9), "L3, after a hit in another core" },
+	{ BIT(8), "L3 with no snoop" },
+	{ BIT(9), "L3 after a hit in another core" },
 	{ BIT(10), "a modified line in another core" },
 	{ BIT(11), "a modified line in a remote cache" },
 	{ BIT(12), "a remote cache" },
@@ -93,9 +93,11 @@ TERMS(sandy_bridge_suppliers,
 	{ 0x7f800000, "remote memory or caches" });
 
 TERMS(haswell_suppliers,
+	{ 0x3fc00000, "anything beyond L3" },
 	{ BIT(22), "local DRAM" });
 
 TERMS(broadwell_suppliers,
+	{ 0x3fc00000, "anything beyond L3" },
 	{ BIT(26), "local DRAM" });
 
 TERMS(skylake_suppliers,
@@ -122,6 +124,8 @@ TERMS(snoops,
 
 /* From Ice Lake on, Intel names only combinations of response bits. */
 TERMS(cove_requests,
+	{ 0x4477, "all reads into the core", "READS_TO_CORE" },
+	{ 0x477, "all reads into the core", "READS_TO_CORE" },
 	{ 0x2380, "L3 prefetches", "HWPF_L3" },
 	{ 0x70, "L2 prefetches", "HWPF_L2" },
 	{ BIT(10), "L1 prefetches" },
@@ -134,9 +138,9 @@ TERMS(cove_responses,
 	{ 0x3f803c0000, "L3", "L3_HIT" },
 	{ 0x10003c0000, "a modified line in another core", "L3_HIT.SNOOP_HITM" },
 	{ 0x8003c0000, "a clean line in another core", "L3_HIT.SNOOP_HIT_WITH_FWD" },
-	{ 0x4003c0000, "L3, after a hit in another core", "L3_HIT.SNOOP_HIT_NO_FWD" },
-	{ 0x2003c0000, "L3, after a snoop that missed", "L3_HIT.SNOOP_MISS" },
-	{ 0x1003c0000, "L3, with no snoop", "L3_HIT.SNOOP_NOT_NEEDED" });
+	{ 0x4003c0000, "L3 after a hit in another core", "L3_HIT.SNOOP_HIT_NO_FWD" },
+	{ 0x2003c0000, "L3 after a snoop that missed", "L3_HIT.SNOOP_MISS" },
+	{ 0x1003c0000, "L3 with no snoop", "L3_HIT.SNOOP_NOT_NEEDED" });
 
 TERMS(client_responses,
 	{ 0x184000000, "DRAM", "DRAM" });
@@ -146,6 +150,8 @@ TERMS(ice_lake_responses,
 	{ 0x3fc03c0000, "L3", "L3_HIT.ANY" });
 
 TERMS(server_responses,
+	{ 0x3f003c0000, "L3", "L3_HIT" },
+	{ 0x100400000, "local persistent memory" },
 	{ 0x3f3ffc0000, "anything", "ANY_RESPONSE" },
 	{ 0x3f84400000, "anything local beyond L3", "L3_MISS_LOCAL" },
 	{ 0x73c000000, "DRAM", "DRAM" },
@@ -183,9 +189,9 @@ TERMS(silvermont_requests,
 TERMS(silvermont_responses,
 	{ BIT(16), "anything" },
 	{ BIT(18), "L2" },
-	{ BIT(31), "memory, with no snoop" },
-	{ BIT(33), "memory, after a snoop that missed" },
-	{ BIT(34), "memory, after a hit in another core" },
+	{ BIT(31), "memory with no snoop" },
+	{ BIT(33), "memory after a snoop that missed" },
+	{ BIT(34), "memory after a hit in another core" },
 	{ BIT(36), "a modified line in another core" },
 	{ BIT(37), "I/O" });
 
@@ -218,6 +224,7 @@ TERMS(tremont_requests,
 	{ BIT(49), "writebacks from L2" });
 
 TERMS(tremont_responses,
+	{ 0x3c0000, "L3" },
 	{ BIT(16), "anything" },
 	{ BIT(26), "local DRAM" });
 
