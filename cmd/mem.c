@@ -10,7 +10,7 @@
 struct mem_settings {
 	struct recording_options recording;
 	struct format_options format;
-	struct memory_order order;
+	struct access_order order;
 };
 
 const struct access_part_words access_parts[ACCESS_PART_COUNT] = {
@@ -61,14 +61,14 @@ static enum exit_status run_mem(const void *values, struct output *out, struct e
 
 static bool add_sort_keys(void *order, const char *list, struct error *err)
 {
-	return memory_order_add_list(order, list, err);
+	return access_order_add_list(order, list, err);
 }
 
 static bool default_order(void *values, struct error *err)
 {
-	struct memory_order *order = values;
+	struct access_order *order = values;
 
-	return order->count || memory_order_add_list(order, "op,level", err);
+	return order->count || access_order_add_list(order, "op,level", err);
 }
 
 static const struct option_row sort_rows[] = {

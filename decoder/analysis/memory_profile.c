@@ -191,7 +191,7 @@ static void note_binaries_of_lines(struct memory_profile *profile)
 }
 
 bool memory_profile_init(struct memory_profile *profile, struct session *session,
-			 const struct memory_order *order, struct error *err)
+			 const struct access_order *order, struct error *err)
 {
 	const struct perf_file *file = session_file(session);
 	const struct filter *filter = session_filter(session);
@@ -204,7 +204,7 @@ bool memory_profile_init(struct memory_profile *profile, struct session *session
 					    .total.number = ALL_ROWS,
 					    .quality.session = session };
 	tally.shows_code =
-		memory_order_has(order, SORT_SYMBOL) || !name_set_is_empty(&filter->symbols);
+		access_order_has(order, SORT_SYMBOL) || !name_set_is_empty(&filter->symbols);
 	for (size_t i = 0; file && i < file->events.count; i++)
 		if (!vector_push(&profile->events, (struct memory_event){ &file->events.items[i] }))
 			return error_no_memory(err);

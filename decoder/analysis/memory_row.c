@@ -22,7 +22,7 @@ const char *memory_key_name(unsigned key)
 	return names[i].name;
 }
 
-bool memory_order_has(const struct memory_order *order, unsigned key)
+bool access_order_has(const struct access_order *order, unsigned key)
 {
 	for (unsigned i = 0; i < order->count; i++)
 		if (order->keys[i] == key)
@@ -30,14 +30,14 @@ bool memory_order_has(const struct memory_order *order, unsigned key)
 	return false;
 }
 
-static bool add_key(struct memory_order *order, const char *name, size_t length, struct error *err)
+static bool add_key(struct access_order *order, const char *name, size_t length, struct error *err)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
 		unsigned key = names[i].key;
 
 		if (strncmp(names[i].name, name, length) != 0 || names[i].name[length])
 			continue;
-		if (!memory_order_has(order, key))
+		if (!access_order_has(order, key))
 			order->keys[order->count++] = key;
 		return key >= SORT_KEY_COUNT ||
 		       sort_order_add_list(&order->of_code, sort_key_name(key), err);
@@ -48,7 +48,7 @@ static bool add_key(struct memory_order *order, const char *name, size_t length,
 		(int)length, name);
 }
 
-bool memory_order_add_list(struct memory_order *order, const char *list, struct error *err)
+bool access_order_add_list(struct access_order *order, const char *list, struct error *err)
 {
 	size_t length;
 
@@ -61,26 +61,26 @@ bool memory_order_add_list(struct memory_order *order, const char *list, struct 
 	return true;
 }
 
-struct memory_key memory_key_of(const struct memory_order *order, const struct machine *machine,
+struct memory_key memory_key_of(const struct access_order *order, const struct machine *machine,
 				const struct access *access)
 {
 	const struct sample_memory *memory = access->memory;
 	struct memory_key key = { row_key_of_sample(&order->of_code, access->sample) };
 
 	row_key_set_function(&key.code, &order->of_code, access->function);
-	if (memory_order_has(order, SORT_OP))
+	if (access_order_has(order, SORT_OP))
 		key.op = access->op;
-	if (memory_order_has(order, SORT_LEVEL) && memory->has_data_source) {
+	if (access_order_has(order, SORT_LEVEL) && memory->has_data_source) {
 		key.has_outcome = true;
 		key.outcome = access->outcome;
 	}
-	if (memory_order_has(order, SORT_DATA)) {
+	if (access_order_has(order, SORT_DATA)) {
 		key.data = access_data_place(machine, access);
 		/* A variable can lie across mappings. */
 		if (key.data.variable)
 			key.data.region = NULL;
 	}
-	if (memory_order_has(order, SORT_LINE) && memory->has_address) {
+	if (access_order_has(order, SORT_LINE) && memory->has_address) {
 		key.has_line = true;
 		key.line = cache_line_of(memory->address);
 		key.line_owner = access->owner;

@@ -7,7 +7,7 @@
 /* These follow the keys of a flat profile, which it has too. */
 enum { SORT_OP = SORT_KEY_COUNT, SORT_LEVEL, SORT_DATA, SORT_LINE, MEMORY_KEY_COUNT };
 
-struct memory_order {
+struct access_order {
 	unsigned keys[MEMORY_KEY_COUNT];
 	unsigned count;
 	struct sort_order of_code; /* those among them that a flat profile has */
@@ -16,8 +16,8 @@ struct memory_order {
 /* The name in --sort and in JSON. */
 const char *memory_key_name(unsigned key);
 /* Adds a list such as "level,symbol". */
-bool memory_order_add_list(struct memory_order *order, const char *list, struct error *err);
-bool memory_order_has(const struct memory_order *order, unsigned key);
+bool access_order_add_list(struct access_order *order, const char *list, struct error *err);
+bool access_order_has(const struct access_order *order, unsigned key);
 
 /* What is not sorted by is 0. */
 struct memory_key {
@@ -30,7 +30,7 @@ struct memory_key {
 	int32_t line_owner; /* a pid, or -1 */
 };
 
-struct memory_key memory_key_of(const struct memory_order *order, const struct machine *machine,
+struct memory_key memory_key_of(const struct access_order *order, const struct machine *machine,
 				const struct access *access);
 uint64_t memory_key_hash(struct memory_key key);
 bool memory_key_equal(struct memory_key a, struct memory_key b);
