@@ -158,3 +158,39 @@ static inline struct call_frame *call_stack_top(const struct call_stack *stack)
 {
 	return vector_last(&stack->frames);
 }
+
+/*
+ * Nearly all calls and returns are plain ones. These two follow those as call_stack_branch() would,
+ * but faster. They are false, and change nothing, for any other.
+ */
+
+static ALWAYS_INLINE bool call_stack_try_call(struct call_stack *stack, struct code_site from,
+					      const struct code_point *to)
+{
+	struct stack_observer *observer = stack->setup->observer;
+	struct call_frame *frame = stack->frames.items + stack->frames.count;
+
+	if (unlikely(!to->is_entry || frame[-1].link == LINK_HOLE ||
+		     stack->frames.count >= MIN(stack->frames.capacity, MOST_FRAMES)))
+		return false;
+	*frame = (struct call_frame){ to->function, from, from.address, .role = to->role,
+				      .in_kernel = to->address >= stack->setup->kernel_start };
+	stack->frames.count++;
+	observer->enter(observer, stack, frame, ENTERED_BY_CALL);
+	return true;
+}
+
+static ALWAYS_INLINE bool call_stack_try_return(struct call_stack *stack,
+						const struct code_point *to)
+{
+	struct stack_observer *observer = stack->setup->observer;
+	struct call_frame *top = call_stack_top(stack);
+
+	if (unlikely(top->link != LINK_CALL || top->return_address != to->address ||
+		     top->role != ROLE_ORDINARY || top[-1].function != to->function ||
+		     stack->presumed + 1 >= stack->frames.count || stack->excess))
+		return false;
+	observer->leave(observer, stack, top, LEFT_BY_RETURN);
+	stack->frames.count--;
+	return true;
+}

@@ -1,5 +1,6 @@
 /* From contexts that all owners share to a sorted tree for each. */
 #include "base/cleanup.h"
+#include "base/huge_pages.h"
 #include "decoder/analysis/stacks/call_tree_parts.h"
 
 DEFINE_U64_MAP(draft_numbers, uint32_t);
@@ -42,6 +43,15 @@ static uint32_t *draft_slot(struct layout *layout, uint32_t owner, uint32_t cont
 	return draft_numbers_insert(&layout->others, (uint64_t)owner << 32 | context);
 }
 
+static uint64_t site_of(struct context_key key, const struct function *caller)
+{
+	uint64_t low_bits = key.way >> LINK_BITS;
+
+	if (!low_bits || !caller)
+		return 0;
+	return caller->start + ((low_bits - caller->start) & (BIT(SITE_BITS) - 1));
+}
+
 /* 0 if memory ran out. It recurses no deeper than MOST_FRAMES. */
 static uint32_t draft_of(struct layout *layout, uint32_t owner, uint32_t number)
 {
@@ -55,8 +65,12 @@ static uint32_t draft_of(struct layout *layout, uint32_t owner, uint32_t number)
 		return 0;
 
 	struct call_node draft = {
-		key->function, key->site, parent, .owner = owner - 1, (uint16_t)context->depth,
-		key->link
+		.function = key->function,
+		.site = site_of(*key, layout->drafts.items[parent].function),
+		.parent = parent,
+		.owner = owner - 1,
+		.depth = (uint16_t)context->depth,
+		.link = (uint8_t)context_link(*key),
 	};
 
 	if (layout->drafts.count == UINT32_MAX || !vector_push(&layout->drafts, draft) ||
@@ -90,7 +104,7 @@ static bool make_drafts(struct layout *layout)
 	const struct contexts *contexts = layout->contexts;
 
 	if (!vector_extend_to(&layout->firsts, contexts->all.count) ||
-	    !vector_reserve(&layout->drafts, contexts->all.count + 1) ||
+	    !vector_reserve_huge(&layout->drafts, contexts->all.count + 1) ||
 	    !vector_append(&layout->drafts))
 		return false;
 	for (uint32_t i = 0; i < contexts->all.count; i++)
@@ -201,7 +215,9 @@ bool call_tree_lay_out(struct call_tree *tree, struct contexts *contexts,
 	if (contexts->failed || !make_drafts(&layout))
 		return false;
 	contexts_deinit(contexts);
-	if (!gather_families(&layout) || !vector_reserve(&tree->nodes, layout.drafts.items[0].end))
+	vector_deinit(&tree->nodes);
+	if (!gather_families(&layout) ||
+	    !vector_reserve_huge(&tree->nodes, layout.drafts.items[0].end))
 		return false;
 	tree->nodes.count = layout.drafts.items[0].end;
 	tree->total = layout.drafts.items[0].total;

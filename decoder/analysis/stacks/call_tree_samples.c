@@ -46,7 +46,7 @@ static bool take(void *context, const struct sample *sample, struct error *err)
 
 		key.function = image ? image_function_at(image, frame_offset(frame)) : NULL;
 		key.parent = contexts_get(contexts, key);
-		key.site = trees->options->by_site ? frame_offset(frame) : 0;
+		key.way = context_way(LINK_CALL, trees->options->by_site ? frame_offset(frame) : 0);
 		if (is_inferred(frame))
 			contexts_counts(contexts, key.parent, owner)->inferred += sample->period;
 	}
@@ -73,7 +73,7 @@ bool call_forest_add_samples(struct call_forest *forest, struct session *session
 	if (!vector_extend_to(&trees.events, file->events.count))
 		return error_no_memory(err);
 	vector_for_each(event, &trees.events)
-		if (!contexts_init(&event->contexts))
+		if (!contexts_init(&event->contexts, 0))
 			return error_no_memory(err);
 	if (!session_samples(session, &sampling, (struct sample_sink){ take, &trees },
 			     &forest->quality.samples, err))

@@ -64,6 +64,13 @@ static ALWAYS_INLINE void count_up(struct tree_builder *builder, struct call_sta
 	contexts_counts(&builder->contexts, context, tally->owner)->count += more;
 }
 
+static uint64_t site_of(const struct call_frame *frame)
+{
+	bool is_behind = frame->link != LINK_INTERRUPT && frame->link != LINK_SIGNAL;
+
+	return frame->from.offset ? frame->from.offset - is_behind : 0;
+}
+
 static void enter(struct stack_observer *observer, struct call_stack *stack,
 		  struct call_frame *frame, enum frame_entry how)
 {
@@ -81,12 +88,10 @@ static void enter(struct stack_observer *observer, struct call_stack *stack,
 		return;
 	}
 
-	bool has_site = builder->options->by_site && frame->from.offset;
-	bool is_behind = frame->link != LINK_INTERRUPT && frame->link != LINK_SIGNAL;
-	struct context_key key = { frame->function, has_site ? frame->from.offset - is_behind : 0,
-				   parent, frame->link };
+	uint32_t way = context_way(frame->link, builder->options->by_site ? site_of(frame) : 0);
 
-	frame->context = contexts_get(contexts, key);
+	frame->context =
+		contexts_get(contexts, (struct context_key){ frame->function, parent, way });
 	if (tally->owner == NO_OWNER)
 		return;
 
@@ -267,7 +272,7 @@ static bool build(struct call_tree *tree, struct session *session,
 	};
 
 	stack_tracker_init(&builder.tracker, session_trace(session), &builder.observer);
-	if (!contexts_init(&builder.contexts) || !vector_append(&builder.threads))
+	if (!contexts_init(&builder.contexts, 0) || !vector_append(&builder.threads))
 		return error_no_memory(err);
 	if (!replay_trace(session, &builder.tracker, &builder.host, quality, err))
 		return false;

@@ -1,17 +1,41 @@
 #include "decoder/analysis/stacks/contexts.h"
 
 #include "base/cleanup.h"
+#include "base/huge_pages.h"
 
 enum { UNMOVED = UINT32_MAX, UNMOVED_AND_OPEN = UINT32_MAX - 1 };
 
-bool contexts_init(struct contexts *contexts)
+/* Contexts are read at random, which huge pages make much cheaper. */
+static bool reserve(struct contexts *contexts, size_t wanted)
 {
-	*contexts = (struct contexts){ 0 };
-	return vector_append(&contexts->all) && map_index_reserve(&contexts->index, 0);
+	if (wanted <= contexts->all.capacity)
+		return true;
+
+	size_t capacity = MAX(wanted, 2 * contexts->all.capacity);
+	struct context *larger = huge_pages_alloc(capacity, sizeof(*larger));
+
+	if (!larger)
+		return false;
+	if (contexts->all.count)
+		memcpy(larger, contexts->all.items, contexts->all.count * sizeof(*larger));
+	free(contexts->all.items);
+	contexts->all.items = larger;
+	contexts->all.capacity = capacity;
+	return true;
+}
+
+bool contexts_init(struct contexts *contexts, size_t expected)
+{
+	*contexts = (struct contexts){
+		.recent = calloc(BIT(RECENT_CONTEXT_BITS), sizeof(*contexts->recent)),
+	};
+	return contexts->recent && reserve(contexts, expected) && vector_append(&contexts->all) &&
+	       map_index_reserve(&contexts->index, 0);
 }
 
 void contexts_deinit(struct contexts *contexts)
 {
+	free(TAKE(contexts->recent));
 	vector_deinit(&contexts->all);
 	map_index_deinit(&contexts->index);
 	counts_aside_deinit(&contexts->aside);
@@ -37,9 +61,9 @@ uint32_t contexts_owner(struct contexts *contexts, const struct sort_order *orde
 
 static uint32_t add(struct contexts *contexts, struct context_key key)
 {
-	uint32_t depth = contexts->all.items[key.parent].depth + (key.link != LINK_HOLE);
+	uint32_t depth = contexts->all.items[key.parent].depth + (context_link(key) != LINK_HOLE);
 
-	if (contexts->all.count < UNMOVED_AND_OPEN &&
+	if (contexts->all.count < UNMOVED_AND_OPEN && reserve(contexts, contexts->all.count + 1) &&
 	    map_index_reserve(&contexts->index, contexts->all.count) &&
 	    vector_push(&contexts->all, (struct context){ key, .depth = depth }))
 		return (uint32_t)contexts->all.count - 1;
@@ -47,20 +71,15 @@ static uint32_t add(struct contexts *contexts, struct context_key key)
 	return ROOT_CONTEXT;
 }
 
-uint32_t contexts_get(struct contexts *contexts, struct context_key key)
+uint32_t contexts_look_up(struct contexts *contexts, struct context_key key)
 {
-	uint32_t hash = (uint32_t)hash_u64((uintptr_t)key.function + (key.site << 8) +
-					   ((uint64_t)key.parent << 32 | key.link));
+	uint32_t hash = (uint32_t)(context_key_hash(key) >> 32);
 	struct map_slot slot;
 
-	for (size_t i = hash; (slot = contexts->index.slots[i & contexts->index.mask]).entry; i++) {
-		const struct context_key *known = &contexts->all.items[slot.entry].key;
-
-		if (slot.hash == hash && known->function == key.function &&
-		    known->parent == key.parent && known->link == key.link &&
-		    known->site == key.site)
+	for (size_t i = hash; (slot = contexts->index.slots[i & contexts->index.mask]).entry; i++)
+		if (slot.hash == hash &&
+		    context_key_equal(contexts->all.items[slot.entry].key, key))
 			return slot.entry;
-	}
 
 	uint32_t context = add(contexts, key);
 
@@ -72,7 +91,7 @@ uint32_t contexts_get(struct contexts *contexts, struct context_key key)
 uint32_t contexts_add_hole(struct contexts *contexts, uint32_t parent)
 {
 	contexts->holes++;
-	return add(contexts, (struct context_key){ .parent = parent, .link = LINK_HOLE });
+	return add(contexts, (struct context_key){ .parent = parent, .way = LINK_HOLE });
 }
 
 static void set_aside(struct contexts *contexts, uint32_t context, uint32_t owner,
@@ -103,13 +122,13 @@ static uint32_t move(const struct context *old, struct contexts *to, const uint3
 	struct context_key key = old->key;
 
 	key.parent = moved[key.parent];
-	if (key.link == LINK_HOLE)
+	if (context_link(key) == LINK_HOLE)
 		return is_open ? contexts_add_hole(to, key.parent) : key.parent;
 	/* Callers that were learnt one by one can add up to any depth. */
 	if (to->all.items[key.parent].depth >= MOST_FRAMES)
 		key.parent = to->all.items[key.parent].key.parent;
 
-	uint32_t context = contexts_get(to, key);
+	uint32_t context = contexts_look_up(to, key);
 
 	if (old->owner != NO_OWNER)
 		context_counts_add(contexts_counts(to, context, old->owner), &old->counts);
@@ -147,7 +166,7 @@ bool contexts_compact(struct contexts *contexts, const struct context_numbers *o
 {
 	AUTO(contexts_deinit) struct contexts other;
 
-	if (!contexts_init(&other) || contexts->failed ||
+	if (!contexts_init(&other, contexts->all.count) || contexts->failed ||
 	    !vector_extend_to(moved, contexts->all.count))
 		return false;
 	vector_for_each(number, moved)

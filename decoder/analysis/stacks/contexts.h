@@ -11,12 +11,24 @@
 
 enum { ROOT_CONTEXT = 0, NO_OWNER = 0 };
 
+enum { SITE_BITS = 29, LINK_BITS = 3 };
+
 struct context_key {
 	const struct function *function;
-	uint64_t site;
 	uint32_t parent;
-	uint8_t link; /* enum frame_link */
+	uint32_t way; /* see context_way() */
 };
+
+/* How a context is reached from its parent. The parent's function supplies the site's high bits. */
+static inline uint32_t context_way(enum frame_link link, uint64_t site)
+{
+	return (uint32_t)(site << LINK_BITS) | link;
+}
+
+static inline enum frame_link context_link(struct context_key key)
+{
+	return key.way & (BIT(LINK_BITS) - 1);
+}
 
 struct context_counts {
 	uint64_t count;
@@ -24,6 +36,7 @@ struct context_counts {
 	uint64_t calls, other_entries, inferred;
 };
 
+/* One fills a cache line. */
 struct context {
 	struct context_key key;
 	uint32_t owner; /* what is counted for NO_OWNER is dropped */
@@ -44,25 +57,56 @@ static inline bool owner_equal(struct owner a, struct owner b)
 DEFINE_MAP(owner_numbers, struct owner, uint32_t, owner_hash, owner_equal);
 DEFINE_U64_MAP(counts_aside, struct context_counts);
 
+struct recent_context {
+	struct context_key key;
+	uint32_t context;
+};
+
+enum { RECENT_CONTEXT_BITS = 14 };
+
 /* Running out of memory is remembered in `failed`; the root then stands in for new contexts. */
 struct contexts {
 	VECTOR(struct context) all;
-	struct map_index index;	     /* of all but the holes */
-	struct counts_aside aside;   /* by owner << 32 | context */
-	struct owner_numbers owners; /* they count from 1 */
-	uint64_t holes;		     /* how many there are */
+	struct map_index index;	       /* of all but the holes */
+	struct recent_context *recent; /* a small cache in front of the index */
+	struct counts_aside aside;     /* by owner << 32 | context */
+	struct owner_numbers owners;   /* they count from 1 */
+	uint64_t holes;		       /* how many there are */
 	bool failed;
 };
 
-bool contexts_init(struct contexts *contexts);
+/* `expected` may be 0. Call contexts_deinit() even after a failure. */
+bool contexts_init(struct contexts *contexts, size_t expected);
 void contexts_deinit(struct contexts *contexts);
 
 /* NO_OWNER if the filter leaves the task out. */
 uint32_t contexts_owner(struct contexts *contexts, const struct sort_order *order,
 			const struct filter *filter, struct owner owner);
 
+static inline bool context_key_equal(struct context_key a, struct context_key b)
+{
+	return a.function == b.function && a.parent == b.parent && a.way == b.way;
+}
+
+static inline uint64_t context_key_hash(struct context_key key)
+{
+	return ((uintptr_t)key.function + key.parent * UINT64_C(0x9e3779b1) + key.way) *
+	       UINT64_C(0x9e3779b97f4a7c15);
+}
+
+uint32_t contexts_look_up(struct contexts *contexts, struct context_key key);
+
 /* The context with this key, which is added if it is new. */
-uint32_t contexts_get(struct contexts *contexts, struct context_key key);
+static inline uint32_t contexts_get(struct contexts *contexts, struct context_key key)
+{
+	struct recent_context *recent =
+		&contexts->recent[context_key_hash(key) >> (64 - RECENT_CONTEXT_BITS)];
+
+	if (unlikely(!context_key_equal(recent->key, key) || !recent->context))
+		*recent = (struct recent_context){ key, contexts_look_up(contexts, key) };
+	return recent->context;
+}
+
 uint32_t contexts_add_hole(struct contexts *contexts, uint32_t parent);
 /* `parent` must not lie below the hole. */
 static inline void contexts_move_hole(struct contexts *contexts, uint32_t hole, uint32_t parent)

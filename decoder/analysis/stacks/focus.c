@@ -58,7 +58,7 @@ static void gather_callees(struct view *view)
 	for (uint32_t i = 0; i < view->tree->nodes.count; i++) {
 		const struct call_node *node = &nodes[i];
 		uint32_t parent = node->depth ? view->numbers.items[node->parent] : ROOT_CONTEXT;
-		struct context_key key = { node->function, 0, parent,
+		struct context_key key = { node->function, parent,
 					   parent == ROOT_CONTEXT ? LINK_CALL : node->link };
 
 		if (parent == ROOT_CONTEXT && !is_in_focus(view, node))
@@ -93,14 +93,14 @@ static void add_callers(struct view *view, uint32_t index)
 	enum { MOST_CALLERS = 128 };
 	const struct call_node *nodes = view->tree->nodes.items, *focused = &nodes[index];
 	struct call_cost cost = innermost_cost(view, index);
-	struct context_key key = { .parent = ROOT_CONTEXT, .link = LINK_CALL };
+	struct context_key key = { .parent = ROOT_CONTEXT };
 
 	for (const struct call_node *node = focused;
 	     node->depth && focused->depth - node->depth <= MOST_CALLERS;
 	     node = &nodes[node->parent]) {
 		key.function = node->function;
 		key.parent = contexts_get(&view->contexts, key);
-		key.link = node->link;
+		key.way = node->link;
 
 		struct context_counts *counts = counts_of(view, key.parent, node);
 
@@ -115,14 +115,14 @@ bool call_tree_focus(struct call_tree *tree, enum focus focus, const char *symbo
 	AUTO(view_deinit) struct view view = { tree, symbol };
 	struct call_cost total = tree->total;
 
-	if (!contexts_init(&view.contexts) || !vector_extend_to(&view.numbers, tree->nodes.count))
+	if (!contexts_init(&view.contexts, 0) ||
+	    !vector_extend_to(&view.numbers, tree->nodes.count))
 		return false;
 	if (focus == FOCUS_CALLEES)
 		gather_callees(&view);
 	for (uint32_t i = 0; focus == FOCUS_CALLERS && i < tree->nodes.count; i++)
 		if (is_in_focus(&view, &tree->nodes.items[i]))
 			add_callers(&view, i);
-	tree->nodes.count = 0;
 
 	bool succeeded = call_tree_lay_out(tree, &view.contexts, NULL);
 

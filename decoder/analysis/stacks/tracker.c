@@ -175,46 +175,95 @@ static void set_out(struct stack_lane *lane, enum branch_kind kind, struct code_
 	lane->thread->pending.ticks = lane->ticks;
 }
 
-void stack_lane_steps(struct stack_lane *lane, const uint32_t *step, size_t count)
-{
-	if (!count || !is_ready(lane))
-		return;
-	arrive_at_block(lane, step_block(*step));
-	if (lane->is_just_timed && !lane->tracker->setup.failed)
-		lane->thread->timed_context = call_stack_top(&lane->thread->stack)->context;
-	lane->is_just_timed = false;
+/* A step that may leave its function, and the instructions of the plain ones before it. */
+struct turn {
+	uint16_t step, instructions;
+};
 
+enum { STEPS_PER_BATCH = 512 };
+
+/*
+ * Which step is the next to turn cannot be predicted, so this loop has no branch on it. One more
+ * turn than it counts holds the instructions of all plain steps.
+ */
+static size_t find_turns(const uint8_t *plain, const uint32_t *steps, size_t count,
+			 struct turn *turns)
+{
+	size_t found = 0;
+	unsigned instructions = 0;
+
+#pragma GCC unroll 4
+	for (size_t i = 0; i < count; i++) {
+		unsigned more = plain[steps[i]];
+
+		turns[found] = (struct turn){ (uint16_t)i, (uint16_t)instructions };
+		found += !more;
+		instructions += more;
+	}
+	turns[found].instructions = (uint16_t)instructions;
+	return found;
+}
+
+static ALWAYS_INLINE void branch(struct call_stack *stack, enum branch_kind kind,
+				 const struct block_fact *from, const struct block_fact *to,
+				 uint64_t bias)
+{
+	struct code_point target = block_fact_start(to, bias);
+
+	if (kind == BRANCH_CALL && call_stack_try_call(stack, block_fact_end(from, bias), &target))
+		return;
+	if (kind == BRANCH_RETURN && call_stack_try_return(stack, &target))
+		return;
+	if (kind == BRANCH_INDIRECT_JUMP && to->function == from->function)
+		return;
+
+	/* A copy of its own keeps the other in registers. */
+	struct code_point copy = target;
+
+	call_stack_branch(stack, kind, block_fact_end(from, bias), &copy);
+}
+
+/* Follows `count` steps. `end` is that of all the steps at hand. */
+static void follow_batch(struct stack_lane *lane, const uint32_t *steps, size_t count,
+			 const uint32_t *end)
+{
 	struct tracked_thread *thread = lane->thread;
 	struct block_facts *facts = &lane->tracker->facts;
-	const uint8_t *plain = facts->plain.items;
-	const uint32_t *end = step + count;
-	uint64_t instructions = thread->instructions, bias = lane->bias;
+	struct turn turns[STEPS_PER_BATCH + 1];
+	const struct turn *last = turns + find_turns(facts->plain.items, steps, count, turns);
+	uint64_t instructions =
+		thread->instructions; /* but for those of this batch's plain steps */
 
-	for (; step < end; step++) {
-		instructions += plain[*step];
-		if (likely(plain[*step]))
-			continue;
-
+	for (const struct turn *turn = turns; turn < last; turn++) {
+		const uint32_t *step = &steps[turn->step];
 		const struct block_fact *from = block_fact_of(facts, step_block(*step));
 		uint8_t kind = from->branch[step_taken(*step)];
 
 		instructions += from->insn_count;
+		thread->instructions = instructions + turn->instructions;
 		if (unlikely(kind == BRANCH_NONE))
 			continue;
-		if (step + 1 == end) {
-			set_out(lane, kind, block_fact_end(from, bias));
-			break;
-		}
-
-		const struct block_fact *to = block_fact_of(facts, step_block(step[1]));
-		struct code_point target = block_fact_start(to, bias);
-
-		if (kind == BRANCH_INDIRECT_JUMP && to->function == from->function)
-			continue;
-		thread->instructions = instructions;
-		call_stack_branch(&thread->stack, kind, block_fact_end(from, bias), &target);
+		if (unlikely(step + 1 == end))
+			set_out(lane, kind, block_fact_end(from, lane->bias));
+		else
+			branch(&thread->stack, kind, from,
+			       block_fact_of(facts, step_block(step[1])), lane->bias);
 	}
-	thread->instructions = instructions;
+	thread->instructions = instructions + last->instructions;
+}
+
+void stack_lane_steps(struct stack_lane *lane, const uint32_t *steps, size_t count)
+{
+	if (!count || !is_ready(lane))
+		return;
+	arrive_at_block(lane, step_block(*steps));
+	if (lane->tracker->setup.failed)
+		return;
+	if (lane->is_just_timed)
+		lane->thread->timed_context = call_stack_top(&lane->thread->stack)->context;
+	lane->is_just_timed = false;
+	for (size_t done = 0; done < count; done += STEPS_PER_BATCH)
+		follow_batch(lane, steps + done, MIN(count - done, STEPS_PER_BATCH), steps + count);
 }
 
 /* The position that a mark gives. The bias of its code has been marked before it. */
