@@ -15,7 +15,7 @@ enum exit_status {
 	STATUS_GATE_FAILED = 3, /* a result that fails a gate that was asked for */
 };
 
-enum { MOST_OPTION_GROUPS = 12 };
+enum { MOST_OPTION_GROUPS = 16 };
 
 struct command {
 	const char *name;

@@ -6,7 +6,8 @@
 /* In the order of the help. ROW(info) stands for `info_command`, which cmd/info.c defines. */
 #define COMMANDS(ROW) \
 	ROW(report)   \
-	ROW(script) ROW(annotate) ROW(latency) ROW(mem) ROW(export) ROW(diff) ROW(info) ROW(dump)
+	ROW(script)   \
+	ROW(annotate) ROW(latency) ROW(mem) ROW(export) ROW(diff) ROW(merge) ROW(info) ROW(dump)
 
 #define DECLARE(name) extern const struct command name##_command;
 #define ADDRESS(name) &name##_command,

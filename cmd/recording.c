@@ -30,6 +30,7 @@ bool recording_init(struct recording *recording, const struct recording_options 
 		.pool = recording->pool,
 		.filter = &options->filter,
 		.chunk_size = options->work.chunk_size,
+		.shard = options->shard,
 		.progress = { show_progress, &recording->progress },
 	};
 

@@ -11,6 +11,7 @@ struct recording_options {
 	struct binary_options binaries;
 	struct filter filter;
 	struct work_options work;
+	struct shard shard;
 	bool ignores_time; /* of the trace; no option of these groups sets it */
 };
 

@@ -5,6 +5,7 @@
 #include "cmd/output/message.h"
 #include "cmd/quality/quality.h"
 #include "cmd/recording.h"
+#include "cmd/report/shard.h"
 #include "cmd/report/tree.h"
 #include "decoder/analysis/stacks/children.h"
 
@@ -59,7 +60,7 @@ static enum exit_status judge(const struct quality *quality, bool has_result,
 		message_print("%s", why.message);
 		return STATUS_NO_RESULT;
 	}
-	if (has_result)
+	if (has_result || session_options(session)->shard.count)
 		return STATUS_OK;
 	if (!filter_is_empty(session_filter(session))) {
 		message_warn(out, "%s: nothing passes the filters", session_name(session));
@@ -130,10 +131,6 @@ static bool check_views(const struct report_settings *settings, struct error *er
 static enum exit_status run_report(const void *values, struct output *out, struct error *err)
 {
 	const struct report_settings *settings = values;
-
-	if (!check_views(settings, err))
-		return STATUS_USAGE;
-
 	AUTO(recording_deinit) struct recording recording;
 
 	if (!recording_init(&recording, &settings->recording, out, err))
@@ -189,6 +186,31 @@ static const struct option_row branch_rows[] = {
 
 static const struct option_group branch_group = { "Output", branch_rows };
 
+static bool finish_settings(void *values, struct error *err)
+{
+	struct report_settings *settings = values;
+	struct format_options *format = &settings->format;
+
+	if (!check_views(settings, err))
+		return false;
+	if (!settings->recording.shard.count)
+		return true;
+	if ((format->top && format->top != UINT64_MAX) || format->percent_limit > 0)
+		return error_set(
+			err,
+			"a shard needs all its rows; give --top and --percent-limit to 'merge'");
+	if (settings->branch_stack || settings->stacks.children ||
+	    stack_options_want_tree(&settings->stacks))
+		return error_set(
+			err,
+			"--shard makes flat profiles only, not those of --children, --tree or --branch-stack");
+	format->json = true;
+	return true;
+}
+
+static const struct option_group conflict_group = { "Output", no_option_rows,
+						    .finish = finish_settings };
+
 #define SETTING(field) offsetof(struct report_settings, field)
 
 const struct command report_command = {
@@ -206,6 +228,8 @@ const struct command report_command = {
 		{ &branch_group, SETTING(branch_stack) },
 		{ &format_group, SETTING(format) },
 		{ &stack_group, SETTING(stacks) },
+		{ &shard_group, SETTING(recording.shard) },
+		{ &conflict_group, 0 },
 	},
 	.run = run_report,
 };

@@ -146,6 +146,11 @@ void session_close(struct session *session)
 	free(session);
 }
 
+const struct session_options *session_options(const struct session *session)
+{
+	return &session->options;
+}
+
 const char *session_name(const struct session *session)
 {
 	return session->file ? session->file->name : session->options.path;
@@ -219,7 +224,7 @@ bool session_tally(struct session *session, struct tally_sink *sink, struct run_
 		   struct error *err)
 {
 	struct tally_options options = { &session->windows, session->options.chunk_size,
-					 session->options.progress };
+					 session->options.progress, session->options.shard };
 
 	return trace_tally(session->trace, session->options.pool, &options, sink, quality, err) ||
 	       error_wrap(err, "%s", session_name(session));

@@ -23,7 +23,8 @@ struct session_options {
 	struct image_store *images;
 	struct pool *pool;
 	const struct filter *filter;
-	size_t chunk_size; /* 0 to let each run choose */
+	size_t chunk_size;  /* 0 to let each run choose */
+	struct shard shard; /* of the tallies and the samples */
 	struct progress_hook progress;
 };
 
@@ -34,6 +35,7 @@ struct session *session_open(const struct session_options *options, struct error
 /* Accepts NULL. */
 void session_close(struct session *session);
 
+const struct session_options *session_options(const struct session *session);
 /* For messages: the path as given, or "standard input". */
 const char *session_name(const struct session *session);
 /* NULL for a bare stream. */

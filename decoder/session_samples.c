@@ -13,6 +13,8 @@ struct sample_pass {
 	VECTOR(bool) wanted; /* by event */
 	struct perf_reader *reader;
 	struct sampler *sampler;
+	struct share share;
+	uint64_t position; /* how many SAMPLE records came before the one at hand */
 };
 
 static void sample_pass_deinit(struct sample_pass *pass)
@@ -44,7 +46,8 @@ static bool take(void *context, const struct sample *sample, struct error *err)
 {
 	const struct sample_pass *pass = context;
 
-	if (!pass->wanted.items[sample->event->index] ||
+	if (pass->position < pass->share.first || pass->position >= pass->share.end ||
+	    !pass->wanted.items[sample->event->index] ||
 	    (pass->is_filtered && !passes(pass->session, sample)))
 		return true;
 	return pass->sink.take(pass->sink.context, sample, err);
@@ -92,6 +95,7 @@ static bool feed_records(struct sample_pass *pass, struct error *err)
 	for (uint64_t count = 1; (record = perf_reader_next(pass->reader)); count++) {
 		if (!sampler_feed(pass->sampler, record, err))
 			return false;
+		pass->position += record->type == PERF_RECORD_SAMPLE;
 		if (count % RECORDS_PER_PROGRESS == 0)
 			session_show_progress(session, perf_reader_progress(pass->reader),
 					      file->size);
@@ -106,12 +110,14 @@ bool session_samples(struct session *session, const struct sampler_options *opti
 	struct sample_pass pass = { session, sink, !filter_is_empty(session_filter(session)) };
 	struct session_sums *sums = session_sums(session);
 	uint64_t records = session_records(session)->by_type[PERF_RECORD_SAMPLE];
+	const struct shard *shard = &session_options(session)->shard;
 
+	pass.share = shard_share_of(shard, records);
 	*quality = sums->quality;
 	if (!records)
 		return true;
 	if (!start_pass(&pass, options, err) ||
-	    (options->in_sums && !feed_sums(&pass, &sums->samples, err)))
+	    (options->in_sums && !shard->count && !feed_sums(&pass, &sums->samples, err)))
 		return error_wrap(err, "%s", session_name(session));
 	if (sampler_quality(pass.sampler)->records == records) {
 		quality->records = quality->samples = records;

@@ -42,8 +42,7 @@ static bool note_filters(struct comparison *comparison)
 {
 	const struct diff_side *sides = comparison->sides;
 
-	if (!json_compare(json_member(sides[OLD].report->root, "filters"),
-			  json_member(sides[NEW].report->root, "filters")))
+	if (json_agree_at(sides[OLD].report->root, sides[NEW].report->root, "filters"))
 		return true;
 	for (unsigned side = 0; side < SIDE_COUNT; side++) {
 		const char *filters = json_string_at(sides[side].report->root, "filters");

@@ -77,7 +77,7 @@ bool diff_side_init(struct diff_side *side, const char *path,
 	if (side->storage.count > 1)
 		return error_set(err, "%s holds %zu reports; add them up with 'ptdecode merge'",
 				 file.name, side->storage.count);
-	if (json_is(json_member(side->report->root, "shard"), JSON_OBJECT))
+	if (saved_report_shard(side->report))
 		return error_set(err, "%s is one shard; add them all up with 'ptdecode merge'",
 				 file.name);
 	if (json_is_true_at(side->report->root, "inline"))

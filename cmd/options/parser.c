@@ -2,6 +2,8 @@
 
 #include "cmd/options/suggest.h"
 
+const struct option_row no_option_rows[] = { { 0 } };
+
 struct parser {
 	const struct option_use *uses;
 	char *settings;

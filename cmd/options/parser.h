@@ -24,6 +24,9 @@ struct option_row {
 	const char *help; /* NULL keeps the option out of the help */
 };
 
+/* For a group that only takes operands or finds conflicts. */
+extern const struct option_row no_option_rows[];
+
 struct option_group {
 	const char *title;	       /* groups with the same title share a section of the help */
 	const struct option_row *rows; /* ended by a zeroed row */

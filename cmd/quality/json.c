@@ -1,8 +1,7 @@
 #include "cmd/quality/parts.h"
 #include "decoder/sideband/offcore.h"
 
-/* Rounded down, so that 100 means all. */
-static double percent_decoded(const struct trace_counts *counts)
+double quality_percent_decoded(const struct trace_counts *counts)
 {
 	unsigned __int128 hundredths = (unsigned __int128)quality_decoded_bytes(counts) * 10000;
 
@@ -19,7 +18,8 @@ static void print_counts(struct json *json, const struct trace_counts *counts)
 {
 	json_unsigned(json, "trace_bytes", counts->trace_bytes);
 	json_unsigned(json, "decoded_bytes", quality_decoded_bytes(counts));
-	json_double(json, "decoded_percent", percent_decoded(counts), 2);
+	json_unsigned(json, "undecoded_bytes", counts->undecoded_bytes);
+	json_double(json, "decoded_percent", quality_percent_decoded(counts), 2);
 	json_unsigned(json, "bytes_before_sync", counts->bytes_before_sync);
 	json_begin_object(json, "gaps");
 	for (enum gap_cause cause = 0; cause < GAP_CAUSE_COUNT; cause++)

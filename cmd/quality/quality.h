@@ -12,6 +12,8 @@ void quality_print_json(struct json *json, const struct quality *quality);
 /* The parts of those two that are about the stacks of a trace. */
 void quality_print_stacks(struct output *out, const struct quality *quality);
 void quality_print_stacks_json(struct json *json, const struct quality *quality);
+/* Rounded down to two decimals, so that 100 means all. */
+double quality_percent_decoded(const struct trace_counts *counts);
 /* On stderr: each thing that went wrong, with its place and its cure. */
 void quality_warn(const struct output *out, const struct quality *quality);
 /* The part of that which the attrs alone show. Accepts a NULL file. */

@@ -3,6 +3,7 @@
 #include "cmd/options/spelling.h"
 #include "cmd/quality/quality.h"
 #include "cmd/report/report.h"
+#include "cmd/report/shard.h"
 
 static void print_id(struct json *json, enum sort_key key, int32_t id)
 {
@@ -118,6 +119,8 @@ static void print_row(struct json *json, const struct profile_event *event,
 	print_distinctions(json, &row->key);
 	print_counts(json, event, &row->counts, "self", "self_ns");
 	print_inclusive(json, event, &row->counts);
+	if (event->keeps_ticks)
+		json_unsigned(json, "self_ticks", row->counts.ticks);
 	json_end_object(json);
 }
 
@@ -136,6 +139,11 @@ static void print_event(struct output *out, struct json *json, const struct prof
 	}
 	print_counts(json, event, &event->total, "total", "total_ns");
 	print_inclusive(json, event, &event->total);
+	if (event->keeps_ticks) {
+		json_unsigned(json, "total_ticks", event->total.ticks);
+		json_unsigned(json, "tick_multiplier", event->conversion->multiplier);
+		json_unsigned(json, "tick_shift", event->conversion->shift);
+	}
 	json_unsigned(json, "rows_left_out", event->rows.count - shown);
 	json_begin_array(json, "rows");
 	for (size_t i = 0; i < shown && output_drain(out); i++)
@@ -168,6 +176,7 @@ void report_print_json(struct output *out, const struct profile *profile,
 	if (profile->order.inlines)
 		json_bool(&json, "inline", true);
 	print_filters(&json, session_filter(profile->quality.session));
+	report_print_shard(&json, profile);
 	quality_print_json(&json, &profile->quality);
 	json_begin_array(&json, "events");
 	vector_for_each(event, &profile->events)

@@ -21,6 +21,9 @@ void report_print_json(struct output *out, const struct profile *profile,
 void report_print_branches(struct output *out, const struct branch_profile *profile,
 			   const struct format_options *format);
 
+/* The columns that come before the keys. */
+void report_add_count_columns(struct table *table, const char *self, bool is_traced,
+			      bool has_times);
 /* A cell for a time, unless `conversion` is NULL. */
 void report_add_ticks(struct table *table, const struct tsc_conversion *conversion, uint64_t ticks);
 

@@ -63,6 +63,15 @@ void report_add_ticks(struct table *table, const struct tsc_conversion *conversi
 			  ticks ? human_duration(tsc_duration_ns(conversion, ticks)).text : "-");
 }
 
+void report_add_count_columns(struct table *table, const char *self, bool is_traced, bool has_times)
+{
+	table_add_column(table, (struct table_column){ self, true });
+	table_add_column(table, (struct table_column){ "Share", true, .style = STYLE_BOLD });
+	table_add_column(table, (struct table_column){ is_traced ? "Calls" : "Samples", true });
+	if (has_times)
+		table_add_column(table, (struct table_column){ "Time", true });
+}
+
 static void add_columns(struct table *table, const struct profile_event *event,
 			const struct sort_order *order)
 {
@@ -76,12 +85,7 @@ static void add_columns(struct table *table, const struct profile_event *event,
 			table_add_column(table, (struct table_column){ "Time", true });
 		self = "Self";
 	}
-	table_add_column(table, (struct table_column){ self, true });
-	table_add_column(table, (struct table_column){ "Share", true, .style = STYLE_BOLD });
-	table_add_column(table,
-			 (struct table_column){ event->is_traced ? "Calls" : "Samples", true });
-	if (event->conversion)
-		table_add_column(table, (struct table_column){ "Time", true });
+	report_add_count_columns(table, self, event->is_traced, event->conversion);
 	for (unsigned i = 0; i < order->count; i++)
 		table_add_column(table, report_key_columns[order->keys[i]]);
 }

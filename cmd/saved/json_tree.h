@@ -62,6 +62,12 @@ bool json_is_true_at(const struct json_value *object, const char *key);
 /* A total order in which an absent value is like null, and comes first. */
 int json_compare(const struct json_value *a, const struct json_value *b);
 
+static inline bool json_agree_at(const struct json_value *a, const struct json_value *b,
+				 const char *key)
+{
+	return json_compare(json_member(a, key), json_member(b, key)) == 0;
+}
+
 void json_remove_member(struct json_value *object, const char *key);
 
 /* Leaves out members whose keys are not plain words, since the writer escapes none. */

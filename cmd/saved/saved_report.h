@@ -49,6 +49,14 @@ static inline struct json_value *saved_report_quality(const struct saved_report 
 	return json_member(report->root, "quality");
 }
 
+/* NULL if it is of a whole recording. */
+static inline const struct json_value *saved_report_shard(const struct saved_report *report)
+{
+	const struct json_value *shard = json_member(report->root, "shard");
+
+	return json_is(shard, JSON_OBJECT) ? shard : NULL;
+}
+
 /* Whether it counts the instructions of a trace, rather than samples. */
 bool saved_event_is_traced(const struct json_value *event);
 

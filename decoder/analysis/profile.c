@@ -17,6 +17,7 @@ static bool add_trace(struct profile *profile, struct session *session, struct e
 	event->name = name;
 	event->is_traced = true;
 	event->conversion = trace_settings_clock(&session_trace(session)->settings);
+	event->keeps_ticks = event->conversion && session_options(session)->shard.count;
 	return profile_trace(session, &profile->order, &event->rows, &profile->quality, err);
 }
 

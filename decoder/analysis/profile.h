@@ -11,6 +11,7 @@ struct profile_event {
 	bool is_traced;	    /* it counts instructions and calls exactly, rather than sampling */
 	/* From ticks to nanoseconds; NULL if the rows have no times. */
 	const struct tsc_conversion *conversion;
+	bool keeps_ticks; /* it has times that will be added to those of other shards */
 	struct row_counts total;
 	struct profile_rows rows; /* the largest first */
 };

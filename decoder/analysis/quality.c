@@ -35,6 +35,9 @@ bool quality_trace_failed(const struct quality *quality)
 	if (!quality->trace.queues.count || !trace->settings.has_branches ||
 	    trace_counts_instructions(counts))
 		return false;
+	/* Other shards may have fared better. */
+	if (session_options(quality->session)->shard.count)
+		return !trace->settings.has_tnt;
 	return trace_counts_gaps(counts) || !trace->settings.has_tnt ||
 	       (counts->bytes_before_sync && !counts->trace_bytes);
 }

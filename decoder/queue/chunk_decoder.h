@@ -16,7 +16,7 @@ bool chunk_state_equal(const struct chunk_state *a, const struct chunk_state *b)
 struct path_drain {
 	enum edge_kinds edge_kinds;
 	struct walker_shortcut *shortcut; /* may be NULL */
-	/* What follows is of this queue. A weight of -1 takes back what was drained before. */
+	/* What follows is of this queue. A weight of -1 takes it back, and one of 0 drops it. */
 	void (*begin)(struct path_drain *drain, const struct trace_queue *queue, int weight);
 	/* Consumes and clears the path; sets its `failed` if memory runs out. */
 	void (*take)(struct path_drain *drain, struct path *path);

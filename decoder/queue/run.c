@@ -38,6 +38,8 @@ struct lane {
 	struct chunk_job *taken;
 	struct chunk_state state; /* after the one taken */
 	struct trace_quality quality;
+	struct share share; /* the positions at which its chunks may start */
+	bool hands_over;    /* its last state to the next shard */
 };
 
 struct trace_run {
@@ -54,6 +56,7 @@ struct trace_run {
 	struct chunk_job *spare, *last_made;
 	struct text scratch;
 	uint64_t progress;
+	uint64_t entry_seals;
 };
 
 static size_t choose_chunk_size(const struct trace *trace, const struct run_options *options)
@@ -91,8 +94,47 @@ static void skip_unwanted(struct trace_run *run, struct lane *lane)
 	}
 }
 
-static bool add_lanes(struct trace_run *run, size_t chunk_size)
+static bool next_starts_afresh(const struct lane *lane)
 {
+	return lane->has_skipped || chunk_is_first(&lane->cutter.next);
+}
+
+static void advance(struct trace_run *run, struct lane *lane)
+{
+	lane->has_skipped = false;
+	chunk_cutter_advance(&lane->cutter, &run->scratch);
+	skip_unwanted(run, lane);
+}
+
+/* Passes over the chunks of earlier shards, and finds the state that they leave. */
+static bool skip_to_share(struct trace_run *run, struct lane *lane, const struct shard *shard)
+{
+	const struct chunk *next = &lane->cutter.next;
+	struct chunk_run chunks = { 0 };
+	bool succeeded = true;
+
+	lane->share = shard_share_of(shard, trace_queue_size(lane->queue));
+	for (; succeeded && lane->cutter.has_next; advance(run, lane)) {
+		if (next_starts_afresh(lane))
+			chunks.count = 0;
+		succeeded = vector_push(&chunks, *next);
+		if (next->start >= lane->share.first)
+			break;
+	}
+	lane->cutter.has_next &= next->start < lane->share.end;
+	if (succeeded && lane->cutter.has_next && chunks.count > 1) {
+		succeeded = shard_run_up(shard, &run->decoders.items[POOL_OWNER], lane->queue,
+					 &chunks, &lane->state);
+		run->entry_seals += shard_seal(run->trace, lane->queue, next->start, &lane->state);
+	}
+	vector_deinit(&chunks);
+	return succeeded;
+}
+
+static bool add_lanes(struct trace_run *run, const struct run_options *options)
+{
+	size_t chunk_size = choose_chunk_size(run->trace, options);
+
 	if (!vector_extend_to(&run->lanes, run->trace->queues.count))
 		return false;
 	for (size_t i = 0; i < run->lanes.count; i++) {
@@ -101,7 +143,8 @@ static bool add_lanes(struct trace_run *run, size_t chunk_size)
 		lane->queue = &run->trace->queues.items[i];
 		chunk_cutter_init(&lane->cutter, lane->queue, chunk_size, &run->scratch);
 		skip_unwanted(run, lane);
-		if (!heap_push(&run->uncut, (struct heap_item){ lane->cutter.next.start_ticks, i }))
+		if (!skip_to_share(run, lane, &options->shard) ||
+		    !heap_push(&run->uncut, (struct heap_item){ lane->cutter.next.start_ticks, i }))
 			return false;
 	}
 	return !run->scratch.failed;
@@ -135,7 +178,7 @@ struct trace_run *trace_run_create(struct trace *trace, struct pool *pool,
 			/* A lone worker decodes on demand, and so never has to guess. */
 			.most_ahead = workers > 1 ? CHUNKS_AHEAD_PER_WORKER * workers : 0,
 		};
-		if (add_decoders(run, options) && add_lanes(run, choose_chunk_size(trace, options)))
+		if (add_decoders(run, options) && add_lanes(run, options))
 			return run;
 	}
 	trace_run_destroy(run);
@@ -225,7 +268,7 @@ static bool submit(struct trace_run *run, struct lane *lane)
 	job->next = NULL;
 	job->lane = lane;
 	job->chunk = lane->cutter.next;
-	job->starts_afresh = lane->has_skipped || chunk_is_first(&job->chunk);
+	job->starts_afresh = next_starts_afresh(lane);
 	job->guesses = !chunk_is_first(&job->chunk) && (lane->first || lane->has_skipped);
 	/* A guess after a skip is never checked, so it must not depend on how far we have got. */
 	job->entry = lane->has_skipped ? (struct chunk_state){ 0 } : lane->state;
@@ -233,9 +276,11 @@ static bool submit(struct trace_run *run, struct lane *lane)
 	lane->last = job;
 	pool_submit(run->pool, &job->job);
 
-	lane->has_skipped = false;
-	chunk_cutter_advance(&lane->cutter, &run->scratch);
-	skip_unwanted(run, lane);
+	advance(run, lane);
+	if (lane->cutter.has_next && lane->cutter.next.start >= lane->share.end) {
+		lane->hands_over = !next_starts_afresh(lane);
+		lane->cutter.has_next = false;
+	}
 	return !run->scratch.failed;
 }
 
@@ -343,10 +388,15 @@ uint64_t trace_run_progress(const struct trace_run *run)
 
 bool trace_run_quality(const struct trace_run *run, struct run_quality *quality, struct error *err)
 {
-	vector_for_each(lane, &run->lanes)
+	quality->seals = -run->entry_seals;
+	vector_for_each(lane, &run->lanes) {
+		if (lane->hands_over)
+			quality->seals += shard_seal(run->trace, lane->queue,
+						     lane->cutter.next.start, &lane->state);
 		if (!vector_push(&quality->queues, lane->quality.counts) ||
 		    !trace_quality_add(&quality->total, &lane->quality, SIZE_MAX))
 			return error_no_memory(err);
+	}
 	return true;
 }
 

@@ -11,7 +11,7 @@
 #pragma once
 
 #include "base/pool.h"
-#include "decoder/queue/chunk_decoder.h"
+#include "decoder/queue/shard.h"
 
 struct run_options {
 	enum walk_depth depth;
@@ -20,6 +20,7 @@ struct run_options {
 	size_t chunk_size;	    /* 0 to let the run choose */
 	struct path_drain **drains; /* one for each worker, or NULL to get whole paths */
 	bool leads_up;		    /* only the chunks after the last window are skipped */
+	struct shard shard;
 };
 
 struct trace_run;
@@ -52,6 +53,7 @@ uint64_t trace_run_progress(const struct trace_run *run);
 struct run_quality {
 	struct trace_quality total;
 	VECTOR(struct trace_counts) queues;
+	uint64_t seals; /* of a shard: see shard.h */
 };
 
 /* Fills a zeroed `quality`. */

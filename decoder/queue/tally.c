@@ -165,7 +165,7 @@ bool trace_tally(struct trace *trace, struct pool *pool, const struct tally_opti
 		return error_no_memory(err);
 
 	struct run_options run_options = { WALK_INSTRUCTIONS, options->windows, options->chunk_size,
-					   talliers.items };
+					   talliers.items, .shard = options->shard };
 	struct trace_run *run = trace_run_create(trace, pool, &run_options, err);
 	bool succeeded = run && run_to_the_end(run, trace->size, options->progress, err) &&
 			 trace_run_quality(run, quality, err);

@@ -42,6 +42,7 @@ struct tally_options {
 	const struct time_windows *windows;
 	size_t chunk_size; /* 0 to let it choose */
 	struct progress_hook progress;
+	struct shard shard;
 };
 
 /* Decodes the whole trace into `sink`, and fills a zeroed `quality`. */

@@ -1,0 +1,99 @@
+#include "cmd/report/shard.h"
+
+#include "cmd/options/values.h"
+#include "cmd/version.h"
+
+enum {
+	MOST_SHARDS = 1000000,
+	/* A shard of a large file should not have to read all of it. */
+	DIGESTED_BLOCKS = 512,
+	DIGESTED_BLOCK_SIZE = 64 << 10,
+};
+
+/* All of a small file, and of a large one both ends and evenly spaced blocks. */
+static uint64_t digest_bytes(uint64_t digest, struct bytes bytes)
+{
+	if (bytes.size <= (size_t)DIGESTED_BLOCKS * DIGESTED_BLOCK_SIZE)
+		return hash_combine(digest, hash_bytes(bytes.data, bytes.size));
+	digest = hash_combine(digest, bytes.size);
+	for (uint64_t i = 0; i < DIGESTED_BLOCKS; i++) {
+		uint64_t at = (bytes.size - DIGESTED_BLOCK_SIZE) * i / (DIGESTED_BLOCKS - 1);
+
+		digest = hash_combine(digest, hash_bytes(bytes.data + at, DIGESTED_BLOCK_SIZE));
+	}
+	return digest;
+}
+
+static uint64_t digest_recording(const struct session *session)
+{
+	const struct perf_file *file = session_file(session);
+	uint64_t digest = 0;
+
+	if (file) {
+		vector_for_each(part, &file->parts)
+			digest = digest_bytes(digest, part->bytes);
+		return digest;
+	}
+	vector_for_each(queue, &session_trace(session)->queues)
+		vector_for_each(piece, &queue->pieces)
+			digest = digest_bytes(digest, piece->bytes);
+	return digest;
+}
+
+/* What decides the result, besides the keys and the filters, which a report spells out. */
+static uint64_t digest_options(const struct session_options *options)
+{
+	const uint64_t words[] = {
+		hash_string(PTDECODE_VERSION), options->chunk_size, options->assumes_kernel,
+		options->cpu.family,	       options->cpu.model,  options->cpu.stepping,
+	};
+
+	return hash_bytes(words, sizeof(words));
+}
+
+void report_print_shard(struct json *json, const struct profile *profile)
+{
+	const struct session *session = profile->quality.session;
+	const struct session_options *options = session_options(session);
+
+	if (!options->shard.count)
+		return;
+	json_begin_object(json, "shard");
+	json_unsigned(json, "number", options->shard.number);
+	json_unsigned(json, "count", options->shard.count);
+	json_hex(json, "recording", digest_recording(session));
+	json_hex(json, "options", digest_options(options));
+	json_hex(json, "seals", profile->quality.trace.seals);
+	json_end_object(json);
+}
+
+static bool read_part(const char **text, char ending, uint32_t *part)
+{
+	size_t digits = strspn(*text, "0123456789");
+	uint64_t number = strtoull(*text, NULL, 10);
+
+	if ((*text)[digits] != ending || !digits || number > MOST_SHARDS)
+		return false;
+	*text += digits + 1;
+	*part = (uint32_t)number;
+	return true;
+}
+
+static bool set_shard(void *field, const char *value, struct error *err)
+{
+	struct shard *shard = field;
+	const char *rest = value;
+
+	return (read_part(&rest, '/', &shard->number) && read_part(&rest, '\0', &shard->count) &&
+		shard->number && shard->number <= shard->count) ||
+	       error_set(err, "'%s' is not K/N with K from 1 to N, such as 1/4", value);
+}
+
+static const struct option_row shard_rows[] = {
+	{ "shard", 0, "K/N", set_shard, 0, "decode share K of N, as JSON for 'merge'" },
+	{ "shard-from-start", 0, NULL, option_set_true,
+	  offsetof(struct shard, runs_up_from_start) },
+	{ 0 },
+};
+
+const struct option_group shard_group = { "Work", shard_rows };
