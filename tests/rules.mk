@@ -29,7 +29,7 @@ check-cli: test-tools
 	$(RUN_BATS) $(wildcard tests/cli tests/differential)
 
 check-sanitized:
-	$(MAKE) BUILD=$(BUILD)/variant/sanitized CFLAGS='-O1 -g $(SANITIZERS)' check-unit
+	$(MAKE) BUILD=$(BUILD)/variant/sanitized CFLAGS='-O1 -g $(SANITIZERS)' check-unit check-found
 
 # Real recordings are not part of the project: CORPUS names a folder of them, with a MANIFEST.tsv.
 check-corpus: test-tools

@@ -1,0 +1,14 @@
+/* What libFuzzer, or replay.c, calls with each input. A target aborts if it finds a fault. */
+#pragma once
+
+#include <stdlib.h>
+
+#include "base/compiler.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static inline void require(bool condition)
+{
+	if (!condition)
+		abort();
+}
