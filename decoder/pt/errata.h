@@ -2,8 +2,8 @@
  * The processor errata whose workarounds would misread a healthy trace, and so depend on the model.
  *
  * Others need no flag, because what they produce is never valid: BDM70 and APL12 (a FUP although
- * tracing is off), SKD010 (no FUP after an overflow), APL11 (a TIP.PGD after one), SKL014 (no IP
- * when a direct branch leaves an address filter) and SKL168 (timing lost before a PSB).
+ * tracing is off), SKD010 (no FUP after an overflow), APL11 (a TIP.PGD after one) and SKL168
+ * (timing lost before a PSB).
  */
 #pragma once
 
@@ -20,6 +20,8 @@ enum erratum {
 	ERRATUM_SKZ84 = 1 << 3,
 	/* A FUP may hold the address after an indirect branch that has yet to take its TIP. */
 	ERRATUM_LATE_FUP = 1 << 4,
+	/* A direct branch out of an address filter may stop tracing without giving its target. */
+	ERRATUM_SKL014 = 1 << 5,
 };
 
 /* A mask of enum erratum. */

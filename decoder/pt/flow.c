@@ -152,6 +152,25 @@ enum flow_result flow_fall_through(struct flow *flow)
 	return step_directly(flow);
 }
 
+/* Retires the first `count` instructions of the block at hand. */
+static enum flow_result retire_head(struct flow *flow, unsigned count)
+{
+	uint32_t head;
+
+	if (block_graph_get_head(flow->locator->graph, flow->at.block, count, &head) != BLOCK_FOUND)
+		return FLOW_NO_MEMORY;
+	flow->at.block = head;
+	return step_directly(flow);
+}
+
+/* The branch that ends the block at hand does not fit the trace. Stops right before it. */
+static NO_INLINE enum flow_result balk(struct flow *flow, enum flow_result why)
+{
+	unsigned before_branch = flow_block(flow)->insn_count - 1u;
+
+	return before_branch && retire_head(flow, before_branch) ? FLOW_NO_MEMORY : why;
+}
+
 /* How far a walk on one packet has come. */
 struct walk {
 	size_t first_step;
@@ -222,7 +241,7 @@ enum flow_result flow_take_target(struct flow *flow, uint64_t target)
 	enum block_exit exit = flow_block(flow)->exit;
 
 	if (exit == EXIT_CONDITIONAL)
-		return FLOW_MISMATCH;
+		return balk(flow, FLOW_MISMATCH);
 	if (!retire(flow, true))
 		return FLOW_NO_MEMORY;
 	if (exit == EXIT_INDIRECT_CALL)
@@ -294,9 +313,9 @@ static enum flow_result return_compressed(struct flow *flow)
 	struct return_site site = *return_stack_peek(&flow->returns);
 
 	if (!flow->returns.depth)
-		return FLOW_NO_CALL;
+		return balk(flow, FLOW_NO_CALL);
 	if (!(flow->tnt >> 63))
-		return FLOW_MISMATCH;
+		return balk(flow, FLOW_MISMATCH);
 	if (!retire(flow, true))
 		return FLOW_NO_MEMORY;
 	flow->tnt <<= 1;
@@ -344,17 +363,6 @@ enum flow_result flow_spend_bits(struct flow *flow)
 	return result;
 }
 
-/* Retires the first `count` instructions of the block at hand. */
-static enum flow_result retire_head(struct flow *flow, unsigned count)
-{
-	uint32_t head;
-
-	if (block_graph_get_head(flow->locator->graph, flow->at.block, count, &head) != BLOCK_FOUND)
-		return FLOW_NO_MEMORY;
-	flow->at.block = head;
-	return step_directly(flow);
-}
-
 enum flow_result flow_to_address(struct flow *flow, uint64_t address)
 {
 	struct walk walk = walk_start(flow);
@@ -365,7 +373,8 @@ enum flow_result flow_to_address(struct flow *flow, uint64_t address)
 
 		if (index > 0)
 			return retire_head(flow, (unsigned)index);
-		result = block_needs_packet(flow_block(flow)) ? FLOW_MISMATCH : step_directly(flow);
+		result = block_needs_packet(flow_block(flow)) ? balk(flow, FLOW_MISMATCH)
+							      : step_directly(flow);
 	}
 	return result;
 }

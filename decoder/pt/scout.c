@@ -49,6 +49,23 @@ uint64_t scout_find_insn(struct locator *locator, struct spot from, enum x86_ins
 	return scout.at.bias + block_last_offset(&graph->infos[scout.at.block]);
 }
 
+uint64_t scout_last_target(struct locator *locator, struct spot from)
+{
+	const struct block_graph *graph = locator->graph;
+	struct scout scout = { locator, from, from };
+	uint64_t target = 0;
+
+	do {
+		const struct block *block = &graph->blocks[scout.at.block];
+
+		if (block_needs_packet(block))
+			return 0;
+		if (block->exit != EXIT_FALL)
+			target = spot_next_address(graph, scout.at, true);
+	} while (advance(&scout));
+	return scout.circling ? 0 : target;
+}
+
 bool scout_circles(struct locator *locator, struct spot from, uint64_t *length)
 {
 	struct scout scout = { locator, from, from };

@@ -23,6 +23,7 @@ struct walker_config {
 	unsigned errata;
 	enum walk_depth depth;
 	uint64_t kernel_start; /* the lowest address of the kernel */
+	bool lacks_filters;    /* there may have been address filters that the view does not know */
 	bool skips_guests;     /* the view has no code for what runs in non-root mode */
 };
 

@@ -1,5 +1,6 @@
 /* The packets that move the position: TNT, the TIPs, FUP and OVF. */
 #include "decoder/pt/errata.h"
+#include "decoder/pt/scout.h"
 #include "decoder/pt/walker_parts.h"
 
 static bool is_on(const struct walker *walker)
@@ -161,6 +162,23 @@ void walker_on_pge(struct walker *walker, uint64_t ip)
 		walker_begin(walker, ip, 0);
 }
 
+/*
+ * SKL014, where the filters are not known: if no branch ahead could have stopped tracing, the last
+ * direct one before the code runs out must have.
+ */
+static struct flow_stop infer_target(struct walker *walker, struct flow_stop stop)
+{
+	const struct walker_config *config = walker->config;
+	struct flow *flow = &walker->flow;
+
+	if (stop.target || !config->lacks_filters || !(config->errata & ERRATUM_SKL014) ||
+	    flow_locate(flow) != FLOW_OK || flow_find_insn(flow, X86_INSN_MOV_CR3))
+		return stop;
+	stop.target = scout_last_target(flow->locator, flow->at);
+	walker->losses.erratum_repairs += stop.target != 0;
+	return stop;
+}
+
 static void stop_at_instruction(struct walker *walker, struct flow_stop stop)
 {
 	struct flow *flow = &walker->flow;
@@ -194,7 +212,7 @@ void walker_on_pgd(struct walker *walker, uint64_t target)
 	} else {
 		drop_binding(walker);
 		if (is_on(walker))
-			stop_at_instruction(walker, stop);
+			stop_at_instruction(walker, infer_target(walker, stop));
 	}
 	walker_stop(walker);
 }

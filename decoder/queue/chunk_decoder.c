@@ -23,6 +23,7 @@ bool chunk_decoder_init(struct chunk_decoder *decoder, struct trace *trace, enum
 			.errata = errata_of(&settings->cpu),
 			.depth = settings->has_tnt ? depth : MAX(depth, WALK_HOPS),
 			.kernel_start = trace->kernel_start,
+			.lacks_filters = !trace->file,
 			/* The images of a bare stream are for whatever ran. */
 			.skips_guests = trace->file != NULL,
 		},

@@ -133,3 +133,14 @@ total() {
 	grep -F '...' row
 	(($(wc -L <row) <= 60))
 }
+
+@test "SKL014 in a bare stream: the last direct branch before the code runs out has left" {
+	scenario <<-EOF
+		code    inside:: nop; jmp edge;  edge: jmp outside;  outside: nop
+		trace   psb+ inside; tip.pgd
+	EOF
+	ptdecode report --json --raw-pt raw/tid100.pt --images raw/images.txt --cpu-model 6/94 |
+		jq -e '.events[0].total == 3 and .quality.gaps == {} and .quality.erratum_repairs == 1'
+	ptdecode report --json --raw-pt raw/tid100.pt --images raw/images.txt --cpu-model 6/61 |
+		jq -e '.quality.gaps == {missing_code: 1}'
+}
