@@ -74,6 +74,13 @@ bool psb_find_tsc(const uint8_t *psb, const uint8_t *limit, uint64_t *payload)
 	return packet.type == PACKET_TSC;
 }
 
+bool psb_is_in_guest(const uint8_t *psb, const uint8_t *limit)
+{
+	struct packet packet = find_in_psb(psb, limit, PACKET_PIP);
+
+	return packet.type == PACKET_PIP && packet.payload & PIP_NON_ROOT;
+}
+
 bool psb_shows_tracing_off(const uint8_t *psb, const uint8_t *limit)
 {
 	return find_in_psb(psb, limit, PACKET_FUP).type == PACKET_PSBEND;

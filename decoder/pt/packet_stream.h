@@ -42,3 +42,5 @@ static inline const uint8_t *skip_padding(const uint8_t *at, const uint8_t *end)
 bool psb_find_tsc(const uint8_t *psb, const uint8_t *limit, uint64_t *payload);
 /* Whether the PSB+ at `psb` is whole and has no FUP, which means that tracing is off. */
 bool psb_shows_tracing_off(const uint8_t *psb, const uint8_t *limit);
+/* If so, its TSC carries the guest's offset. */
+bool psb_is_in_guest(const uint8_t *psb, const uint8_t *limit);

@@ -91,6 +91,7 @@ enum mark_flag {
 	MARK_FROM_FUP = 1 << 9,	   /* MARK_HOP */
 	MARK_UNWANTED = 1 << 10,   /* MARK_TASK: the time is outside the windows asked for */
 	MARK_IN_TRANSACTION = 1 << 11, /* any mark: the state from here on */
+	MARK_IP_FROM_CODE = 1 << 12,   /* MARK_PTWRITE: its exact address is in no packet */
 };
 
 struct mark {

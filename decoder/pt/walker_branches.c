@@ -294,6 +294,8 @@ void walker_hop(struct walker *walker, const struct packet *packet)
 	struct flow *flow = &walker->flow;
 	uint64_t ip = packet->payload;
 
+	if (packet->type != PACKET_FUP)
+		drop_binding(walker);
 	if (packet->type == PACKET_TNT || (!ip && packet->type != PACKET_TIP_PGD))
 		return;
 	if (packet->type == PACKET_TIP_PGE) {

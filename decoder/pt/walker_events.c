@@ -34,7 +34,7 @@ void walker_release_events(struct walker *walker, uint64_t ip)
 		struct mark *mark = flow_add_mark(&walker->flow, event.kind);
 
 		mark->item = event.item;
-		mark->flags |= ip ? MARK_EXACT_IP : 0;
+		mark->flags |= ip ? MARK_EXACT_IP | event.flags : 0;
 		mark->ip = ip ? ip : mark->ip;
 		wrote |= event.kind == MARK_PTWRITE;
 	}
@@ -76,7 +76,11 @@ static void on_ptwrite(struct walker *walker, const struct packet *packet)
 		ip = flow_find_insn(flow, X86_INSN_PTWRITE);
 	if (ip && !walker_check(walker, flow_to_address(flow, ip)))
 		ip = 0;
-	hold(walker, MARK_PTWRITE, packet->payload)->item.id = (uint8_t)packet->value_size;
+
+	struct mark *held = hold(walker, MARK_PTWRITE, packet->payload);
+
+	held->item.id = (uint8_t)packet->value_size;
+	held->flags = ip ? MARK_IP_FROM_CODE : 0;
 	if (ip)
 		walker_release_events(walker, ip);
 	else

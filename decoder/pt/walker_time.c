@@ -4,6 +4,8 @@
 
 /* How long after the trace was copied a TSC must claim to be, to be disbelieved: over a second. */
 #define REFERENCE_SLACK BIT(32)
+/* A step back of less than this is no damage, and time only stands still. */
+#define MOST_SLIP BIT(16)
 
 void walker_reach_time(struct walker *walker, uint64_t ticks)
 {
@@ -45,7 +47,7 @@ static bool is_plausible(const struct walker *walker, uint64_t tsc)
 	uint64_t next, after_next;
 
 	if (tsc < last)
-		return false;
+		return last - tsc < MOST_SLIP;
 	if (!psb_find_tsc(psb, walker_input_end(walker), &next))
 		return !last || reference < last ||
 		       tsc <= add_saturating(reference, REFERENCE_SLACK);

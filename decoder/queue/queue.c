@@ -63,7 +63,8 @@ uint64_t trace_queue_psb_time(const struct trace_queue *queue, uint64_t psb, uin
 		trace_queue_read(queue, psb, MIN(end, psb + PSB_PLUS_MAX_SIZE), scratch);
 	uint64_t payload;
 
-	if (!psb_find_tsc(bytes.data, bytes.data + bytes.size, &payload))
+	if (!psb_find_tsc(bytes.data, bytes.data + bytes.size, &payload) ||
+	    psb_is_in_guest(bytes.data, bytes.data + bytes.size))
 		return 0;
 	return clock_widen_tsc(payload, trace_queue_piece_at(queue, psb)->reference);
 }

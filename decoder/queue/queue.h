@@ -66,6 +66,6 @@ struct bytes trace_queue_read(const struct trace_queue *queue, uint64_t start, u
 uint64_t trace_queue_find_psb(const struct trace_queue *queue, uint64_t start, uint64_t end,
 			      struct text *scratch);
 
-/* The TSC of the PSB+ at `psb`, or 0 if it has none before `end`. */
+/* The TSC of the PSB+ at `psb`, or 0 if it has none before `end`, or only a guest's. */
 uint64_t trace_queue_psb_time(const struct trace_queue *queue, uint64_t psb, uint64_t end,
 			      struct text *scratch);
