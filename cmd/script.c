@@ -162,7 +162,7 @@ static void explain(const struct script *script, const struct output *out)
 		return;
 	if (!filter_is_empty(session_filter(session)))
 		message_warn(out, "%s: nothing passes the filters", name);
-	else if (!wish)
+	else if (!wish && !trace_counts_gaps(&script->quality.trace.total.counts))
 		message_warn(out,
 			     "%s: no samples of the kinds asked for; 'ptdecode info' shows what "
 			     "was recorded",

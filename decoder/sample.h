@@ -186,6 +186,7 @@ struct sample_trace {
 	 * The packet's payload, but a PSB's offset, an event's vector and the new interrupt flag.
 	 */
 	uint64_t payload;
+	bool has_own_ip; /* the event came with its address, which the code did not have to tell */
 	uint8_t event_type;
 	const struct event_datum *data;
 	size_t data_count;

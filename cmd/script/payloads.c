@@ -48,7 +48,7 @@ static void add_ptwrite(struct text *text, const struct sample *sample)
 {
 	uint64_t rest = sample->trace->payload;
 
-	add_number(text, "IP", sample->exact_ip, false);
+	add_number(text, "IP", sample->trace->has_own_ip, false);
 	add_number(text, "payload", rest, true);
 	text_add_char(text, ' ');
 
@@ -80,7 +80,7 @@ static void add_event(struct text *text, const struct sample *sample)
 		text_printf(text, " cfe: %s", name);
 	else
 		add_number(text, "cfe", trace->event_type, false);
-	add_number(text, "IP", sample->exact_ip, false);
+	add_number(text, "IP", sample->trace->has_own_ip, false);
 	add_number(text, "vector", trace->payload, false);
 	for (size_t i = 0; i < trace->data_count; i++) {
 		const struct event_datum *datum = &trace->data[i];
@@ -119,7 +119,7 @@ void print_payload(struct line *line)
 			    trace->flags & FLAG_BRANCH ? "via" : "non");
 		break;
 	case TRACED_EXSTOP:
-		add_number(text, "IP", line->sample->exact_ip, false);
+		add_number(text, "IP", trace->has_own_ip, false);
 		break;
 	default:
 		for (const struct payload_part *part = payload_parts(trace->kind); part->key;

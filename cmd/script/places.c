@@ -179,7 +179,14 @@ static void add_place(struct line *line, const struct place *place, enum place_f
 	struct text *text = line->text;
 	struct text_key key = { { place->address, place->offset, (uintptr_t)place->image,
 				  line->event->fields << 3 | form } };
-	const struct cached_text *cached = text_cache_find(&line->printer->places, &key);
+
+	if (line->is_kept) {
+		make_place(line, place, form);
+		return;
+	}
+
+	const struct cached_text *cached =
+		text_cache_find(&line->printer->places, &key, text_key_slot(&key));
 
 	if (unlikely(!cached) && !(cached = learn_place(line, place, form, &key))) {
 		text->failed = true;

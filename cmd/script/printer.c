@@ -1,6 +1,7 @@
 #include "cmd/script/printer.h"
 
-#include "base/cleanup.h"
+/* How many steps before its turn the text of a step is fetched from memory. */
+enum { LOOK_AHEAD = 6 };
 
 bool printer_init(struct printer *printer, const struct script_style *style, struct error *err)
 {
@@ -18,6 +19,7 @@ void printer_deinit(struct printer *printer)
 	text_cache_deinit(&printer->steps);
 	text_cache_deinit(&printer->places);
 	text_deinit(&printer->scratch);
+	text_deinit(&printer->bodies);
 	text_deinit(&printer->start.text);
 }
 
@@ -78,8 +80,9 @@ static bool add_body(void *context, const struct sample *sample, struct error *e
 
 	text_add_bytes(&bodies->text, &length, sizeof(length));
 	if (style_shows_code(printer->style, sample))
-		printer->dialect->add_body(&(struct line){
-			&bodies->text, printer, sample, style_of(printer->style, sample->event) });
+		printer->dialect->add_body(&(struct line){ &bodies->text, printer, sample,
+							   style_of(printer->style, sample->event),
+							   .is_kept = true });
 	if (bodies->text.failed)
 		return false;
 	length = (uint32_t)(bodies->text.length - at - sizeof(length));
@@ -92,9 +95,10 @@ static NO_INLINE const struct cached_text *learn_step(struct printer *printer,
 						      const struct sample_span *span, size_t index,
 						      const struct text_key *key)
 {
-	struct bodies bodies = { .printer = printer };
+	struct bodies bodies = { printer, printer->bodies };
 	struct error err;
 
+	text_clear(&bodies.text);
 	step_expand(printer->style->recipe, &span->occasion, span_step_key(span, index),
 		    (struct sample_sink){ add_body, &bodies }, &err);
 
@@ -102,19 +106,16 @@ static NO_INLINE const struct cached_text *learn_step(struct printer *printer,
 
 	if (cached)
 		cached->line_count = bodies.count;
-	text_deinit(&bodies.text);
+	printer->bodies = bodies.text;
 	return cached;
 }
 
-static ALWAYS_INLINE const struct cached_text *
-find_step(struct printer *printer, const struct sample_span *span, size_t index)
+static ALWAYS_INLINE struct text_key key_of_step(const struct sample_span *span, size_t index)
 {
 	struct step_key step = span_step_key(span, index);
-	struct text_key key = { { (uint64_t)step.step << 32 | step.next_block, step.bias,
-				  step.next_bias, span->occasion.flags } };
-	const struct cached_text *cached = text_cache_find(&printer->steps, &key);
 
-	return likely(cached) ? cached : learn_step(printer, span, index, &key);
+	return (struct text_key){ { (uint64_t)step.step << 32 | step.next_block, step.bias,
+				    step.next_bias, span->occasion.flags } };
 }
 
 /* Returns how many lines there were. */
@@ -167,6 +168,8 @@ static size_t pick_steps(const struct recipe *recipe, const struct sample_span *
 void printer_add_span(struct printer *printer, const struct sample_span *span, struct text *text)
 {
 	const struct recipe *recipe = printer->style->recipe;
+	struct text_key keys[SPAN_MOST_STEPS];
+	uint32_t slots[SPAN_MOST_STEPS];
 	uint16_t picked[SPAN_MOST_STEPS];
 	size_t count = pick_steps(recipe, span, picked);
 
@@ -184,8 +187,19 @@ void printer_add_span(struct printer *printer, const struct sample_span *span, s
 	const struct text *start = start_of_line(printer, &owner);
 
 	for (size_t i = 0; i < count; i++) {
-		const struct cached_text *step = find_step(printer, span, picked[i]);
+		keys[i] = key_of_step(span, picked[i]);
+		slots[i] = (uint32_t)text_key_slot(&keys[i]);
+		text_cache_prefetch_slot(&printer->steps, slots[i]);
+	}
+	for (size_t i = 0; i < MIN(count, LOOK_AHEAD); i++)
+		text_cache_prefetch_text(&printer->steps, slots[i]);
+	for (size_t i = 0; i < count; i++) {
+		const struct cached_text *step =
+			text_cache_find(&printer->steps, &keys[i], slots[i]);
 
+		text_cache_prefetch_text(&printer->steps, slots[MIN(i + LOOK_AHEAD, count - 1)]);
+		if (unlikely(!step))
+			step = learn_step(printer, span, picked[i], &keys[i]);
 		if (unlikely(!step || start->failed)) {
 			text->failed = true;
 			return;

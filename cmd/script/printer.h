@@ -11,7 +11,7 @@ struct printer {
 	const struct dialect *dialect;
 	struct x86_disassembler *disassembler; /* NULL unless a field needs it */
 	struct text_cache steps, places;
-	struct text scratch;
+	struct text scratch, bodies;
 	uint64_t printed; /* samples */
 
 	/* The start of the last line: up to the time, and with it. */
@@ -34,6 +34,7 @@ struct line {
 	struct printer *printer;
 	const struct sample *sample;
 	const struct event_style *event;
+	bool is_kept; /* whole, so that its parts are not worth caching */
 };
 
 /* A line is its owner, its time and its body. The first two read nothing else of the sample. */

@@ -37,13 +37,26 @@ static inline size_t text_key_slot(const struct text_key *key)
 	       TEXT_CACHE_SLOTS;
 }
 
-/* NULL if it is absent. The result lasts until the next addition. */
+/* A lookup waits for memory twice. Several can wait at once by calling these two in turn first. */
+static inline void text_cache_prefetch_slot(const struct text_cache *cache, size_t slot)
+{
+	if (likely(cache->slots))
+		__builtin_prefetch(&cache->slots[slot]);
+}
+
+static inline void text_cache_prefetch_text(const struct text_cache *cache, size_t slot)
+{
+	for (size_t line = 0; line < 4 && likely(cache->count); line++)
+		__builtin_prefetch(cache->storage.data + cache->slots[slot] + line * 64);
+}
+
+/* `slot` is the key's. NULL if it is absent. The result lasts until the next addition. */
 static inline const struct cached_text *text_cache_find(const struct text_cache *cache,
-							const struct text_key *key)
+							const struct text_key *key, size_t slot)
 {
 	if (unlikely(!cache->slots))
 		return NULL;
-	for (size_t at = text_key_slot(key); cache->slots[at]; at = (at + 1) % TEXT_CACHE_SLOTS) {
+	for (size_t at = slot; cache->slots[at]; at = (at + 1) % TEXT_CACHE_SLOTS) {
 		const struct cached_text *text = (void *)(cache->storage.data + cache->slots[at]);
 		const uint64_t *a = text->key.words, *b = key->words;
 

@@ -75,7 +75,7 @@ bool history_follow(const struct histories *histories, struct history *history, 
 {
 	const struct stack_model *model = histories->model;
 
-	if (leg.queue != history->leg.queue || leg.number != history->leg.number) {
+	if (!leg_equal(leg, history->leg)) {
 		if (model && history->leg.queue)
 			model->on_break(history->stack, leg.queue == history->leg.queue
 								? STACK_BREAK_HOLE

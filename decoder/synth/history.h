@@ -14,6 +14,11 @@ struct leg {
 	uint64_t number;
 };
 
+static inline bool leg_equal(struct leg a, struct leg b)
+{
+	return a.queue == b.queue && a.number == b.number;
+}
+
 struct past_branch {
 	uint64_t from, to;
 	uint16_t flags;

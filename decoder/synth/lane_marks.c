@@ -38,6 +38,7 @@ static void on_task(struct lane *lane, const struct mark *mark)
 	lane->task.tid = mark->task.tid;
 	lane->task.comm = mark->task.comm;
 	lane->task.until = 0;
+	lane->history = NULL;
 }
 
 static void emit_event(struct lane *lane, enum traced_kind kind, const struct mark *mark)
@@ -48,6 +49,8 @@ static void emit_event(struct lane *lane, enum traced_kind kind, const struct ma
 		return;
 	lane_init_sample(lane, &traced, mark->ip);
 	traced.sample.exact_ip = mark->flags & MARK_EXACT_IP;
+	traced.trace.has_own_ip =
+		traced.sample.exact_ip && !(mark->flags & (MARK_IP_FROM_CODE | MARK_EMULATED));
 	traced.trace.payload = mark->item.value;
 	if (kind == TRACED_PSB)
 		traced.trace.flags = 0;
@@ -95,7 +98,9 @@ static void set_ratio(struct lane *lane, const struct mark *mark)
 static bool on_ratio(struct lane *lane, const struct mark *mark)
 {
 	if (mark->flags & MARK_FROM_PSB) {
-		lane->held.psb_ratio = *mark;
+		/* The walker tells it anew in each stretch. */
+		if ((uint8_t)mark->value != lane->clock.ratio)
+			lane->held.psb_ratio = *mark;
 		return true;
 	}
 	set_ratio(lane, mark);

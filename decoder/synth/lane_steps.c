@@ -53,6 +53,17 @@ static bool can_glide(const struct lane *lane)
 		(!lane->recipe->every_instruction || lane->period.last == lane->instructions));
 }
 
+/* A bit for each kind of instruction that a span cannot take in. */
+static uint32_t find_lone_kinds(const struct lane *lane)
+{
+	uint32_t followed = lane->is_in_window ? lane->outlet->lone_kinds : 0;
+
+	/* A thread's first branch on a new leg, of whatever kind, is when its history breaks. */
+	if (followed && !(lane->history && leg_equal(lane->history->leg, lane->leg)))
+		followed = insn_kinds_with(FLAG_BRANCH);
+	return far_kinds | followed | (lane->clock.has_news ? near_kinds_with_packet : 0);
+}
+
 static void emit_span(struct lane *lane, size_t count, struct spot next)
 {
 	struct outlet *outlet = lane->outlet;
@@ -79,8 +90,7 @@ static bool glide(struct lane *lane, size_t end)
 	const struct block *blocks = lane->recipe->trace->graph.blocks;
 	const uint32_t *steps = lane->chunk.path->steps.items;
 	bool takes_all = lane->recipe->every_instruction;
-	uint32_t lone_kinds = far_kinds | lane->outlet->lone_kinds |
-			      (lane->clock.has_news ? near_kinds_with_packet : 0);
+	uint32_t lone_kinds = find_lone_kinds(lane);
 	uint64_t due = takes_all ? NEVER_DUE : lane->period.due;
 	uint64_t instructions = lane->instructions - lane->insn;
 	size_t stop = spot_after(lane, end - 1).block ? end : end - 1;

@@ -1,0 +1,108 @@
+#!/usr/bin/env bats
+load common
+
+CASES=$BUILD/cases
+LOOP='code  start:: mov (%rdi), %ecx;  top: dec %ecx;  back: jnz top;  done: syscall
+trace psb+ tsc=1000; tip.pge start; tnt TTN; tip.pgd; tip.pge start; ovf'
+
+script() { ptdecode script --symfs symfs "$@"; }
+script_on() { ptdecode script --quiet -i "$CASES/$1/perf.data" --symfs "$CASES/$1/symfs" "${@:2}"; }
+
+@test "the bytes do not depend on the jobs or the chunks" {
+	for options in --itrace=bep "--itrace=i1i -F tid,ip" "--itrace=i3usgl -F +brstack" \
+		--call-trace "--itrace=cr --json" "--itrace=i700ig --time 40%-60%"; do
+		read -ra words <<<"$options"
+		expected=$(script_on kernel -j1 "${words[@]}" | cksum)
+		[[ ${expected#* } -gt 10000 ]]
+		[[ $(script_on kernel -j4 --chunk-size 3000 "${words[@]}" | cksum) == "$expected" ]]
+	done
+}
+
+@test "a window has the branches of the whole listing at those times" {
+	script_on multi --itrace=b --ns -F time,cpu,tid,ip,addr >all
+	start=$(awk 'NR == 300000 { print substr($3, 1, length($3) - 1) }' all)
+	stop=$(awk 'NR == 400000 { print substr($3, 1, length($3) - 1) }' all)
+	awk -v start="$start:" -v stop="$stop:" '$3 >= start && $3 <= stop' all >expected
+	[[ -s expected ]]
+	script_on multi --itrace=b --ns -F time,cpu,tid,ip,addr --time "$start,$stop" | cmp - expected
+}
+
+@test "a reader that leaves ends it quietly" {
+	script_on single --itrace=i1i -j2 2>errors | head -n 1 >line
+	[[ ${PIPESTATUS[0]} == 141 && ! -s errors && -s line ]]
+}
+
+@test "a full disk is an error" {
+	run -1 script_on single --itrace=b -j2 -o /dev/full
+	[[ $output == *"No space left on device" ]]
+}
+
+@test "JSON has a header, samples and gaps" {
+	scenario <<<"$LOOP"
+	script --json --itrace=b -F +disasm >lines
+	[[ $(head -n 1 lines) == '{"type":"header","schema":"ptdecode.script/1"}' ]]
+	[[ $(sed -n 3p lines | jq -c '[.source, .kind, .ip, .to.ip, .flags, .symbol, .time, .disasm]') == \
+		'["pt","branch","0x400004","0x400002",["conditional"],"start","0.000001000","jne 0x400002 <start+0x2>"]' ]]
+	[[ $(tail -n 1 lines | jq -c '[.type, .cause]') == '["gap","overflow"]' ]]
+}
+
+@test "errors are shown with e, unless they are taken away" {
+	scenario <<<"$LOOP"
+	[[ $(script --itrace=e) == *" ip 0x400000 code 7: Overflow packet" ]]
+	run -0 --separate-stderr script --itrace=e-o
+	[[ -z $output && $stderr == *"dropped packets"* ]]
+}
+
+@test "text succeeds without the code, and JSON does not" {
+	scenario <<<"$LOOP"
+	rm symfs/bin/app
+	run -0 --separate-stderr script --itrace=i1ie
+	[[ $output == *"code 5: Failed to get instruction"* && $stderr == */bin/app* ]]
+	run -1 script --json
+}
+
+@test "what cannot be served is explained" {
+	scenario <<<"$LOOP"
+	run -0 script --itrace=b --symbols nowhere
+	[[ $output == *"nothing passes the filters" ]]
+	run -1 script --itrace=Zb --time 1,2
+	[[ $output == *"--time needs a recording with times"* ]]
+	run -1 script --itrace=Zb -F time
+	[[ $output == *"do not have TIME attribute set. Cannot print 'time' field."* ]]
+	run -0 ptdecode script -i "$CASES/lbr16/perf.data" --call-trace -o listing
+	[[ $output == *"--call-trace needs Intel PT"* ]]
+}
+
+@test "wrong usage is refused" {
+	while IFS='|' read -r option message; do
+		run -2 ptdecode script "$option"
+		[[ $output == *"$message"* ]]
+	done <<-'END'
+		--dlfilter=x.so|--json
+		-sx.py|--json
+		--itrace=i5x|a period ends in
+		--itrace=g0|from 1 to 1024
+		--itrace=k|'k' is none of
+		-Fsymof|did you mean 'symoff'
+		-Fip,+sym|either all fields
+		-Fcache:ip|the types of event
+		-Fmetric|not supported
+	END
+}
+
+@test "a name cannot command the terminal" {
+	scenario <<<"$LOOP"
+	sed -i 's/app\x00/a\x1bp\x00/g' perf.data
+	script --itrace=b --show-task-events --show-mmap-events >listing 2>&1
+	grep -qF 'a\x1bp' listing
+	run -1 grep -c $'\e' listing
+}
+
+@test "source lines come from the debug information" {
+	cc -g -O0 -static -nostdlib -x c - -o program <<<$'#line 7 "dir/tiny.c"\nvoid _start(void) {}'
+	printf 'program 0 2000 400000\n' >images
+	printf '\002\202%.0s' {1..8} >trace
+	printf '\002\043\231\001\161\000\020\100\000\000\000\001' >>trace
+	ptdecode script --raw-pt trace --images images --itrace=i1i -F ip,sym,srcline >listing
+	[[ $(head -n 2 listing | xargs) == "401000 _start tiny.c:7" ]]
+}

@@ -1,0 +1,111 @@
+#!/usr/bin/env bats
+# ptdecode script prints what perf script prints. perf is slow, so only so many lines of each
+# listing are compared; set SCRIPT_LINES to a huge number to compare all.
+load ../cli/common
+
+CASES=$BUILD/cases
+LINES_COMPARED=${SCRIPT_LINES:-60000}
+ERROR_FREE=(single multi task-switch threads cyc noretcomp dense per-thread kernel kernel-cyc)
+MAGIC_TRACE=pid,tid,time,flags,ip,addr,sym,symoff,synth,dso,event,period
+
+# One for each difference that the manual lists and that these recordings meet.
+without_stale_insn() { sed -E '/tr strt/s/ ilen: .*//'; }
+without_idle_branches() { sed -E 's/^( +0 +[0-9a-f]+) 0x.*/\1/'; }
+without_psb_offsets() { sed -E 's/offs: [0-9a-fx]+ +//'; }
+without_header_details() {
+	sed -E -e '/^# (captured on|header version|data |feat |missing features|.* use -I to)/d' \
+		-e 's/, sample_type = .*//'
+}
+
+# same OPTION...: both print the same, after $NORMALISE, and more than a few lines. perf gets a
+# harmless option in place of the one that it lacks.
+same() {
+	perf --buildid-dir cache script "${@/#--stacks=perf/--force}" 2>perf.err |
+		head -n "$LINES_COMPARED" | "${NORMALISE:-cat}" >expected
+	ptdecode script --quiet "$@" | head -n "$LINES_COMPARED" | "${NORMALISE:-cat}" >found
+	if ! cmp expected found || (($(wc -l <expected) < 5)); then
+		echo "script $*"
+		cat perf.err
+		diff expected found | head -n 20
+		return 1
+	fi
+}
+
+# same_on CASE OPTION...
+same_on() {
+	same -i "$CASES/$1/perf.data" --symfs "$CASES/$1/symfs" "${@:2}"
+}
+
+same_on_all() {
+	for name in "${ERROR_FREE[@]}"; do
+		same_on "$name" "$@"
+	done
+}
+
+@test "branches" { same_on_all --itrace=b --ns; }
+@test "every instruction" { same_on_all --itrace=i1i --ns; }
+@test "a period of instructions" { same_on_all --itrace=i1000i --ns; }
+@test "a period of time" { same_on_all --itrace=i10us --ns; }
+@test "calls and returns" { same_on_all --itrace=cr --ns; }
+@test "indented calls" { same_on_all --call-trace --stacks=perf; }
+
+@test "magic-trace's fields, where there are times" {
+	for name in "${ERROR_FREE[@]}"; do
+		[[ $name == per-thread ]] || same_on "$name" --ns --itrace=bep -F "$MAGIC_TRACE"
+	done
+}
+
+@test "last branches" {
+	same_on_all --itrace=i1000il
+	same_on multi --itrace=i5000il8 -F tid,ip,brstacksym,dso
+	NORMALISE=without_idle_branches same_on kernel --itrace=i1000il -F tid,ip,brstack
+}
+
+@test "call chains across tasks and CPUs" {
+	same_on kernel-cyc --itrace=i1000ig --stacks=perf
+	same_on threads --itrace=i3000ig4 --stacks=perf -F tid,ip
+	same_on kernel --call-ret-trace --stacks=perf
+}
+
+@test "the other letters and fields" {
+	same_on multi
+	same_on kernel --itrace=qibp -F +flags
+	same_on multi --itrace=qqi
+	same_on per-thread --itrace=Zi9999i
+	same_on threads --itrace=bi700ts5000
+	same_on kernel-cyc --itrace=bi100i -F +ipc
+	same_on multi --itrace=Abi100i -F +ipc
+	same_on kernel --insn-trace -F +insnlen
+	NORMALISE=without_stale_insn same_on multi --itrace=b -F flags,ip,insn,insnlen
+}
+
+@test "records, filters and the header" {
+	same_on kernel --itrace=i50us --show-mmap-events --show-task-events --show-switch-events
+	same_on task-switch --no-itrace --show-switch-events -F comm,pid
+	same_on multi --itrace=i1000i --tid 4002,4003 -C 1 --dsos libc.so.6
+	NORMALISE=without_header_details same_on multi --header-only
+}
+
+@test "overflows and snapshots" {
+	same_on overflow --itrace=i10use --ns
+	NORMALISE=without_psb_offsets same_on snapshot --itrace=i10usep --ns
+}
+
+@test "the instructions of each task have the true hash" {
+	for name in multi kernel kernel-fork-exec; do
+		ptdecode script --quiet -i "$CASES/$name/perf.data" --symfs "$CASES/$name/symfs" \
+			--itrace=i1i -F tid,ip | awk -v name="$name" '{ print $2 >(name "." $1) }'
+		jq -r --arg name "$name" '.tids | to_entries[] | select(.value.sha256) |
+			"\(.value.sha256)  \($name).\(.key)"' "$CASES/$name/truth.json" | sha256sum --check
+	done
+}
+
+@test "samples with call chains, recorded here" {
+	perf --buildid-dir cache record --no-buildid-cache -q -e cpu-clock -F 5000 -g -d \
+		--user-regs=ax,sp,ip -- sh -c 'seq 400000 | sort -r >/dev/null' ||
+		skip "perf cannot record here"
+	same --stacks=perf
+	same -G --ns
+	same --stacks=perf --max-stack 2 -F comm,pid,tid,time,period,event,ip,sym,dso
+	same -G -F tid,ip,addr,data_src,uregs --show-mmap-events --show-task-events
+}
