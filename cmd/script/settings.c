@@ -55,8 +55,11 @@ static bool add_fields(void *choices, const char *list, struct error *err)
 
 static bool set_stacks(void *field, const char *name, struct error *err)
 {
-	*(enum stack_style *)field = STACKS_PERF;
-	return strcmp(name, "perf") == 0 || error_set(err, "'%s' is not perf", name);
+	bool as_perf = strcmp(name, "perf") == 0;
+
+	*(enum stack_style *)field = as_perf ? STACKS_PERF : STACKS_REPAIRED;
+	return as_perf || strcmp(name, "repaired") == 0 ||
+	       error_set(err, "'%s' is neither repaired nor perf", name);
 }
 
 static bool show_inlines(void *options, const char *value, struct error *err)
@@ -92,7 +95,7 @@ static bool finish(void *values, struct error *err)
 	if (options->style.json && (options->header || options->header_only))
 		return error_set(err, "--json has no header; 'ptdecode info --json' has its facts");
 	if (!options->stacks)
-		options->stacks = STACKS_PERF;
+		options->stacks = STACKS_REPAIRED;
 	return options->itrace_option || itrace_parse(&options->itrace, ITRACE_DEFAULT, err);
 }
 
@@ -122,7 +125,7 @@ static const struct option_row output_rows[] = {
 	{ "hide-call-graph", 'G', NULL, option_set_true, OPTION(style.hides_stacks),
 	  "leave out call stacks" },
 	{ "max-stack", 0, "N", option_set_positive, OPTION(max_stack), "at most N frames in each" },
-	{ "stacks", 0, "perf", set_stacks, OPTION(stacks), "build stacks just as perf does" },
+	{ "stacks", 0, "STYLE", set_stacks, OPTION(stacks), "repaired (the default), or perf" },
 	{ "stitch-lbr", 0, NULL, option_set_true, OPTION(stitch_lbr),
 	  "lengthen LBR call stacks as perf does" },
 	{ "inline", 0, NULL, show_inlines, OPTION(style), "show inlined functions in all stacks" },
