@@ -1,5 +1,6 @@
 /* ptdecode script: a line for each sample, as perf script prints it or as JSON. */
 #include "base/cleanup.h"
+#include "cmd/output/human.h"
 #include "cmd/output/message.h"
 #include "cmd/quality/quality.h"
 #include "cmd/recording.h"
@@ -153,8 +154,14 @@ static void explain(const struct script *script, const struct output *out)
 	const struct session *session = script->recording.session;
 	const struct script_options *options = script->options;
 	const char *name = session_name(session), *wish = unmet_wish(script);
+	uint64_t added = stack_quality_added_frames(&script->quality.samples.stacks);
 
 	quality_warn(out, &script->quality);
+	if (added && !options->style.json)
+		message_warn(
+			out,
+			"%s: %s frame%s of these stacks did not come from the sample itself; --json labels them",
+			name, human_count(added).text, human_plural(added));
 	if (wish)
 		message_warn(out, "%s: %s %s", name, options->itrace_option, wish);
 	if (press_count(script->press) || shows_any_records(&options->records) ||

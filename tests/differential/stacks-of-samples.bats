@@ -1,0 +1,63 @@
+#!/usr/bin/env bats
+# The stacks of recorded samples, against perf's and against the truth.
+load ../cli/common
+
+CASES=$BUILD/cases
+
+# record METHOD
+record() {
+	perf record -q -N -e cpu-clock:u -c 500000 --call-graph "$1" -o perf.data \
+		-- "$BUILD/tests/bench/sampled" 150 >/dev/null || skip "perf cannot record here"
+}
+
+# A line for each sample, with the words that script prints for it.
+by_sample() {
+	awk -v RS= '{ $1 = $1; print }'
+}
+
+# The cases differ from build to build, and one wrong guess can last for many samples. These bounds
+# leave room beyond the spread that ptdecode-samples(7) shows.
+@test "repaired LBR stacks are short far less often than perf's, and seldom wrong" {
+	"$ROOT/tests/bench/lbr_stacks.py" --json "$BUILD/ptdecode" "$CASES"/lbr{16,32} | tee scores
+	jq -se '(map(.ptdecode.short_percent) | add) < 0.7 * (map(.perf.short_percent) | add)' scores
+	jq -se 'map(.ptdecode.wrong_percent) | add / length < 6' scores
+}
+
+@test "--stacks=perf gives perf's LBR stacks, stitched or not" {
+	for case in lbr16 lbr32; do
+		for stitch in '' --stitch-lbr; do
+			options=(script -F 'time,ip' --symfs "$CASES/$case/symfs" ${stitch:+"$stitch"})
+			options+=(-i "$CASES/$case/perf.data")
+			# Of an empty LBR perf prints one word, which it reads from beyond the entries.
+			perf --buildid-dir ids "${options[@]}" | by_sample | awk 'NF > 2' >"theirs$stitch"
+			ptdecode "${options[@]}" --stacks=perf | by_sample | awk 'NF > 2' >ours
+			diff "theirs$stitch" ours
+		done
+		run -1 cmp -s theirs theirs--stitch-lbr
+	done
+}
+
+@test "text has no room for labels, so the added frames are counted beside it" {
+	options=(script --symfs "$CASES/lbr16/symfs" -i "$CASES/lbr16/perf.data")
+	ptdecode "${options[@]}" >/dev/null 2>remarks
+	added=$(ptdecode "${options[@]}" --json | grep -oE '"(stitched|inferred)"' | wc -l)
+	((added > 0))
+	tr -d , <remarks | grep -w "$added"
+}
+
+@test "frame-pointer chains are perf's" {
+	record fp
+	perf --buildid-dir ids script -F time,ip | by_sample >theirs
+	[[ -s theirs ]]
+	ptdecode script -F time,ip | by_sample | diff theirs -
+}
+
+@test "DWARF stacks are perf's as far as perf gets, and reach main" {
+	record dwarf
+	perf --buildid-dir ids script --no-inline -F time,ip | by_sample >theirs
+	ptdecode script --stacks=perf --no-inline -F time,ip | by_sample >ours
+	paste theirs ours | sed 's/ ffffffffffffffff//' |
+		awk -F '\t' '{ same += index($2, $1) == 1 } END { exit !(NR && same > 0.98 * NR) }'
+	ptdecode script --json | jq -se 'map(select(.type == "sample") | .stack) |
+		(map(select(any(.symbol == "main" and .origin == "unwound"))) | length) > 0.9 * length'
+}
