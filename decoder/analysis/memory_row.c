@@ -92,8 +92,8 @@ static uint64_t outcome_number(const struct memory_key *key)
 {
 	const struct data_outcome *outcome = &key->outcome;
 
-	return (uint64_t)outcome->level << 4 | outcome->same_node << 3 | outcome->remote << 2 |
-	       outcome->missed << 1 | outcome->modified;
+	return outcome->level * 16U + outcome->same_node * 8U + outcome->remote * 4U +
+	       outcome->missed * 2U + outcome->modified;
 }
 
 uint64_t memory_key_hash(struct memory_key key)

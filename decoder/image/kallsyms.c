@@ -1,10 +1,11 @@
 #include "decoder/image/kallsyms.h"
 
 #include "base/cleanup.h"
+#include "base/huge_pages.h"
 #include "base/lines.h"
 #include "decoder/image/elf_file.h"
 
-enum { PAGE = 4096, READ_SIZE = 1 << 16 };
+enum { PAGE = 4096, READ_SIZE = 1 << 16, SHORT_LINE = 32 };
 
 static const struct {
 	char letter;
@@ -81,6 +82,8 @@ static bool parse(struct kallsyms *kallsyms, struct error *err)
 		lines_over((struct bytes){ (const uint8_t *)text->data, text->length });
 	struct bytes line;
 
+	if (!vector_reserve_huge(&kallsyms->symbols, text->length / SHORT_LINE + 1))
+		return error_no_memory(err);
 	while (lines_next(&lines, &line)) {
 		struct symbol symbol = { 0 };
 		struct kallsyms_run run = { .first = kallsyms->symbols.count };
@@ -134,6 +137,8 @@ bool kallsyms_select(const struct kallsyms *kallsyms, const char *module, uint64
 	vector_for_each(run, &kallsyms->runs) {
 		if (module && strcmp(run->module, module) != 0)
 			continue;
+		if (!out->items && !vector_reserve_huge(out, run->count))
+			return false;
 		for (size_t i = 0; i < run->count; i++) {
 			struct symbol symbol = kallsyms->symbols.items[run->first + i];
 

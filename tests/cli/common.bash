@@ -19,7 +19,7 @@ scenario() {
 
 # Builds perf.data from the description of events and samples on standard input; see sampled.py.
 sampled() {
-	"$ROOT/tests/cli/sampled.py" >perf.data
+	"$ROOT/tests/scenario/sampled.py" >perf.data
 }
 
 # Builds ./app: `first`, `second` and `third` at 0x401000, 0x401100 and 0x401200, `table` at

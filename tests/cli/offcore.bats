@@ -66,8 +66,8 @@ shortage_is() {
 	on 0x5e "$(masks 0x10001 0x10002 0x10004)"
 	shortage_is '{"masks":3,"registers":2}'
 	for command in report info; do
-		run -0 --separate-stderr ptdecode $command
-		[[ $stderr == *'3 offcore masks'*'had to take turns'* ]]
+		run -0 ptdecode $command
+		[[ $output == *'3 offcore masks'*'had to take turns'* ]]
 	done
 	on 0x5e "$(masks 0x10001 0x10002 0x10001)"
 	shortage_is null

@@ -17,9 +17,6 @@ Everything happens in process 7, "app", and each sample comes a second after the
 unless it is given a `time` in nanoseconds.
 """
 import sys
-from pathlib import Path
-
-sys.path.append(str(Path(__file__).parents[1] / "scenario"))
 
 from builder.binary import padded, string, u32, u64
 from builder.container import MAGIC, PIPE_HEADER_SIZE, Feature, counted
