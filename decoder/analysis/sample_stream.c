@@ -75,6 +75,8 @@ bool sample_stream_run(struct session *session, const struct stream_options *opt
 		return false;
 	if (session_file(session) && !read_records(&stream, &options->recorded, err))
 		return false;
+	if (stream.sampler)
+		quality->samples = *sampler_quality(stream.sampler);
 	return !stream.synth || (synth_finish(stream.synth, err) &&
 				 trace_run_quality(stream.run, &quality->trace, err));
 }
