@@ -15,6 +15,7 @@ struct script_settings {
 
 struct script {
 	const struct script_options *options;
+	struct recording_options opened_with; /* the session borrows its filter */
 	struct recording recording;
 	struct recipe recipe;
 	struct script_style style;
@@ -68,10 +69,9 @@ static bool take_record(void *context, const struct perf_record *record, struct 
 static bool open_recording(struct script *script, const struct script_settings *settings,
 			   const struct output *out, struct error *err)
 {
-	struct recording_options options = settings->recording;
-
-	options.ignores_time = settings->options.itrace.timeless;
-	if (!recording_init(&script->recording, &options, out, err))
+	script->opened_with = settings->recording;
+	script->opened_with.ignores_time = settings->options.itrace.timeless;
+	if (!recording_init(&script->recording, &script->opened_with, out, err))
 		return false;
 	recording_work_done(&script->recording);
 	script->quality.session = script->recording.session;
