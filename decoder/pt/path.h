@@ -86,7 +86,7 @@ enum mark_flag {
 	MARK_EMULATED = 1 << 4,	   /* MARK_PTWRITE */
 	MARK_BROKEN = 1 << 5,	   /* MARK_PTWRITE: the bits of an emulated one are not all there */
 	MARK_FLOW_INTACT = 1 << 6, /* MARK_GAP: only the clock suffered */
-	MARK_BY_SYNC = 1 << 7,	   /* MARK_TASK: sync_switch is on */
+	MARK_BY_SYNC = 1 << 7,	   /* MARK_TASK: sync_switch has told the task */
 	MARK_FROM_PSB = 1 << 8,	   /* MARK_BEGIN, MARK_TIME, MARK_CBR, MARK_INTERRUPTS */
 	MARK_FROM_FUP = 1 << 9,	   /* MARK_HOP */
 	MARK_UNWANTED = 1 << 10,   /* MARK_TASK: the time is outside the windows asked for */

@@ -2,8 +2,8 @@
 
 bool attribution_equal(const struct attribution *a, const struct attribution *b)
 {
-	return sync_switch_equal(&a->sync, &b->sync) && a->next_entry == b->next_entry &&
-	       a->time == b->time;
+	return sync_switch_equal(&a->sync, &b->sync) && a->task_is_by_time == b->task_is_by_time &&
+	       a->next_entry == b->next_entry && a->time == b->time;
 }
 
 static struct follower *follower_of(struct walker_host *host)
@@ -113,8 +113,9 @@ static void count_instructions(struct follower *follower)
 static void mark_owner(struct follower *follower, const struct task *task, bool is_wanted)
 {
 	const struct mark *last = &follower->owner;
-	unsigned flags = (follower->state.sync.state != SYNC_OFF ? MARK_BY_SYNC : 0) |
-			 (is_wanted ? 0 : MARK_UNWANTED);
+	bool is_by_sync =
+		follower->state.sync.state != SYNC_OFF && !follower->state.task_is_by_time;
+	unsigned flags = (is_by_sync ? MARK_BY_SYNC : 0) | (is_wanted ? 0 : MARK_UNWANTED);
 
 	if (last->kind == MARK_TASK && last->task.pid == task->pid && last->task.tid == task->tid &&
 	    last->task.comm == task->comm &&
@@ -214,6 +215,7 @@ static void on_watched(struct code_view *view, uint64_t address)
 		sync_switch_pass_marker(&follower->state.sync);
 		return;
 	}
+	follower->state.task_is_by_time = false;
 	sync_switch_pass_switch_point(&follower->state.sync);
 	wait_for_record(follower);
 	refresh(follower);
@@ -239,7 +241,7 @@ static void on_event(struct walker_host *host, enum walk_event event, uint64_t a
 	} else if (event == WALK_SYNC_POINT && sync->state == SYNC_OFF &&
 		   follower->state.time < end_of_sync(follower)) {
 		sync_switch_arm(sync, address != 0);
-		refresh(follower);
+		follower->state.task_is_by_time = true;
 	}
 }
 
@@ -319,6 +321,7 @@ void follower_guess(struct follower *follower, const struct attribution *earlier
 {
 	bool has_switched = follower->state.next_entry != earlier->next_entry;
 
+	follower->state.task_is_by_time = earlier->task_is_by_time && !has_switched;
 	/* A CPU that was tracing through a switch knows where it stands. */
 	if (follower->state.sync.state == SYNC_UNKNOWN &&
 	    (has_switched || earlier->sync.state == SYNC_TRACING))

@@ -82,7 +82,28 @@ time_errors() {
 	diff <(truth kernel-damaged cpus tids | grep -v '^1 ') \
 		<(report kernel-damaged --sort cpu,tid | rows cpu tid | grep -v '^1 ')
 	report kernel-damaged | jq -e '.quality.queues | map(.sync_losses > 0) == [false, true, false]
-		and all(.instructions_by_sync > 0)'
+		and all(.instructions_by_sync > 0) and map(.by_time_because) == [null, "kernel_gap", null]'
+}
+
+@test "on the damaged CPU, each run between re-arming and the next damage is exact" {
+	local case=$CASES/kernel-damaged ours
+
+	ours=$(ptdecode script --quiet --symfs "$case/symfs" -i "$case/perf.data" --cpu 1 --itrace=i1i -F tid |
+		uniq -c | awk '{ printf " %s:%s", $2, $1 }')
+	# A line for each stretch that starts at the PSB after a damaged spot. The idle task can
+	# follow itself, which the listing cannot show: such runs are joined, or dropped at the end.
+	jq -r '.cpus."1".runs as $runs | .damage as $spots | range($spots | length) as $i
+		| [range($runs | length) as $r | select($runs[$r].offset > $spots[$i].next_psb
+			and ($runs[$r + 1].offset // 1e18) <= ($spots[$i + 1].offset // 1e18))
+			| $runs[$r]]
+		| reduce .[] as $run ([]; if .[-1].tid == $run.tid
+			then .[-1].instructions += $run.instructions else . + [$run] end)
+		| if .[-1].tid == 0 then .[:-1] else . end
+		| map("\(.tid):\(.instructions)") | join(" ")' "$case/truth.json" >stretches
+	(($(wc -w <stretches) > 10))
+	while read -r runs; do
+		[[ "$ours " == *" $runs "* || -z $runs ]]
+	done <stretches
 }
 
 @test "a window and what lies outside it add up to the whole" {
