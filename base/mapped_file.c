@@ -54,10 +54,35 @@ bool mapped_file_init_fd(struct mapped_file *file, int fd, struct error *err)
 	return true;
 }
 
+static size_t offset_in_page(uint64_t offset)
+{
+	return offset % (size_t)sysconf(_SC_PAGESIZE);
+}
+
+bool mapped_file_init_range(struct mapped_file *file, int fd, uint64_t offset, size_t size,
+			    struct error *err)
+{
+	size_t lead = offset_in_page(offset);
+
+	*file = (struct mapped_file){ 0 };
+	if (size == 0)
+		return true;
+
+	uint8_t *data = mmap(NULL, lead + size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_NORESERVE,
+			     fd, (off_t)(offset - lead));
+
+	if (data == MAP_FAILED)
+		return error_errno(err, "cannot map into memory");
+	file->bytes = (struct bytes){ data + lead, size };
+	return true;
+}
+
 void mapped_file_deinit(struct mapped_file *file)
 {
+	size_t lead = offset_in_page((uintptr_t)file->bytes.data);
+
 	if (file->bytes.data)
-		munmap((void *)file->bytes.data, file->bytes.size);
+		munmap((void *)(file->bytes.data - lead), lead + file->bytes.size);
 	*file = (struct mapped_file){ 0 };
 }
 

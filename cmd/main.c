@@ -7,7 +7,8 @@
 #define COMMANDS(ROW) \
 	ROW(report)   \
 	ROW(script)   \
-	ROW(annotate) ROW(latency) ROW(mem) ROW(export) ROW(diff) ROW(merge) ROW(info) ROW(dump)
+	ROW(annotate) \
+	ROW(latency) ROW(mem) ROW(export) ROW(diff) ROW(merge) ROW(info) ROW(dump) ROW(pack)
 
 #define DECLARE(name) extern const struct command name##_command;
 #define ADDRESS(name) &name##_command,

@@ -3,10 +3,12 @@
 #include "base/cleanup.h"
 #include "decoder/image_list.h"
 #include "decoder/session_sums.h"
+#include "perfdata/bundle.h"
 
 struct session {
 	struct session_options options;
 	struct perf_file *file;
+	struct image_store *bundled_images; /* or NULL */
 	struct mapped_file bare_stream;
 	struct perf_read_summary records;
 	struct time_window record_times;
@@ -73,6 +75,20 @@ static bool read_records(struct session *session, const struct trace_settings *s
 	return perf_reader_check(reader, err);
 }
 
+static bool open_bundled_images(struct session *session, struct error *err)
+{
+	const struct archive *bundle = session->file->bundle;
+
+	session->bundled_images = image_store_create_for_bundle(
+		session->options.images, bundle, tar_find(&bundle->index, BUNDLE_MANIFEST)->bytes,
+		err);
+	if (!session->bundled_images)
+		return error_wrap(err, "is not a usable bundle");
+	session->options.images = session->bundled_images;
+	session->options.assumes_kernel |= image_store_offers_kernel(session->bundled_images);
+	return true;
+}
+
 static bool read_recording(struct session *session, struct error *err)
 {
 	struct trace_settings settings;
@@ -80,6 +96,8 @@ static bool read_recording(struct session *session, struct error *err)
 
 	if (session->options.ignores_time)
 		settings.timed = false;
+	if (session->file->bundle && !open_bundled_images(session, err))
+		return false;
 	if (!(session->machine = machine_create(session->file, session->options.images, err)))
 		return false;
 	if (session->options.assumes_kernel)
@@ -141,6 +159,7 @@ void session_close(struct session *session)
 	trace_destroy(session->trace);
 	aux_buffers_deinit(&session->buffers);
 	machine_destroy(session->machine);
+	image_store_destroy(session->bundled_images);
 	mapped_file_deinit(&session->bare_stream);
 	perf_file_destroy(session->file);
 	free(session);
@@ -169,6 +188,11 @@ const struct perf_read_summary *session_records(const struct session *session)
 const struct machine *session_machine(const struct session *session)
 {
 	return session->machine;
+}
+
+struct image_store *session_images(const struct session *session)
+{
+	return session->options.images;
 }
 
 struct trace *session_trace(const struct session *session)

@@ -4,6 +4,7 @@
 
 #include "base/cleanup.h"
 #include "base/lines.h"
+#include "perfdata/bundle.h"
 #include "perfdata/limits.h"
 #include "perfdata/load.h"
 
@@ -13,24 +14,45 @@ static void close_listing(DIR **listing)
 		closedir(*listing);
 }
 
-/* One more than the highest N of the folder's data.N. */
-static bool count_data_files(const char *folder, size_t *count, struct error *err)
+/* Raises `count` to one more than N if `name` is data.N. */
+static bool count_data_file(const char *name, size_t *count, struct error *err)
 {
 	static const char prefix[] = "data.";
-	AUTO(close_listing) DIR *listing = opendir(folder);
 	uint64_t number;
+
+	if (strncmp(name, prefix, strlen(prefix)) != 0 ||
+	    !word_to_decimal(bytes_of_string(name + strlen(prefix)), &number))
+		return true;
+	if (number >= PERF_MAX_DATA_FILES)
+		return error_set(err, "holds %s, and the limit is %d data files", name,
+				 PERF_MAX_DATA_FILES);
+	*count = MAX(*count, number + 1);
+	return true;
+}
+
+static bool count_bundled_files(const struct archive *bundle, size_t *count, struct error *err)
+{
+	static const char folder[] = BUNDLE_RECORDING "/";
+
+	vector_for_each(member, &bundle->index.members)
+		if (strncmp(member->name, folder, strlen(folder)) == 0 &&
+		    !count_data_file(member->name + strlen(folder), count, err))
+			return false;
+	return true;
+}
+
+static bool count_data_files(const struct perf_file *file, size_t *count, struct error *err)
+{
+	if (file->bundle)
+		return count_bundled_files(file->bundle, count, err);
+
+	AUTO(close_listing) DIR *listing = opendir(file->directory);
 
 	if (!listing)
 		return error_errno(err, "cannot list the folder");
-	for (struct dirent *entry; (entry = readdir(listing));) {
-		if (strncmp(entry->d_name, prefix, strlen(prefix)) != 0 ||
-		    !word_to_decimal(bytes_of_string(entry->d_name + strlen(prefix)), &number))
-			continue;
-		if (number >= PERF_MAX_DATA_FILES)
-			return error_set(err, "holds %s, and the limit is %d data files",
-					 entry->d_name, PERF_MAX_DATA_FILES);
-		*count = MAX(*count, number + 1);
-	}
+	for (struct dirent *entry; (entry = readdir(listing));)
+		if (!count_data_file(entry->d_name, count, err))
+			return false;
 	return true;
 }
 
@@ -42,14 +64,20 @@ static bool add_data_file(struct perf_file *file, size_t number, struct error *e
 
 	if (!name || !path || !vector_reserve(&file->parts, 1))
 		return error_no_memory(err);
-	if (access(path, F_OK) != 0) {
+
+	const struct tar_member *member =
+		file->bundle
+			? tar_find(&file->bundle->index, archive_member_name(file->bundle, path))
+			: NULL;
+
+	if (file->bundle ? !member : access(path, F_OK) != 0) {
 		perf_damage_note(&file->damage, PERF_CUT_SHORT, name, 0,
 				 "that file is missing; copy the whole folder");
 		return true;
 	}
-	if (!mapped_file_init(&part.mapping, path, err))
+	if (!member && !mapped_file_init(&part.mapping, path, err))
 		return error_wrap(err, "%s", name);
-	part.bytes = part.mapping.bytes;
+	part.bytes = member ? member->bytes : part.mapping.bytes;
 	part.records_end = part.bytes.size;
 	return vector_push(&file->parts, part);
 }
@@ -61,7 +89,8 @@ static bool find_kcore_dir(struct perf_file *file, struct error *err)
 
 	if (!path)
 		return error_no_memory(err);
-	if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
+	if (file->bundle ? tar_has_prefix(&file->bundle->index, BUNDLE_RECORDING "/kcore_dir/")
+			 : stat(path, &status) == 0 && S_ISDIR(status.st_mode))
 		file->kcore_dir = path;
 	return true;
 }
@@ -80,7 +109,7 @@ bool perf_directory_load(struct perf_file *file, const char *folder, struct erro
 				 "is a directory of version %" PRIu64 ", and 1 is the latest known",
 				 features->directory_version);
 	file->directory = folder;
-	if (folder && may_have_them && !count_data_files(folder, &count, err))
+	if (folder && may_have_them && !count_data_files(file, &count, err))
 		return false;
 	if (has_data_files && !count)
 		perf_damage_note(&file->damage, PERF_CUT_SHORT, "data.0", 0,

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "base/cleanup.h"
+#include "perfdata/bundle.h"
 #include "perfdata/load.h"
 #include "perfdata/spool.h"
 
@@ -67,27 +68,38 @@ static bool map_path(struct perf_file *file, const char *path, const char **fold
 	return mapped_file_init(mapping, path, err);
 }
 
-static bool unwrap(struct perf_file *file, bool *whole, struct error *err)
+static bool unwrap(struct perf_file *file, const char **folder, bool *whole, struct error *err)
 {
 	struct perf_part *part = &file->parts.items[0];
-	struct mapped_file unwrapped;
+	AUTO_CLOSE int fd = -1;
 
+	if (!perf_header_has_magic(part->bytes) && tar_has_magic(part->bytes) &&
+	    !perf_wrapper_name(part->bytes))
+		return error_set(err, "is a tar archive; compress it with zstd if it is a bundle, "
+				      "or else extract the recording");
 	file->wrapper = perf_wrapper_name(part->bytes);
 	if (!file->wrapper)
 		return true;
-	if (!perf_spool_unwrapped(part->bytes, &unwrapped, whole, err))
+	if (!perf_spool_unwrapped(part->bytes, &fd, whole, err))
 		return false;
 	mapped_file_deinit(&part->mapping);
-	part->mapping = unwrapped;
-	part->bytes = unwrapped.bytes;
-	return true;
+	if (!mapped_file_init_fd(&part->mapping, fd, err))
+		return false;
+	part->bytes = part->mapping.bytes;
+	if (perf_header_has_magic(part->bytes) || !tar_has_magic(part->bytes))
+		return true;
+	if (!*whole)
+		return error_set(err, "is a bundle that is damaged or cut short; copy it again");
+	file->wrapper = "bundle";
+	mapped_file_deinit(&part->mapping);
+	return perf_bundle_load(file, fcntl(fd, F_DUPFD_CLOEXEC, 0), folder, err);
 }
 
 static bool load(struct perf_file *file, const char *folder, struct error *err)
 {
 	bool wrapper_is_whole = true;
 
-	if (!unwrap(file, &wrapper_is_whole, err) || !perf_header_load(file, err) ||
+	if (!unwrap(file, &folder, &wrapper_is_whole, err) || !perf_header_load(file, err) ||
 	    !perf_records_gather(file, err) || !perf_features_load(file, err) ||
 	    !perf_events_finish(file, err))
 		return false;
@@ -153,6 +165,8 @@ void perf_file_destroy(struct perf_file *file)
 		return;
 	vector_for_each(part, &file->parts)
 		mapped_file_deinit(&part->mapping);
+	if (file->bundle)
+		archive_deinit(file->bundle);
 	vector_deinit(&file->parts);
 	vector_deinit(&file->events);
 	perf_id_map_deinit(&file->events.ids);
@@ -166,4 +180,6 @@ void perf_file_release(const struct perf_file *file, struct bytes consumed)
 {
 	vector_for_each(part, &file->parts)
 		mapped_file_release(&part->mapping, consumed);
+	if (file->bundle)
+		mapped_file_release(&file->bundle->whole, consumed);
 }

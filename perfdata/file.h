@@ -7,6 +7,7 @@
  */
 #pragma once
 
+#include "base/archive.h"
 #include "base/arena.h"
 #include "base/error.h"
 #include "base/mapped_file.h"
@@ -45,10 +46,12 @@ struct perf_file {
 	const char *name; /* for messages: the path as given, or "standard input" */
 	enum perf_form form;
 	bool swapped;	       /* it is in the other byte order than this machine's */
-	const char *wrapper;   /* "zstd" or "gzip" if the whole file was compressed, else NULL */
+	const char *wrapper;   /* "zstd", "gzip" or "bundle" if it was inside one, else NULL */
 	const char *directory; /* of the directory form, else NULL */
 	const char *kcore_dir; /* the folder with kcore, kallsyms and modules, or NULL */
 	uint64_t size;	       /* of all parts, unwrapped */
+	/* The bundle that it is in, or NULL. The two folders above are then paths in that. */
+	struct archive *bundle;
 
 	struct perf_events events; /* at least one */
 	struct perf_features features;
@@ -72,9 +75,9 @@ struct perf_file {
 };
 
 /*
- * Opens a file, a folder that holds `data`, or standard input if `path` is "-". What cannot be
- * mapped as it is goes to an unlinked file in $TMPDIR first. NULL on failure; the message names
- * the file.
+ * Opens a file, a bundle, a folder that holds `data`, or standard input if `path` is "-". What
+ * cannot be mapped as it is goes to an unlinked file in $TMPDIR first. NULL on failure; the message
+ * names the file.
  */
 struct perf_file *perf_file_open(const char *path, struct error *err);
 /* The same for bytes that stay the caller's, and must outlive the file. */

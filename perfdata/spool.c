@@ -10,6 +10,7 @@
 #include <zstd_errors.h>
 
 #include "base/cleanup.h"
+#include "base/tar.h"
 #include "perfdata/limits.h"
 #include "perfdata/load.h"
 
@@ -19,7 +20,7 @@ struct spool {
 	int fd;
 	const char *folder;
 	uint8_t *chunk; /* for the source to fill */
-	uint8_t start[8];
+	uint8_t start[TAR_BLOCK];
 	uint64_t size;
 };
 
@@ -71,7 +72,8 @@ static bool may_be_recording(const struct spool *spool)
 {
 	struct bytes start = { spool->start, sizeof(spool->start) };
 
-	return spool->size < start.size || perf_header_has_magic(start) || perf_wrapper_name(start);
+	return spool->size < start.size || perf_header_has_magic(start) ||
+	       perf_wrapper_name(start) || tar_has_magic(start);
 }
 
 bool perf_spool_stream(int fd, struct mapped_file *spooled, struct error *err)
@@ -180,8 +182,7 @@ static enum step gzip_step(struct unwrapper *unwrapper, uint8_t *chunk, size_t *
 	return status == Z_OK ? STEP_MORE : STEP_BROKEN;
 }
 
-bool perf_spool_unwrapped(struct bytes wrapped, struct mapped_file *spooled, bool *whole,
-			  struct error *err)
+bool perf_spool_unwrapped(struct bytes wrapped, int *fd, bool *whole, struct error *err)
 {
 	AUTO(spool_deinit) struct spool spool;
 
@@ -209,5 +210,7 @@ bool perf_spool_unwrapped(struct bytes wrapped, struct mapped_file *spooled, boo
 		return error_set(err, "is a %s file that is damaged or cut short; copy it again",
 				 perf_wrapper_name(wrapped));
 	*whole = step == STEP_END;
-	return mapped_file_init_fd(spooled, spool.fd, err);
+	*fd = spool.fd;
+	spool.fd = -1;
+	return true;
 }

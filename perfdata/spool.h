@@ -12,6 +12,8 @@ bool perf_spool_stream(int fd, struct mapped_file *spooled, struct error *err);
 
 /* "zstd" or "gzip" if the bytes start as such a file does, else NULL. */
 const char *perf_wrapper_name(struct bytes bytes);
-/* Decompresses such a file as far as it can be, and says whether that was all of it. */
-bool perf_spool_unwrapped(struct bytes wrapped, struct mapped_file *spooled, bool *whole,
-			  struct error *err);
+/*
+ * Decompresses such a file as far as it can be, and says whether that was all of it. The caller
+ * closes `fd`.
+ */
+bool perf_spool_unwrapped(struct bytes wrapped, int *fd, bool *whole, struct error *err);

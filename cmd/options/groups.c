@@ -65,6 +65,20 @@ const struct option_group input_group = { "Input", input_rows, add_input_file, f
 const struct option_group batch_input_group = { "Input", input_rows, add_input_file,
 						finish_batch_input, deinit_input };
 
+/* libdebuginfod takes its servers from the environment alone. */
+static bool set_debuginfod(void *field, const char *value, struct error *err)
+{
+	if (value && setenv("DEBUGINFOD_URLS", value, true) != 0)
+		return error_no_memory(err);
+
+	const char *servers = getenv("DEBUGINFOD_URLS");
+
+	if (!servers || !*servers)
+		return error_set(
+			err, "no server is known; give --debuginfod=URL, or set DEBUGINFOD_URLS");
+	return option_set_true(field, NULL, err);
+}
+
 static bool finish_binaries(void *values, struct error *err)
 {
 	struct binary_options *options = values;
@@ -97,6 +111,8 @@ static const struct option_row binaries_rows[] = {
 	  "the traced kernel's image" },
 	{ "kallsyms", 0, "FILE", option_set_file, BINARIES(search.kallsyms),
 	  "the traced kernel's symbols" },
+	{ "debuginfod", 0, "[=URLS]", set_debuginfod, BINARIES(search.debuginfod),
+	  "download what is missing, by build-id" },
 	{ 0 },
 };
 

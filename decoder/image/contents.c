@@ -59,7 +59,7 @@ static const char *open_own_vdso(struct search *search, struct elf_file *file)
 	const ElfW(Ehdr) *header = (const void *)getauxval(AT_SYSINFO_EHDR);
 	struct error err;
 
-	if (!header || !*search->build_id)
+	if (!header || !*search->build_id || search->locator->bundle)
 		return NULL;
 
 	/* The section headers come last. */

@@ -21,7 +21,7 @@ struct contents {
 	struct elf_file elf;	    /* the binary, vmlinux or .ko */
 	struct elf_file debug;	    /* its separate debug file */
 	struct placement placement; /* of the addresses in both */
-	const char *elf_path, *debug_path;
+	const char *elf_path, *debug_path, *kallsyms_path, *kcore_path;
 	struct symbols listed; /* from another source than ELF, which they then stand in for */
 
 	struct mapped_file plain;

@@ -6,6 +6,7 @@
 #include "base/map.h"
 #include "decoder/image/image_private.h"
 #include "decoder/image/source.h"
+#include "decoder/image/split_unit.h"
 
 /* Addresses that a compilation unit or a function covers. */
 struct die_range {
@@ -19,14 +20,22 @@ struct die_ranges {
 
 DEFINE_U64_MAP(location_map, struct source_location);
 DEFINE_U64_MAP(unit_functions, struct die_ranges);
+DEFINE_U64_MAP(split_units, struct split_unit *);
 DEFINE_U64_MAP(source_paths, const char *);
 
 struct debug_info {
 	struct arena arena;
 
 	bool has_tried_dwarf;
+	const char *path;
+	struct elf_file file;
 	Dwarf *dwarf;
-	struct elf_file supplement_file; /* from dwz */
+	struct split_units split_units; /* by the offset of their skeleton */
+
+	/* From dwz. The link is NULL if there is none, and the path if it was not found. */
+	const char *supplement_link, *supplement_path;
+	struct hex_id supplement_id;
+	struct elf_file supplement_file;
 	Dwarf *supplement;
 
 	bool has_tried_eh_frame;
@@ -48,3 +57,5 @@ void debug_info_unlock(struct image *image);
 
 /* With the lock held: opens the DWARF on first use. NULL if there is none. */
 Dwarf *debug_info_dwarf(struct image *image);
+/* With the lock held: looks for the rest of `unit` on first use. NULL unless it is a skeleton. */
+const struct split_unit *debug_info_split_unit(struct image *image, Dwarf_Die *unit);

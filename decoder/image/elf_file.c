@@ -98,6 +98,14 @@ bool elf_file_init_memory(struct elf_file *file, void *bytes, size_t size, struc
 	return finish_opening(file, err);
 }
 
+bool elf_file_init_mapping(struct elf_file *file, struct mapped_file mapping, struct error *err)
+{
+	*file = (struct elf_file){ .elf = elf_memory((char *)mapping.bytes.data,
+						     mapping.bytes.size),
+				   .owned_mapping = mapping };
+	return finish_opening(file, err);
+}
+
 bool elf_file_init_embedded(struct elf_file *file, const struct elf_file *outer)
 {
 	struct elf_section section = elf_section_named(outer, ".gnu_debugdata");
@@ -126,6 +134,7 @@ void elf_file_deinit(struct elf_file *file)
 {
 	elf_end(file->elf);
 	free(file->owned_bytes);
+	mapped_file_deinit(&file->owned_mapping);
 	vector_deinit(&file->segments);
 	*file = (struct elf_file){ 0 };
 }

@@ -7,6 +7,7 @@
 #include <gelf.h>
 
 #include "base/error.h"
+#include "base/mapped_file.h"
 #include "base/vector.h"
 #include "decoder/image/hex_id.h"
 
@@ -23,6 +24,7 @@ struct elf_file {
 	struct hex_id id;
 	VECTOR(struct elf_segment) segments;
 	void *owned_bytes;
+	struct mapped_file owned_mapping;
 };
 
 struct elf_section {
@@ -38,6 +40,8 @@ int open_regular_file(const char *path, struct error *err);
 bool elf_file_init(struct elf_file *file, const char *path, struct error *err);
 /* Takes over `bytes`, which came from malloc(), even if it fails. */
 bool elf_file_init_memory(struct elf_file *file, void *bytes, size_t size, struct error *err);
+/* The same for a mapping, which must be writable. */
+bool elf_file_init_mapping(struct elf_file *file, struct mapped_file mapping, struct error *err);
 /* Opens the MiniDebugInfo inside `outer`. False if it has none that can be read. */
 bool elf_file_init_embedded(struct elf_file *file, const struct elf_file *outer);
 void elf_file_deinit(struct elf_file *file);

@@ -1,3 +1,5 @@
+#include <inttypes.h>
+
 #include "decoder/image/image_private.h"
 
 static bool copy_string(struct arena *arena, const char **string)
@@ -36,7 +38,11 @@ static bool name_image(struct image *image)
 							     : path_base_name(image->name);
 	image->search.build_id =
 		arena_strdup(&image->strings, hex_id_of(image->spec.build_id).digits);
-	return image->short_name && image->search.build_id;
+	image->search.name = image->spec.kind == IMAGE_ANONYMOUS
+				     ? arena_printf(&image->strings, "/tmp/perf-%" PRIu32 ".map",
+						    image->spec.pid)
+				     : image->name;
+	return image->short_name && image->search.build_id && image->search.name;
 }
 
 struct image *image_create(const struct image_spec *spec, struct locator *locator, uint32_t number)

@@ -1,6 +1,4 @@
 /* The two ways in which a JIT compiler tells perf of its code: perf-PID.map and jit-PID.dump. */
-#include <inttypes.h>
-
 #include "base/lines.h"
 #include "base/map.h"
 #include "decoder/image/contents.h"
@@ -34,8 +32,7 @@ static struct symbol generated(uint64_t start, uint64_t size, const char *name)
 
 void load_perf_map(struct contents *contents, const struct image_spec *spec, struct search *search)
 {
-	search_add_recorded(search, search_printf(search, "/tmp/perf-%" PRIu32 ".map", spec->pid),
-			    "");
+	search_add_recorded(search, search->name, "");
 
 	const char *path = search_open_plain(search, &contents->plain);
 	struct lines lines = lines_over(contents->plain.bytes);

@@ -1,11 +1,10 @@
 #include "decoder/image/kallsyms.h"
 
-#include "base/cleanup.h"
 #include "base/huge_pages.h"
 #include "base/lines.h"
-#include "decoder/image/elf_file.h"
+#include "decoder/image/files.h"
 
-enum { PAGE = 4096, READ_SIZE = 1 << 16, SHORT_LINE = 32 };
+enum { PAGE = 4096, SHORT_LINE = 32 };
 
 static const struct {
 	char letter;
@@ -17,22 +16,6 @@ static const struct {
 	{ 'b', SYMBOL_VARIABLE, BINDING_LOCAL }, { 'B', SYMBOL_VARIABLE, BINDING_GLOBAL },
 	{ 'r', SYMBOL_VARIABLE, BINDING_LOCAL }, { 'R', SYMBOL_VARIABLE, BINDING_GLOBAL },
 };
-
-bool read_whole_file(const char *path, struct text *out, struct error *err)
-{
-	AUTO_CLOSE int fd = open_regular_file(path, err);
-
-	if (fd < 0)
-		return false;
-	while (text_reserve(out, READ_SIZE)) {
-		ssize_t size = read(fd, out->data + out->length, READ_SIZE);
-
-		if (size <= 0)
-			return size == 0 || error_errno(err, "cannot read");
-		out->length += (size_t)size;
-	}
-	return error_no_memory(err);
-}
 
 /* Ends a word of the text in place, once the line has been split. */
 static const char *terminate(struct bytes word)
@@ -104,10 +87,11 @@ static bool parse(struct kallsyms *kallsyms, struct error *err)
 			 "has no addresses; kernel.kptr_restrict hides them from all but root");
 }
 
-bool kallsyms_init(struct kallsyms *kallsyms, const char *path, struct error *err)
+bool kallsyms_init(struct kallsyms *kallsyms, const struct locator *locator, const char *path,
+		   struct error *err)
 {
 	*kallsyms = (struct kallsyms){ 0 };
-	if (read_whole_file(path, &kallsyms->text, err) && parse(kallsyms, err))
+	if (files_read(locator, path, &kallsyms->text, err) && parse(kallsyms, err))
 		return true;
 	kallsyms_deinit(kallsyms);
 	return false;

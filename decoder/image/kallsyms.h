@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "decoder/image/locator.h"
 #include "decoder/image/symbol.h"
 
 /* Consecutive symbols of one owner. */
@@ -18,13 +19,11 @@ struct kallsyms {
 };
 
 /* Fails, and leaves it empty, if the file has no symbols or hides their addresses. */
-bool kallsyms_init(struct kallsyms *kallsyms, const char *path, struct error *err);
+bool kallsyms_init(struct kallsyms *kallsyms, const struct locator *locator, const char *path,
+		   struct error *err);
 void kallsyms_deinit(struct kallsyms *kallsyms);
 
 bool kallsyms_find(const struct kallsyms *kallsyms, const char *name, uint64_t *address);
 /* Appends the symbols of `module`, or all for NULL, moved by `bias`. False if memory ran out. */
 bool kallsyms_select(const struct kallsyms *kallsyms, const char *module, uint64_t bias,
 		     struct symbols *out);
-
-/* Appends a file that need not know its size, as those in /proc and /sys do not. */
-bool read_whole_file(const char *path, struct text *out, struct error *err);

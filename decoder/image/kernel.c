@@ -4,9 +4,9 @@
  * vmlinux.
  */
 #include <dirent.h>
-#include <unistd.h>
 
 #include "decoder/image/contents.h"
+#include "decoder/image/files.h"
 
 #define KERNEL_NAME "[kernel.kallsyms]"
 
@@ -26,13 +26,12 @@ struct kernel_loader {
 	const char *reference; /* the symbol that was at pgoff, or NULL if that is not known */
 };
 
-static bool open_kcore(struct kernel_loader *loader, const char *folder)
+static bool open_kcore(struct kernel_loader *loader, const char *path)
 {
 	struct contents *contents = loader->contents;
-	const char *path = search_printf(loader->search, "%s/kcore", folder);
 	struct error err;
 
-	if (!elf_file_init(&contents->kcore, path, &err) ||
+	if (!files_open_elf(loader->search->locator, path, &contents->kcore, &err) ||
 	    !elf_file_holds_code(&contents->kcore, &err)) {
 		elf_file_deinit(&contents->kcore);
 		search_note_failure(loader->search, path, &err);
@@ -41,6 +40,7 @@ static bool open_kcore(struct kernel_loader *loader, const char *folder)
 	search_note(loader->search, path, IMAGE_VERIFIED, "");
 	contents_found(contents, loader->search, path);
 	contents->memory = &contents->kcore;
+	contents->kcore_path = path;
 	return true;
 }
 
@@ -66,7 +66,8 @@ static void open_kallsyms(struct kernel_loader *loader, const char *path, enum i
 
 	if (contents->listed.count)
 		return;
-	if (!kallsyms_init(kallsyms, path, &err) || !find_slide(loader, kallsyms, &slide, &err)) {
+	if (!kallsyms_init(kallsyms, loader->search->locator, path, &err) ||
+	    !find_slide(loader, kallsyms, &slide, &err)) {
 		kallsyms_deinit(kallsyms);
 		search_note_failure(loader->search, path, &err);
 		return;
@@ -77,7 +78,7 @@ static void open_kallsyms(struct kernel_loader *loader, const char *path, enum i
 	/* Modules do not move with the kernel, so another boot says nothing of them. */
 	if (slide)
 		kallsyms->runs.count = 0;
-	contents->origin.symbol_file = path;
+	contents->origin.symbol_file = contents->kallsyms_path = path;
 	if (!contents->origin.file)
 		contents_found(contents, loader->search, path);
 }
@@ -91,10 +92,12 @@ static void open_kcore_of_same_boot(struct kernel_loader *loader, const char *fo
 	uint64_t slide;
 
 	if (loader->contents->memory || !loader->reference ||
-	    access(search_printf(loader->search, "%s/modules", folder), F_OK) != 0 ||
-	    !kallsyms_init(&kallsyms, path, &err))
+	    files_lack(loader->search->locator,
+		       search_printf(loader->search, "%s/modules", folder)) ||
+	    !kallsyms_init(&kallsyms, loader->search->locator, path, &err))
 		return;
-	if (find_slide(loader, &kallsyms, &slide, &err) && !slide && open_kcore(loader, folder))
+	if (find_slide(loader, &kallsyms, &slide, &err) && !slide &&
+	    open_kcore(loader, search_printf(loader->search, "%s/kcore", folder)))
 		open_kallsyms(loader, path, IMAGE_VERIFIED);
 	kallsyms_deinit(&kallsyms);
 }
@@ -122,12 +125,13 @@ static void add_usual_vmlinux(struct search *search, const char *path)
 {
 	search_add_rooted(search, path);
 	if (*search->build_id)
-		search_add(search, path);
+		search_add_local(search, path);
 }
 
 static void list_vmlinux(struct search *search, const char *release)
 {
 	search_add(search, search->locator->vmlinux);
+	search_add_bundled(search, ROLE_BINARY);
 	search_add_offered(search, "vmlinux");
 	add_usual_vmlinux(search, "vmlinux");
 	add_usual_vmlinux(search, "/boot/vmlinux");
@@ -166,13 +170,15 @@ static void open_vmlinux(struct kernel_loader *loader)
 	contents->origin.code_may_be_patched = true;
 }
 
-static bool is_running_kernel(const char *build_id)
+static bool is_running_kernel(const struct search *search)
 {
+	const char *build_id = search->build_id;
 	struct text notes = { 0 };
 	struct error ignored;
 	bool same = false;
 
-	if (*build_id && read_whole_file("/sys/kernel/notes", &notes, &ignored)) {
+	if (*build_id && !search->locator->bundle &&
+	    files_read(search->locator, "/sys/kernel/notes", &notes, &ignored)) {
 		struct cursor c =
 			cursor_over((struct bytes){ (uint8_t *)notes.data, notes.length }, false);
 
@@ -200,7 +206,7 @@ static void open_kallsyms_by_build_id(struct kernel_loader *loader)
 	vector_for_each(path, &search->candidates)
 		open_kallsyms(loader, *path, IMAGE_VERIFIED);
 	search->candidates.count = 0;
-	if (!loader->contents->listed.count && is_running_kernel(search->build_id))
+	if (!loader->contents->listed.count && is_running_kernel(search))
 		open_kallsyms(loader, "/proc/kallsyms", IMAGE_VERIFIED);
 }
 
@@ -208,13 +214,19 @@ static void open_given_files(struct kernel_loader *loader)
 {
 	struct search *search = loader->search;
 	const char *kallsyms = search->locator->kallsyms, *folder = loader->spec->kcore_dir;
+	enum image_status status;
+	const char *bundled;
 
 	if (kallsyms)
 		open_kallsyms(loader, kallsyms, IMAGE_UNVERIFIABLE);
+	if ((bundled = search_bundled(search, ROLE_KALLSYMS, &status)))
+		open_kallsyms(loader, bundled, status);
 	if (folder) {
-		open_kcore(loader, folder);
+		open_kcore(loader, search_printf(search, "%s/kcore", folder));
 		open_kallsyms(loader, search_printf(search, "%s/kallsyms", folder), IMAGE_VERIFIED);
 	}
+	if (!loader->contents->memory && (bundled = search_bundled(search, ROLE_KCORE, &status)))
+		open_kcore(loader, bundled);
 	vector_for_each(cache, &search->locator->caches)
 		open_cached_kcore(loader, *cache);
 }
@@ -269,11 +281,12 @@ void load_module(struct contents *contents, const struct image_spec *spec, const
 		take_from_kernel(contents, spec, name, kernel, search);
 	if (contents->listed.count)
 		return;
+	search_add_bundled(search, ROLE_BINARY);
 	search_add_offered(search, path_base_name(spec->path));
 	search_add_rooted(search, spec->path);
 	search_add_cached(search, spec->path, "elf");
 	if (*search->build_id && *spec->path == '/')
-		search_add(search, spec->path);
+		search_add_local(search, spec->path);
 
 	/* Its calls are not relocated, so it gives names and no code. */
 	const char *path = search_open_elf(search, &contents->elf);

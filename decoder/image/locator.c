@@ -3,7 +3,7 @@
 #include <fts.h>
 #include <sys/stat.h>
 
-#include "decoder/image/elf_file.h"
+#include "decoder/image/files.h"
 
 const char *path_base_name(const char *path)
 {
@@ -55,6 +55,7 @@ static bool find_caches(struct locator *locator, const char *option)
 			return false;
 	if (option)
 		return !*option || add_cache(locator, option, "");
+	locator->has_default_cache = home;
 	return !home || add_cache(locator, home, "/.debug");
 }
 
@@ -67,11 +68,42 @@ bool locator_init(struct locator *locator, const struct image_search *search, st
 			  &locator->binaries, err) &&
 	       take_path(locator, "--vmlinux", search->vmlinux, &locator->vmlinux, err) &&
 	       take_path(locator, "--kallsyms", search->kallsyms, &locator->kallsyms, err) &&
-	       (find_caches(locator, search->buildid_dir) || error_no_memory(err));
+	       (find_caches(locator, search->buildid_dir) || error_no_memory(err)) &&
+	       (!search->debuginfod || (locator->servers = debuginfod_create(err)) ||
+		error_wrap(err, "--debuginfod"));
+}
+
+static bool borrow_paths(struct paths *copies, const struct paths *paths, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		if (!vector_push(copies, paths->items[i]))
+			return false;
+	return true;
+}
+
+bool locator_init_for_bundle(struct locator *locator, struct locator *parent,
+			     const struct archive *bundle, struct bytes manifest, struct error *err)
+{
+	*locator = (struct locator){
+		.vmlinux = parent->vmlinux,
+		.kallsyms = parent->kallsyms,
+		.servers = parent->servers,
+		.bundle = bundle,
+		.parent = parent,
+		.lock = PTHREAD_MUTEX_INITIALIZER,
+	};
+	if (!borrow_paths(&locator->symfs, &parent->symfs, parent->symfs.count) ||
+	    !borrow_paths(&locator->caches, &parent->caches,
+			  parent->caches.count - parent->has_default_cache))
+		return error_no_memory(err);
+	return manifest_init(&locator->manifest, manifest, &bundle->index, err);
 }
 
 void locator_deinit(struct locator *locator)
 {
+	if (!locator->parent)
+		debuginfod_destroy(locator->servers);
+	manifest_deinit(&locator->manifest);
 	vector_deinit(&locator->symfs);
 	vector_deinit(&locator->binaries);
 	vector_deinit(&locator->caches);
@@ -86,7 +118,7 @@ static bool offer(struct locator *locator, const char *path)
 	struct elf_file file;
 	struct error ignored;
 
-	if (elf_file_init(&file, path, &ignored)) {
+	if (files_open_elf(locator, path, &file, &ignored)) {
 		offered.build_id = arena_strdup(&locator->strings, file.id.digits);
 		elf_file_deinit(&file);
 	}
@@ -118,6 +150,8 @@ const struct offered_files *locator_offered(struct locator *locator)
 {
 	bool ok = true;
 
+	if (locator->parent)
+		return locator_offered(locator->parent);
 	pthread_mutex_lock(&locator->lock);
 	if (!locator->is_indexed) {
 		locator->offered.count = 0;

@@ -5,6 +5,8 @@
 
 #include "base/arena.h"
 #include "base/vector.h"
+#include "decoder/image/debuginfod.h"
+#include "decoder/image/manifest.h"
 #include "decoder/image/store.h"
 
 struct paths {
@@ -23,6 +25,13 @@ struct offered_files {
 struct locator {
 	struct paths symfs, binaries, caches;
 	const char *vmlinux, *kallsyms;
+	bool has_default_cache;	    /* it is the last of `caches` */
+	struct debuginfod *servers; /* or NULL */
+
+	/* With a bundle, nothing of this machine is used unless an option names it. */
+	const struct archive *bundle;
+	struct manifest manifest;
+	struct locator *parent; /* owns the options' strings, the servers and the index */
 
 	pthread_mutex_t lock; /* for the rest */
 	struct arena strings;
@@ -30,8 +39,11 @@ struct locator {
 	bool is_indexed;
 };
 
-/* Needs locator_deinit() even if it fails. */
+/* Both need locator_deinit() even if they fail. */
 bool locator_init(struct locator *locator, const struct image_search *search, struct error *err);
+bool locator_init_for_bundle(struct locator *locator, struct locator *parent,
+			     const struct archive *bundle, struct bytes manifest,
+			     struct error *err);
 void locator_deinit(struct locator *locator);
 
 /* The files under `binaries`, in the order of the options and then by name. NULL without memory. */

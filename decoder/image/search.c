@@ -2,8 +2,10 @@
 
 #include <elfutils/libdwelf.h>
 #include <errno.h>
-#include <unistd.h>
 #include <zlib.h>
+
+#include "base/cleanup.h"
+#include "decoder/image/files.h"
 
 void search_deinit(struct search *search)
 {
@@ -31,6 +33,62 @@ void search_add(struct search *search, const char *path)
 {
 	if (path && *path && !vector_push(&search->candidates, path))
 		search->failed = true;
+}
+
+void search_add_local(struct search *search, const char *path)
+{
+	if (!search->locator->bundle)
+		search_add(search, path);
+}
+
+static const char *member_path(struct search *search, const struct manifest_entry *entry)
+{
+	if (!entry || image_status_is_lack(entry->status))
+		return NULL;
+	return search_printf(search, "%s/%s", search->locator->bundle->name, entry->member);
+}
+
+static const struct manifest_entry *own_entry(const struct search *search, enum file_role role)
+{
+	return manifest_find(&search->locator->manifest, role, search->build_id, search->name);
+}
+
+const char *search_bundled(struct search *search, enum file_role role, enum image_status *status)
+{
+	const struct manifest_entry *entry = own_entry(search, role);
+
+	*status = entry ? entry->status : IMAGE_MISSING;
+	return member_path(search, entry);
+}
+
+void search_add_bundled(struct search *search, enum file_role role)
+{
+	const struct manifest_entry *entry = own_entry(search, role);
+
+	if (entry && image_status_is_lack(entry->status))
+		search_note(search, *entry->origin ? entry->origin : search->locator->bundle->name,
+			    entry->status, entry->detail);
+	search_add(search, member_path(search, entry));
+}
+
+/* A file that the bundle lists by its own id, since several images may share it. */
+static void add_bundled_by_id(struct search *search, enum file_role role, const char *id)
+{
+	search_add(search,
+		   member_path(search, manifest_find(&search->locator->manifest, role, id, "")));
+}
+
+/* The path of a download, or NULL with errno set. */
+static const char *fetch(struct search *search, enum debuginfod_kind kind)
+{
+	AUTO_FREE char *path = debuginfod_fetch(search->locator->servers, kind, search->build_id);
+
+	return path ? search_printf(search, "%s", path) : NULL;
+}
+
+static bool may_fetch(const struct search *search)
+{
+	return search->locator->servers && *search->build_id;
 }
 
 void search_add_offered(struct search *search, const char *name)
@@ -63,6 +121,11 @@ void search_add_rooted(struct search *search, const char *path)
 		search_add(search, search_printf(search, "%s/%s", *root, path + (*path == '/')));
 }
 
+static bool is_folder(struct search *search, const char *path)
+{
+	return !files_lack(search->locator, search_printf(search, "%s/.", path));
+}
+
 void search_add_cached(struct search *search, const char *name, const char *leaf)
 {
 	const char *id = search->build_id;
@@ -81,12 +144,12 @@ void search_add_cached(struct search *search, const char *name, const char *leaf
 			 */
 			padding > 0 ? search_printf(search, "%s%0*d/%s", link, padding, 0, leaf)
 				    : "",
-			access(search_printf(search, "%s/.", link), F_OK) != 0 ? link : "",
+			is_folder(search, link) ? "" : link,
 		};
 
 		search_add(search, search_printf(search, "%s/%s", link, leaf));
 		for (size_t i = 0; i < ARRAY_SIZE(others); i++)
-			if (access(others[i], F_OK) == 0)
+			if (!files_lack(search->locator, others[i]))
 				search_add(search, others[i]);
 	}
 }
@@ -99,11 +162,12 @@ void search_add_recorded(struct search *search, const char *path, const char *le
 	/* Whatever has the name of a deleted file now is another file, unless its id says not. */
 	if (*search->build_id && strcmp(path + stem, deleted) == 0)
 		path = search_printf(search, "%.*s", (int)stem, path);
+	search_add_bundled(search, ROLE_BINARY);
 	search_add_offered(search, path_base_name(path));
 	search_add_rooted(search, path);
 	search_add_cached(search, path, leaf);
 	if (*path != '[' && (*search->build_id || !search->locator->symfs.count))
-		search_add(search, path);
+		search_add_local(search, path);
 }
 
 void search_note(struct search *search, const char *path, enum image_status status,
@@ -117,7 +181,7 @@ void search_note(struct search *search, const char *path, enum image_status stat
 
 void search_note_failure(struct search *search, const char *path, const struct error *err)
 {
-	if (access(path, F_OK) != 0 && (errno == ENOENT || errno == ENOTDIR))
+	if (files_lack(search->locator, path))
 		search_note(search, path, IMAGE_MISSING, "");
 	else
 		search_note(search, path, IMAGE_UNREADABLE, err->message);
@@ -140,20 +204,35 @@ bool search_accept(struct search *search, const char *path, struct elf_file *fil
 	return false;
 }
 
+static bool try_elf(struct search *search, const char *path, struct elf_file *file)
+{
+	struct error err;
+
+	if (files_open_elf(search->locator, path, file, &err))
+		return search_accept(search, path, file);
+	search_note_failure(search, path, &err);
+	return false;
+}
+
 const char *search_open_elf(struct search *search, struct elf_file *file)
 {
 	size_t count = search->candidates.count;
-	struct error err;
 
 	search->candidates.count = 0;
-	for (size_t i = 0; i < count; i++) {
-		const char *path = search->candidates.items[i];
+	for (size_t i = 0; i < count; i++)
+		if (try_elf(search, search->candidates.items[i], file))
+			return search->candidates.items[i];
+	if (!may_fetch(search))
+		return NULL;
 
-		if (!elf_file_init(file, path, &err))
-			search_note_failure(search, path, &err);
-		else if (search_accept(search, path, file))
-			return path;
-	}
+	const char *path = fetch(search, DEBUGINFOD_EXECUTABLE);
+
+	if (path)
+		return try_elf(search, path, file) ? path : NULL;
+	if (errno == ENOENT)
+		search_note(search, "debuginfod", IMAGE_MISSING, "");
+	else
+		search_note(search, "debuginfod", IMAGE_UNREADABLE, strerror(errno));
 	return NULL;
 }
 
@@ -166,7 +245,7 @@ const char *search_open_plain(struct search *search, struct mapped_file *file)
 	for (size_t i = 0; i < count; i++) {
 		const char *path = search->candidates.items[i];
 
-		if (mapped_file_init(file, path, &err)) {
+		if (files_map(search->locator, path, file, &err)) {
 			search_note(search, path, IMAGE_UNVERIFIABLE, "");
 			return path;
 		}
@@ -175,38 +254,54 @@ const char *search_open_plain(struct search *search, struct mapped_file *file)
 	return NULL;
 }
 
-/* The first candidate with debug information and the build-id or, if there is none, the CRC. */
-static const char *open_companion(struct search *search, uint32_t crc, struct elf_file *file)
+/* It must have debug information and the build-id or, if there is none, the CRC. */
+static bool try_companion(struct search *search, const char *path, uint32_t crc,
+			  struct elf_file *file)
 {
 	struct error ignored;
 
-	vector_for_each(path, &search->candidates) {
-		if (!elf_file_init(file, *path, &ignored))
-			continue;
-		if ((*search->build_id ? hex_id_matches(file->id.digits, search->build_id)
-				       : crc32_z(0, file->bytes.data, file->bytes.size) == crc) &&
-		    (elf_section_of_type(file, SHT_SYMTAB).handle ||
-		     elf_section_named(file, ".debug_str").handle))
-			return *path;
-		elf_file_deinit(file);
-	}
-	return NULL;
+	if (!files_open_elf(search->locator, path, file, &ignored))
+		return false;
+	if ((*search->build_id ? hex_id_matches(file->id.digits, search->build_id)
+			       : crc32_z(0, file->bytes.data, file->bytes.size) == crc) &&
+	    (elf_section_of_type(file, SHT_SYMTAB).handle ||
+	     elf_section_named(file, ".debug_str").handle))
+		return true;
+	elf_file_deinit(file);
+	return false;
 }
 
-static bool lies_under_symfs(const struct search *search, const char *path)
+static bool has_dwarf(const struct elf_file *file)
 {
-	vector_for_each(root, &search->locator->symfs)
-		if (strncmp(path, *root, strlen(*root)) == 0 && path[strlen(*root)] == '/')
-			return true;
-	return false;
+	return elf_section_named(file, ".debug_str").handle;
+}
+
+static const char *open_companion(struct search *search, uint32_t crc, struct elf_file *file)
+{
+	const char *found = NULL;
+	struct elf_file download;
+
+	vector_for_each(path, &search->candidates)
+		if (!found && try_companion(search, *path, crc, file))
+			found = *path;
+	if (!may_fetch(search) || (found && has_dwarf(file)))
+		return found;
+
+	const char *path = fetch(search, DEBUGINFOD_DEBUG_FILE);
+
+	if (!path || !try_companion(search, path, crc, &download))
+		return found;
+	elf_file_deinit(file);
+	*file = download;
+	return path;
 }
 
 /* As with perf, a binary from a symfs gets the same names whatever this machine has installed. */
 static void add_installed(struct search *search, const char *owner, const char *path)
 {
 	search_add_rooted(search, path);
-	if (!lies_under_symfs(search, owner))
-		search_add(search, path);
+	if (!files_root_length(search->locator, owner))
+		search_add_local(search, path);
 }
 
 static void add_by_build_id(struct search *search, const char *owner)
@@ -229,11 +324,13 @@ const char *search_open_debug(struct search *search, const struct elf_file *file
 			      const char *path, struct elf_file *debug)
 {
 	struct search inner = { search->locator, search->strings, file->id.digits };
+	enum image_status unused;
 	GElf_Word crc = 0;
 	const char *link = dwelf_elf_gnu_debuglink(file->elf, &crc);
 
 	if (link && strchr(link, '/'))
 		link = NULL;
+	search_add(&inner, search_bundled(search, ROLE_DEBUG, &unused));
 	search_add_offered(&inner, link ? link : "");
 	add_by_build_id(&inner, path);
 	search_add_cached(&inner, name, "debug");
@@ -263,6 +360,7 @@ const char *search_open_supplement(struct search *search, const char *build_id, 
 {
 	struct search inner = { search->locator, search->strings, build_id };
 
+	add_bundled_by_id(&inner, ROLE_DWZ, build_id);
 	search_add_offered(&inner, "");
 	add_by_build_id(&inner, "");
 	if (*link == '/')
@@ -275,6 +373,23 @@ const char *search_open_supplement(struct search *search, const char *build_id, 
 	search->failed |= inner.failed;
 	search_deinit(&inner);
 	return found;
+}
+
+void search_add_split(struct search *search, const char *id, const char *name, const char *folder,
+		      const char *owner)
+{
+	const char *built =
+		*name == '/' || !folder ? name : search_printf(search, "%s/%s", folder, name);
+
+	add_bundled_by_id(search, ROLE_DWO, id);
+	search_add_offered(search, path_base_name(name));
+	search_add(search, beside(search, owner, *name == '/' ? path_base_name(name) : name));
+	if (*built != '/') {
+		search_add(search, beside(search, owner, built));
+		return;
+	}
+	search_add_rooted(search, built);
+	search_add_local(search, built);
 }
 
 enum image_status search_failure(const struct search *search)

@@ -14,6 +14,7 @@ struct search {
 	struct locator *locator;
 	struct arena *strings;
 	const char *build_id; /* that a file must have, or "" */
+	const char *name;     /* under which a bundle lists the image's files */
 	struct paths candidates;
 	VECTOR(struct image_place) places;
 	bool failed;
@@ -26,6 +27,13 @@ const char *search_printf(struct search *search, const char *format, ...) PRINTF
 
 /* Each of these lists candidates. */
 void search_add(struct search *search, const char *path);
+/* A file of this machine that no option names; so not for a bundle. */
+void search_add_local(struct search *search, const char *path);
+/* The image's file in the bundle. If there was none to pack, the reason is noted instead. */
+void search_add_bundled(struct search *search, enum file_role role);
+/* The .dwo file that a skeleton in the file `owner` names. `folder` may be NULL. */
+void search_add_split(struct search *search, const char *id, const char *name, const char *folder,
+		      const char *owner);
 /* What --binary offers with the build-id, and then with this base name. */
 void search_add_offered(struct search *search, const char *name);
 /* `path` under each symfs, unless it would lead out of it. */
@@ -35,6 +43,9 @@ void search_add_cached(struct search *search, const char *name, const char *leaf
 /* All of those for a recorded path, and the path itself where it can be trusted. */
 void search_add_recorded(struct search *search, const char *path, const char *leaf);
 
+/* The path of the image's file in the bundle, or NULL. `status` becomes that of a file found. */
+const char *search_bundled(struct search *search, enum file_role role, enum image_status *status);
+
 void search_note(struct search *search, const char *path, enum image_status status,
 		 const char *detail);
 /* Notes a file that failed to open with `err` as missing or unreadable. */
@@ -43,6 +54,7 @@ void search_note_failure(struct search *search, const char *path, const struct e
 bool search_accept(struct search *search, const char *path, struct elf_file *file);
 
 /* These use up the candidates and return the path of the one that they opened, or NULL. */
+/* Failing them, this one asks debuginfod. */
 const char *search_open_elf(struct search *search, struct elf_file *file);
 const char *search_open_plain(struct search *search, struct mapped_file *file);
 

@@ -30,15 +30,22 @@ static bool is_discarded(uint64_t address)
 	return address <= 1;
 }
 
-static void add_ranges(struct image *image, Dwarf_Die *die, struct die_ranges *out)
+/* Here and below, `split` is the split unit that the DIE is in, or NULL. */
+static void add_ranges(struct image *image, const struct split_unit *split, Dwarf_Die *die,
+		       struct die_ranges *out)
 {
-	struct die_range range = { .die = *die };
-	Dwarf_Addr base;
-
-	for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &range.start, &range.end)) > 0;)
-		if (!is_discarded(range.start) && range.start < range.end &&
-		    !vector_push(out, range))
+	for (struct range_walk walk = { split, die }; range_walk_next(&walk);)
+		if (!is_discarded(walk.start) && walk.start < walk.end &&
+		    !vector_push(out, (struct die_range){ walk.start, walk.end, *die }))
 			image->lacked_memory = true;
+}
+
+static bool covers(const struct split_unit *split, Dwarf_Die *die, uint64_t address)
+{
+	for (struct range_walk walk = { split, die }; range_walk_next(&walk);)
+		if (address >= walk.start && address < walk.end)
+			return true;
+	return false;
 }
 
 static const struct die_ranges *units_of(struct image *image)
@@ -52,13 +59,13 @@ static const struct die_ranges *units_of(struct image *image)
 		return &info->units;
 	info->has_units = true;
 	while (dwarf && dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0)
-		add_ranges(image, &die, &info->units);
+		add_ranges(image, NULL, &die, &info->units);
 	vector_sort(&info->units, compare_ranges);
 	return &info->units;
 }
 
-static void add_functions(struct image *image, Dwarf_Die *parent, unsigned depth,
-			  struct die_ranges *out)
+static void add_functions(struct image *image, const struct split_unit *split, Dwarf_Die *parent,
+			  unsigned depth, struct die_ranges *out)
 {
 	Dwarf_Die die;
 
@@ -66,17 +73,16 @@ static void add_functions(struct image *image, Dwarf_Die *parent, unsigned depth
 		return;
 	do {
 		if (dwarf_tag(&die) == DW_TAG_subprogram)
-			add_ranges(image, &die, out);
-		add_functions(image, &die, depth + 1, out);
+			add_ranges(image, split, &die, out);
+		add_functions(image, split, &die, depth + 1, out);
 	} while (dwarf_siblingof(&die, &die) == 0);
 }
 
-static struct die_range *find_function(struct image *image, Dwarf_Die *unit, uint64_t address)
+static struct die_range *find_function(struct image *image, const struct split_unit *split,
+				       Dwarf_Die *unit, uint64_t address)
 {
 	struct unit_functions *all = &image->debug_info->functions;
 	struct die_ranges *functions = unit_functions_find(all, dwarf_dieoffset(unit));
-	Dwarf_Die split;
-	uint8_t type;
 
 	if (functions)
 		return find_range(functions, address);
@@ -85,10 +91,10 @@ static struct die_range *find_function(struct image *image, Dwarf_Die *unit, uin
 		image->lacked_memory = true;
 		return NULL;
 	}
-	if (dwarf_cu_info(unit->cu, NULL, &type, NULL, &split, NULL, NULL, NULL) == 0 &&
-	    type == DW_UT_skeleton && split.addr)
-		unit = &split;
-	add_functions(image, unit, 0, functions);
+
+	Dwarf_Die root = split ? split->die : *unit;
+
+	add_functions(image, split, &root, 0, functions);
 	vector_sort(functions, compare_ranges);
 	return find_range(functions, address);
 }
@@ -132,7 +138,8 @@ static const char *full_path(struct debug_info *info, Dwarf_Die *unit, const cha
 }
 
 /* Moves `die` to the call inlined in it, through any blocks, that covers `address`. */
-static bool enter_inlined(Dwarf_Die *die, uint64_t address, unsigned depth)
+static bool enter_inlined(const struct split_unit *split, Dwarf_Die *die, uint64_t address,
+			  unsigned depth)
 {
 	Dwarf_Die child;
 
@@ -143,9 +150,9 @@ static bool enter_inlined(Dwarf_Die *die, uint64_t address, unsigned depth)
 		Dwarf_Die inner = child;
 
 		if (tag == DW_TAG_inlined_subroutine
-			    ? dwarf_haspc(&child, address) == 1
+			    ? covers(split, &child, address)
 			    : tag != DW_TAG_subprogram &&
-				      enter_inlined(&inner, address, depth + 1)) {
+				      enter_inlined(split, &inner, address, depth + 1)) {
 			*die = inner;
 			return true;
 		}
@@ -207,7 +214,12 @@ static struct source_location locate(struct image *image, uint64_t address)
 	if (!unit)
 		return (struct source_location){ 0 };
 
-	struct die_range *function = find_function(image, &unit->die, address);
+	const struct split_unit *split = debug_info_split_unit(image, &unit->die);
+
+	if (split && !split->path)
+		split = NULL;
+
+	struct die_range *function = find_function(image, split, &unit->die, address);
 	Dwarf_Line *line = dwarf_getsrc_die(&unit->die, address);
 	Dwarf_Die chain[MAX_NESTING]; /* the outermost first */
 	size_t depth = 0;
@@ -217,7 +229,7 @@ static struct source_location locate(struct image *image, uint64_t address)
 
 		do
 			chain[depth++] = die;
-		while (depth < MAX_NESTING && enter_inlined(&die, address, 0));
+		while (depth < MAX_NESTING && enter_inlined(split, &die, address, 0));
 	}
 
 	size_t count = depth ? depth : line != NULL;

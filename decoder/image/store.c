@@ -71,17 +71,36 @@ struct image_store {
 	struct image_map images;
 };
 
-struct image_store *image_store_create(const struct image_search *search, struct error *err)
+static struct image_store *create_empty(struct error *err)
 {
 	struct image_store *store = malloc(sizeof(*store));
 
-	if (!store) {
+	if (store)
+		*store = (struct image_store){ .lock = PTHREAD_MUTEX_INITIALIZER };
+	else
 		error_format(err, "out of memory");
-		return NULL;
-	}
-	*store = (struct image_store){ .lock = PTHREAD_MUTEX_INITIALIZER };
+	return store;
+}
+
+struct image_store *image_store_create(const struct image_search *search, struct error *err)
+{
+	struct image_store *store = create_empty(err);
+
 	elf_version(EV_CURRENT);
-	if (locator_init(&store->locator, search, err))
+	if (store && locator_init(&store->locator, search, err))
+		return store;
+	image_store_destroy(store);
+	return NULL;
+}
+
+struct image_store *image_store_create_for_bundle(struct image_store *parent,
+						  const struct archive *bundle,
+						  struct bytes manifest, struct error *err)
+{
+	struct image_store *store = create_empty(err);
+
+	if (store &&
+	    locator_init_for_bundle(&store->locator, &parent->locator, bundle, manifest, err))
 		return store;
 	image_store_destroy(store);
 	return NULL;
@@ -102,6 +121,19 @@ void image_store_destroy(struct image_store *store)
 static bool starts_with(const char *string, const char *prefix)
 {
 	return strncmp(string, prefix, strlen(prefix)) == 0;
+}
+
+bool image_store_offers_kernel(const struct image_store *store)
+{
+	vector_for_each(entry, &store->locator.manifest.entries)
+		if (starts_with(entry->name, "[kernel."))
+			return true;
+	return store->locator.vmlinux || store->locator.kallsyms;
+}
+
+const struct locator *image_store_locator(const struct image_store *store)
+{
+	return &store->locator;
 }
 
 enum image_kind image_kind_of_path(const char *path, bool kernel_mode)

@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "base/error.h"
+#include "base/archive.h"
 #include "decoder/image/image.h"
 
 /* Where to look. Any member may be left zero. The store copies the strings. */
@@ -18,6 +18,7 @@ struct image_search {
 	const char *buildid_dir; /* perf's cache: NULL for ~/.debug, "" for none */
 	const char *vmlinux;
 	const char *kallsyms;
+	bool debuginfod; /* last, ask the servers in $DEBUGINFOD_URLS */
 };
 
 /* What a recording says of a binary. Equal specs give the same image. The store copies it all. */
@@ -40,8 +41,20 @@ struct image_store;
 
 /* Fails if a symfs, binary, vmlinux or kallsyms that `search` names does not exist. */
 struct image_store *image_store_create(const struct image_search *search, struct error *err);
+/*
+ * A store for the recording in one bundle, which must outlive it, as must `parent`. It looks in the
+ * bundle, then where the parent's options say, and nowhere else.
+ */
+struct image_store *image_store_create_for_bundle(struct image_store *parent,
+						  const struct archive *bundle,
+						  struct bytes manifest, struct error *err);
 /* Ends all images, and everything that they handed out. */
 void image_store_destroy(struct image_store *store);
+
+/* Whether a kernel was given by an option, or was when the bundle was made. */
+bool image_store_offers_kernel(const struct image_store *store);
+/* For this folder alone. */
+const struct locator *image_store_locator(const struct image_store *store);
 
 /* The kind that the path of a recorded map implies. */
 enum image_kind image_kind_of_path(const char *path, bool kernel_mode);

@@ -5,6 +5,8 @@ ROOT=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
 BUILD=${BUILD:-$ROOT/build}
 PATH=$BUILD:$PATH
 export ROOT BUILD LC_ALL=C.UTF-8
+# Distributions set this, and perf and binutils would then ask a server for debug files.
+unset DEBUGINFOD_URLS
 
 setup() {
 	cd "$BATS_TEST_TMPDIR" || return

@@ -95,6 +95,22 @@ name_of_main() {
 	lines_as_addr2line "$BATS_FILE_TMPDIR/dwarf4" moved/program
 }
 
+@test "split DWARF of both versions and compilers gives the inlined calls, from under a symfs" {
+	for compiler in g++ clang++; do
+		"$compiler" -O2 -gdwarf-4 -ffunction-sections "$SOURCE" -o whole
+		for version in 4 5; do
+			mkdir objects
+			"$compiler" -O2 -gdwarf-"$version" -gsplit-dwarf -ffunction-sections -c "$SOURCE" \
+				-o "$PWD/objects/program.o"
+			rm -rf root
+			mkdir -p "root$PWD"
+			"$compiler" objects/program.o -o root/program
+			mv objects "root$PWD"
+			lines_as_addr2line whole /program root
+		done
+	done
+}
+
 @test "a debug file is found by its link, and by its build-id after dwz and compression" {
 	objcopy --only-keep-debug "$BATS_FILE_TMPDIR/bfd" program.debug
 	objcopy -S --add-gnu-debuglink=program.debug "$BATS_FILE_TMPDIR/bfd" program

@@ -3,6 +3,12 @@ TEST_TOOLS += $(BUILD)/tests/image/symbolize
 $(BUILD)/tests/image/symbolize: %: %.o $(ARCHIVE)
 	$(LINK) -o $@ $^ $(ALL_LDLIBS)
 
+TEST_TOOLS += $(BUILD)/tests/image/loopback.so
+
+$(BUILD)/tests/image/loopback.so: tests/image/loopback.c
+	@mkdir -p $(@D)
+	$(CC) -D_GNU_SOURCE $(WARNINGS) -shared -fPIC -o $@ $<
+
 # Tiny binaries for tests/unit/image. clang and lld make them for any machine on any other.
 IMAGE_DIR := $(BUILD)/tests/image/fixtures
 IMAGE_CC = clang --target=x86_64-linux-gnu -nostdlib -fuse-ld=lld -static -Wl,-e,0 \

@@ -1,0 +1,142 @@
+/* ptdecode pack: a recording with its binaries, in one file. */
+#include "base/cleanup.h"
+#include "base/map.h"
+#include "cmd/output/human.h"
+#include "cmd/output/message.h"
+#include "cmd/pack/plan.h"
+#include "cmd/pack/writer.h"
+#include "cmd/recording.h"
+
+/* A system-wide recording from another machine lacks hundreds. */
+enum { MOST_NAMED = 10 };
+
+DEFINE_U64_MAP(image_set, bool);
+
+static bool watches_kernel(const struct perf_file *file)
+{
+	vector_for_each(event, &file->events)
+		if (!event->attr.exclude_kernel && !perf_event_is_dummy(event))
+			return true;
+	return false;
+}
+
+/* The others are fonts, heaps, or a kernel that was not watched, and their lack is no news. */
+static bool find_executable_images(const struct session *session, struct image_set *images)
+{
+	const struct machine *machine = session_machine(session);
+	bool with_kernel = watches_kernel(session_file(session));
+	size_t count;
+	const struct mapping *const *mappings = machine_mappings(machine, &count);
+
+	for (size_t i = 0; i < count; i++)
+		if (mappings[i]->executable &&
+		    (with_kernel || !machine_is_kernel_address(machine, mappings[i]->start)) &&
+		    !image_set_insert(images, (uintptr_t)mappings[i]->image))
+			return false;
+	return !with_kernel || image_set_insert(images, (uintptr_t)machine_kernel_image(machine));
+}
+
+static void warn_of_lack(const struct output *out, const struct inventory_item *item)
+{
+	AUTO(text_deinit) struct text text = { 0 };
+
+	if (item->entry.role != ROLE_BINARY)
+		text_printf(&text, "no %s for the debug information of %s; pass it with --binary",
+			    item->entry.origin, image_name(item->image));
+	else if (image_kind(item->image) == IMAGE_ANONYMOUS)
+		text_printf(&text, "no %s to name generated code; pass it with --binary",
+			    item->entry.name);
+	else
+		image_explain_names(item->image, &text);
+	message_warn(out, "%s", text_string(&text));
+}
+
+/* Returns how many files are lacking. */
+static uint64_t warn_of_lacks(const struct output *out, const struct inventory *inventory,
+			      struct image_set *executable)
+{
+	uint64_t count = 0;
+
+	vector_for_each(item, &inventory->items)
+		if (image_status_is_lack(item->entry.status) &&
+		    image_set_find(executable, (uintptr_t)item->image) && ++count <= MOST_NAMED)
+			warn_of_lack(out, item);
+	if (count > MOST_NAMED)
+		message_warn(out, "%s more not found; the bundle's MANIFEST lists all",
+			     human_count(count - MOST_NAMED).text);
+	return count;
+}
+
+/* Better heard now, while the recording can still be made or copied again. */
+static void warn_of_damage(const struct output *out, const struct perf_file *file)
+{
+	if (file->damage.kind)
+		message_warn(out, "%s: %s", file->name, file->damage.message);
+}
+
+static bool pack(struct recording *recording, unsigned threads, struct output *out,
+		 struct error *err)
+{
+	AUTO(image_set_deinit) struct image_set executable = { 0 };
+	AUTO(bundle_plan_deinit) struct bundle_plan plan = { 0 };
+	AUTO(bundle_writer_deinit) struct bundle_writer writer = { out, &recording->progress };
+
+	if (!find_executable_images(recording->session, &executable))
+		return error_no_memory(err);
+	if (!bundle_plan_make(&plan, recording->session, err))
+		return false;
+	vector_for_each(member, &plan.members)
+		writer.expected_size += member->bytes.size;
+	recording_work_done(recording);
+	progress_init(&recording->progress, out, "packing");
+	bundle_writer_init(&writer, threads);
+	vector_for_each(member, &plan.members)
+		bundle_writer_add(&writer, member->name, member->bytes);
+	if (!bundle_writer_finish(&writer, err))
+		return false;
+	recording_work_done(recording);
+	warn_of_damage(out, session_file(recording->session));
+
+	uint64_t lacking = warn_of_lacks(out, &plan.inventory, &executable);
+
+	if (!out->quiet)
+		message_print("packed the recording and %s file%s into %s; %s not found",
+			      human_count(plan.file_count).text, human_plural(plan.file_count),
+			      human_bytes(writer.packed_size).text, human_count(lacking).text);
+	return true;
+}
+
+static enum exit_status run_pack(const void *values, struct output *out, struct error *err)
+{
+	const struct recording_options *options = values;
+	struct recording recording;
+
+	if (out->terminal.columns) {
+		error_format(err, "a bundle is not for a terminal; name a file with -o");
+		return STATUS_USAGE;
+	}
+
+	bool ok = recording_init(&recording, options, out, err) &&
+		  pack(&recording, options->work.jobs, out, err);
+
+	recording_deinit(&recording);
+	return ok ? STATUS_OK : STATUS_NO_RESULT;
+}
+
+#define SETTING(field) offsetof(struct recording_options, field)
+
+const struct command pack_command = {
+	.name = "pack",
+	.summary = "put a recording and its binaries into one file",
+	.operands = "[FILE] -o BUNDLE",
+	.examples = "  ptdecode pack -o run.tar.zst\n"
+		    "  ptdecode pack --symfs /proc/4242/root app.data -o app.tar.zst\n"
+		    "  ptdecode report run.tar.zst\n",
+	.settings_size = sizeof(struct recording_options),
+	.options = {
+		{ &input_group, SETTING(input), .without = "raw-pt images cpu-model" },
+		{ &binaries_group, SETTING(binaries) },
+		{ &work_group, SETTING(work) },
+	},
+	.run = run_pack,
+};
