@@ -44,6 +44,9 @@ $(BUILD)/%.o: %.c | $(filter deps,$(MAKECMDGOALS))
 	@mkdir -p $(@D)
 	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
 
+# The assembler embeds these, so the compiler does not list them.
+$(BUILD)/cmd/export/flamegraph.o: $(wildcard cmd/export/flamegraph/*)
+
 deps:
 	tests/install-packages
 

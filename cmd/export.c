@@ -5,6 +5,7 @@
 
 struct export_settings {
 	struct recording_options recording;
+	struct export_options options;
 	const struct export_format *format; /* NULL if it was not given */
 };
 
@@ -15,6 +16,13 @@ static enum exit_status run_export(const void *values, struct output *out, struc
 
 	if (!format && !(format = export_format_of_file(out->path, err)))
 		return STATUS_USAGE;
+
+	const char *excess = export_options_excess(&settings->options, format->takes);
+
+	if (excess) {
+		error_format(err, "--%s does not apply to the format %s", excess, format->name);
+		return STATUS_USAGE;
+	}
 	if (format->is_binary && isatty(out->fd)) {
 		error_format(err, "%s is a binary format, and not for a terminal; give -o FILE",
 			     format->name);
@@ -28,7 +36,8 @@ static enum exit_status run_export(const void *values, struct output *out, struc
 
 	struct export_job job = { .recording = &recording,
 				  .session = recording.session,
-				  .out = out };
+				  .out = out,
+				  .options = &settings->options };
 
 	return format->write(&job, err) ? STATUS_OK : STATUS_NO_RESULT;
 }
@@ -44,7 +53,8 @@ static bool set_format(void *field, const char *name, struct error *err)
 #define SETTING(field) offsetof(struct export_settings, field)
 
 static const struct option_row export_rows[] = {
-	{ "format", 'f', "NAME", set_format, SETTING(format), "lcov, bolt, llvm or autofdo" },
+	{ "format", 'f', "NAME", set_format, SETTING(format),
+	  "flamegraph, folded, pprof, callgrind, perfetto, chrome, lcov, bolt, llvm or autofdo" },
 	{ 0 },
 };
 
@@ -54,12 +64,15 @@ const struct command export_command = {
 	.name = "export",
 	.summary = "write flame graphs, timelines, coverage or PGO profiles",
 	.operands = "[FILE]",
-	.examples = "  ptdecode export -o coverage.info\n"
+	.examples = "  ptdecode export -o flame.html\n"
+"  ptdecode export --min-duration 2us -o calls.pftrace\n"
+"  ptdecode export -o coverage.info\n"
 		    "  ptdecode export --format bolt --dsos server -o server.preagg\n",
 	.settings_size = sizeof(struct export_settings),
 	.options = {
 		RECORDING_OPTIONS(SETTING(recording)),
 		{ &export_group, 0 },
+		{ &export_options_group, SETTING(options) },
 	},
 	.run = run_export,
 };

@@ -48,6 +48,12 @@ static inline uint64_t frame_offset(const struct frame *frame)
 	return frame->place.offset - frame->is_return_address;
 }
 
+static inline bool frame_is_inferred(const struct frame *frame)
+{
+	return frame->origin == FRAME_STITCHED || frame->origin == FRAME_INFERRED ||
+	       frame->is_doubtful;
+}
+
 /* Why a stack is known or likely to lack its outer frames. */
 enum stack_cut {
 	STACK_NOT_CUT,

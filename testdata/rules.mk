@@ -8,3 +8,10 @@ demo: $(PROGRAM)
 
 remake-demo: $(PTGEN)/ptgen $(PTGEN)/ptlog.so
 	testdata/demo/remake $(PTGEN)
+
+# The picture in the README. It needs Chromium, which `make check-clients` installs.
+.PHONY: remake-flamegraph
+
+remake-flamegraph: $(PROGRAM)
+	cd testdata/demo && $(abspath $(PROGRAM)) export --symfs symfs -o $(abspath $(BUILD))/demo.html
+	tests/clients/browser.py $(BUILD)/demo.html hover count_primes shot man/flamegraph.png

@@ -1,7 +1,6 @@
 #include "cmd/export/binaries.h"
 
-/* By its name, which is known even if the file is missing. */
-static bool is_program(const struct image *image)
+bool export_is_program(const struct image *image)
 {
 	const char *name = image_short_name(image);
 
@@ -23,7 +22,7 @@ bool export_is_about(const struct export_job *job, const struct image_profile *c
 	if (!has_counts(code))
 		return false;
 	return !name_set_is_empty(&filter->dsos) || !name_set_is_empty(&filter->symbols) ||
-	       is_program(code->image);
+	       export_is_program(code->image);
 }
 
 const struct image_profile *export_busiest(const struct export_job *job,

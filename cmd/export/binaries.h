@@ -4,6 +4,8 @@
 #include "cmd/export/export.h"
 #include "decoder/analysis/code_profile.h"
 
+/* Rather than a library or the kernel. It goes by the name, which even a missing file has. */
+bool export_is_program(const struct image *image);
 /*
  * True for whatever ran and passes --dsos or --symbols. Without either it is true only for
  * programs, and not for their libraries or the kernel.

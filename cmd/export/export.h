@@ -7,6 +7,7 @@
  */
 #pragma once
 
+#include "cmd/export/options.h"
 #include "cmd/recording.h"
 #include "decoder/analysis/quality.h"
 
@@ -14,6 +15,7 @@ struct export_job {
 	struct recording *recording;
 	struct session *session; /* the recording's */
 	struct output *out;
+	const struct export_options *options;
 };
 
 struct export_format {
@@ -21,6 +23,7 @@ struct export_format {
 	const char
 		*suffixes; /* of the files that can only be of this format, separated by spaces */
 	bool is_binary;	   /* not for a terminal */
+	unsigned takes;	   /* TAKES_... */
 	bool (*write)(const struct export_job *job, struct error *err);
 };
 
@@ -29,6 +32,12 @@ struct export_format {
 bool export_begin(const struct export_job *job, const struct quality *quality, struct error *err);
 /* Always false: says why there is no `what` to export, such as "call stacks". */
 bool export_nothing(const struct export_job *job, const char *what, struct error *err);
+/* For a format that holds only the event `chosen`. */
+void export_warn_of_other_events(const struct export_job *job, const char *chosen,
+				 const char *other);
+/* Gives `add` each line of the summary that heads a report. False if memory ran out. */
+bool export_describe(const struct quality *quality, void (*add)(void *context, const char *line),
+		     void *context);
 
 /* Both are NULL if there is no such format. */
 const struct export_format *export_format_named(const char *name, struct error *err);

@@ -1,5 +1,6 @@
 #include "cmd/options/values.h"
 
+#include <math.h>
 #include <sys/stat.h>
 
 #include "base/lines.h"
@@ -57,6 +58,47 @@ bool option_set_percent(void *field, const char *value, struct error *err)
 		return error_set(err, "'%s' is not a percentage from 0 to 100", value);
 	*(double *)field = percent;
 	return true;
+}
+
+struct unit {
+	const char *name;
+	double size;
+};
+
+/* A number and then one of the units, which end with a zeroed one. */
+static bool read_quantity(const char *value, const struct unit *units, uint64_t *quantity)
+{
+	char *end;
+	double number = strtod(value, &end);
+
+	if (end == value || end != value + strspn(value, "0123456789."))
+		return false;
+	while (units->name && strcasecmp(end, units->name) != 0)
+		units++;
+	if (!units->name || number * units->size >= 0x1p63)
+		return false;
+	*quantity = (uint64_t)llround(number * units->size);
+	return true;
+}
+
+bool option_set_duration(void *field, const char *value, struct error *err)
+{
+	static const struct unit units[] = {
+		{ "ns", 1 }, { "us", 1e3 }, { "ms", 1e6 }, { "s", 1e9 }, { 0 }
+	};
+
+	return read_quantity(strcmp(value, "0") == 0 ? "0s" : value, units, field) ||
+	       error_set(err, "'%s' is not a duration such as 500ns, 1.5us, 2ms or 1s", value);
+}
+
+bool option_set_size(void *field, const char *value, struct error *err)
+{
+	static const struct unit units[] = {
+		{ "", 1 }, { "K", 0x1p10 }, { "M", 0x1p20 }, { "G", 0x1p30 }, { 0 }
+	};
+
+	return (read_quantity(value, units, field) && *(uint64_t *)field > 0) ||
+	       error_set(err, "'%s' is not a size such as 500K, 32M or 1G", value);
 }
 
 bool option_add_string(void *field, const char *value, struct error *err)

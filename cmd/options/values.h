@@ -15,6 +15,8 @@ option_setter option_set_string;   /* const char *; "" if an optional value is l
 option_setter option_set_number;   /* uint64_t, in decimal */
 option_setter option_set_positive; /* uint64_t, in decimal, not 0 */
 option_setter option_set_percent;  /* double, from 0 to 100, with or without "%" */
+option_setter option_set_duration; /* uint64_t nanoseconds, from "1.5us"; also ns, ms and s */
+option_setter option_set_size;	   /* uint64_t bytes, not 0, from "4096", "64K", "1.5M" or "2G" */
 option_setter option_add_string;   /* struct string_list */
 
 /* For a setter with another range than option_set_percent's. */

@@ -23,7 +23,8 @@ enum frame_link {
 	LINK_SIGNAL,
 	LINK_SYSCALL,
 	LINK_INTERRUPT,
-	LINK_HOLE, /* never seen outside a call_stack */
+	LINK_SAMPLE, /* only in a call tree: no frame, but a place in the one below */
+	LINK_HOLE,   /* never seen outside a call_stack */
 };
 
 /* The name in JSON, such as "tail_call". */

@@ -53,6 +53,7 @@ struct call_tree_options {
 	/* Which of comm, pid, tid and cpu tell owners apart. With none there is one root. */
 	struct sort_order owners;
 	bool by_site;		  /* two calls from one function to another are two nodes */
+	bool by_sample;		  /* a sample's cost lies in a LINK_SAMPLE under its function */
 	bool keeps_all_functions; /* the filters on binaries and symbols do not apply */
 };
 

@@ -21,12 +21,6 @@ static void sample_trees_deinit(struct sample_trees *trees)
 	vector_deinit(&trees->events);
 }
 
-static bool is_inferred(const struct frame *frame)
-{
-	return frame->origin == FRAME_STITCHED || frame->origin == FRAME_INFERRED ||
-	       frame->is_doubtful;
-}
-
 static bool take(void *context, const struct sample *sample, struct error *err)
 {
 	struct sample_trees *trees = context;
@@ -38,17 +32,22 @@ static bool take(void *context, const struct sample *sample, struct error *err)
 	const struct frame leaf = { sample->ip };
 	struct stack stack = sample->stack ? *sample->stack : (struct stack){ 0 };
 	struct context_key key = { .parent = ROOT_CONTEXT };
+	size_t most_frames = MOST_FRAMES - (size_t)trees->options->by_sample;
 
 	/* The cost lies at the sample's own address, even where a chain begins a little later. */
-	for (size_t i = MIN(MAX(stack.count, 1), MOST_FRAMES); i--;) {
+	for (size_t i = MIN(MAX(stack.count, 1), most_frames); i--;) {
 		const struct frame *frame = i ? &stack.frames[i] : &leaf;
 		struct image *image = frame->place.image;
 
 		key.function = image ? image_function_at(image, frame_offset(frame)) : NULL;
 		key.parent = contexts_get(contexts, key);
 		key.way = context_way(LINK_CALL, trees->options->by_site ? frame_offset(frame) : 0);
-		if (is_inferred(frame))
+		if (frame_is_inferred(frame))
 			contexts_counts(contexts, key.parent, owner)->inferred += sample->period;
+	}
+	if (trees->options->by_sample) {
+		key.way = context_way(LINK_SAMPLE, frame_offset(&leaf));
+		key.parent = contexts_get(contexts, key);
 	}
 
 	struct context_counts *counts = contexts_counts(contexts, key.parent, owner);

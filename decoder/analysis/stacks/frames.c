@@ -7,7 +7,7 @@ const char *frame_link_name(enum frame_link link)
 		[LINK_CALL] = "call",		[LINK_TAIL_CALL] = "tail_call",
 		[LINK_COLD_PART] = "cold_part", [LINK_SIGNAL] = "signal",
 		[LINK_SYSCALL] = "syscall",	[LINK_INTERRUPT] = "interrupt",
-		[LINK_HOLE] = "hole",
+		[LINK_SAMPLE] = "sample",	[LINK_HOLE] = "hole",
 	};
 
 	return names[link];

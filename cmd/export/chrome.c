@@ -1,0 +1,97 @@
+/* Chrome's trace events: JSON, with a complete event for each slice. */
+#include "cmd/export/timeline.h"
+#include "cmd/output/json.h"
+
+#define SECOND UINT64_C(1000000000)
+
+/* Readers hold times as doubles, which would lose the nanoseconds of a long uptime. */
+static uint64_t origin_of(const struct timeline_file *file)
+{
+	return file->first_time - file->first_time % SECOND;
+}
+
+static void add_microseconds(struct json *json, const char *key, uint64_t nanoseconds)
+{
+	json_unsigned(json, key, nanoseconds / 1000);
+	text_add_char(json->text, '.');
+	text_add_decimal(json->text, nanoseconds % 1000, 3, '0');
+}
+
+static void begin(struct timeline_file *file, const char *notes)
+{
+	struct json json = json_into(file->text);
+
+	json_begin_object(&json, NULL);
+	json_string(&json, "displayTimeUnit", "ns");
+	json_begin_object(&json, "otherData");
+	json_time(&json, "origin", origin_of(file));
+	json_string(&json, "notes", notes);
+	json_end_object(&json);
+	json_begin_array(&json, "traceEvents");
+}
+
+static struct json begin_event(struct timeline_file *file, const struct timeline_track *track,
+			       const char *phase, const char *name)
+{
+	struct json json = json_into(file->text);
+
+	text_add_char(file->text, file->names_written++ ? ',' : '\n');
+	json_begin_object(&json, NULL);
+	json_string(&json, "ph", phase);
+	json_signed(&json, "pid", track->pid);
+	json_signed(&json, "tid", track->tid);
+	json_string(&json, "name", name);
+	return json;
+}
+
+/* With one argument, unless that is NULL. */
+static void end_event(struct json *json, const char *key, const char *value)
+{
+	if (value) {
+		json_begin_object(json, "args");
+		json_string(json, key, value);
+		json_end_object(json);
+	}
+	json_end_object(json);
+}
+
+static void add_track(struct timeline_file *file, const struct timeline_track *track)
+{
+	struct json json = begin_event(file, track, "M", "thread_name");
+
+	end_event(&json, "name", track->name);
+	if (track->pid != track->tid)
+		return;
+	json = begin_event(file, track, "M", "process_name");
+	end_event(&json, "name", track->name);
+}
+
+static void add_edge(struct timeline_file *file, const struct timeline_track *track,
+		     struct slice_edge edge)
+{
+	if (!edge.is_start)
+		return;
+
+	const struct slice *slice = edge.slice;
+	struct slice_look look = slice_look(file, slice);
+	bool is_instant = slice->kind == SLICE_PTWRITE;
+	struct json json = begin_event(file, track, is_instant ? "i" : "X", look.name.text);
+
+	json_string(&json, "cat", look.category);
+	add_microseconds(&json, "ts", slice->start - origin_of(file));
+	if (!is_instant)
+		add_microseconds(&json, "dur", slice->end - slice->start);
+	end_event(&json, "note", look.note);
+}
+
+static bool write_chrome(const struct export_job *job, struct error *err)
+{
+	static const struct timeline_client client = { 72, begin, add_track, add_edge, "]}\n" };
+
+	return timeline_export(job, &client, err);
+}
+
+const struct export_format chrome_format = { .name = "chrome",
+					     .suffixes = ".json",
+					     .takes = TAKES_MIN_DURATION | TAKES_MAX_SIZE,
+					     .write = write_chrome };

@@ -1,0 +1,152 @@
+// The call trees that flamegraph.c writes, in flat arrays. They are merged only as far as is drawn.
+'use strict';
+
+const DIGITS = 'abcdefghijklmnopqrstuvwxyz6789+-ABCDEFGHIJKLMNOPQRSTUVWXYZ012345';
+const HAS_TIME = 1, HAS_CALLS = 2, HAS_INFERRED = 4, FLAG_BITS = 3;
+const LUMP = 0;
+
+function readFunctions(data) {
+  const none = { name: '', kind: 'none' };
+  const binaries = [none, ...data.binaries.map(([name, kind]) => ({ name, kind }))];
+  const functions = [{ name: '[smaller calls]', binary: none }];
+  for (let i = 0; i < data.names.length; i += 2)
+    functions.push({ name: data.names[i], binary: binaries[data.names[i + 1]] });
+  return functions;
+}
+
+// Nodes are in preorder: a node's descendants follow it, up to `end`. Costs come in two weights.
+class Tree {
+  constructor(source) {
+    const text = source.nodes, room = Math.floor(text.length / 3);
+    this.event = source.event;
+    this.weights = source.second ? [source.first, source.second] : [source.first];
+    this.name = new Uint32Array(room);
+    this.end = new Uint32Array(room);
+    this.calls = new Float64Array(room);
+    this.inferred = new Float64Array(room);
+    this.self = [new Float64Array(room), new Float64Array(room)];
+    this.total = [new Float64Array(room), new Float64Array(room)];
+    this.read(text);
+    let root = 0;
+    this.threads = source.threads.map(([command, name]) => {
+      const thread = { command, name, root };
+      root = this.end[root];
+      return thread;
+    });
+  }
+
+  read(text) {
+    const values = new Uint8Array(128), open = [];
+    [...DIGITS].forEach((digit, value) => { values[digit.charCodeAt(0)] = value; });
+    let at = 0, node = 0;
+    const number = () => {
+      for (let sum = 0, scale = 1; ; scale *= 32) {
+        const digit = values[text.charCodeAt(at++)];
+        sum += (digit & 31) * scale;
+        if (digit < 32) return sum;
+      }
+    };
+    const closeDownTo = depth => {
+      while (open.length > depth) {
+        const closed = open.pop();
+        this.end[closed] = node;
+        for (let weight = 0; weight < 2; weight++) {
+          const total = this.total[weight];
+          total[closed] += this.self[weight][closed];
+          if (open.length) total[open[open.length - 1]] += total[closed];
+        }
+      }
+    };
+    for (; at < text.length; node++) {
+      const head = number();
+      closeDownTo(head >> FLAG_BITS);
+      open.push(node);
+      this.name[node] = number();
+      this.self[0][node] = number();
+      if (head & HAS_TIME) this.self[1][node] = number();
+      if (head & HAS_CALLS) this.calls[node] = number();
+      if (head & HAS_INFERRED) this.inferred[node] = number();
+    }
+    closeDownTo(0);
+  }
+}
+
+// What one box shows: the nodes of any threads that are reached through the same functions.
+class Frame {
+  constructor(tree, parent, nodes, title, id) {
+    Object.assign(this, { tree, parent, nodes, title, id });
+    this.depth = parent ? parent.depth + 1 : 0;
+  }
+
+  // A root over `threads`, with a child for each different `thread[key]`.
+  static over(tree, threads, key) {
+    const root = new Frame(tree, null, threads.map(thread => thread.root), 'all');
+    const groups = new Map();
+    for (const thread of threads) {
+      if (!groups.has(thread[key])) groups.set(thread[key], new Frame(tree, root, [], thread[key]));
+      groups.get(thread[key]).nodes.push(thread.root);
+    }
+    root.known = [...groups.values()];
+    if (root.known.length > 1) return root;
+    return new Frame(tree, null, root.nodes, root.known[0].title);
+  }
+
+  sum(column) {
+    return this.nodes.reduce((sum, node) => sum + column[node], 0);
+  }
+
+  children() {
+    if (this.known) return this.known;
+    const { name, end } = this.tree, groups = new Map();
+    for (const node of this.nodes) {
+      for (let child = node + 1; child < end[node]; child = end[child]) {
+        const id = name[child];
+        if (!groups.has(id)) groups.set(id, new Frame(this.tree, this, [], null, id));
+        groups.get(id).nodes.push(child);
+      }
+    }
+    return this.known = [...groups.values()];
+  }
+
+  // The cost under the functions that `matches` marks, counted once where they call each other.
+  matched(matches, weight) {
+    const { name, end } = this.tree, total = this.tree.total[weight];
+    let sum = 0;
+    for (const top of this.nodes) {
+      for (let node = top; node < end[top];) {
+        if (matches[name[node]]) sum += total[node];
+        node = matches[name[node]] ? end[node] : node + 1;
+      }
+    }
+    return sum;
+  }
+
+  // [function, cost] of those that cost the most by themselves.
+  hottest(functionCount, weight, most) {
+    const { name, end } = this.tree, self = this.tree.self[weight];
+    const sums = new Float64Array(functionCount);
+    for (const top of this.nodes)
+      for (let node = top; node < end[top]; node++) sums[name[node]] += self[node];
+    return [...sums.entries()].filter(([id, sum]) => sum && id !== LUMP)
+      .sort((a, b) => b[1] - a[1]).slice(0, most);
+  }
+}
+
+// The boxes under `top` that are at least `least` wide, if `top` is `width` wide.
+function layOut(top, weight, width, least) {
+  const total = top.tree.total[weight], scale = width / (top.sum(total) || 1);
+  const boxes = [{ frame: top, x: 0, width }];
+  for (const box of boxes) {
+    let x = box.x;
+    const children = box.frame.children().map(frame => ({ frame, width: frame.sum(total) * scale }));
+    box.hidden = children.filter(child => child.width < least).map(child => child.frame);
+    for (const child of children.sort((a, b) => b.width - a.width)) {
+      if (child.width < least) break;
+      child.x = x;
+      x += child.width;
+      boxes.push(child);
+    }
+    box.rest = { x, width: box.hidden.reduce((sum, frame) => sum + frame.sum(total), 0) * scale };
+  }
+  return boxes;
+}

@@ -1,0 +1,214 @@
+
+// Draws the page and answers the user. Names only ever go into the page as text.
+const ROW = 22, LEAST_WIDTH = 2, MOST_BOXES = 12000, HOTTEST = 16, LEGEND = 8;
+const HUES = { program: [24, 44, 6], library: [168, 130, 196, 88], kernel: [226, 252] };
+
+const $ = id => document.getElementById(id);
+const data = JSON.parse($('data').textContent);
+const functions = readFunctions(data);
+const state = { tree: null, root: null, zoom: null, weight: 0, matches: null };
+const frames = new WeakMap(); // of each box's element
+
+function element(tag, text, className) {
+  return Object.assign(document.createElement(tag), { textContent: text }, className && { className });
+}
+
+function percent(part, whole) {
+  const share = whole ? 100 * part / whole : 0;
+  return part && share < 0.01 ? '<0.01%' : `${share.toFixed(2)}%`;
+}
+
+function amount(value, weight = state.weight) {
+  const name = state.tree.weights[weight];
+  if (name !== 'time') return `${value.toLocaleString('en')} ${name}`;
+  const [size, unit] = [[1e9, 's'], [1e6, 'ms'], [1e3, 'µs']].find(([size]) => value >= size) ?? [];
+  return unit ? `${(value / size).toFixed(2)} ${unit}` : `${value} ns`;
+}
+
+// A hue for each binary, and a shade of it for each name.
+const huesTaken = { program: 0, library: 0, kernel: 0 };
+function colour(binary, name = '') {
+  const hues = HUES[binary.kind];
+  if (!hues) return 'var(--plain)';
+  binary.hue ??= hues[huesTaken[binary.kind]++ % hues.length];
+  let hash = 0;
+  for (let i = 0; i < name.length; i++) hash = Math.imul(hash + name.charCodeAt(i), 0x9e3779b1) >>> 0;
+  const turn = name ? (hash >>> 24) % 19 - 9 : 0, light = 65 + (hash >>> 12) % 11;
+  return `hsl(${binary.hue + turn} ${binary.kind === 'library' ? 52 : 92}% ${light}%)`;
+}
+
+const titleOf = frame => frame.title ?? functions[frame.id].name;
+
+function drawBox({ frame, x, width, hidden = [] }, className = '') {
+  const { tree, matches, weight } = state, inferred = frame.sum(tree.inferred);
+  const box = element('div', width > 24 ? titleOf(frame) : '', `box ${className}`);
+  box.style.cssText = `left:${x}px;top:${frame.depth * ROW}px;width:${width - 1}px`;
+  if (frame.id) box.style.setProperty('--fill', colour(functions[frame.id].binary, titleOf(frame)));
+  if (!frame.parent) box.append(`  ·  ${amount(frame.sum(tree.total[weight]))}`);
+  if (inferred) {
+    box.classList.add('inferred');
+    box.style.setProperty('--inferred', `${100 * inferred / frame.sum(tree.total[0])}%`);
+  }
+  if (matches?.[frame.id]) box.classList.add('match');
+  else if (matches && hidden.some(child => child.matched(matches, weight)))
+    box.classList.add('hides-match');
+  frames.set(box, frame);
+  return box;
+}
+
+// The callees that are too narrow for boxes, lest their cost be taken for the caller's own.
+function drawRest({ frame, rest }) {
+  const strip = element('div', '', 'rest');
+  strip.style.cssText = `left:${rest.x}px;top:${(frame.depth + 1) * ROW}px;width:${rest.width - 1}px`;
+  return strip;
+}
+
+function drawLegend(boxes) {
+  const binaries = new Set(boxes.filter(box => box.frame.id).map(box => functions[box.frame.id].binary));
+  const entry = (text, fill, className) => {
+    const item = element('span', text), swatch = element('i', '', className);
+    if (fill) swatch.style.setProperty('--fill', fill);
+    item.prepend(swatch);
+    return item;
+  };
+  const named = [...binaries].filter(binary => binary.name).slice(0, LEGEND);
+  $('legend').replaceChildren(...named.map(binary => entry(binary.name, colour(binary))));
+  if ($('graph').querySelector('.rest')) $('legend').append(entry('too narrow to show', 'var(--rule)'));
+  if ($('graph').querySelector('.inferred'))
+    $('legend').append(entry('inferred, not seen', null, 'inferred'));
+}
+
+function drawHottest() {
+  const { tree, zoom, weight } = state, whole = zoom.sum(tree.total[weight]);
+  const rows = zoom.hottest(functions.length, weight, HOTTEST);
+  $('hottest').replaceChildren(...rows.map(([id, cost]) => {
+    const { name, binary } = functions[id], row = element('button', '');
+    row.append(element('span', name), element('small', percent(cost, whole)));
+    row.title = `${name}: ${amount(cost)}`;
+    row.style.cssText = `--fill:${colour(binary)};--share:${100 * cost / rows[0][1]}%`;
+    row.onclick = () => search(`^${name.replace(/[^\w:]/g, c => c < '\x7f' ? `\\${c}` : c)}$`);
+    return row;
+  }));
+}
+
+function draw() {
+  const { tree, root, zoom, weight, matches } = state, width = $('graph').clientWidth;
+  let boxes, least = LEAST_WIDTH;
+  while ((boxes = layOut(zoom, weight, width, least)).length > MOST_BOXES) least *= 2;
+  const drawn = boxes.map(box => drawBox(box));
+  drawn.push(...boxes.filter(box => box.rest.width >= least).map(drawRest));
+  for (let frame = zoom.parent; frame; frame = frame.parent)
+    drawn.push(drawBox({ frame, x: 0, width }, 'caller'));
+  $('graph').replaceChildren(...drawn);
+  $('graph').style.height = `${(boxes.at(-1).frame.depth + 2) * ROW}px`;
+  $('graph').classList.toggle('searching', Boolean(matches));
+  $('reset').disabled = zoom === root;
+  [...$('weights').children].forEach((button, i) => button.setAttribute('aria-pressed', i === weight));
+  const matched = matches ? zoom.matched(matches, weight) : 0;
+  $('matched').value =
+    matches ? `${amount(matched)}, ${percent(matched, zoom.sum(tree.total[weight]))}` : '';
+  drawLegend(boxes);
+  drawHottest();
+}
+
+function describe(frame) {
+  const { tree, root, weight } = state, calls = frame.sum(tree.calls);
+  const inferred = frame.sum(tree.inferred);
+  return [
+    titleOf(frame),
+    frame.id && functions[frame.id].binary.name,
+    ...tree.weights.map((_, i) => {
+      const total = frame.sum(tree.total[i]);
+      return `${amount(total, i)}, ${percent(total, root.sum(tree.total[i]))}`;
+    }),
+    frame.id && `${amount(frame.sum(tree.self[weight]))} in itself`,
+    calls && `${calls.toLocaleString('en')} call${calls === 1 ? '' : 's'}`,
+    inferred && `Inferred, not seen, for ${percent(inferred, frame.sum(tree.total[0]))}`,
+  ].filter(Boolean);
+}
+
+function showTip({ target, clientX, clientY }) {
+  const frame = frames.get(target), tip = $('tip');
+  tip.hidden = !frame;
+  if (!frame) return;
+  tip.replaceChildren(...describe(frame).map(line => element('div', line)));
+  const fitsBelow = clientY + 18 + tip.offsetHeight < innerHeight;
+  tip.style.left = `${Math.max(0, Math.min(clientX + 12, innerWidth - tip.offsetWidth - 24))}px`;
+  tip.style.top = `${fitsBelow ? clientY + 18 : clientY - tip.offsetHeight - 8}px`;
+}
+
+// A name holds the text, or matches it as a regular expression. Capitals make case matter.
+function search(text) {
+  const ignoresCase = text === text.toLowerCase();
+  let pattern = null;
+  try {
+    pattern = new RegExp(text, ignoresCase ? 'i' : '');
+  } catch { /* "operator(" is plain text */ }
+  const matches = ({ name }, id) =>
+    id !== LUMP && ((ignoresCase ? name.toLowerCase() : name).includes(text) || pattern?.test(name));
+  $('search').value = text;
+  state.matches = text ? Uint8Array.from(functions, matches) : null;
+  draw();
+}
+
+function zoomTo(frame) {
+  state.zoom = frame;
+  $('tip').hidden = true;
+  draw();
+}
+
+function chooseThread() {
+  const { tree } = state, choice = $('thread').value, one = tree.threads[choice];
+  state.root = Frame.over(tree, one ? [one] : tree.threads, one ? 'name' : choice);
+  zoomTo(state.root);
+}
+
+function chooseEvent() {
+  const tree = state.tree = new Tree(data.trees[$('event').selectedIndex]);
+  state.weight = Math.max(0, tree.weights.indexOf(data.weight));
+  $('weights').replaceChildren(...tree.weights.map((name, i) => {
+    const button = element('button', name[0].toUpperCase() + name.slice(1));
+    button.onclick = () => {
+      state.weight = i;
+      draw();
+    };
+    return button;
+  }));
+  $('thread').replaceChildren(new Option('All threads, merged', 'command'),
+                              new Option('All threads, side by side', 'name'));
+  tree.threads.forEach((thread, i) => $('thread').add(new Option(thread.name, i)));
+  chooseThread();
+}
+
+function showQuality() {
+  const [title, ...notes] = data.notes;
+  if (data.filtered) notes.push('Filters have left out a part of the recording');
+  if (data.lumped) notes.push(`The ${data.lumped.toLocaleString('en')} smallest contexts are lumped together`);
+  document.title = $('title').textContent = title;
+  $('notes').replaceChildren(...notes.map(note => element('div', note)));
+  $('verdict').textContent = data.complete ? 'Complete capture' : 'Incomplete capture';
+  $('verdict').classList.toggle('complete', data.complete);
+}
+
+function onKey(event) {
+  if (event.key === 'Escape') {
+    state.zoom = state.root;
+    search('');
+  } else if (event.key === '/' && event.target !== $('search')) {
+    event.preventDefault();
+    $('search').focus();
+  }
+}
+
+showQuality();
+$('event').replaceChildren(...data.trees.map(tree => new Option(tree.event)));
+$('event').hidden = data.trees.length < 2;
+$('event').onchange = chooseEvent;
+$('thread').onchange = chooseThread;
+$('search').oninput = () => search($('search').value);
+$('reset').onclick = () => zoomTo(state.root);
+$('graph').onclick = ({ target }) => frames.has(target) && zoomTo(frames.get(target));
+onmousemove = showTip;
+onkeydown = onKey;
+onresize = draw;
+chooseEvent();

@@ -1,0 +1,48 @@
+#include "cmd/export/options.h"
+
+#include "cmd/options/values.h"
+
+const char *weight_name(enum weight weight)
+{
+	static const char *const names[] = { "", "instructions", "time", "events", "samples" };
+
+	return names[weight];
+}
+
+static bool set_weight(void *field, const char *value, struct error *err)
+{
+	for (enum weight weight = WEIGHT_INSTRUCTIONS; weight < WEIGHT_COUNT; weight++)
+		if (strcmp(value, weight_name(weight)) == 0) {
+			*(enum weight *)field = weight;
+			return true;
+		}
+	return error_set(err, "unknown weight '%s'; use instructions, time, events or samples",
+			 value);
+}
+
+#define OPTION(field) offsetof(struct export_options, field)
+
+static const struct option_row rows[] = {
+	{ "weight", 0, "WHAT", set_weight, OPTION(weight),
+	  "instructions, time, events or samples" },
+	{ "per-thread", 0, NULL, option_set_true, OPTION(per_thread),
+	  "begin folded stacks with COMMAND/TID" },
+	{ "min-duration", 0, "TIME", option_set_duration, OPTION(min_duration),
+	  "leave shorter calls out of a timeline, as in 5us" },
+	{ "max-size", 0, "SIZE", option_set_size, OPTION(max_size),
+	  "of a timeline (32M) or a flame graph (9M)" },
+	{ 0 },
+};
+
+const struct option_group export_options_group = { "Output", rows };
+
+const char *export_options_excess(const struct export_options *options, unsigned takes)
+{
+	if (options->weight && !(takes & TAKES_WEIGHT))
+		return "weight";
+	if (options->per_thread && !(takes & TAKES_PER_THREAD))
+		return "per-thread";
+	if (options->min_duration && !(takes & TAKES_MIN_DURATION))
+		return "min-duration";
+	return options->max_size && !(takes & TAKES_MAX_SIZE) ? "max-size" : NULL;
+}

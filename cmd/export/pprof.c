@@ -1,0 +1,221 @@
+/*
+ * pprof's profile.proto, gzipped: a sample for each calling context.
+ *
+ * A trace is counted by context and by instruction, but not by both at once. So its stacks end at
+ * a function, and the counts of instructions are samples of their own, of the type "lines".
+ */
+#include <stdio.h>
+
+#include "base/cleanup.h"
+#include "cmd/export/binaries.h"
+#include "cmd/export/gzip.h"
+#include "cmd/export/pprof_tables.h"
+#include "cmd/export/protobuf.h"
+#include "cmd/export/traced_code.h"
+#include "cmd/export/trees.h"
+
+enum {
+	PROFILE_SAMPLE_TYPE = 1,
+	PROFILE_SAMPLE,
+	PROFILE_COMMENT = 13,
+	PROFILE_DEFAULT_SAMPLE_TYPE,
+};
+enum { TYPE_NAME = 1, TYPE_UNIT };
+enum { SAMPLE_LOCATIONS = 1, SAMPLE_VALUES, SAMPLE_LABEL };
+enum { LABEL_KEY = 1, LABEL_STRING };
+
+struct pprof {
+	const struct call_tree *tree;
+	struct gzip gzip;
+	struct pprof_tables tables;
+	struct scale scales[WEIGHT_COUNT]; /* one for each type of sample but "lines" */
+	size_t scale_count;
+	struct text thread_labels, inferred_label; /* as they go into a sample */
+	/* For each depth of the present context. */
+	struct {
+		uint64_t caller;  /* the location that it was called from */
+		bool is_inferred; /* it, or any of its callers */
+	} path[MOST_FRAMES + 1];
+};
+
+static void pprof_deinit(struct pprof *pprof)
+{
+	gzip_deinit(&pprof->gzip);
+	pprof_tables_deinit(&pprof->tables);
+	text_deinit(&pprof->thread_labels);
+	text_deinit(&pprof->inferred_label);
+}
+
+static void add_type(struct pprof *pprof, const char *name, bool is_time, bool is_default)
+{
+	uint64_t type = pprof_string(&pprof->tables, name);
+	uint64_t unit = pprof_string(&pprof->tables, is_time ? "nanoseconds" : "count");
+	struct text *text = &pprof->gzip.text;
+	size_t message = protobuf_begin(text, PROFILE_SAMPLE_TYPE);
+
+	protobuf_number(text, TYPE_NAME, type);
+	protobuf_number(text, TYPE_UNIT, unit);
+	protobuf_end(text, message);
+	if (is_default)
+		protobuf_number(text, PROFILE_DEFAULT_SAMPLE_TYPE, type);
+}
+
+static void add_types(struct pprof *pprof, enum weight wanted)
+{
+	const struct call_tree *tree = pprof->tree;
+
+	wanted = tree_weight_shown(tree, wanted);
+	for (enum weight weight = WEIGHT_INSTRUCTIONS; weight < WEIGHT_COUNT; weight++) {
+		if (!tree_offers_weight(tree, weight))
+			continue;
+		pprof->scales[pprof->scale_count++] = (struct scale){ tree, weight };
+		add_type(pprof, weight == WEIGHT_EVENTS ? tree->name : weight_name(weight),
+			 weight == WEIGHT_TIME, weight == wanted);
+	}
+	if (tree->is_traced)
+		add_type(pprof, "lines", false, false);
+}
+
+static void add_comment(void *context, const char *line)
+{
+	struct pprof *pprof = context;
+
+	protobuf_number(&pprof->gzip.text, PROFILE_COMMENT, pprof_string(&pprof->tables, line));
+}
+
+/* pprof takes the first mapping for the program. Look for one along the costliest stack. */
+static void add_main_mapping(struct pprof *pprof)
+{
+	const struct call_tree *tree = pprof->tree;
+
+	for (size_t i = 1; i < tree->nodes.count && tree->nodes.items[i].depth == i; i++) {
+		const struct function *function = tree->nodes.items[i].function;
+
+		if (function && export_is_program(function->image)) {
+			pprof_mapping(&pprof->tables, function->image);
+			return;
+		}
+	}
+}
+
+static void add_label(struct pprof *pprof, struct text *text, const char *key, const char *value)
+{
+	size_t label = protobuf_begin(text, SAMPLE_LABEL);
+
+	protobuf_number(text, LABEL_KEY, pprof_string(&pprof->tables, key));
+	protobuf_number(text, LABEL_STRING, pprof_string(&pprof->tables, value));
+	protobuf_end(text, label);
+	pprof->gzip.text.failed |= text->failed;
+}
+
+static void begin_thread(struct pprof *pprof, const struct owner *owner)
+{
+	char number[16];
+
+	text_clear(&pprof->thread_labels);
+	add_label(pprof, &pprof->thread_labels, "comm", owner->comm ? owner->comm : "[unknown]");
+	snprintf(number, sizeof(number), "%d", owner->pid);
+	add_label(pprof, &pprof->thread_labels, "pid", number);
+	snprintf(number, sizeof(number), "%d", owner->tid);
+	add_label(pprof, &pprof->thread_labels, "tid", number);
+}
+
+static void add_values(struct pprof *pprof, const struct call_cost *cost, uint64_t of_line)
+{
+	struct text *text = &pprof->gzip.text;
+	size_t values = protobuf_begin(text, SAMPLE_VALUES);
+
+	for (size_t i = 0; i < pprof->scale_count; i++)
+		protobuf_varint(text, scale_weigh(&pprof->scales[i], cost));
+	if (pprof->tree->is_traced)
+		protobuf_varint(text, of_line);
+	protobuf_end(text, values);
+}
+
+static void add_sample(struct pprof *pprof, const struct call_node *node)
+{
+	/* Where a sample fell is its "caller" already. */
+	uint64_t leaf =
+		node->link == LINK_SAMPLE ? 0 : pprof_location(&pprof->tables, node->function, 0);
+	struct text *text = &pprof->gzip.text;
+	size_t sample = protobuf_begin(text, PROFILE_SAMPLE);
+	size_t locations = protobuf_begin(text, SAMPLE_LOCATIONS);
+
+	if (leaf)
+		protobuf_varint(text, leaf);
+	for (size_t depth = node->depth; depth > 1; depth--)
+		protobuf_varint(text, pprof->path[depth].caller);
+	protobuf_end(text, locations);
+	add_values(pprof, &node->self, 0);
+	text_add_bytes(text, pprof->thread_labels.data, pprof->thread_labels.length);
+	if (pprof->path[node->depth].is_inferred)
+		text_add_bytes(text, pprof->inferred_label.data, pprof->inferred_label.length);
+	protobuf_end(text, sample);
+}
+
+static void add_contexts(struct pprof *pprof)
+{
+	const struct call_tree *tree = pprof->tree;
+
+	add_label(pprof, &pprof->inferred_label, "callers", "inferred");
+	vector_for_each(node, &tree->nodes) {
+		const struct call_node *parent = &tree->nodes.items[node->parent];
+
+		if (!node->depth) {
+			begin_thread(pprof, &tree->owners.items[node->owner]);
+			continue;
+		}
+		if (parent->depth)
+			pprof->path[node->depth].caller =
+				pprof_location(&pprof->tables, parent->function, node->site);
+		pprof->path[node->depth].is_inferred =
+			pprof->path[parent->depth].is_inferred || node_is_mostly_inferred(node);
+		if (node->self.count || node->self.ticks || node->self.samples)
+			add_sample(pprof, node);
+		if (!gzip_drain(&pprof->gzip))
+			return;
+	}
+}
+
+static bool add_instruction(void *context, const struct function *function, uint64_t offset,
+			    uint64_t count)
+{
+	struct pprof *pprof = context;
+	uint64_t location = pprof_location(&pprof->tables, function, offset);
+	struct text *text = &pprof->gzip.text;
+	size_t sample = protobuf_begin(text, PROFILE_SAMPLE);
+
+	protobuf_number(text, SAMPLE_LOCATIONS, location);
+	add_values(pprof, &(struct call_cost){ 0 }, count);
+	protobuf_end(text, sample);
+	return gzip_drain(&pprof->gzip);
+}
+
+static bool write_pprof(const struct export_job *job, struct error *err)
+{
+	const struct call_tree_options options = { owners_by_thread, .by_site = true,
+						   .by_sample = true };
+	AUTO(call_forest_deinit) struct call_forest forest;
+	AUTO(pprof_deinit) struct pprof pprof = { export_one_tree(job, &options, &forest, err) };
+
+	if (!pprof.tree)
+		return false;
+	gzip_init(&pprof.gzip, job->out);
+	pprof.tables.text = &pprof.gzip.text;
+	pprof_string(&pprof.tables, "");
+	add_types(&pprof, job->options->weight);
+	add_main_mapping(&pprof);
+	if (!export_describe(&forest.quality, add_comment, &pprof))
+		return error_no_memory(err);
+	add_contexts(&pprof);
+	if (pprof.tree->is_traced && !traced_code_visit(job, add_instruction, &pprof, err))
+		return false;
+	gzip_finish(&pprof.gzip);
+	return true;
+}
+
+const struct export_format pprof_format = { .name = "pprof",
+					    .suffixes = ".pprof .pb.gz",
+					    .is_binary = true,
+					    .takes = TAKES_WEIGHT,
+					    .write = write_pprof };

@@ -1,0 +1,178 @@
+#include "cmd/export/timeline.h"
+
+#include <inttypes.h>
+
+#include "base/cleanup.h"
+#include "cmd/output/human.h"
+#include "cmd/output/message.h"
+
+enum { DEFAULT_MAX_SIZE = 32 << 20, FIRST_MADE_UP_ID = 1 << 30 };
+
+static const char *mark_name(struct text *text, const struct slice *slice)
+{
+	text_clear(text);
+	if (slice->kind == SLICE_PTWRITE)
+		text_printf(text, "ptwrite 0x%" PRIx64, slice->value);
+	else if (slice->cause < GAP_CAUSE_COUNT)
+		text_printf(text, "[gap: %s]", gap_cause_name(slice->cause));
+	else
+		text_add(text, "[gap]");
+	return text_string(text);
+}
+
+struct slice_look slice_look(struct timeline_file *file, const struct slice *slice)
+{
+	static const char *const unseen[2][2] = { { NULL, "its return was not seen" },
+						  { "its call was not seen",
+						    "neither its call nor its return was seen" } };
+
+	switch (slice->kind) {
+	case SLICE_UNTRACED:
+		return (struct slice_look){ { .text = "[not traced]" }, "untraced" };
+	case SLICE_OFF_CPU:
+		return (struct slice_look){ { .text = "[off CPU]" }, "switch" };
+	case SLICE_GAP:
+	case SLICE_PTWRITE:
+		return (struct slice_look){ { .text = mark_name(&file->labels.scratch, slice) },
+					    slice->kind == SLICE_GAP ? "gap" : "ptwrite" };
+	default:
+		return (struct slice_look){ label_of(&file->labels, slice->function),
+					    slice->is_inferred		? "inferred"
+					    : slice->kind == SLICE_CALL ? "call"
+									: "sampled",
+					    unseen[slice->start_is_unseen][slice->end_is_unseen] };
+	}
+}
+
+static void add_line(void *text, const char *line)
+{
+	text_printf(text, "%s\n", line);
+}
+
+static void add_omissions(struct text *text, const struct export_job *job,
+			  const struct slice_set *set)
+{
+	if (!set->too_short && !set->marks_left_out)
+		return;
+	text_printf(text, "left out %s slice%s shorter than %s", human_count(set->too_short).text,
+		    human_plural(set->too_short), human_duration(set->min_duration).text);
+	if (set->marks_left_out)
+		text_printf(text, " and %s of the gaps and PTWRITEs",
+			    human_count(set->marks_left_out).text);
+	text_printf(text, ", and kept %s", human_count(set->count).text);
+	if (set->marks_left_out || set->min_duration > job->options->min_duration)
+		text_add(text, "; for the detail, narrow --time or raise --max-size");
+}
+
+static uint64_t first_time(const struct slice_set *set)
+{
+	uint64_t first = UINT64_MAX;
+
+	vector_for_each(thread, &set->threads)
+		vector_for_each(slice, &thread->slices)
+			first = MIN(first, slice->start);
+	return first;
+}
+
+static struct timeline_track track_of(struct timeline_file *file, const struct owner *owner,
+				      uint32_t number)
+{
+	struct timeline_track track = { number, label_of_owner(&file->labels, owner, false),
+					owner->pid > 0 ? owner->pid : owner->tid, owner->tid,
+					owner->tid > 0 };
+
+	if (track.is_task)
+		return track;
+	if (owner->cpu >= 0)
+		text_printf(&file->labels.scratch, " on CPU %d", owner->cpu);
+	track.name = text_string(&file->labels.scratch);
+	track.pid = FIRST_MADE_UP_ID;
+	track.tid = (int32_t)(FIRST_MADE_UP_ID + number);
+	return track;
+}
+
+/* Into the output's text, and no further than just past `max_size`. False if memory ran out. */
+static bool render(const struct export_job *job, const struct timeline_client *client,
+		   struct slice_set *set, uint64_t max_size)
+{
+	struct timeline_file file = { &job->out->text, .first_time = first_time(set) };
+	AUTO(text_deinit) struct text notes = { 0 };
+	struct slice_edges edges = { 0 };
+	bool succeeded = export_describe(&set->quality, add_line, &notes);
+	uint32_t tracks = 0;
+
+	add_omissions(&notes, job, set);
+	text_clear(file.text);
+	client->begin(&file, text_string(&notes));
+	vector_for_each(thread, &set->threads) {
+		if (!thread->slices.count || !(succeeded &= slice_edges_of(&edges, thread)))
+			continue;
+
+		struct timeline_track track = track_of(&file, &thread->owner, ++tracks);
+
+		client->add_track(&file, &track);
+		for (size_t i = 0; i < edges.count && file.text->length <= max_size; i++)
+			client->add_edge(&file, &track, edges.items[i]);
+	}
+	text_add(file.text, client->ending);
+	succeeded &= !notes.failed && !file.labels.failed && !file.text->failed;
+	vector_deinit(&edges);
+	labels_deinit(&file.labels);
+	return succeeded;
+}
+
+static bool explain_nothing(const struct export_job *job, const struct slice_set *set,
+			    struct error *err)
+{
+	if (!set->too_short)
+		return export_nothing(job, "calls or samples", err);
+	if (set->min_duration > job->options->min_duration)
+		return error_set(err, "%s: no call fits; raise --max-size",
+				 session_name(job->session));
+	return error_set(err, "%s: no call lasts %s; lower --min-duration",
+			 session_name(job->session), human_duration(set->min_duration).text);
+}
+
+static bool has_calls(const struct slice_set *set)
+{
+	vector_for_each(thread, &set->threads)
+		vector_for_each(slice, &thread->slices)
+			if (slice->kind == SLICE_CALL || slice->kind == SLICE_SAMPLED ||
+			    slice->kind == SLICE_PTWRITE)
+				return true;
+	return false;
+}
+
+bool timeline_export(const struct export_job *job, const struct timeline_client *client,
+		     struct error *err)
+{
+	uint64_t max_size = job->options->max_size ? job->options->max_size : DEFAULT_MAX_SIZE;
+	AUTO(text_deinit) struct text omissions = { 0 };
+	AUTO(slice_set_deinit) struct slice_set set;
+
+	if (!slice_set_init(&set, job->session, job->options->min_duration,
+			    max_size / client->least_slice_size, err) ||
+	    !export_begin(job, &set.quality, err))
+		return false;
+	for (;;) {
+		size_t count = set.count;
+
+		if (!has_calls(&set))
+			return explain_nothing(job, &set, err);
+		if (!render(job, client, &set, max_size)) {
+			text_clear(&job->out->text);
+			return error_no_memory(err);
+		}
+		if (job->out->text.length <= max_size)
+			break;
+		text_clear(&job->out->text);
+		while (set.count == count)
+			slice_set_thin(&set);
+	}
+	if (set.other_event)
+		export_warn_of_other_events(job, set.event, set.other_event);
+	add_omissions(&omissions, job, &set);
+	if (omissions.length)
+		message_warn(job->out, "%s", text_string(&omissions));
+	return true;
+}

@@ -1,0 +1,31 @@
+#include "cmd/export/traced_code.h"
+
+#include "base/cleanup.h"
+#include "decoder/analysis/code_listing.h"
+
+bool traced_code_visit(const struct export_job *job, instruction_visitor *visit, void *context,
+		       struct error *err)
+{
+	AUTO(code_profile_deinit) struct code_profile profile;
+	AUTO(listing_deinit) struct listing listing = { 0 };
+
+	if (!code_profile_init(&profile, job->session, err))
+		return false;
+	recording_work_done(job->recording);
+	vector_for_each(code, &profile.images) {
+		for (size_t at = 0; at < code->blocks.count;) {
+			const struct function *function =
+				image_function_at(code->image, code->blocks.items[at].offset);
+			size_t next = FIRST_AT(&code->blocks, offset, function->end);
+
+			if (!listing_of_traced(&listing, code, function))
+				return error_no_memory(err);
+			vector_for_each(insn, &listing)
+				if (insn->count &&
+				    !visit(context, function, insn->offset, insn->count))
+					return true;
+			at = MAX(next, at + 1);
+		}
+	}
+	return true;
+}

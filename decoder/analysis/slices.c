@@ -1,0 +1,135 @@
+#include "decoder/analysis/slices.h"
+
+bool slice_set_init(struct slice_set *set, struct session *session, uint64_t min_duration,
+		    size_t most, struct error *err)
+{
+	const struct trace *trace = session_trace(session);
+	const struct perf_event *event = trace ? trace->settings.event : NULL;
+
+	*set = (struct slice_set){ .min_duration = min_duration,
+				   .most = most,
+				   .quality.session = session };
+	if (trace && trace->settings.has_branches &&
+	    (!event || filter_passes_event(session_filter(session), event->name)))
+		return slices_add_trace(set, session, err);
+	return !session_file(session) || slices_add_samples(set, session, err);
+}
+
+void slice_set_deinit(struct slice_set *set)
+{
+	vector_for_each(thread, &set->threads) {
+		vector_deinit(&thread->slices);
+		vector_deinit(&thread->pending);
+	}
+	vector_deinit(&set->threads);
+	quality_deinit(&set->quality);
+}
+
+static bool is_mark(const struct slice *slice)
+{
+	return slice->kind >= SLICE_GAP;
+}
+
+/* Counts the slice as kept or as left out. */
+static bool admit(struct slice_set *set, const struct slice *slice, size_t most_marks)
+{
+	bool is_kept = is_mark(slice) ? set->marks < most_marks
+				      : slice->end - slice->start >= set->min_duration;
+
+	if (!is_kept)
+		++*(is_mark(slice) ? &set->marks_left_out : &set->too_short);
+	set->count += is_kept;
+	set->marks += is_kept && is_mark(slice);
+	return is_kept;
+}
+
+/* The next of 1, 2, 3, 5, 7, 10, 20 and so on. */
+static uint64_t next_round_number(uint64_t number)
+{
+	static const uint8_t digits[] = { 1, 2, 3, 5, 7 };
+
+	for (uint64_t power = 1; power < UINT64_MAX / 10; power *= 10)
+		for (size_t i = 0; i < ARRAY_SIZE(digits); i++)
+			if (digits[i] * power > number)
+				return digits[i] * power;
+	return UINT64_MAX;
+}
+
+void slice_set_thin(struct slice_set *set)
+{
+	size_t most_marks = set->marks;
+
+	if (set->marks > set->count - set->marks || set->min_duration == UINT64_MAX)
+		most_marks /= 2;
+	else
+		set->min_duration = next_round_number(set->min_duration);
+	set->count = set->marks = 0;
+	vector_for_each(thread, &set->threads) {
+		size_t kept = 0;
+
+		vector_for_each(slice, &thread->slices)
+			if (admit(set, slice, most_marks))
+				thread->slices.items[kept++] = *slice;
+		thread->slices.count = kept;
+	}
+}
+
+bool slice_begin(struct slice_set *set, struct slice_thread *thread, struct slice slice)
+{
+	slice.opened = set->serial++;
+	return vector_push(&thread->pending, slice);
+}
+
+bool slice_end(struct slice_set *set, struct slice_thread *thread, uint64_t time)
+{
+	struct slice *slice = &thread->pending.items[--thread->pending.count];
+
+	/* So that nothing ever lasts UINT64_MAX, and thinning can leave out all. */
+	slice->end = MAX(slice->start, MIN(time, UINT64_MAX - 1));
+	slice->closed = set->serial++;
+	if (!admit(set, slice, set->most / 2))
+		return true;
+	if (!vector_push(&thread->slices, *slice))
+		return false;
+	while (set->count > set->most)
+		slice_set_thin(set);
+	return true;
+}
+
+/* A caller that only a return has revealed was opened after its first callees. */
+static bool holds(const struct slice *outer, const struct slice *earlier)
+{
+	return earlier->closed > outer->opened ||
+	       (outer->start_is_unseen && earlier->start >= outer->start);
+}
+
+/* Works backwards in time, where each slice comes before those inside it. */
+bool slice_edges_of(struct slice_edges *edges, struct slice_thread *thread)
+{
+	size_t next = 2 * thread->slices.count, depth = 0;
+	uint64_t now = UINT64_MAX;
+
+	edges->count = 0;
+	if (!vector_extend_to(edges, next))
+		return false;
+
+	/* The edges fill the list from its end, and never reach the stack at its beginning. */
+	struct slice_edge *stack = edges->items;
+
+	for (size_t i = thread->slices.count; i--;) {
+		struct slice *slice = &thread->slices.items[i];
+
+		while (depth && !holds(stack[depth - 1].slice, slice)) {
+			edges->items[--next] = stack[--depth];
+			now = edges->items[next].slice->start;
+		}
+
+		uint64_t earliest = depth ? stack[depth - 1].slice->start : 0;
+
+		now = slice->end = MAX(MIN(slice->end, now), earliest);
+		slice->start = MAX(MIN(slice->start, now), earliest);
+		edges->items[--next] = (struct slice_edge){ slice, false };
+		stack[depth++] = (struct slice_edge){ slice, true };
+	}
+	return true;
+}
