@@ -83,13 +83,11 @@ static void add_comment(void *context, const char *line)
 	protobuf_number(&pprof->gzip.text, PROFILE_COMMENT, pprof_string(&pprof->tables, line));
 }
 
-/* pprof takes the first mapping for the program. Look for one along the costliest stack. */
+/* pprof takes the first mapping for the program. The costliest stacks come first. */
 static void add_main_mapping(struct pprof *pprof)
 {
-	const struct call_tree *tree = pprof->tree;
-
-	for (size_t i = 1; i < tree->nodes.count && tree->nodes.items[i].depth == i; i++) {
-		const struct function *function = tree->nodes.items[i].function;
+	vector_for_each(node, &pprof->tree->nodes) {
+		const struct function *function = node->function;
 
 		if (function && export_is_program(function->image)) {
 			pprof_mapping(&pprof->tables, function->image);

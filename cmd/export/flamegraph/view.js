@@ -33,7 +33,8 @@ function colour(binary, name = '') {
   binary.hue ??= hues[huesTaken[binary.kind]++ % hues.length];
   let hash = 0;
   for (let i = 0; i < name.length; i++) hash = Math.imul(hash + name.charCodeAt(i), 0x9e3779b1) >>> 0;
-  const turn = name ? (hash >>> 24) % 19 - 9 : 0, light = 65 + (hash >>> 12) % 11;
+  const turn = name ? (hash >>> 24) % 19 - 9 : 0, shade = (hash >>> 12) % 11;
+  const light = (binary.kind === 'kernel' ? 75 : 65) + shade;
   return `hsl(${binary.hue + turn} ${binary.kind === 'library' ? 52 : 92}% ${light}%)`;
 }
 

@@ -1,0 +1,93 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2154
+load ../cli/common
+load ../cli/counted
+load ../cli/stacked
+
+browse() {
+	"$ROOT/tests/clients/browser.py" "$@"
+}
+
+pprof() {
+	go tool pprof -nodefraction=0 -edgefraction=0 "$@" 2>complaints && [[ ! -s complaints ]]
+}
+
+# "COUNT NAME" for each function.
+pprof_counts() {
+	pprof -top -noinlines "$@" | awk '$1 ~ /^[1-9][0-9]*$/ { print $1, $6 }' | sort
+}
+
+@test "the flame graph zooms, searches, and changes its weight and its thread" {
+	two_threads
+	ptdecode export --symfs symfs -o page.html
+	browse page.html text '#verdict' text .box \
+		hover work text '#tip div' \
+		search 'work|lea' text '.match, #matched' \
+		click work text .caller click Reset text .caller \
+		click Time text .box click Instructions \
+		choose 'All threads, side' text .box choose tool/200 text .box shot page.png >seen
+	diff seen - <<-'EOF'
+		Complete capture
+		all  ·  10 instructions|app|tool|main|other|work|leaf
+		work|app|5 instructions, 50.00%|600 ns, 100.00%|3 instructions in itself|1 call
+		5 instructions, 50.00%|work|leaf
+		main|app|all  ·  10 instructions
+
+		all  ·  600 ns|app|main|work|leaf
+		all  ·  10 instructions|app/100|tool/200|main|other|work|leaf
+		tool/200  ·  2 instructions|other
+	EOF
+	[[ $(head -c 4 page.png) == *PNG ]]
+}
+
+@test "the flame graph shows gaps and inferred frames" {
+	with_a_gap
+	ptdecode export --symfs symfs -o page.html
+	run -0 browse page.html text '#verdict' text '#notes' text .box.inferred
+	[[ ${lines[0]} == 'Incomplete capture' && ${lines[1]} == *'1 gap (1 overflow)'* &&
+		${lines[2]} == main* ]]
+}
+
+@test "hostile names are shown as text" {
+	hostile_names
+	ptdecode export --symfs symfs -o page.html
+	run -0 browse page.html click 'a"b' search 'src=x>\xff' text .match eval document.images.length
+	[[ $output == "$HOSTILE"$'\n0' ]]
+	ptdecode export --symfs symfs -o names.pprof
+	pprof -top names.pprof | grep -F "$HOSTILE"
+}
+
+@test "a flame graph that is cut down to a size keeps its total" {
+	trace_counted gcc -O2
+	ptdecode export -o whole.html
+	size=$(($(stat -c %s whole.html) - 3000))
+	run -0 ptdecode export --max-size $size -o page.html
+	[[ $output == *'lumped together'* ]] && (($(stat -c %s page.html) <= size))
+	run -0 browse page.html text '.box:first-child' text '#notes'
+	[[ ${lines[0]//,/} == *" $(report_total total) instructions" && ${lines[1]} == *lumped* ]]
+}
+
+@test "pprof finds report's counts, the lines, the inlined calls and the build-id" {
+	ptdecode export -o demo.pprof "${DEMO[@]}"
+	diff <(pprof_counts demo.pprof) <(report_counts "${DEMO[@]}")
+	diff <(pprof_counts -sample_index=lines demo.pprof) <(report_counts "${DEMO[@]}")
+	pprof -top -sample_index=time -unit=ns demo.pprof |
+		grep "of $(report_total total_ns "${DEMO[@]}")ns total"
+	trace_counted gcc -O2
+	ptdecode export -o counted.pprof
+	pprof -top -sample_index=lines -lines counted.pprof >top
+	grep -x "Build ID: $(readelf -n counted | sed -n 's/.*Build ID: //p')" top
+	grep -E "^ *2000 .* twice .*counted.c:$(line_of '2 * value')\$" top
+	grep 'counted.c:[0-9]* (inline)' top
+	sample_stacks
+	ptdecode export --dsos counted -o sampled.pprof sampled.data
+	diff <(pprof_counts sampled.pprof) <(report_counts --dsos counted sampled.data)
+}
+
+@test "protoc reads the packets of a Perfetto trace" {
+	two_threads
+	ptdecode export --symfs symfs --format perfetto | protoc --decode_raw >packets
+	# Four slices begin and end, and there are a PTWRITE and the notes.
+	[[ $(sed -n 's/^    9: //p' packets | sort | tr -d '\n') == 1111222233 ]]
+	grep -F '23: "ptwrite 0x2a"' packets
+}
