@@ -3,7 +3,9 @@
 # make demo       reports on a bundled, simulated recording
 # make check      runs the tests; tests/rules.mk has its parts and the linters
 # make bench      measures speed and memory beside perf and libipt
-# make install    honours PREFIX and DESTDIR
+# make install    honours PREFIX and DESTDIR, as does make uninstall
+# make dist       writes the last commit to build/ptdecode-VERSION.tar.gz
+# make deb        makes a Debian package in build/
 
 PREFIX ?= /usr/local
 BUILD ?= build
@@ -28,7 +30,7 @@ PROGRAM := $(BUILD)/ptdecode
 ARCHIVE := $(BUILD)/libptdecode.a
 PAGES := $(patsubst man/%.md,$(BUILD)/man/%,$(wildcard man/*.[1-8].md))
 
-.PHONY: all deps man install clean
+.PHONY: all deps man clean
 .DELETE_ON_ERROR:
 
 all: $(PROGRAM)
@@ -57,14 +59,8 @@ $(BUILD)/man/%: man/%.md
 	lowdown -s -Tman --parse-no-super --out-no-smarty -M title=$(basename $*) \
 		-M section=$(subst .,,$(suffix $*)) -M source=ptdecode -o $@ $<
 
-install: $(PROGRAM) $(PAGES)
-	install -D -m 755 $(PROGRAM) $(DESTDIR)$(PREFIX)/bin/ptdecode
-	for page in $(PAGES); do \
-		install -D -m 644 -t $(DESTDIR)$(PREFIX)/share/man/man$${page##*.} $$page || exit; \
-	done
-
 clean:
 	rm -rf $(BUILD)
 
-include tests/rules.mk testdata/rules.mk
+include cmd/install/rules.mk tests/rules.mk testdata/rules.mk
 -include $(shell find $(BUILD) -name '*.d' -not -path '$(BUILD)/variant/*' 2>/dev/null)
