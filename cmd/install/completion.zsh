@@ -2,12 +2,12 @@
 # Completion for zsh. It reads the program's help, which comes from the option tables.
 
 local program=${~words[1]} line action about
-local -a commands specs match mbegin mend
+local -a names specs match mbegin mend
 local MATCH MBEGIN MEND
 
 if (( CURRENT == 2 )) || [[ $words[2] == help ]]; then
-	commands=(${(f)"$($program --help | sed -nE '/^Commands:/,/^$/s/^  ([a-z]+) +/\1:/p')"})
-	_describe command commands
+	names=(${(f)"$($program --help | sed -nE '/^Commands:/,/^$/s/^  ([a-z]+) +/\1:/p')"})
+	_describe command names
 	return
 fi
 

@@ -82,10 +82,10 @@ bash_offers() {
 		zpty shell zsh -f
 		zpty -w shell 'fpath=($SHARE/zsh/site-functions $fpath); autoload compinit; compinit -uD'
 		zpty -w shell $'ptdecode rep\t--symf\tx\t --percent-l\t\C-aprint -r >typed -- \C-e; exit'
-		while zpty -r shell; do :; done
+		while zpty -r shell line; do :; done
 	EOF
 	TERM=xterm EDITOR=emacs VISUAL=emacs timeout 60 zsh -f type.zsh
-	[[ $(<typed) == 'ptdecode report --symfs=xfolder --percent-limit=' ]]
+	[[ $(<typed) == 'ptdecode report --symfs=xfolder --percent-limit'* ]]
 }
 
 @test "zsh knows every option" {

@@ -1,0 +1,17 @@
+#!/usr/bin/env bats
+# The JSON for real recordings fits the schemas.
+load ../cli/common
+load ../cli/schemas
+
+@test "what is printed for small real recordings is valid" {
+	while read -r file; do
+		for format in info report mem; do
+			collect "$format" "$format" "$file" || true
+		done
+		collect branches report --branch-stack "$file" || true
+		ptdecode script -q --json "$file" | head -200 >>script.jsonl
+		ptdecode dump -q --json "$file" | head -300 >>dump.jsonl
+	done < <(find "$CORPUS" -type f -name '*.data*' -size -300k)
+	[[ $(wc -l <report.jsonl) -gt 20 && -s mem.jsonl && -s branches.jsonl ]]
+	all_valid
+}
