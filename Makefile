@@ -54,10 +54,11 @@ deps:
 
 man: $(PAGES)
 
-$(BUILD)/man/%: man/%.md
+$(BUILD)/man/%: man/%.md cmd/install/manual.sed
 	@mkdir -p $(@D)
 	lowdown -s -Tman --parse-no-super --out-no-smarty -M title=$(basename $*) \
 		-M section=$(subst .,,$(suffix $*)) -M source=ptdecode -o $@ $<
+	sed -i -zEf cmd/install/manual.sed $@
 
 clean:
 	rm -rf $(BUILD)

@@ -17,9 +17,8 @@ collect_general() {
 @test "every format has a schema" {
 	diff <(grep -rhoP 'ptdecode\.\K[a-z]+(?=/1)' "$ROOT/cmd" | sort -u) \
 		<(basename -s .json "$ROOT"/man/schemas/*.json | grep -vx common)
-	for schema in "$ROOT"/man/schemas/*.json; do
-		grep -F "$(basename "$schema")" "$ROOT/man/ptdecode-json.7.md"
-	done
+	diff <(grep -oP '^\| \K[a-z]+' "$ROOT/man/ptdecode-json.7.md" | sort) \
+		<(basename -s .json "$ROOT"/man/schemas/*.json | grep -vx common)
 }
 
 @test "a schema takes new members as installed, but here refuses those and retyped ones" {

@@ -6,9 +6,9 @@ load ../cli/schemas
 @test "what is printed for small real recordings is valid" {
 	while read -r file; do
 		for format in info report mem; do
-			collect "$format" "$format" "$file" || true
+			collect "$format" "$format" "$file" 2>/dev/null || true
 		done
-		collect branches report --branch-stack "$file" || true
+		collect branches report --branch-stack "$file" 2>/dev/null || true
 		ptdecode script -q --json "$file" | head -200 >>script.jsonl
 		ptdecode dump -q --json "$file" | head -300 >>dump.jsonl
 	done < <(find "$CORPUS" -type f -name '*.data*' -size -300k)
