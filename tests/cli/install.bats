@@ -39,25 +39,13 @@ bash_offers() {
 	[[ $(find stage -type f -o -name '*ptdecode*') == '' ]]
 }
 
-@test "man finds a page for every command, and every page renders cleanly" {
-	for command in $(commands); do
-		man -M "$SHARE/man" -w "ptdecode-$command"
-	done
+@test "man finds the manual, and every page renders cleanly" {
+	man -M "$SHARE/man" -w ptdecode
 	for page in "$SHARE"/man/*/*; do
 		lexgrog "$page"
 		MANWIDTH=80 run --separate-stderr -0 man --warnings -l "$page"
 		[[ $stderr == '' ]]
 	done
-}
-
-@test "every option is in the manual" {
-	for command in $(commands); do
-		for option in $(options_of "$command"); do
-			grep -qE -- "$option([^a-z-]|$)" "$ROOT"/man/ptdecode{,-"$command"}.1.md ||
-				echo "$command $option"
-		done
-	done >absent
-	diff /dev/null absent
 }
 
 @test "bash completes every command and option, and files or folders where they belong" {

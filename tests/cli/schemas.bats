@@ -34,7 +34,8 @@ collect_general() {
 
 @test "the formats for a trace" {
 	collect info info "$DEMO"
-	collect report report --children --inline "$DEMO" absent
+	collect report report --children "$DEMO"
+	collect report report --inline "$DEMO"
 	collect tree report --callers _start "$DEMO"
 	collect annotate annotate "$DEMO"
 	collect latency latency "$DEMO"
