@@ -12,6 +12,6 @@ remake-demo: $(PTGEN)/ptgen $(PTGEN)/ptlog.so
 # The picture in the README. It needs Chromium, which `make check-clients` installs.
 .PHONY: remake-flamegraph
 
-remake-flamegraph: $(PROGRAM)
-	cd testdata/demo && $(abspath $(PROGRAM)) export --symfs symfs -o $(abspath $(BUILD))/demo.html
-	tests/clients/browser.py $(BUILD)/demo.html hover count_primes shot man/flamegraph.png
+remake-flamegraph: $(PROGRAM) $(BUILD)/cases/kernel/truth.json
+	cd $(BUILD)/cases/kernel && ../../ptdecode export --quiet --symfs symfs -o ../../kernel.html
+	tests/clients/browser.py $(BUILD)/kernel.html shot man/flamegraph.png

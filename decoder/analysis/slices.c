@@ -1,5 +1,15 @@
 #include "decoder/analysis/slices.h"
 
+static void drop_threads(struct slice_set *set)
+{
+	vector_for_each(thread, &set->threads) {
+		vector_deinit(&thread->slices);
+		vector_deinit(&thread->pending);
+	}
+	vector_deinit(&set->threads);
+	set->count = set->marks = set->too_short = set->marks_left_out = 0;
+}
+
 bool slice_set_init(struct slice_set *set, struct session *session, uint64_t min_duration,
 		    size_t most, struct error *err)
 {
@@ -10,18 +20,19 @@ bool slice_set_init(struct slice_set *set, struct session *session, uint64_t min
 				   .most = most,
 				   .quality.session = session };
 	if (trace && trace->settings.has_branches &&
-	    (!event || filter_passes_event(session_filter(session), event->name)))
-		return slices_add_trace(set, session, err);
+	    (!event || filter_passes_event(session_filter(session), event->name))) {
+		if (!slices_add_trace(set, session, err))
+			return false;
+		if (!quality_trace_failed(&set->quality))
+			return true;
+		drop_threads(set);
+	}
 	return !session_file(session) || slices_add_samples(set, session, err);
 }
 
 void slice_set_deinit(struct slice_set *set)
 {
-	vector_for_each(thread, &set->threads) {
-		vector_deinit(&thread->slices);
-		vector_deinit(&thread->pending);
-	}
-	vector_deinit(&set->threads);
+	drop_threads(set);
 	quality_deinit(&set->quality);
 }
 

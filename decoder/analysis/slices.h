@@ -47,7 +47,7 @@ struct slice_set {
 	struct quality quality;
 };
 
-/* Of the trace if there is one, else of one event. Call slice_set_deinit() even after a failure. */
+/* Of the trace if it can be followed, else of one event. Deinit it even after a failure. */
 bool slice_set_init(struct slice_set *set, struct session *session, uint64_t min_duration,
 		    size_t most, struct error *err);
 void slice_set_deinit(struct slice_set *set);

@@ -181,3 +181,16 @@ annotated() {
 	run -1 folded --symfs symfs --weight time
 	[[ $output == *'no time was measured'* ]]
 }
+
+@test "where a trace cannot be followed, the timeline is of the samples" {
+	scenario <<-'EOF'
+		program /bin/app stored=nowhere
+		code    main:: nop; syscall
+		trace   psb+ tsc=1000; tip.pge main; tip.pgd
+		at      1100 sample main; 1200 sample main; 1300 sample main; 9000 sample main
+	EOF
+	diff <(slices --symfs symfs) - <<-'EOF'
+		app 1100 1400 sampled [app]
+		app 9000 9100 sampled [app]
+	EOF
+}

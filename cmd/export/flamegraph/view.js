@@ -1,6 +1,6 @@
 
 // Draws the page and answers the user. Names only ever go into the page as text.
-const ROW = 22, LEAST_WIDTH = 2, MOST_BOXES = 12000, HOTTEST = 16, LEGEND = 8;
+const ROW = 22, LEAST_WIDTH = 2, MOST_BOXES = 12000, HOTTEST = 14, LEGEND = 8;
 const HUES = { program: [24, 44, 6], library: [168, 130, 196, 88], kernel: [226, 252] };
 
 const $ = id => document.getElementById(id);
