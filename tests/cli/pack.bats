@@ -135,6 +135,34 @@ refused() {
 	tar -tf bundle | grep -Fx perf.data/data.0
 }
 
+@test "a jitdump and a vdso survive" {
+	python3 - >jit-100.dump <<-'EOF'
+		import struct, sys
+		load = struct.pack("<IIQQQQ", 100, 100, 0x500000, 0x500000, 1, 0) + b"compiled\0\xc3"
+		sys.stdout.buffer.write(struct.pack("<6IQQ", 0x4A695444, 1, 40, 62, 0, 100, 0, 0)
+		    + struct.pack("<IIQ", 0, 16 + len(load), 0) + load)
+	EOF
+	sampled <<-EOF
+		event cycles
+		map $PWD/jit-100.dump start=0x600000 size=0x1000
+		sample ip=0x500000
+	EOF
+	survives_packing
+	[[ $(symbols bundle) == compiled ]]
+
+	scenario <<-EOF
+		program /bin/app
+		code    main:: jmp *%rax
+		vdso    stored=cache
+		code    clock:: syscall
+		task    app app vdso tid=100
+		cpu     0 app
+		trace   psb+ tsc=1000; tip.pge main; tip clock; tip.pgd
+	EOF
+	survives_packing --symfs symfs
+	[[ $(symbols bundle) == 'clock main' ]]
+}
+
 @test "debug, dwz and dwo files survive" {
 	source=$ROOT/tests/image/program.cc
 	g++ -O2 -g "$source" -o whole

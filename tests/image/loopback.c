@@ -3,19 +3,19 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-int bind(int fd, __CONST_SOCKADDR_ARG wanted, socklen_t size)
+int bind(int fd, __CONST_SOCKADDR_ARG addr, socklen_t len)
 {
 	struct sockaddr_in6 ipv6 = { AF_INET6,
 				     .sin6_addr.s6_addr = { [10] = 255, 255, 127, 0, 0, 1 } };
 	struct sockaddr_in ipv4 = { AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK) };
-	const void *address = wanted.__sockaddr__;
+	const void *local = addr.__sockaddr__;
 
-	if (wanted.__sockaddr__->sa_family == AF_INET6) {
-		ipv6.sin6_port = wanted.__sockaddr_in6__->sin6_port;
-		address = &ipv6;
-	} else if (wanted.__sockaddr__->sa_family == AF_INET) {
-		ipv4.sin_port = wanted.__sockaddr_in__->sin_port;
-		address = &ipv4;
+	if (addr.__sockaddr__->sa_family == AF_INET6) {
+		ipv6.sin6_port = addr.__sockaddr_in6__->sin6_port;
+		local = &ipv6;
+	} else if (addr.__sockaddr__->sa_family == AF_INET) {
+		ipv4.sin_port = addr.__sockaddr_in__->sin_port;
+		local = &ipv4;
 	}
-	return (int)syscall(SYS_bind, fd, address, size);
+	return (int)syscall(SYS_bind, fd, local, len);
 }
