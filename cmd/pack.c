@@ -11,6 +11,7 @@
 enum { MOST_NAMED = 10 };
 
 DEFINE_U64_MAP(image_set, bool);
+DEFINE_U64_MAP(pid_set, bool);
 
 static bool watches_kernel(const struct perf_file *file)
 {
@@ -51,16 +52,31 @@ static void warn_of_lack(const struct output *out, const struct inventory_item *
 	message_warn(out, "%s", text_string(&text));
 }
 
-/* Returns how many files are lacking. */
+/* Of perf-PID.map or jit-PID.dump. */
+static uint64_t pid_of(const struct inventory_item *item)
+{
+	return strtoull(strrchr(item->entry.name, '-') + 1, NULL, 10);
+}
+
+/* Returns how many files are lacking. A process with a jitdump needs no perf map. */
 static uint64_t warn_of_lacks(const struct output *out, const struct inventory *inventory,
 			      struct image_set *executable)
 {
+	AUTO(pid_set_deinit) struct pid_set with_jitdump = { 0 };
 	uint64_t count = 0;
 
 	vector_for_each(item, &inventory->items)
-		if (image_status_is_lack(item->entry.status) &&
-		    image_set_find(executable, (uintptr_t)item->image) && ++count <= MOST_NAMED)
+		if (image_kind(item->image) == IMAGE_JITDUMP)
+			pid_set_insert(&with_jitdump, pid_of(item));
+	vector_for_each(item, &inventory->items) {
+		if (!image_status_is_lack(item->entry.status) ||
+		    !image_set_find(executable, (uintptr_t)item->image) ||
+		    (image_kind(item->image) == IMAGE_ANONYMOUS &&
+		     pid_set_find(&with_jitdump, pid_of(item))))
+			continue;
+		if (++count <= MOST_NAMED)
 			warn_of_lack(out, item);
+	}
 	if (count > MOST_NAMED)
 		message_warn(out, "%s more not found; the bundle's MANIFEST lists all",
 			     human_count(count - MOST_NAMED).text);

@@ -136,7 +136,7 @@ refused() {
 }
 
 @test "a jitdump and a vdso survive" {
-	python3 - >jit-100.dump <<-'EOF'
+	python3 - >jit-7.dump <<-'EOF'
 		import struct, sys
 		load = struct.pack("<IIQQQQ", 100, 100, 0x500000, 0x500000, 1, 0) + b"compiled\0\xc3"
 		sys.stdout.buffer.write(struct.pack("<6IQQ", 0x4A695444, 1, 40, 62, 0, 100, 0, 0)
@@ -144,9 +144,12 @@ refused() {
 	EOF
 	sampled <<-EOF
 		event cycles
-		map $PWD/jit-100.dump start=0x600000 size=0x1000
+		map $PWD/jit-7.dump start=0x600000 size=0x1000
+		map //anon start=0x700000 size=0x1000
 		sample ip=0x500000
 	EOF
+	run --separate-stderr -0 ptdecode pack -o bundle
+	[[ $stderr == *'; 0 not found' ]]
 	survives_packing
 	[[ $(symbols bundle) == compiled ]]
 

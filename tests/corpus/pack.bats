@@ -1,0 +1,19 @@
+#!/usr/bin/env bats
+# Real recordings, of every form, give the same results from a bundle.
+load ../cli/common
+
+results() {
+	ptdecode info -q --json "$1" | jq -c 'del(.file, .wrapper)'
+	ptdecode report -q --json "$1" 2>/dev/null | jq -c 'del(.file)'
+}
+
+@test "every small recording that opens survives packing" {
+	count=0
+	while read -r file; do
+		ptdecode info -q "$file" >/dev/null 2>&1 || continue
+		ptdecode pack -q "$file" -o bundle
+		diff <(results "$file") <(results bundle)
+		count=$((count + 1))
+	done < <(find "$CORPUS" -name '*.data*' -size -1000k)
+	((count > 20))
+}
