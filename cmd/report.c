@@ -78,11 +78,6 @@ static enum exit_status report_branches(const struct report_settings *settings,
 					struct recording *recording, struct output *out,
 					struct error *err)
 {
-	if (sort_order_uses_source(&settings->order)) {
-		error_format(err, "--branch-stack goes with neither --sort srcline nor --inline");
-		return STATUS_USAGE;
-	}
-
 	AUTO(branch_profile_deinit) struct branch_profile profile;
 
 	if (!branch_profile_init(&profile, recording->session, &settings->order, err))

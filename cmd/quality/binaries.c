@@ -34,7 +34,7 @@ static void warn_of_missing_code(const struct output *out, const struct quality 
 	struct image *kernel = machine_kernel_image(session_machine(quality->session));
 
 	vector_for_each(use, list)
-		if (use->needs_code && binary_use_is_unmet(use))
+		if (use->runs && binary_use_is_unmet(use))
 			warn_of_code(out, use->image);
 	if (is_traced_kernel(quality, kernel) && image_origin(kernel)->has_code)
 		warn_of_code(out, kernel);
@@ -47,7 +47,7 @@ static void warn_of_missing_names(const struct output *out, const struct binary_
 	vector_for_each(use, list) {
 		AUTO(text_deinit) struct text text = { 0 };
 
-		if (use->needs_code || !image_explain_names(use->image, &text))
+		if (use->runs || !image_explain_names(use->image, &text))
 			continue;
 		if (++count <= MOST_NAMED)
 			message_warn(out, "%s sample%s: %s", human_count(use->samples).text,

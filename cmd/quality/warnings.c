@@ -30,9 +30,7 @@ static void warn_of_records(const struct output *out, const struct quality *qual
 	if (records->damage.kind != PERF_INTACT)
 		message_warn(out, "%s: the result is partial: %s", session_name(quality->session),
 			     records->damage.message);
-	warn_of_count(out, quality,
-		      records->malformed + records->orphaned + doubts->malformed_records,
-		      "damaged records skipped");
+	warn_of_count(out, quality, quality_damaged_records(quality), "damaged records skipped");
 	warn_of_count(out, quality, records->unknown, "records of unknown types skipped");
 	warn_of_count(out, quality, doubts->guest_records, "records about guests not followed");
 	warn_of_count(out, quality, doubts->truncated_maps,

@@ -23,7 +23,7 @@ void binary_uses_add(struct binary_uses *sum, const struct binary_uses *part)
 		struct binary_use *use = binary_uses_of(sum, entry->value.image);
 
 		use->samples += entry->value.samples;
-		use->needs_code |= entry->value.needs_code;
+		use->runs += entry->value.runs;
 	}
 }
 
@@ -41,7 +41,7 @@ static int most_sampled_first(const void *left, const void *right)
 bool binary_uses_list(const struct binary_uses *uses, struct binary_list *list)
 {
 	map_for_each(entry, &uses->by_image)
-		if (!vector_push(list, entry->value))
+		if ((entry->value.samples || entry->value.runs) && !vector_push(list, entry->value))
 			return false;
 	vector_sort(list, most_sampled_first);
 	return !uses->failed;
@@ -51,5 +51,5 @@ bool binary_use_is_unmet(const struct binary_use *use)
 {
 	const struct image_origin *origin = image_origin(use->image);
 
-	return use->needs_code ? !origin->has_code : image_status_is_lack(origin->status);
+	return use->runs ? !origin->has_code : image_status_is_lack(origin->status);
 }

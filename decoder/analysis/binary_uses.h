@@ -7,8 +7,9 @@
 struct binary_use {
 	struct image *image;
 	uint64_t samples; /* that take their names from it */
-	bool needs_code;  /* a trace went through it */
-	uint64_t turn;	  /* private */
+	/* How often a trace went through it, modulo 2^64: a tally can take runs back. */
+	uint64_t runs;
+	uint64_t turn; /* private */
 };
 
 DEFINE_U64_MAP(binary_use_map, struct binary_use);
@@ -45,10 +46,11 @@ static inline void binary_uses_note_sample(struct binary_uses *uses, struct imag
 		binary_uses_of(uses, image)->samples++;
 }
 
-static inline void binary_uses_note_code(struct binary_uses *uses, struct image *image)
+static inline void binary_uses_note_code(struct binary_uses *uses, struct image *image,
+					 uint64_t runs)
 {
 	if (image)
-		binary_uses_of(uses, image)->needs_code = true;
+		binary_uses_of(uses, image)->runs += runs;
 }
 
 /* For a sample with many addresses: each image counts it once, until the next sample begins. */

@@ -93,7 +93,7 @@ static bool file_block(struct code_profile *profile, const struct block *block,
 	uint64_t count = sum->runs[0] + sum->runs[1];
 
 	profile->flow = CODE_FLOW_TRACED;
-	binary_uses_note_code(&profile->quality.binaries, image);
+	binary_uses_note_code(&profile->quality.binaries, image, count);
 	if (has_fixed_target(block, info) &&
 	    !file_branch(profile, info, image, block_next_offset(info, true), sum->runs[1]))
 		return false;

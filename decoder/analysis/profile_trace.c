@@ -81,7 +81,8 @@ static bool add(struct tally_sink *sink, unsigned worker, const struct tally_bat
 		uint32_t callee = block->exit == EXIT_CALL ? block_next(block, true) : 0;
 
 		binary_uses_note_code(&profile->binaries.items[worker],
-				      batch->graph->infos[*id].function->image);
+				      batch->graph->infos[*id].function->image,
+				      (count->runs[0] + count->runs[1]) * weight);
 		if (uses_source) {
 			add_by_instruction(table, batch, *id);
 		} else {

@@ -14,14 +14,21 @@ static bool samples_are_missing(const struct sample_quality *samples)
 	       samples->unparsable || samples->counters_bounded;
 }
 
+uint64_t quality_damaged_records(const struct quality *quality)
+{
+	const struct perf_read_summary *records = session_records(quality->session);
+
+	return records->malformed + records->orphaned +
+	       machine_doubts(session_machine(quality->session))->malformed_records;
+}
+
 bool quality_is_complete(const struct quality *quality)
 {
 	const struct perf_read_summary *records = session_records(quality->session);
 	const struct trace *trace = session_trace(quality->session);
 	const struct trace_counts *counts = &quality->trace.total.counts;
 
-	return records->damage.kind == PERF_INTACT && !records->malformed && !records->orphaned &&
-	       !machine_doubts(session_machine(quality->session))->malformed_records &&
+	return records->damage.kind == PERF_INTACT && !quality_damaged_records(quality) &&
 	       !(trace && trace->partial_buffers) && !trace_counts_gaps(counts) &&
 	       !counts->undecoded_bytes && !quality_trace_failed(quality) &&
 	       !samples_are_missing(&quality->samples);
@@ -48,6 +55,6 @@ bool quality_list_binaries(const struct quality *quality, struct binary_list *li
 
 	binary_uses_add(&all, &quality->binaries);
 	vector_for_each(mapping, &quality->trace.total.without_code)
-		binary_uses_note_code(&all, (*mapping)->image);
+		binary_uses_note_code(&all, (*mapping)->image, 1);
 	return binary_uses_list(&all, list);
 }

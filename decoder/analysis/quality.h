@@ -17,6 +17,7 @@ struct quality {
 
 void quality_deinit(struct quality *quality);
 
+uint64_t quality_damaged_records(const struct quality *quality);
 /* Nothing is known to be missing. */
 bool quality_is_complete(const struct quality *quality);
 /* There was a trace with instructions in it, and not one could be followed. */

@@ -3,15 +3,6 @@
 /* A core can run somewhat slower than its CBR says. Beyond this it was stopped. */
 static const double slowest_plausible = 1.25;
 
-bool clock_equal(const struct trace_clock *a, const struct trace_clock *b)
-{
-	return a->now == b->now && a->tsc == b->tsc && a->ctc_base == b->ctc_base &&
-	       a->ctc_elapsed == b->ctc_elapsed && a->tma_ctc == b->tma_ctc && a->mtc == b->mtc &&
-	       a->ctc_source == b->ctc_source && a->cbr == b->cbr &&
-	       a->has_cycles == b->has_cycles && a->cycle_base == b->cycle_base &&
-	       a->cycles == b->cycles && a->measured_ticks_per_cycle == b->measured_ticks_per_cycle;
-}
-
 uint64_t clock_widen_tsc(uint64_t payload, uint64_t near)
 {
 	uint64_t tsc = (near & ~(BIT(56) - 1)) | payload;

@@ -32,8 +32,6 @@ struct trace_clock {
 	double measured_ticks_per_cycle; /* 0 if not measured */
 };
 
-bool clock_equal(const struct trace_clock *a, const struct trace_clock *b);
-
 /* The whole TSC for a packet's 56 bits: the one nearest to `near`. */
 uint64_t clock_widen_tsc(uint64_t payload, uint64_t near);
 

@@ -79,14 +79,6 @@ struct walker_carry walker_carry(const struct walker *walker)
 	};
 }
 
-bool walker_carry_equal(const struct walker_carry *a, const struct walker_carry *b)
-{
-	return memcmp(&a->status, &b->status, sizeof(a->status)) == 0 &&
-	       clock_equal(&a->clock, &b->clock) && a->ip == b->ip && a->last_ip == b->last_ip &&
-	       a->untimed_instructions == b->untimed_instructions &&
-	       a->charged_block == b->charged_block && a->bytes_past_psb == b->bytes_past_psb;
-}
-
 /* After a bad packet, neither the packet boundaries nor the last IP can be trusted. */
 static void skip_segment(struct walker *walker, enum packet_result result)
 {

@@ -79,7 +79,11 @@ struct walker_status {
 };
 
 /* What has happened since the last timing packet. */
-enum interval { INTERVAL_TRACED, INTERVAL_PAUSED, INTERVAL_BROKEN };
+enum interval {
+	INTERVAL_TRACED,
+	INTERVAL_BEGAN_OFF, /* as when the trace unit is switched on: a TSC, and then the TIP.PGE */
+	INTERVAL_BROKEN,    /* tracing stopped, or there was a gap, for a time that is not known */
+};
 
 struct walker_carry {
 	struct walker_status status;
@@ -89,8 +93,6 @@ struct walker_carry {
 	uint32_t charged_block;
 	size_t bytes_past_psb;
 };
-
-bool walker_carry_equal(const struct walker_carry *a, const struct walker_carry *b);
 
 /* The packets that wait for a FUP to give them an address, and the FUP that waits for a TIP. */
 struct binding {
@@ -102,6 +104,13 @@ struct binding {
 	bool interrupted; /* at the walker's position */
 	unsigned cr3_writes;
 	uint8_t pebs_block;
+};
+
+/* The TSCs of the PSBs that follow the current segment, as far as they have been looked up. */
+struct outlook {
+	const uint8_t *from; /* the end of the segment that this is for */
+	unsigned count;
+	uint64_t payloads[2]; /* 0 where there is none, or only a guest's */
 };
 
 struct walker_losses {
@@ -134,6 +143,7 @@ struct walker {
 	struct walker_status status;
 	struct binding binding;
 	struct trace_clock clock;
+	struct outlook outlook;
 	uint64_t timed_instructions; /* flow.instructions at the last timing packet */
 	uint32_t charged_block;	     /* that of the last branch to spend a packet; 0 while off */
 	uint32_t timed_block;	     /* the one at hand at the last timing packet, or 0 */
@@ -164,5 +174,7 @@ struct walker_carry walker_carry(const struct walker *walker);
 
 /* For the host: the view now gives the answers that `key` stands for. */
 void walker_set_view(struct walker *walker, struct code_view_key key);
+/* For the host: a time that the position is no later than, by the packets ahead, or UINT64_MAX. */
+uint64_t walker_latest_time(struct walker *walker);
 /* For the host: the stream breaks off here. */
 void walker_break_off(struct walker *walker, enum gap_cause cause);

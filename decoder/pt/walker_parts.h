@@ -48,6 +48,11 @@ void walker_reach_time(struct walker *walker, uint64_t ticks);
 uint64_t walker_arrival_time(const struct walker *walker, uint64_t from, uint64_t to,
 			     unsigned more);
 
+/* walker_outlook.c */
+
+/* Whether a TSC agrees with its neighbours. */
+bool walker_believes_tsc(struct walker *walker, uint64_t tsc);
+
 /* walker_events.c: everything that is neither flow nor time */
 
 void walker_on_event(struct walker *walker, const struct packet *packet);

@@ -158,7 +158,7 @@ void walker_try_to_resume(struct walker *walker, uint64_t ip, unsigned flags)
 void walker_stop(struct walker *walker)
 {
 	forget_position(walker, TRACING_OFF);
-	walker->status.interval = MAX(walker->status.interval, INTERVAL_PAUSED);
+	walker->status.interval = INTERVAL_BROKEN;
 	walker->host->on_event(walker->host, WALK_ENDS, 0);
 }
 

@@ -2,11 +2,6 @@
 #include "base/map.h"
 #include "decoder/pt/walker_parts.h"
 
-/* How long after the trace was copied a TSC must claim to be, to be disbelieved: over a second. */
-#define REFERENCE_SLACK BIT(32)
-/* A step back of less than this is no damage, and time only stands still. */
-#define MOST_SLIP BIT(16)
-
 void walker_reach_time(struct walker *walker, uint64_t ticks)
 {
 	if (ticks >= walker->deadline && walker->deadline != UINT64_MAX)
@@ -24,39 +19,6 @@ uint64_t walker_arrival_time(const struct walker *walker, uint64_t from, uint64_
 	/* Late on purpose: the records that the kernel has just written must apply to this code. */
 	return clock_estimate(&config->rates, walker->clock.cbr, walker->clock.now,
 			      walker->flow.instructions + more - walker->timed_instructions);
-}
-
-/* The TSC of the PSB+ that ends the segment, and moves on to the segment after it. */
-static bool next_psb_time(const struct walker *walker, const uint8_t **psb, uint64_t near,
-			  uint64_t *tsc)
-{
-	const uint8_t *end = walker_input_end(walker);
-	bool found = psb_find_tsc(*psb, end, tsc);
-
-	*tsc = clock_widen_tsc(*tsc, near);
-	if (*psb < end)
-		*psb = packet_stream_after_psb(*psb, end, 0).end;
-	return found;
-}
-
-/* A TSC must lie between the last good one and that of the next PSB, if those two agree. */
-static bool is_plausible(const struct walker *walker, uint64_t tsc)
-{
-	uint64_t last = walker->clock.tsc, reference = walker->input.reference;
-	const uint8_t *psb = walker->packets.end;
-	uint64_t next, after_next;
-
-	if (tsc < last)
-		return last - tsc < MOST_SLIP;
-	if (!psb_find_tsc(psb, walker_input_end(walker), &next))
-		return !last || reference < last ||
-		       tsc <= add_saturating(reference, REFERENCE_SLACK);
-	next = clock_widen_tsc(next, last ? last : tsc);
-	if (tsc <= next || next < last)
-		return true;
-	/* One of the two is wrong, and a third may tell which. */
-	next_psb_time(walker, &psb, tsc, &next);
-	return next_psb_time(walker, &psb, tsc, &after_next) ? tsc <= after_next : !last;
 }
 
 /* Finds out how long the cycles up to the next MTC take, if a CYC dates that one too. */
@@ -119,17 +81,16 @@ static bool move_clock(struct walker *walker, const struct packet *packet)
 }
 
 /* How much of an interval that has just ended was spent in traced code. */
-static uint64_t traced_part(const struct walker *walker, const struct packet *packet,
-			    uint64_t ticks)
+static uint64_t traced_part(const struct walker *walker, uint64_t ticks)
 {
 	if (walker->status.tracing != TRACING_ON)
 		return 0;
 	if (walker->status.interval == INTERVAL_TRACED)
 		return ticks;
 	/* MTCs may be dropped while tracing is off, but not since it came back on. */
-	if (packet->type == PACKET_MTC)
+	if (walker->clock.ctc_source == CTC_FROM_MTC)
 		return MIN(ticks, clock_mtc_interval(&walker->config->rates));
-	return walker->status.interval == INTERVAL_PAUSED ? ticks : 0;
+	return walker->status.interval == INTERVAL_BEGAN_OFF ? ticks : 0;
 }
 
 /*
@@ -175,11 +136,11 @@ static void tell_time(struct walker *walker, const struct packet *packet, unsign
 		return;
 	mark->time.block = block_to_charge(walker, packet);
 	if (before && walker->charged_block)
-		mark->time.charged = traced_part(walker, packet, walker->clock.now - before);
+		mark->time.charged = traced_part(walker, walker->clock.now - before);
 	walker->timed_instructions = flow->instructions;
 	walker->timed_block = flow->at.block;
 	walker->status.interval =
-		walker->status.tracing == TRACING_ON ? INTERVAL_TRACED : INTERVAL_PAUSED;
+		walker->status.tracing == TRACING_ON ? INTERVAL_TRACED : INTERVAL_BEGAN_OFF;
 }
 
 static void on_tsc(struct walker *walker, struct packet tsc, unsigned flags)
@@ -191,7 +152,7 @@ static void on_tsc(struct walker *walker, struct packet tsc, unsigned flags)
 	walker->status.doubts_tsc = walker->status.next_non_root && walker->config->skips_guests;
 	if (walker->status.doubts_tsc)
 		return;
-	if (is_plausible(walker, tsc.payload)) {
+	if (walker_believes_tsc(walker, tsc.payload)) {
 		tell_time(walker, &tsc, flags);
 		return;
 	}

@@ -5,12 +5,6 @@
 /* A path that is drained or dropped is kept this short, and so stays in the first-level cache. */
 enum { SHORT_PATH = 2048 };
 
-bool chunk_state_equal(const struct chunk_state *a, const struct chunk_state *b)
-{
-	return walker_carry_equal(&a->walker, &b->walker) &&
-	       attribution_equal(&a->attribution, &b->attribution);
-}
-
 bool chunk_decoder_init(struct chunk_decoder *decoder, struct trace *trace, enum walk_depth depth,
 			const struct time_windows *windows, struct path_drain *drain)
 {

@@ -2,15 +2,7 @@
 #pragma once
 
 #include "decoder/queue/chunk.h"
-#include "decoder/queue/follower.h"
-
-/* All that passes from a chunk to the next one of its stretch. */
-struct chunk_state {
-	struct walker_carry walker;
-	struct attribution attribution;
-};
-
-bool chunk_state_equal(const struct chunk_state *a, const struct chunk_state *b);
+#include "decoder/queue/chunk_state.h"
 
 /* Takes a path bit by bit as it grows, so that it is never whole. One for each worker. */
 struct path_drain {

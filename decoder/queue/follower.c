@@ -1,10 +1,7 @@
 #include "decoder/queue/follower.h"
 
-bool attribution_equal(const struct attribution *a, const struct attribution *b)
-{
-	return sync_switch_equal(&a->sync, &b->sync) && a->task_is_by_time == b->task_is_by_time &&
-	       a->next_entry == b->next_entry && a->time == b->time;
-}
+/* Some microseconds, in ticks: the most by which a record may follow the switch that it is for. */
+#define RECORD_SLACK BIT(14)
 
 static struct follower *follower_of(struct walker_host *host)
 {
@@ -30,7 +27,7 @@ static uint64_t record_time(const struct follower *follower, uint64_t ticks)
 }
 
 /* A recording can have both kinds of sideband for a switch, and only one of them counts. */
-static bool counts(const struct follower *follower, const struct switch_entry *entry)
+static bool is_relevant(const struct follower *follower, const struct switch_entry *entry)
 {
 	return entry->kind == SWITCH_TRACE_START ||
 	       (entry->kind != SWITCH_OUT &&
@@ -44,7 +41,7 @@ static const struct switch_entry *peek_entry(struct follower *follower)
 	size_t *next = &follower->state.next_entry;
 
 	while (*next < follower->timeline.count &&
-	       !counts(follower, &follower->timeline.items[*next]))
+	       !is_relevant(follower, &follower->timeline.items[*next]))
 		++*next;
 	return *next < follower->timeline.count ? &follower->timeline.items[*next] : NULL;
 }
@@ -68,7 +65,7 @@ static void skip_to_last_entry(struct follower *follower, uint64_t time)
 {
 	size_t at = switch_timeline_after(follower->timeline, time);
 
-	while (at > 0 && !counts(follower, &follower->timeline.items[--at]))
+	while (at > 0 && !is_relevant(follower, &follower->timeline.items[--at]))
 		continue;
 	follower->state.next_entry = at;
 }
@@ -190,21 +187,36 @@ static void on_deadline(struct walker_host *host, uint64_t ticks)
 	follower->walker->deadline = MAX(follower->walker->deadline, add_saturating(ticks, 1));
 }
 
+/* A record is written before its switch, so one from well after it is that of another. */
+static bool is_for_later_switch(struct follower *follower, const struct switch_entry *entry)
+{
+	uint64_t ticks = tsc_from_ns(&settings_of(follower)->conversion, entry->time);
+
+	return ticks > add_saturating(follower->walker->clock.now, RECORD_SLACK) &&
+	       ticks - RECORD_SLACK > walker_latest_time(follower->walker);
+}
+
 /* The trace has reached a switch before its record. All records are at hand, so read ahead. */
 static void wait_for_record(struct follower *follower)
 {
-	const struct switch_entry *entry;
+	struct sync_switch *sync = &follower->state.sync;
 
-	while (follower->state.sync.state == SYNC_EXPECTING_EVENT &&
-	       (entry = peek_entry(follower))) {
+	while (sync->state == SYNC_EXPECTING_EVENT) {
+		const struct switch_entry *entry = peek_entry(follower);
+
+		if (!entry || is_for_later_switch(follower, entry)) {
+			sync_switch_give_up_waiting(sync);
+			follower->state.task_is_by_time = true;
+			follower->view.quality->counts.sync_losses++;
+			return;
+		}
 		apply_entry(follower, entry);
-		if (follower->state.sync.state == SYNC_EXPECTING_EVENT)
+		if (sync->state == SYNC_EXPECTING_EVENT)
 			continue;
 		flow_add_mark(&follower->walker->flow, MARK_RESUMED)->time.ticks =
 			tsc_from_ns(&settings_of(follower)->conversion, entry->time);
 		apply_records_until(follower, entry->time);
 	}
-	sync_switch_give_up_waiting(&follower->state.sync);
 }
 
 static void on_watched(struct code_view *view, uint64_t address)

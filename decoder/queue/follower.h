@@ -12,12 +12,10 @@
 /* All that a follower carries from one chunk to the next. */
 struct attribution {
 	struct sync_switch sync;
-	bool task_is_by_time; /* sync_switch was off, and no switch point has come since */
+	bool task_is_by_time; /* sync_switch lost track, and no switch point has come since */
 	size_t next_entry;    /* the first of the CPU's switch records that has not been applied */
 	uint64_t time; /* the furthest that has been reached, in nanoseconds; 0 at the start */
 };
-
-bool attribution_equal(const struct attribution *a, const struct attribution *b);
 
 struct follower {
 	struct walker_host host;

@@ -51,47 +51,9 @@ bool shard_run_up(const struct shard *shard, struct chunk_decoder *decoder,
 	}
 }
 
-static uint64_t task_word(struct task_id task)
-{
-	return (uint64_t)(uint32_t)task.pid << 32 | (uint32_t)task.tid;
-}
-
-/* It covers what chunk_state_equal() compares, with a block's place standing in for its id. */
 uint64_t shard_seal(const struct trace *trace, const struct trace_queue *queue, uint64_t position,
 		    const struct chunk_state *state)
 {
-	const struct walker_carry *walker = &state->walker;
-	const struct trace_clock *clock = &walker->clock;
-	const struct sync_switch *sync = &state->attribution.sync;
-	const uint64_t words[] = {
-		(uint64_t)(queue - trace->queues.items),
-		position,
-		hash_bytes(&walker->status, sizeof(walker->status)),
-		walker->ip,
-		walker->last_ip,
-		walker->untimed_instructions,
-		walker->charged_block ? trace->graph.infos[walker->charged_block].offset + 1 : 0,
-		walker->bytes_past_psb,
-		clock->now,
-		clock->tsc,
-		clock->ctc_base,
-		clock->ctc_elapsed,
-		clock->tma_ctc,
-		clock->mtc,
-		clock->ctc_source,
-		clock->cbr,
-		clock->has_cycles,
-		clock->cycle_base,
-		clock->cycles,
-		hash_bytes(&clock->measured_ticks_per_cycle,
-			   sizeof(clock->measured_ticks_per_cycle)),
-		sync->state,
-		task_word(sync->current),
-		sync->has_pending,
-		sync->has_pending ? task_word(sync->pending) : 0,
-		state->attribution.next_entry,
-		state->attribution.time,
-	};
-
-	return hash_bytes(words, sizeof(words));
+	return hash_combine(hash_combine((uint64_t)(queue - trace->queues.items), position),
+			    chunk_state_digest(state, &trace->graph));
 }

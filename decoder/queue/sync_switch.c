@@ -1,17 +1,5 @@
 #include "decoder/queue/sync_switch.h"
 
-static bool same_task(struct task_id a, struct task_id b)
-{
-	return a.pid == b.pid && a.tid == b.tid;
-}
-
-bool sync_switch_equal(const struct sync_switch *a, const struct sync_switch *b)
-{
-	return a->state == b->state && same_task(a->current, b->current) &&
-	       a->has_pending == b->has_pending &&
-	       (!a->has_pending || same_task(a->pending, b->pending));
-}
-
 void sync_switch_set_task(struct sync_switch *sync, struct task_id task)
 {
 	sync->current = task;

@@ -33,8 +33,6 @@ struct sync_switch {
 	bool has_pending;
 };
 
-bool sync_switch_equal(const struct sync_switch *a, const struct sync_switch *b);
-
 /* From the records. */
 
 /* A sched_switch sample or a CPU-wide switch-out says that `next` is about to run. */
@@ -42,7 +40,7 @@ void sync_switch_announce(struct sync_switch *sync, struct task_id next);
 void sync_switch_switch_in(struct sync_switch *sync, struct task_id task);
 /* ITRACE_START: the task changes, and the state does not. */
 void sync_switch_set_task(struct sync_switch *sync, struct task_id task);
-/* There are no more records. A parked queue goes on, with a task that is not known. */
+/* The record is lost. A parked queue goes on, with a task that is not known. */
 void sync_switch_give_up_waiting(struct sync_switch *sync);
 
 /* From the trace. */

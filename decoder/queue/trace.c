@@ -12,7 +12,7 @@ static const struct {
 	[SYNC_LACKS_RECORDS] = { "no_switch_records", "no record names the next task at a switch" },
 	[SYNC_LACKS_WHOLE_TRACE] = { "aux_samples", "the trace comes in samples" },
 	[SYNC_LACKS_SYMBOL] = { "no_switch_symbol", "the kernel's __switch_to is not known" },
-	[SYNC_WAS_LOST] = { "kernel_gap", "gaps in kernel code hid switches" },
+	[SYNC_WAS_LOST] = { "lost_switch", "switches were lost, in gaps or with their records" },
 	[SYNC_MET_GUEST] = { "guest_switches", "a guest's switch records turned it off" },
 };
 

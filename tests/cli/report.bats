@@ -144,3 +144,13 @@ total() {
 	ptdecode report --json --raw-pt raw/tid100.pt --images raw/images.txt --cpu-model 6/61 |
 		jq -e '.quality.gaps == {missing_code: 1}'
 }
+
+@test "with TSC packets alone, an interval in which tracing stopped goes to no function" {
+	scenario <<-EOF
+		code    start:: jz start; syscall
+		cpu     0
+		trace   psb+ tsc=1000; tip.pge start; tnt T; tsc 1100; tnt N; tip.pgd
+		        tip.pge start; tnt T; tsc 9000; tnt T; tsc 9020; tnt N; tip.pgd
+	EOF
+	ptdecode report --json --symfs symfs | jq -e '.events[0].total_ns == 120'
+}

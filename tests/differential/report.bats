@@ -82,7 +82,7 @@ time_errors() {
 	diff <(truth kernel-damaged cpus tids | grep -v '^1 ') \
 		<(report kernel-damaged --sort cpu,tid | rows cpu tid | grep -v '^1 ')
 	report kernel-damaged | jq -e '.quality.queues | map(.sync_losses > 0) == [false, true, false]
-		and all(.instructions_by_sync > 0) and map(.by_time_because) == [null, "kernel_gap", null]'
+		and all(.instructions_by_sync > 0) and map(.by_time_because) == [null, "lost_switch", null]'
 }
 
 @test "on the damaged CPU, each run between re-arming and the next damage is exact" {

@@ -117,6 +117,6 @@ bool replay_trace(struct session *session, struct stack_tracker *tracker, struct
 	quality->stacks = tracker->setup.repairs;
 	vector_for_each(fact, &tracker->facts.blocks)
 		if (fact->function)
-			binary_uses_note_code(&quality->binaries, fact->function->image);
+			binary_uses_note_code(&quality->binaries, fact->function->image, 1);
 	return take_stock(&replay, err) && trace_run_quality(replay.run, &quality->trace, err);
 }
