@@ -34,9 +34,14 @@ static void script_deinit(struct script *script)
 
 /* These fail only if the output has, which the frame then reports: so they leave `err` alone. */
 
-static bool take_sample(void *script, const struct sample *sample, struct error *err)
+static bool take_sample(void *context, const struct sample *sample, struct error *err)
 {
-	return press_add_sample(((struct script *)script)->press, sample);
+	struct script *script = context;
+	bool is_named = script->style.all_fields & FIELD(SYM) || script->options->style.json;
+
+	if (sample->details && is_named)
+		binary_uses_note_sample(&script->quality.binaries, sample->ip.image);
+	return press_add_sample(script->press, sample);
 }
 
 static bool take_span(void *script, const struct sample_span *span, struct error *err)

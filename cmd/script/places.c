@@ -38,6 +38,16 @@ static void add_symbol(struct text *text, const struct place *place, bool with_o
 	add_name(text, symbol ? function_name(symbol) : "[unknown]", symbol, place, with_offset);
 }
 
+/* perf knows a module by its path only if the recording has its build-id. */
+static const char *name_of_binary(struct image *image)
+{
+	if (!image)
+		return "[unknown]";
+	if (image_kind(image) == IMAGE_MODULE && !*image_origin(image)->build_id)
+		return image_short_name(image);
+	return image_name(image);
+}
+
 static void add_binary(const struct line *line, const struct place *place)
 {
 	struct text *text = line->text;
@@ -46,7 +56,7 @@ static void add_binary(const struct line *line, const struct place *place)
 
 	size_t start = text->length;
 
-	display_add(text, place->image ? image_name(place->image) : "[unknown]");
+	display_add(text, name_of_binary(place->image));
 	if (line->printer->style->options.pads_binaries) {
 		text->length = MIN(text->length, start + PADDED_BINARY_WIDTH - 1);
 		pad_since(text, start, PADDED_BINARY_WIDTH);

@@ -9,7 +9,8 @@
 struct account {
 	struct text *text;
 	int32_t pid, tid;
-	uint64_t time; /* for a record that has no sample_id */
+	uint64_t time;	  /* for a record that has no sample_id */
+	const char *name; /* NULL for the one that the task had by then */
 };
 
 static void add_file_identity(struct text *text, const struct perf_mmap *mmap)
@@ -61,13 +62,18 @@ static bool tell_comm(const struct perf_record *record, struct account *account)
 	return true;
 }
 
-static bool tell_task(const struct perf_record *record, struct account *account)
+static bool tell_task(const struct machine *machine, const struct perf_record *record,
+		      struct account *account)
 {
 	struct perf_task task;
 
 	if (!perf_task_parse(record, &task))
 		return false;
 	*account = (struct account){ account->text, task.pid, task.tid, task.time };
+	/* What the recorder made up all has one time, by which a child has its own name already. */
+	if (record->type == PERF_RECORD_FORK)
+		account->name =
+			machine_task(machine, task.parent_pid, task.parent_tid, record->when).comm;
 	text_printf(account->text, "(%d:%d):(%d:%d)", task.pid, task.tid, task.parent_pid,
 		    task.parent_tid);
 	return true;
@@ -98,8 +104,8 @@ static bool tell_loss(const struct perf_record *record, struct account *account)
 }
 
 /* False if the record is not shown, or is damaged. */
-static bool tell(const struct shown_records *shown, const struct perf_record *record,
-		 struct account *account)
+static bool tell(const struct machine *machine, const struct shown_records *shown,
+		 const struct perf_record *record, struct account *account)
 {
 	switch (record->type) {
 	case PERF_RECORD_MMAP:
@@ -109,7 +115,7 @@ static bool tell(const struct shown_records *shown, const struct perf_record *re
 		return shown->tasks && tell_comm(record, account);
 	case PERF_RECORD_FORK:
 	case PERF_RECORD_EXIT:
-		return shown->tasks && tell_task(record, account);
+		return shown->tasks && tell_task(machine, record, account);
 	case PERF_RECORD_SWITCH:
 	case PERF_RECORD_SWITCH_CPU_WIDE:
 		return shown->switches && tell_switch(record, account);
@@ -127,7 +133,8 @@ static void add_start(struct printer *printer, const struct perf_record *record,
 	const struct machine *machine = session_machine(printer->style->session);
 	struct task subject = machine_task(machine, account->pid, account->tid, record->when);
 	struct task_name storage;
-	struct task task = { record->id.pid, record->id.tid, task_name(&subject, &storage) };
+	struct task task = { record->id.pid, record->id.tid,
+			     account->name ? account->name : task_name(&subject, &storage) };
 	struct sample sample = { record->event, &task, record->id.time, .cpu = record->id.cpu };
 	struct line line = { text, printer, &sample, style_of(printer->style, record->event) };
 
@@ -147,7 +154,8 @@ void print_record(struct printer *printer, const struct shown_records *shown,
 	struct account account = { &printer->scratch, record->id.pid, record->id.tid };
 
 	text_clear(account.text);
-	if (!record->event || !tell(shown, record, &account) ||
+	if (!record->event ||
+	    !tell(session_machine(printer->style->session), shown, record, &account) ||
 	    (record->id.cpu >= 0 && !filter_passes_cpu(printer->style->filter, record->id.cpu)))
 		return;
 	add_start(printer, record, &account, text);

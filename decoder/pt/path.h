@@ -125,7 +125,8 @@ struct mark {
 		struct {
 			uint64_t offset; /* in the stream */
 			uint64_t ticks;	 /* of the last TSC that was believed */
-			uint64_t ip;	 /* of its FUP; 0 if tracing is off */
+			uint64_t ip; /* of its FUP, or 0. Only MARK_STOPS tells that tracing is off
+				      */
 		} psb;
 		struct {
 			uint64_t value;

@@ -130,6 +130,9 @@ bool walker_on_psb(struct walker *walker)
 	finish_segment(walker, &status);
 	walker->binding = (struct binding){ 0 };
 	apply_status(walker, &status);
+
+	uint64_t stated_ip = status.ip;
+
 	/* BDM70: a PSB+ just before tracing starts has a FUP, as if it had started already. */
 	if (status.ip && walker->status.tracing != TRACING_ON && !status.overflows &&
 	    walker_foresees_tracing_off(walker)) {
@@ -142,7 +145,8 @@ bool walker_on_psb(struct walker *walker)
 
 	mark->psb.offset = walker_offset_of(walker, psb);
 	mark->psb.ticks = walker->clock.tsc;
-	mark->psb.ip = status.ip;
+	mark->psb.ip = stated_ip;
+	mark->flags |= status.ip ? 0 : MARK_STOPS;
 	if (status.overflows) {
 		walker_on_overflow(walker);
 		return true;

@@ -41,6 +41,7 @@ struct held_marks {
 	struct mark psb_time, psb_ratio; /* each is zeroed if there is none */
 	bool toggles_interrupts;	 /* the next far branch does */
 	uint64_t hop_source;		 /* of an interruption, where the code is not walked */
+	uint64_t stop_ip; /* where tracing last stopped: as in perf, the place of what comes then */
 	struct event_datum data[64];
 	size_t data_count;
 	struct pebs_items *pebs;

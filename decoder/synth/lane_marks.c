@@ -47,7 +47,9 @@ static void emit_event(struct lane *lane, enum traced_kind kind, const struct ma
 
 	if (!lane->recipe->events[kind])
 		return;
-	lane_init_sample(lane, &traced, mark->ip);
+	bool is_off = !mark->ip && kind != TRACED_PSB && !(mark->flags & MARK_FROM_PSB);
+
+	lane_init_sample(lane, &traced, is_off ? lane->held.stop_ip : mark->ip);
 	traced.sample.exact_ip = mark->flags & MARK_EXACT_IP;
 	traced.trace.has_own_ip =
 		traced.sample.exact_ip && !(mark->flags & (MARK_IP_FROM_CODE | MARK_EMULATED));
@@ -132,7 +134,7 @@ static bool on_psb(struct lane *lane, const struct mark *mark)
 		emit_event(lane, TRACED_CBR, &held->psb_ratio);
 		held->psb_ratio = (struct mark){ 0 };
 	}
-	emit_hop(lane, mark->psb.ip);
+	emit_hop(lane, mark->flags & MARK_STOPS ? 0 : mark->psb.ip);
 	lane->clock.has_news = true;
 	return true;
 }
@@ -221,6 +223,7 @@ static void on_gap(struct lane *lane, const struct mark *mark)
 			lane->clock.packet.instructions = lane->instructions;
 		lane_date(lane, true);
 		lane_set_time(lane, lane_estimate(lane, 0));
+		lane->held.stop_ip = 0;
 		lane->is_lost = true;
 		lane->is_tracing = false;
 	}

@@ -135,9 +135,12 @@ static void follow(struct lane *lane, struct traced_sample *traced)
 
 void lane_emit_branch(struct lane *lane, struct traced_sample *traced)
 {
+	uint64_t to = traced->trace.to.address;
+
+	if (traced->trace.flags & FLAG_TRACE_END)
+		lane->held.stop_ip = to ? to : traced->sample.ip.address;
 	if (!traced->sample.ip.address)
-		traced->sample.cpumode =
-			(uint8_t)recipe_cpumode(lane->recipe, traced->trace.to.address);
+		traced->sample.cpumode = (uint8_t)recipe_cpumode(lane->recipe, to);
 	if (lane->is_in_window && histories_branch_flags(&lane->outlet->histories))
 		follow(lane, traced);
 	if (traced->trace.flags & lane->recipe->branch_flags)
