@@ -138,9 +138,10 @@ name_of_main() {
 	cp program twin
 	dwz -m shared -M "$PWD/shared" program twin
 	nm program | awk '$3 == "main" { print $1 }' >main.txt
-	ask source-at-address program <main.txt | grep program.cc
+	[[ $(ask source-at-address program <main.txt) == $'main\n'*program.cc:21 ]]
 	cp "$BATS_FILE_TMPDIR/dwarf4" shared
-	[[ $(ask source-at-address program <main.txt) == $'??\n??:0' ]]
+	# The lines are the program's own; only the names were in that file.
+	[[ $(ask source-at-address program <main.txt) == $'??\n'*program.cc:21 ]]
 }
 
 @test "MiniDebugInfo names what strip removed" {
