@@ -6,6 +6,7 @@
 #include "cmd/recording.h"
 #include "cmd/script/press.h"
 #include "cmd/script/settings.h"
+#include "decoder/analysis/endings.h"
 #include "decoder/analysis/sample_stream.h"
 
 struct script_settings {
@@ -20,12 +21,14 @@ struct script {
 	struct recipe recipe;
 	struct script_style style;
 	struct press *press;
+	struct endings endings;
 	struct quality quality;
 };
 
 static void script_deinit(struct script *script)
 {
 	quality_deinit(&script->quality);
+	endings_deinit(&script->endings);
 	press_destroy(script->press);
 	style_deinit(&script->style);
 	recipe_deinit(&script->recipe);
@@ -44,6 +47,21 @@ static bool take_sample(void *context, const struct sample *sample, struct error
 	return press_add_sample(script->press, sample);
 }
 
+static bool is_shown(const void *style, const struct sample *sample)
+{
+	return style_of(style, sample->event)->is_shown &&
+	       style_shows_task(style, sample->task, sample->cpu) &&
+	       style_shows_code(style, sample);
+}
+
+static bool take_if_last(void *context, const struct sample *sample, struct error *err)
+{
+	struct script *script = context;
+
+	return !sample->trace || !is_shown(&script->style, sample) ||
+	       !endings_hold(&script->endings, sample) || take_sample(script, sample, err);
+}
+
 static bool take_span(void *script, const struct sample_span *span, struct error *err)
 {
 	return press_add_span(((struct script *)script)->press, span);
@@ -54,6 +72,8 @@ static bool take_gap(void *context, const struct sample_gap *gap, struct error *
 	struct script *script = context;
 	const struct itrace *itrace = &script->options->itrace;
 
+	if (script->options->last && !endings_have_begun(&script->endings, gap->gap.tid))
+		return true;
 	if ((!itrace->errors && !script->options->style.json) ||
 	    (gap->gap.cause == GAP_OVERFLOW && itrace->hides_overflows) ||
 	    (gap->gap.cause == GAP_LOST_DATA && itrace->hides_lost_data))
@@ -102,6 +122,24 @@ static bool prepare(struct script *script, struct output *out, struct error *err
 	return (script->press = press_create(&script->style, session_pool(session), out, err));
 }
 
+/* Narrows the stream to the end of each thread. */
+static bool keep_to_endings(struct script *script, struct stream_options *stream,
+			    struct stream_sink *sink, struct error *err)
+{
+	struct session *session = script->recording.session;
+
+	if (!script->style.recipe)
+		return error_set(err, "%s: %s needs Intel PT; record with -e intel_pt//u",
+				 session_name(session), script->options->itrace_option);
+	stream->traced.windows = &script->endings.windows;
+	stream->skips_lead_up = true;
+	sink->trace.samples.take = take_if_last;
+	sink->trace.take_span = NULL;
+	return endings_init(&script->endings, session, script->style.recipe,
+			    (struct sample_test){ is_shown, &script->style }, script->options->last,
+			    err);
+}
+
 static bool print_samples(struct script *script, struct error *err)
 {
 	const struct script_options *options = script->options;
@@ -124,13 +162,15 @@ static bool print_samples(struct script *script, struct error *err)
 			.wants_depth = fields & FIELD(CALLINDENT),
 			.wants_cycles = fields & FIELD(IPC),
 		},
+		.repairs_stacks = options->stacks == STACKS_REPAIRED,
 	};
 	struct stream_sink sink = {
 		{ { take_sample, script }, take_span, take_gap },
 		shows_any_records(&options->records) ? take_record : NULL,
 	};
 
-	return sample_stream_run(session, &stream, sink, &script->quality, err) &&
+	return (!options->last || keep_to_endings(script, &stream, &sink, err)) &&
+	       sample_stream_run(session, &stream, sink, &script->quality, err) &&
 	       press_finish(script->press);
 }
 
@@ -188,6 +228,11 @@ static enum exit_status run_script(const void *values, struct output *out, struc
 	AUTO(script_deinit) struct script script = { .options = options };
 	struct error why;
 
+	if (options->last && settings->recording.filter.time.count) {
+		error_format(err, "%s chooses the time itself; leave out --time",
+			     options->itrace_option);
+		return STATUS_USAGE;
+	}
 	if (!open_recording(&script, settings, out, err) || !prepare(&script, out, err))
 		return STATUS_NO_RESULT;
 

@@ -40,6 +40,7 @@ struct frame {
 	uint8_t cpumode;	/* enum perf_cpumode */
 	bool is_return_address; /* it lies just behind the call, perhaps in the next function */
 	bool is_doubtful;	/* the code contradicts that it called the frame before it */
+	bool made_tail_call; /* it jumped to the frame before it; only a trace shows such frames */
 };
 
 /* The offset by which to look up a frame's function and line. perf uses place.offset as it is. */

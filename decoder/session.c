@@ -257,16 +257,14 @@ bool session_tally(struct session *session, struct tally_sink *sink, struct run_
 struct trace_run *session_start_run(struct session *session, enum walk_depth depth,
 				    struct error *err)
 {
-	struct run_options options = { depth, &session->windows, session->options.chunk_size };
-
-	return trace_run_create(session->trace, session->options.pool, &options, err);
+	return session_start_run_within(session, (struct run_options){ depth, &session->windows },
+					err);
 }
 
-struct trace_run *session_start_run_from_beginning(struct session *session, struct error *err)
+struct trace_run *session_start_run_within(struct session *session, struct run_options options,
+					   struct error *err)
 {
-	struct run_options options = { WALK_INSTRUCTIONS, &session->windows,
-				       session->options.chunk_size, .leads_up = true };
-
+	options.chunk_size = session->options.chunk_size;
 	return trace_run_create(session->trace, session->options.pool, &options, err);
 }
 

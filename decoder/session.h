@@ -76,8 +76,9 @@ bool session_tally(struct session *session, struct tally_sink *sink, struct run_
 struct trace_run *session_start_run(struct session *session, enum walk_depth depth,
 				    struct error *err);
 
-/* The same for call stacks, which depend on all that came before the windows too. */
-struct trace_run *session_start_run_from_beginning(struct session *session, struct error *err);
+/* The same with windows of the caller's choice, or with the trace that leads up to them. */
+struct trace_run *session_start_run_within(struct session *session, struct run_options options,
+					   struct error *err);
 
 /* For an analysis that reads records or takes chunks by itself. */
 void session_show_progress(const struct session *session, uint64_t done, uint64_t total);

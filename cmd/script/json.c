@@ -100,6 +100,8 @@ static void add_stack(struct json *json, const struct line *line, const struct s
 		json_begin_object(json, NULL);
 		add_place(json, line, &frame->place, frame_offset(frame));
 		json_string(json, "origin", frame_origin_name(frame->origin));
+		if (frame->made_tail_call)
+			json_bool(json, "tail_call", true);
 		if (frame->is_doubtful)
 			json_bool(json, "doubtful", true);
 		json_end_object(json);

@@ -217,6 +217,18 @@ static bool shows_stack(const struct line *line)
 	return line->sample->stack && line->event->has_stacks;
 }
 
+/* In brackets, since the tools that read these lines take the last parentheses for the binary. */
+static void add_frame_notes(struct text *text, const struct frame *frame)
+{
+	bool is_inferred = frame->origin == FRAME_INFERRED;
+
+	if ((!is_inferred && !frame->made_tail_call) || text->failed)
+		return;
+	text->length--; /* the newline */
+	text_add(text, frame->made_tail_call ? " [tail call]" : "");
+	text_add(text, is_inferred ? " [inferred]\n" : "\n");
+}
+
 void print_ip(struct line *line)
 {
 	const struct stack *stack = line->sample->stack;
@@ -229,10 +241,12 @@ void print_ip(struct line *line)
 	}
 	text_add_char(line->text, '\n');
 	for (const struct frame *frame = stack->frames; frame < stack->frames + stack->count;
-	     frame++)
+	     frame++) {
 		add_place(line, &frame->place,
 			  shows_inlines(line->printer->style, frame) ? FORM_INLINED_FRAME
 								     : FORM_FRAME);
+		add_frame_notes(line->text, frame);
+	}
 }
 
 static struct place target_of(const struct line *line)

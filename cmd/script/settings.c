@@ -48,6 +48,24 @@ static bool set_insn_trace(void *options, const char *form, struct error *err)
 			  disassembles ? "+disasm,-event,-period" : "+insn,-event,-period", err);
 }
 
+static bool set_last_calls(void *field, const char *count, struct error *err)
+{
+	struct script_options *options = field;
+
+	options->style.pads_binaries = true;
+	return option_set_positive(&options->last, count, err) &&
+	       use_preset(options, "--last-calls", "ce", "-ip,-addr,-event,-period,+callindent",
+			  err);
+}
+
+static bool set_last_insns(void *field, const char *count, struct error *err)
+{
+	struct script_options *options = field;
+
+	return option_set_positive(&options->last, count, err) &&
+	       use_preset(options, "--last-insns", "i0nse", "+disasm,-event,-period", err);
+}
+
 static bool add_fields(void *choices, const char *list, struct error *err)
 {
 	return field_choices_add(choices, list, err);
@@ -109,6 +127,8 @@ static const struct option_row trace_rows[] = {
 	{ "call-ret-trace", 0, NULL, set_call_ret_trace, 0, "calls and returns, likewise" },
 	{ "insn-trace", 0, "[=disasm]", set_insn_trace, 0,
 	  "every instruction, with its bytes or text" },
+	{ "last-calls", 0, "N", set_last_calls, 0, "the last N calls of each thread" },
+	{ "last-insns", 0, "N", set_last_insns, 0, "the last N instructions of each thread" },
 	{ "dlfilter", 0, "FILE", refuse_plug_in },
 	{ "dlarg", 0, "ARGUMENT", refuse_plug_in },
 	{ "script", 's', "FILE", refuse_plug_in },

@@ -13,6 +13,7 @@ struct script_options {
 	bool stitch_lbr;
 	enum stack_style stacks;
 	uint64_t max_stack; /* 0 if not given */
+	uint64_t last;	    /* how many samples to show of the end of each thread; 0 for all */
 	struct shown_records records;
 	bool header, header_only;
 };

@@ -1,11 +1,13 @@
 #include "decoder/analysis/sample_stream.h"
 
 #include "base/cleanup.h"
+#include "decoder/analysis/stacks/keeper.h"
 
 struct stream {
 	struct session *session;
 	struct stream_sink sink;
 	struct trace_run *run;
+	struct repaired_stacks stacks;
 	struct synth *synth;
 	struct sampler *sampler;
 	struct perf_reader *reader;
@@ -16,6 +18,7 @@ static void stream_deinit(struct stream *stream)
 	perf_reader_destroy(stream->reader);
 	sampler_destroy(stream->sampler);
 	synth_destroy(stream->synth);
+	repaired_stacks_deinit(&stream->stacks);
 	trace_run_destroy(stream->run);
 }
 
@@ -31,13 +34,43 @@ static bool take_recorded(void *context, const struct sample *sample, struct err
 	return sink.take(sink.context, sample, err);
 }
 
-static bool start_trace(struct stream *stream, const struct synth_options *options,
+static bool records_stacks(const struct session *session, const struct stream_options *options)
+{
+	if (!session_file(session) || options->recorded.stacks != STACKS_REPAIRED)
+		return false;
+	vector_for_each(event, &session_file(session)->events)
+		if (event->attr.sample_type & PERF_SAMPLE_CALLCHAIN &&
+		    session_wants_event(session, event))
+			return true;
+	return false;
+}
+
+static bool needs_keeper(const struct stream *stream, const struct stream_options *options)
+{
+	const struct recipe *recipe = options->traced.recipe;
+	const struct itrace *itrace = &recipe->itrace;
+
+	return options->repairs_stacks && !itrace->quickness && recipe->trace->settings.has_tnt &&
+	       (options->traced.wants_depth || itrace->chains || itrace->adds_chains ||
+		records_stacks(stream->session, options));
+}
+
+static bool start_trace(struct stream *stream, const struct stream_options *options,
 			struct error *err)
 {
-	enum walk_depth depth = MIN(options->recipe->itrace.quickness, WALK_PSBS);
+	struct synth_options traced = options->traced;
+	const struct recipe *recipe = traced.recipe;
+	struct run_options run = { MIN(recipe->itrace.quickness, WALK_PSBS), traced.windows };
 
-	return (stream->run = session_start_run(stream->session, depth, err)) &&
-	       (stream->synth = synth_create(stream->run, options, stream->sink.trace, err));
+	if (needs_keeper(stream, options)) {
+		if (!repaired_stacks_init(&stream->stacks, recipe->trace, recipe->itrace.chain_size,
+					  options->recorded.max_stack))
+			return error_no_memory(err);
+		traced.keeper = &stream->stacks.keeper;
+		run.leads_up = !options->skips_lead_up;
+	}
+	return (stream->run = session_start_run_within(stream->session, run, err)) &&
+	       (stream->synth = synth_create(stream->run, &traced, stream->sink.trace, err));
 }
 
 static bool take_record(struct stream *stream, const struct perf_record *record, struct error *err)
@@ -71,7 +104,7 @@ bool sample_stream_run(struct session *session, const struct stream_options *opt
 {
 	AUTO(stream_deinit) struct stream stream = { .session = session, .sink = sink };
 
-	if (options->traced.recipe && !start_trace(&stream, &options->traced, err))
+	if (options->traced.recipe && !start_trace(&stream, options, err))
 		return false;
 	if (session_file(session) && !read_records(&stream, &options->recorded, err))
 		return false;

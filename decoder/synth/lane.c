@@ -19,7 +19,7 @@ void lane_init(struct lane *lane, struct outlet *outlet, struct trace_run *run, 
 		.queue = &recipe->trace->queues.items[queue],
 		.last_when = END_OF_TIME,
 		.is_in_window = !has_windows,
-		.is_near_window = !has_windows,
+		.is_near_window = !has_windows || outlet->options.keeper,
 		.period = period_start(recipe, 0),
 	};
 	lane->leg.queue = lane->queue;
@@ -43,8 +43,11 @@ static void mind_windows(struct lane *lane)
 	bool was_inside = lane->is_in_window;
 
 	lane->is_in_window = time_windows_contain(windows, time);
-	lane->is_near_window = time_windows_overlap(
-		windows, (struct time_window){ time, add_saturating(time, WINDOW_LEAD_NS) });
+	/* Repaired stacks need each thread in its order from the start. */
+	lane->is_near_window =
+		lane->outlet->options.keeper ||
+		time_windows_overlap(windows, (struct time_window){
+						      time, add_saturating(time, WINDOW_LEAD_NS) });
 	if (lane->is_in_window && !was_inside) {
 		lane->period = period_start(lane->recipe, lane->instructions);
 		lane->leg.number++;
@@ -117,11 +120,25 @@ static void take_over(struct lane *lane, const struct walker_carry *entry)
 	lane_set_time(lane, entry->clock.now);
 }
 
+struct path_position lane_tell_keeper(struct lane *lane)
+{
+	struct outlet *outlet = lane->outlet;
+	struct stack_keeper *keeper = outlet->options.keeper;
+	struct path_position position = { (size_t)(lane->queue - lane->recipe->trace->queues.items),
+					  &lane->chunk, lane->mark, lane->step, lane->is_tracing };
+
+	if (!keeper->reach(keeper, &position) && !outlet->failed)
+		outlet->failed = !error_no_memory(outlet->err);
+	return position;
+}
+
 static bool take_chunk(struct lane *lane)
 {
 	struct outlet *outlet = lane->outlet;
 	size_t index = (size_t)(lane->queue - lane->recipe->trace->queues.items);
 
+	if (outlet->options.keeper && lane->chunk.path)
+		lane_tell_keeper(lane);
 	if (!trace_run_next(lane->run, index, &lane->chunk, outlet->err))
 		outlet->failed = true;
 	lane->step = lane->mark = 0;
@@ -137,9 +154,8 @@ static bool take_chunk(struct lane *lane)
 	return true;
 }
 
-enum lane_stop lane_run(struct lane *lane, uint64_t limit)
+static enum lane_stop run_to_limit(struct lane *lane)
 {
-	lane->limit = limit;
 	while (!lane->outlet->failed) {
 		const struct path *path = lane->chunk.path;
 
@@ -160,4 +176,17 @@ enum lane_stop lane_run(struct lane *lane, uint64_t limit)
 			return LANE_PARKED;
 	}
 	return LANE_ENDED;
+}
+
+enum lane_stop lane_run(struct lane *lane, uint64_t limit)
+{
+	lane->limit = limit;
+
+	enum lane_stop stop = run_to_limit(lane);
+	const struct path *path = lane->chunk.path;
+
+	/* The end of a chunk is told once, when the next is taken. */
+	if (lane->outlet->options.keeper && path && lane->mark < path->marks.count)
+		lane_tell_keeper(lane);
+	return stop;
 }

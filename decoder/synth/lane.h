@@ -102,6 +102,9 @@ uint64_t lane_estimate(const struct lane *lane, unsigned more);
 bool lane_arrive(struct lane *lane, uint64_t from, uint64_t to, unsigned more);
 void lane_plan_period(struct lane *lane);
 
+/* Tells the keeper of stacks, which there must be, how far the lane has got. */
+struct path_position lane_tell_keeper(struct lane *lane);
+
 /* lane_steps.c: runs up to the step `end`. False if the lane must stop first. */
 bool lane_run_steps(struct lane *lane, size_t end);
 /* lane_marks.c: false if the lane must stop before the mark, which is its next. */

@@ -74,11 +74,17 @@ static void add_history(struct lane *lane, struct traced_sample *traced)
 {
 	const struct itrace *itrace = &lane->recipe->itrace;
 	struct histories *histories = &lane->outlet->histories;
+	struct stack_keeper *keeper = lane->outlet->options.keeper;
 
 	if ((!itrace->chains && !itrace->last_branches) || !history_of(lane))
 		return;
-	if (itrace->chains)
+	if (itrace->chains && keeper) {
+		struct path_position position = lane_tell_keeper(lane);
+
+		traced->sample.stack = keeper->stack(keeper, &position, &traced->sample);
+	} else if (itrace->chains) {
 		traced->sample.stack = history_stack(histories, lane->history, &traced->sample);
+	}
 	if (itrace->last_branches)
 		traced->trace.last_branches =
 			history_branches(histories, lane->history, &traced->sample);
@@ -133,6 +139,18 @@ static void follow(struct lane *lane, struct traced_sample *traced)
 				      (traced->trace.flags & FLAG_RETURN ? 1 : 0);
 }
 
+static void ask_for_depth(struct lane *lane, struct traced_sample *traced)
+{
+	const struct synth_options *options = &lane->outlet->options;
+
+	if (!options->keeper || !options->wants_depth || !lane->is_in_window)
+		return;
+
+	struct path_position position = lane_tell_keeper(lane);
+
+	traced->trace.depth = options->keeper->depth(options->keeper, &position, &traced->sample);
+}
+
 void lane_emit_branch(struct lane *lane, struct traced_sample *traced)
 {
 	uint64_t to = traced->trace.to.address;
@@ -143,8 +161,10 @@ void lane_emit_branch(struct lane *lane, struct traced_sample *traced)
 		traced->sample.cpumode = (uint8_t)recipe_cpumode(lane->recipe, to);
 	if (lane->is_in_window && histories_branch_flags(&lane->outlet->histories))
 		follow(lane, traced);
-	if (traced->trace.flags & lane->recipe->branch_flags)
-		lane_emit(lane, traced, TRACED_BRANCH);
+	if (!(traced->trace.flags & lane->recipe->branch_flags))
+		return;
+	ask_for_depth(lane, traced);
+	lane_emit(lane, traced, TRACED_BRANCH);
 }
 
 void lane_toggle_interrupts(struct lane *lane, struct traced_sample *traced)

@@ -22,7 +22,8 @@ static bool open_outlet(struct outlet *outlet, struct error *err)
 
 	outlet->resolver.machine = recipe->trace->machine;
 	outlet->to_skip = itrace->skipped;
-	if (!histories_init(&outlet->histories, recipe, keeps_stacks ? options->stacks : NULL,
+	if (!histories_init(&outlet->histories, recipe,
+			    keeps_stacks && !options->keeper ? options->stacks : NULL,
 			    &outlet->resolver))
 		return error_no_memory(err);
 	outlet->lone_kinds = insn_kinds_with(histories_branch_flags(&outlet->histories));
@@ -187,8 +188,9 @@ bool synth_pass_on(struct synth *synth, const struct sample *sample, struct erro
 	struct outlet *outlet = &synth->outlet;
 	const struct itrace *itrace = &outlet->options.recipe->itrace;
 	struct sample_sink sink = outlet->sink.samples;
+	struct stack_keeper *keeper = outlet->options.keeper;
 
-	if (!itrace->adds_chains && !itrace->adds_last_branches)
+	if (!itrace->adds_chains && !itrace->adds_last_branches && !keeper)
 		return sink.take(sink.context, sample, err);
 
 	struct history *history = histories_get(&outlet->histories, sample->task, sample->cpu);
@@ -199,7 +201,9 @@ bool synth_pass_on(struct synth *synth, const struct sample *sample, struct erro
 		return error_no_memory(err);
 	outlet->resolver.space = sample->task->space;
 	outlet->resolver.when = details.record->when;
-	if (itrace->adds_chains && !sample->stack)
+	if (keeper && (itrace->adds_chains || sample->stack))
+		fuller.stack = keeper->improve(keeper, sample);
+	else if (itrace->adds_chains && !sample->stack)
 		fuller.stack = history_stack(&outlet->histories, history, sample);
 	if (itrace->adds_last_branches && !details.branches)
 		details.branches = history_branches(&outlet->histories, history, sample);

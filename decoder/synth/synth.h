@@ -12,6 +12,7 @@
 
 #include "decoder/queue/run.h"
 #include "decoder/synth/span.h"
+#include "decoder/synth/stack_keeper.h"
 #include "decoder/synth/stack_model.h"
 
 struct sample_gap {
@@ -33,6 +34,7 @@ struct synth_options {
 	const struct time_windows *windows; /* nothing outside them is delivered */
 	const struct stack_model *stacks;
 	bool wants_depth, wants_cycles; /* in struct sample_trace */
+	struct stack_keeper *keeper;	/* or NULL; `stacks` is then not used */
 };
 
 struct synth;

@@ -30,7 +30,8 @@ static inline bool stack_in_kernel(const struct call_stack *stack, const struct 
 /* Puts `to` on the stack. `frame` gives its link, its site and its return address. */
 void stack_push(struct call_stack *stack, struct call_frame frame, const struct code_point *to,
 		enum frame_entry how);
-void stack_push_hole(struct call_stack *stack, uint64_t since);
+/* `like` gives its site and its `since`. */
+void stack_push_hole(struct call_stack *stack, struct call_frame like);
 /* Leaves frames until `count` remain. */
 void stack_cut(struct call_stack *stack, size_t count, enum frame_exit how);
 /* Puts `to` in the place of the top. */

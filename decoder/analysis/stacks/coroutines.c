@@ -150,7 +150,7 @@ void stack_switch_to_new(struct call_stack *stack, const struct code_point *to)
 		return;
 	}
 	park(stack, exchange(stack, fresh));
-	stack_push_hole(stack, 0);
+	stack_push_hole(stack, (struct call_frame){ 0 });
 	stack_push(stack, (struct call_frame){ 0 }, to,
 		   to->is_entry ? ENTERED_OTHERWISE : ENTERED_UNSEEN);
 }

@@ -49,7 +49,7 @@ void stack_push(struct call_stack *stack, struct call_frame frame, const struct 
 	enter(stack, &frame, how);
 }
 
-void stack_push_hole(struct call_stack *stack, uint64_t since)
+void stack_push_hole(struct call_stack *stack, struct call_frame like)
 {
 	/* What is put on the hole must not take its place. */
 	while (stack->frames.count + 2 > MOST_FRAMES)
@@ -58,7 +58,9 @@ void stack_push_hole(struct call_stack *stack, uint64_t since)
 		stack->setup->failed = true;
 		return;
 	}
-	enter(stack, &(struct call_frame){ .link = LINK_HOLE, .since = since }, ENTERED_UNSEEN);
+	enter(stack,
+	      &(struct call_frame){ .from = like.from, .since = like.since, .link = LINK_HOLE },
+	      ENTERED_UNSEEN);
 }
 
 static void end_doubt(struct call_stack *stack, bool is_confirmed)
@@ -142,7 +144,7 @@ void stack_learn(struct call_stack *stack, const struct code_point *to)
 	struct call_frame hole = *call_stack_top(stack);
 
 	stack_cut(stack, stack->frames.count - 1, LEFT_UNSEEN);
-	stack_push_hole(stack, hole.since);
+	stack_push_hole(stack, hole);
 	stack_push(stack, (struct call_frame){ .since = hole.since }, to, ENTERED_UNSEEN);
 	fill(stack, &hole);
 	stack->setup->repairs.learnt_frames++;

@@ -3,19 +3,12 @@
 #include "base/cleanup.h"
 #include "base/heap.h"
 
-/* How far a queue has been fed. */
-struct reader {
-	struct stack_lane lane;
-	const struct path *path; /* NULL before the first chunk */
-	size_t mark, step;
-};
-
 struct replay {
 	struct session *session;
 	struct stack_tracker *tracker;
 	struct replay_host *host;
 	struct trace_run *run;
-	VECTOR(struct reader) readers;
+	VECTOR(struct lane_reader) readers;
 	struct heap waiting; /* the queues that have not ended, but for the one being read */
 };
 
@@ -32,21 +25,12 @@ static bool may_yield_at(const struct mark *mark)
 }
 
 /* Feeds the rest of a path. False if it stops early because the time is past `until`. */
-static bool read_path(struct reader *reader, uint64_t until)
+static bool read_path(struct lane_reader *reader, uint64_t until)
 {
-	const struct path *path = reader->path;
-	struct stack_lane *lane = &reader->lane;
+	while (reader->mark < reader->path->marks.count) {
+		const struct mark *mark = lane_reader_take_mark(reader);
 
-	while (reader->mark < path->marks.count) {
-		const struct mark *mark = &path->marks.items[reader->mark++];
-
-		if (mark->step > reader->step) {
-			stack_lane_steps(lane, path->steps.items + reader->step,
-					 mark->step - reader->step);
-			reader->step = mark->step;
-		}
-		stack_lane_mark(lane, mark);
-		if (unlikely(lane->ticks > until) && may_yield_at(mark))
+		if (unlikely(reader->lane.ticks > until) && may_yield_at(mark))
 			return false;
 	}
 	return true;
@@ -63,7 +47,7 @@ static bool take_stock(struct replay *replay, struct error *err)
 
 static bool take_turn(struct replay *replay, size_t queue, struct error *err)
 {
-	struct reader *reader = &replay->readers.items[queue];
+	struct lane_reader *reader = &replay->readers.items[queue];
 	uint64_t until = replay->waiting.count ? replay->waiting.items[0].key : UINT64_MAX;
 	struct decoded_chunk chunk;
 
@@ -72,10 +56,7 @@ static bool take_turn(struct replay *replay, size_t queue, struct error *err)
 			return false;
 		if (!chunk.path)
 			return true;
-		if (chunk.starts_afresh)
-			stack_lane_break(&reader->lane);
-		reader->path = chunk.path;
-		reader->mark = reader->step = 0;
+		lane_reader_open(reader, &chunk);
 	}
 	return heap_push(&replay->waiting, (struct heap_item){ reader->lane.ticks, queue }) ||
 	       error_no_memory(err);
@@ -100,8 +81,10 @@ bool replay_trace(struct session *session, struct stack_tracker *tracker, struct
 		  struct quality *quality, struct error *err)
 {
 	AUTO(replay_deinit) struct replay replay = { session, tracker, host };
+	struct run_options options = { WALK_INSTRUCTIONS, session_windows(session),
+				       .leads_up = true };
 
-	if (!(replay.run = session_start_run_from_beginning(session, err)))
+	if (!(replay.run = session_start_run_within(session, options, err)))
 		return false;
 	if (!add_readers(&replay))
 		return error_no_memory(err);

@@ -15,6 +15,18 @@ void stack_restart(struct call_stack *stack, const struct code_point *to)
 	stack_push_unexplained(stack, to);
 }
 
+/* Where the top frame went out of sight, if that is known. */
+static struct code_site last_seen(const struct call_stack *stack)
+{
+	const struct function *function =
+		stack->frames.count ? call_stack_top(stack)->function : NULL;
+	struct code_site site = stack->paused_at;
+
+	if (function && function->start <= site.offset && site.offset < function->end)
+		return site;
+	return (struct code_site){ 0 };
+}
+
 void stack_push_unexplained(struct call_stack *stack, const struct code_point *at)
 {
 	size_t holes = 0;
@@ -23,7 +35,7 @@ void stack_push_unexplained(struct call_stack *stack, const struct code_point *a
 		if (frame_is_hole(&stack->frames.items[i]) && ++holes == MOST_HOLES)
 			stack_cut(stack, i, LEFT_UNSEEN);
 	if (!stack->frames.count || !frame_is_hole(call_stack_top(stack)))
-		stack_push_hole(stack, 0);
+		stack_push_hole(stack, (struct call_frame){ .from = last_seen(stack) });
 	if (!stack->frames.count)
 		return;
 	stack_confirm_top(stack);

@@ -1,22 +1,13 @@
 #include "decoder/analysis/stacks/tracker.h"
 
-static void ignore_entry(struct stack_observer *observer, struct call_stack *stack,
-			 struct call_frame *frame, enum frame_entry how)
-{
-}
-
-static void ignore_exit(struct stack_observer *observer, struct call_stack *stack,
-			struct call_frame *frame, enum frame_exit how)
+void stack_ignore_exit(struct stack_observer *observer, struct call_stack *stack,
+		       struct call_frame *frame, enum frame_exit how)
 {
 }
 
 void stack_tracker_init(struct stack_tracker *tracker, const struct trace *trace,
 			struct thread_observer *observer)
 {
-	static const struct thread_observer nobody = { { ignore_entry, ignore_exit } };
-
-	if (!observer)
-		observer = (struct thread_observer *)&nobody;
 	*tracker = (struct stack_tracker){
 		{ &observer->frames, trace->kernel_start }, trace, observer, { &trace->graph }
 	};
@@ -272,13 +263,26 @@ static struct code_site site_of(const struct stack_lane *lane, const struct mark
 	return (struct code_site){ mark->ip, mark->ip - lane->bias };
 }
 
+static uint64_t thread_key(int32_t tid, int32_t cpu)
+{
+	return (tid > TID_IDLE ? 0 : (uint64_t)(uint32_t)cpu << 32) | (uint32_t)tid;
+}
+
+const struct tracked_thread *stack_tracker_find(const struct stack_tracker *tracker, int32_t tid,
+						int32_t cpu)
+{
+	struct tracked_thread **slot =
+		tracked_threads_find(&tracker->threads, thread_key(tid, cpu));
+
+	return slot ? *slot : NULL;
+}
+
 static struct tracked_thread *find_thread(struct stack_lane *lane)
 {
 	struct stack_tracker *tracker = lane->tracker;
-	int32_t tid = lane->owner.tid;
-	uint64_t place = tid > TID_IDLE ? 0 : (uint64_t)(uint32_t)lane->queue->index + 1;
-	struct tracked_thread **slot =
-		tracked_threads_insert(&tracker->threads, place << 32 | (uint32_t)tid);
+	const struct trace_queue *queue = lane->queue;
+	uint64_t key = thread_key(lane->owner.tid, queue->cpu < 0 ? ~queue->index : queue->cpu);
+	struct tracked_thread **slot = tracked_threads_insert(&tracker->threads, key);
 
 	if (slot && !*slot && (*slot = malloc(sizeof(**slot))))
 		**slot = (struct tracked_thread){
@@ -377,7 +381,7 @@ static void on_gap(struct stack_lane *lane, const struct mark *mark)
 	if (lane->thread->gap_cause == GAP_CAUSE_COUNT)
 		lane->thread->gap_cause = mark->gap.cause;
 	suspend(lane->thread, mark->gap.symptom == GAP_MISSING_CODE ? ABSENCE_NO_CODE : ABSENCE_GAP,
-		(struct code_site){ 0 });
+		site_of(lane, mark));
 }
 
 static void on_ptwrite(struct stack_lane *lane, const struct mark *mark)

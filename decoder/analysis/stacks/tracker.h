@@ -69,7 +69,6 @@ struct stack_tracker {
 	struct tracked_threads threads; /* in the order of their numbers */
 };
 
-/* `observer` may be NULL. */
 void stack_tracker_init(struct stack_tracker *tracker, const struct trace *trace,
 			struct thread_observer *observer);
 /* The trace is over: leaves the frames of all threads. */
@@ -97,3 +96,46 @@ void stack_lane_arrive(struct stack_lane *lane, uint32_t step);
 void stack_lane_arrive_at(struct stack_lane *lane, uint64_t address);
 /* What comes next does not go on from what came before. */
 void stack_lane_break(struct stack_lane *lane);
+
+/* NULL if the trace has not named it so far. The CPU matters only for idle and unknown tasks. */
+const struct tracked_thread *stack_tracker_find(const struct stack_tracker *tracker, int32_t tid,
+						int32_t cpu);
+
+/* For an observer that has no use for them. */
+void stack_ignore_exit(struct stack_observer *observer, struct call_stack *stack,
+		       struct call_frame *frame, enum frame_exit how);
+
+/* A lane, and how much of a chunk it has been fed. */
+struct lane_reader {
+	struct stack_lane lane;
+	const struct path *path; /* NULL between chunks */
+	size_t mark, step;
+};
+
+static inline void lane_reader_open(struct lane_reader *reader, const struct decoded_chunk *chunk)
+{
+	if (chunk->starts_afresh)
+		stack_lane_break(&reader->lane);
+	reader->path = chunk->path;
+	reader->mark = reader->step = 0;
+}
+
+/* No mark may lie before `end`. */
+static inline void lane_reader_take_steps(struct lane_reader *reader, size_t end)
+{
+	if (end <= reader->step)
+		return;
+	stack_lane_steps(&reader->lane, reader->path->steps.items + reader->step,
+			 end - reader->step);
+	reader->step = end;
+}
+
+/* Feeds the next mark and the steps before it. */
+static inline const struct mark *lane_reader_take_mark(struct lane_reader *reader)
+{
+	const struct mark *mark = &reader->path->marks.items[reader->mark++];
+
+	lane_reader_take_steps(reader, mark->step);
+	stack_lane_mark(&reader->lane, mark);
+	return mark;
+}

@@ -1,0 +1,212 @@
+#include "decoder/analysis/endings.h"
+
+#include "base/cleanup.h"
+
+enum {
+	FIRST_REACH_NS = 100 * 1000,
+	GROWTH = 16,
+	/* A switch happens a moment before or after its record. */
+	SWITCH_MARGIN_NS = 100 * 1000,
+};
+
+static uint64_t key_of(int32_t tid)
+{
+	return (uint32_t)tid;
+}
+
+static uint64_t start_of(const struct ending *ending)
+{
+	return ending->anchor - MIN(ending->reach, ending->anchor);
+}
+
+/* A thread ran from `since` to `until`, at the most. */
+static bool note_run(struct endings *endings, const struct session *session, struct task_id id,
+		     uint64_t since, uint64_t until)
+{
+	struct task task = machine_task(session_machine(session), id.pid, id.tid, until - 1);
+
+	if (id.tid == TID_IDLE && !session_trace(session)->settings.traces_kernel)
+		return true;
+	if (!filter_passes_task(endings->filter, task.pid, task.tid, task.comm))
+		return true;
+
+	struct ending *ending = ending_map_insert(&endings->threads, key_of(id.tid));
+	struct thread_run run = { id.tid,
+				  { since - MIN(since, SWITCH_MARGIN_NS),
+				    add_saturating(until, SWITCH_MARGIN_NS) } };
+
+	if (!ending || !vector_push(&endings->runs, run))
+		return false;
+	ending->first_seen = ending->reach ? MIN(ending->first_seen, since) : since;
+	ending->reach = FIRST_REACH_NS;
+	ending->anchor = MAX(ending->anchor, MIN(until, task.exited));
+	return true;
+}
+
+static bool note_runs_on(struct endings *endings, const struct session *session, int32_t cpu)
+{
+	struct switch_timeline timeline =
+		switches_on_cpu(machine_switches(session_machine(session)), cpu);
+
+	for (size_t i = 0; i < timeline.count; i++) {
+		const struct switch_entry *entry = &timeline.items[i];
+		uint64_t until = i + 1 < timeline.count ? entry[1].time : END_OF_TIME;
+
+		if (entry->kind != SWITCH_OUT &&
+		    !note_run(endings, session, (struct task_id){ entry->pid, entry->tid },
+			      entry->time, MAX(until, 1)))
+			return false;
+	}
+	return true;
+}
+
+/* Before the first record of its CPU, or without any, a queue belongs to whom it names. */
+static bool note_runs(struct endings *endings, const struct session *session)
+{
+	const struct switches *switches = machine_switches(session_machine(session));
+	uint64_t last = session_time_span(session).last;
+
+	vector_for_each(queue, &session_trace(session)->queues) {
+		struct switch_timeline timeline = { 0 };
+
+		if (!filter_passes_cpu(endings->filter, queue->cpu))
+			continue;
+		if (queue->cpu >= 0) {
+			timeline = switches_on_cpu(switches, queue->cpu);
+			if (!note_runs_on(endings, session, queue->cpu))
+				return false;
+		}
+		vector_for_each(stretch, &queue->stretches)
+			if (!note_run(endings, session,
+				      (struct task_id){ stretch->pid, stretch->tid }, 0,
+				      timeline.count ? MAX(timeline.items[0].time, 1)
+						     : END_OF_TIME))
+				return false;
+	}
+	map_for_each(entry, &endings->threads)
+		entry->value.anchor = MIN(entry->value.anchor, last);
+	return true;
+}
+
+static bool make_windows(struct endings *endings, struct error *err)
+{
+	AUTO(time_filter_deinit) struct time_filter wishes = { 0 };
+
+	map_for_each(entry, &endings->threads)
+		entry->value.samples = 0;
+	vector_for_each(run, &endings->runs) {
+		uint64_t start = start_of(ending_map_find(&endings->threads, key_of(run->tid)));
+		struct time_request wish = { MAX(start, run->time.first), run->time.last };
+
+		if (wish.start <= wish.stop && !vector_push(&wishes, wish))
+			return error_no_memory(err);
+	}
+	time_windows_deinit(&endings->windows);
+	return time_windows_init(&endings->windows, &wishes, (struct time_window){ 0 }, err);
+}
+
+/* NULL for a sample that only another thread's window holds. */
+static struct ending *ending_of(const struct endings *endings, const struct sample *sample)
+{
+	struct ending *ending = ending_map_find(&endings->threads, key_of(sample->task->tid));
+
+	return ending && sample->time >= start_of(ending) ? ending : NULL;
+}
+
+struct census {
+	struct endings *endings;
+	struct sample_test test;
+};
+
+static bool count_sample(void *context, const struct sample *sample, struct error *err)
+{
+	const struct census *census = context;
+	struct endings *endings = census->endings;
+
+	if (!sample->trace || !census->test.passes(census->test.context, sample))
+		return true;
+	/* A thread that no run was noted for counts from the start of time. */
+	if (!ending_map_insert(&endings->threads, key_of(sample->task->tid)))
+		return error_no_memory(err);
+
+	struct ending *ending = ending_of(endings, sample);
+
+	if (ending)
+		ending->samples++;
+	return true;
+}
+
+static bool ignore_gap(void *context, const struct sample_gap *gap, struct error *err)
+{
+	return true;
+}
+
+static bool take_census(struct census *census, struct session *session, const struct recipe *recipe,
+			struct error *err)
+{
+	AUTO(quality_deinit) struct quality quality = { session };
+	struct stream_options options = { .traced = { recipe, &census->endings->windows } };
+
+	return sample_stream_run(
+		session, &options,
+		(struct stream_sink){ { { count_sample, census }, NULL, ignore_gap } }, &quality,
+		err);
+}
+
+/* False if no window has grown. */
+static bool widen(struct endings *endings, uint64_t first_time)
+{
+	bool has_grown = false;
+
+	map_for_each(entry, &endings->threads) {
+		struct ending *ending = &entry->value;
+		uint64_t earliest = MAX(ending->first_seen, first_time);
+
+		if (ending->samples >= endings->wanted || start_of(ending) < MAX(earliest, 1))
+			continue;
+		ending->reach =
+			ending->reach > UINT64_MAX / GROWTH ? UINT64_MAX : ending->reach * GROWTH;
+		has_grown = true;
+	}
+	return has_grown;
+}
+
+bool endings_init(struct endings *endings, struct session *session, const struct recipe *recipe,
+		  struct sample_test test, uint64_t wanted, struct error *err)
+{
+	struct census census = { endings, test };
+	uint64_t first_time = session_time_span(session).first;
+
+	*endings = (struct endings){ .filter = session_filter(session), .wanted = wanted };
+	/* Without times there is no way to the end but through all the rest. */
+	if (!recipe->trace->settings.timed)
+		return take_census(&census, session, recipe, err);
+	if (!note_runs(endings, session))
+		return error_no_memory(err);
+	do {
+		if (!make_windows(endings, err) || !take_census(&census, session, recipe, err))
+			return false;
+	} while (widen(endings, first_time));
+	return true;
+}
+
+void endings_deinit(struct endings *endings)
+{
+	time_windows_deinit(&endings->windows);
+	ending_map_deinit(&endings->threads);
+	vector_deinit(&endings->runs);
+}
+
+bool endings_hold(struct endings *endings, const struct sample *sample)
+{
+	struct ending *ending = ending_of(endings, sample);
+
+	return ending && ending->samples && ending->samples-- <= endings->wanted;
+}
+
+bool endings_have_begun(const struct endings *endings, int32_t tid)
+{
+	const struct ending *ending = ending_map_find(&endings->threads, key_of(tid));
+
+	return ending && ending->samples < endings->wanted;
+}

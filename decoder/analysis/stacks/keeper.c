@@ -1,0 +1,183 @@
+#include "decoder/analysis/stacks/keeper.h"
+
+static struct repaired_stacks *stacks_of(struct stack_keeper *keeper)
+{
+	return CONTAINER_OF(keeper, struct repaired_stacks, keeper);
+}
+
+/* A frame's context is its indentation. Only those that a listing of calls shows add to it. */
+static void enter(struct stack_observer *observer, struct call_stack *stack,
+		  struct call_frame *frame, enum frame_entry how)
+{
+	bool is_called = frame->link == LINK_CALL
+				 ? frame->return_address != 0
+				 : frame->link >= LINK_SIGNAL && frame->link != LINK_HOLE;
+
+	frame->context = frame == stack->frames.items ? 0 : frame[-1].context + is_called;
+}
+
+static bool reach(struct stack_keeper *keeper, const struct path_position *position)
+{
+	struct repaired_stacks *stacks = stacks_of(keeper);
+	struct lane_reader *reader = &stacks->readers.items[position->queue];
+	const struct path *path = position->chunk->path;
+
+	if (!reader->path)
+		lane_reader_open(reader, position->chunk);
+	while (reader->mark < position->mark)
+		lane_reader_take_mark(reader);
+	lane_reader_take_steps(reader, position->step);
+	if (position->mark == path->marks.count)
+		reader->path = NULL;
+	return !stacks->tracker.setup.failed;
+}
+
+/* NULL if the thread has no frames. */
+static const struct call_stack *stack_at(struct repaired_stacks *stacks,
+					 const struct path_position *position,
+					 const struct sample *sample)
+{
+	struct stack_lane *lane = &stacks->readers.items[position->queue].lane;
+	const struct path *path = position->chunk->path;
+
+	if (position->step < path->marks.items[position->mark].step)
+		stack_lane_arrive(lane, path->steps.items[position->step]);
+	else if (position->is_tracing && sample->ip.address)
+		stack_lane_arrive_at(lane, sample->ip.address);
+	return lane->thread && lane->thread->stack.frames.count ? &lane->thread->stack : NULL;
+}
+
+static uint32_t depth(struct stack_keeper *keeper, const struct path_position *position,
+		      const struct sample *sample)
+{
+	const struct call_stack *stack = stack_at(stacks_of(keeper), position, sample);
+
+	return (stack ? call_stack_top(stack)->context : 0) + !!(sample->trace->flags & FLAG_CALL);
+}
+
+/* Where the frame below `callee` is. False if that is not known, or is not to be shown. */
+static bool describe_caller(const struct call_stack *stack, const struct call_frame *callee,
+			    struct frame *frame)
+{
+	const struct call_frame *caller = callee - 1;
+	const struct function *function = caller->function;
+	struct code_site site = callee->from;
+
+	if (!site.address || caller->link == LINK_HOLE || callee->link == LINK_COLD_PART)
+		return false;
+	*frame = (struct frame){
+		.place = { site.address, function ? site.offset : site.address,
+			   function ? function->image : NULL },
+		.origin = (size_t)(caller - stack->frames.items) < stack->presumed ? FRAME_INFERRED
+										   : FRAME_TRACED,
+		.cpumode = caller->in_kernel ? PERF_CPUMODE_KERNEL : PERF_CPUMODE_USER,
+		.is_return_address = callee->link < LINK_SIGNAL || callee->link == LINK_SYSCALL,
+		.made_tail_call = callee->link == LINK_TAIL_CALL,
+	};
+	return true;
+}
+
+/* The sample lies in the frame with index `top`. `stack` may be NULL. */
+static const struct stack *make_stack(struct repaired_stacks *stacks,
+				      const struct call_stack *stack, size_t top,
+				      const struct sample *sample, size_t most)
+{
+	struct frame *frames = stacks->frames.items;
+	size_t count = 1;
+
+	frames[0] = (struct frame){ sample->ip, FRAME_TRACED, sample->cpumode };
+	for (size_t i = top; stack && i && count <= most; i--)
+		count += describe_caller(stack, &stack->frames.items[i], &frames[count]);
+	stacks->stack = (struct stack){ frames, MIN(count, most),
+					count > most ? STACK_CUT_BY_OPTION : STACK_NOT_CUT };
+	return &stacks->stack;
+}
+
+static const struct stack *traced_stack(struct stack_keeper *keeper,
+					const struct path_position *position,
+					const struct sample *sample)
+{
+	struct repaired_stacks *stacks = stacks_of(keeper);
+	const struct call_stack *stack = stack_at(stacks, position, sample);
+
+	return make_stack(stacks, stack, stack ? stack->frames.count - 1 : 0, sample,
+			  stacks->most_traced);
+}
+
+/*
+ * The frame in which the sample's interrupt struck, or 0. By the time of its record, the trace has
+ * either stopped there or gone on into the handler.
+ */
+static size_t find_interrupted(const struct call_stack *stack, const struct sample *sample)
+{
+	const struct call_frame *frames = stack->frames.items;
+	const struct place *ip = &sample->ip;
+
+	if (!ip->image || !stack->frames.count || stack->absence > ABSENCE_PAUSE)
+		return 0;
+
+	const struct function *function = image_function_at(ip->image, ip->offset);
+	size_t top = stack->frames.count - 1;
+
+	for (size_t i = top; i && frames[i].in_kernel; i--)
+		if (frames[i].link == LINK_INTERRUPT && frames[i - 1].function == function)
+			return i - 1;
+	return frames[top].function == function ? top : 0;
+}
+
+static size_t count_certain(const struct stack *stack)
+{
+	size_t count = 0;
+
+	for (const struct frame *frame = stack->frames; frame < stack->frames + stack->count;
+	     frame++) {
+		if (frame->origin >= FRAME_STITCHED || frame->is_doubtful)
+			break;
+		count += !frame->made_tail_call;
+	}
+	return count;
+}
+
+static const struct stack *improve(struct stack_keeper *keeper, const struct sample *sample)
+{
+	struct repaired_stacks *stacks = stacks_of(keeper);
+	const struct tracked_thread *thread =
+		stack_tracker_find(&stacks->tracker, sample->task->tid, sample->cpu);
+	size_t top = thread ? find_interrupted(&thread->stack, sample) : 0;
+
+	if (!top)
+		return sample->stack;
+
+	const struct stack *traced =
+		make_stack(stacks, &thread->stack, top, sample,
+			   sample->stack ? stacks->most_recorded : stacks->most_traced);
+
+	/* A trace that began in mid-call may know fewer callers than the sample does. */
+	return sample->stack && count_certain(sample->stack) > count_certain(traced) ? sample->stack
+										     : traced;
+}
+
+bool repaired_stacks_init(struct repaired_stacks *stacks, const struct trace *trace,
+			  size_t most_traced, size_t most_recorded)
+{
+	*stacks = (struct repaired_stacks){
+		.keeper = { reach, depth, traced_stack, improve },
+		.observer = { { enter, stack_ignore_exit } },
+		.most_traced = most_traced ? most_traced : MOST_FRAMES,
+		.most_recorded = most_recorded ? most_recorded : MOST_FRAMES,
+	};
+	stack_tracker_init(&stacks->tracker, trace, &stacks->observer);
+	if (!vector_extend_to(&stacks->readers, trace->queues.count))
+		return false;
+	for (size_t i = 0; i < trace->queues.count; i++)
+		stacks->readers.items[i].lane =
+			(struct stack_lane){ &stacks->tracker, &trace->queues.items[i] };
+	return vector_reserve(&stacks->frames, MOST_FRAMES + 1);
+}
+
+void repaired_stacks_deinit(struct repaired_stacks *stacks)
+{
+	stack_tracker_deinit(&stacks->tracker);
+	vector_deinit(&stacks->readers);
+	vector_deinit(&stacks->frames);
+}

@@ -1,0 +1,26 @@
+/* Repaired stacks for the samples that are made of a trace. One thread at a time. */
+#pragma once
+
+#include "decoder/analysis/stacks/tracker.h"
+#include "decoder/synth/stack_keeper.h"
+
+/* It must stay in place. A zeroed one may be ended. */
+struct repaired_stacks {
+	struct stack_keeper keeper;
+
+	/* The rest is private. */
+	struct thread_observer observer;
+	struct stack_tracker tracker;
+	VECTOR(struct lane_reader) readers;
+	size_t most_traced, most_recorded;
+	VECTOR(struct frame) frames;
+	struct stack stack;
+};
+
+/*
+ * The stacks of traced and of recorded samples get at most so many frames; 0 is no limit. False if
+ * memory ran out; call repaired_stacks_deinit() in any case.
+ */
+bool repaired_stacks_init(struct repaired_stacks *stacks, const struct trace *trace,
+			  size_t most_traced, size_t most_recorded);
+void repaired_stacks_deinit(struct repaired_stacks *stacks);
