@@ -39,8 +39,10 @@ bash_offers() {
 	[[ $(find stage -type f -o -name '*ptdecode*') == '' ]]
 }
 
-@test "man finds the manual, and every page renders cleanly" {
-	man -M "$SHARE/man" -w ptdecode
+@test "man finds a page for every command, and every page renders cleanly" {
+	for command in $(commands); do
+		man -M "$SHARE/man" -w "ptdecode-$command"
+	done
 	for page in "$SHARE"/man/*/*; do
 		lexgrog "$page"
 		MANWIDTH=80 run --separate-stderr -0 man --warnings -l "$page"

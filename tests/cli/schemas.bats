@@ -15,8 +15,9 @@ collect_general() {
 }
 
 @test "every format has a schema" {
-	diff <(grep -rhoP 'ptdecode\.\K[a-z]+(?=/1)' "$ROOT/cmd" | sort -u) \
-		<(basename -s .json "$ROOT"/man/schemas/*.json | grep -vx common)
+	while read -r format; do
+		ls "$ROOT/man/schemas/$format.json"
+	done < <(grep -rhoP 'ptdecode\.\K[a-z]+(?=/1)' "$ROOT/cmd")
 	diff <(grep -oP '^\| \K[a-z]+' "$ROOT/man/ptdecode-json.7.md" | sort) \
 		<(basename -s .json "$ROOT"/man/schemas/*.json | grep -vx common)
 }
