@@ -2,7 +2,7 @@
 load ../cli/common
 
 PTGEN=$BUILD/tests/ptgen
-BUILDS=('gcc -O0' 'gcc -O2' 'clang -O0' 'clang -O2')
+COMPILERS=('gcc -O0' 'gcc -O2' 'clang -O0' 'clang -O2')
 
 setup_file() {
 	[[ $(uname -m) == x86_64 ]] || skip "the generator needs x86-64"
@@ -62,7 +62,7 @@ check() {
 
 check_all_builds() {
 	local compiler
-	for compiler in "${BUILDS[@]}"; do
+	for compiler in "${COMPILERS[@]}"; do
 		# shellcheck disable=SC2086 # a compiler and its flag
 		check "$1" $compiler
 	done

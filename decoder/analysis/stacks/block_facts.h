@@ -40,7 +40,7 @@ static inline bool block_facts_reserve(struct block_facts *facts)
 	       vector_extend_to(&facts->blocks, count);
 }
 
-void block_facts_work_out(struct block_facts *facts, uint32_t block);
+void block_facts_work_out(struct block_facts *facts, uint32_t id);
 
 static inline const struct block_fact *block_fact_of(struct block_facts *facts, uint32_t block)
 {

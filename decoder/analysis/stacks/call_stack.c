@@ -266,6 +266,32 @@ static void return_astray(struct call_stack *stack, size_t called, const struct 
 	}
 }
 
+/* Such a return stands for an indirect jump, unless it is that of a return thunk. */
+static bool ends_retpoline(const struct call_frame *top, const struct code_point *to)
+{
+	return top->in_retpoline &&
+	       (to->is_entry || top->role != ROLE_STUB || top->link != LINK_TAIL_CALL ||
+		top[-1].function == to->function);
+}
+
+static void return_unexpectedly(struct call_stack *stack, struct code_site from, size_t called,
+				const struct code_point *to)
+{
+	const struct call_frame *top = call_stack_top(stack), *frame = &stack->frames.items[called];
+	bool has_unknown_caller = !frame->return_address && frame_is_hole(&frame[-1]);
+
+	if (ends_retpoline(top, to))
+		jump(stack, from, true, to);
+	else if (frame->link == LINK_SIGNAL && frame->role != ROLE_RESTORER)
+		return_to_restorer(stack, called, to);
+	else if (stack_correct_switch(stack, to))
+		return;
+	else if (has_unknown_caller && top->role != ROLE_SWITCHER)
+		return_from(stack, called, to);
+	else
+		return_astray(stack, called, to);
+}
+
 static void follow_return(struct call_stack *stack, struct code_site from,
 			  const struct code_point *to)
 {
@@ -281,18 +307,8 @@ static void follow_return(struct call_stack *stack, struct code_site from,
 		return;
 	if (is_expected)
 		return_from(stack, called, to);
-	else if (top->in_retpoline &&
-		 (to->is_entry || top->role != ROLE_STUB || top->link != LINK_TAIL_CALL ||
-		  top[-1].function == to->function))
-		jump(stack, from, true, to);
-	else if (frame->link == LINK_SIGNAL && frame->role != ROLE_RESTORER)
-		return_to_restorer(stack, called, to);
-	else if (stack_correct_switch(stack, to))
-		return;
-	else if (!frame->return_address && frame_is_hole(&frame[-1]) && top->role != ROLE_SWITCHER)
-		return_from(stack, called, to);
 	else
-		return_astray(stack, called, to);
+		return_unexpectedly(stack, from, called, to);
 }
 
 static void mark_retpoline(struct call_stack *stack, struct code_site from)

@@ -115,7 +115,7 @@ static inline void contexts_move_hole(struct contexts *contexts, uint32_t hole, 
 		contexts->all.items[hole].key.parent = parent;
 }
 
-void contexts_change_owner(struct contexts *contexts, uint32_t context, uint32_t owner);
+void contexts_change_owner(struct contexts *contexts, uint32_t number, uint32_t owner);
 
 /* Valid until the next call of any of these functions. */
 static inline struct context_counts *contexts_counts(struct contexts *contexts, uint32_t context,

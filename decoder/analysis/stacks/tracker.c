@@ -299,7 +299,7 @@ static void on_task(struct stack_lane *lane, const struct mark *mark)
 	struct owner owner = { lane->queue->cpu, mark->task.pid, mark->task.tid, mark->task.comm };
 	bool is_in_window = !(mark->flags & MARK_UNWANTED);
 	bool is_same_thread = lane->thread && owner.tid == lane->owner.tid;
-	bool was_running = is_running(lane);
+	bool was_running = lane->thread && is_running(lane);
 
 	if (is_same_thread && owner.pid == lane->owner.pid && owner.comm == lane->owner.comm &&
 	    is_in_window == lane->is_in_window)
