@@ -79,11 +79,26 @@ static void warn_of_gaps(const struct output *out, const struct quality *quality
 	message_warn(out, "%s: %s", session_name(quality->session), text_string(&text));
 }
 
+static void warn_of_tasks(const struct output *out, const struct quality *quality)
+{
+	const struct trace_settings *settings = &session_trace(quality->session)->settings;
+
+	if (!settings->per_cpu || settings->in_samples || !settings->has_branches ||
+	    (settings->timed && settings->switches != SWITCHES_NONE))
+		return;
+	message_warn(out,
+		     "%s: tasks that shared a CPU cannot be told apart without %s; "
+		     "record with %s, or with --per-thread",
+		     session_name(quality->session), settings->timed ? "switch records" : "times",
+		     settings->timed ? "--switch-events" : "tsc=1");
+}
+
 static void warn_of_trace(const struct output *out, const struct quality *quality)
 {
 	const struct trace_quality *total = &quality->trace.total;
 	const struct trace *trace = session_trace(quality->session);
 
+	warn_of_tasks(out, quality);
 	for (enum gap_cause cause = 0; cause < GAP_CAUSE_COUNT; cause++)
 		warn_of_gaps(out, quality, cause);
 	warn_of_count(out, quality, total->counts.unmapped_gaps,
@@ -128,6 +143,10 @@ void quality_explain_failure(const struct quality *quality, struct error *err)
 			err,
 			"its %s hold no PSB to start from; record more, or with a shorter psb_period",
 			human_bytes(total->counts.bytes_before_sync).text);
+	else if (session_file(quality->session) && total->counts.unmapped_gaps &&
+		 total->counts.unmapped_gaps == total->counts.gaps[GAP_MISSING_CODE])
+		error_format(err, "no record says what was mapped where it ran; "
+				  "'ptdecode info' shows what was recorded");
 	else if (total->counts.gaps[GAP_MISSING_CODE])
 		error_format(err, "the code that ran is missing; supply it with %s",
 			     session_file(quality->session) ? "--symfs or --binary" : "--images");

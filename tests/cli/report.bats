@@ -154,3 +154,22 @@ total() {
 	EOF
 	ptdecode report --json --symfs symfs | jq -e '.events[0].total_ns == 120'
 }
+
+@test "a per-CPU trace that cannot tell its tasks apart says so" {
+	scenario <<-EOF
+		set     switches=none
+		code    start:: syscall
+		cpu     0
+		trace   psb+ tsc=100; tip.pge start; tip.pgd
+	EOF
+	ptdecode report --symfs symfs 2>&1 | grep -F 'cannot be told apart without switch records'
+}
+
+@test "a trace of code that no record maps does not ask for binaries" {
+	scenario <<-EOF
+		code    start:: syscall
+		trace   psb+; tip.pge 0x1234000; tip.pgd
+	EOF
+	run -1 ptdecode report --symfs symfs
+	[[ $output == *'no record says what was mapped'* && $output != *--symfs* ]]
+}
