@@ -121,7 +121,7 @@ static void mark_interruption(struct walker *walker, uint64_t target, unsigned f
 static ALWAYS_INLINE bool take_target(struct walker *walker, uint64_t target)
 {
 	struct flow *flow = &walker->flow;
-	enum flow_result result = target ? reach_branch(walker, target) : FLOW_MISMATCH;
+	enum flow_result result = reach_branch(walker, target);
 
 	if (likely(!result)) {
 		bool is_far = flow_block(flow)->exit == EXIT_FAR;
@@ -134,6 +134,16 @@ static ALWAYS_INLINE bool take_target(struct walker *walker, uint64_t target)
 	return likely(!result && !flow->unread_ptwrite) || walker_check(walker, result);
 }
 
+/* A branch through a null pointer has run, and is what a crash is traced for. */
+static NO_INLINE void take_null_target(struct walker *walker)
+{
+	enum flow_result result = reach_branch(walker, 0);
+
+	if (!result)
+		result = flow_take_target(&walker->flow, 0);
+	walker_check(walker, result ? result : FLOW_NO_CODE);
+}
+
 void walker_on_tip(struct walker *walker, uint64_t target)
 {
 	if (unlikely(walker->binding.interrupted) && target) {
@@ -142,6 +152,8 @@ void walker_on_tip(struct walker *walker, uint64_t target)
 		return;
 	}
 	drop_binding(walker);
+	if (unlikely(!target) && is_on(walker))
+		take_null_target(walker);
 	if (likely(is_on(walker)) && take_target(walker, target)) {
 		/* A deferred TIP leaves bits for the branches after its own. */
 		if (unlikely(walker->flow.tnt != TNT_EMPTY))
