@@ -233,6 +233,23 @@ static void on_watched(struct code_view *view, uint64_t address)
 	refresh(follower);
 }
 
+/*
+ * A task's trace is turned on, and dated, before its switch-in is written. Without MTCs no later
+ * time may follow, and records of single tasks do not announce who is next.
+ */
+static void anticipate_switch_in(struct follower *follower)
+{
+	const struct switch_entry *entry = peek_entry(follower);
+
+	if (settings_of(follower)->switches != SWITCHES_PER_TASK || !entry ||
+	    entry->kind != SWITCH_IN || entry == follower->timeline.items ||
+	    entry[-1].kind != SWITCH_OUT ||
+	    entry[-1].time >= record_time(follower, follower->walker->clock.tsc))
+		return;
+	apply_records_until(follower, entry->time);
+	refresh(follower);
+}
+
 static void on_event(struct walker_host *host, enum walk_event event, uint64_t address)
 {
 	struct follower *follower = follower_of(host);
@@ -242,6 +259,7 @@ static void on_event(struct walker_host *host, enum walk_event event, uint64_t a
 	if (event == WALK_BEGINS && address == trace->switch_point) {
 		on_watched(&host->view, address);
 	} else if (event == WALK_BEGINS) {
+		anticipate_switch_in(follower);
 		sync_switch_trace_begins(sync);
 	} else if (event == WALK_ENDS) {
 		sync_switch_trace_ends(sync);
