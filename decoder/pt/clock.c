@@ -16,7 +16,10 @@ uint64_t clock_widen_tsc(uint64_t payload, uint64_t near)
 
 static void advance(struct trace_clock *clock, uint64_t time)
 {
-	clock->now = MAX(clock->now, time);
+	if (unlikely(clock->limit && time > clock->limit))
+		clock->refused = MAX(clock->refused, time);
+	else
+		clock->now = MAX(clock->now, time);
 }
 
 static uint64_t ticks_of_ctc(const struct clock_rates *rates, uint64_t ctc)
@@ -32,7 +35,7 @@ void clock_on_tsc(struct trace_clock *clock, uint64_t tsc)
 {
 	clock->tsc = tsc;
 	clock->ctc_source = CTC_UNKNOWN;
-	advance(clock, tsc);
+	clock->now = MAX(clock->now, tsc);
 	if (!clock->has_cycles)
 		clock_restart_cycles(clock);
 }

@@ -19,6 +19,8 @@ struct clock_rates {
 struct trace_clock {
 	uint64_t now;
 	uint64_t tsc; /* the last one that was believed */
+	/* MTCs and CYCs that lead beyond `limit`, unless that is 0, move only `refused`. */
+	uint64_t limit, refused;
 
 	/* MTCs are counted from the one before the last TMA, so that no rounding adds up. */
 	uint64_t ctc_base, ctc_elapsed;

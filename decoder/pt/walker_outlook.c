@@ -7,6 +7,8 @@
 #define MOST_SLIP BIT(16)
 /* A step forward of some milliseconds is checked against two PSBs, and not just one. */
 #define LONG_STEP BIT(24)
+/* How far MTCs and CYCs may carry the clock past the TSC that follows them. */
+#define MOST_OVERSHOOT BIT(10)
 
 enum { MOST_PACKETS_AHEAD = 4096 };
 
@@ -52,6 +54,23 @@ bool walker_believes_tsc(struct walker *walker, uint64_t tsc)
 	if (after_next && after_next >= last)
 		return tsc <= after_next;
 	return !next_objects || !last;
+}
+
+void walker_limit_clock(struct walker *walker)
+{
+	struct trace_clock *clock = &walker->clock;
+	uint64_t next = psb_time(walker, 0, clock->tsc), reference = walker->input.reference;
+
+	clock->limit = clock->refused = 0;
+	if (clock->tsc && next >= clock->tsc)
+		clock->limit = add_saturating(next, MOST_OVERSHOOT);
+	else if (clock->tsc && reference >= clock->tsc)
+		clock->limit = add_saturating(reference, REFERENCE_SLACK);
+}
+
+bool walker_has_refused_leap(const struct walker *walker)
+{
+	return walker->clock.refused > add_saturating(walker->clock.limit, MOST_SLIP);
 }
 
 uint64_t walker_latest_time(struct walker *walker)

@@ -52,6 +52,13 @@ uint64_t walker_arrival_time(const struct walker *walker, uint64_t from, uint64_
 
 /* Whether a TSC agrees with its neighbours. */
 bool walker_believes_tsc(struct walker *walker, uint64_t tsc);
+/*
+ * After a TSC. Damage often reads as a CYC or an MTC, and as time never goes back, a leap beyond
+ * the next PSB would give the intact trace after it to the wrong tasks.
+ */
+void walker_limit_clock(struct walker *walker);
+/* Whether they have tried to go further beyond that limit than a healthy trace does. */
+bool walker_has_refused_leap(const struct walker *walker);
 
 /* walker_events.c: everything that is neither flow nor time */
 

@@ -143,6 +143,12 @@ static void tell_time(struct walker *walker, const struct packet *packet, unsign
 		walker->status.tracing == TRACING_ON ? INTERVAL_TRACED : INTERVAL_BEGAN_OFF;
 }
 
+static void reject(struct walker *walker, const struct packet *packet)
+{
+	walker_mark_gap(walker, GAP_BAD_PACKET, GAP_BAD_PACKET, MARK_FLOW_INTACT);
+	walker->losses.undecoded_bytes += walker->status.in_gap ? 0 : packet->size;
+}
+
 static void on_tsc(struct walker *walker, struct packet tsc, unsigned flags)
 {
 	uint64_t near = walker->clock.tsc ? walker->clock.tsc : walker->input.reference;
@@ -157,8 +163,19 @@ static void on_tsc(struct walker *walker, struct packet tsc, unsigned flags)
 		return;
 	}
 	walker->status.doubts_tsc = true;
-	walker_mark_gap(walker, GAP_BAD_PACKET, GAP_BAD_PACKET, MARK_FLOW_INTACT);
-	walker->losses.undecoded_bytes += walker->status.in_gap ? 0 : tsc.size;
+	reject(walker, &tsc);
+}
+
+/* One gap stands for all the packets that one leap has put out of step. */
+static void on_mtc_or_cyc(struct walker *walker, const struct packet *packet, unsigned flags)
+{
+	uint64_t refused = walker->clock.refused;
+	bool is_reported = unlikely(refused) && walker_has_refused_leap(walker);
+
+	tell_time(walker, packet, flags);
+	if (unlikely(walker->clock.refused != refused) && !is_reported &&
+	    walker_has_refused_leap(walker))
+		reject(walker, packet);
 }
 
 void walker_on_timing(struct walker *walker, const struct packet *packet, unsigned flags)
@@ -166,6 +183,7 @@ void walker_on_timing(struct walker *walker, const struct packet *packet, unsign
 	switch (packet->type) {
 	case PACKET_TSC:
 		on_tsc(walker, *packet, flags);
+		walker_limit_clock(walker);
 		break;
 	case PACKET_TMA:
 		if (!walker->status.doubts_tsc)
@@ -182,6 +200,6 @@ void walker_on_timing(struct walker *walker, const struct packet *packet, unsign
 		clock_on_cbr(&walker->clock, (uint8_t)packet->payload);
 		break;
 	default:
-		tell_time(walker, packet, flags);
+		on_mtc_or_cyc(walker, packet, flags);
 	}
 }

@@ -2,7 +2,7 @@
 
 /* A state without its padding, its dead members and its block id. */
 struct words {
-	uint64_t at[24];
+	uint64_t at[26];
 };
 
 static uint64_t task_word(struct task_id task)
@@ -25,6 +25,8 @@ static struct words words_of(const struct chunk_state *state)
 		walker->bytes_past_psb,
 		clock->now,
 		clock->tsc,
+		clock->limit,
+		clock->refused,
 		clock->ctc_base,
 		clock->ctc_elapsed,
 		clock->tma_ctc,
