@@ -15,6 +15,9 @@ bool recording_init(struct recording *recording, const struct recording_options 
 
 	*recording = (struct recording){ 0 };
 	progress_init(&recording->progress, out, "decoding");
+	if (options->input.raw_pt && !options->input.images)
+		return error_set(err, "%s: a bare stream names no code; list it with --images",
+				 options->input.raw_pt);
 	if (!(recording->images = image_store_create(search, err)))
 		return false;
 	if (!(recording->pool = pool_create(options->work.jobs)))

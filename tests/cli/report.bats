@@ -173,3 +173,9 @@ total() {
 	run -1 ptdecode report --symfs symfs
 	[[ $output == *'no record says what was mapped'* && $output != *--symfs* ]]
 }
+
+@test "a bare stream without --images asks for them" {
+	touch trace.pt
+	run -1 ptdecode report --raw-pt trace.pt
+	[[ $output == *'list it with --images'* ]]
+}
