@@ -51,6 +51,9 @@ static void apply_entry(struct follower *follower, const struct switch_entry *en
 	struct sync_switch *sync = &follower->state.sync;
 	struct task_id task = { entry->pid, entry->tid };
 
+	/* The switch point of the record before has not been seen. */
+	follower->state.task_is_by_time |=
+		sync->state == SYNC_EXPECTING_IP && entry->kind != SWITCH_TRACE_START;
 	if (entry->kind == SWITCH_ANNOUNCE)
 		sync_switch_announce(sync, task);
 	else if (entry->kind == SWITCH_IN)
@@ -197,7 +200,7 @@ static bool is_for_later_switch(struct follower *follower, const struct switch_e
 }
 
 /* The trace has reached a switch before its record. All records are at hand, so read ahead. */
-static void wait_for_record(struct follower *follower)
+static void wait_for_record(struct follower *follower, bool was_by_time)
 {
 	struct sync_switch *sync = &follower->state.sync;
 
@@ -205,7 +208,13 @@ static void wait_for_record(struct follower *follower)
 		const struct switch_entry *entry = peek_entry(follower);
 
 		if (!entry || is_for_later_switch(follower, entry)) {
+			struct task_id task = sync->current;
+
 			sync_switch_give_up_waiting(sync);
+			/* Then a time that was too late has applied this switch's record already.
+			 */
+			if (was_by_time)
+				sync_switch_set_task(sync, task);
 			follower->state.task_is_by_time = true;
 			follower->view.quality->counts.sync_losses++;
 			return;
@@ -227,9 +236,12 @@ static void on_watched(struct code_view *view, uint64_t address)
 		sync_switch_pass_marker(&follower->state.sync);
 		return;
 	}
+
+	bool was_by_time = follower->state.task_is_by_time;
+
 	follower->state.task_is_by_time = false;
 	sync_switch_pass_switch_point(&follower->state.sync);
-	wait_for_record(follower);
+	wait_for_record(follower, was_by_time);
 	refresh(follower);
 }
 
