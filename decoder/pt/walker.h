@@ -75,6 +75,7 @@ struct walker_status {
 	uint8_t gap_cause; /* of the last gap */
 	uint8_t interval;  /* enum interval */
 	bool doubts_tsc;   /* the last one, and so the TMA that goes with it */
+	bool may_lag;	   /* the MTCs or CYCs before the last TSC had gone beyond it */
 	bool after_cyc;	   /* the last packet was a CYC */
 };
 

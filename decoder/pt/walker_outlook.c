@@ -61,6 +61,7 @@ void walker_limit_clock(struct walker *walker)
 	struct trace_clock *clock = &walker->clock;
 	uint64_t next = psb_time(walker, 0, clock->tsc), reference = walker->input.reference;
 
+	walker->status.may_lag = clock->refused != 0;
 	clock->limit = clock->refused = 0;
 	if (clock->tsc && next >= clock->tsc)
 		clock->limit = add_saturating(next, MOST_OVERSHOOT);
@@ -78,8 +79,10 @@ uint64_t walker_latest_time(struct walker *walker)
 	struct packet_stream ahead = walker->packets;
 	struct trace_clock then = walker->clock;
 	struct packet packet;
+	bool trusts_mtcs = then.ctc_source != CTC_UNKNOWN && !walker->status.may_lag;
 
-	for (unsigned i = 0; then.ctc_source != CTC_UNKNOWN && i < MOST_PACKETS_AHEAD; i++) {
+	then.limit = 0;
+	for (unsigned i = 0; trusts_mtcs && i < MOST_PACKETS_AHEAD; i++) {
 		if (packet_stream_next(&ahead, &packet) != PACKET_OK || packet.type == PACKET_TSC ||
 		    packet.type == PACKET_TIP_PGD || packet.type == PACKET_OVF)
 			break;
