@@ -42,6 +42,8 @@ enum mark_kind {
 	MARK_TASK,
 	/* The queue waited at a switch point for a record, which had `time.ticks`. */
 	MARK_RESUMED,
+	/* The step before was a switch point that came unannounced, so perf estimates its time. */
+	MARK_UNANNOUNCED,
 	/* Tracing starts at `ip`, or decoding starts again there after a gap. */
 	MARK_BEGIN,
 	/*

@@ -239,6 +239,8 @@ static void on_watched(struct code_view *view, uint64_t address)
 
 	bool was_by_time = follower->state.task_is_by_time;
 
+	if (follower->state.sync.state == SYNC_UNKNOWN)
+		flow_add_mark(&follower->walker->flow, MARK_UNANNOUNCED);
 	follower->state.task_is_by_time = false;
 	sync_switch_pass_switch_point(&follower->state.sync);
 	wait_for_record(follower, was_by_time);

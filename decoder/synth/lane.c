@@ -85,14 +85,27 @@ uint64_t lane_estimate(const struct lane *lane, unsigned more)
 			      lane->instructions + more - clock->dated.instructions);
 }
 
+/* Whether the step that the lane is in is followed by MARK_UNANNOUNCED. */
+static bool ends_in_unannounced_switch(const struct lane *lane)
+{
+	const struct path *path = lane->chunk.path;
+	const struct mark *mark = &path->marks.items[lane->mark];
+
+	while (mark->step == lane->step + 1 && (mark->kind == MARK_TIME || mark->kind == MARK_BIAS))
+		mark++;
+	return mark->step == lane->step + 1 && mark->kind == MARK_UNANNOUNCED;
+}
+
 bool lane_arrive(struct lane *lane, uint64_t from, uint64_t to, unsigned more)
 {
 	const struct recipe *recipe = lane->recipe;
 	bool enters_user_space =
 		to && !recipe_is_kernel(recipe, to) && (!from || recipe_is_kernel(recipe, from));
+	bool is_estimated = enters_user_space ||
+			    (to == recipe->trace->switch_point && ends_in_unannounced_switch(lane));
 
-	lane_set_time(lane, enters_user_space ? lane_estimate(lane, more)
-					      : MAX(lane->clock.now, lane->clock.dated.ticks));
+	lane_set_time(lane, is_estimated ? lane_estimate(lane, more)
+					 : MAX(lane->clock.now, lane->clock.dated.ticks));
 	return lane->clock.now < lane->limit || !lane->is_near_window || lane->limit == UINT64_MAX;
 }
 
