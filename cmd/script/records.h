@@ -18,3 +18,5 @@ void print_record(struct printer *printer, const struct shown_records *shown,
 
 /* header.c */
 void print_header(const struct perf_file *file, struct text *text);
+/* attributes.c: ", NAME = VALUE" for each that is not 0. */
+void print_attributes(const struct perf_attr *attr, struct text *text);
