@@ -9,6 +9,8 @@
 #include "decoder/analysis/endings.h"
 #include "decoder/analysis/sample_stream.h"
 
+#define LAST_BRANCH_FIELDS (FIELD(BRSTACK) | FIELD(BRSTACKSYM) | FIELD(BRSTACKOFF))
+
 struct script_settings {
 	struct recording_options recording;
 	struct script_options options;
@@ -145,7 +147,6 @@ static bool print_samples(struct script *script, struct error *err)
 	const struct script_options *options = script->options;
 	struct session *session = script->recording.session;
 	uint64_t fields = script->style.all_fields;
-	uint64_t branch_fields = FIELD(BRSTACK) | FIELD(BRSTACKSYM) | FIELD(BRSTACKOFF);
 	bool shows_stacks =
 		!options->style.hides_stacks && (fields & FIELD(IP) || options->style.json);
 	struct stream_options stream = {
@@ -153,7 +154,7 @@ static bool print_samples(struct script *script, struct error *err)
 			.stacks = shows_stacks ? options->stacks : STACKS_NONE,
 			.stitch_lbr = options->stitch_lbr,
 			.max_stack = (uint32_t)MIN(options->max_stack, UINT32_MAX),
-			.branches = options->style.json || fields & branch_fields,
+			.branches = options->style.json || fields & LAST_BRANCH_FIELDS,
 		},
 		.traced = {
 			.recipe = script->style.recipe,
@@ -194,6 +195,19 @@ static const char *unmet_wish(const struct script *script)
 	return NULL;
 }
 
+static bool lacks_last_branches(const struct script_style *style)
+{
+	const struct recipe *recipe = style->recipe;
+
+	if (!(style->all_fields & LAST_BRANCH_FIELDS) ||
+	    (recipe && recipe->itrace.last_branch_count))
+		return false;
+	vector_for_each(event, &style->events)
+		if (event->event && event->event->attr.sample_type & PERF_SAMPLE_BRANCH_STACK)
+			return false;
+	return true;
+}
+
 static void explain(const struct script *script, const struct output *out)
 {
 	const struct session *session = script->recording.session;
@@ -207,6 +221,10 @@ static void explain(const struct script *script, const struct output *out)
 			out,
 			"%s: %s frame%s of these stacks did not come from the sample itself; --json labels them",
 			name, human_count(added).text, human_plural(added));
+	if (lacks_last_branches(&script->style))
+		message_warn(out, "%s: no sample has last branches; %s", name,
+			     script->style.recipe ? "add l to --itrace, as in --itrace=i1000il"
+						  : "record with -b");
 	if (wish)
 		message_warn(out, "%s: %s %s", name, options->itrace_option, wish);
 	if (press_count(script->press) || shows_any_records(&options->records) ||

@@ -65,6 +65,10 @@ script_on() { ptdecode script --quiet -i "$CASES/$1/perf.data" --symfs "$CASES/$
 	scenario <<<"$LOOP"
 	run -0 script --itrace=b --symbols nowhere
 	[[ $output == *"nothing passes the filters" ]]
+	run -0 script --itrace=i1i -F ip,brstack
+	[[ $output == *"no sample has last branches; add l to --itrace"* ]]
+	run -0 script --itrace=i1il -F ip,brstack
+	[[ $output != *"no sample has"* ]]
 	run -1 script --itrace=Zb --time 1,2
 	[[ $output == *"--time needs a recording with times"* ]]
 	run -1 script --itrace=Zb -F time
