@@ -7,10 +7,11 @@ enum { ADDRESS_WIDTH = 16, PADDED_BINARY_WIDTH = 50 };
 
 /* The ways to show a place. Each also depends on the fields. */
 enum place_form {
-	FORM_IP,	    /* address, symbol, binary, source */
-	FORM_BRANCH_END,    /* the same with no source */
-	FORM_FRAME,	    /* whole lines, with an offset for a user's address */
-	FORM_INLINED_FRAME, /* the same, after a line for each function inlined there */
+	FORM_IP,	     /* address, symbol, binary, source */
+	FORM_BRANCH_END,     /* the same with no source */
+	FORM_FRAME,	     /* whole lines, with an offset for a user's address */
+	FORM_INLINED_FRAME,  /* the same, after a line for each function inlined there */
+	FORM_INLINED_CALLER, /* the same for a return address, which lies behind its call */
 	FORM_LBR_ADDRESS,
 	FORM_LBR_SYMBOL,
 	FORM_LBR_OFFSET,
@@ -115,15 +116,17 @@ static bool is_in_user_file(const struct place *place)
 	       image_kind(place->image) != IMAGE_MODULE;
 }
 
-static void add_frame(const struct line *line, const struct place *place, bool with_inlines)
+static void add_frame(const struct line *line, const struct place *place, enum place_form form)
 {
 	struct text *text = line->text;
 	uint64_t shown = is_in_user_file(place) ? place->offset : place->address;
 	struct source_location source = { 0 };
+	struct place code = *place;
 	size_t level = 0;
 
-	if (with_inlines && place->image)
-		source = image_source_at(place->image, place->offset);
+	code.offset -= form == FORM_INLINED_CALLER;
+	if (form != FORM_FRAME && code.image)
+		source = image_source_at(code.image, code.offset);
 	for (; level + 1 < source.count; level++) {
 		const char *name = source.frames[level].function;
 
@@ -134,13 +137,13 @@ static void add_frame(const struct line *line, const struct place *place, bool w
 			add_name(text, name ? name : "??", symbol_at(place), place,
 				 line_has(line, FIELD(SYMOFF)));
 		}
-		add_source(line, place, level);
+		add_source(line, &code, level);
 		text_add(text, " (inlined)\n");
 	}
 	text_add_char(text, '\t');
 	text_add_hex(text, shown, ADDRESS_WIDTH, ' ');
 	add_names(line, place);
-	add_source(line, place, level);
+	add_source(line, &code, level);
 	text_add_char(text, '\n');
 }
 
@@ -156,7 +159,8 @@ static void make_place(const struct line *line, const struct place *place, enum 
 		return;
 	case FORM_FRAME:
 	case FORM_INLINED_FRAME:
-		add_frame(line, place, form == FORM_INLINED_FRAME);
+	case FORM_INLINED_CALLER:
+		add_frame(line, place, form);
 		return;
 	case FORM_LBR_SYMBOL:
 		add_symbol(line->text, place, true);
@@ -206,10 +210,17 @@ static void add_place(struct line *line, const struct place *place, enum place_f
 	}
 }
 
-static bool shows_inlines(const struct script_style *style, const struct frame *frame)
+static enum place_form form_of_frame(const struct line *line, const struct frame *frame)
 {
-	return style->options.inlines == INLINES_ALWAYS ||
-	       (style->options.inlines == INLINES_IF_UNWOUND && frame->origin == FRAME_UNWOUND);
+	const struct style_options *options = &line->printer->style->options;
+	/* The first frame of an unwound stack is the sample's own. */
+	bool is_unwound = frame->cpumode == PERF_CPUMODE_USER &&
+			  line->sample->event->attr.sample_type & PERF_SAMPLE_STACK_USER;
+
+	if (options->inlines == INLINES_NEVER ||
+	    (options->inlines == INLINES_IF_UNWOUND && !is_unwound))
+		return FORM_FRAME;
+	return frame->is_return_address ? FORM_INLINED_CALLER : FORM_INLINED_FRAME;
 }
 
 static bool shows_stack(const struct line *line)
@@ -242,9 +253,7 @@ void print_ip(struct line *line)
 	text_add_char(line->text, '\n');
 	for (const struct frame *frame = stack->frames; frame < stack->frames + stack->count;
 	     frame++) {
-		add_place(line, &frame->place,
-			  shows_inlines(line->printer->style, frame) ? FORM_INLINED_FRAME
-								     : FORM_FRAME);
+		add_place(line, &frame->place, form_of_frame(line, frame));
 		add_frame_notes(line->text, frame);
 	}
 }

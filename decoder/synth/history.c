@@ -113,26 +113,28 @@ const struct stack *history_stack(struct histories *histories, const struct hist
 				  const struct sample *sample)
 {
 	const struct stack_model *model = histories->model;
-	size_t depth = model->depth(history->stack), count = 1;
-	size_t at = sample->source == SOURCE_PT || sample->details->record == NULL
-			    ? 0
-			    : entries_of_handler(histories, history, sample->ip.address);
+	bool is_late = sample->source != SOURCE_PT && sample->details->record;
+	size_t depth = model->depth(history->stack), count = 0;
+	size_t at = is_late ? entries_of_handler(histories, history, sample->ip.address) : 0;
 	/* perf spends an entry on each change between kernel and user space. */
-	int room = (int)histories->recipe->itrace.chain_size - 1;
+	int room = (int)histories->recipe->itrace.chain_size + 1;
 	struct frame *frames = histories->frames;
 
-	frames[0] = (struct frame){ sample->ip, FRAME_TRACED, sample->cpumode };
-	if (!sample->trace && at < depth &&
-	    model->entry(history->stack, at).return_address == sample->ip.address)
-		at++;
+	/* perf counts on the sample's interrupt to have left its address on the stack. */
+	if (!is_late || at == depth) {
+		frames[count++] = (struct frame){ sample->ip, FRAME_TRACED, sample->cpumode };
+		room -= 2;
+	}
 	for (; at < depth; at++) {
 		struct stack_entry entry = model->entry(history->stack, at);
 		enum perf_cpumode cpumode = recipe_cpumode(histories->recipe, entry.return_address);
+		bool is_caller = count || entry.return_address != sample->ip.address;
 
-		if ((room -= cpumode == frames[count - 1].cpumode ? 1 : 2) < 0)
+		if ((room -= count && cpumode == frames[count - 1].cpumode ? 1 : 2) < 0)
 			break;
-		frames[count++] = (struct frame){ find_place(histories, entry.return_address),
-						  (uint8_t)entry.origin, (uint8_t)cpumode, true };
+		frames[count++] =
+			(struct frame){ find_place(histories, entry.return_address),
+					(uint8_t)entry.origin, (uint8_t)cpumode, is_caller };
 	}
 	histories->stack =
 		(struct stack){ frames, count, at < depth ? STACK_CUT_BY_OPTION : STACK_NOT_CUT };

@@ -12,10 +12,7 @@ MAGIC_TRACE=pid,tid,time,flags,ip,addr,sym,symoff,synth,dso,event,period
 without_stale_insn() { sed -E '/tr strt/s/ ilen: .*//'; }
 without_idle_branches() { sed -E 's/^( +0 +[0-9a-f]+) 0x.*/\1/'; }
 without_psb_offsets() { sed -E 's/offs: [0-9a-fx]+ +//'; }
-without_header_details() {
-	sed -E -e '/^# (captured on|header version|data |feat |missing features|.* use -I to)/d' \
-		-e 's/, sample_type = .*//'
-}
+without_header_details() { sed -E '/^# (header version|data |feat |bpf_|btf |	|.* use -I to)/d'; }
 
 # same OPTION...: both print the same, after $NORMALISE, and more than a few lines. perf gets a
 # harmless option in place of the one that it lacks.
@@ -108,4 +105,61 @@ same_on_all() {
 	same -G --ns
 	same --stacks=perf --max-stack 2 -F comm,pid,tid,time,period,event,ip,sym,dso
 	same -G -F tid,ip,addr,data_src,uregs --show-mmap-events --show-task-events
+}
+
+# Samples in user space, in an interrupt's handler and with no call open; two PEBS records.
+trace_with_samples() {
+	scenario <<-'END'
+		program /bin/app
+		code    start:: call f;  call f;  done: syscall
+		        f:: call g;  back: ret
+		        g:: nop;  load: mov (%rdi), %eax;  last: ret
+		kernel
+		code    handler:: call deep;  leave: iretq
+		        deep:: nop;  inside: ret
+		task    app app
+		cpu     0 app
+		trace   psb+ tsc=1000; tip.pge start; bbp 4; bip 0 load; bip 1 1; bip 2 1500; bep ip
+		        fup last; tsc 2000; tnt TT; tsc 3000; bbp 4; bip 0 load; bip 1 1; bep ip; fup last
+		        tsc 4000; tnt T; fup back; tip handler; tsc 5000; tnt T; tip back; tsc 6000; tnt T
+		        tip.pgd
+		at      5 hw-id 0; 2500 sample load; 4500 sample back; 4600 sample inside; 6500 sample done
+	END
+}
+
+@test "PEBS records in the trace" {
+	trace_with_samples
+	same --symfs symfs --itrace=o --ns
+	[[ $(grep -c 'instructions:p: .* g+0x1 ' found) == 2 ]]
+	same --symfs symfs --itrace=bos2
+}
+
+@test "call chains and last branches, added to recorded samples" {
+	trace_with_samples
+	same --symfs symfs --itrace=G --stacks=perf
+	same --symfs symfs --itrace=G2 --stacks=perf
+	same --symfs symfs --itrace=oL -F +brstack
+	same --symfs symfs --itrace=oL2 -F ip,brstacksym
+}
+
+@test "inlined functions in unwound stacks" {
+	cc -g -O1 -x c - -o inlining <<-'END'
+		static inline __attribute__((always_inline)) void inner(void)
+		{
+			for (volatile int i = 0; i < 30000000; i++) {}
+		}
+		__attribute__((noinline)) void outer(void) { inner(); }
+		volatile int sink;
+		static inline __attribute__((always_inline)) void afterwards(void) { sink = 1; }
+		int main(void) { outer(); afterwards(); }
+	END
+	perf --buildid-dir cache record --no-buildid-cache -q -e cpu-clock:u -F 2000 \
+		--call-graph dwarf,1024 ./inlining || skip "perf cannot record here"
+	leaves=$(perf --buildid-dir cache script -F ip,sym | grep -c ' inner (inlined)')
+	for style in perf repaired; do
+		ptdecode script --quiet -F ip,sym --stacks "$style" >found
+		[[ $(grep -c ' inner (inlined)' found) == "$leaves" ]]
+		grep -q ' main$' found
+		run -1 grep -c afterwards found
+	done
 }
