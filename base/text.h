@@ -9,7 +9,7 @@
 #include <stdarg.h>
 #include <string.h>
 
-#include "base/compiler.h"
+#include "base/cursor.h"
 
 struct text {
 	char *data; /* not terminated: see text_string() */
@@ -55,6 +55,11 @@ void text_vprintf(struct text *text, const char *format, va_list args) PRINTF_LI
 
 /* The text so far, terminated. It is valid until the next change. */
 const char *text_string(struct text *text);
+
+static inline struct bytes text_bytes(const struct text *text)
+{
+	return (struct bytes){ (const uint8_t *)text->data, text->length };
+}
 
 static inline void text_clear(struct text *text)
 {

@@ -3,7 +3,7 @@
 #include <stdalign.h>
 
 #include "base/cleanup.h"
-#include "cmd/options/values.h"
+#include "cmd/options/groups.h"
 #include "cmd/output/message.h"
 
 enum { HELP_COLUMN = 28 };
@@ -11,7 +11,7 @@ enum { HELP_COLUMN = 28 };
 /* The frame's own options, followed by the command's. */
 struct invocation {
 	struct output_options output;
-	bool help;
+	bool help, strict;
 	alignas(max_align_t) char settings[];
 };
 
@@ -21,6 +21,7 @@ static const struct option_row frame_rows[] = {
 	{ "output", 'o', "FILE", option_set_string, FRAME(output.path), "write to FILE" },
 	{ "quiet", 'q', NULL, option_set_true, FRAME(output.quiet), "no warnings and no progress" },
 	{ "no-pager", 0, NULL, option_set_true, FRAME(output.no_pager), "do not use a pager" },
+	{ "strict", 0, NULL, option_set_true, FRAME(strict), "exit with 3 if anything is missing" },
 	{ "help", 'h', NULL, option_set_true, FRAME(help) },
 	{ 0 },
 };
@@ -30,12 +31,16 @@ static const struct option_group frame_group = { "Output", frame_rows };
 static void list_options(const struct command *command, struct option_use *uses)
 {
 	size_t count = 0;
+	bool works = false, filters = false;
 
 	for (; count < MOST_OPTION_GROUPS && command->options[count].group; count++) {
 		uses[count] = command->options[count];
 		uses[count].offset += FRAME(settings);
+		works |= uses[count].group == &work_group;
+		filters |= uses[count].group == &filter_group;
 	}
-	uses[count].group = &frame_group;
+	uses[count] =
+		(struct option_use){ &frame_group, .without = works && filters ? NULL : "strict" };
 }
 
 static bool owns_letter(const struct option_use *uses, const struct option_row *owner)
@@ -94,10 +99,12 @@ static enum exit_status run(const struct command *command, const struct option_u
 {
 	static const struct output_options for_help = { .no_pager = true };
 	enum exit_status status = STATUS_OK;
+	struct remarks remarks = { .is_strict = invocation->strict };
 	struct output out;
 
 	if (!output_init(&out, invocation->help ? &for_help : &invocation->output, err))
 		return STATUS_NO_RESULT;
+	out.remarks = &remarks;
 	if (invocation->help)
 		add_help(&out.text, command, uses);
 	else
@@ -108,7 +115,11 @@ static enum exit_status run(const struct command *command, const struct option_u
 		output_abandon(&out);
 	else if (!output_finish(&out, err))
 		status = STATUS_NO_RESULT;
-	return status;
+	if (status != STATUS_OK || !remarks.is_strict || !remarks.tell_of_gaps)
+		return status;
+	message_print(
+		"the result is incomplete, which --strict forbids; 'ptdecode check' tells why");
+	return STATUS_GATE_FAILED;
 }
 
 enum exit_status command_main(const struct command *command, char *const *arguments)

@@ -1,7 +1,8 @@
 /*
  * What a command is. Each lives in a file of its own, as `const struct command NAME_command`, and
  * has a row in main.c. The frame parses its options, gives it -o, --quiet, --no-pager and --help,
- * opens and closes its output, and prints its error.
+ * opens and closes its output, and prints its error. One with work and filter options decodes, so
+ * it gets --strict too, which acts on what quality_warn() has seen.
  */
 #pragma once
 

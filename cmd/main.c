@@ -8,7 +8,8 @@
 	ROW(report)   \
 	ROW(script)   \
 	ROW(annotate) \
-	ROW(latency) ROW(mem) ROW(export) ROW(diff) ROW(merge) ROW(info) ROW(dump) ROW(pack)
+	ROW(latency)  \
+	ROW(mem) ROW(export) ROW(diff) ROW(merge) ROW(info) ROW(check) ROW(dump) ROW(pack)
 
 #define DECLARE(name) extern const struct command name##_command;
 #define ADDRESS(name) &name##_command,

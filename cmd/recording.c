@@ -8,23 +8,12 @@ static void show_progress(void *progress, uint64_t done, uint64_t total)
 	progress_update(progress, done, total);
 }
 
-bool recording_init(struct recording *recording, const struct recording_options *options,
-		    const struct output *out, struct error *err)
+static bool open_session(struct recording *recording, const struct recording_options *options,
+			 const char *path, struct error *err)
 {
 	const struct image_search *search = &options->binaries.search;
-
-	*recording = (struct recording){ 0 };
-	progress_init(&recording->progress, out, "decoding");
-	if (options->input.raw_pt && !options->input.images)
-		return error_set(err, "%s: a bare stream names no code; list it with --images",
-				 options->input.raw_pt);
-	if (!(recording->images = image_store_create(search, err)))
-		return false;
-	if (!(recording->pool = pool_create(options->work.jobs)))
-		return error_no_memory(err);
-
 	struct session_options session = {
-		.path = input_path(&options->input),
+		.path = path,
 		.image_list = options->input.images,
 		.cpu = options->input.cpu_model,
 		.assumes_kernel = search->vmlinux || search->kallsyms,
@@ -37,8 +26,31 @@ bool recording_init(struct recording *recording, const struct recording_options 
 		.progress = { show_progress, &recording->progress },
 	};
 
+	if (options->input.raw_pt && !options->input.images)
+		return error_set(err, "%s: a bare stream names no code; list it with --images",
+				 options->input.raw_pt);
 	recording->session = session_open(&session, err);
 	return recording->session;
+}
+
+bool recording_init(struct recording *recording, const struct recording_options *options,
+		    const struct output *out, struct error *err)
+{
+	*recording = (struct recording){ 0 };
+	progress_init(&recording->progress, out, "decoding");
+	if (!(recording->images = image_store_create(&options->binaries.search, err)))
+		return false;
+	if (!(recording->pool = pool_create(options->work.jobs)))
+		return error_no_memory(err);
+	return open_session(recording, options, input_path(&options->input), err);
+}
+
+bool recording_init_shared(struct recording *recording, const struct recording_options *options,
+			   const char *path, struct image_store *images, struct pool *pool,
+			   struct error *err)
+{
+	*recording = (struct recording){ .images = images, .pool = pool, .is_shared = true };
+	return open_session(recording, options, path, err);
 }
 
 void recording_work_done(struct recording *recording)
@@ -63,6 +75,8 @@ void recording_deinit(struct recording *recording)
 {
 	recording_work_done(recording);
 	session_close(recording->session);
+	if (recording->is_shared)
+		return;
 	pool_destroy(recording->pool);
 	image_store_destroy(recording->images);
 }

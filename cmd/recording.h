@@ -16,8 +16,10 @@ struct recording_options {
 };
 
 /* The option groups that fill a struct recording_options at `offset` in a command's settings. */
-#define RECORDING_OPTIONS(offset)                                                             \
-	{ &input_group, (offset) + offsetof(struct recording_options, input) },               \
+#define RECORDING_OPTIONS(offset) OPTIONS_WITH_INPUT(&input_group, offset)
+#define BATCH_OPTIONS(offset) OPTIONS_WITH_INPUT(&batch_input_group, offset)
+#define OPTIONS_WITH_INPUT(group, offset)                                                     \
+	{ group, (offset) + offsetof(struct recording_options, input) },                      \
 		{ &binaries_group, (offset) + offsetof(struct recording_options, binaries) }, \
 		{ &filter_group, (offset) + offsetof(struct recording_options, filter) },     \
 	{                                                                                     \
@@ -29,12 +31,17 @@ struct recording {
 	struct session *session;
 	struct image_store *images;
 	struct pool *pool;
+	bool is_shared; /* those two are borrowed */
 	struct progress progress;
 };
 
 /* Call recording_deinit() even after a failure. */
 bool recording_init(struct recording *recording, const struct recording_options *options,
 		    const struct output *out, struct error *err);
+/* Likewise for one of many, which borrows the store and the pool and shows no progress. */
+bool recording_init_shared(struct recording *recording, const struct recording_options *options,
+			   const char *path, struct image_store *images, struct pool *pool,
+			   struct error *err);
 void recording_deinit(struct recording *recording);
 
 /* Erases the progress bar, so that results or messages can be printed. */

@@ -2,9 +2,10 @@
 #include "cmd/report/report.h"
 
 #include "base/cleanup.h"
+#include "cmd/batch/batch.h"
 #include "cmd/output/message.h"
 #include "cmd/quality/quality.h"
-#include "cmd/recording.h"
+#include "cmd/report/csv.h"
 #include "cmd/report/shard.h"
 #include "cmd/report/tree.h"
 #include "decoder/analysis/stacks/children.h"
@@ -13,7 +14,7 @@ struct report_settings {
 	struct recording_options recording;
 	struct format_options format;
 	struct sort_order order;
-	bool branch_stack;
+	bool branch_stack, csv;
 	struct stack_options stacks;
 };
 
@@ -49,15 +50,13 @@ static void warn_if_no_lines(const struct output *out, const struct profile *pro
 }
 
 static enum exit_status judge(const struct quality *quality, bool has_result,
-			      const struct output *out)
+			      const struct output *out, struct error *err)
 {
 	const struct session *session = quality->session;
 	const struct trace *trace = session_trace(session);
-	struct error why;
 
 	if (quality_trace_failed(quality)) {
-		quality_explain_failure(quality, &why);
-		message_print("%s", why.message);
+		quality_explain_failure(quality, err);
 		return STATUS_NO_RESULT;
 	}
 	if (has_result || session_options(session)->shard.count)
@@ -66,8 +65,8 @@ static enum exit_status judge(const struct quality *quality, bool has_result,
 		message_warn(out, "%s: nothing passes the filters", session_name(session));
 		return STATUS_OK;
 	}
-	message_print(
-		"%s: %s", session_name(session),
+	error_format(
+		err, "%s: %s", session_name(session),
 		trace && !trace->settings.has_branches
 			? "the trace has no branches; 'ptdecode script' shows its events"
 			: "no instructions or samples were recorded; 'ptdecode info' shows what was");
@@ -101,10 +100,9 @@ static enum exit_status report_trees(const struct report_settings *settings,
 	recording_work_done(recording);
 	quality_warn(out, &forest.quality);
 	report_print_trees(out, &forest, &settings->stacks, &settings->order, &settings->format);
-	output_flush(out);
 	vector_for_each(tree, &forest.trees)
 		has_nodes |= tree->nodes.count > 0;
-	return judge(&forest.quality, has_nodes, out);
+	return judge(&forest.quality, has_nodes, out, err);
 }
 
 static bool check_views(const struct report_settings *settings, struct error *err)
@@ -123,32 +121,75 @@ static bool check_views(const struct report_settings *settings, struct error *er
 	return true;
 }
 
-static enum exit_status run_report(const void *values, struct output *out, struct error *err)
+static struct csv_layout csv_layout_of(const struct report_settings *settings)
+{
+	return (struct csv_layout){ &settings->order, settings->stacks.children };
+}
+
+static enum exit_status report_file(const void *values, struct batch_item *item, struct error *err)
 {
 	const struct report_settings *settings = values;
-	AUTO(recording_deinit) struct recording recording;
+	struct recording *recording = item->recording;
+	struct output *out = item->out;
 
-	if (!recording_init(&recording, &settings->recording, out, err))
-		return STATUS_NO_RESULT;
 	if (settings->branch_stack)
-		return report_branches(settings, &recording, out, err);
+		return report_branches(settings, recording, out, err);
 	if (stack_options_want_tree(&settings->stacks))
-		return report_trees(settings, &recording, out, err);
+		return report_trees(settings, recording, out, err);
 
 	AUTO(profile_deinit) struct profile profile;
 
 	if (!(settings->stacks.children ? profile_init_with_children : profile_init)(
-		    &profile, recording.session, &settings->order, err))
+		    &profile, recording->session, &settings->order, err))
 		return STATUS_NO_RESULT;
-	recording_work_done(&recording);
+	recording_work_done(recording);
 	quality_warn(out, &profile.quality);
 	warn_if_no_lines(out, &profile);
-	if (settings->format.json)
+	if (settings->csv) {
+		if (!report_print_csv(out, csv_layout_of(settings), &profile, &settings->format,
+				      err))
+			return STATUS_NO_RESULT;
+	} else if (settings->format.json) {
 		report_print_json(out, &profile, &settings->format);
-	else
+	} else {
 		report_print_text(out, &profile, &settings->format);
-	output_flush(out);
-	return judge(&profile.quality, has_rows(&profile), out);
+	}
+	return judge(&profile.quality, has_rows(&profile), out, err);
+}
+
+static void print_failure(const void *values, struct batch_item *item, const char *message)
+{
+	const struct report_settings *settings = values;
+	const char *schema = settings->branch_stack			  ? "ptdecode.branches/1"
+			     : stack_options_want_tree(&settings->stacks) ? "ptdecode.tree/1"
+									  : "ptdecode.report/1";
+
+	if (settings->csv)
+		report_add_csv_failure(&item->out->text, csv_layout_of(settings), item->path,
+				       message);
+	else if (settings->format.json)
+		batch_print_json_failure(item, schema, message);
+}
+
+static enum exit_status run_report(const void *values, struct output *out, struct error *err)
+{
+	const struct report_settings *settings = values;
+	AUTO(text_deinit) struct text header = { 0 };
+
+	if (settings->csv)
+		report_add_csv_header(&header, csv_layout_of(settings));
+
+	const struct batch batch = {
+		.options = &settings->recording,
+		.settings = settings,
+		.run = report_file,
+		.print_failure = print_failure,
+		.header = text_string(&header),
+		.separator = settings->csv || settings->format.json ? NULL : "\n",
+	};
+
+	out->text.failed |= header.failed;
+	return batch_run(&batch, out, err);
 }
 
 static bool add_sort_keys(void *order, const char *list, struct error *err)
@@ -188,6 +229,10 @@ static bool finish_settings(void *values, struct error *err)
 
 	if (!check_views(settings, err))
 		return false;
+	if (settings->csv && (format->json || settings->recording.shard.count ||
+			      settings->branch_stack || stack_options_want_tree(&settings->stacks)))
+		return error_set(
+			err, "--csv goes with none of --json, --shard, --tree and --branch-stack");
 	if (!settings->recording.shard.count)
 		return true;
 	if ((format->top && format->top != UINT64_MAX) || format->percent_limit > 0)
@@ -203,28 +248,33 @@ static bool finish_settings(void *values, struct error *err)
 	return true;
 }
 
-static const struct option_group conflict_group = { "Output", no_option_rows,
-						    .finish = finish_settings };
-
 #define SETTING(field) offsetof(struct report_settings, field)
+
+static const struct option_row own_rows[] = {
+	{ "csv", 0, NULL, option_set_true, SETTING(csv),
+	  "print CSV, for spreadsheets" },
+	{ 0 },
+};
+
+static const struct option_group own_group = { "Output", own_rows, .finish = finish_settings };
 
 const struct command report_command = {
 	.name = "report",
 	.summary = "show where the instructions, time or samples went",
-	.operands = "[FILE]",
+	.operands = "[FILE|FOLDER]...",
 	.examples = "  ptdecode report\n"
 		    "  ptdecode report --callers malloc\n"
 		    "  ptdecode report --sort comm,dso --symfs rootfs/ server.data\n"
 		    "  ptdecode report --json --symbols parse | jq '.events[0].total'\n",
 	.settings_size = sizeof(struct report_settings),
 	.options = {
-		RECORDING_OPTIONS(SETTING(recording)),
+		BATCH_OPTIONS(SETTING(recording)),
 		{ &sort_group, SETTING(order) },
 		{ &branch_group, SETTING(branch_stack) },
 		{ &format_group, SETTING(format) },
 		{ &stack_group, SETTING(stacks) },
 		{ &shard_group, SETTING(recording.shard) },
-		{ &conflict_group, 0 },
+		{ &own_group, 0 },
 	},
 	.run = run_report,
 };

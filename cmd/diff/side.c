@@ -21,16 +21,12 @@ static bool decode(struct diff_side *side, const char *path,
 	if (!recording_conclude(&recording, out, &profile.quality, err))
 		return false;
 
-	struct output memory = output_in_memory();
-
-	report_print_json(&memory, &profile, &(struct format_options){ .json = true });
-
-	AUTO(text_deinit) struct text json = memory.text;
+	AUTO(text_deinit)
+	struct text json = report_as_json(&profile, &(struct format_options){ 0 });
 
 	if (json.failed)
 		return error_no_memory(err);
-	return saved_reports_parse(&side->storage,
-				   (struct bytes){ (uint8_t *)json.data, json.length },
+	return saved_reports_parse(&side->storage, text_bytes(&json),
 				   session_name(recording.session), err);
 }
 
@@ -83,6 +79,8 @@ bool diff_side_init(struct diff_side *side, const char *path,
 	if (json_is_true_at(side->report->root, "inline"))
 		return error_set(err, "%s has rows for inlined functions; save it without --inline",
 				 file.name);
+	out->remarks->tell_of_gaps |=
+		!json_is_true_at(saved_report_quality(side->report), "complete");
 	side->filter = &options->filter;
 	return check_keys(side->report, side->filter, order, err);
 }

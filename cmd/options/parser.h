@@ -24,7 +24,7 @@ struct option_row {
 	const char *help; /* NULL keeps the option out of the help */
 };
 
-/* For a group that only takes operands or finds conflicts. */
+/* For a group that only takes operands. */
 extern const struct option_row no_option_rows[];
 
 struct option_group {

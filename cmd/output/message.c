@@ -20,6 +20,14 @@ static PRINTF_LIKE(2, 0) void print(const char *label, const char *format, va_li
 	fputs(raw.failed || line.failed ? "ptdecode: out of memory\n" : text_string(&line), stderr);
 }
 
+static PRINTF_LIKE(2, 0) void keep(struct text *kept, const char *format, va_list args)
+{
+	text_vprintf(kept, format, args);
+	text_add_char(kept, '\0');
+	if (kept->failed)
+		text_clear(kept);
+}
+
 void message_print(const char *format, ...)
 {
 	va_list args;
@@ -36,6 +44,9 @@ void message_warn(const struct output *out, const char *format, ...)
 	if (out->quiet)
 		return;
 	va_start(args, format);
-	print("ptdecode: warning: ", format, args);
+	if (out->remarks && out->remarks->are_kept)
+		keep(&out->remarks->kept, format, args);
+	else
+		print("ptdecode: warning: ", format, args);
 	va_end(args);
 }

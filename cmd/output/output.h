@@ -17,10 +17,23 @@ struct output_options {
 	bool quiet, no_pager;
 };
 
+/* What has been said about a result, beside it. */
+struct remarks {
+	bool is_strict, tell_of_gaps; /* both together fail a command */
+	bool are_kept; /* warnings go to `kept`, each ended by a NUL, not to stderr */
+	struct text kept;
+};
+
+#define remarks_for_each(remark, remarks)                                      \
+	for (const char *remark = (remarks)->kept.data;                        \
+	     remark && remark < (remarks)->kept.data + (remarks)->kept.length; \
+	     remark += strlen(remark) + 1)
+
 struct output {
 	struct text text; /* not yet written */
 	struct terminal terminal;
 	bool quiet;
+	struct remarks *remarks; /* that of a command has them; others may have NULL */
 
 	/* The rest belongs to cmd/output/. */
 	const char *path;

@@ -3,6 +3,7 @@
 #include "cmd/output/human.h"
 #include "cmd/output/message.h"
 #include "cmd/quality/parts.h"
+#include "decoder/analysis/misfit.h"
 
 /* A system-wide recording from another machine lacks hundreds. */
 enum { MOST_NAMED = 5 };
@@ -74,7 +75,7 @@ static void warn_of_unverified(const struct output *out, const struct binary_lis
 
 	/* The user chose a kallsyms or vmlinux that has no id, and no option would give it one. */
 	vector_for_each(use, list)
-		if (is_unverified(use) && image_kind(use->image) != IMAGE_KERNEL &&
+		if (is_unverified(use) && !use->misfit && image_kind(use->image) != IMAGE_KERNEL &&
 		    image_kind(use->image) != IMAGE_MODULE && ++count <= MOST_NAMED)
 			text_printf(&names, "%s%s", count > 1 ? ", " : "", image_name(use->image));
 	if (count > MOST_NAMED)
@@ -86,6 +87,18 @@ static void warn_of_unverified(const struct output *out, const struct binary_lis
 			     text_string(&names));
 }
 
+static void warn_of_misfits(const struct output *out, const struct binary_list *list)
+{
+	vector_for_each(use, list)
+		if (use->misfit)
+			message_warn(
+				out,
+				"%s is probably not what ran, as %s, so names and counts may be "
+				"wrong; pass the original with --binary, and record with "
+				"--buildid-mmap",
+				image_origin(use->image)->file, misfit_explanation(use->misfit));
+}
+
 void quality_warn_of_binaries(const struct output *out, const struct quality *quality)
 {
 	AUTO(binary_list_deinit) struct binary_list list = { 0 };
@@ -94,7 +107,11 @@ void quality_warn_of_binaries(const struct output *out, const struct quality *qu
 		message_warn(out, "out of memory, so not all missing binaries are named");
 	warn_of_missing_code(out, quality, &list);
 	warn_of_missing_names(out, &list);
+	warn_of_misfits(out, &list);
 	warn_of_unverified(out, &list);
+	vector_for_each(use, &list)
+		if (out->remarks && binary_use_is_wrong(use))
+			out->remarks->tell_of_gaps = true;
 }
 
 void quality_print_binary_json(struct json *json, struct binary_use use)
@@ -105,6 +122,7 @@ void quality_print_binary_json(struct json *json, struct binary_use use)
 	json_string(json, "dso", image_name(use.image));
 	json_optional_string(json, "build_id", *origin->build_id ? origin->build_id : NULL);
 	json_string(json, "status", image_status_name(origin->status));
+	json_optional_string(json, "misfit", use.misfit ? misfit_name(use.misfit) : NULL);
 	if (use.samples)
 		json_unsigned(json, "samples", use.samples);
 	json_end_object(json);

@@ -14,7 +14,7 @@ void quality_print_stacks(struct output *out, const struct quality *quality);
 void quality_print_stacks_json(struct json *json, const struct quality *quality);
 /* Rounded down to two decimals, so that 100 means all. */
 double quality_percent_decoded(const struct trace_counts *counts);
-/* On stderr: each thing that went wrong, with its place and its cure. */
+/* On stderr: each thing that went wrong, with its place and its cure. Also tells --strict. */
 void quality_warn(const struct output *out, const struct quality *quality);
 /* The part of that which the attrs alone show. Accepts a NULL file. */
 void quality_warn_of_events(const struct output *out, const struct perf_file *file);

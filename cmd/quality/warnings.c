@@ -122,6 +122,8 @@ void quality_warn_of_events(const struct output *out, const struct perf_file *fi
 
 void quality_warn(const struct output *out, const struct quality *quality)
 {
+	if (out->remarks && !quality_is_complete(quality))
+		out->remarks->tell_of_gaps = true;
 	warn_of_records(out, quality);
 	quality_warn_of_events(out, session_file(quality->session));
 	quality_warn_of_binaries(out, quality);

@@ -184,3 +184,11 @@ void report_print_json(struct output *out, const struct profile *profile,
 	json_end_array(&json);
 	json_end_object(&json);
 }
+
+struct text report_as_json(const struct profile *profile, const struct format_options *format)
+{
+	struct output memory = output_in_memory();
+
+	report_print_json(&memory, profile, format);
+	return memory.text;
+}

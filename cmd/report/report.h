@@ -17,6 +17,9 @@ void report_print_text(struct output *out, const struct profile *profile,
 void report_print_json(struct output *out, const struct profile *profile,
 		       const struct format_options *format);
 
+/* The same in a text, which the caller ends. */
+struct text report_as_json(const struct profile *profile, const struct format_options *format);
+
 /* Either way, by `format`. */
 void report_print_branches(struct output *out, const struct branch_profile *profile,
 			   const struct format_options *format);

@@ -307,7 +307,7 @@ struct json_value *json_parse(struct bytes text, struct arena *arena, struct err
 			if (add_utf16(&converted, unit_at(text, at, big_endian),
 				      unit_at(text, at + 2, big_endian)))
 				at += 2;
-		text = (struct bytes){ (const uint8_t *)converted.data, converted.length };
+		text = text_bytes(&converted);
 	}
 	if (!all || converted.failed) {
 		error_format(err, "out of memory");

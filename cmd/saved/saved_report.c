@@ -207,8 +207,7 @@ bool saved_reports_read(struct saved_reports *reports, const struct saved_file *
 		if (text.failed)
 			return error_no_memory(err);
 	}
-	return saved_reports_parse(reports, (struct bytes){ (uint8_t *)text.data, text.length },
-				   file->name, err);
+	return saved_reports_parse(reports, text_bytes(&text), file->name, err);
 }
 
 bool saved_report_sorts_by(const struct saved_report *report, const char *key)

@@ -4,11 +4,15 @@
 #include "base/map.h"
 #include "decoder/image/image.h"
 
+/* Evidence that a file is not the one that ran; see misfit.h. */
+enum misfit { MISFIT_NONE, MISFIT_MAPPING, MISFIT_NEWER, MISFIT_TRACE };
+
 struct binary_use {
 	struct image *image;
 	uint64_t samples; /* that take their names from it */
 	/* How often a trace went through it, modulo 2^64: a tally can take runs back. */
 	uint64_t runs;
+	enum misfit misfit;
 	uint64_t turn; /* private */
 };
 
@@ -75,3 +79,8 @@ bool binary_uses_list(const struct binary_uses *uses, struct binary_list *list);
 
 /* Whether what it is used for was not to be had. */
 bool binary_use_is_unmet(const struct binary_use *use);
+
+static inline bool binary_use_is_wrong(const struct binary_use *use)
+{
+	return use->misfit || binary_use_is_unmet(use);
+}

@@ -1,6 +1,7 @@
 #include "decoder/analysis/quality.h"
 
 #include "base/cleanup.h"
+#include "decoder/analysis/misfit.h"
 
 void quality_deinit(struct quality *quality)
 {
@@ -56,5 +57,6 @@ bool quality_list_binaries(const struct quality *quality, struct binary_list *li
 	binary_uses_add(&all, &quality->binaries);
 	vector_for_each(mapping, &quality->trace.total.without_code)
 		binary_uses_note_code(&all, (*mapping)->image, 1);
+	misfits_find(&all, quality->session, &quality->trace.total);
 	return binary_uses_list(&all, list);
 }

@@ -231,6 +231,30 @@ bool image_text_address(struct image *image, uint64_t *address)
 	return false;
 }
 
+unsigned image_code_edges(struct image *image, uint64_t offset, uint64_t size)
+{
+	enum { X86_PAGE = 4096 };
+	const struct elf_file *file = &image_contents(image)->elf;
+	unsigned edges = 0;
+
+	if (file->header.e_machine != EM_X86_64 && file->header.e_machine != EM_386)
+		return CODE_STARTS | CODE_ENDS;
+	vector_for_each(segment, &file->segments) {
+		uint64_t last_page = (segment->offset + segment->file_size - 1) / X86_PAGE;
+		uint64_t last_mapped = (offset + size - 1) / X86_PAGE;
+
+		if (!segment->is_executable)
+			continue;
+		if (offset / X86_PAGE == segment->offset / X86_PAGE)
+			edges |= CODE_STARTS;
+		/* A loader maps the first segment over the whole file, and the others on top. */
+		if (last_mapped == last_page ||
+		    (segment == file->segments.items && last_mapped > last_page))
+			edges |= CODE_ENDS;
+	}
+	return edges;
+}
+
 static const struct elf_file *any_elf(struct image *image)
 {
 	const struct contents *contents = image_contents(image);

@@ -113,6 +113,13 @@ bool image_text_address(struct image *image, uint64_t *address);
 /* Whether `offset` is the entry point that the ELF header names. */
 bool image_starts_at(struct image *image, uint64_t offset);
 
+/*
+ * Which edges an executable mapping shares with the pages of an executable segment. It is taken to
+ * share both if the size of a page is not known.
+ */
+enum { CODE_STARTS = 1, CODE_ENDS = 2 };
+unsigned image_code_edges(struct image *image, uint64_t offset, uint64_t size);
+
 /* The file's e_machine, such as EM_X86_64, and 32 or 64. Both are 0 if there is no ELF file. */
 unsigned image_machine(struct image *image);
 unsigned image_address_bits(struct image *image);

@@ -1,0 +1,19 @@
+/* The recordings that a command line names, with folders replaced by what is in them. */
+#pragma once
+
+#include "base/arena.h"
+#include "cmd/options/values.h"
+
+/* A zeroed one is empty and ready for use. */
+struct batch_files {
+	struct string_list paths;
+	struct arena strings;
+	bool has_folder; /* of recordings, as opposed to a folder that is one */
+};
+
+/*
+ * Adds a path, or the recordings below a folder in the order of their names. A folder that has none
+ * is added itself, for its reader to complain about. False if memory ran out.
+ */
+bool batch_files_add(struct batch_files *files, const char *path);
+void batch_files_deinit(struct batch_files *files);

@@ -1,0 +1,126 @@
+/* ptdecode check: whether recordings can be trusted. */
+#include "base/cleanup.h"
+#include "cmd/batch/batch.h"
+#include "cmd/check/verdict.h"
+#include "cmd/output/display.h"
+#include "cmd/output/message.h"
+
+/* The settings start zeroed, and these limits do not. */
+struct optional_percent {
+	bool is_set;
+	double value;
+};
+
+struct check_settings {
+	struct recording_options recording;
+	struct format_options format;
+	struct optional_percent min_decoded, max_cut_stacks;
+	uint64_t max_gaps;
+	const char *junit;
+};
+
+static enum exit_status check_file(const void *values, struct batch_item *item, struct error *err)
+{
+	const struct check_settings *settings = values;
+	const struct limits limits = {
+		settings->min_decoded.is_set ? settings->min_decoded.value : 99,
+		settings->max_cut_stacks.is_set ? settings->max_cut_stacks.value : 100,
+		settings->max_gaps,
+	};
+	AUTO(verdict_deinit) struct verdict verdict;
+
+	if (!verdict_init(&verdict, item->recording->session, &limits,
+			  item->out->remarks->is_strict, err))
+		return STATUS_NO_RESULT;
+	if (settings->format.json)
+		verdict_print_json(item->out, &verdict);
+	else
+		verdict_print_text(item->out, &verdict);
+	if (item->aside)
+		junit_add_verdict(item->aside, &verdict);
+	return verdict.passed ? STATUS_OK : STATUS_GATE_FAILED;
+}
+
+static void print_failure(const void *values, struct batch_item *item, const char *message)
+{
+	const struct check_settings *settings = values;
+
+	if (settings->format.json) {
+		batch_print_json_failure(item, CHECK_SCHEMA, message);
+	} else {
+		text_add(&item->out->text, "ERROR ");
+		display_add(&item->out->text, item->path);
+		text_add_char(&item->out->text, '\n');
+	}
+	if (item->aside)
+		junit_add_failure(item->aside, item->path, message);
+}
+
+static enum exit_status run_check(const void *values, struct output *out, struct error *err)
+{
+	const struct check_settings *settings = values;
+	AUTO(text_deinit) struct text suites = { 0 };
+	const struct batch batch = {
+		.options = &settings->recording,
+		.settings = settings,
+		.run = check_file,
+		.print_failure = print_failure,
+		.separator = settings->format.json ? NULL : "\n",
+		.is_always_a_batch = true,
+		.aside = settings->junit ? &suites : NULL,
+	};
+	enum exit_status status = batch_run(&batch, out, err);
+	struct output xml;
+	struct error why;
+
+	if (!settings->junit || err->message[0] || output_has_failed(out))
+		return status;
+	if (output_init(&xml, &(struct output_options){ settings->junit, .no_pager = true },
+			&why)) {
+		text_printf(&xml.text, JUNIT_HEAD "%s" JUNIT_TAIL, text_string(&suites));
+		xml.text.failed |= suites.failed;
+		if (output_finish(&xml, &why))
+			return status;
+	}
+	message_print("%s", why.message);
+	return STATUS_NO_RESULT;
+}
+
+static bool set_percent(void *field, const char *value, struct error *err)
+{
+	struct optional_percent *percent = field;
+
+	percent->is_set = true;
+	return option_set_percent(&percent->value, value, err);
+}
+
+#define SETTING(field) offsetof(struct check_settings, field)
+
+static const struct option_row gate_rows[] = {
+	{ "min-decoded", 0, "P", set_percent, SETTING(min_decoded),
+	  "fail if less of the trace decodes (99)" },
+	{ "max-gaps", 0, "N", option_set_number, SETTING(max_gaps),
+	  "fail above N overflows and losses (0)" },
+	{ "max-cut-stacks", 0, "P", set_percent, SETTING(max_cut_stacks),
+	  "fail if more stacks are cut short (100)" },
+	{ "junit", 0, "FILE", option_set_string, SETTING(junit),
+	  "also write the verdicts as JUnit XML" },
+	{ 0 },
+};
+
+static const struct option_group gate_group = { "Gates", gate_rows };
+
+const struct command check_command = {
+	.name = "check",
+	.summary = "say whether recordings can be trusted",
+	.operands = "[FILE|FOLDER]...",
+	.examples = "  ptdecode check\n"
+		    "  ptdecode check --max-gaps 5 --junit check.xml traces/\n",
+	.settings_size = sizeof(struct check_settings),
+	.options = {
+		BATCH_OPTIONS(SETTING(recording)),
+		{ &gate_group, 0 },
+		{ &format_group, SETTING(format), "top percent-limit" },
+	},
+	.run = run_check,
+};

@@ -1,0 +1,148 @@
+/* A verdict as text and as JSON. */
+#include "base/cleanup.h"
+#include "cmd/check/verdict.h"
+#include "cmd/output/table.h"
+#include "cmd/quality/quality.h"
+#include "decoder/analysis/misfit.h"
+
+static void print_findings(struct output *out, const struct verdict *verdict)
+{
+	AUTO(table_deinit) struct table table = { .indent = 2 };
+
+	for (int i = 0; i < 3; i++)
+		table_add_column(&table, (struct table_column){ 0 });
+	for (size_t i = 0; i < verdict->finding_count; i++) {
+		const struct finding *finding = &verdict->findings[i];
+
+		table_add(&table, finding->passed ? "ok" : "FAIL");
+		table_style_last(&table, finding->passed ? STYLE_GREEN : STYLE_RED);
+		table_add(&table, finding->name);
+		table_add(&table, finding->detail);
+	}
+	table_print(&table, out);
+}
+
+static void add_place(struct table *table, const struct image_place *place)
+{
+	table_add(table, NULL);
+	if (place->status == IMAGE_DIFFERENT)
+		table_printf(table, "  looked at %s: %s%s", place->path,
+			     *place->detail ? "has build-id " : "has no build-id", place->detail);
+	else if (place->status == IMAGE_UNREADABLE)
+		table_printf(table, "  looked at %s: %s", place->path, place->detail);
+	else
+		table_printf(table, "  looked at %s%s", place->path,
+			     place->status == IMAGE_MISSING ? ": not there" : "");
+	table_style_last(table, STYLE_DIM);
+}
+
+static void print_binaries(struct output *out, const struct binary_list *binaries)
+{
+	AUTO(table_deinit) struct table table = { .indent = 2 };
+
+	if (!binaries->count)
+		return;
+	text_add(&out->text, "\nBinaries that ran:\n");
+	table_add_column(&table, (struct table_column){ 0 });
+	table_add_column(&table, (struct table_column){ 0 });
+	vector_for_each(use, binaries) {
+		const struct image_origin *origin = image_origin(use->image);
+		const char *name = image_name(use->image);
+		bool is_wrong = binary_use_is_wrong(use);
+
+		table_add(&table, binary_state_name(use));
+		table_style_last(&table, is_wrong ? STYLE_RED : STYLE_PLAIN);
+		if (!is_wrong && origin->file && !string_equal(origin->file, name))
+			table_printf(&table, "%s, in %s", name, origin->file);
+		else
+			table_add(&table, name);
+		for (size_t i = 0; is_wrong && i < origin->place_count; i++)
+			add_place(&table, &origin->places[i]);
+	}
+	table_print(&table, out);
+}
+
+/* The file is plain from the context. */
+static const char *without_file(const struct verdict *verdict, const char *problem)
+{
+	const char *name = session_name(verdict->profile.quality.session);
+	size_t length = strlen(name);
+
+	if (strncmp(problem, name, length) == 0 && strncmp(problem + length, ": ", 2) == 0)
+		return problem + length + 2;
+	return problem;
+}
+
+void verdict_print_text(struct output *out, const struct verdict *verdict)
+{
+	quality_print_summary(out, &verdict->profile.quality);
+	print_binaries(out, &verdict->binaries);
+	if (verdict->problems.kept.length)
+		text_add(&out->text, "\nProblems:\n");
+	remarks_for_each(problem, &verdict->problems) {
+		text_add(&out->text, "  - ");
+		display_add(&out->text, without_file(verdict, problem));
+		text_add_char(&out->text, '\n');
+	}
+	text_add_char(&out->text, '\n');
+	output_style(out, verdict->passed ? STYLE_GREEN : STYLE_RED);
+	text_add(&out->text, verdict->passed ? "PASS " : "FAIL ");
+	display_add(&out->text, session_name(verdict->profile.quality.session));
+	output_style(out, STYLE_PLAIN);
+	text_add_char(&out->text, '\n');
+	print_findings(out, verdict);
+}
+
+static void print_binary_json(struct json *json, const struct binary_use *use)
+{
+	const struct image_origin *origin = image_origin(use->image);
+
+	json_begin_object(json, NULL);
+	json_string(json, "dso", image_name(use->image));
+	json_optional_string(json, "build_id", *origin->build_id ? origin->build_id : NULL);
+	json_string(json, "state", binary_state_name(use));
+	json_optional_string(json, "misfit", use->misfit ? misfit_name(use->misfit) : NULL);
+	json_optional_string(json, "file", origin->file);
+	json_optional_string(json, "symbol_file", origin->symbol_file);
+	json_begin_array(json, "places");
+	for (size_t i = 0; i < origin->place_count; i++) {
+		const struct image_place *place = &origin->places[i];
+
+		json_begin_object(json, NULL);
+		json_string(json, "path", place->path);
+		json_string(json, "status", image_status_name(place->status));
+		json_optional_string(json, "detail", *place->detail ? place->detail : NULL);
+		json_end_object(json);
+	}
+	json_end_array(json);
+	json_end_object(json);
+}
+
+void verdict_print_json(struct output *out, const struct verdict *verdict)
+{
+	struct json json = json_into(&out->text);
+
+	json_begin_object(&json, NULL);
+	json_string(&json, "schema", CHECK_SCHEMA);
+	json_string(&json, "file", session_name(verdict->profile.quality.session));
+	json_bool(&json, "passed", verdict->passed);
+	json_begin_array(&json, "checks");
+	for (size_t i = 0; i < verdict->finding_count; i++) {
+		json_begin_object(&json, NULL);
+		json_string(&json, "name", verdict->findings[i].name);
+		json_bool(&json, "passed", verdict->findings[i].passed);
+		json_string(&json, "detail", verdict->findings[i].detail);
+		json_end_object(&json);
+	}
+	json_end_array(&json);
+	json_begin_array(&json, "problems");
+	remarks_for_each(problem, &verdict->problems)
+		json_string(&json, NULL, without_file(verdict, problem));
+	json_end_array(&json);
+	json_begin_array(&json, "binaries");
+	vector_for_each(use, &verdict->binaries)
+		print_binary_json(&json, use);
+	json_end_array(&json);
+	quality_print_json(&json, &verdict->profile.quality);
+	json_end_object(&json);
+}

@@ -1,0 +1,201 @@
+#include "cmd/check/verdict.h"
+
+#include "cmd/output/human.h"
+#include "cmd/output/message.h"
+#include "cmd/quality/quality.h"
+
+enum { MOST_NAMED_BINARIES = 5 };
+
+const char *binary_state_name(const struct binary_use *use)
+{
+	enum image_status status = image_origin(use->image)->status;
+
+	if (use->misfit || status == IMAGE_DIFFERENT)
+		return "different";
+	if (binary_use_is_unmet(use))
+		return "missing";
+	return image_is_unverified(use->image) ? "unverifiable" : "found";
+}
+
+static struct text *add_finding(struct verdict *verdict, const char *name, bool passed)
+{
+	struct finding *finding = &verdict->findings[verdict->finding_count++];
+
+	*finding = (struct finding){ name, passed };
+	verdict->passed &= passed;
+	return &finding->text;
+}
+
+static void judge_content(struct verdict *verdict)
+{
+	const struct quality *quality = &verdict->profile.quality;
+	uint64_t instructions = trace_counts_instructions(&quality->trace.total.counts);
+	uint64_t samples = quality->samples.samples;
+
+	if (quality_trace_failed(quality))
+		text_add(add_finding(verdict, "content", false),
+			 "no instruction of the trace could be decoded");
+	else
+		text_printf(add_finding(verdict, "content", instructions || samples),
+			    "%s instruction%s and %s sample%s", human_count(instructions).text,
+			    human_plural(instructions), human_count(samples).text,
+			    human_plural(samples));
+}
+
+static void judge_decoded(struct verdict *verdict, double least)
+{
+	const struct trace_counts *counts = &verdict->profile.quality.trace.total.counts;
+	uint64_t decoded = quality_decoded_bytes(counts);
+
+	if (counts->trace_bytes)
+		text_printf(
+			add_finding(verdict, "decoded",
+				    (double)decoded * 100 >= least * (double)counts->trace_bytes),
+			"%s of the trace; --min-decoded is %g",
+			human_percent(decoded, counts->trace_bytes).text, least);
+}
+
+static void judge_losses(struct verdict *verdict, uint64_t most)
+{
+	const struct quality *quality = &verdict->profile.quality;
+	const struct perf_read_summary *records = session_records(quality->session);
+	const struct trace *trace = session_trace(quality->session);
+	const uint64_t *gaps = quality->trace.total.counts.gaps;
+	const struct {
+		uint64_t count;
+		const char *noun;
+	} losses[] = {
+		{ gaps[GAP_OVERFLOW], "overflow" },
+		{ gaps[GAP_LOST_DATA], "lost trace buffer" },
+		{ trace ? trace->partial_buffers : 0, "partial buffer" },
+		{ quality->samples.lost_records, "lost record" },
+		{ quality->samples.lost_samples, "lost sample" },
+		{ records->malformed + records->orphaned + quality->samples.unparsable,
+		  "damaged record" },
+		{ records->damage.kind != PERF_INTACT, "partial file" },
+	};
+	uint64_t total = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(losses); i++)
+		total = add_saturating(total, losses[i].count);
+
+	struct text *detail = add_finding(verdict, "losses", total <= most);
+
+	for (size_t i = 0; i < ARRAY_SIZE(losses); i++)
+		if (losses[i].count)
+			text_printf(detail, "%s%s %s%s", detail->length ? ", " : "",
+				    human_count(losses[i].count).text, losses[i].noun,
+				    human_plural(losses[i].count));
+	text_printf(detail, "%s; --max-gaps is %s", total ? "" : "none", human_count(most).text);
+}
+
+static void judge_stacks(struct verdict *verdict, double most)
+{
+	const struct stack_quality *stacks = &verdict->profile.quality.samples.stacks;
+	uint64_t cut = stack_quality_cut_short(stacks);
+
+	if (stacks->count)
+		text_printf(add_finding(verdict, "stacks",
+					(double)cut * 100 <= most * (double)stacks->count),
+			    "%s cut short; --max-cut-stacks is %g",
+			    human_percent(cut, stacks->count).text, most);
+}
+
+static void judge_binaries(struct verdict *verdict)
+{
+	size_t wrong = 0, unverified = 0, named = 0;
+
+	vector_for_each(use, &verdict->binaries) {
+		wrong += binary_use_is_wrong(use);
+		unverified += image_is_unverified(use->image);
+	}
+
+	struct text *detail = add_finding(verdict, "binaries", !wrong);
+
+	vector_for_each(use, &verdict->binaries)
+		if (binary_use_is_wrong(use) && named < MOST_NAMED_BINARIES)
+			text_printf(detail, "%s%s is %s", named++ ? ", " : "",
+				    image_short_name(use->image), binary_state_name(use));
+	if (wrong > named)
+		text_printf(detail, ", and %zu more", wrong - named);
+	if (!wrong)
+		text_printf(detail, "%zu found", verdict->binaries.count);
+	if (!wrong && unverified)
+		text_printf(detail, ", %zu of them unverifiable", unverified);
+}
+
+static bool ignore_sample(void *context, const struct sample *sample, struct error *err)
+{
+	return true;
+}
+
+/* A flat profile does not look at stacks. */
+static bool examine_stacks(struct session *session, struct quality *quality, struct error *err)
+{
+	const struct perf_file *file = session_file(session);
+	const struct sampler_options options = { .stacks = STACKS_REPAIRED };
+
+	if (!file)
+		return true;
+	vector_for_each(event, &file->events)
+		if (event->attr.sample_type & PERF_SAMPLE_CALLCHAIN)
+			return session_samples(session, &options,
+					       (struct sample_sink){ ignore_sample },
+					       &quality->samples, err);
+	return true;
+}
+
+static void list_problems(struct verdict *verdict)
+{
+	const struct quality *quality = &verdict->profile.quality;
+	struct output out = output_in_memory();
+	struct error why;
+
+	verdict->problems.are_kept = true;
+	out.remarks = &verdict->problems;
+	quality_warn(&out, quality);
+	if (quality_trace_failed(quality)) {
+		quality_explain_failure(quality, &why);
+		message_warn(&out, "%s", why.message);
+	}
+}
+
+bool verdict_init(struct verdict *verdict, struct session *session, const struct limits *limits,
+		  bool is_strict, struct error *err)
+{
+	static const struct sort_order by_binary = { { SORT_DSO }, 1 };
+
+	*verdict = (struct verdict){ .passed = true };
+	if (!profile_init(&verdict->profile, session, &by_binary, err) ||
+	    !examine_stacks(session, &verdict->profile.quality, err))
+		return false;
+	if (!quality_list_binaries(&verdict->profile.quality, &verdict->binaries))
+		return error_no_memory(err);
+	list_problems(verdict);
+	judge_content(verdict);
+	judge_decoded(verdict, limits->min_decoded);
+	judge_losses(verdict, limits->max_gaps);
+	judge_stacks(verdict, limits->max_cut_stacks);
+	judge_binaries(verdict);
+	if (is_strict)
+		text_add(add_finding(verdict, "strict", !verdict->problems.tell_of_gaps),
+			 verdict->problems.tell_of_gaps ? "something is missing"
+							: "nothing is missing");
+	for (size_t i = 0; i < verdict->finding_count; i++) {
+		struct finding *finding = &verdict->findings[i];
+
+		finding->detail = text_string(&finding->text);
+		if (finding->text.failed)
+			return error_no_memory(err);
+	}
+	return !verdict->problems.kept.failed || error_no_memory(err);
+}
+
+void verdict_deinit(struct verdict *verdict)
+{
+	for (size_t i = 0; i < verdict->finding_count; i++)
+		text_deinit(&verdict->findings[i].text);
+	text_deinit(&verdict->problems.kept);
+	vector_deinit(&verdict->binaries);
+	profile_deinit(&verdict->profile);
+}

@@ -1,0 +1,49 @@
+/* Whether a recording can be trusted: its quality, held against the limits that the user set. */
+#pragma once
+
+#include "cmd/output/output.h"
+#include "decoder/analysis/profile.h"
+
+#define CHECK_SCHEMA "ptdecode.check/1"
+
+struct limits {
+	double min_decoded, max_cut_stacks; /* percentages */
+	uint64_t max_gaps;
+};
+
+struct finding {
+	const char *name; /* in JSON and JUnit */
+	bool passed;
+	const char *detail; /* a clause */
+	struct text text;   /* which holds it */
+};
+
+enum { MOST_FINDINGS = 6 };
+
+/* It points into the session. */
+struct verdict {
+	struct profile profile;
+	struct binary_list binaries;
+	struct remarks problems; /* the warnings that any command would give, with their cures */
+	struct finding findings[MOST_FINDINGS];
+	size_t finding_count;
+	bool passed;
+};
+
+/* Decodes the recording. Call verdict_deinit() even after a failure. */
+bool verdict_init(struct verdict *verdict, struct session *session, const struct limits *limits,
+		  bool is_strict, struct error *err);
+void verdict_deinit(struct verdict *verdict);
+
+/* "found", "unverifiable", "missing" or "different". */
+const char *binary_state_name(const struct binary_use *use);
+
+void verdict_print_text(struct output *out, const struct verdict *verdict);
+void verdict_print_json(struct output *out, const struct verdict *verdict);
+
+/* A JUnit report is its head, a test suite for each file, and its tail. */
+#define JUNIT_HEAD \
+	"<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"ptdecode check\">\n"
+#define JUNIT_TAIL "</testsuites>\n"
+void junit_add_verdict(struct text *xml, const struct verdict *verdict);
+void junit_add_failure(struct text *xml, const char *file, const char *message);

@@ -1,0 +1,75 @@
+#!/usr/bin/env bats
+# report and check on many files, and report --csv.
+# shellcheck disable=SC2094,SC2154
+load common
+
+# traced FILE TURNS [PACKETS]: 2 * TURNS + 1 instructions
+traced() {
+	scenario <<-EOF
+		code    main:: nop;  jz main;  syscall
+		trace   psb+; tip.pge main; (tnt T;)*$(($2 - 1)) tnt N; tip.pgd; ${3:-pad}
+	EOF
+	mv perf.data "$1"
+}
+
+@test "each file has its line in the order given, and a bad one stops nothing" {
+	traced a.data 2 && traced b.data 3 && echo junk >bad.data
+	run -1 --separate-stderr ptdecode report --json --symfs symfs b.data bad.data - absent a.data <a.data
+	[[ $(jq -sc 'map(.events[0].total // .file)' <<<"$output") == '[7,"bad.data",5,"absent",5]' ]]
+	[[ ${#stderr_lines[@]} == 2 && ${stderr_lines[0]} == 'ptdecode: bad.data'* ]]
+	jq -es 'all(.schema == "ptdecode.report/1") and (.[3].error | test("No such file"))' <<<"$output"
+}
+
+@test "a batch prints what separate calls do, for any number of jobs" {
+	files=("$BUILD"/cases/{kernel-damaged,lbr16,overflow,jit,multi,dlclose}/perf.data)
+	for file in "${files[@]}"; do symfs+=(--symfs "${file%/*}/symfs"); done
+	for command in report check; do
+		for file in "${files[@]}" "${files[@]}"; do
+			ptdecode $command -q --json "${symfs[@]}" "$file" || true
+		done >separate
+		for jobs in 1 3; do
+			{ ptdecode $command --json -j$jobs "${symfs[@]}" "${files[@]}" "${files[@]}" 2>remarks$jobs || true; } | cmp - separate
+		done
+		cmp remarks1 remarks3
+	done
+}
+
+@test "the status is the worst, and 1 outranks 3" {
+	traced good.data 2 && traced lossy.data 2 'tip.pge main; ovf' && : >empty.data
+	for command in check 'report --strict'; do
+		read -ra words <<<"$command --symfs symfs"
+		run -0 ptdecode "${words[@]}" good.data good.data
+		run -3 ptdecode "${words[@]}" lossy.data good.data
+		run -1 ptdecode "${words[@]}" empty.data lossy.data good.data
+		run -1 ptdecode "${words[@]}" lossy.data empty.data
+	done
+}
+
+@test "a folder stands for the recordings below it" {
+	mkdir -p all/{deep,whole,.hidden} none
+	traced all/10.data 2
+	for name in 9.data deep/unnamed whole/data perf.data.old .hidden/a.data; do cp all/10.data all/$name; done
+	echo notes >all/README && ln -s .. all/deep/loop
+	run -0 ptdecode report --json --symfs symfs all/
+	[[ $(jq -r .file <<<"$output" | xargs) == 'all/9.data all/10.data all/deep/unnamed all/whole' ]]
+	run -1 ptdecode check none
+}
+
+@test "a full disk ends a batch" {
+	traced a.data 2
+	run -1 ptdecode report --symfs symfs -o /dev/full a.data{,,,,,,,,,,,,,,,,,,,}
+	[[ $output == *'cannot write to /dev/full'* ]]
+}
+
+@test "CSV has one header, a line for each row or failure, and no formulas" {
+	traced '=1+1;@"x",y.data' 2
+	run -1 ptdecode report --csv --symfs symfs -o out.csv ./=*.data =*.data absent
+	python3 - <<-'EOF'
+		import csv
+		first, second, failure = csv.DictReader(open("out.csv"), strict=True)
+		assert (first["dso"], first["symbol"], first["self"], first["complete"]) == ("/bin/app", "main", "5", "true")
+		assert second["file"] == "'=1+1;'@\"x\",y.data" and second["error"] == ""
+		assert failure["self"] == "" and "No such file" in failure["error"] and None not in failure
+	EOF
+	run -2 ptdecode report --csv --json
+}
