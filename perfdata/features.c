@@ -286,7 +286,10 @@ bool perf_features_load(struct perf_file *file, struct error *err)
 			return error_set(err, "claims %" PRIu32 " CPUs, and the limit is %d", cpus,
 					 PERF_MAX_CPUS);
 	}
-	return true;
+	return perf_tracepoints_load_names(
+		       &file->tracepoints,
+		       features->sections[PERF_FEATURE_SIMPLEPERF_META_INFO].bytes, &file->arena) ||
+	       error_no_memory(err);
 }
 
 void perf_features_deinit(struct perf_features *features)

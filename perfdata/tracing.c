@@ -131,3 +131,47 @@ bool perf_tracepoints_load(struct perf_tracepoints *tracepoints, struct bytes da
 	*damaged = cursor_overran(&c);
 	return true;
 }
+
+/* A line is "NAME,TYPE,CONFIG". */
+static bool add_listed_name(struct perf_tracepoints *tracepoints, struct bytes line,
+			    struct arena *arena)
+{
+	static const char tracepoint_type[] = ",2,";
+	struct bytes config = value_after(line, tracepoint_type);
+	uint64_t id;
+
+	if (!word_to_decimal(config, &id) || perf_tracepoints_find(tracepoints, id))
+		return true;
+
+	size_t length = (size_t)(config.data - line.data) - strlen(tracepoint_type);
+
+	if (!length)
+		return true;
+
+	struct perf_tracepoint *tracepoint = perf_tracepoints_insert(tracepoints, id);
+
+	if (!tracepoint)
+		return false;
+	tracepoint->format = bytes_of_string("");
+	tracepoint->name = arena_printf(arena, "%.*s", (int)MIN(length, LONGEST_NAME), line.data);
+	return tracepoint->name;
+}
+
+bool perf_tracepoints_load_names(struct perf_tracepoints *tracepoints, struct bytes meta_info,
+				 struct arena *arena)
+{
+	struct cursor c = cursor_over(meta_info, false);
+	struct bytes line;
+
+	while (cursor_left(&c) && !cursor_overran(&c)) {
+		const char *key = cursor_string(&c), *value = cursor_string(&c);
+
+		if (strcmp(key, "event_type_info") != 0)
+			continue;
+		for (struct lines lines = lines_over(bytes_of_string(value));
+		     lines_next(&lines, &line);)
+			if (!add_listed_name(tracepoints, line, arena))
+				return false;
+	}
+	return true;
+}

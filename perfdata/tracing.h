@@ -26,3 +26,10 @@ bool perf_tracepoint_field(const struct perf_tracepoint *tracepoint, const char 
  */
 bool perf_tracepoints_load(struct perf_tracepoints *tracepoints, struct bytes data,
 			   struct arena *arena, bool *damaged);
+
+/*
+ * Adds the tracepoints that simpleperf's meta info names and that are not there yet, with empty
+ * formats. False if memory ran out.
+ */
+bool perf_tracepoints_load_names(struct perf_tracepoints *tracepoints, struct bytes meta_info,
+				 struct arena *arena);

@@ -52,6 +52,18 @@ static void nameless_events_get_the_names_that_perf_gives(void **state)
 	}
 }
 
+static void simpleperf_names_tracepoints_that_have_no_format(void **state)
+{
+	static const char info[] = "clockid\0perf\0event_type_info\0"
+				   "other,0,47\n,2,47\nsched:sched_switch,2,47\nsched:other,2,4";
+	AUTO_BUILDER(b);
+
+	b.attrs[0].type = PERF_TYPE_TRACEPOINT;
+	b.attrs[0].config = 47;
+	wire_bytes(perf_builder_feature(&b, PERF_FEATURE_SIMPLEPERF_META_INFO), info, sizeof(info));
+	assert_string_equal(perf_builder_open(&b)->events.items[0].name, "sched:sched_switch");
+}
+
 #define add_strings(wire, ...)                                       \
 	do {                                                         \
 		const char *strings_[] = { __VA_ARGS__ };            \
@@ -292,6 +304,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		IN_BOTH_ORDERS(attrs_of_any_size_load),
 		cmocka_unit_test(nameless_events_get_the_names_that_perf_gives),
+		cmocka_unit_test(simpleperf_names_tracepoints_that_have_no_format),
 		IN_BOTH_ORDERS(files_and_pipes_describe_the_same),
 		cmocka_unit_test(a_damaged_feature_leaves_the_others_alone),
 		IN_BOTH_ORDERS(the_trace_set_up_is_known_at_once),
