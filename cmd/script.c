@@ -219,7 +219,7 @@ static void explain(const struct script *script, const struct output *out)
 	if (added && !options->style.json)
 		message_warn(
 			out,
-			"%s: %s frame%s of these stacks did not come from the sample itself; --json labels them",
+			"%s: %s frame%s of these stacks had to be stitched or inferred; --json labels them",
 			name, human_count(added).text, human_plural(added));
 	if (lacks_last_branches(&script->style))
 		message_warn(out, "%s: no sample has last branches; %s", name,

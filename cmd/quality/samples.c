@@ -65,8 +65,8 @@ static void add_stacks(struct text *text, const struct stack_quality *stacks)
 	text_printf(text, "; %s of stacks cut short",
 		    human_percent(stack_quality_cut_short(stacks), stacks->count).text);
 	if (added)
-		text_printf(text, ", %s frame%s added from earlier samples",
-			    human_count(added).text, human_plural(added));
+		text_printf(text, ", %s frame%s stitched or inferred", human_count(added).text,
+			    human_plural(added));
 }
 
 void quality_print_samples_summary(struct output *out, const struct sample_quality *samples)

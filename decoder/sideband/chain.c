@@ -95,7 +95,8 @@ static bool lost_the_frame_pointer(const struct stack_builder *stack)
 		first++;
 	for (end = first; end < count && frames[end].place.image;)
 		end++;
-	if (first == count || (end == count && count - first > 1))
+	/* An unmapped leaf shows only that the maps were lost, as they are with --overwrite. */
+	if (first == count || ((end == count || end == first) && count - first > 1))
 		return false;
 	for (size_t i = end; i > first && i + 2 > end; i--)
 		if (is_start_of_thread(frames[i - 1].place.image, frame_offset(&frames[i - 1])))
@@ -103,11 +104,11 @@ static bool lost_the_frame_pointer(const struct stack_builder *stack)
 	return true;
 }
 
-void chain_judge(struct stack_builder *stack, const struct perf_attr *attr)
+void chain_judge(struct stack_builder *stack, const struct perf_attr *attr, bool has_added_leaf)
 {
 	size_t limit = attr->sample_max_stack ? attr->sample_max_stack : DEFAULT_KERNEL_LIMIT;
 
-	if (stack->frames.count == limit)
+	if (stack->frames.count == limit + has_added_leaf)
 		stack_cut_short(stack, STACK_CUT_BY_KERNEL_LIMIT);
 	else if (!stack->cut && lost_the_frame_pointer(stack))
 		stack_cut_short(stack, STACK_CUT_NO_FRAME_POINTER);

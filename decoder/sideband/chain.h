@@ -17,4 +17,4 @@ struct chain_halves chain_split(struct perf_words chain);
 bool chain_add(struct stack_builder *stack, struct perf_words half);
 
 /* Notes whether a stack that came wholly from a chain, as the event limits it, is cut short. */
-void chain_judge(struct stack_builder *stack, const struct perf_attr *attr);
+void chain_judge(struct stack_builder *stack, const struct perf_attr *attr, bool has_added_leaf);

@@ -71,6 +71,13 @@ static void add_repaired(struct stack_maker *maker, const struct sample *sample,
 	uint64_t leaf = user_leaf(sample, chain);
 
 	chain_add(stack, chain->kernel);
+
+	/* With --user-callchains, the chain of a sample in the kernel begins in user code. */
+	bool lacks_leaf =
+		!stack->frames.count && sample->has_ip && sample->cpumode == PERF_CPUMODE_KERNEL;
+
+	if (lacks_leaf)
+		stack_add(stack, FRAME_RECORDED, sample->cpumode, sample->ip.address);
 	if (method == STACK_METHOD_LBR && leaf) {
 		lbr_repairer_add(&maker->lbr, stack, &maker->lbr_setups[sample->event->index],
 				 sample, leaf);
@@ -80,7 +87,7 @@ static void add_repaired(struct stack_maker *maker, const struct sample *sample,
 		chain_add(stack, chain->user);
 		if (chain->is_deferred)
 			stack_cut_short(stack, STACK_CUT_NO_USER_PART);
-		chain_judge(stack, &sample->event->attr);
+		chain_judge(stack, &sample->event->attr, lacks_leaf);
 	}
 	if (!stack->frames.count && sample->has_ip)
 		stack_add(stack, FRAME_RECORDED, sample->cpumode, sample->ip.address);
@@ -112,7 +119,7 @@ static void add_lbr_as_perf(struct stack_maker *maker, const struct sample *samp
 		stack_cut_short(stack, STACK_CUT_LBR_DEPTH);
 }
 
-/* perf shows an unwound caller by the last byte of its call. */
+/* perf shows an unwound caller by the last byte of its call, and stops at a guess or at 0. */
 static void unwind_as_perf(struct stack_maker *maker, const struct perf_sample *fields)
 {
 	struct stack_builder *stack = &maker->builder;
@@ -125,6 +132,11 @@ static void unwind_as_perf(struct stack_maker *maker, const struct perf_sample *
 	for (size_t i = first; i < stack->frames.count; i++) {
 		struct frame *frame = &stack->frames.items[i];
 
+		if (frame->origin == FRAME_INFERRED || !frame->place.address) {
+			stack->frames.count = i;
+			stack->cut = STACK_CUT_NO_UNWIND_RULES;
+			return;
+		}
 		frame->place.address -= frame->is_return_address;
 		frame->place.offset -= frame->is_return_address;
 		frame->is_return_address = false;
@@ -147,7 +159,7 @@ static void add_as_perf(struct stack_maker *maker, const struct sample *sample,
 	if (method == STACK_METHOD_DWARF)
 		unwind_as_perf(maker, sample->details->fields);
 	else
-		chain_judge(stack, &sample->event->attr);
+		chain_judge(stack, &sample->event->attr, false);
 }
 
 const struct stack *stack_maker_make(struct stack_maker *maker, const struct sample *sample,

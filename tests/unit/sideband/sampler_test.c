@@ -127,6 +127,25 @@ static void chains_say_why_they_end_early(void **state)
 	assert_null(r.out.items[2].sample.stack);
 }
 
+static void lost_maps_are_not_blamed_on_frame_pointers(void **state)
+{
+	chain_sample(WORDS(PERF_CONTEXT_USER, 0xa1, 0xa2, 0xa3));
+	assert_last_stack("a1 a2 a3");
+}
+
+static void a_sample_in_the_kernel_is_the_leaf_of_a_chain_of_user_code(void **state)
+{
+	r.b.attrs[0].sample_type |= PERF_SAMPLE_CALLCHAIN;
+	add_sample(
+		(struct sample_spec){ .ip = 0xc1,
+				      .misc = PERF_CPUMODE_KERNEL,
+				      .chain = WORDS(PERF_CONTEXT_USER, at("h+2"), at("main+2")) });
+	assert_last_stack("c1 h+2 main+2");
+	assert_perfs_last_stack("h+2 main+2");
+	r.b.attrs[0].sample_max_stack = 2;
+	assert_last_stack("c1 h+2 main+2 | kernel_limit");
+}
+
 static void only_perf_discards_a_guests_chain(void **state)
 {
 	chain_sample(WORDS(PERF_CONTEXT_GUEST_KERNEL, 0xc1, 0xc2));
@@ -163,6 +182,8 @@ int main(void)
 		RECORDING_TEST(a_sample_that_is_too_short_is_counted),
 		RECORDING_TEST(a_return_address_belongs_to_its_call),
 		RECORDING_TEST(chains_say_why_they_end_early),
+		RECORDING_TEST(lost_maps_are_not_blamed_on_frame_pointers),
+		RECORDING_TEST(a_sample_in_the_kernel_is_the_leaf_of_a_chain_of_user_code),
 		RECORDING_TEST(only_perf_discards_a_guests_chain),
 		RECORDING_TEST(deferred_stacks_join_their_samples),
 	};

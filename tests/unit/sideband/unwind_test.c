@@ -64,8 +64,16 @@ static void a_frame_pointer_is_only_a_guess(void **state)
 {
 	sample("no_rules", 0, SP + 8, WORDS(0, 0, at("f+2"), 0, at("_start+2")));
 	assert_last_stack("no_rules+0 f+2? _start+2");
+	assert_perfs_last_stack("no_rules+0 | no_unwind_rules");
 	sample("no_rules", 0, SP, WORDS(0, 0xbad));
 	assert_last_stack("no_rules+0 | no_unwind_rules");
+}
+
+static void perf_shows_no_frame_at_address_0(void **state)
+{
+	sample_with(BIT(7) | BIT(8), WORDS(PERF_SAMPLE_REGS_ABI_64, SP, 0), WORDS(0));
+	assert_last_stack("0 | no_unwind_rules");
+	assert_perfs_last_stack(" | no_unwind_rules");
 }
 
 static void a_stack_that_leads_in_circles_ends(void **state)
@@ -105,6 +113,7 @@ int main(void)
 		RECORDING_TEST(expressions_are_evaluated),
 		RECORDING_TEST(a_signal_interrupts_and_does_not_call),
 		RECORDING_TEST(a_frame_pointer_is_only_a_guess),
+		RECORDING_TEST(perf_shows_no_frame_at_address_0),
 		RECORDING_TEST(a_stack_that_leads_in_circles_ends),
 		RECORDING_TEST(i386_has_words_of_four_bytes),
 		RECORDING_TEST(arm64_has_a_link_register_and_signed_addresses),
