@@ -53,6 +53,9 @@ struct perf_branch_stack {
 	struct perf_words counters; /* a word for each entry, or none */
 };
 
+/* The `speculation` of a branch that never retired. */
+enum { PERF_BRANCH_WRONG_PATH = 1 };
+
 struct perf_branch {
 	uint64_t from, to;
 	bool mispredicted, predicted, in_transaction, aborted;

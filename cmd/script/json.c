@@ -4,6 +4,7 @@
 #include "cmd/script/parts.h"
 #include "decoder/image/source.h"
 #include "decoder/sideband/ibs.h"
+#include "perfdata/data_source.h"
 
 /* A line is written in three pieces, and the later ones find its object open. */
 static struct json json_of_open_line(const struct line *line)
@@ -127,6 +128,8 @@ static void add_branches(struct json *json, const struct line *line,
 			json_bool(json, "in_transaction", true);
 		if (facts->aborted)
 			json_bool(json, "aborted", true);
+		if (facts->speculation == PERF_BRANCH_WRONG_PATH)
+			json_bool(json, "wrong_path", true);
 		add_count(json, "cycles", facts->cycles);
 		if (*branch_type_name(facts))
 			json_string(json, "type", branch_type_name(facts));
@@ -217,6 +220,17 @@ static void add_counters(struct json *json, const struct sample_counters *counte
 	json_end_array(json);
 }
 
+static void add_data_source(struct json *json, uint64_t word)
+{
+	struct data_source source = data_source_unpack(word);
+	struct data_outcome outcome = data_source_outcome(source);
+
+	json_hex(json, "data_source", word);
+	json_optional_string(json, "op", data_op_name(source.op));
+	if (outcome.level != DATA_LEVEL_UNKNOWN)
+		json_string(json, "level", data_outcome_name(outcome).text);
+}
+
 static void add_memory(struct json *json, const struct sample_memory *memory)
 {
 	json_begin_object(json, "memory");
@@ -225,7 +239,7 @@ static void add_memory(struct json *json, const struct sample_memory *memory)
 	if (memory->has_physical_address)
 		json_hex(json, "physical_address", memory->physical_address);
 	if (memory->has_data_source)
-		json_hex(json, "data_source", memory->data_source);
+		add_data_source(json, memory->data_source);
 	add_count(json, "page_size", memory->page_size);
 	add_count(json, "latency", memory->latency);
 	add_count(json, "instruction_latency", memory->instruction_latency);

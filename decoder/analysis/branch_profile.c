@@ -3,8 +3,6 @@
 #include "base/cleanup.h"
 #include "decoder/sideband/source.h"
 
-enum { SPECULATED_WRONG_PATH = 1 };
-
 struct branch_key {
 	struct row_key from, to;
 	size_t event;
@@ -89,7 +87,7 @@ static bool take(void *context, const struct sample *sample, struct error *err)
 		/* Old kernels report the LBR's unused entries too. */
 		if (!branch->recorded.from && !branch->recorded.to)
 			continue;
-		if (branch->recorded.speculation == SPECULATED_WRONG_PATH)
+		if (branch->recorded.speculation == PERF_BRANCH_WRONG_PATH)
 			event->wrong_path++;
 		else if (!add_branch(tally, key, branch))
 			return error_no_memory(err);

@@ -3,8 +3,6 @@
 
 /* No code runs so far without a branch. */
 enum { LONGEST_RANGE = 1 << 20 };
-/* perf_branch.speculation of a branch that never retired. */
-enum { SPECULATION_WRONG_PATH = 1 };
 
 /* A sample's place and event, a range's two ends, or a branch's. */
 struct pair {
@@ -79,7 +77,7 @@ static bool count_lbr(struct counter *counter, const struct sample_branches *bra
 		struct pair ends = { branch->from.image, branch->to.image, branch->from.offset,
 				     branch->to.offset };
 
-		if (branch->recorded.speculation == SPECULATION_WRONG_PATH)
+		if (branch->recorded.speculation == PERF_BRANCH_WRONG_PATH)
 			continue;
 		if (!count(&counter->branches, ends, branch->recorded.mispredicted) ||
 		    (newer && !count_range(counter, branch, newer)))

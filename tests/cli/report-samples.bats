@@ -155,6 +155,7 @@ two_events() {
 	ptdecode report -b | grep -E '^ +3 +60.00% +1 +33.33% +6.0 +app +first +app +second$'
 	ptdecode report -b --json --symbols third | json_is '.events[0].total' 2
 	ptdecode report -b --json --sort tid | json_is '[.events[0].rows[] | [.tid, .count]]' '[[7,4],[8,1]]'
+	ptdecode script --json --tid 8 | tail -n 1 | json_is '[.branches[].wrong_path]' '[null,true]'
 }
 
 @test "--branch-stack says why there is nothing to tabulate" {
