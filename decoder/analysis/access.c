@@ -1,5 +1,14 @@
 #include "decoder/analysis/access.h"
 
+/* Whether an address or a latency alone shows a load or store. Page faults have them too. */
+static bool may_be_access(const struct sample *sample)
+{
+	/* PEBS has a data address in every record, but defines it only for events of memory. */
+	if (sample->source == SOURCE_PEBS)
+		return sample->event->attr.type != PERF_TYPE_HARDWARE;
+	return sample->source == SOURCE_IBS_OP;
+}
+
 bool access_of_sample(const struct machine *machine, const struct sample *sample,
 		      struct access *access)
 {
@@ -11,10 +20,8 @@ bool access_of_sample(const struct machine *machine, const struct sample *sample
 	struct data_source source =
 		data_source_unpack(memory->has_data_source ? memory->data_source : 0);
 	const char *op = data_op_name(source.op);
-	bool is_precise = sample->source == SOURCE_PEBS || sample->source == SOURCE_IBS_OP;
 
-	/* Other events have addresses and weights too, such as page faults. */
-	if (!op && !(is_precise &&
+	if (!op && !(may_be_access(sample) &&
 		     (memory->has_address || memory->has_physical_address || memory->latency)))
 		return false;
 	*access = (struct access){

@@ -72,6 +72,22 @@ pebs() {
 	[[ $output == *"no sample is of a load or store; record with 'perf mem record'"* ]]
 }
 
+@test "the address in a precise sample of cycles is no access" {
+	sampled <<-EOF
+		cpuid GenuineIntel,6,85,4
+		event cycles:P type=0 precise=3 fields=addr,data_src
+		sample addr=0x1000 data_src=0x5080021
+	EOF
+	run -1 ptdecode mem
+	[[ $output == *"no sample is of a load or store"* ]]
+}
+
+@test "script --json puts the data source in the words of mem" {
+	printf 'sample data_src=%s\n' $HITM_LOAD $L1_STORE 0x1e05080021 | pebs data_src
+	ptdecode script --json | jq -s '.[1:]' | json_is 'map(.memory | [.op, .level])' \
+		'[["load","L3 HITM"],["store","L1"],[null,null]]'
+}
+
 @test "lines are contended if written by threads on several CPUs, or found modified" {
 	pebs addr,data_src,cpu,phys <<-EOF
 		sample data_src=$L1_STORE ip=0x401000 addr=0x402100 tid=7 cpu=0 times=3
