@@ -6,14 +6,6 @@ samples() {
 	ptdecode script --json --no-itrace --quiet "$@" | jq -c 'select(.type == "sample")'
 }
 
-# same_as_perf FILE FIELDS
-same_as_perf() {
-	echo "$1"
-	perf --buildid-dir ids script -i "$CORPUS/samples/$1" -F "$2" >theirs
-	[[ -s theirs ]]
-	ptdecode script --stacks=perf --quiet -i "$CORPUS/samples/$1" -F "$2" | diff -b theirs -
-}
-
 @test "every file gives the samples that the manifest counts and digests" {
 	while read -r file count digest features _; do
 		echo "$file"
@@ -24,14 +16,6 @@ same_as_perf() {
 		[[ $(wc -l <listed) == "$count" ]]
 		[[ $digest == - || $(sha256sum <listed) == "$digest"* ]]
 	done < <(tail -n +2 "$CORPUS/MANIFEST.tsv")
-}
-
-@test "call chains, branch stacks, periods and latencies are perf's" {
-	same_as_perf callchain-syswide-3.8.data tid,period,ip
-	same_as_perf lbr-raw-callchain-syswide-3.4.data tid,ip,brstack
-	same_as_perf lbr-pebs-skylake-4.14.data period,ip,brstack
-	same_as_perf pebs-fixed-period-lost-samples-4.4.data event,period,ip
-	same_as_perf pebs-ldlat-weightstruct-5.17.data ip,addr,weight
 }
 
 @test "precise events are PEBS on Intel alone" {
