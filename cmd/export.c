@@ -54,7 +54,7 @@ static bool set_format(void *field, const char *name, struct error *err)
 
 static const struct option_row export_rows[] = {
 	{ "format", 'f', "NAME", set_format, SETTING(format),
-	  "flamegraph, folded, pprof, callgrind, perfetto, chrome, lcov, bolt, llvm or autofdo" },
+	  "see below; by default it follows from the name of -o" },
 	{ 0 },
 };
 
@@ -65,9 +65,12 @@ const struct command export_command = {
 	.summary = "write flame graphs, timelines, coverage or PGO profiles",
 	.operands = "[FILE]",
 	.examples = "  ptdecode export -o flame.html\n"
-"  ptdecode export --min-duration 2us -o calls.pftrace\n"
-"  ptdecode export -o coverage.info\n"
-		    "  ptdecode export --format bolt --dsos server -o server.preagg\n",
+		    "  ptdecode export --min-duration 2us -o calls.pftrace\n"
+		    "  ptdecode export -o coverage.info\n"
+		    "  ptdecode export --format bolt --dsos server -o server.preagg\n"
+		    "\n"
+		    "Formats:\n"
+		    "  flamegraph folded pprof callgrind perfetto chrome lcov bolt llvm autofdo\n",
 	.settings_size = sizeof(struct export_settings),
 	.options = {
 		RECORDING_OPTIONS(SETTING(recording)),

@@ -73,7 +73,7 @@ static bool default_order(void *values, struct error *err)
 
 static const struct option_row sort_rows[] = {
 	{ "sort", 's', "KEYS", add_sort_keys, 0,
-	  "op, level, data, line and report's keys (op,level)" },
+	  "op, level, data, line, tasks or code (op,level)" },
 	{ 0 },
 };
 

@@ -7,6 +7,7 @@
  */
 #pragma once
 
+#include "base/error.h"
 #include "decoder/machine/task.h"
 #include "perfdata/sample.h"
 
@@ -215,6 +216,12 @@ struct sample {
 	const struct stack *stack;	      /* NULL if there is none, or none was asked for */
 	const struct sample_details *details; /* NULL for what a trace's control flow yields */
 	const struct sample_trace *trace;     /* NULL for all else */
+};
+
+/* Where samples go. A failure of `take` ends the giver's call with the same error. */
+struct sample_sink {
+	bool (*take)(void *context, const struct sample *sample, struct error *err);
+	void *context;
 };
 
 /* The names that JSON has for these. */

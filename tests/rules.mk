@@ -26,7 +26,7 @@ check-unit: $(UNIT_TESTS)
 	@status=0; for test in $^; do $$test || status=1; done; exit $$status
 
 check-cli: test-tools
-	$(RUN_BATS) $(wildcard tests/cli tests/differential)
+	$(RUN_BATS) --jobs "$$(nproc)" --no-parallelize-within-files $(wildcard tests/cli tests/differential)
 
 check-sanitized:
 	$(MAKE) BUILD=$(BUILD)/variant/sanitized CFLAGS='-O1 -g $(SANITIZERS)' check-unit check-found

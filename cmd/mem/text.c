@@ -177,7 +177,9 @@ static void print_lines(struct output *out, const struct memory_profile *profile
 	size_t shown = MIN(count, format->top ? format->top : LINES_BY_DEFAULT);
 
 	if (!count) {
-		if (!profile->unrecorded[PART_ADDRESS])
+		/* Without the CPUs and the levels, there would be no way to tell. */
+		if (!profile->unrecorded[PART_ADDRESS] &&
+		    !(profile->unrecorded[PART_CPU] && profile->unrecorded[PART_DATA_SOURCE]))
 			text_add(&out->text, "\nNo sampled cache line was contended for\n");
 		return;
 	}

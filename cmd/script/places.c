@@ -3,7 +3,7 @@
 #include "cmd/script/parts.h"
 #include "decoder/image/source.h"
 
-enum { ADDRESS_WIDTH = 16, PADDED_BINARY_WIDTH = 50 };
+enum { ADDRESS_WIDTH = 16, PADDED_BINARY_WIDTH = 50, LEVEL_INDENT = 4 };
 
 /* The ways to show a place. Each also depends on the fields. */
 enum place_form {
@@ -240,6 +240,17 @@ static void add_frame_notes(struct text *text, const struct frame *frame)
 	text_add(text, is_inferred ? " [inferred]\n" : "\n");
 }
 
+/* Behind a call that never returns lies the next function, so an unwound frame shows the call. */
+static struct frame frame_to_show(struct frame frame)
+{
+	if (frame.origin == FRAME_UNWOUND && frame.is_return_address) {
+		frame.place.address--;
+		frame.place.offset--;
+		frame.is_return_address = false;
+	}
+	return frame;
+}
+
 void print_ip(struct line *line)
 {
 	const struct stack *stack = line->sample->stack;
@@ -253,7 +264,9 @@ void print_ip(struct line *line)
 	text_add_char(line->text, '\n');
 	for (const struct frame *frame = stack->frames; frame < stack->frames + stack->count;
 	     frame++) {
-		add_place(line, &frame->place, form_of_frame(line, frame));
+		struct frame shown = frame_to_show(*frame);
+
+		add_place(line, &shown.place, form_of_frame(line, &shown));
 		add_frame_notes(line->text, frame);
 	}
 }
@@ -301,10 +314,21 @@ static const struct place *subject_of(const struct sample *branch)
 	return flags & (FLAG_RETURN | FLAG_TRACE_END) ? &branch->ip : NULL;
 }
 
+/*
+ * The names' column keeps its width for as long as they fit and are not lost in it. A new width is
+ * the fewest whole stops that leave room for one more level.
+ */
+static size_t column_width(size_t width, size_t used)
+{
+	enum { STOP = 32, MOST_UNUSED = 52 };
+	bool suits = !used || (used <= width && width - used <= MOST_UNUSED);
+	size_t stops = (used + LEVEL_INDENT - 1) / STOP + 1;
+
+	return suits ? width : stops * STOP;
+}
+
 void print_indented_name(struct line *line)
 {
-	/* The column jumps in steps, and shrinks only when it is far too wide. */
-	enum { INDENT = 4, STEP = 32, MOST_SLACK = 52 };
 	const struct place *subject = subject_of(line->sample);
 	size_t *width = &line->printer->indent_width;
 	struct text *text = line->text;
@@ -319,17 +343,14 @@ void print_indented_name(struct line *line)
 	if (subject && subject->address) {
 		const struct function *symbol = symbol_at(subject);
 
-		text_repeat(text, ' ', (size_t)INDENT * line->sample->trace->depth);
+		text_repeat(text, ' ', (size_t)LEVEL_INDENT * line->sample->trace->depth);
 		if (symbol)
 			display_add(text, function_name(symbol));
 		else
 			text_add_hex(text, subject->address, ADDRESS_WIDTH, ' ');
 	}
 
-	size_t length = text->length - start;
-
-	if (length > *width || (length && length + MOST_SLACK < *width))
-		*width = (length + INDENT + STEP - 1) / STEP * STEP;
+	*width = column_width(*width, text->length - start);
 	pad_since(text, start, *width);
 }
 

@@ -215,7 +215,13 @@ bool style_shows_code(const struct script_style *style, const struct sample *sam
 
 	if (!style_of(style, sample->event)->is_shown)
 		return false;
-	return !style->filters_code ||
-	       (ip->image &&
-		filter_passes_function(style->filter, image_function_at(ip->image, ip->offset)));
+	if (!style->filters_code || !ip->image)
+		return !style->filters_code;
+
+	/* The text shows perf's name for the place, which in a PLT may not be the true one. */
+	const struct function *shown =
+		style->options.json ? NULL : image_perf_symbol_at(ip->image, ip->offset);
+
+	return filter_passes_function(style->filter, image_function_at(ip->image, ip->offset)) ||
+	       (shown && filter_passes_function(style->filter, shown));
 }

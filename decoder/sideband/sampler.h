@@ -34,12 +34,6 @@ struct sampler_options {
 	bool in_sums;
 };
 
-/* Where samples go. A failure of `take` ends the sampler's call with the same error. */
-struct sample_sink {
-	bool (*take)(void *context, const struct sample *sample, struct error *err);
-	void *context;
-};
-
 /* Time order, unless neither the sink nor the samples depend on it: the file's is faster. */
 enum perf_order sampler_record_order(const struct perf_file *file,
 				     const struct sampler_options *options);

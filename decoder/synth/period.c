@@ -27,22 +27,24 @@ struct period period_start(const struct recipe *recipe, uint64_t instructions)
 
 void period_plan(struct period *period, uint64_t instructions, uint64_t ticks)
 {
-	bool was_running = period->is_running;
-	uint64_t now = ticks + !was_running;
-	uint64_t boundary = now & -period->length;
-	uint64_t wait = period->length - (now - boundary);
+	uint64_t now = ticks + !period->is_running;
+	bool is_early = now < period->boundary;
+	/* The periods that went by while tracing was off are owed no sample. */
+	bool catches_up =
+		!period->is_running && !is_early && now - period->boundary >= period->length;
 
-	if (boundary < period->boundary) {
-		wait = period->length;
-	} else if (boundary > period->boundary && was_running) {
-		wait = 1;
-	} else if (boundary > period->boundary) {
-		period->boundary = boundary;
+	if (catches_up) {
+		period->boundary = now & -period->length;
 		period->is_running = true;
 	}
-	period->due = add_saturating(instructions, wait);
+
+	uint64_t elapsed = is_early ? 0 : now - period->boundary;
+
+	/* A sample that is overdue falls on the very next instruction. */
+	period->due =
+		add_saturating(instructions, period->length - MIN(elapsed, period->length - 1));
 	period->is_planned = true;
-	period->is_steady = was_running == period->is_running && boundary == period->boundary;
+	period->is_steady = !catches_up && !is_early && elapsed < period->length;
 }
 
 void period_advance(struct period *period, uint64_t ticks)
