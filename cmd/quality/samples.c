@@ -12,7 +12,8 @@ static const struct remark {
 	const char *warning;	 /* follows those words; NULL if the summary is enough */
 } remarks[] = {
 	{ COUNT(lost_records), "record", "lost",
-	  "as a buffer was full; record with a larger -m, or sample less often" },
+	  "as a buffer was full, so samples may be missing, and tasks or binaries mistaken; "
+	  "record with a larger -m" },
 	{ COUNT(lost_samples), "sample", "lost",
 	  "by the hardware or its driver; record fewer precise events at a time" },
 	{ COUNT(throttles), "pause", "in sampling",

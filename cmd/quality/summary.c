@@ -24,6 +24,8 @@ static void add_trace(struct text *text, const struct trace *trace)
 					   : "trace",
 		    traced_code(settings), settings->per_cpu ? "on" : "in", queues,
 		    settings->per_cpu ? "CPU" : "thread", human_plural(queues));
+	if (!settings->has_branches)
+		text_add(text, " (events alone, no branches)");
 }
 
 static void add_recorded(struct text *text, const struct session *session)
