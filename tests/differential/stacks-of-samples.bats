@@ -60,4 +60,7 @@ by_sample() {
 		awk -F '\t' '{ same += index($2, $1) == 1 } END { exit !(NR && same > 0.98 * NR) }'
 	ptdecode script --json | jq -se 'map(select(.type == "sample") | .stack) |
 		(map(select(any(.symbol == "main" and .origin == "unwound"))) | length) > 0.9 * length'
+	# The default text shows the calls too, and not what follows them.
+	ptdecode script --no-inline -F time,ip | by_sample | paste ours - |
+		awk -F '\t' '{ same += $1 == $2 } END { exit !(NR && same > 0.98 * NR) }'
 }
