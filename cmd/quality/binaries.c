@@ -68,22 +68,15 @@ static bool is_unverified(const struct binary_use *use)
 	return !binary_use_is_unmet(use) && image_is_unverified(use->image);
 }
 
-/* A kallsyms or vmlinux that the user chose has no id, and no option would give it one. */
-static bool was_chosen_as_kernel(struct image *image)
-{
-	if (image_kind(image) == IMAGE_KERNEL)
-		return !string_equal(image_origin(image)->symbol_file, "/proc/kallsyms");
-	return image_kind(image) == IMAGE_MODULE;
-}
-
 static void warn_of_unverified(const struct output *out, const struct binary_list *list)
 {
 	AUTO(text_deinit) struct text names = { 0 };
 	uint64_t count = 0;
 
+	/* The user chose a kallsyms or vmlinux that has no id, and no option would give it one. */
 	vector_for_each(use, list)
-		if (is_unverified(use) && !use->misfit && !was_chosen_as_kernel(use->image) &&
-		    ++count <= MOST_NAMED)
+		if (is_unverified(use) && !use->misfit && image_kind(use->image) != IMAGE_KERNEL &&
+		    image_kind(use->image) != IMAGE_MODULE && ++count <= MOST_NAMED)
 			text_printf(&names, "%s%s", count > 1 ? ", " : "", image_name(use->image));
 	if (count > MOST_NAMED)
 		text_printf(&names, " and %s more", human_count(count - MOST_NAMED).text);

@@ -1,10 +1,9 @@
 /*
  * The kernel and its modules. Names come from the first of --kallsyms, the recording's kcore_dir, a
- * vmlinux and a kallsyms with the right build-id or, for lack of one, release. Code comes from a
- * kcore, or else from the vmlinux.
+ * vmlinux and a kallsyms with the right build-id. Code comes from a kcore, or else from the
+ * vmlinux.
  */
 #include <dirent.h>
-#include <sys/utsname.h>
 
 #include "decoder/image/contents.h"
 #include "decoder/image/files.h"
@@ -199,18 +198,7 @@ static bool is_running_kernel(const struct search *search)
 	return same;
 }
 
-/* perf record leaves out the build-ids when it compresses or writes to a pipe. */
-static bool seems_to_be_running_kernel(const struct kernel_loader *loader)
-{
-	const struct locator *locator = loader->search->locator;
-	const char *release = loader->spec->release;
-	struct utsname host;
-
-	return !*loader->search->build_id && !locator->bundle && !locator->symfs.count &&
-	       loader->reference && release && !uname(&host) && strcmp(release, host.release) == 0;
-}
-
-static void find_kallsyms(struct kernel_loader *loader)
+static void open_kallsyms_by_build_id(struct kernel_loader *loader)
 {
 	struct search *search = loader->search;
 
@@ -220,8 +208,6 @@ static void find_kallsyms(struct kernel_loader *loader)
 	search->candidates.count = 0;
 	if (!loader->contents->listed.count && is_running_kernel(search))
 		open_kallsyms(loader, "/proc/kallsyms", IMAGE_VERIFIED);
-	if (seems_to_be_running_kernel(loader))
-		open_kallsyms(loader, "/proc/kallsyms", IMAGE_UNVERIFIABLE);
 }
 
 static void open_given_files(struct kernel_loader *loader)
@@ -258,7 +244,7 @@ void load_kernel(struct contents *contents, const struct image_spec *spec, struc
 	open_given_files(&loader);
 	open_vmlinux(&loader);
 	if (!elf_section_of_type(&contents->elf, SHT_SYMTAB).handle && !contents->debug.elf)
-		find_kallsyms(&loader);
+		open_kallsyms_by_build_id(&loader);
 	if (!loader.reference && !contents->kcore.elf && contents->origin.file)
 		contents->caveat = "the recording hides where it was loaded, so it is taken not to "
 				   "have moved; record with kernel.kptr_restrict=0";

@@ -44,6 +44,8 @@ collect_general() {
 	collect script script --itrace=i100usgl -F +srcline,+insn "$DEMO"
 	ptdecode report --shard 1/1 "$DEMO" | tee shard >>report.jsonl
 	collect report merge shard
+	collect check check "$DEMO" absent
+	collect report report "$DEMO" absent
 	collect diff diff --fail-above 1% --fail-symbol-above 1% "$DEMO" "$DEMO"
 	all_valid
 }

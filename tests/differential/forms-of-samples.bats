@@ -33,15 +33,13 @@ same_as_perf() {
 	grep partial remarks
 }
 
-@test "a pipe has no build-ids, and the running kernel's names are taken as unverified" {
+@test "a pipe has no build-ids, so the running kernel's names are used only when asked for" {
 	grep -q '^f.* _text$' /proc/kallsyms || skip "the kernel's addresses are hidden"
 	perf record -q -N -e cpu-clock:k -c 200000 -o - \
 		-- dd if=/dev/urandom of=/dev/null bs=1M count=8 status=none >pipe.data ||
 		skip "perf cannot record the kernel here"
-	same_as_perf pipe.data
-	ptdecode report --json pipe.data 2>remarks >json
-	grep 'kernel.kallsyms.*not verified' remarks
+	ptdecode report --json pipe.data 2>remarks | jq -e '.events[0].rows[0].symbol == "[unknown]"'
+	grep 'no symbols for .kernel.*--kallsyms' remarks
+	ptdecode report --json --kallsyms /proc/kallsyms pipe.data >json
 	grep -w "$(jq -r '.events[0].rows[0].symbol' json)" /proc/kallsyms
-	# With --symfs, the recording is from elsewhere.
-	ptdecode report --json --symfs . pipe.data 2>&1 | grep 'no symbols for .kernel'
 }
