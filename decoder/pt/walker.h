@@ -177,5 +177,7 @@ struct walker_carry walker_carry(const struct walker *walker);
 void walker_set_view(struct walker *walker, struct code_view_key key);
 /* For the host: a time that the position is no later than, by the packets ahead, or UINT64_MAX. */
 uint64_t walker_latest_time(struct walker *walker);
+/* For the host: perf's estimate of the time after `more` further instructions, or 0. */
+uint64_t walker_estimated_time(const struct walker *walker, uint64_t more);
 /* For the host: the stream breaks off here. */
 void walker_break_off(struct walker *walker, enum gap_cause cause);

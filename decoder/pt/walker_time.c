@@ -14,10 +14,15 @@ uint64_t walker_arrival_time(const struct walker *walker, uint64_t from, uint64_
 	bool enters_user_space =
 		(!from || from >= config->kernel_start) && to && to < config->kernel_start;
 
-	if (!enters_user_space || !walker->clock.now)
-		return walker->clock.now;
 	/* Late on purpose: the records that the kernel has just written must apply to this code. */
-	return clock_estimate(&config->rates, walker->clock.cbr, walker->clock.now,
+	return enters_user_space ? walker_estimated_time(walker, more) : walker->clock.now;
+}
+
+uint64_t walker_estimated_time(const struct walker *walker, uint64_t more)
+{
+	if (!walker->clock.now)
+		return 0;
+	return clock_estimate(&walker->config->rates, walker->clock.cbr, walker->clock.now,
 			      walker->flow.instructions + more - walker->timed_instructions);
 }
 

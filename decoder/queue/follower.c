@@ -228,6 +228,17 @@ static void wait_for_record(struct follower *follower, bool was_by_time)
 	}
 }
 
+/* The marker was not seen, so only an estimate tells whether the next record is this switch's. */
+static void look_for_announcement(struct follower *follower)
+{
+	const struct switch_entry *entry = peek_entry(follower);
+	uint64_t time = record_time(follower, walker_estimated_time(follower->walker, 0));
+
+	flow_add_mark(&follower->walker->flow, MARK_UNANNOUNCED);
+	if (entry && entry->kind == SWITCH_ANNOUNCE && entry->time <= time)
+		apply_entry(follower, entry);
+}
+
 static void on_watched(struct code_view *view, uint64_t address)
 {
 	struct follower *follower = follower_of_view(view);
@@ -240,7 +251,7 @@ static void on_watched(struct code_view *view, uint64_t address)
 	bool was_by_time = follower->state.task_is_by_time;
 
 	if (follower->state.sync.state == SYNC_UNKNOWN)
-		flow_add_mark(&follower->walker->flow, MARK_UNANNOUNCED);
+		look_for_announcement(follower);
 	follower->state.task_is_by_time = false;
 	sync_switch_pass_switch_point(&follower->state.sync);
 	wait_for_record(follower, was_by_time);
