@@ -196,6 +196,8 @@ bool synth_pass_on(struct synth *synth, const struct sample *sample, struct erro
 	struct history *history = histories_get(&outlet->histories, sample->task, sample->cpu);
 	struct sample_details details = *sample->details;
 	struct sample fuller = *sample;
+	struct frame leaf = { sample->ip, FRAME_RECORDED, sample->cpumode };
+	struct stack leaf_only = { &leaf, 1 };
 
 	if (!history)
 		return error_no_memory(err);
@@ -205,6 +207,9 @@ bool synth_pass_on(struct synth *synth, const struct sample *sample, struct erro
 		fuller.stack = keeper->improve(keeper, sample);
 	else if (itrace->adds_chains && !sample->stack)
 		fuller.stack = history_stack(&outlet->histories, history, sample);
+	/* A line in another form would break up a listing of stacks. */
+	if (itrace->adds_chains && !fuller.stack)
+		fuller.stack = &leaf_only;
 	if (itrace->adds_last_branches && !details.branches)
 		details.branches = history_branches(&outlet->histories, history, sample);
 	fuller.details = &details;

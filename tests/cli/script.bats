@@ -46,6 +46,16 @@ script_on() { ptdecode script --quiet -i "$CASES/$1/perf.data" --symfs "$CASES/$
 	[[ $(tail -n 1 lines | jq -c '[.type, .cause]') == '["gap","overflow"]' ]]
 }
 
+@test "with G, a sample that the trace does not cover has a stack of one frame" {
+	scenario <<-'END'
+		code    start:: call f;  done: syscall;  f:: ret;  elsewhere:: ret
+		cpu     0
+		trace   psb+ tsc=1000; tip.pge start; tsc 3000; tnt T; tip.pgd
+		at      2000 sample elsewhere
+	END
+	[[ $(script --itrace=G -F event,ip,sym) == *$'cycles: \n\t'*' elsewhere' ]]
+}
+
 @test "errors are shown with e, unless they are taken away" {
 	scenario <<<"$LOOP"
 	[[ $(script --itrace=e) == *" ip 0x400000 code 7: Overflow packet" ]]
