@@ -10,6 +10,8 @@ unset DEBUGINFOD_URLS
 
 setup() {
 	cd "$BATS_TEST_TMPDIR" || return
+	# Without -i, perf reads standard input if that is a pipe, as it is when tests run in parallel.
+	exec </dev/null
 	# Keeps both ptdecode and perf away from the user's build-id cache.
 	export HOME=$BATS_TEST_TMPDIR
 }

@@ -4,7 +4,7 @@ load ../cli/common
 
 # record OPTION...
 record() {
-	perf record -q -N -e cpu-clock:u -c 500000 -g "$@" -- "$BUILD/tests/bench/sampled" 20 ||
+	perf record -q -N -e cpu-clock:u -c 500000 -g "$@" -- "$BUILD/tests/bench/sampled" 200 >/dev/null ||
 		skip "perf cannot record here"
 }
 

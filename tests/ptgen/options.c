@@ -38,7 +38,7 @@ static const struct option_row {
 	{ "--threads", "", "the logs (of one program) are threads of one process",
 	  FLAG(logs_are_threads) },
 	{ "--per-thread", "", "a buffer per thread, records without time", FLAG(mode.per_thread) },
-	{ "--snapshot", "", "overlapping snapshots of twice --chunk", FLAG(mode.snapshot) },
+	{ "--snapshot", "", "overlapping snapshots of four times --chunk", FLAG(mode.snapshot) },
 	{ "--kernel", "FILE", "system-wide, with this stand-in kernel traced", TEXT(vmlinux) },
 	{ "--damage", "CPU", "corrupt kernel trace bytes of this CPU",
 	  NUMBER(disturbances.damaged_cpu) },

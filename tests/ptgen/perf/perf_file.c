@@ -195,7 +195,7 @@ static void read_ring(FILE *file, const struct record_mode *mode, struct reader 
 		return;
 
 	/* A snapshot is the whole buffer, old bytes and all. */
-	size_t oldest = after->trace_end - MIN(after->trace_end, 2 * mode->chunk_kib << 10);
+	size_t oldest = after->trace_end - MIN(after->trace_end, 4 * mode->chunk_kib << 10);
 
 	copy_trace(file, reader, mode->snapshot ? oldest : before.trace_end, now, aux_index);
 }
