@@ -251,8 +251,7 @@ static bool finish_settings(void *values, struct error *err)
 #define SETTING(field) offsetof(struct report_settings, field)
 
 static const struct option_row own_rows[] = {
-	{ "csv", 0, NULL, option_set_true, SETTING(csv),
-	  "print CSV, for spreadsheets" },
+	{ "csv", 0, NULL, option_set_true, SETTING(csv), "print CSV, for spreadsheets" },
 	{ 0 },
 };
 

@@ -29,7 +29,6 @@ bool perf_events_add_id(struct perf_events *events, size_t event, uint64_t id, s
 /* Gives the events what the file did not, and works out how records name them. */
 bool perf_events_finish(struct perf_file *file, struct error *err);
 
-
 /* attr.c: an attr of any size, from all of the cursor's bytes. */
 struct perf_attr perf_attr_parse(struct cursor c);
 /* The size that the attr at the cursor claims. */

@@ -159,7 +159,7 @@ static bool read_declaration(struct bytes line, struct declaration *field)
 
 	const char *name = strrchr(copy, ' ');
 
-	name = name ? name + 1 : "";
+	name = name ? name + 1 : copy + strlen(copy);
 	memset(field->name, 0, sizeof(field->name));
 	memcpy(field->name, name, strnlen(name, sizeof(field->name) - 1));
 	return *name && strncmp(name, "common_", strlen("common_")) != 0;

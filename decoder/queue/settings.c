@@ -63,6 +63,7 @@ static struct clock_rates read_rates(const struct perf_auxtrace_info *info, uint
 				     const struct tsc_conversion *conversion)
 {
 	uint64_t period_mask = word(info, INFO_MTC_PERIOD_MASK);
+	uint64_t period = period_mask ? (config & period_mask) >> __builtin_ctzll(period_mask) : 0;
 	uint64_t ratio = word(info, INFO_MAX_NONTURBO_RATIO);
 
 	/* The TSC runs at that ratio times 100 MHz. */
@@ -71,9 +72,7 @@ static struct clock_rates read_rates(const struct perf_auxtrace_info *info, uint
 	return (struct clock_rates){
 		.tsc_numerator = (uint32_t)word(info, INFO_TSC_NUMERATOR),
 		.ctc_denominator = (uint32_t)word(info, INFO_CTC_DENOMINATOR),
-		.mtc_period = period_mask
-				      ? (config & period_mask) >> __builtin_ctzll(period_mask) & 15
-				      : 0,
+		.mtc_period = (uint8_t)(period & 15),
 		.max_nonturbo_ratio = ratio <= UINT8_MAX ? (uint8_t)ratio : 0,
 	};
 }
