@@ -1,5 +1,7 @@
 #include "decoder/pt/counts.h"
 
+#include "base/huge_pages.h"
+
 void counts_deinit(struct counts *counts)
 {
 	vector_deinit(&counts->blocks);
@@ -23,9 +25,24 @@ void counts_clear(struct counts *counts)
 
 bool counts_reserve(struct counts *counts, uint32_t block_count)
 {
-	return block_count <= counts->blocks.count ||
-	       (vector_reserve(&counts->touched, block_count - counts->touched.count) &&
-		vector_extend_to(&counts->blocks, block_count));
+	if (block_count <= counts->blocks.count)
+		return true;
+	/* Wide code has megabytes of counts, which are reached at random. */
+	if (block_count > counts->blocks.capacity) {
+		size_t capacity = 4 * (size_t)block_count;
+		struct block_count *larger = huge_pages_alloc(capacity, sizeof(*larger));
+
+		if (!larger)
+			return false;
+		if (counts->blocks.count)
+			memcpy(larger, counts->blocks.items,
+			       counts->blocks.count * sizeof(*larger));
+		free(counts->blocks.items);
+		counts->blocks.items = larger;
+		counts->blocks.capacity = capacity;
+	}
+	return vector_reserve(&counts->touched, block_count - counts->touched.count) &&
+	       vector_extend_to(&counts->blocks, block_count);
 }
 
 bool counts_add_edge(struct counts *counts, uint32_t from, uint32_t to, uint64_t times)

@@ -40,6 +40,7 @@ static ALWAYS_INLINE void apply(struct cruise *cruise, struct flow *flow,
 
 	/* Writing every push, needed or not, is cheaper than a branch. The ring has room to spare.
 	 */
+#pragma GCC unroll 4
 	for (unsigned i = 0; i < TRANSITION_MAX_PUSHES; i++)
 		flow->returns.sites[(cruise->top + 1 + i) % RETURN_STACK_SLOTS] =
 			(struct return_site){ cruise->at.bias, transition->pushes[i],
