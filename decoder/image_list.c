@@ -15,6 +15,9 @@ static bool parse_line(struct bytes line, struct bytes *path, struct mapping_spe
 	*spec = (struct mapping_spec){ .pid = -1 };
 	if (!line.size || memchr(line.data, '\0', line.size))
 		return error_set(err, "expected FILE OFFSET SIZE ADDRESS");
+	if (memchr(line.data, '\r', line.size))
+		return error_set(err,
+				 "its lines end in a carriage return alone; save it with newlines");
 	if (!word_to_hex(offset, &spec->pgoff) || !word_to_hex(size, &spec->size) ||
 	    !word_to_hex(address, &spec->start))
 		return error_set(
@@ -48,9 +51,14 @@ bool image_list_apply(struct bytes text, struct image_store *images, struct mach
 {
 	struct lines lines = lines_over(text);
 	struct bytes line;
+	size_t count = 0;
 
-	while (lines_next(&lines, &line))
-		if (line.data[0] != '#' && !apply_line(line, images, machine, err))
+	while (lines_next(&lines, &line)) {
+		if (line.data[0] == '#')
+			continue;
+		if (!apply_line(line, images, machine, err))
 			return error_wrap(err, "line %zu", lines.number);
-	return true;
+		count++;
+	}
+	return count || error_set(err, "names no code; expected lines of FILE OFFSET SIZE ADDRESS");
 }

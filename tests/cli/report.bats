@@ -108,6 +108,16 @@ total() {
 	[[ $output == "ptdecode: list: line $(wc -l <list): "*hexadecimal* ]]
 }
 
+@test "an image list that is empty, or has no newlines, is refused with the cause" {
+	two_tasks
+	: >empty
+	run -1 ptdecode report --raw-pt raw/cpu0.pt --images empty
+	[[ $output == 'ptdecode: empty: names no code'* ]]
+	tr '\n' '\r' <raw/images.txt >list
+	run -1 ptdecode report --raw-pt raw/cpu0.pt --images list
+	[[ $output == 'ptdecode: list: line 1: '*'carriage return'* ]]
+}
+
 @test "a stream with no PSB says so" {
 	two_tasks
 	tail -c +17 raw/cpu0.pt >headless.pt
