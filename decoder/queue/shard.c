@@ -2,6 +2,9 @@
 
 #include "base/map.h"
 
+/* A switch-out and a switch-in. */
+enum { RECORDS_OF_A_SWITCH = 2 };
+
 struct share shard_share_of(const struct shard *shard, uint64_t total)
 {
 	unsigned __int128 wide = total;
@@ -15,19 +18,25 @@ struct share shard_share_of(const struct shard *shard, uint64_t total)
 	};
 }
 
-/* Starts at a chunk as a run does after a skip, and decodes up to the last. */
+/*
+ * Starts at a chunk as a run does after a skip, and decodes up to the last. `switch_records` is how
+ * many of those it has passed on the way.
+ */
 static bool run_from(struct chunk_decoder *decoder, const struct trace_queue *queue,
-		     const struct chunk_run *chunks, size_t start, struct chunk_state *state)
+		     const struct chunk_run *chunks, size_t start, struct chunk_state *state,
+		     size_t *switch_records)
 {
 	const struct chunk *chunk = &chunks->items[start];
 	struct chunk_result result = { 0 };
 	bool succeeded = chunk_is_first(chunk) ||
 			 chunk_decoder_guess(decoder, queue, chunk, &result.exit, state);
+	size_t first_entry = chunk_is_first(chunk) ? 0 : state->attribution.next_entry;
 
 	for (; succeeded && chunk < vector_last(chunks); chunk++) {
 		succeeded = chunk_decoder_run(decoder, queue, chunk, state, 0, &result);
 		*state = result.exit;
 	}
+	*switch_records = state->attribution.next_entry - first_entry;
 	path_deinit(&result.path);
 	trace_quality_deinit(&result.quality);
 	return succeeded;
@@ -37,16 +46,20 @@ bool shard_run_up(const struct shard *shard, struct chunk_decoder *decoder,
 		  const struct trace_queue *queue, const struct chunk_run *chunks,
 		  struct chunk_state *entry)
 {
-	size_t last = chunks->count - 1;
+	/* sync_switch remembers a gap until the next switch, so two starts after that can err
+	 * alike. */
+	size_t records_needed = decoder->trace->sync == SYNC_IS_POSSIBLE ? RECORDS_OF_A_SWITCH : 0;
+	size_t last = chunks->count - 1, records;
 
-	if (!run_from(decoder, queue, chunks, last, entry))
+	if (!run_from(decoder, queue, chunks, last, entry, &records))
 		return false;
 	for (size_t back = shard->runs_up_from_start ? last : 1;; back *= 2) {
 		struct chunk_state nearer = *entry;
 
-		if (!run_from(decoder, queue, chunks, last - MIN(back, last), entry))
+		if (!run_from(decoder, queue, chunks, last - MIN(back, last), entry, &records))
 			return false;
-		if (back >= last || chunk_state_equal(entry, &nearer))
+		if (back >= last ||
+		    (records >= records_needed && chunk_state_equal(entry, &nearer)))
 			return true;
 	}
 }

@@ -40,6 +40,8 @@ merges_exactly() {
 @test "shards are exact wherever they are cut, with filters, and when some are empty" {
 	use kernel-damaged
 	merges_exactly 11 --chunk-size 1 --sort symbol,comm
+	# More shards than segments, so that one starts at every PSB, also long after a gap.
+	merges_exactly 40 --chunk-size 1 --sort cpu,tid
 	merges_exactly 3 --chunk-size 1 --time 20%-45%,50%-90% --cpu 0,2
 	merges_exactly 3 --chunk-size 9000 --shard-from-start
 	use jit
