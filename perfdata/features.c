@@ -306,15 +306,6 @@ void perf_features_deinit(struct perf_features *features)
 	vector_deinit(&features->bpf_functions);
 }
 
-const char *perf_features_pmu_name(const struct perf_features *features, uint32_t type)
-{
-	vector_for_each(pmu, &features->pmus) {
-		if (pmu->type == type)
-			return pmu->name;
-	}
-	return NULL;
-}
-
 const char *perf_features_pmu_cap(const struct perf_features *features, const char *pmu,
 				  const char *name)
 {

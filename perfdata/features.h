@@ -100,8 +100,6 @@ static inline bool perf_features_have(const struct perf_features *features, enum
 /* perf's name for a feature, such as "CPU_TOPOLOGY", or NULL if it is unknown. */
 const char *perf_feature_name(unsigned feature);
 
-/* The name of the PMU with this attr.type, or NULL. It searches the list. */
-const char *perf_features_pmu_name(const struct perf_features *features, uint32_t type);
 /* A capability of a PMU, such as "branches" of "cpu" or "cpu_core", or NULL. It searches too. */
 const char *perf_features_pmu_cap(const struct perf_features *features, const char *pmu,
 				  const char *name);

@@ -11,12 +11,6 @@ static void add_if_recorded(struct json *json, const char *key, uint64_t value)
 		json_unsigned(json, key, value);
 }
 
-static void add_id(struct json *json, const char *key, int32_t id)
-{
-	if (id >= 0)
-		json_signed(json, key, id);
-}
-
 static void add_container(struct json *json, const struct perf_file *file,
 			  const struct perf_damage *damage)
 {
@@ -125,9 +119,9 @@ static void add_trace(struct json *json, const struct perf_file *file,
 	json_begin_array(json, "queues");
 	vector_for_each(queue, &overview->queues) {
 		json_begin_object(json, NULL);
-		add_id(json, "queue", queue->index);
-		add_id(json, "cpu", queue->cpu);
-		add_id(json, "tid", queue->tid);
+		json_optional_id(json, "queue", queue->index);
+		json_optional_id(json, "cpu", queue->cpu);
+		json_optional_id(json, "tid", queue->tid);
 		json_unsigned(json, "buffers", queue->buffers);
 		json_unsigned(json, "bytes", queue->bytes);
 		json_end_object(json);
@@ -172,8 +166,8 @@ static void add_tasks(struct json *json, const struct overview *overview, uint64
 		const struct overview_task *task = &overview->tasks.items[i];
 
 		json_begin_object(json, NULL);
-		add_id(json, "pid", task->pid);
-		add_id(json, "tid", task->tid);
+		json_optional_id(json, "pid", task->pid);
+		json_optional_id(json, "tid", task->tid);
 		json_optional_string(json, "comm", task->comm);
 		json_unsigned(json, "samples", task->samples);
 		json_unsigned(json, "switches", task->switches);

@@ -11,12 +11,6 @@ bool option_set_true(void *field, const char *value, struct error *err)
 	return true;
 }
 
-bool option_set_false(void *field, const char *value, struct error *err)
-{
-	*(bool *)field = false;
-	return true;
-}
-
 bool option_ignore(void *field, const char *value, struct error *err)
 {
 	return true;

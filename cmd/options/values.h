@@ -9,7 +9,6 @@ struct string_list {
 };
 
 option_setter option_set_true;	   /* bool */
-option_setter option_set_false;	   /* bool */
 option_setter option_ignore;	   /* none: for what is accepted only because perf accepts it */
 option_setter option_set_string;   /* const char *; "" if an optional value is left out */
 option_setter option_set_number;   /* uint64_t, in decimal */

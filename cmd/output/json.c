@@ -106,6 +106,12 @@ void json_signed(struct json *json, const char *key, int64_t value)
 	text_add_signed(json->text, value);
 }
 
+void json_optional_id(struct json *json, const char *key, int32_t id)
+{
+	if (id >= 0)
+		json_signed(json, key, id);
+}
+
 void json_double(struct json *json, const char *key, double value, int decimals)
 {
 	if (!isfinite(value)) {

@@ -49,6 +49,8 @@ void json_string(struct json *json, const char *key, const char *value);
 void json_optional_string(struct json *json, const char *key, const char *value);
 void json_unsigned(struct json *json, const char *key, uint64_t value);
 void json_signed(struct json *json, const char *key, int64_t value);
+/* A CPU, process or thread; nothing at all if it is negative, which means not known. */
+void json_optional_id(struct json *json, const char *key, int32_t id);
 /* With so many decimals; null if it is not finite. */
 void json_double(struct json *json, const char *key, double value, int decimals);
 void json_bool(struct json *json, const char *key, bool value);

@@ -8,12 +8,6 @@ double quality_percent_decoded(const struct trace_counts *counts)
 	return counts->trace_bytes ? (double)(uint64_t)(hundredths / counts->trace_bytes) / 100 : 0;
 }
 
-static void print_id(struct json *json, const char *key, int32_t id)
-{
-	if (id >= 0)
-		json_signed(json, key, id);
-}
-
 static void print_counts(struct json *json, const struct trace_counts *counts)
 {
 	json_unsigned(json, "trace_bytes", counts->trace_bytes);
@@ -41,8 +35,8 @@ static void print_queues(struct json *json, const struct trace *trace,
 		const struct trace_counts *counts = &quality->queues.items[i];
 
 		json_begin_object(json, NULL);
-		print_id(json, queue->cpu >= 0 ? "cpu" : "tid",
-			 queue->cpu >= 0 ? queue->cpu : queue->tid);
+		json_optional_id(json, queue->cpu >= 0 ? "cpu" : "tid",
+				 queue->cpu >= 0 ? queue->cpu : queue->tid);
 		print_counts(json, counts);
 		if (counts->instructions_by_time)
 			json_string(json, "by_time_because",
@@ -58,8 +52,8 @@ static void print_gaps(struct json *json, const struct trace_quality *quality)
 	vector_for_each(gap, &quality->gaps) {
 		json_begin_object(json, NULL);
 		json_string(json, "cause", gap_cause_name(gap->cause));
-		print_id(json, "cpu", gap->cpu);
-		print_id(json, "tid", gap->tid);
+		json_optional_id(json, "cpu", gap->cpu);
+		json_optional_id(json, "tid", gap->tid);
 		if (gap->time)
 			json_time(json, "time", gap->time);
 		json_hex(json, "offset", gap->offset);

@@ -12,12 +12,6 @@ static struct json json_of_open_line(const struct line *line)
 	return (struct json){ line->text, .depth = 1, .needs_comma = true };
 }
 
-static void add_id(struct json *json, const char *key, int32_t id)
-{
-	if (id >= 0)
-		json_signed(json, key, id);
-}
-
 static void add_count(struct json *json, const char *key, uint64_t count)
 {
 	if (count)
@@ -31,9 +25,9 @@ static void add_owner(struct line *line)
 
 	json_begin_object(&json, NULL);
 	json_string(&json, "type", "sample");
-	add_id(&json, "cpu", line->sample->cpu);
-	add_id(&json, "pid", task->pid);
-	add_id(&json, "tid", task->tid);
+	json_optional_id(&json, "cpu", line->sample->cpu);
+	json_optional_id(&json, "pid", task->pid);
+	json_optional_id(&json, "tid", task->tid);
 	json_optional_string(&json, "comm", task->comm);
 }
 
@@ -353,9 +347,9 @@ static void add_gap(struct text *text, const struct sample_gap *sample_gap)
 		json_string(&json, "cause", gap_cause_name(gap->cause));
 		json_hex(&json, "offset", gap->offset);
 	}
-	add_id(&json, "cpu", gap->cpu);
-	add_id(&json, "pid", sample_gap->pid);
-	add_id(&json, "tid", gap->tid);
+	json_optional_id(&json, "cpu", gap->cpu);
+	json_optional_id(&json, "pid", sample_gap->pid);
+	json_optional_id(&json, "tid", gap->tid);
 	if (gap->time)
 		json_time(&json, "time", gap->time);
 	if (gap->ip)

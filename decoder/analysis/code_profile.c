@@ -20,14 +20,6 @@ struct image_profile *code_profile_of(struct code_profile *profile, struct image
 	return &profile->images.items[*number - 1];
 }
 
-const struct image_profile *code_profile_find(const struct code_profile *profile,
-					      const struct image *image)
-{
-	const size_t *number = image_index_find(&profile->index, (uintptr_t)image);
-
-	return number ? &profile->images.items[*number - 1] : NULL;
-}
-
 bool code_profile_add_branch(struct code_profile *profile, struct image *source,
 			     struct code_branch branch)
 {

@@ -85,10 +85,6 @@ struct code_profile {
 bool code_profile_init(struct code_profile *profile, struct session *session, struct error *err);
 void code_profile_deinit(struct code_profile *profile);
 
-/* NULL if nothing was counted in it. */
-const struct image_profile *code_profile_find(const struct code_profile *profile,
-					      const struct image *image);
-
 /* How hot the code from offset `start` up to `end` is: in instructions if traced, else in samples.
  */
 uint64_t code_profile_weight(const struct code_profile *profile, const struct image_profile *code,

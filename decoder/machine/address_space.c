@@ -103,11 +103,6 @@ const struct address_space *address_space_before_exec(const struct address_space
 	return space->before_exec;
 }
 
-int32_t address_space_pid(const struct address_space *space)
-{
-	return space->pid;
-}
-
 struct address_space *spaces_add(struct spaces *spaces, int32_t pid,
 				 const struct address_space *inherited,
 				 const struct address_space *before_exec)

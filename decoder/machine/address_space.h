@@ -30,5 +30,3 @@ uint64_t address_space_last_change(const struct address_space *space, uint64_t t
 
 /* The space that an exec replaced with this one, or NULL. */
 const struct address_space *address_space_before_exec(const struct address_space *space);
-/* -1 for the kernel's, and for that of tasks whose pid is not known. */
-int32_t address_space_pid(const struct address_space *space);

@@ -19,22 +19,12 @@ bool trace_quality_add_gap(struct trace_quality *quality, struct trace_gap gap)
 	return quality->gaps.count >= MOST_LISTED_GAPS || vector_push(&quality->gaps, gap);
 }
 
-static int compare_images(struct image *a, struct image *b)
-{
-	if (a == b)
-		return 0;
-
-	int order = strcmp(image_name(a), image_name(b));
-
-	return order ? order : strcmp(image_origin(a)->build_id, image_origin(b)->build_id);
-}
-
 bool mapping_set_add(struct mapping_set *set, const struct mapping *mapping)
 {
 	size_t at = PARTITION_POINT(i, set->count,
-				    compare_images(set->items[i]->image, mapping->image) < 0);
+				    image_compare(set->items[i]->image, mapping->image) < 0);
 
-	if (at < set->count && compare_images(set->items[at]->image, mapping->image) == 0)
+	if (at < set->count && image_compare(set->items[at]->image, mapping->image) == 0)
 		return true;
 	if (!vector_reserve(set, 1))
 		return false;
