@@ -107,17 +107,15 @@ static enum exit_status report_trees(const struct report_settings *settings,
 
 static bool check_views(const struct report_settings *settings, struct error *err)
 {
-	bool uses_source = sort_order_uses_source(&settings->order);
-
-	if (settings->branch_stack && uses_source)
+	if (settings->branch_stack && sort_order_uses_source(&settings->order))
 		return error_set(err,
 				 "--branch-stack goes with neither --inline nor --sort srcline; "
 				 "'ptdecode annotate' shows branches by line");
-	if ((settings->stacks.children || stack_options_want_tree(&settings->stacks)) &&
-	    (settings->branch_stack || uses_source))
+	if (settings->branch_stack &&
+	    (settings->stacks.children || stack_options_want_tree(&settings->stacks)))
 		return error_set(
 			err,
-			"--children, --tree, --callers and --callees go with none of --branch-stack, --inline and --sort srcline");
+			"--branch-stack goes with none of --children, --tree, --callers and --callees");
 	return true;
 }
 

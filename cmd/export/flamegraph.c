@@ -106,8 +106,7 @@ static void add_tree(struct page *page, const struct call_tree *tree)
 	if (tree_has_weight(tree, second.weight))
 		json_string(json, "second", weight_name(second.weight));
 	json_begin_array(json, "threads");
-	call_tree_for_each_root(root, tree)
-	{
+	call_tree_for_each_root(root, tree) {
 		const struct owner *owner = &tree->owners.items[root->owner];
 
 		json_begin_array(json, NULL);

@@ -23,17 +23,6 @@ static void print_line(struct json *json, const struct source_frame *line)
 	json->text->failed |= place.failed;
 }
 
-static void print_symbol(struct json *json, const struct row_key *row)
-{
-	if (row->inlined) {
-		json_string(json, "symbol", row->inlined->function);
-		json_bool(json, "inlined", true);
-	} else {
-		json_string(json, "symbol",
-			    row->function ? function_name(row->function) : "[unknown]");
-	}
-}
-
 void report_print_key(struct json *json, const struct row_key *row, enum sort_key key)
 {
 	switch (key) {
@@ -56,7 +45,9 @@ void report_print_key(struct json *json, const struct row_key *row, enum sort_ke
 		print_line(json, row->line);
 		break;
 	default:
-		print_symbol(json, row);
+		json_string(json, "symbol", report_symbol_name(row));
+		if (row->inlined)
+			json_bool(json, "inlined", true);
 	}
 }
 

@@ -32,6 +32,7 @@ void report_add_ticks(struct table *table, const struct tsc_conversion *conversi
 
 /* A row's keys, for every table that has them. */
 extern const struct table_column report_key_columns[SORT_KEY_COUNT];
+const char *report_symbol_name(const struct row_key *row);
 void report_add_key(struct table *table, const struct row_key *row, enum sort_key key);
 void report_print_key(struct json *json, const struct row_key *row, enum sort_key key);
 /* "build_id" and "offset", as far as they are known. */

@@ -23,6 +23,13 @@ static void add_id(struct table *table, int32_t id)
 		table_printf(table, "%d", id);
 }
 
+const char *report_symbol_name(const struct row_key *row)
+{
+	if (row->inlined)
+		return row->inlined->function;
+	return row->function ? function_name(row->function) : "[unknown]";
+}
+
 void report_add_key(struct table *table, const struct row_key *row, enum sort_key key)
 {
 	switch (key) {
@@ -48,11 +55,8 @@ void report_add_key(struct table *table, const struct row_key *row, enum sort_ke
 			table_add(table, "[unknown]");
 		break;
 	default:
-		if (row->inlined)
-			table_printf(table, "%s (inlined)", row->inlined->function);
-		else
-			table_add(table,
-				  row->function ? function_name(row->function) : "[unknown]");
+		table_printf(table, "%s%s", report_symbol_name(row),
+			     row->inlined ? " (inlined)" : "");
 	}
 }
 

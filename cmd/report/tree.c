@@ -12,9 +12,9 @@
 struct view {
 	const struct call_tree *tree;
 	const struct stack_options *options;
-	struct sort_order owners; /* only the keys that tell them apart */
-	double least;		  /* cost of a node that is shown */
-	uint64_t top;		  /* children of each */
+	struct sort_order keys; /* the function comes last */
+	double least;		/* cost of a node that is shown */
+	uint64_t top;		/* children of each */
 	size_t shown;
 };
 
@@ -26,10 +26,13 @@ static struct view view_of(const struct call_tree *tree, const struct stack_opti
 	uint64_t whole = 0;
 
 	for (unsigned i = 0; i < order->count; i++)
-		if (order->keys[i] <= SORT_CPU)
-			view.owners.keys[view.owners.count++] = order->keys[i];
+		if (order->keys[i] != SORT_DSO && order->keys[i] != SORT_SYMBOL)
+			view.keys.keys[view.keys.count++] = order->keys[i];
+	view.keys.keys[view.keys.count++] = SORT_DSO;
+	view.keys.keys[view.keys.count++] = SORT_SYMBOL;
 	/* From one function, the limit is a share of that function's cost. */
-	call_tree_for_each_root(root, tree) whole += root->total.count;
+	call_tree_for_each_root(root, tree)
+		whole += root->total.count;
 	view.least =
 		(is_default ? DEFAULT_PERCENT_LIMIT : format->percent_limit) / 100 * (double)whole;
 	return view;
@@ -40,19 +43,6 @@ static bool is_shown(const struct view *view, uint32_t node, uint32_t end, uint6
 {
 	return node < end && rank < view->top &&
 	       (double)view->tree->nodes.items[node].total.count >= view->least;
-}
-
-static struct row_key key_of(const struct view *view, const struct call_node *node)
-{
-	const struct owner *owner = &view->tree->owners.items[node->owner];
-	const struct function *function = node->function;
-
-	return (struct row_key){ owner->cpu,
-				 owner->pid,
-				 owner->tid,
-				 owner->comm,
-				 function ? function->image : NULL,
-				 function && function->kind != FUNCTION_UNKNOWN ? function : NULL };
 }
 
 static void add_columns(struct table *table, const struct view *view)
@@ -68,10 +58,8 @@ static void add_columns(struct table *table, const struct view *view)
 			 (struct table_column){ tree->is_traced ? "Entered" : "Samples", true });
 	if (tree->conversion)
 		table_add_column(table, (struct table_column){ "Time", true });
-	for (unsigned i = 0; i < view->owners.count; i++)
-		table_add_column(table, report_key_columns[view->owners.keys[i]]);
-	table_add_column(table, report_key_columns[SORT_DSO]);
-	table_add_column(table, report_key_columns[SORT_SYMBOL]);
+	for (unsigned i = 0; i < view->keys.count; i++)
+		table_add_column(table, report_key_columns[view->keys.keys[i]]);
 }
 
 static const char *link_note(const struct view *view, const struct call_node *node)
@@ -92,7 +80,7 @@ static void add_line(struct table *table, const struct view *view, const struct 
 		     const char *guides)
 {
 	const struct call_tree *tree = view->tree;
-	struct row_key key = key_of(view, node);
+	struct row_key key = call_node_key(tree, node, &view->keys);
 	uint64_t times = tree->is_traced ? node->entries : node->total.samples;
 	bool is_partly_inferred = node->inferred < node->total.count;
 
@@ -102,10 +90,10 @@ static void add_line(struct table *table, const struct view *view, const struct 
 		table_add(table, human_percent(node->self.count, tree->total.count).text);
 	table_add(table, times ? human_count(times).text : "-");
 	report_add_ticks(table, tree->conversion, node->total.ticks);
-	for (unsigned i = 0; i < view->owners.count; i++)
-		report_add_key(table, &key, view->owners.keys[i]);
-	report_add_key(table, &key, SORT_DSO);
-	table_printf(table, "%s%s%s%s", guides, call_node_name(node), link_note(view, node),
+	for (unsigned i = 0; view->keys.keys[i] != SORT_SYMBOL; i++)
+		report_add_key(table, &key, view->keys.keys[i]);
+	table_printf(table, "%s%s%s%s%s", guides, report_symbol_name(&key),
+		     key.inlined ? " (inlined)" : "", link_note(view, node),
 		     !node->inferred	  ? ""
 		     : is_partly_inferred ? " (partly inferred)"
 					  : " (inferred)");
@@ -138,7 +126,8 @@ static size_t count_hidden(const struct view *view)
 {
 	size_t hidden = view->tree->nodes.count - view->shown;
 
-	call_tree_for_each_root(root, view->tree) hidden--;
+	call_tree_for_each_root(root, view->tree)
+		hidden--;
 	return hidden;
 }
 
@@ -167,7 +156,8 @@ static void print_text(struct output *out, struct view *view, bool needs_event)
 
 	print_title(out, view, needs_event);
 	add_columns(&table, view);
-	call_tree_for_each_root(root, view->tree) add_children(&table, view, root->parent, &guides);
+	call_tree_for_each_root(root, view->tree)
+		add_children(&table, view, root->parent, &guides);
 	out->text.failed |= guides.failed;
 	table_print(&table, out);
 
@@ -185,15 +175,13 @@ static void print_text(struct output *out, struct view *view, bool needs_event)
 static void print_node(struct json *json, const struct view *view, const struct call_node *node)
 {
 	const struct call_tree *tree = view->tree;
-	struct row_key key = key_of(view, node);
+	struct row_key key = call_node_key(tree, node, &view->keys);
 	bool has_self = !view->options->callers;
 
 	json_begin_object(json, NULL);
 	json_unsigned(json, "depth", node->depth - 1U);
-	for (unsigned i = 0; i < view->owners.count; i++)
-		report_print_key(json, &key, view->owners.keys[i]);
-	report_print_key(json, &key, SORT_DSO);
-	report_print_key(json, &key, SORT_SYMBOL);
+	for (unsigned i = 0; i < view->keys.count; i++)
+		report_print_key(json, &key, view->keys.keys[i]);
 	report_print_identity(json, &key);
 	json_string(json, "link", frame_link_name(node->link));
 	json_unsigned(json, "inclusive", node->total.count);
@@ -240,7 +228,8 @@ static void print_event(struct output *out, struct json *json, struct view *view
 		json_unsigned(json, "total_ns",
 			      tsc_duration_ns(tree->conversion, tree->total.ticks));
 	json_begin_array(json, "nodes");
-	call_tree_for_each_root(root, tree) print_children(out, json, view, root->parent);
+	call_tree_for_each_root(root, tree)
+		print_children(out, json, view, root->parent);
 	json_end_array(json);
 	json_unsigned(json, "nodes_left_out", count_hidden(view));
 	json_end_object(json);

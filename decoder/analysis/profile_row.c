@@ -173,11 +173,27 @@ struct row_counts *row_table_counts(struct row_table *table, struct row_key key,
 	return counts_of(table, key);
 }
 
-static bool names_inlined(const struct filter *filter, struct image *image,
-			  const struct source_frame *inlined)
+void row_key_set_source(struct row_key *key, const struct sort_order *order,
+			const struct source_frame *inlined, const struct source_frame *line)
 {
-	return (filter_passes_dso(filter, image_name(image)) ||
-		filter_passes_dso(filter, image_short_name(image))) &&
+	if (inlined && sort_order_has(order, SORT_SYMBOL)) {
+		key->function = NULL;
+		key->inlined = inlined;
+	}
+	if (line && line->file && line->line && sort_order_has(order, SORT_SRCLINE))
+		key->line = line;
+}
+
+bool row_table_passes_inlined(struct row_table *table, const struct function *function,
+			      const struct source_frame *inlined)
+{
+	const struct filter *filter = table->filter;
+
+	if (row_table_passes(table, function))
+		return true;
+	return inlined &&
+	       (filter_passes_dso(filter, image_name(function->image)) ||
+		filter_passes_dso(filter, image_short_name(function->image))) &&
 	       (filter_passes_symbol(filter, inlined->function) ||
 		filter_passes_symbol(filter, inlined->linkage_name));
 }
@@ -187,24 +203,19 @@ struct row_counts *row_table_counts_at(struct row_table *table, struct row_key k
 				       bool is_called)
 {
 	const struct sort_order *order = table->order;
-	bool passes = row_table_passes(table, function);
 
-	if (!passes && (!order->inlines || name_set_is_empty(&table->filter->symbols)))
+	if (!row_table_passes(table, function) &&
+	    (!order->inlines || name_set_is_empty(&table->filter->symbols)))
 		return &table->discarded;
 
 	struct source_location location = image_source_at(function->image, offset);
-	const struct source_frame *frame = location.frames;
+	const struct source_frame *frame = location.count ? location.frames : NULL;
 	bool is_inlined = order->inlines && !is_called && location.count > 1 && frame->function;
 
-	if (!passes && !(is_inlined && names_inlined(table->filter, function->image, frame)))
+	if (!row_table_passes_inlined(table, function, is_inlined ? frame : NULL))
 		return &table->discarded;
 	row_key_set_function(&key, order, function);
-	if (is_inlined && sort_order_has(order, SORT_SYMBOL)) {
-		key.function = NULL;
-		key.inlined = frame;
-	}
-	if (location.count && frame->file && frame->line && sort_order_has(order, SORT_SRCLINE))
-		key.line = frame;
+	row_key_set_source(&key, order, is_inlined ? frame : NULL, frame);
 	return counts_of(table, key);
 }
 

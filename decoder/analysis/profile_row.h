@@ -104,8 +104,14 @@ struct row_counts *row_table_counts_at(struct row_table *table, struct row_key k
 /* Sets the image and the function of `key`, as far as the order uses them. NULL is "no image". */
 void row_key_set_function(struct row_key *key, const struct sort_order *order,
 			  const struct function *function);
+/* Then those of an inlined function and of a line, either of which may be NULL. */
+void row_key_set_source(struct row_key *key, const struct sort_order *order,
+			const struct source_frame *inlined, const struct source_frame *line);
 /* Whether the filter lets the function pass, or NULL for "no image". The answer is cached. */
 bool row_table_passes(struct row_table *table, const struct function *function);
+/* Code that is inlined there, unless `inlined` is NULL, passes by either name. */
+bool row_table_passes_inlined(struct row_table *table, const struct function *function,
+			      const struct source_frame *inlined);
 
 /* Appends the table's rows. False if memory has run out, now or earlier. */
 bool profile_rows_add(struct profile_rows *rows, const struct row_table *table);

@@ -11,6 +11,7 @@
 #include "decoder/analysis/profile_row.h"
 #include "decoder/analysis/quality.h"
 #include "decoder/analysis/stacks/call_stack.h"
+#include "decoder/analysis/stacks/source_places.h"
 
 struct call_cost {
 	uint64_t count;	  /* instructions, or the sum of the samples' periods */
@@ -20,12 +21,15 @@ struct call_cost {
 
 struct call_node {
 	const struct function *function; /* NULL in a root, and for code in no known binary */
-	/* With `by_site`, an offset within the calling instruction in the parent; else 0. */
+	/*
+	 * With `by_site`, an offset within the calling instruction in the parent. In a tree with
+	 * places, its place in `function`: see call_node_place(). Otherwise 0.
+	 */
 	uint64_t site;
 	uint32_t parent; /* a root is its own */
 	uint32_t end;	 /* the index after its last descendant */
 	uint32_t owner;	 /* an index into `owners` */
-	uint16_t depth;	 /* 0 for a root, and at most MOST_FRAMES */
+	uint16_t depth;	 /* 0 for a root, and at most MOST_FRAMES, or twice that with places */
 	uint8_t link;	 /* enum frame_link: how it came to be under its parent */
 	struct call_cost self, total;
 	uint64_t calls;	   /* call instructions that arrived, as in a flat profile */
@@ -44,14 +48,19 @@ struct call_tree {
 	bool is_traced; /* rather than sampled, and then without calls, entries and ticks */
 	/* From ticks to nanoseconds; NULL if there are no times. */
 	const struct tsc_conversion *conversion;
+	struct source_places *places; /* the forest's */
 	struct call_cost total;
 	VECTOR(struct owner) owners; /* what the options do not tell apart is 0 */
 	VECTOR(struct call_node) nodes;
 };
 
 struct call_tree_options {
-	/* Which of comm, pid, tid and cpu tell owners apart. With none there is one root. */
-	struct sort_order owners;
+	/*
+	 * Its comm, pid, tid and cpu tell owners apart; with none there is one root. If it uses the
+	 * source, inlined functions or lines have nodes of their own, and the next two do not
+	 * apply.
+	 */
+	struct sort_order order;
 	bool by_site;		  /* two calls from one function to another are two nodes */
 	bool by_sample;		  /* a sample's cost lies in a LINK_SAMPLE under its function */
 	bool keeps_all_functions; /* the filters on binaries and symbols do not apply */
@@ -59,6 +68,7 @@ struct call_tree_options {
 
 struct call_forest {
 	VECTOR(struct call_tree) trees; /* one for each event; the trace comes first */
+	struct source_places *places;	/* NULL unless the order uses the source */
 	struct quality quality;
 };
 
@@ -76,11 +86,16 @@ void call_forest_deinit(struct call_forest *forest);
 	for (const struct call_node *child = (node) + 1; \
 	     child < (tree)->nodes.items + (node)->end; child = (tree)->nodes.items + child->end)
 
-/* Of a node that is no root. Never NULL. */
-static inline const char *call_node_name(const struct call_node *node)
+static inline struct source_place call_node_place(const struct call_tree *tree,
+						  const struct call_node *node)
 {
-	return node->function ? function_name(node->function) : "[unknown]";
+	return tree->places ? source_places_get(tree->places, (uint32_t)node->site)
+			    : (struct source_place){ 0 };
 }
+
+/* The node's owner, and as much of its code as the order uses. */
+struct row_key call_node_key(const struct call_tree *tree, const struct call_node *node,
+			     const struct sort_order *order);
 
 static inline void call_cost_add(struct call_cost *sum, const struct call_cost *more)
 {

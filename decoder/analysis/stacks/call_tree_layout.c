@@ -43,16 +43,19 @@ static uint32_t *draft_slot(struct layout *layout, uint32_t owner, uint32_t cont
 	return draft_numbers_insert(&layout->others, (uint64_t)owner << 32 | context);
 }
 
-static uint64_t site_of(struct context_key key, const struct function *caller)
+static uint64_t site_of(const struct layout *layout, struct context_key key,
+			const struct function *caller)
 {
 	uint64_t low_bits = key.way >> LINK_BITS;
 
+	if (layout->tree->places)
+		return low_bits;
 	if (!low_bits || !caller)
 		return 0;
 	return caller->start + ((low_bits - caller->start) & (BIT(SITE_BITS) - 1));
 }
 
-/* 0 if memory ran out. It recurses no deeper than MOST_FRAMES. */
+/* 0 if memory ran out. It recurses no deeper than the tree is. */
 static uint32_t draft_of(struct layout *layout, uint32_t owner, uint32_t number)
 {
 	const struct context *context = &layout->contexts->all.items[number];
@@ -66,7 +69,7 @@ static uint32_t draft_of(struct layout *layout, uint32_t owner, uint32_t number)
 
 	struct call_node draft = {
 		.function = key->function,
-		.site = site_of(*key, layout->drafts.items[parent].function),
+		.site = site_of(layout, *key, layout->drafts.items[parent].function),
 		.parent = parent,
 		.owner = owner - 1,
 		.depth = (uint16_t)context->depth,
@@ -89,7 +92,9 @@ static bool add_counts(struct layout *layout, uint32_t owner, uint32_t context,
 	struct call_node *draft = &layout->drafts.items[number];
 
 	draft->inferred += counts->inferred;
-	if (!layout->verdicts.filter || row_table_passes(&layout->verdicts, draft->function)) {
+	if (!layout->verdicts.filter ||
+	    row_table_passes_inlined(&layout->verdicts, draft->function,
+				     call_node_place(layout->tree, draft).inlined)) {
 		draft->self.count += counts->count;
 		*(layout->tree->is_traced ? &draft->self.ticks : &draft->self.samples) +=
 			counts->more;
@@ -154,22 +159,20 @@ static bool gather_families(struct layout *layout)
 	return true;
 }
 
-static struct row_key key_of(const struct layout *layout, const struct call_node *node)
+/* Unlike in a row, stretches of unknown code are told apart. */
+static struct row_key key_of(const struct layout *layout, const struct call_node *node,
+			     const struct sort_order *order)
 {
-	const struct owner *owner = &layout->tree->owners.items[node->owner];
+	struct row_key key = call_node_key(layout->tree, node, order);
 
-	return (struct row_key){ owner->cpu,
-				 owner->pid,
-				 owner->tid,
-				 owner->comm,
-				 node->function ? node->function->image : NULL,
-				 node->function };
+	key.function = node->function;
+	return key;
 }
 
 static int costliest_first(const void *left, const void *right, void *context)
 {
 	static const struct sort_order everything = {
-		{ SORT_PID, SORT_TID, SORT_COMM, SORT_CPU, SORT_DSO, SORT_SYMBOL }, 6
+		{ SORT_PID, SORT_TID, SORT_COMM, SORT_CPU, SORT_DSO, SORT_SYMBOL, SORT_SRCLINE }, 7
 	};
 	const struct layout *layout = context;
 	const struct call_node *a = &layout->drafts.items[*(const uint32_t *)left];
@@ -178,7 +181,8 @@ static int costliest_first(const void *left, const void *right, void *context)
 	if (a->total.count != b->total.count)
 		return COMPARE(b->total.count, a->total.count);
 
-	struct row_key key_a = key_of(layout, a), key_b = key_of(layout, b);
+	struct row_key key_a = key_of(layout, a, &everything),
+		       key_b = key_of(layout, b, &everything);
 	int order = row_key_compare(&key_a, &key_b, &everything);
 
 	return order		    ? order

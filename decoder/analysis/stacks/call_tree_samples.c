@@ -10,6 +10,7 @@ struct event_contexts {
 struct sample_trees {
 	const struct call_tree_options *options;
 	const struct filter *filter;
+	struct source_places *places;
 	struct binary_uses *binaries;
 	VECTOR(struct event_contexts) events;
 };
@@ -28,10 +29,11 @@ static bool take(void *context, const struct sample *sample, struct error *err)
 	struct contexts *contexts = &event->contexts;
 	const struct task *task = sample->task;
 	struct owner who = { sample->cpu, task->pid, task->tid, task->comm };
-	uint32_t owner = contexts_owner(contexts, &trees->options->owners, trees->filter, who);
+	uint32_t owner = contexts_owner(contexts, &trees->options->order, trees->filter, who);
 	const struct frame leaf = { sample->ip };
 	struct stack stack = sample->stack ? *sample->stack : (struct stack){ 0 };
 	struct context_key key = { .parent = ROOT_CONTEXT };
+	uint64_t site = 0;
 	size_t most_frames = MOST_FRAMES - (size_t)trees->options->by_sample;
 
 	/* The cost lies at the sample's own address, even where a chain begins a little later. */
@@ -41,14 +43,14 @@ static bool take(void *context, const struct sample *sample, struct error *err)
 
 		key.function = image ? image_function_at(image, frame_offset(frame)) : NULL;
 		key.parent = contexts_get(contexts, key);
-		key.way = context_way(LINK_CALL, trees->options->by_site ? frame_offset(frame) : 0);
+		if (trees->options->by_site || (!i && trees->options->by_sample))
+			site = call_tree_site(trees->places, key.function, frame_offset(frame));
+		key.way = context_way(frame->made_tail_call ? LINK_TAIL_CALL : LINK_CALL, site);
 		if (frame_is_inferred(frame))
 			contexts_counts(contexts, key.parent, owner)->inferred += sample->period;
 	}
-	if (trees->options->by_sample) {
-		key.way = context_way(LINK_SAMPLE, frame_offset(&leaf));
-		key.parent = contexts_get(contexts, key);
-	}
+	if (trees->options->by_sample)
+		key.parent = contexts_get_sample(contexts, key.parent, site);
 
 	struct context_counts *counts = contexts_counts(contexts, key.parent, owner);
 
@@ -65,7 +67,8 @@ bool call_forest_add_samples(struct call_forest *forest, struct session *session
 	const struct perf_file *file = session_file(session);
 	const struct sampler_options sampling = { .stacks = STACKS_REPAIRED };
 	AUTO(sample_trees_deinit)
-	struct sample_trees trees = { options, session_filter(session), &forest->quality.binaries };
+	struct sample_trees trees = { options, session_filter(session), forest->places,
+				      &forest->quality.binaries };
 
 	if (!file)
 		return true;
@@ -82,11 +85,12 @@ bool call_forest_add_samples(struct call_forest *forest, struct session *session
 			continue;
 
 		struct event_contexts *counted = &trees.events.items[event->index];
+		struct call_tree tree = { event->name, event, counted->lacks_periods,
+					  .places = forest->places };
 
-		if (!vector_push(&forest->trees, (struct call_tree){ event->name, event,
-								     counted->lacks_periods }) ||
-		    !call_tree_lay_out(vector_last(&forest->trees), &counted->contexts,
-				       call_tree_function_filter(options, trees.filter)))
+		if (!vector_push(&forest->trees, tree) ||
+		    !call_tree_finish(vector_last(&forest->trees), &counted->contexts, options,
+				      trees.filter))
 			return error_no_memory(err);
 	}
 	return true;

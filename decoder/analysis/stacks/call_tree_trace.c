@@ -23,6 +23,7 @@ struct tree_builder {
 	struct replay_host host;
 	const struct call_tree_options *options;
 	const struct filter *filter;
+	struct source_places *places; /* or NULL */
 	struct stack_tracker tracker;
 	struct contexts contexts;
 	VECTOR(struct thread_tally) threads;
@@ -64,11 +65,13 @@ static ALWAYS_INLINE void count_up(struct tree_builder *builder, struct call_sta
 	contexts_counts(&builder->contexts, context, tally->owner)->count += more;
 }
 
-static uint64_t site_of(const struct call_frame *frame)
+static uint64_t site_of(const struct tree_builder *builder, const struct call_frame *frame)
 {
 	bool is_behind = frame->link != LINK_INTERRUPT && frame->link != LINK_SIGNAL;
 
-	return frame->from.offset ? frame->from.offset - is_behind : 0;
+	if (!frame->from.offset)
+		return 0;
+	return call_tree_site(builder->places, frame[-1].function, frame->from.offset - is_behind);
 }
 
 static void enter(struct stack_observer *observer, struct call_stack *stack,
@@ -88,7 +91,8 @@ static void enter(struct stack_observer *observer, struct call_stack *stack,
 		return;
 	}
 
-	uint32_t way = context_way(frame->link, builder->options->by_site ? site_of(frame) : 0);
+	uint32_t way =
+		context_way(frame->link, builder->options->by_site ? site_of(builder, frame) : 0);
 
 	frame->context =
 		contexts_get(contexts, (struct context_key){ frame->function, parent, way });
@@ -154,7 +158,7 @@ static void change_owner(struct thread_observer *observer, struct tracked_thread
 
 	builder->contexts.failed |= !vector_extend_to(&builder->threads, thread->number + 1);
 	if (thread->is_in_window)
-		owner = contexts_owner(&builder->contexts, &builder->options->owners,
+		owner = contexts_owner(&builder->contexts, &builder->options->order,
 				       builder->filter, thread->owner);
 
 	struct thread_tally *tally = tally_of(builder, stack);
@@ -187,16 +191,48 @@ static uint32_t context_that_ran(const struct tree_builder *builder,
 	return top->context;
 }
 
-static void charge(struct thread_observer *observer, struct tracked_thread *thread,
-		   const struct function *function, uint64_t ticks)
+static void charge(struct thread_observer *observer, struct tracked_thread *thread, uint32_t block,
+		   uint64_t ticks)
 {
 	struct tree_builder *builder = builder_of(&observer->frames);
 	struct thread_tally *tally = tally_of(builder, &thread->stack);
+	const struct function *function = builder->tracker.facts.blocks.items[block].function;
+	struct contexts *contexts = &builder->contexts;
 
-	if (tally->owner != NO_OWNER)
-		contexts_counts(&builder->contexts,
-				context_that_ran(builder, thread, tally, function), tally->owner)
-			->more += ticks;
+	if (tally->owner == NO_OWNER)
+		return;
+
+	uint32_t context = context_that_ran(builder, thread, tally, function);
+
+	if (builder->places && contexts->all.items[context].key.function == function) {
+		uint64_t last = block_last_offset(&builder->tracker.facts.graph->infos[block]);
+
+		context = contexts_get_sample(contexts, context,
+					      source_places_at(builder->places, function, last));
+	}
+	contexts_counts(contexts, context, tally->owner)->more += ticks;
+}
+
+/* Counts a block's instructions ahead of count_up(), each at its place. */
+static void count_by_place(struct thread_observer *observer, struct tracked_thread *thread,
+			   uint32_t block)
+{
+	struct tree_builder *builder = builder_of(&observer->frames);
+	struct thread_tally *tally = tally_of(builder, &thread->stack);
+	struct contexts *contexts = &builder->contexts;
+
+	if (tally->owner == NO_OWNER)
+		return;
+	for (const struct place_run *run =
+		     source_places_of_block(builder->places, builder->tracker.facts.graph, block);
+	     run->count; run++) {
+		uint32_t context = contexts_get_sample(
+			contexts, call_stack_top(&thread->stack)->context, run->place);
+
+		contexts_counts(contexts, context, tally->owner)->count += run->count;
+		tally->counted += run->count;
+		tally->wanted += run->count;
+	}
 }
 
 static bool note_holes(struct tree_builder *builder, struct call_frames *frames)
@@ -265,10 +301,12 @@ static bool build(struct call_tree *tree, struct session *session,
 		.observer = { { enter, leave, fill, doubt, end_doubt },
 			      NULL,
 			      change_owner,
-			      charge },
+			      charge,
+			      .run = tree->places ? count_by_place : NULL },
 		.host = { take_stock },
 		.options = options,
 		.filter = session_filter(session),
+		.places = tree->places,
 	};
 
 	stack_tracker_init(&builder.tracker, session_trace(session), &builder.observer);
@@ -277,8 +315,7 @@ static bool build(struct call_tree *tree, struct session *session,
 	if (!replay_trace(session, &builder.tracker, &builder.host, quality, err))
 		return false;
 	return (compact(&builder) &&
-		call_tree_lay_out(tree, &builder.contexts,
-				  call_tree_function_filter(options, builder.filter))) ||
+		call_tree_finish(tree, &builder.contexts, options, builder.filter)) ||
 	       error_no_memory(err);
 }
 
@@ -296,6 +333,7 @@ bool call_forest_add_trace(struct call_forest *forest, struct session *session,
 		return error_no_memory(err);
 	tree->name = name;
 	tree->is_traced = true;
+	tree->places = forest->places;
 	tree->conversion = trace_settings_clock(&session_trace(session)->settings);
 	return build(tree, session, options, &forest->quality, err);
 }

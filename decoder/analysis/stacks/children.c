@@ -3,7 +3,8 @@
 #include "base/cleanup.h"
 #include "decoder/analysis/stacks/call_tree.h"
 
-/* A function under one owner. Several may read the same, and then share a row. */
+/* A function, or a place in one, under one owner. Several may read the same, and then share a row.
+ */
 struct member {
 	struct row_key key;
 	uint32_t row;
@@ -11,17 +12,18 @@ struct member {
 
 struct member_key {
 	const struct function *function;
-	uint64_t owner;
+	uint32_t owner, place;
 };
 
 static uint64_t member_hash(struct member_key key)
 {
-	return hash_u64((uintptr_t)key.function + (key.owner << 48));
+	return hash_u64((uintptr_t)key.function + ((uint64_t)key.owner << 48) +
+			((uint64_t)key.place << 24));
 }
 
 static bool member_equal(struct member_key a, struct member_key b)
 {
-	return a.function == b.function && a.owner == b.owner;
+	return a.function == b.function && a.owner == b.owner && a.place == b.place;
 }
 
 DEFINE_MAP(member_numbers, struct member_key, uint32_t, member_hash, member_equal);
@@ -53,17 +55,17 @@ static void folding_deinit(struct folding *folding)
 static uint32_t number_of(struct folding *folding, const struct call_node *node)
 {
 	uint32_t *number = member_numbers_insert(
-		&folding->numbers, (struct member_key){ node->function, node->owner });
+		&folding->numbers,
+		(struct member_key){ node->function, node->owner, (uint32_t)node->site });
 
 	if (!number || *number)
 		return number ? *number : 0;
-	if (!row_table_passes(&folding->verdicts, node->function))
+	if (!row_table_passes_inlined(&folding->verdicts, node->function,
+				      call_node_place(folding->tree, node).inlined))
 		return *number = FILTERED_OUT;
 
-	const struct owner *owner = &folding->tree->owners.items[node->owner];
-	struct member member = { { owner->cpu, owner->pid, owner->tid, owner->comm } };
+	struct member member = { call_node_key(folding->tree, node, folding->order) };
 
-	row_key_set_function(&member.key, folding->order, node->function);
 	if (!vector_push(&folding->sorted, (uint32_t)folding->members.count) ||
 	    !vector_push(&folding->members, member))
 		return 0;

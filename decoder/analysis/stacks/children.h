@@ -4,7 +4,7 @@
 #include "decoder/analysis/profile.h"
 
 /*
- * As profile_init(), for an order that needs no source lines. What ran under a row counts once for
+ * As profile_init(). What ran under a row counts once for
  * it, however often the row is on the stack. The filters on binaries and symbols only choose rows:
  * an event's `total.inclusive` is the cost of all functions.
  */

@@ -3,10 +3,13 @@
 #include "base/cleanup.h"
 #include "decoder/analysis/stacks/call_tree_parts.h"
 
+DEFINE_MAP(node_map, struct row_key, const struct call_node *, row_key_hash, row_key_equal);
+
 struct view {
 	const struct call_tree *tree;
 	const char *symbol;
 	struct verdict_map verdicts;
+	struct node_map inlined; /* the first node of each inlined function, or line in one */
 	struct contexts contexts;
 	struct context_numbers numbers; /* by node */
 };
@@ -14,13 +17,20 @@ struct view {
 static void view_deinit(struct view *view)
 {
 	verdict_map_deinit(&view->verdicts);
+	node_map_deinit(&view->inlined);
 	contexts_deinit(&view->contexts);
 	vector_deinit(&view->numbers);
 }
 
 static bool is_in_focus(struct view *view, const struct call_node *node)
 {
+	const struct source_frame *inlined = call_node_place(view->tree, node).inlined;
 	const struct function *function = node->function;
+
+	if (inlined)
+		return string_equal(inlined->linkage_name, view->symbol) ||
+		       string_equal(inlined->function, view->symbol);
+
 	bool *verdict = verdict_map_find(&view->verdicts, (uintptr_t)function);
 
 	if (!function || verdict)
@@ -39,16 +49,25 @@ static struct context_counts *counts_of(struct view *view, uint32_t context,
 	return contexts_counts(&view->contexts, context, node->owner + 1);
 }
 
-static void add_cost(struct context_counts *counts, const struct call_cost *cost)
+/* The context for a node under `parent`. The copies of an inlined function share theirs. */
+static uint32_t context_of(struct view *view, const struct call_node *node, uint32_t parent,
+			   enum frame_link link)
 {
-	counts->count += cost->count;
-	counts->more += cost->ticks + cost->samples;
-}
+	struct source_place place = call_node_place(view->tree, node);
 
-static void add_entries(struct context_counts *counts, const struct call_node *node)
-{
-	counts->calls += node->calls;
-	counts->other_entries += node->entries - node->calls;
+	if (place.inlined) {
+		struct row_key key = { .image = node->function->image,
+				       .inlined = place.inlined,
+				       .line = place.line };
+		const struct call_node **first = node_map_insert(&view->inlined, key);
+
+		view->contexts.failed |= !first;
+		if (first && !*first)
+			*first = node;
+		node = first ? *first : node;
+	}
+	return contexts_get(&view->contexts, (struct context_key){ node->function, parent,
+								   context_way(link, node->site) });
 }
 
 static void gather_callees(struct view *view)
@@ -58,17 +77,16 @@ static void gather_callees(struct view *view)
 	for (uint32_t i = 0; i < view->tree->nodes.count; i++) {
 		const struct call_node *node = &nodes[i];
 		uint32_t parent = node->depth ? view->numbers.items[node->parent] : ROOT_CONTEXT;
-		struct context_key key = { node->function, parent,
-					   parent == ROOT_CONTEXT ? LINK_CALL : node->link };
 
 		if (parent == ROOT_CONTEXT && !is_in_focus(view, node))
 			continue;
-		view->numbers.items[i] = contexts_get(&view->contexts, key);
+		view->numbers.items[i] = context_of(
+			view, node, parent, parent == ROOT_CONTEXT ? LINK_CALL : node->link);
 
 		struct context_counts *counts = counts_of(view, view->numbers.items[i], node);
 
-		add_cost(counts, &node->self);
-		add_entries(counts, node);
+		context_counts_add_cost(counts, &node->self);
+		context_counts_add_entries(counts, node);
 		counts->inferred += node->inferred;
 	}
 }
@@ -93,21 +111,21 @@ static void add_callers(struct view *view, uint32_t index)
 	enum { MOST_CALLERS = 128 };
 	const struct call_node *nodes = view->tree->nodes.items, *focused = &nodes[index];
 	struct call_cost cost = innermost_cost(view, index);
-	struct context_key key = { .parent = ROOT_CONTEXT };
+	uint32_t context = ROOT_CONTEXT;
+	enum frame_link link = LINK_CALL;
 
 	for (const struct call_node *node = focused;
 	     node->depth && focused->depth - node->depth <= MOST_CALLERS;
 	     node = &nodes[node->parent]) {
-		key.function = node->function;
-		key.parent = contexts_get(&view->contexts, key);
-		key.way = node->link;
+		context = context_of(view, node, context, link);
+		link = node->link;
 
-		struct context_counts *counts = counts_of(view, key.parent, node);
+		struct context_counts *counts = counts_of(view, context, node);
 
-		add_entries(counts, focused);
+		context_counts_add_entries(counts, focused);
 		counts->inferred += MIN(node->inferred, cost.count);
 	}
-	add_cost(counts_of(view, key.parent, focused), &cost);
+	context_counts_add_cost(counts_of(view, context, focused), &cost);
 }
 
 bool call_tree_focus(struct call_tree *tree, enum focus focus, const char *symbol)

@@ -253,8 +253,15 @@ void stack_lane_steps(struct stack_lane *lane, const uint32_t *steps, size_t cou
 	if (lane->is_just_timed)
 		lane->thread->timed_context = call_stack_top(&lane->thread->stack)->context;
 	lane->is_just_timed = false;
-	for (size_t done = 0; done < count; done += STEPS_PER_BATCH)
-		follow_batch(lane, steps + done, MIN(count - done, STEPS_PER_BATCH), steps + count);
+
+	struct thread_observer *observer = lane->tracker->observer;
+	size_t batch = observer->run ? 1 : STEPS_PER_BATCH;
+
+	for (size_t done = 0; done < count; done += batch) {
+		if (observer->run)
+			observer->run(observer, lane->thread, step_block(steps[done]));
+		follow_batch(lane, steps + done, MIN(count - done, batch), steps + count);
+	}
 }
 
 /* The position that a mark gives. The bias of its code has been marked before it. */
@@ -333,7 +340,7 @@ static void on_time(struct stack_lane *lane, const struct mark *mark)
 		else if (!is_running(lane))
 			stack_lane_arrive_at(lane, mark->ip);
 		if (observer->charge && !lane->tracker->setup.failed)
-			observer->charge(observer, lane->thread, fact->function,
+			observer->charge(observer, lane->thread, mark->time.block,
 					 mark->time.charged);
 	}
 	lane->is_just_timed = true;

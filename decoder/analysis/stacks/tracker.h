@@ -50,12 +50,14 @@ struct thread_observer {
 			 uint64_t since);
 	/* Its `owner` or `is_in_window` has been set. For a new thread this is the first call. */
 	void (*change_owner)(struct thread_observer *observer, struct tracked_thread *thread);
-	/* A timing packet charges `function`, which ran or was next to run since the last, with an
-	 * interval. */
+	/* A timing packet charges an interval to a block that ran in it, or was next to run. */
 	void (*charge)(struct thread_observer *observer, struct tracked_thread *thread,
-		       const struct function *function, uint64_t ticks);
+		       uint32_t block, uint64_t ticks);
 	void (*ptwrite)(struct thread_observer *observer, struct tracked_thread *thread,
 			uint64_t value);
+	/* The top frame is about to run a block. Asking for this makes tracking much slower. */
+	void (*run)(struct thread_observer *observer, struct tracked_thread *thread,
+		    uint32_t block);
 };
 
 DEFINE_U64_MAP(tracked_threads, struct tracked_thread *);
