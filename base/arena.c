@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/poison.h"
+
 enum { FIRST_BLOCK_SIZE = 1 << 10, LARGEST_BLOCK_SIZE = 1 << 20 };
 
 struct arena_block {
@@ -27,6 +29,7 @@ static bool add_block(struct arena *arena, size_t at_least)
 		return false;
 	block->older = arena->newest;
 	block->size = size;
+	poison(block->data, size);
 	*arena = (struct arena){ .newest = block };
 	return true;
 }
@@ -43,6 +46,7 @@ static void *take(struct arena *arena, size_t size, size_t alignment)
 		start = 0;
 	}
 	arena->used = start + size;
+	unpoison(arena->newest->data + start, size);
 	return arena->newest->data + start;
 }
 
@@ -117,6 +121,7 @@ void arena_reset(struct arena *arena)
 		return;
 	free_blocks(arena->newest->older);
 	arena->newest->older = NULL;
+	poison(arena->newest->data, arena->used);
 	arena->used = 0;
 }
 

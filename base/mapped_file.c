@@ -6,6 +6,23 @@
 #include <sys/stat.h>
 
 #include "base/cleanup.h"
+#include "base/poison.h"
+
+static size_t offset_in_page(uint64_t offset)
+{
+	return offset % (size_t)sysconf(_SC_PAGESIZE);
+}
+
+static size_t rest_of_page(const uint8_t *at)
+{
+	return offset_in_page(-(uintptr_t)at);
+}
+
+static struct bytes fenced(const uint8_t *data, size_t size)
+{
+	poison(data + size, rest_of_page(data + size));
+	return (struct bytes){ data, size };
+}
 
 static bool is_regular(const struct stat *status, struct error *err)
 {
@@ -50,13 +67,8 @@ bool mapped_file_init_fd(struct mapped_file *file, int fd, struct error *err)
 
 	if (data == MAP_FAILED)
 		return error_errno(err, "cannot map into memory");
-	file->bytes = (struct bytes){ data, (size_t)status.st_size };
+	file->bytes = fenced(data, (size_t)status.st_size);
 	return true;
-}
-
-static size_t offset_in_page(uint64_t offset)
-{
-	return offset % (size_t)sysconf(_SC_PAGESIZE);
 }
 
 bool mapped_file_init_range(struct mapped_file *file, int fd, uint64_t offset, size_t size,
@@ -73,7 +85,7 @@ bool mapped_file_init_range(struct mapped_file *file, int fd, uint64_t offset, s
 
 	if (data == MAP_FAILED)
 		return error_errno(err, "cannot map into memory");
-	file->bytes = (struct bytes){ data + lead, size };
+	file->bytes = fenced(data + lead, size);
 	return true;
 }
 
@@ -81,8 +93,12 @@ void mapped_file_deinit(struct mapped_file *file)
 {
 	size_t lead = offset_in_page((uintptr_t)file->bytes.data);
 
-	if (file->bytes.data)
+	if (file->bytes.data) {
+		const uint8_t *end = file->bytes.data + file->bytes.size;
+
+		unpoison(end, rest_of_page(end));
 		munmap((void *)(file->bytes.data - lead), lead + file->bytes.size);
+	}
 	*file = (struct mapped_file){ 0 };
 }
 
