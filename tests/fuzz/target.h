@@ -7,8 +7,5 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-static inline void require(bool condition)
-{
-	if (!condition)
-		abort();
-}
+/* Unlike assert(), it may have effects. */
+#define require(condition) ((condition) ? (void)0 : abort())

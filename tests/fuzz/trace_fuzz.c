@@ -125,9 +125,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct machine *machine = create_machine(images, code);
 	struct trace *trace =
 		trace_create_bare(cursor_bytes(&input, cursor_left(&input)), &cpu, machine, &err);
-	struct pool *pool = pool_create(WORKERS);
+	static struct pool *pool; /* starting a thread takes longer than most runs */
 
-	require(trace && pool);
+	require(trace && (pool || (pool = pool_create(WORKERS))));
 	trace->settings.rates = (struct clock_rates){ 168, 2, 3, 24 };
 
 	uint64_t whole = walk(trace, pool, SIZE_MAX);
@@ -135,7 +135,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	require(walk(trace, pool, 1) == whole);
 	require(tally(trace, pool, SIZE_MAX) == whole);
 	require(tally(trace, pool, 1) == whole);
-	pool_destroy(pool);
 	trace_destroy(trace);
 	machine_destroy(machine);
 	image_store_destroy(images);

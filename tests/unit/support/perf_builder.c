@@ -1,7 +1,9 @@
 #include "tests/unit/support/perf_builder.h"
 
+#include <fcntl.h>
 #include <zstd.h>
 
+#include "base/text.h"
 #include "tests/unit/support/test.h"
 
 void wire_zeros(struct wire *wire, size_t size)
@@ -293,10 +295,27 @@ struct bytes perf_builder_pipe(struct perf_builder *b)
 	return wire_view(out);
 }
 
+/* The fuzzers start from what the tests build. */
+static void keep_as_seed(struct bytes bytes)
+{
+	static unsigned count;
+	const char *folder = getenv("KEEP_RECORDINGS");
+	AUTO(text_deinit) struct text path = { 0 };
+
+	if (!folder)
+		return;
+	text_printf(&path, "%s/%u", folder, count++);
+
+	AUTO_CLOSE int fd = creat(text_string(&path), 0600);
+
+	assert_int_equal(write(fd, bytes.data, bytes.size), bytes.size);
+}
+
 struct perf_file *perf_builder_open_bytes(struct perf_builder *b, struct bytes bytes)
 {
 	struct error err;
 
+	keep_as_seed(bytes);
 	perf_file_destroy(b->file);
 	b->file = perf_file_open_memory(bytes, "built.data", &err);
 	if (!b->file)
