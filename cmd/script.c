@@ -37,6 +37,12 @@ static void script_deinit(struct script *script)
 	recording_deinit(&script->recording);
 }
 
+static bool is_shown(const void *style, const struct sample *sample)
+{
+	return style_shows_task(style, sample->task, sample->cpu) &&
+	       style_shows_code(style, sample);
+}
+
 /* These fail only if the output has, which the frame then reports: so they leave `err` alone. */
 
 static bool take_sample(void *context, const struct sample *sample, struct error *err)
@@ -46,14 +52,9 @@ static bool take_sample(void *context, const struct sample *sample, struct error
 
 	if (sample->details && is_named)
 		binary_uses_note_sample(&script->quality.binaries, sample->ip.image);
+	if (sample->details && sample->stack && is_shown(&script->style, sample))
+		quality_note_stack(&script->quality, sample);
 	return press_add_sample(script->press, sample);
-}
-
-static bool is_shown(const void *style, const struct sample *sample)
-{
-	return style_of(style, sample->event)->is_shown &&
-	       style_shows_task(style, sample->task, sample->cpu) &&
-	       style_shows_code(style, sample);
 }
 
 static bool take_if_last(void *context, const struct sample *sample, struct error *err)
@@ -62,6 +63,15 @@ static bool take_if_last(void *context, const struct sample *sample, struct erro
 
 	return !sample->trace || !is_shown(&script->style, sample) ||
 	       !endings_hold(&script->endings, sample) || take_sample(script, sample, err);
+}
+
+static bool take_span_if_last(void *context, const struct sample_span *span, struct error *err)
+{
+	struct script *script = context;
+
+	return endings_pass_over(&script->endings, span) ||
+	       span_expand(script->style.recipe, span, (struct sample_sink){ take_if_last, script },
+			   err);
 }
 
 static bool take_span(void *script, const struct sample_span *span, struct error *err)
@@ -134,12 +144,13 @@ static bool keep_to_endings(struct script *script, struct stream_options *stream
 		return error_set(err, "%s: %s needs Intel PT; record with -e intel_pt//u",
 				 session_name(session), script->options->itrace_option);
 	stream->traced.windows = &script->endings.windows;
-	stream->skips_lead_up = true;
+	stream->keeps_to_windows = true;
 	sink->trace.samples.take = take_if_last;
-	sink->trace.take_span = NULL;
-	return endings_init(&script->endings, session, script->style.recipe,
-			    (struct sample_test){ is_shown, &script->style }, script->options->last,
-			    err);
+	sink->trace.take_span = take_span_if_last;
+	return endings_init(
+		&script->endings, session, script->style.recipe,
+		(struct sample_test){ is_shown, &script->style, script->style.filters_code },
+		script->options->last, err);
 }
 
 static bool print_samples(struct script *script, struct error *err)
@@ -213,7 +224,7 @@ static void explain(const struct script *script, const struct output *out)
 	const struct session *session = script->recording.session;
 	const struct script_options *options = script->options;
 	const char *name = session_name(session), *wish = unmet_wish(script);
-	uint64_t added = stack_quality_added_frames(&script->quality.samples.stacks);
+	uint64_t added = stack_quality_added_frames(&script->quality.sampled_stacks);
 
 	quality_warn(out, &script->quality);
 	if (added && !options->style.json)

@@ -61,7 +61,9 @@ struct time_window session_time_span(const struct session *session);
  */
 bool session_samples(struct session *session, const struct sampler_options *options,
 		     struct sample_sink sink, struct sample_quality *quality, struct error *err);
-/* Whether that can give samples of this event. */
+/* Whether the filters on time, CPU and task let a sample pass. */
+bool session_passes_sample(const struct session *session, const struct sample *sample);
+/* Whether session_samples() can give samples of this event. */
 bool session_wants_event(const struct session *session, const struct perf_event *event);
 
 /* The name of the trace's event, if it has branches and the filter lets it pass; or else NULL. */

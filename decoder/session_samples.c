@@ -32,7 +32,7 @@ bool session_wants_event(const struct session *session, const struct perf_event 
 	       filter_passes_event(session_filter(session), event->name);
 }
 
-static bool passes(const struct session *session, const struct sample *sample)
+bool session_passes_sample(const struct session *session, const struct sample *sample)
 {
 	const struct filter *filter = session_filter(session);
 	const struct task *task = sample->task;
@@ -48,7 +48,7 @@ static bool take(void *context, const struct sample *sample, struct error *err)
 
 	if (pass->position < pass->share.first || pass->position >= pass->share.end ||
 	    !pass->wanted.items[sample->event->index] ||
-	    (pass->is_filtered && !passes(pass->session, sample)))
+	    (pass->is_filtered && !session_passes_sample(pass->session, sample)))
 		return true;
 	return pass->sink.take(pass->sink.context, sample, err);
 }

@@ -3,6 +3,7 @@
 #include "cmd/output/human.h"
 #include "cmd/output/message.h"
 #include "cmd/quality/quality.h"
+#include "decoder/analysis/recorded_samples.h"
 
 enum { MOST_NAMED_BINARIES = 5 };
 
@@ -91,7 +92,7 @@ static void judge_losses(struct verdict *verdict, uint64_t most)
 
 static void judge_stacks(struct verdict *verdict, double most)
 {
-	const struct stack_quality *stacks = &verdict->profile.quality.samples.stacks;
+	const struct stack_quality *stacks = &verdict->profile.quality.sampled_stacks;
 	uint64_t cut = stack_quality_cut_short(stacks);
 
 	if (stacks->count)
@@ -124,8 +125,9 @@ static void judge_binaries(struct verdict *verdict)
 		text_printf(detail, ", %zu of them unverifiable", unverified);
 }
 
-static bool ignore_sample(void *context, const struct sample *sample, struct error *err)
+static bool note_stack(void *quality, const struct sample *sample, struct error *err)
 {
+	quality_note_stack(quality, sample);
 	return true;
 }
 
@@ -139,9 +141,9 @@ static bool examine_stacks(struct session *session, struct quality *quality, str
 		return true;
 	vector_for_each(event, &file->events)
 		if (event->attr.sample_type & PERF_SAMPLE_CALLCHAIN)
-			return session_samples(session, &options,
-					       (struct sample_sink){ ignore_sample },
-					       &quality->samples, err);
+			return recorded_samples_run(session, &options,
+						    (struct sample_sink){ note_stack, quality },
+						    quality, err);
 	return true;
 }
 

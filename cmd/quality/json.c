@@ -115,7 +115,7 @@ void quality_print_json(struct json *json, const struct quality *quality)
 		json_end_object(json);
 	}
 	quality_print_stacks_json(json, quality);
-	quality_print_samples_json(json, &quality->samples);
+	quality_print_samples_json(json, quality);
 	print_shortage(json, session_file(quality->session));
 	quality_print_binaries_json(json, quality);
 	json_end_object(json);

@@ -9,6 +9,6 @@ void quality_print_binaries_json(struct json *json, const struct quality *qualit
 void quality_print_binary_json(struct json *json, struct binary_use use);
 
 /* These three print nothing if there were neither samples nor losses. */
-void quality_print_samples_summary(struct output *out, const struct sample_quality *samples);
-void quality_print_samples_json(struct json *json, const struct sample_quality *samples);
+void quality_print_samples_summary(struct output *out, const struct quality *quality);
+void quality_print_samples_json(struct json *json, const struct quality *quality);
 void quality_warn_of_samples(const struct output *out, const struct quality *quality);

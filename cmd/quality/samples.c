@@ -70,8 +70,9 @@ static void add_stacks(struct text *text, const struct stack_quality *stacks)
 			    human_plural(added));
 }
 
-void quality_print_samples_summary(struct output *out, const struct sample_quality *samples)
+void quality_print_samples_summary(struct output *out, const struct quality *quality)
 {
+	const struct sample_quality *samples = &quality->samples;
 	bool is_clean = !has_remarks(samples);
 
 	if (is_clean && !samples->records)
@@ -81,8 +82,8 @@ void quality_print_samples_summary(struct output *out, const struct sample_quali
 		text_add(&out->text, "No samples lost");
 	add_remarks(&out->text, samples);
 	output_style(out, STYLE_PLAIN);
-	if (samples->stacks.count)
-		add_stacks(&out->text, &samples->stacks);
+	if (quality->sampled_stacks.count)
+		add_stacks(&out->text, &quality->sampled_stacks);
 	text_add_char(&out->text, '\n');
 }
 
@@ -105,15 +106,17 @@ static void print_stacks_json(struct json *json, const struct stack_quality *sta
 	json_end_object(json);
 }
 
-void quality_print_samples_json(struct json *json, const struct sample_quality *samples)
+void quality_print_samples_json(struct json *json, const struct quality *quality)
 {
+	const struct sample_quality *samples = &quality->samples;
+
 	if (!samples->records && !has_remarks(samples))
 		return;
 	json_unsigned(json, "sample_records", samples->records);
 	for (size_t i = 0; i < ARRAY_SIZE(remarks); i++)
 		json_unsigned(json, remarks[i].key, count_of(samples, &remarks[i]));
-	if (samples->stacks.count)
-		print_stacks_json(json, &samples->stacks);
+	if (quality->sampled_stacks.count)
+		print_stacks_json(json, &quality->sampled_stacks);
 }
 
 static void warn_of_stacks(const struct output *out, const char *name,
@@ -137,5 +140,5 @@ void quality_warn_of_samples(const struct output *out, const struct quality *qua
 			message_warn(out, "%s: %s %s%s %s %s", name, human_count(count).text,
 				     row->noun, human_plural(count), row->fate, row->warning);
 	}
-	warn_of_stacks(out, name, &quality->samples.stacks);
+	warn_of_stacks(out, name, &quality->sampled_stacks);
 }

@@ -148,5 +148,5 @@ void quality_print_summary(struct output *out, const struct quality *quality)
 		print_attribution(&out->text, quality);
 		quality_print_stacks(out, quality);
 	}
-	quality_print_samples_summary(out, &quality->samples);
+	quality_print_samples_summary(out, quality);
 }

@@ -1,6 +1,7 @@
 #include "decoder/analysis/branch_profile.h"
 
 #include "base/cleanup.h"
+#include "decoder/analysis/recorded_samples.h"
 #include "decoder/sideband/source.h"
 
 struct branch_key {
@@ -152,8 +153,8 @@ bool branch_profile_init(struct branch_profile *profile, struct session *session
 	*profile = (struct branch_profile){ .order = *order, .quality.session = session };
 	if (!sort_order_add_list(&profile->order, "dso", err) ||
 	    !choose_events(&tally, session, err) ||
-	    !session_samples(session, &options, (struct sample_sink){ take, &tally },
-			     &profile->quality.samples, err))
+	    !recorded_samples_run(session, &options, (struct sample_sink){ take, &tally },
+				  &profile->quality, err))
 		return false;
 	map_for_each(entry, &tally.rows) {
 		struct branch_event *event = tally.events.items[entry->key.event];

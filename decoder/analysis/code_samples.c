@@ -1,5 +1,6 @@
 /* Counts recorded samples by instruction, and their LBRs by range and branch. */
 #include "decoder/analysis/code_sources.h"
+#include "decoder/analysis/recorded_samples.h"
 
 /* No code runs so far without a branch. */
 enum { LONGEST_RANGE = 1 << 20 };
@@ -194,8 +195,8 @@ bool code_profile_add_samples(struct code_profile *profile, struct session *sess
 	struct counter counter = { profile, session_filter(session) };
 	const struct sampler_options options = { .stacks = STACKS_NONE,
 						 .branches = profile->flow != CODE_FLOW_TRACED };
-	bool succeeded = session_samples(session, &options, (struct sample_sink){ take, &counter },
-					 &profile->quality.samples, err);
+	bool succeeded = recorded_samples_run(
+		session, &options, (struct sample_sink){ take, &counter }, &profile->quality, err);
 
 	if (succeeded && !(file_hits(&counter) && file_ranges(&counter) && file_branches(&counter)))
 		succeeded = error_no_memory(err);

@@ -105,52 +105,73 @@ static bool make_windows(struct endings *endings, struct error *err)
 	return time_windows_init(&endings->windows, &wishes, (struct time_window){ 0 }, err);
 }
 
-/* NULL for a sample that only another thread's window holds. */
-static struct ending *ending_of(const struct endings *endings, const struct sample *sample)
+/* NULL at a time that only another thread's window holds. */
+static struct ending *ending_at(const struct endings *endings, int32_t tid, uint64_t time)
 {
-	struct ending *ending = ending_map_find(&endings->threads, key_of(sample->task->tid));
+	struct ending *ending = ending_map_find(&endings->threads, key_of(tid));
 
-	return ending && sample->time >= start_of(ending) ? ending : NULL;
+	return ending && time >= start_of(ending) ? ending : NULL;
 }
 
-struct census {
-	struct endings *endings;
-	struct sample_test test;
-};
+/* How many of a span's samples pass a test that does not look at their code. */
+static uint64_t count_passing(const struct endings *endings, const struct sample_span *span)
+{
+	static const enum traced_kind kinds[] = { TRACED_BRANCH, TRACED_INSTRUCTION };
+	const struct recipe *recipe = endings->recipe;
+	struct traced_sample traced;
+	uint64_t count = 0;
+
+	traced_sample_init(&traced, recipe, &span->occasion, (struct place){ 0 });
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
+		traced_sample_set_kind(&traced, recipe, kinds[i]);
+		if (traced.sample.event &&
+		    endings->test.passes(endings->test.context, &traced.sample))
+			count += span_count(recipe, span, kinds[i]);
+	}
+	return count;
+}
+
+static bool add_samples(struct endings *endings, int32_t tid, uint64_t time, uint64_t count,
+			struct error *err)
+{
+	/* A thread that no run was noted for counts from the start of time. */
+	if (count && !ending_map_insert(&endings->threads, key_of(tid)))
+		return error_no_memory(err);
+
+	struct ending *ending = ending_at(endings, tid, time);
+
+	if (ending)
+		ending->samples += count;
+	return true;
+}
 
 static bool count_sample(void *context, const struct sample *sample, struct error *err)
 {
-	const struct census *census = context;
-	struct endings *endings = census->endings;
+	struct endings *endings = context;
 
-	if (!sample->trace || !census->test.passes(census->test.context, sample))
-		return true;
-	/* A thread that no run was noted for counts from the start of time. */
-	if (!ending_map_insert(&endings->threads, key_of(sample->task->tid)))
-		return error_no_memory(err);
-
-	struct ending *ending = ending_of(endings, sample);
-
-	if (ending)
-		ending->samples++;
-	return true;
+	return add_samples(endings, sample->task->tid, sample->time,
+			   sample->trace && endings->test.passes(endings->test.context, sample),
+			   err);
 }
 
-static bool ignore_gap(void *context, const struct sample_gap *gap, struct error *err)
+static bool count_span(void *context, const struct sample_span *span, struct error *err)
 {
-	return true;
+	struct endings *endings = context;
+
+	if (endings->test.looks_at_code)
+		return span_expand(endings->recipe, span,
+				   (struct sample_sink){ count_sample, endings }, err);
+	return add_samples(endings, span->occasion.task->tid, span->occasion.time,
+			   count_passing(endings, span), err);
 }
 
-static bool take_census(struct census *census, struct session *session, const struct recipe *recipe,
-			struct error *err)
+static bool take_census(struct endings *endings, struct session *session, struct error *err)
 {
 	AUTO(quality_deinit) struct quality quality = { session };
-	struct stream_options options = { .traced = { recipe, &census->endings->windows } };
+	struct stream_options options = { .traced = { endings->recipe, &endings->windows } };
+	struct stream_sink sink = { { { count_sample, endings }, count_span } };
 
-	return sample_stream_run(
-		session, &options,
-		(struct stream_sink){ { { count_sample, census }, NULL, ignore_gap } }, &quality,
-		err);
+	return sample_stream_run(session, &options, sink, &quality, err);
 }
 
 /* False if no window has grown. */
@@ -174,17 +195,18 @@ static bool widen(struct endings *endings, uint64_t first_time)
 bool endings_init(struct endings *endings, struct session *session, const struct recipe *recipe,
 		  struct sample_test test, uint64_t wanted, struct error *err)
 {
-	struct census census = { endings, test };
 	uint64_t first_time = session_time_span(session).first;
 
-	*endings = (struct endings){ .filter = session_filter(session), .wanted = wanted };
+	*endings = (struct endings){
+		.filter = session_filter(session), .recipe = recipe, .test = test, .wanted = wanted
+	};
 	/* Without times there is no way to the end but through all the rest. */
 	if (!recipe->trace->settings.timed)
-		return take_census(&census, session, recipe, err);
+		return take_census(endings, session, err);
 	if (!note_runs(endings, session))
 		return error_no_memory(err);
 	do {
-		if (!make_windows(endings, err) || !take_census(&census, session, recipe, err))
+		if (!make_windows(endings, err) || !take_census(endings, session, err))
 			return false;
 	} while (widen(endings, first_time));
 	return true;
@@ -199,9 +221,24 @@ void endings_deinit(struct endings *endings)
 
 bool endings_hold(struct endings *endings, const struct sample *sample)
 {
-	struct ending *ending = ending_of(endings, sample);
+	struct ending *ending = ending_at(endings, sample->task->tid, sample->time);
 
 	return ending && ending->samples && ending->samples-- <= endings->wanted;
+}
+
+bool endings_pass_over(struct endings *endings, const struct sample_span *span)
+{
+	struct ending *ending = ending_at(endings, span->occasion.task->tid, span->occasion.time);
+
+	if (!ending || endings->test.looks_at_code)
+		return !ending;
+
+	uint64_t count = count_passing(endings, span);
+
+	if (ending->samples < add_saturating(count, endings->wanted))
+		return false;
+	ending->samples -= count;
+	return true;
 }
 
 bool endings_have_begun(const struct endings *endings, int32_t tid)

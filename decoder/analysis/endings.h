@@ -22,20 +22,23 @@ struct thread_run {
 
 DEFINE_U64_MAP(ending_map, struct ending);
 
+/* The samples that count, of a thread that passes the filter. */
+struct sample_test {
+	bool (*passes)(const void *context, const struct sample *sample);
+	const void *context;
+	bool looks_at_code; /* and not only at the task, the CPU and the event, which is faster */
+};
+
 struct endings {
 	struct time_windows windows; /* to decode */
 
 	/* The rest is private. */
 	const struct filter *filter;
+	const struct recipe *recipe;
+	struct sample_test test;
 	uint64_t wanted;
 	struct ending_map threads;
 	VECTOR(struct thread_run) runs;
-};
-
-/* The samples that count, of a thread that passes the filter. */
-struct sample_test {
-	bool (*passes)(const void *context, const struct sample *sample);
-	const void *context;
 };
 
 /*
@@ -48,5 +51,7 @@ void endings_deinit(struct endings *endings);
 
 /* Give it each traced sample of those windows that passes the test, once and in order. */
 bool endings_hold(struct endings *endings, const struct sample *sample);
+/* Or a span of them. False, and none is counted, if they have to be given one by one after all. */
+bool endings_pass_over(struct endings *endings, const struct sample_span *span);
 /* Whether a thread's last samples have begun, and a gap in it is therefore of interest. */
 bool endings_have_begun(const struct endings *endings, int32_t tid);

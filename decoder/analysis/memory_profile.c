@@ -1,6 +1,7 @@
 #include "decoder/analysis/memory_profile.h"
 
 #include "base/cleanup.h"
+#include "decoder/analysis/recorded_samples.h"
 #include "decoder/sideband/ibs.h"
 
 /* Latencies repeat, so each is counted and not kept. */
@@ -208,8 +209,8 @@ bool memory_profile_init(struct memory_profile *profile, struct session *session
 	for (size_t i = 0; file && i < file->events.count; i++)
 		if (!vector_push(&profile->events, (struct memory_event){ &file->events.items[i] }))
 			return error_no_memory(err);
-	if (!session_samples(session, &options, (struct sample_sink){ take, &tally },
-			     &profile->quality.samples, err))
+	if (!recorded_samples_run(session, &options, (struct sample_sink){ take, &tally },
+				  &profile->quality, err))
 		return false;
 	find_percentiles(profile, &tally.latencies);
 	vector_sort(&profile->rows, most_sampled_first);

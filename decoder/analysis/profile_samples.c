@@ -1,6 +1,7 @@
 #include "decoder/analysis/profile_samples.h"
 
 #include "base/cleanup.h"
+#include "decoder/analysis/recorded_samples.h"
 
 struct event_tally {
 	struct row_table table;
@@ -78,8 +79,8 @@ bool profile_add_samples(struct profile *profile, struct session *session, struc
 		return error_no_memory(err);
 	vector_for_each(event, &tally.events)
 		event->table = (struct row_table){ &profile->order, filter };
-	if (!session_samples(session, &options, (struct sample_sink){ take, &tally },
-			     &profile->quality.samples, err))
+	if (!recorded_samples_run(session, &options, (struct sample_sink){ take, &tally },
+				  &profile->quality, err))
 		return false;
 	vector_for_each(event, &file->events)
 		if (session_wants_event(session, event) &&

@@ -9,6 +9,12 @@ void quality_deinit(struct quality *quality)
 	binary_uses_deinit(&quality->binaries);
 }
 
+void quality_note_stack(struct quality *quality, const struct sample *sample)
+{
+	if (sample->stack && sample->event->attr.sample_type & PERF_SAMPLE_CALLCHAIN)
+		stack_quality_add(&quality->sampled_stacks, sample->stack);
+}
+
 static bool samples_are_missing(const struct sample_quality *samples)
 {
 	return samples->lost_records || samples->lost_samples || samples->throttles ||

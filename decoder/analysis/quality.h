@@ -10,12 +10,16 @@ struct quality {
 	const struct session *session;
 	struct run_quality trace; /* it has no queues if no trace was decoded */
 	struct sample_quality samples;
-	struct binary_uses binaries; /* those that the result takes code or names from */
-	bool has_stacks;	     /* they were kept for the trace */
+	struct stack_quality sampled_stacks; /* of the samples that are in the result */
+	struct binary_uses binaries;	     /* those that the result takes code or names from */
+	bool has_stacks;		     /* they were kept for the trace */
 	struct stack_repairs stacks;
 };
 
 void quality_deinit(struct quality *quality);
+
+/* Counts the stack of a recorded sample, if its event has stacks. */
+void quality_note_stack(struct quality *quality, const struct sample *sample);
 
 uint64_t quality_damaged_records(const struct quality *quality);
 /* Nothing is known to be missing. */

@@ -67,7 +67,8 @@ static bool start_trace(struct stream *stream, const struct stream_options *opti
 					  options->recorded.max_stack))
 			return error_no_memory(err);
 		traced.keeper = &stream->stacks.keeper;
-		run.leads_up = !options->skips_lead_up;
+		stream->stacks.keeps_to_windows = options->keeps_to_windows;
+		run.leads_up = !options->keeps_to_windows;
 	}
 	return (stream->run = session_start_run_within(stream->session, run, err)) &&
 	       (stream->synth = synth_create(stream->run, &traced, stream->sink.trace, err));

@@ -8,8 +8,7 @@ struct stream_options {
 	struct sampler_options recorded;
 	struct synth_options traced; /* with no recipe, the trace is not decoded */
 	bool repairs_stacks;	     /* of the trace, rather than keeping them by `traced.stacks` */
-	bool skips_lead_up; /* those then begin near each window, at a place that depends on the
-			       chunks */
+	bool keeps_to_windows;	     /* those then know nothing of the calls outside the windows */
 };
 
 struct stream_sink {

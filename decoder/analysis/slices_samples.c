@@ -3,6 +3,7 @@
  * sample stands for the time up to the next one or, before a pause, for the usual interval.
  */
 #include "base/cleanup.h"
+#include "decoder/analysis/recorded_samples.h"
 #include "decoder/analysis/slices.h"
 #include "decoder/analysis/stacks/call_stack.h"
 
@@ -133,6 +134,7 @@ static bool add_sample(void *context, const struct sample *sample, struct error 
 	sampled->latest = now;
 	thread->owner = (struct owner){ sample->cpu, task->pid, task->tid, task->comm };
 	binary_uses_note_sample(&slicer->set->quality.binaries, sample->ip.image);
+	quality_note_stack(&slicer->set->quality, sample);
 	return follow_stack(slicer, thread, sample, now) || error_no_memory(err);
 }
 
@@ -146,9 +148,8 @@ bool slices_add_samples(struct slice_set *set, struct session *session, struct e
 	AUTO(slicer_deinit) struct slicer slicer = { set, session_filter(session) };
 	AUTO(quality_deinit) struct quality first_pass = { session };
 
-	if (!session_samples(session, &(struct sampler_options){ 0 },
-			     (struct sample_sink){ note_interval, &slicer }, &first_pass.samples,
-			     err))
+	if (!recorded_samples_run(session, &(struct sampler_options){ 0 },
+				  (struct sample_sink){ note_interval, &slicer }, &first_pass, err))
 		return false;
 	if (!slicer.event && slicer.lacks_times)
 		return error_set(err, "%s: the samples have no times; record with -T",
@@ -159,9 +160,8 @@ bool slices_add_samples(struct slice_set *set, struct session *session, struct e
 		slicer.intervals.count ? slicer.intervals.items[slicer.intervals.count / 2] : 1;
 	map_for_each(entry, &slicer.threads)
 		entry->value.latest = 0;
-	if (!session_samples(session, &(struct sampler_options){ .stacks = STACKS_REPAIRED },
-			     (struct sample_sink){ add_sample, &slicer }, &set->quality.samples,
-			     err))
+	if (!recorded_samples_run(session, &(struct sampler_options){ .stacks = STACKS_REPAIRED },
+				  (struct sample_sink){ add_sample, &slicer }, &set->quality, err))
 		return false;
 	map_for_each(entry, &slicer.threads)
 		if (!end_before_pause(&slicer, &entry->value))

@@ -26,9 +26,17 @@ struct sample_quality {
 
 	uint64_t ibs_inexact; /* IBS samples that do not have the tagged instruction's address */
 	uint64_t ibs_bad_registers; /* IBS samples whose raw data is short or not marked valid */
-
-	struct stack_quality stacks; /* one for each record; all 0 under STACKS_NONE */
 };
+
+static inline void stack_quality_add(struct stack_quality *quality, const struct stack *stack)
+{
+	quality->count++;
+	quality->cut[stack->cut]++;
+	for (size_t i = 0; i < stack->count; i++) {
+		quality->frames[stack->frames[i].origin]++;
+		quality->doubtful_frames += stack->frames[i].is_doubtful;
+	}
+}
 
 static inline uint64_t stack_quality_cut_short(const struct stack_quality *stacks)
 {

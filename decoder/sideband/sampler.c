@@ -142,16 +142,6 @@ static bool resolve_branches(struct sampler *sampler, const struct reading *read
 	return true;
 }
 
-static void count_stack(struct stack_quality *quality, const struct stack *stack)
-{
-	quality->count++;
-	quality->cut[stack->cut]++;
-	for (size_t i = 0; i < stack->count; i++) {
-		quality->frames[stack->frames[i].origin]++;
-		quality->doubtful_frames += stack->frames[i].is_doubtful;
-	}
-}
-
 static bool hand_over(struct sampler *sampler, const struct sample *sample, struct error *err)
 {
 	sampler->quality.samples++;
@@ -252,7 +242,6 @@ static bool deliver(struct sampler *sampler, const struct reading *reading, stru
 		sample.stack = stack_maker_make(sampler->stacks, &sample, &reading->chain);
 		if (!sample.stack)
 			return error_no_memory(err);
-		count_stack(&sampler->quality.stacks, sample.stack);
 	}
 	if (!reading->counters.count)
 		return hand_over(sampler, &sample, err);

@@ -217,7 +217,7 @@ void lane_emit_gap(struct lane *lane, const struct mark *mark)
 		return;
 	if (model && is_gap && !(mark->flags & MARK_FLOW_INTACT) && history_of(lane))
 		model->on_break(lane->history->stack, STACK_BREAK_GAP);
-	if (!outlet->failed &&
+	if (!outlet->failed && outlet->sink.take_gap &&
 	    !outlet->sink.take_gap(outlet->sink.samples.context, &gap, outlet->err))
 		outlet->failed = true;
 }

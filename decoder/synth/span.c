@@ -28,3 +28,51 @@ bool step_expand(const struct recipe *recipe, const struct occasion *occasion, s
 	traced_sample_set_kind(&traced, recipe, TRACED_BRANCH);
 	return sink.take(sink.context, &traced.sample, err);
 }
+
+struct skipper {
+	struct sample_sink sink;
+	uint32_t left;
+};
+
+static bool take_unless_skipped(void *context, const struct sample *sample, struct error *err)
+{
+	struct skipper *skipper = context;
+
+	if (!skipper->left)
+		return skipper->sink.take(skipper->sink.context, sample, err);
+	skipper->left--;
+	return true;
+}
+
+bool span_expand(const struct recipe *recipe, const struct sample_span *span,
+		 struct sample_sink sink, struct error *err)
+{
+	struct skipper skipper = { sink, span->skipped };
+
+	for (size_t i = 0; i < span->count; i++)
+		if (!step_expand(recipe, &span->occasion, span_step_key(span, i),
+				 (struct sample_sink){ take_unless_skipped, &skipper }, err))
+			return false;
+	return true;
+}
+
+uint64_t span_count(const struct recipe *recipe, const struct sample_span *span,
+		    enum traced_kind kind)
+{
+	const struct block *blocks = recipe->trace->graph.blocks;
+	bool lacks_last_branch = !span->next.block;
+	uint64_t count = 0;
+
+	if (kind == TRACED_BRANCH) {
+		for (size_t i = 0; i + lacks_last_branch < span->count; i++)
+			count += step_taken(span->steps[i]) &
+				 recipe->branch_kinds >>
+					 blocks[step_block(span->steps[i])].last_kind;
+		return count;
+	}
+	if (!recipe->every_instruction)
+		return 0;
+	for (size_t i = 0; i < span->count; i++)
+		count += blocks[step_block(span->steps[i])].insn_count;
+	return count - span->skipped - lacks_last_branch;
+}

@@ -38,3 +38,9 @@ static inline struct step_key span_step_key(const struct sample_span *span, size
 /* Delivers the samples of one step. */
 bool step_expand(const struct recipe *recipe, const struct occasion *occasion, struct step_key key,
 		 struct sample_sink sink, struct error *err);
+/* Those of a whole span. */
+bool span_expand(const struct recipe *recipe, const struct sample_span *span,
+		 struct sample_sink sink, struct error *err);
+/* How many of them are of a kind, which is TRACED_INSTRUCTION or TRACED_BRANCH. */
+uint64_t span_count(const struct recipe *recipe, const struct sample_span *span,
+		    enum traced_kind kind);

@@ -24,7 +24,7 @@ struct sample_gap {
 /* All is lent for the length of the call. A failure ends the synthesizer's call likewise. */
 struct trace_sink {
 	struct sample_sink samples;
-	/* These two get the same context. Without the first, every sample comes by itself. */
+	/* These get the same context, and may be NULL. Without spans, samples come one by one. */
 	bool (*take_span)(void *context, const struct sample_span *span, struct error *err);
 	bool (*take_gap)(void *context, const struct sample_gap *gap, struct error *err);
 };

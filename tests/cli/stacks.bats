@@ -40,3 +40,28 @@ on() {
 	on kernel script --tid 4002 --last-insns 5000 -F tid,ip | cmp - expected
 	[[ $(on multi script --last-calls 7 -F tid | sort | uniq -c | awk '{ print $1 }' | xargs) == '7 7 7' ]]
 }
+
+@test "--last-calls is indented alike for any chunks, and mixes with other samples and filters" {
+	local case
+	for case in kernel multi; do
+		on "$case" script --last-calls 300 -j1 >serial
+		on "$case" script --last-calls 300 -j3 --chunk-size 1 | cmp - serial
+	done
+	on multi script --tid 4002 --itrace=c -F tid,ip,addr | tail -900 >expected
+	on multi script --tid 4002 --last-calls 900 -F tid,ip,addr | cmp - expected
+	on multi script --tid 4002 --itrace=i1i --symbols malloc -F tid,ip | tail -90 >expected
+	on multi script --tid 4002 --last-insns 90 --symbols malloc -F tid,ip | cmp - expected
+	[[ -s expected ]]
+}
+
+@test "what is said of sampled stacks is said of those that pass the filters" {
+	local tid samples
+	tid=$(on lbr16 report --json --sort tid | jq '.events[0].rows[0].tid')
+	for filter in "--tid=$tid" --dsos=libc.so.6; do
+		samples=$(on lbr16 report --json "$filter" | jq '.events[0].samples')
+		on lbr16 report --json --tree "$filter" |
+			jq -e ".quality | .stacks.count == $samples and .sample_records > $samples"
+	done
+	run ptdecode script --tid 1 --symfs "$BUILD/cases/lbr16/symfs" "$BUILD/cases/lbr16/perf.data"
+	[[ $output == *'nothing passes'* && $output != *stacks* ]]
+}

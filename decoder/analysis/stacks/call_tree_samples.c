@@ -1,5 +1,6 @@
 /* The call trees of sampled events: each sample's stack is one path from the root. */
 #include "base/cleanup.h"
+#include "decoder/analysis/recorded_samples.h"
 #include "decoder/analysis/stacks/call_tree_parts.h"
 
 struct event_contexts {
@@ -11,7 +12,8 @@ struct sample_trees {
 	const struct call_tree_options *options;
 	const struct filter *filter;
 	struct source_places *places;
-	struct binary_uses *binaries;
+	struct quality *quality;
+	struct row_table verdicts; /* only to apply the filter */
 	VECTOR(struct event_contexts) events;
 };
 
@@ -20,6 +22,7 @@ static void sample_trees_deinit(struct sample_trees *trees)
 	vector_for_each(event, &trees->events)
 		contexts_deinit(&event->contexts);
 	vector_deinit(&trees->events);
+	row_table_deinit(&trees->verdicts);
 }
 
 static bool take(void *context, const struct sample *sample, struct error *err)
@@ -57,7 +60,9 @@ static bool take(void *context, const struct sample *sample, struct error *err)
 	counts->count += sample->period;
 	counts->more++;
 	event->lacks_periods |= !sample->has_period;
-	binary_uses_note_sample(trees->binaries, sample->ip.image);
+	binary_uses_note_sample(&trees->quality->binaries, sample->ip.image);
+	if (trees->options->keeps_all_functions || row_table_passes(&trees->verdicts, key.function))
+		quality_note_stack(trees->quality, sample);
 	return !contexts->failed || error_no_memory(err);
 }
 
@@ -67,8 +72,11 @@ bool call_forest_add_samples(struct call_forest *forest, struct session *session
 	const struct perf_file *file = session_file(session);
 	const struct sampler_options sampling = { .stacks = STACKS_REPAIRED };
 	AUTO(sample_trees_deinit)
-	struct sample_trees trees = { options, session_filter(session), forest->places,
-				      &forest->quality.binaries };
+	struct sample_trees trees = { options,
+				      session_filter(session),
+				      forest->places,
+				      &forest->quality,
+				      { .filter = session_filter(session) } };
 
 	if (!file)
 		return true;
@@ -77,8 +85,8 @@ bool call_forest_add_samples(struct call_forest *forest, struct session *session
 	vector_for_each(event, &trees.events)
 		if (!contexts_init(&event->contexts, 0))
 			return error_no_memory(err);
-	if (!session_samples(session, &sampling, (struct sample_sink){ take, &trees },
-			     &forest->quality.samples, err))
+	if (!recorded_samples_run(session, &sampling, (struct sample_sink){ take, &trees },
+				  &forest->quality, err))
 		return false;
 	vector_for_each(event, &file->events) {
 		if (!session_wants_event(session, event))

@@ -24,8 +24,15 @@ static bool reach(struct stack_keeper *keeper, const struct path_position *posit
 
 	if (!reader->path)
 		lane_reader_open(reader, position->chunk);
-	while (reader->mark < position->mark)
-		lane_reader_take_mark(reader);
+	while (reader->mark < position->mark) {
+		const struct mark *mark = lane_reader_take_mark(reader);
+
+		if (stacks->keeps_to_windows && mark->kind == MARK_TASK &&
+		    mark->flags & MARK_UNWANTED) {
+			stack_lane_break(&reader->lane);
+			reader->lane.thread = NULL;
+		}
+	}
 	lane_reader_take_steps(reader, position->step);
 	if (position->mark == path->marks.count)
 		reader->path = NULL;

@@ -7,6 +7,8 @@
 /* It must stay in place. A zeroed one may be ended. */
 struct repaired_stacks {
 	struct stack_keeper keeper;
+	/* Set it if the run skips chunks, or else the stacks depend on where those were cut. */
+	bool keeps_to_windows;
 
 	/* The rest is private. */
 	struct thread_observer observer;

@@ -14,8 +14,8 @@ ATTR_SIZE = 128
 READ_FORMAT_ID = 4
 AUX_SAMPLE_SIZE = 4096
 
-SAMPLE_BITS = {"ip": 0, "tid": 1, "time": 2, "cpu": 7, "period": 8, "raw": 10, "identifier": 16,
-               "aux": 20}
+SAMPLE_BITS = {"ip": 0, "tid": 1, "time": 2, "callchain": 5, "cpu": 7, "period": 8, "raw": 10,
+               "identifier": 16, "aux": 20}
 FLAG_BITS = {"disabled": 0, "exclude_kernel": 5, "exclude_hv": 6, "mmap": 8, "comm": 9, "task": 13,
              "precise": 15, "sample_id_all": 18, "mmap2": 23, "comm_exec": 24,
              "context_switch": 26, "ksymbol": 29, "aux_output": 31, "text_poke": 33,
@@ -62,6 +62,7 @@ def choose_events(scenario: Scenario) -> dict[str, Event]:
         "tracepoint": Event("sched:sched_switch", TRACEPOINT_PMU, tracepoint.ID,
                             {"period", "raw"}, set()),
         "cycles": Event("cycles", HARDWARE_PMU, 0, {"period"}, set(user)),
+        "chain": Event("cycles", HARDWARE_PMU, 0, {"period", "callchain"}, set(user)),
         "aux-sample": Event("branch-misses", HARDWARE_PMU, 5, {"period", "aux"}, set(user)),
         "pebs": Event("instructions:p", HARDWARE_PMU, 1, {"period"},
                       {"precise", "aux_output"} | user),

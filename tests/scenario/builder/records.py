@@ -28,6 +28,7 @@ AUX_TRUNCATED = 1
 PROT_READ_EXEC, MAP_PRIVATE = 5, 2
 KSYMBOL_TYPES = {"bpf": 1, "ool": 2}
 SAMPLE_PERIOD = 1000
+CONTEXT_USER = 2**64 - 512
 
 IDLE, UNKNOWN = Task("idle", 0, 0), Task("unknown", -1, -1)
 
@@ -202,8 +203,12 @@ class Moment:
     def do_lost(self, count: str) -> None:
         self.add(Type.LOST, u64(0, number(count)))
 
-    def do_sample(self, ip: str) -> None:
-        self.add_sample("cycles", self.sideband.labels.address(ip))
+    def do_sample(self, ip: str, *callers: str) -> None:
+        chain = [self.sideband.labels.address(label) for label in (ip, *callers)]
+        if callers:
+            self.add_sample("chain", chain[0], u64(len(chain) + 1, CONTEXT_USER, *chain))
+        else:
+            self.add_sample("cycles", chain[0])
 
     def do_aux_sample(self, ip: str, start: str, end: str) -> None:
         buffer = self.stream.between(start, end)

@@ -102,7 +102,7 @@ static void overlapping_rings_are_stitched(void **state)
 	overflow_the_ring("4", 3, 1);
 	assert_perfs_last_stack("c7+0 c6+0 c5+0 c4+0 c3+0 c2+0~ main+0~");
 	assert_last_stack("c7+0 c6+0 c5+0 c4+0 c3+0 c2+0~ main+0~");
-	assert_int_equal(r.quality.stacks.frames[FRAME_STITCHED], 2);
+	assert_int_equal(r.stacks.frames[FRAME_STITCHED], 2);
 
 	/* The ring is not full after returns, and still lacks the same frames. */
 	sample("c4+2", 2, "c3>c4");
@@ -152,8 +152,8 @@ static void a_chain_follows_its_thread_and_no_other(void **state)
 	decode();
 	assert_string_equal(stack_of(1), "h+2 g+8 | lbr_wiped");
 	assert_string_equal(stack_of(2), "h+4 g+6 f+4? main+10?");
-	assert_int_equal(r.quality.stacks.frames[FRAME_INFERRED], 2);
-	assert_int_equal(stack_quality_cut_short(&r.quality.stacks), 1);
+	assert_int_equal(r.stacks.frames[FRAME_INFERRED], 2);
+	assert_int_equal(stack_quality_cut_short(&r.stacks), 1);
 }
 
 /* The truth may be main > B > F, and nothing can tell. */
@@ -274,7 +274,7 @@ static void dead_entries_are_flagged_and_not_passed_on(void **state)
 	use_lbr("16");
 	sample("g", 2, "main+2>g main>f _start>main");
 	assert_last_stack("g+0 main+2 main+0! _start+0");
-	assert_int_equal(r.quality.stacks.doubtful_frames, 1);
+	assert_int_equal(r.stacks.doubtful_frames, 1);
 	switch_in();
 	sample("h", 5, "g>h");
 	assert_last_stack("h+0 g+0 main+2? _start+0?");

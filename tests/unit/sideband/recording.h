@@ -50,6 +50,7 @@ static struct recording {
 	struct machine *machine;
 	VECTOR(struct kept) out;
 	struct sample_quality quality;
+	struct stack_quality stacks;
 } r;
 
 static inline struct perf_origin next_origin(int32_t tid, int32_t cpu)
@@ -219,8 +220,10 @@ static inline bool keep_sample(void *context, const struct sample *sample, struc
 	assert_non_null(kept);
 	kept->sample = *sample;
 	kept->tid = sample->task->tid;
-	if (sample->stack)
+	if (sample->stack) {
 		describe_stack(sample->stack, &kept->stack);
+		stack_quality_add(&r.stacks, sample->stack);
+	}
 	if (details->counters)
 		kept->counter = details->counters->items[0];
 	if (details->memory)
@@ -263,6 +266,7 @@ static inline void decode_with(struct sampler_options options)
 	struct sampler *sampler = sampler_create(file, r.machine, &options,
 						 (struct sample_sink){ keep_sample }, &err);
 
+	r.stacks = (struct stack_quality){ 0 };
 	FOR_EACH_RECORD(record, file, sampler_feed(sampler, record, &err));
 	assert_true(sampler_finish(sampler, &err));
 	r.quality = *sampler_quality(sampler);

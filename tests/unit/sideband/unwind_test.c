@@ -22,7 +22,7 @@ static void a_stack_unwinds_to_its_start(void **state)
 	sample("g+4", 0, 0, WORDS(0, at("f+6"), 0, at("main+2"), 0, at("_start+2"), 0xbad));
 	assert_perfs_last_stack("g+4 f+5 main+1 _start+1");
 	assert_last_stack("g+4 f+6 main+2 _start+2");
-	assert_int_equal(r.quality.stacks.frames[FRAME_UNWOUND], 3);
+	assert_int_equal(r.stacks.frames[FRAME_UNWOUND], 3);
 }
 
 static void the_end_of_the_copy_cuts_it_short(void **state)
