@@ -64,7 +64,8 @@ COMPARISONS = (
     Comparison("instructions", ptdecode(EVERY_INSTRUCTION), perf(EVERY_INSTRUCTION), ("multi",)),
     *(Comparison(name, ptdecode(f"export --format {name}"), ptdecode("report"), BIG[:3])
       for name in ("bolt", "llvm", "autofdo")),
-    *(Comparison(name, ptdecode(f"export --format {name}"), ptdecode("report --children"), BIG[:3])
+    Comparison("lcov", ptdecode("export --format lcov"), ptdecode("report"), ("self",)),
+    *(Comparison(name, ptdecode(f"export --format {name}"), perf(SAMPLED_STACKS), BIG[:4])
       for name in ("folded", "flamegraph")),
     Comparison("annotate", ptdecode("annotate"), ptdecode("report"), BIG[:3]),
     Comparison("dump", Command("ptdecode dump perf.data"), perf("script -D"), ("mix-short",)),

@@ -46,6 +46,10 @@ $(call big_case,wide,big-cc1,--seed 23 --limit 500000000)
 $(call big_case,mix,$(MIX),--seed 24 $(SPREAD) --limit 75000000)
 $(call big_case,kernel-mix,$(MIX),--seed 25 $(SPREAD) --limit 75000000 $(KERNEL))
 
+# Debian's programs have no DWARF, so this one traces ptdecode.
+$(call big_case,self,big-ptdecode,--seed 26 --limit 500000000)
+$(PTGEN)/logs/big-ptdecode.log: | $(PROGRAM)
+
 # Short enough for perf to print every branch.
 $(call big_case,tight-short,big-gzip,--seed 21 --limit 40000000)
 $(call big_case,interp-short,big-python,--seed 22 --limit 40000000)
@@ -53,4 +57,4 @@ $(call big_case,wide-short,big-cc1,--seed 23 --limit 40000000)
 $(call big_case,mix-short,$(MIX),--seed 24 $(SPREAD) --limit 10000000)
 
 # These logs take a gigabyte, so make deletes them when it is done.
-.INTERMEDIATE: $(patsubst %,$(PTGEN)/logs/%.log,$(MIX) big-python)
+.INTERMEDIATE: $(patsubst %,$(PTGEN)/logs/%.log,$(MIX) big-python big-ptdecode)
