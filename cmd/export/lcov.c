@@ -1,6 +1,4 @@
 /* lcov's tracefile: a record for each source file, with its functions, branches and lines. */
-#include <inttypes.h>
-
 #include "base/cleanup.h"
 #include "cmd/export/binaries.h"
 #include "cmd/output/display.h"
@@ -21,6 +19,12 @@ static struct items take_kind(struct items *items, enum covered_kind kind)
 	return (struct items){ first, items->at };
 }
 
+static void add_number(struct text *text, uint64_t number, char ending)
+{
+	text_add_decimal(text, number, 0, ' ');
+	text_add_char(text, ending);
+}
+
 /* Readers end a name at a comma. */
 static void end_with_name(struct text *text, const char *name)
 {
@@ -38,11 +42,13 @@ static void add_functions(struct text *text, struct items functions)
 	size_t hit = 0;
 
 	for (const struct covered *function = functions.at; function < functions.end; function++) {
-		text_printf(text, "FN:%" PRIu32 ",", function->line);
+		text_add(text, "FN:");
+		add_number(text, function->line, ',');
 		end_with_name(text, function->name);
 	}
 	for (const struct covered *function = functions.at; function < functions.end; function++) {
-		text_printf(text, "FNDA:%" PRIu64 ",", function->count);
+		text_add(text, "FNDA:");
+		add_number(text, function->count, ',');
 		end_with_name(text, function->name);
 		hit += function->count > 0;
 	}
@@ -59,10 +65,14 @@ static void add_branches(struct text *text, struct items branches)
 
 		block = branch > branches.at && branch[-1].line == branch->line ? block + 1 : 0;
 		for (size_t way = 0; way < ARRAY_SIZE(ways); way++) {
-			text_printf(text, "BRDA:%" PRIu32 ",%zu,%zu,", branch->line, block, way);
+			text_add(text, "BRDA:");
+			add_number(text, branch->line, ',');
+			add_number(text, block, ',');
+			add_number(text, way, ',');
 			if (branch->count)
-				text_add_decimal(text, ways[way], 0, ' ');
-			text_add(text, branch->count ? "\n" : "-\n");
+				add_number(text, ways[way], '\n');
+			else
+				text_add(text, "-\n");
 			hit += ways[way] > 0;
 		}
 	}
@@ -74,7 +84,9 @@ static void add_lines(struct text *text, struct items lines)
 	size_t hit = 0;
 
 	for (const struct covered *line = lines.at; line < lines.end; line++) {
-		text_printf(text, "DA:%" PRIu32 ",%" PRIu64 "\n", line->line, line->count);
+		text_add(text, "DA:");
+		add_number(text, line->line, ',');
+		add_number(text, line->count, '\n');
 		hit += line->count > 0;
 	}
 	text_printf(text, "LF:%td\nLH:%zu\n", lines.end - lines.at, hit);

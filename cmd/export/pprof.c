@@ -2,7 +2,7 @@
  * pprof's profile.proto, gzipped: a sample for each calling context.
  *
  * A trace is counted by context and by instruction, but not by both at once. So its stacks end at
- * a function, and the counts of instructions are samples of their own, of the type "lines".
+ * a function, and the counts of source lines are samples of their own, of the type "lines".
  */
 #include <stdio.h>
 
@@ -13,6 +13,7 @@
 #include "cmd/export/protobuf.h"
 #include "cmd/export/traced_code.h"
 #include "cmd/export/trees.h"
+#include "decoder/image/source.h"
 
 enum {
 	PROFILE_SAMPLE_TYPE = 1,
@@ -24,6 +25,13 @@ enum { TYPE_NAME = 1, TYPE_UNIT };
 enum { SAMPLE_LOCATIONS = 1, SAMPLE_VALUES, SAMPLE_LABEL };
 enum { LABEL_KEY = 1, LABEL_STRING };
 
+/* Successive instructions of one source line, which make one sample. */
+struct stretch {
+	const struct function *function;
+	struct source_location source;
+	uint64_t offset, count;
+};
+
 struct pprof {
 	const struct call_tree *tree;
 	struct gzip gzip;
@@ -31,6 +39,7 @@ struct pprof {
 	struct scale scales[WEIGHT_COUNT]; /* one for each type of sample but "lines" */
 	size_t scale_count;
 	struct text thread_labels, inferred_label; /* as they go into a sample */
+	struct stretch stretch;			   /* not yet written */
 	/* For each depth of the present context. */
 	struct {
 		uint64_t caller;  /* the location that it was called from */
@@ -175,17 +184,43 @@ static void add_contexts(struct pprof *pprof)
 	}
 }
 
-static bool add_instruction(void *context, const struct function *function, uint64_t offset,
-			    uint64_t count)
+static void end_stretch(struct pprof *pprof)
 {
-	struct pprof *pprof = context;
-	uint64_t location = pprof_location(&pprof->tables, function, offset);
+	const struct stretch *stretch = &pprof->stretch;
+
+	if (!stretch->count)
+		return;
+
+	uint64_t location = pprof_location(&pprof->tables, stretch->function, stretch->offset);
 	struct text *text = &pprof->gzip.text;
 	size_t sample = protobuf_begin(text, PROFILE_SAMPLE);
 
 	protobuf_number(text, SAMPLE_LOCATIONS, location);
-	add_values(pprof, &(struct call_cost){ 0 }, count);
+	add_values(pprof, &(struct call_cost){ 0 }, stretch->count);
 	protobuf_end(text, sample);
+}
+
+/* Equal strings in different places only cost a sample more. */
+static bool is_same_line(struct source_location a, struct source_location b)
+{
+	for (size_t i = 0; a.count == b.count && i < a.count; i++)
+		if (a.frames[i].line != b.frames[i].line || a.frames[i].file != b.frames[i].file ||
+		    a.frames[i].linkage_name != b.frames[i].linkage_name)
+			return false;
+	return a.count == b.count;
+}
+
+static bool add_instruction(void *context, const struct function *function, uint64_t offset,
+			    uint64_t count)
+{
+	struct pprof *pprof = context;
+	struct source_location source = image_source_at(function->image, offset);
+
+	if (function != pprof->stretch.function || !is_same_line(source, pprof->stretch.source)) {
+		end_stretch(pprof);
+		pprof->stretch = (struct stretch){ function, source, offset };
+	}
+	pprof->stretch.count += count;
 	return gzip_drain(&pprof->gzip);
 }
 
@@ -208,6 +243,7 @@ static bool write_pprof(const struct export_job *job, struct error *err)
 	add_contexts(&pprof);
 	if (pprof.tree->is_traced && !traced_code_visit(job, add_instruction, &pprof, err))
 		return false;
+	end_stretch(&pprof);
 	gzip_finish(&pprof.gzip);
 	return true;
 }

@@ -259,7 +259,7 @@ struct source_location image_source_at(struct image *image, uint64_t offset)
 	struct source_location *known = location_map_find(&info->locations, offset);
 
 	location = known ? *known : locate(image, address);
-	if (!known && (known = location_map_insert(&info->locations, offset)))
+	if (!known && location.count && (known = location_map_insert(&info->locations, offset)))
 		*known = location;
 	debug_info_unlock(image);
 	return location;

@@ -20,7 +20,7 @@ struct source_location {
 	size_t count; /* 0 if nothing is known */
 };
 
-/* Each offset is worked out once. */
+/* Each offset that has a source is worked out once. */
 struct source_location image_source_at(struct image *image, uint64_t offset);
 
 /* The code from offset `start` up to `end` belongs to one line. */
