@@ -20,6 +20,21 @@ setup_file() {
 	[[ $output == *"did you mean 'bolt'"* ]]
 }
 
+@test "the help and the manual list the formats that there are" {
+	run -2 ptdecode export
+	formats=$(sed 's/.*--format //; s/,//g; s/ or / /; q' <<<"$output")
+	ptdecode export --help | grep -x "  $formats"
+	for format in $formats; do
+		grep "^| .$format. | .\." "$ROOT/man/ptdecode-export.1.md"
+	done
+}
+
+@test "the name of a source file cannot forge a line of coverage" {
+	trace_counted gcc -O0 "-fdebug-prefix-map=$ROOT=/a"$'\nDA:1,7\n\xff'
+	ptdecode export --format lcov >counted.info
+	grep -xF 'SF:/a\x0aDA:1,7\x0a\xff/tests/cli/programs/counted.c' counted.info
+}
+
 @test "an export that would be empty says why, and leaves the old file" {
 	use_counted
 	echo old >kept

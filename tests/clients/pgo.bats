@@ -55,6 +55,10 @@ autofdo_reads() {
 	check_sample_profile counted.prof
 }
 
+is_two_to_one() {
+	awk '{ ratio = $1 / $2 } END { exit !(NR == 1 && 1.9 < ratio && ratio < 2.1) }'
+}
+
 @test "clang optimises a PIE" {
 	clang_loop -fPIE -pie
 }
@@ -81,4 +85,18 @@ autofdo_reads() {
 
 @test "AutoFDO reads the profile of a program at a fixed address" {
 	autofdo_reads -fno-PIE -no-pie
+}
+
+@test "clang's and BOLT's converters find the proportions of the source in an LBR" {
+	trace_counted gcc -O2 -fno-reorder-blocks-and-partition -Wl,--emit-relocs
+	sample_counted i97il32
+	ptdecode export -o counted.llvm sampled.data
+	llvm-profgen-14 --unsymbolized-profile=counted.llvm --binary=counted --format=text \
+		--output=counted.prof
+	sed -nE 's/.* twice:([0-9]+) negate:([0-9]+)$/\1 \2/p' counted.prof | is_two_to_one
+	ptdecode export -o counted.bolt sampled.data
+	perf2bolt counted -pa -p counted.bolt -o counted.fdata >log
+	grep -F 'Out of range traces involving unknown regions: 0 ' log
+	sed -nE 's/^1 work [0-9a-f]+ 1 (twice|negate) 0 0 //p' counted.fdata | sort -rn | xargs |
+		is_two_to_one
 }
