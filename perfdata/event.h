@@ -93,3 +93,9 @@ static inline bool perf_event_is_dummy(const struct perf_event *event)
 {
 	return event->attr.type == PERF_TYPE_SOFTWARE && event->attr.config == 9;
 }
+
+/* cpu-clock and task-clock, which count nanoseconds. */
+static inline bool perf_event_is_clock(const struct perf_event *event)
+{
+	return event->attr.type == PERF_TYPE_SOFTWARE && event->attr.config <= 1;
+}

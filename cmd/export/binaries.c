@@ -1,5 +1,7 @@
 #include "cmd/export/binaries.h"
 
+#include "cmd/output/message.h"
+
 bool export_is_program(const struct image *image)
 {
 	const char *name = image_short_name(image);
@@ -25,37 +27,53 @@ bool export_is_about(const struct export_job *job, const struct image_profile *c
 	       export_is_program(code->image);
 }
 
-const struct image_profile *export_busiest(const struct export_job *job,
-					   const struct code_profile *profile, size_t *choices)
+struct contest {
+	const struct image_profile *busiest;
+	uint64_t weight;
+	size_t entrants;
+};
+
+static void enter(struct contest *contest, const struct code_profile *profile,
+		  const struct image_profile *code)
 {
-	const struct image_profile *best = NULL;
-	uint64_t best_weight = 0;
+	uint64_t weight = code_profile_weight(profile, code, 0, UINT64_MAX);
 
-	*choices = 0;
-	vector_for_each(code, &profile->images) {
-		if (job ? !export_is_about(job, code) : !has_counts(code))
-			continue;
-
-		uint64_t weight = code_profile_weight(profile, code, 0, UINT64_MAX);
-
-		if (!(*choices)++ || weight > best_weight) {
-			best = code;
-			best_weight = weight;
-		}
+	if (!contest->entrants++ || weight > contest->weight) {
+		contest->busiest = code;
+		contest->weight = weight;
 	}
-	return best;
+}
+
+const struct image_profile *export_one_binary(const struct export_job *job,
+					      const struct code_profile *profile, struct error *err)
+{
+	struct contest contest = { 0 };
+
+	vector_for_each(code, &profile->images)
+		if (export_is_about(job, code))
+			enter(&contest, profile, code);
+	if (!contest.busiest)
+		export_no_binary(job, profile, err);
+	else if (contest.entrants > 1)
+		message_warn(job->out,
+			     "a profile is of one binary: this is of %s, the busiest of %zu; "
+			     "choose with --dsos",
+			     image_name(contest.busiest->image), contest.entrants);
+	return contest.busiest;
 }
 
 bool export_no_binary(const struct export_job *job, const struct code_profile *profile,
 		      struct error *err)
 {
-	size_t choices;
-	const struct image_profile *busiest = export_busiest(NULL, profile, &choices);
+	struct contest contest = { 0 };
 
-	if (!busiest)
+	vector_for_each(code, &profile->images)
+		if (has_counts(code))
+			enter(&contest, profile, code);
+	if (!contest.busiest)
 		return export_nothing(job, "instructions or samples", err);
 	return error_set(err,
 			 "%s: no program's own code was seen to run; choose a library or "
 			 "the kernel, as in --dsos '%s'",
-			 session_name(job->session), image_short_name(busiest->image));
+			 session_name(job->session), image_short_name(contest.busiest->image));
 }

@@ -11,9 +11,10 @@ bool export_is_program(const struct image *image);
  * programs, and not for their libraries or the kernel.
  */
 bool export_is_about(const struct export_job *job, const struct image_profile *code);
-/* The busiest of those, or of all that ran if `job` is NULL. NULL if there are no `choices`. */
-const struct image_profile *export_busiest(const struct export_job *job,
-					   const struct code_profile *profile, size_t *choices);
+/* The busiest of those, with a warning if there was a choice. NULL if there is none. */
+const struct image_profile *export_one_binary(const struct export_job *job,
+					      const struct code_profile *profile,
+					      struct error *err);
 /* Always false: says why there is no such binary. */
 bool export_no_binary(const struct export_job *job, const struct code_profile *profile,
 		      struct error *err);

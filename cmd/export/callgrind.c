@@ -1,5 +1,4 @@
-/* Callgrind's profile: the cost of each instruction, and of the calls from each to each function.
- */
+/* Callgrind's profile: the cost of each instruction, and of the calls that it made. */
 #include <inttypes.h>
 
 #include "base/cleanup.h"
@@ -206,8 +205,7 @@ static bool write_arc(struct callgrind *callgrind, struct arc arc, struct arc_co
 		struct position to = position_of(arc.callee, 0);
 
 		name_function(callgrind, arc.callee, to.file, true);
-		/* The call may lie before the trace; after "calls=0" the cost would be the
-		 * caller's. */
+		/* It may predate the trace, but after "calls=0" the cost is the caller's. */
 		text_printf(text, "calls=%" PRIu64 " ", MAX(sum.calls, 1));
 		add_position(text, to);
 		text_add_char(text, '\n');

@@ -35,7 +35,7 @@ static struct json begin_event(struct timeline_file *file, const struct timeline
 {
 	struct json json = json_into(file->text);
 
-	text_add_char(file->text, file->names_written++ ? ',' : '\n');
+	text_add_char(file->text, file->count++ ? ',' : '\n');
 	json_begin_object(&json, NULL);
 	json_string(&json, "ph", phase);
 	json_signed(&json, "pid", track->pid);
@@ -86,7 +86,11 @@ static void add_edge(struct timeline_file *file, const struct timeline_track *tr
 
 static bool write_chrome(const struct export_job *job, struct error *err)
 {
-	static const struct timeline_client client = { 72, begin, add_track, add_edge, "]}\n" };
+	static const struct timeline_client client = { .least_slice_size = 72,
+						       .begin = begin,
+						       .add_track = add_track,
+						       .add_edge = add_edge,
+						       .ending = "]}\n" };
 
 	return timeline_export(job, &client, err);
 }

@@ -32,7 +32,7 @@ void export_warn_of_other_events(const struct export_job *job, const char *chose
 bool export_describe(const struct quality *quality, void (*add)(void *context, const char *line),
 		     void *context)
 {
-	struct output summary = { 0 };
+	struct output summary = output_in_memory();
 	char *rest;
 
 	quality_print_summary(&summary, quality);

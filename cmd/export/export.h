@@ -20,15 +20,13 @@ struct export_job {
 
 struct export_format {
 	const char *name;
-	const char
-		*suffixes; /* of the files that can only be of this format, separated by spaces */
-	bool is_binary;	   /* not for a terminal */
-	unsigned takes;	   /* TAKES_... */
+	const char *suffixes; /* that imply this format, separated by spaces */
+	bool is_binary;	      /* not for a terminal */
+	unsigned takes;	      /* TAKES_... */
 	bool (*write)(const struct export_job *job, struct error *err);
 };
 
-/* Ends the progress bar and warns of all that is missing. Fails if a trace could not be followed.
- */
+/* Ends the progress bar and warns of what is missing. Fails if a trace could not be followed. */
 bool export_begin(const struct export_job *job, const struct quality *quality, struct error *err);
 /* Always false: says why there is no `what` to export, such as "call stacks". */
 bool export_nothing(const struct export_job *job, const char *what, struct error *err);

@@ -8,7 +8,7 @@
 #include "cmd/output/message.h"
 
 enum { DEFAULT_MAX_SIZE = 9 << 20, FINEST_SHARE = 30 };
-enum node_flag { HAS_TIME = 1, HAS_CALLS = 2, HAS_INFERRED = 4, FLAG_BITS = 3 };
+enum node_flag { HAS_SECOND = 1, HAS_CALLS = 2, HAS_INFERRED = 4, FLAG_BITS = 3 };
 
 /* Defines `name` as the text of some files, which the Makefile lists as prerequisites. */
 #define FILE_TEXT(file) ".incbin \"cmd/export/flamegraph/" file "\"\n"
@@ -35,8 +35,7 @@ static void page_deinit(struct page *page)
 	labels_deinit(&page->labels);
 }
 
-/* Five bits to a character, the lowest first. Upper-case letters and digits say that more follow.
- */
+/* Five bits to a character, the lowest first. One of the first 32 says that more follow. */
 static void add_number(struct text *text, uint64_t value)
 {
 	for (; value >= 32; value >>= 5)
@@ -47,15 +46,15 @@ static void add_number(struct text *text, uint64_t value)
 static void add_node(struct text *text, struct scale *second, const struct call_node *node,
 		     uint64_t name)
 {
-	uint64_t time = scale_weigh(second, &node->self);
+	uint64_t other = scale_weigh(second, &node->self);
 
-	add_number(text, (uint64_t)node->depth << FLAG_BITS | (time ? HAS_TIME : 0) |
+	add_number(text, (uint64_t)node->depth << FLAG_BITS | (other ? HAS_SECOND : 0) |
 				 (node->entries ? HAS_CALLS : 0) |
 				 (node->inferred ? HAS_INFERRED : 0));
 	add_number(text, name);
 	add_number(text, node->self.count);
-	if (time)
-		add_number(text, time);
+	if (other)
+		add_number(text, other);
 	if (node->entries)
 		add_number(text, node->entries);
 	if (node->inferred)

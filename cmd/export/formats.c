@@ -4,10 +4,12 @@
 #include "cmd/options/suggest.h"
 
 /* ROW(lcov) stands for `lcov_format`, which lcov.c defines. */
-#define STACK_FORMATS(ROW) ROW(flamegraph) ROW(folded) ROW(pprof) ROW(callgrind)
-#define TIMELINE_FORMATS(ROW) ROW(perfetto) ROW(chrome)
-#define CODE_FORMATS(ROW) ROW(lcov) ROW(bolt) ROW(llvm) ROW(autofdo)
-#define FORMATS(ROW) STACK_FORMATS(ROW) TIMELINE_FORMATS(ROW) CODE_FORMATS(ROW)
+/* clang-format off */
+#define FORMATS(ROW) \
+	ROW(flamegraph) ROW(folded) ROW(pprof) ROW(callgrind) \
+	ROW(perfetto) ROW(chrome) \
+	ROW(lcov) ROW(bolt) ROW(llvm) ROW(autofdo)
+/* clang-format on */
 
 #define DECLARE(name) extern const struct export_format name##_format;
 #define ADDRESS(name) &name##_format,

@@ -110,18 +110,19 @@ static void add_track(struct timeline_file *file, const struct timeline_track *t
 		       track);
 }
 
+/* The file counts the names that it has spelt out. */
 static void intern(struct timeline_file *file, struct label name)
 {
 	struct text *text = file->text;
 
 	protobuf_number(text, PACKET_FLAGS, FLAG_NEEDS_STATE);
-	if (name.number < file->names_written)
+	if (name.number < file->count)
 		return;
 
 	size_t interned = protobuf_begin(text, PACKET_INTERNED);
 	size_t entry = protobuf_begin(text, INTERNED_EVENT_NAME);
 
-	protobuf_number(text, NAME_ID, ++file->names_written);
+	protobuf_number(text, NAME_ID, ++file->count);
 	protobuf_string(text, NAME_TEXT, name.text);
 	protobuf_end(text, entry);
 	protobuf_end(text, interned);
@@ -167,7 +168,11 @@ static void add_edge(struct timeline_file *file, const struct timeline_track *tr
 
 static bool write_perfetto(const struct export_job *job, struct error *err)
 {
-	static const struct timeline_client client = { 40, begin, add_track, add_edge, "" };
+	static const struct timeline_client client = { .least_slice_size = 40,
+						       .begin = begin,
+						       .add_track = add_track,
+						       .add_edge = add_edge,
+						       .ending = "" };
 
 	return timeline_export(job, &client, err);
 }

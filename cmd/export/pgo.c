@@ -14,22 +14,6 @@ struct translation {
 	uint64_t base;
 };
 
-static const struct image_profile *
-choose_binary(const struct export_job *job, const struct code_profile *profile, struct error *err)
-{
-	size_t choices;
-	const struct image_profile *best = export_busiest(job, profile, &choices);
-
-	if (!best)
-		export_no_binary(job, profile, err);
-	else if (choices > 1)
-		message_warn(job->out,
-			     "a profile is of one binary: this is of %s, the busiest of %zu; "
-			     "choose with --dsos",
-			     image_name(best->image), choices);
-	return best;
-}
-
 static bool translation_init(struct translation *translation, struct image *image,
 			     enum pgo_base base, struct error *err)
 {
@@ -132,7 +116,7 @@ bool pgo_export(const struct export_job *job, const struct pgo_client *client, s
 
 	if (!code_profile_init(&profile, job->session, err) ||
 	    !export_begin(job, &profile.quality, err) ||
-	    !(code = choose_binary(job, &profile, err)))
+	    !(code = export_one_binary(job, &profile, err)))
 		return false;
 	if (profile.flow == CODE_FLOW_NONE && !client->takes_samples)
 		return error_set(err,

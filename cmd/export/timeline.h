@@ -10,7 +10,7 @@ struct timeline_file {
 	struct text *text;
 	struct labels labels;
 	uint64_t first_time;
-	uint32_t names_written; /* the format's own, 0 at first */
+	uint32_t count; /* of whatever the format likes; 0 at first */
 };
 
 struct timeline_track {
@@ -27,7 +27,7 @@ struct slice_look {
 };
 
 struct timeline_client {
-	size_t least_slice_size;
+	size_t least_slice_size; /* in bytes, which bounds how many slices are worth keeping */
 	/* `notes` are lines on the recording and on what was left out. */
 	void (*begin)(struct timeline_file *file, const char *notes);
 	void (*add_track)(struct timeline_file *file, const struct timeline_track *track);

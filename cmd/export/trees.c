@@ -1,17 +1,11 @@
 #include "cmd/export/trees.h"
 
-enum { CPU_CLOCK, TASK_CLOCK };
-
 const struct sort_order owners_by_thread = { { SORT_PID, SORT_TID, SORT_COMM }, 3 };
 const struct sort_order owners_by_command = { { SORT_COMM }, 1 };
 
-/* The kernel's clock events count nanoseconds. */
 static bool tree_counts_time(const struct call_tree *tree)
 {
-	return tree->recorded && !tree->lacks_periods &&
-	       tree->recorded->attr.type == PERF_TYPE_SOFTWARE &&
-	       (tree->recorded->attr.config == CPU_CLOCK ||
-		tree->recorded->attr.config == TASK_CLOCK);
+	return tree->recorded && !tree->lacks_periods && perf_event_is_clock(tree->recorded);
 }
 
 uint64_t scale_weigh(struct scale *scale, const struct call_cost *cost)

@@ -102,20 +102,10 @@ static void finish(struct code_profile *profile)
 	}
 }
 
-static bool has_traced_flow(const struct session *session)
-{
-	const struct trace *trace = session_trace(session);
-
-	return trace && trace->settings.has_branches &&
-	       filter_passes_event(session_filter(session), trace->settings.event
-								    ? trace->settings.event->name
-								    : "intel_pt");
-}
-
 bool code_profile_init(struct code_profile *profile, struct session *session, struct error *err)
 {
 	*profile = (struct code_profile){ .quality.session = session };
-	if (has_traced_flow(session) && !code_profile_add_trace(profile, session, err))
+	if (session_wanted_trace(session) && !code_profile_add_trace(profile, session, err))
 		return false;
 	if (!code_profile_add_samples(profile, session, err))
 		return false;

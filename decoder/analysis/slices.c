@@ -13,14 +13,10 @@ static void drop_threads(struct slice_set *set)
 bool slice_set_init(struct slice_set *set, struct session *session, uint64_t min_duration,
 		    size_t most, struct error *err)
 {
-	const struct trace *trace = session_trace(session);
-	const struct perf_event *event = trace ? trace->settings.event : NULL;
-
 	*set = (struct slice_set){ .min_duration = min_duration,
 				   .most = most,
 				   .quality.session = session };
-	if (trace && trace->settings.has_branches &&
-	    (!event || filter_passes_event(session_filter(session), event->name))) {
+	if (session_wanted_trace(session)) {
 		if (!slices_add_trace(set, session, err))
 			return false;
 		if (!quality_trace_failed(&set->quality))

@@ -77,6 +77,6 @@ bool slices_add_trace(struct slice_set *set, struct session *session, struct err
 			err,
 			"%s: the trace has no times to lay calls out by; record with -e intel_pt/tsc,cyc/u, or export a flame graph",
 			session_name(session));
-	set->event = settings->event ? settings->event->name : "intel_pt";
+	set->event = session_wanted_trace(session);
 	return timeline_replay(session, &slicer.sink, &set->quality, err);
 }

@@ -2,7 +2,7 @@
 'use strict';
 
 const DIGITS = 'abcdefghijklmnopqrstuvwxyz6789+-ABCDEFGHIJKLMNOPQRSTUVWXYZ012345';
-const HAS_TIME = 1, HAS_CALLS = 2, HAS_INFERRED = 4, FLAG_BITS = 3;
+const HAS_SECOND = 1, HAS_CALLS = 2, HAS_INFERRED = 4, FLAG_BITS = 3;
 const LUMP = 0;
 
 function readFunctions(data) {
@@ -63,7 +63,7 @@ class Tree {
       open.push(node);
       this.name[node] = number();
       this.self[0][node] = number();
-      if (head & HAS_TIME) this.self[1][node] = number();
+      if (head & HAS_SECOND) this.self[1][node] = number();
       if (head & HAS_CALLS) this.calls[node] = number();
       if (head & HAS_INFERRED) this.inferred[node] = number();
     }
