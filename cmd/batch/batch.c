@@ -1,5 +1,6 @@
 #include "cmd/batch/batch.h"
 
+#include <malloc.h>
 #include <sys/stat.h>
 
 #include "base/cleanup.h"
@@ -12,6 +13,8 @@ enum {
 	LARGEST_SMALL_FILE = 8 << 20,
 	/* Bounds the results that wait for their turn. */
 	FILES_AHEAD_PER_WORKER = 4,
+	/* About what decoding a small file allocates. */
+	KEPT_HEAP_SIZE = 16 << 20,
 };
 
 struct batch_state {
@@ -119,6 +122,15 @@ static enum exit_status finish(struct file_job *file, struct output *out)
 	return file->status;
 }
 
+/* Or else each file gives its pages back to the kernel, and the next one faults them in again. */
+static void keep_freed_memory(void)
+{
+#ifdef M_TRIM_THRESHOLD
+	mallopt(M_TRIM_THRESHOLD, KEPT_HEAP_SIZE);
+	mallopt(M_MMAP_THRESHOLD, KEPT_HEAP_SIZE);
+#endif
+}
+
 static enum exit_status run_many(const struct batch_state *state, struct output *out,
 				 struct error *err)
 {
@@ -190,6 +202,8 @@ enum exit_status batch_run(const struct batch *batch, struct output *out, struct
 	}
 	if (!(state.images = image_store_create(&batch->options->binaries.search, err)))
 		return STATUS_NO_RESULT;
+	if (state.files.paths.count > 1)
+		keep_freed_memory();
 	return run_many(&state, out, err);
 }
 

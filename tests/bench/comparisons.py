@@ -40,6 +40,20 @@ def on_samples(name: str, ours: str, peer: str, case: str) -> Comparison:
     )
 
 
+BATCH = 200
+
+
+def in_calls(calls: int) -> Command:
+    """Reports on the case BATCH times over."""
+    report = f"xargs -n {BATCH // calls} ptdecode report --json --symfs symfs"
+    return Command(f"sh -c 'yes perf.data | head -{BATCH} | {report}'")
+
+
+def on_jit(file: str) -> Command:
+    """--strict fails it unless the names were found."""
+    return Command(f"ptdecode report -j1 --strict --symfs symfs {file}")
+
+
 def total_of_report(text: str) -> int:
     return int(json.loads(text)["events"][0]["total"])
 
@@ -69,6 +83,8 @@ COMPARISONS = (
       for name in ("folded", "flamegraph")),
     Comparison("annotate", ptdecode("annotate"), ptdecode("report"), BIG[:3]),
     Comparison("dump", Command("ptdecode dump perf.data"), perf("script -D"), ("mix-short",)),
+    Comparison("batch", in_calls(1), in_calls(BATCH), ("fork-exec", "exceptions", "multi")),
+    Comparison("jit", on_jit("jitdump.data"), on_jit("map.data"), ("jit-functions",)),
     on_samples("samples", "report", "report --stdio --no-children -g none", "chains"),
     on_samples("chains", "script", "script", "chains"),
     on_samples("dwarf", "script", "script", "dwarf"),

@@ -29,3 +29,8 @@ $(BUILD)/cases/chains/truth.json $(BUILD)/cases/dwarf/truth.json: $(SAMPLED)
 	perf record -q -N -m 8M -e cpu-clock -o $(@D)/perf.data $(SAMPLING) >/dev/null
 	cat /proc/kallsyms >$(@D)/kallsyms
 	echo '{"recorded_with": "$(SAMPLING)"}' >$@
+
+$(BUILD)/cases/jit-functions/truth.json: tests/bench/jit_functions.py
+	@rm -rf $(@D)
+	$< $(@D)
+	echo '{}' >$@

@@ -5,7 +5,7 @@
     pmu NAME TYPE
     siblings LIST...
     event NAME [type=4] [config=0] [config1=0] [precise=0] [period=1000] [freq=0] [cpu=-1]
-          [branch_type=8] [fields=NAME,...]
+          [branch_type=8] [clockid=0] [fields=NAME,...]
     map PATH start=N size=N [offset=0] [prot=5]
     sample [event=0] [times=1] [step=0] [exact=1] [FIELD=N...]
            [raw=CAPABILITIES,WORD,...] [branches=FROM:TO:FLAGS,...]
@@ -28,7 +28,7 @@ FIELD_BITS = {"identifier": 16, "ip": 0, "tid": 1, "time": 2, "addr": 3, "cpu": 
               "raw": 10, "branches": 11, "weight": 14, "weights": 24, "data_src": 15, "phys": 19}
 PID, FIRST_ID, SECOND = 7, 100, 10**9
 THROTTLE, CPU_TOPOLOGY, MISC_EXACT_IP = 5, 13, 1 << 14
-FREQ_BIT, PRECISE_BIT, SAMPLE_ID_ALL_BIT = 10, 15, 18
+FREQ_BIT, PRECISE_BIT, SAMPLE_ID_ALL_BIT, USE_CLOCKID_BIT = 10, 15, 18, 25
 
 
 class Settings(dict[str, str]):
@@ -71,7 +71,7 @@ class Recording:
         index = len(self.fields)
         fields = {"identifier", "ip", "tid", "time", *given.get("fields", "ip").split(",")}
         flags = (1 << SAMPLE_ID_ALL_BIT | given.number("precise") << PRECISE_BIT
-                 | given.number("freq") << FREQ_BIT)
+                 | given.number("freq") << FREQ_BIT | given.number("clockid") << USE_CLOCKID_BIT)
         attr = u32(given.number("type", 4), ATTR_SIZE) + u64(
             given.number("config"), given.number("period", 1000),
             sum(1 << FIELD_BITS[field] for field in fields), 0, flags, 0,
