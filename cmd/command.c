@@ -3,7 +3,7 @@
 #include <stdalign.h>
 
 #include "base/cleanup.h"
-#include "cmd/options/groups.h"
+#include "cmd/options/values.h"
 #include "cmd/output/message.h"
 
 enum { HELP_COLUMN = 28 };
@@ -31,16 +31,13 @@ static const struct option_group frame_group = { "Output", frame_rows };
 static void list_options(const struct command *command, struct option_use *uses)
 {
 	size_t count = 0;
-	bool works = false, filters = false;
 
 	for (; count < MOST_OPTION_GROUPS && command->options[count].group; count++) {
 		uses[count] = command->options[count];
 		uses[count].offset += FRAME(settings);
-		works |= uses[count].group == &work_group;
-		filters |= uses[count].group == &filter_group;
 	}
-	uses[count] =
-		(struct option_use){ &frame_group, .without = works && filters ? NULL : "strict" };
+	uses[count] = (struct option_use){ &frame_group,
+					   .without = command->only_describes ? "strict" : NULL };
 }
 
 static bool owns_letter(const struct option_use *uses, const struct option_row *owner)

@@ -1,8 +1,8 @@
 /*
  * What a command is. Each lives in a file of its own, as `const struct command NAME_command`, and
- * has a row in main.c. The frame parses its options, gives it -o, --quiet, --no-pager and --help,
- * opens and closes its output, and prints its error. One with work and filter options decodes, so
- * it gets --strict too, which acts on what quality_warn() has seen.
+ * has a row in main.c. The frame parses its options, gives it -o, --quiet, --no-pager, --help
+ * and --strict, opens and closes its output, and prints its error. --strict acts on the remarks of
+ * the output.
  */
 #pragma once
 
@@ -23,6 +23,7 @@ struct command {
 	const char *summary;  /* a few words in lower case */
 	const char *operands; /* "[FILE]" */
 	const char *examples; /* whole lines, indented by two spaces */
+	bool only_describes;  /* a file, without decoding it; so it has no --strict */
 	size_t settings_size;
 	struct option_use options[MOST_OPTION_GROUPS];
 	/*

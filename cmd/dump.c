@@ -236,6 +236,7 @@ const struct command dump_command = {
 	.examples = "  ptdecode dump --cpu 3 --no-pad perf.data\n"
 		    "  ptdecode dump --raw-pt trace.pt\n"
 		    "  ptdecode dump --json | jq 'select(.name == \"OVF\")'\n",
+	.only_describes = true,
 	.settings_size = sizeof(struct dump_settings),
 	.options = {
 		{ &input_group, SETTING(input), .without = "images cpu-model" },

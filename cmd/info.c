@@ -96,6 +96,7 @@ const struct command info_command = {
 	.examples = "  ptdecode info\n"
 		    "  ptdecode info --top all server.data\n"
 		    "  ptdecode info --json | jq -r '.binaries[].path'\n",
+	.only_describes = true,
 	.settings_size = sizeof(struct info_settings),
 	.options = {
 		{ &input_group, SETTING(input), .without = "raw-pt images cpu-model" },

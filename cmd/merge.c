@@ -67,6 +67,31 @@ static bool add_up(struct saved_reports *reports, const struct output *out, stru
 	return !fold.has_overflowed || error_set(err, "the sum is more than 64 bits hold");
 }
 
+/* The machines that made the parts gave the warnings, perhaps to a log that nobody reads. */
+static void warn_of_quality(const struct output *out, const struct saved_report *sum)
+{
+	enum { MOST_NAMED = 5 };
+	const struct json_value *quality = saved_report_quality(sum);
+	AUTO(text_deinit) struct text losses = { 0 };
+	size_t lacking = 0;
+
+	out->remarks->tell_of_gaps |= saved_report_lacks_anything(sum, &(struct filter){ 0 });
+	saved_quality_describe(quality, &losses);
+	if (!json_is_true_at(quality, "complete"))
+		message_warn(out, "the sum is incomplete (%s); 'ptdecode check' gives the cure",
+			     text_string(&losses));
+	json_for_each(binary, json_member(quality, "missing_binaries"))
+		if (++lacking <= MOST_NAMED)
+			message_warn(out, "a part was made without %s",
+				     json_string_at(binary, "dso") ?: "a binary");
+	if (lacking > MOST_NAMED)
+		message_warn(out, "and without %zu more; --json lists all", lacking - MOST_NAMED);
+	json_for_each(binary, json_member(quality, "unverified_binaries"))
+		if (json_string_at(binary, "misfit"))
+			message_warn(out, "a part was made with a %s that is probably not what ran",
+				     json_string_at(binary, "dso") ?: "binary");
+}
+
 static bool is_empty(const struct saved_report *report)
 {
 	json_for_each(event, saved_report_events(report))
@@ -94,6 +119,7 @@ static enum exit_status run_merge(const void *values, struct output *out, struct
 
 	bool has_result = !is_empty(sum);
 
+	warn_of_quality(out, sum);
 	if (settings->format.json)
 		merge_print_json(out, sum, &settings->format);
 	else

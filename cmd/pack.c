@@ -5,12 +5,13 @@
 #include "cmd/output/message.h"
 #include "cmd/pack/plan.h"
 #include "cmd/pack/writer.h"
+#include "cmd/quality/quality.h"
 #include "cmd/recording.h"
+#include "decoder/analysis/misfit.h"
 
 /* A system-wide recording from another machine lacks hundreds. */
 enum { MOST_NAMED = 10 };
 
-DEFINE_U64_MAP(image_set, bool);
 DEFINE_U64_MAP(pid_set, bool);
 
 static bool watches_kernel(const struct perf_file *file)
@@ -22,7 +23,7 @@ static bool watches_kernel(const struct perf_file *file)
 }
 
 /* The others are fonts, heaps, or a kernel that was not watched, and their lack is no news. */
-static bool find_executable_images(const struct session *session, struct image_set *images)
+static bool find_executable_images(const struct session *session, struct binary_uses *images)
 {
 	const struct machine *machine = session_machine(session);
 	bool with_kernel = watches_kernel(session_file(session));
@@ -31,10 +32,12 @@ static bool find_executable_images(const struct session *session, struct image_s
 
 	for (size_t i = 0; i < count; i++)
 		if (mappings[i]->executable &&
-		    (with_kernel || !machine_is_kernel_address(machine, mappings[i]->start)) &&
-		    !image_set_insert(images, (uintptr_t)mappings[i]->image))
-			return false;
-	return !with_kernel || image_set_insert(images, (uintptr_t)machine_kernel_image(machine));
+		    (with_kernel || !machine_is_kernel_address(machine, mappings[i]->start)))
+			binary_uses_note_code(images, mappings[i]->image, 1);
+	if (with_kernel)
+		binary_uses_note_code(images, machine_kernel_image(machine), 1);
+	misfits_find(images, session, &(struct trace_quality){ 0 });
+	return !images->failed;
 }
 
 static void warn_of_lack(const struct output *out, const struct inventory_item *item)
@@ -60,7 +63,7 @@ static uint64_t pid_of(const struct inventory_item *item)
 
 /* Returns how many files are lacking. A process with a jitdump needs no perf map. */
 static uint64_t warn_of_lacks(const struct output *out, const struct inventory *inventory,
-			      struct image_set *executable)
+			      const struct binary_uses *executable)
 {
 	AUTO(pid_set_deinit) struct pid_set with_jitdump = { 0 };
 	uint64_t count = 0;
@@ -70,7 +73,7 @@ static uint64_t warn_of_lacks(const struct output *out, const struct inventory *
 			pid_set_insert(&with_jitdump, pid_of(item));
 	vector_for_each(item, &inventory->items) {
 		if (!image_status_is_lack(item->entry.status) ||
-		    !image_set_find(executable, (uintptr_t)item->image) ||
+		    !binary_uses_find(executable, item->image) ||
 		    (image_kind(item->image) == IMAGE_ANONYMOUS &&
 		     pid_set_find(&with_jitdump, pid_of(item))))
 			continue;
@@ -80,26 +83,34 @@ static uint64_t warn_of_lacks(const struct output *out, const struct inventory *
 	if (count > MOST_NAMED)
 		message_warn(out, "%s more not found; the bundle's MANIFEST lists all",
 			     human_count(count - MOST_NAMED).text);
+	out->remarks->tell_of_gaps |= count > 0;
 	return count;
 }
 
 /* Better heard now, while the recording can still be made or copied again. */
-static void warn_of_damage(const struct output *out, const struct perf_file *file)
+static void warn_of_faults(const struct output *out, const struct session *session,
+			   const struct binary_uses *executable)
 {
-	if (file->damage.kind)
-		message_warn(out, "%s: %s", file->name, file->damage.message);
+	const struct perf_damage *damage = &session_records(session)->damage;
+
+	if (damage->kind != PERF_INTACT) {
+		message_warn(out, "%s: %s", session_name(session), damage->message);
+		out->remarks->tell_of_gaps = true;
+	}
+	map_for_each(entry, &executable->by_image)
+		quality_warn_of_misfit(out, &entry->value);
 }
 
 static bool pack(struct recording *recording, unsigned threads, struct output *out,
 		 struct error *err)
 {
-	AUTO(image_set_deinit) struct image_set executable = { 0 };
+	AUTO(binary_uses_deinit) struct binary_uses executable = { 0 };
 	AUTO(bundle_plan_deinit) struct bundle_plan plan = { 0 };
 	AUTO(bundle_writer_deinit) struct bundle_writer writer = { out, &recording->progress };
 
 	if (!find_executable_images(recording->session, &executable))
 		return error_no_memory(err);
-	if (!bundle_plan_make(&plan, recording->session, err))
+	if (!bundle_plan_make(&plan, recording->session, &executable, err))
 		return false;
 	vector_for_each(member, &plan.members)
 		writer.expected_size += member->bytes.size;
@@ -111,7 +122,7 @@ static bool pack(struct recording *recording, unsigned threads, struct output *o
 	if (!bundle_writer_finish(&writer, err))
 		return false;
 	recording_work_done(recording);
-	warn_of_damage(out, session_file(recording->session));
+	warn_of_faults(out, recording->session, &executable);
 
 	uint64_t lacking = warn_of_lacks(out, &plan.inventory, &executable);
 

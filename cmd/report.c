@@ -160,7 +160,7 @@ static void print_failure(const void *values, struct batch_item *item, const cha
 	const struct report_settings *settings = values;
 	const char *schema = settings->branch_stack			  ? "ptdecode.branches/1"
 			     : stack_options_want_tree(&settings->stacks) ? "ptdecode.tree/1"
-									  : "ptdecode.report/1";
+									  : REPORT_SCHEMA;
 
 	if (settings->csv)
 		report_add_csv_failure(&item->out->text, csv_layout_of(settings), item->path,

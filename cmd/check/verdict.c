@@ -71,7 +71,7 @@ static void judge_losses(struct verdict *verdict, uint64_t most)
 		{ trace ? trace->partial_buffers : 0, "partial buffer" },
 		{ quality->samples.lost_records, "lost record" },
 		{ quality->samples.lost_samples, "lost sample" },
-		{ records->malformed + records->orphaned + quality->samples.unparsable,
+		{ quality_damaged_records(quality) + quality->samples.unparsable,
 		  "damaged record" },
 		{ records->damage.kind != PERF_INTACT, "partial file" },
 	};

@@ -2,8 +2,9 @@
 
 #include "base/cleanup.h"
 #include "cmd/diff/match.h"
+#include "cmd/diff/soundness.h"
 
-static bool PRINTF_LIKE(2, 3) add_note(struct comparison *comparison, const char *format, ...)
+bool comparison_add_note(struct comparison *comparison, const char *format, ...)
 {
 	AUTO(text_deinit) struct text text = { 0 };
 	va_list arguments;
@@ -15,44 +16,6 @@ static bool PRINTF_LIKE(2, 3) add_note(struct comparison *comparison, const char
 	const char *note = arena_strdup(&comparison->strings, text_string(&text));
 
 	return note && !text.failed && vector_push(&comparison->notes, note);
-}
-
-/* Nobody knows how much ran in a gap, so a count with one is only a lower bound. */
-static bool check_soundness(struct comparison *comparison, const struct saved_report *report,
-			    struct error *err)
-{
-	AUTO(text_deinit) struct text losses = { 0 };
-
-	if (json_is_true_at(saved_report_quality(report), "complete"))
-		return true;
-	saved_quality_describe(saved_report_quality(report), &losses);
-	if (!comparison->rules->allows_gaps)
-		return error_set(
-			err,
-			"%s is incomplete (%s), so a difference could be what was lost; "
-			"'ptdecode check' gives the cure, and --allow-gaps compares anyway",
-			report->name, text_string(&losses));
-	return add_note(comparison, "%s is incomplete (%s), so its counts are lower bounds",
-			report->name, text_string(&losses)) ||
-	       error_no_memory(err);
-}
-
-/* A saved report may have lost rows to filters before the command's own were applied. */
-static bool note_filters(struct comparison *comparison)
-{
-	const struct diff_side *sides = comparison->sides;
-
-	if (json_agree_at(sides[OLD].report->root, sides[NEW].report->root, "filters"))
-		return true;
-	for (unsigned side = 0; side < SIDE_COUNT; side++) {
-		const char *filters = json_string_at(sides[side].report->root, "filters");
-
-		if (sides[side].filter && filters &&
-		    !add_note(comparison, "only %s was made with %s", sides[side].report->name,
-			      filters))
-			return false;
-	}
-	return true;
 }
 
 static bool exceeds(const struct gate *gate, const uint64_t counts[SIDE_COUNT])
@@ -99,20 +62,16 @@ static void apply_rules(const struct diff_rules *rules, struct diff_event *event
 	vector_sort(&event->rows, most_telling_first);
 }
 
-static bool note_doubts(struct comparison *comparison, const struct diff_event *event)
+static bool note_unnamed(struct comparison *comparison, const struct diff_event *event)
 {
-	for (unsigned side = 0; side < SIDE_COUNT; side++)
-		if (!event->total[side] &&
-		    !add_note(comparison, "nothing of %s in %s passes the filters", event->name,
-			      comparison->sides[side].report->name))
-			return false;
 	vector_for_each(row, &event->rows)
 		if (string_equal(row->key.symbol, UNNAMED_FUNCTIONS) &&
-		    !add_note(comparison,
-			      "%s: functions that are named by their offsets cannot be matched %s, "
-			      "so they are compared as one row",
-			      *row->key.dso ? row->key.dso : "stripped binaries",
-			      *row->key.dso ? "across builds" : "without dso among the keys"))
+		    !comparison_add_note(
+			    comparison,
+			    "%s: functions that are named by their offsets cannot be matched %s, "
+			    "so they are compared as one row",
+			    *row->key.dso ? row->key.dso : "stripped binaries",
+			    *row->key.dso ? "across builds" : "without dso among the keys"))
 			return false;
 	return true;
 }
@@ -136,11 +95,12 @@ static bool add_event(struct comparison *comparison,
 		return true;
 	}
 	if (!string_equal(old_name, event->name) &&
-	    !add_note(comparison, "the traces were recorded differently, as %s and as %s", old_name,
-		      event->name))
+	    !comparison_add_note(comparison,
+				 "the traces were recorded differently, as %s and as %s", old_name,
+				 event->name))
 		return false;
 	apply_rules(comparison->rules, event);
-	return note_doubts(comparison, event);
+	return note_unnamed(comparison, event);
 }
 
 /* Traces count the same whatever their settings. A sampled event is its own unit. */
@@ -205,8 +165,9 @@ static bool add_events(struct comparison *comparison, struct error *err)
 
 		has_pair |= is_whole;
 		if (is_whole ? !add_event(comparison, events)
-			     : !add_note(comparison, "only %s counts %s, which is not compared",
-					 sides[events[OLD] ? OLD : NEW].report->name, pair->key))
+			     : !comparison_add_note(
+				       comparison, "only %s counts %s, which is not compared",
+				       sides[events[OLD] ? OLD : NEW].report->name, pair->key))
 			return error_no_memory(err);
 	}
 	if (pairs.entries.count && !has_pair)
@@ -221,9 +182,7 @@ bool comparison_init(struct comparison *comparison, const struct diff_side *side
 		     const struct diff_rules *rules, struct error *err)
 {
 	*comparison = (struct comparison){ sides, rules };
-	return add_events(comparison, err) && check_soundness(comparison, sides[OLD].report, err) &&
-	       check_soundness(comparison, sides[NEW].report, err) &&
-	       (note_filters(comparison) || error_no_memory(err));
+	return add_events(comparison, err) && comparison_check_soundness(comparison, err);
 }
 
 void comparison_deinit(struct comparison *comparison)

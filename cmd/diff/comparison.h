@@ -55,6 +55,8 @@ bool comparison_init(struct comparison *comparison, const struct diff_side *side
 		     const struct diff_rules *rules, struct error *err);
 void comparison_deinit(struct comparison *comparison);
 
+/* False if memory ran out. */
+bool comparison_add_note(struct comparison *comparison, const char *format, ...) PRINTF_LIKE(2, 3);
 bool comparison_fails(const struct comparison *comparison);
 
 static inline uint64_t distance_between(const uint64_t counts[SIDE_COUNT])

@@ -49,17 +49,15 @@ static bool is_numbered(const char *name, const char *prefix, const char *suffix
 	       strcmp(name + length + strspn(name + length, "0123456789"), suffix) == 0;
 }
 
-/* Without what changes from run to run: the folder, a library's version, a process id. */
-static const char *binary_of(struct matcher *matcher, const struct json_value *row)
+const char *match_binary_name(struct arena *strings, const struct json_value *row)
 {
 	const char *name = basename(name_at(row, "dso")), *version = strstr(name, ".so.");
 
-	if (is_numbered(name, "jit-", ".dump") || is_numbered(name, "perf-", ".map"))
+	if (is_numbered(name, "jit-", ".dump") || string_equal(name_at(row, "dso"), "//anon"))
 		return "[JIT]";
 	if (!version)
 		return name;
-	return arena_strndup(&matcher->comparison->strings, name,
-			     (size_t)(version - name) + strlen(".so"));
+	return arena_strndup(strings, name, (size_t)(version - name) + strlen(".so"));
 }
 
 static bool is_unnamed(const struct json_value *row)
@@ -69,7 +67,8 @@ static bool is_unnamed(const struct json_value *row)
 
 static bool note_build(struct matcher *matcher, const struct json_value *row)
 {
-	const char *binary = binary_of(matcher, row), *build_id = json_string_at(row, "build_id");
+	const char *binary = match_binary_name(&matcher->comparison->strings, row);
+	const char *build_id = json_string_at(row, "build_id");
 	struct builds *builds = binary ? build_map_insert(&matcher->builds, binary) : NULL;
 
 	if (!builds)
@@ -83,7 +82,7 @@ static bool note_build(struct matcher *matcher, const struct json_value *row)
 static bool key_of(struct matcher *matcher, const struct json_value *row, struct diff_key *key)
 {
 	const struct sort_order *order = &matcher->comparison->rules->order;
-	const char *binary = binary_of(matcher, row);
+	const char *binary = match_binary_name(&matcher->comparison->strings, row);
 
 	if (!binary)
 		return false;

@@ -79,9 +79,8 @@ bool diff_side_init(struct diff_side *side, const char *path,
 	if (json_is_true_at(side->report->root, "inline"))
 		return error_set(err, "%s has rows for inlined functions; save it without --inline",
 				 file.name);
-	out->remarks->tell_of_gaps |=
-		!json_is_true_at(saved_report_quality(side->report), "complete");
 	side->filter = &options->filter;
+	out->remarks->tell_of_gaps |= saved_report_lacks_anything(side->report, side->filter);
 	return check_keys(side->report, side->filter, order, err);
 }
 
@@ -93,6 +92,11 @@ void diff_side_deinit(struct diff_side *side)
 bool diff_side_keeps_event(const struct diff_side *side, const struct json_value *event)
 {
 	return !side->filter || filter_passes_event(side->filter, json_string_at(event, "name"));
+}
+
+bool diff_side_keeps_binary(const struct diff_side *side, const struct json_value *binary)
+{
+	return !side->filter || filter_passes_dso(side->filter, json_string_at(binary, "dso"));
 }
 
 static int32_t id_at(const struct json_value *row, const char *key)

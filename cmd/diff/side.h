@@ -18,4 +18,5 @@ bool diff_side_init(struct diff_side *side, const char *path,
 void diff_side_deinit(struct diff_side *side);
 
 bool diff_side_keeps_event(const struct diff_side *side, const struct json_value *event);
+bool diff_side_keeps_binary(const struct diff_side *side, const struct json_value *binary);
 bool diff_side_keeps_row(const struct diff_side *side, const struct json_value *row);

@@ -63,7 +63,7 @@ static void print_summary(struct output *out, const struct saved_report *sum, si
 		text_printf(&out->text, "Decoded %s of %s. ",
 			    human_percent(json_count_at(quality, "decoded_bytes"), bytes).text,
 			    human_bytes(bytes).text);
-	text_add(&losses, is_complete ? "Nothing is missing" : "Incomplete: ");
+	text_add(&losses, is_complete ? "No gaps or losses" : "Incomplete: ");
 	if (!is_complete)
 		saved_quality_describe(quality, &losses);
 	display_add(&out->text, text_string(&losses));

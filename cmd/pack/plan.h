@@ -1,6 +1,7 @@
 /* What goes into a bundle, and under which names. */
 #pragma once
 
+#include "decoder/analysis/binary_uses.h"
 #include "decoder/image/inventory.h"
 #include "decoder/session.h"
 
@@ -14,5 +15,7 @@ struct bundle_plan {
 	struct arena names;
 };
 
-bool bundle_plan_make(struct bundle_plan *plan, const struct session *session, struct error *err);
+/* `uses` has the misfits. */
+bool bundle_plan_make(struct bundle_plan *plan, const struct session *session,
+		      const struct binary_uses *uses, struct error *err);
 void bundle_plan_deinit(struct bundle_plan *plan);

@@ -87,16 +87,16 @@ static void warn_of_unverified(const struct output *out, const struct binary_lis
 			     text_string(&names));
 }
 
-static void warn_of_misfits(const struct output *out, const struct binary_list *list)
+void quality_warn_of_misfit(const struct output *out, const struct binary_use *use)
 {
-	vector_for_each(use, list)
-		if (use->misfit)
-			message_warn(
-				out,
-				"%s is probably not what ran, as %s, so names and counts may be "
-				"wrong; pass the original with --binary, and record with "
-				"--buildid-mmap",
-				image_origin(use->image)->file, misfit_explanation(use->misfit));
+	if (!use->misfit)
+		return;
+	message_warn(out,
+		     "%s is probably not what ran, as %s, so names and counts may be wrong; "
+		     "pass the original with --binary, and record with --buildid-mmap",
+		     image_origin(use->image)->file, misfit_explanation(use->misfit));
+	if (out->remarks)
+		out->remarks->tell_of_gaps = true;
 }
 
 void quality_warn_of_binaries(const struct output *out, const struct quality *quality)
@@ -107,10 +107,11 @@ void quality_warn_of_binaries(const struct output *out, const struct quality *qu
 		message_warn(out, "out of memory, so not all missing binaries are named");
 	warn_of_missing_code(out, quality, &list);
 	warn_of_missing_names(out, &list);
-	warn_of_misfits(out, &list);
+	vector_for_each(use, &list)
+		quality_warn_of_misfit(out, use);
 	warn_of_unverified(out, &list);
 	vector_for_each(use, &list)
-		if (out->remarks && binary_use_is_wrong(use))
+		if (out->remarks && binary_use_is_unmet(use))
 			out->remarks->tell_of_gaps = true;
 }
 
@@ -128,13 +129,40 @@ void quality_print_binary_json(struct json *json, struct binary_use use)
 	json_end_object(json);
 }
 
-static void print_those(struct json *json, const char *key, const struct binary_list *list,
+static int by_json_identity(const void *left, const void *right)
+{
+	const struct binary_use *a = left, *b = right;
+
+	return image_compare(a->image, b->image)
+		       ?: strcmp(image_status_name(image_status(a->image)),
+				 image_status_name(image_status(b->image)));
+}
+
+static int most_sampled_first(const void *left, const void *right)
+{
+	const struct binary_use *a = left, *b = right;
+
+	return COMPARE(b->samples, a->samples) ?: by_json_identity(a, b);
+}
+
+/* Those that would read the same, such as each process's //anon, are one entry, as in `merge`. */
+static void print_those(struct json *json, const char *key, const struct binary_list *by_identity,
 			bool (*belongs)(const struct binary_use *))
 {
+	AUTO(binary_list_deinit) struct binary_list entries = { 0 };
+
+	vector_for_each(use, by_identity) {
+		if (!belongs(use))
+			continue;
+		if (entries.count && by_json_identity(vector_last(&entries), use) == 0)
+			vector_last(&entries)->samples += use->samples;
+		else
+			json->text->failed |= !vector_push(&entries, *use);
+	}
+	vector_sort(&entries, most_sampled_first);
 	json_begin_array(json, key);
-	vector_for_each(use, list)
-		if (belongs(use))
-			quality_print_binary_json(json, *use);
+	vector_for_each(entry, &entries)
+		quality_print_binary_json(json, *entry);
 	json_end_array(json);
 }
 
@@ -143,6 +171,7 @@ void quality_print_binaries_json(struct json *json, const struct quality *qualit
 	AUTO(binary_list_deinit) struct binary_list list = { 0 };
 
 	json->text->failed |= !quality_list_binaries(quality, &list);
+	vector_sort(&list, by_json_identity);
 	print_those(json, "missing_binaries", &list, binary_use_is_unmet);
 	print_those(json, "unverified_binaries", &list, is_unverified);
 }

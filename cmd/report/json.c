@@ -158,7 +158,7 @@ void report_print_json(struct output *out, const struct profile *profile,
 	struct json json = json_into(&out->text);
 
 	json_begin_object(&json, NULL);
-	json_string(&json, "schema", "ptdecode.report/1");
+	json_string(&json, "schema", REPORT_SCHEMA);
 	json_string(&json, "file", session_name(profile->quality.session));
 	json_begin_array(&json, "sort");
 	for (unsigned i = 0; i < profile->order.count; i++)

@@ -8,6 +8,8 @@
 #include "decoder/analysis/branch_profile.h"
 #include "decoder/analysis/profile.h"
 
+#define REPORT_SCHEMA "ptdecode.report/1"
+
 /* How many of an event's rows are within --top and --percent-limit. `top` is the default. */
 size_t report_rows_shown(const struct profile_event *event, const struct format_options *format,
 			 uint64_t top);

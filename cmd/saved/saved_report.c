@@ -6,6 +6,7 @@
 
 #include "base/cleanup.h"
 #include "cmd/output/human.h"
+#include "cmd/report/report.h"
 
 /* What a member must be. Lists of these end with a zeroed one. */
 struct shape {
@@ -216,6 +217,20 @@ bool saved_report_sorts_by(const struct saved_report *report, const char *key)
 		if (strcmp(each->text, key) == 0)
 			return true;
 	return false;
+}
+
+bool saved_report_lacks_anything(const struct saved_report *report, const struct filter *filter)
+{
+	const struct json_value *quality = saved_report_quality(report);
+
+	json_for_each(binary, json_member(quality, "missing_binaries"))
+		if (filter_passes_dso(filter, json_string_at(binary, "dso")))
+			return true;
+	json_for_each(binary, json_member(quality, "unverified_binaries"))
+		if (json_string_at(binary, "misfit") &&
+		    filter_passes_dso(filter, json_string_at(binary, "dso")))
+			return true;
+	return !json_is_true_at(quality, "complete");
 }
 
 bool saved_event_is_traced(const struct json_value *event)

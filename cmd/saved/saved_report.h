@@ -3,8 +3,7 @@
 
 #include "base/vector.h"
 #include "cmd/saved/json_tree.h"
-
-#define REPORT_SCHEMA "ptdecode.report/1"
+#include "decoder/filter.h"
 
 /* What it has of the schema is of the right kinds, and its totals are the sums of its rows. */
 struct saved_report {
@@ -56,6 +55,9 @@ static inline const struct json_value *saved_report_shard(const struct saved_rep
 
 	return json_is(shard, JSON_OBJECT) ? shard : NULL;
 }
+
+/* Whether --strict would have failed it, if only the binaries that pass `filter` mattered. */
+bool saved_report_lacks_anything(const struct saved_report *report, const struct filter *filter);
 
 /* Whether it counts the instructions of a trace, rather than samples. */
 bool saved_event_is_traced(const struct json_value *event);

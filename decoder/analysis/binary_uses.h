@@ -42,6 +42,13 @@ static inline struct binary_use *binary_uses_of(struct binary_uses *uses, struct
 							    : binary_uses_look_up(uses, image);
 }
 
+/* NULL if it has not been noted. */
+static inline struct binary_use *binary_uses_find(const struct binary_uses *uses,
+						  const struct image *image)
+{
+	return binary_use_map_find(&uses->by_image, (uintptr_t)image);
+}
+
 /* Both accept a NULL image. */
 
 static inline void binary_uses_note_sample(struct binary_uses *uses, struct image *image)

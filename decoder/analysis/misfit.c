@@ -26,7 +26,7 @@ const char *misfit_explanation(enum misfit misfit)
 
 static struct binary_use *suspect(const struct binary_uses *uses, struct image *image)
 {
-	struct binary_use *use = binary_use_map_find(&uses->by_image, (uintptr_t)image);
+	struct binary_use *use = binary_uses_find(uses, image);
 
 	return use && image_kind(image) == IMAGE_ELF && image_is_unverified(image) ? use : NULL;
 }
@@ -72,6 +72,9 @@ static void weigh_times(struct binary_uses *uses, const struct session *session)
 	struct stat recording, binary;
 	struct utsname host;
 
+	map_for_each(entry, &uses->by_image)
+		if (image_origin(entry->value.image)->was_newer_when_packed)
+			entry->value.misfit = MISFIT_NEWER;
 	if (!file || !file->features.hostname || uname(&host) != 0 ||
 	    !string_equal(host.nodename, file->features.hostname) ||
 	    stat(string_equal(path, "-") ? "/dev/stdin" : path, &recording) != 0 ||

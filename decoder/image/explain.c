@@ -36,6 +36,8 @@ const char *image_status_name(enum image_status status)
 static void add_title(const struct image *image, struct text *out)
 {
 	text_add(out, image->name);
+	if (image->spec.kind == IMAGE_ANONYMOUS)
+		text_printf(out, " of process %u", image->spec.pid);
 	if (*image->search.build_id)
 		text_printf(out, " (build-id %s)", image->search.build_id);
 }

@@ -125,6 +125,7 @@ static bool load(struct image *image)
 		origin->status = search_failure(search);
 	origin->build_id = *search->build_id ? search->build_id : contents->elf.id.digits;
 	origin->has_code = contents->flat.size || contents->memory;
+	origin->was_newer_when_packed = search_is_doubted_member(search, origin->file);
 	origin->places = search->places.items;
 	origin->place_count = search->places.count;
 	return !search->failed;

@@ -17,6 +17,9 @@ enum file_role {
 	ROLE_COUNT,
 };
 
+/* The detail of an unverifiable binary that was changed after its recording was made. */
+#define MANIFEST_NEWER "newer"
+
 /* No string is NULL. The first three members are the key. */
 struct manifest_entry {
 	enum file_role role;

@@ -71,6 +71,20 @@ void search_add_bundled(struct search *search, enum file_role role)
 	search_add(search, member_path(search, entry));
 }
 
+static bool has_doubted_member(const struct search *search)
+{
+	const struct manifest_entry *entry = own_entry(search, ROLE_BINARY);
+
+	return entry && entry->status == IMAGE_UNVERIFIABLE &&
+	       strcmp(entry->detail, MANIFEST_NEWER) == 0;
+}
+
+bool search_is_doubted_member(const struct search *search, const char *path)
+{
+	return path && has_doubted_member(search) &&
+	       archive_member_name(search->locator->bundle, path);
+}
+
 /* A file that the bundle lists by its own id, since several images may share it. */
 static void add_bundled_by_id(struct search *search, enum file_role role, const char *id)
 {
@@ -162,9 +176,12 @@ void search_add_recorded(struct search *search, const char *path, const char *le
 	/* Whatever has the name of a deleted file now is another file, unless its id says not. */
 	if (*search->build_id && strcmp(path + stem, deleted) == 0)
 		path = search_printf(search, "%.*s", (int)stem, path);
-	search_add_bundled(search, ROLE_BINARY);
+	if (!has_doubted_member(search))
+		search_add_bundled(search, ROLE_BINARY);
 	search_add_offered(search, path_base_name(path));
 	search_add_rooted(search, path);
+	if (has_doubted_member(search))
+		search_add_bundled(search, ROLE_BINARY);
 	search_add_cached(search, path, leaf);
 	if (*path != '[' && (*search->build_id || !search->locator->symfs.count))
 		search_add_local(search, path);

@@ -46,6 +46,9 @@ void search_add_recorded(struct search *search, const char *path, const char *le
 /* The path of the image's file in the bundle, or NULL. `status` becomes that of a file found. */
 const char *search_bundled(struct search *search, enum file_role role, enum image_status *status);
 
+/* Whether `path`, which may be NULL, is a binary that its bundle marks as MANIFEST_NEWER. */
+bool search_is_doubted_member(const struct search *search, const char *path);
+
 void search_note(struct search *search, const char *path, enum image_status status,
 		 const char *detail);
 /* Notes a file that failed to open with `err` as missing or unreadable. */

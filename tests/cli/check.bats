@@ -173,7 +173,51 @@ verdict() {
 		done
 	done
 	run -2 ptdecode info --strict
-	run -2 ptdecode pack --strict -o bundle.tar.zst
+}
+
+@test "--strict fails mem on a lost sample and on a missing binary" {
+	build_app
+	loads() {
+		sampled <<-EOF
+			cpuid GenuineIntel,6,85,4
+			event loads config=0x1cd config1=30 precise=2 fields=addr,data_src
+			$APP_MAPS
+			sample data_src=0x229080144 ip=0x401000 addr=0x402100
+			${1:-}
+		EOF
+	}
+	loads
+	run -0 ptdecode mem --strict --sort symbol
+	loads 'lost 3'
+	run -3 ptdecode mem --strict --sort symbol
+	[[ $output == *first* ]]
+	loads && rm app
+	run -3 ptdecode mem --strict --sort symbol
+}
+
+@test "a bundle has the verdict of its recording, and pack --strict fails on a lack" {
+	traced ''
+	run -3 ptdecode pack --strict -o lacking.tar.zst
+	run -0 ptdecode pack --strict --symfs symfs -o whole.tar.zst
+	rm -r symfs perf.data
+	verdict 0 'app.state == "found" and (app.file | startswith("whole.tar.zst/"))' whole.tar.zst
+	verdict 3 'app.state == "missing"' lacking.tar.zst
+	run -3 ptdecode check --json .
+	[[ $(jq -cs 'map(.passed)' <<<"$output") == '[false,true]' ]]
+}
+
+@test "a bundle remembers that a binary was rebuilt before it was packed" {
+	compile
+	record -z ./app
+	mkdir original && mv app original
+	compile 'int never_ran(int x) { return x * x; }'
+	run -0 ptdecode pack -o first
+	[[ $output == *"$PWD/app is probably not what ran"* ]]
+	run -3 ptdecode pack --strict first -o second
+	for bundle in first second; do
+		verdict 3 'app.misfit == "newer"' --dsos app $bundle
+		verdict 0 'app.file == "original/app"' --dsos app --binary original $bundle
+	done
 }
 
 @test "JUnit has a suite for each file, whatever it is called" {

@@ -149,3 +149,28 @@ changes() {
 	# shellcheck disable=SC2016
 	[[ $output == *'| 0 | 5 | +5 | new | `a` | `operator\|\x60 @all\x0a` |'* ]]
 }
+
+@test "a gate does not pass because a filter has lost its function" {
+	report pt instructions '[{symbol: "f", self: 5}]' >a.json
+	report pt instructions '[{symbol: "renamed", self: 50}]' >b.json
+	run -1 ptdecode diff --symbols f --fail-above 1 a.json b.json
+	[[ $output == *'b.json: pt has nothing that passes the filters, so the gate'* ]]
+	run -0 ptdecode diff --symbols f a.json b.json
+	run -3 ptdecode diff --symbols f --fail-above 1 b.json a.json
+}
+
+@test "a gate does not rest on a binary that one side lacks, or that is not what ran" {
+	report cycles events '[{dso: "/1/app", symbol: "f", self: 5}]' >named.json
+	report cycles events '[{dso: "/2/app", symbol: "[unknown]", self: 5}]' |
+		jq '.quality.missing_binaries = [{dso: "/2/app"}]' >bare.json
+	jq '.quality.unverified_binaries = [{dso: "/1/app", misfit: "newer"}]' named.json >newer.json
+	run -1 ptdecode diff --fail-symbol-above 1 named.json bare.json
+	[[ $output == *'bare.json: app has names only on the other side'* ]]
+	run -0 ptdecode diff --fail-above 1 named.json bare.json
+	[[ $output == *'bare.json: app has names only on the other side'* ]]
+	run -0 ptdecode diff --fail-symbol-above 1 bare.json bare.json
+	run -3 ptdecode diff --strict bare.json bare.json
+	run -1 ptdecode diff --fail-above 1 newer.json named.json
+	[[ $output == *'newer.json: /1/app is probably not what ran'* ]]
+	run -0 ptdecode diff --fail-above 1 --allow-gaps newer.json named.json
+}

@@ -149,3 +149,30 @@ merges_exactly() {
 	run -1 ptdecode merge ./*.json
 	[[ $output == *'1 missing_code'* ]]
 }
+
+@test "the anonymous memory of several processes is one missing binary, merged or not" {
+	mkdir symfs
+	sampled <<-EOF
+		event cycles
+		map //anon start=0x1000 size=0x1000
+		map //anon start=0x1000 size=0x1000 pid=8
+		map /bin/gone start=0x8000 size=0x1000
+		sample ip=0x1000 times=2
+		sample ip=0x8000 times=3
+		sample ip=0x1000 times=2 pid=8
+	EOF
+	report | json_is '[.quality.missing_binaries[] | .dso, .samples]' '["//anon",4,"/bin/gone",3]'
+	merges_exactly 2
+	run -3 ptdecode merge --strict ./*.json
+	[[ $output == *'a part was made without /bin/gone'* ]]
+	run -0 ptdecode report --symfs symfs
+	[[ $output == *'//anon of process 7;'*'//anon of process 8;'* ]]
+}
+
+@test "a sum with gaps has a warning, and fails --strict" {
+	use multi
+	report | ptdecode merge --strict -
+	use overflow
+	run -3 --separate-stderr ptdecode merge --json --strict <(report)
+	[[ $stderr == *'the sum is incomplete ('*overflow* ]]
+}

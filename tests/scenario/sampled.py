@@ -6,7 +6,7 @@
     siblings LIST...
     event NAME [type=4] [config=0] [config1=0] [precise=0] [period=1000] [freq=0] [cpu=-1]
           [branch_type=8] [clockid=0] [fields=NAME,...]
-    map PATH start=N size=N [offset=0] [prot=5]
+    map PATH start=N size=N [offset=0] [prot=5] [pid=7]
     sample [event=0] [times=1] [step=0] [exact=1] [FIELD=N...]
            [raw=CAPABILITIES,WORD,...] [branches=FROM:TO:FLAGS,...]
     comm NAME
@@ -14,7 +14,7 @@
     throttle
 
 Everything happens in process 7, "app", and each sample comes a second after the one before,
-unless it is given a `time` in nanoseconds.
+unless it is given a `pid`, or a `time` in nanoseconds.
 """
 import sys
 
@@ -90,7 +90,8 @@ class Recording:
         extent = u64(*(given.number(key) for key in ("start", "size", "offset")))
         if not self.time:
             self.do_comm(given, "app")
-        self.sideband(Type.MMAP2, u32(PID, PID) + extent + bytes(24)
+        pid = given.number("pid", PID)
+        self.sideband(Type.MMAP2, u32(pid, pid) + extent + bytes(24)
                       + u32(given.number("prot", 5), 2) + string(path))
 
     def field(self, name: str, given: Settings) -> bytes:
@@ -103,7 +104,8 @@ class Recording:
         if name == "identifier":
             return u64(FIRST_ID + given.number("event"))
         if name == "tid":
-            return u32(PID, given.number("tid", PID))
+            pid = given.number("pid", PID)
+            return u32(pid, given.number("tid", pid))
         return u64(given.number(name, self.time if name == "time" else 0))
 
     def do_sample(self, given: Settings) -> None:

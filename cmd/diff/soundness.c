@@ -1,0 +1,126 @@
+#include "cmd/diff/soundness.h"
+
+#include "base/cleanup.h"
+#include "cmd/diff/match.h"
+
+/* Nobody knows how much ran in a gap, so a count with one is only a lower bound. */
+static bool check_gaps(struct comparison *comparison, const struct saved_report *report,
+		       struct error *err)
+{
+	AUTO(text_deinit) struct text losses = { 0 };
+
+	if (json_is_true_at(saved_report_quality(report), "complete"))
+		return true;
+	saved_quality_describe(saved_report_quality(report), &losses);
+	if (!comparison->rules->allows_gaps)
+		return error_set(
+			err,
+			"%s is incomplete (%s), so a difference could be what was lost; "
+			"'ptdecode check' gives the cure, and --allow-gaps compares anyway",
+			report->name, text_string(&losses));
+	return comparison_add_note(comparison,
+				   "%s is incomplete (%s), so its counts are lower bounds",
+				   report->name, text_string(&losses)) ||
+	       error_no_memory(err);
+}
+
+/* `doubt` is a clause about `subject`. It is a note, unless it could decide a gate. */
+static bool raise_doubt(struct comparison *comparison, bool decides_gate, const char *subject,
+			const char *doubt, const struct saved_report *report, struct error *err)
+{
+	if (decides_gate && !comparison->rules->allows_gaps)
+		return error_set(err,
+				 "%s: %s %s, so the gate would mean nothing; "
+				 "--allow-gaps compares anyway",
+				 report->name, subject, doubt);
+	return comparison_add_note(comparison, "%s: %s %s", report->name, subject, doubt) ||
+	       error_no_memory(err);
+}
+
+/* A filter that a rename has outdated would pass every gate from then on. */
+static bool check_totals(struct comparison *comparison, unsigned side, struct error *err)
+{
+	const struct diff_rules *rules = comparison->rules;
+	bool decides_gate = side == NEW && (rules->total.is_set || rules->symbol.is_set);
+
+	vector_for_each(event, &comparison->events)
+		decides_gate &= !event->total[side];
+	vector_for_each(event, &comparison->events)
+		if (!event->total[side] && !raise_doubt(comparison, decides_gate, event->name,
+							"has nothing that passes the filters",
+							comparison->sides[side].report, err))
+			return false;
+	return true;
+}
+
+static bool list_named_binaries(struct comparison *comparison, unsigned side,
+				struct name_map *binaries)
+{
+	json_for_each(event, saved_report_events(comparison->sides[side].report))
+		json_for_each(row, json_member(event, "rows")) {
+			const char *symbol = json_string_at(row, "symbol");
+
+			if (!symbol || string_equal(symbol, "[unknown]"))
+				continue;
+
+			const char *binary = match_binary_name(&comparison->strings, row);
+
+			if (!binary || !name_map_insert(binaries, binary))
+				return false;
+		}
+	return true;
+}
+
+/* A binary that both sides lack is one row on each, which is coarse but sound. */
+static bool check_binaries(struct comparison *comparison, unsigned side, struct error *err)
+{
+	const struct diff_rules *rules = comparison->rules;
+	const struct diff_side *own = &comparison->sides[side];
+	const struct json_value *quality = saved_report_quality(own->report);
+	bool gates_rows = rules->symbol.is_set && sort_order_has(&rules->order, SORT_SYMBOL);
+	AUTO(name_map_deinit) struct name_map named_by_other = { 0 };
+
+	if (!list_named_binaries(comparison, side == OLD ? NEW : OLD, &named_by_other))
+		return error_no_memory(err);
+	json_for_each(binary, json_member(quality, "missing_binaries")) {
+		const char *name = match_binary_name(&comparison->strings, binary);
+
+		if (!name)
+			return error_no_memory(err);
+		if (diff_side_keeps_binary(own, binary) && name_map_find(&named_by_other, name) &&
+		    !raise_doubt(comparison, gates_rows, name, "has names only on the other side",
+				 own->report, err))
+			return false;
+	}
+	json_for_each(binary, json_member(quality, "unverified_binaries"))
+		if (diff_side_keeps_binary(own, binary) && json_string_at(binary, "misfit") &&
+		    !raise_doubt(comparison, rules->total.is_set || rules->symbol.is_set,
+				 json_string_at(binary, "dso") ?: "a binary",
+				 "is probably not what ran", own->report, err))
+			return false;
+	return true;
+}
+
+/* A saved report may have lost rows to filters before the command's own were applied. */
+static bool note_filters(struct comparison *comparison, unsigned side)
+{
+	const struct diff_side *sides = comparison->sides;
+	const char *filters = json_string_at(sides[side].report->root, "filters");
+
+	return !sides[side].filter || !filters ||
+	       json_agree_at(sides[OLD].report->root, sides[NEW].report->root, "filters") ||
+	       comparison_add_note(comparison, "only %s was made with %s", sides[side].report->name,
+				   filters);
+}
+
+bool comparison_check_soundness(struct comparison *comparison, struct error *err)
+{
+	for (unsigned side = 0; side < SIDE_COUNT; side++) {
+		if (!check_gaps(comparison, comparison->sides[side].report, err) ||
+		    !check_binaries(comparison, side, err) || !check_totals(comparison, side, err))
+			return false;
+		if (!note_filters(comparison, side))
+			return error_no_memory(err);
+	}
+	return true;
+}
