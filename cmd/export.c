@@ -2,6 +2,7 @@
 #include "cmd/export/export.h"
 
 #include "base/cleanup.h"
+#include "cmd/output/message.h"
 
 struct export_settings {
 	struct recording_options recording;
@@ -12,10 +13,14 @@ struct export_settings {
 static enum exit_status run_export(const void *values, struct output *out, struct error *err)
 {
 	const struct export_settings *settings = values;
-	const struct export_format *format = settings->format;
+	const struct export_format *implied = export_format_of_file(out->path, err);
+	const struct export_format *format = settings->format ? settings->format : implied;
 
-	if (!format && !(format = export_format_of_file(out->path, err)))
+	if (!format)
 		return STATUS_USAGE;
+	if (implied && implied != format)
+		message_warn(out, "%s gets the format %s, though its name suggests %s", out->path,
+			     format->name, implied->name);
 
 	const char *excess = export_options_excess(&settings->options, format->takes);
 

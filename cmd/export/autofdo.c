@@ -25,5 +25,5 @@ static bool write_autofdo(const struct export_job *job, struct error *err)
 }
 
 const struct export_format autofdo_format = { .name = "autofdo",
-					      .suffixes = ".autofdo",
+					      .file_names = { "*.autofdo" },
 					      .write = write_autofdo };

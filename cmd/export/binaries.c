@@ -2,6 +2,27 @@
 
 #include "cmd/output/message.h"
 
+bool export_code_profile(const struct export_job *job, struct code_profile *profile,
+			 struct error *err)
+{
+	const struct code_event *first = NULL;
+
+	if (!code_profile_init(profile, job->session, err) ||
+	    !export_begin(job, &profile->quality, err))
+		return false;
+	vector_for_each(event, &profile->events) {
+		if (event->samples && first) {
+			if (profile->flow == CODE_FLOW_NONE)
+				export_warn_of_other_events(job, first->event->name,
+							    event->event->name);
+			code_profile_keep_event(profile, (size_t)(first - profile->events.items));
+			break;
+		}
+		first = event->samples ? event : first;
+	}
+	return true;
+}
+
 bool export_is_program(const struct image *image)
 {
 	const char *name = image_short_name(image);
@@ -73,7 +94,11 @@ bool export_no_binary(const struct export_job *job, const struct code_profile *p
 	if (!contest.busiest)
 		return export_nothing(job, "instructions or samples", err);
 	return error_set(err,
-			 "%s: no program's own code was seen to run; choose a library or "
+			 "%s: no program's own code was seen to run; %schoose a library or "
 			 "the kernel, as in --dsos '%s'",
-			 session_name(job->session), image_short_name(contest.busiest->image));
+			 session_name(job->session),
+			 profile->quality.trace.total.counts.gaps[GAP_MISSING_CODE]
+				 ? "supply the binaries that the trace lacks, or "
+				 : "",
+			 image_short_name(contest.busiest->image));
 }

@@ -4,6 +4,13 @@
 #include "cmd/export/export.h"
 #include "decoder/analysis/code_profile.h"
 
+/*
+ * Builds the profile and calls export_begin(). The hits are those of the first event that has any.
+ * Call code_profile_deinit() even after a failure.
+ */
+bool export_code_profile(const struct export_job *job, struct code_profile *profile,
+			 struct error *err);
+
 /* Rather than a library or the kernel. It goes by the name, which even a missing file has. */
 bool export_is_program(const struct image *image);
 /*

@@ -53,5 +53,5 @@ static bool write_bolt(const struct export_job *job, struct error *err)
 }
 
 const struct export_format bolt_format = { .name = "bolt",
-					   .suffixes = ".bolt .preagg",
+					   .file_names = { "*.bolt", "*.preagg" },
 					   .write = write_bolt };

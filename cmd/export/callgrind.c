@@ -1,5 +1,8 @@
 /* Callgrind's profile: the cost of each instruction, and of the calls that it made. */
+#include <ctype.h>
 #include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
 
 #include "base/cleanup.h"
 #include "cmd/export/labels.h"
@@ -47,7 +50,8 @@ struct callgrind {
 	struct scale second;			       /* of the event beside the count */
 	/* What the reader takes the next line to be about. */
 	const struct function *function;
-	const char *file; /* NULL before the first line */
+	const char *file; /* its source, or NULL */
+	bool has_function;
 };
 
 static void callgrind_deinit(struct callgrind *callgrind)
@@ -105,21 +109,23 @@ static void add_name(struct callgrind *callgrind, const char *key, struct name_n
 		     const char *name)
 {
 	struct text *text = &callgrind->out->text;
-	size_t *number = name_numbers_insert(numbers, name);
+	size_t *number = name_numbers_find(numbers, name);
 
-	text->failed |= !number;
-	if (number && *number) {
+	if (number) {
 		text_printf(text, "%s=(%zu)\n", key, *number);
-	} else if (number) {
+	} else if ((name = arena_strdup(&callgrind->labels.storage, name)) &&
+		   (number = name_numbers_insert(numbers, name))) {
 		*number = numbers->entries.count;
 		text_printf(text, "%s=(%zu) %s\n", key, *number,
 			    label_of_text(&callgrind->labels, *name ? name : "???"));
+	} else {
+		text->failed = true;
 	}
 }
 
 struct position {
 	uint64_t address;
-	const char *file;
+	const char *file; /* or NULL */
 	uint32_t line;
 };
 
@@ -131,7 +137,7 @@ static bool is_in_binary(const struct function *function)
 /* Inlined code counts at the line of its call, so all of a function lies in one file. */
 static struct position position_of(const struct function *function, uint64_t site)
 {
-	struct position position = { .file = "???" };
+	struct position position = { 0 };
 
 	if (!is_in_binary(function) || (!site && function->kind == FUNCTION_UNKNOWN))
 		return position;
@@ -148,15 +154,41 @@ static struct position position_of(const struct function *function, uint64_t sit
 	return position;
 }
 
-static void name_function(struct callgrind *callgrind, const struct function *function,
-			  const char *file, bool is_callee)
+static const char *object_of(const struct function *function)
 {
-	add_name(callgrind, is_callee ? "cob" : "ob", &callgrind->objects,
-		 is_in_binary(function) ? image_name(function->image) : "???");
-	add_name(callgrind, is_callee ? "cfi" : "fl", &callgrind->files, file);
-	add_name(callgrind, is_callee ? "cfn" : "fn", &callgrind->functions,
-		 function == &all_threads ? "[all threads]"
-					  : label_of(&callgrind->labels, function).text);
+	return is_in_binary(function) ? image_name(function->image) : "???";
+}
+
+static const char *name_of(struct callgrind *callgrind, const struct function *function)
+{
+	return function == &all_threads ? "[all threads]"
+					: label_of(&callgrind->labels, function).text;
+}
+
+/* callgrind_annotate tells functions apart by file alone, so a binary stands in for its source. */
+static void add_file(struct callgrind *callgrind, const char *key, const struct function *function,
+		     const char *file)
+{
+	char stand_in[NAME_MAX] = "???";
+
+	if (!file && is_in_binary(function))
+		snprintf(stand_in, sizeof(stand_in), "(%s)", image_short_name(function->image));
+	add_name(callgrind, key, &callgrind->files, file ? file : stand_in);
+}
+
+static bool is_present_file(const struct callgrind *callgrind, const char *file)
+{
+	return file && callgrind->file && string_equal(file, callgrind->file);
+}
+
+/* callgrind_annotate strips its own folder from a caller's file but not from a callee's. */
+static void name_callee(struct callgrind *callgrind, const struct function *callee,
+			const char *file)
+{
+	add_name(callgrind, "cob", &callgrind->objects, object_of(callee));
+	if (!is_present_file(callgrind, file))
+		add_file(callgrind, "cfi", callee, file);
+	add_name(callgrind, "cfn", &callgrind->functions, name_of(callgrind, callee));
 }
 
 /* Makes the reader expect a cost at this place. */
@@ -165,13 +197,16 @@ static struct position move_to(struct callgrind *callgrind, const struct functio
 {
 	struct position position = position_of(function, site);
 
-	if (!callgrind->file || callgrind->function != function) {
+	if (!callgrind->has_function || callgrind->function != function) {
+		callgrind->has_function = true;
 		callgrind->function = function;
 		callgrind->file = position_of(function, 0).file;
 		text_add_char(&callgrind->out->text, '\n');
-		name_function(callgrind, function, callgrind->file, false);
+		add_name(callgrind, "ob", &callgrind->objects, object_of(function));
+		add_file(callgrind, "fl", function, callgrind->file);
+		add_name(callgrind, "fn", &callgrind->functions, name_of(callgrind, function));
 	}
-	if (!string_equal(position.file, callgrind->file))
+	if (!is_present_file(callgrind, position.file))
 		position.line = 0;
 	return position;
 }
@@ -204,7 +239,7 @@ static bool write_arc(struct callgrind *callgrind, struct arc arc, struct arc_co
 	if (arc.is_call) {
 		struct position to = position_of(arc.callee, 0);
 
-		name_function(callgrind, arc.callee, to.file, true);
+		name_callee(callgrind, arc.callee, to.file);
 		/* It may predate the trace, but after "calls=0" the cost is the caller's. */
 		text_printf(text, "calls=%" PRIu64 " ", MAX(sum.calls, 1));
 		add_position(text, to);
@@ -224,7 +259,21 @@ static bool write_instruction(void *callgrind, const struct function *function, 
 
 static void add_description(void *text, const char *line)
 {
-	text_printf(text, "desc: Recording: %s\n", line);
+	text_printf(text, "desc: Note: %s\n", line);
+}
+
+/* The name of a column is one word. */
+static void add_event(struct text *text, const struct call_tree *tree)
+{
+	if (tree->is_traced) {
+		text_add(text, "Ir");
+	} else if (tree_weight_shown(tree, WEIGHT_DEFAULT) == WEIGHT_TIME) {
+		text_add(text, "Nanoseconds");
+	} else {
+		text_add(text, isalpha((unsigned char)*tree->name) ? "" : "Event_");
+		for (const char *c = tree->name; *c; c++)
+			text_add_char(text, isalnum((unsigned char)*c) ? *c : '_');
+	}
 }
 
 static bool write_header(struct callgrind *callgrind, const struct quality *quality)
@@ -236,13 +285,11 @@ static bool write_header(struct callgrind *callgrind, const struct quality *qual
 	text_add(text, "# callgrind format\nversion: 1\ncreator: ptdecode " PTDECODE_VERSION "\n");
 	if (!export_describe(quality, add_description, text))
 		return false;
-	text_add(text, "positions: instr line\n");
-	if (!tree->is_traced)
-		text_printf(text, "event: Events : %s\nevents: Events Samples\n",
-			    label_of_text(&callgrind->labels, tree->name));
-	else
-		text_printf(text, "events: Ir%s\n", fresh.weight ? " Nanoseconds" : "");
-	text_add(text, "summary:");
+	text_add(text, "positions: instr line\nevents: ");
+	add_event(text, tree);
+	if (fresh.weight)
+		text_add(text, fresh.weight == WEIGHT_TIME ? " Nanoseconds" : " Samples");
+	text_add(text, "\nsummary:");
 	add_cost(text, &fresh, &tree->total);
 	return true;
 }
@@ -269,5 +316,6 @@ static bool write_callgrind(const struct export_job *job, struct error *err)
 }
 
 const struct export_format callgrind_format = { .name = "callgrind",
-						.suffixes = ".callgrind callgrind.out",
+						.file_names = { "*.callgrind", "*callgrind.out",
+								"*callgrind.out.[0-9]*" },
 						.write = write_callgrind };

@@ -1,5 +1,8 @@
 #include "cmd/export/export.h"
 
+#include "base/cleanup.h"
+#include "cmd/export/filters.h"
+#include "cmd/output/display.h"
 #include "cmd/output/message.h"
 #include "cmd/quality/quality.h"
 
@@ -11,14 +14,18 @@ bool export_begin(const struct export_job *job, const struct quality *quality, s
 bool export_nothing(const struct export_job *job, const char *what, struct error *err)
 {
 	const char *name = session_name(job->session);
+	AUTO(text_deinit) struct text filters = { 0 }, hints = { 0 };
 
 	if (filter_is_empty(session_filter(job->session)))
 		return error_set(
 			err,
 			"%s: there are no %s to export; 'ptdecode info' shows what was recorded",
 			name, what);
-	return error_set(err, "%s: no %s pass the filters; 'ptdecode report' shows what there is",
-			 name, what);
+	filters_describe(&filters, job->session);
+	filters_add_hints(&hints, job->session);
+	return error_set(err, "%s: no %s pass the filters%s%s", name, what, text_string(&filters),
+			 hints.length ? text_string(&hints)
+				      : "; 'ptdecode report' shows what there is");
 }
 
 void export_warn_of_other_events(const struct export_job *job, const char *chosen,
@@ -29,6 +36,21 @@ void export_warn_of_other_events(const struct export_job *job, const char *chose
 		     chosen, other);
 }
 
+/* A file is passed on without the stderr of its making. */
+static void add_warnings(struct text *text, const struct quality *quality)
+{
+	struct remarks remarks = { .are_kept = true };
+
+	quality_warn(&(struct output){ .remarks = &remarks }, quality);
+	remarks_for_each(remark, &remarks) {
+		text_add(text, "Warning: ");
+		display_add(text, remark);
+		text_add_char(text, '\n');
+	}
+	text->failed |= remarks.kept.failed;
+	text_deinit(&remarks.kept);
+}
+
 bool export_describe(const struct quality *quality, void (*add)(void *context, const char *line),
 		     void *context)
 {
@@ -36,6 +58,12 @@ bool export_describe(const struct quality *quality, void (*add)(void *context, c
 	char *rest;
 
 	quality_print_summary(&summary, quality);
+	if (!filter_is_empty(session_filter(quality->session))) {
+		text_add(&summary.text, "Filtered by");
+		filters_describe(&summary.text, quality->session);
+		text_add_char(&summary.text, '\n');
+	}
+	add_warnings(&summary.text, quality);
 	text_add_char(&summary.text, '\0');
 
 	bool succeeded = !summary.text.failed;

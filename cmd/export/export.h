@@ -20,9 +20,9 @@ struct export_job {
 
 struct export_format {
 	const char *name;
-	const char *suffixes; /* that imply this format, separated by spaces */
-	bool is_binary;	      /* not for a terminal */
-	unsigned takes;	      /* TAKES_... */
+	const char *file_names[3]; /* patterns for those that imply this format */
+	bool is_binary;		   /* not for a terminal */
+	unsigned takes;		   /* TAKES_... */
 	bool (*write)(const struct export_job *job, struct error *err);
 };
 
@@ -33,10 +33,13 @@ bool export_nothing(const struct export_job *job, const char *what, struct error
 /* For a format that holds only the event `chosen`. */
 void export_warn_of_other_events(const struct export_job *job, const char *chosen,
 				 const char *other);
-/* Gives `add` each line of the summary that heads a report. False if memory ran out. */
+/*
+ * Gives `add` each line of the summary that heads a report, one on the filters, and one that begins
+ * with "Warning: " for each warning on the recording. False if memory ran out.
+ */
 bool export_describe(const struct quality *quality, void (*add)(void *context, const char *line),
 		     void *context);
 
-/* Both are NULL if there is no such format. */
+/* Both are NULL if there is no such format. `path` may be NULL. */
 const struct export_format *export_format_named(const char *name, struct error *err);
 const struct export_format *export_format_of_file(const char *path, struct error *err);

@@ -172,7 +172,6 @@ static void add_data(struct page *page, const struct call_forest *forest)
 	page->data.failed |= !export_describe(&forest->quality, add_note, json);
 	json_end_array(json);
 	json_bool(json, "complete", quality_is_complete(&forest->quality));
-	json_bool(json, "filtered", !filter_is_empty(session_filter(page->job->session)));
 	json_string(json, "weight", weight_name(weight));
 	json_begin_array(json, "trees");
 	vector_for_each(tree, &forest->trees)
@@ -237,6 +236,6 @@ static bool write_flamegraph(const struct export_job *job, struct error *err)
 }
 
 const struct export_format flamegraph_format = { .name = "flamegraph",
-						 .suffixes = ".html",
+						 .file_names = { "*.html", "*.htm" },
 						 .takes = TAKES_WEIGHT | TAKES_MAX_SIZE,
 						 .write = write_flamegraph };

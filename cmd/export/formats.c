@@ -1,5 +1,6 @@
+#include <fnmatch.h>
+
 #include "base/cleanup.h"
-#include "base/lines.h"
 #include "cmd/export/export.h"
 #include "cmd/options/suggest.h"
 
@@ -46,18 +47,11 @@ const struct export_format *export_format_named(const char *name, struct error *
 	return NULL;
 }
 
-static bool has_suffix_of(const char *path, const struct export_format *format)
+static bool is_file_of(const char *path, const struct export_format *format)
 {
-	struct bytes suffixes = bytes_of_string(format->suffixes);
-	size_t length = strlen(path);
-
-	while (suffixes.size) {
-		struct bytes suffix = line_take_word(&suffixes);
-
-		if (suffix.size <= length &&
-		    memcmp(path + length - suffix.size, suffix.data, suffix.size) == 0)
+	for (size_t i = 0; i < ARRAY_SIZE(format->file_names) && format->file_names[i]; i++)
+		if (fnmatch(format->file_names[i], path, FNM_CASEFOLD) == 0)
 			return true;
-	}
 	return false;
 }
 
@@ -66,7 +60,7 @@ const struct export_format *export_format_of_file(const char *path, struct error
 	AUTO(text_deinit) struct text names = { 0 };
 
 	for (size_t i = 0; path && formats[i]; i++)
-		if (has_suffix_of(path, formats[i]))
+		if (is_file_of(path, formats[i]))
 			return formats[i];
 	if (path)
 		error_format(err, "the name %s does not tell the format; give --format %s", path,

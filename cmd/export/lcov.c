@@ -1,4 +1,6 @@
 /* lcov's tracefile: a record for each source file, with its functions, branches and lines. */
+#include <ctype.h>
+
 #include "base/cleanup.h"
 #include "cmd/export/binaries.h"
 #include "cmd/output/display.h"
@@ -92,6 +94,20 @@ static void add_lines(struct text *text, struct items lines)
 	text_printf(text, "LF:%td\nLH:%zu\n", lines.end - lines.at, hit);
 }
 
+/* Readers open the file, so its name keeps all the bytes that can be part of a line. */
+static void add_path(struct output *out, const char *path)
+{
+	size_t start = out->text.length;
+
+	for (const char *c = path; *c; c++)
+		if (iscntrl((unsigned char)*c))
+			text_printf(&out->text, "\\x%02x", *c);
+		else
+			text_add_char(&out->text, *c);
+	if (out->text.length - start > strlen(path))
+		message_warn(out, "readers will not find %s, whose name has to be escaped", path);
+}
+
 static void write_files(struct output *out, const struct coverage *coverage)
 {
 	const struct covered *end = coverage->items + coverage->count;
@@ -101,7 +117,7 @@ static void write_files(struct output *out, const struct coverage *coverage)
 		while (file.end < end && string_equal(file.end->file, file.at->file))
 			file.end++;
 		text_add(&out->text, "TN:\nSF:");
-		display_add(&out->text, file.at->file);
+		add_path(out, file.at->file);
 		text_add_char(&out->text, '\n');
 		add_functions(&out->text, take_kind(&file, COVERED_FUNCTION));
 		add_branches(&out->text, take_kind(&file, COVERED_BRANCH));
@@ -128,8 +144,7 @@ static bool write_lcov(const struct export_job *job, struct error *err)
 	AUTO(coverage_deinit) struct coverage coverage = { 0 };
 	struct image *without_lines = NULL;
 
-	if (!code_profile_init(&profile, job->session, err) ||
-	    !export_begin(job, &profile.quality, err))
+	if (!export_code_profile(job, &profile, err))
 		return false;
 	vector_for_each(code, &profile.images) {
 		size_t before = coverage.count;
@@ -158,5 +173,5 @@ static bool write_lcov(const struct export_job *job, struct error *err)
 }
 
 const struct export_format lcov_format = { .name = "lcov",
-					   .suffixes = ".info .lcov",
+					   .file_names = { "*.info", "*.lcov" },
 					   .write = write_lcov };

@@ -22,5 +22,5 @@ static bool write_llvm(const struct export_job *job, struct error *err)
 }
 
 const struct export_format llvm_format = { .name = "llvm",
-					   .suffixes = ".llvm",
+					   .file_names = { "*.llvm" },
 					   .write = write_llvm };

@@ -178,7 +178,8 @@ static bool write_perfetto(const struct export_job *job, struct error *err)
 }
 
 const struct export_format perfetto_format = { .name = "perfetto",
-					       .suffixes = ".pftrace .perfetto .perfetto-trace",
+					       .file_names = { "*.pftrace", "*.perfetto",
+							       "*.perfetto-trace" },
 					       .is_binary = true,
 					       .takes = TAKES_MIN_DURATION | TAKES_MAX_SIZE,
 					       .write = write_perfetto };

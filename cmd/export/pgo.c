@@ -88,11 +88,7 @@ static bool add_hits(struct pgo_profile *pgo, const struct image_profile *code,
 	vector_for_each(each, &code->hits) {
 		struct code_hit hit = *each;
 
-		if (!translate(translation, &hit.offset))
-			continue;
-		if (pgo->hits.count && vector_last(&pgo->hits)->offset == hit.offset)
-			vector_last(&pgo->hits)->samples += hit.samples;
-		else if (!vector_push(&pgo->hits, hit))
+		if (translate(translation, &hit.offset) && !vector_push(&pgo->hits, hit))
 			return false;
 	}
 	return true;
@@ -114,8 +110,7 @@ bool pgo_export(const struct export_job *job, const struct pgo_client *client, s
 	const struct image_profile *code;
 	struct translation translation;
 
-	if (!code_profile_init(&profile, job->session, err) ||
-	    !export_begin(job, &profile.quality, err) ||
+	if (!export_code_profile(job, &profile, err) ||
 	    !(code = export_one_binary(job, &profile, err)))
 		return false;
 	if (profile.flow == CODE_FLOW_NONE && !client->takes_samples)

@@ -16,7 +16,7 @@ struct pgo_profile {
 	struct code_ranges ranges;
 	struct code_branches branches; /* with both ends in the binary */
 	struct code_branches arrivals; /* from other binaries */
-	VECTOR(struct code_hit) hits;  /* one for each place, of all events */
+	VECTOR(struct code_hit) hits;
 };
 
 struct pgo_client {

@@ -249,7 +249,7 @@ static bool write_pprof(const struct export_job *job, struct error *err)
 }
 
 const struct export_format pprof_format = { .name = "pprof",
-					    .suffixes = ".pprof .pb.gz",
+					    .file_names = { "*.pprof", "*.pb.gz" },
 					    .is_binary = true,
 					    .takes = TAKES_WEIGHT,
 					    .write = write_pprof };

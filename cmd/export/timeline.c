@@ -54,10 +54,13 @@ static void add_omissions(struct text *text, const struct export_job *job,
 {
 	if (!set->too_short && !set->marks_left_out)
 		return;
-	text_printf(text, "left out %s slice%s shorter than %s", human_count(set->too_short).text,
-		    human_plural(set->too_short), human_duration(set->min_duration).text);
+	text_add(text, "left out ");
+	if (set->too_short)
+		text_printf(text, "%s slice%s shorter than %s%s", human_count(set->too_short).text,
+			    human_plural(set->too_short), human_duration(set->min_duration).text,
+			    set->marks_left_out ? " and " : "");
 	if (set->marks_left_out)
-		text_printf(text, " and %s of the gaps and PTWRITEs",
+		text_printf(text, "%s of the gaps and PTWRITEs",
 			    human_count(set->marks_left_out).text);
 	text_printf(text, ", and kept %s", human_count(set->count).text);
 	if (set->marks_left_out || set->min_duration > job->options->min_duration)

@@ -128,6 +128,18 @@ void code_profile_deinit(struct code_profile *profile)
 	quality_deinit(&profile->quality);
 }
 
+void code_profile_keep_event(struct code_profile *profile, size_t event)
+{
+	vector_for_each(code, &profile->images) {
+		size_t kept = 0;
+
+		vector_for_each(hit, &code->hits)
+			if (hit->event == event)
+				code->hits.items[kept++] = *hit;
+		code->hits.count = kept;
+	}
+}
+
 uint64_t code_profile_weight(const struct code_profile *profile, const struct image_profile *code,
 			     uint64_t start, uint64_t end)
 {

@@ -85,8 +85,10 @@ struct code_profile {
 bool code_profile_init(struct code_profile *profile, struct session *session, struct error *err);
 void code_profile_deinit(struct code_profile *profile);
 
-/* How hot the code from offset `start` up to `end` is: in instructions if traced, else in samples.
- */
+/* Drops the hits of all but one of `events`. */
+void code_profile_keep_event(struct code_profile *profile, size_t event);
+
+/* How hot the code from offset `start` up to `end` is: in traced instructions, or in samples. */
 uint64_t code_profile_weight(const struct code_profile *profile, const struct image_profile *code,
 			     uint64_t start, uint64_t end);
 

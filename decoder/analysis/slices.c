@@ -22,6 +22,12 @@ bool slice_set_init(struct slice_set *set, struct session *session, uint64_t min
 		if (!quality_trace_failed(&set->quality))
 			return true;
 		drop_threads(set);
+	} else if (session_trace(session)) {
+		if (!slices_add_ptwrites(set, session, err))
+			return false;
+		if (set->threads.count)
+			return true;
+		set->other_event = NULL;
 	}
 	return !session_file(session) || slices_add_samples(set, session, err);
 }

@@ -47,7 +47,10 @@ struct slice_set {
 	struct quality quality;
 };
 
-/* Of the trace if it can be followed, else of one event. Deinit it even after a failure. */
+/*
+ * Of the trace if it can be followed or has PTWRITEs, else of the first event that has samples.
+ * Call slice_set_deinit() even after a failure.
+ */
 bool slice_set_init(struct slice_set *set, struct session *session, uint64_t min_duration,
 		    size_t most, struct error *err);
 void slice_set_deinit(struct slice_set *set);
@@ -67,8 +70,12 @@ struct slice_edges {
 /* Replaces `edges` with the thread's, which nest and are in time order. False if memory ran out. */
 bool slice_edges_of(struct slice_edges *edges, struct slice_thread *thread);
 
-/* For slices_trace.c and slices_samples.c. The first two are false if memory ran out. */
+/* The rest is for the sources of slices, which are the other files of this name. */
+
+/* Both are false if memory ran out. */
 bool slice_begin(struct slice_set *set, struct slice_thread *thread, struct slice slice);
 bool slice_end(struct slice_set *set, struct slice_thread *thread, uint64_t time);
+
 bool slices_add_trace(struct slice_set *set, struct session *session, struct error *err);
+bool slices_add_ptwrites(struct slice_set *set, struct session *session, struct error *err);
 bool slices_add_samples(struct slice_set *set, struct session *session, struct error *err);

@@ -34,12 +34,21 @@ static void slicer_deinit(struct slicer *slicer)
 
 static bool is_wanted(struct slicer *slicer, const struct sample *sample)
 {
-	slicer->lacks_times |= !sample->has_time;
-	if (!slicer->event && sample->has_time)
-		slicer->event = sample->event;
 	if (slicer->event && sample->event != slicer->event)
 		slicer->set->other_event = sample->event->name;
 	return sample->has_time && sample->event == slicer->event;
+}
+
+/* Begins afresh at a sample of an event that comes earlier in the file. */
+static void choose_event(struct slicer *slicer, const struct sample *sample)
+{
+	slicer->lacks_times |= !sample->has_time;
+	if (!sample->has_time || (slicer->event && slicer->event->index <= sample->event->index))
+		return;
+	slicer->event = sample->event;
+	slicer->intervals.count = 0;
+	map_for_each(entry, &slicer->threads)
+		entry->value.latest = 0;
 }
 
 /* Idle and unknown tasks have a thread on each CPU. NULL if memory ran out. */
@@ -59,6 +68,7 @@ static bool note_interval(void *context, const struct sample *sample, struct err
 {
 	struct slicer *slicer = context;
 
+	choose_event(slicer, sample);
 	if (!is_wanted(slicer, sample) || slicer->intervals.count == MOST_INTERVALS)
 		return true;
 

@@ -72,6 +72,11 @@ bool slices_add_trace(struct slice_set *set, struct session *session, struct err
 	AUTO(slicer_deinit)
 	struct slicer slicer = { { take }, set, .verdicts.filter = session_filter(session) };
 
+	if (!session_file(session))
+		return error_set(
+			err,
+			"%s: a bare stream does not say how fast its clock runs; export a flame graph",
+			session_name(session));
 	if (!trace_settings_clock(settings))
 		return error_set(
 			err,

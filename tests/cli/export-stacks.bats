@@ -48,6 +48,22 @@ annotated() {
 	[[ $(folded --symfs symfs --symbols leaf) == 'app;main;work;leaf 2' ]]
 }
 
+@test "folded has one line for contexts that read the same" {
+	scenario <<-'EOF'
+		code    main:: call work; syscall
+		        work:: call both; jmp both
+		        both:: call leaf; ret
+		        leaf:: ret
+		trace   psb+; tip.pge main; tnt TTTT; tip.pgd
+	EOF
+	diff <(folded --symfs symfs) - <<-'EOF'
+		app;main 2
+		app;main;work 2
+		app;main;work;both 4
+		app;main;work;both;leaf 2
+	EOF
+}
+
 @test "folded totals equal those of report, for a trace and for samples" {
 	use_counted
 	sample_stacks
@@ -71,6 +87,47 @@ annotated() {
 	sample_stacks
 	ptdecode export --dsos counted -o sampled.callgrind sampled.data
 	diff <(annotated sampled.callgrind) <(report_counts --dsos counted sampled.data)
+}
+
+@test "callgrind_annotate finds callers from the source's folder" {
+	use_counted
+	ptdecode export -o counted.callgrind
+	(cd "$ROOT" && callgrind_annotate --tree=caller --auto=no "$OLDPWD/counted.callgrind") |
+		grep -B1 '\* .*counted.c:twice' | grep -F 'counted.c:work (2,000x)'
+}
+
+@test "callgrind_annotate tells apart the functions of binaries without DWARF" {
+	two_threads
+	perl -pi -e 's/other/main\0/g' symfs/bin/tool
+	ptdecode export --symfs symfs -o two.callgrind
+	[[ $(annotated two.callgrind | grep main | xargs) == '2 main 3 main' ]]
+}
+
+@test "a timeline has the PTWRITEs of a trace without branches" {
+	scenario <<-'EOF'
+		set     branch=0
+		code    start:: nop; here: ptwrite %eax; syscall
+		trace   psb+ tsc=1000; ptw 42 ip; fup here; tsc 2000; ovf; tsc 3000; ptw 43 ip; fup here
+	EOF
+	diff <(slices --symfs symfs) - <<-'EOF'
+		app 1000 1000 ptwrite ptwrite 0x2a
+		app 2000 2000 gap [gap: overflow]
+		app 3000 3000 ptwrite ptwrite 0x2b
+	EOF
+}
+
+@test "a file tells of its filters and warnings, and an empty one of what there is" {
+	with_a_gap
+	for format in flamegraph pprof callgrind perfetto chrome; do
+		ptdecode export --quiet --symfs symfs --format $format --comms app --tid 7,90-110 |
+			zcat -f >file
+		grep -aq 'Filtered by --tid 7,90-110 --comms app' file
+		grep -aq 'Warning: perf.data: 1 gap where the processor dropped packets' file
+	done
+	run -1 folded --symfs symfs --event cycles
+	[[ $output == *'pass the filters --event cycles; its events are intel_pt'* ]]
+	run -1 folded --symfs symfs --time 7,
+	[[ $output == *'--time 7.000000000,; the recording spans '* ]]
 }
 
 @test "a timeline has the calls of each thread, and PTWRITE values" {
@@ -178,6 +235,8 @@ annotated() {
 	scenario <<<$'code main:: syscall\ntrace psb+; tip.pge main; tip.pgd'
 	run -1 ptdecode export --symfs symfs -o calls.json
 	[[ $output == *'the trace has no times'* ]]
+	run -1 ptdecode export --raw-pt raw/*.pt --images raw/images.txt -o calls.json
+	[[ $output == *'a bare stream does not say how fast its clock runs'* ]]
 	run -1 folded --symfs symfs --weight time
 	[[ $output == *'no time was measured'* ]]
 }

@@ -11,6 +11,10 @@ setup_file() {
 	use_counted
 	ptdecode export -o by-name.info
 	ptdecode export --format lcov | cmp - by-name.info
+	ptdecode export -o callgrind.out.123 && ptdecode export -o PAGE.HTM
+	[[ $(head -qn1 callgrind.out.123 PAGE.HTM | xargs) == '# callgrind format <!DOCTYPE html>' ]]
+	run -0 ptdecode export --format folded -o stacks.html
+	[[ $output == *'its name suggests flamegraph'* ]]
 	run -2 ptdecode export -o profile.txt
 	[[ $output == *'profile.txt does not tell the format; give --format '*lcov* &&
 		! -e profile.txt ]]
@@ -31,8 +35,9 @@ setup_file() {
 
 @test "the name of a source file cannot forge a line of coverage" {
 	trace_counted gcc -O0 "-fdebug-prefix-map=$ROOT=/a"$'\nDA:1,7\n\xff'
-	ptdecode export --format lcov >counted.info
-	grep -xF 'SF:/a\x0aDA:1,7\x0a\xff/tests/cli/programs/counted.c' counted.info
+	run -0 ptdecode export -o counted.info
+	[[ $output == *'readers will not find /a'* ]]
+	LC_ALL=C grep -xF 'SF:/a\x0aDA:1,7\x0a'$'\xff/tests/cli/programs/counted.c' counted.info
 }
 
 @test "an export that would be empty says why, and leaves the old file" {
@@ -107,4 +112,24 @@ setup_file() {
 	[[ $output == *'does not say which branches were taken; record with'* ]]
 	run -0 --separate-stderr ptdecode export --format autofdo --symfs symfs
 	[[ ${lines[0]} == 0 && ${lines[1]} -gt 0 && ${lines[-1]} == 0 ]]
+}
+
+@test "every format holds the first event that has samples, and warns of the others" {
+	build_app
+	sampled <<-EOF
+		event idle
+		event cycles type=0
+		event cache-misses type=0 config=3
+		$APP_MAPS
+		sample event=2 ip=0x401100 times=3
+		sample event=1 ip=0x401000 times=2
+	EOF
+	for format in folded pprof callgrind perfetto chrome autofdo; do
+		run -0 ptdecode export --format $format -o $format
+		[[ $output == *"here cycles; choose another as in --event 'cache-misses'"* ]]
+	done
+	[[ $(<folded) == 'app;first 2000' && $(xargs <autofdo) == '0 1 1000:2 0' ]]
+	[[ $(jq -r '.traceEvents[] | select(.cat).name' chrome) == first ]]
+	ptdecode export --format callgrind --event cache-misses |
+		grep -x 'events: cache_misses Samples'
 }

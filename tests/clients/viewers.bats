@@ -4,6 +4,10 @@ load ../cli/common
 load ../cli/counted
 load ../cli/stacked
 
+# How many colours the boxes have.
+COLOURS='new Set([...document.querySelectorAll(".box")].map(box =>
+	getComputedStyle(box).backgroundColor)).size'
+
 browse() {
 	"$ROOT/tests/clients/browser.py" "$@"
 }
@@ -22,15 +26,16 @@ pprof_counts() {
 	ptdecode export --symfs symfs -o page.html
 	browse page.html text '#verdict' text .box \
 		hover work text '#tip div' \
-		search 'work|lea' text '.match, #matched' \
+		search 'work|lea' text '.match, #matched' eval "$COLOURS" \
 		click work text .caller click Reset text .caller \
 		click Time text .box click Instructions \
 		choose 'All threads, side' text .box choose tool/200 text .box shot page.png >seen
 	diff seen - <<-'EOF'
-		Complete capture
+		No data lost
 		all  ·  10 instructions|app|tool|main|other|work|leaf
 		work|app|5 instructions, 50.00%|600 ns, 100.00%|3 instructions in itself|1 call
 		5 instructions, 50.00%|work|leaf
+		2
 		main|app|all  ·  10 instructions
 
 		all  ·  600 ns|app|main|work|leaf
@@ -46,6 +51,18 @@ pprof_counts() {
 	run -0 browse page.html text '#verdict' text '#notes' text .box.inferred
 	[[ ${lines[0]} == 'Incomplete capture' && ${lines[1]} == *'1 gap (1 overflow)'* &&
 		${lines[2]} == main* ]]
+}
+
+@test "the flame graph of samples names its event, and says what it lacks" {
+	sampled <<-'EOF'
+		event cycles type=0
+		map /bin/absent start=0x401000 size=0x1000
+		sample ip=0x401000 times=2
+	EOF
+	ptdecode export --quiet -o page.html
+	run -0 browse page.html text '#verdict' text .warning text '.box:first-child'
+	[[ ${lines[0]} == '1 warning' && ${lines[1]} == *'no symbols for /bin/absent'* &&
+		${lines[2]} == *' 2,000 cycles' ]]
 }
 
 @test "hostile names are shown as text" {

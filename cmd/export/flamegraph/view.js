@@ -1,7 +1,7 @@
 
 // Draws the page and answers the user. Names only ever go into the page as text.
 const ROW = 22, LEAST_WIDTH = 2, MOST_BOXES = 12000, HOTTEST = 14, LEGEND = 8;
-const HUES = { program: [24, 44, 6], library: [168, 130, 196, 88], kernel: [226, 252] };
+const HUES = { program: [24, 44, 6], library: [140, 166, 100, 120], kernel: [216, 240] };
 
 const $ = id => document.getElementById(id);
 const data = JSON.parse($('data').textContent);
@@ -20,7 +20,8 @@ function percent(part, whole) {
 
 function amount(value, weight = state.weight) {
   const name = state.tree.weights[weight];
-  if (name !== 'time') return `${value.toLocaleString('en')} ${name}`;
+  if (name !== 'time')
+    return `${value.toLocaleString('en')} ${name === 'events' ? state.tree.event : name}`;
   const [size, unit] = [[1e9, 's'], [1e6, 'ms'], [1e3, 'µs']].find(([size]) => value >= size) ?? [];
   return unit ? `${(value / size).toFixed(2)} ${unit}` : `${value} ns`;
 }
@@ -33,7 +34,7 @@ function colour(binary, name = '') {
   binary.hue ??= hues[huesTaken[binary.kind]++ % hues.length];
   let hash = 0;
   for (let i = 0; i < name.length; i++) hash = Math.imul(hash + name.charCodeAt(i), 0x9e3779b1) >>> 0;
-  const turn = name ? (hash >>> 24) % 19 - 9 : 0, shade = (hash >>> 12) % 11;
+  const turn = name ? (hash >>> 24) % 9 - 4 : 0, shade = (hash >>> 12) % 11;
   const light = (binary.kind === 'kernel' ? 75 : 65) + shade;
   return `hsl(${binary.hue + turn} ${binary.kind === 'library' ? 52 : 92}% ${light}%)`;
 }
@@ -77,6 +78,8 @@ function drawLegend(boxes) {
   if ($('graph').querySelector('.rest')) $('legend').append(entry('too narrow to show', 'var(--rule)'));
   if ($('graph').querySelector('.inferred'))
     $('legend').append(entry('inferred, not seen', null, 'inferred'));
+  if ($('graph').querySelector('.hides-match'))
+    $('legend').append(entry('holds a match too narrow to show', 'var(--dimmed)', 'hides-match'));
 }
 
 function drawHottest() {
@@ -183,12 +186,14 @@ function chooseEvent() {
 
 function showQuality() {
   const [title, ...notes] = data.notes;
-  if (data.filtered) notes.push('Filters have left out a part of the recording');
+  const isWarning = note => note.startsWith('Warning: ');
+  const warnings = notes.filter(isWarning).length;
   if (data.lumped) notes.push(`The ${data.lumped.toLocaleString('en')} smallest contexts are lumped together`);
   document.title = $('title').textContent = title;
-  $('notes').replaceChildren(...notes.map(note => element('div', note)));
-  $('verdict').textContent = data.complete ? 'Complete capture' : 'Incomplete capture';
-  $('verdict').classList.toggle('complete', data.complete);
+  $('notes').replaceChildren(...notes.map(note => element('div', note, isWarning(note) && 'warning')));
+  $('verdict').textContent = !data.complete ? 'Incomplete capture'
+    : warnings ? `${warnings} warning${warnings === 1 ? '' : 's'}` : 'No data lost';
+  $('verdict').classList.toggle('complete', data.complete && !warnings);
 }
 
 function onKey(event) {
@@ -203,7 +208,7 @@ function onKey(event) {
 
 showQuality();
 $('event').replaceChildren(...data.trees.map(tree => new Option(tree.event)));
-$('event').hidden = data.trees.length < 2;
+$('event').hidden = data.trees.every(tree => tree.first === 'instructions');
 $('event').onchange = chooseEvent;
 $('thread').onchange = chooseThread;
 $('search').oninput = () => search($('search').value);
