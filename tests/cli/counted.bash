@@ -1,14 +1,18 @@
 # For tests that compile programs/counted.c and trace it.
 COUNTED=$ROOT/tests/cli/programs/counted.c
 
-# trace_counted COMPILER [FLAGS...]: makes ./counted, and ./perf.data and ./symfs from a run of it.
+# trace_program NAME: makes ./perf.data and ./symfs from a run of ./NAME, whose output is ./printed.
 # The trace has interrupts, migrations and many PSBs, which all cut blocks short.
+trace_program() {
+	qemu-x86_64 -cpu max -plugin "$BUILD/tests/ptgen/ptlog.so,out=$1.log" "$PWD/$1" >printed
+	ASAN_OPTIONS=detect_leaks=0 "$BUILD/tests/ptgen/ptgen" --out . --cpus 2 --slice 5 --irq 2 \
+		--psb-period 0 "$1.log"
+}
+
+# trace_counted COMPILER [FLAGS...]: makes ./counted, and traces it.
 trace_counted() {
 	"$@" -g -o counted "$COUNTED"
-	qemu-x86_64 -cpu max -plugin "$BUILD/tests/ptgen/ptlog.so,out=counted.log" "$PWD/counted" \
-		>printed
-	ASAN_OPTIONS=detect_leaks=0 "$BUILD/tests/ptgen/ptgen" --out . --cpus 2 --slice 5 --irq 2 \
-		--psb-period 0 counted.log
+	trace_program counted
 }
 
 # The number of the one line of the source that holds this text.
