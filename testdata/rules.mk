@@ -12,6 +12,6 @@ remake-demo: $(PTGEN)/ptgen $(PTGEN)/ptlog.so
 # The picture in the README. It needs Chromium, which `make check-clients` installs.
 .PHONY: remake-flamegraph
 
-remake-flamegraph: $(PROGRAM) $(BUILD)/cases/kernel/truth.json
-	cd $(BUILD)/cases/kernel && ../../ptdecode export --quiet --symfs symfs -o ../../kernel.html
-	tests/clients/browser.py $(BUILD)/kernel.html shot man/flamegraph.png
+remake-flamegraph: $(PROGRAM) $(BUILD)/cases/multi/truth.json
+	cd $(BUILD)/cases/multi && ../../ptdecode export --symfs symfs --comms perl -o ../../perl.html
+	tests/clients/browser.py $(BUILD)/perl.html shot man/flamegraph.png
