@@ -22,14 +22,16 @@ static ALWAYS_INLINE struct bytes trimmed(struct bytes bytes)
 struct lines lines_over(struct bytes text)
 {
 	bool has_mark = text.size >= 3 && memcmp(text.data, "\xef\xbb\xbf", 3) == 0;
+	bool has_newline = text.size && memchr(text.data, '\n', text.size);
 
-	return (struct lines){ .rest = without_first(text, has_mark ? 3 : 0) };
+	return (struct lines){ without_first(text, has_mark ? 3 : 0), 0,
+			       has_newline ? '\n' : '\r' };
 }
 
 bool lines_next(struct lines *lines, struct bytes *line)
 {
 	while (lines->rest.size) {
-		const uint8_t *newline = memchr(lines->rest.data, '\n', lines->rest.size);
+		const uint8_t *newline = memchr(lines->rest.data, lines->end, lines->rest.size);
 		size_t size = newline ? (size_t)(newline - lines->rest.data) + 1 : lines->rest.size;
 
 		*line = trimmed((struct bytes){ lines->rest.data, size });
@@ -39,6 +41,18 @@ bool lines_next(struct lines *lines, struct bytes *line)
 			return true;
 	}
 	return false;
+}
+
+const char *line_encoding_advice(struct bytes line)
+{
+	return memchr(line.data, '\0', line.size) ? "; if the file is in UTF-16, save it as UTF-8"
+						  : "";
+}
+
+void bad_lines_note(struct bad_lines *bad, const struct lines *lines, struct bytes line)
+{
+	if (!bad->count++)
+		*bad = (struct bad_lines){ 1, lines->number, line_encoding_advice(line) };
 }
 
 /* Whether any of eight bytes is a space or a control character. */

@@ -17,9 +17,10 @@ static bool read_file(struct saved_reports *reports, const char *path, struct er
 	if (!saved_file_init(&file, path, err))
 		return false;
 	if (!file.holds_json)
-		return error_set(err,
-				 "%s is no saved report; make one with 'ptdecode report --json'",
-				 file.name);
+		return error_set(
+			err,
+			"%s is no saved report, which starts with {; make one with 'ptdecode report --json'",
+			file.name);
 	return saved_reports_read(reports, &file, err);
 }
 

@@ -6,6 +6,7 @@
 static bool parse_line(struct bytes line, struct bytes *path, struct mapping_spec *spec,
 		       struct error *err)
 {
+	const char *advice = line_encoding_advice(line);
 	/* From the end, since a path may have spaces in it. */
 	struct bytes address = line_take_last_word(&line);
 	struct bytes size = line_take_last_word(&line);
@@ -14,10 +15,7 @@ static bool parse_line(struct bytes line, struct bytes *path, struct mapping_spe
 	*path = line;
 	*spec = (struct mapping_spec){ .pid = -1 };
 	if (!line.size || memchr(line.data, '\0', line.size))
-		return error_set(err, "expected FILE OFFSET SIZE ADDRESS");
-	if (memchr(line.data, '\r', line.size))
-		return error_set(err,
-				 "its lines end in a carriage return alone; save it with newlines");
+		return error_set(err, "expected FILE OFFSET SIZE ADDRESS%s", advice);
 	if (!word_to_hex(offset, &spec->pgoff) || !word_to_hex(size, &spec->size) ||
 	    !word_to_hex(address, &spec->start))
 		return error_set(

@@ -99,6 +99,13 @@ void quality_warn_of_misfit(const struct output *out, const struct binary_use *u
 		out->remarks->tell_of_gaps = true;
 }
 
+static void warn_of_damage(const struct output *out, const struct binary_list *list)
+{
+	vector_for_each(use, list)
+		if (image_origin(use->image)->damage)
+			message_warn(out, "%s", image_origin(use->image)->damage);
+}
+
 void quality_warn_of_binaries(const struct output *out, const struct quality *quality)
 {
 	AUTO(binary_list_deinit) struct binary_list list = { 0 };
@@ -107,6 +114,7 @@ void quality_warn_of_binaries(const struct output *out, const struct quality *qu
 		message_warn(out, "out of memory, so not all missing binaries are named");
 	warn_of_missing_code(out, quality, &list);
 	warn_of_missing_names(out, &list);
+	warn_of_damage(out, &list);
 	vector_for_each(use, &list)
 		quality_warn_of_misfit(out, use);
 	warn_of_unverified(out, &list);

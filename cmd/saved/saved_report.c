@@ -67,12 +67,20 @@ static bool check_shape(const struct json_value *object, const struct shape *sha
 	return true;
 }
 
+static bool check_unit(const char *unit, struct error *err)
+{
+	return strcmp(unit, "instructions") == 0 || strcmp(unit, "events") == 0 ||
+	       strcmp(unit, "samples") == 0 ||
+	       error_set(err, "its unit is \"%s\", not instructions, events or samples", unit);
+}
+
 static bool check_event(const struct json_value *event, struct error *err)
 {
 	uint64_t sum = 0, total = json_count_at(event, "total");
 	size_t number = 0;
 
-	if (!check_shape(event, event_shape, err))
+	if (!check_shape(event, event_shape, err) ||
+	    !check_unit(json_string_at(event, "unit"), err))
 		return false;
 	json_for_each(row, json_member(event, "rows")) {
 		number++;

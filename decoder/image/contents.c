@@ -25,6 +25,15 @@ void contents_use_elf(struct contents *contents, struct search *search, const ch
 		contents->origin.symbol_file = contents->debug_path;
 }
 
+void contents_note_bad_lines(struct contents *contents, struct search *search, const char *path,
+			     struct bad_lines bad, const char *form)
+{
+	if (bad.count)
+		contents->origin.damage = search_printf(
+			search, "%s: line %zu: expected %s; skipped %zu such line%s%s", path,
+			bad.first, form, bad.count, bad.count > 1 ? "s" : "", bad.advice);
+}
+
 void contents_deinit(struct contents *contents)
 {
 	elf_file_deinit(&contents->elf);

@@ -66,6 +66,7 @@ struct image_origin {
 	const char *file;	    /* that gives the code, or else the names; NULL if none does */
 	const char *symbol_file;    /* a separate debug file or kallsyms in use, or NULL */
 	const char *build_id;	    /* in hexadecimal: as recorded, else the file's, else "" */
+	const char *damage;	    /* "FILE: what was skipped in it, and why", or NULL */
 	bool has_code;		    /* kallsyms, a .ko and a perf map give names alone */
 	bool code_may_be_patched;   /* it comes from a vmlinux, not from the kernel as it ran */
 	bool was_newer_when_packed; /* than its recording; a bundle has no times to tell by */

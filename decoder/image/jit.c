@@ -36,15 +36,21 @@ void load_perf_map(struct contents *contents, const struct image_spec *spec, str
 
 	const char *path = search_open_plain(search, &contents->plain);
 	struct lines lines = lines_over(contents->plain.bytes);
+	struct bad_lines bad = { 0 };
 	struct bytes line;
 
 	if (path)
 		contents_found(contents, search, path);
 	while (!search->failed && lines_next(&lines, &line)) {
+		struct bytes whole = line;
 		uint64_t start, size;
 
 		if (!word_to_hex(line_take_word(&line), &start) ||
-		    !word_to_hex(line_take_word(&line), &size) || !line.size)
+		    !word_to_hex(line_take_word(&line), &size)) {
+			bad_lines_note(&bad, &lines, whole);
+			continue;
+		}
+		if (!line.size)
 			continue;
 
 		const char *name =
@@ -53,6 +59,7 @@ void load_perf_map(struct contents *contents, const struct image_spec *spec, str
 		search->failed =
 			!name || !vector_push(&contents->listed, generated(start, size, name));
 	}
+	contents_note_bad_lines(contents, search, path, bad, "START SIZE NAME");
 	mapped_file_deinit(&contents->plain);
 }
 
@@ -147,13 +154,19 @@ void load_jitdump(struct contents *contents, const struct image_spec *spec, stru
 	}
 	while (read_record(&reader, &c))
 		;
+
+	size_t unread_size = cursor_left(&c);
+
 	loads_by_index_deinit(&reader.by_index);
 	search->failed |= reader.failed;
 	contents_found(contents, search, path);
 	contents->flat = reader.file;
 	contents->jit.items = reader.loads.items;
 	contents->jit.count = reader.loads.count;
-	contents->jit.unread_size = cursor_left(&c);
-	if (cursor_left(&c))
-		contents->caveat = "its end is cut short or damaged, so later code is missing";
+	contents->jit.unread_size = unread_size;
+	if (unread_size)
+		contents->origin.damage = search_printf(
+			search,
+			"%s: cut short or damaged at offset 0x%zx, so later code is missing", path,
+			reader.file.size - unread_size);
 }

@@ -1,7 +1,6 @@
 #include "decoder/image/kallsyms.h"
 
 #include "base/huge_pages.h"
-#include "base/lines.h"
 #include "decoder/image/files.h"
 
 enum { PAGE = 4096, SHORT_LINE = 32 };
@@ -17,6 +16,8 @@ static const struct {
 	{ 'r', SYMBOL_VARIABLE, BINDING_LOCAL }, { 'R', SYMBOL_VARIABLE, BINDING_GLOBAL },
 };
 
+enum line_kind { LINE_SYMBOL, LINE_OF_NO_USE, LINE_BAD };
+
 /* Ends a word of the text in place, once the line has been split. */
 static const char *terminate(struct bytes word)
 {
@@ -27,14 +28,15 @@ static const char *terminate(struct bytes word)
 }
 
 /* "ffffffffc0a01000 t name [module]" */
-static bool parse_line(struct bytes line, struct symbol *symbol, const char **module)
+static enum line_kind parse_line(struct bytes line, struct symbol *symbol, const char **module)
 {
 	struct bytes address = line_take_word(&line), type = line_take_word(&line);
 	struct bytes name = line_take_word(&line), owner = line_take_word(&line);
 
-	if (!word_to_hex(address, &symbol->start) || !symbol->start || type.size != 1 ||
-	    !name.size || name.data[0] == '$')
-		return false;
+	if (!word_to_hex(address, &symbol->start) || type.size != 1 || !name.size)
+		return LINE_BAD;
+	if (!symbol->start || name.data[0] == '$')
+		return LINE_OF_NO_USE;
 	for (size_t i = 0; i < ARRAY_SIZE(symbol_types); i++) {
 		if (symbol_types[i].letter != (char)type.data[0])
 			continue;
@@ -42,9 +44,9 @@ static bool parse_line(struct bytes line, struct symbol *symbol, const char **mo
 		symbol->binding = symbol_types[i].binding;
 		symbol->name = terminate(name);
 		*module = terminate(owner);
-		return true;
+		return LINE_SYMBOL;
 	}
-	return false;
+	return LINE_OF_NO_USE;
 }
 
 /* No symbol has a size, but none reaches much beyond the last that has the same owner. */
@@ -56,6 +58,19 @@ static void bound_run(struct symbol *symbols, size_t count)
 		last = MAX(last, symbols[i].start);
 	for (size_t i = 0; i < count; i++)
 		symbols[i].end = add_saturating(last, 2 * PAGE - 1) / PAGE * PAGE;
+}
+
+static bool explain_lack(const struct kallsyms *kallsyms, struct error *err)
+{
+	const struct bad_lines *bad = &kallsyms->bad_lines;
+
+	if (!kallsyms->text.length)
+		return error_set(err, "is empty");
+	if (bad->count)
+		return error_set(err, "line %zu: expected " KALLSYMS_LINE "%s", bad->first,
+				 bad->advice);
+	return error_set(err,
+			 "has no addresses; kernel.kptr_restrict hides them from all but root");
 }
 
 static bool parse(struct kallsyms *kallsyms, struct error *err)
@@ -70,8 +85,11 @@ static bool parse(struct kallsyms *kallsyms, struct error *err)
 	while (lines_next(&lines, &line)) {
 		struct symbol symbol = { 0 };
 		struct kallsyms_run run = { .first = kallsyms->symbols.count };
+		enum line_kind kind = parse_line(line, &symbol, &run.module);
 
-		if (!parse_line(line, &symbol, &run.module))
+		if (kind == LINE_BAD)
+			bad_lines_note(&kallsyms->bad_lines, &lines, line);
+		if (kind != LINE_SYMBOL)
 			continue;
 		if ((!run.first || strcmp(vector_last(&kallsyms->runs)->module, run.module) != 0) &&
 		    !vector_push(&kallsyms->runs, run))
@@ -82,9 +100,7 @@ static bool parse(struct kallsyms *kallsyms, struct error *err)
 	}
 	vector_for_each(run, &kallsyms->runs)
 		bound_run(kallsyms->symbols.items + run->first, run->count);
-	return kallsyms->symbols.count ||
-	       error_set(err,
-			 "has no addresses; kernel.kptr_restrict hides them from all but root");
+	return kallsyms->symbols.count || explain_lack(kallsyms, err);
 }
 
 bool kallsyms_init(struct kallsyms *kallsyms, const struct locator *locator, const char *path,

@@ -2,9 +2,12 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/lines.h"
 #include "base/text.h"
 #include "decoder/image/locator.h"
 #include "decoder/image/symbol.h"
+
+#define KALLSYMS_LINE "ADDRESS TYPE NAME"
 
 /* Consecutive symbols of one owner. */
 struct kallsyms_run {
@@ -16,6 +19,7 @@ struct kallsyms {
 	struct text text;	/* holds the names */
 	struct symbols symbols; /* by address, not offset, in the order of the file */
 	VECTOR(struct kallsyms_run) runs;
+	struct bad_lines bad_lines;
 };
 
 /* Fails, and leaves it empty, if the file has no symbols or hides their addresses. */

@@ -73,6 +73,7 @@ static void open_kallsyms(struct kernel_loader *loader, const char *path, enum i
 		return;
 	}
 	search_note(loader->search, path, status, "");
+	contents_note_bad_lines(contents, loader->search, path, kallsyms->bad_lines, KALLSYMS_LINE);
 	if (!kallsyms_select(kallsyms, slide ? "" : NULL, slide, &contents->listed))
 		loader->search->failed = true;
 	/* Modules do not move with the kernel, so another boot says nothing of them. */

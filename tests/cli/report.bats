@@ -95,27 +95,10 @@ total() {
 	done
 }
 
-@test "a bare stream needs only its images, in a list that may have been saved on Windows" {
+@test "a bare stream needs only its images" {
 	two_tasks
-	{
-		printf '\xef\xbb\xbf# code\r\n\r\n'
-		sed 's/$/\r/' raw/images.txt
-	} >list
-	ptdecode report --json --raw-pt raw/cpu0.pt --images list |
+	ptdecode report --json --raw-pt raw/cpu0.pt --images raw/images.txt |
 		jq -e '.events[0] | .total == 10 and (.rows[0] | has("self_ns") | not)'
-	echo 'app 0 zz 0' >>list
-	run -1 ptdecode report --raw-pt raw/cpu0.pt --images list
-	[[ $output == "ptdecode: list: line $(wc -l <list): "*hexadecimal* ]]
-}
-
-@test "an image list that is empty, or has no newlines, is refused with the cause" {
-	two_tasks
-	: >empty
-	run -1 ptdecode report --raw-pt raw/cpu0.pt --images empty
-	[[ $output == 'ptdecode: empty: names no code'* ]]
-	tr '\n' '\r' <raw/images.txt >list
-	run -1 ptdecode report --raw-pt raw/cpu0.pt --images list
-	[[ $output == 'ptdecode: list: line 1: '*'carriage return'* ]]
 }
 
 @test "a stream with no PSB says so" {

@@ -73,7 +73,7 @@ static void a_dump_cut_short_keeps_its_whole_records(void **state)
 	assert_int_equal(loads->count, 199999);
 	assert_int_equal(loads->unread_size, 61);
 	assert_string_equal(name_at(image, loads->items[199998].offset), "f");
-	assert_explains(image, "cut short");
+	assert_non_null(strstr(image_origin(image)->damage, "cut short"));
 }
 
 static void another_file_is_no_dump(void **state)
