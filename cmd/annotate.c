@@ -2,6 +2,7 @@
 #include "cmd/annotate/annotate.h"
 
 #include "base/cleanup.h"
+#include "cmd/function_search.h"
 #include "cmd/output/message.h"
 #include "cmd/recording.h"
 
@@ -24,8 +25,9 @@ static bool check_names(const struct subjects *subjects, const struct session *s
 	const char *file = session_name(session);
 
 	map_for_each(name, &filter->symbols.names) {
-		if (subjects_have(subjects, session, name->key, err))
+		if (subjects_have(subjects, name->key))
 			continue;
+		explain_missing_function(session, name->key, err);
 		if (!subjects->count && name == vector_last(&filter->symbols.names.entries))
 			return error_wrap(err, "%s", file);
 		message_warn(out, "%s: %s", file, err->message);

@@ -2,6 +2,7 @@
 #include "cmd/latency/latency.h"
 
 #include "base/cleanup.h"
+#include "cmd/function_search.h"
 #include "cmd/output/human.h"
 #include "cmd/output/message.h"
 #include "cmd/quality/quality.h"
@@ -27,7 +28,7 @@ size_t latency_rows_shown(const struct latency *latency, const struct format_opt
 
 void latency_add_window(struct text *text, const struct slow_call *call)
 {
-	human_add_time(text, call->start);
+	human_add_time(text, call->window_start);
 	text_add_char(text, ',');
 	human_add_time(text, call->start + call->duration);
 }
@@ -63,12 +64,13 @@ static enum exit_status run_latency(const void *values, struct output *out, stru
 	else
 		latency_print_text(out, &latency, &settings->format);
 	output_flush(out);
-	if (!latency.functions.count)
-		message_warn(
-			out, "%s: %s", session_name(recording.session),
-			filter_is_empty(&settings->recording.filter)
-				? "the trace has no call of a known function"
-				: "no call passes the filters; a function that was inlined has none");
+	if (latency.functions.count)
+		return STATUS_OK;
+	message_warn(out, "%s: %s", session_name(recording.session),
+		     filter_is_empty(&settings->recording.filter)
+			     ? "the trace has no call of a known function"
+			     : "no call passes the filters");
+	warn_of_missing_symbols(out, recording.session);
 	return STATUS_OK;
 }
 

@@ -3,6 +3,7 @@
 
 #include "base/cleanup.h"
 #include "cmd/batch/batch.h"
+#include "cmd/function_search.h"
 #include "cmd/output/message.h"
 #include "cmd/quality/quality.h"
 #include "cmd/report/csv.h"
@@ -49,6 +50,16 @@ static void warn_if_no_lines(const struct output *out, const struct profile *pro
 		     session_name(profile->quality.session));
 }
 
+static void warn_if_no_stacks(const struct output *out, const struct quality *quality)
+{
+	if (quality->samples.samples && !quality->has_stacks &&
+	    !session_has_stacks(quality->session))
+		message_warn(out,
+			     "%s: the samples have no call stacks, so no function has callers; "
+			     "record with -g or --call-graph dwarf",
+			     session_name(quality->session));
+}
+
 static enum exit_status judge(const struct quality *quality, bool has_result,
 			      const struct output *out, struct error *err)
 {
@@ -63,6 +74,7 @@ static enum exit_status judge(const struct quality *quality, bool has_result,
 		return STATUS_OK;
 	if (!filter_is_empty(session_filter(session))) {
 		message_warn(out, "%s: nothing passes the filters", session_name(session));
+		warn_of_missing_symbols(out, session);
 		return STATUS_OK;
 	}
 	error_format(
@@ -94,11 +106,14 @@ static enum exit_status report_trees(const struct report_settings *settings,
 	AUTO(call_forest_deinit) struct call_forest forest;
 	bool has_nodes = false;
 
-	if (!report_make_trees(&forest, recording->session, &settings->stacks, &settings->order,
-			       err))
+	if (!call_forest_init(&forest, recording->session,
+			      &(struct call_tree_options){ settings->order }, err))
 		return STATUS_NO_RESULT;
 	recording_work_done(recording);
 	quality_warn(out, &forest.quality);
+	warn_if_no_stacks(out, &forest.quality);
+	if (!report_focus_trees(&forest, &settings->stacks, err))
+		return STATUS_NO_RESULT;
 	report_print_trees(out, &forest, &settings->stacks, &settings->order, &settings->format);
 	vector_for_each(tree, &forest.trees)
 		has_nodes |= tree->nodes.count > 0;
@@ -111,8 +126,7 @@ static bool check_views(const struct report_settings *settings, struct error *er
 		return error_set(err,
 				 "--branch-stack goes with neither --inline nor --sort srcline; "
 				 "'ptdecode annotate' shows branches by line");
-	if (settings->branch_stack &&
-	    (settings->stacks.children || stack_options_want_tree(&settings->stacks)))
+	if (settings->branch_stack && stack_options_want_any(&settings->stacks))
 		return error_set(
 			err,
 			"--branch-stack goes with none of --children, --tree, --callers and --callees");
@@ -143,6 +157,8 @@ static enum exit_status report_file(const void *values, struct batch_item *item,
 	recording_work_done(recording);
 	quality_warn(out, &profile.quality);
 	warn_if_no_lines(out, &profile);
+	if (settings->stacks.children)
+		warn_if_no_stacks(out, &profile.quality);
 	if (settings->csv) {
 		if (!report_print_csv(out, csv_layout_of(settings), &profile, &settings->format,
 				      err))
@@ -237,8 +253,7 @@ static bool finish_settings(void *values, struct error *err)
 		return error_set(
 			err,
 			"a shard needs all its rows; give --top and --percent-limit to 'merge'");
-	if (settings->branch_stack || settings->stacks.children ||
-	    stack_options_want_tree(&settings->stacks))
+	if (settings->branch_stack || stack_options_want_any(&settings->stacks))
 		return error_set(
 			err,
 			"--shard makes flat profiles only, not those of --children, --tree or --branch-stack");
@@ -248,8 +263,16 @@ static bool finish_settings(void *values, struct error *err)
 
 #define SETTING(field) offsetof(struct report_settings, field)
 
+static bool ignore(void *field, const char *value, struct error *err)
+{
+	return true;
+}
+
 static const struct option_row own_rows[] = {
 	{ "csv", 0, NULL, option_set_true, SETTING(csv), "print CSV, for spreadsheets" },
+	/* perf has to be asked for these. */
+	{ "stdio", 0, NULL, ignore },
+	{ "show-nr-samples", 'n', NULL, ignore },
 	{ 0 },
 };
 

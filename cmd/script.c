@@ -144,7 +144,8 @@ static bool keep_to_endings(struct script *script, struct stream_options *stream
 		return error_set(err, "%s: %s needs Intel PT; record with -e intel_pt//u",
 				 session_name(session), script->options->itrace_option);
 	stream->traced.windows = &script->endings.windows;
-	stream->keeps_to_windows = true;
+	/* Whole stacks are worth the wait; indentation is not. */
+	stream->keeps_to_windows = !script->options->itrace.chains;
 	sink->trace.samples.take = take_if_last;
 	sink->trace.take_span = take_span_if_last;
 	return endings_init(

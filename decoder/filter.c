@@ -183,13 +183,27 @@ bool filter_passes_symbol(const struct filter *filter, const char *symbol)
 	return name_passes(&filter->symbols, symbol);
 }
 
+static bool passes_without_version(const struct filter *filter, const struct function *function)
+{
+	const char *name = function_linkage_name(function);
+	size_t length = function_unversioned_length(function);
+	char bare[256];
+
+	if (!name[length] || length >= sizeof(bare))
+		return false;
+	memcpy(bare, name, length);
+	bare[length] = '\0';
+	return filter_passes_symbol(filter, bare);
+}
+
 bool filter_passes_function(const struct filter *filter, const struct function *function)
 {
 	return (filter_passes_dso(filter, image_name(function->image)) ||
 		filter_passes_dso(filter, image_short_name(function->image))) &&
 	       (name_set_is_empty(&filter->symbols) ||
 		filter_passes_symbol(filter, function_linkage_name(function)) ||
-		filter_passes_symbol(filter, function_name(function)));
+		filter_passes_symbol(filter, function_name(function)) ||
+		passes_without_version(filter, function));
 }
 
 bool filter_passes_event(const struct filter *filter, const char *event)

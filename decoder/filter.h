@@ -57,7 +57,7 @@ bool filter_passes_cpu(const struct filter *filter, int32_t cpu);
 /* By its whole path or its base name. */
 bool filter_passes_dso(const struct filter *filter, const char *path);
 bool filter_passes_symbol(const struct filter *filter, const char *symbol);
-/* By its binary, and by its demangled name or its linkage name. */
+/* By its binary, and by a name as in function_has_name(). */
 bool filter_passes_function(const struct filter *filter, const struct function *function);
 /* By its whole name or without its modifiers: "cycles:pp" is "cycles" too. */
 bool filter_passes_event(const struct filter *filter, const char *event);

@@ -65,6 +65,8 @@ bool session_samples(struct session *session, const struct sampler_options *opti
 bool session_passes_sample(const struct session *session, const struct sample *sample);
 /* Whether session_samples() can give samples of this event. */
 bool session_wants_event(const struct session *session, const struct perf_event *event);
+/* Whether any such event was recorded with call stacks. */
+bool session_has_stacks(const struct session *session);
 
 /* The name of the trace's event, if it has branches and the filter lets it pass; or else NULL. */
 const char *session_wanted_trace(const struct session *session);

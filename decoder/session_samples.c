@@ -32,6 +32,17 @@ bool session_wants_event(const struct session *session, const struct perf_event 
 	       filter_passes_event(session_filter(session), event->name);
 }
 
+bool session_has_stacks(const struct session *session)
+{
+	const struct perf_file *file = session_file(session);
+
+	for (size_t i = 0; file && i < file->events.count; i++)
+		if (file->events.items[i].attr.sample_type & PERF_SAMPLE_CALLCHAIN &&
+		    session_wants_event(session, &file->events.items[i]))
+			return true;
+	return false;
+}
+
 bool session_passes_sample(const struct session *session, const struct sample *sample)
 {
 	const struct filter *filter = session_filter(session);

@@ -20,9 +20,7 @@ struct subjects {
 
 /* Every function that has counts, the hottest first. False if memory ran out. */
 bool subjects_find(struct subjects *subjects, const struct code_profile *profile);
-/* True if `name` of --symbols is among them. If not, `why` has the reason, or some near misses. */
-bool subjects_have(const struct subjects *subjects, const struct session *session, const char *name,
-		   struct error *why);
+bool subjects_have(const struct subjects *subjects, const char *name);
 
 /* page.c */
 

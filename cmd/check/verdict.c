@@ -134,17 +134,11 @@ static bool note_stack(void *quality, const struct sample *sample, struct error 
 /* A flat profile does not look at stacks. */
 static bool examine_stacks(struct session *session, struct quality *quality, struct error *err)
 {
-	const struct perf_file *file = session_file(session);
 	const struct sampler_options options = { .stacks = STACKS_REPAIRED };
 
-	if (!file)
-		return true;
-	vector_for_each(event, &file->events)
-		if (event->attr.sample_type & PERF_SAMPLE_CALLCHAIN)
-			return recorded_samples_run(session, &options,
-						    (struct sample_sink){ note_stack, quality },
-						    quality, err);
-	return true;
+	return !session_has_stacks(session) ||
+	       recorded_samples_run(session, &options, (struct sample_sink){ note_stack, quality },
+				    quality, err);
 }
 
 static void list_problems(struct verdict *verdict)

@@ -47,8 +47,8 @@ static void print_list(struct output *out, const struct function_latency *functi
 	table_print(&table, out);
 }
 
-static void print_left_out(struct output *out, const struct function_latency *functions,
-			   size_t count)
+static void print_left_out(struct output *out, const struct latency *latency,
+			   const struct function_latency *functions, size_t count)
 {
 	uint64_t across_gaps = 0, unfinished = 0;
 
@@ -60,8 +60,10 @@ static void print_left_out(struct output *out, const struct function_latency *fu
 		text_printf(&out->text, "Left out: %s call%s across a gap\n",
 			    human_count(across_gaps).text, human_plural(across_gaps));
 	if (unfinished)
-		text_printf(&out->text, "Left out: %s call%s not seen from start to end\n",
-			    human_count(unfinished).text, human_plural(unfinished));
+		text_printf(&out->text, "Left out: %s call%s not seen from start to end%s\n",
+			    human_count(unfinished).text, human_plural(unfinished),
+			    latency->quality.stacks.switches ? ", or across a switch of stacks"
+							     : "");
 }
 
 /* 0 for no time, and else one more than the power of two that `ns` is at least. */
@@ -164,10 +166,11 @@ static void print_parts(struct output *out, const struct slow_call *call)
 	table_print(&table, out);
 }
 
-static void print_details(struct output *out, const struct function_latency *function)
+static void print_details(struct output *out, const struct latency *latency,
+			  const struct function_latency *function)
 {
 	print_list(out, function, 1);
-	print_left_out(out, function, 1);
+	print_left_out(out, latency, function, 1);
 	if (!function->calls)
 		return;
 	print_histogram(out, function);
@@ -202,10 +205,10 @@ void latency_print_text(struct output *out, const struct latency *latency,
 		return;
 	if (latency_is_detailed(session_filter(latency->quality.session))) {
 		vector_for_each(function, &latency->functions)
-			print_details(out, function);
+			print_details(out, latency, function);
 	} else {
 		print_list(out, latency->functions.items, shown);
-		print_left_out(out, latency->functions.items, count);
+		print_left_out(out, latency, latency->functions.items, count);
 	}
 	warn_of_coarse_time(out, latency, shown);
 	if (shown == count)

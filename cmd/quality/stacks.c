@@ -35,9 +35,9 @@ void quality_print_stacks(struct output *out, const struct quality *quality)
 
 		if (!count || !repairs[i].doubt)
 			continue;
-		text_printf(&out->text, "%s%s %s time%s",
-			    has_begun ? ", " : "Stacks: ", repairs[i].doubt,
-			    human_count(count).text, human_plural(count));
+		text_printf(
+			&out->text, "%s%s %s%s", has_begun ? ", " : "Stacks: ", repairs[i].doubt,
+			count == 1 ? "once" : human_count(count).text, count == 1 ? "" : " times");
 		has_begun = true;
 	}
 	if (has_begun)

@@ -4,7 +4,7 @@
 #include "cmd/report/report.h"
 #include "cmd/saved/json_tree.h"
 
-enum { MOST_ROW_COLUMNS = SORT_KEY_COUNT + 6 };
+enum { MOST_ROW_COLUMNS = SORT_KEY_COUNT + 7 };
 
 /* The members of a row that become columns. */
 struct row_columns {
@@ -14,13 +14,13 @@ struct row_columns {
 
 static struct row_columns columns_of(struct csv_layout layout)
 {
-	static const char *const counts[] = { "self",	 "calls",     "samples",
-					      "self_ns", "inclusive", "inclusive_ns" };
+	static const char *const counts[] = { "self",	   "calls",	   "samples", "self_ns",
+					      "inclusive", "inclusive_ns", "inferred" };
 	struct row_columns columns = { 0 };
 
 	for (unsigned i = 0; i < layout.order->count; i++)
 		columns.names[columns.count++] = sort_key_name(layout.order->keys[i]);
-	for (size_t i = 0; i < ARRAY_SIZE(counts) - (layout.has_children ? 0 : 2); i++)
+	for (size_t i = 0; i < ARRAY_SIZE(counts) - (layout.has_children ? 0 : 3); i++)
 		columns.names[columns.count++] = counts[i];
 	return columns;
 }

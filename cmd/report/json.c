@@ -110,6 +110,8 @@ static void print_row(struct json *json, const struct profile_event *event,
 	print_distinctions(json, &row->key);
 	print_counts(json, event, &row->counts, "self", "self_ns");
 	print_inclusive(json, event, &row->counts);
+	if (event->total.inclusive)
+		json_unsigned(json, "inferred", row->counts.inferred);
 	if (event->keeps_ticks)
 		json_unsigned(json, "self_ticks", row->counts.ticks);
 	json_end_object(json);

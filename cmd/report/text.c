@@ -67,6 +67,14 @@ void report_add_ticks(struct table *table, const struct tsc_conversion *conversi
 			  ticks ? human_duration(tsc_duration_ns(conversion, ticks)).text : "-");
 }
 
+static bool has_inferred(const struct profile_event *event, size_t shown)
+{
+	for (size_t i = 0; i < shown; i++)
+		if (event->rows.items[i].counts.inferred)
+			return true;
+	return false;
+}
+
 void report_add_count_columns(struct table *table, const char *self, bool is_traced, bool has_times)
 {
 	table_add_column(table, (struct table_column){ self, true });
@@ -76,26 +84,39 @@ void report_add_count_columns(struct table *table, const char *self, bool is_tra
 		table_add_column(table, (struct table_column){ "Time", true });
 }
 
-static void add_columns(struct table *table, const struct profile_event *event,
-			const struct sort_order *order)
+static void add_inclusive_columns(struct table *table, const struct profile_event *event,
+				  bool shows_inferred)
 {
-	const char *self = event->is_traced ? "Instructions" : "Events";
-
-	if (event->total.inclusive) {
-		table_add_column(table, (struct table_column){ "Inclusive", true });
+	table_add_column(table, (struct table_column){ "Inclusive", true });
+	table_add_column(table, (struct table_column){ "Share", true, .style = STYLE_BOLD });
+	if (shows_inferred)
 		table_add_column(table,
-				 (struct table_column){ "Share", true, .style = STYLE_BOLD });
-		if (event->conversion)
-			table_add_column(table, (struct table_column){ "Time", true });
-		self = "Self";
-	}
-	report_add_count_columns(table, self, event->is_traced, event->conversion);
+				 (struct table_column){ "Inferred", true, .style = STYLE_YELLOW });
+	if (event->conversion)
+		table_add_column(table, (struct table_column){ "Time", true });
+	table_add_column(table, (struct table_column){ "Self", true });
+	table_add_column(table, (struct table_column){ "Self %", true });
+	table_add_column(
+		table, (struct table_column){ event->is_traced ? "Calls" : "Self samples", true });
+	if (event->conversion)
+		table_add_column(table, (struct table_column){ "Self time", true });
+}
+
+static void add_columns(struct table *table, const struct profile_event *event,
+			const struct sort_order *order, bool shows_inferred)
+{
+	if (event->total.inclusive)
+		add_inclusive_columns(table, event, shows_inferred);
+	else
+		report_add_count_columns(table, event->is_traced ? "Instructions" : "Events",
+					 event->is_traced, event->conversion);
 	for (unsigned i = 0; i < order->count; i++)
 		table_add_column(table, report_key_columns[order->keys[i]]);
 }
 
 static void add_row(struct table *table, const struct profile_event *event,
-		    const struct sort_order *order, const struct profile_row *row)
+		    const struct sort_order *order, const struct profile_row *row,
+		    bool shows_inferred)
 {
 	const struct row_counts *counts = &row->counts;
 	uint64_t whole = MAX(event->total.self, event->total.inclusive);
@@ -103,6 +124,10 @@ static void add_row(struct table *table, const struct profile_event *event,
 	if (event->total.inclusive) {
 		table_add(table, human_count(counts->inclusive).text);
 		table_add(table, human_percent(counts->inclusive, whole).text);
+		if (shows_inferred)
+			table_add(table, counts->inferred
+						 ? human_percent(counts->inferred, whole).text
+						 : "-");
 		report_add_ticks(table, event->conversion, counts->inclusive_ticks);
 	}
 	table_add(table, human_count(counts->self).text);
@@ -136,25 +161,40 @@ static void print_event(struct output *out, const struct profile *profile,
 	AUTO(table_deinit) struct table table = { 0 };
 	size_t shown = report_rows_shown(event, format, ROWS_BY_DEFAULT);
 	bool is_filtered = !filter_is_empty(session_filter(profile->quality.session));
+	bool shows_inferred = has_inferred(event, shown);
 	uint64_t rest = event->total.self;
 
 	text_add_char(&out->text, '\n');
 	if (is_filtered || !event->is_traced || profile->events.count > 1)
 		print_title(out, event, is_filtered);
 	event_print_selection(out, session_file(profile->quality.session), event->recorded);
-	add_columns(&table, event, &profile->order);
+	add_columns(&table, event, &profile->order, shows_inferred);
 	for (size_t i = 0; i < shown; i++) {
-		add_row(&table, event, &profile->order, &event->rows.items[i]);
+		add_row(&table, event, &profile->order, &event->rows.items[i], shows_inferred);
 		rest -= event->rows.items[i].counts.self;
 	}
 	table_print(&table, out);
 	rows_print_rest(out, format, event->rows.count - shown, rest, event->total.self);
 }
 
+/* Making the stacks can cost many times what a flat profile does. */
+static void mention_unused_stacks(struct output *out, const struct quality *quality)
+{
+	if (quality->sampled_stacks.count || !quality->samples.samples ||
+	    !session_has_stacks(quality->session))
+		return;
+	output_style(out, STYLE_DIM);
+	text_add(&out->text, "The samples have call stacks; --children and --tree show them, "
+			     "and how many are cut short");
+	output_style(out, STYLE_PLAIN);
+	text_add_char(&out->text, '\n');
+}
+
 void report_print_text(struct output *out, const struct profile *profile,
 		       const struct format_options *format)
 {
 	quality_print_summary(out, &profile->quality);
+	mention_unused_stacks(out, &profile->quality);
 	vector_for_each(event, &profile->events)
 		if (event->rows.count)
 			print_event(out, profile, event, format);

@@ -18,10 +18,14 @@ static inline bool stack_options_want_tree(const struct stack_options *options)
 	return options->tree || options->callers || options->callees;
 }
 
-/* Makes the trees that the options ask for. Call call_forest_deinit() even after a failure. */
-bool report_make_trees(struct call_forest *forest, struct session *session,
-		       const struct stack_options *options, const struct sort_order *order,
-		       struct error *err);
+static inline bool stack_options_want_any(const struct stack_options *options)
+{
+	return options->children || stack_options_want_tree(options);
+}
+
+/* Turns the trees into those of --callers or --callees, if either was given. */
+bool report_focus_trees(struct call_forest *forest, const struct stack_options *options,
+			struct error *err);
 /* As text or as JSON, by `format`. */
 void report_print_trees(struct output *out, const struct call_forest *forest,
 			const struct stack_options *options, const struct sort_order *order,

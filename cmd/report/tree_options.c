@@ -1,3 +1,4 @@
+#include "cmd/function_search.h"
 #include "cmd/report/tree.h"
 #include "decoder/analysis/stacks/focus.h"
 
@@ -7,6 +8,18 @@ static bool check_stack_options(void *values, struct error *err)
 
 	return options->children + options->tree + !!options->callers + !!options->callees <= 1 ||
 	       error_set(err, "give only one of --children, --tree, --callers and --callees");
+}
+
+static bool set_false(void *field, const char *value, struct error *err)
+{
+	*(bool *)field = false;
+	return true;
+}
+
+static bool refuse_call_graph(void *field, const char *value, struct error *err)
+{
+	return error_set(err, "use --children for inclusive costs, --tree for the call tree, "
+			      "or --callers or --callees with a function's name");
 }
 
 #define OPTION(field) offsetof(struct stack_options, field)
@@ -19,21 +32,21 @@ static const struct option_row stack_rows[] = {
 	  "show who called a function, and who called them" },
 	{ "callees", 0, "SYMBOL", option_set_string, OPTION(callees),
 	  "show the call tree below a function" },
+	/* Habits from perf. */
+	{ "no-children", 0, NULL, set_false, OPTION(children) },
+	{ "call-graph", 'g', "[=HOW]", refuse_call_graph },
 	{ 0 },
 };
 
 const struct option_group stack_group = { "Call stacks", stack_rows,
 					  .finish = check_stack_options };
 
-bool report_make_trees(struct call_forest *forest, struct session *session,
-		       const struct stack_options *options, const struct sort_order *order,
-		       struct error *err)
+bool report_focus_trees(struct call_forest *forest, const struct stack_options *options,
+			struct error *err)
 {
 	const char *symbol = options->callers ? options->callers : options->callees;
 	bool had_any = false, has_any = false;
 
-	if (!call_forest_init(forest, session, &(struct call_tree_options){ *order }, err))
-		return false;
 	if (!symbol)
 		return true;
 	vector_for_each(tree, &forest->trees) {
@@ -43,9 +56,8 @@ bool report_make_trees(struct call_forest *forest, struct session *session,
 			return error_no_memory(err);
 		has_any |= tree->nodes.count > 0;
 	}
-	return has_any || !had_any ||
-	       error_set(err,
-			 "%s: no stack has a function named '%s'; 'ptdecode report --children "
-			 "--top all' lists those that there are",
-			 session_name(session), symbol);
+	if (has_any || !had_any)
+		return true;
+	explain_missing_function(forest->quality.session, symbol, err);
+	return error_wrap(err, "%s", session_name(forest->quality.session));
 }

@@ -12,6 +12,7 @@ enum place_form {
 	FORM_FRAME,	     /* whole lines, with an offset for a user's address */
 	FORM_INLINED_FRAME,  /* the same, after a line for each function inlined there */
 	FORM_INLINED_CALLER, /* the same for a return address, which lies behind its call */
+	FORM_TRACED_CALLER,  /* a return address that is named by its call, unlike in perf */
 	FORM_LBR_ADDRESS,
 	FORM_LBR_SYMBOL,
 	FORM_LBR_OFFSET,
@@ -32,10 +33,9 @@ static void add_name(struct text *text, const char *name, const struct function 
 	}
 }
 
-static void add_symbol(struct text *text, const struct place *place, bool with_offset)
+static void add_symbol(struct text *text, const struct function *symbol, const struct place *place,
+		       bool with_offset)
 {
-	const struct function *symbol = symbol_at(place);
-
 	add_name(text, symbol ? function_name(symbol) : "[unknown]", symbol, place, with_offset);
 }
 
@@ -98,11 +98,12 @@ static void add_source(const struct line *line, const struct place *place, size_
 	text_add_char(line->text, ']');
 }
 
-static void add_names(const struct line *line, const struct place *place)
+static void add_names(const struct line *line, const struct function *symbol,
+		      const struct place *place)
 {
 	if (line_has(line, FIELD(SYM))) {
 		text_add_char(line->text, ' ');
-		add_symbol(line->text, place, line_has(line, FIELD(SYMOFF)));
+		add_symbol(line->text, symbol, place, line_has(line, FIELD(SYMOFF)));
 	}
 	if (line_has(line, FIELD(DSO))) {
 		text_add_char(line->text, ' ');
@@ -124,8 +125,8 @@ static void add_frame(const struct line *line, const struct place *place, enum p
 	struct place code = *place;
 	size_t level = 0;
 
-	code.offset -= form == FORM_INLINED_CALLER;
-	if (form != FORM_FRAME && code.image)
+	code.offset -= form == FORM_INLINED_CALLER || form == FORM_TRACED_CALLER;
+	if (form != FORM_FRAME && form != FORM_TRACED_CALLER && code.image)
 		source = image_source_at(code.image, code.offset);
 	for (; level + 1 < source.count; level++) {
 		const char *name = source.frames[level].function;
@@ -142,7 +143,7 @@ static void add_frame(const struct line *line, const struct place *place, enum p
 	}
 	text_add_char(text, '\t');
 	text_add_hex(text, shown, ADDRESS_WIDTH, ' ');
-	add_names(line, place);
+	add_names(line, symbol_at(form == FORM_TRACED_CALLER ? &code : place), place);
 	add_source(line, &code, level);
 	text_add_char(text, '\n');
 }
@@ -153,17 +154,18 @@ static void make_place(const struct line *line, const struct place *place, enum 
 	case FORM_IP:
 	case FORM_BRANCH_END:
 		text_add_hex(line->text, place->address, ADDRESS_WIDTH, ' ');
-		add_names(line, place);
+		add_names(line, symbol_at(place), place);
 		if (form == FORM_IP)
 			add_source(line, place, 0);
 		return;
 	case FORM_FRAME:
 	case FORM_INLINED_FRAME:
 	case FORM_INLINED_CALLER:
+	case FORM_TRACED_CALLER:
 		add_frame(line, place, form);
 		return;
 	case FORM_LBR_SYMBOL:
-		add_symbol(line->text, place, true);
+		add_symbol(line->text, symbol_at(place), place, true);
 		break;
 	default:
 		text_add(line->text, "0x");
@@ -192,7 +194,7 @@ static void add_place(struct line *line, const struct place *place, enum place_f
 {
 	struct text *text = line->text;
 	struct text_key key = { { place->address, place->offset, (uintptr_t)place->image,
-				  line->event->fields << 3 | form } };
+				  line->event->fields << 4 | form } };
 
 	if (line->is_kept) {
 		make_place(line, place, form);
@@ -213,13 +215,14 @@ static void add_place(struct line *line, const struct place *place, enum place_f
 static enum place_form form_of_frame(const struct line *line, const struct frame *frame)
 {
 	const struct style_options *options = &line->printer->style->options;
+	bool is_repaired = options->repairs_stacks && frame->origin == FRAME_TRACED;
 	/* The first frame of an unwound stack is the sample's own. */
 	bool is_unwound = frame->cpumode == PERF_CPUMODE_USER &&
 			  line->sample->event->attr.sample_type & PERF_SAMPLE_STACK_USER;
 
 	if (options->inlines == INLINES_NEVER ||
 	    (options->inlines == INLINES_IF_UNWOUND && !is_unwound))
-		return FORM_FRAME;
+		return is_repaired && frame->is_return_address ? FORM_TRACED_CALLER : FORM_FRAME;
 	return frame->is_return_address ? FORM_INLINED_CALLER : FORM_INLINED_FRAME;
 }
 
@@ -300,7 +303,8 @@ void print_addr(struct line *line)
 
 void print_source_of_branch(struct line *line)
 {
-	if (line_has(line, FIELD(IP)) && !shows_stack(line))
+	if ((line_has(line, FIELD(IP)) || line->printer->style->options.lists_last_calls) &&
+	    !shows_stack(line))
 		add_source(line, &line->sample->ip, 0);
 }
 
@@ -327,6 +331,31 @@ static size_t column_width(size_t width, size_t used)
 	return suits ? width : stops * STOP;
 }
 
+/* Names what perf lists among the calls as a blank, or as if it were one. False for a call. */
+static bool add_other_than_call(const struct line *line)
+{
+	const struct sample *sample = line->sample;
+	unsigned flags = sample->trace ? sample->trace->flags : 0;
+	const char *what = flags & FLAG_ASYNC	  ? "interrupted"
+			   : flags & FLAG_SYSCALL ? "system call"
+						  : "out of the traced code";
+
+	if (!(flags & FLAG_ASYNC) && (!(flags & FLAG_TRACE_END) || sample->trace->to.address))
+		return false;
+
+	const struct function *symbol = symbol_at(&sample->ip);
+
+	text_repeat(line->text, ' ',
+		    (size_t)LEVEL_INDENT * (sample->trace->depth + !(flags & FLAG_CALL)));
+	text_printf(line->text, "[%s at ", what);
+	if (symbol)
+		add_symbol(line->text, symbol, &sample->ip, true);
+	else
+		text_add_hex(line->text, sample->ip.address, 0, ' ');
+	text_add_char(line->text, ']');
+	return true;
+}
+
 void print_indented_name(struct line *line)
 {
 	const struct place *subject = subject_of(line->sample);
@@ -339,8 +368,9 @@ void print_indented_name(struct line *line)
 	}
 
 	size_t start = text->length;
+	bool is_last_call = line->printer->style->options.lists_last_calls;
 
-	if (subject && subject->address) {
+	if (!(is_last_call && add_other_than_call(line)) && subject && subject->address) {
 		const struct function *symbol = symbol_at(subject);
 
 		text_repeat(text, ' ', (size_t)LEVEL_INDENT * line->sample->trace->depth);
@@ -349,7 +379,8 @@ void print_indented_name(struct line *line)
 		else
 			text_add_hex(text, subject->address, ADDRESS_WIDTH, ' ');
 	}
-
+	if (is_last_call && !line_has(line, FIELD(IP) | FIELD(ADDR)))
+		return;
 	*width = column_width(*width, text->length - start);
 	pad_since(text, start, *width);
 }

@@ -52,7 +52,7 @@ static bool set_last_calls(void *field, const char *count, struct error *err)
 {
 	struct script_options *options = field;
 
-	options->style.pads_binaries = true;
+	options->style.pads_binaries = options->style.lists_last_calls = true;
 	return option_set_positive(&options->last, count, err) &&
 	       use_preset(options, "--last-calls", "ce", "-ip,-addr,-event,-period,+callindent",
 			  err);
@@ -103,6 +103,27 @@ static bool refuse_xed(void *field, const char *value, struct error *err)
 	return error_set(err, "ptdecode needs no xed; use --insn-trace=disasm or -F +disasm");
 }
 
+static bool check_last(const struct script_options *options, struct error *err)
+{
+	const struct itrace *itrace = &options->itrace;
+
+	if (options->no_itrace || itrace->quickness)
+		return error_set(err, "--last-calls and --last-insns need the trace decoded; "
+				      "leave out --no-itrace and --itrace=q");
+	if (itrace->instructions && itrace->branches)
+		return error_set(err, "give --last-calls or --last-insns, and no other branches "
+				      "or instructions with it");
+	if (itrace->period > (itrace->period_unit == PERIOD_INSTRUCTIONS))
+		return error_set(
+			err,
+			"--last-insns shows every instruction; leave the period out of --itrace");
+	if (itrace->branches && itrace->chains)
+		return error_set(
+			err,
+			"calls have no stacks; --last-insns 1 --itrace=g shows the last stack");
+	return true;
+}
+
 static bool finish(void *values, struct error *err)
 {
 	struct script_options *options = values;
@@ -112,8 +133,11 @@ static bool finish(void *values, struct error *err)
 				      "shows the records");
 	if (options->style.json && (options->header || options->header_only))
 		return error_set(err, "--json has no header; 'ptdecode info --json' has its facts");
+	if (options->last && !check_last(options, err))
+		return false;
 	if (!options->stacks)
 		options->stacks = STACKS_REPAIRED;
+	options->style.repairs_stacks = options->stacks == STACKS_REPAIRED;
 	return options->itrace_option || itrace_parse(&options->itrace, ITRACE_DEFAULT, err);
 }
 

@@ -7,8 +7,9 @@
 
 struct style_options {
 	struct field_choices fields;
-	bool json, nanoseconds, hides_stacks, full_source_paths;
-	bool pads_binaries; /* to one width, so that the indentation after them lines up */
+	bool json, nanoseconds, repairs_stacks, hides_stacks, full_source_paths;
+	bool pads_binaries;    /* to one width, so that the indentation after them lines up */
+	bool lists_last_calls; /* perf has no such listing, so it can say more than perf would */
 	enum { INLINES_IF_UNWOUND, INLINES_NEVER, INLINES_ALWAYS } inlines;
 };
 

@@ -117,7 +117,7 @@ static struct ending *ending_at(const struct endings *endings, int32_t tid, uint
 static uint64_t count_passing(const struct endings *endings, const struct sample_span *span)
 {
 	static const enum traced_kind kinds[] = { TRACED_BRANCH, TRACED_INSTRUCTION };
-	const struct recipe *recipe = endings->recipe;
+	const struct recipe *recipe = &endings->recipe;
 	struct traced_sample traced;
 	uint64_t count = 0;
 
@@ -159,7 +159,7 @@ static bool count_span(void *context, const struct sample_span *span, struct err
 	struct endings *endings = context;
 
 	if (endings->test.looks_at_code)
-		return span_expand(endings->recipe, span,
+		return span_expand(&endings->recipe, span,
 				   (struct sample_sink){ count_sample, endings }, err);
 	return add_samples(endings, span->occasion.task->tid, span->occasion.time,
 			   count_passing(endings, span), err);
@@ -168,7 +168,7 @@ static bool count_span(void *context, const struct sample_span *span, struct err
 static bool take_census(struct endings *endings, struct session *session, struct error *err)
 {
 	AUTO(quality_deinit) struct quality quality = { session };
-	struct stream_options options = { .traced = { endings->recipe, &endings->windows } };
+	struct stream_options options = { .traced = { &endings->recipe, &endings->windows } };
 	struct stream_sink sink = { { { count_sample, endings }, count_span } };
 
 	return sample_stream_run(session, &options, sink, &quality, err);
@@ -196,10 +196,13 @@ bool endings_init(struct endings *endings, struct session *session, const struct
 		  struct sample_test test, uint64_t wanted, struct error *err)
 {
 	uint64_t first_time = session_time_span(session).first;
+	struct itrace *itrace = &endings->recipe.itrace;
 
 	*endings = (struct endings){
-		.filter = session_filter(session), .recipe = recipe, .test = test, .wanted = wanted
+		.filter = session_filter(session), .recipe = *recipe, .test = test, .wanted = wanted
 	};
+	itrace->chains = itrace->adds_chains = false;
+	itrace->last_branches = itrace->adds_last_branches = false;
 	/* Without times there is no way to the end but through all the rest. */
 	if (!recipe->trace->settings.timed)
 		return take_census(endings, session, err);

@@ -34,7 +34,7 @@ struct endings {
 
 	/* The rest is private. */
 	const struct filter *filter;
-	const struct recipe *recipe;
+	struct recipe recipe; /* a shallow copy that asks for no stacks or last branches */
 	struct sample_test test;
 	uint64_t wanted;
 	struct ending_map threads;

@@ -47,7 +47,9 @@ struct row_key {
 struct row_counts {
 	uint64_t self; /* instructions, or the sum of the samples' periods */
 	uint64_t samples, calls, ticks;
-	uint64_t inclusive, inclusive_ticks; /* 0 but in stacks/children.h */
+	/* These are 0 but in stacks/children.h. */
+	uint64_t inclusive, inclusive_ticks;
+	uint64_t inferred; /* the part of `inclusive` under a frame that was only presumed */
 };
 
 struct profile_row {

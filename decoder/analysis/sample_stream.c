@@ -34,17 +34,6 @@ static bool take_recorded(void *context, const struct sample *sample, struct err
 	return sink.take(sink.context, sample, err);
 }
 
-static bool records_stacks(const struct session *session, const struct stream_options *options)
-{
-	if (!session_file(session) || options->recorded.stacks != STACKS_REPAIRED)
-		return false;
-	vector_for_each(event, &session_file(session)->events)
-		if (event->attr.sample_type & PERF_SAMPLE_CALLCHAIN &&
-		    session_wants_event(session, event))
-			return true;
-	return false;
-}
-
 static bool needs_keeper(const struct stream *stream, const struct stream_options *options)
 {
 	const struct recipe *recipe = options->traced.recipe;
@@ -52,7 +41,8 @@ static bool needs_keeper(const struct stream *stream, const struct stream_option
 
 	return options->repairs_stacks && !itrace->quickness && recipe->trace->settings.has_tnt &&
 	       (options->traced.wants_depth || itrace->chains || itrace->adds_chains ||
-		records_stacks(stream->session, options));
+		(options->recorded.stacks == STACKS_REPAIRED &&
+		 session_has_stacks(stream->session)));
 }
 
 static bool start_trace(struct stream *stream, const struct stream_options *options,

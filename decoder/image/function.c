@@ -1,3 +1,4 @@
+#include <ctype.h>
 #include <inttypes.h>
 
 #include "base/cleanup.h"
@@ -158,6 +159,17 @@ const struct function *image_perf_symbol_at(struct image *image, uint64_t offset
 	return perf_table_find(&image->perf_symbols, offset);
 }
 
+/* What demangling drops, but a reader needs to tell two functions apart. */
+static const char *suffix_of(const struct function *function)
+{
+	const char *cold = function->is_perfs ? NULL : strstr(function->linkage_name, ".cold");
+
+	if (function->kind == FUNCTION_PLT)
+		return "@plt";
+	return cold && (!cold[5] || (cold[5] == '.' && isdigit((unsigned char)cold[6]))) ? cold
+											 : "";
+}
+
 /* NULL if memory ran out. */
 static const char *make_name(const struct function *function)
 {
@@ -172,7 +184,7 @@ static const char *make_name(const struct function *function)
 		name = arena_printf(&image->strings, "0x%" PRIx64, function->entry);
 	else
 		name = arena_printf(&image->strings, "%s%s", plain ? plain : name,
-				    function->kind == FUNCTION_PLT ? "@plt" : "");
+				    suffix_of(function));
 	pthread_mutex_unlock(&image->lock);
 	return name;
 }
@@ -200,4 +212,19 @@ const char *function_name(const struct function *function)
 const char *function_linkage_name(const struct function *function)
 {
 	return function->kind == FUNCTION_SYMBOL ? function->linkage_name : function_name(function);
+}
+
+size_t function_unversioned_length(const struct function *function)
+{
+	return strcspn(function_linkage_name(function),
+		       function->kind == FUNCTION_SYMBOL ? "@" : "");
+}
+
+bool function_has_name(const struct function *function, const char *name)
+{
+	const char *linkage_name = function_linkage_name(function);
+	size_t length = function_unversioned_length(function);
+
+	return (strncmp(name, linkage_name, length) == 0 && !name[length]) ||
+	       strcmp(name, linkage_name) == 0 || strcmp(name, function_name(function)) == 0;
 }

@@ -21,6 +21,7 @@ struct function {
 	struct image *image;
 	enum function_kind kind;
 	bool is_global;
+	bool is_perfs; /* it comes from image_perf_symbol_at(), and is named as perf does it */
 
 	/* Private: use function_name() and function_linkage_name(). */
 	const char *linkage_name;
@@ -45,7 +46,12 @@ const struct function *image_find_function(struct image *image, const char *name
 /* All of them by offset, the unknown stretches too. */
 const struct function *image_functions(struct image *image, size_t *count);
 
-/* Demangled as perf does it, with no parameters, on the first call. Never NULL. */
+/* Demangled on the first call, with no parameters. Unlike perf's, it keeps a ".cold". Never NULL.
+ */
 const char *function_name(const struct function *function);
 /* As the symbol table has it; for what has no symbol, the same as function_name(). */
 const char *function_linkage_name(const struct function *function);
+/* The length of that without a symbol version, such as the "@GLIBC_2.34". */
+size_t function_unversioned_length(const struct function *function);
+/* Either of those names, with or without the version. */
+bool function_has_name(const struct function *function, const char *name);

@@ -33,6 +33,7 @@ bool perf_table_add(struct perf_table *table, struct image *image, const struct 
 			side = symbol->start < function_of(node)->start ? TREE_LEFT : TREE_RIGHT;
 		}
 		function_init(&added->function, image, symbol);
+		added->function.is_perfs = true;
 		if (!symbol->has_size)
 			added->function.end = symbol->start;
 		added->binding = symbol->binding;

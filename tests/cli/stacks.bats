@@ -65,3 +65,105 @@ on() {
 	run ptdecode script --tid 1 --symfs "$BUILD/cases/lbr16/symfs" "$BUILD/cases/lbr16/perf.data"
 	[[ $output == *'nothing passes'* && $output != *stacks* ]]
 }
+
+# main() calls work(), which makes a system call, calls leaf() and is interrupted for good.
+ending() {
+	scenario <<-'EOF'
+		code    main:: call work
+		        work:: syscall;  on: call leaf;  back: nop;  fault: nop
+		        leaf:: ret
+		task    app
+		cpu     0 app
+		trace   psb+ tsc=1000; tip.pge main; tip.pgd; tip.pge on; tnt T; fup fault; tip.pgd
+	EOF
+}
+
+@test "--last-calls names what is no call, and gives source lines on request" {
+	ending
+	ptdecode script --symfs symfs --last-calls 9 | cut -f2 | sed 's/^ *//' >found
+	printf '%s\n' work '[system call at work+0x0]' leaf '[interrupted at work+0x8]' | diff - found
+	ptdecode script --symfs symfs --last-calls 2 -F +srcline | grep -E '^  app\[[0-9a-f]+007\]$'
+}
+
+@test "--last-insns shows stacks, in which a call that ends its function is named by it" {
+	local style
+	ending
+	for style in perf repaired; do
+		ptdecode script --symfs symfs --last-insns 1 --itrace=g --stacks $style -F ip,sym |
+			awk 'NF { print $2 }' | xargs >$style
+	done
+	[[ $(<repaired) == 'work main' && $(<perf) == work* ]]
+}
+
+@test "--last-calls and --last-insns refuse what would make them something else" {
+	local options
+	for options in --itrace=b --itrace=i100us --last-calls=2 --no-itrace --itrace=q; do
+		run -2 ptdecode script --last-insns 2 "$options"
+	done
+	run -2 ptdecode script --last-calls 2 --itrace=g
+}
+
+@test "--children says how much of a row is inferred" {
+	load stacked
+	with_a_gap
+	ptdecode report --quiet --symfs symfs --children --json |
+		json_is '[.events[0].rows[] | [.symbol, .inferred]]' '[["main",10],["work",0]]'
+	ptdecode report --quiet --symfs symfs --children | grep -E ' Inferred '
+}
+
+@test "the end of a window of time is no cause for doubt" {
+	on multi report --tree --time 50%-60% --json --top 1 | jq -e '.quality.stack_repairs.presumptions == 0'
+}
+
+@test "the window of a slow call holds that call, though its entry has the next packet's time" {
+	scenario <<-'EOF'
+		code    main:: jz main;  call work;  syscall
+		        work:: jz work;  ret
+		task    app
+		cpu     0 app
+		trace   psb+ tsc=1000; tip.pge main; tnt TN; tsc 1100; tnt T; tsc 1500; tnt NT; tsc 1600; tip.pgd
+	EOF
+	local window
+	window=$(ptdecode latency --symfs symfs --json --symbols work | jq -r '.functions[0].slowest[0].window')
+	ptdecode latency --symfs symfs --json --symbols work --time "$window" |
+		json_is '.functions[0] | [.calls, .max_ns]' '[1,400]'
+}
+
+@test "the cold part of a C++ function has a name of its own, but not in perf's text" {
+	ending
+	objcopy --redefine-sym leaf=_Z4worki.cold symfs/bin/app
+	ptdecode report --symfs symfs --json | json_is '[.events[0].rows[].symbol] | sort' '["main","work","work.cold"]'
+	[[ $(ptdecode script --symfs symfs --itrace=i1i -F ip,sym | awk '{ print $2 }' | sort -u | xargs) == 'main work' ]]
+}
+
+@test "a function is found without its version, and a name that is not found is explained" {
+	local command
+	ending
+	objcopy --redefine-sym leaf=leaf@@V1 --add-symbol __also=.text:5,function,local symfs/bin/app
+	for command in 'report --symbols' 'report --callers' 'latency --symbols'; do
+		# shellcheck disable=SC2086 # a command and its option
+		ptdecode $command leaf --symfs symfs --json | grep -F '"leaf@@V1"'
+		# shellcheck disable=SC2086
+		[[ $(ptdecode $command __also --symfs symfs 2>&1) == *"alias; ask for 'work'"* ]]
+		# shellcheck disable=SC2086
+		[[ $(ptdecode $command wrok --symfs symfs 2>&1) == *"did you mean 'work'"* ]]
+	done
+}
+
+@test "report says whether samples have stacks, where that is news" {
+	on lbr16 report | grep -F 'The samples have call stacks'
+	sampled <<-'EOF'
+		event cycles
+		sample ip=0x1000
+	EOF
+	[[ $(ptdecode report 2>&1) != *stacks* ]]
+	[[ $(ptdecode report --children 2>&1) == *'record with -g'* ]]
+	[[ $(ptdecode report --tree 2>&1) == *'record with -g'* ]]
+}
+
+@test "report takes perf's habits, or says what to type instead" {
+	cmp <(on single report) <(on single report --stdio -n --children --no-children)
+	run -2 ptdecode report -g graph,0.5,caller
+	[[ $output == *--tree* ]]
+	run -2 ptdecode report --call-graph=none
+}

@@ -142,12 +142,25 @@ depth_stays() {
 	check_all_builds exceptions
 }
 
+@test "C++ exceptions, by an unwinder that has no symbols" {
+	local compiler
+	for compiler in gcc clang; do
+		build exceptions "$compiler" -O2 -static
+		objcopy --wildcard --strip-symbol '_Unwind_*' program
+		log stacks=on,
+		generate --checkpoint checkpoint
+		stacks_are_true
+	done
+}
+
 @test "10,000 throws leave the depth as it was" {
 	depth_stays exceptions 10000
 }
 
 @test "swapcontext" {
 	check_all_builds coroutines
+	check coroutines gcc -O2 -fcf-protection=none -mfunction-return=thunk
+	check coroutines gcc -O2 -fcf-protection=none -mfunction-return=thunk-inline
 	depth_stays coroutines 2000
 }
 
@@ -157,6 +170,8 @@ depth_stays() {
 	generate
 	(($(deepest) < 4096))
 	decode report --children --json | jq -e '.quality.stack_repairs.calls_too_deep > 0'
+	decode latency --json --symbols even | jq '.functions[0] | .calls + .unfinished' >timed
+	decode report --tree --json | jq '[.events[0].nodes[] | select(.symbol == "even").entered] | add' | diff - timed
 	decode report --callers split --json --top 1 |
 		jq -e '[.events[0].nodes[].symbol] | index("main") and (index("even") | not)'
 	decode report --callees main --json |

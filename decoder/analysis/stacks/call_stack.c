@@ -50,6 +50,13 @@ static enum function_role unwinder_at_work(const struct call_stack *stack)
 	return ROLE_ORDINARY;
 }
 
+/* Where an exception goes that comes out of the call that a frame is making. False if unknown. */
+static bool find_pad(const struct call_frame *frame, uint64_t *pad)
+{
+	return frame[1].from.offset &&
+	       image_landing_pad(frame->function->image, frame[1].from.offset - 1, pad);
+}
+
 static bool can_land(const struct call_frame *frame, enum function_role unwinder,
 		     const struct code_point *to)
 {
@@ -57,9 +64,19 @@ static bool can_land(const struct call_frame *frame, enum function_role unwinder
 
 	if (unwinder == ROLE_LONGJMP)
 		return frame->has_called_setjmp;
-	return !frame[1].from.offset ||
-	       !image_landing_pad(to->function->image, frame[1].from.offset - 1, &pad) ||
-	       pad == to->offset;
+	return !find_pad(frame, &pad) || pad == to->offset;
+}
+
+/* This shows an exception even if the unwinder is stripped, and so has no role. */
+static bool is_landing_pad(const struct call_frames *frames, size_t end,
+			   const struct code_point *to)
+{
+	uint64_t pad;
+
+	while ((end = frames_find_function(frames, end, to->function)))
+		if (find_pad(&frames->items[end], &pad) && pad == to->offset)
+			return true;
+	return false;
 }
 
 /* The frame below index `end` that an unwinder has gone to. Recursion makes it one of several. */
@@ -69,7 +86,7 @@ static size_t find_landing(const struct call_stack *stack, size_t end, const str
 	size_t innermost = frames_find_function(frames, end, to->function);
 	enum function_role unwinder = unwinder_at_work(stack);
 
-	if (!unwinder || !frames_find_function(frames, innermost, to->function))
+	if (!frames_find_function(frames, innermost, to->function))
 		return innermost;
 	for (size_t i = innermost; i; i = frames_find_function(frames, i, to->function))
 		if (can_land(&frames->items[i], unwinder, to))
@@ -112,7 +129,7 @@ static void unwind_elsewhere(struct call_stack *stack, const struct code_point *
 static bool jumps_across_frames(struct call_stack *stack, size_t called,
 				const struct code_point *to)
 {
-	if (unwinder_at_work(stack)) {
+	if (unwinder_at_work(stack) || is_landing_pad(&stack->frames, called, to)) {
 		if (!unwind(stack, called, to))
 			unwind_elsewhere(stack, to);
 		return true;
@@ -280,12 +297,12 @@ static void return_unexpectedly(struct call_stack *stack, struct code_site from,
 	const struct call_frame *top = call_stack_top(stack), *frame = &stack->frames.items[called];
 	bool has_unknown_caller = !frame->return_address && frame_is_hole(&frame[-1]);
 
+	if (frame->link != LINK_SIGNAL && stack_correct_switch(stack, to))
+		return;
 	if (ends_retpoline(top, to))
 		jump(stack, from, true, to);
 	else if (frame->link == LINK_SIGNAL && frame->role != ROLE_RESTORER)
 		return_to_restorer(stack, called, to);
-	else if (stack_correct_switch(stack, to))
-		return;
 	else if (has_unknown_caller && top->role != ROLE_SWITCHER)
 		return_from(stack, called, to);
 	else
@@ -333,7 +350,7 @@ void call_stack_branch(struct call_stack *stack, enum branch_kind kind, struct c
 	if (stack->frames.count < 2 || frame_is_hole(call_stack_top(stack)))
 		return;
 	if (stack->excess && (kind == BRANCH_RETURN || kind == BRANCH_FAR_RETURN)) {
-		stack_replace_top(stack, to, ENTERED_UNSEEN);
+		stack_replace_top(stack, to, ENTERED_AGAIN);
 		stack->excess--;
 		return;
 	}

@@ -52,7 +52,7 @@ enum frame_entry {
 	ENTERED_BY_CALL,
 	ENTERED_OTHERWISE, /* by a jump, a signal or an interrupt */
 	ENTERED_UNSEEN,	   /* it was found running, or a return has revealed it */
-	ENTERED_AGAIN,	   /* its stack had been parked */
+	ENTERED_AGAIN,	   /* its stack had been parked, or a call too deep had its place */
 };
 
 enum frame_exit {

@@ -137,6 +137,7 @@ static bool fold(struct profile_event *event, const struct call_tree *tree,
 		folding.open_end.items[row] = node->end;
 		counts->inclusive += node->total.count;
 		counts->inclusive_ticks += node->total.ticks;
+		counts->inferred += node->inferred;
 	}
 	event->total.inclusive = tree->total.count;
 	event->total.inclusive_ticks = tree->total.ticks;

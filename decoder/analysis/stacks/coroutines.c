@@ -116,14 +116,22 @@ static bool append_frames(struct call_frames *frames, const struct call_frame *m
  */
 bool stack_correct_switch(struct call_stack *stack, const struct code_point *to)
 {
+	size_t returning = stack->frames.count - 1;
+
+	/* It may have jumped to a return thunk. */
+	if (role_is_stub(call_stack_top(stack)->role) &&
+	    call_stack_top(stack)->link == LINK_TAIL_CALL)
+		returning--;
 	for (size_t i = 0; i < stack->parked.count; i++) {
 		const struct call_frames *frames = &stack->parked.items[i].frames;
-		size_t twin = find_near_top(frames, call_stack_top(stack)->function);
+		size_t twin = find_near_top(frames, stack->frames.items[returning].function);
 		size_t above = frames->count - twin - 1;
 
 		if (!twin || frames->items[twin].return_address != to->address ||
 		    stack->frames.count + above > MOST_FRAMES)
 			continue;
+		stack_cut(stack, returning + 1, LEFT_BY_RETURN);
+		call_stack_top(stack)->in_retpoline = false;
 
 		struct parked_stack right = unpark(stack, i);
 

@@ -39,8 +39,7 @@ static bool is_in_focus(struct view *view, const struct call_node *node)
 		view->contexts.failed = true;
 		return false;
 	}
-	return *verdict = strcmp(function_linkage_name(function), view->symbol) == 0 ||
-			  strcmp(function_name(function), view->symbol) == 0;
+	return *verdict = function_has_name(function, view->symbol);
 }
 
 static struct context_counts *counts_of(struct view *view, uint32_t context,

@@ -1,4 +1,4 @@
-/* A call tree as it looks from one function, which is known by its name or its linkage name. */
+/* A call tree as it looks from one function, which may be an inlined one. */
 #pragma once
 
 #include "decoder/analysis/stacks/call_tree.h"

@@ -36,11 +36,11 @@ void stack_push(struct call_stack *stack, struct call_frame frame, const struct 
 		enum frame_entry how)
 {
 	if (!has_room(stack)) {
-		stack_replace_top(stack, to, how);
 		if (frame.link != LINK_TAIL_CALL && frame.link != LINK_COLD_PART) {
 			stack->excess++;
 			stack->setup->repairs.calls_too_deep++;
 		}
+		stack_replace_top(stack, to, how);
 		return;
 	}
 	frame.function = to->function;

@@ -16,6 +16,7 @@ struct open_call {
 	bool is_entry;	   /* it counts as a call, unlike the resumption of a coroutine */
 	size_t first_part; /* its parts are those of the thread from here on */
 	struct clocks at_entry;
+	uint64_t earliest;
 };
 
 struct timed_thread {
@@ -92,6 +93,7 @@ static bool enter(struct stopwatch *watch, struct timed_thread *thread, const st
 		.is_entry = moment->frame.entry != ENTERED_AGAIN,
 		.first_part = thread->parts.count,
 		.at_entry = thread->clocks,
+		.earliest = moment->frame.earliest,
 	};
 
 	return call.number && vector_push(&thread->calls, call);
@@ -128,7 +130,7 @@ static bool leave(struct stopwatch *watch, struct timed_thread *thread, const st
 	const struct open_call *call = vector_last(&thread->calls);
 	struct slow_call timed = { moment->since, moment->time - moment->since,
 				   thread->clocks.off_cpu - call->at_entry.off_cpu,
-				   moment->thread->owner };
+				   moment->thread->owner, call->earliest };
 
 	if (call->number != NOT_WANTED && !record(watch, thread, timed, moment->frame.exit))
 		return false;

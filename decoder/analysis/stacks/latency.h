@@ -26,6 +26,7 @@ struct latency_parts {
 struct slow_call {
 	uint64_t start, duration, off_cpu;
 	struct owner owner;
+	uint64_t window_start; /* a timing packet before `start`, so that the entry is within */
 	struct latency_parts parts; /* those that are furthest above the median first */
 };
 

@@ -10,6 +10,7 @@ struct replay {
 	struct trace_run *run;
 	VECTOR(struct lane_reader) readers;
 	struct heap waiting; /* the queues that have not ended, but for the one being read */
+	struct stack_repairs repairs; /* like gaps, they count only within the windows of time */
 };
 
 static void replay_deinit(struct replay *replay)
@@ -24,12 +25,24 @@ static bool may_yield_at(const struct mark *mark)
 	return mark->kind == MARK_TASK || mark->kind == MARK_BEGIN || mark->kind == MARK_PSB;
 }
 
+/* Keeps or takes back the repairs since the last call. */
+static void settle_repairs(struct replay *replay, bool were_in_window)
+{
+	if (were_in_window)
+		replay->repairs = replay->tracker->setup.repairs;
+	else
+		replay->tracker->setup.repairs = replay->repairs;
+}
+
 /* Feeds the rest of a path. False if it stops early because the time is past `until`. */
-static bool read_path(struct lane_reader *reader, uint64_t until)
+static bool read_path(struct replay *replay, struct lane_reader *reader, uint64_t until)
 {
 	while (reader->mark < reader->path->marks.count) {
+		bool was_in_window = reader->lane.is_in_window;
 		const struct mark *mark = lane_reader_take_mark(reader);
 
+		if (unlikely(reader->lane.is_in_window != was_in_window))
+			settle_repairs(replay, was_in_window);
 		if (unlikely(reader->lane.ticks > until) && may_yield_at(mark))
 			return false;
 	}
@@ -51,7 +64,7 @@ static bool take_turn(struct replay *replay, size_t queue, struct error *err)
 	uint64_t until = replay->waiting.count ? replay->waiting.items[0].key : UINT64_MAX;
 	struct decoded_chunk chunk;
 
-	while (!reader->path || read_path(reader, until)) {
+	while (!reader->path || read_path(replay, reader, until)) {
 		if (!take_stock(replay, err) || !trace_run_next(replay->run, queue, &chunk, err))
 			return false;
 		if (!chunk.path)
@@ -94,10 +107,11 @@ bool replay_trace(struct session *session, struct stack_tracker *tracker, struct
 		heap_pop(&replay.waiting);
 		if (!take_turn(&replay, queue, err))
 			return false;
+		settle_repairs(&replay, replay.readers.items[queue].lane.is_in_window);
 	}
 	stack_tracker_finish(tracker);
 	quality->has_stacks = true;
-	quality->stacks = tracker->setup.repairs;
+	quality->stacks = replay.repairs;
 	vector_for_each(fact, &tracker->facts.blocks)
 		if (fact->function)
 			binary_uses_note_code(&quality->binaries, fact->function->image, 1);

@@ -65,6 +65,7 @@ static void tell_frame(struct timeline *timeline, struct call_stack *stack,
 	moment->since = in_ns(timeline, MAX(frame->since, shown->since));
 	moment->frame.function = frame->function;
 	moment->frame.depth = moment->kind == MOMENT_ENTER ? shown->depth++ : --shown->depth;
+	moment->frame.earliest = in_ns(timeline, MIN(thread->earlier, thread->now));
 	moment->frame.link = frame->link;
 	moment->frame.is_stub = role_is_stub(frame->role);
 	moment->frame.is_presumed = (size_t)(frame - stack->frames.items) < stack->presumed;

@@ -43,6 +43,7 @@ struct moment {
 			enum frame_link link;
 			enum frame_entry entry; /* of MOMENT_ENTER */
 			enum frame_exit exit;	/* of MOMENT_LEAVE */
+			uint64_t earliest;	/* a window of time from here on holds the moment */
 			bool is_stub;		/* a PLT entry or a thunk */
 			bool is_presumed;
 		} frame;

@@ -95,7 +95,7 @@ static NO_INLINE void reappear(struct stack_lane *lane, const struct code_point 
 		call_stack_end(&thread->stack);
 	thread->forked = forked;
 	thread->lane = lane;
-	thread->now = MAX(thread->now, lane->ticks);
+	thread->earlier = thread->now = MAX(thread->now, lane->ticks);
 	if (observer->reappear && thread->stack.frames.count)
 		observer->reappear(observer, thread, since);
 	set_owner(lane);
@@ -343,6 +343,8 @@ static void on_time(struct stack_lane *lane, const struct mark *mark)
 			observer->charge(observer, lane->thread, mark->time.block,
 					 mark->time.charged);
 	}
+	if (mark->time.ticks > lane->ticks && is_running(lane))
+		lane->thread->earlier = lane->ticks;
 	lane->is_just_timed = true;
 	lane->ticks = MAX(lane->ticks, mark->time.ticks);
 }

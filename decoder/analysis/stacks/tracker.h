@@ -22,6 +22,8 @@ struct tracked_thread {
 	uint64_t now;		/* in ticks; it never goes back */
 	uint32_t timed_context; /* of the top frame, at the first step after the last timing packet
 				 */
+	/* A packet dates a later branch, so what happens `now` may be as early as this. */
+	uint64_t earlier;
 	/* Of the gap that took it out of sight, or GAP_CAUSE_COUNT. */
 	enum gap_cause gap_cause;
 	bool was_switched_out; /* the trace shows it: it went out of sight at a switch */

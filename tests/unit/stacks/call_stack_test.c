@@ -1,6 +1,7 @@
 #include "decoder/analysis/stacks/call_stack.h"
 
 #include "base/text.h"
+#include "decoder/image/landing_pad.h"
 #include "tests/unit/support/test.h"
 
 /* The function named by the letter L lies at L * 0x100. Those from 'w' on are the kernel's. */
@@ -11,6 +12,12 @@ struct rig {
 	struct function functions[128];
 	long open;
 };
+
+/* Stands in for the library's, as these functions are in no binary. */
+bool image_landing_pad(struct image *image, uint64_t offset, uint64_t *pad)
+{
+	return false;
+}
 
 static void enter(struct stack_observer *observer, struct call_stack *stack,
 		  struct call_frame *frame, enum frame_entry how)

@@ -1,0 +1,10 @@
+/* Why a function that was asked for by name is not in a result. */
+#pragma once
+
+#include "cmd/output/output.h"
+#include "decoder/session.h"
+
+/* It did not run, the name is an alias, or there is no such name and some others come close. */
+void explain_missing_function(const struct session *session, const char *name, struct error *why);
+/* The same as warnings, about the names of --symbols, for a result that is empty. */
+void warn_of_missing_symbols(const struct output *out, const struct session *session);
