@@ -7,12 +7,14 @@ struct passage {
 	const struct session *session;
 	struct sample_sink sink;
 	bool takes_records; /* or else only the samples inside the trace */
+	uint64_t found_in_trace;
 };
 
 static bool take(void *context, const struct sample *sample, struct error *err)
 {
-	const struct passage *passage = context;
+	struct passage *passage = context;
 
+	passage->found_in_trace += !sample->details->record;
 	if ((sample->details->record && !passage->takes_records) ||
 	    !session_wants_event(passage->session, sample->event) ||
 	    !session_passes_sample(passage->session, sample))
@@ -45,6 +47,7 @@ static bool run_with_trace(struct session *session, const struct itrace *itrace,
 			       &found, err))
 		return false;
 	quality->samples = found.samples;
+	quality->samples.samples += passage.found_in_trace;
 	if (itrace->pebs && !quality->trace.queues.count) {
 		quality->trace = found.trace;
 		found.trace = (struct run_quality){ 0 };

@@ -187,6 +187,8 @@ void lane_emit_pebs(struct lane *lane, uint64_t ip)
 
 	if (!lane->is_in_window || is_skipped(outlet))
 		return;
+	/* The record has an address of its own, even if the trace gives none. */
+	aim(lane);
 	lane_init_sample(lane, &traced, ip);
 	if (trace->settings.timed && pebs_items_tsc(lane->held.pebs, &tsc))
 		traced.sample.time = tsc_to_ns(&trace->settings.conversion, tsc);

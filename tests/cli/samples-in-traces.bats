@@ -67,3 +67,17 @@ folded() {
 	ptdecode report --symfs symfs --shard 2/2 >2.json
 	ptdecode merge --json 1.json 2.json | json_is "$rows" '[["work",2,2000]]'
 }
+
+@test "PEBS records in a trace without branches have names, and are content enough" {
+	scenario <<-'EOF'
+		set     branch=0
+		code    work:: nop;  load: mov (%rdi), %eax
+		task    app
+		cpu     0 app
+		trace   psb+ tsc=1000; bbp 4; bip 0 load; bip 1 1; bep
+		at      5 hw-id 0
+	EOF
+	ptdecode report --symfs symfs --json | json_is '[.events[].rows[] | [.symbol, .samples]]' '[["work",1]]'
+	ptdecode check --symfs symfs
+	[[ $(ptdecode report --symfs symfs --children 2>&1) == *'no call stacks'* ]]
+}

@@ -65,3 +65,17 @@ paths_to_leaf() {
 	cmp <(on perf.data --json --tree --inline --sort srcline -j1) \
 		<(on perf.data --json --tree --inline --sort srcline -j3 --chunk-size 1)
 }
+
+@test "two calls from one function to another are told apart by their sites" {
+	local file sites
+	sites=$(objdump -d --disassemble=main "$BATS_FILE_TMPDIR/counted" | awk '/call.*<leaf>/ { print $1 }' | tr -d : | xargs)
+	[[ $sites == *' '* ]]
+	for file in perf.data sampled.data; do
+		ptdecode export --quiet --format callgrind --symfs "$BATS_FILE_TMPDIR/symfs" "$BATS_FILE_TMPDIR/$file" |
+			awk '/^c?fn=/ { id = substr($1, index($1, "(")); if (NF > 1) name[id] = $2 }
+				/^fn=/ { caller = name[id] }
+				/^calls=/ && caller == "main" && name[id] == "leaf" { getline; print $1 }' >found
+		# A site is any byte of the call instruction.
+		[[ $(while read -r site; do printf '%x\n' $((site - 4)); done <found | sort | xargs) == "$sites" ]]
+	done
+}
