@@ -85,11 +85,12 @@ struct stack_lane {
 	const struct trace_queue *queue;
 	struct tracked_thread *thread; /* NULL until a mark has named a task */
 	uint64_t ticks;		       /* the latest time that the queue has told */
+	bool is_in_window;
 
 	/* The rest is private. */
+	bool is_just_timed;
 	uint64_t bias;
 	struct owner owner;
-	bool is_in_window, is_just_timed;
 };
 
 void stack_lane_steps(struct stack_lane *lane, const uint32_t *steps, size_t count);
