@@ -69,7 +69,7 @@ struct perf_auxtrace {
 	int32_t idx, tid, cpu;
 	struct bytes data; /* lives as long as the file; shorter than `size` if the file is cut */
 };
-/* Also false for a CPU beyond PERF_MAX_CPUS. */
+/* Also false for a CPU beyond MOST_CPUS. */
 bool perf_auxtrace_parse(const struct perf_record *record, struct perf_auxtrace *auxtrace);
 
 struct perf_auxtrace_error {

@@ -23,9 +23,9 @@ static bool count_data_file(const char *name, size_t *count, struct error *err)
 	if (strncmp(name, prefix, strlen(prefix)) != 0 ||
 	    !word_to_decimal(bytes_of_string(name + strlen(prefix)), &number))
 		return true;
-	if (number >= PERF_MAX_DATA_FILES)
+	if (number >= MOST_DATA_FILES)
 		return error_set(err, "holds %s, and the limit is %d data files", name,
-				 PERF_MAX_DATA_FILES);
+				 MOST_DATA_FILES);
 	*count = MAX(*count, number + 1);
 	return true;
 }

@@ -44,9 +44,9 @@ bool perf_events_add_id(struct perf_events *events, size_t event, uint64_t id, s
 {
 	if (perf_events_find_id(events, id))
 		return true;
-	if (events->ids.entries.count == PERF_MAX_IDS)
+	if (events->ids.entries.count == MOST_EVENT_IDS)
 		return error_set(err, "has more than %d event ids, which is the limit",
-				 PERF_MAX_IDS);
+				 MOST_EVENT_IDS);
 
 	struct perf_id *entry = perf_id_map_insert(&events->ids, id);
 
@@ -65,9 +65,8 @@ bool perf_events_add(struct perf_file *file, struct cursor attr, struct cursor i
 	size_t index = events->count;
 	size_t id_count = cursor_left(&ids) / sizeof(uint64_t);
 
-	if (index == PERF_MAX_EVENTS)
-		return error_set(err, "has more than %d events, which is the limit",
-				 PERF_MAX_EVENTS);
+	if (index == MOST_EVENTS)
+		return error_set(err, "has more than %d events, which is the limit", MOST_EVENTS);
 
 	uint64_t *own_ids = arena_alloc(&file->arena, MAX(id_count, 1), sizeof(*own_ids));
 	struct perf_event event = {

@@ -23,7 +23,7 @@ static bool take_range(const char **list, size_t *first, size_t *last)
 	if (*end == '-')
 		*last = strtoul(end + 1, &end, 10);
 	*list = end + (*end == ',');
-	return *first <= *last && *last < PERF_MAX_CPUS;
+	return *first <= *last && *last < MOST_CPUS;
 }
 
 static bool mark_siblings(struct cursor *c, struct perf_features *features, size_t set)

@@ -85,7 +85,7 @@ static bool gather_id_index(struct perf_file *file, const struct perf_record *re
 
 		if (!perf_cpu_is_allowed(cpu))
 			return error_set(err, "names CPU %u, and the limit is %d CPUs",
-					 (unsigned)cpu, PERF_MAX_CPUS);
+					 (unsigned)cpu, MOST_CPUS);
 		if (!id)
 			continue;
 		id->idx = idx;

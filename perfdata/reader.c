@@ -227,6 +227,12 @@ static bool take_sorted(struct perf_reader *reader)
 	return false;
 }
 
+static void end_round(struct perf_reader *reader, bool is_last)
+{
+	if (!reader->failed)
+		reader->failed = !perf_sorter_end_round(&reader->sorter, is_last, &reader->error);
+}
+
 static bool take_in_time_order(struct perf_reader *reader)
 {
 	const struct perf_record *record = &reader->record;
@@ -237,17 +243,17 @@ static bool take_in_time_order(struct perf_reader *reader)
 		if (reader->at_end)
 			return false;
 		if (!take_stored(reader)) {
-			perf_sorter_end_round(&reader->sorter, true);
+			end_round(reader, true);
 		} else if (!examine(reader)) {
 			continue;
 		} else if (record->type == PERF_RECORD_FINISHED_ROUND) {
 			/* A round says nothing about the other files of a directory. */
 			if (reader->file->parts.count == 1)
-				perf_sorter_end_round(&reader->sorter, false);
+				end_round(reader, false);
 		} else if (!reader->file->timed || !has_time(record)) {
 			return true;
-		} else if (!perf_sorter_add(&reader->sorter, record)) {
-			reader->failed = !error_no_memory(&reader->error);
+		} else if (!perf_sorter_add(&reader->sorter, record, &reader->error)) {
+			reader->failed = true;
 		}
 	}
 	return false;

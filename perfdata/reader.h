@@ -59,7 +59,7 @@ void perf_reader_use_sums(struct perf_reader *reader, struct perf_sample_sums *s
  * bytes see perf_record.transient. The reader gives back the pages that it has left far behind.
  */
 const struct perf_record *perf_reader_next(struct perf_reader *reader);
-/* False if reading stopped because memory ran out or a limit was passed. */
+/* False if reading stopped because memory or disk space ran out or a limit was passed. */
 bool perf_reader_check(const struct perf_reader *reader, struct error *err);
 
 const struct perf_read_summary *perf_reader_summary(const struct perf_reader *reader);

@@ -8,7 +8,7 @@
 struct perf_sample_id {
 	/* Which were recorded: PERF_SAMPLE_TID, _TIME, _CPU, _STREAM_ID, and _ID for either id. */
 	uint32_t present;
-	int32_t pid, tid, cpu;	      /* -1 if absent. A CPU is -1 or below PERF_MAX_CPUS. */
+	int32_t pid, tid, cpu;	      /* -1 if absent. A CPU is -1 or below MOST_CPUS. */
 	uint64_t time, id, stream_id; /* 0 if absent */
 };
 

@@ -2,7 +2,7 @@
 
 #include "perfdata/frame.h"
 
-enum { CACHE_LINE_SIZE = 64 };
+enum { CACHE_LINE_SIZE = 64, MOST_COPIES_IN_MEMORY = 16 << 20 };
 
 /* Earlier runs lie earlier in the file, which keeps equal times in file order. */
 static bool goes_before(struct perf_run_head a, struct perf_run_head b)
@@ -59,7 +59,7 @@ static bool start_run(struct perf_sorter *sorter, const struct perf_record *reco
 
 	if (record->transient) {
 		run.container_offset = record->offset;
-		run.start = run.end = round->copies.count;
+		run.start = run.end = round->spill.size + round->copies.count;
 	} else {
 		run.file_bytes = record->bytes.data - record->offset;
 		run.start = run.end = record->offset;
@@ -71,29 +71,52 @@ static bool start_run(struct perf_sorter *sorter, const struct perf_record *reco
 	return true;
 }
 
-bool perf_sorter_add(struct perf_sorter *sorter, const struct perf_record *record)
+static bool spill_copies(struct perf_round *round, struct error *err)
+{
+	struct bytes copies = { round->copies.items, round->copies.count };
+
+	round->copies.count = 0;
+	return perf_scratch_file_write(&round->spill, copies, err);
+}
+
+static bool add_copy(struct perf_round *round, struct bytes bytes, struct error *err)
+{
+	if (round->copies.count + bytes.size > MOST_COPIES_IN_MEMORY && !spill_copies(round, err))
+		return false;
+	if (!vector_reserve(&round->copies, bytes.size))
+		return error_no_memory(err);
+	memcpy(round->copies.items + round->copies.count, bytes.data, bytes.size);
+	round->copies.count += bytes.size;
+	return true;
+}
+
+bool perf_sorter_add(struct perf_sorter *sorter, const struct perf_record *record,
+		     struct error *err)
 {
 	struct perf_round *round = &sorter->current;
 	struct bytes bytes = record->bytes;
 
 	if (!continues_last_run(round, record) && !start_run(sorter, record))
+		return error_no_memory(err);
+	if (record->transient && !add_copy(round, bytes, err))
 		return false;
-	if (record->transient) {
-		if (!vector_reserve(&round->copies, bytes.size))
-			return false;
-		memcpy(round->copies.items + round->copies.count, bytes.data, bytes.size);
-		round->copies.count += bytes.size;
-	}
 	vector_last(&round->runs)->end += bytes.size;
 	sorter->latest = MAX(sorter->latest, record->id.time);
-	return vector_push(&round->times, record->id.time);
+	return vector_push(&round->times, record->id.time) || error_no_memory(err);
 }
 
-void perf_sorter_end_round(struct perf_sorter *sorter, bool is_last)
+bool perf_sorter_end_round(struct perf_sorter *sorter, bool is_last, struct error *err)
 {
+	struct perf_round *round = &sorter->current;
+
+	if (round->spill.size && (!spill_copies(round, err) ||
+				  !mapped_file_init_fd(&round->spilled, round->spill.fd, err)))
+		return false;
+	perf_scratch_file_deinit(&round->spill);
 	sorter->release_limit = is_last ? UINT64_MAX : sorter->latest_of_previous;
 	sorter->latest_of_previous = sorter->latest;
 	sorter->releasing = true;
+	return true;
 }
 
 /* The new round gets the storage of the one that has just been emptied. */
@@ -101,6 +124,7 @@ static void start_round(struct perf_sorter *sorter)
 {
 	struct perf_round fresh = sorter->previous;
 
+	mapped_file_deinit(&fresh.spilled);
 	fresh.runs.count = fresh.times.count = fresh.copies.count = 0;
 	fresh.first_run = sorter->current.first_run + sorter->current.runs.count;
 	sorter->previous = sorter->current;
@@ -108,10 +132,19 @@ static void start_round(struct perf_sorter *sorter)
 	sorter->releasing = false;
 }
 
-static void take_from_run(const struct perf_round *round, struct perf_run *run, bool swapped,
+static const uint8_t *copies_of(struct perf_round *round)
+{
+	if (round->bytes_read > MOST_COPIES_IN_MEMORY) {
+		mapped_file_release(&round->spilled, round->spilled.bytes);
+		round->bytes_read = 0;
+	}
+	return round->spilled.bytes.size ? round->spilled.bytes.data : round->copies.items;
+}
+
+static void take_from_run(struct perf_round *round, struct perf_run *run, bool swapped,
 			  struct perf_record *record)
 {
-	const uint8_t *base = run->file_bytes ? run->file_bytes : round->copies.items;
+	const uint8_t *base = run->file_bytes ? run->file_bytes : copies_of(round);
 	struct cursor c =
 		cursor_over((struct bytes){ base + run->start, run->end - run->start }, swapped);
 
@@ -120,6 +153,7 @@ static void take_from_run(const struct perf_round *round, struct perf_run *run, 
 		*record = (struct perf_record){ 0 };
 		cursor_fail(&c);
 	}
+	round->bytes_read += record->bytes.size;
 	record->transient = !run->file_bytes;
 	record->offset = run->file_bytes ? run->start : run->container_offset;
 	record->part = run->part;
@@ -156,6 +190,8 @@ static void round_deinit(struct perf_round *round)
 	vector_deinit(&round->runs);
 	vector_deinit(&round->times);
 	vector_deinit(&round->copies);
+	perf_scratch_file_deinit(&round->spill);
+	mapped_file_deinit(&round->spilled);
 }
 
 void perf_sorter_deinit(struct perf_sorter *sorter)

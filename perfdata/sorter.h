@@ -3,7 +3,8 @@
  *
  * The recorder copies its buffers one after another, and each is in order already. So a round is a
  * few runs of adjacent records, and sorting is a merge of runs. A record that waits costs only the
- * eight bytes of its time, unless it was decompressed and has to be copied.
+ * eight bytes of its time, unless it was decompressed and has to be copied. A round with many
+ * copies, as when a recording of several files is one round, keeps them in a temporary file.
  *
  * When a round ends, all that is no later than the end of the round before may go. Nothing of that
  * earlier round is then left, which is why two rounds are all there is to keep.
@@ -11,6 +12,7 @@
 #pragma once
 
 #include "perfdata/record.h"
+#include "perfdata/spool.h"
 
 struct perf_run {
 	const uint8_t *file_bytes; /* NULL if its records are among the round's copies */
@@ -23,7 +25,12 @@ struct perf_run {
 struct perf_round {
 	VECTOR(struct perf_run) runs;
 	VECTOR(uint64_t) times; /* of each record, in file order */
+	/* The copies are those in the file, then these. When the round ends, they are in one place.
+	 */
 	VECTOR(uint8_t) copies;
+	struct perf_scratch_file spill;
+	struct mapped_file spilled;
+	size_t bytes_read;  /* of `spilled`, since its pages were last given back */
 	uint64_t first_run; /* runs are numbered through all rounds */
 };
 
@@ -41,10 +48,11 @@ struct perf_sorter {
 	bool swapped;
 };
 
-/* Takes a record that has a time and no payload. False if memory ran out. */
-bool perf_sorter_add(struct perf_sorter *sorter, const struct perf_record *record);
+/* Takes a record that has a time and no payload. */
+bool perf_sorter_add(struct perf_sorter *sorter, const struct perf_record *record,
+		     struct error *err);
 /* After this, call perf_sorter_take() until it is false. The last round releases everything. */
-void perf_sorter_end_round(struct perf_sorter *sorter, bool is_last);
+bool perf_sorter_end_round(struct perf_sorter *sorter, bool is_last, struct error *err);
 /* The next record that may go, not yet identified. Its bytes last until the next call. */
 bool perf_sorter_take(struct perf_sorter *sorter, struct perf_record *record);
 void perf_sorter_deinit(struct perf_sorter *sorter);

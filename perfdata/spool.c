@@ -16,63 +16,86 @@
 
 enum { CHUNK_SIZE = 256 << 10 };
 
-struct spool {
-	int fd;
-	const char *folder;
-	uint8_t *chunk; /* for the source to fill */
-	uint8_t start[TAR_BLOCK];
-	uint64_t size;
-};
-
-static bool spool_init(struct spool *spool, struct error *err)
+static const char *scratch_folder(void)
 {
 	const char *folder = getenv("TMPDIR");
+
+	return folder && *folder ? folder : "/tmp";
+}
+
+static bool open_scratch_file(struct perf_scratch_file *file, struct error *err)
+{
 	char path[PATH_MAX];
 
-	*spool = (struct spool){ .fd = -1, .folder = folder && *folder ? folder : "/tmp" };
-	spool->chunk = malloc(CHUNK_SIZE);
-	if (!spool->chunk)
-		return error_no_memory(err);
-	snprintf(path, sizeof(path), "%s/ptdecode-XXXXXX", spool->folder);
-	spool->fd = mkostemp(path, O_CLOEXEC);
-	if (spool->fd < 0)
+	snprintf(path, sizeof(path), "%s/ptdecode-XXXXXX", scratch_folder());
+	file->fd = mkostemp(path, O_CLOEXEC);
+	if (file->fd < 0)
 		return error_errno(err,
 				   "cannot make a temporary copy in %s (set TMPDIR to change it)",
-				   spool->folder);
+				   scratch_folder());
+	file->is_open = true;
 	unlink(path);
 	return true;
 }
 
-static void spool_deinit(struct spool *spool)
+bool perf_scratch_file_write(struct perf_scratch_file *file, struct bytes bytes, struct error *err)
 {
-	cleanup_close(&spool->fd);
-	free(spool->chunk);
-}
-
-static bool spool_write_chunk(struct spool *spool, size_t size, struct error *err)
-{
-	if (spool->size < sizeof(spool->start))
-		memcpy(spool->start + spool->size, spool->chunk,
-		       MIN(size, sizeof(spool->start) - spool->size));
-	spool->size += size;
-	for (size_t done = 0; done < size;) {
-		ssize_t written = write(spool->fd, spool->chunk + done, size - done);
+	if (!file->is_open && !open_scratch_file(file, err))
+		return false;
+	for (size_t done = 0; done < bytes.size;) {
+		ssize_t written = write(file->fd, bytes.data + done, bytes.size - done);
 
 		if (written < 0 && errno != EINTR)
 			return error_errno(
 				err,
 				"cannot write a temporary copy in %s (set TMPDIR to change it)",
-				spool->folder);
+				scratch_folder());
 		done += (size_t)MAX(written, 0);
 	}
+	file->size += bytes.size;
 	return true;
+}
+
+void perf_scratch_file_deinit(struct perf_scratch_file *file)
+{
+	if (file->is_open)
+		close(file->fd);
+	*file = (struct perf_scratch_file){ 0 };
+}
+
+struct spool {
+	struct perf_scratch_file file;
+	uint8_t *chunk; /* for the source to fill */
+	uint8_t start[TAR_BLOCK];
+};
+
+static bool spool_init(struct spool *spool, struct error *err)
+{
+	*spool = (struct spool){ .chunk = malloc(CHUNK_SIZE) };
+	return spool->chunk ? open_scratch_file(&spool->file, err) : error_no_memory(err);
+}
+
+static void spool_deinit(struct spool *spool)
+{
+	perf_scratch_file_deinit(&spool->file);
+	free(spool->chunk);
+}
+
+static bool spool_write_chunk(struct spool *spool, size_t size, struct error *err)
+{
+	uint64_t written = spool->file.size;
+
+	if (written < sizeof(spool->start))
+		memcpy(spool->start + written, spool->chunk,
+		       MIN(size, sizeof(spool->start) - written));
+	return perf_scratch_file_write(&spool->file, (struct bytes){ spool->chunk, size }, err);
 }
 
 static bool may_be_recording(const struct spool *spool)
 {
 	struct bytes start = { spool->start, sizeof(spool->start) };
 
-	return spool->size < start.size || perf_header_has_magic(start) ||
+	return spool->file.size < start.size || perf_header_has_magic(start) ||
 	       perf_wrapper_name(start) || tar_has_magic(start);
 }
 
@@ -92,7 +115,7 @@ bool perf_spool_stream(int fd, struct mapped_file *spooled, struct error *err)
 		if (size > 0 && !spool_write_chunk(&spool, (size_t)size, err))
 			return false;
 	}
-	return mapped_file_init_fd(spooled, spool.fd, err);
+	return mapped_file_init_fd(spooled, spool.file.fd, err);
 }
 
 static bool is_gzip(struct bytes bytes)
@@ -196,21 +219,21 @@ bool perf_spool_unwrapped(struct bytes wrapped, int *fd, bool *whole, struct err
 		size_t size;
 
 		step = (unwrapper.zstd ? zstd_step : gzip_step)(&unwrapper, spool.chunk, &size);
-		if (!perf_ratio_is_allowed(wrapped.size, spool.size + size))
+		if (!perf_ratio_is_allowed(wrapped.size, spool.file.size + size))
 			return error_set(err,
 					 "grows more than %d times, which is the limit; if that is "
 					 "right, decompress it first",
-					 PERF_MAX_COMPRESSION_RATIO);
+					 MOST_COMPRESSION_RATIO);
 		if (!spool_write_chunk(&spool, size, err))
 			return false;
 	}
 	if (step == STEP_NO_MEMORY)
 		return error_no_memory(err);
-	if (step == STEP_BROKEN && !spool.size)
+	if (step == STEP_BROKEN && !spool.file.size)
 		return error_set(err, "is a %s file that is damaged or cut short; copy it again",
 				 perf_wrapper_name(wrapped));
 	*whole = step == STEP_END;
-	*fd = spool.fd;
-	spool.fd = -1;
+	*fd = spool.file.fd;
+	spool.file.is_open = false;
 	return true;
 }

@@ -7,6 +7,17 @@
 
 #include "base/mapped_file.h"
 
+/* An unlinked file in $TMPDIR. A zeroed one is empty, and is made by the first write. */
+struct perf_scratch_file {
+	bool is_open;
+	int fd;
+	uint64_t size;
+};
+
+bool perf_scratch_file_write(struct perf_scratch_file *file, struct bytes bytes, struct error *err);
+/* Leaves it zeroed. */
+void perf_scratch_file_deinit(struct perf_scratch_file *file);
+
 /* Reads to the end of the stream. The descriptor stays the caller's. */
 bool perf_spool_stream(int fd, struct mapped_file *spooled, struct error *err);
 

@@ -56,7 +56,7 @@ static bool is_within_limits(const struct perf_unpacker *unpacker, size_t status
 	if (!perf_ratio_is_allowed(unpacker->packed_size, unpacker->unpacked_size))
 		return error_set(
 			err, "its compressed records grow more than %d times, which is the limit",
-			PERF_MAX_COMPRESSION_RATIO);
+			MOST_COMPRESSION_RATIO);
 	return true;
 }
 

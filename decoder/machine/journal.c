@@ -1,5 +1,6 @@
 #include "decoder/machine/journal.h"
 
+#include "base/limits.h"
 #include "decoder/machine/switch_log.h"
 #include "perfdata/bodies.h"
 
@@ -15,8 +16,36 @@ const char *journal_intern(struct journal *journal, const char *name)
 	return copy && name_set_insert(&journal->names, copy) ? copy : NULL;
 }
 
+static bool may_add(struct journal *journal, const struct change *change)
+{
+	struct error *err = &journal->refusal;
+
+	if (journal->changes.count == MOST_MACHINE_CHANGES)
+		return error_set(
+			err,
+			"changes its tasks and mappings more than %d times, which is the limit; record for a shorter time",
+			MOST_MACHINE_CHANGES);
+	if (journal->names.entries.count > MOST_RECORDED_NAMES)
+		return error_set(
+			err,
+			"has more than %d names of tasks and files, which is the limit; record for a shorter time",
+			MOST_RECORDED_NAMES);
+	if (change->name && strlen(change->name) > LONGEST_RECORDED_NAME)
+		return error_set(err, "has a name of %zu bytes, and the limit is %d",
+				 strlen(change->name), LONGEST_RECORDED_NAME);
+	return true;
+}
+
+bool journal_explain(const struct journal *journal, struct error *err)
+{
+	*err = journal->refusal;
+	return err->message[0] ? false : error_no_memory(err);
+}
+
 bool journal_add(struct journal *journal, struct change change)
 {
+	if (!may_add(journal, &change))
+		return false;
 	change.order = (uint32_t)journal->changes.count;
 	if (change.name) {
 		change.name = journal_intern(journal, change.name);

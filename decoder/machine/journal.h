@@ -56,11 +56,14 @@ struct journal {
 	struct name_set names;
 	struct arena arena;
 	struct machine_doubts doubts;
+	struct error refusal; /* empty unless a limit was passed */
 };
 
 /* Takes any record, and ignores what changes nothing. */
 bool journal_add_record(struct journal *journal, const struct perf_record *record);
 bool journal_add(struct journal *journal, struct change change);
+/* Why one of those two failed. Always false. */
+bool journal_explain(const struct journal *journal, struct error *err);
 /* The journal's one copy of `name`. */
 const char *journal_intern(struct journal *journal, const char *name);
 

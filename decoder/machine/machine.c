@@ -52,7 +52,7 @@ bool machine_apply(struct machine *machine, const struct perf_record *record, st
 {
 	if (!journal_add_record(&machine->journal, record) ||
 	    !switches_add(&machine->switches, record))
-		return error_no_memory(err);
+		return journal_explain(&machine->journal, err);
 	return true;
 }
 
@@ -68,7 +68,7 @@ bool machine_add_mapping(struct machine *machine, const struct mapping_spec *spe
 		.map = { spec->start, spec->size, spec->pgoff, spec->image },
 	};
 
-	return journal_add(&machine->journal, change) || error_no_memory(err);
+	return journal_add(&machine->journal, change) || journal_explain(&machine->journal, err);
 }
 
 void machine_assume_kernel(struct machine *machine)
@@ -140,7 +140,7 @@ static bool replay_journal(struct machine *machine)
 bool machine_seal(struct machine *machine, struct error *err)
 {
 	if (!replay_journal(machine))
-		return error_no_memory(err);
+		return journal_explain(&machine->journal, err);
 	journal_forget_changes(&machine->journal);
 	kernel_seal(&machine->kernel);
 	switches_seal(&machine->switches);

@@ -14,13 +14,10 @@
 #include <stdatomic.h>
 
 #include "arch/x86/insn.h"
+#include "base/limits.h"
 #include "decoder/pt/code.h"
 
-enum {
-	BLOCK_MAX_INSNS = 32,
-	/* An id leaves room for a byte beside it in 32 bits. A compiler runs 1% of this. */
-	BLOCK_GRAPH_MAX_BLOCKS = 1 << 24,
-};
+enum { BLOCK_MAX_INSNS = 32 };
 
 /* What it takes to leave a block. */
 enum block_exit {

@@ -22,7 +22,7 @@ static bool advance(struct scout *scout)
 		return false;
 	scout->circling =
 		scout->at.block == scout->landmark.block && scout->at.bias == scout->landmark.bias;
-	scout->steps++;
+	scout->circling |= ++scout->steps == MOST_DIRECT_BLOCKS;
 	if (!(scout->steps & (scout->steps - 1)))
 		scout->landmark = scout->at;
 	return !scout->circling;

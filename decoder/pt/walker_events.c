@@ -182,6 +182,9 @@ void walker_on_event(struct walker *walker, const struct packet *packet)
 	}
 }
 
+/* Without a bound, a run of values whose bits never come would each search the whole segment. */
+enum { MOST_PACKETS_BETWEEN_BITS = 1024 };
+
 /* The next TNT ahead, beyond interruptions and a PSB. False at anything that spoils the bits. */
 static bool next_bits(const struct walker *walker, struct packet_stream *ahead, uint64_t *tnt)
 {
@@ -189,7 +192,7 @@ static bool next_bits(const struct walker *walker, struct packet_stream *ahead, 
 	bool interrupted = false;
 	struct packet packet;
 
-	for (;;) {
+	for (unsigned i = 0; i < MOST_PACKETS_BETWEEN_BITS; i++) {
 		if (packet_stream_next(ahead, &packet) != PACKET_OK) {
 			if (ahead->packet_start != walker->packets.end || ahead->end == end)
 				return false;
@@ -204,6 +207,7 @@ static bool next_bits(const struct walker *walker, struct packet_stream *ahead, 
 			interrupted = true;
 		}
 	}
+	return false;
 }
 
 /* The value is spelt out by the next 64 conditional branches, its highest bit first. */

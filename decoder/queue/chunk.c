@@ -65,7 +65,10 @@ void chunk_cutter_advance(struct chunk_cutter *cutter, struct text *scratch)
 uint64_t chunk_horizon(const struct trace_queue *queue, const struct trace_stretch *stretch,
 		       uint64_t stop, struct text *scratch)
 {
-	uint64_t next = psb_after(queue, stop, stretch->end, scratch);
+	/* What lies further on says nothing about the time here, and may have to be copied. */
+	enum { FURTHEST = 1 << 20 };
+	uint64_t end = MIN(stop + FURTHEST, stretch->end);
+	uint64_t next = psb_after(queue, stop, end, scratch);
 
-	return MIN(psb_after(queue, next, stretch->end, scratch) + PSB_PLUS_MAX_SIZE, stretch->end);
+	return MIN(psb_after(queue, next, end, scratch) + PSB_PLUS_MAX_SIZE, stretch->end);
 }

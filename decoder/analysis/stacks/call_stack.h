@@ -10,10 +10,9 @@
  */
 #pragma once
 
+#include "base/limits.h"
 #include "base/vector.h"
 #include "decoder/analysis/stacks/role.h"
-
-enum { MOST_FRAMES = 4096 };
 
 /* How a frame came to be on the one below. */
 enum frame_link {

@@ -1,3 +1,5 @@
+#include <zstd.h>
+
 #include "perfdata/bodies.h"
 #include "perfdata/limits.h"
 #include "tests/unit/perfdata/reading.h"
@@ -159,7 +161,7 @@ static void useless_records_are_skipped_and_counted(void **state)
 	}
 	perf_builder_sample(&b, AT(1), 0);
 	wire_patch(&b.records, b.record_start + 8, 999, 8);
-	perf_builder_sample(&b, AT(2, .cpu = PERF_MAX_CPUS), 0);
+	perf_builder_sample(&b, AT(2, .cpu = MOST_CPUS), 0);
 	perf_builder_begin(&b, PERF_RECORD_COMM, 0);
 	perf_builder_end_bare(&b);
 	add_times(&b, 3);
@@ -231,6 +233,51 @@ static void a_compression_bomb_is_refused(void **state)
 	expect_words(err.message, "built.data: its compressed records grow more than");
 }
 
+static void compress_without_rounds(struct perf_builder *b)
+{
+	size_t room = ZSTD_compressBound(b->records.count);
+	AUTO_FREE uint8_t *packed = malloc(room);
+	size_t size = ZSTD_compress(packed, room, b->records.items, b->records.count, 1);
+
+	b->records.count = 0;
+	for (size_t at = 0, piece = 60000; at < size; at += piece) {
+		perf_builder_begin(b, PERF_RECORD_COMPRESSED, 0);
+		wire_bytes(&b->records, packed + at, MIN(piece, size - at));
+		perf_builder_end_bare(b);
+	}
+}
+
+/* Two runs of 20 MB that interleave, and then a small round. */
+static void many_unpacked_records_wait_in_a_file(void **state)
+{
+	enum { RUN = 420 * 1000 };
+	AUTO_BUILDER(b);
+	struct perf_sample sample;
+	struct error err;
+
+	for (uint64_t first = 1; first <= 2; first++)
+		for (uint64_t time = first; time <= 2 * RUN; time += 2)
+			perf_builder_sample(&b, AT(time), ~time);
+	perf_builder_round(&b);
+	perf_builder_sample(&b, AT(2 * RUN + 1), ~(uint64_t)(2 * RUN + 1));
+	compress_without_rounds(&b);
+	AUTO_READER(reader, perf_builder_open(&b), PERF_TIME_ORDER);
+
+	for (uint64_t time = 1; time <= 2 * RUN + 1; time++) {
+		assert_true(perf_sample_parse(next_of_type(reader, PERF_RECORD_SAMPLE), &sample));
+		assert_int_equal(sample.ip, ~time);
+	}
+	assert_null(perf_reader_next(reader));
+
+	AUTO_READER(without_room, b.file, PERF_TIME_ORDER);
+
+	setenv("TMPDIR", "/dev/null", true);
+	assert_null(perf_reader_next(without_room));
+	unsetenv("TMPDIR");
+	assert_false(perf_reader_check(without_room, &err));
+	expect_words(err.message, "cannot make a temporary copy in /dev/null");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -246,6 +293,7 @@ int main(void)
 		IN_BOTH_ORDERS(a_header_can_straddle_compressed_records),
 		cmocka_unit_test(plain_records_outlast_a_damaged_stream),
 		cmocka_unit_test(a_compression_bomb_is_refused),
+		cmocka_unit_test(many_unpacked_records_wait_in_a_file),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
