@@ -26,7 +26,9 @@ LINK = $(CC) $(ALL_CFLAGS) $(LDFLAGS)
 SOURCES := $(sort $(shell find $(wildcard arch base cmd decoder perfdata) -name '*.c'))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
 PROGRAM := $(BUILD)/ptdecode
-# Everything but main(), for the program and the unit tests to link.
+# A sanitizer has its own malloc(), and a static program cannot stand in front of the library's.
+ALLOCATOR := $(if $(filter -fsanitize=% -static%,$(CFLAGS) $(LDFLAGS)),,$(BUILD)/cmd/allocator.o)
+# Everything but main() and malloc(), for the program and the unit tests to link.
 ARCHIVE := $(BUILD)/libptdecode.a
 PAGES := $(patsubst man/%.md,$(BUILD)/man/%,$(wildcard man/*.[1-8].md))
 
@@ -35,10 +37,10 @@ PAGES := $(patsubst man/%.md,$(BUILD)/man/%,$(wildcard man/*.[1-8].md))
 
 all: $(PROGRAM)
 
-$(PROGRAM): $(BUILD)/cmd/main.o $(ARCHIVE)
+$(PROGRAM): $(BUILD)/cmd/main.o $(ALLOCATOR) $(ARCHIVE)
 	$(LINK) -o $@ $^ $(ALL_LDLIBS)
 
-$(ARCHIVE): $(filter-out $(BUILD)/cmd/main.o,$(OBJECTS))
+$(ARCHIVE): $(filter-out $(BUILD)/cmd/main.o $(BUILD)/cmd/allocator.o,$(OBJECTS))
 	@rm -f $@
 	@$(AR) rcs $@ $^
 

@@ -1,9 +1,12 @@
 #include "base/pool.h"
 
+#include <malloc.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <unistd.h>
+
+#include "base/reserve.h"
 
 struct pool_thread {
 	struct pool *pool;
@@ -48,8 +51,22 @@ static void *work(void *argument)
 	return NULL;
 }
 
-struct pool *pool_create(unsigned workers)
+/* Under `ulimit -v`, the address space that threads merely reserve must not crowd out the work. */
+static unsigned affordable_workers(unsigned wanted)
 {
+	const size_t stack_size = 8 << 20;
+
+	if (!reserve_is_limited())
+		return wanted;
+#ifdef M_ARENA_MAX
+	mallopt(M_ARENA_MAX, 1); /* each further one takes 64 MiB */
+#endif
+	return (unsigned)MIN(wanted, MAX(reserve_allowance() / (2 * stack_size), 1));
+}
+
+struct pool *pool_create(unsigned wanted)
+{
+	unsigned workers = affordable_workers(wanted);
 	struct pool *pool = calloc(1, sizeof(*pool) + workers * sizeof(pool->threads[0]));
 
 	if (!pool)

@@ -21,8 +21,8 @@ struct job {
 /* The worker number of the owning thread. */
 enum { POOL_OWNER = 0 };
 
-/* NULL if memory ran out. If threads cannot be started, the pool has fewer workers. */
-struct pool *pool_create(unsigned workers);
+/* NULL if memory ran out. Where threads or address space are scarce, it has fewer workers. */
+struct pool *pool_create(unsigned wanted);
 /* Every submitted job must have been waited for. */
 void pool_destroy(struct pool *pool);
 

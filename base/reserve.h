@@ -13,3 +13,8 @@ void reserve_release(void *memory, size_t size);
 
 /* How much one array may take without crowding out the rest under `ulimit -v`. */
 size_t reserve_allowance(void);
+
+static inline bool reserve_is_limited(void)
+{
+	return reserve_allowance() < SIZE_MAX / 8;
+}

@@ -1,4 +1,5 @@
 #include "cmd/command.h"
+#include "cmd/emergency.h"
 #include "cmd/options/suggest.h"
 #include "cmd/output/message.h"
 #include "cmd/version.h"
@@ -102,5 +103,6 @@ static enum exit_status dispatch(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
+	emergency_watch_mapped_files();
 	return (int)dispatch(argc, argv);
 }

@@ -1,21 +1,33 @@
 #include "cmd/annotate/source_files.h"
 
+#include <errno.h>
+
 #include "base/cleanup.h"
 #include "base/lines.h"
 #include "base/text.h"
+#include "cmd/emergency.h"
+
+static bool try_to_map(struct mapped_file *file, const char *path)
+{
+	struct error ignored;
+
+	if (mapped_file_init(file, path, &ignored))
+		return true;
+	emergency_exit_if_exhausted(errno);
+	return false;
+}
 
 static bool map_source(struct mapped_file *file, const char *folder, const char *path)
 {
 	AUTO(text_deinit) struct text place = { 0 };
-	struct error ignored;
 
 	for (const char *end = path; folder && end; end = *end ? strchr(end + 1, '/') : NULL) {
 		text_clear(&place);
 		text_printf(&place, "%s/%s", folder, end);
-		if (mapped_file_init(file, text_string(&place), &ignored))
+		if (try_to_map(file, text_string(&place)))
 			return true;
 	}
-	return mapped_file_init(file, path, &ignored);
+	return try_to_map(file, path);
 }
 
 static bool read_source(struct source_file *source, const char *folder, const char *path)

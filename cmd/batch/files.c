@@ -1,11 +1,13 @@
 #include "cmd/batch/files.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <sys/stat.h>
 
 #include "base/cleanup.h"
+#include "cmd/emergency.h"
 
 /* Files with these names get a verdict even if they are empty or damaged. */
 static const char *const recording_names[] = { "*.data", "*.data.gz", "*.data.zst", "*.tar.zst" };
@@ -15,6 +17,8 @@ static bool starts_like_a_recording(const char *path)
 	AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
 	char magic[9] = "";
 
+	if (fd < 0)
+		emergency_exit_if_exhausted(errno);
 	return fd >= 0 && read(fd, magic, 8) == 8 &&
 	       (strcmp(magic, "PERFILE2") == 0 || strcmp(magic, "2ELIFREP") == 0);
 }
@@ -33,6 +37,8 @@ static bool holds_data(const char *folder)
 	AUTO_CLOSE int fd = open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
 	struct stat status;
 
+	if (fd < 0)
+		emergency_exit_if_exhausted(errno);
 	return fd >= 0 && fstatat(fd, "data", &status, 0) == 0 && !S_ISDIR(status.st_mode);
 }
 

@@ -1,6 +1,7 @@
 #include "cmd/options/groups.h"
 
 #include "base/pool.h"
+#include "cmd/emergency.h"
 
 enum { MOST_JOBS = 1024 };
 
@@ -83,6 +84,7 @@ static bool finish_binaries(void *values, struct error *err)
 {
 	struct binary_options *options = values;
 
+	options->search.on_failure = emergency_exit_if_exhausted;
 	options->search.symfs = options->symfs.items;
 	options->search.symfs_count = options->symfs.count;
 	options->search.binaries = options->binaries.items;

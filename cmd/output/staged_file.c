@@ -11,12 +11,17 @@
 /* A signal handler has no other way to learn it. */
 static const char *_Atomic path_to_remove;
 
-static void remove_and_die(int signal_number)
+void staged_file_remove_pending(void)
 {
 	const char *path = path_to_remove;
 
 	if (path)
 		unlink(path);
+}
+
+static void remove_and_die(int signal_number)
+{
+	staged_file_remove_pending();
 	signal(signal_number, SIG_DFL);
 	raise(signal_number);
 }

@@ -17,3 +17,5 @@ bool staged_file_init(struct staged_file *file, const char *path, struct error *
 bool staged_file_commit(struct staged_file *file);
 /* Removes the file unless it was committed. */
 void staged_file_deinit(struct staged_file *file);
+/* The same for whichever is being written, by a program about to end. Safe in a signal handler. */
+void staged_file_remove_pending(void);

@@ -3,6 +3,8 @@
 #include <link.h>
 #include <sys/auxv.h>
 
+#include "decoder/image/files.h"
+
 void contents_found(struct contents *contents, const struct search *search, const char *path)
 {
 	contents->origin.file = path;
@@ -117,7 +119,7 @@ void load_raw_file(struct contents *contents, const struct image_spec *spec, str
 	if (!search_open_plain(search, &contents->plain))
 		return;
 	contents_found(contents, search, spec->path);
-	if (elf_file_init(&contents->elf, spec->path, &not_elf))
+	if (files_open_elf(search->locator, spec->path, &contents->elf, &not_elf))
 		use_elf(contents, spec, search, spec->path);
 	contents->flat = contents->plain.bytes;
 }

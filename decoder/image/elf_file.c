@@ -1,6 +1,7 @@
 #include "decoder/image/elf_file.h"
 
 #include <elfutils/libdwelf.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <lzma.h>
 #include <sys/stat.h>
@@ -12,6 +13,7 @@ enum {
 	MAX_XZ_RATIO = 256,
 	MAX_XZ_MEMORY = 256 << 20,
 	MAX_SEGMENTS = 4096,
+	LARGEST_COPIED_FILE = 32 << 10,
 };
 
 int open_regular_file(const char *path, struct error *err)
@@ -19,6 +21,7 @@ int open_regular_file(const char *path, struct error *err)
 	struct stat status;
 
 	if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
+		errno = EINVAL;
 		error_format(err, "is not a regular file");
 		return -1;
 	}
@@ -77,6 +80,16 @@ static bool finish_opening(struct elf_file *file, struct error *err)
 	return false;
 }
 
+/* A process can have only some 65,000 mappings, and `perf inject --jit` makes more files than that.
+ */
+static Elf_Cmd way_to_read(int fd)
+{
+	struct stat status;
+
+	return fstat(fd, &status) == 0 && status.st_size <= LARGEST_COPIED_FILE ? ELF_C_READ
+										: ELF_C_READ_MMAP;
+}
+
 bool elf_file_init(struct elf_file *file, const char *path, struct error *err)
 {
 	AUTO_CLOSE int fd = open_regular_file(path, err);
@@ -85,7 +98,7 @@ bool elf_file_init(struct elf_file *file, const char *path, struct error *err)
 	if (fd < 0)
 		return false;
 	file->elf =
-		strstr(path, ".ko.") ? dwelf_elf_begin(fd) : elf_begin(fd, ELF_C_READ_MMAP, NULL);
+		strstr(path, ".ko.") ? dwelf_elf_begin(fd) : elf_begin(fd, way_to_read(fd), NULL);
 	if (!finish_opening(file, err))
 		return false;
 	elf_cntl(file->elf, ELF_C_FDDONE);

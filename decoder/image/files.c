@@ -106,8 +106,9 @@ bool files_map(const struct locator *locator, const char *path, struct mapped_fi
 	*file = (struct mapped_file){ 0 };
 	if (!find_place(locator, path, &place))
 		return error_errno(err, "cannot open");
-	return place.member ? archive_map(locator->bundle, place.member, file, err)
-			    : mapped_file_init(file, place.path, err);
+	return (place.member ? archive_map(locator->bundle, place.member, file, err)
+			     : mapped_file_init(file, place.path, err)) ||
+	       locator_note_failure(locator);
 }
 
 bool files_open_elf(const struct locator *locator, const char *path, struct elf_file *file,
@@ -119,10 +120,11 @@ bool files_open_elf(const struct locator *locator, const char *path, struct elf_
 	*file = (struct elf_file){ 0 };
 	if (!find_place(locator, path, &place))
 		return error_errno(err, "cannot open");
-	if (!place.member)
-		return elf_file_init(file, place.path, err);
-	return archive_map(locator->bundle, place.member, &mapping, err) &&
-	       elf_file_init_mapping(file, mapping, err);
+	if (place.member)
+		return files_map(locator, path, &mapping, err) &&
+		       elf_file_init_mapping(file, mapping, err);
+	errno = 0;
+	return elf_file_init(file, place.path, err) || locator_note_failure(locator);
 }
 
 bool files_read(const struct locator *locator, const char *path, struct text *out,
@@ -140,7 +142,7 @@ bool files_read(const struct locator *locator, const char *path, struct text *ou
 	AUTO_CLOSE int fd = open_regular_file(place.path, err);
 
 	if (fd < 0)
-		return false;
+		return locator_note_failure(locator);
 	while (text_reserve(out, READ_SIZE)) {
 		ssize_t size = read(fd, out->data + out->length, READ_SIZE);
 

@@ -109,10 +109,16 @@ static void open_cached_kcore(struct kernel_loader *loader, const char *cache)
 	struct search *search = loader->search;
 	const char *parent = search_printf(search, "%s/[kernel.kcore]/%s", cache, search->build_id);
 	struct dirent **copies;
-	int count = *search->build_id ? scandir(parent, &copies, NULL, alphasort) : -1;
 
-	if (count < 0)
+	if (!*search->build_id)
 		return;
+
+	int count = scandir(parent, &copies, NULL, alphasort);
+
+	if (count < 0) {
+		locator_note_failure(search->locator);
+		return;
+	}
 	while (count--) {
 		if (copies[count]->d_name[0] != '.')
 			open_kcore_of_same_boot(loader, search_printf(search, "%s/%s", parent,

@@ -1,5 +1,6 @@
 #include "decoder/image/locator.h"
 
+#include <errno.h>
 #include <fts.h>
 #include <sys/stat.h>
 
@@ -61,7 +62,8 @@ static bool find_caches(struct locator *locator, const char *option)
 
 bool locator_init(struct locator *locator, const struct image_search *search, struct error *err)
 {
-	*locator = (struct locator){ .lock = PTHREAD_MUTEX_INITIALIZER };
+	*locator = (struct locator){ .on_failure = search->on_failure,
+				     .lock = PTHREAD_MUTEX_INITIALIZER };
 	return take_paths(locator, "--symfs", search->symfs, search->symfs_count, &locator->symfs,
 			  err) &&
 	       take_paths(locator, "--binary", search->binaries, search->binary_count,
@@ -88,6 +90,7 @@ bool locator_init_for_bundle(struct locator *locator, struct locator *parent,
 		.vmlinux = parent->vmlinux,
 		.kallsyms = parent->kallsyms,
 		.servers = parent->servers,
+		.on_failure = parent->on_failure,
 		.bundle = bundle,
 		.parent = parent,
 		.lock = PTHREAD_MUTEX_INITIALIZER,
@@ -110,6 +113,13 @@ void locator_deinit(struct locator *locator)
 	vector_deinit(&locator->offered);
 	arena_deinit(&locator->strings);
 	pthread_mutex_destroy(&locator->lock);
+}
+
+bool locator_note_failure(const struct locator *locator)
+{
+	if (locator->on_failure)
+		locator->on_failure(errno);
+	return false;
 }
 
 static bool offer(struct locator *locator, const char *path)
@@ -142,6 +152,8 @@ static bool offer_tree(struct locator *locator, const char *root)
 	for (FTSENT *entry; ok && (entry = fts_read(walk));)
 		if (entry->fts_info == FTS_F || entry->fts_info == FTS_SL)
 			ok = offer(locator, entry->fts_path);
+		else if (entry->fts_info == FTS_DNR)
+			locator_note_failure(locator);
 	fts_close(walk);
 	return ok;
 }

@@ -25,8 +25,9 @@ struct offered_files {
 struct locator {
 	struct paths symfs, binaries, caches;
 	const char *vmlinux, *kallsyms;
-	bool has_default_cache;	    /* it is the last of `caches` */
-	struct debuginfod *servers; /* or NULL */
+	bool has_default_cache;		      /* it is the last of `caches` */
+	struct debuginfod *servers;	      /* or NULL */
+	void (*on_failure)(int error_number); /* or NULL */
 
 	/* With a bundle, nothing of this machine is used unless an option names it. */
 	const struct archive *bundle;
@@ -45,6 +46,9 @@ bool locator_init_for_bundle(struct locator *locator, struct locator *parent,
 			     const struct archive *bundle, struct bytes manifest,
 			     struct error *err);
 void locator_deinit(struct locator *locator);
+
+/* Reports errno after a file or folder could not be opened. Always false. */
+bool locator_note_failure(const struct locator *locator);
 
 /* The files under `binaries`, in the order of the options and then by name. NULL without memory. */
 const struct offered_files *locator_offered(struct locator *locator);

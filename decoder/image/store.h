@@ -19,6 +19,8 @@ struct image_search {
 	const char *vmlinux;
 	const char *kallsyms;
 	bool debuginfod; /* last, ask the servers in $DEBUGINFOD_URLS */
+	/* Is told the errno, on any thread, before a file that cannot be opened is passed over. */
+	void (*on_failure)(int error_number);
 };
 
 /* What a recording says of a binary. Equal specs give the same image. The store copies it all. */

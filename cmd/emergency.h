@@ -1,0 +1,14 @@
+/*
+ * Failures that cannot be handed back to a caller, or that a caller would take for a missing file.
+ * Each ends the program with one line and status 1, and leaves the file of -o as it was. Any thread
+ * may call these.
+ */
+#pragma once
+
+#include "base/compiler.h"
+
+/* From now on, a fault in a mapped file is such a failure. */
+void emergency_watch_mapped_files(void);
+
+/* Ends the program if `error_number` says that memory or file descriptors have run out. */
+void emergency_exit_if_exhausted(int error_number);

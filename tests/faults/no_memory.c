@@ -1,0 +1,101 @@
+/*
+ * A library to preload, which makes an allocation or a mapping fail, in other libraries too.
+ *
+ * FAIL_FROM and FAIL_TO are the numbers of the first and the last to fail, counted from 1. CALLERS
+ * names a file that gets a line for each allocation, with the addresses of its nearest callers.
+ */
+#include <errno.h>
+#include <execinfo.h>
+#include <fcntl.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+/* glibc's own allocator. dlsym() could not find it without allocating. */
+void *real_malloc(size_t size) __asm__("__libc_malloc");
+void *real_calloc(size_t count, size_t size) __asm__("__libc_calloc");
+void *real_realloc(void *memory, size_t size) __asm__("__libc_realloc");
+void *real_memalign(size_t alignment, size_t size) __asm__("__libc_memalign");
+
+enum { OWN_FRAMES = 2, CALLERS = 2 };
+
+static long first, last;
+static int callers_fd = -1;
+static atomic_long calls;
+static bool is_armed;
+
+static long number_in(const char *name)
+{
+	const char *text = getenv(name);
+
+	return text ? strtol(text, NULL, 10) : 0;
+}
+
+__attribute__((constructor)) static void arm(void)
+{
+	const char *path = getenv("CALLERS");
+	void *frame;
+
+	first = number_in("FAIL_FROM");
+	last = number_in("FAIL_TO");
+	if (path) {
+		callers_fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+		backtrace(&frame, 1); /* the first call allocates */
+	}
+	is_armed = true;
+}
+
+__attribute__((noinline)) static bool fails(void)
+{
+	if (!is_armed)
+		return false;
+	if (callers_fd >= 0) {
+		void *frames[OWN_FRAMES + CALLERS];
+		int count = backtrace(frames, OWN_FRAMES + CALLERS);
+		char line[CALLERS * 32];
+		int length = 0;
+
+		for (int i = OWN_FRAMES; i < count; i++)
+			length += snprintf(line + length, 32, "%p ", frames[i]);
+		line[length++] = '\n';
+		if (write(callers_fd, line, length) != length)
+			abort();
+	}
+
+	long number = ++calls;
+
+	if (number < first || number > last)
+		return false;
+	errno = ENOMEM;
+	return true;
+}
+
+void *malloc(size_t size)
+{
+	return fails() ? NULL : real_malloc(size);
+}
+
+void *calloc(size_t count, size_t size)
+{
+	return fails() ? NULL : real_calloc(count, size);
+}
+
+void *realloc(void *memory, size_t size)
+{
+	return fails() ? NULL : real_realloc(memory, size);
+}
+
+void *aligned_alloc(size_t alignment, size_t size)
+{
+	return fails() ? NULL : real_memalign(alignment, size);
+}
+
+void *mmap(void *address, size_t size, int protection, int flags, int fd, off_t offset)
+{
+	return fails() ? MAP_FAILED
+		       : (void *)syscall(SYS_mmap, address, size, protection, flags, fd, offset);
+}
