@@ -7,6 +7,7 @@
 struct synth {
 	struct outlet outlet;
 	VECTOR(struct lane) lanes;
+	VECTOR(struct lane *) by_tid;
 	bool has_started;
 	struct turns running;
 	struct heap parked;  /* by the time of the record that each waits for */
@@ -36,14 +37,26 @@ static bool open_outlet(struct outlet *outlet, struct error *err)
 	       (outlet->pebs = pebs_bindings_create(recipe->trace->file, err));
 }
 
+static int compare_tids(const void *left, const void *right)
+{
+	const struct lane *a = *(struct lane *const *)left, *b = *(struct lane *const *)right;
+
+	return a->queue->tid != b->queue->tid ? COMPARE(a->queue->tid, b->queue->tid)
+					      : COMPARE(a, b);
+}
+
 static bool add_lanes(struct synth *synth, struct trace_run *run, struct error *err)
 {
 	size_t count = synth->outlet.options.recipe->trace->queues.count;
 
-	if (!vector_extend_to(&synth->lanes, count) || !vector_reserve(&synth->running, count))
+	if (!vector_extend_to(&synth->lanes, count) || !vector_extend_to(&synth->by_tid, count) ||
+	    !vector_reserve(&synth->running, count))
 		return error_no_memory(err);
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0; i < count; i++) {
 		lane_init(&synth->lanes.items[i], &synth->outlet, run, i);
+		synth->by_tid.items[i] = &synth->lanes.items[i];
+	}
+	vector_sort(&synth->by_tid, compare_tids);
 	return true;
 }
 
@@ -71,6 +84,7 @@ void synth_destroy(struct synth *synth)
 	vector_for_each(lane, &synth->lanes)
 		lane_deinit(lane);
 	vector_deinit(&synth->lanes);
+	vector_deinit(&synth->by_tid);
 	vector_deinit(&synth->running);
 	vector_deinit(&synth->parked);
 	vector_deinit(&synth->waiting);
@@ -152,11 +166,16 @@ static void run_thread(struct synth *synth, const struct perf_record *exit)
 
 	if (!perf_task_parse(exit, &task))
 		return;
-	vector_for_each(lane, &synth->lanes)
-		if (lane->queue->tid == task.tid && lane->last_when != END_OF_TIME) {
-			lane->last_when = END_OF_TIME;
-			lane_run(lane, UINT64_MAX);
-		}
+
+	struct lane **lanes = synth->by_tid.items;
+	size_t count = synth->by_tid.count;
+
+	for (size_t i = PARTITION_POINT(k, count, lanes[k]->queue->tid < task.tid);
+	     i < count && lanes[i]->queue->tid == task.tid && lanes[i]->last_when != END_OF_TIME;
+	     i++) {
+		lanes[i]->last_when = END_OF_TIME;
+		lane_run(lanes[i], UINT64_MAX);
+	}
 }
 
 bool synth_reach(struct synth *synth, const struct perf_record *record, struct error *err)

@@ -33,6 +33,7 @@ def words_of(command: Command, case: Path, scratch: Path) -> list[str]:
 
 
 def first_run(command: Command, case: Path, scratch: Path) -> Memory:
+    case = command.folder(case)
     words = words_of(command, case, scratch)
     output = scratch / "output" if command.count else Path(os.devnull)
     memory = peak_memory(words, case, output)
@@ -53,7 +54,7 @@ def figures(pairs: Iterable[tuple[float, float]], decimals: int) -> str:
 
 def measure(comparison: Comparison, case: Path, runs: int, scratch: Path) -> str:
     def timed(command: Command) -> Time:
-        return run(words_of(command, case, scratch), case)
+        return run(words_of(command, command.folder(case), scratch), command.folder(case))
 
     ours = first_run(comparison.ours, case, scratch)
     peer = first_run(comparison.peer, case, scratch)
@@ -68,7 +69,9 @@ def measure(comparison: Comparison, case: Path, runs: int, scratch: Path) -> str
 
 def print_comparison(comparison: Comparison, cases: list[Path], runs: int) -> bool:
     """Returns whether every case could be measured."""
-    print(f"\n{comparison.name}\n  ours: {comparison.ours.line}\n  peer: {comparison.peer.line}")
+    peer = comparison.peer
+    print(f"\n{comparison.name}\n  ours: {comparison.ours.line}")
+    print(f"  peer: {peer.line}" + (peer.suffix and f", in CASE{peer.suffix}"))
     print(" " * NAME_WIDTH + "".join(title.rjust(GROUP_WIDTH) for title in GROUPS))
     print(" " * NAME_WIDTH + f"{'ours':>8}{'peer':>8}{'ratio':>9}" * len(GROUPS), flush=True)
     succeeded = True
@@ -101,7 +104,8 @@ def main() -> int:
     arguments = parse_arguments()
     plan = {row: arguments.cases or row.cases for row in COMPARISONS if row.name in arguments.rows}
     if arguments.list_cases:
-        print(*sorted({name for names in plan.values() for name in names}))
+        print(*sorted({name + suffix for row, names in plan.items() for name in names
+                       for suffix in ("", row.peer.suffix)}))
         return 0
     build = arguments.build.resolve()
     folder = arguments.folder or build / "cases"

@@ -1,7 +1,8 @@
 """What `make bench` measures. To measure another command, add a row to COMPARISONS."""
 import json
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 
 @dataclass(frozen=True)
@@ -11,6 +12,11 @@ class Command:
     line: str
     # For a command that prints how many instructions it decoded, which must be the true number.
     count: Callable[[str], int] | None = None
+    # It runs in the case whose name has this after it.
+    suffix: str = ""
+
+    def folder(self, case: Path) -> Path:
+        return case.with_name(case.name + self.suffix)
 
 
 @dataclass(frozen=True)
@@ -54,6 +60,11 @@ def on_jit(file: str) -> Command:
     return Command(f"ptdecode report -j1 --strict --symfs symfs {file}")
 
 
+def growth(name: str, ours: Command, cases: tuple[str, ...]) -> Comparison:
+    """The peer is the same command on a case that is ten times the size."""
+    return Comparison(name, ours, replace(ours, suffix="-x10"), cases)
+
+
 def total_of_report(text: str) -> int:
     return int(json.loads(text)["events"][0]["total"])
 
@@ -63,6 +74,8 @@ JSON_REPORT = Command(ptdecode("report --json --top 20").line, count=total_of_re
 
 BIG = ("tight", "interp", "wide", "mix", "kernel-mix")
 SHORT = ("tight-short", "interp-short", "wide-short", "mix-short")
+LARGE = ("mappings", "remaps", "files", "libraries", "processes", "many-threads", "cpus",
+         "switches", "kernel-switches", "segment")
 EVERY_INSTRUCTION = "script --itrace=i1i"
 SAMPLED_STACKS = "script --itrace=i100usg"
 EVERY_BRANCH = "script --itrace=b"
@@ -85,6 +98,12 @@ COMPARISONS = (
     Comparison("dump", Command("ptdecode dump perf.data"), perf("script -D"), ("mix-short",)),
     Comparison("batch", in_calls(1), in_calls(BATCH), ("fork-exec", "exceptions", "multi")),
     Comparison("jit", on_jit("jitdump.data"), on_jit("map.data"), ("jit-functions",)),
+    growth("length-report", JSON_REPORT, ("interp",)),
+    growth("length-script", ptdecode("script"), ("interp",)),
+    growth("length-folded", ptdecode("export --format folded"), ("interp",)),
+    growth("growth-report", JSON_REPORT, LARGE),
+    growth("growth-script", ptdecode(SAMPLED_STACKS), LARGE),
+    growth("growth-folded", ptdecode("export --format folded"), LARGE),
     on_samples("samples", "report", "report --stdio --no-children -g none", "chains"),
     on_samples("chains", "script", "script", "chains"),
     on_samples("dwarf", "script", "script", "dwarf"),

@@ -34,3 +34,17 @@ $(BUILD)/cases/jit-functions/truth.json: tests/bench/jit_functions.py
 	@rm -rf $(@D)
 	$< $(@D)
 	echo '{}' >$@
+
+# $(call large_case,SHAPE,SIZE) defines the case SHAPE, and SHAPE-x10 at ten times the size.
+define LARGE_CASE
+$(BUILD)/cases/$1/truth.json $(BUILD)/cases/$1-x10/truth.json: tests/scenario/large.py
+	@rm -rf $$(@D)
+	$$< $1 $2$$(if $$(filter %-x10,$$(@D)),0) $$(@D)
+endef
+large_case = $(eval $(LARGE_CASE))
+
+$(foreach shape,mappings remaps files libraries,$(call large_case,$(shape),10000))
+$(foreach shape,processes many-threads,$(call large_case,$(shape),5000))
+$(foreach shape,switches kernel-switches,$(call large_case,$(shape),100000))
+$(call large_case,cpus,52)
+$(call large_case,segment,4)

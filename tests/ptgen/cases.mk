@@ -42,6 +42,7 @@ SPREAD = --cpus 4 --slice 1000
 
 $(call big_case,tight,big-gzip,--seed 21)
 $(call big_case,interp,big-python,--seed 22)
+$(call big_case,interp-x10,big-python,--seed 22 --repeat 10)
 $(call big_case,wide,big-cc1,--seed 23 --limit 500000000)
 $(call big_case,mix,$(MIX),--seed 24 $(SPREAD) --limit 75000000)
 $(call big_case,kernel-mix,$(MIX),--seed 25 $(SPREAD) --limit 75000000 $(KERNEL))

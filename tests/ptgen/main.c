@@ -114,6 +114,9 @@ int main(int argc, char **argv)
 		tasks_load(&tasks, *log,
 			   options.logs_are_threads && tasks.count ? COMPANION : LAUNCHED,
 			   &binaries, &random);
+	vector_for_each(task, &tasks)
+		for (uint64_t i = 1; i < options.repeats; i++)
+			task_repeat(*task, &binaries, &random);
 	options.mode.buffers = options.mode.per_thread ? tasks.count : options.mode.cpus;
 	generate(&options, &tasks, kernel, &binaries, &random);
 	return 0;

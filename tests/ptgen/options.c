@@ -22,6 +22,7 @@ static const struct option_row {
 	{ "--cpus", "N", "number of CPUs (1)", NUMBER(mode.cpus) },
 	{ "--limit", "N", "kill each task after about N user instructions",
 	  NUMBER(disturbances.instruction_limit) },
+	{ "--repeat", "N", "each task runs its program N times, by exec (1)", NUMBER(repeats) },
 	{ "--slice", "US", "mean time slice (4000)", NUMBER(disturbances.time_slice) },
 	{ "--irq", "US", "mean time between interrupts (1000)",
 	  NUMBER(disturbances.interrupt_interval) },
@@ -108,6 +109,7 @@ struct options options_parse(char **arguments)
 {
 	struct options options = {
 		.seed = 1,
+		.repeats = 1,
 		.mode = { .cpus = 1,
 			  .chunk_kib = 1024,
 			  .trace.psb_period = 3,

@@ -5,7 +5,7 @@
 
 struct options {
 	const char *out, *vmlinux, *root;
-	uint64_t seed;
+	uint64_t seed, repeats;
 	bool logs_are_threads, raw;
 	struct record_mode mode; /* without the number of buffers */
 	struct disturbances disturbances;

@@ -100,6 +100,8 @@ void os_service(struct cpu *cpu, const struct tasks *tasks)
 
 	while (cpu->in_system_call && (event = replay_next_event(task->replay)))
 		repeat_system_call(cpu, event);
+	if (cpu->in_system_call && task->index && !task->block && !task->exiting)
+		exec(cpu);
 	if (cpu->now >= cpu->next_interrupt)
 		cpu->next_interrupt = cpu->now + random_about(cpu->random, interrupt_interval);
 	cpu->preempted = cpu->now >= cpu->slice_end && !task->exiting;

@@ -84,6 +84,16 @@ void tasks_load(struct tasks *tasks, const char *log, enum task_birth birth,
 		fatal("--threads needs logs of one program");
 }
 
+void task_repeat(struct task *task, struct binaries *binaries, struct random *random)
+{
+	struct replay *again = replay_open(task->replay->path);
+
+	if (task->children.count || (*vector_last(&task->programs))->layout != task->replay->layout)
+		fatal("--repeat needs programs that start no others");
+	replay_place(again, task->replay->layout, task->id.pid, binaries, random);
+	ALLOCATED(vector_push(&task->programs, again));
+}
+
 void task_begin_program(struct task *task)
 {
 	task->replay = task->programs.items[task->programs_begun++];

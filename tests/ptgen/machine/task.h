@@ -46,6 +46,8 @@ struct tasks {
 /* Adds the task of a log, and all that it starts. */
 void tasks_load(struct tasks *tasks, const char *log, enum task_birth birth,
 		struct binaries *binaries, struct random *random);
+/* Has a task that starts nothing run its program once more, at the same addresses. */
+void task_repeat(struct task *task, struct binaries *binaries, struct random *random);
 
 static inline uint64_t task_ip(const struct task *task)
 {
