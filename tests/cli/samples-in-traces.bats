@@ -50,7 +50,7 @@ folded() {
 }
 
 @test "a sample keeps its stack if it knows more callers than the trace" {
-	sampled_in_leaf back done wrong
+	sampled_in_leaf back 'done' wrong
 	[[ $(folded cycles) == 'app;other;main;work;leaf 1000' ]]
 }
 

@@ -89,10 +89,10 @@ ending() {
 	local style
 	ending
 	for style in perf repaired; do
-		ptdecode script --symfs symfs --last-insns 1 --itrace=g --stacks $style -F ip,sym |
-			awk 'NF { print $2 }' | xargs >$style
+		ptdecode script --symfs symfs --last-insns 1 --itrace=g --stacks "$style" -F ip,sym |
+			awk 'NF { print $2 }' | xargs >"$style.txt"
 	done
-	[[ $(<repaired) == 'work main' && $(<perf) == work* ]]
+	[[ $(<repaired.txt) == 'work main' && $(<perf.txt) == work* ]]
 }
 
 @test "--last-calls and --last-insns refuse what would make them something else" {

@@ -2,6 +2,7 @@
 load ../cli/common
 load ../cli/counted
 
+# shellcheck disable=SC2034 # the helpers of counted.bash trace this
 COUNTED=$ROOT/tests/stacks/programs/inlined.c
 
 setup_file() {
