@@ -275,6 +275,15 @@ static void anticipate_switch_in(struct follower *follower)
 	refresh(follower);
 }
 
+static void lose_sync(struct follower *follower)
+{
+	if (follower->state.sync.state == SYNC_OFF)
+		return;
+	follower->view.quality->counts.sync_losses++;
+	sync_switch_turn_off(&follower->state.sync);
+	refresh(follower);
+}
+
 static void on_event(struct walker_host *host, enum walk_event event, uint64_t address)
 {
 	struct follower *follower = follower_of(host);
@@ -288,11 +297,8 @@ static void on_event(struct walker_host *host, enum walk_event event, uint64_t a
 		sync_switch_trace_begins(sync);
 	} else if (event == WALK_ENDS) {
 		sync_switch_trace_ends(sync);
-	} else if (event == WALK_IS_LOST && address >= trace->kernel_start &&
-		   sync->state != SYNC_OFF) {
-		follower->view.quality->counts.sync_losses++;
-		sync_switch_turn_off(sync);
-		refresh(follower);
+	} else if (event == WALK_IS_LOST && address >= trace->kernel_start) {
+		lose_sync(follower);
 	} else if (event == WALK_SYNC_POINT && sync->state == SYNC_OFF &&
 		   follower->state.time < end_of_sync(follower)) {
 		sync_switch_arm(sync, address != 0);
@@ -316,6 +322,10 @@ static void on_gap(struct walker_host *host, const struct mark *mark)
 		.ip = mark->ip,
 	};
 
+	/* Skipped bytes can hide a switch point, wherever they begin. */
+	if ((gap.cause == GAP_BAD_PACKET || gap.cause == GAP_LOST_DATA) &&
+	    !(mark->flags & MARK_FLOW_INTACT))
+		lose_sync(follower);
 	if (gap.time && !time_windows_contain(follower->windows, gap.time))
 		return;
 	if (mark->gap.symptom == GAP_MISSING_CODE && !task_view_is_mapped(&follower->view, gap.ip))
