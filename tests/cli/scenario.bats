@@ -57,3 +57,7 @@ passes() {
 @test "random programs, schedules and packet timings decode to what ran" {
 	passes --random 1 16
 }
+
+@test "overwritten trace bytes leave all outside their PSB segments exact" {
+	"$ROOT/tests/scenario/sweep" ptdecode 1 6 12
+}

@@ -268,79 +268,6 @@ static void text_after_a_pipe_is_called_text(void **state)
 	expect_words(expect_times(b.file, "1 ").damage.message, "text follows the records");
 }
 
-/* Reads a copy of exactly that size, so that a sanitizer sees any step past it. -1 if refused. */
-static int count_samples(const uint8_t *data, size_t size, bool *partial)
-{
-	AUTO_FREE uint8_t *copy = memcpy(malloc(size + !size), data, size);
-	struct error err;
-	struct perf_file *file = perf_file_open_memory((struct bytes){ copy, size }, "cut", &err);
-	struct perf_sample sample;
-	int count = 0;
-
-	if (!file)
-		return -1;
-
-	struct perf_reader *reader = new_reader(file, PERF_TIME_ORDER);
-
-	for (const struct perf_record *record; (record = perf_reader_next(reader));)
-		count += record->type == PERF_RECORD_SAMPLE && perf_sample_parse(record, &sample);
-	*partial = perf_reader_summary(reader)->damage.kind != PERF_INTACT;
-	perf_reader_destroy(reader);
-	perf_file_destroy(file);
-	return count;
-}
-
-/* The records are six samples of one size. */
-static void sweep(struct perf_builder *b, struct bytes whole, bool is_pipe)
-{
-	const uint8_t *records = memmem(whole.data, whole.size, b->records.items, b->records.count);
-	size_t start = records - whole.data, stretch = b->records.count / 6;
-	bool partial = false;
-
-	for (size_t size = 0; size <= whole.size; size++) {
-		int count = count_samples(whole.data, size, &partial);
-
-		if (size < start) {
-			assert_true(count <= 0);
-			continue;
-		}
-		assert_int_equal(count, MIN((size - start) / stretch, 6));
-		/* A pipe does not say how long it is. */
-		assert_int_equal(partial,
-				 is_pipe ? (size - start) % stretch > 0 : size < whole.size);
-	}
-}
-
-static void a_cut_at_any_length_keeps_the_whole_records(void **state)
-{
-	AUTO_BUILDER_IN(b, *state);
-
-	record_something(&b);
-	sweep(&b, perf_builder_file(&b), false);
-	sweep(&b, perf_builder_pipe(&b), true);
-}
-
-static void a_compressed_file_cut_at_any_length_only_loses_its_end(void **state)
-{
-	AUTO_BUILDER(b);
-	bool partial = false;
-	int before = -1;
-
-	record_something(&b);
-	perf_builder_compress(&b, PERF_RECORD_COMPRESSED, 37);
-
-	struct bytes whole = perf_builder_file(&b);
-
-	for (size_t size = 0; size <= whole.size; size++) {
-		int count = count_samples(whole.data, size, &partial);
-
-		assert_true(count == before || count == before + 1);
-		assert_true(count < 0 || partial == (size < whole.size));
-		before = count;
-	}
-	assert_int_equal(before, 6);
-}
-
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -356,8 +283,6 @@ int main(void)
 		IN_BOTH_ORDERS(a_cut_payload_is_kept_as_far_as_it_goes),
 		cmocka_unit_test(a_size_below_eight_ends_the_records),
 		cmocka_unit_test(text_after_a_pipe_is_called_text),
-		IN_BOTH_ORDERS(a_cut_at_any_length_keeps_the_whole_records),
-		cmocka_unit_test(a_compressed_file_cut_at_any_length_only_loses_its_end),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
