@@ -1,9 +1,12 @@
 /* ptdecode check: whether recordings can be trusted. */
+#include <fnmatch.h>
+
 #include "base/cleanup.h"
 #include "cmd/batch/batch.h"
 #include "cmd/check/verdict.h"
 #include "cmd/output/display.h"
 #include "cmd/output/message.h"
+#include "cmd/output/precious.h"
 
 /* The settings start zeroed, and these limits do not. */
 struct optional_percent {
@@ -46,7 +49,10 @@ static void print_failure(const void *values, struct batch_item *item, const cha
 	const struct check_settings *settings = values;
 
 	if (settings->format.json) {
-		batch_print_json_failure(item, CHECK_SCHEMA, message);
+		struct json json = batch_begin_json_failure(item, CHECK_SCHEMA, message);
+
+		json_bool(&json, "passed", false);
+		json_end_object(&json);
 	} else {
 		text_add(&item->out->text, "ERROR ");
 		display_add(&item->out->text, item->path);
@@ -54,6 +60,16 @@ static void print_failure(const void *values, struct batch_item *item, const cha
 	}
 	if (item->aside)
 		junit_add_failure(item->aside, item->path, message);
+}
+
+static void print_tally(struct output *out, const size_t *by_status)
+{
+	size_t passed = by_status[STATUS_OK], failed = by_status[STATUS_GATE_FAILED];
+	size_t unreadable = by_status[STATUS_NO_RESULT];
+
+	if (passed + failed + unreadable > 1)
+		text_printf(&out->text, "\n%zu files: %zu passed, %zu failed, %zu unreadable\n",
+			    passed + failed + unreadable, passed, failed, unreadable);
 }
 
 static enum exit_status run_check(const void *values, struct output *out, struct error *err)
@@ -66,6 +82,7 @@ static enum exit_status run_check(const void *values, struct output *out, struct
 		.run = check_file,
 		.print_failure = print_failure,
 		.separator = settings->format.json ? NULL : "\n",
+		.print_tally = settings->format.json ? NULL : print_tally,
 		.is_always_a_batch = true,
 		.aside = settings->junit ? &suites : NULL,
 	};
@@ -94,6 +111,14 @@ static bool set_percent(void *field, const char *value, struct error *err)
 	return option_set_percent(&percent->value, value, err);
 }
 
+/* As in `--junit *.data`, where its value was forgotten. */
+static bool set_junit(void *field, const char *value, struct error *err)
+{
+	if (fnmatch("*.tar.zst", value, 0) == 0)
+		return error_set(err, "%s is the name of a bundle; name another file", value);
+	return spare_recording(value, err) && option_set_string(field, value, err);
+}
+
 #define SETTING(field) offsetof(struct check_settings, field)
 
 static const struct option_row gate_rows[] = {
@@ -103,8 +128,7 @@ static const struct option_row gate_rows[] = {
 	  "fail above N overflows and losses (0)" },
 	{ "max-cut-stacks", 0, "P", set_percent, SETTING(max_cut_stacks),
 	  "fail if more stacks are cut short (100)" },
-	{ "junit", 0, "FILE", option_set_string, SETTING(junit),
-	  "also write the verdicts as JUnit XML" },
+	{ "junit", 0, "FILE", set_junit, SETTING(junit), "also write the verdicts as JUnit XML" },
 	{ 0 },
 };
 

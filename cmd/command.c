@@ -5,6 +5,7 @@
 #include "base/cleanup.h"
 #include "cmd/options/values.h"
 #include "cmd/output/message.h"
+#include "cmd/output/precious.h"
 
 enum { HELP_COLUMN = 28 };
 
@@ -133,7 +134,8 @@ enum exit_status command_main(const struct command *command, char *const *argume
 	}
 	list_options(command, uses);
 	if (options_parse(uses, invocation, arguments, &err) &&
-	    (invocation->help || options_finish(uses, invocation, &err)))
+	    (invocation->help || (options_finish(uses, invocation, &err) &&
+				  spare_recording(invocation->output.path, &err))))
 		status = run(command, uses, invocation, &err);
 	options_deinit(uses, invocation);
 	if (err.message[0])

@@ -28,17 +28,9 @@ size_t report_rows_shown(const struct profile_event *event, const struct format_
 	return ROWS_SHOWN(&event->rows, counts.self, event->total.self, format, top);
 }
 
-static bool has_rows(const struct profile *profile)
-{
-	vector_for_each(event, &profile->events)
-		if (event->rows.count)
-			return true;
-	return false;
-}
-
 static void warn_if_no_lines(const struct output *out, const struct profile *profile)
 {
-	if (!sort_order_has(&profile->order, SORT_SRCLINE) || !has_rows(profile))
+	if (!sort_order_has(&profile->order, SORT_SRCLINE) || !profile_has_rows(profile))
 		return;
 	vector_for_each(event, &profile->events)
 		vector_for_each(row, &event->rows)
@@ -168,7 +160,7 @@ static enum exit_status report_file(const void *values, struct batch_item *item,
 	} else {
 		report_print_text(out, &profile, &settings->format);
 	}
-	return judge(&profile.quality, has_rows(&profile), out, err);
+	return judge(&profile.quality, profile_has_rows(&profile), out, err);
 }
 
 static void print_failure(const void *values, struct batch_item *item, const char *message)
@@ -178,11 +170,14 @@ static void print_failure(const void *values, struct batch_item *item, const cha
 			     : stack_options_want_tree(&settings->stacks) ? "ptdecode.tree/1"
 									  : REPORT_SCHEMA;
 
-	if (settings->csv)
+	if (settings->csv) {
 		report_add_csv_failure(&item->out->text, csv_layout_of(settings), item->path,
 				       message);
-	else if (settings->format.json)
-		batch_print_json_failure(item, schema, message);
+	} else if (settings->format.json) {
+		struct json json = batch_begin_json_failure(item, schema, message);
+
+		json_end_object(&json);
+	}
 }
 
 static enum exit_status run_report(const void *values, struct output *out, struct error *err)

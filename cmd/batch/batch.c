@@ -5,7 +5,6 @@
 
 #include "base/cleanup.h"
 #include "cmd/batch/files.h"
-#include "cmd/output/json.h"
 #include "cmd/output/message.h"
 
 enum {
@@ -138,7 +137,7 @@ static enum exit_status run_many(const struct batch_state *state, struct output 
 	size_t window = (size_t)FILES_AHEAD_PER_WORKER * pool_workers(state->pool);
 	AUTO_FREE struct file_job *files = calloc(window, sizeof(*files));
 	AUTO(progress_deinit) struct progress progress;
-	enum exit_status worst = STATUS_OK;
+	size_t by_status[STATUS_GATE_FAILED + 1] = { 0 };
 
 	progress_init(&progress, out, "decoding");
 	if (!files) {
@@ -149,14 +148,16 @@ static enum exit_status run_many(const struct batch_state *state, struct output 
 	for (size_t done = 0; done == 0 || done < started; done++) {
 		for (; started < MIN(count, done + window) && !output_has_failed(out); started++)
 			start(state, started, out, &files[started % window]);
-
-		enum exit_status status = finish(&files[done % window], out);
-
-		if (worst != STATUS_NO_RESULT && status != STATUS_OK)
-			worst = status;
+		by_status[finish(&files[done % window], out)]++;
 		progress_update(&progress, done + 1, count);
 	}
-	return worst;
+	if (state->batch->print_tally)
+		state->batch->print_tally(out, by_status);
+	if (by_status[STATUS_NO_RESULT])
+		return STATUS_NO_RESULT;
+	if (by_status[STATUS_USAGE])
+		return STATUS_USAGE;
+	return by_status[STATUS_GATE_FAILED] ? STATUS_GATE_FAILED : STATUS_OK;
 }
 
 static enum exit_status run_one(const struct batch *batch, struct output *out, struct error *err)
@@ -207,7 +208,8 @@ enum exit_status batch_run(const struct batch *batch, struct output *out, struct
 	return run_many(&state, out, err);
 }
 
-void batch_print_json_failure(struct batch_item *item, const char *schema, const char *message)
+struct json batch_begin_json_failure(struct batch_item *item, const char *schema,
+				     const char *message)
 {
 	struct json json = json_into(&item->out->text);
 
@@ -215,5 +217,5 @@ void batch_print_json_failure(struct batch_item *item, const char *schema, const
 	json_string(&json, "schema", schema);
 	json_string(&json, "file", item->path);
 	json_string(&json, "error", message);
-	json_end_object(&json);
+	return json;
 }

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "cmd/output/json.h"
 #include "cmd/recording.h"
 
 /* One file's turn. */
@@ -23,6 +24,8 @@ struct batch {
 	enum exit_status (*run)(const void *settings, struct batch_item *item, struct error *err);
 	/* Stands in for the result of a file that has none. `item` has no recording. */
 	void (*print_failure)(const void *settings, struct batch_item *item, const char *message);
+	/* After all results, with the number of files of each status; or NULL. */
+	void (*print_tally)(struct output *out, const size_t *by_status);
 	const char *header, *separator; /* before all results, and between two; or NULL */
 	/* Otherwise a lone file is no batch: its result is streamed, and a failure prints none. */
 	bool is_always_a_batch;
@@ -32,5 +35,6 @@ struct batch {
 /* Returns the worst status. */
 enum exit_status batch_run(const struct batch *batch, struct output *out, struct error *err);
 
-/* The line of JSON for a file that has no result. */
-void batch_print_json_failure(struct batch_item *item, const char *schema, const char *message);
+/* The line of JSON for a file that has no result. The caller ends the object. */
+struct json batch_begin_json_failure(struct batch_item *item, const char *schema,
+				     const char *message);

@@ -8,20 +8,10 @@
 
 #include "base/cleanup.h"
 #include "cmd/emergency.h"
+#include "cmd/output/precious.h"
 
 /* Files with these names get a verdict even if they are empty or damaged. */
 static const char *const recording_names[] = { "*.data", "*.data.gz", "*.data.zst", "*.tar.zst" };
-
-static bool starts_like_a_recording(const char *path)
-{
-	AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
-	char magic[9] = "";
-
-	if (fd < 0)
-		emergency_exit_if_exhausted(errno);
-	return fd >= 0 && read(fd, magic, 8) == 8 &&
-	       (strcmp(magic, "PERFILE2") == 0 || strcmp(magic, "2ELIFREP") == 0);
-}
 
 static bool is_recording(const char *path)
 {

@@ -31,6 +31,14 @@ static void begin_suite(struct text *xml, const char *file, size_t tests, size_t
 		    errors);
 }
 
+static void add_problems(struct text *xml, const struct remarks *problems)
+{
+	remarks_for_each(problem, problems) {
+		add_escaped(xml, problem);
+		text_add_char(xml, '\n');
+	}
+}
+
 /* `fault` is the name of the element that tells of one, or NULL. */
 static void add_case(struct text *xml, const char *file, const char *name, const char *fault,
 		     const char *message, const struct remarks *problems)
@@ -43,10 +51,7 @@ static void add_case(struct text *xml, const char *file, const char *name, const
 	text_printf(xml, "      <%s message=\"", fault);
 	add_escaped(xml, message);
 	text_add(xml, "\">");
-	remarks_for_each(problem, problems) {
-		add_escaped(xml, problem);
-		text_add_char(xml, '\n');
-	}
+	add_problems(xml, problems);
 	text_printf(xml, "</%s>\n    </testcase>\n", fault);
 }
 
@@ -63,6 +68,11 @@ void junit_add_verdict(struct text *xml, const struct verdict *verdict)
 
 		add_case(xml, file, finding->name, finding->passed ? NULL : "failure",
 			 finding->detail, &verdict->problems);
+	}
+	if (verdict->passed && verdict->problems.kept.length) {
+		text_add(xml, "    <system-out>");
+		add_problems(xml, &verdict->problems);
+		text_add(xml, "</system-out>\n");
 	}
 	text_add(xml, "  </testsuite>\n");
 }

@@ -36,6 +36,9 @@ static void judge_content(struct verdict *verdict)
 	if (quality_trace_failed(quality))
 		text_add(add_finding(verdict, "content", false),
 			 "no instruction of the trace could be decoded");
+	else if (!filter_is_empty(session_filter(quality->session)) &&
+		 !profile_has_rows(&verdict->profile))
+		text_add(add_finding(verdict, "content", false), "nothing passes the filters");
 	else
 		text_printf(add_finding(verdict, "content", instructions || samples),
 			    "%s instruction%s and %s sample%s", human_count(instructions).text,
@@ -73,6 +76,8 @@ static void judge_losses(struct verdict *verdict, uint64_t most)
 		{ quality->samples.lost_samples, "lost sample" },
 		{ quality_damaged_records(quality) + quality->samples.unparsable,
 		  "damaged record" },
+		{ machine_doubts(session_machine(quality->session))->cut_jitdumps,
+		  "partial jitdump" },
 		{ records->damage.kind != PERF_INTACT, "partial file" },
 	};
 	uint64_t total = 0;

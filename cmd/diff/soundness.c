@@ -2,6 +2,7 @@
 
 #include "base/cleanup.h"
 #include "cmd/diff/match.h"
+#include "cmd/options/spelling.h"
 
 /* Nobody knows how much ran in a gap, so a count with one is only a lower bound. */
 static bool check_gaps(struct comparison *comparison, const struct saved_report *report,
@@ -24,6 +25,11 @@ static bool check_gaps(struct comparison *comparison, const struct saved_report 
 	       error_no_memory(err);
 }
 
+static bool has_gate(const struct diff_rules *rules)
+{
+	return rules->total.is_set || rules->symbol.is_set;
+}
+
 /* `doubt` is a clause about `subject`. It is a note, unless it could decide a gate. */
 static bool raise_doubt(struct comparison *comparison, bool decides_gate, const char *subject,
 			const char *doubt, const struct saved_report *report, struct error *err)
@@ -40,8 +46,7 @@ static bool raise_doubt(struct comparison *comparison, bool decides_gate, const 
 /* A filter that a rename has outdated would pass every gate from then on. */
 static bool check_totals(struct comparison *comparison, unsigned side, struct error *err)
 {
-	const struct diff_rules *rules = comparison->rules;
-	bool decides_gate = side == NEW && (rules->total.is_set || rules->symbol.is_set);
+	bool decides_gate = side == NEW && has_gate(comparison->rules);
 
 	vector_for_each(event, &comparison->events)
 		decides_gate &= !event->total[side];
@@ -94,7 +99,7 @@ static bool check_binaries(struct comparison *comparison, unsigned side, struct 
 	}
 	json_for_each(binary, json_member(quality, "unverified_binaries"))
 		if (diff_side_keeps_binary(own, binary) && json_string_at(binary, "misfit") &&
-		    !raise_doubt(comparison, rules->total.is_set || rules->symbol.is_set,
+		    !raise_doubt(comparison, has_gate(rules),
 				 json_string_at(binary, "dso") ?: "a binary",
 				 "is probably not what ran", own->report, err))
 			return false;
@@ -102,25 +107,31 @@ static bool check_binaries(struct comparison *comparison, unsigned side, struct 
 }
 
 /* A saved report may have lost rows to filters before the command's own were applied. */
-static bool note_filters(struct comparison *comparison, unsigned side)
+static bool check_filters(struct comparison *comparison, unsigned side, struct error *err)
 {
 	const struct diff_side *sides = comparison->sides;
-	const char *filters = json_string_at(sides[side].report->root, "filters");
+	const char *saved = json_string_at(sides[side].report->root, "filters");
+	AUTO(text_deinit) struct text own = { 0 };
 
-	return !sides[side].filter || !filters ||
-	       json_agree_at(sides[OLD].report->root, sides[NEW].report->root, "filters") ||
-	       comparison_add_note(comparison, "only %s was made with %s", sides[side].report->name,
-				   filters);
+	if (!sides[side].filter || !saved ||
+	    json_agree_at(sides[OLD].report->root, sides[NEW].report->root, "filters"))
+		return true;
+	filter_spell(sides[side].filter, &own);
+
+	const char *repeated = strstr(text_string(&own), saved);
+
+	return (repeated && strchr(" ", repeated[strlen(saved)])) ||
+	       raise_doubt(comparison, has_gate(comparison->rules), saved,
+			   "was applied to this side alone", sides[side].report, err);
 }
 
 bool comparison_check_soundness(struct comparison *comparison, struct error *err)
 {
 	for (unsigned side = 0; side < SIDE_COUNT; side++) {
 		if (!check_gaps(comparison, comparison->sides[side].report, err) ||
-		    !check_binaries(comparison, side, err) || !check_totals(comparison, side, err))
+		    !check_binaries(comparison, side, err) ||
+		    !check_filters(comparison, side, err) || !check_totals(comparison, side, err))
 			return false;
-		if (!note_filters(comparison, side))
-			return error_no_memory(err);
 	}
 	return true;
 }

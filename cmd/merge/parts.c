@@ -1,6 +1,7 @@
 /* Whether reports may be added up. */
 #include <inttypes.h>
 
+#include "base/cleanup.h"
 #include "cmd/merge/merge.h"
 
 static uint64_t number_of(const struct saved_report *report)
@@ -34,6 +35,30 @@ static const char *objection_to(const struct saved_report *a, const struct saved
 	return NULL;
 }
 
+DEFINE_STRING_MAP(finding_map, const struct json_value *);
+
+static bool check_binaries(const struct saved_reports *reports, struct error *err)
+{
+	AUTO(finding_map_deinit) struct finding_map findings = { 0 };
+
+	vector_for_each(report, reports)
+		json_for_each(binary, json_member(saved_report_shard(report), "binaries")) {
+			const struct json_value **first = finding_map_insert(
+				&findings, json_string_at(binary, "sought") ?: "");
+
+			if (!first)
+				return error_no_memory(err);
+			*first = *first ?: binary;
+			if (!json_agree_at(*first, binary, "found"))
+				return error_set(err,
+						 "%s did not have the same %s as an earlier shard; "
+						 "give all the same binaries, as a bundle does",
+						 report->name,
+						 json_string_at(binary, "dso") ?: "binary");
+		}
+	return true;
+}
+
 static bool check_shards(struct saved_reports *reports, struct error *err)
 {
 	uint64_t count = json_count_at(saved_report_shard(reports->items), "count");
@@ -58,6 +83,8 @@ static bool check_shards(struct saved_reports *reports, struct error *err)
 				 "shard %" PRIu64 "/%" PRIu64 " is missing (%zu of %" PRIu64
 				 " were given); make it with 'ptdecode report --shard'",
 				 next, count, reports->count, count);
+	if (!check_binaries(reports, err))
+		return false;
 	if (seals)
 		return error_set(err,
 				 "a shard did not start in the state in which the one before it "

@@ -5,6 +5,7 @@
 /* For the whole and for each queue. */
 static const struct member_rule quality_rules[] = {
 	{ "complete", FOLD_LEAST },
+	{ "has_binaries", FOLD_LEAST },
 	{ "partial_file", FOLD_GREATEST },
 	{ "trace_bytes", FOLD_ADD },
 	{ "decoded_bytes", FOLD_ADD },

@@ -63,6 +63,14 @@ static void warn_of_missing_names(const struct output *out, const struct binary_
 			     count - MOST_NAMED == 1 ? "y" : "ies");
 }
 
+static void warn_of_missing_source(const struct output *out, struct image *image)
+{
+	AUTO(text_deinit) struct text text = { 0 };
+
+	if (image_explain_source(image, &text))
+		message_warn(out, "%s: %s", image_name(image), text_string(&text));
+}
+
 static bool is_unverified(const struct binary_use *use)
 {
 	return !binary_use_is_unmet(use) && image_is_unverified(use->image);
@@ -71,30 +79,36 @@ static bool is_unverified(const struct binary_use *use)
 static void warn_of_unverified(const struct output *out, const struct binary_list *list)
 {
 	AUTO(text_deinit) struct text names = { 0 };
+	bool lacks_own_id = false;
 	uint64_t count = 0;
 
-	/* The user chose a kallsyms or vmlinux that has no id, and no option would give it one. */
-	vector_for_each(use, list)
-		if (is_unverified(use) && !use->misfit && image_kind(use->image) != IMAGE_KERNEL &&
-		    image_kind(use->image) != IMAGE_MODULE && ++count <= MOST_NAMED)
+	/* No option would give a build-id to a vdso, or to a kallsyms or vmlinux that has none. */
+	vector_for_each(use, list) {
+		if (!is_unverified(use) || use->misfit || image_kind(use->image) != IMAGE_ELF)
+			continue;
+		lacks_own_id |= !*image_origin(use->image)->build_id;
+		if (++count <= MOST_NAMED)
 			text_printf(&names, "%s%s", count > 1 ? ", " : "", image_name(use->image));
+	}
 	if (count > MOST_NAMED)
 		text_printf(&names, " and %s more", human_count(count - MOST_NAMED).text);
 	if (count)
 		message_warn(out,
 			     "%s: not verified for lack of a build-id, so perhaps not what ran; "
-			     "record with --buildid-mmap",
-			     text_string(&names));
+			     "%srecord with --buildid-mmap",
+			     text_string(&names),
+			     lacks_own_id ? "link with -Wl,--build-id, and " : "");
 }
 
 void quality_warn_of_misfit(const struct output *out, const struct binary_use *use)
 {
 	if (!use->misfit)
 		return;
-	message_warn(out,
-		     "%s is probably not what ran, as %s, so names and counts may be wrong; "
-		     "pass the original with --binary, and record with --buildid-mmap",
-		     image_origin(use->image)->file, misfit_explanation(use->misfit));
+	message_warn(
+		out,
+		"%s is probably not what ran, as %s, so names and counts may be wrong; "
+		"pass the original, under that name, with --binary, and record with --buildid-mmap",
+		image_origin(use->image)->file, misfit_explanation(use->misfit));
 	if (out->remarks)
 		out->remarks->tell_of_gaps = true;
 }
@@ -118,6 +132,8 @@ void quality_warn_of_binaries(const struct output *out, const struct quality *qu
 	vector_for_each(use, &list)
 		quality_warn_of_misfit(out, use);
 	warn_of_unverified(out, &list);
+	vector_for_each(use, &list)
+		warn_of_missing_source(out, use->image);
 	vector_for_each(use, &list)
 		if (out->remarks && binary_use_is_unmet(use))
 			out->remarks->tell_of_gaps = true;
@@ -177,8 +193,12 @@ static void print_those(struct json *json, const char *key, const struct binary_
 void quality_print_binaries_json(struct json *json, const struct quality *quality)
 {
 	AUTO(binary_list_deinit) struct binary_list list = { 0 };
+	bool are_right = true;
 
 	json->text->failed |= !quality_list_binaries(quality, &list);
+	vector_for_each(use, &list)
+		are_right &= !binary_use_is_wrong(use);
+	json_bool(json, "has_binaries", are_right);
 	vector_sort(&list, by_json_identity);
 	print_those(json, "missing_binaries", &list, binary_use_is_unmet);
 	print_those(json, "unverified_binaries", &list, is_unverified);

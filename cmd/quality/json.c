@@ -102,12 +102,15 @@ static void print_shortage(struct json *json, const struct perf_file *file)
 void quality_print_json(struct json *json, const struct quality *quality)
 {
 	const struct perf_read_summary *records = session_records(quality->session);
+	uint64_t cut_jitdumps = machine_doubts(session_machine(quality->session))->cut_jitdumps;
 
 	json_begin_object(json, "quality");
 	json_bool(json, "complete", quality_is_complete(quality));
 	json_bool(json, "partial_file", records->damage.kind != PERF_INTACT);
 	json_unsigned(json, "unknown_records", records->unknown);
 	json_unsigned(json, "damaged_records", quality_damaged_records(quality));
+	if (cut_jitdumps)
+		json_unsigned(json, "partial_jitdumps", cut_jitdumps);
 	if (quality->trace.queues.count) {
 		print_trace(json, session_trace(quality->session), &quality->trace);
 	} else {

@@ -4,7 +4,7 @@
 #include "cmd/quality/quality.h"
 
 void quality_warn_of_binaries(const struct output *out, const struct quality *quality);
-/* The members "missing_binaries" and "unverified_binaries". */
+/* The members "has_binaries", "missing_binaries" and "unverified_binaries". */
 void quality_print_binaries_json(struct json *json, const struct quality *quality);
 void quality_print_binary_json(struct json *json, struct binary_use use);
 

@@ -68,7 +68,7 @@ void report_add_csv_header(struct text *text, struct csv_layout layout)
 	text_add(text, "file,event,unit,");
 	for (size_t i = 0; i < columns.count; i++)
 		text_printf(text, "%s,", columns.names[i]);
-	text_add(text, "total,complete,error\n");
+	text_add(text, "total,complete,has_binaries,error\n");
 }
 
 bool report_print_csv(struct output *out, struct csv_layout layout, const struct profile *profile,
@@ -92,6 +92,7 @@ bool report_print_csv(struct output *out, struct csv_layout layout, const struct
 				add_cell(&out->text, row, columns.names[i]);
 			add_cell(&out->text, event, "total");
 			add_cell(&out->text, json_member(report, "quality"), "complete");
+			add_cell(&out->text, json_member(report, "quality"), "has_binaries");
 			text_add_char(&out->text, '\n');
 			output_drain(out);
 		}
@@ -104,7 +105,7 @@ void report_add_csv_failure(struct text *text, struct csv_layout layout, const c
 	add_string(text, file);
 	text_add(text, ",,,");
 	text_repeat(text, ',', columns_of(layout).count);
-	text_add(text, ",false,");
+	text_add(text, ",false,,");
 	add_string(text, message);
 	text_add_char(text, '\n');
 }

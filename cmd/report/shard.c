@@ -51,6 +51,28 @@ static uint64_t digest_options(const struct session_options *options)
 	return hash_bytes(words, sizeof(words));
 }
 
+/* For `merge` to see that the shards that needed a binary all found the same one, or none. */
+static void print_binaries(struct json *json, const struct quality *quality)
+{
+	struct binary_list list = { 0 };
+
+	json->text->failed |= !quality_list_binaries(quality, &list);
+	json_begin_array(json, "binaries");
+	vector_for_each(use, &list) {
+		const struct image_origin *origin = image_origin(use->image);
+		const uint64_t found[] = { hash_string(origin->build_id), origin->has_code,
+					   origin->file != NULL, origin->symbol_file != NULL };
+
+		json_begin_object(json, NULL);
+		json_string(json, "dso", image_name(use->image));
+		json_hex(json, "sought", image_digest(use->image));
+		json_hex(json, "found", hash_bytes(found, sizeof(found)));
+		json_end_object(json);
+	}
+	json_end_array(json);
+	vector_deinit(&list);
+}
+
 void report_print_shard(struct json *json, const struct profile *profile)
 {
 	const struct session *session = profile->quality.session;
@@ -64,6 +86,7 @@ void report_print_shard(struct json *json, const struct profile *profile)
 	json_hex(json, "recording", digest_recording(session));
 	json_hex(json, "options", digest_options(options));
 	json_hex(json, "seals", profile->quality.trace.seals);
+	print_binaries(json, &profile->quality);
 	json_end_object(json);
 }
 
@@ -91,8 +114,8 @@ static bool set_shard(void *field, const char *value, struct error *err)
 
 static const struct option_row shard_rows[] = {
 	{ "shard", 0, "K/N", set_shard, 0, "decode share K of N, as JSON for 'merge'" },
-	{ "shard-from-start", 0, NULL, option_set_true,
-	  offsetof(struct shard, runs_up_from_start) },
+	{ "shard-from-start", 0, NULL, option_set_true, offsetof(struct shard, runs_up_from_start),
+	  "the cure if 'merge' finds a wrong start" },
 	{ 0 },
 };
 

@@ -50,3 +50,11 @@ void profile_deinit(struct profile *profile)
 	vector_deinit(&profile->events);
 	quality_deinit(&profile->quality);
 }
+
+bool profile_has_rows(const struct profile *profile)
+{
+	vector_for_each(event, &profile->events)
+		if (event->rows.count)
+			return true;
+	return false;
+}

@@ -27,3 +27,5 @@ struct profile {
 bool profile_init(struct profile *profile, struct session *session, const struct sort_order *order,
 		  struct error *err);
 void profile_deinit(struct profile *profile);
+
+bool profile_has_rows(const struct profile *profile);

@@ -38,7 +38,8 @@ bool quality_is_complete(const struct quality *quality)
 	return records->damage.kind == PERF_INTACT && !quality_damaged_records(quality) &&
 	       !(trace && trace->partial_buffers) && !trace_counts_gaps(counts) &&
 	       !counts->undecoded_bytes && !quality_trace_failed(quality) &&
-	       !samples_are_missing(&quality->samples);
+	       !samples_are_missing(&quality->samples) &&
+	       !machine_doubts(session_machine(quality->session))->cut_jitdumps;
 }
 
 bool quality_trace_failed(const struct quality *quality)
@@ -56,6 +57,29 @@ bool quality_trace_failed(const struct quality *quality)
 	       (counts->bytes_before_sync && !counts->trace_bytes);
 }
 
+DEFINE_U64_MAP(space_set, bool);
+
+/* Where generated code has no names, the jitdump that its process announced is what to ask for. */
+static void note_missing_jitdumps(struct binary_uses *uses, const struct machine *machine)
+{
+	AUTO(space_set_deinit) struct space_set in_need = { 0 };
+	size_t count;
+	const struct mapping *const *mappings = machine_mappings(machine, &count);
+
+	for (size_t i = 0; i < count; i++) {
+		const struct binary_use *use = binary_uses_find(uses, mappings[i]->image);
+
+		if (use && (use->samples || use->runs) && mappings[i]->executable &&
+		    image_kind(use->image) == IMAGE_ANONYMOUS && binary_use_is_unmet(use))
+			uses->failed |= !space_set_insert(&in_need, (uintptr_t)mappings[i]->space);
+	}
+	for (size_t i = 0; in_need.entries.count && i < count; i++)
+		if (image_kind(mappings[i]->image) == IMAGE_JITDUMP &&
+		    space_set_find(&in_need, (uintptr_t)mappings[i]->space) &&
+		    !image_origin(mappings[i]->image)->has_code)
+			binary_uses_note_code(uses, mappings[i]->image, 1);
+}
+
 bool quality_list_binaries(const struct quality *quality, struct binary_list *list)
 {
 	AUTO(binary_uses_deinit) struct binary_uses all = { 0 };
@@ -63,6 +87,7 @@ bool quality_list_binaries(const struct quality *quality, struct binary_list *li
 	binary_uses_add(&all, &quality->binaries);
 	vector_for_each(mapping, &quality->trace.total.without_code)
 		binary_uses_note_code(&all, (*mapping)->image, 1);
+	note_missing_jitdumps(&all, session_machine(quality->session));
 	misfits_find(&all, quality->session, &quality->trace.total);
 	return binary_uses_list(&all, list);
 }

@@ -98,6 +98,8 @@ const char *image_status_name(enum image_status status);
 bool image_explain(struct image *image, struct text *out);
 /* The same for a user who needs only its names. False if there is a file to take them from. */
 bool image_explain_names(struct image *image, struct text *out);
+/* What its debug information has been found to lack so far. `out` must be empty. */
+bool image_explain_source(struct image *image, struct text *out);
 /* Its file is in use, but nothing shows that it is the one that ran. */
 bool image_is_unverified(struct image *image);
 

@@ -30,6 +30,13 @@ static struct symbol generated(uint64_t start, uint64_t size, const char *name)
 				BINDING_GLOBAL, true };
 }
 
+/* Takes back the note that the file just opened would do. */
+static void refuse(struct search *search, const char *path, const char *why)
+{
+	search->places.count -= !search->failed;
+	search_note(search, path, IMAGE_UNREADABLE, why);
+}
+
 void load_perf_map(struct contents *contents, const struct image_spec *spec, struct search *search)
 {
 	search_add_recorded(search, search->name, "");
@@ -39,8 +46,6 @@ void load_perf_map(struct contents *contents, const struct image_spec *spec, str
 	struct bad_lines bad = { 0 };
 	struct bytes line;
 
-	if (path)
-		contents_found(contents, search, path);
 	while (!search->failed && lines_next(&lines, &line)) {
 		struct bytes whole = line;
 		uint64_t start, size;
@@ -61,6 +66,10 @@ void load_perf_map(struct contents *contents, const struct image_spec *spec, str
 	}
 	contents_note_bad_lines(contents, search, path, bad, "START SIZE NAME");
 	mapped_file_deinit(&contents->plain);
+	if (contents->listed.count)
+		contents_found(contents, search, path);
+	else if (path)
+		refuse(search, path, "has no line of the form START SIZE NAME");
 }
 
 static void read_load(struct jitdump_reader *reader, struct cursor *c, struct jit_load load)
@@ -148,8 +157,7 @@ void load_jitdump(struct contents *contents, const struct image_spec *spec, stru
 	if (!path)
 		return;
 	if (!read_header(&c, &contents->jit)) {
-		search->places.count -= !search->failed;
-		search_note(search, path, IMAGE_UNREADABLE, "is not a jitdump");
+		refuse(search, path, "is not a jitdump");
 		return;
 	}
 	while (read_record(&reader, &c))

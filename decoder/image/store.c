@@ -25,6 +25,7 @@ static int compare_specs(const struct image_spec *a, const struct image_spec *b)
 		compare_bytes(a->build_id, b->build_id),
 		COMPARE(a->kind, b->kind),
 		COMPARE(a->pid, b->pid),
+		COMPARE(a->is_of_running_kernel, b->is_of_running_kernel),
 		COMPARE(a->start, b->start),
 		COMPARE(a->size, b->size),
 		COMPARE(a->pgoff, b->pgoff),
@@ -61,6 +62,11 @@ static uint64_t hash_spec(const struct image_spec *spec)
 	};
 
 	return hash_bytes(parts, sizeof(parts));
+}
+
+uint64_t image_digest(const struct image *image)
+{
+	return hash_spec(&image->spec);
 }
 
 DEFINE_MAP(image_map, const struct image_spec *, struct image *, hash_spec, specs_equal);
@@ -183,8 +189,10 @@ static struct image_spec essence(const struct image_spec *spec)
 	case IMAGE_JITDUMP:
 	case IMAGE_RAW_FILE:
 		return key;
-	case IMAGE_ELF:
 	case IMAGE_VDSO:
+		key.is_of_running_kernel = spec->is_of_running_kernel;
+		break;
+	case IMAGE_ELF:
 		break;
 	}
 	key.build_id = recorded_id_trim(spec->build_id);

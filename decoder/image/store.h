@@ -31,12 +31,13 @@ struct image_spec {
 
 	/* IMAGE_MODULE: the recorded map. IMAGE_KERNEL: `pgoff` alone. IMAGE_BYTES: `size`. */
 	uint64_t start, size, pgoff;
-	const char *kcore_dir; /* IMAGE_KERNEL: the recording's folder of that name, or NULL */
-	const char *release;   /* IMAGE_KERNEL: as uname -r gave it, or NULL */
-	struct image *kernel;  /* IMAGE_MODULE: the kernel that loaded it, or NULL */
-	uint32_t pid;	       /* IMAGE_ANONYMOUS: whose perf-PID.map gives the names */
-	const char *symbol;    /* IMAGE_BYTES: the name of its one function, or NULL */
-	struct bytes code;     /* IMAGE_BYTES: none if only the name is known */
+	const char *kcore_dir;	   /* IMAGE_KERNEL: the recording's folder of that name, or NULL */
+	const char *release;	   /* IMAGE_KERNEL: as uname -r gave it, or NULL */
+	struct image *kernel;	   /* IMAGE_MODULE: the kernel that loaded it, or NULL */
+	bool is_of_running_kernel; /* IMAGE_VDSO: without a build-id, ours will do */
+	uint32_t pid;		   /* IMAGE_ANONYMOUS: whose perf-PID.map gives the names */
+	const char *symbol;	   /* IMAGE_BYTES: the name of its one function, or NULL */
+	struct bytes code;	   /* IMAGE_BYTES: none if only the name is known */
 };
 
 struct image_store;
@@ -60,6 +61,9 @@ const struct locator *image_store_locator(const struct image_store *store);
 
 /* The kind that the path of a recorded map implies. */
 enum image_kind image_kind_of_path(const char *path, bool kernel_mode);
+
+/* Of what the recording says of an image. It is the same in every process. */
+uint64_t image_digest(const struct image *image);
 
 /* Touches no file. NULL only if memory ran out. */
 struct image *image_store_get(struct image_store *store, const struct image_spec *spec);

@@ -33,6 +33,7 @@ static bool add_loads(struct journal *journal, const struct perf_file *file,
 	bool is_timed = shares_clock(file, loads);
 
 	journal->doubts.untimed_jitdumps += loads->count && !is_timed;
+	journal->doubts.cut_jitdumps += loads->unread_size > 0;
 	for (size_t i = 0; i < loads->count; i++) {
 		const struct jit_load *load = &loads->items[i];
 		struct change change = announcement;

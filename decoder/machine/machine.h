@@ -96,5 +96,7 @@ struct machine_doubts {
 	uint64_t stray_pokes;	 /* TEXT_POKE records for addresses that nothing mapped */
 	/* Their clock is not the recording's, so all their code counts as loaded at once. */
 	uint64_t untimed_jitdumps;
+	/* Their ends are lost, so older code can pass for what replaced it. */
+	uint64_t cut_jitdumps;
 };
 const struct machine_doubts *machine_doubts(const struct machine *machine);

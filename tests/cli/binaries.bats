@@ -97,3 +97,20 @@ from_debuginfod() {
 	run --separate-stderr -2 ptdecode report --debuginfod "$DEMO/perf.data"
 	[[ $stderr == *DEBUGINFOD_URLS* ]]
 }
+
+@test "debug information that cannot be had is named when lines are asked for" {
+	warnings() {
+		"$ROOT/tests/image/sample_everywhere.py" "$PWD/app" 5 >perf.data
+		ptdecode report -o rows "$@" 2>&1
+	}
+	echo 'int main(void) { return 0; }' >app.c
+	gcc -g -gsplit-dwarf -c app.c && gcc app.o -o app
+	[[ $(warnings --inline) != *app.dwo* ]]
+	rm app.dwo
+	[[ $(warnings --inline) == *'no app.dwo, so inlined functions may be missing'* ]]
+	[[ $(warnings) != *app.dwo* ]]
+	gcc -g "$ROOT/tests/cli/programs/counted.c" -o app
+	objcopy --compress-debug-sections=zstd app || skip 'this objcopy has no zstd'
+	# A later libdw reads them.
+	[[ $(warnings --sort srcline) == *'cannot read its compressed'* ]] || grep counted.c: rows
+}

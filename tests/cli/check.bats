@@ -233,3 +233,39 @@ verdict() {
 	EOF
 	run -1 ptdecode check --symfs symfs --junit nowhere/junit.xml
 }
+
+@test "a filter that matches nothing fails the check" {
+	traced ''
+	verdict 3 'failed == ["content"]' --symfs symfs --dsos typo
+	verdict 0 .passed --symfs symfs --dsos app
+}
+
+@test "a recording is never written over" {
+	traced ''
+	cp perf.data before
+	run -2 ptdecode check --symfs symfs --junit perf.data before
+	run -2 ptdecode check --symfs symfs --junit run.tar.zst
+	run -2 ptdecode report --symfs symfs -o perf.data
+	run -2 ptdecode pack --symfs symfs -o perf.data
+	cmp perf.data before
+}
+
+@test "the verdicts on several files are counted, and an unreadable one has not passed" {
+	traced ''
+	run -1 --separate-stderr ptdecode check --symfs symfs absent perf.data perf.data
+	[[ ${lines[-1]} == '3 files: 2 passed, 0 failed, 1 unreadable' ]]
+	verdict 1 '.passed == false' absent
+}
+
+@test "with no build-id for the vdso, that of the same kernel release serves" {
+	cc -O1 -o app -x c - <<-'EOF'
+		#include <time.h>
+		int main(void) { struct timespec t; for (int i = 0; i < 3000000; i++) clock_gettime(CLOCK_MONOTONIC_COARSE, &t); }
+	EOF
+	record --buildid-mmap ./app
+	vdso='first(.binaries[] | select(.dso == "[vdso]"))'
+	verdict 0 "$vdso.state == \"unverifiable\"" --dsos '[vdso]'
+	release=$(uname -r)
+	LC_ALL=C sed "s/$release/X${release:1}/" perf.data >foreign.data
+	verdict 3 "$vdso.state == \"missing\"" --dsos '[vdso]' foreign.data
+}

@@ -81,7 +81,10 @@ changes() {
 	[[ $output == *'old.json: its rows have no tid to filter by'* ]]
 	ptdecode report --json --symbols work --symfs old/symfs old/perf.data >part.json
 	run -0 ptdecode diff part.json new.json
-	[[ $output == *'only part.json was made with --symbols work'* ]]
+	[[ $output == *'part.json: --symbols work was applied to this side alone'* ]]
+	run -1 ptdecode diff --fail-above 50 new.json part.json
+	run -0 ptdecode diff --fail-above 50 --symbols work new.json part.json
+	run -1 ptdecode diff --fail-above 50 --symbols work,main new.json part.json
 }
 
 @test "functions named by offset are matched within one build, and else are one row" {

@@ -20,3 +20,32 @@ load common
 		node --perf-prof --no-turbo-inlining busy.js
 	ptdecode report --json | jq -e '.events[0].rows[0] | (.symbol | test("collatzSteps")) and (.dso | test("jit-[0-9]+.dump"))'
 }
+
+# with_dump COMMAND...: makes a copy of the case, whose jitdump has been through COMMAND
+with_dump() {
+	cp -rL "$BUILD"/cases/jit/{perf.data,symfs} .
+	"$@" symfs/jit/*.dump
+}
+
+@test "a jitdump that is cut short makes the result incomplete" {
+	with_dump truncate -s -30
+	run -3 --separate-stderr ptdecode report --json --strict --symfs symfs
+	json_is '.quality | [.complete, .partial_jitdumps]' '[false,1]' <<<"$output"
+	run -3 ptdecode check --symfs symfs
+	[[ $output == *'jitdumps cut short'*'1 partial jitdump'* ]]
+}
+
+@test "a jitdump that is missing is asked for by name" {
+	with_dump rm
+	run -3 ptdecode check --symfs symfs
+	[[ $output =~ 'looked at symfs/jit/jit-'[0-9]+'.dump: not there' ]]
+}
+
+@test "a perf map with no function in it is not taken for found" {
+	mkdir -p symfs/tmp && echo junk >symfs/tmp/perf-7.map
+	printf '%s\n' 'event cycles' 'map //anon start=0x1000 size=0x1000' 'sample ip=0x1000' | sampled
+	run -3 ptdecode check --symfs symfs
+	[[ $output == *'perf-7.map: has no line of the form'* ]]
+	echo '1000 10 generated' >symfs/tmp/perf-7.map
+	run -0 ptdecode check --symfs symfs
+}

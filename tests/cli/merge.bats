@@ -176,3 +176,13 @@ merges_exactly() {
 	run -3 --separate-stderr ptdecode merge --json --strict <(report)
 	[[ $stderr == *'the sum is incomplete ('*overflow* ]]
 }
+
+@test "shards that did not find the same binary are refused" {
+	mkdir symfs && build_app
+	printf '%s\n' 'event cycles' "$APP_MAPS" 'sample ip=0x401000 times=2' | sampled
+	report --shard 1/2 -o 1.json --binary app
+	report --shard 2/2 -o 2.json
+	json_is .quality.has_binaries false <2.json
+	run -1 ptdecode merge 1.json 2.json
+	[[ $output == *"2.json did not have the same $PWD/app"* ]]
+}

@@ -46,6 +46,8 @@ collect_general() {
 	collect report merge shard
 	collect check check "$DEMO" absent
 	collect report report "$DEMO" absent
+	collect tree report --tree "$DEMO" absent
+	collect branches report -b absent absent
 	collect diff diff --fail-above 1% --fail-symbol-above 1% "$DEMO" "$DEMO"
 	all_valid
 }

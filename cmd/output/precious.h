@@ -1,0 +1,9 @@
+/* A recording may be the only one of its kind, and a slip on the command line must not cost it. */
+#pragma once
+
+#include "base/error.h"
+
+/* Whether `path` is a regular file that starts like a perf.data. */
+bool starts_like_a_recording(const char *path);
+/* Fails if the name for a result is that of one. `path` may be NULL. */
+bool spare_recording(const char *path, struct error *err);
