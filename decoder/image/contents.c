@@ -3,6 +3,7 @@
 #include <link.h>
 #include <sys/auxv.h>
 
+#include "decoder/image/companions.h"
 #include "decoder/image/files.h"
 
 void contents_found(struct contents *contents, const struct search *search, const char *path)

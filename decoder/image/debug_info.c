@@ -4,6 +4,7 @@
 
 #include "base/cleanup.h"
 #include "decoder/image/cfi.h"
+#include "decoder/image/companions.h"
 #include "decoder/image/files.h"
 
 struct debug_info *debug_info_lock(struct image *image)

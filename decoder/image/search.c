@@ -1,8 +1,6 @@
 #include "decoder/image/search.h"
 
-#include <elfutils/libdwelf.h>
 #include <errno.h>
-#include <zlib.h>
 
 #include "base/cleanup.h"
 #include "decoder/image/files.h"
@@ -41,7 +39,7 @@ void search_add_local(struct search *search, const char *path)
 		search_add(search, path);
 }
 
-static const char *member_path(struct search *search, const struct manifest_entry *entry)
+const char *search_member_path(struct search *search, const struct manifest_entry *entry)
 {
 	if (!entry || image_status_is_lack(entry->status))
 		return NULL;
@@ -58,7 +56,7 @@ const char *search_bundled(struct search *search, enum file_role role, enum imag
 	const struct manifest_entry *entry = own_entry(search, role);
 
 	*status = entry ? entry->status : IMAGE_MISSING;
-	return member_path(search, entry);
+	return search_member_path(search, entry);
 }
 
 void search_add_bundled(struct search *search, enum file_role role)
@@ -68,7 +66,7 @@ void search_add_bundled(struct search *search, enum file_role role)
 	if (entry && image_status_is_lack(entry->status))
 		search_note(search, *entry->origin ? entry->origin : search->locator->bundle->name,
 			    entry->status, entry->detail);
-	search_add(search, member_path(search, entry));
+	search_add(search, search_member_path(search, entry));
 }
 
 static bool has_doubted_member(const struct search *search)
@@ -85,22 +83,14 @@ bool search_is_doubted_member(const struct search *search, const char *path)
 	       archive_member_name(search->locator->bundle, path);
 }
 
-/* A file that the bundle lists by its own id, since several images may share it. */
-static void add_bundled_by_id(struct search *search, enum file_role role, const char *id)
-{
-	search_add(search,
-		   member_path(search, manifest_find(&search->locator->manifest, role, id, "")));
-}
-
-/* The path of a download, or NULL with errno set. */
-static const char *fetch(struct search *search, enum debuginfod_kind kind)
+const char *search_fetch(struct search *search, enum debuginfod_kind kind)
 {
 	AUTO_FREE char *path = debuginfod_fetch(search->locator->servers, kind, search->build_id);
 
 	return path ? search_printf(search, "%s", path) : NULL;
 }
 
-static bool may_fetch(const struct search *search)
+bool search_may_fetch(const struct search *search)
 {
 	return search->locator->servers && *search->build_id;
 }
@@ -239,10 +229,10 @@ const char *search_open_elf(struct search *search, struct elf_file *file)
 	for (size_t i = 0; i < count; i++)
 		if (try_elf(search, search->candidates.items[i], file))
 			return search->candidates.items[i];
-	if (!may_fetch(search))
+	if (!search_may_fetch(search))
 		return NULL;
 
-	const char *path = fetch(search, DEBUGINFOD_EXECUTABLE);
+	const char *path = search_fetch(search, DEBUGINFOD_EXECUTABLE);
 
 	if (path)
 		return try_elf(search, path, file) ? path : NULL;
@@ -269,144 +259,6 @@ const char *search_open_plain(struct search *search, struct mapped_file *file)
 		search_note_failure(search, path, &err);
 	}
 	return NULL;
-}
-
-/* It must have debug information and the build-id or, if there is none, the CRC. */
-static bool try_companion(struct search *search, const char *path, uint32_t crc,
-			  struct elf_file *file)
-{
-	struct error ignored;
-
-	if (!files_open_elf(search->locator, path, file, &ignored))
-		return false;
-	if ((*search->build_id ? hex_id_matches(file->id.digits, search->build_id)
-			       : crc32_z(0, file->bytes.data, file->bytes.size) == crc) &&
-	    (elf_section_of_type(file, SHT_SYMTAB).handle ||
-	     elf_section_named(file, ".debug_str").handle))
-		return true;
-	elf_file_deinit(file);
-	return false;
-}
-
-static bool has_dwarf(const struct elf_file *file)
-{
-	return elf_section_named(file, ".debug_str").handle;
-}
-
-static const char *open_companion(struct search *search, uint32_t crc, struct elf_file *file)
-{
-	const char *found = NULL;
-	struct elf_file download;
-
-	vector_for_each(path, &search->candidates)
-		if (!found && try_companion(search, *path, crc, file))
-			found = *path;
-	if (!may_fetch(search) || (found && has_dwarf(file)))
-		return found;
-
-	const char *path = fetch(search, DEBUGINFOD_DEBUG_FILE);
-
-	if (!path || !try_companion(search, path, crc, &download))
-		return found;
-	elf_file_deinit(file);
-	*file = download;
-	return path;
-}
-
-/* As with perf, a binary from a symfs gets the same names whatever this machine has installed. */
-static void add_installed(struct search *search, const char *owner, const char *path)
-{
-	search_add_rooted(search, path);
-	if (!files_root_length(search->locator, owner))
-		search_add_local(search, path);
-}
-
-static void add_by_build_id(struct search *search, const char *owner)
-{
-	const char *id = search->build_id;
-
-	if (*id)
-		add_installed(search, owner,
-			      search_printf(search, "/usr/lib/debug/.build-id/%.2s/%s.debug", id,
-					    id + 2));
-}
-
-/* `name` in the folder of `path`. */
-static const char *beside(struct search *search, const char *path, const char *name)
-{
-	return search_printf(search, "%.*s%s", (int)(path_base_name(path) - path), path, name);
-}
-
-const char *search_open_debug(struct search *search, const struct elf_file *file, const char *name,
-			      const char *path, struct elf_file *debug)
-{
-	struct search inner = { search->locator, search->strings, file->id.digits };
-	enum image_status unused;
-	GElf_Word crc = 0;
-	const char *link = dwelf_elf_gnu_debuglink(file->elf, &crc);
-
-	if (link && strchr(link, '/'))
-		link = NULL;
-	search_add(&inner, search_bundled(search, ROLE_DEBUG, &unused));
-	search_add_offered(&inner, link ? link : "");
-	add_by_build_id(&inner, path);
-	search_add_cached(&inner, name, "debug");
-	if (link) {
-		search_add(&inner, beside(&inner, path, link));
-		search_add(&inner, beside(&inner, path, search_printf(&inner, ".debug/%s", link)));
-		add_installed(
-			&inner, path,
-			search_printf(&inner, "/usr/lib/debug%s", beside(&inner, name, link)));
-	}
-	if (*inner.build_id) {
-		add_installed(&inner, path, search_printf(&inner, "/usr/lib/debug%s.debug", name));
-		add_installed(&inner, path, search_printf(&inner, "/usr/lib/debug%s", name));
-		/* The copy in a cache may have been stripped, and the original not. */
-		add_installed(&inner, path, name);
-	}
-
-	const char *found = open_companion(&inner, crc, debug);
-
-	search->failed |= inner.failed;
-	search_deinit(&inner);
-	return found;
-}
-
-const char *search_open_supplement(struct search *search, const char *build_id, const char *link,
-				   const char *path, struct elf_file *supplement)
-{
-	struct search inner = { search->locator, search->strings, build_id };
-
-	add_bundled_by_id(&inner, ROLE_DWZ, build_id);
-	search_add_offered(&inner, "");
-	add_by_build_id(&inner, "");
-	if (*link == '/')
-		add_installed(&inner, "", link);
-	else
-		search_add(&inner, beside(&inner, path, link));
-
-	const char *found = open_companion(&inner, 0, supplement);
-
-	search->failed |= inner.failed;
-	search_deinit(&inner);
-	return found;
-}
-
-void search_add_split(struct search *search, const char *id, const char *name, const char *folder,
-		      const char *owner)
-{
-	const char *built =
-		*name == '/' || !folder ? name : search_printf(search, "%s/%s", folder, name);
-
-	add_bundled_by_id(search, ROLE_DWO, id);
-	search_add_offered(search, path_base_name(name));
-	search_add(search, beside(search, owner, *name == '/' ? path_base_name(name) : name));
-	if (*built != '/') {
-		search_add(search, beside(search, owner, built));
-		return;
-	}
-	search_add_rooted(search, built);
-	search_add_local(search, built);
 }
 
 enum image_status search_failure(const struct search *search)

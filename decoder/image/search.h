@@ -31,9 +31,6 @@ void search_add(struct search *search, const char *path);
 void search_add_local(struct search *search, const char *path);
 /* The image's file in the bundle. If there was none to pack, the reason is noted instead. */
 void search_add_bundled(struct search *search, enum file_role role);
-/* The .dwo file that a skeleton in the file `owner` names. `folder` may be NULL. */
-void search_add_split(struct search *search, const char *id, const char *name, const char *folder,
-		      const char *owner);
 /* What --binary offers with the build-id, and then with this base name. */
 void search_add_offered(struct search *search, const char *name);
 /* `path` under each symfs, unless it would lead out of it. */
@@ -49,6 +46,13 @@ const char *search_bundled(struct search *search, enum file_role role, enum imag
 /* Whether `path`, which may be NULL, is a binary that its bundle marks as MANIFEST_NEWER. */
 bool search_is_doubted_member(const struct search *search, const char *path);
 
+/* The path of an entry's file in the bundle. NULL if it has none, or `entry` is NULL. */
+const char *search_member_path(struct search *search, const struct manifest_entry *entry);
+
+bool search_may_fetch(const struct search *search);
+/* The path of a download from debuginfod, or NULL with errno set. */
+const char *search_fetch(struct search *search, enum debuginfod_kind kind);
+
 void search_note(struct search *search, const char *path, enum image_status status,
 		 const char *detail);
 /* Notes a file that failed to open with `err` as missing or unreadable. */
@@ -60,16 +64,6 @@ bool search_accept(struct search *search, const char *path, struct elf_file *fil
 /* Failing them, this one asks debuginfod. */
 const char *search_open_elf(struct search *search, struct elf_file *file);
 const char *search_open_plain(struct search *search, struct mapped_file *file);
-
-/*
- * Opens the separate debug file of `file`, which was recorded as `name` and found at `path`. Few
- * binaries have one, so the places are not noted.
- */
-const char *search_open_debug(struct search *search, const struct elf_file *file, const char *name,
-			      const char *path, struct elf_file *debug);
-/* Opens the dwz file with `build_id` that the debug file at `path` refers to as `link`. */
-const char *search_open_supplement(struct search *search, const char *build_id, const char *link,
-				   const char *path, struct elf_file *supplement);
 
 /* The status of an image for which nothing was found. */
 enum image_status search_failure(const struct search *search);

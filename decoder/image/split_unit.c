@@ -3,6 +3,7 @@
 #include <dwarf.h>
 #include <inttypes.h>
 
+#include "decoder/image/companions.h"
 #include "decoder/image/files.h"
 
 bool unit_is_skeleton(Dwarf_Die *unit)
