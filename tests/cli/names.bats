@@ -6,7 +6,7 @@ load common
 spoil() {
 	LC_ALL=C sed -i "s/Name/$1/g" perf.data samples.data symfs/bin/* tmp/perf-7.map
 	for file in symfs/bin/*; do
-		mv "$file" "$(LC_ALL=C sed "s/Name/$1/g" <<<"$file")"
+		mv "$file" "${file/Name/$(printf %b "$1")}"
 	done
 }
 

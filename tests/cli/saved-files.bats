@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Text files as people save them, and what is said of those that cannot be read.
+# shellcheck disable=SC2154 # bats sets stderr
 load common
 
 # each_saving FILE COMMAND...: the command must print the same however FILE was saved, and no warning.

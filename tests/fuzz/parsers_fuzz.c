@@ -205,9 +205,16 @@ static void as_instruction(struct bytes input)
 	}
 }
 
+static const char *terminated(struct text *copy, struct bytes input)
+{
+	text_add_bytes(copy, input.data, input.size);
+	return text_string(copy);
+}
+
 static void as_option_value(struct bytes input)
 {
-	AUTO_FREE char *value = strndup((const char *)input.data, input.size);
+	AUTO(text_deinit) struct text copy = { 0 };
+	const char *value = terminated(&copy, input);
 	AUTO(filter_deinit) struct filter filter = { 0 };
 	AUTO(time_windows_deinit) struct time_windows windows = { 0 };
 	struct x86_cpu cpu;
@@ -228,8 +235,8 @@ static void as_option_value(struct bytes input)
 /* The first byte is the width of a column. */
 static void as_name(struct bytes input)
 {
-	AUTO_FREE char *name = strndup((const char *)input.data, input.size);
-	AUTO(text_deinit) struct text shown = { 0 }, fitted = { 0 };
+	AUTO(text_deinit) struct text copy = { 0 }, shown = { 0 }, fitted = { 0 };
+	const char *name = terminated(&copy, input);
 	size_t width = (uint8_t)name[0] % 64;
 
 	display_add(&shown, name);
@@ -251,9 +258,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct bytes input = { data, size };
 	size_t choice = take_choice(&input, ARRAY_SIZE(parsers));
 	/* So that the byte after the input is out of bounds. */
-	AUTO_FREE uint8_t *copy = input.size ? memcpy(malloc(input.size), data, input.size) : NULL;
+	uint8_t *copy = input.size ? memcpy(malloc(input.size), data, input.size) : NULL;
 
 	if (copy && parsers[choice])
 		parsers[choice]((struct bytes){ copy, input.size });
+	free(copy);
 	return 0;
 }

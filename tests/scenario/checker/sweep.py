@@ -19,7 +19,7 @@ from simulator.machine import random_scenario
 
 from .command import program_path
 from .decoders import Case, Failure
-from .expectations import Expectations, Instruction
+from .expectations import Expectations, Instruction, Step
 from .listing import compare, read_listing, script_options
 
 PSB, PSBEND = b"\x02\x82" * 8, b"\x02\x23"
@@ -76,16 +76,17 @@ class Sweep:
         listing = read_listing(text, per_cpu=True)
         for stream, truth in self.truth.items():
             spared = slice(head if stream is damaged else None)
-            found = [step for step in listing[stream.name] if isinstance(step, Instruction)]
+            found: list[Step] = [step for step in listing[stream.name]
+                                 if isinstance(step, Instruction)]
             compare(f"{title}, {stream.name}", found[spared], truth[spared], self.scenario)
 
         # Bare, since junk may move the clock a little, and tasks switch very often here.
         bare = self.case.execute([self.program, "script", "--itrace=i1i", "-Fip", "--raw-pt",
                                   "damaged.pt", "--images", "raw/images.txt"]).split()
         rest = self.truth[damaged][tail:]
-        compare(f"{title}, what follows",
-                [replace(step, address=int(ip, 16)) for step, ip in zip(rest[::-1], bare[::-1])
-                 if isinstance(step, Instruction)][::-1], rest, self.scenario)
+        found = [replace(step, address=int(ip, 16)) for step, ip in zip(rest[::-1], bare[::-1])
+                 if isinstance(step, Instruction)]
+        compare(f"{title}, what follows", found[::-1], rest, self.scenario)
 
 
 def main() -> None:

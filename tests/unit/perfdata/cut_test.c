@@ -57,8 +57,8 @@ static void save(const char *folder, const char *name, struct bytes bytes)
 static size_t count_samples(const struct form *form, size_t size, bool *is_whole)
 {
 	/* A copy, so that a sanitizer sees any read past the cut. */
-	AUTO_FREE uint8_t *copy = memcpy(malloc(size + !size), form->bytes.data, size);
-	struct bytes cut = { copy, size };
+	AUTO(arena_deinit) struct arena arena = { 0 };
+	struct bytes cut = { arena_copy(&arena, form->bytes.data, size), size };
 	struct error err;
 	size_t count = 0;
 
