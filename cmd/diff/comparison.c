@@ -182,7 +182,10 @@ bool comparison_init(struct comparison *comparison, const struct diff_side *side
 		     const struct diff_rules *rules, struct error *err)
 {
 	*comparison = (struct comparison){ sides, rules };
-	return add_events(comparison, err) && comparison_check_soundness(comparison, err);
+	/* Gaps first: a file that is cut short has also lost the names of its events. */
+	return comparison_check_gaps(comparison, sides[OLD].report, err) &&
+	       comparison_check_gaps(comparison, sides[NEW].report, err) &&
+	       add_events(comparison, err) && comparison_check_events(comparison, err);
 }
 
 void comparison_deinit(struct comparison *comparison)

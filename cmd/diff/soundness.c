@@ -4,9 +4,8 @@
 #include "cmd/diff/match.h"
 #include "cmd/options/spelling.h"
 
-/* Nobody knows how much ran in a gap, so a count with one is only a lower bound. */
-static bool check_gaps(struct comparison *comparison, const struct saved_report *report,
-		       struct error *err)
+bool comparison_check_gaps(struct comparison *comparison, const struct saved_report *report,
+			   struct error *err)
 {
 	AUTO(text_deinit) struct text losses = { 0 };
 
@@ -125,11 +124,10 @@ static bool check_filters(struct comparison *comparison, unsigned side, struct e
 			   "was applied to this side alone", sides[side].report, err);
 }
 
-bool comparison_check_soundness(struct comparison *comparison, struct error *err)
+bool comparison_check_events(struct comparison *comparison, struct error *err)
 {
 	for (unsigned side = 0; side < SIDE_COUNT; side++) {
-		if (!check_gaps(comparison, comparison->sides[side].report, err) ||
-		    !check_binaries(comparison, side, err) ||
+		if (!check_binaries(comparison, side, err) ||
 		    !check_filters(comparison, side, err) || !check_totals(comparison, side, err))
 			return false;
 	}

@@ -1,7 +1,10 @@
-/* Whether a difference between two reports can be believed. */
+/* Whether a difference can be believed. A doubt that the rules allow becomes a note. */
 #pragma once
 
 #include "cmd/diff/comparison.h"
 
-/* For a comparison that has its events. It adds a note on each doubt that the rules allow. */
-bool comparison_check_soundness(struct comparison *comparison, struct error *err);
+/* Nobody knows how much ran in a gap, so a count with one is only a lower bound. */
+bool comparison_check_gaps(struct comparison *comparison, const struct saved_report *report,
+			   struct error *err);
+/* Once the events are paired: whether binaries or filters keep the sides from being alike. */
+bool comparison_check_events(struct comparison *comparison, struct error *err);

@@ -111,6 +111,8 @@ changes() {
 	run -1 ptdecode diff --fail-above 1 old.json lossy.json
 	[[ $output == *'lossy.json is incomplete (1 overflow)'*--allow-gaps* ]]
 	run -1 ptdecode diff --symfs lossy/symfs lossy/perf.data old.json
+	run -1 ptdecode diff old.json <(report renamed events '[{self: 1}]' | jq '.quality.complete = false')
+	[[ $output == *'is incomplete'* ]]
 	run -0 ptdecode diff --fail-above 1 --allow-gaps old.json lossy.json
 	[[ $output == *'its counts are lower bounds'* ]]
 }
