@@ -47,8 +47,8 @@ refuses() {
 			code    main:: .fill ${jumps%%:*}, 2, 0x00eb; syscall
 			trace   psb+; tip.pge main; tip.pgd
 		EOF
-		within 4096 ptdecode report --json --symfs symfs >report || true
-		jq -r '"\(.events[0].total // 0):\(.quality.gaps.endless_loop)"' report |
+		within 4096 ptdecode report --json --symfs symfs >report.json || true
+		jq -r '"\(.events[0].total // 0):\(.quality.gaps.endless_loop)"' report.json |
 			diff - <(echo "${jumps#*:}")
 	done
 }

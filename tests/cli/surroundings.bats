@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The machine fails, or files are not what they should be.
+# shellcheck disable=SC2016,SC2154 # inner shells expand their own arguments; bats sets $stderr
 load common
 load every-command
 
@@ -9,7 +10,6 @@ setup_file() {
 
 # limited ULIMIT_OPTION VALUE COMMAND...: without the descriptors that bats holds open
 limited() {
-	# shellcheck disable=SC2016
 	timeout 20 sh -c 'ulimit "$0" "$1" && shift && exec "$@"' "$@" 3>&- 4>&- 5>&- 6>&- 7>&-
 }
 
@@ -34,7 +34,8 @@ note_usual() {
 
 @test "every command ends quietly at a closed pipe" {
 	mkfifo pipe
-	exec 6<>pipe 7>pipe 6<&-
+	exec 6<>pipe
+	exec 7>pipe 6<&-
 	write_to_nobody() {
 		run bash -c 'exec ptdecode "$@" -q >&7' - "$@"
 		[[ $(kill -l "$status") == PIPE && -z $output ]]

@@ -19,8 +19,11 @@ check-4gib: $(PROGRAM)
 	$(RUN_BATS) tests/faults/4gib.bats
 
 THREADS = $(BUILD)/variant/threads
+THREADED_TESTS = $(if $(QUICK),,$(patsubst %.c,$(THREADS)/%, \
+	$(shell grep -rlE 'pool_create|pthread_create' --include='*_test.c' tests/unit)))
 
 check-threads: cases
-	$(MAKE) BUILD=$(THREADS) CFLAGS='-O1 -g -fsanitize=thread' all
+	$(MAKE) BUILD=$(THREADS) CFLAGS='-O1 -g -fsanitize=thread' all $(THREADED_TESTS)
+	for test in $(THREADED_TESTS); do setarch -R $$test || exit; done
 	CHECKED=$(abspath $(THREADS))/ptdecode $(RUN_BATS) $(if $(QUICK),--filter-tags quick) \
 		tests/faults/threads.bats

@@ -1,19 +1,19 @@
 #!/usr/bin/env bats
 # $CHECKED is the program with ThreadSanitizer. Its workers must race nowhere, and print what a
-# single worker of the plain program prints.
+# single worker prints.
 load ../cli/common
 
 export TSAN_OPTIONS='halt_on_error=1 exitcode=66'
 
 # agrees CASE COMMAND...
-agrees() (
-	cd "$BUILD/cases/$1" || exit
-	shift
-	# The sanitizer's layout of memory does not allow for all of Linux's randomisation.
-	diff <(setarch -R "$CHECKED" "$@" --symfs symfs -j4 --chunk-size 4096 2>&1 && echo done) \
-		<(ptdecode "$@" --symfs symfs -j1 --chunk-size 4096 2>&1 && echo done) | head -n 60
-	exit "${PIPESTATUS[0]}"
-)
+agrees() {
+	for jobs in 1 4; do
+		# The sanitizer's layout of memory does not allow for all of Linux's randomisation.
+		env -C "$BUILD/cases/$1" setarch -R "$CHECKED" "${@:2}" -q --symfs symfs -j$jobs \
+			--chunk-size 4096 >"output$jobs" || (($? == 3))
+	done
+	cmp output1 output4
+}
 
 # bats test_tags=quick
 @test "counting, stacks, printing and batches" {
