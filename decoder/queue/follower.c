@@ -306,9 +306,8 @@ static void on_event(struct walker_host *host, enum walk_event event, uint64_t a
 	}
 }
 
-static void on_gap(struct walker_host *host, const struct mark *mark)
+static void count_gap(struct follower *follower, const struct mark *mark)
 {
-	struct follower *follower = follower_of(host);
 	const struct trace_settings *settings = settings_of(follower);
 	struct trace_quality *quality = follower->view.quality;
 	struct trace_gap gap = {
@@ -322,16 +321,21 @@ static void on_gap(struct walker_host *host, const struct mark *mark)
 		.ip = mark->ip,
 	};
 
-	/* Skipped bytes can hide a switch point, wherever they begin. */
-	if ((gap.cause == GAP_BAD_PACKET || gap.cause == GAP_LOST_DATA) &&
-	    !(mark->flags & MARK_FLOW_INTACT))
-		lose_sync(follower);
 	if (gap.time && !time_windows_contain(follower->windows, gap.time))
 		return;
 	if (mark->gap.symptom == GAP_MISSING_CODE && !task_view_is_mapped(&follower->view, gap.ip))
 		quality->counts.unmapped_gaps++;
 	if (!trace_quality_add_gap(quality, gap))
 		follower->walker->flow.path->failed = true;
+}
+
+static void on_gap(struct walker_host *host, const struct mark *mark)
+{
+	count_gap(follower_of(host), mark);
+	/* Skipped bytes can hide a switch point. This adds to the path, so `mark` may move. */
+	if ((mark->gap.cause == GAP_BAD_PACKET || mark->gap.cause == GAP_LOST_DATA) &&
+	    !(mark->flags & MARK_FLOW_INTACT))
+		lose_sync(follower_of(host));
 }
 
 static enum code_result find_code(struct code_view *view, uint64_t address,
