@@ -20,6 +20,6 @@ enum {
 	MOST_FRAMES = 4096, /* of a stack that is followed through a trace */
 	/* Blocks in a row that need no packet. More count as an endless loop. */
 	MOST_DIRECT_BLOCKS = 1 << 20,
-	/* An id leaves room for a byte beside it in 32 bits. A compiler runs 1% of this. */
-	BLOCK_GRAPH_MAX_BLOCKS = 1 << 24,
+	/* An id leaves room for nine bits beside it in 32. A compiler runs 3% of this. */
+	BLOCK_GRAPH_MAX_BLOCKS = 1 << 23,
 };

@@ -254,15 +254,8 @@ bool session_tally(struct session *session, struct tally_sink *sink, struct run_
 	       error_wrap(err, "%s", session_name(session));
 }
 
-struct trace_run *session_start_run(struct session *session, enum walk_depth depth,
+struct trace_run *session_start_run(struct session *session, struct run_options options,
 				    struct error *err)
-{
-	return session_start_run_within(session, (struct run_options){ depth, &session->windows },
-					err);
-}
-
-struct trace_run *session_start_run_within(struct session *session, struct run_options options,
-					   struct error *err)
 {
 	options.chunk_size = session->options.chunk_size;
 	return trace_run_create(session->trace, session->options.pool, &options, err);

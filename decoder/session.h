@@ -77,12 +77,8 @@ const char *session_wanted_trace(const struct session *session);
 bool session_tally(struct session *session, struct tally_sink *sink, struct run_quality *quality,
 		   struct error *err);
 /* Starts decoding into whole paths, for analyses that need the order. The caller ends the run. */
-struct trace_run *session_start_run(struct session *session, enum walk_depth depth,
+struct trace_run *session_start_run(struct session *session, struct run_options options,
 				    struct error *err);
-
-/* The same with windows of the caller's choice, or with the trace that leads up to them. */
-struct trace_run *session_start_run_within(struct session *session, struct run_options options,
-					   struct error *err);
 
 /* For an analysis that reads records or takes chunks by itself. */
 void session_show_progress(const struct session *session, uint64_t done, uint64_t total);

@@ -50,7 +50,7 @@ static bool start_trace(struct stream *stream, const struct stream_options *opti
 {
 	struct synth_options traced = options->traced;
 	const struct recipe *recipe = traced.recipe;
-	struct run_options run = { MIN(recipe->itrace.quickness, WALK_PSBS), traced.windows };
+	struct run_options run = { { MIN(recipe->itrace.quickness, WALK_PSBS), traced.windows } };
 
 	if (needs_keeper(stream, options)) {
 		if (!repaired_stacks_init(&stream->stacks, recipe->trace, recipe->itrace.chain_size,
@@ -60,7 +60,7 @@ static bool start_trace(struct stream *stream, const struct stream_options *opti
 		stream->stacks.keeps_to_windows = options->keeps_to_windows;
 		run.leads_up = !options->keeps_to_windows;
 	}
-	return (stream->run = session_start_run_within(stream->session, run, err)) &&
+	return (stream->run = session_start_run(stream->session, run, err)) &&
 	       (stream->synth = synth_create(stream->run, &traced, stream->sink.trace, err));
 }
 

@@ -21,6 +21,7 @@ enum {
 struct draft {
 	struct block block;
 	struct block_info info;
+	uint64_t function_start, function_end;
 };
 
 bool block_graph_init(struct block_graph *graph)
@@ -76,6 +77,13 @@ static uint32_t find(const struct block_graph *graph, struct block_key key, uint
 	return find_in_chain(graph, head, key, variant);
 }
 
+static bool leads_inside(const struct draft *draft, unsigned taken)
+{
+	uint64_t next = block_next_offset(&draft->info, taken);
+
+	return draft->function_start <= next && next < draft->function_end;
+}
+
 /* Publishes a draft, unless another thread has published the same block first. */
 static enum block_result add(struct block_graph *graph, struct block_key key,
 			     const struct draft *draft, uint32_t *id)
@@ -87,6 +95,8 @@ static enum block_result add(struct block_graph *graph, struct block_key key,
 	if (mine >= graph->capacity)
 		return BLOCK_NO_MEMORY;
 	graph->blocks[mine] = draft->block;
+	graph->blocks[mine].leads_inside =
+		(leads_inside(draft, false) | leads_inside(draft, true) << 1) & 3;
 	graph->infos[mine] = draft->info;
 	while (!(*id = find_in_chain(graph, head, key, draft->info.variant))) {
 		graph->blocks[mine].same_bucket = head;
@@ -123,21 +133,14 @@ static enum block_exit exit_of(const struct x86_insn *insn)
 	}
 }
 
-/* Starts a draft, and returns the offset at which its function ends. */
-static uint64_t draft_init(struct draft *draft, struct block_key key, uint32_t variant)
+static void draft_init(struct draft *draft, struct block_key key, uint32_t variant)
 {
-	uint64_t function_end = UINT64_MAX;
-
 	*draft = (struct draft){
-		.info = {
-			.region = key.region,
-			.function = key.region->function_at(key.region, key.offset, &function_end),
-			.offset = key.offset,
-			.mode = (uint8_t)key.mode,
-			.variant = variant,
-		},
+		.info = { key.region, .offset = key.offset, .mode = (uint8_t)key.mode,
+			  .variant = variant },
 	};
-	return function_end;
+	draft->info.function = key.region->function_at(
+		key.region, key.offset, &draft->function_start, &draft->function_end);
 }
 
 static void draft_add_length(struct draft *draft, uint8_t length)
@@ -209,10 +212,10 @@ static enum block_result next_insn(struct window *window, const struct block_inf
 
 static enum block_result decode(struct block_key key, struct draft *draft)
 {
-	uint64_t function_end = draft_init(draft, key, 0);
 	struct x86_insn insn;
 	struct window window;
 
+	draft_init(draft, key, 0);
 	window.at = window.size = 0;
 	do {
 		enum block_result result = next_insn(&window, &draft->info, &insn);
@@ -222,7 +225,7 @@ static enum block_result decode(struct block_key key, struct draft *draft)
 			return draft->block.insn_count ? BLOCK_FOUND : result;
 		draft_add_length(draft, insn.length);
 	} while (insn.kind == X86_INSN_PLAIN && draft->block.insn_count < BLOCK_MAX_INSNS &&
-		 key.offset + draft->info.size < function_end);
+		 key.offset + draft->info.size < draft->function_end);
 	draft_end_with(draft, &insn);
 	draft->block.announces_ptwrite = jumps_over_ptwrite_mark(draft);
 	return BLOCK_FOUND;

@@ -39,8 +39,9 @@ struct block {
 	uint32_t same_bucket;
 	uint8_t exit; /* enum block_exit */
 	uint8_t insn_count;
-	uint8_t last_kind;	/* enum x86_insn_kind */
-	bool announces_ptwrite; /* it jumps over the mark of an emulated PTWRITE */
+	uint8_t last_kind;	    /* enum x86_insn_kind */
+	bool announces_ptwrite : 1; /* it jumps over the mark of an emulated PTWRITE */
+	uint8_t leads_inside : 2;   /* see block_leads_inside() */
 };
 
 /* The rest. */
@@ -118,6 +119,19 @@ static inline bool block_needs_packet(const struct block *block)
 static inline bool block_is_call(const struct block *block)
 {
 	return block->exit == EXIT_CALL || block->exit == EXIT_INDIRECT_CALL;
+}
+
+/* Whether the address that block_next_offset() gives lies in the block's own function. */
+static inline bool block_leads_inside(const struct block *block, unsigned taken)
+{
+	return block->leads_inside >> taken & 1;
+}
+
+/* Whether a step is of no concern to a call stack. */
+static inline bool block_stays_in_function(const struct block *block, unsigned taken)
+{
+	return block->exit != EXIT_CALL && block->exit <= EXIT_CONDITIONAL &&
+	       block_leads_inside(block, taken);
 }
 
 static inline unsigned block_insn_length(const struct block_info *info, unsigned index)

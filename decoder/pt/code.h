@@ -16,9 +16,9 @@ struct code_region {
 	/* Copies up to `size` bytes, and returns how many there were. */
 	size_t (*read)(const struct code_region *region, uint64_t offset, uint8_t *out,
 		       size_t size);
-	/* The function around `offset`, and the offset at which it ends. */
+	/* The function around `offset`, and the offsets at which it starts and ends. */
 	const struct function *(*function_at)(const struct code_region *region, uint64_t offset,
-					      uint64_t *end);
+					      uint64_t *start, uint64_t *end);
 };
 
 /* A region as one process sees it: address = offset + bias. */

@@ -53,6 +53,11 @@ static inline struct block_count *counts_touch(struct counts *counts, uint32_t b
 	return count;
 }
 
+static inline void counts_prefetch(const struct counts *counts, uint32_t block)
+{
+	__builtin_prefetch(&counts->blocks.items[block]);
+}
+
 static inline void counts_add_step(struct counts *counts, uint32_t step, uint64_t times)
 {
 	counts_touch(counts, step_block(step))->runs[step_taken(step)] += times;

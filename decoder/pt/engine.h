@@ -1,37 +1,48 @@
 /*
- * The tally engine: a shortcut for the walker when only counts are wanted.
+ * The engine: the fast way to run walkers.
  *
- * The walker pays for every block, mostly in mispredicted branches. The engine pays once for a TNT
- * byte and its TIP: it looks their whole effect up in a cache of transitions, and bumps a count.
- * Whatever is new or unusual it hands to the walker, a packet at a time, so the two can never
- * disagree about anything but the common case. One thread at a time.
+ * A walker pays for every block, mostly in mispredicted branches. The engine pays once for a token,
+ * which is a TNT byte and the TIP after it: it looks the token's whole effect up in a cache of
+ * transitions, and applies that without a branch. Each lookup needs the result of the one before,
+ * so the engine moves several walks in turn, and fetches the next entry of each while the others
+ * have their go. Whatever is new or unusual it hands to the walker, a packet at a time, so the two
+ * can never disagree about anything but the common case.
+ *
+ * It either writes the same paths as the walkers would, or only counts. One thread at a time.
  */
 #pragma once
 
-#include "decoder/pt/packet_scan.h"
-#include "decoder/pt/transition.h"
-#include "decoder/pt/walker.h"
+#include "decoder/pt/engine_lane.h"
 
-enum { ENGINE_CACHE_BITS = 16 };
+enum { ENGINE_MAX_LANES = 8, ENGINE_CACHE_BITS = 17 };
 
-struct tally_engine {
-	struct walker_shortcut shortcut;
+struct engine;
+
+/* Takes what the walkers add to their paths while the engine only counts. Embed it. */
+struct engine_drain {
 	/*
-	 * Set by the owner. It must count and clear the walker's path, and call
-	 * tally_engine_flush() before the counts change hands.
+	 * Consumes and clears the lane's path, and sets `is_counted` for what follows. All counted
+	 * lanes add to the same counts, so if those would have to change hands, it may stop short
+	 * and return false: the lane then waits. If the engine `insists`, it must instead call
+	 * engine_flush() and go on. It sets the path's `failed` if memory runs out.
 	 */
-	void (*count_path)(struct tally_engine *engine, struct path *path);
-	struct transition_cache cache;
-	uint64_t uses_left; /* before a count in the cache could overflow */
-	uint16_t starts[SCAN_MAX_PACKETS];
-	uint64_t edges[SCAN_MAX_PACKETS + 1];
+	bool (*take)(struct engine_drain *drain, struct engine *engine, struct engine_lane *lane,
+		     bool insists);
 };
 
-/* It borrows the graph and the counts. False if memory ran out; deinit it either way. */
-bool tally_engine_init(struct tally_engine *engine, unsigned cache_bits,
-		       const struct block_graph *graph, struct counts *counts,
-		       enum edge_kinds edge_kinds);
-void tally_engine_deinit(struct tally_engine *engine);
+struct engine {
+	struct transition_cache cache;
+	bool failed; /* memory ran out, so counts are missing */
+};
 
-/* Brings the counts up to date. */
-void tally_engine_flush(struct tally_engine *engine);
+/* False if memory ran out; deinit it either way. */
+bool engine_init(struct engine *engine, const struct transition_setup *setup);
+void engine_deinit(struct engine *engine);
+
+/* Runs each lane until its walker is done or its path has failed. With no drain, paths are whole.
+ */
+void engine_run(struct engine *engine, struct engine_lane *lanes, size_t count,
+		struct engine_drain *drain);
+
+/* Brings the counts up to date. False if memory has run out for any. */
+bool engine_flush(struct engine *engine);

@@ -103,20 +103,48 @@ static NO_INLINE void leave_unlinked(struct flow *flow, struct spot from, unsign
 	}
 }
 
-static NO_INLINE void return_unlinked(struct flow *flow, struct return_site site)
+/* Goes on from the block at hand, which has been retired, by one of its direct ways out. */
+static ALWAYS_INLINE void leave(struct flow *flow, unsigned taken)
+{
+	uint32_t next = block_next(flow_block(flow), taken);
+
+	if (likely(next))
+		flow->at.block = next;
+	else
+		leave_unlinked(flow, flow->at, taken);
+}
+
+void flow_land_on(struct flow *flow, struct spot spot)
+{
+	enter(flow, spot);
+}
+
+void flow_land_after_call(struct flow *flow, struct return_site site)
 {
 	struct block_graph *graph = flow->locator->graph;
 	struct spot call = { site.bias, site.call };
+	uint32_t next = block_next(&graph->blocks[call.block], false);
 
+	if (next && !site.is_foreign) {
+		enter(flow, (struct spot){ site.bias, next });
+		return;
+	}
 	arrive(flow, spot_next_address(graph, call, false), true);
 	if (can_link(flow, call, false))
 		block_link(&graph->blocks[call.block], false, flow->at.block);
 }
 
+void flow_land_at_target(struct flow *flow, uint32_t from, uint64_t target)
+{
+	if (!enter_if_cached(flow, target))
+		arrive(flow, target, true);
+	if (flow->locator->graph->blocks[from].exit != EXIT_RETURN)
+		add_edge(flow, from);
+}
+
 static ALWAYS_INLINE void push_return(struct flow *flow, uint32_t call)
 {
-	return_stack_push(&flow->returns,
-			  (struct return_site){ flow->at.bias, call, flow->locator->view_id });
+	return_stack_push(&flow->returns, call, flow->at.bias);
 }
 
 /* Writes the step for the block at hand, and stays on it. */
@@ -134,16 +162,12 @@ static ALWAYS_INLINE enum flow_result step_directly(struct flow *flow)
 {
 	const struct block *block = flow_block(flow);
 	unsigned taken = block->exit != EXIT_FALL;
-	uint32_t next = block_next(block, taken);
 
 	if (!retire(flow, taken))
 		return FLOW_NO_MEMORY;
 	if (block->exit == EXIT_CALL)
 		push_return(flow, flow->at.block);
-	if (likely(next))
-		flow->at.block = next;
-	else
-		leave_unlinked(flow, flow->at, taken);
+	leave(flow, taken);
 	return FLOW_OK;
 }
 
@@ -249,68 +273,17 @@ enum flow_result flow_take_target(struct flow *flow, uint64_t target)
 	else if (exit == EXIT_RETURN)
 		return_stack_pop(&flow->returns);
 
-	if (exit == EXIT_FAR) {
-		/* The mode or the view may be about to change. */
+	/* After a far branch the mode or the view may be about to change. */
+	if (exit == EXIT_FAR)
 		flow_move(flow, target);
-		return FLOW_OK;
-	}
-	if (!enter_if_cached(flow, target))
-		arrive(flow, target, true);
-	if (exit != EXIT_RETURN)
-		add_edge(flow, from);
+	else
+		flow_land_at_target(flow, from, target);
 	return FLOW_OK;
-}
-
-/*
- * The hot loop: spends bits for as long as links lead on, within the room for `most` steps. It
- * stops on a block whose way out needs more care, and leaves that block to step_with_care().
- */
-static ALWAYS_INLINE void run_linked(struct flow *flow, size_t most)
-{
-	const struct block *blocks = flow->locator->graph->blocks;
-	uint32_t *first = flow->path->steps.items + flow->path->steps.count, *out = first;
-	uint32_t id = flow->at.block;
-	uint64_t tnt = flow->tnt, instructions = 0;
-
-	while (tnt != TNT_EMPTY && out < first + most) {
-		const struct block *block = &blocks[id];
-		unsigned taken = (unsigned)(tnt >> 63);
-		uint32_t next;
-
-		if (block->exit == EXIT_CONDITIONAL) {
-			if (!(next = block_next(block, taken)))
-				break;
-			tnt <<= 1;
-		} else if (block->exit == EXIT_RETURN) {
-			const struct return_site *site = return_stack_peek(&flow->returns);
-
-			if (!taken || !flow->returns.depth || site->bias != flow->at.bias ||
-			    site->view != flow->locator->view_id ||
-			    !(next = block_next(&blocks[site->call], false)))
-				break;
-			return_stack_pop(&flow->returns);
-			tnt <<= 1;
-		} else {
-			/* An indirect branch has no link for its target. */
-			taken = block->exit != EXIT_FALL;
-			if (!(next = block_next(block, taken)))
-				break;
-			if (block->exit == EXIT_CALL)
-				push_return(flow, id);
-		}
-		*out++ = step_make(id, taken);
-		instructions += block->insn_count;
-		id = next;
-	}
-	flow->path->steps.count += (size_t)(out - first);
-	flow->instructions += instructions;
-	flow->at.block = id;
-	flow->tnt = tnt;
 }
 
 static enum flow_result return_compressed(struct flow *flow)
 {
-	struct return_site site = *return_stack_peek(&flow->returns);
+	struct return_site site = return_stack_peek(&flow->returns);
 
 	if (!flow->returns.depth)
 		return balk(flow, FLOW_NO_CALL);
@@ -320,17 +293,12 @@ static enum flow_result return_compressed(struct flow *flow)
 		return FLOW_NO_MEMORY;
 	flow->tnt <<= 1;
 	return_stack_pop(&flow->returns);
-
-	uint32_t next = block_next(&flow->locator->graph->blocks[site.call], false);
-
-	if (next && site.view == flow->locator->view_id)
-		enter(flow, (struct spot){ site.bias, next });
-	else
-		return_unlinked(flow, site);
+	flow_land_after_call(flow, site);
 	return FLOW_OK;
 }
 
-static enum flow_result step_with_care(struct flow *flow)
+/* Retires the block at hand, with a bit if it needs one. */
+static enum flow_result step_with_bits(struct flow *flow)
 {
 	const struct block *block = flow_block(flow);
 	unsigned taken = (unsigned)(flow->tnt >> 63);
@@ -344,7 +312,7 @@ static enum flow_result step_with_care(struct flow *flow)
 	if (!retire(flow, taken))
 		return FLOW_NO_MEMORY;
 	flow->tnt <<= 1;
-	leave_unlinked(flow, flow->at, taken);
+	leave(flow, taken);
 	return FLOW_OK;
 }
 
@@ -353,13 +321,8 @@ enum flow_result flow_spend_bits(struct flow *flow)
 	struct walk walk = walk_start(flow);
 	enum flow_result result = FLOW_OK;
 
-	while (flow->tnt != TNT_EMPTY && !result && !(result = walk_check(flow, &walk))) {
-		if (!vector_reserve(&flow->path->steps, STRIDE))
-			return FLOW_NO_MEMORY;
-		run_linked(flow, STRIDE);
-		if (unlikely(flow->tnt != TNT_EMPTY))
-			result = step_with_care(flow);
-	}
+	while (flow->tnt != TNT_EMPTY && !result && !(result = walk_check(flow, &walk)))
+		result = step_with_bits(flow);
 	return result;
 }
 

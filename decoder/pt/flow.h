@@ -85,6 +85,11 @@ static inline void flow_move(struct flow *flow, uint64_t ip)
 /* Finds the block at the position. */
 enum flow_result flow_locate(struct flow *flow);
 
+/* These end a branch that has been retired. `from` is its block. */
+void flow_land_on(struct flow *flow, struct spot spot);
+void flow_land_after_call(struct flow *flow, struct return_site site);
+void flow_land_at_target(struct flow *flow, uint32_t from, uint64_t target);
+
 /* Spends the bits in `tnt`. */
 enum flow_result flow_spend_bits(struct flow *flow);
 /* Retires blocks until the one at hand ends in a branch that needs a packet. */

@@ -2,29 +2,15 @@
 
 #include "base/map.h"
 
-struct locator *locator_create(struct block_graph *graph)
-{
-	struct locator *locator = calloc(1, sizeof(*locator));
-
-	if (locator)
-		locator->graph = graph;
-	return locator;
-}
-
 void locator_set_view(struct locator *locator, struct code_view *view, struct code_view_key key,
 		      enum x86_mode mode)
 {
+	struct locator_cache *cache = locator->cache;
 	struct locator_view *known =
-		&locator->views[(hash_bytes(&key, sizeof(key)) + mode) % LOCATOR_VIEWS];
+		&cache->views[(hash_bytes(&key, sizeof(key)) + mode) % LOCATOR_VIEWS];
 
-	if (!known->id || known->mode != mode || memcmp(&known->key, &key, sizeof(key)) != 0) {
-		if (locator->last_view_id == UINT32_MAX) {
-			memset(locator->views, 0, sizeof(locator->views));
-			memset(locator->slots, 0, sizeof(locator->slots));
-			locator->last_view_id = 0;
-		}
-		*known = (struct locator_view){ key, mode, ++locator->last_view_id };
-	}
+	if (!known->id || known->mode != mode || memcmp(&known->key, &key, sizeof(key)) != 0)
+		*known = (struct locator_view){ key, mode, ++cache->last_view_id };
 	locator->view = view;
 	locator->mode = mode;
 	locator->view_id = known->id;
@@ -80,6 +66,6 @@ enum block_result locator_search(struct locator *locator, uint64_t address, stru
 		result = stitch(locator, address, key, &spot->block);
 	if (result == BLOCK_FOUND && !place.presumed && !locator_is_watched(locator, address))
 		*locator_slot_of(locator, address) =
-			(struct locator_slot){ address, spot->bias, spot->block, locator->view_id };
+			(struct locator_slot){ address, locator->view_id, spot->bias, spot->block };
 	return result;
 }

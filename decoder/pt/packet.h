@@ -107,15 +107,19 @@ size_t packet_find_psb(struct bytes bytes);
 /* The address that an IP packet stands for. A suppressed one leaves `last_ip` as it is. */
 static inline uint64_t packet_expand_ip(enum ip_form form, uint64_t payload, uint64_t last_ip)
 {
-	static const uint64_t kept[8] = {
-		[IP_SUPPRESSED] = UINT64_MAX,
-		[IP_LOW_16] = UINT64_MAX << 16,
-		[IP_LOW_32] = UINT64_MAX << 32,
-		[IP_LOW_48] = UINT64_MAX << 48,
+	static const struct {
+		uint64_t kept, given, sign;
+	} forms[8] = {
+		[IP_SUPPRESSED] = { UINT64_MAX, 0 },
+		[IP_LOW_16] = { -BIT(16), BIT(16) - 1 },
+		[IP_LOW_32] = { -BIT(32), BIT(32) - 1 },
+		[IP_SIGNED_48] = { 0, BIT(48) - 1, BIT(47) },
+		[IP_LOW_48] = { -BIT(48), BIT(48) - 1 },
+		[IP_FULL] = { 0, UINT64_MAX },
 	};
-	uint64_t sign = (uint64_t)(form == IP_SIGNED_48) << 47;
+	uint64_t sign = forms[form].sign;
 
-	return (last_ip & kept[form]) | ((payload ^ sign) - sign);
+	return (last_ip & forms[form].kept) | (((payload & forms[form].given) ^ sign) - sign);
 }
 
 /* First bytes, for loops that pick the common packets out themselves. */
@@ -160,8 +164,5 @@ static inline uint64_t load_little_endian(const uint8_t *at)
 /* The address in the IP packet at `at`, which has an IP and at least nine bytes to read. */
 static inline uint64_t packet_read_ip(const uint8_t *at, uint64_t last_ip)
 {
-	enum ip_form form = (enum ip_form)(at[0] >> 5);
-	uint64_t mask = UINT64_MAX >> (64 - 8 * ip_form_size(form));
-
-	return packet_expand_ip(form, load_little_endian(at + 1) & mask, last_ip);
+	return packet_expand_ip((enum ip_form)(at[0] >> 5), load_little_endian(at + 1), last_ip);
 }

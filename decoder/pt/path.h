@@ -29,6 +29,22 @@ static inline bool step_taken(uint32_t step)
 	return step & 1;
 }
 
+/*
+ * In a *thinned* path, a step that stays in its function may stand for those after it that do too.
+ * Its high byte then holds their instructions.
+ */
+enum { STEP_BITS = 24 };
+
+static inline uint32_t step_itself(uint32_t step)
+{
+	return step & (BIT(STEP_BITS) - 1);
+}
+
+static inline unsigned step_further_instructions(uint32_t step)
+{
+	return step >> STEP_BITS;
+}
+
 enum mark_kind {
 	/* The steps that follow lie at their blocks' offsets plus `bias`. */
 	MARK_BIAS,

@@ -1,45 +1,72 @@
 /*
  * The calls that a compressed return can go back to. It belongs to a CPU's stream and not to a
- * thread, holds the newest 64, and is emptied at each PSB: it is no call stack.
+ * thread, and is emptied at each PSB: it is no call stack. A processor keeps the newest 64 calls;
+ * this keeps at least as many.
  */
 #pragma once
 
-#include "base/compiler.h"
+#include <string.h>
 
-/* The ring is larger than the stack, so that writing above the top harms nothing. */
-enum { RETURN_STACK_SIZE = 64, RETURN_STACK_SLOTS = 128 };
+#include "decoder/pt/path.h"
+
+/* The engine writes above the top, so there are more slots than calls. */
+enum {
+	RETURN_STACK_KEPT = 64,
+	RETURN_STACK_SIZE = 256,
+	RETURN_STACK_SLOTS = RETURN_STACK_SIZE + 8
+};
 
 struct return_site {
 	uint64_t bias;
-	uint32_t call; /* the block that ends in the call */
-	uint32_t view; /* under any other view, the same address may hold other code */
+	uint32_t call;	 /* the block that ends in the call */
+	bool is_foreign; /* made under another view, where the same address may hold other code */
 };
 
+/* The oldest call is at index 1, and the newest at `depth`. */
 struct return_stack {
-	unsigned top, depth;
-	struct return_site sites[RETURN_STACK_SLOTS];
+	unsigned depth;
+	unsigned foreign; /* so many of the oldest are */
+	uint32_t steps[RETURN_STACK_SLOTS];
+	uint64_t biases[RETURN_STACK_SLOTS];
 };
 
 static inline void return_stack_clear(struct return_stack *stack)
 {
-	stack->depth = 0;
+	stack->depth = stack->foreign = 0;
 }
 
-static inline void return_stack_push(struct return_stack *stack, struct return_site site)
+static inline void return_stack_push(struct return_stack *stack, uint32_t call, uint64_t bias)
 {
-	stack->sites[++stack->top % RETURN_STACK_SLOTS] = site;
-	stack->depth += stack->depth < RETURN_STACK_SIZE;
+	const unsigned dropped = RETURN_STACK_SIZE - RETURN_STACK_KEPT;
+
+	if (unlikely(stack->depth == RETURN_STACK_SIZE)) {
+		stack->depth -= dropped;
+		stack->foreign -= MIN(stack->foreign, dropped);
+		memcpy(&stack->steps[1], &stack->steps[1 + dropped], stack->depth * sizeof(call));
+		memcpy(&stack->biases[1], &stack->biases[1 + dropped], stack->depth * sizeof(bias));
+	}
+	stack->depth++;
+	stack->steps[stack->depth] = step_make(call, true);
+	stack->biases[stack->depth] = bias;
 }
 
 /* The newest site, of a stack that is not empty. */
-static inline const struct return_site *return_stack_peek(const struct return_stack *stack)
+static inline struct return_site return_stack_peek(const struct return_stack *stack)
 {
-	return &stack->sites[stack->top % RETURN_STACK_SLOTS];
+	return (struct return_site){ stack->biases[stack->depth],
+				     step_block(stack->steps[stack->depth]),
+				     stack->depth <= stack->foreign };
 }
 
 /* Does nothing to an empty stack. */
 static inline void return_stack_pop(struct return_stack *stack)
 {
-	stack->top -= stack->depth > 0;
 	stack->depth -= stack->depth > 0;
+	stack->foreign = MIN(stack->foreign, stack->depth);
+}
+
+/* The view has changed. */
+static inline void return_stack_estrange(struct return_stack *stack)
+{
+	stack->foreign = stack->depth;
 }

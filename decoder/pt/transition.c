@@ -2,79 +2,67 @@
 
 #include "base/reserve.h"
 
-enum { MOST_STEPS = 32, MOST_OPEN_CALLS = 8 };
+enum { FIRST_BITS = 12 };
+
+_Static_assert(BLOCK_GRAPH_MAX_BLOCKS <= BIT(31 - KEY_TOKEN_BITS), "a key has 32 bits");
 
 /* A transition while it is worked out. */
 struct trail {
 	uint32_t block;
 	unsigned bits, bit_count; /* the oldest is bit `bit_count - 1` */
 	bool has_tip, returns;
-	uint32_t steps[MOST_STEPS];
-	unsigned step_count, instructions;
-	uint32_t calls[MOST_OPEN_CALLS];
-	int depth, peak;
+	unsigned instructions;
+	unsigned step_count;
+	uint32_t steps[TRANSITION_MAX_STEPS];
+	uint32_t calls[TRANSITION_MAX_STEPS];
+	int depth;
 };
 
-static size_t table_size(const struct transition_cache *cache)
-{
-	return sizeof(struct transition) << (32 - cache->hash_shift);
-}
+enum trail_result { TRAIL_OK, TRAIL_TOO_LONG, TRAIL_UNKNOWN };
 
-bool transition_cache_init(struct transition_cache *cache, unsigned size_bits,
-			   const struct block_graph *graph, struct counts *counts,
-			   enum edge_kinds edge_kinds)
+bool transition_cache_init(struct transition_cache *cache, const struct transition_setup *setup)
 {
+	unsigned most_bits = setup->most_bits;
+
 	*cache = (struct transition_cache){
-		.hash_shift = 32 - size_bits,
-		.graph = graph,
-		.counts = counts,
-		.edge_kinds = edge_kinds,
+		.entries = reserve_zeroed_huge(sizeof(*cache->entries) << most_bits),
+		.hash_shift = 32 - MIN(most_bits, FIRST_BITS),
+		.setup = *setup,
 	};
-	cache->entries = reserve_zeroed_huge(table_size(cache));
-	return cache->entries && vector_reserve(&cache->used, BIT(size_bits));
+	return cache->entries && vector_reserve(&cache->used, BIT(most_bits));
 }
 
 void transition_cache_deinit(struct transition_cache *cache)
 {
-	reserve_release(cache->entries, table_size(cache));
+	reserve_release(cache->entries, sizeof(*cache->entries) << cache->setup.most_bits);
 	vector_deinit(&cache->used);
-}
-
-static ALWAYS_INLINE bool open_call(struct trail *trail)
-{
-	if (trail->depth == MOST_OPEN_CALLS)
-		return false;
-	trail->calls[trail->depth++] = trail->block;
-	trail->peak = MAX(trail->peak, trail->depth);
-	return true;
 }
 
 /* The TIP is spent, which ends the transition. */
 static ALWAYS_INLINE bool take_tip(struct trail *trail, enum block_exit exit)
 {
-	if (exit == EXIT_CONDITIONAL || exit == EXIT_FAR)
-		return false;
-	trail->has_tip = false;
+	if (exit == EXIT_INDIRECT_CALL)
+		trail->calls[trail->depth++] = trail->block;
 	trail->depth -= exit == EXIT_RETURN;
-	return exit != EXIT_INDIRECT_CALL || open_call(trail);
+	trail->has_tip = false;
+	return exit != EXIT_CONDITIONAL && exit != EXIT_FAR;
 }
 
 /* Runs the block at hand. False if links cannot tell what happens. */
 static ALWAYS_INLINE bool take_step(struct trail *trail, const struct block *blocks)
 {
 	const struct block *block = &blocks[trail->block];
+	bool takes_tip = block_needs_packet(block) && !trail->bit_count;
 	unsigned taken = block->exit != EXIT_FALL;
 
-	if (block_needs_packet(block) && trail->bit_count)
+	if (block_needs_packet(block) && !takes_tip)
 		taken = trail->bits >> --trail->bit_count & 1;
-	else if (block_needs_packet(block))
-		block = NULL;
-	trail->instructions += blocks[trail->block].insn_count;
+	trail->instructions += block->insn_count;
 	trail->steps[trail->step_count++] = step_make(trail->block, taken);
-	if (!block)
-		return take_tip(trail, blocks[trail->block].exit);
-	if (block->exit == EXIT_CALL && !open_call(trail))
-		return false;
+	if (takes_tip)
+		return take_tip(trail, block->exit);
+	if (block->exit == EXIT_CALL)
+		trail->calls[trail->depth++] = trail->block;
 	if (block->exit != EXIT_RETURN) {
 		/* An indirect branch has no link for its target, so a deferred TIP fails here. */
 		trail->block = block->exit > EXIT_RETURN ? 0 : block_next(block, taken);
@@ -86,37 +74,42 @@ static ALWAYS_INLINE bool take_step(struct trail *trail, const struct block *blo
 	return taken && trail->block;
 }
 
-static ALWAYS_INLINE bool follow(struct trail *trail, const struct block *blocks, uint32_t key)
+/* Spends all of the key's token; or, if `bits_to_leave` is not negative, all but so many bits. */
+static ALWAYS_INLINE enum trail_result follow(struct trail *trail, const struct block *blocks,
+					      uint32_t key, int bits_to_leave)
 {
-	unsigned tnt = (key & 0xff) >> 1;
-
-	trail->block = key >> 8;
-	trail->bits = tnt;
-	trail->bit_count = 31 - (unsigned)__builtin_clz(tnt | 1);
+	trail->block = step_block(key >> KEY_TOKEN_BITS);
+	trail->bits = (uint8_t)key >> 1;
+	trail->bit_count = 31 - (unsigned)__builtin_clz(trail->bits | 1);
 	trail->has_tip = key & TOKEN_HAS_TIP;
 	trail->returns = false;
 	trail->step_count = trail->instructions = 0;
-	trail->depth = trail->peak = 0;
+	trail->depth = 0;
+	if (place_is_after_call(key >> KEY_TOKEN_BITS) &&
+	    !(trail->block = block_next(&blocks[trail->block], false)))
+		return TRAIL_UNKNOWN;
 	do {
-		if (trail->step_count == MOST_STEPS || !take_step(trail, blocks))
-			return false;
-	} while (!trail->returns && (trail->bit_count || trail->has_tip));
-	return true;
+		if (trail->step_count == TRANSITION_MAX_STEPS)
+			return TRAIL_TOO_LONG;
+		if (!take_step(trail, blocks))
+			return TRAIL_UNKNOWN;
+	} while (!trail->returns && (trail->bit_count || trail->has_tip) &&
+		 (int)trail->bit_count != bits_to_leave);
+	return trail->depth > TRANSITION_MAX_PUSHES || trail->instructions > UINT8_MAX
+		       ? TRAIL_TOO_LONG
+		       : TRAIL_OK;
 }
 
-static void count_steps(struct counts *counts, const struct trail *trail, uint64_t times)
+/* Spends as much of the token as an entry can hold, which must be a bit or the TIP at least. */
+static bool follow_what_fits(struct trail *trail, const struct block *blocks, uint32_t key)
 {
-	for (unsigned i = 0; i < trail->step_count; i++)
-		counts_add_step(counts, trail->steps[i], times);
-}
+	int bit_count = 31 - __builtin_clz((uint8_t)key >> 1 | 1);
+	enum trail_result result = TRAIL_TOO_LONG;
 
-/* Links never change, so a transition that was followed once goes the same way again. */
-static void count_reuses(const struct transition_cache *cache, const struct transition *entry)
-{
-	struct trail trail;
-
-	if (entry->reuses && follow(&trail, cache->graph->blocks, entry->key))
-		count_steps(cache->counts, &trail, entry->reuses);
+	for (int bits_to_leave = -1; result == TRAIL_TOO_LONG && bits_to_leave < bit_count;
+	     bits_to_leave++)
+		result = follow(trail, blocks, key, bits_to_leave);
+	return result == TRAIL_OK;
 }
 
 static uint8_t token_left(const struct trail *trail)
@@ -127,47 +120,134 @@ static uint8_t token_left(const struct trail *trail)
 	return (uint8_t)(tnt << 1 | trail->has_tip);
 }
 
-bool transition_cache_fill(struct transition_cache *cache, uint32_t key, bool can_return)
+/* A transition has fewer instructions than would overflow a step's high byte. */
+static void thin(struct trail *trail, const struct block *blocks)
 {
-	struct transition *entry = transition_cache_slot(cache, key);
-	struct trail trail;
+	unsigned kept = 0;
+	bool stayed = false;
 
-	if (!follow(&trail, cache->graph->blocks, key) || trail.depth > TRANSITION_MAX_PUSHES ||
-	    trail.instructions > UINT8_MAX || (trail.returns && !can_return) ||
-	    !counts_reserve(cache->counts, block_graph_size(cache->graph)))
-		return false;
+	for (unsigned i = 0; i < trail->step_count; i++) {
+		uint32_t step = trail->steps[i];
+		const struct block *block = &blocks[step_block(step)];
+		bool stays = block_stays_in_function(block, step_taken(step));
+
+		if (stays && stayed)
+			trail->steps[kept - 1] += (uint32_t)block->insn_count << STEP_BITS;
+		else
+			trail->steps[kept++] = step;
+		stayed = stays;
+	}
+	trail->step_count = kept;
+}
+
+static void write_entry(struct transition *entry, const struct transition_setup *setup,
+			struct trail *trail, uint32_t key)
+{
+	uint32_t last = trail->steps[trail->step_count - 1];
+	enum block_exit exit = setup->graph->blocks[step_block(last)].exit;
+	bool takes_tip = key & TOKEN_HAS_TIP && !trail->has_tip;
+	bool makes_edge =
+		(exit == EXIT_INDIRECT_CALL && setup->edge_kinds >= EDGES_OF_CALLS) ||
+		(exit == EXIT_INDIRECT_JUMP && setup->edge_kinds >= EDGES_OF_CALLS_AND_JUMPS);
+
+	if (setup->thins_steps)
+		thin(trail, setup->graph->blocks);
+	entry->key = key;
+	entry->uses = 0;
+	for (size_t i = 0; i < TRANSITION_MAX_PUSHES; i++)
+		entry->places[i] = step_make(trail->calls[i], true);
+	entry->places[TRANSITION_MAX_PUSHES] = place_of_block(trail->block);
+	entry->instructions = (uint8_t)trail->instructions;
+	entry->rest = token_left(trail);
+	entry->depth_change = (int8_t)trail->depth;
+	entry->landing = takes_tip ? LANDS_BY_TIP : trail->returns ? LANDS_BY_RETURN : 0;
+	entry->step_count = trail->step_count & 15;
+	memcpy(entry->steps, trail->steps, sizeof(entry->steps));
+	entry->steps[TRANSITION_MAX_STEPS - 1] = last | (makes_edge ? STEP_MAKES_EDGE : 0);
+}
+
+static void empty_queue(struct step_queue *queue, struct counts *counts)
+{
+	enum { AHEAD = 24 };
+
+	for (size_t i = 0; i < queue->count; i++) {
+		uint32_t soon = queue->steps[MIN(i + AHEAD, queue->count - 1)];
+
+		counts_prefetch(counts, step_block(step_itself(soon)));
+		counts_add_step(counts, step_itself(queue->steps[i]), queue->times[i]);
+	}
+	queue->count = 0;
+}
+
+void transition_cache_count(struct transition_cache *cache, struct transition *entry)
+{
+	struct step_queue *queue = &cache->queue;
+	uint32_t uses = entry->uses, *times = &queue->times[queue->count];
+
+	if (!uses)
+		return;
+	entry->uses = 0;
+	memcpy(&queue->steps[queue->count], entry->steps, sizeof(entry->steps));
+#pragma GCC unroll 9
+	for (size_t i = 0; i < TRANSITION_MAX_STEPS; i++)
+		times[i] = uses;
+	queue->count += entry->step_count;
+	if (queue->count >= STEP_QUEUE_SIZE)
+		empty_queue(queue, cache->setup.counts);
+}
+
+/* Doubles the size. An entry's index about doubles too, so from the top down none is overwritten.
+ */
+static void grow(struct transition_cache *cache)
+{
+	struct transition *old = cache->entries + BIT(32 - cache->hash_shift);
+
+	cache->hash_shift--;
+	cache->evictions = cache->used.count = 0;
+	while (old > cache->entries) {
+		struct transition entry = *--old, *slot = transition_cache_slot(cache, entry.key);
+
+		if (!entry.key)
+			continue;
+		old->key = old->uses = 0;
+		*slot = entry;
+		cache->used.items[cache->used.count++] = (uint32_t)(slot - cache->entries);
+	}
+}
+
+struct transition *transition_cache_fill(struct transition_cache *cache, uint32_t key)
+{
+	const struct transition_setup *setup = &cache->setup;
+	unsigned bits = 32 - cache->hash_shift;
+	struct trail trail = { 0 };
+
+	if (!follow_what_fits(&trail, setup->graph->blocks, key) ||
+	    (setup->counts && !counts_reserve(setup->counts, block_graph_size(setup->graph))))
+		return NULL;
+	if (unlikely(cache->evictions > BIT(bits) && bits < setup->most_bits))
+		grow(cache);
+
+	struct transition *entry = transition_cache_slot(cache, key);
+
 	if (entry->key)
-		count_reuses(cache, entry);
+		cache->evictions++;
 	else
 		cache->used.items[cache->used.count++] = (uint32_t)(entry - cache->entries);
-	count_steps(cache->counts, &trail, 1);
-
-	uint32_t last = step_block(trail.steps[trail.step_count - 1]);
-	enum block_exit exit = cache->graph->blocks[last].exit;
-
-	*entry = (struct transition){
-		.key = key,
-		.next = trail.block,
-		.last = last,
-		.instructions = (uint8_t)trail.instructions,
-		.rest = token_left(&trail),
-		.returns = trail.returns,
-		.makes_edge = (exit == EXIT_INDIRECT_CALL && cache->edge_kinds >= EDGES_OF_CALLS) ||
-			      (exit == EXIT_INDIRECT_JUMP &&
-			       cache->edge_kinds >= EDGES_OF_CALLS_AND_JUMPS),
-		.peak = (unsigned)trail.peak & 63,
-		.depth_change = (int8_t)trail.depth,
-	};
-	for (int i = 0; i < trail.depth; i++)
-		entry->pushes[i] = trail.calls[i];
-	return true;
+	transition_cache_count(cache, entry);
+	write_entry(entry, setup, &trail, key);
+	return entry;
 }
 
 void transition_cache_flush(struct transition_cache *cache)
 {
-	vector_for_each(index, &cache->used) {
-		count_reuses(cache, &cache->entries[*index]);
-		cache->entries[*index].key = 0;
+	enum { AHEAD = 16 };
+	const uint32_t *used = cache->used.items;
+
+	for (size_t i = 0; i < cache->used.count; i++) {
+		__builtin_prefetch(&cache->entries[used[MIN(i + AHEAD, cache->used.count - 1)]]);
+		transition_cache_count(cache, &cache->entries[used[i]]);
+		cache->entries[used[i]].key = 0;
 	}
 	cache->used.count = 0;
+	empty_queue(&cache->queue, cache->setup.counts);
 }

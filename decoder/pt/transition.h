@@ -1,58 +1,98 @@
 /*
- * A transition is what one short TNT, and a TIP after it, do from one block: which blocks run,
- * where that ends, and what is left on the return stack. A fixed cache remembers transitions and
- * counts their uses, so that the blocks in one are counted once for all uses, when it is evicted.
+ * A transition is what one token does from one place: which blocks run, where that ends, and what
+ * is left on the return stack. A bounded cache remembers transitions and counts their uses, so that
+ * the blocks in one are counted once for all uses, when it is evicted. One thread at a time.
  */
 #pragma once
 
 #include "decoder/pt/block.h"
 #include "decoder/pt/counts.h"
+#include "decoder/pt/token.h"
 
-enum { TRANSITION_MAX_PUSHES = 3 };
+enum { TRANSITION_MAX_PUSHES = 3, TRANSITION_MAX_STEPS = 9 };
 
 /*
- * The packets of a transition, in a byte: the short TNT, or 0 for none, with the low bit set if a
- * TIP follows.
+ * A place is the start of a block, or the point after the call that ends one: a return then need
+ * not look up which block lies there. The latter is the call's step, as the return stack has it.
  */
-enum { TOKEN_HAS_TIP = 1 };
-
-static inline uint32_t transition_key(uint32_t block, unsigned token)
+static inline uint32_t place_of_block(uint32_t block)
 {
-	return block << 8 | token;
+	return step_make(block, false);
 }
 
-struct transition {
-	uint32_t key; /* 0 if the entry is free */
-	uint32_t reuses;
-	uint32_t next; /* the block that it leads to, unless a TIP or the return stack says */
-	uint32_t last; /* the last block that runs */
-	/* Calls and returns that pair up have cancelled. */
-	uint32_t pushes[TRANSITION_MAX_PUSHES];
-	uint8_t instructions;
-	/* It ends in a compressed return to a call from before it, with this token left. */
-	uint8_t rest;
-	bool returns : 1;
-	bool makes_edge : 1; /* its TIP is the target of an edge that is wanted */
-	uint8_t peak : 6;    /* the most calls that were open at once */
-	int8_t depth_change;
+static inline bool place_is_after_call(uint32_t place)
+{
+	return step_taken(place);
+}
+
+enum { KEY_TOKEN_BITS = 8 };
+
+static inline uint32_t transition_key(uint32_t place, uint8_t token)
+{
+	return place << KEY_TOKEN_BITS | token;
+}
+
+/* With neither, a transition leads where links do. */
+enum landing {
+	LANDS_BY_TIP = 1,
+	LANDS_BY_RETURN = 2, /* a compressed one, to a call from before the transition */
 };
 
+/* Set in the last step if its TIP is the target of an edge that is wanted. */
+#define STEP_MAKES_EDGE UINT32_C(0x80000000)
+
+/* One fills a cache line. */
+struct transition {
+	uint32_t key; /* 0 if the entry is free */
+	uint32_t uses;
+	/* The calls that stay open, and in the last item the place that links lead to. */
+	uint32_t places[TRANSITION_MAX_PUSHES + 1];
+	uint8_t instructions;
+	uint8_t rest; /* of its token */
+	int8_t depth_change;
+	uint8_t landing : 4, step_count : 4;
+	/* The last item is the last step, however few there are. */
+	uint32_t steps[TRANSITION_MAX_STEPS];
+};
+
+static inline uint32_t transition_last_step(const struct transition *transition)
+{
+	return transition->steps[TRANSITION_MAX_STEPS - 1];
+}
+
+/* Steps that wait to be added to the counts, which lie in main memory for wide code. */
+enum { STEP_QUEUE_SIZE = 512 };
+
+struct step_queue {
+	size_t count;
+	uint32_t steps[STEP_QUEUE_SIZE + TRANSITION_MAX_STEPS];
+	uint32_t times[STEP_QUEUE_SIZE + TRANSITION_MAX_STEPS];
+};
+
+/* A cache borrows all this. */
+struct transition_setup {
+	const struct block_graph *graph;
+	unsigned most_bits;    /* of an entry's index */
+	struct counts *counts; /* NULL if no use is ever counted */
+	enum edge_kinds edge_kinds;
+	bool thins_steps; /* as for a thinned path; they cannot be counted then */
+};
+
+/* It starts small, and grows for as long as it has to evict much. */
 struct transition_cache {
 	struct transition *entries;
 	unsigned hash_shift;
+	size_t evictions;      /* since it last grew */
 	VECTOR(uint32_t) used; /* the indexes of the entries that are not free */
-	const struct block_graph *graph;
-	struct counts *counts;
-	enum edge_kinds edge_kinds;
+	struct transition_setup setup;
+	struct step_queue queue;
 };
 
-/* It has 2^`size_bits` entries, and borrows the graph and the counts. False if memory ran out. */
-bool transition_cache_init(struct transition_cache *cache, unsigned size_bits,
-			   const struct block_graph *graph, struct counts *counts,
-			   enum edge_kinds edge_kinds);
+/* False if memory ran out; deinit it either way. */
+bool transition_cache_init(struct transition_cache *cache, const struct transition_setup *setup);
 void transition_cache_deinit(struct transition_cache *cache);
 
-/* The one entry that can hold a key. */
+/* The one entry that can hold a key, until the cache grows. */
 static inline struct transition *transition_cache_slot(const struct transition_cache *cache,
 						       uint32_t key)
 {
@@ -60,11 +100,12 @@ static inline struct transition *transition_cache_slot(const struct transition_c
 }
 
 /*
- * Works out the transition for `key`, puts it in its slot and counts its first use. False, with
- * nothing counted, if it takes more than links can tell: then it is the walker's. A compressed
- * return to a call from before the transition is such a case unless `can_return`.
+ * Works out the transition for `key`, and puts it in the cache with no uses. NULL if it takes more
+ * than links can tell: then it is the walker's.
  */
-bool transition_cache_fill(struct transition_cache *cache, uint32_t key, bool can_return);
+struct transition *transition_cache_fill(struct transition_cache *cache, uint32_t key);
 
+/* Takes the uses from an entry. They reach the counts by the next flush. */
+void transition_cache_count(struct transition_cache *cache, struct transition *entry);
 /* Moves all uses into the counts, and empties the cache. */
 void transition_cache_flush(struct transition_cache *cache);

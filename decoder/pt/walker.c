@@ -18,6 +18,7 @@ void walker_set_view(struct walker *walker, struct code_view_key key)
 		return;
 	walker->view_key = key;
 	flow_move(&walker->flow, flow_ip(&walker->flow));
+	return_stack_estrange(&walker->flow.returns);
 	locator_set_view(locator, &walker->host->view, key, walker->status.mode);
 }
 
@@ -118,7 +119,7 @@ static void on_flow_packet(struct walker *walker, const struct packet *packet)
 	}
 }
 
-void walker_read_packet(struct walker *walker)
+static void read_packet(struct walker *walker)
 {
 	struct packet packet;
 	enum packet_result result = packet_stream_next(&walker->packets, &packet);
@@ -146,45 +147,6 @@ void walker_read_packet(struct walker *walker)
 		walker_on_event(walker, &packet);
 	}
 	walker->status.after_cyc = packet.type == PACKET_CYC;
-}
-
-/* Reads short TNTs and TIPs, which are nearly all packets, without the general decoder. */
-static void read_branch_packets(struct walker *walker, size_t enough)
-{
-	struct packet_stream *packets = &walker->packets;
-
-	while (packets->end - packets->at > 8 && walker->flow.path->steps.count < enough &&
-	       !walker->flow.path->failed) {
-		const uint8_t *at = packets->at;
-		unsigned form = at[0] >> 5;
-
-		packets->packet_start = at;
-		if (opcode_is_short_tnt(at[0])) {
-			packets->at++;
-			walker_on_tnt(walker, tnt_of_short_packet(at[0]));
-		} else if (at[0] == OPCODE_PAD) {
-			packets->at = skip_padding(at, packets->end);
-			continue;
-		} else if ((at[0] & OPCODE_IP_MASK) == OPCODE_TIP && ip_form_size(form) > 0) {
-			packets->at += 1 + ip_form_size(form);
-			packets->last_ip = packet_read_ip(at, packets->last_ip);
-			walker_on_tip(walker, packets->last_ip);
-		} else {
-			break;
-		}
-		walker->status.after_cyc = false;
-	}
-}
-
-static void read_some_packets(struct walker *walker, size_t enough)
-{
-	if (walker->config->depth == WALK_INSTRUCTIONS && !walker->packets.context.item_size) {
-		if (walker->shortcut)
-			walker->shortcut->run(walker->shortcut, walker);
-		else
-			read_branch_packets(walker, enough);
-	}
-	walker_read_packet(walker);
 }
 
 static void finish(struct walker *walker)
@@ -215,17 +177,13 @@ static void enter_next_segment(struct walker *walker)
 		finish(walker);
 }
 
-bool walker_run(struct walker *walker, size_t enough)
+bool walker_step(struct walker *walker)
 {
-	const struct path *path = walker->flow.path;
-
-	while (walker->packets.at < walker->packets.end) {
-		if (path->failed || path->steps.count >= enough || path->marks.count >= enough)
-			return !path->failed;
-		read_some_packets(walker, enough);
-	}
-	enter_next_segment(walker);
-	return !walker->done && !path->failed;
+	if (walker->packets.at < walker->packets.end)
+		read_packet(walker);
+	else
+		enter_next_segment(walker);
+	return !walker->done && !walker->flow.path->failed;
 }
 
 void walker_break_off(struct walker *walker, enum gap_cause cause)

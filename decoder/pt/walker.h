@@ -1,6 +1,6 @@
 /*
- * The walker turns packets into a path. It handles every packet, and is the reference for any
- * faster engine.
+ * The walker turns packets into a path. It handles every packet, and is the reference for the
+ * engine.
  *
  * It works a PSB segment at a time, so damage never reaches past the next PSB. After a PSB+, all
  * that it knows fits in a `walker_carry`; another walker that resumes from that carry goes on
@@ -24,6 +24,7 @@ struct walker_config {
 	enum walk_depth depth;
 	uint64_t kernel_start; /* the lowest address of the kernel */
 	bool lacks_filters;    /* there may have been address filters that the view does not know */
+	bool only_walks;       /* the engine is to leave every packet to the walker */
 	bool skips_guests;     /* the view has no code for what runs in non-root mode */
 };
 
@@ -120,19 +121,9 @@ struct walker_losses {
 	uint64_t erratum_repairs;
 };
 
-/*
- * Takes over common packets from the walker, and leaves its fields as if it had read them itself.
- * It may stop before any packet.
- */
-struct walker;
-struct walker_shortcut {
-	void (*run)(struct walker_shortcut *shortcut, struct walker *walker);
-};
-
 struct walker {
 	const struct walker_config *config;
 	struct walker_host *host;
-	struct walker_shortcut *shortcut; /* may be NULL */
 	struct code_view_key view_key;
 	uint64_t deadline; /* the host's to set */
 
@@ -164,11 +155,9 @@ void walker_start(struct walker *walker, const struct walker_input *input);
 void walker_resume(struct walker *walker, const struct walker_input *input,
 		   const struct walker_carry *carry);
 
-/*
- * Adds to the path up to the end of the next PSB+, or until the path is `enough` steps or marks
- * long. False once the input is done, or the path has failed.
+/* Adds the next packet, or the next PSB+, to the path. False once the walk is done or has failed.
  */
-bool walker_run(struct walker *walker, size_t enough);
+bool walker_step(struct walker *walker);
 
 /* After a walk that ended at a PSB. */
 struct walker_carry walker_carry(const struct walker *walker);

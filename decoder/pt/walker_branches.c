@@ -68,6 +68,12 @@ static ALWAYS_INLINE void spend_bits(struct walker *walker)
 		walker_check(walker, result == FLOW_WANTS_TARGET ? FLOW_OK : result);
 }
 
+void walker_spend_bits(struct walker *walker, uint64_t tnt)
+{
+	walker->flow.tnt = tnt;
+	spend_bits(walker);
+}
+
 /* A packet that needs tracing to be on came while it was not. */
 static void go_blind(struct walker *walker)
 {

@@ -3,11 +3,6 @@
 
 #include "decoder/pt/walker.h"
 
-/* walker.c */
-
-/* Reads and handles the next packet of the segment, if there is one. */
-void walker_read_packet(struct walker *walker);
-
 /* walker_position.c: finding and losing the position */
 
 /* Opens a gap, after which nothing is followed until an IP packet leads to known code. */
@@ -31,6 +26,8 @@ bool walker_foresees_tracing_off(const struct walker *walker);
 /* walker_branches.c */
 
 void walker_on_tnt(struct walker *walker, uint64_t tnt);
+/* For what is left of a TNT that has been begun. */
+void walker_spend_bits(struct walker *walker, uint64_t tnt);
 void walker_on_tip(struct walker *walker, uint64_t target);
 void walker_on_pge(struct walker *walker, uint64_t ip);
 void walker_on_pgd(struct walker *walker, uint64_t target);

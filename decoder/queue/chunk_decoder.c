@@ -1,48 +1,102 @@
 #include "decoder/queue/chunk_decoder.h"
 
+#include "base/reserve.h"
 #include "decoder/pt/errata.h"
 
-/* A path that is drained or dropped is kept this short, and so stays in the first-level cache. */
-enum { SHORT_PATH = 2048 };
-
-bool chunk_decoder_init(struct chunk_decoder *decoder, struct trace *trace, enum walk_depth depth,
-			const struct time_windows *windows, struct path_drain *drain)
-{
-	const struct trace_settings *settings = &trace->settings;
-
-	*decoder = (struct chunk_decoder){
-		.trace = trace,
-		.config = {
-			.rates = settings->rates,
-			.errata = errata_of(&settings->cpu),
-			.depth = settings->has_tnt ? depth : MAX(depth, WALK_HOPS),
-			.kernel_start = trace->kernel_start,
-			.lacks_filters = !trace->file,
-			/* The images of a bare stream are for whatever ran. */
-			.skips_guests = trace->file != NULL,
-		},
-		.windows = windows,
-		.drain = drain,
-		.locator = locator_create(&trace->graph),
-		.scratch_path.edge_kinds = drain ? drain->edge_kinds : EDGES_NONE,
-	};
-	return decoder->locator;
-}
-
-void chunk_decoder_deinit(struct chunk_decoder *decoder)
-{
-	free(decoder->locator);
-	text_deinit(&decoder->bytes);
-	path_deinit(&decoder->scratch_path);
-	trace_quality_deinit(&decoder->scratch_quality);
-}
-
-/* A walker with its host. */
+/* A walker with its host, and what it needs to itself. */
 struct walk {
 	struct walker walker;
 	struct follower follower;
 	struct walker_input input;
+	struct locator locator;
+	struct text bytes; /* of a chunk that lies in several pieces */
+	struct path scratch_path;
+	struct trace_quality scratch_quality;
 };
+
+struct chunk_decoder {
+	struct locator_cache locator_cache;
+	struct trace *trace;
+	struct walker_config config;
+	const struct time_windows *windows;
+	struct path_drain *drain;
+	struct engine engine;
+	struct walk walks[MOST_CHUNKS_AT_ONCE];
+	struct engine_lane lanes[MOST_CHUNKS_AT_ONCE];
+};
+
+/* A short trace cannot fill a large cache, which would only cost page faults. */
+static unsigned most_cache_bits(const struct trace *trace)
+{
+	enum { BYTES_PER_ENTRY = 16 };
+	unsigned bits = 64 - (unsigned)__builtin_clzll(trace->size / BYTES_PER_ENTRY | 1);
+
+	return MIN(bits, ENGINE_CACHE_BITS);
+}
+
+struct chunk_decoder *chunk_decoder_create(struct trace *trace,
+					   const struct decoding_options *options,
+					   struct path_drain *drain)
+{
+	const struct trace_settings *settings = &trace->settings;
+	struct chunk_decoder *decoder = reserve_zeroed(sizeof(*decoder));
+	struct transition_setup setup = {
+		.graph = &trace->graph,
+		.most_bits = most_cache_bits(trace),
+		.counts = drain ? drain->counts : NULL,
+		.edge_kinds = drain ? drain->edge_kinds : EDGES_NONE,
+		.thins_steps = options->thins_paths,
+	};
+
+	if (!decoder)
+		return NULL;
+	decoder->trace = trace;
+	decoder->config = (struct walker_config){
+		.rates = settings->rates,
+		.errata = errata_of(&settings->cpu),
+		.depth = settings->has_tnt ? options->depth : MAX(options->depth, WALK_HOPS),
+		.only_walks = options->only_walks,
+		.kernel_start = trace->kernel_start,
+		.lacks_filters = !trace->file,
+		/* The images of a bare stream are for whatever ran. */
+		.skips_guests = trace->file != NULL,
+	};
+	decoder->windows = options->windows;
+	decoder->drain = drain;
+	for (size_t i = 0; i < MOST_CHUNKS_AT_ONCE; i++) {
+		decoder->walks[i].locator =
+			(struct locator){ &trace->graph, &decoder->locator_cache };
+		decoder->walks[i].scratch_path.edge_kinds = setup.edge_kinds;
+	}
+	if (engine_init(&decoder->engine, &setup))
+		return decoder;
+	chunk_decoder_destroy(decoder);
+	return NULL;
+}
+
+void chunk_decoder_destroy(struct chunk_decoder *decoder)
+{
+	if (!decoder)
+		return;
+	for (size_t i = 0; i < MOST_CHUNKS_AT_ONCE; i++) {
+		text_deinit(&decoder->walks[i].bytes);
+		path_deinit(&decoder->walks[i].scratch_path);
+		trace_quality_deinit(&decoder->walks[i].scratch_quality);
+	}
+	engine_deinit(&decoder->engine);
+	reserve_release(decoder, sizeof(*decoder));
+}
+
+bool chunk_decoder_flush(struct chunk_decoder *decoder)
+{
+	return engine_flush(&decoder->engine);
+}
+
+void chunk_task_deinit(struct chunk_task *task)
+{
+	path_deinit(&task->path);
+	trace_quality_deinit(&task->quality);
+}
 
 /* Prepares to walk from the position `start` to the PSB at `stop`. */
 static bool walk_init(struct walk *walk, struct chunk_decoder *decoder,
@@ -50,10 +104,10 @@ static bool walk_init(struct walk *walk, struct chunk_decoder *decoder,
 		      uint64_t stop)
 {
 	const struct trace_stretch *stretch = setup->stretch;
-	uint64_t horizon = chunk_horizon(setup->queue, stretch, stop, &decoder->bytes);
+	uint64_t horizon = chunk_horizon(setup->queue, stretch, stop, &walk->bytes);
 
 	walk->input = (struct walker_input){
-		.bytes = trace_queue_read(setup->queue, start, horizon, &decoder->bytes),
+		.bytes = trace_queue_read(setup->queue, start, horizon, &walk->bytes),
 		.stop = stop - start,
 		.offset = stretch->offset + (start - stretch->start),
 		.reference = trace_queue_piece_at(setup->queue, stretch->end - 1)->reference,
@@ -63,36 +117,60 @@ static bool walk_init(struct walk *walk, struct chunk_decoder *decoder,
 	path_clear(path);
 	trace_quality_clear(setup->quality);
 	follower_init(&walk->follower, setup, &walk->walker);
-	walker_init(&walk->walker, &decoder->config, &walk->follower.host, decoder->locator, path);
-	return !decoder->bytes.failed;
+	walker_init(&walk->walker, &decoder->config, &walk->follower.host, &walk->locator, path);
+	return !walk->bytes.failed;
 }
 
-static struct chunk_state walk_finish(struct walk *walk)
+/* False if memory ran out on the way. */
+static bool walk_finish(struct walk *walk, struct chunk_state *state)
 {
-	return (struct chunk_state){ walker_carry(&walk->walker),
-				     follower_finish(&walk->follower) };
+	*state = (struct chunk_state){ walker_carry(&walk->walker),
+				       follower_finish(&walk->follower) };
+	return !walk->walker.flow.path->failed;
 }
 
-bool chunk_decoder_guess(struct chunk_decoder *decoder, const struct trace_queue *queue,
-			 const struct chunk *chunk, const struct chunk_state *earlier,
-			 struct chunk_state *guess)
+static void run_walks(struct chunk_decoder *decoder, size_t count, struct engine_drain *drain)
 {
+	for (size_t i = 0; i < count; i++)
+		engine_lane_init(&decoder->lanes[i], &decoder->walks[i].walker, i);
+	engine_run(&decoder->engine, decoder->lanes, count, drain);
+}
+
+static bool start_warm_up(struct walk *walk, struct chunk_decoder *decoder,
+			  const struct trace_queue *queue, const struct chunk_task *task)
+{
+	const struct chunk *chunk = &task->chunk;
 	struct follower_setup setup = { decoder->trace, queue, chunk->stretch, decoder->windows,
-					&decoder->scratch_quality };
-	struct path *path = &decoder->scratch_path;
-	struct walk walk;
+					&walk->scratch_quality };
 
-	if (!walk_init(&walk, decoder, &setup, path, chunk->warm_up, chunk->start))
+	if (!walk_init(walk, decoder, &setup, &walk->scratch_path, chunk->warm_up, chunk->start))
 		return false;
-	walker_assume(&walk.walker, &earlier->walker);
-	follower_start(&walk.follower, NULL);
-	walker_start(&walk.walker, &walk.input);
-	walker_run(&walk.walker, SHORT_PATH);
-	follower_guess(&walk.follower, &earlier->attribution);
-	while (walker_run(&walk.walker, SHORT_PATH))
-		path_clear(path);
-	*guess = walk_finish(&walk);
-	return !path->failed;
+	walker_assume(&walk->walker, &task->entry.walker);
+	follower_start(&walk->follower, NULL);
+	walker_start(&walk->walker, &walk->input);
+	walker_step(&walk->walker);
+	follower_guess(&walk->follower, &task->entry.attribution);
+	return true;
+}
+
+static bool drop_path(struct engine_drain *drain, struct engine *engine, struct engine_lane *lane,
+		      bool insists)
+{
+	path_clear(lane->walker->flow.path);
+	return true;
+}
+
+bool chunk_decoder_guess(struct chunk_decoder *decoder, const struct chunk_batch *batch)
+{
+	bool succeeded = true;
+
+	for (size_t i = 0; i < batch->count; i++)
+		if (!start_warm_up(&decoder->walks[i], decoder, batch->queue, batch->tasks[i]))
+			return false;
+	run_walks(decoder, batch->count, &(struct engine_drain){ drop_path });
+	for (size_t i = 0; i < batch->count; i++)
+		succeeded &= walk_finish(&decoder->walks[i], &batch->tasks[i]->entry);
+	return succeeded;
 }
 
 static bool ends_in_gap(const struct walker *walker, const struct chunk *chunk)
@@ -122,37 +200,46 @@ static void count_bytes(const struct walker *walker, const struct chunk *chunk,
 	}
 }
 
-bool chunk_decoder_run(struct chunk_decoder *decoder, const struct trace_queue *queue,
-		       const struct chunk *chunk, const struct chunk_state *entry, int weight,
-		       struct chunk_result *result)
+static bool start_chunk(struct walk *walk, struct chunk_decoder *decoder,
+			const struct trace_queue *queue, struct chunk_task *task)
 {
+	const struct chunk *chunk = &task->chunk;
 	struct follower_setup setup = { decoder->trace, queue, chunk->stretch, decoder->windows,
-					&result->quality };
-	struct path_drain *drain = decoder->drain;
-	struct path *path = drain ? &decoder->scratch_path : &result->path;
-	struct walk walk;
+					&task->quality };
+	struct path *path = decoder->drain ? &walk->scratch_path : &task->path;
 
-	if (!walk_init(&walk, decoder, &setup, path, chunk->start, chunk->stop))
+	if (!walk_init(walk, decoder, &setup, path, chunk->start, chunk->stop))
 		return false;
-	if (drain) {
-		drain->begin(drain, queue, weight);
-		walk.walker.shortcut = drain->shortcut;
-	}
 	if (chunk_is_first(chunk)) {
-		follower_start(&walk.follower, NULL);
-		walker_start(&walk.walker, &walk.input);
+		follower_start(&walk->follower, NULL);
+		walker_start(&walk->walker, &walk->input);
 	} else {
-		walker_resume(&walk.walker, &walk.input, &entry->walker);
-		follower_start(&walk.follower, &entry->attribution);
+		walker_resume(&walk->walker, &walk->input, &task->entry.walker);
+		follower_start(&walk->follower, &task->entry.attribution);
 	}
-	while (walker_run(&walk.walker, drain ? SHORT_PATH : SIZE_MAX))
-		if (drain)
-			drain->take(drain, path);
-	if (ends_in_gap(&walk.walker, chunk))
-		walker_break_off(&walk.walker, chunk->stretch->cause);
+	return true;
+}
+
+static bool finish_chunk(struct walk *walk, struct chunk_task *task)
+{
+	if (ends_in_gap(&walk->walker, &task->chunk))
+		walker_break_off(&walk->walker, task->chunk.stretch->cause);
+	count_bytes(&walk->walker, &task->chunk, &task->quality.counts);
+	return walk_finish(walk, &task->exit);
+}
+
+bool chunk_decoder_run(struct chunk_decoder *decoder, const struct chunk_batch *batch, int weight)
+{
+	struct path_drain *drain = decoder->drain;
+	bool succeeded = true;
+
+	for (size_t i = 0; i < batch->count; i++)
+		if (!start_chunk(&decoder->walks[i], decoder, batch->queue, batch->tasks[i]))
+			return false;
 	if (drain)
-		drain->take(drain, path);
-	result->exit = walk_finish(&walk);
-	count_bytes(&walk.walker, chunk, &result->quality.counts);
-	return !path->failed;
+		drain->begin(drain, batch->queue, weight);
+	run_walks(decoder, batch->count, drain ? &drain->engine_drain : NULL);
+	for (size_t i = 0; i < batch->count; i++)
+		succeeded &= finish_chunk(&decoder->walks[i], batch->tasks[i]);
+	return succeeded;
 }

@@ -1,51 +1,69 @@
-/* Decodes one chunk at a time. Each worker has one, and keeps its caches from chunk to chunk. */
+/*
+ * Decodes chunks, several at once so that the engine has lanes to take turns with. Each worker has
+ * one, and keeps its caches from chunk to chunk.
+ */
 #pragma once
 
+#include "decoder/pt/engine.h"
 #include "decoder/queue/chunk.h"
 #include "decoder/queue/chunk_state.h"
 
-/* Takes a path bit by bit as it grows, so that it is never whole. One for each worker. */
+enum { MOST_CHUNKS_AT_ONCE = ENGINE_MAX_LANES };
+
+/* Counts paths bit by bit as they grow, so that they are never whole. One for each worker. */
 struct path_drain {
+	struct engine_drain engine_drain;
+	struct counts *counts;
 	enum edge_kinds edge_kinds;
-	struct walker_shortcut *shortcut; /* may be NULL */
-	/* What follows is of this queue. A weight of -1 takes it back, and one of 0 drops it. */
+	/* The chunks that follow are of this queue. A weight of -1 takes them back; 0 drops them.
+	 */
 	void (*begin)(struct path_drain *drain, const struct trace_queue *queue, int weight);
-	/* Consumes and clears the path; sets its `failed` if memory runs out. */
-	void (*take)(struct path_drain *drain, struct path *path);
 };
 
-struct chunk_decoder {
-	struct trace *trace;
-	struct walker_config config;
-	const struct time_windows *windows;
-	struct path_drain *drain; /* NULL to keep paths whole */
-	struct locator *locator;
-	struct text bytes; /* of a chunk that lies in several pieces */
-	struct path scratch_path;
-	struct trace_quality scratch_quality;
+struct decoding_options {
+	enum walk_depth depth;
+	const struct time_windows *windows; /* not NULL */
+	bool thins_paths;		    /* see path.h */
+	bool only_walks; /* slow, but the reference that the engine is tested against */
 };
 
-/* False if memory ran out. The decoder borrows what it is given. */
-bool chunk_decoder_init(struct chunk_decoder *decoder, struct trace *trace, enum walk_depth depth,
-			const struct time_windows *windows, struct path_drain *drain);
-void chunk_decoder_deinit(struct chunk_decoder *decoder);
+struct chunk_decoder;
 
-struct chunk_result {
+/* NULL if memory ran out. It borrows what it is given. With no drain, paths are kept whole. */
+struct chunk_decoder *chunk_decoder_create(struct trace *trace,
+					   const struct decoding_options *options,
+					   struct path_drain *drain);
+/* Accepts NULL. */
+void chunk_decoder_destroy(struct chunk_decoder *decoder);
+
+/* Brings the drain's counts up to date. False if memory ran out, here and below. */
+bool chunk_decoder_flush(struct chunk_decoder *decoder);
+
+/* One chunk's way through a decoder. Zero it before its first use. */
+struct chunk_task {
+	struct chunk chunk;
+	struct chunk_state entry; /* not read for the first chunk of a stretch */
+
 	struct path path; /* stays empty if there is a drain */
 	struct trace_quality quality;
 	struct chunk_state exit; /* unless the chunk is the last of its stretch */
 };
 
-/*
- * Guesses the state at the start of a chunk by decoding the segment before it. Nearly all state is
- * forgotten within a segment; what is not is taken from `earlier`, a true state from before.
- * False if memory ran out, here and below.
- */
-bool chunk_decoder_guess(struct chunk_decoder *decoder, const struct trace_queue *queue,
-			 const struct chunk *chunk, const struct chunk_state *earlier,
-			 struct chunk_state *guess);
+void chunk_task_deinit(struct chunk_task *task);
 
-/* `entry` is not read for the first chunk of a stretch. Equal arguments give equal results. */
-bool chunk_decoder_run(struct chunk_decoder *decoder, const struct trace_queue *queue,
-		       const struct chunk *chunk, const struct chunk_state *entry, int weight,
-		       struct chunk_result *result);
+/* Some chunks of one queue. */
+struct chunk_batch {
+	const struct trace_queue *queue;
+	struct chunk_task *tasks[MOST_CHUNKS_AT_ONCE];
+	size_t count;
+};
+
+/*
+ * Guesses the state at the start of each chunk by decoding the segment before it. Nearly all state
+ * is forgotten within a segment; what is not is kept from `entry`, which is a true state from
+ * before.
+ */
+bool chunk_decoder_guess(struct chunk_decoder *decoder, const struct chunk_batch *batch);
+
+/* A chunk's results depend on nothing but the chunk and its entry state. */
+bool chunk_decoder_run(struct chunk_decoder *decoder, const struct chunk_batch *batch, int weight);

@@ -73,10 +73,11 @@ static size_t read_code(const struct code_region *code, uint64_t offset, uint8_t
 }
 
 static const struct function *function_at(const struct code_region *code, uint64_t offset,
-					  uint64_t *end)
+					  uint64_t *start, uint64_t *end)
 {
 	const struct function *function = image_function_at(region_image(code), offset);
 
+	*start = function->start;
 	*end = function->end;
 	return function;
 }

@@ -4,7 +4,10 @@
 
 enum {
 	/* Enough that no worker idles while the owner, a worker too, is busy with a chunk. */
-	CHUNKS_AHEAD_PER_WORKER = 3,
+	BATCHES_AHEAD_PER_WORKER = 3,
+	/* Each queue holds on to the paths of a batch. */
+	LARGEST_KEPT_BATCH = 4,
+	MOST_KEPT_CHUNKS = 16,
 	/* A whole path takes some twenty times the bytes of its trace. */
 	KEPT_CHUNK_SIZE = 96 << 10,
 	/* Drained chunks are larger, so that guessing is a small part of the work. */
@@ -15,18 +18,17 @@ enum {
 	ESTIMATE_MARGIN_NS = 100 * 1000,
 };
 
+/* The first job of a batch does the work of all. */
 struct chunk_job {
 	struct job job;
 	struct trace_run *run;
 	struct chunk_job *next; /* in its lane, or among the spare ones */
 	struct chunk_job *next_made;
-	struct lane *lane;
-	struct chunk chunk;
+	struct chunk_task task;
 	bool starts_afresh;
-	bool guesses; /* `entry` is then an earlier state, until the job has run */
 	bool succeeded;
-	struct chunk_state entry;
-	struct chunk_result result;
+	struct chunk_batch batch;   /* empty unless it is the first */
+	struct chunk_batch guesses; /* those of the batch whose entry is only an earlier state */
 };
 
 /* The progress of one queue. */
@@ -47,15 +49,16 @@ struct trace_run {
 	struct pool *pool;
 	const struct time_windows *windows;
 	bool leads_up;
-	VECTOR(struct chunk_decoder) decoders; /* by worker */
+	VECTOR(struct chunk_decoder *) decoders; /* by worker */
 	VECTOR(struct lane) lanes;
 	/* Lanes by the time of their next chunk; a key may be out of date, and then too early. */
 	struct heap uncut;
 	VECTOR(size_t) submitted_lanes; /* of the chunks ahead, oldest first */
-	size_t most_ahead;
+	size_t chunk_size, largest_batch, most_ahead;
+	bool has_drains;
 	struct chunk_job *spare, *last_made;
 	struct text scratch;
-	uint64_t progress;
+	uint64_t cut_bytes, progress;
 	uint64_t entry_seals;
 };
 
@@ -67,6 +70,21 @@ static size_t choose_chunk_size(const struct trace *trace, const struct run_opti
 		return KEPT_CHUNK_SIZE;
 	return MAX(SMALLEST_DRAINED_CHUNK,
 		   MIN(trace->size / DRAINED_CHUNKS_WANTED, LARGEST_DRAINED_CHUNK));
+}
+
+static size_t choose_largest_batch(const struct trace *trace, const struct run_options *options)
+{
+	if (options->drains)
+		return MOST_CHUNKS_AT_ONCE;
+	return MAX(MIN(MOST_KEPT_CHUNKS / MAX(trace->queues.count, 1), LARGEST_KEPT_BATCH), 1);
+}
+
+/* Large batches are the fastest, but the last must leave work for every worker. */
+static size_t next_batch_size(const struct trace_run *run)
+{
+	uint64_t chunks_left = (run->trace->size - run->cut_bytes) / run->chunk_size;
+
+	return MIN(chunks_left / pool_workers(run->pool) + 1, run->largest_batch);
 }
 
 static bool is_wanted(const struct trace_run *run, const struct chunk *chunk)
@@ -123,8 +141,8 @@ static bool skip_to_share(struct trace_run *run, struct lane *lane, const struct
 	}
 	lane->cutter.has_next &= next->start < lane->share.end;
 	if (succeeded && lane->cutter.has_next && chunks.count > 1) {
-		succeeded = shard_run_up(shard, &run->decoders.items[POOL_OWNER], lane->queue,
-					 &chunks, &lane->state);
+		succeeded = shard_run_up(shard, run->trace, run->decoders.items[POOL_OWNER],
+					 lane->queue, &chunks, &lane->state);
 		run->entry_seals += shard_seal(run->trace, lane->queue, next->start, &lane->state);
 	}
 	vector_deinit(&chunks);
@@ -133,15 +151,13 @@ static bool skip_to_share(struct trace_run *run, struct lane *lane, const struct
 
 static bool add_lanes(struct trace_run *run, const struct run_options *options)
 {
-	size_t chunk_size = choose_chunk_size(run->trace, options);
-
 	if (!vector_extend_to(&run->lanes, run->trace->queues.count))
 		return false;
 	for (size_t i = 0; i < run->lanes.count; i++) {
 		struct lane *lane = &run->lanes.items[i];
 
 		lane->queue = &run->trace->queues.items[i];
-		chunk_cutter_init(&lane->cutter, lane->queue, chunk_size, &run->scratch);
+		chunk_cutter_init(&lane->cutter, lane->queue, run->chunk_size, &run->scratch);
 		skip_unwanted(run, lane);
 		if (!skip_to_share(run, lane, &options->shard) ||
 		    !heap_push(&run->uncut, (struct heap_item){ lane->cutter.next.start_ticks, i }))
@@ -153,11 +169,11 @@ static bool add_lanes(struct trace_run *run, const struct run_options *options)
 static bool add_decoders(struct trace_run *run, const struct run_options *options)
 {
 	for (unsigned worker = 0; worker < pool_workers(run->pool); worker++) {
-		struct chunk_decoder *decoder = vector_append(&run->decoders);
+		struct chunk_decoder **decoder = vector_append(&run->decoders);
 
-		if (!decoder ||
-		    !chunk_decoder_init(decoder, run->trace, options->depth, options->windows,
-					options->drains ? options->drains[worker] : NULL))
+		if (!decoder || !(*decoder = chunk_decoder_create(
+					  run->trace, &options->decoding,
+					  options->drains ? options->drains[worker] : NULL)))
 			return false;
 	}
 	return true;
@@ -168,15 +184,21 @@ struct trace_run *trace_run_create(struct trace *trace, struct pool *pool,
 {
 	struct trace_run *run = calloc(1, sizeof(*run));
 	unsigned workers = pool_workers(pool);
+	size_t largest_batch = choose_largest_batch(trace, options);
 
 	if (run) {
 		*run = (struct trace_run){
 			.trace = trace,
 			.pool = pool,
-			.windows = options->windows,
+			.windows = options->decoding.windows,
 			.leads_up = options->leads_up,
-			/* A lone worker decodes on demand, and so never has to guess. */
-			.most_ahead = workers > 1 ? CHUNKS_AHEAD_PER_WORKER * workers : 0,
+			.chunk_size = choose_chunk_size(trace, options),
+			.largest_batch = largest_batch,
+			/* A lone worker decodes on demand. */
+			.most_ahead = workers > 1
+					      ? BATCHES_AHEAD_PER_WORKER * workers * largest_batch
+					      : 0,
+			.has_drains = options->drains,
 		};
 		if (add_decoders(run, options) && add_lanes(run, options))
 			return run;
@@ -192,16 +214,16 @@ void trace_run_destroy(struct trace_run *run)
 		return;
 	vector_for_each(lane, &run->lanes) {
 		for (struct chunk_job *job = lane->first; job; job = job->next)
-			pool_wait(run->pool, &job->job);
+			if (job->batch.count)
+				pool_wait(run->pool, &job->job);
 		trace_quality_deinit(&lane->quality);
 	}
 	for (struct chunk_job *job; (job = run->last_made); free(job)) {
 		run->last_made = job->next_made;
-		path_deinit(&job->result.path);
-		trace_quality_deinit(&job->result.quality);
+		chunk_task_deinit(&job->task);
 	}
 	vector_for_each(decoder, &run->decoders)
-		chunk_decoder_deinit(decoder);
+		chunk_decoder_destroy(*decoder);
 	vector_deinit(&run->decoders);
 	vector_deinit(&run->lanes);
 	vector_deinit(&run->submitted_lanes);
@@ -210,21 +232,14 @@ void trace_run_destroy(struct trace_run *run)
 	free(run);
 }
 
-static bool decode(struct chunk_job *job, unsigned worker, int weight)
-{
-	return chunk_decoder_run(&job->run->decoders.items[worker], job->lane->queue, &job->chunk,
-				 &job->entry, weight, &job->result);
-}
-
 /* Gives back the pages of a chunk, so that memory does not grow with the trace. */
-static void release_pages(const struct chunk_job *job)
+static void release_pages(const struct perf_file *file, const struct trace_queue *queue,
+			  const struct chunk *chunk)
 {
-	const struct perf_file *file = job->run->trace->file;
-
-	for (uint64_t at = job->chunk.start; file && at < job->chunk.stop;) {
-		const struct trace_piece *piece = trace_queue_piece_at(job->lane->queue, at);
+	for (uint64_t at = chunk->start; file && at < chunk->stop;) {
+		const struct trace_piece *piece = trace_queue_piece_at(queue, at);
 		size_t skipped = at - piece->position;
-		size_t size = MIN(piece->bytes.size - skipped, job->chunk.stop - at);
+		size_t size = MIN(piece->bytes.size - skipped, chunk->stop - at);
 
 		perf_file_release(file, (struct bytes){ piece->bytes.data + skipped, size });
 		at += size;
@@ -234,13 +249,13 @@ static void release_pages(const struct chunk_job *job)
 static void run_job(struct job *embedded, unsigned worker)
 {
 	struct chunk_job *job = CONTAINER_OF(embedded, struct chunk_job, job);
-	struct chunk_state earlier = job->entry;
+	struct chunk_decoder *decoder = job->run->decoders.items[worker];
+	const struct chunk_batch *batch = &job->batch;
 
-	job->succeeded = (!job->guesses ||
-			  chunk_decoder_guess(&job->run->decoders.items[worker], job->lane->queue,
-					      &job->chunk, &earlier, &job->entry)) &&
-			 decode(job, worker, 1);
-	release_pages(job);
+	job->succeeded =
+		chunk_decoder_guess(decoder, &job->guesses) && chunk_decoder_run(decoder, batch, 1);
+	for (size_t i = 0; i < batch->count; i++)
+		release_pages(job->run->trace->file, batch->queue, &batch->tasks[i]->chunk);
 }
 
 static struct chunk_job *get_job(struct trace_run *run)
@@ -258,30 +273,51 @@ static struct chunk_job *get_job(struct trace_run *run)
 	return job;
 }
 
-/* Submits the next chunk of a lane that has one. */
-static bool submit(struct trace_run *run, struct lane *lane)
+/* Adds the next chunk of a lane that has one to the batch of `leader`, which may be `job`. */
+static void add_to_batch(struct trace_run *run, struct lane *lane, struct chunk_job *job,
+			 struct chunk_job *leader)
 {
-	struct chunk_job *job = get_job(run);
+	struct chunk_task *task = &job->task;
 
-	if (!job || !vector_push(&run->submitted_lanes, (size_t)(lane - run->lanes.items)))
-		return false;
 	job->next = NULL;
-	job->lane = lane;
-	job->chunk = lane->cutter.next;
 	job->starts_afresh = next_starts_afresh(lane);
-	job->guesses = !chunk_is_first(&job->chunk) && (lane->first || lane->has_skipped);
+	job->succeeded = true;
+	job->batch = job->guesses = (struct chunk_batch){ lane->queue };
+	task->chunk = lane->cutter.next;
 	/* A guess after a skip is never checked, so it must not depend on how far we have got. */
-	job->entry = lane->has_skipped ? (struct chunk_state){ 0 } : lane->state;
+	task->entry = lane->has_skipped ? (struct chunk_state){ 0 } : lane->state;
+	run->cut_bytes += task->chunk.stop - task->chunk.start;
+	leader->batch.tasks[leader->batch.count++] = task;
+	if (!chunk_is_first(&task->chunk) && (lane->first || lane->has_skipped))
+		leader->guesses.tasks[leader->guesses.count++] = task;
 	*(lane->first ? &lane->last->next : &lane->first) = job;
 	lane->last = job;
-	pool_submit(run->pool, &job->job);
 
 	advance(run, lane);
 	if (lane->cutter.has_next && lane->cutter.next.start >= lane->share.end) {
 		lane->hands_over = !next_starts_afresh(lane);
 		lane->cutter.has_next = false;
 	}
-	return !run->scratch.failed;
+}
+
+/* Submits the next chunks of a lane that has one. */
+static bool submit(struct trace_run *run, struct lane *lane)
+{
+	struct chunk_job *leader = NULL, *job = NULL;
+
+	for (size_t left = next_batch_size(run); left && lane->cutter.has_next; left--) {
+		if (!vector_push(&run->submitted_lanes, (size_t)(lane - run->lanes.items)))
+			job = NULL;
+		else
+			job = get_job(run);
+		if (!job)
+			break;
+		leader = leader ? leader : job;
+		add_to_batch(run, lane, job, leader);
+	}
+	if (leader)
+		pool_submit(run->pool, &leader->job);
+	return job && !run->scratch.failed;
 }
 
 /* The lane whose next chunk is the earliest, or NULL if all have been submitted. */
@@ -319,7 +355,8 @@ static struct chunk_job *take_first(struct trace_run *run, struct lane *lane)
 	size_t *order = run->submitted_lanes.items;
 	size_t at = 0;
 
-	pool_wait(run->pool, &job->job);
+	if (job->batch.count)
+		pool_wait(run->pool, &job->job);
 	lane->first = job->next;
 	lane->taken = job;
 	while (&run->lanes.items[order[at]] != lane)
@@ -330,16 +367,18 @@ static struct chunk_job *take_first(struct trace_run *run, struct lane *lane)
 
 /* Decodes a chunk again if it started from a wrong guess. Counts are linear, so they can be undone.
  */
-static bool verify(struct chunk_job *job, const struct chunk_state *truth)
+static bool verify(struct trace_run *run, const struct lane *lane, struct chunk_job *job)
 {
-	bool has_drain = job->run->decoders.items[POOL_OWNER].drain;
+	struct chunk_decoder *decoder = run->decoders.items[POOL_OWNER];
+	struct chunk_batch alone = { lane->queue, { &job->task }, 1 };
 
-	if (!job->succeeded || job->starts_afresh || chunk_state_equal(&job->entry, truth))
+	if (!job->succeeded || job->starts_afresh ||
+	    chunk_state_equal(&job->task.entry, &lane->state))
 		return job->succeeded;
-	if (has_drain && !decode(job, POOL_OWNER, -1))
+	if (run->has_drains && !chunk_decoder_run(decoder, &alone, -1))
 		return false;
-	job->entry = *truth;
-	return decode(job, POOL_OWNER, 1);
+	job->task.entry = lane->state;
+	return chunk_decoder_run(decoder, &alone, 1);
 }
 
 bool trace_run_next(struct trace_run *run, size_t queue, struct decoded_chunk *chunk,
@@ -359,14 +398,16 @@ bool trace_run_next(struct trace_run *run, size_t queue, struct decoded_chunk *c
 		return error_no_memory(err);
 
 	struct chunk_job *job = take_first(run, lane);
+	const struct chunk_task *task = &job->task;
 
-	if (!verify(job, &lane->state) ||
-	    !trace_quality_add(&lane->quality, &job->result.quality, MOST_LISTED_GAPS))
+	if (!verify(run, lane, job) ||
+	    !trace_quality_add(&lane->quality, &task->quality, MOST_LISTED_GAPS))
 		return error_no_memory(err);
-	lane->state = job->result.exit;
-	run->progress += job->chunk.stop - job->chunk.start;
-	*chunk = (struct decoded_chunk){ &job->result.path, job->starts_afresh, job->chunk.stretch,
-					 chunk_is_first(&job->chunk) ? NULL : &job->entry.walker };
+	lane->state = task->exit;
+	run->progress += task->chunk.stop - task->chunk.start;
+	*chunk =
+		(struct decoded_chunk){ &task->path, job->starts_afresh, task->chunk.stretch,
+					chunk_is_first(&task->chunk) ? NULL : &task->entry.walker };
 	return work_ahead(run) || error_no_memory(err);
 }
 
@@ -379,6 +420,14 @@ bool trace_run_ripest_queue(struct trace_run *run, size_t *queue)
 	if (lane)
 		*queue = (size_t)(lane - run->lanes.items);
 	return lane;
+}
+
+bool trace_run_flush(struct trace_run *run, struct error *err)
+{
+	vector_for_each(decoder, &run->decoders)
+		if (!chunk_decoder_flush(*decoder))
+			return error_no_memory(err);
+	return true;
 }
 
 uint64_t trace_run_progress(const struct trace_run *run)

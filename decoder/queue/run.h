@@ -14,9 +14,8 @@
 #include "decoder/queue/shard.h"
 
 struct run_options {
-	enum walk_depth depth;
-	/* Chunks outside them are skipped, and decoding starts again from a guess. Not NULL. */
-	const struct time_windows *windows;
+	/* Chunks outside its windows are skipped, and decoding starts again from a guess. */
+	struct decoding_options decoding;
 	size_t chunk_size;	    /* 0 to let the run choose */
 	struct path_drain **drains; /* one for each worker, or NULL to get whole paths */
 	bool leads_up;		    /* only the chunks after the last window are skipped */
@@ -45,6 +44,9 @@ bool trace_run_next(struct trace_run *run, size_t queue, struct decoded_chunk *c
 /* Of the queues that have not ended, the one that is best taken from next. False if none is left.
  */
 bool trace_run_ripest_queue(struct trace_run *run, size_t *queue);
+
+/* Brings the drains' counts up to date, once every chunk has been taken. */
+bool trace_run_flush(struct trace_run *run, struct error *err);
 
 /* How many of the trace's bytes have been taken or skipped. */
 uint64_t trace_run_progress(const struct trace_run *run);

@@ -27,28 +27,29 @@ static bool run_from(struct chunk_decoder *decoder, const struct trace_queue *qu
 		     size_t *switch_records)
 {
 	const struct chunk *chunk = &chunks->items[start];
-	struct chunk_result result = { 0 };
-	bool succeeded = chunk_is_first(chunk) ||
-			 chunk_decoder_guess(decoder, queue, chunk, &result.exit, state);
-	size_t first_entry = chunk_is_first(chunk) ? 0 : state->attribution.next_entry;
+	struct chunk_task task = { *chunk };
+	struct chunk_batch batch = { queue, { &task }, 1 };
+	bool succeeded = chunk_is_first(chunk) || chunk_decoder_guess(decoder, &batch);
+	size_t first_entry = task.entry.attribution.next_entry;
 
 	for (; succeeded && chunk < vector_last(chunks); chunk++) {
-		succeeded = chunk_decoder_run(decoder, queue, chunk, state, 0, &result);
-		*state = result.exit;
+		task.chunk = *chunk;
+		succeeded = chunk_decoder_run(decoder, &batch, 0);
+		task.entry = task.exit;
 	}
+	*state = task.entry;
 	*switch_records = state->attribution.next_entry - first_entry;
-	path_deinit(&result.path);
-	trace_quality_deinit(&result.quality);
+	chunk_task_deinit(&task);
 	return succeeded;
 }
 
-bool shard_run_up(const struct shard *shard, struct chunk_decoder *decoder,
-		  const struct trace_queue *queue, const struct chunk_run *chunks,
-		  struct chunk_state *entry)
+bool shard_run_up(const struct shard *shard, const struct trace *trace,
+		  struct chunk_decoder *decoder, const struct trace_queue *queue,
+		  const struct chunk_run *chunks, struct chunk_state *entry)
 {
 	/* sync_switch remembers a gap until the next switch, so two starts after that can err
 	 * alike. */
-	size_t records_needed = decoder->trace->sync == SYNC_IS_POSSIBLE ? RECORDS_OF_A_SWITCH : 0;
+	size_t records_needed = trace->sync == SYNC_IS_POSSIBLE ? RECORDS_OF_A_SWITCH : 0;
 	size_t last = chunks->count - 1, records;
 
 	if (!run_from(decoder, queue, chunks, last, entry, &records))

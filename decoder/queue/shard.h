@@ -31,9 +31,9 @@ struct chunk_run {
 };
 
 /* The state at the start of the last chunk. Nothing is counted. False if memory ran out. */
-bool shard_run_up(const struct shard *shard, struct chunk_decoder *decoder,
-		  const struct trace_queue *queue, const struct chunk_run *chunks,
-		  struct chunk_state *entry);
+bool shard_run_up(const struct shard *shard, const struct trace *trace,
+		  struct chunk_decoder *decoder, const struct trace_queue *queue,
+		  const struct chunk_run *chunks, struct chunk_state *entry);
 
 /* A digest of the state at a position, which is the same in every process. */
 uint64_t shard_seal(const struct trace *trace, const struct trace_queue *queue, uint64_t position,

@@ -1,7 +1,11 @@
 #include "decoder/queue/tally.h"
 
 #include "base/cleanup.h"
-#include "decoder/pt/engine.h"
+
+/* How much of a lane's path has been counted. */
+struct counted {
+	size_t steps, edges, marks;
+};
 
 /* One worker's counts, which go to the sink whenever their owner or their weight changes. */
 struct tallier {
@@ -10,83 +14,84 @@ struct tallier {
 	unsigned worker;
 	int32_t cpu;
 	int chunk_weight;
-	struct tally_batch batch; /* its weight is 0 while the counts are not wanted */
+	struct tally_batch batch;
 	struct counts counts;
-	struct tally_engine engine;
+	struct counted counted[MOST_CHUNKS_AT_ONCE]; /* by lane */
 	bool failed;
 };
 
-static void flush(struct tallier *tallier)
+static void hand_over(struct tallier *tallier)
 {
-	tally_engine_flush(&tallier->engine);
-	if (tallier->batch.weight && tallier->counts.touched.count &&
+	if (tallier->counts.touched.count &&
 	    !tallier->sink->add(tallier->sink, tallier->worker, &tallier->batch))
 		tallier->failed = true;
 	counts_clear(&tallier->counts);
 }
 
-static void change_owner(struct tallier *tallier, const struct mark *mark)
+/* False if the lane must wait, because other lanes are still counting for another owner. */
+static bool change_owner(struct tallier *tallier, struct engine *engine, struct engine_lane *lane,
+			 const struct mark *mark, bool insists)
 {
 	struct owner owner = { tallier->cpu, mark->task.pid, mark->task.tid, mark->task.comm };
-	const struct owner *last = &tallier->batch.owner;
-	bool is_wanted =
-		!(mark->flags & MARK_UNWANTED) && tallier->sink->simplify(tallier->sink, &owner);
-	int weight = is_wanted ? tallier->chunk_weight : 0;
 
-	if (weight == tallier->batch.weight &&
-	    (!weight || (owner.cpu == last->cpu && owner.pid == last->pid &&
-			 owner.tid == last->tid && owner.comm == last->comm)))
-		return;
-	flush(tallier);
+	lane->is_counted = tallier->chunk_weight && !(mark->flags & MARK_UNWANTED) &&
+			   tallier->sink->simplify(tallier->sink, &owner);
+	if (!lane->is_counted || (tallier->batch.weight == tallier->chunk_weight &&
+				  owner_equal(owner, tallier->batch.owner)))
+		return true;
+	if (!insists)
+		return false;
+	tallier->failed |= !engine_flush(engine);
+	hand_over(tallier);
 	tallier->batch.owner = owner;
-	tallier->batch.weight = weight;
+	tallier->batch.weight = tallier->chunk_weight;
+	return true;
 }
 
-/* How much of a path has been counted. */
-struct counted {
-	size_t steps, edges;
-};
-
-static void count_up_to(struct tallier *tallier, const struct path *path, size_t step,
-			struct counted *counted)
+static void count_up_to(struct tallier *tallier, const struct engine_lane *lane, size_t step)
 {
+	const struct path *path = lane->walker->flow.path;
 	const struct edge *edges = path->edges.items;
+	struct counted *counted = &tallier->counted[lane->number];
 
-	for (size_t i = counted->steps; i < step; i++)
+	for (size_t i = counted->steps; lane->is_counted && i < step; i++)
 		counts_add_step(&tallier->counts, path->steps.items[i], 1);
 	counted->steps = step;
 	for (; counted->edges < path->edges.count && edges[counted->edges].step <= step;
 	     counted->edges++)
-		if (!counts_add_edge(&tallier->counts, edges[counted->edges].from,
+		if (lane->is_counted &&
+		    !counts_add_edge(&tallier->counts, edges[counted->edges].from,
 				     edges[counted->edges].to, 1))
 			tallier->failed = true;
 }
 
-static void take(struct path_drain *drain, struct path *path)
+static bool take(struct engine_drain *drain, struct engine *engine, struct engine_lane *lane,
+		 bool insists)
 {
-	struct tallier *tallier = CONTAINER_OF(drain, struct tallier, drain);
-	struct counted counted = { 0 };
+	struct tallier *tallier = CONTAINER_OF(drain, struct tallier, drain.engine_drain);
+	struct counted *counted = &tallier->counted[lane->number];
+	struct path *path = lane->walker->flow.path;
 
 	if (!counts_reserve(&tallier->counts, block_graph_size(tallier->batch.graph))) {
 		path->failed = true;
-		return;
+		return true;
 	}
-	vector_for_each(mark, &path->marks) {
-		if (mark->kind == MARK_TIME) {
+	for (; counted->marks < path->marks.count; counted->marks++) {
+		const struct mark *mark = &path->marks.items[counted->marks];
+
+		if (mark->kind == MARK_TIME && lane->is_counted) {
 			counts_add_ticks(&tallier->counts, mark->time.block, mark->time.charged);
 		} else if (mark->kind == MARK_TASK) {
-			count_up_to(tallier, path, mark->step, &counted);
-			change_owner(tallier, mark);
+			count_up_to(tallier, lane, mark->step);
+			if (!change_owner(tallier, engine, lane, mark, insists))
+				return false;
 		}
 	}
-	count_up_to(tallier, path, path->steps.count, &counted);
+	count_up_to(tallier, lane, path->steps.count);
+	*counted = (struct counted){ 0 };
 	path_clear(path);
 	path->failed |= tallier->failed;
-}
-
-static void take_for_engine(struct tally_engine *engine, struct path *path)
-{
-	take(&CONTAINER_OF(engine, struct tallier, engine)->drain, path);
+	return true;
 }
 
 static void begin(struct path_drain *drain, const struct trace_queue *queue, int weight)
@@ -95,6 +100,7 @@ static void begin(struct path_drain *drain, const struct trace_queue *queue, int
 
 	tallier->cpu = queue->cpu;
 	tallier->chunk_weight = weight;
+	memset(tallier->counted, 0, sizeof(tallier->counted));
 }
 
 /* By worker. Each tallier is an allocation of its own, so that no two share a cache line. */
@@ -117,16 +123,12 @@ static bool talliers_init(struct talliers *talliers, unsigned count, const struc
 			free(tallier);
 			return false;
 		}
-		tallier->drain = (struct path_drain){ sink->edge_kinds, &tallier->engine.shortcut,
-						      begin, take };
+		tallier->drain =
+			(struct path_drain){ { take }, &tallier->counts, sink->edge_kinds, begin };
 		tallier->sink = sink;
 		tallier->worker = worker;
 		tallier->batch =
 			(struct tally_batch){ .graph = &trace->graph, .counts = &tallier->counts };
-		tallier->engine.count_path = take_for_engine;
-		if (!tally_engine_init(&tallier->engine, ENGINE_CACHE_BITS, &trace->graph,
-				       &tallier->counts, sink->edge_kinds))
-			return false;
 	}
 	return true;
 }
@@ -134,7 +136,6 @@ static bool talliers_init(struct talliers *talliers, unsigned count, const struc
 static void talliers_deinit(struct talliers *talliers)
 {
 	vector_for_each(drain, talliers) {
-		tally_engine_deinit(&tallier_of(*drain)->engine);
 		counts_deinit(&tallier_of(*drain)->counts);
 		free(tallier_of(*drain));
 	}
@@ -164,16 +165,18 @@ bool trace_tally(struct trace *trace, struct pool *pool, const struct tally_opti
 	if (!talliers_init(&talliers, pool_workers(pool), trace, sink))
 		return error_no_memory(err);
 
-	struct run_options run_options = { WALK_INSTRUCTIONS, options->windows, options->chunk_size,
-					   talliers.items, .shard = options->shard };
+	struct run_options run_options = { { WALK_INSTRUCTIONS, options->windows },
+					   options->chunk_size,
+					   talliers.items,
+					   .shard = options->shard };
 	struct trace_run *run = trace_run_create(trace, pool, &run_options, err);
 	bool succeeded = run && run_to_the_end(run, trace->size, options->progress, err) &&
-			 trace_run_quality(run, quality, err);
+			 trace_run_flush(run, err) && trace_run_quality(run, quality, err);
 
 	trace_run_destroy(run);
 	vector_for_each(drain, &talliers) {
 		if (succeeded)
-			flush(tallier_of(*drain));
+			hand_over(tallier_of(*drain));
 		if (tallier_of(*drain)->failed)
 			return error_no_memory(err);
 	}

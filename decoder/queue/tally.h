@@ -12,6 +12,11 @@ struct owner {
 	const char *comm;      /* NULL if not known; equal names are equal pointers */
 };
 
+static inline bool owner_equal(struct owner a, struct owner b)
+{
+	return a.cpu == b.cpu && a.pid == b.pid && a.tid == b.tid && a.comm == b.comm;
+}
+
 /* Counts of one owner. They are to be added `weight` times, which is 1, or -1 to take some back. */
 struct tally_batch {
 	const struct block_graph *graph;

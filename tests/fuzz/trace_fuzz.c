@@ -1,6 +1,6 @@
 /*
- * Any bytes as code and as Intel PT. The tally engine on the whole stream, the walker on paths, and
- * either with the stream cut at every PSB and the states guessed, must all count the same.
+ * Any bytes as code and as Intel PT. The walker alone on the whole stream, and the engine on paths
+ * and on counts, with the stream whole or cut at every PSB, must all count the same.
  *
  * The input is a byte for the CPU model, two for the size of the code, the code and the trace.
  */
@@ -73,10 +73,11 @@ static uint64_t digest_of_path(const struct path *path)
 	return digest;
 }
 
-static uint64_t walk(struct trace *trace, struct pool *pool, size_t chunk_size)
+static uint64_t walk(struct trace *trace, struct pool *pool, size_t chunk_size, bool only_walks)
 {
 	const struct time_windows always = { 0 };
-	struct run_options options = { .windows = &always, .chunk_size = chunk_size };
+	struct run_options options = { { .windows = &always, .only_walks = only_walks },
+				       chunk_size };
 	struct run_quality quality = { 0 };
 	struct decoded_chunk chunk;
 	struct error err;
@@ -130,9 +131,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	require(trace && (pool || (pool = pool_create(WORKERS))));
 	trace->settings.rates = (struct clock_rates){ 168, 2, 3, 24 };
 
-	uint64_t whole = walk(trace, pool, SIZE_MAX);
+	uint64_t whole = walk(trace, pool, SIZE_MAX, true);
 
-	require(walk(trace, pool, 1) == whole);
+	require(walk(trace, pool, 1, false) == whole);
 	require(tally(trace, pool, SIZE_MAX) == whole);
 	require(tally(trace, pool, 1) == whole);
 	trace_destroy(trace);

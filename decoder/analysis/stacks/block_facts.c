@@ -20,21 +20,15 @@ struct code_point block_facts_point(struct block_facts *facts, const struct func
 	return code_point_in(function, role, offset, address);
 }
 
-static bool is_inside(const struct block_info *info, unsigned taken)
-{
-	uint64_t next = block_next_offset(info, taken);
-
-	return info->function->start <= next && next < info->function->end;
-}
-
 /* Such a call is followed by a trap for speculation, and never returns. */
-static bool is_retpoline_call(const struct block_info *info)
+static bool is_retpoline_call(const struct block *block, const struct block_info *info)
 {
 	enum { LONGEST_TRAP = 16 };
 	static const char *const traps[] = { "\xf3\x90", "\x0f\xae\xe8", "\xcc" };
 	uint8_t code[3] = { 0 };
 
-	if (info->displacement < 0 || info->displacement > LONGEST_TRAP || !is_inside(info, true))
+	if (info->displacement < 0 || info->displacement > LONGEST_TRAP ||
+	    !block_leads_inside(block, true))
 		return false;
 	info->region->read(info->region, block_next_offset(info, false), code, sizeof(code));
 	for (size_t i = 0; i < ARRAY_SIZE(traps); i++)
@@ -66,7 +60,7 @@ static uint8_t branch_of(const struct block *block, const struct block_info *inf
 {
 	switch ((enum block_exit)block->exit) {
 	case EXIT_CALL:
-		return is_retpoline_call(info) ? BRANCH_RETPOLINE_CALL : BRANCH_CALL;
+		return is_retpoline_call(block, info) ? BRANCH_RETPOLINE_CALL : BRANCH_CALL;
 	case EXIT_INDIRECT_CALL:
 		return BRANCH_CALL;
 	case EXIT_RETURN:
@@ -76,7 +70,7 @@ static uint8_t branch_of(const struct block *block, const struct block_info *inf
 	case EXIT_FAR:
 		return (uint8_t)far_branch_of(block->last_kind);
 	default:
-		return is_inside(info, taken) ? BRANCH_NONE : BRANCH_JUMP;
+		return block_stays_in_function(block, taken) ? BRANCH_NONE : BRANCH_JUMP;
 	}
 }
 

@@ -49,11 +49,6 @@ static inline uint64_t owner_hash(struct owner owner)
 	return row_key_hash((struct row_key){ owner.cpu, owner.pid, owner.tid, owner.comm });
 }
 
-static inline bool owner_equal(struct owner a, struct owner b)
-{
-	return a.cpu == b.cpu && a.pid == b.pid && a.tid == b.tid && a.comm == b.comm;
-}
-
 DEFINE_MAP(owner_numbers, struct owner, uint32_t, owner_hash, owner_equal);
 DEFINE_U64_MAP(counts_aside, struct context_counts);
 

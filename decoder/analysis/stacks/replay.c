@@ -94,10 +94,11 @@ bool replay_trace(struct session *session, struct stack_tracker *tracker, struct
 		  struct quality *quality, struct error *err)
 {
 	AUTO(replay_deinit) struct replay replay = { session, tracker, host };
-	struct run_options options = { WALK_INSTRUCTIONS, session_windows(session),
+	struct run_options options = { { WALK_INSTRUCTIONS, session_windows(session),
+					 .thins_paths = true },
 				       .leads_up = true };
 
-	if (!(replay.run = session_start_run_within(session, options, err)))
+	if (!(replay.run = session_start_run(session, options, err)))
 		return false;
 	if (!add_readers(&replay))
 		return error_no_memory(err);

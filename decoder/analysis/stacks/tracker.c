@@ -171,7 +171,7 @@ struct turn {
 	uint16_t step, instructions;
 };
 
-enum { STEPS_PER_BATCH = 512 };
+enum { STEPS_PER_BATCH = 256 };
 
 /*
  * Which step is the next to turn cannot be predicted, so this loop has no branch on it. One more
@@ -185,11 +185,11 @@ static size_t find_turns(const uint8_t *plain, const uint32_t *steps, size_t cou
 
 #pragma GCC unroll 4
 	for (size_t i = 0; i < count; i++) {
-		unsigned more = plain[steps[i]];
+		unsigned more = plain[step_itself(steps[i])];
 
 		turns[found] = (struct turn){ (uint16_t)i, (uint16_t)instructions };
 		found += !more;
-		instructions += more;
+		instructions += more + step_further_instructions(steps[i]);
 	}
 	turns[found].instructions = (uint16_t)instructions;
 	return found;
@@ -227,7 +227,8 @@ static void follow_batch(struct stack_lane *lane, const uint32_t *steps, size_t 
 
 	for (const struct turn *turn = turns; turn < last; turn++) {
 		const uint32_t *step = &steps[turn->step];
-		const struct block_fact *from = block_fact_of(facts, step_block(*step));
+		const struct block_fact *from =
+			block_fact_of(facts, step_block(step_itself(*step)));
 		uint8_t kind = from->branch[step_taken(*step)];
 
 		instructions += from->insn_count;
@@ -238,7 +239,7 @@ static void follow_batch(struct stack_lane *lane, const uint32_t *steps, size_t 
 			set_out(lane, kind, block_fact_end(from, lane->bias));
 		else
 			branch(&thread->stack, kind, from,
-			       block_fact_of(facts, step_block(step[1])), lane->bias);
+			       block_fact_of(facts, step_block(step_itself(step[1]))), lane->bias);
 	}
 	thread->instructions = instructions + last->instructions;
 }
@@ -247,7 +248,7 @@ void stack_lane_steps(struct stack_lane *lane, const uint32_t *steps, size_t cou
 {
 	if (!count || !is_ready(lane))
 		return;
-	arrive_at_block(lane, step_block(*steps));
+	arrive_at_block(lane, step_block(step_itself(*steps)));
 	if (lane->tracker->setup.failed)
 		return;
 	if (lane->is_just_timed)

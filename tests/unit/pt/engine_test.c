@@ -1,4 +1,4 @@
-/* The walker against the truth, and the tally engine against the walker. */
+/* The walker against the truth, and the engine against the walker. */
 #include "decoder/pt/engine.h"
 
 #include "tests/unit/support/random.h"
@@ -12,15 +12,31 @@ struct subject {
 	struct block_graph graph;
 };
 
-/* One decoding. */
-struct pass {
+enum { LANES = 3, TICKS_PER_VIEW = 23456 };
+
+/* One walk through the whole trace. */
+struct walk {
 	struct subject *subject;
 	struct walker_host host;
-	struct tally_engine engine;
+	struct walker walker;
+	struct locator locator;
+	struct path path;
+	uint64_t gap_digest;
+};
+
+/* One decoding, with the same trace on each lane. */
+struct pass {
+	struct walker_config config;
+	struct locator_cache locator_cache;
+	struct walk walks[LANES];
+	struct engine_lane lanes[LANES];
+	struct engine engine;
+	struct engine_drain drain;
 	struct counts counts;
-	uint64_t gap_digest, instructions, undecoded_bytes;
 	uint64_t walked_steps; /* those that the engine left to the walker */
 };
+
+enum way { WALKED, COUNTED, WRITTEN, THINNED };
 
 static size_t read_code(const struct code_region *region, uint64_t offset, uint8_t *out,
 			size_t size)
@@ -30,16 +46,17 @@ static size_t read_code(const struct code_region *region, uint64_t offset, uint8
 }
 
 static const struct function *function_at(const struct code_region *region, uint64_t offset,
-					  uint64_t *end)
+					  uint64_t *start, uint64_t *end)
 {
-	*end = (offset / 100 + 1) * 100;
+	*start = offset / 100 * 100;
+	*end = *start + 100;
 	return NULL;
 }
 
 static enum code_result find_code(struct code_view *view, uint64_t address,
 				  struct code_place *place)
 {
-	struct subject *subject = CONTAINER_OF(view, struct pass, host.view)->subject;
+	struct subject *subject = CONTAINER_OF(view, struct walk, host.view)->subject;
 
 	for (size_t i = 0; i < ARRAY_SIZE(subject->trace.addresses); i++)
 		if (address - subject->trace.addresses[i] < RANDOM_CODE_SIZE) {
@@ -59,19 +76,26 @@ static void on_event(struct walker_host *host, enum walk_event event, uint64_t a
 {
 }
 
-static void on_gap(struct walker_host *host, const struct mark *gap)
+/* Goes to and fro between two views of the same code, as a switch of tasks would. */
+static void on_deadline(struct walker_host *host, uint64_t ticks)
 {
-	struct pass *pass = CONTAINER_OF(host, struct pass, host);
+	struct walker *walker = &CONTAINER_OF(host, struct walk, host)->walker;
 
-	pass->gap_digest =
-		hash_combine(pass->gap_digest + gap->ip, gap->gap.offset << 8 | gap->gap.cause);
+	walker_set_view(walker, (struct code_view_key){ { !walker->view_key.words[0] } });
+	walker->deadline = add_saturating(ticks, TICKS_PER_VIEW);
 }
 
-static void count_path(struct tally_engine *engine, struct path *path)
+static void on_gap(struct walker_host *host, const struct mark *gap)
 {
-	struct pass *pass = CONTAINER_OF(engine, struct pass, engine);
+	struct walk *walk = CONTAINER_OF(host, struct walk, host);
 
-	assert_true(counts_reserve(&pass->counts, block_graph_size(&pass->subject->graph)));
+	walk->gap_digest =
+		hash_combine(walk->gap_digest + gap->ip, gap->gap.offset << 8 | gap->gap.cause);
+}
+
+static void count_path(struct pass *pass, const struct path *path)
+{
+	assert_true(counts_reserve(&pass->counts, block_graph_size(&pass->walks->subject->graph)));
 	vector_for_each(step, &path->steps)
 		counts_add_step(&pass->counts, *step, 1);
 	vector_for_each(edge, &path->edges)
@@ -80,44 +104,79 @@ static void count_path(struct tally_engine *engine, struct path *path)
 		if (mark->kind == MARK_TIME)
 			counts_add_ticks(&pass->counts, mark->time.block, mark->time.charged);
 	pass->walked_steps += path->steps.count;
-	path_clear(path);
 }
 
-/* With `cache_bits` 0, the walker works alone. */
-static struct pass *decode(struct subject *subject, unsigned cache_bits)
+/* Only the last lane counts: the others must leave no trace in the cache that they share. */
+static bool take(struct engine_drain *drain, struct engine *engine, struct engine_lane *lane,
+		 bool insists)
 {
-	const struct walker_config config = { .kernel_start = BIT(63) };
-	struct bytes bytes = { (const uint8_t *)subject->trace.packets.data,
-			       subject->trace.packets.length };
-	struct locator *locator = locator_create(&subject->graph);
-	struct path path = { .edge_kinds = EDGES_OF_CALLS_AND_JUMPS };
+	lane->is_counted = lane->number == LANES - 1;
+	if (lane->is_counted)
+		count_path(CONTAINER_OF(drain, struct pass, drain), lane->walker->flow.path);
+	path_clear(lane->walker->flow.path);
+	return true;
+}
+
+static struct pass *create_pass(struct subject *subject, enum way way, unsigned cache_bits)
+{
 	struct pass *pass = calloc(1, sizeof(*pass));
-	struct walker walker;
 
 	assert_non_null(pass);
-	pass->subject = subject;
-	pass->host = (struct walker_host){ { find_code, is_filtered_out }, NULL, on_event, on_gap };
-	pass->engine.count_path = count_path;
-	assert_true(tally_engine_init(&pass->engine, MAX(cache_bits, 1), &subject->graph,
-				      &pass->counts, path.edge_kinds));
-	walker_init(&walker, &config, &pass->host, locator, &path);
-	walker.shortcut = cache_bits ? &pass->engine.shortcut : NULL;
-	walker_start(&walker, &(struct walker_input){ bytes, bytes.size });
-	while (walker_run(&walker, 100))
-		count_path(&pass->engine, &path);
-	assert_false(path.failed);
-	count_path(&pass->engine, &path);
-	tally_engine_flush(&pass->engine);
-	pass->instructions = walker.flow.instructions;
-	pass->undecoded_bytes = walker.losses.undecoded_bytes;
-	path_deinit(&path);
-	free(locator);
+	pass->config = (struct walker_config){ { 2, 1, 0, 20 },
+					       .kernel_start = BIT(63),
+					       .only_walks = way == WALKED };
+	pass->drain.take = take;
+	assert_true(engine_init(
+		&pass->engine,
+		&(struct transition_setup){ &subject->graph, cache_bits, &pass->counts,
+					    way == COUNTED ? EDGES_OF_CALLS_AND_JUMPS : EDGES_NONE,
+					    way == THINNED }));
+	for (struct walk *walk = pass->walks; walk < pass->walks + LANES; walk++) {
+		walk->subject = subject;
+		walk->host = (struct walker_host){
+			{ find_code, is_filtered_out }, on_deadline, on_event, on_gap
+		};
+		walk->locator = (struct locator){ &subject->graph, &pass->locator_cache };
+		walk->path.edge_kinds = way <= COUNTED ? EDGES_OF_CALLS_AND_JUMPS : EDGES_NONE;
+	}
+	return pass;
+}
+
+static void run_pass(struct pass *pass, enum way way)
+{
+	const struct text *packets = &pass->walks->subject->trace.packets;
+	struct walker_input input = { { (const uint8_t *)packets->data, packets->length },
+				      packets->length };
+
+	for (size_t i = 0; i < LANES; i++) {
+		struct walk *walk = &pass->walks[i];
+
+		walker_init(&walk->walker, &pass->config, &walk->host, &walk->locator, &walk->path);
+		walk->walker.deadline = TICKS_PER_VIEW;
+		walker_start(&walk->walker, &input);
+		engine_lane_init(&pass->lanes[i], &walk->walker, i);
+	}
+	engine_run(&pass->engine, pass->lanes, LANES, way == COUNTED ? &pass->drain : NULL);
+	for (size_t i = 0; i < LANES; i++)
+		assert_false(pass->walks[i].path.failed);
+}
+
+static struct pass *decode(struct subject *subject, enum way way, unsigned cache_bits)
+{
+	struct pass *pass = create_pass(subject, way, cache_bits);
+
+	run_pass(pass, way);
+	if (way == WALKED)
+		count_path(pass, &pass->walks->path);
+	assert_true(engine_flush(&pass->engine));
 	return pass;
 }
 
 static void destroy_pass(struct pass *pass)
 {
-	tally_engine_deinit(&pass->engine);
+	for (size_t i = 0; i < LANES; i++)
+		path_deinit(&pass->walks[i].path);
+	engine_deinit(&pass->engine);
 	counts_deinit(&pass->counts);
 	free(pass);
 }
@@ -142,7 +201,7 @@ static void destroy_subject(struct subject *subject)
 
 static void assert_true_counts(const struct pass *pass)
 {
-	const struct block_graph *graph = &pass->subject->graph;
+	const struct block_graph *graph = &pass->walks->subject->graph;
 	uint64_t runs[RANDOM_CODE_SIZE] = { 0 };
 
 	vector_for_each(id, &pass->counts.touched) {
@@ -154,15 +213,12 @@ static void assert_true_counts(const struct pass *pass)
 			offset += block_insn_length(&graph->infos[*id], i);
 		}
 	}
-	assert_memory_equal(runs, pass->subject->trace.runs, sizeof(runs));
-	assert_int_equal(pass->gap_digest, 0);
+	assert_memory_equal(runs, pass->walks->subject->trace.runs, sizeof(runs));
+	assert_int_equal(pass->walks->gap_digest, 0);
 }
 
-static void assert_alike(const struct pass *a, const struct pass *b)
+static void assert_same_counts(const struct pass *a, const struct pass *b)
 {
-	assert_int_equal(a->instructions, b->instructions);
-	assert_int_equal(a->gap_digest, b->gap_digest);
-	assert_int_equal(a->undecoded_bytes, b->undecoded_bytes);
 	assert_int_equal(a->counts.touched.count, b->counts.touched.count);
 	vector_for_each(id, &a->counts.touched)
 		assert_memory_equal(&a->counts.blocks.items[*id], &b->counts.blocks.items[*id],
@@ -175,17 +231,76 @@ static void assert_alike(const struct pass *a, const struct pass *b)
 	}
 }
 
+static void assert_same_mark(struct mark a, struct mark b)
+{
+	a.step = b.step;
+	assert_memory_equal(&a, &b, sizeof(a));
+}
+
+/* Reads as many steps of a walked path as a step of the engine's stands for. */
+static size_t match_step(const struct block *blocks, uint32_t step, const uint32_t *walked)
+{
+	size_t count = 1;
+
+	assert_int_equal(step_itself(step), *walked);
+	for (int left = (int)step_further_instructions(step); left; count++) {
+		for (size_t i = count - 1; i <= count; i++)
+			assert_true(block_stays_in_function(&blocks[step_block(walked[i])],
+							    step_taken(walked[i])));
+		left -= blocks[step_block(walked[count])].insn_count;
+		assert_true(left >= 0);
+	}
+	return count;
+}
+
+static void assert_same_path(const struct block *blocks, const struct path *path,
+			     const struct path *walked)
+{
+	size_t step = 0, walked_step = 0;
+
+	assert_int_equal(path->marks.count, walked->marks.count);
+	for (size_t i = 0; i < path->marks.count; i++) {
+		for (; step < path->marks.items[i].step; step++)
+			walked_step += match_step(blocks, path->steps.items[step],
+						  &walked->steps.items[walked_step]);
+		assert_int_equal(walked_step, walked->marks.items[i].step);
+		assert_same_mark(path->marks.items[i], walked->marks.items[i]);
+	}
+}
+
+/* The engine goes first, so that it meets code that has no links yet. */
+static struct pass *assert_engine_agrees(struct subject *subject, uint64_t seed)
+{
+	enum way way = COUNTED + seed % 3;
+	struct pass *engine = decode(subject, way, seed % 2 ? 3 : 14);
+	struct pass *walker = decode(subject, WALKED, 1);
+	const struct walk *truth = walker->walks;
+
+	for (const struct walk *walk = engine->walks; walk < engine->walks + LANES; walk++) {
+		assert_int_equal(walk->walker.flow.instructions, truth->walker.flow.instructions);
+		assert_int_equal(walk->walker.losses.undecoded_bytes,
+				 truth->walker.losses.undecoded_bytes);
+		assert_int_equal(walk->gap_digest, truth->gap_digest);
+		if (way != COUNTED)
+			assert_same_path(subject->graph.blocks, &walk->path, &truth->path);
+	}
+	if (way == COUNTED)
+		assert_same_counts(engine, walker);
+	if (way == COUNTED && !truth->gap_digest)
+		assert_true(engine->walked_steps < walker->walked_steps / 3);
+	if (way == WRITTEN)
+		assert_int_equal(engine->walks->path.steps.count, truth->path.steps.count);
+	destroy_pass(engine);
+	return walker;
+}
+
 static void clean_traces_give_the_true_count_of_every_instruction(void **state)
 {
-	for (uint64_t seed = 1; seed <= 40; seed++) {
+	for (uint64_t seed = 1; seed <= 60; seed++) {
 		struct subject *subject = create_subject(seed);
-		struct pass *engine = decode(subject, seed % 2 ? 3 : 12);
-		struct pass *walker = decode(subject, 0);
+		struct pass *walker = assert_engine_agrees(subject, seed);
 
 		assert_true_counts(walker);
-		assert_alike(engine, walker);
-		assert_true(engine->walked_steps < walker->walked_steps / 3);
-		destroy_pass(engine);
 		destroy_pass(walker);
 		destroy_subject(subject);
 	}
@@ -201,15 +316,38 @@ static void the_engine_and_the_walker_agree_on_damaged_traces(void **state)
 			packets->data[random_below(&dice, packets->length)] =
 				(char)random_below(&dice, 256);
 
-		struct pass *engine = decode(subject, seed % 2 ? 3 : 12);
-		struct pass *walker = decode(subject, 0);
+		struct pass *walker = assert_engine_agrees(subject, seed);
 
-		assert_int_not_equal(walker->gap_digest, 0);
-		assert_alike(engine, walker);
-		destroy_pass(engine);
+		assert_int_not_equal(walker->walks->gap_digest, 0);
 		destroy_pass(walker);
 		destroy_subject(subject);
 	}
+}
+
+/* Four thousand million real uses would take a minute, so the entries are given a head start. */
+static void an_entry_can_be_used_more_than_2_to_the_32_times(void **state)
+{
+	struct subject *subject = create_subject(1);
+	struct pass *walker = decode(subject, WALKED, 1);
+	struct pass *engine = create_pass(subject, COUNTED, 14);
+	struct transition_cache *cache = &engine->engine.cache;
+
+	run_pass(engine, COUNTED);
+	count_path(walker, &walker->walks->path);
+	vector_for_each(index, &cache->used) {
+		struct transition *entry = &cache->entries[*index];
+		uint32_t more = UINT32_MAX - 1 - entry->uses;
+
+		entry->uses += more;
+		for (size_t i = 0; i < entry->step_count; i++)
+			counts_add_step(&walker->counts, step_itself(entry->steps[i]), more);
+	}
+	run_pass(engine, COUNTED);
+	assert_true(engine_flush(&engine->engine));
+	assert_same_counts(engine, walker);
+	destroy_pass(engine);
+	destroy_pass(walker);
+	destroy_subject(subject);
 }
 
 int main(void)
@@ -217,6 +355,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(clean_traces_give_the_true_count_of_every_instruction),
 		cmocka_unit_test(the_engine_and_the_walker_agree_on_damaged_traces),
+		cmocka_unit_test(an_entry_can_be_used_more_than_2_to_the_32_times),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,6 +1,6 @@
 #include "decoder/pt/packet.h"
 
-#include "decoder/pt/packet_scan.h"
+#include "decoder/pt/token.h"
 #include "tests/unit/support/random.h"
 #include "tests/unit/support/test.h"
 
@@ -85,7 +85,7 @@ static void a_psb_is_the_end_of_its_run_at_any_alignment(void **state)
 static void fill_with_packets(uint8_t *bytes, size_t size, uint64_t *seed)
 {
 	static const uint8_t opcodes[] = { 0,	 0,    0,    0x04, 0xfe, 0x2d, 0x4d,
-					   0x6d, 0xcd, 0x01, 0x59, 0x0b, 0x17 };
+					   0x6d, 0xcd, 0xa6, 0x59, 0x0b, 0x17 };
 	struct packet_context context = { 0 };
 	struct packet packet;
 
@@ -98,34 +98,53 @@ static void fill_with_packets(uint8_t *bytes, size_t size, uint64_t *seed)
 	}
 }
 
+/* Takes the packets of each token from the general decoder. */
+static void assert_tokens_match(const struct tokens *tokens, struct packet_stream packets)
+{
+	const struct scanned_tip *tip = tokens->tips;
+	const uint8_t *const *timing = tokens->timings;
+	struct packet packet;
+
+	for (const uint8_t *token = tokens->items; token < tokens->end; token++) {
+		if (*token != TOKEN_HAS_TIP)
+			assert_int_equal(packet_stream_next(&packets, &packet), PACKET_OK);
+		if (*token == TOKEN_TIMING) {
+			assert_true(packet.type == PACKET_MTC || packet.type == PACKET_CYC);
+			assert_ptr_equal(*timing++, packets.packet_start);
+		} else if (*token != TOKEN_HAS_TIP) {
+			assert_int_equal(packet.type, PACKET_TNT);
+			assert_int_equal(*token >> 1, BIT(packet.bit_count) | packet.payload);
+		}
+		if (*token & TOKEN_HAS_TIP) {
+			assert_int_equal(packet_stream_next(&packets, &packet), PACKET_OK);
+			assert_int_equal(packet.type, PACKET_TIP);
+			assert_int_equal(tip->ip, packet.payload);
+			assert_ptr_equal(tip->end, packets.at);
+			assert_ptr_equal(tip++->next_token, token + 1);
+		}
+	}
+	assert_int_equal(tip - tokens->tips, tokens->tip_count);
+}
+
 static void both_scans_find_the_packets_that_decoding_finds(void **state)
 {
-	uint16_t starts[SCAN_MAX_PACKETS], portable[SCAN_MAX_PACKETS];
+	struct tokens tokens, portable;
 	uint8_t bytes[3000];
 	size_t total = 0;
 
 	for (uint64_t round = 0, seed = 1; round < 500; round++) {
-		struct bytes all = { bytes, random_below(&seed, sizeof(bytes)) };
-		struct packet_context context = { 0 };
-		size_t at = 0;
+		size_t size = random_below(&seed, sizeof(bytes));
+		struct packet_stream packets = { bytes, bytes + size, .last_ip = 0x7f0012345678 };
 
-		fill_with_packets(bytes, all.size, &seed);
-
-		size_t count = packet_scan(all, starts);
-
-		assert_int_equal(packet_scan_portably(all, portable), count);
-		for (size_t i = 0; i < count; i++) {
-			while (!bytes[at])
-				at++;
-			assert_int_equal(starts[i], at);
-			assert_int_equal(portable[i], at);
-			if (i + 1 < count)
-				at += decoded((struct bytes){ bytes + at, all.size - at }, &context)
-					      .size;
-		}
-		total += count;
+		fill_with_packets(bytes, size, &seed);
+		tokens_scan(&tokens, &packets, packets.end);
+		tokens_scan_portably(&portable, &packets, packets.end);
+		assert_tokens_match(&tokens, packets);
+		assert_tokens_match(&portable, packets);
+		assert_int_equal(portable.end - portable.items, tokens.end - tokens.items);
+		total += tokens.end - tokens.items;
 	}
-	assert_true(total > 50000);
+	assert_true(total > 20000);
 }
 
 int main(void)

@@ -56,16 +56,16 @@ static void a_thousand_processes_need_the_blocks_of_one(void **state)
 	struct trace *trace =
 		trace_create_bare((struct bytes){ 0 }, &(struct x86_cpu){ 0 }, machine, &err);
 	struct process_view view = { { find_code }, { trace } };
-	struct locator *locator = locator_create(&trace->graph);
+	struct locator locator = { &trace->graph, calloc(1, sizeof(*locator.cache)) };
 	struct path path = { 0 };
 	struct flow flow;
 	uint64_t until;
 
-	flow_init(&flow, locator, &path);
+	flow_init(&flow, &locator, &path);
 	for (int32_t pid = 1; pid <= PROCESSES; pid++) {
 		const struct address_space *space = machine_task(machine, pid, pid, 1).space;
 
-		locator_set_view(locator, &view.code, task_view_move(&view.task, space, 1, &until),
+		locator_set_view(&locator, &view.code, task_view_move(&view.task, space, 1, &until),
 				 X86_MODE_64);
 		flow_move(&flow, load_address(pid));
 		flow.tnt = tnt_make(0x6, 3);
@@ -77,7 +77,7 @@ static void a_thousand_processes_need_the_blocks_of_one(void **state)
 	}
 	assert_int_equal(flow.instructions, 7 * PROCESSES);
 	path_deinit(&path);
-	free(locator);
+	free(locator.cache);
 	trace_destroy(trace);
 	machine_destroy(machine);
 	image_store_destroy(images);

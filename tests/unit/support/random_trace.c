@@ -31,7 +31,7 @@ struct machine_state {
 		unsigned copy, insn;
 	} at, returns[64];
 	unsigned top, depth, tnt;
-	uint64_t last_ip, tsc;
+	uint64_t last_ip, tsc, mtc;
 	size_t next_psb;
 };
 
@@ -102,7 +102,17 @@ static void put_position(struct machine_state *m, unsigned opcode)
 static void put_time(struct machine_state *m)
 {
 	flush_bits(m);
-	put(m, (m->tsc += 1 + roll(m, 1000)) << 8 | 0x19, 8);
+	put(m, (m->tsc += 10000 + roll(m, 1000)) << 8 | 0x19, 8);
+}
+
+/* An MTC or a CYC, which counts for nothing until a TMA or a CBR has come. */
+static void put_fine_time(struct machine_state *m)
+{
+	flush_bits(m);
+	if (roll(m, 2))
+		put(m, ++m->mtc << 8 | 0x59, 2);
+	else
+		put(m, roll(m, 4) << 3 | 3, 1);
 }
 
 static void put_psb(struct machine_state *m)
@@ -112,6 +122,8 @@ static void put_psb(struct machine_state *m)
 	put(m, 0x8202820282028202, 8);
 	m->last_ip = m->depth = 0;
 	put_time(m);
+	put(m, (m->mtc & 0xff) << 16 | 0x7302, 7);
+	put(m, 0x00140302, 4);
 	put(m, 0x0199, 2);
 	put_position(m, 0x1d);
 	put(m, 0x2302, 2);
@@ -162,6 +174,8 @@ void random_trace_init(struct random_trace *trace, uint64_t seed, unsigned instr
 			put_psb(&m);
 		if (!roll(&m, 2000))
 			put_time(&m);
+		if (!roll(&m, 100))
+			put_fine_time(&m);
 		if (!roll(&m, 3000)) {
 			put_position(&m, 0x1d);
 			jump_anywhere(&m);
