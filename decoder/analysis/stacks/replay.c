@@ -95,7 +95,7 @@ bool replay_trace(struct session *session, struct stack_tracker *tracker, struct
 {
 	AUTO(replay_deinit) struct replay replay = { session, tracker, host };
 	struct run_options options = { { WALK_INSTRUCTIONS, session_windows(session),
-					 .thins_paths = true },
+					 .thins_paths = !tracker->observer->run },
 				       .leads_up = true };
 
 	if (!(replay.run = session_start_run(session, options, err)))
