@@ -74,3 +74,12 @@ refuses() {
 		ptdecode report --json --children "$@" | json_is '.events[0].total' "$truth"
 	done
 }
+
+@test "a program that runs three times has the same stacks with three times the counts" {
+	for runs in 1 3; do
+		ASAN_OPTIONS=detect_leaks=0 "$BUILD/tests/ptgen/ptgen" --out $runs --repeat $runs \
+			"$BUILD/tests/ptgen/logs/sort.log"
+		ptdecode export --format folded --symfs $runs/symfs $runs/perf.data -o $runs/folded
+	done
+	awk '{ $NF *= 3; print }' 1/folded | diff - 3/folded
+}

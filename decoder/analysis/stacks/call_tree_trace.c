@@ -90,6 +90,9 @@ static void enter(struct stack_observer *observer, struct call_stack *stack,
 			contexts_move_hole(contexts, frame->context, parent);
 		return;
 	}
+	/* Nothing calls a program's start. Under a hole, each run would need a tree of its own. */
+	if (unlikely(frame->role == ROLE_PROGRAM_START) && frame == stack->frames.items + 1)
+		parent = ROOT_CONTEXT;
 
 	uint32_t way =
 		context_way(frame->link, builder->options->by_site ? site_of(builder, frame) : 0);
