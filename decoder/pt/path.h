@@ -78,7 +78,7 @@ enum mark_kind {
 	MARK_PSB,
 	/* Execution was at `ip`: all that is known when the code is not walked. */
 	MARK_HOP,
-	/* The end of a chunk. */
+	/* The end of a chunk, or of a piece of a long one. */
 	MARK_LAST,
 
 	/* Events. Each has MARK_EXACT_IP if `ip` is its own address, and not just the position. */

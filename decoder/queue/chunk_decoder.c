@@ -1,7 +1,10 @@
 #include "decoder/queue/chunk_decoder.h"
 
+#include "base/cleanup.h"
 #include "base/reserve.h"
 #include "decoder/pt/errata.h"
+
+enum { LONG_CHUNK = 256 << 10, PIECE_LENGTH = 16 << 10 };
 
 /* A walker with its host, and what it needs to itself. */
 struct walk {
@@ -92,8 +95,16 @@ bool chunk_decoder_flush(struct chunk_decoder *decoder)
 	return engine_flush(&decoder->engine);
 }
 
+static void end_rest(struct chunk_task *task)
+{
+	if (task->rest)
+		text_deinit(&task->rest->bytes);
+	free(TAKE(task->rest));
+}
+
 void chunk_task_deinit(struct chunk_task *task)
 {
+	end_rest(task);
 	path_deinit(&task->path);
 	trace_quality_deinit(&task->quality);
 }
@@ -231,15 +242,61 @@ static bool finish_chunk(struct walk *walk, struct chunk_task *task)
 bool chunk_decoder_run(struct chunk_decoder *decoder, const struct chunk_batch *batch, int weight)
 {
 	struct path_drain *drain = decoder->drain;
+	struct chunk_task *tasks[MOST_CHUNKS_AT_ONCE];
+	size_t count = 0;
 	bool succeeded = true;
 
 	for (size_t i = 0; i < batch->count; i++)
-		if (!start_chunk(&decoder->walks[i], decoder, batch->queue, batch->tasks[i]))
+		if (!chunk_decoder_is_long(decoder, &batch->tasks[i]->chunk))
+			tasks[count++] = batch->tasks[i];
+	for (size_t i = 0; i < count; i++)
+		if (!start_chunk(&decoder->walks[i], decoder, batch->queue, tasks[i]))
 			return false;
 	if (drain)
 		drain->begin(drain, batch->queue, weight);
-	run_walks(decoder, batch->count, drain ? &drain->engine_drain : NULL);
-	for (size_t i = 0; i < batch->count; i++)
-		succeeded &= finish_chunk(&decoder->walks[i], batch->tasks[i]);
+	run_walks(decoder, count, drain ? &drain->engine_drain : NULL);
+	for (size_t i = 0; i < count; i++)
+		succeeded &= finish_chunk(&decoder->walks[i], tasks[i]);
+	return succeeded;
+}
+
+bool chunk_decoder_is_long(const struct chunk_decoder *decoder, const struct chunk *chunk)
+{
+	return !decoder->drain && chunk->stop - chunk->start > LONG_CHUNK;
+}
+
+/* Readers take neighbouring marks together, so a piece ends after a step where it can. */
+static bool is_full_piece(const struct path *path)
+{
+	size_t length = path->steps.count + path->marks.count;
+
+	return length >= PIECE_LENGTH &&
+	       (vector_last(&path->marks)->step < path->steps.count || length >= 4 * PIECE_LENGTH);
+}
+
+bool chunk_decoder_run_piece(struct chunk_decoder *decoder, const struct trace_queue *queue,
+			     struct chunk_task *task)
+{
+	struct walk *walk = task->rest;
+
+	if (walk) {
+		path_clear(&task->path);
+		flow_add_mark(&walk->walker.flow, MARK_BIAS)->bias = walk->walker.flow.at.bias;
+	} else {
+		if (!(walk = task->rest = calloc(1, sizeof(*walk))))
+			return false;
+		walk->locator = (struct locator){ &decoder->trace->graph, &decoder->locator_cache };
+		if (!start_chunk(walk, decoder, queue, task))
+			return false;
+	}
+	while (walker_step(&walk->walker))
+		if (is_full_piece(&task->path)) {
+			flow_add_mark(&walk->walker.flow, MARK_LAST);
+			return !task->path.failed;
+		}
+
+	bool succeeded = finish_chunk(walk, task);
+
+	end_rest(task);
 	return succeeded;
 }

@@ -47,6 +47,7 @@ struct chunk_task {
 	struct path path; /* stays empty if there is a drain */
 	struct trace_quality quality;
 	struct chunk_state exit; /* unless the chunk is the last of its stretch */
+	struct walk *rest;	 /* of a long chunk that has been begun and not finished */
 };
 
 void chunk_task_deinit(struct chunk_task *task);
@@ -67,3 +68,12 @@ bool chunk_decoder_guess(struct chunk_decoder *decoder, const struct chunk_batch
 
 /* A chunk's results depend on nothing but the chunk and its entry state. */
 bool chunk_decoder_run(struct chunk_decoder *decoder, const struct chunk_batch *batch, int weight);
+
+/*
+ * Where PSBs are far apart, a whole path would be too large. So with no drain, the function above
+ * passes over a long chunk, and each call of the one below replaces the path by its next piece. The
+ * other results are valid once `rest` is NULL again.
+ */
+bool chunk_decoder_is_long(const struct chunk_decoder *decoder, const struct chunk *chunk);
+bool chunk_decoder_run_piece(struct chunk_decoder *decoder, const struct trace_queue *queue,
+			     struct chunk_task *task);

@@ -10,6 +10,7 @@ enum {
 	MOST_KEPT_CHUNKS = 16,
 	/* A whole path takes some twenty times the bytes of its trace. */
 	KEPT_CHUNK_SIZE = 96 << 10,
+	KEPT_BYTES = 2 << 20, /* of trace, by all queues together */
 	/* Drained chunks are larger, so that guessing is a small part of the work. */
 	SMALLEST_DRAINED_CHUNK = 128 << 10,
 	LARGEST_DRAINED_CHUNK = 1 << 20,
@@ -62,12 +63,22 @@ struct trace_run {
 	uint64_t entry_seals;
 };
 
+/* Every queue holds on to a path, so many long queues get smaller chunks. */
+static size_t choose_kept_size(const struct trace *trace)
+{
+	size_t long_queues = 1;
+
+	vector_for_each(queue, &trace->queues)
+		long_queues += trace_queue_size(queue) > KEPT_CHUNK_SIZE / 4;
+	return MAX(MIN(KEPT_CHUNK_SIZE, KEPT_BYTES / long_queues), 1);
+}
+
 static size_t choose_chunk_size(const struct trace *trace, const struct run_options *options)
 {
 	if (options->chunk_size)
 		return options->chunk_size;
 	if (!options->drains)
-		return KEPT_CHUNK_SIZE;
+		return choose_kept_size(trace);
 	return MAX(SMALLEST_DRAINED_CHUNK,
 		   MIN(trace->size / DRAINED_CHUNKS_WANTED, LARGEST_DRAINED_CHUNK));
 }
@@ -381,12 +392,48 @@ static bool verify(struct trace_run *run, const struct lane *lane, struct chunk_
 	return chunk_decoder_run(decoder, &alone, 1);
 }
 
+/* Hands out the path of the chunk that has been taken, or its next piece. */
+static bool deliver(struct trace_run *run, struct lane *lane, struct decoded_chunk *chunk)
+{
+	struct chunk_decoder *decoder = run->decoders.items[POOL_OWNER];
+	struct chunk_task *task = &lane->taken->task;
+	bool is_long = chunk_decoder_is_long(decoder, &task->chunk);
+
+	*chunk =
+		(struct decoded_chunk){ &task->path, lane->taken->starts_afresh && !task->rest,
+					task->chunk.stretch,
+					chunk_is_first(&task->chunk) ? NULL : &task->entry.walker };
+	if (is_long && !chunk_decoder_run_piece(decoder, lane->queue, task))
+		return false;
+	if (task->rest)
+		return true;
+	if (is_long)
+		release_pages(run->trace->file, lane->queue, &task->chunk);
+	lane->state = task->exit;
+	run->progress += task->chunk.stop - task->chunk.start;
+	return trace_quality_add(&lane->quality, &task->quality, MOST_LISTED_GAPS) &&
+	       work_ahead(run);
+}
+
+static bool explain_failure(const struct trace_run *run, struct error *err)
+{
+	const struct block_graph *graph = &run->trace->graph;
+
+	if (graph->count <= graph->capacity)
+		return error_no_memory(err);
+	return error_set(
+		err, "more than %u blocks of code ran, which is the limit%s", graph->capacity,
+		graph->capacity < BLOCK_GRAPH_MAX_BLOCKS ? " in this much memory (ulimit -v)" : "");
+}
+
 bool trace_run_next(struct trace_run *run, size_t queue, struct decoded_chunk *chunk,
 		    struct error *err)
 {
 	struct lane *lane = &run->lanes.items[queue];
 
 	*chunk = (struct decoded_chunk){ 0 };
+	if (lane->taken && lane->taken->task.rest)
+		return deliver(run, lane, chunk) || explain_failure(run, err);
 	if (lane->taken) {
 		lane->taken->next = run->spare;
 		run->spare = lane->taken;
@@ -396,19 +443,8 @@ bool trace_run_next(struct trace_run *run, size_t queue, struct decoded_chunk *c
 		return true;
 	if ((!lane->first && !submit(run, lane)) || !work_ahead(run))
 		return error_no_memory(err);
-
-	struct chunk_job *job = take_first(run, lane);
-	const struct chunk_task *task = &job->task;
-
-	if (!verify(run, lane, job) ||
-	    !trace_quality_add(&lane->quality, &task->quality, MOST_LISTED_GAPS))
-		return error_no_memory(err);
-	lane->state = task->exit;
-	run->progress += task->chunk.stop - task->chunk.start;
-	*chunk =
-		(struct decoded_chunk){ &task->path, job->starts_afresh, task->chunk.stretch,
-					chunk_is_first(&task->chunk) ? NULL : &task->entry.walker };
-	return work_ahead(run) || error_no_memory(err);
+	return (verify(run, lane, take_first(run, lane)) && deliver(run, lane, chunk)) ||
+	       explain_failure(run, err);
 }
 
 bool trace_run_ripest_queue(struct trace_run *run, size_t *queue)

@@ -38,7 +38,10 @@ struct decoded_chunk {
 	const struct walker_carry *entry;
 };
 
-/* The next chunk of a queue, by its index in the trace. It lasts until that queue's next. */
+/*
+ * The next chunk of a queue, by its index in the trace, or the next piece of a long one. It lasts
+ * until that queue's next.
+ */
 bool trace_run_next(struct trace_run *run, size_t queue, struct decoded_chunk *chunk,
 		    struct error *err);
 /* Of the queues that have not ended, the one that is best taken from next. False if none is left.

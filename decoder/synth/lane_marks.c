@@ -341,6 +341,8 @@ bool lane_take_mark(struct lane *lane, const struct mark *mark)
 		lane->bias = mark->bias;
 	} else if (mark->kind == MARK_TASK) {
 		on_task(lane, mark);
+	} else if (mark->kind == MARK_LAST) {
+		return true;
 	} else if (act_on(lane, mark)) {
 		lane->period.is_planned = lane->cycles.is_reportable = false;
 	} else {

@@ -53,6 +53,30 @@ refuses() {
 	done
 }
 
+@test "more blocks than fit are refused" {
+	scenario <<-EOF
+		code    main:: .fill 900000, 2, 0x00eb; syscall
+		trace   psb+; tip.pge main; tip.pgd
+	EOF
+	run -1 within 256 ptdecode report --symfs symfs
+	[[ $output == *'blocks of code ran, which is the limit in this much memory'* ]]
+}
+
+@test "a path that comes in pieces gives the same output as whole ones" {
+	cd "$BUILD/cases/cyc"
+	(($(stat -c %s raw/cpu*.pt | sort -n | tail -1) > 256 << 10))
+	for command in 'script --ns --itrace=bi1usg -F +ipc' 'export --format chrome'; do
+		read -ra words <<<"$command --symfs symfs"
+		cmp <(ptdecode "${words[@]}") <(ptdecode "${words[@]}" --chunk-size 100000000)
+	done
+}
+
+@test "a trace with one PSB does not need memory for its whole path" {
+	"$ROOT/tests/scenario/large.py" segment 8 .
+	within 256 ptdecode report --json --children --symfs symfs |
+		json_is '.events[0].total' "$(jq .instructions truth.json)"
+}
+
 @test "the bits of an emulated PTWRITE are not sought without end" {
 	for packets in '1000:payload: 0xffffffffffffffff' '1100:instruction trace error'; do
 		scenario <<-EOF
