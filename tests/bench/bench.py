@@ -14,10 +14,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from statistics import median
 
-from comparisons import COMPARISONS, Command, Comparison
-from measurement import Failure, Memory, Time, peak_memory, run
+from comparisons import COMPARISONS, Command, Comparison, Unit
+from measurement import Failure, Memory, peak_memory, run
 
-GROUPS = ("CPU seconds", "wall seconds", "peak MiB", "anonymous MiB")
 GROUP_WIDTH = 25
 NAME_WIDTH = 14
 
@@ -32,6 +31,16 @@ def words_of(command: Command, case: Path, scratch: Path) -> list[str]:
     return words
 
 
+def true_instructions(case: Path) -> int:
+    return int(json.loads((case / "truth.json").read_text())["instructions"])
+
+
+def units_per_second(unit: Unit, case: Path) -> float:
+    if unit is Unit.PER_INSTRUCTION:
+        return 1e9 / true_instructions(case)
+    return 1e3 if unit is Unit.MILLISECONDS else 1
+
+
 def first_run(command: Command, case: Path, scratch: Path) -> Memory:
     case = command.folder(case)
     words = words_of(command, case, scratch)
@@ -39,7 +48,7 @@ def first_run(command: Command, case: Path, scratch: Path) -> Memory:
     memory = peak_memory(words, case, output)
     if command.count:
         counted = command.count(output.read_text())
-        true = json.loads((case / "truth.json").read_text())["instructions"]
+        true = true_instructions(case)
         if counted != true:
             raise Failure(f"{words[0]} counted {counted} instructions, but {true} ran")
     return memory
@@ -53,15 +62,20 @@ def figures(pairs: Iterable[tuple[float, float]], decimals: int) -> str:
 
 
 def measure(comparison: Comparison, case: Path, runs: int, scratch: Path) -> str:
-    def timed(command: Command) -> Time:
-        return run(words_of(command, command.folder(case), scratch), command.folder(case))
+    def timed(command: Command) -> tuple[float, float]:
+        folder = command.folder(case)
+        outcome = run(words_of(command, folder, scratch), folder)
+        scale = units_per_second(comparison.unit, folder)
+        return outcome.cpu * scale, outcome.wall * scale
 
     ours = first_run(comparison.ours, case, scratch)
     peer = first_run(comparison.peer, case, scratch)
     times = [(timed(comparison.ours), timed(comparison.peer)) for _ in range(runs)]
+    cpu, wall = zip(*(zip(*pair) for pair in times))
+    decimals = 1 if comparison.unit is Unit.MILLISECONDS else 3
     return (
-        figures(((a.cpu, b.cpu) for a, b in times), decimals=3)
-        + figures(((a.wall, b.wall) for a, b in times), decimals=3)
+        figures(cpu, decimals)
+        + figures(wall, decimals)
         + figures([(ours.resident / 1024, peer.resident / 1024)], decimals=1)
         + figures([(ours.anonymous / 1024, peer.anonymous / 1024)], decimals=1)
     )
@@ -69,11 +83,12 @@ def measure(comparison: Comparison, case: Path, runs: int, scratch: Path) -> str
 
 def print_comparison(comparison: Comparison, cases: list[Path], runs: int) -> bool:
     """Returns whether every case could be measured."""
-    peer = comparison.peer
+    peer, unit = comparison.peer, comparison.unit.value
+    groups = (f"CPU {unit}", f"wall {unit}", "peak MiB", "anonymous MiB")
     print(f"\n{comparison.name}\n  ours: {comparison.ours.line}")
-    print(f"  peer: {peer.line}" + (peer.suffix and f", in CASE{peer.suffix}"))
-    print(" " * NAME_WIDTH + "".join(title.rjust(GROUP_WIDTH) for title in GROUPS))
-    print(" " * NAME_WIDTH + f"{'ours':>8}{'peer':>8}{'ratio':>9}" * len(GROUPS), flush=True)
+    print(f"  peer: {peer.line}" + ("" if peer.case == "{}" else f", in {peer.case.format('CASE')}"))
+    print(" " * NAME_WIDTH + "".join(title.rjust(GROUP_WIDTH) for title in groups))
+    print(" " * NAME_WIDTH + f"{'ours':>8}{'peer':>8}{'ratio':>9}" * len(groups), flush=True)
     succeeded = True
     for case in cases:
         with tempfile.TemporaryDirectory() as scratch:
@@ -104,8 +119,8 @@ def main() -> int:
     arguments = parse_arguments()
     plan = {row: arguments.cases or row.cases for row in COMPARISONS if row.name in arguments.rows}
     if arguments.list_cases:
-        print(*sorted({name + suffix for row, names in plan.items() for name in names
-                       for suffix in ("", row.peer.suffix)}))
+        print(*sorted({command.case.format(name) for row, names in plan.items() for name in names
+                       for command in (row.ours, row.peer)}))
         return 0
     build = arguments.build.resolve()
     folder = arguments.folder or build / "cases"

@@ -2,6 +2,7 @@
 import json
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from enum import Enum
 from pathlib import Path
 
 
@@ -12,11 +13,17 @@ class Command:
     line: str
     # For a command that prints how many instructions it decoded, which must be the true number.
     count: Callable[[str], int] | None = None
-    # It runs in the case whose name has this after it.
-    suffix: str = ""
+    # The case that it runs in, where {} is the one being measured.
+    case: str = "{}"
 
     def folder(self, case: Path) -> Path:
-        return case.with_name(case.name + self.suffix)
+        return case.with_name(self.case.format(case.name))
+
+
+class Unit(Enum):
+    SECONDS = "seconds"
+    MILLISECONDS = "milliseconds"
+    PER_INSTRUCTION = "ns/instruction"
 
 
 @dataclass(frozen=True)
@@ -25,6 +32,7 @@ class Comparison:
     ours: Command
     peer: Command
     cases: tuple[str, ...]
+    unit: Unit = Unit.SECONDS
 
 
 def ptdecode(arguments: str, jobs: int = 1) -> Command:
@@ -62,7 +70,7 @@ def on_jit(file: str) -> Command:
 
 def growth(name: str, ours: Command, cases: tuple[str, ...]) -> Comparison:
     """The peer is the same command on a case that is ten times the size."""
-    return Comparison(name, ours, replace(ours, suffix="-x10"), cases)
+    return Comparison(name, ours, replace(ours, case="{}-x10"), cases)
 
 
 def total_of_report(text: str) -> int:
@@ -73,6 +81,8 @@ LIBIPT = Command("iptblocks raw/images.txt raw/*.pt", count=int)
 JSON_REPORT = Command(ptdecode("report --json --top 20").line, count=total_of_report)
 
 BIG = ("tight", "interp", "wide", "mix", "kernel-mix")
+UNTUNED = ("virtual", "xz", "shell", "cpus64")
+TINY = ("fork-exec", "single", "multi")
 SHORT = ("tight-short", "interp-short", "wide-short", "mix-short")
 LARGE = ("mappings", "remaps", "files", "libraries", "processes", "many-threads", "cpus",
          "switches", "kernel-switches", "segment")
@@ -81,19 +91,24 @@ SAMPLED_STACKS = "script --itrace=i100usg"
 EVERY_BRANCH = "script --itrace=b"
 
 COMPARISONS = (
-    Comparison("report", ptdecode("report"), perf("report --stdio"), BIG),
+    Comparison("report", ptdecode("report"), perf("report --stdio"), BIG + UNTUNED),
     Comparison("children", ptdecode("report --children"), perf(SAMPLED_STACKS), BIG),
     Comparison("latency", ptdecode("latency"), perf(SAMPLED_STACKS), BIG),
-    Comparison("libipt", JSON_REPORT, LIBIPT, BIG),
-    Comparison("jobs", ptdecode("report", jobs=2), ptdecode("report"), BIG),
+    Comparison("libipt", JSON_REPORT, LIBIPT, BIG + UNTUNED),
+    Comparison("jobs", ptdecode("report", jobs=2), ptdecode("report"), BIG + UNTUNED),
+    *(Comparison(name, JSON_REPORT, replace(JSON_REPORT, case=name + "-{}"), ("mix",),
+                 Unit.PER_INSTRUCTION) for name in ("cyc", "kernel")),
+    Comparison("start", ptdecode("report"), perf("report --stdio"), TINY, Unit.MILLISECONDS),
+    Comparison("start-jobs", ptdecode("report", jobs=64), ptdecode("report"), TINY,
+               Unit.MILLISECONDS),
     Comparison("branches", ptdecode(EVERY_BRANCH), perf(EVERY_BRANCH), SHORT),
     Comparison("branches-jobs", ptdecode(EVERY_BRANCH, jobs=2), ptdecode(EVERY_BRANCH), SHORT),
     Comparison("instructions", ptdecode(EVERY_INSTRUCTION), perf(EVERY_INSTRUCTION), ("multi",)),
     *(Comparison(name, ptdecode(f"export --format {name}"), ptdecode("report"), BIG[:3])
       for name in ("bolt", "llvm", "autofdo")),
     Comparison("lcov", ptdecode("export --format lcov"), ptdecode("report"), ("self",)),
-    *(Comparison(name, ptdecode(f"export --format {name}"), perf(SAMPLED_STACKS), BIG[:4])
-      for name in ("folded", "flamegraph")),
+    *(Comparison(name, ptdecode(f"export --format {name}"), perf(SAMPLED_STACKS), cases)
+      for name, cases in (("folded", BIG[:4] + UNTUNED), ("flamegraph", BIG[:4]))),
     Comparison("annotate", ptdecode("annotate"), ptdecode("report"), BIG[:3]),
     Comparison("dump", Command("ptdecode dump perf.data"), perf("script -D"), ("mix-short",)),
     Comparison("batch", in_calls(1), in_calls(BATCH), ("fork-exec", "exceptions", "multi")),

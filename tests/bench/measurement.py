@@ -16,9 +16,10 @@ class Failure(Exception):
 
 
 @dataclass(frozen=True)
-class Time:
+class Outcome:
     cpu: float
     wall: float
+    stderr: str
 
 
 @dataclass
@@ -40,7 +41,7 @@ def run(
     folder: Path,
     output: Path = Path(os.devnull),
     observe: Callable[[int], None] | None = None,
-) -> Time:
+) -> Outcome:
     """`observe` is called with the process id again and again until the command ends."""
     with output.open("wb") as stdout, tempfile.TemporaryFile() as stderr:
         start = time.perf_counter()
@@ -56,11 +57,12 @@ def run(
         _, status, usage = os.wait4(child.pid, 0)
         wall = time.perf_counter() - start
         child.returncode = os.waitstatus_to_exitcode(status)
-        if child.returncode:
-            stderr.seek(0)
-            complaint = stderr.readline().decode(errors="replace").strip()
-            raise Failure(f"{words[0]} exited with {child.returncode}: {complaint}")
-    return Time(usage.ru_utime + usage.ru_stime, wall)
+        stderr.seek(0)
+        remarks = stderr.read().decode(errors="replace")
+    if child.returncode:
+        complaint = remarks.partition("\n")[0]
+        raise Failure(f"{words[0]} exited with {child.returncode}: {complaint}")
+    return Outcome(usage.ru_utime + usage.ru_stime, wall, remarks)
 
 
 def peak_memory(words: Sequence[str], folder: Path, output: Path) -> Memory:

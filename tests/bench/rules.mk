@@ -1,16 +1,26 @@
 # make bench                                               every comparison, on its own cases
 # make bench ROWS='report libipt' CASES='tight mix' RUNS=5  a choice
+# make bench-serial                                        the serial share of each command
 
 BENCH = tests/bench/bench.py --build $(BUILD) $(if $(ROWS),--rows $(ROWS)) \
 	$(if $(CASES),--cases $(CASES)) $(if $(RUNS),--runs $(RUNS))
 BENCH_CASES = $(patsubst %,$(BUILD)/cases/%/truth.json,$(shell $(BENCH) --list-cases))
 
-.PHONY: bench
+.PHONY: bench bench-serial
 
 bench: $(PROGRAM) $(BUILD)/tests/ptgen/iptblocks
 	@echo 'Generating the cases that are missing, which can take some minutes'
 	+@$(call make_in_parallel,$(BENCH_CASES))
 	@$(BENCH)
+
+CLOCKED = $(BUILD)/tests/bench/ptdecode-clocked
+TEST_TOOLS += $(CLOCKED)
+
+bench-serial: $(CLOCKED) $(BUILD)/cases/interp-x10/truth.json
+	@tests/bench/serial_share.py $< $(BUILD)/cases/interp-x10
+
+$(CLOCKED): $(BUILD)/tests/bench/job_clock.o $(BUILD)/cmd/main.o $(ALLOCATOR) $(ARCHIVE)
+	$(LINK) -Wl,--wrap=pool_wait -o $@ $^ $(ALL_LDLIBS)
 
 SAMPLED = $(BUILD)/tests/bench/sampled
 TEST_TOOLS += $(SAMPLED)

@@ -28,3 +28,23 @@ bench_with() {
 	run -1 bench_with "echo broken >&2; exit 1"
 	[[ ${lines[-1]} == *"failed: ptdecode exited with 1: broken" ]]
 }
+
+@test "a row can set one case beside another, and checks the count of each" {
+	mkdir cases
+	ln -s "$BUILD/cases/fork-exec" cases/plain
+	cp -r "$BUILD/cases/kernel-fork-exec" cases/kernel-plain
+	bench=("$ROOT/tests/bench/bench.py" --build "$BUILD" --folder cases --rows kernel --cases plain)
+	run -0 "${bench[@]}" --runs 1
+	[[ $output == *"in kernel-CASE"*"CPU ns/instruction"* ]]
+	echo '{"instructions": 7}' >cases/kernel-plain/truth.json
+	run -1 "${bench[@]}"
+	[[ ${lines[-1]} == *"but 7 ran" ]]
+}
+
+@test "the serial share is measured only with the clock linked in" {
+	share=("$ROOT/tests/bench/serial_share.py" --commands report --jobs 2 --)
+	run -0 "${share[@]}" "$BUILD/tests/bench/ptdecode-clocked" "$BUILD/cases/fork-exec"
+	[[ ${lines[1]} =~ ^report(\ +[0-9.]+\ +[0-9.]+\ +[0-9.]+%){2}$ ]]
+	run -1 "${share[@]}" "$BUILD/ptdecode" "$BUILD/cases/fork-exec"
+	[[ $output == *"was not linked with job_clock.c" ]]
+}

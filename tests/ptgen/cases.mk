@@ -46,6 +46,17 @@ $(call big_case,interp-x10,big-python,--seed 22 --repeat 10)
 $(call big_case,wide,big-cc1,--seed 23 --limit 500000000)
 $(call big_case,mix,$(MIX),--seed 24 $(SPREAD) --limit 75000000)
 $(call big_case,kernel-mix,$(MIX),--seed 25 $(SPREAD) --limit 75000000 $(KERNEL))
+$(call big_case,cyc-mix,$(MIX),--seed 24 $(SPREAD) --limit 75000000 --cyc)
+
+# Twenty of each program, so that tasks wait for a CPU and migrate.
+CROWD = $(foreach copy,$(shell seq 20),$(MIX))
+$(call big_case,cpus64,$(CROWD),--seed 27 --cpus 64 --slice 300 --limit 5000000)
+
+# The decoder was not tuned on these.
+UNTUNED = big-shapes big-xz big-bash
+$(call big_case,virtual,big-shapes,--seed 28 --limit 200000000)
+$(call big_case,xz,big-xz,--seed 29 --limit 200000000)
+$(call big_case,shell,big-bash,--seed 30 --limit 200000000)
 
 # Debian's programs have no DWARF, so this one traces ptdecode.
 $(call big_case,self,big-ptdecode,--seed 26 --limit 500000000)
@@ -58,4 +69,4 @@ $(call big_case,wide-short,big-cc1,--seed 23 --limit 40000000)
 $(call big_case,mix-short,$(MIX),--seed 24 $(SPREAD) --limit 10000000)
 
 # These logs take a gigabyte, so make deletes them when it is done.
-.INTERMEDIATE: $(patsubst %,$(PTGEN)/logs/%.log,$(MIX) big-python big-ptdecode)
+.INTERMEDIATE: $(patsubst %,$(PTGEN)/logs/%.log,$(MIX) $(UNTUNED) big-python big-ptdecode)

@@ -31,6 +31,9 @@ $(PTGEN)/ptlog.so: $(PTLOG_SOURCES) $(wildcard tests/ptgen/plugin/*.h)
 # Every function of a traced program stays a function, and every call a call.
 TRACED_FLAGS = -g -O1 -fno-inline -pthread -Wall
 
+# This one is for the benchmark, and is built as a product would be.
+$(PTGEN)/programs/shapes: TRACED_FLAGS = -g -O2 -Wall
+
 $(PTGEN)/programs/%: tests/ptgen/programs/%.c
 	@mkdir -p $(@D)
 	$(CC) $(TRACED_FLAGS) -o $@ $< -ldl
@@ -58,7 +61,7 @@ $1 += $(BUILD)/cases/$2/truth.json
 $(BUILD)/cases/$2/truth.json: $(PTGEN)/ptgen $(PTGEN)/vmlinux $(3:%=$(PTGEN)/logs/%.log)
 	@rm -rf $$(@D)
 	ASAN_OPTIONS=detect_leaks=0 $(PTGEN)/ptgen --out $$(@D) --raw --root $$(realpath $(PTGEN)) \
-		$4 $$(filter %.log,$$^)
+		$4 $$(filter %.log,$$+)
 endef
 ptgen_case = $(eval $(PTGEN_CASE))
 
