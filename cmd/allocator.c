@@ -18,7 +18,7 @@
 		static __typeof__(function) *_Atomic next;  \
 		if (unlikely(!next))                        \
 			next = dlsym(RTLD_NEXT, #function); \
-		next;                                       \
+		(__typeof__(function) *)next;               \
 	})
 
 static void *checked(void *memory, size_t count, size_t size)
