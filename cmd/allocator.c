@@ -12,13 +12,18 @@
 /* Only a damaged size asks for this much at once. The refusal is left to whoever believed it. */
 #define ABSURD_SIZE BIT(36)
 
+static void *look_up(void *_Atomic *known, const char *name)
+{
+	if (unlikely(!*known))
+		*known = dlsym(RTLD_NEXT, name);
+	return *known;
+}
+
 /* The function that this one stands in front of. */
-#define NEXT(function)                                      \
-	({                                                  \
-		static __typeof__(function) *_Atomic next;  \
-		if (unlikely(!next))                        \
-			next = dlsym(RTLD_NEXT, #function); \
-		(__typeof__(function) *)next;               \
+#define NEXT(function)                                              \
+	({                                                          \
+		static void *_Atomic known;                         \
+		(__typeof__(function) *)look_up(&known, #function); \
 	})
 
 static void *checked(void *memory, size_t count, size_t size)
@@ -33,14 +38,14 @@ void *malloc(size_t size)
 	return checked(NEXT(malloc)(size), 1, size);
 }
 
-void *calloc(size_t count, size_t size)
+void *calloc(size_t nmemb, size_t size)
 {
-	return checked(NEXT(calloc)(count, size), count, size);
+	return checked(NEXT(calloc)(nmemb, size), nmemb, size);
 }
 
-void *realloc(void *memory, size_t size)
+void *realloc(void *ptr, size_t size)
 {
-	return checked(NEXT(realloc)(memory, size), 1, size);
+	return checked(NEXT(realloc)(ptr, size), 1, size);
 }
 
 void *aligned_alloc(size_t alignment, size_t size)

@@ -79,14 +79,14 @@ void *malloc(size_t size)
 	return fails() ? NULL : real_malloc(size);
 }
 
-void *calloc(size_t count, size_t size)
+void *calloc(size_t nmemb, size_t size)
 {
-	return fails() ? NULL : real_calloc(count, size);
+	return fails() ? NULL : real_calloc(nmemb, size);
 }
 
-void *realloc(void *memory, size_t size)
+void *realloc(void *ptr, size_t size)
 {
-	return fails() ? NULL : real_realloc(memory, size);
+	return fails() ? NULL : real_realloc(ptr, size);
 }
 
 void *aligned_alloc(size_t alignment, size_t size)
@@ -94,8 +94,7 @@ void *aligned_alloc(size_t alignment, size_t size)
 	return fails() ? NULL : real_memalign(alignment, size);
 }
 
-void *mmap(void *address, size_t size, int protection, int flags, int fd, off_t offset)
+void *mmap(void *addr, size_t len, int prot, int flags, int fd, off_t offset)
 {
-	return fails() ? MAP_FAILED
-		       : (void *)syscall(SYS_mmap, address, size, protection, flags, fd, offset);
+	return fails() ? MAP_FAILED : (void *)syscall(SYS_mmap, addr, len, prot, flags, fd, offset);
 }
