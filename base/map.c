@@ -25,6 +25,10 @@ bool map_index_reserve(struct map_index *index, size_t count)
 		return false;
 
 	size_t larger = MAX(2 * size, 16);
+
+	while (count >= larger / 2)
+		larger *= 2;
+
 	struct map_index grown = { calloc(larger, sizeof(*grown.slots)), larger - 1 };
 
 	if (!grown.slots)

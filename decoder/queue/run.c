@@ -10,6 +10,7 @@ enum {
 	MOST_KEPT_CHUNKS = 16,
 	/* A whole path takes some twenty times the bytes of its trace. */
 	KEPT_CHUNK_SIZE = 96 << 10,
+	THINNED_CHUNK_SIZE = 256 << 10,
 	KEPT_BYTES = 2 << 20, /* of trace, by all queues together */
 	/* Drained chunks are larger, so that guessing is a small part of the work. */
 	SMALLEST_DRAINED_CHUNK = 128 << 10,
@@ -64,13 +65,13 @@ struct trace_run {
 };
 
 /* Every queue holds on to a path, so many long queues get smaller chunks. */
-static size_t choose_kept_size(const struct trace *trace)
+static size_t choose_kept_size(const struct trace *trace, size_t largest)
 {
 	size_t long_queues = 1;
 
 	vector_for_each(queue, &trace->queues)
 		long_queues += trace_queue_size(queue) > KEPT_CHUNK_SIZE / 4;
-	return MAX(MIN(KEPT_CHUNK_SIZE, KEPT_BYTES / long_queues), 1);
+	return MAX(MIN(largest, KEPT_BYTES / long_queues), 1);
 }
 
 static size_t choose_chunk_size(const struct trace *trace, const struct run_options *options)
@@ -78,7 +79,7 @@ static size_t choose_chunk_size(const struct trace *trace, const struct run_opti
 	if (options->chunk_size)
 		return options->chunk_size;
 	if (!options->drains)
-		return choose_kept_size(trace);
+		return choose_kept_size(trace, options->decoding.thins_paths ? THINNED_CHUNK_SIZE : KEPT_CHUNK_SIZE);
 	return MAX(SMALLEST_DRAINED_CHUNK,
 		   MIN(trace->size / DRAINED_CHUNKS_WANTED, LARGEST_DRAINED_CHUNK));
 }

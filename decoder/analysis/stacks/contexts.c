@@ -30,7 +30,7 @@ bool contexts_init(struct contexts *contexts, size_t expected)
 		.recent = calloc(BIT(RECENT_CONTEXT_BITS), sizeof(*contexts->recent)),
 	};
 	return contexts->recent && reserve(contexts, expected) && vector_append(&contexts->all) &&
-	       map_index_reserve(&contexts->index, 0);
+	       map_index_reserve(&contexts->index, expected);
 }
 
 void contexts_deinit(struct contexts *contexts)
