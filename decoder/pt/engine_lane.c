@@ -132,7 +132,7 @@ bool engine_lane_pass_time(struct engine_lane *lane)
 		walker->packets.last_ip = lane->tokens.tips[tips_taken(lane) - 1].ip;
 	do {
 		walker->packets.at = *lane->timing++;
-		walker_step(walker);
+		walker_read_mtc_or_cyc(walker);
 	} while (!*++lane->token && lane->token != lane->tokens.end);
 	lane->key |= *lane->token;
 	lane->last = 0;

@@ -39,6 +39,8 @@ void walker_hop(struct walker *walker, const struct packet *packet);
 /* walker_time.c */
 
 void walker_on_timing(struct walker *walker, const struct packet *packet, unsigned flags);
+/* As walker_step(), when the next packet is known to be one of those, and whole. */
+void walker_read_mtc_or_cyc(struct walker *walker);
 /* Tells the host if `ticks` is past its deadline. */
 void walker_reach_time(struct walker *walker, uint64_t ticks);
 /* The time to reach before going from `from` to `to`, after `more` instructions not yet retired. */

@@ -26,8 +26,27 @@ uint64_t walker_estimated_time(const struct walker *walker, uint64_t more)
 			      walker->flow.instructions + more - walker->timed_instructions);
 }
 
+/* Steps over short TNTs, TIPs and padding, without keeping the last IP. True if there were any but PAD. */
+static ALWAYS_INLINE bool skip_branches(struct packet_stream *ahead)
+{
+	bool has_skipped = false;
+
+	while (ahead->end - ahead->at > 8 && !ahead->context.item_size) {
+		uint8_t opcode = *ahead->at;
+
+		if (opcode_is_short_tnt(opcode) || opcode == OPCODE_PAD)
+			ahead->at++;
+		else if ((opcode & OPCODE_IP_MASK) == OPCODE_TIP && ip_form_size(opcode >> 5) >= 0)
+			ahead->at += 1 + ip_form_size(opcode >> 5);
+		else
+			break;
+		has_skipped |= opcode != OPCODE_PAD;
+	}
+	return has_skipped;
+}
+
 /* Finds out how long the cycles up to the next MTC take, if a CYC dates that one too. */
-static void measure_cycles(struct walker *walker)
+static NO_INLINE void measure_cycles(struct walker *walker)
 {
 	const struct clock_rates *rates = &walker->config->rates;
 	struct packet_stream ahead = walker->packets;
@@ -35,8 +54,10 @@ static void measure_cycles(struct walker *walker)
 	struct packet packet;
 	uint64_t cycles = 0;
 
-	for (bool after_cyc = false; packet_stream_next(&ahead, &packet) == PACKET_OK;
-	     after_cyc = packet.type == PACKET_CYC) {
+	for (bool after_cyc = false;; after_cyc = packet.type == PACKET_CYC) {
+		after_cyc &= !skip_branches(&ahead);
+		if (packet_stream_next_timing(&ahead, &packet) != PACKET_OK)
+			return;
 		switch (packet.type) {
 		case PACKET_CYC:
 			cycles += packet.payload;
@@ -66,7 +87,7 @@ static void measure_cycles(struct walker *walker)
 }
 
 /* True if the packet has told the time. */
-static bool move_clock(struct walker *walker, const struct packet *packet)
+static ALWAYS_INLINE bool move_clock(struct walker *walker, const struct packet *packet)
 {
 	const struct clock_rates *rates = &walker->config->rates;
 	struct trace_clock *clock = &walker->clock;
@@ -86,7 +107,7 @@ static bool move_clock(struct walker *walker, const struct packet *packet)
 }
 
 /* How much of an interval that has just ended was spent in traced code. */
-static uint64_t traced_part(const struct walker *walker, uint64_t ticks)
+static ALWAYS_INLINE uint64_t traced_part(const struct walker *walker, uint64_t ticks)
 {
 	if (walker->status.tracing != TRACING_ON)
 		return 0;
@@ -103,7 +124,7 @@ static uint64_t traced_part(const struct walker *walker, uint64_t ticks)
  * goes. A CYC does not: it comes with a packet, whose bits can span a call or a return. There a
  * coin toss between the two ends of the interval keeps short functions from being robbed.
  */
-static uint32_t block_to_charge(const struct walker *walker, const struct packet *packet)
+static ALWAYS_INLINE uint32_t block_to_charge(const struct walker *walker, const struct packet *packet)
 {
 	const struct flow *flow = &walker->flow;
 	const struct block *blocks = flow->locator->graph->blocks;
@@ -118,7 +139,7 @@ static uint32_t block_to_charge(const struct walker *walker, const struct packet
 	return has_left || hash_u64(walker->clock.now) & 1 ? flow->at.block : walker->timed_block;
 }
 
-static void tell_time(struct walker *walker, const struct packet *packet, unsigned flags)
+static ALWAYS_INLINE void tell_time(struct walker *walker, const struct packet *packet, unsigned flags)
 {
 	struct flow *flow = &walker->flow;
 	uint64_t before = walker->clock.now;
@@ -172,7 +193,7 @@ static void on_tsc(struct walker *walker, struct packet tsc, unsigned flags)
 }
 
 /* One gap stands for all the packets that one leap has put out of step. */
-static void on_mtc_or_cyc(struct walker *walker, const struct packet *packet, unsigned flags)
+static ALWAYS_INLINE void on_mtc_or_cyc(struct walker *walker, const struct packet *packet, unsigned flags)
 {
 	uint64_t refused = walker->clock.refused;
 	bool is_reported = unlikely(refused) && walker_has_refused_leap(walker);
@@ -181,6 +202,15 @@ static void on_mtc_or_cyc(struct walker *walker, const struct packet *packet, un
 	if (unlikely(walker->clock.refused != refused) && !is_reported &&
 	    walker_has_refused_leap(walker))
 		reject(walker, packet);
+}
+
+void walker_read_mtc_or_cyc(struct walker *walker)
+{
+	struct packet packet;
+
+	packet_stream_next_timing(&walker->packets, &packet);
+	on_mtc_or_cyc(walker, &packet, 0);
+	walker->status.after_cyc = packet.type == PACKET_CYC;
 }
 
 void walker_on_timing(struct walker *walker, const struct packet *packet, unsigned flags)
