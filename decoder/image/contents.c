@@ -71,7 +71,7 @@ static const char *open_own_vdso(struct search *search, struct elf_file *file)
 	const ElfW(Ehdr) *header = (const void *)getauxval(AT_SYSINFO_EHDR);
 	struct error err;
 
-	if (!header || search->locator->bundle)
+	if (!header || !*search->build_id || search->locator->bundle)
 		return NULL;
 
 	/* The section headers come last. */
@@ -81,7 +81,7 @@ static const char *open_own_vdso(struct search *search, struct elf_file *file)
 	if (!copy || !elf_file_init_memory(file, memcpy(copy, header, size), size, &err))
 		return NULL;
 	/* Another kernel's vdso is not a rebuilt binary: the recorded one is just missing. */
-	if (*search->build_id && !hex_id_matches(file->id.digits, search->build_id)) {
+	if (!hex_id_matches(file->id.digits, search->build_id)) {
 		search_note(search, path, IMAGE_MISSING, "");
 		elf_file_deinit(file);
 		return NULL;
@@ -95,10 +95,7 @@ void load_vdso(struct contents *contents, const struct image_spec *spec, struct 
 
 	const char *path = search_open_elf(search, &contents->elf);
 
-	/* perf record gives it no build-id under -z, -o - or even --buildid-mmap. */
-	if (!path && (*search->build_id || spec->is_of_running_kernel))
-		path = open_own_vdso(search, &contents->elf);
-	use_elf(contents, spec, search, path);
+	use_elf(contents, spec, search, path ? path : open_own_vdso(search, &contents->elf));
 }
 
 void load_bytes(struct contents *contents, const struct image_spec *spec, struct search *search)

@@ -22,6 +22,13 @@ static const char *const cures_for_names[ARRAY_SIZE(cures)] = {
 	[IMAGE_ANONYMOUS] = "have its compiler write a perf map or a jitdump",
 };
 
+static const char *cure_for(const struct image *image)
+{
+	if (image->spec.kind == IMAGE_VDSO && !*image->search.build_id)
+		return "perf gives it a build-id if you record to a file, without -z or --buildid-mmap";
+	return cures[image->spec.kind];
+}
+
 const char *image_status_name(enum image_status status)
 {
 	static const char *const names[] = {
@@ -102,7 +109,7 @@ bool image_explain(struct image *image, struct text *out)
 	text_add(out, origin->file ? "names but no code for " : "no code for ");
 	add_title(image, out);
 	add_refusal(origin, out);
-	text_printf(out, "; %s", cures[image->spec.kind]);
+	text_printf(out, "; %s", cure_for(image));
 	if (image->contents.caveat)
 		text_printf(out, "; %s", image->contents.caveat);
 	return true;
@@ -118,7 +125,7 @@ bool image_explain_names(struct image *image, struct text *out)
 	text_add(out, "no symbols for ");
 	add_title(image, out);
 	add_refusal(origin, out);
-	text_printf(out, "; %s", cures_for_names[kind] ? cures_for_names[kind] : cures[kind]);
+	text_printf(out, "; %s", cures_for_names[kind] ? cures_for_names[kind] : cure_for(image));
 	return true;
 }
 

@@ -25,7 +25,6 @@ static int compare_specs(const struct image_spec *a, const struct image_spec *b)
 		compare_bytes(a->build_id, b->build_id),
 		COMPARE(a->kind, b->kind),
 		COMPARE(a->pid, b->pid),
-		COMPARE(a->is_of_running_kernel, b->is_of_running_kernel),
 		COMPARE(a->start, b->start),
 		COMPARE(a->size, b->size),
 		COMPARE(a->pgoff, b->pgoff),
@@ -190,8 +189,6 @@ static struct image_spec essence(const struct image_spec *spec)
 	case IMAGE_RAW_FILE:
 		return key;
 	case IMAGE_VDSO:
-		key.is_of_running_kernel = spec->is_of_running_kernel;
-		break;
 	case IMAGE_ELF:
 		break;
 	}

@@ -31,13 +31,12 @@ struct image_spec {
 
 	/* IMAGE_MODULE: the recorded map. IMAGE_KERNEL: `pgoff` alone. IMAGE_BYTES: `size`. */
 	uint64_t start, size, pgoff;
-	const char *kcore_dir;	   /* IMAGE_KERNEL: the recording's folder of that name, or NULL */
-	const char *release;	   /* IMAGE_KERNEL: as uname -r gave it, or NULL */
-	struct image *kernel;	   /* IMAGE_MODULE: the kernel that loaded it, or NULL */
-	bool is_of_running_kernel; /* IMAGE_VDSO: without a build-id, ours will do */
-	uint32_t pid;		   /* IMAGE_ANONYMOUS: whose perf-PID.map gives the names */
-	const char *symbol;	   /* IMAGE_BYTES: the name of its one function, or NULL */
-	struct bytes code;	   /* IMAGE_BYTES: none if only the name is known */
+	const char *kcore_dir; /* IMAGE_KERNEL: the recording's folder of that name, or NULL */
+	const char *release;   /* IMAGE_KERNEL: as uname -r gave it, or NULL */
+	struct image *kernel;  /* IMAGE_MODULE: the kernel that loaded it, or NULL */
+	uint32_t pid;	       /* IMAGE_ANONYMOUS: whose perf-PID.map gives the names */
+	const char *symbol;    /* IMAGE_BYTES: the name of its one function, or NULL */
+	struct bytes code;     /* IMAGE_BYTES: none if only the name is known */
 };
 
 struct image_store;

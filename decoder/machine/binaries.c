@@ -1,7 +1,5 @@
 #include "decoder/machine/binaries.h"
 
-#include <sys/utsname.h>
-
 /* The kernel is listed under the path of its vmlinux if the recorder found one. */
 static const char *listed_name(const struct perf_build_id_entry *entry)
 {
@@ -12,20 +10,10 @@ static const char *listed_name(const struct perf_build_id_entry *entry)
 	return entry->path;
 }
 
-static bool is_of_running_kernel(const struct perf_features *features)
-{
-	struct utsname host;
-
-	return features && features->os_release && features->arch && uname(&host) == 0 &&
-	       string_equal(host.release, features->os_release) &&
-	       string_equal(host.machine, features->arch);
-}
-
 bool binaries_init(struct binaries *binaries, struct image_store *store,
 		   const struct perf_features *features)
 {
-	*binaries =
-		(struct binaries){ store, .is_of_running_kernel = is_of_running_kernel(features) };
+	*binaries = (struct binaries){ .store = store };
 	for (size_t i = 0; features && i < features->build_ids.count; i++) {
 		const struct perf_build_id_entry *entry = &features->build_ids.items[i];
 
@@ -95,8 +83,6 @@ struct mapping binaries_user_mapping(const struct binaries *binaries, const stru
 
 	if (spec.kind == IMAGE_VDSO) {
 		spec.path = vdso_name(binaries, change);
-		spec.is_of_running_kernel =
-			binaries->is_of_running_kernel && change->map.start > UINT32_MAX;
 		mapping.pgoff = 0; /* some kernels report its address here */
 	} else if (spec.kind == IMAGE_ANONYMOUS) {
 		/* A perf map names only code, so all processes can share one image for data. */

@@ -12,7 +12,6 @@ DEFINE_STRING_MAP(build_id_table, const struct perf_build_id *);
 struct binaries {
 	struct image_store *store;
 	struct build_id_table build_ids;
-	bool is_of_running_kernel; /* to judge by its release */
 };
 
 /* `features` may be NULL, and must outlive this. False if memory ran out. */

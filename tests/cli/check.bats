@@ -257,15 +257,14 @@ verdict() {
 	verdict 1 '.passed == false' absent
 }
 
-@test "with no build-id for the vdso, that of the same kernel release serves" {
+@test "with no build-id for the vdso, that of the reading machine is not used" {
 	cc -O1 -o app -x c - <<-'EOF'
 		#include <time.h>
 		int main(void) { struct timespec t; for (int i = 0; i < 3000000; i++) clock_gettime(CLOCK_MONOTONIC_COARSE, &t); }
 	EOF
 	record --buildid-mmap ./app
 	vdso='first(.binaries[] | select(.dso == "[vdso]"))'
-	verdict 0 "$vdso.state == \"unverifiable\"" --dsos '[vdso]'
-	release=$(uname -r)
-	LC_ALL=C sed "s/$release/X${release:1}/" perf.data >foreign.data
-	verdict 3 "$vdso.state == \"missing\"" --dsos '[vdso]' foreign.data
+	verdict 3 "$vdso.state == \"missing\"" --dsos '[vdso]'
+	run ptdecode report perf.data
+	[[ $output == *'[vdso]'*'record to a file, without -z or --buildid-mmap'* ]]
 }
