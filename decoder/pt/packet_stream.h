@@ -37,8 +37,10 @@ static ALWAYS_INLINE enum packet_result packet_stream_next_timing(struct packet_
 	unsigned is_long = at[0] >> 2 & 1, second = at[1] & -is_long;
 
 	/* SKD007 puts an OVF, which ends in that byte, in the place of the second. */
-	if (likely(opcode_is_cyc(at[0]) && !(second & 1) && (second != OPCODE_EXTENDED || at[2] != 0xf3)))
-		*packet = (struct packet){ PACKET_CYC, (uint8_t)(1 + is_long), .payload = at[0] >> 3 | second << 4 };
+	if (likely(opcode_is_cyc(at[0]) && !(second & 1) &&
+		   (second != OPCODE_EXTENDED || at[2] != 0xf3)))
+		*packet = (struct packet){ PACKET_CYC, (uint8_t)(1 + is_long),
+					   .payload = at[0] >> 3 | second << 4 };
 	else if (at[0] == OPCODE_MTC)
 		*packet = (struct packet){ PACKET_MTC, 2, .payload = at[1] };
 	else

@@ -121,7 +121,7 @@ struct mark {
 		uint64_t value;
 		uint64_t bias;
 		uint64_t target;
-		struct {
+		struct mark_time {
 			uint64_t ticks; /* of the TSC; they never go back within a stretch */
 			/* The part of the interval that ends here which `block` is charged with. */
 			uint64_t charged;

@@ -26,7 +26,8 @@ uint64_t walker_estimated_time(const struct walker *walker, uint64_t more)
 			      walker->flow.instructions + more - walker->timed_instructions);
 }
 
-/* Steps over short TNTs, TIPs and padding, without keeping the last IP. True if there were any but PAD. */
+/* Steps over short TNTs, TIPs and padding, without keeping the last IP. True if there were any but
+ * PAD. */
 static ALWAYS_INLINE bool skip_branches(struct packet_stream *ahead)
 {
 	bool has_skipped = false;
@@ -124,7 +125,8 @@ static ALWAYS_INLINE uint64_t traced_part(const struct walker *walker, uint64_t 
  * goes. A CYC does not: it comes with a packet, whose bits can span a call or a return. There a
  * coin toss between the two ends of the interval keeps short functions from being robbed.
  */
-static ALWAYS_INLINE uint32_t block_to_charge(const struct walker *walker, const struct packet *packet)
+static ALWAYS_INLINE uint32_t block_to_charge(const struct walker *walker,
+					      const struct packet *packet)
 {
 	const struct flow *flow = &walker->flow;
 	const struct block *blocks = flow->locator->graph->blocks;
@@ -139,7 +141,8 @@ static ALWAYS_INLINE uint32_t block_to_charge(const struct walker *walker, const
 	return has_left || hash_u64(walker->clock.now) & 1 ? flow->at.block : walker->timed_block;
 }
 
-static ALWAYS_INLINE void tell_time(struct walker *walker, const struct packet *packet, unsigned flags)
+static ALWAYS_INLINE void tell_time(struct walker *walker, const struct packet *packet,
+				    unsigned flags)
 {
 	struct flow *flow = &walker->flow;
 	uint64_t before = walker->clock.now;
@@ -153,11 +156,13 @@ static ALWAYS_INLINE void tell_time(struct walker *walker, const struct packet *
 
 	struct mark *mark = flow_add_mark(flow, MARK_TIME);
 
-	mark->flags |= (uint16_t)flags;
-	mark->time.ticks = walker->clock.now;
-	mark->time.packet = (uint8_t)packet->type;
-	if (packet->type == PACKET_CYC)
-		mark->time.cycles = MIN(packet->payload, BIT(24) - 1) & (BIT(24) - 1);
+	mark->flags = flow->mark_flags | (uint16_t)flags;
+	mark->time = (struct mark_time){
+		.ticks = walker->clock.now,
+		.cycles = (packet->type == PACKET_CYC ? MIN(packet->payload, BIT(24) - 1) : 0) &
+			  (BIT(24) - 1),
+		.packet = (uint8_t)packet->type,
+	};
 	if (!told)
 		return;
 	mark->time.block = block_to_charge(walker, packet);
@@ -193,7 +198,8 @@ static void on_tsc(struct walker *walker, struct packet tsc, unsigned flags)
 }
 
 /* One gap stands for all the packets that one leap has put out of step. */
-static ALWAYS_INLINE void on_mtc_or_cyc(struct walker *walker, const struct packet *packet, unsigned flags)
+static ALWAYS_INLINE void on_mtc_or_cyc(struct walker *walker, const struct packet *packet,
+					unsigned flags)
 {
 	uint64_t refused = walker->clock.refused;
 	bool is_reported = unlikely(refused) && walker_has_refused_leap(walker);

@@ -4,7 +4,7 @@
 #include "base/reserve.h"
 #include "decoder/pt/errata.h"
 
-enum { LONG_CHUNK = 512 << 10, PIECE_LENGTH = 16 << 10 };
+enum { LONG_CHUNK = 384 << 10, PIECE_LENGTH = 16 << 10 };
 
 /* A walker with its host, and what it needs to itself. */
 struct walk {

@@ -79,7 +79,8 @@ static size_t choose_chunk_size(const struct trace *trace, const struct run_opti
 	if (options->chunk_size)
 		return options->chunk_size;
 	if (!options->drains)
-		return choose_kept_size(trace, options->decoding.thins_paths ? THINNED_CHUNK_SIZE : KEPT_CHUNK_SIZE);
+		return choose_kept_size(trace, options->decoding.thins_paths ? THINNED_CHUNK_SIZE
+									     : KEPT_CHUNK_SIZE);
 	return MAX(SMALLEST_DRAINED_CHUNK,
 		   MIN(trace->size / DRAINED_CHUNKS_WANTED, LARGEST_DRAINED_CHUNK));
 }

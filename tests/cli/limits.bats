@@ -64,7 +64,7 @@ refuses() {
 
 @test "a path that comes in pieces gives the same output as whole ones" {
 	cd "$BUILD/cases/cyc"
-	(($(stat -c %s raw/cpu*.pt | sort -n | tail -1) > 256 << 10))
+	(($(stat -c %s raw/cpu*.pt | sort -n | tail -1) > 384 << 10))
 	for command in 'script --ns --itrace=bi1usg -F +ipc' 'export --format chrome'; do
 		read -ra words <<<"$command --symfs symfs"
 		cmp <(ptdecode "${words[@]}") <(ptdecode "${words[@]}" --chunk-size 100000000)
