@@ -90,11 +90,6 @@ void chunk_decoder_destroy(struct chunk_decoder *decoder)
 	reserve_release(decoder, sizeof(*decoder));
 }
 
-bool chunk_decoder_flush(struct chunk_decoder *decoder)
-{
-	return engine_flush(&decoder->engine);
-}
-
 static void end_rest(struct chunk_task *task)
 {
 	if (task->rest)

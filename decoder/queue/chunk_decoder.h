@@ -36,9 +36,6 @@ struct chunk_decoder *chunk_decoder_create(struct trace *trace,
 /* Accepts NULL. */
 void chunk_decoder_destroy(struct chunk_decoder *decoder);
 
-/* Brings the drain's counts up to date. False if memory ran out, here and below. */
-bool chunk_decoder_flush(struct chunk_decoder *decoder);
-
 /* One chunk's way through a decoder. Zero it before its first use. */
 struct chunk_task {
 	struct chunk chunk;
@@ -62,7 +59,7 @@ struct chunk_batch {
 /*
  * Guesses the state at the start of each chunk by decoding the segment before it. Nearly all state
  * is forgotten within a segment; what is not is kept from `entry`, which is a true state from
- * before.
+ * before. False if memory ran out, here and below.
  */
 bool chunk_decoder_guess(struct chunk_decoder *decoder, const struct chunk_batch *batch);
 

@@ -460,14 +460,6 @@ bool trace_run_ripest_queue(struct trace_run *run, size_t *queue)
 	return lane;
 }
 
-bool trace_run_flush(struct trace_run *run, struct error *err)
-{
-	vector_for_each(decoder, &run->decoders)
-		if (!chunk_decoder_flush(*decoder))
-			return error_no_memory(err);
-	return true;
-}
-
 uint64_t trace_run_progress(const struct trace_run *run)
 {
 	return run->progress;

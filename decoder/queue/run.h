@@ -48,9 +48,6 @@ bool trace_run_next(struct trace_run *run, size_t queue, struct decoded_chunk *c
  */
 bool trace_run_ripest_queue(struct trace_run *run, size_t *queue);
 
-/* Brings the drains' counts up to date, once every chunk has been taken. */
-bool trace_run_flush(struct trace_run *run, struct error *err);
-
 /* How many of the trace's bytes have been taken or skipped. */
 uint64_t trace_run_progress(const struct trace_run *run);
 

@@ -17,11 +17,16 @@ struct tallier {
 	struct tally_batch batch;
 	struct counts counts;
 	struct counted counted[MOST_CHUNKS_AT_ONCE]; /* by lane */
+	struct engine *engine; /* the one that adds to the counts, once they have an owner */
+	struct job last_job;
 	bool failed;
 };
 
 static void hand_over(struct tallier *tallier)
 {
+	if (!tallier->engine)
+		return;
+	tallier->failed |= !engine_flush(tallier->engine);
 	if (tallier->counts.touched.count &&
 	    !tallier->sink->add(tallier->sink, tallier->worker, &tallier->batch))
 		tallier->failed = true;
@@ -41,8 +46,8 @@ static bool change_owner(struct tallier *tallier, struct engine *engine, struct 
 		return true;
 	if (!insists)
 		return false;
-	tallier->failed |= !engine_flush(engine);
 	hand_over(tallier);
+	tallier->engine = engine;
 	tallier->batch.owner = owner;
 	tallier->batch.weight = tallier->chunk_weight;
 	return true;
@@ -142,6 +147,27 @@ static void talliers_deinit(struct talliers *talliers)
 	vector_deinit(talliers);
 }
 
+static void run_last_job(struct job *job, unsigned worker)
+{
+	hand_over(CONTAINER_OF(job, struct tallier, last_job));
+}
+
+/* While their engines are still there. */
+static bool talliers_finish(struct talliers *talliers, struct pool *pool, struct error *err)
+{
+	bool failed = false;
+
+	vector_for_each(drain, talliers) {
+		tallier_of(*drain)->last_job.run = run_last_job;
+		pool_submit(pool, &tallier_of(*drain)->last_job);
+	}
+	vector_for_each(drain, talliers) {
+		pool_wait(pool, &tallier_of(*drain)->last_job);
+		failed |= tallier_of(*drain)->failed;
+	}
+	return !failed || error_no_memory(err);
+}
+
 static bool run_to_the_end(struct trace_run *run, uint64_t size, struct progress_hook progress,
 			   struct error *err)
 {
@@ -171,14 +197,9 @@ bool trace_tally(struct trace *trace, struct pool *pool, const struct tally_opti
 					   .shard = options->shard };
 	struct trace_run *run = trace_run_create(trace, pool, &run_options, err);
 	bool succeeded = run && run_to_the_end(run, trace->size, options->progress, err) &&
-			 trace_run_flush(run, err) && trace_run_quality(run, quality, err);
+			 talliers_finish(&talliers, pool, err) &&
+			 trace_run_quality(run, quality, err);
 
 	trace_run_destroy(run);
-	vector_for_each(drain, &talliers) {
-		if (succeeded)
-			hand_over(tallier_of(*drain));
-		if (tallier_of(*drain)->failed)
-			return error_no_memory(err);
-	}
 	return succeeded;
 }

@@ -33,7 +33,8 @@ struct tally_sink {
 	 * make no difference to the sink: owners that are then equal share a batch.
 	 */
 	bool (*simplify)(struct tally_sink *sink, struct owner *owner);
-	/* False if memory ran out. How the counts fall into batches and workers varies. */
+	/* False if memory ran out. How the counts fall into batches and workers varies, and no two
+	 * calls at once have the same `worker`. */
 	bool (*add)(struct tally_sink *sink, unsigned worker, const struct tally_batch *batch);
 };
 
