@@ -86,7 +86,9 @@ static size_t find_landing(const struct call_stack *stack, size_t end, const str
 	size_t innermost = frames_find_function(frames, end, to->function);
 	enum function_role unwinder = unwinder_at_work(stack);
 
-	if (!frames_find_function(frames, innermost, to->function))
+	/* The top frame, where a transaction may abort to, is making no call to judge by. */
+	if (innermost == frames->count - 1 ||
+	    !frames_find_function(frames, innermost, to->function))
 		return innermost;
 	for (size_t i = innermost; i; i = frames_find_function(frames, i, to->function))
 		if (can_land(&frames->items[i], unwinder, to))
