@@ -1,12 +1,12 @@
 #include "decoder/pt/engine.h"
 
+#include "decoder/pt/engine_step.h"
+
 enum {
 	/* A path that is drained is kept this short, and so stays in the first-level cache. */
 	SHORT_PATH = 256,
 	/* Each of six bits and a TIP can end a transition. */
 	MOST_STEPS_PER_TOKEN = 7 * TRANSITION_MAX_STEPS,
-	/* From here on a transition might have filled the return stack on its way. */
-	TOO_DEEP = RETURN_STACK_SIZE - TRANSITION_MAX_STEPS,
 };
 
 enum lane_state { LANE_CRUISES, LANE_WAITS, LANE_IS_DONE };
@@ -33,103 +33,7 @@ bool engine_flush(struct engine *engine)
 	return !engine->failed;
 }
 
-/* Moves `*to` to `where` if `landings` has `landing`. Compilers would make a branch of that. */
-static ALWAYS_INLINE void land_if(unsigned landings, enum landing landing, struct tip_target where,
-				  struct tip_target *to)
-{
-#ifdef __x86_64__
-	__asm__("test %5, %4; cmovnz %2, %0; cmovnz %3, %1"
-		: "+&r"(to->place), "+&r"(to->bias)
-		: "rm"(where.place), "rm"(where.bias), "r"(landings), "ri"(landing)
-		: "cc");
-#else
-	*to = landings & landing ? where : *to;
-#endif
-}
-
-static ALWAYS_INLINE void aim(const struct transition_cache *cache, struct engine_lane *lane,
-			      uint32_t key)
-{
-	struct transition *entry = transition_cache_slot(cache, key);
-
-	lane->key = key;
-	lane->entry = entry;
-	__builtin_prefetch(entry);
-}
-
-static ALWAYS_INLINE bool can_take(const struct engine_lane *lane)
-{
-	const struct return_stack *stack = &lane->walker->flow.returns;
-	int depth = (int)stack->depth + lane->entry->depth_change;
-
-	return likely(lane->entry->key == lane->key) && likely(depth >= (int)stack->foreign) &&
-	       likely(depth < TOO_DEEP);
-}
-
-/*
- * Pushes, pops, and returns the place that the transition leads to. Writing every push and reading
- * every landing, needed or not, is cheaper than a branch that cannot be foreseen.
- */
-static ALWAYS_INLINE uint32_t jump(struct engine_lane *lane, struct return_stack *stack,
-				   const struct transition *transition)
-{
-	size_t top = stack->depth;
-	struct tip_target to = { lane->bias, transition->places[TRANSITION_MAX_PUSHES] };
-
-	land_if(transition->landing, LANDS_BY_RETURN,
-		(struct tip_target){ stack->biases[top], stack->steps[top] }, &to);
-	land_if(transition->landing, LANDS_BY_TIP, *lane->target, &to);
-	memcpy(&stack->steps[top + 1], transition->places, sizeof(transition->places));
-#pragma GCC unroll 4
-	for (size_t i = 1; i <= TRANSITION_MAX_PUSHES; i++)
-		stack->biases[top + i] = lane->bias;
-	stack->depth += (unsigned)transition->depth_change;
-	lane->bias = to.bias;
-	return to.place;
-}
-
-/* Returns the token to go on with. */
-static ALWAYS_INLINE uint8_t spend_token(struct engine_lane *lane, unsigned rest)
-{
-	uint8_t *token = lane->token;
-	size_t is_spent = !rest;
-
-	lane->token = token + is_spent;
-	return (uint8_t)(rest | (token[1] & -is_spent));
-}
-
-static ALWAYS_INLINE void write_steps(struct path *path, const struct transition *transition)
-{
-	size_t count = path->steps.count;
-
-	path->steps.count = count + transition->step_count;
-	memcpy(path->steps.items + count, transition->steps, sizeof(transition->steps));
-}
-
-static ALWAYS_INLINE void take(struct transition_cache *cache, struct engine_lane *lane,
-			       bool writes_path)
-{
-	struct transition *entry = lane->entry;
-	struct flow *flow = &lane->walker->flow;
-	struct tip_target *target = lane->target;
-	uint32_t last = transition_last_step(entry);
-	size_t takes_tip = entry->landing & LANDS_BY_TIP;
-	uint8_t token = spend_token(lane, entry->rest);
-
-	aim(cache, lane, transition_key(jump(lane, &flow->returns, entry), token));
-	lane->target = target + takes_tip;
-	lane->last = last;
-	flow->instructions += entry->instructions;
-	if (writes_path) {
-		write_steps(flow->path, entry);
-		return;
-	}
-	target->from = last;
-	if (unlikely((entry->uses += lane->is_counted) == UINT32_MAX))
-		transition_cache_count(cache, entry);
-}
-
-/* Those of the TIPs that the lane has taken since it boarded. */
+/* Those of the TIPs that the lane has taken on this cruise. */
 static void count_edges(struct engine *engine, const struct engine_lane *lane)
 {
 	for (const struct tip_target *target = lane->first_edge; target < lane->target; target++)
@@ -154,7 +58,7 @@ static enum lane_state proceed(struct engine *engine, struct engine_lane *lane,
 			return LANE_WAITS;
 		if (path->failed || lane->walker->done)
 			return LANE_IS_DONE;
-		if (engine_lane_board(lane))
+		if (engine_lane_start_cruise(lane))
 			break;
 	}
 	if (!drain && !vector_reserve(&path->steps, (size_t)(lane->tokens.end - lane->token + 1) *
@@ -162,7 +66,7 @@ static enum lane_state proceed(struct engine *engine, struct engine_lane *lane,
 		path->failed = true;
 		return LANE_IS_DONE;
 	}
-	aim(&engine->cache, lane, lane->key);
+	engine_step_aim(&engine->cache, lane, lane->key);
 	return LANE_CRUISES;
 }
 
@@ -172,7 +76,7 @@ static NO_INLINE enum lane_state call_walker(struct engine *engine, struct engin
 {
 	if (lane->is_counted)
 		count_edges(engine, lane);
-	engine_lane_alight(lane);
+	engine_lane_end_cruise(lane);
 	if (is_stuck)
 		engine_lane_walk(lane);
 	return proceed(engine, lane, drain, false);
@@ -181,12 +85,12 @@ static NO_INLINE enum lane_state call_walker(struct engine *engine, struct engin
 static ALWAYS_INLINE enum lane_state advance(struct engine *engine, struct engine_lane *lane,
 					     struct engine_drain *drain, bool writes_path)
 {
-	take(&engine->cache, lane, writes_path);
+	engine_step(&engine->cache, lane, writes_path);
 	/* A path has a mark for each change of bias. */
 	if (!writes_path || likely(lane->bias == lane->walker->flow.at.bias) ||
-	    engine_lane_touch_down(lane))
+	    engine_lane_tell_position(lane))
 		return LANE_CRUISES;
-	*lane->token = (uint8_t)lane->key;
+	engine_lane_save_token(lane);
 	return call_walker(engine, lane, drain, false);
 }
 
@@ -196,9 +100,9 @@ static NO_INLINE enum lane_state attend(struct engine *engine, struct engine_lan
 {
 	struct transition_cache *cache = &engine->cache;
 
-	*lane->token = (uint8_t)lane->key;
+	engine_lane_save_token(lane);
 	if (engine_lane_pass_time(lane)) {
-		aim(cache, lane, lane->key);
+		engine_step_aim(cache, lane, lane->key);
 		return LANE_CRUISES;
 	}
 	if (lane->key >> KEY_TOKEN_BITS == PLACE_UNLOCATED)
@@ -211,8 +115,8 @@ static NO_INLINE enum lane_state attend(struct engine *engine, struct engine_lan
 
 	if (entry)
 		lane->entry = entry;
-	return can_take(lane) ? advance(engine, lane, drain, !drain)
-			      : call_walker(engine, lane, drain, true);
+	return engine_step_is_ready(lane) ? advance(engine, lane, drain, !drain)
+					  : call_walker(engine, lane, drain, true);
 }
 
 /* The hot loop. It runs until a lane stops cruising, and returns which one that is and why. */
@@ -224,7 +128,7 @@ static ALWAYS_INLINE enum lane_state cruise(struct engine *engine, const struct 
 
 	for (;;) {
 		for (struct engine_lane *const *turn = lanes->items; turn < end; turn++) {
-			enum lane_state state = can_take(*turn)
+			enum lane_state state = engine_step_is_ready(*turn)
 							? advance(engine, *turn, drain, writes_path)
 							: attend(engine, *turn, drain);
 

@@ -40,7 +40,7 @@ static void scan(struct engine_lane *lane)
 }
 
 /* Whether the next TNT or TIP would do nothing but move the position. */
-static bool is_plain_sailing(const struct walker *walker)
+static bool can_cruise(const struct walker *walker)
 {
 	const struct binding *binding = &walker->binding;
 
@@ -53,11 +53,11 @@ static bool is_plain_sailing(const struct walker *walker)
 	       !walker->config->only_walks;
 }
 
-bool engine_lane_board(struct engine_lane *lane)
+bool engine_lane_start_cruise(struct engine_lane *lane)
 {
 	const struct flow *flow = &lane->walker->flow;
 
-	if (!is_plain_sailing(lane->walker))
+	if (!can_cruise(lane->walker))
 		return false;
 	if (lane->token == lane->tokens.end)
 		scan(lane);
@@ -105,7 +105,7 @@ static void catch_up_on_packets(struct engine_lane *lane)
 	packets->at += lane->is_begun;
 }
 
-bool engine_lane_touch_down(struct engine_lane *lane)
+bool engine_lane_tell_position(struct engine_lane *lane)
 {
 	struct flow *flow = &lane->walker->flow;
 	uint32_t place = lane->key >> KEY_TOKEN_BITS, block = step_block(place);
@@ -122,7 +122,7 @@ bool engine_lane_pass_time(struct engine_lane *lane)
 {
 	struct walker *walker = lane->walker;
 
-	if (*lane->token || lane->token == lane->tokens.end || !engine_lane_touch_down(lane))
+	if (*lane->token || lane->token == lane->tokens.end || !engine_lane_tell_position(lane))
 		return false;
 	if (lane->last) {
 		walker->charged_block = step_block(step_itself(lane->last));
@@ -142,7 +142,7 @@ bool engine_lane_pass_time(struct engine_lane *lane)
 	return walker->clock.now < walker->deadline;
 }
 
-void engine_lane_alight(struct engine_lane *lane)
+void engine_lane_end_cruise(struct engine_lane *lane)
 {
 	struct walker *walker = lane->walker;
 	uint32_t place = lane->key >> KEY_TOKEN_BITS;

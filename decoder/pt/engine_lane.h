@@ -15,7 +15,7 @@ enum { PLACE_UNLOCATED = 1 };
 struct tip_target {
 	uint64_t bias;
 	uint32_t place;
-	uint32_t from; /* `last` of the latest transition that was taken up to this TIP */
+	uint32_t from; /* the last step of the latest transition up to this TIP */
 };
 
 struct engine_lane {
@@ -23,17 +23,19 @@ struct engine_lane {
 	size_t number;	 /* for the drain to tell the lanes apart by */
 	bool is_counted; /* the drain's to set */
 
-	/* The rest is private. These are valid while it cruises. */
+	/* The rest is private. These four are valid while it cruises. */
 	struct transition *entry; /* that the key would be in */
-	uint32_t key;
-	uint32_t last;
+	uint32_t key;		  /* where it is, and what is left of its token */
+	uint32_t last;		  /* the last step that the walker does not know of, or 0 */
 	uint64_t bias;
 
-	uint8_t *token; /* is overwritten with what is left of it */
+	/* The next of each. */
+	uint8_t *token;
 	struct tip_target *target;
 	const uint8_t *const *timing;
+
 	bool is_begun; /* the walker's position is past the token's TNT packet */
-	/* Where the walker's position belongs while the lane cruises. */
+	/* What was next when the walker's position in the packets was last right. */
 	const uint8_t *token_at_walker;
 	const struct tip_target *target_at_walker;
 	const struct tip_target *first_edge; /* of those that the engine has yet to count */
@@ -46,15 +48,22 @@ struct engine_lane {
 void engine_lane_init(struct engine_lane *lane, struct walker *walker, size_t number);
 
 /* Starts to cruise, if the walker is in a state that allows it and has a token ahead. */
-bool engine_lane_board(struct engine_lane *lane);
+bool engine_lane_start_cruise(struct engine_lane *lane);
 /* Brings the walker's position up to date in mid-cruise. False if that is not easy. */
-bool engine_lane_touch_down(struct engine_lane *lane);
+bool engine_lane_tell_position(struct engine_lane *lane);
+
+/* Overwrites the token with what is left of it, as the three functions below need. */
+static inline void engine_lane_save_token(struct engine_lane *lane)
+{
+	*lane->token = (uint8_t)lane->key;
+}
+
 /*
  * In mid-cruise, gives the walker the timing packets that come next. False if there are none, or if
- * the lane must alight after all.
+ * the lane must end its cruise after all.
  */
 bool engine_lane_pass_time(struct engine_lane *lane);
 /* Ends the cruise, and brings the walker up to date. */
-void engine_lane_alight(struct engine_lane *lane);
+void engine_lane_end_cruise(struct engine_lane *lane);
 /* Lets the walker take its next packet, or what the engine has left of it. */
 void engine_lane_walk(struct engine_lane *lane);

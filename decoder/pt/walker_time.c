@@ -26,8 +26,7 @@ uint64_t walker_estimated_time(const struct walker *walker, uint64_t more)
 			      walker->flow.instructions + more - walker->timed_instructions);
 }
 
-/* Steps over short TNTs, TIPs and padding, without keeping the last IP. True if there were any but
- * PAD. */
+/* Steps over short TNTs, TIPs and padding, and loses the last IP. False if it was only padding. */
 static ALWAYS_INLINE bool skip_branches(struct packet_stream *ahead)
 {
 	bool has_skipped = false;

@@ -1,30 +1,14 @@
 #include "decoder/queue/run.h"
 
 #include "base/heap.h"
-
-enum {
-	/* Enough that no worker idles while the owner, a worker too, is busy with a chunk. */
-	BATCHES_AHEAD_PER_WORKER = 3,
-	/* Each queue holds on to the paths of a batch. */
-	LARGEST_KEPT_BATCH = 4,
-	MOST_KEPT_CHUNKS = 16,
-	/* A whole path takes some twenty times the bytes of its trace. */
-	KEPT_CHUNK_SIZE = 96 << 10,
-	THINNED_CHUNK_SIZE = 256 << 10,
-	KEPT_BYTES = 2 << 20, /* of trace, by all queues together */
-	/* Drained chunks are larger, so that guessing is a small part of the work. */
-	SMALLEST_DRAINED_CHUNK = 128 << 10,
-	LARGEST_DRAINED_CHUNK = 1 << 20,
-	DRAINED_CHUNKS_WANTED = 64,
-	/* How far past the next PSB's time an estimate may carry a chunk's samples. */
-	ESTIMATE_MARGIN_NS = 100 * 1000,
-};
+#include "decoder/queue/chunk_picker.h"
+#include "decoder/queue/run_plan.h"
 
 /* The first job of a batch does the work of all. */
 struct chunk_job {
 	struct job job;
 	struct trace_run *run;
-	struct chunk_job *next; /* in its lane, or among the spare ones */
+	struct chunk_job *next; /* in its feed, or among the spare ones */
 	struct chunk_job *next_made;
 	struct chunk_task task;
 	bool starts_afresh;
@@ -33,150 +17,63 @@ struct chunk_job {
 	struct chunk_batch guesses; /* those of the batch whose entry is only an earlier state */
 };
 
-/* The progress of one queue. */
-struct lane {
+/* The chunks of one queue, on their way to the caller. */
+struct feed {
 	const struct trace_queue *queue;
-	struct chunk_cutter cutter;
-	bool has_skipped;		/* chunks, since the last one submitted */
+	struct chunk_picker picker;
 	struct chunk_job *first, *last; /* submitted and not yet taken */
 	struct chunk_job *taken;
 	struct chunk_state state; /* after the one taken */
 	struct trace_quality quality;
-	struct share share; /* the positions at which its chunks may start */
-	bool hands_over;    /* its last state to the next shard */
 };
 
 struct trace_run {
 	struct trace *trace;
 	struct pool *pool;
-	const struct time_windows *windows;
-	bool leads_up;
+	struct run_plan plan;
+	struct picking picking;
 	VECTOR(struct chunk_decoder *) decoders; /* by worker */
-	VECTOR(struct lane) lanes;
-	/* Lanes by the time of their next chunk; a key may be out of date, and then too early. */
+	VECTOR(struct feed) feeds;
+	/* Feeds by the time of their next chunk; a key may be out of date, and then too early. */
 	struct heap uncut;
-	VECTOR(size_t) submitted_lanes; /* of the chunks ahead, oldest first */
-	size_t chunk_size, largest_batch, most_ahead;
+	VECTOR(size_t) submitted_feeds; /* of the chunks ahead, oldest first */
 	bool has_drains;
 	struct chunk_job *spare, *last_made;
-	struct text scratch;
-	uint64_t cut_bytes, progress;
+	uint64_t submitted_bytes, taken_bytes;
 	uint64_t entry_seals;
 };
 
-/* Every queue holds on to a path, so many long queues get smaller chunks. */
-static size_t choose_kept_size(const struct trace *trace, size_t largest)
+/* In a shard, this finds the state that the earlier ones leave. */
+static bool start_feed(struct trace_run *run, struct feed *feed, const struct shard *shard)
 {
-	size_t long_queues = 1;
+	struct chunk_run run_up = { 0 };
+	bool succeeded = chunk_picker_init(&feed->picker, &run->picking, feed->queue,
+					   run->plan.chunk_size, shard, &run_up);
 
-	vector_for_each(queue, &trace->queues)
-		long_queues += trace_queue_size(queue) > KEPT_CHUNK_SIZE / 4;
-	return MAX(MIN(largest, KEPT_BYTES / long_queues), 1);
-}
-
-static size_t choose_chunk_size(const struct trace *trace, const struct run_options *options)
-{
-	if (options->chunk_size)
-		return options->chunk_size;
-	if (!options->drains)
-		return choose_kept_size(trace, options->decoding.thins_paths ? THINNED_CHUNK_SIZE
-									     : KEPT_CHUNK_SIZE);
-	return MAX(SMALLEST_DRAINED_CHUNK,
-		   MIN(trace->size / DRAINED_CHUNKS_WANTED, LARGEST_DRAINED_CHUNK));
-}
-
-static size_t choose_largest_batch(const struct trace *trace, const struct run_options *options)
-{
-	if (options->drains)
-		return MOST_CHUNKS_AT_ONCE;
-	return MAX(MIN(MOST_KEPT_CHUNKS / MAX(trace->queues.count, 1), LARGEST_KEPT_BATCH), 1);
-}
-
-/* Large batches are the fastest, but the last must leave work for every worker. */
-static size_t next_batch_size(const struct trace_run *run)
-{
-	uint64_t chunks_left = (run->trace->size - run->cut_bytes) / run->chunk_size;
-
-	return MIN(chunks_left / pool_workers(run->pool) + 1, run->largest_batch);
-}
-
-static bool is_wanted(const struct trace_run *run, const struct chunk *chunk)
-{
-	const struct tsc_conversion *conversion = &run->trace->settings.conversion;
-	struct time_window span = { 0, UINT64_MAX };
-
-	if (!run->trace->settings.timed ||
-	    (chunk->stop_ticks && chunk->stop_ticks < chunk->start_ticks))
-		return true;
-	if (chunk->start_ticks)
-		span.first = tsc_to_ns(conversion, chunk->start_ticks);
-	if (chunk->stop_ticks && !run->leads_up)
-		span.last = add_saturating(tsc_to_ns(conversion, chunk->stop_ticks),
-					   ESTIMATE_MARGIN_NS);
-	return time_windows_overlap(run->windows, span);
-}
-
-static void skip_unwanted(struct trace_run *run, struct lane *lane)
-{
-	while (lane->cutter.has_next && !is_wanted(run, &lane->cutter.next)) {
-		run->progress += lane->cutter.next.stop - lane->cutter.next.start;
-		lane->has_skipped = true;
-		chunk_cutter_advance(&lane->cutter, &run->scratch);
-	}
-}
-
-static bool next_starts_afresh(const struct lane *lane)
-{
-	return lane->has_skipped || chunk_is_first(&lane->cutter.next);
-}
-
-static void advance(struct trace_run *run, struct lane *lane)
-{
-	lane->has_skipped = false;
-	chunk_cutter_advance(&lane->cutter, &run->scratch);
-	skip_unwanted(run, lane);
-}
-
-/* Passes over the chunks of earlier shards, and finds the state that they leave. */
-static bool skip_to_share(struct trace_run *run, struct lane *lane, const struct shard *shard)
-{
-	const struct chunk *next = &lane->cutter.next;
-	struct chunk_run chunks = { 0 };
-	bool succeeded = true;
-
-	lane->share = shard_share_of(shard, trace_queue_size(lane->queue));
-	for (; succeeded && lane->cutter.has_next; advance(run, lane)) {
-		if (next_starts_afresh(lane))
-			chunks.count = 0;
-		succeeded = vector_push(&chunks, *next);
-		if (next->start >= lane->share.first)
-			break;
-	}
-	lane->cutter.has_next &= next->start < lane->share.end;
-	if (succeeded && lane->cutter.has_next && chunks.count > 1) {
+	if (succeeded && run_up.count) {
 		succeeded = shard_run_up(shard, run->trace, run->decoders.items[POOL_OWNER],
-					 lane->queue, &chunks, &lane->state);
-		run->entry_seals += shard_seal(run->trace, lane->queue, next->start, &lane->state);
+					 feed->queue, &run_up, &feed->state);
+		run->entry_seals += shard_seal(run->trace, feed->queue, vector_last(&run_up)->start,
+					       &feed->state);
 	}
-	vector_deinit(&chunks);
+	vector_deinit(&run_up);
 	return succeeded;
 }
 
-static bool add_lanes(struct trace_run *run, const struct run_options *options)
+static bool add_feeds(struct trace_run *run, const struct run_options *options)
 {
-	if (!vector_extend_to(&run->lanes, run->trace->queues.count))
+	if (!vector_extend_to(&run->feeds, run->trace->queues.count))
 		return false;
-	for (size_t i = 0; i < run->lanes.count; i++) {
-		struct lane *lane = &run->lanes.items[i];
+	for (size_t i = 0; i < run->feeds.count; i++) {
+		struct feed *feed = &run->feeds.items[i];
 
-		lane->queue = &run->trace->queues.items[i];
-		chunk_cutter_init(&lane->cutter, lane->queue, run->chunk_size, &run->scratch);
-		skip_unwanted(run, lane);
-		if (!skip_to_share(run, lane, &options->shard) ||
-		    !heap_push(&run->uncut, (struct heap_item){ lane->cutter.next.start_ticks, i }))
+		feed->queue = &run->trace->queues.items[i];
+		if (!start_feed(run, feed, &options->shard) ||
+		    !heap_push(&run->uncut,
+			       (struct heap_item){ feed->picker.cutter.next.start_ticks, i }))
 			return false;
 	}
-	return !run->scratch.failed;
+	return !run->picking.scratch.failed;
 }
 
 static bool add_decoders(struct trace_run *run, const struct run_options *options)
@@ -196,24 +93,16 @@ struct trace_run *trace_run_create(struct trace *trace, struct pool *pool,
 				   const struct run_options *options, struct error *err)
 {
 	struct trace_run *run = calloc(1, sizeof(*run));
-	unsigned workers = pool_workers(pool);
-	size_t largest_batch = choose_largest_batch(trace, options);
 
 	if (run) {
 		*run = (struct trace_run){
 			.trace = trace,
 			.pool = pool,
-			.windows = options->decoding.windows,
-			.leads_up = options->leads_up,
-			.chunk_size = choose_chunk_size(trace, options),
-			.largest_batch = largest_batch,
-			/* A lone worker decodes on demand. */
-			.most_ahead = workers > 1
-					      ? BATCHES_AHEAD_PER_WORKER * workers * largest_batch
-					      : 0,
+			.plan = run_plan_for(trace, options, pool_workers(pool)),
+			.picking = { trace, options->decoding.windows, options->leads_up },
 			.has_drains = options->drains,
 		};
-		if (add_decoders(run, options) && add_lanes(run, options))
+		if (add_decoders(run, options) && add_feeds(run, options))
 			return run;
 	}
 	trace_run_destroy(run);
@@ -225,11 +114,11 @@ void trace_run_destroy(struct trace_run *run)
 {
 	if (!run)
 		return;
-	vector_for_each(lane, &run->lanes) {
-		for (struct chunk_job *job = lane->first; job; job = job->next)
+	vector_for_each(feed, &run->feeds) {
+		for (struct chunk_job *job = feed->first; job; job = job->next)
 			if (job->batch.count)
 				pool_wait(run->pool, &job->job);
-		trace_quality_deinit(&lane->quality);
+		trace_quality_deinit(&feed->quality);
 	}
 	for (struct chunk_job *job; (job = run->last_made); free(job)) {
 		run->last_made = job->next_made;
@@ -238,10 +127,10 @@ void trace_run_destroy(struct trace_run *run)
 	vector_for_each(decoder, &run->decoders)
 		chunk_decoder_destroy(*decoder);
 	vector_deinit(&run->decoders);
-	vector_deinit(&run->lanes);
-	vector_deinit(&run->submitted_lanes);
+	vector_deinit(&run->feeds);
+	vector_deinit(&run->submitted_feeds);
 	vector_deinit(&run->uncut);
-	text_deinit(&run->scratch);
+	text_deinit(&run->picking.scratch);
 	free(run);
 }
 
@@ -286,134 +175,130 @@ static struct chunk_job *get_job(struct trace_run *run)
 	return job;
 }
 
-/* Adds the next chunk of a lane that has one to the batch of `leader`, which may be `job`. */
-static void add_to_batch(struct trace_run *run, struct lane *lane, struct chunk_job *job,
+/* Adds the next chunk of a feed that has one to the batch of `leader`, which may be `job`. */
+static void add_to_batch(struct trace_run *run, struct feed *feed, struct chunk_job *job,
 			 struct chunk_job *leader)
 {
 	struct chunk_task *task = &job->task;
 
 	job->next = NULL;
-	job->starts_afresh = next_starts_afresh(lane);
+	job->starts_afresh = chunk_picker_starts_afresh(&feed->picker);
 	job->succeeded = true;
-	job->batch = job->guesses = (struct chunk_batch){ lane->queue };
-	task->chunk = lane->cutter.next;
+	job->batch = job->guesses = (struct chunk_batch){ feed->queue };
+	task->chunk = feed->picker.cutter.next;
 	/* A guess after a skip is never checked, so it must not depend on how far we have got. */
-	task->entry = lane->has_skipped ? (struct chunk_state){ 0 } : lane->state;
-	run->cut_bytes += task->chunk.stop - task->chunk.start;
+	task->entry = feed->picker.has_skipped ? (struct chunk_state){ 0 } : feed->state;
+	run->submitted_bytes += task->chunk.stop - task->chunk.start;
 	leader->batch.tasks[leader->batch.count++] = task;
-	if (!chunk_is_first(&task->chunk) && (lane->first || lane->has_skipped))
+	if (!chunk_is_first(&task->chunk) && (feed->first || feed->picker.has_skipped))
 		leader->guesses.tasks[leader->guesses.count++] = task;
-	*(lane->first ? &lane->last->next : &lane->first) = job;
-	lane->last = job;
-
-	advance(run, lane);
-	if (lane->cutter.has_next && lane->cutter.next.start >= lane->share.end) {
-		lane->hands_over = !next_starts_afresh(lane);
-		lane->cutter.has_next = false;
-	}
+	*(feed->first ? &feed->last->next : &feed->first) = job;
+	feed->last = job;
+	chunk_picker_advance(&feed->picker, &run->picking);
 }
 
-/* Submits the next chunks of a lane that has one. */
-static bool submit(struct trace_run *run, struct lane *lane)
+/* Submits the next chunks of a feed that has one. */
+static bool submit(struct trace_run *run, struct feed *feed)
 {
 	struct chunk_job *leader = NULL, *job = NULL;
+	size_t left = run_plan_batch_size(&run->plan, run->trace->size - run->submitted_bytes);
 
-	for (size_t left = next_batch_size(run); left && lane->cutter.has_next; left--) {
-		if (!vector_push(&run->submitted_lanes, (size_t)(lane - run->lanes.items)))
+	for (; left && feed->picker.cutter.has_next; left--) {
+		if (!vector_push(&run->submitted_feeds, (size_t)(feed - run->feeds.items)))
 			job = NULL;
 		else
 			job = get_job(run);
 		if (!job)
 			break;
 		leader = leader ? leader : job;
-		add_to_batch(run, lane, job, leader);
+		add_to_batch(run, feed, job, leader);
 	}
 	if (leader)
 		pool_submit(run->pool, &leader->job);
-	return job && !run->scratch.failed;
+	return job && !run->picking.scratch.failed;
 }
 
-/* The lane whose next chunk is the earliest, or NULL if all have been submitted. */
-static struct lane *earliest_uncut(struct trace_run *run)
+/* The feed whose next chunk is the earliest, or NULL if all have been submitted. */
+static struct feed *earliest_uncut(struct trace_run *run)
 {
 	while (run->uncut.count) {
 		struct heap_item *top = &run->uncut.items[0];
-		struct lane *lane = &run->lanes.items[top->value];
+		struct feed *feed = &run->feeds.items[top->value];
 
-		if (!lane->cutter.has_next)
+		if (!feed->picker.cutter.has_next)
 			heap_pop(&run->uncut);
-		else if (top->key < lane->cutter.next.start_ticks)
-			heap_replace_top(
-				&run->uncut,
-				(struct heap_item){ lane->cutter.next.start_ticks, top->value });
+		else if (top->key < feed->picker.cutter.next.start_ticks)
+			heap_replace_top(&run->uncut,
+					 (struct heap_item){ feed->picker.cutter.next.start_ticks,
+							     top->value });
 		else
-			return lane;
+			return feed;
 	}
 	return NULL;
 }
 
 static bool work_ahead(struct trace_run *run)
 {
-	struct lane *lane;
+	struct feed *feed;
 
-	while (run->submitted_lanes.count < run->most_ahead && (lane = earliest_uncut(run)))
-		if (!submit(run, lane))
+	while (run->submitted_feeds.count < run->plan.most_ahead && (feed = earliest_uncut(run)))
+		if (!submit(run, feed))
 			return false;
 	return true;
 }
 
-static struct chunk_job *take_first(struct trace_run *run, struct lane *lane)
+static struct chunk_job *take_first(struct trace_run *run, struct feed *feed)
 {
-	struct chunk_job *job = lane->first;
-	size_t *order = run->submitted_lanes.items;
+	struct chunk_job *job = feed->first;
+	size_t *order = run->submitted_feeds.items;
 	size_t at = 0;
 
 	if (job->batch.count)
 		pool_wait(run->pool, &job->job);
-	lane->first = job->next;
-	lane->taken = job;
-	while (&run->lanes.items[order[at]] != lane)
+	feed->first = job->next;
+	feed->taken = job;
+	while (&run->feeds.items[order[at]] != feed)
 		at++;
-	memmove(&order[at], &order[at + 1], (--run->submitted_lanes.count - at) * sizeof(*order));
+	memmove(&order[at], &order[at + 1], (--run->submitted_feeds.count - at) * sizeof(*order));
 	return job;
 }
 
 /* Decodes a chunk again if it started from a wrong guess. Counts are linear, so they can be undone.
  */
-static bool verify(struct trace_run *run, const struct lane *lane, struct chunk_job *job)
+static bool verify(struct trace_run *run, const struct feed *feed, struct chunk_job *job)
 {
 	struct chunk_decoder *decoder = run->decoders.items[POOL_OWNER];
-	struct chunk_batch alone = { lane->queue, { &job->task }, 1 };
+	struct chunk_batch alone = { feed->queue, { &job->task }, 1 };
 
 	if (!job->succeeded || job->starts_afresh ||
-	    chunk_state_equal(&job->task.entry, &lane->state))
+	    chunk_state_equal(&job->task.entry, &feed->state))
 		return job->succeeded;
 	if (run->has_drains && !chunk_decoder_run(decoder, &alone, -1))
 		return false;
-	job->task.entry = lane->state;
+	job->task.entry = feed->state;
 	return chunk_decoder_run(decoder, &alone, 1);
 }
 
 /* Hands out the path of the chunk that has been taken, or its next piece. */
-static bool deliver(struct trace_run *run, struct lane *lane, struct decoded_chunk *chunk)
+static bool deliver(struct trace_run *run, struct feed *feed, struct decoded_chunk *chunk)
 {
 	struct chunk_decoder *decoder = run->decoders.items[POOL_OWNER];
-	struct chunk_task *task = &lane->taken->task;
+	struct chunk_task *task = &feed->taken->task;
 	bool is_long = chunk_decoder_is_long(decoder, &task->chunk);
 
 	*chunk =
-		(struct decoded_chunk){ &task->path, lane->taken->starts_afresh && !task->rest,
+		(struct decoded_chunk){ &task->path, feed->taken->starts_afresh && !task->rest,
 					task->chunk.stretch,
 					chunk_is_first(&task->chunk) ? NULL : &task->entry.walker };
-	if (is_long && !chunk_decoder_run_piece(decoder, lane->queue, task))
+	if (is_long && !chunk_decoder_run_piece(decoder, feed->queue, task))
 		return false;
 	if (task->rest)
 		return true;
 	if (is_long)
-		release_pages(run->trace->file, lane->queue, &task->chunk);
-	lane->state = task->exit;
-	run->progress += task->chunk.stop - task->chunk.start;
-	return trace_quality_add(&lane->quality, &task->quality, MOST_LISTED_GAPS) &&
+		release_pages(run->trace->file, feed->queue, &task->chunk);
+	feed->state = task->exit;
+	run->taken_bytes += task->chunk.stop - task->chunk.start;
+	return trace_quality_add(&feed->quality, &task->quality, MOST_LISTED_GAPS) &&
 	       work_ahead(run);
 }
 
@@ -431,49 +316,49 @@ static bool explain_failure(const struct trace_run *run, struct error *err)
 bool trace_run_next(struct trace_run *run, size_t queue, struct decoded_chunk *chunk,
 		    struct error *err)
 {
-	struct lane *lane = &run->lanes.items[queue];
+	struct feed *feed = &run->feeds.items[queue];
 
 	*chunk = (struct decoded_chunk){ 0 };
-	if (lane->taken && lane->taken->task.rest)
-		return deliver(run, lane, chunk) || explain_failure(run, err);
-	if (lane->taken) {
-		lane->taken->next = run->spare;
-		run->spare = lane->taken;
-		lane->taken = NULL;
+	if (feed->taken && feed->taken->task.rest)
+		return deliver(run, feed, chunk) || explain_failure(run, err);
+	if (feed->taken) {
+		feed->taken->next = run->spare;
+		run->spare = feed->taken;
+		feed->taken = NULL;
 	}
-	if (!lane->first && !lane->cutter.has_next)
+	if (!feed->first && !feed->picker.cutter.has_next)
 		return true;
-	if ((!lane->first && !submit(run, lane)) || !work_ahead(run))
+	if ((!feed->first && !submit(run, feed)) || !work_ahead(run))
 		return error_no_memory(err);
-	return (verify(run, lane, take_first(run, lane)) && deliver(run, lane, chunk)) ||
+	return (verify(run, feed, take_first(run, feed)) && deliver(run, feed, chunk)) ||
 	       explain_failure(run, err);
 }
 
 bool trace_run_ripest_queue(struct trace_run *run, size_t *queue)
 {
-	const struct lane *lane = run->submitted_lanes.count
-					  ? &run->lanes.items[run->submitted_lanes.items[0]]
+	const struct feed *feed = run->submitted_feeds.count
+					  ? &run->feeds.items[run->submitted_feeds.items[0]]
 					  : earliest_uncut(run);
 
-	if (lane)
-		*queue = (size_t)(lane - run->lanes.items);
-	return lane;
+	if (feed)
+		*queue = (size_t)(feed - run->feeds.items);
+	return feed;
 }
 
 uint64_t trace_run_progress(const struct trace_run *run)
 {
-	return run->progress;
+	return run->taken_bytes + run->picking.skipped_bytes;
 }
 
 bool trace_run_quality(const struct trace_run *run, struct run_quality *quality, struct error *err)
 {
 	quality->seals = -run->entry_seals;
-	vector_for_each(lane, &run->lanes) {
-		if (lane->hands_over)
-			quality->seals += shard_seal(run->trace, lane->queue,
-						     lane->cutter.next.start, &lane->state);
-		if (!vector_push(&quality->queues, lane->quality.counts) ||
-		    !trace_quality_add(&quality->total, &lane->quality, SIZE_MAX))
+	vector_for_each(feed, &run->feeds) {
+		if (feed->picker.hands_over)
+			quality->seals += shard_seal(run->trace, feed->queue,
+						     feed->picker.cutter.next.start, &feed->state);
+		if (!vector_push(&quality->queues, feed->quality.counts) ||
+		    !trace_quality_add(&quality->total, &feed->quality, SIZE_MAX))
 			return error_no_memory(err);
 	}
 	return true;

@@ -1,0 +1,63 @@
+#include "decoder/queue/run_plan.h"
+
+enum {
+	/* Enough that no worker idles while the owner, a worker too, is busy with a batch. */
+	BATCHES_AHEAD_PER_WORKER = 3,
+
+	/* A whole path takes some twenty times the bytes of its trace, and a thinned one eight. */
+	WHOLE_CHUNK_SIZE = 96 << 10,
+	THINNED_CHUNK_SIZE = 256 << 10,
+	/* Every queue holds on to the paths of a batch, so many queues get smaller ones. */
+	LARGEST_KEPT_BATCH = 4,
+	MOST_KEPT_CHUNKS = 16,
+	KEPT_BYTES = 2 << 20, /* of trace, in one chunk of each queue */
+
+	/* Drained chunks are larger, so that guessing is a small part of the work. */
+	SMALLEST_DRAINED_CHUNK = 128 << 10,
+	LARGEST_DRAINED_CHUNK = 1 << 20,
+	DRAINED_CHUNKS_WANTED = 64,
+};
+
+static struct run_plan plan_for_paths(const struct trace *trace, bool are_thinned)
+{
+	size_t largest_chunk = are_thinned ? THINNED_CHUNK_SIZE : WHOLE_CHUNK_SIZE;
+	size_t long_queues = 1;
+
+	vector_for_each(queue, &trace->queues)
+		long_queues += trace_queue_size(queue) > WHOLE_CHUNK_SIZE / 4;
+	return (struct run_plan){
+		CLAMP(KEPT_BYTES / long_queues, 1, largest_chunk),
+		CLAMP(MOST_KEPT_CHUNKS / MAX(long_queues - 1, 1), 1, LARGEST_KEPT_BATCH),
+	};
+}
+
+static struct run_plan plan_for_drains(const struct trace *trace)
+{
+	return (struct run_plan){
+		CLAMP(trace->size / DRAINED_CHUNKS_WANTED, SMALLEST_DRAINED_CHUNK,
+		      LARGEST_DRAINED_CHUNK),
+		MOST_CHUNKS_AT_ONCE,
+	};
+}
+
+struct run_plan run_plan_for(const struct trace *trace, const struct run_options *options,
+			     unsigned workers)
+{
+	struct run_plan plan = options->drains
+				       ? plan_for_drains(trace)
+				       : plan_for_paths(trace, options->decoding.thins_paths);
+
+	if (options->chunk_size)
+		plan.chunk_size = options->chunk_size;
+	/* A lone worker decodes on demand. */
+	if (workers > 1)
+		plan.most_ahead = plan.largest_batch * workers * BATCHES_AHEAD_PER_WORKER;
+	plan.workers = workers;
+	return plan;
+}
+
+/* Large batches are the fastest, but the last must leave work for every worker. */
+size_t run_plan_batch_size(const struct run_plan *plan, uint64_t bytes_left)
+{
+	return MIN(bytes_left / plan->chunk_size / plan->workers + 1, plan->largest_batch);
+}

@@ -1,0 +1,18 @@
+/* How large a run's pieces of work are. Only the speed and the memory depend on it. */
+#pragma once
+
+#include "decoder/queue/run.h"
+
+struct run_plan {
+	size_t chunk_size; /* the same for any number of workers, because shards and windows see it
+			    */
+	size_t largest_batch;
+	size_t most_ahead; /* chunks that are decoded before they are asked for */
+	unsigned workers;
+};
+
+struct run_plan run_plan_for(const struct trace *trace, const struct run_options *options,
+			     unsigned workers);
+
+/* Of the next batch, when so much of the trace is in none yet. */
+size_t run_plan_batch_size(const struct run_plan *plan, uint64_t bytes_left);
