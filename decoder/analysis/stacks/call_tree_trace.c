@@ -91,8 +91,10 @@ static void enter(struct stack_observer *observer, struct call_stack *stack,
 		return;
 	}
 	/* Nothing calls a program's start. Under a hole, each run would need a tree of its own. */
-	if (unlikely(frame->role == ROLE_PROGRAM_START) && frame == stack->frames.items + 1)
+	if (unlikely(frame->role == ROLE_PROGRAM_START) && frame == stack->frames.items + 1) {
 		parent = ROOT_CONTEXT;
+		builder->compacted_holes++; /* this one is no reason to compact */
+	}
 
 	uint32_t way =
 		context_way(frame->link, builder->options->by_site ? site_of(builder, frame) : 0);
