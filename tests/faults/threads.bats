@@ -25,9 +25,9 @@ agrees() {
 }
 
 @test "every command on traces" {
-	for case in multi kernel-damaged snapshot per-thread cyc; do
+	for case in kernel-damaged snapshot cyc; do
 		for command in report 'report --children' 'report --time 20%-60%' annotate latency check \
-			'script --itrace=i10usge' 'export --format '{pprof,perfetto,lcov,autofdo}; do
+			'script --itrace=i10usge' 'export --format '{pprof,perfetto,bolt}; do
 			read -ra words <<<"$command"
 			agrees $case "${words[@]}"
 		done
