@@ -18,7 +18,7 @@ struct pool {
 	pthread_cond_t job_submitted, job_done;
 	struct job *first, *last; /* those that nobody has begun */
 	bool closing;
-	unsigned workers;
+	unsigned workers, started;    /* both count the owner */
 	struct pool_thread threads[]; /* by worker number; the owner's is unused */
 };
 
@@ -74,13 +74,8 @@ struct pool *pool_create(unsigned wanted)
 	pthread_mutex_init(&pool->lock, NULL);
 	pthread_cond_init(&pool->job_submitted, NULL);
 	pthread_cond_init(&pool->job_done, NULL);
-	for (pool->workers = 1; pool->workers < workers; pool->workers++) {
-		struct pool_thread *thread = &pool->threads[pool->workers];
-
-		thread->pool = pool;
-		if (pthread_create(&thread->handle, NULL, work, thread) != 0)
-			break;
-	}
+	pool->workers = MAX(workers, 1);
+	pool->started = 1;
 	return pool;
 }
 
@@ -92,7 +87,7 @@ void pool_destroy(struct pool *pool)
 	pool->closing = true;
 	pthread_cond_broadcast(&pool->job_submitted);
 	pthread_mutex_unlock(&pool->lock);
-	for (unsigned i = 1; i < pool->workers; i++)
+	for (unsigned i = 1; i < pool->started; i++)
 		pthread_join(pool->threads[i].handle, NULL);
 	pthread_cond_destroy(&pool->job_done);
 	pthread_cond_destroy(&pool->job_submitted);
@@ -103,6 +98,16 @@ void pool_destroy(struct pool *pool)
 unsigned pool_workers(const struct pool *pool)
 {
 	return pool->workers;
+}
+
+/* If the system has no thread to give, those that there are do the work. */
+static void start_thread(struct pool *pool)
+{
+	struct pool_thread *thread = &pool->threads[pool->started];
+
+	thread->pool = pool;
+	if (pthread_create(&thread->handle, NULL, work, thread) == 0)
+		pool->started++;
 }
 
 void pool_submit(struct pool *pool, struct job *job)
@@ -117,6 +122,8 @@ void pool_submit(struct pool *pool, struct job *job)
 	pool->last = job;
 	pthread_cond_signal(&pool->job_submitted);
 	pthread_mutex_unlock(&pool->lock);
+	if (pool->started < pool->workers)
+		start_thread(pool);
 }
 
 void pool_wait(struct pool *pool, struct job *job)

@@ -2,7 +2,8 @@
  * A pool of threads that run jobs in the order of their submission.
  *
  * One thread owns the pool: it alone submits and waits, and while it waits it runs jobs too. So a
- * pool of N workers starts N - 1 threads, and a pool of one starts none. Jobs must not wait.
+ * pool of N workers starts N - 1 threads, one with each of the first jobs, and a pool of one starts
+ * none. Jobs must not wait.
  */
 #pragma once
 
@@ -21,7 +22,7 @@ struct job {
 /* The worker number of the owning thread. */
 enum { POOL_OWNER = 0 };
 
-/* NULL if memory ran out. Where threads or address space are scarce, it has fewer workers. */
+/* NULL if memory ran out. Where address space is scarce, it has fewer workers. */
 struct pool *pool_create(unsigned wanted);
 /* Every submitted job must have been waited for. */
 void pool_destroy(struct pool *pool);

@@ -32,12 +32,13 @@ struct trace_run {
 	struct pool *pool;
 	struct run_plan plan;
 	struct picking picking;
-	VECTOR(struct chunk_decoder *) decoders; /* by worker */
+	VECTOR(struct chunk_decoder *) decoders; /* by worker; NULL until it has work */
 	VECTOR(struct feed) feeds;
 	/* Feeds by the time of their next chunk; a key may be out of date, and then too early. */
 	struct heap uncut;
 	VECTOR(size_t) submitted_feeds; /* of the chunks ahead, oldest first */
-	bool has_drains;
+	struct decoding_options decoding;
+	struct path_drain **drains;
 	struct chunk_job *spare, *last_made;
 	uint64_t submitted_bytes, taken_bytes;
 	uint64_t entry_seals;
@@ -76,17 +77,15 @@ static bool add_feeds(struct trace_run *run, const struct run_options *options)
 	return !run->picking.scratch.failed;
 }
 
-static bool add_decoders(struct trace_run *run, const struct run_options *options)
+/* NULL if memory ran out. */
+static struct chunk_decoder *decoder_of(const struct trace_run *run, unsigned worker)
 {
-	for (unsigned worker = 0; worker < pool_workers(run->pool); worker++) {
-		struct chunk_decoder **decoder = vector_append(&run->decoders);
+	struct chunk_decoder **decoder = &run->decoders.items[worker];
 
-		if (!decoder || !(*decoder = chunk_decoder_create(
-					  run->trace, &options->decoding,
-					  options->drains ? options->drains[worker] : NULL)))
-			return false;
-	}
-	return true;
+	if (!*decoder)
+		*decoder = chunk_decoder_create(run->trace, &run->decoding,
+						run->drains ? run->drains[worker] : NULL);
+	return *decoder;
 }
 
 struct trace_run *trace_run_create(struct trace *trace, struct pool *pool,
@@ -100,9 +99,11 @@ struct trace_run *trace_run_create(struct trace *trace, struct pool *pool,
 			.pool = pool,
 			.plan = run_plan_for(trace, options, pool_workers(pool)),
 			.picking = { trace, options->decoding.windows, options->leads_up },
-			.has_drains = options->drains,
+			.decoding = options->decoding,
+			.drains = options->drains,
 		};
-		if (add_decoders(run, options) && add_feeds(run, options))
+		if (vector_extend_to(&run->decoders, pool_workers(pool)) &&
+		    decoder_of(run, POOL_OWNER) && add_feeds(run, options))
 			return run;
 	}
 	trace_run_destroy(run);
@@ -151,11 +152,11 @@ static void release_pages(const struct perf_file *file, const struct trace_queue
 static void run_job(struct job *embedded, unsigned worker)
 {
 	struct chunk_job *job = CONTAINER_OF(embedded, struct chunk_job, job);
-	struct chunk_decoder *decoder = job->run->decoders.items[worker];
+	struct chunk_decoder *decoder = decoder_of(job->run, worker);
 	const struct chunk_batch *batch = &job->batch;
 
-	job->succeeded =
-		chunk_decoder_guess(decoder, &job->guesses) && chunk_decoder_run(decoder, batch, 1);
+	job->succeeded = decoder && chunk_decoder_guess(decoder, &job->guesses) &&
+			 chunk_decoder_run(decoder, batch, 1);
 	for (size_t i = 0; i < batch->count; i++)
 		release_pages(job->run->trace->file, batch->queue, &batch->tasks[i]->chunk);
 }
@@ -273,7 +274,7 @@ static bool verify(struct trace_run *run, const struct feed *feed, struct chunk_
 	if (!job->succeeded || job->starts_afresh ||
 	    chunk_state_equal(&job->task.entry, &feed->state))
 		return job->succeeded;
-	if (run->has_drains && !chunk_decoder_run(decoder, &alone, -1))
+	if (run->drains && !chunk_decoder_run(decoder, &alone, -1))
 		return false;
 	job->task.entry = feed->state;
 	return chunk_decoder_run(decoder, &alone, 1);
