@@ -265,8 +265,8 @@ void print_ip(struct line *line)
 		return;
 	}
 	text_add_char(line->text, '\n');
-	for (const struct frame *frame = stack->frames; frame < stack->frames + stack->count;
-	     frame++) {
+	for (size_t i = 0; i < stack->count; i++) {
+		const struct frame *frame = &stack->frames[i];
 		struct frame shown = frame_to_show(*frame);
 
 		add_place(line, &shown.place, form_of_frame(line, &shown));
