@@ -136,8 +136,9 @@ static size_t count_certain(const struct stack *stack)
 {
 	size_t count = 0;
 
-	for (const struct frame *frame = stack->frames; frame < stack->frames + stack->count;
-	     frame++) {
+	for (size_t i = 0; i < stack->count; i++) {
+		const struct frame *frame = &stack->frames[i];
+
 		if (frame->origin >= FRAME_STITCHED || frame->is_doubtful)
 			break;
 		count += !frame->made_tail_call;
