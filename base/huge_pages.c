@@ -5,6 +5,13 @@
 
 enum { HUGE_PAGE = 2 << 20 };
 
+void *huge_pages_advise(void *memory, size_t size)
+{
+	if (memory)
+		madvise(memory, size, MADV_HUGEPAGE);
+	return memory;
+}
+
 void *huge_pages_alloc(size_t count, size_t item_size)
 {
 	size_t size;
@@ -14,10 +21,5 @@ void *huge_pages_alloc(size_t count, size_t item_size)
 	if (size < HUGE_PAGE / 2)
 		return malloc(MAX(size, 1));
 	size = (size + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE;
-
-	void *memory = aligned_alloc(HUGE_PAGE, size);
-
-	if (memory)
-		madvise(memory, size, MADV_HUGEPAGE);
-	return memory;
+	return huge_pages_advise(aligned_alloc(HUGE_PAGE, size), size);
 }

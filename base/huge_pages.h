@@ -1,7 +1,10 @@
-/* Memory for a large table that is filled at once, where page faults would be most of the cost. */
+/* Huge pages spare a large, dense table most of its page faults and TLB misses. */
 #pragma once
 
 #include "base/compiler.h"
+
+/* Asks for them wherever one fits into `memory`, which starts a page or is NULL, and returns it. */
+void *huge_pages_advise(void *memory, size_t size);
 
 /* Like malloc() of `count` items, in huge pages if it is large and the system has them. */
 void *huge_pages_alloc(size_t count, size_t item_size);

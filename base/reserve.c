@@ -3,6 +3,8 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 
+#include "base/huge_pages.h"
+
 void *reserve_zeroed(size_t size)
 {
 	void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE,
@@ -13,23 +15,7 @@ void *reserve_zeroed(size_t size)
 
 void *reserve_zeroed_huge(size_t size)
 {
-	const size_t huge_page = 2 << 20;
-
-	if (size % huge_page)
-		return reserve_zeroed(size);
-
-	char *room = reserve_zeroed(size + huge_page);
-
-	if (!room)
-		return NULL;
-
-	size_t lead = -(uintptr_t)room % huge_page;
-
-	if (lead)
-		munmap(room, lead);
-	munmap(room + lead + size, huge_page - lead);
-	madvise(room + lead, size, MADV_HUGEPAGE);
-	return room + lead;
+	return huge_pages_advise(reserve_zeroed(size), size);
 }
 
 void reserve_release(void *memory, size_t size)

@@ -5,8 +5,7 @@
 
 /* NULL if there is not that much address space. */
 void *reserve_zeroed(size_t size);
-/* The same in huge pages, where the system has them, for an array that is dense and read at random.
- */
+/* The same in huge pages, for an array that is dense and read at random. */
 void *reserve_zeroed_huge(size_t size);
 /* `memory` may be NULL. */
 void reserve_release(void *memory, size_t size);
