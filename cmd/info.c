@@ -1,7 +1,6 @@
 /* ptdecode info: what was recorded, explained. */
 #include "cmd/info/info.h"
 
-#include "arch/x86/cpu.h"
 #include "cmd/command.h"
 #include "cmd/options/groups.h"
 #include "cmd/quality/quality.h"
@@ -39,15 +38,6 @@ const char *info_form_name(const struct perf_file *file)
 	};
 
 	return names[file->form];
-}
-
-const char *info_microarchitecture(const struct perf_file *file)
-{
-	struct x86_cpu cpu;
-
-	if (!file->features.cpuid || !x86_cpu_parse_cpuid(file->features.cpuid, &cpu))
-		return NULL;
-	return x86_cpu_microarchitecture(&cpu);
 }
 
 char *info_next_line(struct text *lines, size_t *position)

@@ -44,6 +44,13 @@ static bool parse_build_ids(struct cursor *c, struct perf_file *file)
 	return true;
 }
 
+static bool parse_cpuid(struct cursor *c, struct perf_file *file)
+{
+	if (file->features.cpuid)
+		x86_cpu_parse_cpuid(file->features.cpuid, &file->features.cpu);
+	return true;
+}
+
 static bool parse_cpu_counts(struct cursor *c, struct perf_file *file)
 {
 	file->features.cpus_available = cursor_u32(c);
@@ -215,7 +222,7 @@ static const struct feature_kind kinds[PERF_FEATURE_KNOWN_COUNT] = {
 	FEATURE(ARCH, STRING(arch)),
 	FEATURE(NRCPUS, parse_cpu_counts),
 	FEATURE(CPUDESC, STRING(cpu_description)),
-	FEATURE(CPUID, STRING(cpuid)),
+	FEATURE(CPUID, parse_cpuid, STRING(cpuid)),
 	FEATURE(TOTAL_MEM, NUMBER(total_memory_kb)),
 	FEATURE(CMDLINE, parse_command_line),
 	FEATURE(EVENT_DESC, parse_event_names),

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "arch/x86/cpu.h"
 #include "base/cursor.h"
 #include "base/vector.h"
 #include "perfdata/format.h"
@@ -64,7 +65,8 @@ struct perf_features {
 
 	const char *hostname, *os_release, *perf_version, *arch;
 	const char *cpu_description;
-	const char *cpuid; /* on x86, "GenuineIntel,6,85,4" */
+	const char *cpuid;  /* on x86, "GenuineIntel,6,85,4" */
+	struct x86_cpu cpu; /* from that; zeroed if it names no x86 processor */
 	uint32_t cpus_available, cpus_online;
 	uint64_t total_memory_kb;
 	struct perf_strings command_line;

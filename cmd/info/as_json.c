@@ -38,7 +38,7 @@ static void add_machine(struct json *json, const struct perf_file *file)
 	json_optional_string(json, "arch", features->arch);
 	json_optional_string(json, "cpu", features->cpu_description);
 	json_optional_string(json, "cpuid", features->cpuid);
-	json_optional_string(json, "microarchitecture", info_microarchitecture(file));
+	json_optional_string(json, "microarchitecture", x86_cpu_microarchitecture(&features->cpu));
 	add_if_recorded(json, "cpus_online", features->cpus_online);
 	add_if_recorded(json, "memory_kib", features->total_memory_kb);
 	json_end_object(json);

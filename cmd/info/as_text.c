@@ -121,7 +121,7 @@ static void print_machine(struct sheet *sheet, const struct perf_file *file)
 		add_item(sheet, "%s of memory", human_bytes(features->total_memory_kb * 1024).text);
 	end_line(sheet, 0);
 	add_if_recorded(sheet, "", features->cpu_description);
-	add_if_recorded(sheet, "", info_microarchitecture(file) ?: features->cpuid);
+	add_if_recorded(sheet, "", x86_cpu_microarchitecture(&features->cpu) ?: features->cpuid);
 	end_line(sheet, 0);
 	sheet->label = "Command";
 	vector_for_each(word, &features->command_line)

@@ -98,6 +98,7 @@ bool trace_settings_read(const struct perf_file *file, struct trace_settings *se
 
 	*settings = (struct trace_settings){
 		.event = event,
+		.cpu = file->features.cpu,
 		.conversion = read_conversion(info),
 		.switches = switches <= SWITCHES_CPU_WIDE ? (enum switch_source)switches
 							  : SWITCHES_NONE,
@@ -121,8 +122,6 @@ bool trace_settings_read(const struct perf_file *file, struct trace_settings *se
 			each->attr.sample_type & PERF_SAMPLE_AUX && each->attr.aux_sample_size;
 		settings->timed &= (each->attr.sample_type & PERF_SAMPLE_TIME) != 0;
 	}
-	if (file->features.cpuid)
-		x86_cpu_parse_cpuid(file->features.cpuid, &settings->cpu);
 	return true;
 }
 

@@ -4,15 +4,6 @@
 
 enum { RAW_CYCLES = 0x76, RAW_MICRO_OPS = 0xc1 };
 
-static struct x86_cpu cpu_of(const struct perf_file *file)
-{
-	struct x86_cpu cpu = { 0 };
-
-	if (file->features.cpuid)
-		x86_cpu_parse_cpuid(file->features.cpuid, &cpu);
-	return cpu;
-}
-
 static bool is_on_pmu(const struct perf_event *event, const char *name)
 {
 	return event->pmu && strcmp(event->pmu, name) == 0;
@@ -25,7 +16,7 @@ static bool is_forwarded(const struct perf_file *file, const struct perf_attr *a
 				 : attr->type == PERF_TYPE_HARDWARE && attr->config == 0;
 
 	return qualifies && (attr->precise_ip == 1 || attr->precise_ip == 2) &&
-	       cpu_of(file).vendor == X86_VENDOR_AMD;
+	       file->features.cpu.vendor == X86_VENDOR_AMD;
 }
 
 bool ibs_recognises_op(const struct perf_file *file, const struct perf_event *event)
@@ -44,7 +35,7 @@ bool ibs_mode_of(const struct perf_file *file, const struct perf_event *event,
 	const struct perf_attr *attr = &event->attr;
 	uint64_t config = attr->config, period = bits_of(config, 15, 0) * 16;
 
-	*mode = (struct ibs_mode){ .cpu = cpu_of(file) };
+	*mode = (struct ibs_mode){ .cpu = file->features.cpu };
 	if (ibs_recognises_fetch(file, event)) {
 		mode->unit = IBS_FETCH;
 		mode->is_randomised = config & BIT(57);

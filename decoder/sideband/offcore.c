@@ -26,13 +26,12 @@ static enum core_pmu core_pmu_of(const struct perf_event *event)
 }
 
 /* With no CPUID, Intel is presumed unless the architecture rules it out. */
-static bool may_be_intel(const struct perf_features *features, struct x86_cpu *cpu)
+static bool may_be_intel(const struct perf_features *features)
 {
 	const char *arch = features->arch;
 
-	*cpu = (struct x86_cpu){ 0 };
 	if (features->cpuid)
-		return x86_cpu_parse_cpuid(features->cpuid, cpu) && cpu->vendor == X86_VENDOR_INTEL;
+		return features->cpu.vendor == X86_VENDOR_INTEL;
 	return !arch || strstr(arch, "86");
 }
 
@@ -41,12 +40,10 @@ struct extra_setting extra_setting_of(const struct perf_file *file, const struct
 	const struct perf_attr *attr = &event->attr;
 	enum core_pmu pmu = core_pmu_of(event);
 	struct extra_setting setting = { .value = attr->config1 };
-	struct x86_cpu cpu;
 
-	if (pmu == NOT_A_CORE || attr->type == PERF_TYPE_HARDWARE ||
-	    !may_be_intel(&file->features, &cpu))
+	if (pmu == NOT_A_CORE || attr->type == PERF_TYPE_HARDWARE || !may_be_intel(&file->features))
 		return setting;
-	setting.design = core_design_of(&cpu, pmu != BIG_CORES);
+	setting.design = core_design_of(&file->features.cpu, pmu != BIG_CORES);
 	if (attr->type == PERF_TYPE_HW_CACHE) {
 		uint8_t cache = (uint8_t)attr->config;
 

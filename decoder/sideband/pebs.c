@@ -14,10 +14,8 @@ static bool is_core_event(const struct perf_event *event)
 
 static bool is_intel(const struct perf_features *features)
 {
-	struct x86_cpu cpu;
-
-	if (features->cpuid && x86_cpu_parse_cpuid(features->cpuid, &cpu))
-		return cpu.vendor == X86_VENDOR_INTEL;
+	if (features->cpu.family)
+		return features->cpu.vendor == X86_VENDOR_INTEL;
 	return features->cpu_description && strstr(features->cpu_description, "Intel");
 }
 

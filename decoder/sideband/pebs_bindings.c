@@ -15,7 +15,6 @@ DEFINE_U64_MAP(binding_histories, struct binding_history);
 
 struct pebs_bindings {
 	const struct perf_file *file;
-	struct x86_cpu cpu;
 	const struct perf_event *first;
 	struct binding_histories histories;
 };
@@ -34,8 +33,6 @@ struct pebs_bindings *pebs_bindings_create(const struct perf_file *file, struct 
 		return NULL;
 	}
 	bindings->file = file;
-	if (file->features.cpuid)
-		x86_cpu_parse_cpuid(file->features.cpuid, &bindings->cpu);
 	vector_for_each(event, &file->events)
 		if (event->attr.aux_output && !bindings->first)
 			bindings->first = event;
@@ -94,5 +91,5 @@ const struct perf_event *pebs_bindings_first_event(const struct pebs_bindings *b
 
 const struct x86_cpu *pebs_bindings_cpu(const struct pebs_bindings *bindings)
 {
-	return &bindings->cpu;
+	return &bindings->file->features.cpu;
 }
