@@ -1,27 +1,5 @@
 #include "decoder/analysis/trace_setup.h"
 
-const struct trace_term trace_terms[] = {
-	{ "branch", 13, 13 },	  { "noretcomp", 11, 11 },
-	{ "notnt", 55, 55 },	  { "tsc", 10, 10 },
-	{ "mtc", 9, 9 },	  { "mtc_period", 17, 14 },
-	{ "cyc", 1, 1 },	  { "cyc_thresh", 22, 19 },
-	{ "psb_period", 27, 24 }, { "ptw", 12, 12 },
-	{ "fup_on_ptw", 5, 5 },	  { "pwr_evt", 4, 4 },
-	{ "event", 31, 31 },	  { 0 },
-};
-
-uint64_t trace_term_value(const struct perf_event *event, const char *name)
-{
-	const struct trace_term *term = trace_terms;
-
-	/* Unless bit 0 is set, the kernel turns branches on whatever the config says. */
-	if (strcmp(name, "branch") == 0 && !(event->attr.config & 1))
-		return 1;
-	while (strcmp(term->name, name) != 0)
-		term++;
-	return bits_of(event->attr.config, term->high_bit, term->low_bit);
-}
-
 static const char *hardware_name(uint32_t type)
 {
 	static const char *const names[] = {

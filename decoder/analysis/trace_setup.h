@@ -10,15 +10,3 @@ struct trace_setup {
 };
 
 struct trace_setup trace_setup_of(const struct perf_file *file);
-
-/* A part of the config of an Intel PT event, under perf's name for it. */
-struct trace_term {
-	const char *name;
-	uint8_t high_bit, low_bit;
-};
-
-/* Ended by a zeroed one. */
-extern const struct trace_term trace_terms[];
-
-/* The setting in force, for a name that is in the table. */
-uint64_t trace_term_value(const struct perf_event *event, const char *name);

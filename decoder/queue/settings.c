@@ -22,11 +22,27 @@ enum info_word {
 	INFO_FILTER_TEXT,
 };
 
-/* Bits of the event's config that the info has no mask for. */
-#define CONFIG_PASS_THROUGH BIT(0)
-#define CONFIG_BRANCHES BIT(13)
-#define CONFIG_EVENT_TRACE BIT(31)
-#define CONFIG_NO_TNT BIT(55)
+const struct trace_term trace_terms[] = {
+	{ "branch", 13, 13 },	  { "noretcomp", 11, 11 },
+	{ "notnt", 55, 55 },	  { "tsc", 10, 10 },
+	{ "mtc", 9, 9 },	  { "mtc_period", 17, 14 },
+	{ "cyc", 1, 1 },	  { "cyc_thresh", 22, 19 },
+	{ "psb_period", 27, 24 }, { "ptw", 12, 12 },
+	{ "fup_on_ptw", 5, 5 },	  { "pwr_evt", 4, 4 },
+	{ "event", 31, 31 },	  { 0 },
+};
+
+uint64_t trace_term_value(const struct perf_event *event, const char *name)
+{
+	const struct trace_term *term = trace_terms;
+
+	/* Unless bit 0 is set, the kernel turns branches on whatever the config says. */
+	if (strcmp(name, "branch") == 0 && !(event->attr.config & 1))
+		return 1;
+	while (strcmp(term->name, name) != 0)
+		term++;
+	return bits_of(event->attr.config, term->high_bit, term->low_bit);
+}
 
 static uint64_t word(const struct perf_auxtrace_info *info, enum info_word which)
 {
@@ -107,12 +123,12 @@ bool trace_settings_read(const struct perf_file *file, struct trace_settings *se
 		.snapshots = word(info, INFO_SNAPSHOT),
 		.traces_kernel = !event->attr.exclude_kernel,
 		.traces_user = !event->attr.exclude_user,
-		.has_branches = !(config & CONFIG_PASS_THROUGH) || config & CONFIG_BRANCHES,
-		.has_tnt = !(config & CONFIG_NO_TNT),
+		.has_branches = trace_term_value(event, "branch"),
+		.has_tnt = !trace_term_value(event, "notnt"),
 		.has_tsc = config & word(info, INFO_TSC_MASK),
 		.has_mtc = config & word(info, INFO_MTC_MASK),
 		.has_cyc = config & word(info, INFO_CYC_MASK),
-		.has_event_trace = config & CONFIG_EVENT_TRACE,
+		.has_event_trace = trace_term_value(event, "event"),
 	};
 	settings->rates = read_rates(info, config, &settings->conversion);
 	settings->timed = file->timed && settings->has_tsc && settings->conversion.multiplier &&

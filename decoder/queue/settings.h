@@ -35,6 +35,18 @@ struct trace_settings {
 	bool timed;
 };
 
+/* A part of the config of an Intel PT event, under perf's name for it. */
+struct trace_term {
+	const char *name;
+	uint8_t high_bit, low_bit;
+};
+
+/* Ended by a zeroed one. */
+extern const struct trace_term trace_terms[];
+
+/* The setting in force, for a name that is in the table. */
+uint64_t trace_term_value(const struct perf_event *event, const char *name);
+
 bool event_is_intel_pt(const struct perf_file *file, const struct perf_event *event);
 
 /* False if the recording has no Intel PT. The settings point into the file. */
