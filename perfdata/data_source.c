@@ -12,6 +12,8 @@ struct data_source data_source_unpack(uint64_t word)
 		.tlb = (uint8_t)bits_of(word, 32, 26),
 		.level = (uint8_t)bits_of(word, 36, 33),
 		.remote = bits_of(word, 37, 37),
+		.more_snoop = (uint8_t)bits_of(word, 39, 38),
+		.blocked = (uint8_t)bits_of(word, 42, 40),
 		.hops = (uint8_t)bits_of(word, 45, 43),
 	};
 }
@@ -21,6 +23,7 @@ uint64_t data_source_pack(struct data_source source)
 	return source.op | (uint64_t)source.places << 5 | (uint64_t)source.snoop << 19 |
 	       (uint64_t)source.lock << 24 | (uint64_t)source.tlb << 26 |
 	       (uint64_t)source.level << 33 | (uint64_t)source.remote << 37 |
+	       (uint64_t)source.more_snoop << 38 | (uint64_t)source.blocked << 40 |
 	       (uint64_t)source.hops << 43;
 }
 

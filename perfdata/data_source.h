@@ -22,7 +22,9 @@ enum {
 	DATA_PLACE_UNCACHED = 0x2000,
 };
 enum { DATA_SNOOP_NONE = 2, DATA_SNOOP_HIT = 4, DATA_SNOOP_MISS = 8, DATA_SNOOP_MODIFIED = 0x10 };
+enum { DATA_MORE_SNOOP_FORWARDED = 1 };
 enum { DATA_LOCKED = 2 };
+enum { DATA_BLOCKED_ON_DATA = 2 };
 enum { DATA_TLB_HIT = 2, DATA_TLB_MISS = 4, DATA_TLB_L1 = 8, DATA_TLB_L2 = 0x10 };
 
 enum data_level {
@@ -51,7 +53,8 @@ struct data_source {
 	uint8_t level;	 /* enum data_level */
 	bool remote;
 	uint8_t hops;
-	uint8_t op, snoop, lock, tlb;
+	uint8_t op, snoop, lock, tlb, blocked;
+	uint8_t more_snoop; /* added later, and with no bit for "not available" */
 };
 
 struct data_source data_source_unpack(uint64_t word);

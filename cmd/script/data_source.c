@@ -1,4 +1,5 @@
 /* The field data_src: where a load or store was served, in perf's words. */
+#include "perfdata/data_source.h"
 #include "cmd/script/parts.h"
 
 /* perf cuts the field here. */
@@ -34,7 +35,7 @@ static void add_outcome(struct text *text, size_t start, uint64_t bits)
 	text_add(text, bits & BIT(2) ? " miss" : "");
 }
 
-static void add_level(struct text *text, uint64_t source)
+static void add_level(struct text *text, struct data_source source)
 {
 	static const char *const by_bit[14] = {
 		"N/A",
@@ -58,27 +59,26 @@ static void add_level(struct text *text, uint64_t source)
 	};
 	static const char *const by_hops[8] = { NULL, "core, same node ", "node, same socket ",
 						"socket, same board ", "board " };
-	uint64_t bits = bits_of(source, 18, 5), hops = bits_of(source, 45, 43);
 	size_t start = text->length;
 
-	text_add(text, source & BIT(37) ? "Remote " : "");
-	add_alternatives(text, BIT(hops), by_hops, false);
-	add_alternatives(text, BIT(bits_of(source, 36, 33)), by_number,
-			 add_alternatives(text, hops ? 0 : bits, by_bit, false));
-	add_outcome(text, start, bits);
+	text_add(text, source.remote ? "Remote " : "");
+	add_alternatives(text, BIT(source.hops), by_hops, false);
+	add_alternatives(text, BIT(source.level), by_number,
+			 add_alternatives(text, source.hops ? 0 : source.places, by_bit, false));
+	add_outcome(text, start, source.places);
 }
 
-static void add_description(struct text *text, uint64_t source)
+static void add_description(struct text *text, struct data_source source)
 {
 	static const char *const operations[] = { "N/A", "LOAD", "STORE", "PFETCH", "EXEC" };
 	static const char *const snoops[] = { "N/A", "None", "Hit", "Miss", "HitM", "Fwd", "Peer" };
 	static const char *const tlbs[] = { "N/A", NULL, NULL, "L1", "L2", "Walker", "Fault" };
 	static const char *const locks[] = { "N/A", "Yes" };
 	static const char *const blocks[] = { " N/A", " Data", " Addr", " Data Addr" };
-	uint64_t snoop = bits_of(source, 23, 19) | bits_of(source, 39, 38) << 5;
+	uint64_t snoop = source.snoop | (uint64_t)source.more_snoop << 5;
 
 	text_add(text, " |OP ");
-	add_first(text, bits_of(source, 4, 0), operations, "No");
+	add_first(text, source.op, operations, "No");
 	text_add(text, "|LVL ");
 	add_level(text, source);
 	text_add(text, "|SNP ");
@@ -87,12 +87,12 @@ static void add_description(struct text *text, uint64_t source)
 
 	size_t start = text->length;
 
-	add_alternatives(text, bits_of(source, 32, 26), tlbs, false);
-	add_outcome(text, start, bits_of(source, 32, 26));
+	add_alternatives(text, source.tlb, tlbs, false);
+	add_outcome(text, start, source.tlb);
 	text_add(text, "|LCK ");
-	add_first(text, bits_of(source, 25, 24), locks, "No");
+	add_first(text, source.lock, locks, "No");
 	text_add(text, "|BLK ");
-	text_add(text, blocks[source & BIT(40) ? 0 : bits_of(source, 42, 41)]);
+	text_add(text, blocks[source.blocked & DATA_NOT_AVAILABLE ? 0 : source.blocked >> 1]);
 }
 
 void print_data_source(struct line *line)
@@ -103,7 +103,7 @@ void print_data_source(struct line *line)
 	size_t start = text->length;
 
 	text_add_hex(text, source, 16, ' ');
-	add_description(text, source);
+	add_description(text, data_source_unpack(source));
 	text->length = MIN(text->length, start + LONGEST);
 	/* A trace's samples all have the same, and any printer may print them. */
 	if (!line->sample->details)

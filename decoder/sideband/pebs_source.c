@@ -1,54 +1,38 @@
 #include "decoder/sideband/pebs_source.h"
 
+#include "perfdata/data_source.h"
+
 enum { LOAD_LATENCY_EVENT = 0x05d0, STORE_LATENCY_EVENT = 0x06d0 };
 
-/* The parts of a data_src. */
-#define OP(mask) ((uint64_t)(mask))
-#define LEVEL(mask, number) ((uint64_t)(mask) << 5 | (uint64_t)(number) << 33)
-#define SNOOP(mask) ((uint64_t)(mask) << 19)
-#define LOCK(mask) ((uint64_t)(mask) << 24)
-#define TLB(mask) ((uint64_t)(mask) << 26)
-#define BLOCKED(mask) ((uint64_t)(mask) << 40)
-#define REMOTE BIT(37)
-#define FORWARDED BIT(38)
+#define HIT(place, number) \
+	.places = DATA_PLACE_HIT | DATA_PLACE_##place, .level = DATA_LEVEL_##number
+#define L3 HIT(L3, L3)
+#define LOCAL_RAM HIT(LOCAL_RAM, RAM)
+#define REMOTE_RAM HIT(NEAR_RAM, RAM), .remote = true
 
-enum { NOT_KNOWN = 1, HIT = 2, MISS = 4 };
-enum { LOAD = 2, STORE = 4, LOCKED = 2, ON_DATA = 2, FIRST_TLB = 8, SECOND_TLB = 0x10 };
-
-#define L1 LEVEL(HIT | 0x8, 1)
-#define FILL_BUFFER LEVEL(HIT | 0x10, 12)
-#define L2 LEVEL(HIT | 0x20, 2)
-#define L3 LEVEL(HIT | 0x40, 3)
-#define BEYOND_L3 LEVEL(MISS | 0x40, 3)
-#define LOCAL_RAM LEVEL(HIT | 0x80, 13)
-#define REMOTE_RAM (LEVEL(HIT | 0x100, 13) | REMOTE)
-#define REMOTE_CACHE (LEVEL(HIT | 0x400, 3) | REMOTE)
-#define IO LEVEL(HIT | 0x1000, 15)
-#define UNCACHED LEVEL(HIT | 0x2000, 15)
-
-#define NO_SNOOP SNOOP(2)
-#define SNOOP_HIT SNOOP(4)
-#define SNOOP_MISS SNOOP(8)
-#define SNOOP_MODIFIED SNOOP(0x10)
+#define SNOOP(result) .snoop = DATA_SNOOP_##result
+#define FORWARDED .more_snoop = DATA_MORE_SNOOP_FORWARDED
 
 /* By the raw source: what it means on Gracemont, and on Crestmont where that differs. */
-static const uint64_t sources[][2] = {
-	{ BEYOND_L3 | SNOOP(NOT_KNOWN) },
-	{ L1 | NO_SNOOP },
-	{ FILL_BUFFER | NO_SNOOP },
-	{ L2 | NO_SNOOP },
-	{ L3 | NO_SNOOP },
-	{ L3 | SNOOP_HIT, L3 | SNOOP_MISS },
-	{ L3 | SNOOP_MODIFIED, L3 | SNOOP_HIT },
-	{ L3 | SNOOP_MODIFIED, L3 | FORWARDED },
-	{ L3 | FORWARDED, L3 | SNOOP_MODIFIED },
-	{ REMOTE_CACHE | SNOOP_MODIFIED },
-	{ LOCAL_RAM | SNOOP_HIT, LOCAL_RAM | NO_SNOOP },
-	{ REMOTE_RAM | SNOOP_HIT, REMOTE_RAM | NO_SNOOP },
-	{ LOCAL_RAM | SNOOP_MISS, REMOTE_RAM | FORWARDED },
-	{ REMOTE_RAM | SNOOP_MISS, REMOTE_RAM | SNOOP_MODIFIED },
-	{ IO | NO_SNOOP },
-	{ UNCACHED | NO_SNOOP },
+static const struct data_source sources[][2] = {
+	{ { .places = DATA_PLACE_MISS | DATA_PLACE_L3,
+	    .level = DATA_LEVEL_L3,
+	    .snoop = DATA_NOT_AVAILABLE } },
+	{ { HIT(L1, L1), SNOOP(NONE) } },
+	{ { HIT(FILL_BUFFER, FILL_BUFFER), SNOOP(NONE) } },
+	{ { HIT(L2, L2), SNOOP(NONE) } },
+	{ { L3, SNOOP(NONE) } },
+	{ { L3, SNOOP(HIT) }, { L3, SNOOP(MISS) } },
+	{ { L3, SNOOP(MODIFIED) }, { L3, SNOOP(HIT) } },
+	{ { L3, SNOOP(MODIFIED) }, { L3, FORWARDED } },
+	{ { L3, FORWARDED }, { L3, SNOOP(MODIFIED) } },
+	{ { HIT(NEAR_CACHE, L3), .remote = true, SNOOP(MODIFIED) } },
+	{ { LOCAL_RAM, SNOOP(HIT) }, { LOCAL_RAM, SNOOP(NONE) } },
+	{ { REMOTE_RAM, SNOOP(HIT) }, { REMOTE_RAM, SNOOP(NONE) } },
+	{ { LOCAL_RAM, SNOOP(MISS) }, { REMOTE_RAM, FORWARDED } },
+	{ { REMOTE_RAM, SNOOP(MISS) }, { REMOTE_RAM, SNOOP(MODIFIED) } },
+	{ { HIT(IO, UNKNOWN), SNOOP(NONE) } },
+	{ { HIT(UNCACHED, UNKNOWN), SNOOP(NONE) } },
 };
 
 /* Three flags follow the source, so its width places them. 0 for a core that is not known. */
@@ -61,20 +45,27 @@ static unsigned source_width(const struct x86_cpu *cpu)
 
 uint64_t pebs_data_source(const struct x86_cpu *cpu, uint64_t config, uint64_t raw)
 {
-	const uint64_t no_level = LEVEL(NOT_KNOWN, 15) | SNOOP(NOT_KNOWN);
+	struct data_source source = { .places = DATA_NOT_AVAILABLE,
+				      .level = DATA_LEVEL_UNKNOWN,
+				      .op = DATA_NOT_AVAILABLE,
+				      .snoop = DATA_NOT_AVAILABLE,
+				      .lock = DATA_NOT_AVAILABLE,
+				      .tlb = DATA_NOT_AVAILABLE };
 	uint64_t event = bits_of(config, 15, 0);
 	unsigned width = source_width(cpu);
 
 	if (!width || (event != LOAD_LATENCY_EVENT && event != STORE_LATENCY_EVENT))
-		return OP(NOT_KNOWN) | no_level | LOCK(NOT_KNOWN) | TLB(NOT_KNOWN);
+		return data_source_pack(source);
 
-	uint64_t source = bits_of(raw, width - 1, 0), level = no_level;
+	uint64_t row = bits_of(raw, width - 1, 0);
 	bool locked = raw & BIT(width), missed_tlb = raw & BIT(width + 1);
 	bool blocked = raw & BIT(width + 2);
 
-	if (source < ARRAY_SIZE(sources))
-		level = sources[source][width == 5 && sources[source][1]];
-	return OP(event == LOAD_LATENCY_EVENT ? LOAD : STORE) | level | LOCK(locked ? LOCKED : 0) |
-	       TLB(missed_tlb ? MISS | SECOND_TLB : HIT | FIRST_TLB | SECOND_TLB) |
-	       BLOCKED(blocked ? ON_DATA : NOT_KNOWN);
+	if (row < ARRAY_SIZE(sources))
+		source = sources[row][width == 5 && sources[row][1].places];
+	source.op = event == LOAD_LATENCY_EVENT ? DATA_OP_LOAD : DATA_OP_STORE;
+	source.lock = locked ? DATA_LOCKED : 0;
+	source.tlb = DATA_TLB_L2 | (missed_tlb ? DATA_TLB_MISS : DATA_TLB_HIT | DATA_TLB_L1);
+	source.blocked = blocked ? DATA_BLOCKED_ON_DATA : DATA_NOT_AVAILABLE;
+	return data_source_pack(source);
 }
