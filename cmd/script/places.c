@@ -184,10 +184,10 @@ static NO_INLINE const struct cached_text *learn_place(const struct line *line,
 	struct printer *printer = line->printer;
 	struct line aside = *line;
 
-	aside.text = &printer->scratch;
-	text_clear(aside.text);
+	aside.text = &printer->place_draft;
+	text_cache_start(aside.text, key);
 	make_place(&aside, place, form);
-	return text_cache_add(&printer->places, key, aside.text);
+	return text_cache_finish(printer->cache, aside.text);
 }
 
 static void add_place(struct line *line, const struct place *place, enum place_form form)
@@ -201,8 +201,7 @@ static void add_place(struct line *line, const struct place *place, enum place_f
 		return;
 	}
 
-	const struct cached_text *cached =
-		text_cache_find(&line->printer->places, &key, text_key_slot(&key));
+	const struct cached_text *cached = text_cache_find(line->printer->cache, &key);
 
 	if (unlikely(!cached) && !(cached = learn_place(line, place, form, &key))) {
 		text->failed = true;

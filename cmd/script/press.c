@@ -1,9 +1,10 @@
 #include "cmd/script/press.h"
 
 enum {
-	/* A batch's weight is about the number of its lines. Its text should fit in a core's cache.
-	 */
+	/* A batch's weight is about the number of its steps or lines. Its text stays in a cache. */
 	BATCH_WEIGHT = 4096,
+	/* With no other thread to wake, a batch can be so light that its text is one write. */
+	LONE_BATCH_WEIGHT = 1024,
 	BYTES_PER_WEIGHT = 128,
 	INSTRUCTIONS_PER_STEP = 4,
 	BATCHES_PER_WORKER = 2,
@@ -11,11 +12,10 @@ enum {
 	MOST_BATCHES = 16,
 };
 
-/* One of the two pointers is set. */
 struct item {
-	size_t text_end; /* how much of the batch's ready text precedes it */
-	const struct sample_span *span;
-	const struct sample *sample;
+	size_t text_end;	     /* how much of the batch's ready text precedes it */
+	const struct sample *sample; /* NULL if it is a span */
+	struct sample_span span;
 };
 
 struct batch {
@@ -28,48 +28,63 @@ struct batch {
 	const struct task *last_task; /* among the copies */
 	struct text ready;	      /* the lines that could not wait */
 	struct text result;
+	size_t step_count;
+	uint32_t steps[BATCH_WEIGHT + SPAN_MOST_STEPS]; /* of its spans */
 };
 
 struct press {
 	const struct script_style *style;
 	struct pool *pool;
 	struct output *out;
+	struct text_cache cache;
 	/* By worker, each by itself so that no two share a cache line. */
 	VECTOR(struct printer *) printers;
-	VECTOR(struct batch) batches; /* a ring; empty if there is only one worker */
+	/* A ring. A lone worker has one batch, for spans only, and prints it to the output. */
+	VECTOR(struct batch) batches;
 	size_t filling;
 };
+
+static void print_items(const struct batch *batch, struct printer *printer, struct text *text)
+{
+	size_t copied = 0;
+
+	vector_for_each(item, &batch->items) {
+		if (!item->sample && !printer_plan_span(printer, &item->span)) {
+			text->failed = true;
+			return;
+		}
+	}
+	vector_for_each(item, &batch->items) {
+		if (item->text_end > copied)
+			text_add_bytes(text, batch->ready.data + copied, item->text_end - copied);
+		copied = item->text_end;
+		if (item->sample)
+			printer_add_sample(printer, item->sample, text);
+		else
+			printer_add_span(printer, &item->span, text);
+	}
+	if (batch->ready.length > copied)
+		text_add_bytes(text, batch->ready.data + copied, batch->ready.length - copied);
+}
 
 static void print_batch(struct job *job, unsigned worker)
 {
 	struct batch *batch = CONTAINER_OF(job, struct batch, job);
-	struct printer *printer = batch->press->printers.items[worker];
 	struct text result = batch->result;
-	size_t copied = 0;
 
-	vector_for_each(item, &batch->items) {
-		if (item->text_end > copied)
-			text_add_bytes(&result, batch->ready.data + copied,
-				       item->text_end - copied);
-		copied = item->text_end;
-		if (item->span)
-			printer_add_span(printer, item->span, &result);
-		else
-			printer_add_sample(printer, item->sample, &result);
-	}
-	if (batch->ready.length > copied)
-		text_add_bytes(&result, batch->ready.data + copied, batch->ready.length - copied);
+	print_items(batch, batch->press->printers.items[worker], &result);
 	batch->result = result;
 }
 
 static bool add_printers(struct press *press, struct error *err)
 {
-	if (!vector_extend_to(&press->printers, pool_workers(press->pool)))
+	if (!text_cache_init(&press->cache) ||
+	    !vector_extend_to(&press->printers, pool_workers(press->pool)))
 		return error_no_memory(err);
 	vector_for_each(printer, &press->printers) {
 		if (!(*printer = malloc(sizeof(**printer))))
 			return error_no_memory(err);
-		if (!printer_init(*printer, press->style, err))
+		if (!printer_init(*printer, press->style, &press->cache, err))
 			return false;
 	}
 	return true;
@@ -80,9 +95,9 @@ struct press *press_create(const struct script_style *style, struct pool *pool, 
 {
 	struct press *press = calloc(1, sizeof(*press));
 	size_t workers = pool_workers(pool);
-	size_t batches = workers > 1 ? MIN(BATCHES_PER_WORKER * workers, MOST_BATCHES) : 0;
+	size_t batches = workers > 1 ? MIN(BATCHES_PER_WORKER * workers, MOST_BATCHES) : 1;
 
-	if (!press || (batches && !vector_extend_to(&press->batches, batches))) {
+	if (!press || !vector_extend_to(&press->batches, batches)) {
 		free(press);
 		error_format(err, "out of memory");
 		return NULL;
@@ -117,6 +132,7 @@ void press_destroy(struct press *press)
 			printer_deinit(*printer);
 		free(*printer);
 	}
+	text_cache_deinit(&press->cache);
 	vector_deinit(&press->batches);
 	vector_deinit(&press->printers);
 	free(press);
@@ -124,13 +140,26 @@ void press_destroy(struct press *press)
 
 static struct batch *batch_at_hand(struct press *press)
 {
-	return press->batches.count ? &press->batches.items[press->filling] : NULL;
+	return &press->batches.items[press->filling];
+}
+
+static bool works_alone(const struct press *press)
+{
+	return press->batches.count == 1;
 }
 
 static bool run_out_of_memory(struct press *press)
 {
 	press->out->text.failed = true;
 	return false;
+}
+
+static void empty_batch(struct batch *batch)
+{
+	batch->items.count = batch->weight = batch->step_count = 0;
+	batch->ready.length = batch->result.length = 0;
+	batch->last_task = NULL;
+	arena_reset(&batch->copies);
 }
 
 static bool write_batch(struct press *press, struct batch *batch)
@@ -141,9 +170,7 @@ static bool write_batch(struct press *press, struct batch *batch)
 		return run_out_of_memory(press);
 	if (!output_write(press->out, batch->result.data, batch->result.length))
 		return false;
-	batch->items.count = batch->weight = batch->ready.length = batch->result.length = 0;
-	batch->last_task = NULL;
-	arena_reset(&batch->copies);
+	empty_batch(batch);
 	return true;
 }
 
@@ -152,6 +179,11 @@ static bool turn(struct press *press)
 {
 	struct batch *batch = batch_at_hand(press);
 
+	if (works_alone(press)) {
+		print_items(batch, press_printer(press), &press->out->text);
+		empty_batch(batch);
+		return output_drain(press->out);
+	}
 	batch->is_under_way = true;
 	pool_submit(press->pool, &batch->job);
 	press->filling = (press->filling + 1) % press->batches.count;
@@ -159,20 +191,42 @@ static bool turn(struct press *press)
 	return !batch->is_under_way || write_batch(press, batch);
 }
 
+static void make_room_in_cache(struct press *press)
+{
+	if (likely(!text_cache_is_full(&press->cache)))
+		return;
+	vector_for_each(batch, &press->batches)
+		if (batch->is_under_way)
+			pool_wait(press->pool, &batch->job);
+	text_cache_clear(&press->cache);
+}
+
 struct text *press_text(struct press *press)
 {
 	struct batch *batch = batch_at_hand(press);
 
-	return batch ? &batch->ready : &press->out->text;
+	if (!works_alone(press))
+		return &batch->ready;
+	if (batch->items.count)
+		turn(press);
+	return &press->out->text;
 }
 
 bool press_move_on(struct press *press)
 {
 	const struct batch *batch = batch_at_hand(press);
+	bool can_go_on =
+		works_alone(press)
+			? batch->weight < LONE_BATCH_WEIGHT &&
+				  press->out->text.length < OUTPUT_BATCH_SIZE
+			: batch->weight + batch->ready.length / BYTES_PER_WEIGHT < BATCH_WEIGHT;
 
-	if (!batch)
-		return output_drain(press->out);
-	return batch->weight + batch->ready.length / BYTES_PER_WEIGHT < BATCH_WEIGHT || turn(press);
+	if (can_go_on)
+		return !output_has_failed(press->out);
+	if (!turn(press))
+		return false;
+	make_room_in_cache(press);
+	return true;
 }
 
 struct printer *press_printer(struct press *press)
@@ -241,12 +295,17 @@ static bool can_wait(const struct script_style *style, const struct sample *samp
 	return !(fields & (sample->details ? style->cannot_wait : FIELD(CALLINDENT)));
 }
 
-static bool add_item(struct press *press, struct batch *batch, struct item item)
+/* NULL if memory ran out. */
+static struct item *add_item(struct batch *batch, const struct sample *sample)
 {
-	item.text_end = batch->ready.length;
-	if (!vector_push(&batch->items, item))
-		return run_out_of_memory(press);
-	return press_move_on(press);
+	if (!vector_reserve(&batch->items, 1))
+		return NULL;
+
+	struct item *item = &batch->items.items[batch->items.count++];
+
+	item->text_end = batch->ready.length;
+	item->sample = sample;
+	return item;
 }
 
 bool press_add_sample(struct press *press, const struct sample *sample)
@@ -255,17 +314,18 @@ bool press_add_sample(struct press *press, const struct sample *sample)
 
 	if (!style_shows_task(press->style, sample->task, sample->cpu))
 		return true;
-	if (!batch || !can_wait(press->style, sample)) {
+	if (works_alone(press) || !can_wait(press->style, sample)) {
 		printer_add_sample(press_printer(press), sample, press_text(press));
 		return press_move_on(press);
 	}
 
 	struct sample *copy = arena_copy(&batch->copies, sample, sizeof(*sample));
 
-	if (!copy || !keep_task(batch, &copy->task) || !keep_parts(batch, copy))
+	if (!copy || !keep_task(batch, &copy->task) || !keep_parts(batch, copy) ||
+	    !add_item(batch, copy))
 		return run_out_of_memory(press);
 	batch->weight++;
-	return add_item(press, batch, (struct item){ .sample = copy });
+	return press_move_on(press);
 }
 
 bool press_add_span(struct press *press, const struct sample_span *span)
@@ -274,19 +334,20 @@ bool press_add_span(struct press *press, const struct sample_span *span)
 
 	if (!style_shows_task(press->style, span->occasion.task, span->occasion.cpu))
 		return true;
-	if (!batch) {
-		printer_add_span(press_printer(press), span, press_text(press));
-		return press_move_on(press);
-	}
 
-	struct sample_span *copy = arena_copy(&batch->copies, span, sizeof(*span));
+	const struct task *task = span->occasion.task;
+	struct item *item = keep_task(batch, &task) ? add_item(batch, NULL) : NULL;
 
-	if (!copy || !keep_task(batch, &copy->occasion.task) ||
-	    !KEEP(batch, copy->steps, copy->count))
+	if (!item)
 		return run_out_of_memory(press);
+	item->span = *span;
+	item->span.occasion.task = task;
+	item->span.steps = memcpy(&batch->steps[batch->step_count], span->steps,
+				  span->count * sizeof(*span->steps));
+	batch->step_count += span->count;
 	batch->weight +=
 		span->count * (press->style->recipe->every_instruction ? INSTRUCTIONS_PER_STEP : 1);
-	return add_item(press, batch, (struct item){ .span = copy });
+	return press_move_on(press);
 }
 
 bool press_finish(struct press *press)

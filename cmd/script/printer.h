@@ -1,4 +1,4 @@
-/* Turns samples into text, with caches of its own. Each worker has one. */
+/* Turns samples into text. Each worker has one. */
 #pragma once
 
 #include "arch/x86/disassemble.h"
@@ -6,12 +6,19 @@
 #include "cmd/script/text_cache.h"
 #include "decoder/synth/synth.h"
 
+struct planned_step;
+
 struct printer {
 	const struct script_style *style;
 	const struct dialect *dialect;
 	struct x86_disassembler *disassembler; /* NULL unless a field needs it */
-	struct text_cache steps, places;
-	struct text scratch, bodies;
+	const struct text_cache *cache;
+	struct text scratch, place_draft, step_draft;
+	struct plan {
+		VECTOR(struct planned_step) steps;
+		VECTOR(uint32_t) ends; /* of each span's steps */
+		size_t done;	       /* spans */
+	} plan;
 	uint64_t printed; /* samples */
 
 	/* The start of the last line: up to the time, and with it. */
@@ -19,7 +26,7 @@ struct printer {
 		const char *comm;
 		int32_t pid, tid, cpu;
 		uint64_t form; /* what else it depends on; 0 if there was no line */
-		uint64_t time;
+		uint64_t time; /* in the unit that is shown */
 		size_t owner_length;
 		struct text text;
 	} start;
@@ -47,10 +54,20 @@ struct dialect {
 
 extern const struct dialect perf_dialect, json_dialect;
 
-/* It borrows the style. Call printer_deinit() even after a failure. */
-bool printer_init(struct printer *printer, const struct script_style *style, struct error *err);
+/* It borrows both. Call printer_deinit() even after a failure. */
+bool printer_init(struct printer *printer, const struct script_style *style,
+		  const struct text_cache *cache, struct error *err);
 void printer_deinit(struct printer *printer);
 
 /* These leave the filters on tasks to the caller. If memory runs out, `text` has failed. */
 void printer_add_sample(struct printer *printer, const struct sample *sample, struct text *text);
+
+/* Brings printer->start up to date. It can be read in strides, unless it has failed. */
+const struct text *printer_start_line(struct printer *printer, const struct sample *sample);
+
+/*
+ * spans.c. Spans are printed in two rounds: some are planned, and then all of those are added, in
+ * the same order. A plan points into the cache. Planning is false if memory ran out.
+ */
+bool printer_plan_span(struct printer *printer, const struct sample_span *span);
 void printer_add_span(struct printer *printer, const struct sample_span *span, struct text *text);

@@ -1,17 +1,20 @@
 /*
- * Pieces of text by keys of four words, to be copied again and again. When it is full it forgets
- * them all. A zeroed one is empty. One thread at a time.
+ * Pieces of text by keys of four words, to be copied again and again. All workers share one cache,
+ * without locks: a piece is written once, and then published by a store to its slot. A full cache
+ * takes no more until it is cleared, for which nobody else may be using it.
  */
 #pragma once
 
-#include "base/map.h"
+#include <stdatomic.h>
+
 #include "base/text.h"
 
 /* So many bytes can be read beyond the end of a piece. */
 enum { COPY_STRIDE = 64 };
 
-enum { TEXT_CACHE_SLOTS = 1 << 18 };
+enum { TEXT_CACHE_SLOT_BITS = 19 };
 
+/* Not all zero. */
 struct text_key {
 	uint64_t words[4];
 };
@@ -19,65 +22,65 @@ struct text_key {
 struct cached_text {
 	struct text_key key;
 	uint32_t size;
-	uint32_t line_count; /* the user's */
 	char bytes[];
 };
 
 struct text_cache {
-	uint32_t *slots; /* offsets in `storage`; 0 if free */
-	struct text storage;
-	size_t count;
+	_Atomic uint32_t *slots; /* offsets in `storage`; 0 if free, where a zeroed piece lies */
+	char *storage;
+	size_t capacity;
+	struct text_cache_use *use; /* apart, since it changes and these are read all the time */
 };
+
+/* False if memory ran out. Call text_cache_deinit() in any case. */
+bool text_cache_init(struct text_cache *cache);
+void text_cache_deinit(struct text_cache *cache);
 
 static inline size_t text_key_slot(const struct text_key *key)
 {
 	const uint64_t *words = key->words;
 
-	return hash_u64(words[0] + 31 * words[1] + 1021 * words[2] + 65521 * words[3]) %
-	       TEXT_CACHE_SLOTS;
+	return (words[0] * 0x9e3779b97f4a7c15 + words[1] * 0xc2b2ae3d27d4eb4f +
+		words[2] * 0x165667b19e3779f9 + words[3] * 0xd6e8feb86659fd93) >>
+	       (64 - TEXT_CACHE_SLOT_BITS);
 }
 
-/* A lookup waits for memory twice. Several can wait at once by calling these two in turn first. */
-static inline void text_cache_prefetch_slot(const struct text_cache *cache, size_t slot)
+static inline bool text_key_equal(const struct text_key *left, const struct text_key *right)
 {
-	if (likely(cache->slots))
-		__builtin_prefetch(&cache->slots[slot]);
+	const uint64_t *a = left->words, *b = right->words;
+
+	return !((a[0] ^ b[0]) | (a[1] ^ b[1]) | (a[2] ^ b[2]) | (a[3] ^ b[3]));
 }
 
-static inline void text_cache_prefetch_text(const struct text_cache *cache, size_t slot)
+/* The piece that most likely has this key, without a look at it. Never NULL. */
+static inline const struct cached_text *text_cache_guess(const struct text_cache *cache,
+							 const struct text_key *key)
 {
-	for (size_t line = 0; line < 4 && likely(cache->count); line++)
-		__builtin_prefetch(cache->storage.data + cache->slots[slot] + line * 64);
+	return (void *)(cache->storage + atomic_load_explicit(&cache->slots[text_key_slot(key)],
+							      memory_order_acquire));
 }
 
-/* `slot` is the key's. NULL if it is absent. The result lasts until the next addition. */
-static inline const struct cached_text *text_cache_find(const struct text_cache *cache,
-							const struct text_key *key, size_t slot)
-{
-	if (unlikely(!cache->slots))
-		return NULL;
-	for (size_t at = slot; cache->slots[at]; at = (at + 1) % TEXT_CACHE_SLOTS) {
-		const struct cached_text *text = (void *)(cache->storage.data + cache->slots[at]);
-		const uint64_t *a = text->key.words, *b = key->words;
+/* NULL if it is absent. */
+const struct cached_text *text_cache_find(const struct text_cache *cache,
+					  const struct text_key *key);
 
-		if (likely(!((a[0] ^ b[0]) | (a[1] ^ b[1]) | (a[2] ^ b[2]) | (a[3] ^ b[3]))))
-			return text;
-	}
-	return NULL;
-}
+/* A new piece is made in a text of the caller's: start it, add its bytes, and finish it. */
+void text_cache_start(struct text *draft, const struct text_key *key);
+/* Keeps a copy if there is room. The result lies in `draft`, and is NULL if that has failed. */
+const struct cached_text *text_cache_finish(const struct text_cache *cache, struct text *draft);
 
-/* For a key that is absent. NULL if memory ran out, also while `text` was made. */
-struct cached_text *text_cache_add(struct text_cache *cache, const struct text_key *key,
-				   const struct text *text);
-void text_cache_deinit(struct text_cache *cache);
+bool text_cache_is_full(const struct text_cache *cache);
+void text_cache_clear(struct text_cache *cache);
 
 /* Quicker than memcpy(), but it may read and write up to COPY_STRIDE bytes too many. */
 static ALWAYS_INLINE char *copy_in_strides(char *to, const char *from, size_t size)
 {
+	typedef char half __attribute__((vector_size(COPY_STRIDE / 2), aligned(1), may_alias));
 	size_t done = 0;
 
-	do
-		memcpy(to + done, from + done, COPY_STRIDE);
-	while ((done += COPY_STRIDE) < size);
+	do {
+		((half *)(to + done))[0] = ((const half *)(from + done))[0];
+		((half *)(to + done))[1] = ((const half *)(from + done))[1];
+	} while ((done += COPY_STRIDE) < size);
 	return to + size;
 }
