@@ -274,10 +274,12 @@ enum flow_result flow_take_target(struct flow *flow, uint64_t target)
 		return_stack_pop(&flow->returns);
 
 	/* After a far branch the mode or the view may be about to change. */
-	if (exit == EXIT_FAR)
+	if (exit == EXIT_FAR) {
+		flow->bias_is_marked = false;
 		flow_move(flow, target);
-	else
+	} else {
 		flow_land_at_target(flow, from, target);
+	}
 	return FLOW_OK;
 }
 

@@ -4,7 +4,7 @@
  * Nearly all of it is steps, four bytes each: this block ran, and its branch was or was not taken.
  * Everything else is a mark, which stands between two steps. A reader runs through the steps up to
  * the next mark in a tight loop, then looks at the mark. A path that has steps starts with a
- * MARK_BIAS, and a whole chunk's path ends with a mark.
+ * MARK_BIAS, and a whole chunk's path ends with a mark. A far branch is always followed by one.
  *
  * A branch's target is the `ip` of the mark after it if there is one, else the next step's address.
  */

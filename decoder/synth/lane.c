@@ -60,6 +60,11 @@ static void mind_windows(struct lane *lane)
 	}
 }
 
+void lane_read_clock(struct lane *lane, uint64_t ticks)
+{
+	lane->clock.packet = (struct reading){ ticks, lane->instructions, .step = lane->step };
+}
+
 void lane_set_time(struct lane *lane, uint64_t ticks)
 {
 	if (ticks == lane->clock.now)
@@ -76,13 +81,31 @@ void lane_date(struct lane *lane, bool is_sample)
 	cycles_date(&lane->cycles, is_sample);
 }
 
-uint64_t lane_estimate(const struct lane *lane, unsigned more)
+static void catch_up(const struct lane *lane, struct reading *reading)
+{
+	const struct block *blocks = lane->recipe->trace->graph.blocks;
+	uint64_t since = reading->since;
+
+	for (size_t i = reading->step; i < lane->step; i++)
+		since += blocks[step_block(lane->chunk.path->steps.items[i])].insn_count;
+	reading->since = since;
+	reading->step = lane->step;
+}
+
+/* Both are brought up to date, since one replaces the other, and no step is counted again. */
+static void count_since_readings(struct lane *lane)
+{
+	catch_up(lane, &lane->clock.packet);
+	catch_up(lane, &lane->clock.dated);
+}
+
+uint64_t lane_estimate(struct lane *lane, unsigned more)
 {
 	const struct sample_clock *clock = &lane->clock;
 
+	count_since_readings(lane);
 	return clock_estimate(&lane->recipe->trace->settings.rates, clock->ratio,
-			      clock->dated.ticks,
-			      lane->instructions + more - clock->dated.instructions);
+			      clock->dated.ticks, clock->dated.since + lane->insn + more);
 }
 
 /* Whether the step that the lane is in is followed by MARK_UNANNOUNCED. */
@@ -121,7 +144,7 @@ void lane_plan_period(struct lane *lane)
 /* After a skip, the marks that told the state were in a chunk that was not decoded. */
 static void take_over(struct lane *lane, const struct walker_carry *entry)
 {
-	lane->clock.packet = (struct reading){ entry->clock.now, lane->instructions };
+	lane_read_clock(lane, entry->clock.now);
 	lane->clock.ratio = entry->clock.cbr;
 	lane->is_tracing = entry->status.tracing == TRACING_ON;
 	lane->is_lost = entry->status.tracing > TRACING_ON;
@@ -152,9 +175,10 @@ static bool take_chunk(struct lane *lane)
 
 	if (outlet->options.keeper && lane->chunk.path)
 		lane_tell_keeper(lane);
+	count_since_readings(lane);
 	if (!trace_run_next(lane->run, index, &lane->chunk, outlet->err))
 		outlet->failed = true;
-	lane->step = lane->mark = 0;
+	lane->step = lane->mark = lane->clock.packet.step = lane->clock.dated.step = 0;
 	if (!lane->chunk.path || !lane->chunk.starts_afresh)
 		return lane->chunk.path;
 	lane->leg.number++;

@@ -21,6 +21,7 @@ struct outlet {
 	/* A bit for each enum x86_insn_kind that a span cannot take in. */
 	uint32_t lone_kinds;
 	bool makes_spans;
+	bool counts_instructions; /* for periods or cycles */
 	bool failed;
 	struct error *err;
 };
@@ -29,6 +30,9 @@ struct outlet {
 struct sample_clock {
 	struct reading {
 		uint64_t ticks, instructions;
+		/* So many instructions have run since, before that step. Counted when asked for. */
+		uint64_t since;
+		size_t step;
 	} packet,	/* the last timing packet */
 		dated;	/* the last one whose branch has been reached */
 	uint64_t now;	/* of the samples */
@@ -65,7 +69,7 @@ struct lane {
 	size_t step, mark; /* the next of each */
 	unsigned insn;	   /* how many of that step's instructions have run */
 	uint64_t bias;
-	uint64_t instructions;
+	uint64_t instructions; /* it means nothing unless the outlet counts instructions */
 
 	struct task task;
 	struct history *history; /* NULL until it is needed */
@@ -89,11 +93,13 @@ enum lane_stop lane_run(struct lane *lane, uint64_t limit);
 
 /* The rest is what the files of the lane offer one another. */
 
+/* A timing packet has been read. */
+void lane_read_clock(struct lane *lane, uint64_t ticks);
 void lane_set_time(struct lane *lane, uint64_t ticks);
 /* The packets read so far date what comes next. */
 void lane_date(struct lane *lane, bool is_sample);
 /* Rather too late a time for when `more` further instructions have run. */
-uint64_t lane_estimate(const struct lane *lane, unsigned more);
+uint64_t lane_estimate(struct lane *lane, unsigned more);
 
 /*
  * Moves the time to that of a sample after `more` instructions. False if the lane must stop before

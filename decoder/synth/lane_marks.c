@@ -15,7 +15,7 @@ static bool arrive_at_packet(struct lane *lane, uint64_t from, uint64_t to)
 
 static void read_time(struct lane *lane, const struct mark *mark)
 {
-	lane->clock.packet = (struct reading){ mark->time.ticks, lane->instructions };
+	lane_read_clock(lane, mark->time.ticks);
 	lane->clock.has_news = true;
 	if (lane->outlet->options.wants_cycles)
 		cycles_on_time(&lane->cycles, lane->recipe, mark, lane->is_tracing);
@@ -220,7 +220,7 @@ static void on_gap(struct lane *lane, const struct mark *mark)
 
 	if (!(mark->flags & MARK_FLOW_INTACT) && !ends_stretch) {
 		if (mark->gap.cause == GAP_OVERFLOW)
-			lane->clock.packet.instructions = lane->instructions;
+			lane_read_clock(lane, lane->clock.packet.ticks);
 		lane_date(lane, true);
 		lane_set_time(lane, lane_estimate(lane, 0));
 		lane->held.stop_ip = 0;

@@ -81,6 +81,18 @@ static void emit_span(struct lane *lane, size_t count, struct spot next)
 		outlet->failed = true;
 }
 
+/* A path was written long ago, or by another core, and is read in fits and starts. */
+static ALWAYS_INLINE void fetch_ahead(const struct lane *lane, size_t end)
+{
+	enum { STEPS_AHEAD = 512, MARKS_AHEAD = 12, STEPS_PER_CACHE_LINE = 16 };
+	const struct path *path = lane->chunk.path;
+
+	end = MIN(end + STEPS_AHEAD, path->steps.count);
+	for (size_t i = lane->step + STEPS_AHEAD; i < end; i += STEPS_PER_CACHE_LINE)
+		__builtin_prefetch(&path->steps.items[i]);
+	__builtin_prefetch(&path->marks.items[MIN(lane->mark + MARKS_AHEAD, path->marks.count)]);
+}
+
 /* Passes the steps before `end` that need no attention. False if it got nowhere. */
 static bool glide(struct lane *lane, size_t end)
 {
@@ -97,7 +109,11 @@ static bool glide(struct lane *lane, size_t end)
 	size_t at = lane->step;
 	unsigned insn = 0;
 
-	for (stop = MIN(stop, at + SPAN_MOST_STEPS - 1); at < stop; at++) {
+	stop = MIN(stop, at + SPAN_MOST_STEPS - 1);
+	/* Mostly only a far branch needs attention, and that can only be the step before a mark. */
+	if (lone_kinds == far_kinds && !lane->outlet->counts_instructions && at < stop)
+		at = stop - 1;
+	for (; at < stop; at++) {
 		const struct block *block = &blocks[step_block(steps[at])];
 
 		if (lone_kinds >> block->last_kind & 1 || instructions + block->insn_count >= due)
@@ -110,6 +126,7 @@ static bool glide(struct lane *lane, size_t end)
 	if (at == lane->step && insn <= lane->insn)
 		return false;
 
+	fetch_ahead(lane, at);
 	if (has_span_samples(lane))
 		emit_span(lane, at - lane->step + (insn > 0),
 			  insn ? (struct spot){ 0 } : spot_after(lane, at - 1));
@@ -128,8 +145,8 @@ struct halt {
 	uint32_t step;
 	unsigned count; /* of instructions up to it, and with it */
 	bool is_last, is_sampled, ends_trace;
-	uint64_t to;	  /* where it branches, or 0 */
-	struct spot next; /* the same, if the block there is known */
+	struct spot next; /* where it branches, if the block there is known */
+	uint64_t to;	  /* the same as an address. It is 0 if the branch cannot affect the time */
 };
 
 static struct halt find_halt(struct lane *lane, size_t end)
@@ -146,11 +163,13 @@ static struct halt find_halt(struct lane *lane, size_t end)
 		return halt;
 	halt.ends_trace =
 		lane->step + 1 == end && mark->kind == MARK_END && mark->flags & MARK_BY_BRANCH;
-	if (step_taken(halt.step) || halt.ends_trace) {
-		halt.next = spot_after(lane, lane->step);
+	if (!step_taken(halt.step) && !halt.ends_trace)
+		return halt;
+	halt.next = spot_after(lane, lane->step);
+	/* A branch that does affect it is followed by a mark. An address costs a cache miss. */
+	if (lane->step + 1 == end)
 		halt.to =
 			halt.next.block ? place_of_spot(lane->recipe, halt.next).address : mark->ip;
-	}
 	return halt;
 }
 
@@ -166,7 +185,8 @@ static bool arrive_at(struct lane *lane, const struct halt *halt)
 
 	if (halt->ends_trace || (halt->is_last && block_needs_packet(block_of(lane, halt->step))))
 		lane_date(lane, is_sample);
-	return !is_sample || lane_arrive(lane, lane->bias + info->offset, halt->to, halt->count);
+	return !is_sample ||
+	       lane_arrive(lane, halt->to ? lane->bias + info->offset : 0, halt->to, halt->count);
 }
 
 static void emit_samples(struct lane *lane, const struct halt *halt)
@@ -179,9 +199,10 @@ static void emit_samples(struct lane *lane, const struct halt *halt)
 				lane->insn - 1);
 	if (halt->ends_trace)
 		traced.trace.flags |= FLAG_BRANCH | FLAG_TRACE_END;
-	if (halt->to)
-		traced.trace.to = halt->next.block ? place_of_spot(lane->recipe, halt->next)
-						   : lane_place(lane, halt->to);
+	if (halt->next.block)
+		traced.trace.to = place_of_spot(lane->recipe, halt->next);
+	else
+		traced.trace.to = lane_place(lane, halt->to);
 	if (is_branch(halt) && block_of(lane, halt->step)->exit == EXIT_FAR)
 		lane_toggle_interrupts(lane, &traced);
 	if (halt->is_sampled)

@@ -30,6 +30,7 @@ static bool open_outlet(struct outlet *outlet, struct error *err)
 	outlet->lone_kinds = insn_kinds_with(histories_branch_flags(&outlet->histories));
 	if (options->wants_depth)
 		outlet->lone_kinds |= recipe->branch_kinds;
+	outlet->counts_instructions = itrace->instructions || options->wants_cycles;
 	outlet->makes_spans =
 		outlet->sink.take_span && !options->wants_cycles &&
 		!(recipe->every_instruction && (itrace->chains || itrace->last_branches));
