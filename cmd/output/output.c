@@ -1,6 +1,7 @@
 #include "cmd/output/output.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
@@ -32,10 +33,23 @@ static void begin(struct output *out)
 		out->fd = out->pager.fd;
 }
 
+/* So that we and the reader need not take turns. It fails if it is no pipe, which does no harm. */
+static void widen_pipe(int fd)
+{
+	enum { PIPE_SIZE = 1 << 20 };
+
+	if (fcntl(fd, F_GETPIPE_SZ) < PIPE_SIZE)
+		fcntl(fd, F_SETPIPE_SZ, PIPE_SIZE);
+}
+
 static void write_all(struct output *out, const char *bytes, size_t size)
 {
 	if (size && !out->has_begun)
 		begin(out);
+	if (size >= OUTPUT_BATCH_SIZE && !out->is_wide) {
+		out->is_wide = true;
+		widen_pipe(out->fd);
+	}
 	while (size && !output_has_failed(out)) {
 		ssize_t written = write(out->fd, bytes, size);
 

@@ -39,7 +39,7 @@ struct output {
 	const char *path;
 	int fd;
 	int write_errno;
-	bool may_page, has_begun;
+	bool may_page, has_begun, is_wide;
 	struct staged_file file;
 	struct pager pager;
 };
@@ -68,7 +68,7 @@ bool output_flush(struct output *out);
 /* Writes `text` and then these bytes, without copying them if they are many. */
 bool output_write(struct output *out, const void *bytes, size_t size);
 
-/* As much as a pipe holds, and little enough to stay in the cache. */
+/* As much as a plain pipe holds, and little enough to stay in the cache. */
 enum { OUTPUT_BATCH_SIZE = 64 << 10 };
 
 /* Writes `text` if enough has gathered. */
