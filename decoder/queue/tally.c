@@ -159,10 +159,12 @@ static bool talliers_finish(struct talliers *talliers, struct pool *pool, struct
 
 	vector_for_each(drain, talliers) {
 		tallier_of(*drain)->last_job.run = run_last_job;
-		pool_submit(pool, &tallier_of(*drain)->last_job);
+		if (tallier_of(*drain)->engine)
+			pool_submit(pool, &tallier_of(*drain)->last_job);
 	}
 	vector_for_each(drain, talliers) {
-		pool_wait(pool, &tallier_of(*drain)->last_job);
+		if (tallier_of(*drain)->engine)
+			pool_wait(pool, &tallier_of(*drain)->last_job);
 		failed |= tallier_of(*drain)->failed;
 	}
 	return !failed || error_no_memory(err);

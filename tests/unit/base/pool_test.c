@@ -1,5 +1,6 @@
 #include "base/pool.h"
 
+#include <glob.h>
 #include <sched.h>
 #include <stdatomic.h>
 
@@ -51,10 +52,37 @@ static void every_job_runs_once_and_no_worker_runs_two(void **state)
 	}
 }
 
+static size_t thread_count(void)
+{
+	glob_t threads;
+
+	assert_int_equal(glob("/proc/self/task/*", 0, NULL, &threads), 0);
+
+	size_t count = threads.gl_pathc;
+
+	globfree(&threads);
+	return count;
+}
+
+static void a_pool_starts_no_more_threads_than_it_had_jobs(void **state)
+{
+	size_t before = thread_count();
+	struct pool *pool = pool_create(MOST_WORKERS);
+	struct shared shared = { 0 };
+	struct counting_job only = { { count }, &shared };
+
+	assert_true(thread_count() <= before);
+	pool_submit(pool, &only.job);
+	pool_wait(pool, &only.job);
+	assert_true(thread_count() <= before + 1);
+	pool_destroy(pool);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(every_job_runs_once_and_no_worker_runs_two),
+		cmocka_unit_test(a_pool_starts_no_more_threads_than_it_had_jobs),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
