@@ -26,8 +26,8 @@ LINK = $(CC) $(ALL_CFLAGS) $(LDFLAGS)
 SOURCES := $(sort $(shell find $(wildcard arch base cmd decoder perfdata) -name '*.c'))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
 PROGRAM := $(BUILD)/ptdecode
-# A sanitizer has its own malloc(), and a static program cannot stand in front of the library's.
-ALLOCATOR := $(if $(filter -fsanitize=% -static%,$(CFLAGS) $(LDFLAGS)),,$(BUILD)/cmd/allocator.o)
+# A sanitizer has its own malloc(), which ends the program too when it fails.
+ALLOCATOR := $(if $(filter -fsanitize=%,$(CFLAGS) $(LDFLAGS)),,$(BUILD)/cmd/allocator.o)
 # Everything but main() and malloc(), for the program and the unit tests to link.
 ARCHIVE := $(BUILD)/libptdecode.a
 PAGES := $(patsubst man/%.md,$(BUILD)/man/%,$(wildcard man/*.[1-8].md))
@@ -39,6 +39,12 @@ all: $(PROGRAM)
 
 $(PROGRAM): $(BUILD)/cmd/main.o $(ALLOCATOR) $(ARCHIVE)
 	$(LINK) -o $@ $^ $(ALL_LDLIBS)
+
+# In a static program, only the linker can put one function in front of another.
+ifneq ($(and $(ALLOCATOR),$(filter -static -static-pie,$(CFLAGS) $(LDFLAGS))),)
+$(ALLOCATOR): ALL_CPPFLAGS += -DWRAPPED_BY_LINKER
+$(PROGRAM): LINK += -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc
+endif
 
 $(ARCHIVE): $(filter-out $(BUILD)/cmd/main.o $(BUILD)/cmd/allocator.o,$(OBJECTS))
 	@rm -f $@

@@ -1,7 +1,8 @@
 /*
  * Ends the program when an allocation fails, wherever that is. Told that there is no memory, libelf
  * and libdw pass it off as a file without symbols, the demangler as a plain name, and capstone
- * crashes. So the program puts these functions in front of the C library's, for all to use.
+ * crashes. So the program puts these functions in front of the C library's, for all to use. Our own
+ * lookups of names and lines rely on this too, as they have no way to fail.
  */
 #include <dlfcn.h>
 #include <errno.h>
@@ -12,6 +13,16 @@
 /* Only a damaged size asks for this much at once. The refusal is left to whoever believed it. */
 #define ABSURD_SIZE BIT(36)
 
+/* OURS names a function here, and NEXT the one that it stands in front of. */
+#ifdef WRAPPED_BY_LINKER
+#define OURS(function) __wrap_##function
+#define NEXT(function) __real_##function
+
+__typeof__(malloc) OURS(malloc), NEXT(malloc);
+__typeof__(calloc) OURS(calloc), NEXT(calloc);
+__typeof__(realloc) OURS(realloc), NEXT(realloc);
+__typeof__(aligned_alloc) OURS(aligned_alloc), NEXT(aligned_alloc);
+#else
 static void *look_up(void *_Atomic *known, const char *name)
 {
 	if (unlikely(!*known))
@@ -19,12 +30,13 @@ static void *look_up(void *_Atomic *known, const char *name)
 	return *known;
 }
 
-/* The function that this one stands in front of. */
+#define OURS(function) function
 #define NEXT(function)                                              \
 	({                                                          \
 		static void *_Atomic known;                         \
 		(__typeof__(function) *)look_up(&known, #function); \
 	})
+#endif
 
 static void *checked(void *memory, size_t count, size_t size)
 {
@@ -33,22 +45,22 @@ static void *checked(void *memory, size_t count, size_t size)
 	return memory;
 }
 
-void *malloc(size_t size)
+void *OURS(malloc)(size_t size)
 {
 	return checked(NEXT(malloc)(size), 1, size);
 }
 
-void *calloc(size_t nmemb, size_t size)
+void *OURS(calloc)(size_t nmemb, size_t size)
 {
 	return checked(NEXT(calloc)(nmemb, size), nmemb, size);
 }
 
-void *realloc(void *ptr, size_t size)
+void *OURS(realloc)(void *ptr, size_t size)
 {
 	return checked(NEXT(realloc)(ptr, size), 1, size);
 }
 
-void *aligned_alloc(size_t alignment, size_t size)
+void *OURS(aligned_alloc)(size_t alignment, size_t size)
 {
 	return checked(NEXT(aligned_alloc)(alignment, size), 1, size);
 }

@@ -2,7 +2,8 @@
  * A library to preload, which makes an allocation or a mapping fail, in other libraries too.
  *
  * FAIL_FROM and FAIL_TO are the numbers of the first and the last to fail, counted from 1. CALLERS
- * names a file that gets a line for each allocation, with the addresses of its nearest callers.
+ * names a file that gets a line for each: "mapping", or the addresses of an allocation's nearest
+ * callers.
  */
 #include <errno.h>
 #include <execinfo.h>
@@ -49,11 +50,19 @@ __attribute__((constructor)) static void arm(void)
 	is_armed = true;
 }
 
-__attribute__((noinline)) static bool fails(void)
+static void note(const char *line, int length)
+{
+	if (write(callers_fd, line, length) != length)
+		abort();
+}
+
+__attribute__((noinline)) static bool fails(bool is_mapping)
 {
 	if (!is_armed)
 		return false;
-	if (callers_fd >= 0) {
+	if (callers_fd >= 0 && is_mapping) {
+		note("mapping\n", 8);
+	} else if (callers_fd >= 0) {
 		void *frames[OWN_FRAMES + CALLERS];
 		int count = backtrace(frames, OWN_FRAMES + CALLERS);
 		char line[CALLERS * 32];
@@ -62,8 +71,7 @@ __attribute__((noinline)) static bool fails(void)
 		for (int i = OWN_FRAMES; i < count; i++)
 			length += snprintf(line + length, 32, "%p ", frames[i]);
 		line[length++] = '\n';
-		if (write(callers_fd, line, length) != length)
-			abort();
+		note(line, length);
 	}
 
 	long number = ++calls;
@@ -76,25 +84,26 @@ __attribute__((noinline)) static bool fails(void)
 
 void *malloc(size_t size)
 {
-	return fails() ? NULL : real_malloc(size);
+	return fails(false) ? NULL : real_malloc(size);
 }
 
 void *calloc(size_t nmemb, size_t size)
 {
-	return fails() ? NULL : real_calloc(nmemb, size);
+	return fails(false) ? NULL : real_calloc(nmemb, size);
 }
 
 void *realloc(void *ptr, size_t size)
 {
-	return fails() ? NULL : real_realloc(ptr, size);
+	return fails(false) ? NULL : real_realloc(ptr, size);
 }
 
 void *aligned_alloc(size_t alignment, size_t size)
 {
-	return fails() ? NULL : real_memalign(alignment, size);
+	return fails(false) ? NULL : real_memalign(alignment, size);
 }
 
 void *mmap(void *addr, size_t len, int prot, int flags, int fd, off_t offset)
 {
-	return fails() ? MAP_FAILED : (void *)syscall(SYS_mmap, addr, len, prot, flags, fd, offset);
+	return fails(true) ? MAP_FAILED
+			   : (void *)syscall(SYS_mmap, addr, len, prot, flags, fd, offset);
 }

@@ -2,10 +2,11 @@
 """Runs a command again and again, with one allocation after another failing.
 
 Each run must print what the command prints otherwise, or else fail and say that memory ran out.
-Of the allocations that have the same callers only the first fails, unless EVERY_ALLOCATION is set.
-Then each is also tried as the first of a failure that lasts.
+Every mapping fails in its turn. Of the allocations that have the same callers only the first does,
+unless EVERY_ALLOCATION is set. Then each is also tried as the first of a failure that lasts.
 """
 import os
+import random
 import re
 import subprocess
 import sys
@@ -41,6 +42,8 @@ def fault_of(result: Result, usual: Result) -> str | None:
 
 
 def main(command: list[str]) -> int:
+    # With one worker, a number stands for the same allocation in every run.
+    os.sched_setaffinity(0, {random.choice(list(os.sched_getaffinity(0)))})
     with tempfile.NamedTemporaryFile("r") as log:
         usual = run(command, CALLERS=log.name)
         callers = list(enumerate(log, start=1))
@@ -49,7 +52,9 @@ def main(command: list[str]) -> int:
     if os.environ.get("EVERY_ALLOCATION"):
         spans = [(number, last) for number, _ in callers for last in (number, FOR_GOOD)]
     else:
-        spans = sorted({line: (number, number) for number, line in reversed(callers)}.values())
+        earliest = {line: number for number, line in reversed(callers)}
+        spans = [(number, number) for number, line in callers
+                 if line == "mapping\n" or number == earliest[line]]
     faults = [f"FAIL_FROM={first} FAIL_TO={last}: {fault}" for first, last in spans
               if (fault := fault_of(run(command, FAIL_FROM=first, FAIL_TO=last), usual))]
     print(*faults, f"{len(faults)} of {len(spans)} runs went wrong: {' '.join(command)}", sep="\n")
