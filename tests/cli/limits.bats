@@ -53,6 +53,30 @@ refuses() {
 	done
 }
 
+@test "a stack is exact up to its limit, and right again after calls that are too deep" {
+	for calls in 4094 4095 9000; do
+		scenario <<-EOF
+			set     noretcomp
+			code    main:: call down; back: call after; last: syscall
+			        down:: jz out; call down; out: ret
+			        after:: nop; ret
+			trace   psb+ tsc=1000; tip.pge main; tnt (N)*$((calls - 1)) T
+			        (tip out;)*$((calls - 1)) tip back; tip last; tsc 9000; tip.pgd
+		EOF
+		ptdecode export --format folded --symfs symfs >folded
+		# A line has the task's name before its frames. Each level runs three instructions.
+		awk -F'[; ]' '{ sum += $NF } NF > most { most = NF } END { print most - 2, sum }' folded |
+			diff - <(echo 4095 $((3 * calls + 4)))
+		grep -qx 'app;main;after 2' folded
+		ptdecode report --children --json --symfs symfs |
+			json_is .quality.stack_repairs.calls_too_deep $((calls - 4094))
+	done
+	for command in latency 'script --itrace=i500ig' 'export --format '{pprof,callgrind,perfetto}; do
+		read -ra words <<<"$command"
+		ptdecode "${words[@]}" --symfs symfs -o output
+	done
+}
+
 @test "more blocks than fit are refused" {
 	scenario <<-EOF
 		code    main:: .fill 900000, 2, 0x00eb; syscall

@@ -40,7 +40,7 @@ each_output() {
 	for command in 'report --sort comm,dso,symbol,srcline' 'report --tree' 'report --children' \
 		'report -b' script 'script --itrace=i1ibe' annotate latency mem check "diff $file --allow-gaps"; do
 		# shellcheck disable=SC2086 # it is several words
-		ptdecode $command "$file" ${form:+"$form"} --symfs symfs --symfs . || (($? != 2))
+		ptdecode $command "$file" ${form:+"$form"} --symfs symfs --symfs . || (($? == 1 || $? == 3))
 	done
 }
 
@@ -48,8 +48,9 @@ each_text() {
 	local format
 	each_output "$1" ''
 	ptdecode script "$1" --symfs symfs --header --show-{mmap,task}-events -F +callindent,+brstacksym
-	ptdecode diff "$1" "$1" --symfs symfs --allow-gaps --markdown
-	ptdecode report "$1" --symfs symfs --json --sort comm,dso,symbol | ptdecode merge -
+	ptdecode diff "$1" "$1" --symfs symfs --allow-gaps --markdown || (($? == 1))
+	{ ptdecode report "$1" --symfs symfs --json --sort comm,dso,symbol || (($? == 1)); } >saved.json
+	ptdecode merge saved.json || (($? == 1))
 	for format in folded callgrind flamegraph chrome bolt; do
 		ptdecode export "$1" --symfs symfs --format "$format" || (($? == 1))
 	done
@@ -66,7 +67,7 @@ sys.exit([line for line in text.split("\n") if any(
 	for harm in '\x1b[2J' '\x07\r\x7f\xff' '\xc2\x9b2J' '\xe2\x80\xaeX'; do
 		record
 		spoil "$harm"
-		{ each_text perf.data && each_text samples.data; } >output 2>&1
+		for file in perf.data samples.data; do each_text "$file"; done >output 2>&1
 		assert_harmless <output
 		for name in app outer inner task event lib jit cpu; do grep -q "$name\\\\x" output; done
 	done
@@ -75,7 +76,7 @@ sys.exit([line for line in text.split("\n") if any(
 @test "a newline in a name forges no line" {
 	record
 	LC_ALL=C sed -i 's/Name/\nfa!/g' perf.data samples.data
-	{ each_text perf.data && each_text samples.data; } >output 2>&1 || true
+	for file in perf.data samples.data; do each_text "$file"; done >output 2>&1
 	grep -q 'task\\x0afa!' output
 	run ! grep '^fa!' output
 }

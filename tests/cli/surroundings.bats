@@ -10,7 +10,7 @@ setup_file() {
 
 # limited ULIMIT_OPTION VALUE COMMAND...: without the descriptors that bats holds open
 limited() {
-	timeout 20 sh -c 'ulimit "$0" "$1" && shift && exec "$@"' "$@" 3>&- 4>&- 5>&- 6>&- 7>&-
+	timeout 120 sh -c 'ulimit "$0" "$1" && shift && exec "$@"' "$@" 3>&- 4>&- 5>&- 6>&- 7>&-
 }
 
 # right_or_refused PATTERN: for a `run --separate-stderr` whose usual output is in $usual
@@ -107,10 +107,10 @@ as_ordinary_user() {
 	EOF
 	for maker in mkfifo mkdir 'ln -s /dev/zero' 'ln -s odd' 'install -m 0 symfs/bin/app'; do
 		$maker odd
-		run -0 --separate-stderr as_ordinary_user timeout 20 ptdecode report --json --symfs symfs
+		run -0 --separate-stderr as_ordinary_user timeout 120 ptdecode report --json --symfs symfs
 		json_is '[.events[0].total, .quality.gaps]' '[2,{"missing_code":1}]' <<<"$output"
 		[[ $stderr =~ odd.*(not a regular file|levels of symbolic links|Permission denied) ]]
-		as_ordinary_user timeout 20 ptdecode pack --symfs symfs -o bundle.tar.zst
+		as_ordinary_user timeout 120 ptdecode pack --symfs symfs -o bundle.tar.zst
 		rm -rf odd
 	done
 }

@@ -12,6 +12,7 @@ agrees() {
 		env -C "$BUILD/cases/$1" setarch -R "$CHECKED" "${@:2}" -q --symfs symfs -j$jobs \
 			--chunk-size 4096 >"output$jobs" || (($? == 3))
 	done
+	[[ -s output1 ]]
 	cmp output1 output4
 }
 
