@@ -195,7 +195,7 @@ static NO_INLINE enum flow_result balk(struct flow *flow, enum flow_result why)
 	return before_branch && retire_head(flow, before_branch) ? FLOW_NO_MEMORY : why;
 }
 
-/* How far a walk on one packet has come. */
+/* How far a walk on one packet, or one bit, has come. */
 struct walk {
 	size_t first_step;
 	size_t check_at; /* the step count at which to look for a loop */
@@ -323,8 +323,14 @@ enum flow_result flow_spend_bits(struct flow *flow)
 	struct walk walk = walk_start(flow);
 	enum flow_result result = FLOW_OK;
 
-	while (flow->tnt != TNT_EMPTY && !result && !(result = walk_check(flow, &walk)))
+	while (flow->tnt != TNT_EMPTY && !result && !(result = walk_check(flow, &walk))) {
+		uint64_t tnt = flow->tnt;
+
 		result = step_with_bits(flow);
+		/* The engine may hand over at any bit, which must not move the end of a loop. */
+		if (flow->tnt != tnt)
+			walk = walk_start(flow);
+	}
 	return result;
 }
 
