@@ -33,7 +33,7 @@ bool engine_flush(struct engine *engine)
 	return !engine->failed;
 }
 
-/* Those of the TIPs that the lane has taken on this cruise. */
+/* Counts the indirect calls and jumps that the lane has taken on this cruise. */
 static void count_edges(struct engine *engine, const struct engine_lane *lane)
 {
 	for (const struct tip_target *target = lane->first_edge; target < lane->target; target++)
@@ -43,6 +43,14 @@ static void count_edges(struct engine *engine, const struct engine_lane *lane)
 				     step_block(step_itself(target->from)),
 				     step_block(target->place), 1))
 			engine->failed = true;
+}
+
+/* No token comes from as far as the stop, so where this holds does not depend on the cache. */
+static bool has_stopped(const struct engine_lane *lane)
+{
+	const struct packet_stream *packets = &lane->walker->packets;
+
+	return packets->packet_start >= lane->stop && packets->at > packets->packet_start;
 }
 
 /* Lets the walker work until the lane can cruise again. */
@@ -56,7 +64,7 @@ static enum lane_state proceed(struct engine *engine, struct engine_lane *lane,
 		if (drain && (path->marks.count || path->steps.count > SHORT_PATH) &&
 		    !drain->take(drain, engine, lane, insists))
 			return LANE_WAITS;
-		if (path->failed || lane->walker->done)
+		if (path->failed || lane->walker->done || has_stopped(lane))
 			return LANE_IS_DONE;
 		if (engine_lane_start_cruise(lane))
 			break;
@@ -107,6 +115,7 @@ static NO_INLINE enum lane_state attend(struct engine *engine, struct engine_lan
 	}
 	if (lane->key >> KEY_TOKEN_BITS == PLACE_UNLOCATED)
 		return call_walker(engine, lane, drain, false);
+	/* If the entry is the right one, it is the return stack that does not allow it. */
 	if (!*lane->token || lane->entry->key == lane->key ||
 	    lane->walker->clock.now >= lane->walker->deadline)
 		return call_walker(engine, lane, drain, true);

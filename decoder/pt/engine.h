@@ -39,8 +39,7 @@ struct engine {
 bool engine_init(struct engine *engine, const struct transition_setup *setup);
 void engine_deinit(struct engine *engine);
 
-/* Runs each lane until its walker is done or its path has failed. With no drain, paths are whole.
- */
+/* Runs each lane to its end, its stop or its path's failure. With no drain, paths are whole. */
 void engine_run(struct engine *engine, struct engine_lane *lanes, size_t count,
 		struct engine_drain *drain);
 

@@ -6,6 +6,7 @@ void engine_lane_init(struct engine_lane *lane, struct walker *walker, size_t nu
 {
 	lane->walker = walker;
 	lane->number = number;
+	lane->stop = walker_input_end(walker);
 	lane->is_counted = lane->is_begun = false;
 	lane->tokens.end = lane->token = lane->tokens.items;
 }
@@ -32,7 +33,7 @@ static void locate_targets(struct engine_lane *lane)
 
 static void scan(struct engine_lane *lane)
 {
-	tokens_scan(&lane->tokens, &lane->walker->packets, walker_input_end(lane->walker));
+	tokens_scan(&lane->tokens, &lane->walker->packets, lane->stop);
 	lane->timing = lane->tokens.timings;
 	lane->token = lane->tokens.items;
 	lane->target = lane->targets;
@@ -100,6 +101,7 @@ static void catch_up_on_packets(struct engine_lane *lane)
 		return;
 	packets->at = skip_tnts(packets->at, packets->end, (size_t)(lane->token - token));
 	packets->packet_start = packets->at;
+	/* A token that has fewer bits than its packet has been partly spent. */
 	lane->is_begun = *lane->token && opcode_is_short_tnt(*packets->at) &&
 			 (*lane->token ^ *packets->at) > TOKEN_HAS_TIP;
 	packets->at += lane->is_begun;

@@ -22,6 +22,8 @@ struct engine_lane {
 	struct walker *walker;
 	size_t number;	 /* for the drain to tell the lanes apart by */
 	bool is_counted; /* the drain's to set */
+	/* The run ends with the first packet that starts here or later. The caller may lower it. */
+	const uint8_t *stop;
 
 	/* The rest is private. These four are valid while it cruises. */
 	struct transition *entry; /* that the key would be in */
@@ -58,10 +60,7 @@ static inline void engine_lane_save_token(struct engine_lane *lane)
 	*lane->token = (uint8_t)lane->key;
 }
 
-/*
- * In mid-cruise, gives the walker the timing packets that come next. False if there are none, or if
- * the lane must end its cruise after all.
- */
+/* Gives the walker the timing packets that come next. True if it did, and the cruise goes on. */
 bool engine_lane_pass_time(struct engine_lane *lane);
 /* Ends the cruise, and brings the walker up to date. */
 void engine_lane_end_cruise(struct engine_lane *lane);

@@ -25,7 +25,7 @@ struct return_site {
 /* The oldest call is at index 1, and the newest at `depth`. */
 struct return_stack {
 	unsigned depth;
-	unsigned foreign; /* so many of the oldest are */
+	unsigned foreign; /* how many of the oldest calls were made under another view */
 	uint32_t steps[RETURN_STACK_SLOTS];
 	uint64_t biases[RETURN_STACK_SLOTS];
 };

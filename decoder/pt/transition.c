@@ -10,7 +10,7 @@ _Static_assert(BLOCK_GRAPH_MAX_BLOCKS <= BIT(31 - KEY_TOKEN_BITS), "a key has 32
 struct trail {
 	uint32_t block;
 	unsigned bits, bit_count; /* the oldest is bit `bit_count - 1` */
-	bool has_tip, returns;
+	bool has_tip, returns;	  /* the TIP is unspent; a bit has returned to an earlier call */
 	unsigned instructions;
 	unsigned step_count;
 	uint32_t steps[TRANSITION_MAX_STEPS];
@@ -196,8 +196,7 @@ void transition_cache_count(struct transition_cache *cache, struct transition *e
 		empty_queue(queue, cache->setup.counts);
 }
 
-/* Doubles the size. An entry's index about doubles too, so from the top down none is overwritten.
- */
+/* Doubles the size. An index about doubles too, so from the top down nothing is overwritten. */
 static void grow(struct transition_cache *cache)
 {
 	struct transition *old = cache->entries + BIT(32 - cache->hash_shift);

@@ -4,7 +4,7 @@
 #include "base/reserve.h"
 #include "decoder/pt/errata.h"
 
-enum { LONG_CHUNK = 384 << 10, PIECE_LENGTH = 16 << 10 };
+enum { LONG_CHUNK = 384 << 10, PIECE_SIZE = 8 << 10, MOST_MARKS_OF_PIECE = 32 << 10 };
 
 /* A walker with its host, and what it needs to itself. */
 struct walk {
@@ -261,18 +261,17 @@ bool chunk_decoder_is_long(const struct chunk_decoder *decoder, const struct chu
 }
 
 /* Readers take neighbouring marks together, so a piece ends after a step where it can. */
-static bool is_full_piece(const struct path *path)
+static bool can_end_piece(const struct path *path)
 {
-	size_t length = path->steps.count + path->marks.count;
-
-	return length >= PIECE_LENGTH &&
-	       (vector_last(&path->marks)->step < path->steps.count || length >= 4 * PIECE_LENGTH);
+	return vector_last(&path->marks)->step < path->steps.count ||
+	       path->marks.count >= MOST_MARKS_OF_PIECE;
 }
 
 bool chunk_decoder_run_piece(struct chunk_decoder *decoder, const struct trace_queue *queue,
 			     struct chunk_task *task)
 {
 	struct walk *walk = task->rest;
+	struct engine_lane *lane = decoder->lanes;
 
 	if (walk) {
 		path_clear(&task->path);
@@ -284,8 +283,12 @@ bool chunk_decoder_run_piece(struct chunk_decoder *decoder, const struct trace_q
 		if (!start_chunk(walk, decoder, queue, task))
 			return false;
 	}
-	while (walker_step(&walk->walker))
-		if (is_full_piece(&task->path)) {
+	engine_lane_init(lane, &walk->walker, 0);
+	if (lane->stop - walk->walker.packets.at > PIECE_SIZE)
+		lane->stop = walk->walker.packets.at + PIECE_SIZE;
+	engine_run(&decoder->engine, lane, 1, NULL);
+	while (!walk->walker.done && walker_step(&walk->walker))
+		if (can_end_piece(&task->path)) {
 			flow_add_mark(&walk->walker.flow, MARK_LAST);
 			return !task->path.failed;
 		}

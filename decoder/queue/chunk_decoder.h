@@ -15,8 +15,7 @@ struct path_drain {
 	struct engine_drain engine_drain;
 	struct counts *counts;
 	enum edge_kinds edge_kinds;
-	/* The chunks that follow are of this queue. A weight of -1 takes them back; 0 drops them.
-	 */
+	/* The next chunks are of this queue. A weight of -1 takes them back; 0 drops them. */
 	void (*begin)(struct path_drain *drain, const struct trace_queue *queue, int weight);
 };
 

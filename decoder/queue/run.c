@@ -205,11 +205,9 @@ static bool submit(struct trace_run *run, struct feed *feed)
 	size_t left = run_plan_batch_size(&run->plan, run->trace->size - run->submitted_bytes);
 
 	for (; left && feed->picker.cutter.has_next; left--) {
-		if (!vector_push(&run->submitted_feeds, (size_t)(feed - run->feeds.items)))
-			job = NULL;
-		else
-			job = get_job(run);
-		if (!job)
+		size_t index = (size_t)(feed - run->feeds.items);
+
+		if (!(job = vector_push(&run->submitted_feeds, index) ? get_job(run) : NULL))
 			break;
 		leader = leader ? leader : job;
 		add_to_batch(run, feed, job, leader);
@@ -264,8 +262,7 @@ static struct chunk_job *take_first(struct trace_run *run, struct feed *feed)
 	return job;
 }
 
-/* Decodes a chunk again if it started from a wrong guess. Counts are linear, so they can be undone.
- */
+/* Decodes a chunk again if its guess was wrong. Counts are linear, so they can be undone. */
 static bool verify(struct trace_run *run, const struct feed *feed, struct chunk_job *job)
 {
 	struct chunk_decoder *decoder = run->decoders.items[POOL_OWNER];

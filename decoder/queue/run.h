@@ -44,8 +44,7 @@ struct decoded_chunk {
  */
 bool trace_run_next(struct trace_run *run, size_t queue, struct decoded_chunk *chunk,
 		    struct error *err);
-/* Of the queues that have not ended, the one that is best taken from next. False if none is left.
- */
+/* The queue that is best taken from next. False if all have ended. */
 bool trace_run_ripest_queue(struct trace_run *run, size_t *queue);
 
 /* How many of the trace's bytes have been taken or skipped. */

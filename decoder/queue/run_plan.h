@@ -4,8 +4,7 @@
 #include "decoder/queue/run.h"
 
 struct run_plan {
-	size_t chunk_size; /* the same for any number of workers, because shards and windows see it
-			    */
+	size_t chunk_size; /* the same for any number of workers: shards and windows see it */
 	size_t largest_batch;
 	size_t most_ahead; /* chunks that are decoded before they are asked for */
 	unsigned workers;

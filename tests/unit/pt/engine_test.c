@@ -8,11 +8,16 @@
 /* A random trace with its code, and the blocks that any decoding of it has found. */
 struct subject {
 	struct random_trace trace;
-	struct code_region region;
+	/* Each view has its own blocks, so a path shows under which view a step was taken. */
+	struct copy {
+		struct code_region region;
+		const uint8_t *code;
+	} copies[2];
+	uint64_t watched[2], ticks_per_view;
 	struct block_graph graph;
 };
 
-enum { LANES = 3, TICKS_PER_VIEW = 23456 };
+enum { LANES = 3, TICKS_PER_VIEW = 23456, BYTES_PER_RUN = 2500 };
 
 /* One walk through the whole trace. */
 struct walk {
@@ -21,7 +26,8 @@ struct walk {
 	struct walker walker;
 	struct locator locator;
 	struct path path;
-	uint64_t gap_digest;
+	uint64_t gap_digest, stop_digest;
+	bool waits;
 };
 
 /* One decoding, with the same trace on each lane. */
@@ -41,7 +47,7 @@ enum way { WALKED, COUNTED, WRITTEN, THINNED };
 static size_t read_code(const struct code_region *region, uint64_t offset, uint8_t *out,
 			size_t size)
 {
-	memcpy(out, CONTAINER_OF(region, struct subject, region)->trace.code + offset, size);
+	memcpy(out, CONTAINER_OF(region, struct copy, region)->code + offset, size);
 	return size;
 }
 
@@ -56,12 +62,13 @@ static const struct function *function_at(const struct code_region *region, uint
 static enum code_result find_code(struct code_view *view, uint64_t address,
 				  struct code_place *place)
 {
-	struct subject *subject = CONTAINER_OF(view, struct walk, host.view)->subject;
+	const struct walk *walk = CONTAINER_OF(view, struct walk, host.view);
+	const struct subject *subject = walk->subject;
+	const struct copy *copy = &subject->copies[walk->walker.view_key.words[0]];
 
 	for (size_t i = 0; i < ARRAY_SIZE(subject->trace.addresses); i++)
 		if (address - subject->trace.addresses[i] < RANDOM_CODE_SIZE) {
-			*place = (struct code_place){ &subject->region,
-						      subject->trace.addresses[i] };
+			*place = (struct code_place){ &copy->region, subject->trace.addresses[i] };
 			return CODE_FOUND;
 		}
 	return CODE_MISSING;
@@ -79,10 +86,18 @@ static void on_event(struct walker_host *host, enum walk_event event, uint64_t a
 /* Goes to and fro between two views of the same code, as a switch of tasks would. */
 static void on_deadline(struct walker_host *host, uint64_t ticks)
 {
-	struct walker *walker = &CONTAINER_OF(host, struct walk, host)->walker;
+	struct walk *walk = CONTAINER_OF(host, struct walk, host);
+	struct walker *walker = &walk->walker;
 
 	walker_set_view(walker, (struct code_view_key){ { !walker->view_key.words[0] } });
-	walker->deadline = add_saturating(ticks, TICKS_PER_VIEW);
+	walker->deadline = add_saturating(ticks, walk->subject->ticks_per_view);
+}
+
+static void on_watched(struct code_view *view, uint64_t address)
+{
+	struct walk *walk = CONTAINER_OF(view, struct walk, host.view);
+
+	on_deadline(&walk->host, walk->walker.clock.now);
 }
 
 static void on_gap(struct walker_host *host, const struct mark *gap)
@@ -110,10 +125,19 @@ static void count_path(struct pass *pass, const struct path *path)
 static bool take(struct engine_drain *drain, struct engine *engine, struct engine_lane *lane,
 		 bool insists)
 {
+	struct pass *pass = CONTAINER_OF(drain, struct pass, drain);
+	struct walk *walk = &pass->walks[lane->number];
+
+	/* The counts may change hands only while no other lane can add to them. */
+	for (const struct walk *other = pass->walks; other < pass->walks + LANES; other++)
+		assert_true(!insists || other == walk || other->waits || other->walker.done);
+	walk->waits = !insists && walk->walker.flow.instructions % 8 == lane->number;
+	if (walk->waits)
+		return false;
 	lane->is_counted = lane->number == LANES - 1;
 	if (lane->is_counted)
-		count_path(CONTAINER_OF(drain, struct pass, drain), lane->walker->flow.path);
-	path_clear(lane->walker->flow.path);
+		count_path(pass, &walk->path);
+	path_clear(&walk->path);
 	return true;
 }
 
@@ -134,12 +158,29 @@ static struct pass *create_pass(struct subject *subject, enum way way, unsigned 
 	for (struct walk *walk = pass->walks; walk < pass->walks + LANES; walk++) {
 		walk->subject = subject;
 		walk->host = (struct walker_host){
-			{ find_code, is_filtered_out }, on_deadline, on_event, on_gap
+			{ find_code, is_filtered_out, on_watched }, on_deadline, on_event, on_gap
 		};
+		memcpy(walk->host.view.watched, subject->watched, sizeof(subject->watched));
 		walk->locator = (struct locator){ &subject->graph, &pass->locator_cache };
 		walk->path.edge_kinds = way <= COUNTED ? EDGES_OF_CALLS_AND_JUMPS : EDGES_NONE;
 	}
 	return pass;
+}
+
+/* As the pieces of a long chunk are made. */
+static void run_in_pieces(struct engine *engine, struct engine_lane *lane, struct walk *walk)
+{
+	const struct packet_stream *packets = &walk->walker.packets;
+
+	while (!walk->walker.done) {
+		engine_lane_init(lane, &walk->walker, 0);
+		if (lane->stop - packets->at > BYTES_PER_RUN)
+			lane->stop = packets->at + BYTES_PER_RUN;
+		engine_run(engine, lane, 1, NULL);
+		assert_true(walk->walker.done || packets->at > lane->stop);
+		assert_true(walk->gap_digest || packets->at - lane->stop < PSB_PLUS_MAX_SIZE);
+		walk->stop_digest = hash_combine(walk->stop_digest, (uintptr_t)packets->at);
+	}
 }
 
 static void run_pass(struct pass *pass, enum way way)
@@ -153,10 +194,17 @@ static void run_pass(struct pass *pass, enum way way)
 
 		walker_init(&walk->walker, &pass->config, &walk->host, &walk->locator, &walk->path);
 		walk->walker.deadline = TICKS_PER_VIEW;
+		walk->waits = true;
 		walker_start(&walk->walker, &input);
 		engine_lane_init(&pass->lanes[i], &walk->walker, i);
 	}
-	engine_run(&pass->engine, pass->lanes, LANES, way == COUNTED ? &pass->drain : NULL);
+	if (way == COUNTED) {
+		engine_run(&pass->engine, pass->lanes, LANES, &pass->drain);
+	} else {
+		run_in_pieces(&pass->engine, pass->lanes, pass->walks);
+		if (way != WALKED)
+			engine_run(&pass->engine, pass->lanes + 1, LANES - 1, NULL);
+	}
 	for (size_t i = 0; i < LANES; i++)
 		assert_false(pass->walks[i].path.failed);
 }
@@ -187,7 +235,19 @@ static struct subject *create_subject(uint64_t seed)
 
 	assert_non_null(subject);
 	random_trace_init(&subject->trace, seed, 60000);
-	subject->region = (struct code_region){ 0, RANDOM_CODE_SIZE, 0, read_code, function_at };
+	for (uint32_t i = 0; i < ARRAY_SIZE(subject->copies); i++)
+		subject->copies[i] =
+			(struct copy){ { 0, RANDOM_CODE_SIZE, i, read_code, function_at },
+				       subject->trace.code };
+	/* Some views last so briefly that MTCs and CYCs end them. */
+	subject->ticks_per_view = seed % 7 < 2 ? 3 : TICKS_PER_VIEW;
+
+	/* Some subjects watch the instruction after a call. */
+	const uint8_t *call = memchr(subject->trace.code + 400, 0xe8, 400);
+
+	for (size_t i = 0; call && seed % 5 == 0 && i < ARRAY_SIZE(subject->watched); i++)
+		subject->watched[i] =
+			subject->trace.addresses[i] + (size_t)(call + 5 - subject->trace.code);
 	assert_true(block_graph_init(&subject->graph));
 	return subject;
 }
@@ -286,8 +346,10 @@ static struct pass *assert_engine_agrees(struct subject *subject, uint64_t seed)
 	}
 	if (way == COUNTED)
 		assert_same_counts(engine, walker);
+	else
+		assert_int_equal(engine->walks->stop_digest, truth->stop_digest);
 	if (way == COUNTED && !truth->gap_digest)
-		assert_true(engine->walked_steps < walker->walked_steps / 3);
+		assert_true(engine->walked_steps < walker->walked_steps / 2);
 	if (way == WRITTEN)
 		assert_int_equal(engine->walks->path.steps.count, truth->path.steps.count);
 	destroy_pass(engine);
@@ -324,6 +386,59 @@ static void the_engine_and_the_walker_agree_on_damaged_traces(void **state)
 	}
 }
 
+/* Runs `code` from its start on short TNTs that end in a gap. The two mappings are neighbours. */
+static void assert_same_gap(const uint8_t *code, size_t size, const uint8_t *tnts, size_t count)
+{
+	static const uint8_t mode_fup_psbend[] = { 0x99, 1, 0x5d, 0, 0, 0x40, 0, 2, 0x23 };
+	struct subject *subject = create_subject(1);
+	struct random_trace *trace = &subject->trace;
+	char *packets = trace->packets.data;
+	char *at = (char *)memchr(packets, OPCODE_EXTENDED, trace->packets.length) + PSB_SIZE;
+
+	trace->addresses[1] = trace->addresses[0] + RANDOM_CODE_SIZE;
+	memcpy(trace->code, code, size);
+	memset(at, OPCODE_PAD, trace->packets.length - (size_t)(at - packets));
+	memcpy(mempcpy(at, mode_fup_psbend, sizeof(mode_fup_psbend)), tnts, count);
+
+	struct pass *walker = assert_engine_agrees(subject, WRITTEN - COUNTED);
+
+	assert_int_not_equal(walker->walks->gap_digest, 0);
+	destroy_pass(walker);
+	destroy_subject(subject);
+}
+
+/* The marks in this loop keep its turns from being taken back, so their number must be the same. */
+static void an_endless_loop_is_given_up_at_the_same_turn(void **state)
+{
+	static const uint8_t code[] = {
+		0xeb, 0x00,		      /* 0: jmp 2 */
+		0x75, 0xfc,		      /* 2: jnz 0 */
+		0xe9, 0x00, 0x10, 0x00, 0x00, /* 4: jmp 9 of the other mapping */
+		0xe9, 0xf6, 0xef, 0xff, 0xff, /* 9: jmp 4 of the first */
+	};
+
+	assert_same_gap(code, sizeof(code), &(uint8_t){ 0xfa /* TTTTNT */ }, 1);
+}
+
+static void a_return_stack_that_fills_within_a_transition_drops_the_same_calls(void **state)
+{
+	static const uint8_t code[] = {
+		0xe8, 0x08, 0x00, 0x00, 0x00, /* 0: call 13 */
+		0x74, 0x05,		      /* 5: jz 12 */
+		0xe8, 0xf4, 0xff, 0xff, 0xff, /* 7: call 0 */
+		0xc3,			      /* 12: ret */
+		0xe8, 0x01, 0x00, 0x00, 0x00, /* 13: call 19 */
+		0xc3, 0xc3,		      /* 18: ret; 19: ret */
+	};
+	enum { DOWN = RETURN_STACK_SIZE / 2, UP = RETURN_STACK_SIZE / 6 };
+	uint8_t tnts[DOWN + UP];
+
+	memset(tnts, 0xec /* TTN TTN */, DOWN - 1);
+	tnts[DOWN - 1] = 0xee; /* TTN TTT */
+	memset(tnts + DOWN, 0xfe /* six returns */, UP);
+	assert_same_gap(code, sizeof(code), tnts, sizeof(tnts));
+}
+
 /* Four thousand million real uses would take a minute, so the entries are given a head start. */
 static void an_entry_can_be_used_more_than_2_to_the_32_times(void **state)
 {
@@ -355,6 +470,9 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(clean_traces_give_the_true_count_of_every_instruction),
 		cmocka_unit_test(the_engine_and_the_walker_agree_on_damaged_traces),
+		cmocka_unit_test(an_endless_loop_is_given_up_at_the_same_turn),
+		cmocka_unit_test(
+			a_return_stack_that_fills_within_a_transition_drops_the_same_calls),
 		cmocka_unit_test(an_entry_can_be_used_more_than_2_to_the_32_times),
 	};
 
