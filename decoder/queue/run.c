@@ -102,7 +102,7 @@ struct trace_run *trace_run_create(struct trace *trace, struct pool *pool,
 			.decoding = options->decoding,
 			.drains = options->drains,
 		};
-		if (vector_extend_to(&run->decoders, pool_workers(pool)) &&
+		if (vector_extend_to(&run->decoders, run->plan.workers) &&
 		    decoder_of(run, POOL_OWNER) && add_feeds(run, options))
 			return run;
 	}
