@@ -119,20 +119,28 @@ static bool set_junit(void *field, const char *value, struct error *err)
 	return spare_recording(value, err) && option_set_string(field, value, err);
 }
 
+static bool finish_settings(void *values, struct error *err)
+{
+	const struct check_settings *settings = values;
+
+	return !settings->format.json || !settings->junit || !string_equal(settings->junit, "-") ||
+	       error_set(err, "--junit - would mix XML into the JSON; name a file");
+}
+
 #define SETTING(field) offsetof(struct check_settings, field)
 
 static const struct option_row gate_rows[] = {
 	{ "min-decoded", 0, "P", set_percent, SETTING(min_decoded),
-	  "fail if less of the trace decodes (99)" },
+	  "fail if under P% of the trace decodes (default 99)" },
 	{ "max-gaps", 0, "N", option_set_number, SETTING(max_gaps),
-	  "fail above N overflows and losses (0)" },
+	  "fail above N overflows and losses (default 0)" },
 	{ "max-cut-stacks", 0, "P", set_percent, SETTING(max_cut_stacks),
-	  "fail if more stacks are cut short (100)" },
+	  "fail if over P% of the stacks are cut short" },
 	{ "junit", 0, "FILE", set_junit, SETTING(junit), "also write the verdicts as JUnit XML" },
 	{ 0 },
 };
 
-static const struct option_group gate_group = { "Gates", gate_rows };
+static const struct option_group gate_group = { "Gates", gate_rows, .finish = finish_settings };
 
 const struct command check_command = {
 	.name = "check",

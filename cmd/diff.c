@@ -58,7 +58,7 @@ static bool add_keys(void *field, const char *list, struct error *err)
 	struct sort_order *order = field;
 
 	if (!sort_order_add_list(order, list, err))
-		return false;
+		return error_set(err, "unknown key in '%s'; use comm, dso or symbol", list);
 	for (unsigned i = 0; i < order->count; i++) {
 		enum sort_key key = order->keys[i];
 
@@ -111,8 +111,7 @@ static const struct option_row gate_rows[] = {
 };
 
 static const struct option_row output_rows[] = {
-	{ "sort", 's', "KEYS", add_keys, SETTING(rules.order),
-	  "match rows by comm, dso, symbol (dso,symbol)" },
+	{ "sort", 's', "KEYS", add_keys, SETTING(rules.order), "match rows by comm, dso, symbol" },
 	{ "markdown", 0, NULL, option_set_true, SETTING(markdown), "print Markdown" },
 	{ 0 },
 };

@@ -85,7 +85,7 @@ const struct command info_command = {
 	.operands = "[FILE]",
 	.examples = "  ptdecode info\n"
 		    "  ptdecode info --top all server.data\n"
-		    "  ptdecode info --json | jq -r '.binaries[].path'\n",
+		    "  ptdecode info --json | jq -r '.binaries[].dso'\n",
 	.only_describes = true,
 	.settings_size = sizeof(struct info_settings),
 	.options = {

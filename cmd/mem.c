@@ -72,8 +72,7 @@ static bool default_order(void *values, struct error *err)
 }
 
 static const struct option_row sort_rows[] = {
-	{ "sort", 's', "KEYS", add_sort_keys, 0,
-	  "op, level, data, line, tasks or code (op,level)" },
+	{ "sort", 's', "KEYS", add_sort_keys, 0, "group by op, level, data, line, symbol, tid..." },
 	{ 0 },
 };
 

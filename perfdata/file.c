@@ -36,7 +36,7 @@ static bool map_folder(struct perf_file *file, const char *path, struct error *e
 	if (!header_path)
 		return error_no_memory(err);
 	if (access(header_path, F_OK) != 0 && errno == ENOENT)
-		return error_set(err, "is a folder with no file `data`, so no recording; name one");
+		return error_set(err, "is a folder with no file `data`, so it is no recording");
 	file->form = PERF_FORM_DIRECTORY;
 	return mapped_file_init(&file->parts.items[0].mapping, header_path, err) ||
 	       error_wrap(err, "data");

@@ -104,7 +104,7 @@ static void print_page(struct output *out, struct json *json, struct page *page)
 	if (page->profile->instructions)
 		json_unsigned(json, "self", page->subject.weight);
 	if (page_has_counts(page))
-		json_unsigned(json, "entries", page->entries);
+		json_unsigned(json, "entered", page->entries);
 	json_begin_array(json, "events");
 	vector_for_each(sum, &page->sums)
 		print_samples(json, page, *sum);

@@ -54,8 +54,9 @@ static void print_totals(struct text *text, const struct page *page)
 			text_printf(
 				text, " (%s)",
 				human_percent(page->subject.weight, profile->instructions).text);
-		text_printf(text, ", entered %s time%s; ", human_count(page->entries).text,
-			    human_plural(page->entries));
+		text_printf(text, ", entered %s%s; ",
+			    page->entries == 1 ? "once" : human_count(page->entries).text,
+			    page->entries == 1 ? "" : " times");
 		if (page->subject.function->kind == FUNCTION_UNKNOWN)
 			text_add(text, "it has no symbol, so only what ran is listed\n");
 		else if (page->insns_run == page->listing.count)

@@ -30,7 +30,7 @@ static const struct option_row rows[] = {
 	{ "min-duration", 0, "TIME", option_set_duration, OPTION(min_duration),
 	  "leave shorter calls out of a timeline, as in 5us" },
 	{ "max-size", 0, "SIZE", option_set_size, OPTION(max_size),
-	  "of a timeline (32M) or a flame graph (9M)" },
+	  "limit a timeline (default 32M) or flame graph (9M)" },
 	{ 0 },
 };
 

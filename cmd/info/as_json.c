@@ -19,7 +19,7 @@ static void add_container(struct json *json, const struct perf_file *file,
 	json_string(json, "form", info_form_name(file));
 	json_optional_string(json, "wrapper", file->wrapper);
 	json_bool(json, "big_endian", file->swapped != HOST_IS_BIG_ENDIAN);
-	json_bool(json, "partial", damage->kind != PERF_INTACT);
+	json_bool(json, "partial_file", damage->kind != PERF_INTACT);
 	if (damage->kind == PERF_INTACT)
 		return;
 	json_begin_object(json, "damage");
@@ -185,7 +185,7 @@ static void add_binaries(struct json *json, const struct overview *overview, uin
 		const struct perf_build_id *id = &binary->build_id;
 
 		json_begin_object(json, NULL);
-		json_string(json, "path", binary->path);
+		json_string(json, "dso", binary->path);
 		if (id->size)
 			json_hex_bytes(json, "build_id", (struct bytes){ id->bytes, id->size });
 		json_unsigned(json, "mappings", binary->mappings);

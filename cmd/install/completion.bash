@@ -23,12 +23,17 @@ _ptdecode() {
 			value=$(sed -nE "s/^  ($option, --[a-z0-9-]+|.{4}$option) ([^ ]+).*/\2/p" <<<"$help")
 		fi
 	fi
+	# For these, the complaint about a wrong value lists the right ones.
+	if [[ $value =~ ^(KEYS|NAME|STYLE|WHAT)$ ]]; then
+		choices=$("$program" "$command" "$option" '?' 2>&1 |
+			sed -nE 's/,| n?or\b//g; s/.*(; use|is neither) //p')
+		[[ $word == *,* ]] && choices=${word%,*},${choices// / ${word%,*},}
+	fi
 
 	case ${choices:+words}:${value:-FILE} in
 	words:*) mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$word") ;;
 	:DIR) mapfile -t COMPREPLY < <(compgen -d -- "$word") ;;
 	:*FILE* | :TRACE | :LIST) mapfile -t COMPREPLY < <(compgen -f -- "$word") ;;
-	:[a-z]*) mapfile -t COMPREPLY < <(compgen -W "${value//|/ }" -- "$word") ;;
 	*) COMPREPLY=() ;;
 	esac
 	[[ $choices ]] || compopt -o filenames 2>/dev/null || true

@@ -18,7 +18,11 @@ for line in ${(f)"$($program help $words[2] 2>/dev/null | sed -zE 's/\n {20,}/  
 	case $match[3] in
 	' DIR') action='_files -/' ;;
 	*FILE* | ' TRACE' | ' LIST') action=_files ;;
-	' '[a-z]*) action="(${match[3]//|/ })" ;;
+	# For these, the complaint about a wrong value lists the right ones.
+	' KEYS' | ' NAME' | ' STYLE' | ' WHAT')
+		action=$($program $words[2] $match[2] '?' 2>&1 | sed -nE 's/,| n?or\b//g; s/.*(; use|is neither) //p')
+		[[ $match[3] == ' KEYS' ]] && action="_values -s , key $action" || action="($action)"
+		;;
 	*) action=' ' ;;
 	esac
 	case $match[3] in

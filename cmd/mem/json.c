@@ -98,7 +98,7 @@ static void print_use(struct json *json, const struct line_use *use)
 	static const enum sort_key keys[] = { SORT_TID, SORT_CPU, SORT_DSO, SORT_SYMBOL };
 
 	json_begin_object(json, NULL);
-	json_unsigned(json, "offset", use->user.offset);
+	json_unsigned(json, "line_offset", use->user.offset);
 	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
 		report_print_key(json, &key, keys[i]);
 	print_data(json, &use->data);

@@ -1,5 +1,7 @@
 #include "cmd/options/groups.h"
 
+#include <fnmatch.h>
+
 #include "base/pool.h"
 #include "cmd/emergency.h"
 
@@ -15,6 +17,9 @@ static bool add_input_file(void *values, const char *operand, struct error *err)
 {
 	struct input_options *input = values;
 
+	if (fnmatch("http*://*", operand, 0) == 0)
+		return error_set(err, "%s is not a file; a server needs the '=': --debuginfod=%s",
+				 operand, operand);
 	return option_add_string(&input->files, operand, err);
 }
 
@@ -71,19 +76,17 @@ static bool set_debuginfod(void *field, const char *value, struct error *err)
 {
 	if (value && setenv("DEBUGINFOD_URLS", value, true) != 0)
 		return error_no_memory(err);
-
-	const char *servers = getenv("DEBUGINFOD_URLS");
-
-	if (!servers || !*servers)
-		return error_set(
-			err, "no server is known; give --debuginfod=URL, or set DEBUGINFOD_URLS");
 	return option_set_true(field, NULL, err);
 }
 
 static bool finish_binaries(void *values, struct error *err)
 {
 	struct binary_options *options = values;
+	const char *servers = getenv("DEBUGINFOD_URLS");
 
+	if (options->search.debuginfod && (!servers || !*servers))
+		return error_set(
+			err, "no server is known; give --debuginfod=URL, or set DEBUGINFOD_URLS");
 	options->search.on_failure = emergency_exit_if_exhausted;
 	options->search.symfs = options->symfs.items;
 	options->search.symfs_count = options->symfs.count;

@@ -87,9 +87,15 @@ bool option_set_duration(void *field, const char *value, struct error *err)
 
 bool option_set_size(void *field, const char *value, struct error *err)
 {
+	/* clang-format off */
 	static const struct unit units[] = {
-		{ "", 1 }, { "K", 0x1p10 }, { "M", 0x1p20 }, { "G", 0x1p30 }, { 0 }
+		{ "", 1 }, { "B", 1 },
+		{ "K", 0x1p10 }, { "KB", 0x1p10 }, { "KiB", 0x1p10 },
+		{ "M", 0x1p20 }, { "MB", 0x1p20 }, { "MiB", 0x1p20 },
+		{ "G", 0x1p30 }, { "GB", 0x1p30 }, { "GiB", 0x1p30 },
+		{ 0 },
 	};
+	/* clang-format on */
 
 	return (read_quantity(value, units, field) && *(uint64_t *)field > 0) ||
 	       error_set(err, "'%s' is not a size such as 500K, 32M or 1G", value);

@@ -19,7 +19,7 @@ static const struct remark {
 	{ COUNT(throttles), "pause", "in sampling",
 	  "as the kernel throttled an event; sample less often, or raise the sysctl "
 	  "kernel.perf_event_max_sample_rate" },
-	{ COUNT(unparsable), "sample", "unreadable",
+	{ COUNT(unparsable_samples), "sample", "unreadable",
 	  "and skipped; 'ptdecode dump' shows the bytes" },
 	{ COUNT(filtered_samples), "sample", "dropped by a BPF filter" },
 	{ COUNT(counters_repaired), "counter value", "repaired",

@@ -115,8 +115,16 @@ static bool set_shard(void *field, const char *value, struct error *err)
 static const struct option_row shard_rows[] = {
 	{ "shard", 0, "K/N", set_shard, 0, "decode share K of N, as JSON for 'merge'" },
 	{ "shard-from-start", 0, NULL, option_set_true, offsetof(struct shard, runs_up_from_start),
-	  "the cure if 'merge' finds a wrong start" },
+	  "run up from the trace's start, if 'merge' asks" },
 	{ 0 },
 };
 
-const struct option_group shard_group = { "Work", shard_rows };
+static bool finish_shard(void *values, struct error *err)
+{
+	const struct shard *shard = values;
+
+	return shard->count || !shard->runs_up_from_start ||
+	       error_set(err, "--shard-from-start needs --shard");
+}
+
+const struct option_group shard_group = { "Work", shard_rows, .finish = finish_shard };

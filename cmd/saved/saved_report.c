@@ -255,8 +255,9 @@ static void add_loss(struct text *text, size_t start, uint64_t count, const char
 
 void saved_quality_describe(const struct json_value *quality, struct text *text)
 {
-	static const char *const losses[] = { "damaged_records",  "partial_buffers", "lost_records",
-					      "lost_samples",	  "throttles",	     "unparsable",
+	static const char *const losses[] = { "damaged_records",  "partial_buffers",
+					      "lost_records",	  "lost_samples",
+					      "throttles",	  "unparsable_samples",
 					      "counters_bounded", "partial_jitdumps" };
 	const struct json_value *gaps = json_member(quality, "gaps");
 	size_t start = text->length;

@@ -18,7 +18,7 @@ void quality_note_stack(struct quality *quality, const struct sample *sample)
 static bool samples_are_missing(const struct sample_quality *samples)
 {
 	return samples->lost_records || samples->lost_samples || samples->throttles ||
-	       samples->unparsable || samples->counters_bounded;
+	       samples->unparsable_samples || samples->counters_bounded;
 }
 
 uint64_t quality_damaged_records(const struct quality *quality)

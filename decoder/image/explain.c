@@ -32,7 +32,7 @@ static const char *cure_for(const struct image *image)
 const char *image_status_name(enum image_status status)
 {
 	static const char *const names[] = {
-		[IMAGE_NOT_NEEDED] = "not needed",     [IMAGE_VERIFIED] = "verified",
+		[IMAGE_NOT_NEEDED] = "not_needed",     [IMAGE_VERIFIED] = "verified",
 		[IMAGE_UNVERIFIABLE] = "unverifiable", [IMAGE_MISSING] = "missing",
 		[IMAGE_DIFFERENT] = "different",       [IMAGE_UNREADABLE] = "unreadable",
 	};

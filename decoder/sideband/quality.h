@@ -11,9 +11,9 @@ struct stack_quality {
 };
 
 struct sample_quality {
-	uint64_t records;    /* of type SAMPLE */
-	uint64_t samples;    /* delivered */
-	uint64_t unparsable; /* SAMPLE records that do not hold what their event promises */
+	uint64_t records;	     /* of type SAMPLE */
+	uint64_t samples;	     /* delivered */
+	uint64_t unparsable_samples; /* SAMPLE records that do not hold what their event promises */
 
 	/* No drop is in more than one of these three. */
 	uint64_t lost_records;	   /* of any type, because a buffer was full */

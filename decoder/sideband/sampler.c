@@ -256,7 +256,7 @@ static bool feed_sample(struct sampler *sampler, const struct perf_record *recor
 
 	sampler->quality.records++;
 	if (!perf_sample_parse(record, &reading.fields)) {
-		sampler->quality.unparsable++;
+		sampler->quality.unparsable_samples++;
 		sampler->counters.samples_were_missed = true;
 		return true;
 	}

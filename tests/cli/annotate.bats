@@ -39,7 +39,7 @@ instructions() {
 @test "the text shows source, branches, targets and what never ran" {
 	use_counted
 	run -0 ptdecode annotate --symbols work
-	[[ $output == *"entered 1 time; 1 of its "*" instructions never ran"* ]]
+	[[ $output == *"entered once; 1 of its "*" instructions never ran"* ]]
 	[[ $output == *"counted.c:$(line_of 'i % 10')  if (i % 10 == 0)"* ]]
 	[[ $output == *"counted.c:$(line_of 'sink * 31') (stir, inlined)  sink = "* ]]
 	[[ $output == *'taken 2,700 (90.00%)'* && $output == *'always taken'* ]]
@@ -91,7 +91,7 @@ instructions() {
 		trace psb+; tip.pge start; tnt TTTN; tip.pgd
 	END
 	ptdecode annotate --json --symfs symfs |
-		jq -e '.functions[0] | .entries == 1 and .instructions[0].count == 4'
+		jq -e '.functions[0] | .entered == 1 and .instructions[0].count == 4'
 }
 
 @test "report counts instructions by line, and inlined functions apart" {

@@ -96,6 +96,8 @@ from_debuginfod() {
 @test "--debuginfod with no server is a usage error" {
 	run --separate-stderr -2 ptdecode report --debuginfod "$DEMO/perf.data"
 	[[ $stderr == *DEBUGINFOD_URLS* ]]
+	run --separate-stderr -2 ptdecode report --debuginfod http://127.0.0.1 "$DEMO/perf.data"
+	[[ $stderr == *"needs the '=': --debuginfod=http://127.0.0.1"* ]]
 }
 
 @test "debug information that cannot be had is named when lines are asked for" {

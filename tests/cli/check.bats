@@ -245,6 +245,7 @@ verdict() {
 	cp perf.data before
 	run -2 ptdecode check --symfs symfs --junit perf.data before
 	run -2 ptdecode check --symfs symfs --junit run.tar.zst
+	run -2 ptdecode check --symfs symfs --junit - --json
 	run -2 ptdecode report --symfs symfs -o perf.data
 	run -2 ptdecode pack --symfs symfs -o perf.data
 	cmp perf.data before

@@ -40,7 +40,7 @@ two_cpus() {
 		two_cpus form=$form
 		ptdecode info --json - <perf.data | tee info.json
 		jq -e --arg form $form '.schema == "ptdecode.info/1" and .form == $form and
-			.partial == false and .cpus == [1, 2] and
+			.partial_file == false and .cpus == [1, 2] and
 			(.trace.settings | [.cyc_thresh, .mtc_period, .noretcomp, .ptw]) == [3, 9, 1, 0] and
 			(.trace.queues | map([.cpu, .bytes])) == [[1, 64], [2, 32]] and
 			(.tasks | map([.tid, .comm, .samples]) | sort) == [[77, "renamed", 0], [78, "worker", 1]] and
@@ -51,7 +51,7 @@ two_cpus() {
 @test "a binary has its build-id, from the table or from its map" {
 	for source in table mmap; do
 		two_cpus build-ids=$source
-		read -r path id < <(ptdecode info --json | jq -r '.binaries[] | "\(.path) \(.build_id)"')
+		read -r path id < <(ptdecode info --json | jq -r '.binaries[] | "\(.dso) \(.build_id)"')
 		readelf -n "symfs$path" | grep "Build ID: $id$"
 		ptdecode info | grep "$id  $path"
 	done
@@ -61,7 +61,7 @@ two_cpus() {
 	two_cpus form=pipe
 	truncate -s -20 perf.data
 	ptdecode info | grep '^Partial '
-	ptdecode info --json | jq -e '.partial and .damage.offset'
+	ptdecode info --json | jq -e '.partial_file and .damage.offset'
 }
 
 @test "a name from the recording cannot reach the terminal or break the JSON" {

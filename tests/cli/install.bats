@@ -64,18 +64,27 @@ bash_offers() {
 	[[ $(bash_offers report --pid x) == '' ]]
 }
 
-@test "zsh completes commands, options and folders" {
+@test "bash completes sort keys, formats and other choices" {
+	[[ $(bash_offers report --sort s) == $'srcline\nsymbol' ]]
+	[[ $(bash_offers mem -s op,l) == $'op,level\nop,line' ]]
+	[[ $(bash_offers diff --sort '') == $'comm\ndso\nsymbol' ]]
+	[[ $(bash_offers export --format = p) == $'perfetto\npprof' ]]
+	[[ $(bash_offers export --weight t) == time ]]
+	[[ $(bash_offers script --stacks '') == $'perf\nrepaired' ]]
+}
+
+@test "zsh completes commands, options, folders and sort keys" {
 	mkdir xfolder
 	touch xfile
 	cat >type.zsh <<-'EOF'
 		zmodload zsh/zpty
 		zpty shell zsh -f
 		zpty -w shell 'fpath=($SHARE/zsh/site-functions $fpath); autoload compinit; compinit -uD'
-		zpty -w shell $'ptdecode rep\t--symf\tx\t --percent-l\t\C-aprint -r >typed -- \C-e; exit'
+		zpty -w shell $'ptdecode rep\t--symf\tx\t --sort=dso,sy\t --percent-l\t\C-aprint -r >typed -- \C-e; exit'
 		while zpty -r shell line; do :; done
 	EOF
 	TERM=xterm EDITOR=emacs VISUAL=emacs timeout 60 zsh -f type.zsh
-	[[ $(<typed) == 'ptdecode report --symfs=xfolder --percent-limit'* ]]
+	[[ $(<typed) == 'ptdecode report --symfs=xfolder --sort=dso,symbol --percent-limit'* ]]
 }
 
 @test "zsh knows every option" {

@@ -104,7 +104,7 @@ pebs() {
 	ptdecode mem --json >json
 	json_is '[.contended_lines[] | [.line, .data, .hitm, .stores, .cpus, .sharing]]' \
 		'[["0x402100","counters",2,3,2,"likely_false"],["0x600000","[unknown]",0,1,2,"true"]]' <json
-	json_is '[.contended_lines[0].uses[] | [.offset, .tid, .symbol]]' '[[0,7,"first"],[8,8,"second"]]' <json
+	json_is '[.contended_lines[0].uses[] | [.line_offset, .tid, .symbol]]' '[[0,7,"first"],[8,8,"second"]]' <json
 	ptdecode mem | grep -E '^ +2 +2 +3 +2 +2 +0x402100 +0,8 +false\? +counters +first$'
 }
 

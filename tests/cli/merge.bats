@@ -75,6 +75,7 @@ merges_exactly() {
 	run -1 ptdecode merge 1.json 2.json
 	[[ $output == *'did not start in the state'*--shard-from-start ]]
 	merges_exactly 2 --chunk-size 1 --shard-from-start
+	run -2 ptdecode report --shard-from-start
 }
 
 @test "missing, doubled and foreign shards are refused" {

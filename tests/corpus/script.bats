@@ -44,7 +44,7 @@ load ../cli/common
 @test "the Skylake and Broadwell traces read as they do in perf" {
 	[[ -d ${PROGRAMS-} ]] || skip 'PROGRAMS is not set'
 	for file in "$CORPUS"/pt/hase-*.data; do
-		path=$(ptdecode info --json "$file" | jq -r '.binaries[].path' | grep /tests/bin/)
+		path=$(ptdecode info --json "$file" | jq -r '.binaries[].dso' | grep /tests/bin/)
 		install -D "$PROGRAMS/${path##*/}" "symfs$path"
 		for options in --itrace=i1ie --itrace=bep "--itrace=i7igl -F +flags" --call-ret-trace \
 			"--insn-trace --show-mmap-events --show-task-events --show-switch-events"; do

@@ -128,6 +128,20 @@ static void each_mistake_has_its_message(void **state)
 	}
 }
 
+static void sizes_are_in_powers_of_1024_however_spelt(void **state)
+{
+	static const char *const spellings[] = { "10M", "10MB", "10mib", "10240KiB", "10485760B" };
+	struct error err;
+	uint64_t size;
+
+	for (size_t i = 0; i < ARRAY_SIZE(spellings); i++) {
+		size = 0;
+		assert_true(option_set_size(&size, spellings[i], &err));
+		assert_int_equal(size, 10 << 20);
+	}
+	assert_false(option_set_size(&size, "10MBs", &err));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -136,6 +150,7 @@ int main(void)
 		cmocka_unit_test(dashes_can_be_files),
 		cmocka_unit_test(repeated_folders_add_up),
 		cmocka_unit_test(each_mistake_has_its_message),
+		cmocka_unit_test(sizes_are_in_powers_of_1024_however_spelt),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -101,7 +101,7 @@ static void a_sample_that_is_too_short_is_counted(void **state)
 	chain_sample(WORDS(PERF_CONTEXT_USER, at("main")));
 	decode();
 	assert_int_equal(r.out.count, 1);
-	assert_int_equal(r.quality.unparsable, 1);
+	assert_int_equal(r.quality.unparsable_samples, 1);
 }
 
 static void a_return_address_belongs_to_its_call(void **state)
