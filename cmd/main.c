@@ -1,3 +1,4 @@
+/* Finds the command that the first argument names, or prints the overview or the version. */
 #include "cmd/command.h"
 #include "cmd/emergency.h"
 #include "cmd/options/suggest.h"
@@ -5,12 +6,11 @@
 #include "cmd/version.h"
 
 /* In the order of the help. ROW(info) stands for `info_command`, which cmd/info.c defines. */
+/* clang-format off */
 #define COMMANDS(ROW) \
-	ROW(report)   \
-	ROW(script)   \
-	ROW(annotate) \
-	ROW(latency)  \
-	ROW(mem) ROW(export) ROW(diff) ROW(merge) ROW(info) ROW(check) ROW(dump) ROW(pack)
+	ROW(report) ROW(script) ROW(annotate) ROW(latency) ROW(mem) ROW(export) \
+	ROW(diff) ROW(merge) ROW(info) ROW(check) ROW(dump) ROW(pack)
+/* clang-format on */
 
 #define DECLARE(name) extern const struct command name##_command;
 #define ADDRESS(name) &name##_command,

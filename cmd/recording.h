@@ -46,7 +46,8 @@ void recording_deinit(struct recording *recording);
 
 /* Erases the progress bar, so that results or messages can be printed. */
 void recording_work_done(struct recording *recording);
-/* That, and the warnings. Fails if a trace could not be followed and there are no samples either.
+/*
+ * That, and the warnings. Fails if a trace could not be followed and there are no samples either.
  */
 bool recording_conclude(struct recording *recording, const struct output *out,
 			const struct quality *quality, struct error *err);

@@ -258,16 +258,11 @@ static bool finish_settings(void *values, struct error *err)
 
 #define SETTING(field) offsetof(struct report_settings, field)
 
-static bool ignore(void *field, const char *value, struct error *err)
-{
-	return true;
-}
-
 static const struct option_row own_rows[] = {
 	{ "csv", 0, NULL, option_set_true, SETTING(csv), "print CSV, for spreadsheets" },
 	/* perf has to be asked for these. */
-	{ "stdio", 0, NULL, ignore },
-	{ "show-nr-samples", 'n', NULL, ignore },
+	{ "stdio", 0, NULL, option_ignore },
+	{ "show-nr-samples", 'n', NULL, option_ignore },
 	{ 0 },
 };
 

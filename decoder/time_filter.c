@@ -98,14 +98,6 @@ void time_filter_deinit(struct time_filter *filter)
 	vector_deinit(filter);
 }
 
-bool time_filter_has_shares(const struct time_filter *filter)
-{
-	vector_for_each(request, filter)
-		if (request->is_share)
-			return true;
-	return false;
-}
-
 static uint64_t time_at_share(struct time_window recording, uint64_t share)
 {
 	unsigned __int128 length = MAX(recording.last, recording.first) - recording.first;

@@ -24,8 +24,6 @@ struct time_filter {
 
 bool time_filter_add(struct time_filter *filter, const char *text, struct error *err);
 void time_filter_deinit(struct time_filter *filter);
-/* Whether resolving needs the recording's first and last time. */
-bool time_filter_has_shares(const struct time_filter *filter);
 
 /* Nanoseconds, both ends included. */
 struct time_window {

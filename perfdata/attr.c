@@ -1,3 +1,4 @@
+/* Reads a perf_event_attr of any size and either byte order. */
 #include "perfdata/load.h"
 
 #define MEMBER(name) offsetof(struct perf_attr, name)

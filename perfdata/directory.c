@@ -1,3 +1,4 @@
+/* The data.N files of a recording in the directory form. */
 #include <dirent.h>
 #include <inttypes.h>
 #include <sys/stat.h>

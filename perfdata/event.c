@@ -91,7 +91,8 @@ bool perf_events_add(struct perf_file *file, struct cursor attr, struct cursor i
 	return true;
 }
 
-/* Generic events run on the core's PMU. Hybrid machines have several, and name one in the config.
+/*
+ * Generic events run on the core's PMU. Hybrid machines have several, and name one in the config.
  */
 static uint64_t pmu_type_of(const struct perf_attr *attr)
 {

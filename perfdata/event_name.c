@@ -1,3 +1,4 @@
+/* A name for an event that the recording does not name. */
 #include <inttypes.h>
 
 #include "base/cleanup.h"

@@ -1,3 +1,4 @@
+/* The feature section that says which CPUs share a core. */
 #include "perfdata/feature_parsers.h"
 #include "perfdata/limits.h"
 

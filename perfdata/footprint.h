@@ -1,4 +1,5 @@
-/* Keeps the resident part of a mapped file small while its records are read. For perfdata/ itself.
+/*
+ * Keeps the resident part of a mapped file small while its records are read. For perfdata/ itself.
  */
 #pragma once
 

@@ -55,7 +55,8 @@ enum perf_record_type {
 	PERF_RECORD_SCHEDSTAT_DOMAIN,
 	PERF_RECORD_TYPE_COUNT,
 
-	/* Android's simpleperf has types of its own, whose `misc` is the high half of their size.
+	/*
+	 * Android's simpleperf has types of its own, whose `misc` is the high half of their size.
 	 */
 	PERF_RECORD_SIMPLEPERF_FIRST = 32768,
 	PERF_RECORD_SIMPLEPERF_EVENT_ID = 32774,
@@ -164,7 +165,8 @@ enum {
 	PERF_SAMPLE_BRANCH_COUNTERS = 1 << 19,
 };
 
-/* Words in a call chain from PERF_CONTEXT_MAX up are not addresses: they say whose frames follow.
+/*
+ * Words in a call chain from PERF_CONTEXT_MAX up are not addresses: they say whose frames follow.
  */
 #define PERF_CONTEXT_HV ((uint64_t)-32)
 #define PERF_CONTEXT_KERNEL ((uint64_t)-128)

@@ -30,7 +30,8 @@ static void gather_feature(struct perf_file *file, const struct perf_record *rec
 	uint64_t feature = cursor_u64(&c);
 	bool is_mere_flag = feature == PERF_FEATURE_BRANCH_STACK || feature == PERF_FEATURE_STAT;
 
-	/* Any other empty one ends the list, under a number that depends on the writer's version.
+	/*
+	 * Any other empty one ends the list, under a number that depends on the writer's version.
 	 */
 	if (feature < PERF_FEATURE_BITS && (cursor_left(&c) || is_mere_flag))
 		set_section(file, feature, cursor_bytes(&c, cursor_left(&c)));
@@ -191,7 +192,8 @@ static bool gather(struct perf_file *file, const struct perf_record *record, str
 	}
 }
 
-/* perf says it all before the first sample or round of a file, which spares a pass over the rest.
+/*
+ * perf says it all before the first sample or round of a file, which spares a pass over the rest.
  */
 static bool ends_the_search(const struct perf_file *file, const struct perf_record *record)
 {

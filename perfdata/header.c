@@ -1,3 +1,4 @@
+/* The header of a recording, in the file form and the pipe form. */
 #include <inttypes.h>
 
 #include "perfdata/load.h"

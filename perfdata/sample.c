@@ -204,7 +204,11 @@ static enum fit take_fields(const struct perf_record *record, bool empty_has_ind
 	return cursor_left(&c) ? BYTES_LEFT : EXACT;
 }
 
-bool perf_event_has_unknown_fields(const struct perf_event *event)
+/*
+ * True if the event asks for a field newer than we know. Its samples are parsed only where their
+ * length shows that the field took no room; their sample_id is read in any case.
+ */
+static bool has_unknown_fields(const struct perf_event *event)
 {
 	const struct perf_attr *attr = &event->attr;
 
@@ -221,12 +225,13 @@ bool perf_sample_parse(const struct perf_record *record, struct perf_sample *sam
 
 	if (likely(fit == EXACT))
 		return true;
-	/* When the PMU gave no branch stack, the kernel leaves hw_idx out though it was asked for.
+	/*
+	 * When the PMU gave no branch stack, the kernel leaves hw_idx out though it was asked for.
 	 */
 	if (sample->branches.has_hw_index && !sample->branches.count) {
 		if (take_fields(record, false, sample) == EXACT)
 			return true;
 		take_fields(record, true, sample);
 	}
-	return fit == BYTES_LEFT && !perf_event_has_unknown_fields(record->event);
+	return fit == BYTES_LEFT && !has_unknown_fields(record->event);
 }

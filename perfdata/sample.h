@@ -112,9 +112,3 @@ struct perf_sample {
 
 /* False if the record is too short for its event's fields, or they cannot be located. */
 bool perf_sample_parse(const struct perf_record *record, struct perf_sample *sample);
-
-/*
- * True if the event asks for a field newer than we know. Its samples are parsed only where their
- * length shows that the field took no room; their sample_id is read in any case.
- */
-bool perf_event_has_unknown_fields(const struct perf_event *event);

@@ -25,7 +25,8 @@ struct perf_run {
 struct perf_round {
 	VECTOR(struct perf_run) runs;
 	VECTOR(uint64_t) times; /* of each record, in file order */
-	/* The copies are those in the file, then these. When the round ends, they are in one place.
+	/*
+	 * The copies are those in the file, then these. When the round ends, they are in one place.
 	 */
 	VECTOR(uint8_t) copies;
 	struct perf_scratch_file spill;

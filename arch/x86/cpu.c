@@ -2,13 +2,11 @@
 
 #include "base/lines.h"
 
-static const struct vendor {
-	const char *cpuid, *name;
-} vendors[] = {
-	[X86_VENDOR_UNKNOWN] = { "", "unknown" },
-	[X86_VENDOR_INTEL] = { "GenuineIntel", "Intel" },
-	[X86_VENDOR_AMD] = { "AuthenticAMD", "AMD" },
-	[X86_VENDOR_HYGON] = { "HygonGenuine", "Hygon" },
+static const char *const vendor_ids[] = {
+	[X86_VENDOR_UNKNOWN] = "",
+	[X86_VENDOR_INTEL] = "GenuineIntel",
+	[X86_VENDOR_AMD] = "AuthenticAMD",
+	[X86_VENDOR_HYGON] = "HygonGenuine",
 };
 
 /* The first row that matches counts. */
@@ -151,9 +149,9 @@ bool x86_cpu_parse_cpuid(const char *cpuid, struct x86_cpu *cpu)
 	struct bytes name = take_field(&cpuid, separator);
 	enum x86_vendor vendor = X86_VENDOR_UNKNOWN;
 
-	for (unsigned i = 0; i < ARRAY_SIZE(vendors); i++)
-		if (name.size == strlen(vendors[i].cpuid) &&
-		    memcmp(name.data, vendors[i].cpuid, name.size) == 0)
+	for (unsigned i = 0; i < ARRAY_SIZE(vendor_ids); i++)
+		if (name.size == strlen(vendor_ids[i]) &&
+		    memcmp(name.data, vendor_ids[i], name.size) == 0)
 			vendor = i;
 	return parse_numbers(vendor, cpuid, separator, cpu);
 }
@@ -161,11 +159,6 @@ bool x86_cpu_parse_cpuid(const char *cpuid, struct x86_cpu *cpu)
 bool x86_cpu_parse_model(const char *text, struct x86_cpu *cpu)
 {
 	return parse_numbers(X86_VENDOR_INTEL, text, '/', cpu);
-}
-
-const char *x86_vendor_name(enum x86_vendor vendor)
-{
-	return vendors[vendor].name;
 }
 
 static const char *find_model(const struct model_range *rows, size_t count,

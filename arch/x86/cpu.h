@@ -23,7 +23,5 @@ bool x86_cpu_parse_cpuid(const char *cpuid, struct x86_cpu *cpu);
 /* Likewise an Intel processor as FAMILY/MODEL[/STEPPING], in decimal or with "0x". */
 bool x86_cpu_parse_model(const char *text, struct x86_cpu *cpu);
 
-/* "Intel", "AMD", "Hygon" or "unknown". */
-const char *x86_vendor_name(enum x86_vendor vendor);
 /* Such as "Cascade Lake" or "Zen 4"; NULL for a model that is not in the table. */
 const char *x86_cpu_microarchitecture(const struct x86_cpu *cpu);

@@ -1,3 +1,4 @@
+/* The functions that `annotate` can show. */
 #include "cmd/annotate/annotate.h"
 
 static int hottest_first(const void *left, const void *right)

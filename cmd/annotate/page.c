@@ -1,3 +1,4 @@
+/* A function's listing and totals, as both the text and the JSON need them. */
 #include "cmd/annotate/annotate.h"
 
 uint64_t shown_address(struct image *image, uint64_t offset)

@@ -1,3 +1,4 @@
+/* The fields of records other than samples. */
 #include "perfdata/bodies.h"
 #include "cmd/dump/records.h"
 

@@ -1,3 +1,4 @@
+/* The fields of SAMPLE records. */
 #include "cmd/dump/records.h"
 #include "perfdata/bodies.h"
 

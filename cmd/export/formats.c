@@ -1,3 +1,4 @@
+/* The list of formats, and how a name or a file chooses one. */
 #include <fnmatch.h>
 
 #include "base/cleanup.h"

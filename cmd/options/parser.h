@@ -16,7 +16,8 @@ typedef bool option_setter(void *field, const char *value, struct error *err);
 struct option_row {
 	const char *name;
 	char letter; /* or 0 */
-	/* "FILE"; in brackets, "[=X]", if it is optional and so must be attached; NULL for a flag
+	/*
+	 * "FILE"; in brackets, "[=X]", if it is optional and so must be attached; NULL for a flag
 	 */
 	const char *value;
 	option_setter *set;

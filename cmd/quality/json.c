@@ -1,3 +1,4 @@
+/* The member "quality" that the JSON of every decoding command has. */
 #include "cmd/quality/parts.h"
 #include "decoder/sideband/offcore.h"
 

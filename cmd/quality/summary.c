@@ -1,3 +1,4 @@
+/* The lines above a result: what was recorded, and how much of it was decoded. */
 #include "cmd/output/display.h"
 #include "cmd/output/human.h"
 #include "cmd/quality/parts.h"

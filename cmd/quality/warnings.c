@@ -1,3 +1,4 @@
+/* The warnings about gaps and losses, each with its cure. */
 #include <inttypes.h>
 
 #include "base/cleanup.h"

@@ -1,3 +1,4 @@
+/* The options of `report` that ask for call stacks. */
 #include "cmd/function_search.h"
 #include "cmd/report/tree.h"
 #include "decoder/analysis/stacks/focus.h"

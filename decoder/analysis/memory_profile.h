@@ -17,7 +17,8 @@ struct memory_event {
 struct memory_profile {
 	struct access_order order;
 	VECTOR(struct memory_event) events; /* one for each of the file's */
-	/* How many accesses were recorded without each part. A latency may be recorded and absent.
+	/*
+	 * How many accesses were recorded without each part. A latency may be recorded and absent.
 	 */
 	uint64_t unrecorded[ACCESS_PART_COUNT];
 	struct memory_row total;

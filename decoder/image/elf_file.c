@@ -80,7 +80,8 @@ static bool finish_opening(struct elf_file *file, struct error *err)
 	return false;
 }
 
-/* A process can have only some 65,000 mappings, and `perf inject --jit` makes more files than that.
+/*
+ * A process can have only some 65,000 mappings, and `perf inject --jit` makes more files than that.
  */
 static Elf_Cmd way_to_read(int fd)
 {

@@ -1,4 +1,5 @@
-/* PLT stubs have no symbols. Each is named by the relocation of the GOT slot that it jumps through.
+/*
+ * PLT stubs have no symbols. Each is named by the relocation of the GOT slot that it jumps through.
  */
 #include <inttypes.h>
 

@@ -46,7 +46,8 @@ const struct function *image_find_function(struct image *image, const char *name
 /* All of them by offset, the unknown stretches too. */
 const struct function *image_functions(struct image *image, size_t *count);
 
-/* Demangled on the first call, with no parameters. Unlike perf's, it keeps a ".cold". Never NULL.
+/*
+ * Demangled on the first call, with no parameters. Unlike perf's, it keeps a ".cold". Never NULL.
  */
 const char *function_name(const struct function *function);
 /* As the symbol table has it; for what has no symbol, the same as function_name(). */

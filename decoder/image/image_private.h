@@ -46,7 +46,8 @@ void image_destroy(struct image *image);
 
 void image_build_part(struct image *image, enum image_part part, bool (*build)(struct image *));
 
-/* Runs `build`, which is false if memory ran out, under the lock and after loading, at most once.
+/*
+ * Runs `build`, which is false if memory ran out, under the lock and after loading, at most once.
  */
 static inline void image_need(struct image *image, enum image_part part,
 			      bool (*build)(struct image *))

@@ -1,4 +1,5 @@
-/* The textbook red-black tree, over nodes that the caller owns and orders. A zeroed one is empty.
+/*
+ * The textbook red-black tree, over nodes that the caller owns and orders. A zeroed one is empty.
  */
 #pragma once
 

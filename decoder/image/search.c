@@ -144,7 +144,8 @@ void search_add_cached(struct search *search, const char *name, const char *leaf
 			climbs(name) ? ""
 				     : search_printf(search, "%s/%s/%s/%s", *cache,
 						     name + (*name == '/'), id, leaf),
-			/* Old versions of perf pad the id, and older ones link to the file itself.
+			/*
+			 * Old versions of perf pad the id, and older ones link to the file itself.
 			 */
 			padding > 0 ? search_printf(search, "%s%0*d/%s", link, padding, 0, leaf)
 				    : "",

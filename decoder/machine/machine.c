@@ -209,12 +209,6 @@ const struct switches *machine_switches(const struct machine *machine)
 	return &machine->switches;
 }
 
-const struct task *const *machine_tasks(const struct machine *machine, size_t *count)
-{
-	*count = machine->tasks.all.count;
-	return machine->tasks.all.items;
-}
-
 const struct mapping *const *machine_mappings(const struct machine *machine, size_t *count)
 {
 	*count = machine->spaces.mappings.count;

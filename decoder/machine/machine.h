@@ -45,7 +45,8 @@ struct mapping_spec {
 bool machine_add_mapping(struct machine *machine, const struct mapping_spec *spec,
 			 struct error *err);
 
-/* The user supplied a vmlinux or kallsyms: use it even if the recording has no map of the kernel.
+/*
+ * The user supplied a vmlinux or kallsyms: use it even if the recording has no map of the kernel.
  */
 void machine_assume_kernel(struct machine *machine);
 
@@ -83,8 +84,6 @@ const struct mapping *machine_find_sampled_mapping(const struct machine *machine
 
 const struct switches *machine_switches(const struct machine *machine);
 
-/* Every identity of every task, in the order in which they became known. */
-const struct task *const *machine_tasks(const struct machine *machine, size_t *count);
 /* Every mapping as it was made, by time, without the pieces that later ones left of it. */
 const struct mapping *const *machine_mappings(const struct machine *machine, size_t *count);
 

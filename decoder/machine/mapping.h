@@ -36,11 +36,6 @@ static inline uint64_t mapping_offset_of(const struct mapping *mapping, uint64_t
 	return address - mapping->start + mapping->pgoff;
 }
 
-static inline uint64_t mapping_address_of(const struct mapping *mapping, uint64_t offset)
-{
-	return offset - mapping->pgoff + mapping->start;
-}
-
 /*
  * 0 until the kernel first rewrites some of the mapping's code. Within a machine, an image and a
  * version together determine the code.

@@ -174,11 +174,6 @@ struct switch_timeline switches_on_cpu(const struct switches *switches, int32_t 
 					 switches->cpus.items[slot].count };
 }
 
-int32_t switches_cpu_count(const struct switches *switches)
-{
-	return switches->cpus.count ? (int32_t)switches->cpus.count - 1 : 0;
-}
-
 size_t switch_timeline_after(struct switch_timeline timeline, uint64_t time)
 {
 	return PARTITION_POINT(i, timeline.count, timeline.items[i].time <= time);

@@ -30,8 +30,6 @@ struct switches;
 
 /* Empty for a CPU without any. CPU -1 has the records that name no CPU. */
 struct switch_timeline switches_on_cpu(const struct switches *switches, int32_t cpu);
-/* One more than the highest CPU that has any. */
-int32_t switches_cpu_count(const struct switches *switches);
 /* The index of the first entry later than `time`, or the count. */
 size_t switch_timeline_after(struct switch_timeline timeline, uint64_t time);
 

@@ -33,7 +33,7 @@ static struct task *become(struct task_table *table, struct task identity, uint6
 		if (task)
 			task->until = time;
 		task = ARENA_NEW(&table->arena, struct task);
-		if (!task || !vector_push(history, task) || !vector_push(&table->all, task))
+		if (!task || !vector_push(history, task))
 			return NULL;
 	}
 	*task = identity;
@@ -180,7 +180,6 @@ void task_table_deinit(struct task_table *table)
 	map_for_each(history, &table->by_tid)
 		vector_deinit(&history->value);
 	task_histories_deinit(&table->by_tid);
-	vector_deinit(&table->all);
 	arena_deinit(&table->arena);
 }
 

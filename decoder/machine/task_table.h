@@ -20,7 +20,6 @@ struct task_table {
 	struct address_space *empty_space; /* of processes that nothing mentions */
 	struct address_space *pid_unknown_space;
 	struct task_histories by_tid;
-	VECTOR(const struct task *) all;
 	struct arena arena;
 };
 

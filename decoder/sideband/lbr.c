@@ -6,7 +6,8 @@
 static const float MOST_RISK = 0.2f;
 static const uint64_t OLDEST_CHAIN_NS = 10000000000;
 
-/* Each entry that is in doubt has a bit. No hardware has more, so any others are taken as they are.
+/*
+ * Each entry that is in doubt has a bit. No hardware has more, so any others are taken as they are.
  */
 enum { MOST_CHECKED = 64 };
 enum { SHALLOWEST_LBR = 16, FRAMES_BEFORE_MAIN = 3 };

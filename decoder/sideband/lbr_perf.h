@@ -16,10 +16,12 @@ struct perf_lbr_thread {
 
 DEFINE_U64_MAP(perf_lbr_threads, struct perf_lbr_thread);
 
-/* Adds the user frames. An empty LBR has no leaf to give, so then it is `leaf`, if that is not 0.
+/*
+ * Adds the user frames. An empty LBR has no leaf to give, so then it is `leaf`, if that is not 0.
  */
 void perf_lbr_add(struct stack_builder *stack, const struct perf_branch_stack *lbr, uint64_t leaf);
-/* Adds what the thread's last sample had beyond these, in a ring of `depth`. False if nothing fit.
+/*
+ * Adds what the thread's last sample had beyond these, in a ring of `depth`. False if nothing fit.
  */
 bool perf_lbr_stitch(struct perf_lbr_threads *threads, struct stack_builder *stack, int32_t tid,
 		     const struct perf_branch_stack *lbr, unsigned depth);

@@ -18,7 +18,8 @@ struct pebs_items {
 void pebs_items_clear(struct pebs_items *items);
 /* Takes a BIP in a block of the BBP's type. Types that mean nothing to us are ignored. */
 void pebs_items_add(struct pebs_items *items, unsigned block_type, unsigned id, uint64_t value);
-/* The record's own TSC, which the caller should prefer to the trace's time. False if it has none.
+/*
+ * The record's own TSC, which the caller should prefer to the trace's time. False if it has none.
  */
 bool pebs_items_tsc(const struct pebs_items *items, uint64_t *tsc);
 

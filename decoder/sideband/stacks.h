@@ -1,4 +1,5 @@
-/* Makes the stack of each sample, by the method of its event and in the style that was asked for.
+/*
+ * Makes the stack of each sample, by the method of its event and in the style that was asked for.
  */
 #pragma once
 

@@ -1,4 +1,5 @@
-/* What the targets share: files for the code under test to open, and commands run in this process.
+/*
+ * What the targets share: files for the code under test to open, and commands run in this process.
  */
 #pragma once
 

@@ -3,7 +3,8 @@
 #include "base/cleanup.h"
 #include "decoder/analysis/stacks/call_tree.h"
 
-/* A function, or a place in one, under one owner. Several may read the same, and then share a row.
+/*
+ * A function, or a place in one, under one owner. Several may read the same, and then share a row.
  */
 struct member {
 	struct row_key key;

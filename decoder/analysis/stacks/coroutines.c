@@ -64,7 +64,8 @@ bool stack_switch_by_return(struct call_stack *stack, const struct code_point *t
 {
 	size_t oldest = 0, matches = 0;
 
-	/* Schedulers are fair, as a rule, so among equals the one that has waited longest is next.
+	/*
+	 * Schedulers are fair, as a rule, so among equals the one that has waited longest is next.
 	 */
 	for (size_t i = stack->parked.count; i--;)
 		if (vector_last(&stack->parked.items[i].frames)->return_address == to->address) {

@@ -1,3 +1,4 @@
+/* One function's durations: its histogram and its slowest calls. */
 #include "decoder/analysis/profile_row.h"
 #include "decoder/analysis/stacks/latency_parts.h"
 

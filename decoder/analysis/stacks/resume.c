@@ -179,7 +179,8 @@ void call_stack_suspend(struct call_stack *stack, enum absence why, struct code_
 	stack->absence = MAX(stack->absence, why);
 }
 
-/* The kernel goes back to where it was interrupted, or to the fixup of an instruction that faulted.
+/*
+ * The kernel goes back to where it was interrupted, or to the fixup of an instruction that faulted.
  */
 static void return_within_kernel(struct call_stack *stack, const struct code_point *to)
 {

@@ -15,7 +15,8 @@ enum moment_kind {
 	MOMENT_ENTER,
 	MOMENT_LEAVE,
 	MOMENT_PTWRITE,
-	/* These tell of the span from `since` to `time`, in which the thread has no other moment.
+	/*
+	 * These tell of the span from `since` to `time`, in which the thread has no other moment.
 	 */
 	MOMENT_GAP,	 /* the trace was lost; the open frames are only presumed from here on */
 	MOMENT_UNTRACED, /* in the kernel or outside the address filters, and not known to be off */

@@ -22,7 +22,7 @@ static void reads_both_forms_of_cpuid(void **state)
 	assert_true(x86_cpu_parse_cpuid("AuthenticAMD-25-11", &cpu));
 	assert_cpu(cpu, X86_VENDOR_AMD, 25, 17, X86_STEPPING_UNKNOWN);
 	assert_true(x86_cpu_parse_cpuid("CentaurHauls,7,59,0", &cpu));
-	assert_string_equal(x86_vendor_name(cpu.vendor), "unknown");
+	assert_int_equal(cpu.vendor, X86_VENDOR_UNKNOWN);
 	assert_false(x86_cpu_parse_cpuid("0x00000000410fd0c0", &cpu));
 	assert_cpu(cpu, X86_VENDOR_UNKNOWN, 0, 0, 0);
 }

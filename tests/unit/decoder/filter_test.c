@@ -89,7 +89,6 @@ static struct time_windows windows_of(const char *text)
 	FILTER(filter);
 
 	assert_true(time_filter_add(&filter.time, text, &err));
-	assert_int_equal(time_filter_has_shares(&filter.time), strchr(text, '%') != NULL);
 	assert_true(time_windows_init(&windows, &filter.time, (struct time_window){ 1000, 2000 },
 				      &err));
 	return windows;

@@ -1,4 +1,5 @@
-/* Each test of an image runs in an empty folder, with the binaries of tests/image/rules.mk at hand.
+/*
+ * Each test of an image runs in an empty folder, with the binaries of tests/image/rules.mk at hand.
  */
 #pragma once
 

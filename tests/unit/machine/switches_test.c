@@ -46,7 +46,6 @@ static void each_cpu_has_its_own_sorted_timeline(void **state)
 	assert_int_equal(switches_on_cpu(switches, -1).count, 1);
 	assert_int_equal(switches_on_cpu(switches, 1).count, 0);
 	assert_int_equal(switches_on_cpu(switches, 6).count, 0);
-	assert_int_equal(switches_cpu_count(switches), 6);
 	assert_int_equal(switches_first_in_guest(switches), UINT64_MAX);
 }
 

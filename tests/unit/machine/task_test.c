@@ -140,8 +140,6 @@ static void strangers_are_named_as_perf_names_them(void **state)
 
 static void damaged_and_guest_records_are_counted(void **state)
 {
-	size_t count;
-
 	feed(*state, 1, PERF_RECORD_COMM, 0, "wwr", 7, 7, "endless");
 	feed(*state, 1, PERF_RECORD_MMAP2, 0, "ww", 7, 7);
 	feed(*state, 1, PERF_RECORD_SWITCH_CPU_WIDE, 0, "w", 7);
@@ -151,8 +149,8 @@ static void damaged_and_guest_records_are_counted(void **state)
 
 	assert_int_equal(machine_doubts(m)->malformed_records, 3);
 	assert_int_equal(machine_doubts(m)->guest_records, 1);
-	assert_string_equal(machine_tasks(m, &count)[0]->comm, "swapper");
-	assert_int_equal(count, 1);
+	assert_named(m, 0, 0, 1, "swapper");
+	assert_null(machine_find_task(m, -1, 7, END_OF_TIME));
 }
 
 int main(void)

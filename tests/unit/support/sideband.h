@@ -1,4 +1,5 @@
-/* A machine that tests feed with records that they build, and the files that its images come from.
+/*
+ * A machine that tests feed with records that they build, and the files that its images come from.
  */
 #pragma once
 

@@ -1,4 +1,5 @@
-/* The letters of --itrace, as perf-intel-pt(1) describes them, and the periods that they ask for.
+/*
+ * The letters of --itrace, as perf-intel-pt(1) describes them, and the periods that they ask for.
  */
 #include "decoder/synth/itrace.h"
 

@@ -1,6 +1,6 @@
+#include "cmd/output/json.h"
 #include "base/cleanup.h"
 #include "cmd/info/info.h"
-#include "cmd/output/json.h"
 #include "decoder/analysis/explain.h"
 #include "decoder/analysis/trace_setup.h"
 
