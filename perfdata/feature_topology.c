@@ -1,4 +1,4 @@
-/* The feature section that says which CPUs share a core. */
+/* The feature section that says where each CPU lies in the machine. */
 #include "perfdata/feature_parsers.h"
 #include "perfdata/limits.h"
 
