@@ -241,7 +241,8 @@ static bool finish_settings(void *values, struct error *err)
 	if (settings->csv && (format->json || settings->recording.shard.count ||
 			      settings->branch_stack || stack_options_want_tree(&settings->stacks)))
 		return error_set(
-			err, "--csv goes with none of --json, --shard, --tree and --branch-stack");
+			err,
+			"--csv goes with none of --json, --shard, --branch-stack and a call tree");
 	if (!settings->recording.shard.count)
 		return true;
 	if ((format->top && format->top != UINT64_MAX) || format->percent_limit > 0)

@@ -21,9 +21,14 @@ shards() {
 
 # merges_exactly N OPTION...
 merges_exactly() {
+	local option whole=()
+
 	rm -f ./*.json
 	shards "$@"
-	ptdecode merge --json ./*.json | cmp - <(report "${@:2}")
+	for option in "${@:2}"; do
+		[[ $option == --shard-from-start ]] || whole+=("$option")
+	done
+	ptdecode merge --json ./*.json | cmp - <(report "${whole[@]}")
 }
 
 @test "four shards under GNU parallel merge to the bytes of the unsharded report" {
