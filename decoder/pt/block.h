@@ -62,8 +62,11 @@ struct block_graph {
 	struct block *blocks;
 	struct block_info *infos;
 	_Atomic uint32_t *buckets;
-	_Atomic uint32_t count;
 	uint32_t capacity;
+	/* It changes with each new block, so it must share no cache line with what is only read. */
+	char before_count[64];
+	_Atomic uint32_t count;
+	char after_count[64];
 };
 
 struct block_key {
