@@ -52,6 +52,9 @@ struct run_plan run_plan_for(const struct trace *trace, const struct run_options
 	/* A lone worker decodes on demand. */
 	if (workers > 1)
 		plan.most_ahead = plan.largest_batch * workers * BATCHES_AHEAD_PER_WORKER;
+	/* Whole paths are large, and their reader has other work for those who would idle. */
+	if (workers > 1 && !options->drains && !options->decoding.thins_paths)
+		plan.most_ahead = plan.largest_batch * (workers + 1);
 	plan.workers = workers;
 	return plan;
 }
