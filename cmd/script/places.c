@@ -184,10 +184,9 @@ static NO_INLINE const struct cached_text *learn_place(const struct line *line,
 	struct printer *printer = line->printer;
 	struct line aside = *line;
 
-	aside.text = &printer->place_draft;
-	text_cache_start(aside.text, key);
+	aside.text = text_cache_start(&printer->draft, key);
 	make_place(&aside, place, form);
-	return text_cache_finish(printer->cache, aside.text);
+	return text_cache_finish(printer->cache, &printer->draft);
 }
 
 static void add_place(struct line *line, const struct place *place, enum place_form form)

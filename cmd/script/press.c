@@ -18,6 +18,19 @@ struct item {
 	struct sample_span span;
 };
 
+/* Text that a worker has printed. Only that worker uses it again, so it stays in that core's cache.
+ */
+struct sheet {
+	struct text text;
+	_Atomic bool is_taken; /* until it has been written */
+};
+
+/* What a worker has for itself. */
+struct desk {
+	struct printer printer;
+	struct sheet sheets[MOST_BATCHES];
+};
+
 struct batch {
 	struct job job;
 	struct press *press;
@@ -27,7 +40,7 @@ struct batch {
 	struct arena copies;
 	const struct task *last_task; /* among the copies */
 	struct text ready;	      /* the lines that could not wait */
-	struct text result;
+	struct sheet *result;
 	size_t step_count;
 	uint32_t steps[BATCH_WEIGHT + SPAN_MOST_STEPS]; /* of its spans */
 };
@@ -38,7 +51,7 @@ struct press {
 	struct output *out;
 	struct text_cache cache;
 	/* By worker, each by itself so that no two share a cache line. */
-	VECTOR(struct printer *) printers;
+	VECTOR(struct desk *) desks;
 	/* A ring. A lone worker has one batch, for spans only, and prints it to the output. */
 	VECTOR(struct batch) batches;
 	size_t filling;
@@ -70,24 +83,39 @@ static void print_items(const struct batch *batch, struct printer *printer, stru
 static void print_batch(struct job *job, unsigned worker)
 {
 	struct batch *batch = CONTAINER_OF(job, struct batch, job);
-	struct text result = batch->result;
+	struct desk *desk = batch->press->desks.items[worker];
+	struct sheet *sheet = desk->sheets;
 
-	print_items(batch, batch->press->printers.items[worker], &result);
-	batch->result = result;
+	while (sheet->is_taken)
+		sheet++;
+	sheet->is_taken = true;
+	text_clear(&sheet->text);
+	print_items(batch, &desk->printer, &sheet->text);
+	batch->result = sheet;
 }
 
-static bool add_printers(struct press *press, struct error *err)
+static bool add_desks(struct press *press, struct error *err)
 {
 	if (!text_cache_init(&press->cache) ||
-	    !vector_extend_to(&press->printers, pool_workers(press->pool)))
+	    !vector_extend_to(&press->desks, pool_workers(press->pool)))
 		return error_no_memory(err);
-	vector_for_each(printer, &press->printers) {
-		if (!(*printer = malloc(sizeof(**printer))))
+	vector_for_each(desk, &press->desks) {
+		if (!(*desk = calloc(1, sizeof(**desk))))
 			return error_no_memory(err);
-		if (!printer_init(*printer, press->style, &press->cache, err))
+		if (!printer_init(&(*desk)->printer, press->style, &press->cache, err))
 			return false;
 	}
 	return true;
+}
+
+static void desk_destroy(struct desk *desk)
+{
+	if (!desk)
+		return;
+	printer_deinit(&desk->printer);
+	for (size_t i = 0; i < ARRAY_SIZE(desk->sheets); i++)
+		text_deinit(&desk->sheets[i].text);
+	free(desk);
 }
 
 struct press *press_create(const struct script_style *style, struct pool *pool, struct output *out,
@@ -109,7 +137,7 @@ struct press *press_create(const struct script_style *style, struct pool *pool, 
 		batch->job.run = print_batch;
 		batch->press = press;
 	}
-	if (add_printers(press, err))
+	if (add_desks(press, err))
 		return press;
 	press_destroy(press);
 	return NULL;
@@ -125,16 +153,12 @@ void press_destroy(struct press *press)
 		vector_deinit(&batch->items);
 		arena_deinit(&batch->copies);
 		text_deinit(&batch->ready);
-		text_deinit(&batch->result);
 	}
-	vector_for_each(printer, &press->printers) {
-		if (*printer)
-			printer_deinit(*printer);
-		free(*printer);
-	}
+	vector_for_each(desk, &press->desks)
+		desk_destroy(*desk);
 	text_cache_deinit(&press->cache);
 	vector_deinit(&press->batches);
-	vector_deinit(&press->printers);
+	vector_deinit(&press->desks);
 	free(press);
 }
 
@@ -157,7 +181,7 @@ static bool run_out_of_memory(struct press *press)
 static void empty_batch(struct batch *batch)
 {
 	batch->items.count = batch->weight = batch->step_count = 0;
-	batch->ready.length = batch->result.length = 0;
+	batch->ready.length = 0;
 	batch->last_task = NULL;
 	arena_reset(&batch->copies);
 }
@@ -166,10 +190,11 @@ static bool write_batch(struct press *press, struct batch *batch)
 {
 	pool_wait(press->pool, &batch->job);
 	batch->is_under_way = false;
-	if (batch->ready.failed || batch->result.failed)
+	if (batch->ready.failed || batch->result->text.failed)
 		return run_out_of_memory(press);
-	if (!output_write(press->out, batch->result.data, batch->result.length))
+	if (!output_write(press->out, batch->result->text.data, batch->result->text.length))
 		return false;
+	batch->result->is_taken = false;
 	empty_batch(batch);
 	return true;
 }
@@ -231,7 +256,7 @@ bool press_move_on(struct press *press)
 
 struct printer *press_printer(struct press *press)
 {
-	return press->printers.items[POOL_OWNER];
+	return &press->desks.items[POOL_OWNER]->printer;
 }
 
 /* Replaces a pointer with one to a copy of `count` items. False if memory ran out. */
@@ -362,7 +387,7 @@ uint64_t press_count(const struct press *press)
 {
 	uint64_t count = 0;
 
-	vector_for_each(printer, &press->printers)
-		count += (*printer)->printed;
+	vector_for_each(desk, &press->desks)
+		count += (*desk)->printer.printed;
 	return count;
 }

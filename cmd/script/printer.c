@@ -1,7 +1,7 @@
 #include "cmd/script/printer.h"
 
 bool printer_init(struct printer *printer, const struct script_style *style,
-		  const struct text_cache *cache, struct error *err)
+		  struct text_cache *cache, struct error *err)
 {
 	*printer = (struct printer){
 		.style = style,
@@ -16,8 +16,7 @@ void printer_deinit(struct printer *printer)
 {
 	x86_disassembler_destroy(printer->disassembler);
 	text_deinit(&printer->scratch);
-	text_deinit(&printer->place_draft);
-	text_deinit(&printer->step_draft);
+	text_deinit(&printer->draft.text);
 	vector_deinit(&printer->plan.steps);
 	vector_deinit(&printer->plan.ends);
 	text_deinit(&printer->start.text);

@@ -12,8 +12,9 @@ struct printer {
 	const struct script_style *style;
 	const struct dialect *dialect;
 	struct x86_disassembler *disassembler; /* NULL unless a field needs it */
-	const struct text_cache *cache;
-	struct text scratch, place_draft, step_draft;
+	struct text_cache *cache;
+	struct text_draft draft;
+	struct text scratch;
 	struct plan {
 		VECTOR(struct planned_step) steps;
 		VECTOR(uint32_t) ends; /* of each span's steps */
@@ -56,7 +57,7 @@ extern const struct dialect perf_dialect, json_dialect;
 
 /* It borrows both. Call printer_deinit() even after a failure. */
 bool printer_init(struct printer *printer, const struct script_style *style,
-		  const struct text_cache *cache, struct error *err);
+		  struct text_cache *cache, struct error *err);
 void printer_deinit(struct printer *printer);
 
 /* These leave the filters on tasks to the caller. If memory runs out, `text` has failed. */

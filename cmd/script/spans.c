@@ -62,7 +62,7 @@ static inline bool prints_all_branches_only(const struct recipe *recipe)
 bool printer_plan_span(struct printer *printer, const struct sample_span *span)
 {
 	const struct recipe *recipe = printer->style->recipe;
-	const struct text_cache cache = *printer->cache;
+	const struct text_cache *cache = printer->cache;
 	struct plan *plan = &printer->plan;
 
 	if (plan->done)
@@ -79,12 +79,12 @@ bool printer_plan_span(struct printer *printer, const struct sample_span *span)
 
 	for (struct planned_step *step = first; step < end; step++) {
 		key = key_of_step(&at_hand, step->pair, at_hand.bias);
-		step->guess = text_cache_guess(&cache, &key);
+		step->guess = text_cache_guess(cache, &key);
 	}
 	end->pair =
 		(struct step_pair){ span->steps[span->count - 1], step_make(span->next.block, 0) };
 	key = key_of_step(span, end->pair, span->next.bias);
-	end->guess = text_cache_guess(&cache, &key);
+	end->guess = text_cache_guess(cache, &key);
 	end += has_samples(recipe, span->steps[span->count - 1]);
 	plan->steps.count = (size_t)(end - plan->steps.items);
 	return vector_push(&plan->ends, (uint32_t)plan->steps.count);
@@ -97,7 +97,7 @@ bool printer_plan_span(struct printer *printer, const struct sample_span *span)
 static bool add_body(void *context, const struct sample *sample, struct error *err)
 {
 	struct printer *printer = context;
-	struct text *draft = &printer->step_draft;
+	struct text *draft = &printer->draft.text;
 	uint32_t length = 0;
 	size_t at = draft->length;
 	size_t length_size = printer->style->recipe->every_instruction ? sizeof(length) : 0;
@@ -126,10 +126,10 @@ static NO_INLINE const struct cached_text *find_or_learn(struct printer *printer
 
 	if (found)
 		return found;
-	text_cache_start(&printer->step_draft, &key);
+	text_cache_start(&printer->draft, &key);
 	step_expand(printer->style->recipe, &span->occasion, step,
 		    (struct sample_sink){ add_body, printer }, &err);
-	return text_cache_finish(printer->cache, &printer->step_draft);
+	return text_cache_finish(printer->cache, &printer->draft);
 }
 
 /* Where lines go: a text whose end is kept in registers. */

@@ -7,21 +7,16 @@
 enum {
 	SLOTS = 1 << TEXT_CACHE_SLOT_BITS,
 	SLOT_BYTES = SLOTS * sizeof(uint32_t),
-	MOST_PIECES = SLOTS / 2,
-	MOST_BYTES = 46 << 20,
+	MOST_BYTES = 40 << 20,
+	SLAB_BYTES = 16 << 10,
+	SLAB_PIECES = 96,
 	/* One piece must not fill the cache, or it would be cleared again and again. */
 	LARGEST_PIECE = 64 << 10,
 	HEAD_SIZE = offsetof(struct cached_text, bytes),
-	CACHE_LINE = 64,
+	FIRST_OFFSET = 64, /* behind the zeroed piece */
 };
 
-/* It lies in the storage, behind the zeroed piece. Both numbers may run past their limits. */
-struct text_cache_use {
-	alignas(CACHE_LINE) _Atomic size_t bytes;
-	_Atomic size_t pieces;
-};
-
-enum { USE_OFFSET = 8 * CACHE_LINE, FIRST_OFFSET = USE_OFFSET + sizeof(struct text_cache_use) };
+_Static_assert(MOST_BYTES / SLAB_BYTES * SLAB_PIECES <= SLOTS / 2, "the slots must not fill up");
 
 bool text_cache_init(struct text_cache *cache)
 {
@@ -29,8 +24,7 @@ bool text_cache_init(struct text_cache *cache)
 	if (!(cache->slots = reserve_zeroed_huge(SLOT_BYTES + cache->capacity)))
 		return false;
 	cache->storage = (char *)cache->slots + SLOT_BYTES;
-	cache->use = (void *)(cache->storage + USE_OFFSET);
-	cache->use->bytes = FIRST_OFFSET;
+	cache->used = FIRST_OFFSET;
 	return true;
 }
 
@@ -53,50 +47,67 @@ const struct cached_text *text_cache_find(const struct text_cache *cache,
 	}
 }
 
-void text_cache_start(struct text *draft, const struct text_key *key)
+struct text *text_cache_start(struct text_draft *draft, const struct text_key *key)
 {
-	text_clear(draft);
-	text_add_bytes(draft, &(struct cached_text){ *key }, HEAD_SIZE);
+	text_clear(&draft->text);
+	text_add_bytes(&draft->text, &(struct cached_text){ *key }, HEAD_SIZE);
+	return &draft->text;
+}
+
+/* Returns the offset of room for a piece, or 0 if the cache is full. */
+static size_t claim(struct text_cache *cache, struct slab *slab, size_t size)
+{
+	size += -size % alignof(struct cached_text);
+	if (slab->clearings != cache->clearings || !slab->pieces_left || size > slab->bytes_left) {
+		size_t wanted = MAX(size, SLAB_BYTES);
+		size_t offset = atomic_fetch_add(&cache->used, wanted);
+
+		if (offset + wanted + COPY_STRIDE > cache->capacity)
+			return 0;
+		*slab = (struct slab){ offset, wanted, SLAB_PIECES, cache->clearings };
+	}
+	slab->pieces_left--;
+	slab->bytes_left -= size;
+	slab->offset += size;
+	return slab->offset - size;
 }
 
 /* Two threads may add the same key at once. The later piece is then never found. */
-static void add(const struct text_cache *cache, const struct cached_text *piece)
+static void publish(struct text_cache *cache, const struct text_key *key, uint32_t offset)
 {
-	size_t size = HEAD_SIZE + piece->size, slack = alignof(struct cached_text) - 1;
-	size_t offset = atomic_fetch_add(&cache->use->bytes, (size + slack) & ~slack);
+	size_t slot = text_key_slot(key);
 
-	if (offset + LARGEST_PIECE + 2 * COPY_STRIDE > cache->capacity ||
-	    atomic_fetch_add(&cache->use->pieces, 1) >= MOST_PIECES)
-		return;
-	memcpy(cache->storage + offset, piece, size);
-	for (size_t slot = text_key_slot(&piece->key);; slot = (slot + 1) % SLOTS)
-		if (atomic_compare_exchange_strong(&cache->slots[slot], &(uint32_t){ 0 },
-						   (uint32_t)offset))
-			return;
+	while (!atomic_compare_exchange_strong(&cache->slots[slot], &(uint32_t){ 0 }, offset))
+		slot = (slot + 1) % SLOTS;
 }
 
-const struct cached_text *text_cache_finish(const struct text_cache *cache, struct text *draft)
+const struct cached_text *text_cache_finish(struct text_cache *cache, struct text_draft *draft)
 {
-	if (!text_reserve(draft, COPY_STRIDE) || draft->failed || draft->length > INT32_MAX)
+	struct text *text = &draft->text;
+
+	if (!text_reserve(text, COPY_STRIDE) || text->failed || text->length > INT32_MAX)
 		return NULL;
 
-	struct cached_text *piece = (void *)draft->data;
+	struct cached_text *piece = (void *)text->data;
+	size_t offset =
+		text->length <= LARGEST_PIECE ? claim(cache, &draft->slab, text->length) : 0;
 
-	piece->size = (uint32_t)(draft->length - HEAD_SIZE);
-	if (piece->size <= LARGEST_PIECE)
-		add(cache, piece);
+	piece->size = (uint32_t)(text->length - HEAD_SIZE);
+	if (offset) {
+		memcpy(cache->storage + offset, piece, text->length);
+		publish(cache, &piece->key, (uint32_t)offset);
+	}
 	return piece;
 }
 
 bool text_cache_is_full(const struct text_cache *cache)
 {
-	return cache->use->bytes + LARGEST_PIECE + 2 * COPY_STRIDE > cache->capacity ||
-	       cache->use->pieces >= MOST_PIECES;
+	return cache->used + COPY_STRIDE > cache->capacity;
 }
 
 void text_cache_clear(struct text_cache *cache)
 {
 	memset(cache->slots, 0, SLOT_BYTES);
-	cache->use->bytes = FIRST_OFFSET;
-	cache->use->pieces = 0;
+	cache->used = FIRST_OFFSET;
+	cache->clearings++;
 }

@@ -9,7 +9,7 @@
 
 #include "base/text.h"
 
-/* So many bytes can be read beyond the end of a piece. */
+/* So many bytes can be read beyond the end of a piece. What they hold means nothing. */
 enum { COPY_STRIDE = 64 };
 
 enum { TEXT_CACHE_SLOT_BITS = 19 };
@@ -29,7 +29,18 @@ struct text_cache {
 	_Atomic uint32_t *slots; /* offsets in `storage`; 0 if free, where a zeroed piece lies */
 	char *storage;
 	size_t capacity;
-	struct text_cache_use *use; /* apart, since it changes and these are read all the time */
+	_Atomic size_t used; /* it may run past the capacity */
+	unsigned clearings;
+};
+
+/* What one thread needs to add pieces. A zeroed one is ready for use. */
+struct text_draft {
+	struct text text;
+	/* Storage that it has claimed, so that threads seldom meet. */
+	struct slab {
+		size_t offset, bytes_left;
+		unsigned pieces_left, clearings;
+	} slab;
 };
 
 /* False if memory ran out. Call text_cache_deinit() in any case. */
@@ -64,10 +75,10 @@ static inline const struct cached_text *text_cache_guess(const struct text_cache
 const struct cached_text *text_cache_find(const struct text_cache *cache,
 					  const struct text_key *key);
 
-/* A new piece is made in a text of the caller's: start it, add its bytes, and finish it. */
-void text_cache_start(struct text *draft, const struct text_key *key);
+/* To make a new piece, start it, add its bytes to the text that this returns, and finish it. */
+struct text *text_cache_start(struct text_draft *draft, const struct text_key *key);
 /* Keeps a copy if there is room. The result lies in `draft`, and is NULL if that has failed. */
-const struct cached_text *text_cache_finish(const struct text_cache *cache, struct text *draft);
+const struct cached_text *text_cache_finish(struct text_cache *cache, struct text_draft *draft);
 
 bool text_cache_is_full(const struct text_cache *cache);
 void text_cache_clear(struct text_cache *cache);
