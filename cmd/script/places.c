@@ -178,18 +178,18 @@ static void make_place(const struct line *line, const struct place *place, enum 
 
 static NO_INLINE const struct cached_text *learn_place(const struct line *line,
 						       const struct place *place,
-						       enum place_form form,
-						       const struct text_key *key)
+						       enum place_form form, struct text_key key)
 {
 	struct printer *printer = line->printer;
 	struct line aside = *line;
 
-	aside.text = text_cache_start(&printer->draft, key);
+	aside.text = text_cache_start(&printer->draft, &key);
 	make_place(&aside, place, form);
 	return text_cache_finish(printer->cache, &printer->draft);
 }
 
-static void add_place(struct line *line, const struct place *place, enum place_form form)
+static ALWAYS_INLINE void add_place(struct line *line, const struct place *place,
+				    enum place_form form)
 {
 	struct text *text = line->text;
 	struct text_key key = { { place->address, place->offset, (uintptr_t)place->image,
@@ -202,10 +202,10 @@ static void add_place(struct line *line, const struct place *place, enum place_f
 
 	const struct cached_text *cached = text_cache_find(line->printer->cache, &key);
 
-	if (unlikely(!cached) && !(cached = learn_place(line, place, form, &key))) {
+	if (unlikely(!cached) && !(cached = learn_place(line, place, form, key))) {
 		text->failed = true;
 	} else if (text_reserve(text, cached->size + COPY_STRIDE)) {
-		copy_in_strides(text->data + text->length, cached->bytes, cached->size);
+		copy_in_strides(text->data + text->length, cached->bytes, cached->size, false);
 		text->length += cached->size;
 	}
 }

@@ -237,16 +237,19 @@ struct text *press_text(struct press *press)
 	return &press->out->text;
 }
 
-bool press_move_on(struct press *press)
+static bool is_time_to_turn(struct press *press)
 {
 	const struct batch *batch = batch_at_hand(press);
-	bool can_go_on =
-		works_alone(press)
-			? batch->weight < LONE_BATCH_WEIGHT &&
-				  press->out->text.length < OUTPUT_BATCH_SIZE
-			: batch->weight + batch->ready.length / BYTES_PER_WEIGHT < BATCH_WEIGHT;
 
-	if (can_go_on)
+	if (works_alone(press))
+		return batch->weight >= LONE_BATCH_WEIGHT ||
+		       press->out->text.length >= OUTPUT_BATCH_SIZE;
+	return batch->weight + batch->ready.length / BYTES_PER_WEIGHT >= BATCH_WEIGHT;
+}
+
+bool press_move_on(struct press *press)
+{
+	if (!is_time_to_turn(press))
 		return !output_has_failed(press->out);
 	if (!turn(press))
 		return false;

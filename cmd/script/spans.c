@@ -138,6 +138,7 @@ struct pen {
 	const char *start; /* of every line */
 	size_t start_length;
 	uint64_t lines;
+	bool is_wide;
 };
 
 static ALWAYS_INLINE bool make_room(struct pen *pen, struct text *text, size_t size)
@@ -158,8 +159,8 @@ static ALWAYS_INLINE void add_line(struct pen *pen, struct text *text, const cha
 {
 	if (unlikely(!length || !make_room(pen, text, length)))
 		return;
-	pen->at = copy_in_strides(pen->at, pen->start, pen->start_length);
-	pen->at = copy_in_strides(pen->at, body, length);
+	pen->at = copy_in_strides(pen->at, pen->start, pen->start_length, pen->is_wide);
+	pen->at = copy_in_strides(pen->at, body, length, pen->is_wide);
 	pen->lines++;
 }
 
@@ -181,14 +182,15 @@ static ALWAYS_INLINE void add_lines(struct pen *pen, struct text *text,
 static ALWAYS_INLINE void copy_steps(struct printer *printer, const struct sample_span *span,
 				     const struct planned_step *first,
 				     const struct planned_step *end, bool every_instruction,
-				     struct text *text)
+				     bool is_wide, struct text *text)
 {
 	const struct text *start = &printer->start.text;
 	const struct planned_step *last_planned = vector_last(&printer->plan.steps);
+	/* Only the span's last step, if it was planned, may lead to another bias. */
 	const struct planned_step *leaving =
-		has_samples(printer->style->recipe, span->steps[span->count - 1]) ? end - 1 : NULL;
+		has_samples(printer->style->recipe, span->steps[span->count - 1]) ? end - 1 : end;
 	struct pen pen = { text->data + text->length, text->data + text->capacity, start->data,
-			   start->length };
+			   start->length, .is_wide = is_wide };
 
 	for (const struct planned_step *step = first; step < end; step++) {
 		const char *ahead = (const char *)MIN(step + LOOK_AHEAD, last_planned)->guess;
@@ -213,12 +215,12 @@ static ALWAYS_INLINE void copy_steps(struct printer *printer, const struct sampl
 
 static ALWAYS_INLINE void add_steps(struct printer *printer, const struct sample_span *span,
 				    const struct planned_step *first,
-				    const struct planned_step *end, struct text *text)
+				    const struct planned_step *end, bool is_wide, struct text *text)
 {
 	if (printer->style->recipe->every_instruction)
-		copy_steps(printer, span, first, end, true, text);
+		copy_steps(printer, span, first, end, true, is_wide, text);
 	else
-		copy_steps(printer, span, first, end, false, text);
+		copy_steps(printer, span, first, end, false, is_wide, text);
 }
 
 #ifdef __x86_64__
@@ -234,7 +236,7 @@ static WITH_WIDE_COPIES void add_steps_widely(struct printer *printer,
 					      const struct planned_step *first,
 					      const struct planned_step *end, struct text *text)
 {
-	add_steps(printer, span, first, end, text);
+	add_steps(printer, span, first, end, true, text);
 }
 
 void printer_add_span(struct printer *printer, const struct sample_span *span, struct text *text)
@@ -262,5 +264,6 @@ void printer_add_span(struct printer *printer, const struct sample_span *span, s
 		add_steps_widely(printer, span, &plan->steps.items[first], &plan->steps.items[end],
 				 text);
 	else
-		add_steps(printer, span, &plan->steps.items[first], &plan->steps.items[end], text);
+		add_steps(printer, span, &plan->steps.items[first], &plan->steps.items[end], false,
+			  text);
 }

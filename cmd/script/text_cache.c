@@ -33,20 +33,6 @@ void text_cache_deinit(struct text_cache *cache)
 	reserve_release(cache->slots, SLOT_BYTES + cache->capacity);
 }
 
-const struct cached_text *text_cache_find(const struct text_cache *cache,
-					  const struct text_key *key)
-{
-	for (size_t slot = text_key_slot(key);; slot = (slot + 1) % SLOTS) {
-		uint32_t offset = atomic_load_explicit(&cache->slots[slot], memory_order_acquire);
-		const struct cached_text *piece = (void *)(cache->storage + offset);
-
-		if (likely(text_key_equal(&piece->key, key)))
-			return piece;
-		if (!offset)
-			return NULL;
-	}
-}
-
 struct text *text_cache_start(struct text_draft *draft, const struct text_key *key)
 {
 	text_clear(&draft->text);

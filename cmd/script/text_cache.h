@@ -72,8 +72,19 @@ static inline const struct cached_text *text_cache_guess(const struct text_cache
 }
 
 /* NULL if it is absent. */
-const struct cached_text *text_cache_find(const struct text_cache *cache,
-					  const struct text_key *key);
+static ALWAYS_INLINE const struct cached_text *text_cache_find(const struct text_cache *cache,
+							       const struct text_key *key)
+{
+	for (size_t slot = text_key_slot(key);; slot = (slot + 1) % BIT(TEXT_CACHE_SLOT_BITS)) {
+		uint32_t offset = atomic_load_explicit(&cache->slots[slot], memory_order_acquire);
+		const struct cached_text *piece = (void *)(cache->storage + offset);
+
+		if (likely(text_key_equal(&piece->key, key)))
+			return piece;
+		if (!offset)
+			return NULL;
+	}
+}
 
 /* To make a new piece, start it, add its bytes to the text that this returns, and finish it. */
 struct text *text_cache_start(struct text_draft *draft, const struct text_key *key);
@@ -83,15 +94,22 @@ const struct cached_text *text_cache_finish(struct text_cache *cache, struct tex
 bool text_cache_is_full(const struct text_cache *cache);
 void text_cache_clear(struct text_cache *cache);
 
-/* Quicker than memcpy(), but it may read and write up to COPY_STRIDE bytes too many. */
-static ALWAYS_INLINE char *copy_in_strides(char *to, const char *from, size_t size)
+/*
+ * Quicker than memcpy(), but it may read and write up to COPY_STRIDE bytes too many. Only code that
+ * is compiled for 32-byte registers should say `is_wide`: other code moves them through the stack.
+ */
+static ALWAYS_INLINE char *copy_in_strides(char *to, const char *from, size_t size, bool is_wide)
 {
 	typedef char half __attribute__((vector_size(COPY_STRIDE / 2), aligned(1), may_alias));
 	size_t done = 0;
 
 	do {
-		((half *)(to + done))[0] = ((const half *)(from + done))[0];
-		((half *)(to + done))[1] = ((const half *)(from + done))[1];
+		if (is_wide) {
+			((half *)(to + done))[0] = ((const half *)(from + done))[0];
+			((half *)(to + done))[1] = ((const half *)(from + done))[1];
+		} else {
+			memcpy(to + done, from + done, COPY_STRIDE);
+		}
 	} while ((done += COPY_STRIDE) < size);
 	return to + size;
 }
