@@ -88,18 +88,15 @@ static enum exit_status run_check(const void *values, struct output *out, struct
 	};
 	enum exit_status status = batch_run(&batch, out, err);
 	struct output xml;
-	struct error why;
 
 	if (!settings->junit || err->message[0] || output_has_failed(out))
 		return status;
-	if (output_init(&xml, &(struct output_options){ settings->junit, .no_pager = true },
-			&why)) {
+	if (output_init(&xml, &(struct output_options){ settings->junit, .no_pager = true }, err)) {
 		text_printf(&xml.text, JUNIT_HEAD "%s" JUNIT_TAIL, text_string(&suites));
 		xml.text.failed |= suites.failed;
-		if (output_finish(&xml, &why))
+		if (output_finish(&xml, err))
 			return status;
 	}
-	message_print("%s", why.message);
 	return STATUS_NO_RESULT;
 }
 

@@ -3,6 +3,7 @@
 #include <stdalign.h>
 
 #include "base/cleanup.h"
+#include "cmd/options/groups.h"
 #include "cmd/options/values.h"
 #include "cmd/output/message.h"
 #include "cmd/output/precious.h"
@@ -120,6 +121,26 @@ static enum exit_status run(const struct command *command, const struct option_u
 	return STATUS_GATE_FAILED;
 }
 
+static bool spare_inputs(const struct option_use *uses, const struct invocation *invocation,
+			 struct error *err)
+{
+	const char *path = invocation->output.path;
+
+	for (const struct option_use *use = uses; use->group; use++) {
+		const struct input_options *input =
+			(const void *)((const char *)invocation + use->offset);
+
+		if (use->group != &input_group && use->group != &batch_input_group)
+			continue;
+		vector_for_each(file, &input->files)
+			if (!spare_input(path, *file, err))
+				return false;
+		if (!spare_input(path, input->raw_pt, err))
+			return false;
+	}
+	return spare_recording(path, err);
+}
+
 enum exit_status command_main(const struct command *command, char *const *arguments)
 {
 	AUTO_FREE struct invocation *invocation =
@@ -134,8 +155,8 @@ enum exit_status command_main(const struct command *command, char *const *argume
 	}
 	list_options(command, uses);
 	if (options_parse(uses, invocation, arguments, &err) &&
-	    (invocation->help || (options_finish(uses, invocation, &err) &&
-				  spare_recording(invocation->output.path, &err))))
+	    (invocation->help ||
+	     (options_finish(uses, invocation, &err) && spare_inputs(uses, invocation, &err))))
 		status = run(command, uses, invocation, &err);
 	options_deinit(uses, invocation);
 	if (err.message[0])

@@ -2,6 +2,7 @@
 #include "base/cleanup.h"
 #include "cmd/diff/print.h"
 #include "cmd/output/message.h"
+#include "cmd/output/precious.h"
 
 struct diff_settings {
 	struct recording_options recording;
@@ -21,6 +22,9 @@ static enum exit_status run_diff(const void *values, struct output *out, struct 
 	const struct diff_settings *settings = values;
 	AUTO(deinit_sides) struct diff_side sides[SIDE_COUNT] = { 0 };
 
+	vector_for_each(file, &settings->recording.input.files)
+		if (!spare_input(out->path, *file, err))
+			return STATUS_USAGE;
 	for (unsigned side = 0; side < SIDE_COUNT; side++)
 		if (!diff_side_init(&sides[side], settings->recording.input.files.items[side],
 				    &settings->recording, &settings->rules.order, out, err))

@@ -1,4 +1,7 @@
 /* Finds the command that the first argument names, or prints the overview or the version. */
+#include <fcntl.h>
+#include <unistd.h>
+
 #include "cmd/command.h"
 #include "cmd/emergency.h"
 #include "cmd/options/suggest.h"
@@ -101,8 +104,17 @@ static enum exit_status dispatch(int argc, char **argv)
 	return run_command(argv[2], (char *[]){ help_option, NULL });
 }
 
+/* Or else a file would get the number, and warnings would go into it. Using them still fails. */
+static void occupy_closed_streams(void)
+{
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+		if (fcntl(fd, F_GETFD) < 0)
+			open("/", O_PATH);
+}
+
 int main(int argc, char **argv)
 {
+	occupy_closed_streams();
 	emergency_watch_mapped_files();
 	return (int)dispatch(argc, argv);
 }

@@ -10,6 +10,7 @@
 #include "cmd/report/shard.h"
 #include "cmd/report/tree.h"
 #include "decoder/analysis/stacks/children.h"
+#include "decoder/analysis/trace_setup.h"
 
 struct report_settings {
 	struct recording_options recording;
@@ -68,6 +69,14 @@ static enum exit_status judge(const struct quality *quality, bool has_result,
 		message_warn(out, "%s: nothing passes the filters", session_name(session));
 		warn_of_missing_symbols(out, session);
 		return STATUS_OK;
+	}
+
+	const char *hardware = trace ? NULL : trace_setup_of(session_file(session)).hardware;
+
+	if (hardware) {
+		error_format(err, "%s: its trace is from %s, which ptdecode does not decode",
+			     session_name(session), hardware);
+		return STATUS_NO_RESULT;
 	}
 	error_format(
 		err, "%s: %s", session_name(session),

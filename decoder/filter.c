@@ -75,9 +75,13 @@ static bool add_lines_of(struct name_set *set, const char *path, struct error *e
 
 	if (!mapped_file_init(&file, path, err))
 		return error_wrap(err, "%s", path);
-	for (struct lines lines = lines_over(file.bytes); lines_next(&lines, &line);)
+	for (struct lines lines = lines_over(file.bytes); lines_next(&lines, &line);) {
+		if (memchr(line.data, 0, line.size))
+			return error_set(err, "%s: line %zu: is not a name%s", path, lines.number,
+					 line_encoding_advice(line));
 		if (!add_name(set, (const char *)line.data, line.size, err))
 			return false;
+	}
 	return !name_set_is_empty(set) || error_set(err, "%s holds no names", path);
 }
 

@@ -1,5 +1,8 @@
 #include "decoder/session.h"
 
+#include <inttypes.h>
+#include <stdio.h>
+
 #include "base/cleanup.h"
 #include "decoder/image_list.h"
 #include "decoder/session_sums.h"
@@ -41,6 +44,18 @@ static void destroy_reader(struct perf_reader **reader)
 	perf_reader_destroy(*reader);
 }
 
+static void note_missing_trace(struct session *session, const struct trace_settings *settings)
+{
+	uint64_t missing = aux_buffers_count_missing(&session->buffers, settings);
+	char what[96];
+
+	if (!missing)
+		return;
+	snprintf(what, sizeof(what),
+		 "%" PRIu64 " bytes of trace that its AUX records announce are missing", missing);
+	perf_damage_note(&session->records.damage, PERF_CUT_SHORT, NULL, session->file->size, what);
+}
+
 /* `settings` is NULL if there is no trace to gather. */
 static bool read_records(struct session *session, const struct trace_settings *settings,
 			 struct error *err)
@@ -72,6 +87,8 @@ static bool read_records(struct session *session, const struct trace_settings *s
 	map_for_each(sum, &sums->samples.sums)
 		session->record_times.last = MAX(session->record_times.last, sum->value.last);
 	session->records = *perf_reader_summary(reader);
+	if (settings)
+		note_missing_trace(session, settings);
 	return perf_reader_check(reader, err);
 }
 

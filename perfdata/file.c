@@ -104,9 +104,10 @@ static bool load(struct perf_file *file, const char *folder, struct error *err)
 	    !perf_events_finish(file, err))
 		return false;
 	if (!wrapper_is_whole)
-		perf_damage_note(&file->damage, PERF_BAD_COMPRESSION, NULL,
-				 file->parts.items[0].bytes.size,
-				 "the compressed file does not end as it should; copy it again");
+		perf_damage_note(
+			&file->damage, PERF_BAD_COMPRESSION, NULL, file->parts.items[0].bytes.size,
+			"the compressed file is cut or corrupt, so data before that may be "
+			"wrong too; copy it again");
 	if (file->form == PERF_FORM_DIRECTORY && !perf_directory_load(file, folder, err))
 		return false;
 	vector_for_each(part, &file->parts)

@@ -106,12 +106,13 @@ static void find_features(struct perf_file *file, struct cursor whole, const str
 		if (!has_feature(header, feature))
 			continue;
 
-		struct cursor c = open_section(whole, take_section(&table));
+		struct section section = take_section(&table);
+		struct cursor c = open_section(whole, section);
 
-		if (cursor_overran(&table) || cursor_overran(&c))
+		if (cursor_overran(&table) || cursor_overran(&c) || !section.offset)
 			perf_damage_note(&file->damage, PERF_CUT_SHORT, NULL, cursor_left(&whole),
-					 "the records are whole, but not the description of the "
-					 "machine and its binaries that follows them");
+					 "the description of the machine and its binaries is not "
+					 "where the header says; copy the file again");
 		else
 			file->features.sections[feature] = (struct perf_feature_section){
 				.present = true,

@@ -118,7 +118,8 @@ static bool read_plain(const struct perf_sample_sums *sums, const struct perf_re
 	sample->time = LOAD(uint64_t, body, ids->time);
 	sample->period = layout->has_period ? LOAD(uint64_t, body, layout->words_end - 8)
 					    : layout->fixed_period;
-	return sample->time && sample->time != UINT64_MAX && perf_cpu_is_allowed(sample->key.cpu);
+	return sample->time && sample->time != UINT64_MAX && perf_cpu_is_allowed(sample->key.cpu) &&
+	       sample->period <= INT64_MAX;
 }
 
 /* A table that is full, or has run out of memory, takes no more places. */

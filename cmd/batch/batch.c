@@ -173,7 +173,9 @@ static enum exit_status run_one(const struct batch *batch, struct output *out, s
 	size_t before = out->text.length;
 	enum exit_status status = batch->run(batch->settings, &item, err);
 
-	if (status == STATUS_NO_RESULT && (out->has_begun || out->text.length > before)) {
+	/* A file is abandoned, but a stream gets what there is, and the message after it. */
+	if (status == STATUS_NO_RESULT && !out->path &&
+	    (out->has_begun || out->text.length > before)) {
 		output_flush(out);
 		message_print("%s", err->message);
 		err->message[0] = '\0';

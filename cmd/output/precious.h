@@ -7,3 +7,5 @@
 bool starts_like_a_recording(const char *path);
 /* Fails if the name for a result is that of one. `path` may be NULL. */
 bool spare_recording(const char *path, struct error *err);
+/* Fails if it leads to `input`, whatever its form, or to a data file in that folder. */
+bool spare_input(const char *path, const char *input, struct error *err);

@@ -18,7 +18,14 @@ void contents_found(struct contents *contents, const struct search *search, cons
 void contents_use_elf(struct contents *contents, struct search *search, const char *name,
 		      const char *path)
 {
+	const GElf_Ehdr *header = &contents->elf.header;
+
 	contents->elf_path = path;
+	if (add_saturating(header->e_shoff, (uint64_t)header->e_shnum * header->e_shentsize) >
+	    contents->elf.bytes.size)
+		contents->origin.damage = search_printf(
+			search, "%s: is cut short, so its symbols are missing; copy it again",
+			path);
 	if (elf_section_of_type(&contents->elf, SHT_SYMTAB).handle &&
 	    elf_section_named(&contents->elf, ".debug_info").handle)
 		return;

@@ -32,6 +32,8 @@ void walker_assume(struct walker *walker, const struct walker_carry *earlier)
 
 void walker_start(struct walker *walker, const struct walker_input *input)
 {
+	/* More zeros than this stand where trace once was, as in a hole in a file. */
+	enum { MOST_LEADING_PADS = 512 };
 	const uint8_t *start = input->bytes.data;
 	const uint8_t *psb = start + packet_find_psb(input->bytes);
 
@@ -39,7 +41,7 @@ void walker_start(struct walker *walker, const struct walker_input *input)
 	walker->packets = (struct packet_stream){ .at = psb, .end = psb, .packet_start = start };
 	if (input->starts_anywhere)
 		walker->losses.bytes_before_sync = (uint64_t)(psb - start);
-	else if (skip_padding(start, psb) != psb)
+	else if (psb - start > MOST_LEADING_PADS || skip_padding(start, psb) != psb)
 		walker_lose(walker, GAP_BAD_PACKET);
 }
 

@@ -10,6 +10,7 @@ void aux_buffers_deinit(struct aux_buffers *buffers)
 		vector_deinit(&entry->value);
 	aux_buffer_map_deinit(&buffers->by_index);
 	vector_deinit(&buffers->truncations);
+	aux_end_map_deinit(&buffers->announced);
 	arena_deinit(&buffers->copies);
 }
 
@@ -84,19 +85,31 @@ static bool add_sample(struct aux_buffers *buffers, const struct perf_file *file
 			  });
 }
 
+static bool announce(struct aux_buffers *buffers, int32_t owner, uint64_t offset)
+{
+	uint64_t *end = aux_end_map_insert(&buffers->announced, (uint32_t)owner);
+
+	if (end && owner >= 0)
+		*end = MAX(*end, offset);
+	return end;
+}
+
 static bool add_note(struct aux_buffers *buffers, const struct perf_file *file,
-		     const struct perf_record *record)
+		     const struct trace_settings *settings, const struct perf_record *record)
 {
 	struct perf_aux aux;
 
 	if (!perf_aux_parse(record, &aux))
 		return true;
 	buffers->partial_count += (aux.flags & PERF_AUX_FLAG_PARTIAL) != 0;
-	if (!(aux.flags & PERF_AUX_FLAG_TRUNCATED))
-		return true;
 
 	struct perf_id owner = owner_of(file, record);
 
+	if (aux.size && !settings->snapshots && !settings->in_samples &&
+	    !announce(buffers, settings->per_cpu ? owner.cpu : owner.tid, aux.offset + aux.size))
+		return false;
+	if (!(aux.flags & PERF_AUX_FLAG_TRUNCATED))
+		return true;
 	return vector_push(
 		&buffers->truncations,
 		(struct aux_truncation){ owner.idx, owner.cpu, owner.tid, aux.offset + aux.size });
@@ -111,10 +124,31 @@ bool aux_buffers_add(struct aux_buffers *buffers, const struct perf_file *file,
 	case PERF_RECORD_SAMPLE:
 		return !settings->in_samples || add_sample(buffers, file, settings, record);
 	case PERF_RECORD_AUX:
-		return add_note(buffers, file, record);
+		return add_note(buffers, file, settings, record);
 	default:
 		return true;
 	}
+}
+
+uint64_t aux_buffers_count_missing(struct aux_buffers *buffers,
+				   const struct trace_settings *settings)
+{
+	uint64_t missing = 0;
+
+	map_for_each(entry, &buffers->by_index) {
+		const struct aux_buffer_list *list = &entry->value;
+		uint64_t *end = aux_end_map_find(
+			&buffers->announced, (uint32_t)(settings->per_cpu ? list->cpu : list->tid));
+		uint64_t reached = 0;
+
+		vector_for_each(buffer, list)
+			reached = MAX(reached, buffer->offset + buffer->bytes.size);
+		if (end)
+			*end -= MIN(*end, reached);
+	}
+	map_for_each(entry, &buffers->announced)
+		missing = add_saturating(missing, entry->value);
+	return missing;
 }
 
 static void break_off(struct trace_queue *queue, enum gap_cause cause)

@@ -255,7 +255,8 @@ static bool feed_sample(struct sampler *sampler, const struct perf_record *recor
 	struct reading reading;
 
 	sampler->quality.records++;
-	if (!perf_sample_parse(record, &reading.fields)) {
+	/* The kernel has no period with the top bit set, and a total would wrap around. */
+	if (!perf_sample_parse(record, &reading.fields) || reading.fields.period > INT64_MAX) {
 		sampler->quality.unparsable_samples++;
 		sampler->counters.samples_were_missed = true;
 		return true;

@@ -126,6 +126,9 @@ rows() {
 	printf '%s\n' 'no such name' zip >names
 	DIGITS='s/zip/&\n&/' each_saving names rows --symfs symfs --symbols file://names
 	json_is . '[["zip",3]]' <expected
+	as_utf16 names
+	run -2 ptdecode report --symbols file://names
+	[[ $output == *'names: line 1: '*UTF-16* ]]
 }
 
 @test "a saved report" {

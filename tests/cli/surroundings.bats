@@ -125,3 +125,34 @@ as_ordinary_user() {
 		[[ $output == 'ptdecode: /dev/zero'* && $output != *memory* && ${#lines[@]} == 1 ]]
 	done
 }
+
+@test "with standard streams closed, warnings stay out of the file of -o" {
+	head -c -8 "$BATS_FILE_TMPDIR/samples.data" >cut.data
+	run -0 ptdecode report --json cut.data -o usual
+	[[ $output == *warning* ]]
+	sh -c 'ptdecode report --json cut.data -o closed 2>&-'
+	cmp usual closed
+	run -1 sh -c 'ptdecode report -q cut.data >&-'
+	[[ $output == *'Bad file descriptor' ]]
+}
+
+@test "-o spares the input in any form" {
+	cp "$BATS_FILE_TMPDIR"/{trace.data.gz,bundle.tar.zst,raw/cpu0.pt} .
+	mkdir folder
+	cp cpu0.pt folder/data.0
+	for line in 'report trace.data.gz -o ./trace.data.gz' 'check bundle.tar.zst -o bundle.tar.zst' \
+		'dump --raw-pt cpu0.pt -o cpu0.pt' 'script folder -o folder/data.0' \
+		'info - -o trace.data.gz <trace.data.gz' \
+		'diff bundle.tar.zst trace.data.gz -o trace.data.gz'; do
+		run -2 sh -c "ptdecode $line"
+		[[ $output == *'is not written over'* ]]
+	done
+}
+
+@test "a late error leaves the file of -o as it was" {
+	sampled <<<'event cycles'
+	echo old >kept
+	run -1 ptdecode report -o kept
+	run -1 ptdecode check --junit /dev/full "$BATS_FILE_TMPDIR/samples.data" -o kept
+	[[ $(<kept) == old ]]
+}
