@@ -76,7 +76,8 @@ static void note_missing_jitdumps(struct binary_uses *uses, const struct machine
 	for (size_t i = 0; in_need.entries.count && i < count; i++)
 		if (image_kind(mappings[i]->image) == IMAGE_JITDUMP &&
 		    space_set_find(&in_need, (uintptr_t)mappings[i]->space) &&
-		    !image_origin(mappings[i]->image)->has_code)
+		    (!image_origin(mappings[i]->image)->has_code ||
+		     image_origin(mappings[i]->image)->damage))
 			binary_uses_note_code(uses, mappings[i]->image, 1);
 }
 

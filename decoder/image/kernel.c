@@ -238,6 +238,18 @@ static void open_given_files(struct kernel_loader *loader)
 		open_cached_kcore(loader, *cache);
 }
 
+/* When no file serves, the message on the missing kernel lists them all. */
+static void note_if_unused(struct contents *contents, struct search *search, const char *named)
+{
+	vector_for_each(place, &search->places)
+		if (named && contents->origin.file && image_status_is_lack(place->status) &&
+		    strcmp(place->path, named) == 0)
+			contents->origin.damage =
+				search_printf(search, "%s: not used, as it is %s%s%s", place->path,
+					      image_status_name(place->status),
+					      *place->detail ? ": " : "", place->detail);
+}
+
 void load_kernel(struct contents *contents, const struct image_spec *spec, struct search *search)
 {
 	const char *bracket = strchr(spec->path, ']');
@@ -252,6 +264,8 @@ void load_kernel(struct contents *contents, const struct image_spec *spec, struc
 	open_vmlinux(&loader);
 	if (!elf_section_of_type(&contents->elf, SHT_SYMTAB).handle && !contents->debug.elf)
 		open_kallsyms_by_build_id(&loader);
+	note_if_unused(contents, search, search->locator->vmlinux);
+	note_if_unused(contents, search, search->locator->kallsyms);
 	if (!loader.reference && !contents->kcore.elf && contents->origin.file)
 		contents->caveat = "the recording hides where it was loaded, so it is taken not to "
 				   "have moved; record with kernel.kptr_restrict=0";

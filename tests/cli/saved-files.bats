@@ -97,6 +97,13 @@ rows() {
 	[[ $output == *'kallsyms: is empty'* ]]
 }
 
+@test "a kernel file that was named and cannot be used is told of, though another serves" {
+	kernel_samples
+	echo text >vmlinux
+	run --separate-stderr rows --kallsyms kallsyms --vmlinux vmlinux
+	[[ $output == *beta* && $stderr == *'vmlinux: not used'*'not an ELF file'* ]]
+}
+
 @test "a perf map" {
 	generated_samples
 	each_saving tmp/perf-7.map rows --symfs .
@@ -119,6 +126,9 @@ rows() {
 	truncate -s -10 "$(find symfs -name 'jit-*.dump')"
 	run ptdecode report --symfs symfs "$BUILD/cases/jit/perf.data"
 	[[ $output == *'.dump: cut short or damaged at offset 0x'*first* ]]
+	truncate -s 50 "$(find symfs -name 'jit-*.dump')"
+	run ptdecode report --symfs symfs "$BUILD/cases/jit/perf.data"
+	[[ $output == *'.dump: cut short or damaged at offset 0x28'* ]]
 }
 
 @test "a list of names" {
