@@ -63,11 +63,11 @@ refuses() {
 			trace   psb+ tsc=1000; tip.pge main; tnt (N)*$((calls - 1)) T
 			        (tip out;)*$((calls - 1)) tip back; tip last; tsc 9000; tip.pgd
 		EOF
-		ptdecode export --format folded --symfs symfs >folded
+		ptdecode export --format folded --symfs symfs >stacks
 		# A line has the task's name before its frames. Each level runs three instructions.
-		awk -F'[; ]' '{ sum += $NF } NF > most { most = NF } END { print most - 2, sum }' folded |
+		awk -F'[; ]' '{ sum += $NF } NF > most { most = NF } END { print most - 2, sum }' stacks |
 			diff - <(echo 4095 $((3 * calls + 4)))
-		grep -qx 'app;main;after 2' folded
+		grep -qx 'app;main;after 2' stacks
 		ptdecode report --children --json --symfs symfs |
 			json_is .quality.stack_repairs.calls_too_deep $((calls - 4094))
 	done
