@@ -43,12 +43,14 @@ struct text *text_cache_start(struct text_draft *draft, const struct text_key *k
 /* Returns the offset of room for a piece, or 0 if the cache is full. */
 static size_t claim(struct text_cache *cache, struct slab *slab, size_t size)
 {
+	/* The last stride of a copy must not reach a piece that another thread is writing. */
+	size += COPY_STRIDE;
 	size += -size % alignof(struct cached_text);
 	if (slab->clearings != cache->clearings || !slab->pieces_left || size > slab->bytes_left) {
 		size_t wanted = MAX(size, SLAB_BYTES);
 		size_t offset = atomic_fetch_add(&cache->used, wanted);
 
-		if (offset + wanted + COPY_STRIDE > cache->capacity)
+		if (offset + wanted > cache->capacity)
 			return 0;
 		*slab = (struct slab){ offset, wanted, SLAB_PIECES, cache->clearings };
 	}
@@ -88,7 +90,7 @@ const struct cached_text *text_cache_finish(struct text_cache *cache, struct tex
 
 bool text_cache_is_full(const struct text_cache *cache)
 {
-	return cache->used + COPY_STRIDE > cache->capacity;
+	return cache->used > cache->capacity;
 }
 
 void text_cache_clear(struct text_cache *cache)

@@ -103,10 +103,6 @@ static ALWAYS_INLINE char *copy_in_strides(char *to, const char *from, size_t si
 	typedef char half __attribute__((vector_size(COPY_STRIDE / 2), aligned(1), may_alias));
 	size_t done = 0;
 
-#ifdef __SANITIZE_THREAD__
-	/* Another thread may be writing the bytes too many, which are thrown away. */
-	return (char *)memcpy(to, from, size) + size;
-#endif
 	do {
 		if (is_wide) {
 			((half *)(to + done))[0] = ((const half *)(from + done))[0];
