@@ -8,6 +8,9 @@ setup_file() {
 }
 
 starve() {
+	if grep -q __gcov_exit "$BUILD/ptdecode"; then
+		skip 'gcov allocates after the program has ended'
+	fi
 	"$ROOT/tests/faults/starve.py" ptdecode "$@"
 }
 

@@ -13,6 +13,8 @@ without_stale_insn() { sed -E '/tr strt/s/ ilen: .*//'; }
 without_idle_branches() { sed -E 's/^( +0 +[0-9a-f]+) 0x.*/\1/'; }
 without_psb_offsets() { sed -E 's/offs: [0-9a-fx]+ +//'; }
 without_header_details() { sed -E '/^# (header version|data |feat |bpf_|btf |	|.* use -I to)/d'; }
+# With an empty cache perf has no vdso, which ptdecode finds by its build-id.
+without_vdso_symbols() { sed -E 's/ [^ ]+ \(\[vdso\]\)/ ([vdso])/'; }
 
 # same OPTION...: both print the same, after $NORMALISE, and more than a few lines. perf gets a
 # harmless option in place of the one that it lacks.
@@ -101,6 +103,7 @@ same_on_all() {
 	perf --buildid-dir cache record --no-buildid-cache -q -e cpu-clock -F 5000 -g -d \
 		--user-regs=ax,sp,ip -- sh -c 'seq 400000 | sort -r >/dev/null' ||
 		skip "perf cannot record here"
+	NORMALISE=without_vdso_symbols
 	same --stacks=perf
 	same -G --ns
 	same --stacks=perf --max-stack 2 -F comm,pid,tid,time,period,event,ip,sym,dso
