@@ -11,6 +11,7 @@ struct chunk_job {
 	struct chunk_job *next; /* in its feed, or among the spare ones */
 	struct chunk_job *next_made;
 	struct chunk_task task;
+	void *digest;
 	bool starts_afresh;
 	bool succeeded;
 	struct chunk_batch batch;   /* empty unless it is the first */
@@ -39,6 +40,7 @@ struct trace_run {
 	VECTOR(size_t) submitted_feeds; /* of the chunks ahead, oldest first */
 	struct decoding_options decoding;
 	struct path_drain **drains;
+	struct path_digester *digester;
 	struct chunk_job *spare, *last_made;
 	uint64_t submitted_bytes, taken_bytes;
 	uint64_t entry_seals;
@@ -101,6 +103,7 @@ struct trace_run *trace_run_create(struct trace *trace, struct pool *pool,
 			.picking = { trace, options->decoding.windows, options->leads_up },
 			.decoding = options->decoding,
 			.drains = options->drains,
+			.digester = options->digester,
 		};
 		if (vector_extend_to(&run->decoders, run->plan.workers) &&
 		    decoder_of(run, POOL_OWNER) && add_feeds(run, options))
@@ -124,6 +127,8 @@ void trace_run_destroy(struct trace_run *run)
 	for (struct chunk_job *job; (job = run->last_made); free(job)) {
 		run->last_made = job->next_made;
 		chunk_task_deinit(&job->task);
+		if (run->digester)
+			run->digester->destroy(job->digest);
 	}
 	vector_for_each(decoder, &run->decoders)
 		chunk_decoder_destroy(*decoder);
@@ -149,6 +154,13 @@ static void release_pages(const struct perf_file *file, const struct trace_queue
 	}
 }
 
+static bool digest(const struct trace_run *run, unsigned worker, struct chunk_task *task)
+{
+	return !run->digester ||
+	       run->digester->digest(run->digester, worker, &task->path,
+				     &CONTAINER_OF(task, struct chunk_job, task)->digest);
+}
+
 static void run_job(struct job *embedded, unsigned worker)
 {
 	struct chunk_job *job = CONTAINER_OF(embedded, struct chunk_job, job);
@@ -157,8 +169,13 @@ static void run_job(struct job *embedded, unsigned worker)
 
 	job->succeeded = decoder && chunk_decoder_guess(decoder, &job->guesses) &&
 			 chunk_decoder_run(decoder, batch, 1);
-	for (size_t i = 0; i < batch->count; i++)
-		release_pages(job->run->trace->file, batch->queue, &batch->tasks[i]->chunk);
+	for (size_t i = 0; job->succeeded && i < batch->count; i++) {
+		struct chunk_task *task = batch->tasks[i];
+
+		release_pages(job->run->trace->file, batch->queue, &task->chunk);
+		if (!chunk_decoder_is_long(decoder, &task->chunk))
+			job->succeeded = digest(job->run, worker, task);
+	}
 }
 
 static struct chunk_job *get_job(struct trace_run *run)
@@ -274,7 +291,8 @@ static bool verify(struct trace_run *run, const struct feed *feed, struct chunk_
 	if (run->drains && !chunk_decoder_run(decoder, &alone, -1))
 		return false;
 	job->task.entry = feed->state;
-	return chunk_decoder_run(decoder, &alone, 1);
+	return chunk_decoder_is_long(decoder, &job->task.chunk) ||
+	       (chunk_decoder_run(decoder, &alone, 1) && digest(run, POOL_OWNER, &job->task));
 }
 
 /* Hands out the path of the chunk that has been taken, or its next piece. */
@@ -288,8 +306,10 @@ static bool deliver(struct trace_run *run, struct feed *feed, struct decoded_chu
 		(struct decoded_chunk){ &task->path, feed->taken->starts_afresh && !task->rest,
 					task->chunk.stretch,
 					chunk_is_first(&task->chunk) ? NULL : &task->entry.walker };
-	if (is_long && !chunk_decoder_run_piece(decoder, feed->queue, task))
+	if (is_long && (!chunk_decoder_run_piece(decoder, feed->queue, task) ||
+			!digest(run, POOL_OWNER, task)))
 		return false;
+	chunk->digest = feed->taken->digest;
 	if (task->rest)
 		return true;
 	if (is_long)

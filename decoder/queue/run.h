@@ -13,6 +13,18 @@
 #include "base/pool.h"
 #include "decoder/queue/shard.h"
 
+/* Works on each whole path as soon as it is made, on the worker that made it. Embed it. */
+struct path_digester {
+	/*
+	 * Replaces `*digest`, which is NULL or one of its own to use again. False if memory ran
+	 * out. The path may come from a wrong guess and never be taken, so it must change nothing
+	 * else.
+	 */
+	bool (*digest)(struct path_digester *digester, unsigned worker, const struct path *path,
+		       void **digest);
+	void (*destroy)(void *digest); /* accepts NULL */
+};
+
 struct run_options {
 	/* Chunks outside its windows are skipped, and decoding starts again from a guess. */
 	struct decoding_options decoding;
@@ -20,6 +32,7 @@ struct run_options {
 	struct path_drain **drains; /* one for each worker, or NULL to get whole paths */
 	bool leads_up;		    /* only the chunks after the last window are skipped */
 	struct shard shard;
+	struct path_digester *digester; /* NULL for none, as it must be with drains */
 };
 
 struct trace_run;
@@ -36,6 +49,7 @@ struct decoded_chunk {
 	const struct trace_stretch *stretch;
 	/* What held at its start; NULL if it is the first of its stretch. */
 	const struct walker_carry *entry;
+	void *digest; /* of the path, if the run has a digester */
 };
 
 /*
