@@ -18,9 +18,11 @@ enum place_form {
 	FORM_LBR_OFFSET,
 };
 
-static const struct function *symbol_at(const struct place *place)
+static const struct function *symbol_at(const struct line *line, const struct place *place)
 {
-	return place->image ? image_perf_symbol_at(place->image, place->offset) : NULL;
+	if (!place->image)
+		return NULL;
+	return image_recall_perf_symbol(place->image, place->offset, &line->printer->symbols);
 }
 
 static void add_name(struct text *text, const char *name, const struct function *symbol,
@@ -135,7 +137,7 @@ static void add_frame(const struct line *line, const struct place *place, enum p
 		text_add_hex(text, shown, ADDRESS_WIDTH, ' ');
 		if (line_has(line, FIELD(SYM))) {
 			text_add_char(text, ' ');
-			add_name(text, name ? name : "??", symbol_at(place), place,
+			add_name(text, name ? name : "??", symbol_at(line, place), place,
 				 line_has(line, FIELD(SYMOFF)));
 		}
 		add_source(line, &code, level);
@@ -143,7 +145,7 @@ static void add_frame(const struct line *line, const struct place *place, enum p
 	}
 	text_add_char(text, '\t');
 	text_add_hex(text, shown, ADDRESS_WIDTH, ' ');
-	add_names(line, symbol_at(form == FORM_TRACED_CALLER ? &code : place), place);
+	add_names(line, symbol_at(line, form == FORM_TRACED_CALLER ? &code : place), place);
 	add_source(line, &code, level);
 	text_add_char(text, '\n');
 }
@@ -154,7 +156,7 @@ static void make_place(const struct line *line, const struct place *place, enum 
 	case FORM_IP:
 	case FORM_BRANCH_END:
 		text_add_hex(line->text, place->address, ADDRESS_WIDTH, ' ');
-		add_names(line, symbol_at(place), place);
+		add_names(line, symbol_at(line, place), place);
 		if (form == FORM_IP)
 			add_source(line, place, 0);
 		return;
@@ -165,7 +167,7 @@ static void make_place(const struct line *line, const struct place *place, enum 
 		add_frame(line, place, form);
 		return;
 	case FORM_LBR_SYMBOL:
-		add_symbol(line->text, symbol_at(place), place, true);
+		add_symbol(line->text, symbol_at(line, place), place, true);
 		break;
 	default:
 		text_add(line->text, "0x");
@@ -341,7 +343,7 @@ static bool add_other_than_call(const struct line *line)
 	if (!(flags & FLAG_ASYNC) && (!(flags & FLAG_TRACE_END) || sample->trace->to.address))
 		return false;
 
-	const struct function *symbol = symbol_at(&sample->ip);
+	const struct function *symbol = symbol_at(line, &sample->ip);
 
 	text_repeat(line->text, ' ',
 		    (size_t)LEVEL_INDENT * (sample->trace->depth + !(flags & FLAG_CALL)));
@@ -369,7 +371,7 @@ void print_indented_name(struct line *line)
 	bool is_last_call = line->printer->style->options.lists_last_calls;
 
 	if (!(is_last_call && add_other_than_call(line)) && subject && subject->address) {
-		const struct function *symbol = symbol_at(subject);
+		const struct function *symbol = symbol_at(line, subject);
 
 		text_repeat(text, ' ', (size_t)LEVEL_INDENT * line->sample->trace->depth);
 		if (symbol)

@@ -15,6 +15,7 @@ struct printer {
 	struct text_cache *cache;
 	struct text_draft draft;
 	struct text scratch;
+	struct perf_symbol_memo symbols;
 	struct plan {
 		VECTOR(struct planned_step) steps;
 		VECTOR(uint32_t) ends; /* of each span's steps */

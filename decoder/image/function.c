@@ -146,17 +146,36 @@ static bool build_perf_symbols(struct image *image)
 	return ok;
 }
 
-const struct function *image_perf_symbol_at(struct image *image, uint64_t offset)
+static struct perf_answer find_perf_symbol(struct image *image, uint64_t offset)
 {
 	/* Other lists of symbols do not overlap, so there is one answer. */
 	if (image_contents(image)->listed.count && image->spec.kind != IMAGE_ANONYMOUS) {
 		const struct function *function = image_function_at(image, offset);
 
-		return function->kind == FUNCTION_SYMBOL ? function
-							 : image_variable_at(image, offset);
+		if (function->kind != FUNCTION_SYMBOL)
+			function = image_variable_at(image, offset);
+		return (struct perf_answer){ function, offset, offset };
 	}
 	image_need(image, PART_PERF_SYMBOLS, build_perf_symbols);
 	return perf_table_find(&image->perf_symbols, offset);
+}
+
+const struct function *image_perf_symbol_at(struct image *image, uint64_t offset)
+{
+	return find_perf_symbol(image, offset).function;
+}
+
+const struct function *image_recall_perf_symbol(struct image *image, uint64_t offset,
+						struct perf_symbol_memo *memo)
+{
+	enum { BYTES_PER_ENTRY = 512 };
+	__auto_type entry = &memo->entries[offset / BYTES_PER_ENTRY % ARRAY_SIZE(memo->entries)];
+
+	if (entry->image != image || offset < entry->answer.first || offset > entry->answer.last) {
+		entry->image = image;
+		entry->answer = find_perf_symbol(image, offset);
+	}
+	return entry->answer.function;
 }
 
 /* What demangling drops, but a reader needs to tell two functions apart. */

@@ -37,6 +37,21 @@ const struct function *image_function_at(struct image *image, uint64_t offset);
  */
 const struct function *image_perf_symbol_at(struct image *image, uint64_t offset);
 
+/* One thread's recent answers to that. A zeroed one is ready for use. */
+struct perf_symbol_memo {
+	struct {
+		const struct image *image;
+		struct perf_answer {
+			const struct function *function;
+			uint64_t first, last; /* all these offsets get the same */
+		} answer;
+	} entries[256];
+};
+
+/* The same, but quicker near an offset that was asked for before. */
+const struct function *image_recall_perf_symbol(struct image *image, uint64_t offset,
+						struct perf_symbol_memo *memo);
+
 /* The variable that covers `offset`, which may lie in .bss, or NULL. */
 const struct function *image_variable_at(struct image *image, uint64_t offset);
 

@@ -80,17 +80,24 @@ void perf_table_settle(struct perf_table *table)
 	}
 }
 
-const struct function *perf_table_find(const struct perf_table *table, uint64_t offset)
+struct perf_answer perf_table_find(const struct perf_table *table, uint64_t offset)
 {
+	uint64_t first = 0, last = UINT64_MAX; /* of the offsets that come this way */
+
 	for (struct tree_node *node = table->tree.root; node;) {
 		const struct function *function = function_of(node);
+		uint64_t start = function->start;
+		uint64_t top = function->end > start ? function->end - 1 : start;
 
-		if (offset == function->start ||
-		    (offset > function->start && offset < function->end))
-			return function;
-		node = node->child[offset < function->start ? TREE_LEFT : TREE_RIGHT];
+		if (offset - start <= top - start)
+			return (struct perf_answer){ function, MAX(first, start), MIN(last, top) };
+		if (offset < start)
+			last = MIN(last, start - 1);
+		else
+			first = MAX(first, top + 1);
+		node = node->child[offset < start ? TREE_LEFT : TREE_RIGHT];
 	}
-	return NULL;
+	return (struct perf_answer){ NULL, first, last };
 }
 
 void perf_table_deinit(struct perf_table *table)

@@ -20,5 +20,5 @@ struct perf_table {
 bool perf_table_add(struct perf_table *table, struct image *image, const struct symbols *symbols);
 /* Stretches the symbols that have no size and drops aliases, as perf does after each ELF table. */
 void perf_table_settle(struct perf_table *table);
-const struct function *perf_table_find(const struct perf_table *table, uint64_t offset);
+struct perf_answer perf_table_find(const struct perf_table *table, uint64_t offset);
 void perf_table_deinit(struct perf_table *table);

@@ -4,6 +4,7 @@
 
 #include "decoder/image/source.h"
 #include "tests/unit/image/fixtures.h"
+#include "tests/unit/support/random.h"
 
 enum { TEXT = 0x401000, THREADS = 4 };
 
@@ -100,6 +101,24 @@ static void variables_are_apart_from_functions(void **state)
 	assert_string_equal(name_at(image, table), "[unknown]");
 }
 
+static void a_memo_gives_the_answers_of_the_table(void **state)
+{
+	struct image *images[] = { get_fixture("shapes"), get_fixture("shapes-shared") };
+	struct perf_symbol_memo memo = { 0 };
+	uint64_t seed = 1;
+	unsigned named = 0;
+
+	for (unsigned i = 0; i < 200000; i++) {
+		struct image *image = images[!random_below(&seed, 8)];
+		uint64_t offset = random_below(&seed, 0x4000);
+		const struct function *expected = image_perf_symbol_at(image, offset);
+
+		assert_ptr_equal(image_recall_perf_symbol(image, offset, &memo), expected);
+		named += expected != NULL;
+	}
+	assert_true(named > 1000);
+}
+
 static void *name_everything(void *image)
 {
 	for (uint64_t offset = 0; offset < 0x2000; offset++) {
@@ -179,6 +198,7 @@ int main(void)
 		IMAGE_TEST(a_stripped_library_has_its_exports_and_its_frames),
 		IMAGE_TEST(functions_are_found_by_any_alias),
 		IMAGE_TEST(variables_are_apart_from_functions),
+		IMAGE_TEST(a_memo_gives_the_answers_of_the_table),
 		IMAGE_TEST(threads_that_race_to_load_agree),
 		IMAGE_TEST(functions_tile_a_file_however_it_is_damaged),
 	};
