@@ -206,6 +206,17 @@ static void count_bytes(const struct walker *walker, const struct chunk *chunk,
 	}
 }
 
+/* Room costs nothing until it is used, but a path that grows is copied to fresh pages each time. */
+static bool presize(struct path *path, const struct chunk *chunk)
+{
+	enum { STEPS_PER_BYTE = 8, BYTES_PER_MARK = 4 };
+	size_t bytes = MIN(chunk->stop - chunk->start, LONG_CHUNK);
+
+	return path->marks.capacity || reserve_is_limited() ||
+	       (vector_reserve(&path->steps, bytes * STEPS_PER_BYTE) &&
+		vector_reserve(&path->marks, bytes / BYTES_PER_MARK));
+}
+
 static bool start_chunk(struct walk *walk, struct chunk_decoder *decoder,
 			const struct trace_queue *queue, struct chunk_task *task)
 {
@@ -214,7 +225,8 @@ static bool start_chunk(struct walk *walk, struct chunk_decoder *decoder,
 					&task->quality };
 	struct path *path = decoder->drain ? &walk->scratch_path : &task->path;
 
-	if (!walk_init(walk, decoder, &setup, path, chunk->start, chunk->stop))
+	if ((!decoder->drain && !presize(path, chunk)) ||
+	    !walk_init(walk, decoder, &setup, path, chunk->start, chunk->stop))
 		return false;
 	if (chunk_is_first(chunk)) {
 		follower_start(&walk->follower, NULL);

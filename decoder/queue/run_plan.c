@@ -8,7 +8,8 @@ enum {
 	WHOLE_CHUNK_SIZE = 96 << 10,
 	THINNED_CHUNK_SIZE = 256 << 10,
 	/* Every queue holds on to the paths of a batch, so many queues get smaller ones. */
-	LARGEST_KEPT_BATCH = 4,
+	LARGEST_WHOLE_BATCH = 2,
+	LARGEST_THINNED_BATCH = 4,
 	MOST_KEPT_CHUNKS = 16,
 	KEPT_BYTES = 2 << 20, /* of trace, in one chunk of each queue */
 
@@ -21,13 +22,14 @@ enum {
 static struct run_plan plan_for_paths(const struct trace *trace, bool are_thinned)
 {
 	size_t largest_chunk = are_thinned ? THINNED_CHUNK_SIZE : WHOLE_CHUNK_SIZE;
+	size_t largest_batch = are_thinned ? LARGEST_THINNED_BATCH : LARGEST_WHOLE_BATCH;
 	size_t long_queues = 1;
 
 	vector_for_each(queue, &trace->queues)
 		long_queues += trace_queue_size(queue) > WHOLE_CHUNK_SIZE / 4;
 	return (struct run_plan){
 		CLAMP(KEPT_BYTES / long_queues, 1, largest_chunk),
-		CLAMP(MOST_KEPT_CHUNKS / MAX(long_queues - 1, 1), 1, LARGEST_KEPT_BATCH),
+		CLAMP(MOST_KEPT_CHUNKS / MAX(long_queues - 1, 1), 1, largest_batch),
 	};
 }
 
