@@ -79,6 +79,16 @@ static bool take_span(void *script, const struct sample_span *span, struct error
 	return press_add_span(((struct script *)script)->press, span);
 }
 
+static bool take_passage(void *script, const struct sample_passage *passage, struct error *err)
+{
+	return press_add_passage(((struct script *)script)->press, passage);
+}
+
+static void take_path(void *script, struct path *path, struct outline *outline)
+{
+	press_keep_path(((struct script *)script)->press, path, outline);
+}
+
 static bool take_gap(void *context, const struct sample_gap *gap, struct error *err)
 {
 	struct script *script = context;
@@ -146,8 +156,7 @@ static bool keep_to_endings(struct script *script, struct stream_options *stream
 	stream->traced.windows = &script->endings.windows;
 	/* Whole stacks are worth the wait; indentation is not. */
 	stream->keeps_to_windows = !script->options->itrace.chains;
-	sink->trace.samples.take = take_if_last;
-	sink->trace.take_span = take_span_if_last;
+	sink->trace = (struct trace_sink){ { take_if_last, script }, take_span_if_last, take_gap };
 	return endings_init(
 		&script->endings, session, script->style.recipe,
 		(struct sample_test){ is_shown, &script->style, script->style.filters_code },
@@ -178,7 +187,7 @@ static bool print_samples(struct script *script, struct error *err)
 		.repairs_stacks = options->stacks == STACKS_REPAIRED,
 	};
 	struct stream_sink sink = {
-		{ { take_sample, script }, take_span, take_gap },
+		{ { take_sample, script }, take_span, take_gap, take_passage, take_path },
 		shows_any_records(&options->records) ? take_record : NULL,
 	};
 

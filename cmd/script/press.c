@@ -1,25 +1,20 @@
 #include "cmd/script/press.h"
 
+#include "cmd/script/batch.h"
+
 enum {
-	/* A batch's weight is about the number of its steps or lines. Its text stays in a cache. */
+	/* A heavier batch's text would not stay in a cache. */
 	BATCH_WEIGHT = 4096,
 	/* With no other thread to wake, a batch can be so light that its text is one write. */
 	LONE_BATCH_WEIGHT = 1024,
 	BYTES_PER_WEIGHT = 128,
-	INSTRUCTIONS_PER_STEP = 4,
 	BATCHES_PER_WORKER = 2,
 	/* One thread makes the samples and writes the text, so more would only wait. */
 	MOST_BATCHES = 16,
+	KEPT_PATHS = 2,
 };
 
-struct item {
-	size_t text_end;	     /* how much of the batch's ready text precedes it */
-	const struct sample *sample; /* NULL if it is a span */
-	struct sample_span span;
-};
-
-/* Text that a worker has printed. Only that worker uses it again, so it stays in that core's cache.
- */
+/* Text that a worker has printed. No other uses it again, so it stays in that core's cache. */
 struct sheet {
 	struct text text;
 	_Atomic bool is_taken; /* until it has been written */
@@ -31,18 +26,20 @@ struct desk {
 	struct sheet sheets[MOST_BATCHES];
 };
 
-struct batch {
+/* A batch on its way through the press. */
+struct order {
 	struct job job;
 	struct press *press;
 	bool is_under_way;
-	size_t weight;
-	VECTOR(struct item) items;
-	struct arena copies;
-	const struct task *last_task; /* among the copies */
-	struct text ready;	      /* the lines that could not wait */
+	struct batch batch;
 	struct sheet *result;
-	size_t step_count;
-	uint32_t steps[BATCH_WEIGHT + SPAN_MOST_STEPS]; /* of its spans */
+};
+
+/* A path that its lane has left, and that batches may still point into. */
+struct kept_path {
+	struct path path;
+	struct outline outline;
+	uint64_t until; /* so many batches have been written */
 };
 
 struct press {
@@ -52,46 +49,26 @@ struct press {
 	struct text_cache cache;
 	/* By worker, each by itself so that no two share a cache line. */
 	VECTOR(struct desk *) desks;
-	/* A ring. A lone worker has one batch, for spans only, and prints it to the output. */
-	VECTOR(struct batch) batches;
-	size_t filling;
+	/* A ring. A lone worker has one batch, for steps only, and prints it to the output. */
+	VECTOR(struct order) orders;
+	uint64_t submitted, written; /* batches */
+	uint64_t paths_needed_until; /* so many have been written */
+	struct kept_path kept[KEPT_PATHS];
+	size_t kept_count; /* in all; they are a ring */
 };
-
-static void print_items(const struct batch *batch, struct printer *printer, struct text *text)
-{
-	size_t copied = 0;
-
-	vector_for_each(item, &batch->items) {
-		if (!item->sample && !printer_plan_span(printer, &item->span)) {
-			text->failed = true;
-			return;
-		}
-	}
-	vector_for_each(item, &batch->items) {
-		if (item->text_end > copied)
-			text_add_bytes(text, batch->ready.data + copied, item->text_end - copied);
-		copied = item->text_end;
-		if (item->sample)
-			printer_add_sample(printer, item->sample, text);
-		else
-			printer_add_span(printer, &item->span, text);
-	}
-	if (batch->ready.length > copied)
-		text_add_bytes(text, batch->ready.data + copied, batch->ready.length - copied);
-}
 
 static void print_batch(struct job *job, unsigned worker)
 {
-	struct batch *batch = CONTAINER_OF(job, struct batch, job);
-	struct desk *desk = batch->press->desks.items[worker];
+	struct order *order = CONTAINER_OF(job, struct order, job);
+	struct desk *desk = order->press->desks.items[worker];
 	struct sheet *sheet = desk->sheets;
 
 	while (sheet->is_taken)
 		sheet++;
 	sheet->is_taken = true;
 	text_clear(&sheet->text);
-	print_items(batch, &desk->printer, &sheet->text);
-	batch->result = sheet;
+	batch_print(&order->batch, &desk->printer, &sheet->text);
+	order->result = sheet;
 }
 
 static bool add_desks(struct press *press, struct error *err)
@@ -125,7 +102,7 @@ struct press *press_create(const struct script_style *style, struct pool *pool, 
 	size_t workers = pool_workers(pool);
 	size_t batches = workers > 1 ? MIN(BATCHES_PER_WORKER * workers, MOST_BATCHES) : 1;
 
-	if (!press || !vector_extend_to(&press->batches, batches)) {
+	if (!press || !vector_extend_to(&press->orders, batches)) {
 		free(press);
 		error_format(err, "out of memory");
 		return NULL;
@@ -133,9 +110,9 @@ struct press *press_create(const struct script_style *style, struct pool *pool, 
 	press->style = style;
 	press->pool = pool;
 	press->out = out;
-	vector_for_each(batch, &press->batches) {
-		batch->job.run = print_batch;
-		batch->press = press;
+	vector_for_each(order, &press->orders) {
+		order->job.run = print_batch;
+		order->press = press;
 	}
 	if (add_desks(press, err))
 		return press;
@@ -143,33 +120,45 @@ struct press *press_create(const struct script_style *style, struct pool *pool, 
 	return NULL;
 }
 
+static void wait_for_orders(struct press *press)
+{
+	vector_for_each(order, &press->orders)
+		if (order->is_under_way)
+			pool_wait(press->pool, &order->job);
+}
+
 void press_destroy(struct press *press)
 {
 	if (!press)
 		return;
-	vector_for_each(batch, &press->batches) {
-		if (batch->is_under_way)
-			pool_wait(press->pool, &batch->job);
-		vector_deinit(&batch->items);
-		arena_deinit(&batch->copies);
-		text_deinit(&batch->ready);
-	}
+	wait_for_orders(press);
+	vector_for_each(order, &press->orders)
+		batch_deinit(&order->batch);
 	vector_for_each(desk, &press->desks)
 		desk_destroy(*desk);
+	for (size_t i = 0; i < KEPT_PATHS; i++) {
+		path_deinit(&press->kept[i].path);
+		vector_deinit(&press->kept[i].outline);
+	}
 	text_cache_deinit(&press->cache);
-	vector_deinit(&press->batches);
+	vector_deinit(&press->orders);
 	vector_deinit(&press->desks);
 	free(press);
 }
 
+static struct order *order_at_hand(struct press *press)
+{
+	return &press->orders.items[press->submitted % press->orders.count];
+}
+
 static struct batch *batch_at_hand(struct press *press)
 {
-	return &press->batches.items[press->filling];
+	return &order_at_hand(press)->batch;
 }
 
 static bool works_alone(const struct press *press)
 {
-	return press->batches.count == 1;
+	return press->orders.count == 1;
 }
 
 static bool run_out_of_memory(struct press *press)
@@ -178,51 +167,44 @@ static bool run_out_of_memory(struct press *press)
 	return false;
 }
 
-static void empty_batch(struct batch *batch)
+static bool write_order(struct press *press, struct order *order)
 {
-	batch->items.count = batch->weight = batch->step_count = 0;
-	batch->ready.length = 0;
-	batch->last_task = NULL;
-	arena_reset(&batch->copies);
-}
-
-static bool write_batch(struct press *press, struct batch *batch)
-{
-	pool_wait(press->pool, &batch->job);
-	batch->is_under_way = false;
-	if (batch->ready.failed || batch->result->text.failed)
+	pool_wait(press->pool, &order->job);
+	order->is_under_way = false;
+	if (order->batch.ready.failed || order->result->text.failed)
 		return run_out_of_memory(press);
-	if (!output_write(press->out, batch->result->text.data, batch->result->text.length))
+	if (!output_write(press->out, order->result->text.data, order->result->text.length))
 		return false;
-	batch->result->is_taken = false;
-	empty_batch(batch);
+	order->result->is_taken = false;
+	press->written++;
+	batch_clear(&order->batch);
 	return true;
 }
 
 /* Hands over the batch at hand, and frees the oldest to take its place. */
 static bool turn(struct press *press)
 {
-	struct batch *batch = batch_at_hand(press);
+	struct order *order = order_at_hand(press);
 
+	if (output_has_failed(press->out))
+		return false;
 	if (works_alone(press)) {
-		print_items(batch, press_printer(press), &press->out->text);
-		empty_batch(batch);
+		batch_print(&order->batch, press_printer(press), &press->out->text);
+		batch_clear(&order->batch);
 		return output_drain(press->out);
 	}
-	batch->is_under_way = true;
-	pool_submit(press->pool, &batch->job);
-	press->filling = (press->filling + 1) % press->batches.count;
-	batch = batch_at_hand(press);
-	return !batch->is_under_way || write_batch(press, batch);
+	order->is_under_way = true;
+	pool_submit(press->pool, &order->job);
+	press->submitted++;
+	order = order_at_hand(press);
+	return !order->is_under_way || write_order(press, order);
 }
 
 static void make_room_in_cache(struct press *press)
 {
 	if (likely(!text_cache_is_full(&press->cache)))
 		return;
-	vector_for_each(batch, &press->batches)
-		if (batch->is_under_way)
-			pool_wait(press->pool, &batch->job);
+	wait_for_orders(press);
 	text_cache_clear(&press->cache);
 }
 
@@ -262,58 +244,6 @@ struct printer *press_printer(struct press *press)
 	return &press->desks.items[POOL_OWNER]->printer;
 }
 
-/* Replaces a pointer with one to a copy of `count` items. False if memory ran out. */
-#define KEEP(batch, pointer, count) \
-	(!(count) ||                \
-	 ((pointer) = arena_copy(&(batch)->copies, pointer, (count) * sizeof(*(pointer)))))
-
-static bool keep_task(struct batch *batch, const struct task **task)
-{
-	if (batch->last_task && memcmp(batch->last_task, *task, sizeof(**task)) == 0)
-		*task = batch->last_task;
-	else if (!KEEP(batch, *task, 1))
-		return false;
-	batch->last_task = *task;
-	return true;
-}
-
-static bool keep_branches(struct batch *batch, const struct sample_branches **branches)
-{
-	if (!*branches)
-		return true;
-
-	struct sample_branches copy = **branches;
-
-	batch->weight += copy.count / 2;
-	return KEEP(batch, copy.items, copy.count) &&
-	       (*branches = arena_copy(&batch->copies, &copy, sizeof(copy)));
-}
-
-/* Of a recorded sample's details only the branches are kept. */
-static bool keep_parts(struct batch *batch, struct sample *sample)
-{
-	if (sample->stack) {
-		struct stack stack = *sample->stack;
-
-		batch->weight += stack.count;
-		if (!KEEP(batch, stack.frames, stack.count) ||
-		    !(sample->stack = arena_copy(&batch->copies, &stack, sizeof(stack))))
-			return false;
-	}
-	if (sample->details) {
-		struct sample_details details = { .branches = sample->details->branches };
-
-		return keep_branches(batch, &details.branches) &&
-		       (sample->details = arena_copy(&batch->copies, &details, sizeof(details)));
-	}
-
-	struct sample_trace trace = *sample->trace;
-
-	return keep_branches(batch, &trace.last_branches) &&
-	       KEEP(batch, trace.data, trace.data_count) &&
-	       (sample->trace = arena_copy(&batch->copies, &trace, sizeof(trace)));
-}
-
 static bool can_wait(const struct script_style *style, const struct sample *sample)
 {
 	uint64_t fields = style_of(style, sample->event)->fields;
@@ -323,64 +253,69 @@ static bool can_wait(const struct script_style *style, const struct sample *samp
 	return !(fields & (sample->details ? style->cannot_wait : FIELD(CALLINDENT)));
 }
 
-/* NULL if memory ran out. */
-static struct item *add_item(struct batch *batch, const struct sample *sample)
+static bool has_added(struct press *press, bool had_memory)
 {
-	if (!vector_reserve(&batch->items, 1))
-		return NULL;
-
-	struct item *item = &batch->items.items[batch->items.count++];
-
-	item->text_end = batch->ready.length;
-	item->sample = sample;
-	return item;
+	return had_memory ? press_move_on(press) : run_out_of_memory(press);
 }
 
 bool press_add_sample(struct press *press, const struct sample *sample)
 {
-	struct batch *batch = batch_at_hand(press);
-
 	if (!style_shows_task(press->style, sample->task, sample->cpu))
 		return true;
-	if (works_alone(press) || !can_wait(press->style, sample)) {
-		printer_add_sample(press_printer(press), sample, press_text(press));
-		return press_move_on(press);
-	}
-
-	struct sample *copy = arena_copy(&batch->copies, sample, sizeof(*sample));
-
-	if (!copy || !keep_task(batch, &copy->task) || !keep_parts(batch, copy) ||
-	    !add_item(batch, copy))
-		return run_out_of_memory(press);
-	batch->weight++;
+	if (!works_alone(press) && can_wait(press->style, sample))
+		return has_added(press, batch_add_sample(batch_at_hand(press), sample));
+	printer_add_sample(press_printer(press), sample, press_text(press));
 	return press_move_on(press);
 }
 
 bool press_add_span(struct press *press, const struct sample_span *span)
 {
-	struct batch *batch = batch_at_hand(press);
-
 	if (!style_shows_task(press->style, span->occasion.task, span->occasion.cpu))
 		return true;
+	press->paths_needed_until = press->submitted + 1;
+	return has_added(press, batch_add_span(batch_at_hand(press), span, press->style->recipe));
+}
 
-	const struct task *task = span->occasion.task;
-	struct item *item = keep_task(batch, &task) ? add_item(batch, NULL) : NULL;
+bool press_add_passage(struct press *press, const struct sample_passage *passage)
+{
+	if (!style_shows_task(press->style, passage->occasion.task, passage->occasion.cpu))
+		return true;
+	press->paths_needed_until = press->submitted + 1;
+	return has_added(press, batch_add_passage(batch_at_hand(press), passage));
+}
 
-	if (!item)
-		return run_out_of_memory(press);
-	item->span = *span;
-	item->span.occasion.task = task;
-	item->span.steps = memcpy(&batch->steps[batch->step_count], span->steps,
-				  span->count * sizeof(*span->steps));
-	batch->step_count += span->count;
-	batch->weight +=
-		span->count * (press->style->recipe->every_instruction ? INSTRUCTIONS_PER_STEP : 1);
-	return press_move_on(press);
+/* After this, nothing that has been added will be read again. */
+static void print_all(struct press *press)
+{
+	if (batch_at_hand(press)->items.count)
+		turn(press);
+	wait_for_orders(press);
+}
+
+void press_keep_path(struct press *press, struct path *path, struct outline *outline)
+{
+	struct kept_path *kept = &press->kept[press->kept_count % KEPT_PATHS];
+	struct kept_path spare = *kept;
+
+	if (press->written >= press->paths_needed_until)
+		return;
+	if (works_alone(press) || press->written < kept->until) {
+		print_all(press);
+		return;
+	}
+	press->kept_count++;
+	kept->until = press->paths_needed_until;
+	kept->path = *path;
+	*path = spare.path;
+	if (outline) {
+		kept->outline = *outline;
+		*outline = spare.outline;
+	}
 }
 
 bool press_finish(struct press *press)
 {
-	for (size_t i = 0; i < press->batches.count; i++)
+	for (size_t i = 0; i < press->orders.count; i++)
 		if (!turn(press))
 			return false;
 	return output_flush(press->out);

@@ -19,8 +19,12 @@ void press_destroy(struct press *press);
 /* These are false once the output has failed, or memory has run out, which the output then says. */
 bool press_add_sample(struct press *press, const struct sample *sample);
 bool press_add_span(struct press *press, const struct sample_span *span);
+bool press_add_passage(struct press *press, const struct sample_passage *passage);
 /* Writes all that is left. */
 bool press_finish(struct press *press);
+
+/* What those point into must last until it is given to this, as to a trace_sink's take_path. */
+void press_keep_path(struct press *press, struct path *path, struct outline *outline);
 
 /* For lines that the caller makes: it adds them to this text, and then calls press_move_on(). */
 struct text *press_text(struct press *press);

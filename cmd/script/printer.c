@@ -18,7 +18,7 @@ void printer_deinit(struct printer *printer)
 	text_deinit(&printer->scratch);
 	text_deinit(&printer->draft.text);
 	vector_deinit(&printer->plan.steps);
-	vector_deinit(&printer->plan.ends);
+	vector_deinit(&printer->plan.spans);
 	text_deinit(&printer->start.text);
 }
 

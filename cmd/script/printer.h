@@ -7,6 +7,7 @@
 #include "decoder/synth/synth.h"
 
 struct planned_step;
+struct planned_span;
 
 struct printer {
 	const struct script_style *style;
@@ -18,8 +19,8 @@ struct printer {
 	struct perf_symbol_memo symbols;
 	struct plan {
 		VECTOR(struct planned_step) steps;
-		VECTOR(uint32_t) ends; /* of each span's steps */
-		size_t done;	       /* spans */
+		VECTOR(struct planned_span) spans;
+		size_t done; /* spans */
 	} plan;
 	uint64_t printed; /* samples */
 
@@ -68,8 +69,10 @@ void printer_add_sample(struct printer *printer, const struct sample *sample, st
 const struct text *printer_start_line(struct printer *printer, const struct sample *sample);
 
 /*
- * spans.c. Spans are printed in two rounds: some are planned, and then all of those are added, in
- * the same order. A plan points into the cache. Planning is false if memory ran out.
+ * spans.c. Spans and passages are printed in two rounds: some are planned, and then each of those
+ * is added, in the same order. A plan points into the cache, and to the occasions that it was
+ * given. Planning is false if memory ran out.
  */
 bool printer_plan_span(struct printer *printer, const struct sample_span *span);
-void printer_add_span(struct printer *printer, const struct sample_span *span, struct text *text);
+bool printer_plan_passage(struct printer *printer, const struct sample_passage *passage);
+void printer_add_planned(struct printer *printer, struct text *text);

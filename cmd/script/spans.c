@@ -1,30 +1,39 @@
 /*
  * The lines of spans. A step's lines differ only in how they start, so the rest is cached, and
  * printing is copying. What costs is waiting for memory: first for a slot of the cache, then for
- * its text. So one round looks up the slots of many spans, with nothing waiting for them, and a
- * second round copies, while it fetches the text of the steps ahead.
+ * its text. So one round lists the steps of many spans with their slots, and a second round copies,
+ * while it fetches the text of the steps ahead and the slots of those further on.
  */
 #include "cmd/script/printer.h"
 
-/* How many steps before its turn the text of a step is fetched from memory. */
-enum { LOOK_AHEAD = 8, FETCHED_LINES = 4 };
+/* How many steps before its turn each is fetched from memory. */
+enum { TEXT_AHEAD = 8, SLOT_AHEAD = 16, FETCHED_LINES = 4 };
 
 /* A step that has samples. */
 struct planned_step {
 	struct step_pair {
 		uint32_t step, next;
 	} pair;
-	const struct cached_text *guess;
+	uint32_t slot; /* in the cache */
 };
 
-static inline struct text_key key_of_step(const struct sample_span *span, struct step_pair pair,
-					  uint64_t next_bias)
+struct planned_span {
+	const struct occasion *occasion; /* but for its time */
+	uint64_t time, bias;
+	uint64_t last_bias;  /* where the last planned step leads */
+	uint32_t first, end; /* among the planned steps */
+	uint32_t skipped;
+	bool is_continued; /* the next is of the same passage */
+};
+
+static inline struct text_key key_of_step(struct step_pair pair, uint64_t bias, uint64_t next_bias,
+					  uint16_t flags)
 {
 	/* Whether the next step is taken makes no difference. */
 	uint64_t edge = ((uint64_t)pair.next << 32 | pair.step) & ~BIT(32);
 
 	/* The high bit tells it from the key of a place. */
-	return (struct text_key){ { edge, span->bias, next_bias, BIT(63) | span->occasion.flags } };
+	return (struct text_key){ { edge, bias, next_bias, BIT(63) | flags } };
 }
 
 static ALWAYS_INLINE bool has_samples(const struct recipe *recipe, uint32_t step)
@@ -59,35 +68,76 @@ static inline bool prints_all_branches_only(const struct recipe *recipe)
 	return !recipe->every_instruction && recipe->branch_flags == FLAG_BRANCH;
 }
 
-bool printer_plan_span(struct printer *printer, const struct sample_span *span)
+/* There must be room for its steps. NULL if memory ran out. */
+static ALWAYS_INLINE struct planned_span *plan_span(struct printer *printer,
+						    const struct sample_span span)
 {
 	const struct recipe *recipe = printer->style->recipe;
-	const struct text_cache *cache = printer->cache;
 	struct plan *plan = &printer->plan;
-
-	if (plan->done)
-		plan->done = plan->ends.count = plan->steps.count = 0;
-	if (!vector_reserve(&plan->steps, span->count))
-		return false;
-
 	struct planned_step *first = &plan->steps.items[plan->steps.count];
 	struct planned_step *end = prints_all_branches_only(recipe)
-					   ? pick_steps(recipe, span, true, first)
-					   : pick_steps(recipe, span, false, first);
-	const struct sample_span at_hand = *span; /* which no store can alias */
+					   ? pick_steps(recipe, &span, true, first)
+					   : pick_steps(recipe, &span, false, first);
+	uint32_t last = span.steps[span.count - 1];
+	bool has_last =
+		prints_all_branches_only(recipe) ? step_taken(last) : has_samples(recipe, last);
 	struct text_key key;
 
 	for (struct planned_step *step = first; step < end; step++) {
-		key = key_of_step(&at_hand, step->pair, at_hand.bias);
-		step->guess = text_cache_guess(cache, &key);
+		key = key_of_step(step->pair, span.bias, span.bias, span.occasion.flags);
+		step->slot = (uint32_t)text_key_slot(&key);
 	}
-	end->pair =
-		(struct step_pair){ span->steps[span->count - 1], step_make(span->next.block, 0) };
-	key = key_of_step(span, end->pair, span->next.bias);
-	end->guess = text_cache_guess(cache, &key);
-	end += has_samples(recipe, span->steps[span->count - 1]);
-	plan->steps.count = (size_t)(end - plan->steps.items);
-	return vector_push(&plan->ends, (uint32_t)plan->steps.count);
+	end->pair = (struct step_pair){ last, step_make(span.next.block, 0) };
+	key = key_of_step(end->pair, span.bias, span.next.bias, span.occasion.flags);
+	end->slot = (uint32_t)text_key_slot(&key);
+	plan->steps.count = (size_t)(end + has_last - plan->steps.items);
+
+	struct planned_span planned = {
+		.time = span.occasion.time,
+		.bias = span.bias,
+		.last_bias = has_last ? span.next.bias : span.bias,
+		.first = (uint32_t)(first - plan->steps.items),
+		.end = (uint32_t)plan->steps.count,
+		.skipped = span.skipped,
+	};
+
+	return vector_push(&plan->spans, planned) ? vector_last(&plan->spans) : NULL;
+}
+
+static bool make_room_in_plan(struct plan *plan, size_t steps)
+{
+	if (plan->done)
+		plan->done = plan->spans.count = plan->steps.count = 0;
+	return vector_reserve(&plan->steps, steps + SLOT_AHEAD);
+}
+
+bool printer_plan_span(struct printer *printer, const struct sample_span *span)
+{
+	struct planned_span *planned;
+
+	if (!make_room_in_plan(&printer->plan, span->count) ||
+	    !(planned = plan_span(printer, *span)))
+		return false;
+	planned->occasion = &span->occasion;
+	return true;
+}
+
+bool printer_plan_passage(struct printer *printer, const struct sample_passage *passage)
+{
+	struct sample_passage rest = *passage;
+
+	if (!make_room_in_plan(&printer->plan, passage->end - passage->step))
+		return false;
+	while (rest.step < rest.end) {
+		struct planned_span *planned =
+			plan_span(printer, passage_take_span(&rest, printer->style->recipe));
+
+		if (!planned)
+			return false;
+		planned->occasion = &passage->occasion;
+		planned->is_continued = rest.step < rest.end;
+	}
+	return true;
 }
 
 /*
@@ -116,10 +166,10 @@ static bool add_body(void *context, const struct sample *sample, struct error *e
 
 /* NULL if memory ran out. */
 static NO_INLINE const struct cached_text *find_or_learn(struct printer *printer,
-							 const struct sample_span *span,
+							 const struct planned_span *span,
 							 struct step_pair pair, uint64_t next_bias)
 {
-	struct text_key key = key_of_step(span, pair, next_bias);
+	struct text_key key = key_of_step(pair, span->bias, next_bias, span->occasion->flags);
 	struct step_key step = { pair.step, step_block(pair.next), span->bias, next_bias };
 	const struct cached_text *found = text_cache_find(printer->cache, &key);
 	struct error err;
@@ -127,7 +177,7 @@ static NO_INLINE const struct cached_text *find_or_learn(struct printer *printer
 	if (found)
 		return found;
 	text_cache_start(&printer->draft, &key);
-	step_expand(printer->style->recipe, &span->occasion, step,
+	step_expand(printer->style->recipe, span->occasion, step,
 		    (struct sample_sink){ add_body, printer }, &err);
 	return text_cache_finish(printer->cache, &printer->draft);
 }
@@ -179,28 +229,34 @@ static ALWAYS_INLINE void add_lines(struct pen *pen, struct text *text,
 	}
 }
 
-static ALWAYS_INLINE void copy_steps(struct printer *printer, const struct sample_span *span,
-				     const struct planned_step *first,
-				     const struct planned_step *end, bool every_instruction,
-				     bool is_wide, struct text *text)
+static ALWAYS_INLINE void fetch_ahead(struct text_index index, const struct planned_step *step)
+{
+	const char *text = (const char *)text_cache_guess(index, step[TEXT_AHEAD].slot);
+
+	__builtin_prefetch(&index.slots[step[SLOT_AHEAD].slot]);
+#pragma GCC unroll 4
+	for (size_t line = 0; line < FETCHED_LINES; line++)
+		__builtin_prefetch(text + line * 64);
+}
+
+static ALWAYS_INLINE void copy_steps(struct printer *printer, const struct planned_span *span,
+				     bool every_instruction, bool is_wide, struct text *text)
 {
 	const struct text *start = &printer->start.text;
-	const struct planned_step *last_planned = vector_last(&printer->plan.steps);
-	/* Only the span's last step, if it was planned, may lead to another bias. */
-	const struct planned_step *leaving =
-		has_samples(printer->style->recipe, span->steps[span->count - 1]) ? end - 1 : end;
+	const struct planned_step *first = &printer->plan.steps.items[span->first];
+	const struct planned_step *last = &printer->plan.steps.items[span->end - 1];
+	const struct text_index index = printer->cache->index;
+	const uint64_t bias = span->bias, last_bias = span->last_bias;
+	const uint16_t flags = span->occasion->flags;
 	struct pen pen = { text->data + text->length, text->data + text->capacity, start->data,
 			   start->length, .is_wide = is_wide };
 
-	for (const struct planned_step *step = first; step < end; step++) {
-		const char *ahead = (const char *)MIN(step + LOOK_AHEAD, last_planned)->guess;
-		uint64_t next_bias = step == leaving ? span->next.bias : span->bias;
-		struct text_key key = key_of_step(span, step->pair, next_bias);
-		const struct cached_text *cached = step->guess;
+	for (const struct planned_step *step = first; step <= last; step++) {
+		uint64_t next_bias = step == last ? last_bias : bias;
+		struct text_key key = key_of_step(step->pair, bias, next_bias, flags);
+		const struct cached_text *cached = text_cache_guess(index, step->slot);
 
-#pragma GCC unroll 4
-		for (size_t line = 0; line < FETCHED_LINES; line++)
-			__builtin_prefetch(ahead + line * 64);
+		fetch_ahead(index, step);
 		if (unlikely(!text_key_equal(&cached->key, &key)) &&
 		    !(cached = find_or_learn(printer, span, step->pair, next_bias)))
 			text->failed = true;
@@ -213,14 +269,40 @@ static ALWAYS_INLINE void copy_steps(struct printer *printer, const struct sampl
 	printer->printed += pen.lines;
 }
 
-static ALWAYS_INLINE void add_steps(struct printer *printer, const struct sample_span *span,
-				    const struct planned_step *first,
-				    const struct planned_step *end, bool is_wide, struct text *text)
+/* False if memory ran out. */
+static bool start_lines(struct printer *printer, const struct planned_span *span, struct text *text)
 {
-	if (printer->style->recipe->every_instruction)
-		copy_steps(printer, span, first, end, true, is_wide, text);
-	else
-		copy_steps(printer, span, first, end, false, is_wide, text);
+	const struct recipe *recipe = printer->style->recipe;
+	struct sample owner = {
+		.event = recipe->events[recipe->every_instruction ? TRACED_INSTRUCTION
+								  : TRACED_BRANCH],
+		.task = span->occasion->task,
+		.time = span->time,
+		.cpu = span->occasion->cpu,
+		.has_time = recipe->trace->settings.timed,
+	};
+
+	return !printer_start_line(printer, &owner)->failed && text_reserve(text, COPY_STRIDE);
+}
+
+static ALWAYS_INLINE void add_spans(struct printer *printer, bool is_wide, struct text *text)
+{
+	const struct planned_span *span, *started = NULL;
+
+	do {
+		span = &printer->plan.spans.items[printer->plan.done++];
+		if (span->first == span->end)
+			continue;
+		if ((!started || started->time != span->time) &&
+		    !start_lines(printer, started = span, text))
+			text->failed = true;
+		if (text->failed)
+			continue;
+		if (printer->style->recipe->every_instruction)
+			copy_steps(printer, span, true, is_wide, text);
+		else
+			copy_steps(printer, span, false, is_wide, text);
+	} while (span->is_continued);
 }
 
 #ifdef __x86_64__
@@ -231,39 +313,21 @@ static ALWAYS_INLINE void add_steps(struct printer *printer, const struct sample
 #define HAS_WIDE_COPIES false
 #endif
 
-static WITH_WIDE_COPIES void add_steps_widely(struct printer *printer,
-					      const struct sample_span *span,
-					      const struct planned_step *first,
-					      const struct planned_step *end, struct text *text)
+static WITH_WIDE_COPIES void add_spans_widely(struct printer *printer, struct text *text)
 {
-	add_steps(printer, span, first, end, true, text);
+	add_spans(printer, true, text);
 }
 
-void printer_add_span(struct printer *printer, const struct sample_span *span, struct text *text)
+void printer_add_planned(struct printer *printer, struct text *text)
 {
-	const struct recipe *recipe = printer->style->recipe;
 	struct plan *plan = &printer->plan;
-	size_t first = plan->done ? plan->ends.items[plan->done - 1] : 0;
-	size_t end = plan->ends.items[plan->done++];
 
-	if (first == end)
-		return;
-
-	struct sample owner = {
-		.event = recipe->events[recipe->every_instruction ? TRACED_INSTRUCTION
-								  : TRACED_BRANCH],
-		.task = span->occasion.task,
-		.time = span->occasion.time,
-		.cpu = span->occasion.cpu,
-		.has_time = recipe->trace->settings.timed,
-	};
-
-	if (printer_start_line(printer, &owner)->failed || !text_reserve(text, COPY_STRIDE))
-		text->failed = true;
-	else if (HAS_WIDE_COPIES)
-		add_steps_widely(printer, span, &plan->steps.items[first], &plan->steps.items[end],
-				 text);
+	/* For the last steps to look ahead to. */
+	if (!plan->done)
+		memset(&plan->steps.items[plan->steps.count], 0,
+		       SLOT_AHEAD * sizeof(struct planned_step));
+	if (HAS_WIDE_COPIES)
+		add_spans_widely(printer, text);
 	else
-		add_steps(printer, span, &plan->steps.items[first], &plan->steps.items[end], false,
-			  text);
+		add_spans(printer, false, text);
 }

@@ -25,9 +25,14 @@ struct cached_text {
 	char bytes[];
 };
 
-struct text_cache {
+/* What a lookup needs. It never changes, so a loop can keep a copy in registers. */
+struct text_index {
 	_Atomic uint32_t *slots; /* offsets in `storage`; 0 if free, where a zeroed piece lies */
 	char *storage;
+};
+
+struct text_cache {
+	struct text_index index;
 	size_t capacity;
 	_Atomic size_t used; /* it may run past the capacity */
 	unsigned clearings;
@@ -63,12 +68,11 @@ static inline bool text_key_equal(const struct text_key *left, const struct text
 	return !((a[0] ^ b[0]) | (a[1] ^ b[1]) | (a[2] ^ b[2]) | (a[3] ^ b[3]));
 }
 
-/* The piece that most likely has this key, without a look at it. Never NULL. */
-static inline const struct cached_text *text_cache_guess(const struct text_cache *cache,
-							 const struct text_key *key)
+/* The piece in a key's slot, which most likely has that key. Never NULL. */
+static inline const struct cached_text *text_cache_guess(struct text_index index, size_t slot)
 {
-	return (void *)(cache->storage + atomic_load_explicit(&cache->slots[text_key_slot(key)],
-							      memory_order_acquire));
+	return (void *)(index.storage +
+			atomic_load_explicit(&index.slots[slot], memory_order_acquire));
 }
 
 /* NULL if it is absent. */
@@ -76,12 +80,11 @@ static ALWAYS_INLINE const struct cached_text *text_cache_find(const struct text
 							       const struct text_key *key)
 {
 	for (size_t slot = text_key_slot(key);; slot = (slot + 1) % BIT(TEXT_CACHE_SLOT_BITS)) {
-		uint32_t offset = atomic_load_explicit(&cache->slots[slot], memory_order_acquire);
-		const struct cached_text *piece = (void *)(cache->storage + offset);
+		const struct cached_text *piece = text_cache_guess(cache->index, slot);
 
 		if (likely(text_key_equal(&piece->key, key)))
 			return piece;
-		if (!offset)
+		if (piece == (void *)cache->index.storage)
 			return NULL;
 	}
 }

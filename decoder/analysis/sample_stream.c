@@ -6,6 +6,7 @@
 struct stream {
 	struct session *session;
 	struct stream_sink sink;
+	struct outliner outliner;
 	struct trace_run *run;
 	struct repaired_stacks stacks;
 	struct synth *synth;
@@ -59,6 +60,10 @@ static bool start_trace(struct stream *stream, const struct stream_options *opti
 		traced.keeper = &stream->stacks.keeper;
 		stream->stacks.keeps_to_windows = options->keeps_to_windows;
 		run.leads_up = !options->keeps_to_windows;
+	}
+	if (synth_makes_passages(&traced, &stream->sink.trace)) {
+		stream->outliner = outliner_for(recipe->trace);
+		run.digester = &stream->outliner.digester;
 	}
 	return (stream->run = session_start_run(stream->session, run, err)) &&
 	       (stream->synth = synth_create(stream->run, &traced, stream->sink.trace, err));

@@ -44,8 +44,8 @@ struct trace_run *trace_run_create(struct trace *trace, struct pool *pool,
 void trace_run_destroy(struct trace_run *run);
 
 struct decoded_chunk {
-	const struct path *path; /* NULL at the end of the queue */
-	bool starts_afresh;	 /* it does not go on from the chunk before */
+	struct path *path;  /* NULL at the end of the queue. It may be exchanged for another */
+	bool starts_afresh; /* it does not go on from the chunk before */
 	const struct trace_stretch *stretch;
 	/* What held at its start; NULL if it is the first of its stretch. */
 	const struct walker_carry *entry;

@@ -30,8 +30,18 @@ void lane_init(struct lane *lane, struct outlet *outlet, struct trace_run *run, 
 		lane->period = (struct period){ .due = NEVER_DUE, .is_steady = true };
 }
 
+static void leave_chunk(struct lane *lane)
+{
+	const struct outlet *outlet = lane->outlet;
+
+	if (lane->chunk.path && outlet->sink.take_path)
+		outlet->sink.take_path(outlet->sink.samples.context, lane->chunk.path,
+				       outlet->makes_passages ? lane->chunk.digest : NULL);
+}
+
 void lane_deinit(struct lane *lane)
 {
+	leave_chunk(lane);
 	free(lane->held.pebs);
 }
 
@@ -176,9 +186,11 @@ static bool take_chunk(struct lane *lane)
 	if (outlet->options.keeper && lane->chunk.path)
 		lane_tell_keeper(lane);
 	count_since_readings(lane);
+	leave_chunk(lane);
 	if (!trace_run_next(lane->run, index, &lane->chunk, outlet->err))
 		outlet->failed = true;
-	lane->step = lane->mark = lane->clock.packet.step = lane->clock.dated.step = 0;
+	lane->step = lane->mark = lane->waypoint = 0;
+	lane->clock.packet.step = lane->clock.dated.step = 0;
 	if (!lane->chunk.path || !lane->chunk.starts_afresh)
 		return lane->chunk.path;
 	lane->leg.number++;
@@ -203,10 +215,12 @@ static enum lane_stop run_to_limit(struct lane *lane)
 		}
 		if (lane->chunk.stretch->when > lane->last_when)
 			return LANE_AT_STRETCH;
+		if (!lane_run_steps(lane))
+			return LANE_AT_LIMIT;
 
 		const struct mark *mark = &path->marks.items[lane->mark];
 
-		if (!lane_run_steps(lane, mark->step) || !lane_take_mark(lane, mark))
+		if (!lane_take_mark(lane, mark))
 			return LANE_AT_LIMIT;
 		lane->mark++;
 		if (mark->kind == MARK_RESUMED && lane->is_near_window)

@@ -20,7 +20,7 @@ struct outlet {
 	uint64_t to_skip;
 	/* A bit for each enum x86_insn_kind that a span cannot take in. */
 	uint32_t lone_kinds;
-	bool makes_spans;
+	bool makes_spans, makes_passages;
 	bool counts_instructions; /* for periods or cycles */
 	bool failed;
 	struct error *err;
@@ -66,8 +66,8 @@ struct lane {
 	uint64_t limit, last_when;
 
 	struct decoded_chunk chunk;
-	size_t step, mark; /* the next of each */
-	unsigned insn;	   /* how many of that step's instructions have run */
+	size_t step, mark, waypoint; /* the next of each */
+	unsigned insn;		     /* how many of that step's instructions have run */
 	uint64_t bias;
 	uint64_t instructions; /* it means nothing unless the outlet counts instructions */
 
@@ -111,8 +111,13 @@ void lane_plan_period(struct lane *lane);
 /* Tells the keeper of stacks, which there must be, how far the lane has got. */
 struct path_position lane_tell_keeper(struct lane *lane);
 
-/* lane_steps.c: runs up to the step `end`. False if the lane must stop first. */
-bool lane_run_steps(struct lane *lane, size_t end);
+/* lane_steps.c: runs up to its next mark. False if the lane must stop first. */
+bool lane_run_steps(struct lane *lane);
+/*
+ * lane_leaps.c: passes steps and marks up to a barrier or to the limit. All times that have been
+ * read must have taken effect. False if it got nowhere.
+ */
+bool lane_leap(struct lane *lane);
 /* lane_marks.c: false if the lane must stop before the mark, which is its next. */
 bool lane_take_mark(struct lane *lane, const struct mark *mark);
 

@@ -31,11 +31,9 @@ static void aim(struct lane *lane)
 
 struct occasion lane_occasion(struct lane *lane)
 {
-	const struct trace_settings *settings = &lane->recipe->trace->settings;
-
 	return (struct occasion){
 		.task = &lane->task,
-		.time = settings->timed ? tsc_to_ns(&settings->conversion, lane->clock.now) : 0,
+		.time = recipe_sample_time(lane->recipe, lane->clock.now),
 		.cpu = lane->queue->cpu,
 		.flags = lane->state_flags,
 	};

@@ -81,23 +81,13 @@ static void emit_span(struct lane *lane, size_t count, struct spot next)
 		outlet->failed = true;
 }
 
-/* A path was written long ago, or by another core, and is read in fits and starts. */
-static ALWAYS_INLINE void fetch_ahead(const struct lane *lane, size_t end)
-{
-	enum { STEPS_AHEAD = 512, MARKS_AHEAD = 12, STEPS_PER_CACHE_LINE = 16 };
-	const struct path *path = lane->chunk.path;
-
-	end = MIN(end + STEPS_AHEAD, path->steps.count);
-	for (size_t i = lane->step + STEPS_AHEAD; i < end; i += STEPS_PER_CACHE_LINE)
-		__builtin_prefetch(&path->steps.items[i]);
-	__builtin_prefetch(&path->marks.items[MIN(lane->mark + MARKS_AHEAD, path->marks.count)]);
-}
-
 /* Passes the steps before `end` that need no attention. False if it got nowhere. */
 static bool glide(struct lane *lane, size_t end)
 {
 	if (!can_glide(lane))
 		return false;
+	if (lane->outlet->makes_passages && !lane->clock.has_news)
+		return lane_leap(lane);
 
 	const struct block *blocks = lane->recipe->trace->graph.blocks;
 	const uint32_t *steps = lane->chunk.path->steps.items;
@@ -126,7 +116,6 @@ static bool glide(struct lane *lane, size_t end)
 	if (at == lane->step && insn <= lane->insn)
 		return false;
 
-	fetch_ahead(lane, at);
 	if (has_span_samples(lane))
 		emit_span(lane, at - lane->step + (insn > 0),
 			  insn ? (struct spot){ 0 } : spot_after(lane, at - 1));
@@ -231,9 +220,9 @@ static void retire(struct lane *lane, const struct halt *halt)
 	lane->insn = 0;
 }
 
-bool lane_run_steps(struct lane *lane, size_t end)
+bool lane_run_steps(struct lane *lane)
 {
-	while (lane->step < end) {
+	for (size_t end; lane->step < (end = lane->chunk.path->marks.items[lane->mark].step);) {
 		lane_plan_period(lane);
 		if (glide(lane, end))
 			continue;

@@ -69,6 +69,14 @@ static inline struct place place_of_spot(const struct recipe *recipe, struct spo
 	return (struct place){ spot.bias + info->offset, info->offset, info->function->image };
 }
 
+/* 0 in a trace without times. */
+static inline uint64_t recipe_sample_time(const struct recipe *recipe, uint64_t ticks)
+{
+	const struct trace_settings *settings = &recipe->trace->settings;
+
+	return settings->timed ? tsc_to_ns(&settings->conversion, ticks) : 0;
+}
+
 static inline bool recipe_is_kernel(const struct recipe *recipe, uint64_t address)
 {
 	return address >= recipe->trace->kernel_start;

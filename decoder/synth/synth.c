@@ -14,6 +14,17 @@ struct synth {
 	struct heap waiting; /* in a trace without times: by the record of its next stretch */
 };
 
+bool synth_makes_passages(const struct synth_options *options, const struct trace_sink *sink)
+{
+	const struct itrace *itrace = &options->recipe->itrace;
+	bool counts = itrace->instructions || options->wants_cycles;
+	bool follows_branches = options->keeper || options->wants_depth || itrace->chains ||
+				itrace->adds_chains || itrace->last_branches ||
+				itrace->adds_last_branches;
+
+	return sink->take_passage && !counts && !follows_branches && !options->windows->count;
+}
+
 static bool open_outlet(struct outlet *outlet, struct error *err)
 {
 	const struct synth_options *options = &outlet->options;
@@ -34,6 +45,7 @@ static bool open_outlet(struct outlet *outlet, struct error *err)
 	outlet->makes_spans =
 		outlet->sink.take_span && !options->wants_cycles &&
 		!(recipe->every_instruction && (itrace->chains || itrace->last_branches));
+	outlet->makes_passages = synth_makes_passages(options, &outlet->sink);
 	return !itrace->pebs || !recipe->trace->file ||
 	       (outlet->pebs = pebs_bindings_create(recipe->trace->file, err));
 }

@@ -10,8 +10,7 @@
  */
 #pragma once
 
-#include "decoder/queue/run.h"
-#include "decoder/synth/span.h"
+#include "decoder/synth/outline.h"
 #include "decoder/synth/stack_keeper.h"
 #include "decoder/synth/stack_model.h"
 
@@ -27,6 +26,13 @@ struct trace_sink {
 	/* These get the same context, and may be NULL. Without spans, samples come one by one. */
 	bool (*take_span)(void *context, const struct sample_span *span, struct error *err);
 	bool (*take_gap)(void *context, const struct sample_gap *gap, struct error *err);
+	bool (*take_passage)(void *context, const struct sample_passage *passage,
+			     struct error *err);
+	/*
+	 * Spans and passages point into a path and its outline, which last until this call. To keep
+	 * them, it exchanges them for others, whose contents do not matter. `outline` may be NULL.
+	 */
+	void (*take_path)(void *context, struct path *path, struct outline *outline);
 };
 
 struct synth_options {
@@ -36,6 +42,9 @@ struct synth_options {
 	bool wants_depth, wants_cycles; /* in struct sample_trace */
 	struct stack_keeper *keeper;	/* or NULL; `stacks` is then not used */
 };
+
+/* Whether it delivers passages. The digester of its run must then be an outliner. */
+bool synth_makes_passages(const struct synth_options *options, const struct trace_sink *sink);
 
 struct synth;
 

@@ -28,6 +28,20 @@ script_on() { ptdecode script --quiet -i "$CASES/$1/perf.data" --symfs "$CASES/$
 	script_on multi --itrace=b --ns -F time,cpu,tid,ip,addr --time "$start,$stop" | cmp - expected
 }
 
+# Within a window, a lane takes each mark itself. Without one, it leaps over most.
+@test "a window that holds everything changes nothing" {
+	for name in kernel-damaged kernel-cyc overflow snapshot; do
+		script_on "$name" --itrace=be --ns -F time,cpu,tid,ip,addr,flags --time 0,99999 >expected
+		[[ -s expected ]]
+		script_on "$name" --itrace=be --ns -F time,cpu,tid,ip,addr,flags -j3 | cmp - expected
+	done
+}
+
+@test "a long run without a timing packet keeps every branch" {
+	scenario <<<"${LOOP/TTN/(T)*5000 N}"
+	[[ $(script --itrace=b -F ip,flags | grep -c jcc) == 5000 ]]
+}
+
 @test "a reader that leaves ends it quietly" {
 	script_on single --itrace=i1i -j2 2>errors | head -n 1 >line
 	[[ ${PIPESTATUS[0]} == 141 && ! -s errors && -s line ]]

@@ -1,0 +1,151 @@
+#include "decoder/synth/outline.h"
+
+/* Goes through a path by the rules of a lane's clock, as far as they hold between barriers. */
+struct survey {
+	const struct block *blocks;
+	const struct path *path;
+	struct outline *outline;
+	struct waypoint here;
+	uint32_t last_waypoint; /* its step */
+	bool owes_time;		/* the next branch that is taken gets that of `dated_mark` */
+	bool failed;
+};
+
+static void add_waypoint(struct survey *survey, uint64_t ticks, bool is_barrier)
+{
+	struct waypoint waypoint = survey->here;
+
+	waypoint.ticks = ticks;
+	waypoint.is_barrier = is_barrier;
+	survey->last_waypoint = waypoint.step;
+	survey->failed |= !vector_push(survey->outline, waypoint);
+}
+
+/* A time dates the next branch that needs a packet, and shows at the next that is taken. */
+static void look_at_step(struct survey *survey)
+{
+	struct waypoint *here = &survey->here;
+	uint32_t step = survey->path->steps.items[here->step];
+
+	if (here->dated_mark != here->read_mark &&
+	    block_needs_packet(&survey->blocks[step_block(step)])) {
+		here->dated_mark = here->read_mark & INT32_MAX;
+		survey->owes_time = true;
+	}
+	if (survey->owes_time && step_taken(step)) {
+		survey->owes_time = false;
+		add_waypoint(survey, survey->path->marks.items[here->dated_mark].time.ticks, false);
+	}
+}
+
+static void pass_steps(struct survey *survey, uint32_t end)
+{
+	struct waypoint *here = &survey->here;
+
+	while (here->step < end) {
+		uint32_t due = survey->last_waypoint + WAYPOINT_MOST_STEPS;
+
+		if (here->dated_mark == here->read_mark && !survey->owes_time && here->step < due) {
+			here->step = MIN(due, end);
+			continue;
+		}
+		look_at_step(survey);
+		if (here->step >= survey->last_waypoint + WAYPOINT_MOST_STEPS)
+			add_waypoint(survey, 0, false);
+		here->step++;
+	}
+}
+
+static bool is_plain(const struct mark *mark)
+{
+	return (mark->kind == MARK_BIAS || mark->kind == MARK_TIME) &&
+	       !(mark->flags & MARK_FROM_PSB) &&
+	       !((mark->flags ^ mark[-1].flags) & MARK_IN_TRANSACTION);
+}
+
+/* Whether a lane is needed for the next marks, or for the step before them. */
+static bool needs_lane(const struct survey *survey)
+{
+	const struct path *path = survey->path;
+	const struct mark *mark = &path->marks.items[survey->here.mark];
+	uint32_t step = mark->step;
+
+	if (step == path->steps.count)
+		return true;
+	for (; mark->step == step; mark++)
+		if (!is_plain(mark))
+			return true;
+	return survey->blocks[step_block(path->steps.items[step - 1])].exit == EXIT_FAR;
+}
+
+static void pass_marks(struct survey *survey, bool minds_time)
+{
+	const struct path *path = survey->path;
+	struct waypoint *here = &survey->here;
+
+	for (; here->mark < path->marks.count; here->mark++) {
+		const struct mark *mark = &path->marks.items[here->mark];
+
+		if (mark->step != here->step)
+			return;
+		if (mark->kind == MARK_BIAS)
+			here->bias = mark->bias;
+		else if (minds_time)
+			here->read_mark = here->mark;
+	}
+}
+
+static void pass_barrier(struct survey *survey)
+{
+	add_waypoint(survey, 0, true);
+	survey->here.read_mark = survey->here.dated_mark = 0;
+	survey->owes_time = false;
+	survey->here.step++;
+}
+
+/* Only the steps next to marks are read, and the processor cannot foresee which those are. */
+static ALWAYS_INLINE void fetch_ahead(const struct survey *survey)
+{
+	enum { MARKS_AHEAD = 16 };
+	const struct path *path = survey->path;
+	size_t mark = MIN(survey->here.mark + MARKS_AHEAD, path->marks.count - 1);
+
+	__builtin_prefetch(&path->steps.items[path->marks.items[mark].step]);
+}
+
+static bool make_outline(struct path_digester *digester, unsigned worker, const struct path *path,
+			 void **digest)
+{
+	if (!*digest && !(*digest = calloc(1, sizeof(struct outline))))
+		return false;
+
+	struct survey survey = { CONTAINER_OF(digester, struct outliner, digester)->blocks, path,
+				 *digest };
+
+	survey.outline->count = 0;
+	pass_marks(&survey, false);
+	while (survey.here.mark < path->marks.count) {
+		bool is_barred = needs_lane(&survey);
+
+		fetch_ahead(&survey);
+		pass_steps(&survey, path->marks.items[survey.here.mark].step - is_barred);
+		if (is_barred)
+			pass_barrier(&survey);
+		pass_marks(&survey, !is_barred);
+	}
+	return !survey.failed;
+}
+
+static void outline_destroy(void *digest)
+{
+	struct outline *outline = digest;
+
+	if (outline)
+		vector_deinit(outline);
+	free(outline);
+}
+
+struct outliner outliner_for(const struct trace *trace)
+{
+	return (struct outliner){ { make_outline, outline_destroy }, trace->graph.blocks };
+}
