@@ -30,19 +30,33 @@ static inline bool step_taken(uint32_t step)
 }
 
 /*
- * In a *thinned* path, a step that stays in its function may stand for those after it that do too.
- * Its high byte then holds their instructions.
+ * In a *thinned* path, the high byte of most steps tells a call stack what they do, and how many
+ * instructions they stand for. One that stays in its function may stand for those after it that do
+ * too.
  */
-enum { STEP_BITS = 24 };
+enum { STEP_BITS = 24, STEP_COUNT_BITS = 6 };
+
+enum step_tag { STEP_UNTAGGED, STEP_CALLS, STEP_RETURNS, STEP_STAYS };
 
 static inline uint32_t step_itself(uint32_t step)
 {
 	return step & (BIT(STEP_BITS) - 1);
 }
 
-static inline unsigned step_further_instructions(uint32_t step)
+static inline enum step_tag step_tag(uint32_t step)
 {
-	return step >> STEP_BITS;
+	return step >> (STEP_BITS + STEP_COUNT_BITS);
+}
+
+/* 0 if it is untagged. */
+static inline unsigned step_instructions(uint32_t step)
+{
+	return step >> STEP_BITS & (BIT(STEP_COUNT_BITS) - 1);
+}
+
+static inline uint32_t step_tagged(uint32_t step, enum step_tag tag, unsigned instructions)
+{
+	return step_itself(step) | (tag << STEP_COUNT_BITS | instructions) << STEP_BITS;
 }
 
 enum mark_kind {

@@ -120,22 +120,30 @@ static uint8_t token_left(const struct trail *trail)
 	return (uint8_t)(tnt << 1 | trail->has_tip);
 }
 
-/* A transition has fewer instructions than would overflow a step's high byte. */
+static enum step_tag tag_of(const struct block *block, unsigned taken)
+{
+	if (block_stays_in_function(block, taken))
+		return STEP_STAYS;
+	if (block_is_call(block))
+		return STEP_CALLS;
+	return block->exit == EXIT_RETURN ? STEP_RETURNS : STEP_UNTAGGED;
+}
+
 static void thin(struct trail *trail, const struct block *blocks)
 {
 	unsigned kept = 0;
-	bool stayed = false;
 
 	for (unsigned i = 0; i < trail->step_count; i++) {
-		uint32_t step = trail->steps[i];
+		uint32_t step = trail->steps[i], before = kept ? trail->steps[kept - 1] : 0;
 		const struct block *block = &blocks[step_block(step)];
-		bool stays = block_stays_in_function(block, step_taken(step));
+		enum step_tag tag = tag_of(block, step_taken(step));
+		unsigned both = step_instructions(before) + block->insn_count;
 
-		if (stays && stayed)
-			trail->steps[kept - 1] += (uint32_t)block->insn_count << STEP_BITS;
+		if (tag == STEP_STAYS && step_tag(before) == tag && both < BIT(STEP_COUNT_BITS))
+			trail->steps[kept - 1] = step_tagged(before, tag, both);
 		else
-			trail->steps[kept++] = step;
-		stayed = stays;
+			trail->steps[kept++] =
+				tag ? step_tagged(step, tag, block->insn_count) : step;
 	}
 	trail->step_count = kept;
 }

@@ -189,7 +189,7 @@ static size_t find_turns(const uint8_t *plain, const uint32_t *steps, size_t cou
 
 		turns[found] = (struct turn){ (uint16_t)i, (uint16_t)instructions };
 		found += !more;
-		instructions += more + step_further_instructions(steps[i]);
+		instructions += more ? MAX(more, step_instructions(steps[i])) : 0;
 	}
 	turns[found].instructions = (uint16_t)instructions;
 	return found;
@@ -231,7 +231,7 @@ static void follow_batch(struct stack_lane *lane, const uint32_t *steps, size_t 
 			block_fact_of(facts, step_block(step_itself(*step)));
 		uint8_t kind = from->branch[step_taken(*step)];
 
-		instructions += from->insn_count;
+		instructions += MAX(from->insn_count, step_instructions(*step));
 		thread->instructions = instructions + turn->instructions;
 		if (unlikely(kind == BRANCH_NONE))
 			continue;

@@ -303,7 +303,16 @@ static size_t match_step(const struct block *blocks, uint32_t step, const uint32
 	size_t count = 1;
 
 	assert_int_equal(step_itself(step), *walked);
-	for (int left = (int)step_further_instructions(step); left; count++) {
+	if (step_tag(step) == STEP_UNTAGGED)
+		return count;
+
+	const struct block *first = &blocks[step_block(*walked)];
+
+	assert_int_equal(step_tag(step) == STEP_CALLS, block_is_call(first));
+	assert_int_equal(step_tag(step) == STEP_RETURNS, first->exit == EXIT_RETURN);
+	assert_int_equal(step_tag(step) == STEP_STAYS,
+			 block_stays_in_function(first, step_taken(step)));
+	for (int left = (int)step_instructions(step) - first->insn_count; left; count++) {
 		for (size_t i = count - 1; i <= count; i++)
 			assert_true(block_stays_in_function(&blocks[step_block(walked[i])],
 							    step_taken(walked[i])));
