@@ -152,10 +152,13 @@ static bool jumps_across_frames(struct call_stack *stack, size_t called,
 	return true;
 }
 
-static void tail_call(struct call_stack *stack, size_t called, struct call_frame frame,
-		      const struct code_point *to)
+static void tail_call(struct call_stack *stack, size_t called, struct code_site from,
+		      bool is_indirect, const struct code_point *to)
 {
-	size_t indirect = frame.by_indirect_jump;
+	struct call_frame frame = { .from = from,
+				    .link = LINK_TAIL_CALL,
+				    .by_indirect_jump = is_indirect };
+	size_t indirect = is_indirect;
 
 	for (size_t i = called + 1; i < stack->frames.count; i++)
 		indirect += stack->frames.items[i].by_indirect_jump;
@@ -174,9 +177,6 @@ static void jump_from_function(struct call_stack *stack, struct code_site from, 
 {
 	const struct call_frame *top = call_stack_top(stack);
 	size_t called = frames_called_one(&stack->frames, stack->frames.count - 1);
-	struct call_frame frame = { .from = from,
-				    .link = LINK_TAIL_CALL,
-				    .by_indirect_jump = is_indirect };
 
 	for (size_t i = stack->frames.count; i-- > called;)
 		if (stack->frames.items[i].function == to->function) {
@@ -186,41 +186,48 @@ static void jump_from_function(struct call_stack *stack, struct code_site from, 
 	if (to->role == ROLE_PROGRAM_START && is_indirect) {
 		stack_restart(stack, to);
 	} else if (to->role == ROLE_COLD_PART && function_is_part_of(to->function, top->function)) {
-		frame.link = LINK_COLD_PART;
-		frame.return_address = top->return_address;
-		frame.by_indirect_jump = false;
-		stack_push(stack, frame, to, ENTERED_OTHERWISE);
+		stack_push(stack,
+			   (struct call_frame){ .from = from,
+						.return_address = top->return_address,
+						.link = LINK_COLD_PART },
+			   to, ENTERED_OTHERWISE);
 	} else if (top->role == ROLE_COLD_PART &&
 		   function_is_part_of(top->function, to->function)) {
 		stack_replace_top(stack, to, ENTERED_UNSEEN);
 	} else if (!is_indirect || to->is_entry || !to->address ||
 		   !jumps_across_frames(stack, called, to)) {
-		tail_call(stack, called, frame, to);
+		tail_call(stack, called, from, is_indirect, to);
 	}
 }
 
-static void jump(struct call_stack *stack, struct code_site from, bool is_indirect,
-		 const struct code_point *to)
+void stack_jump(struct call_stack *stack, struct code_site from, bool is_indirect,
+		const struct code_point *to)
 {
-	struct call_frame stub = *call_stack_top(stack);
-	struct code_point target = *to;
+	struct call_frame *top = call_stack_top(stack);
+	bool was_in_retpoline = top->in_retpoline;
+	struct code_point resolver;
 
-	call_stack_top(stack)->in_retpoline = false;
-	if (!role_is_stub(stub.role)) {
+	top->in_retpoline = false;
+	if (!role_is_stub(top->role)) {
 		jump_from_function(stack, from, is_indirect, to);
 		return;
 	}
-	if (stub.function == to->function && !stub.in_retpoline)
+	if (top->function == to->function && !was_in_retpoline)
 		return;
-	if (stub.role == ROLE_PLT_HEADER && !role_is_stub(to->role))
-		target.role = ROLE_STUB;
-	if (stub.link != LINK_TAIL_CALL) {
-		stack_replace_top(stack, &target, ENTERED_OTHERWISE);
+	if (top->role == ROLE_PLT_HEADER && !role_is_stub(to->role)) {
+		resolver = *to;
+		resolver.role = ROLE_STUB;
+		to = &resolver;
+	}
+	if (top->link != LINK_TAIL_CALL) {
+		stack_replace_top(stack, to, ENTERED_OTHERWISE);
 		return;
 	}
 	/* A PLT entry stands for a direct jump, and a retpoline for an indirect one. */
+	is_indirect = top->by_indirect_jump || was_in_retpoline;
+	from = top->from;
 	stack_come_back_to(stack, stack->frames.count - 2, LEFT_BY_RETURN);
-	jump_from_function(stack, stub.from, stub.by_indirect_jump || stub.in_retpoline, &target);
+	jump_from_function(stack, from, is_indirect, to);
 }
 
 void stack_return_through_hole(struct call_stack *stack, const struct code_point *to)
@@ -302,7 +309,7 @@ static void return_unexpectedly(struct call_stack *stack, struct code_site from,
 	if (frame->link != LINK_SIGNAL && stack_correct_switch(stack, to))
 		return;
 	if (ends_retpoline(top, to))
-		jump(stack, from, true, to);
+		stack_jump(stack, from, true, to);
 	else if (frame->link == LINK_SIGNAL && frame->role != ROLE_RESTORER)
 		return_to_restorer(stack, called, to);
 	else if (has_unknown_caller && top->role != ROLE_SWITCHER)
@@ -339,11 +346,17 @@ static void mark_retpoline(struct call_stack *stack, struct code_site from)
 		top->role = ROLE_STUB;
 }
 
-static void enter_kernel(struct call_stack *stack, enum frame_link link, struct code_site from,
-			 const struct code_point *to)
+void stack_call(struct call_stack *stack, enum branch_kind kind, struct code_site from,
+		const struct code_point *to)
 {
-	stack_push(stack, (struct call_frame){ .from = from, .link = (uint8_t)link }, to,
-		   ENTERED_OTHERWISE);
+	struct call_frame in_kernel = { .from = from,
+					.link = kind == BRANCH_SYSCALL ? LINK_SYSCALL
+								       : LINK_INTERRUPT };
+
+	if (kind == BRANCH_CALL)
+		call(stack, from, to);
+	else
+		stack_push(stack, in_kernel, to, ENTERED_OTHERWISE);
 }
 
 void call_stack_branch(struct call_stack *stack, enum branch_kind kind, struct code_site from,
@@ -358,22 +371,19 @@ void call_stack_branch(struct call_stack *stack, enum branch_kind kind, struct c
 	}
 	switch (kind) {
 	case BRANCH_CALL:
-		call(stack, from, to);
+	case BRANCH_SYSCALL:
+	case BRANCH_INTERRUPT:
+		stack_call(stack, kind, from, to);
 		break;
 	case BRANCH_RETURN:
 		follow_return(stack, from, to);
 		break;
 	case BRANCH_JUMP:
 	case BRANCH_INDIRECT_JUMP:
-		jump(stack, from, kind == BRANCH_INDIRECT_JUMP, to);
+		stack_jump(stack, from, kind == BRANCH_INDIRECT_JUMP, to);
 		break;
 	case BRANCH_RETPOLINE_CALL:
 		mark_retpoline(stack, from);
-		break;
-	case BRANCH_SYSCALL:
-	case BRANCH_INTERRUPT:
-		enter_kernel(stack, kind == BRANCH_SYSCALL ? LINK_SYSCALL : LINK_INTERRUPT, from,
-			     to);
 		break;
 	case BRANCH_FAR_RETURN:
 		stack_return_from_kernel(stack, to);

@@ -47,6 +47,14 @@ struct call_frame {
 	bool in_kernel : 1, in_retpoline : 1, has_called_setjmp : 1, by_indirect_jump : 1;
 };
 
+/* An offset within the instruction that it came from, or 0 if that is not known. */
+static inline uint64_t call_frame_site(const struct call_frame *frame)
+{
+	bool is_behind = frame->link != LINK_INTERRUPT && frame->link != LINK_SIGNAL;
+
+	return frame->from.offset ? frame->from.offset - is_behind : 0;
+}
+
 enum frame_entry {
 	ENTERED_BY_CALL,
 	ENTERED_OTHERWISE, /* by a jump, a signal or an interrupt */
@@ -147,6 +155,18 @@ enum branch_kind {
 void call_stack_branch(struct call_stack *stack, enum branch_kind kind, struct code_site from,
 		       const struct code_point *to);
 
+/*
+ * For a stack of which only the upper part is known. Its first frame, the base, has nothing but
+ * `function` and `in_kernel`, and the others came by this function. It follows a branch that would
+ * do the same to any whole stack that can carry those frames. For any other it is false, and
+ * changes nothing.
+ */
+bool call_stack_branch_above_base(struct call_stack *stack, enum branch_kind kind,
+				  struct code_site from, const struct code_point *to);
+/* Whether the top can be such a base, of up to `height` frames. */
+bool call_stack_can_carry(const struct call_stack *stack, const struct call_frame *base,
+			  size_t height);
+
 /* The thread goes out of sight. After a pause it is to go on at `at`. */
 void call_stack_suspend(struct call_stack *stack, enum absence why, struct code_site at);
 /* After that, and at the start, the thread is seen at `at`. */
@@ -157,6 +177,22 @@ void call_stack_end(struct call_stack *stack);
 static inline struct call_frame *call_stack_top(const struct call_stack *stack)
 {
 	return vector_last(&stack->frames);
+}
+
+/* Makes the frame of a call to a function's entry. Returning it would cost a stalled copy. */
+static ALWAYS_INLINE void call_frame_init(struct call_frame *frame, const struct stack_setup *setup,
+					  struct code_site from, const struct code_point *to)
+{
+	*frame = (struct call_frame){ to->function, from, from.address, .role = to->role,
+				      .in_kernel = to->address >= setup->kernel_start };
+}
+
+/* Whether a return to `to` is just that of `top`, to the frame below it. */
+static ALWAYS_INLINE bool call_frame_returns_plainly(const struct call_frame *top,
+						     const struct code_point *to)
+{
+	return top->link == LINK_CALL && top->return_address == to->address &&
+	       top->role == ROLE_ORDINARY && top[-1].function == to->function;
 }
 
 /*
@@ -173,8 +209,7 @@ static ALWAYS_INLINE bool call_stack_try_call(struct call_stack *stack, struct c
 	if (unlikely(!to->is_entry || frame[-1].link == LINK_HOLE ||
 		     stack->frames.count >= MIN(stack->frames.capacity, MOST_FRAMES)))
 		return false;
-	*frame = (struct call_frame){ to->function, from, from.address, .role = to->role,
-				      .in_kernel = to->address >= stack->setup->kernel_start };
+	call_frame_init(frame, stack->setup, from, to);
 	stack->frames.count++;
 	observer->enter(observer, stack, frame, ENTERED_BY_CALL);
 	return true;
@@ -186,8 +221,7 @@ static ALWAYS_INLINE bool call_stack_try_return(struct call_stack *stack,
 	struct stack_observer *observer = stack->setup->observer;
 	struct call_frame *top = call_stack_top(stack);
 
-	if (unlikely(top->link != LINK_CALL || top->return_address != to->address ||
-		     top->role != ROLE_ORDINARY || top[-1].function != to->function ||
+	if (unlikely(!call_frame_returns_plainly(top, to) ||
 		     stack->presumed + 1 >= stack->frames.count || stack->excess))
 		return false;
 	observer->leave(observer, stack, top, LEFT_BY_RETURN);

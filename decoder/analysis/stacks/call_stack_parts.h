@@ -27,9 +27,8 @@ static inline bool stack_in_kernel(const struct call_stack *stack, const struct 
 
 /* frames.c */
 
-/* Puts `to` on the stack. `frame` gives its link, its site and its return address. */
-void stack_push(struct call_stack *stack, struct call_frame frame, const struct code_point *to,
-		enum frame_entry how);
+/* For one more frame. If there is none, the frame is counted as too deep. */
+bool stack_make_room(struct call_stack *stack, enum frame_link link);
 /* `like` gives its site and its `since`. */
 void stack_push_hole(struct call_stack *stack, struct call_frame like);
 /* Leaves frames until `count` remain. */
@@ -49,6 +48,39 @@ void stack_confirm_top(struct call_stack *stack);
 size_t frames_find_return(const struct call_frames *frames, size_t end, uint64_t address);
 size_t frames_find_function(const struct call_frames *frames, size_t end,
 			    const struct function *function);
+
+/* Takes in the frame that has been written above the top. */
+static inline void stack_enter(struct call_stack *stack, enum frame_entry how)
+{
+	struct stack_observer *observer = stack->setup->observer;
+
+	stack->frames.count++;
+	observer->enter(observer, stack, call_stack_top(stack), how);
+}
+
+/*
+ * Puts `to` on the stack. `like` gives its link, its site, its return address and its `since`. The
+ * frame is built in its place, since copying one that has just been written stalls the processor.
+ */
+static ALWAYS_INLINE void stack_push(struct call_stack *stack, struct call_frame like,
+				     const struct code_point *to, enum frame_entry how)
+{
+	if (!stack_make_room(stack, like.link)) {
+		stack_replace_top(stack, to, how);
+		return;
+	}
+	stack->frames.items[stack->frames.count] = (struct call_frame){
+		.function = to->function,
+		.from = { like.from.address, like.from.offset },
+		.return_address = like.return_address,
+		.since = like.since,
+		.link = like.link,
+		.role = to->role,
+		.in_kernel = stack_in_kernel(stack, to),
+		.by_indirect_jump = like.by_indirect_jump,
+	};
+	stack_enter(stack, how);
+}
 
 /* coroutines.c */
 
@@ -70,10 +102,17 @@ void stack_drop_parked(struct call_stack *stack);
 void stack_restart(struct call_stack *stack, const struct code_point *to);
 /* Puts `at` on a hole, since how it came there is not known. */
 void stack_push_unexplained(struct call_stack *stack, const struct code_point *at);
+/* The outermost of the kernel's frames at the top; the count of frames if there is none. */
+size_t stack_first_kernel_frame(const struct call_stack *stack);
 /* Follows a BRANCH_FAR_RETURN. */
 void stack_return_from_kernel(struct call_stack *stack, const struct code_point *to);
 
 /* call_stack.c */
 
+/* Follows a BRANCH_CALL, BRANCH_SYSCALL or BRANCH_INTERRUPT. */
+void stack_call(struct call_stack *stack, enum branch_kind kind, struct code_site from,
+		const struct code_point *to);
+void stack_jump(struct call_stack *stack, struct code_site from, bool is_indirect,
+		const struct code_point *to);
 /* The top is a hole, and a return has gone from it to `to`. */
 void stack_return_through_hole(struct call_stack *stack, const struct code_point *to);

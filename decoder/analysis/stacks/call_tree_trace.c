@@ -1,15 +1,11 @@
 /* The call tree of a trace: each frame of each stack holds its context. */
 #include "base/cleanup.h"
 #include "decoder/analysis/stacks/call_tree_parts.h"
+#include "decoder/analysis/stacks/charge.h"
 #include "decoder/analysis/stacks/replay.h"
 
-enum {
-	/* Holes keep equal contexts apart, so a tree with holes is compacted whenever it has
-	   doubled. */
-	FIRST_COMPACTION = 1 << 16,
-	/* How far from the top the function is looked for that a timing packet charges. */
-	CHARGE_DEPTH = 8,
-};
+/* Holes keep equal contexts apart, so a tree with holes is compacted whenever it has doubled. */
+enum { FIRST_COMPACTION = 1 << 16 };
 
 struct thread_tally {
 	uint32_t owner;
@@ -29,6 +25,7 @@ struct tree_builder {
 	VECTOR(struct thread_tally) threads;
 	size_t compacted_size, compacted_holes;
 	struct context_numbers open, moved;
+	struct context_numbers grafted; /* the context of each node of an excursion */
 };
 
 static void builder_deinit(struct tree_builder *builder)
@@ -38,6 +35,8 @@ static void builder_deinit(struct tree_builder *builder)
 	vector_deinit(&builder->threads);
 	vector_deinit(&builder->open);
 	vector_deinit(&builder->moved);
+	vector_deinit(&builder->grafted);
+	excursion_digester_destroy(builder->host.excursion_digester);
 }
 
 static struct tree_builder *builder_of(struct stack_observer *observer)
@@ -67,11 +66,9 @@ static ALWAYS_INLINE void count_up(struct tree_builder *builder, struct call_sta
 
 static uint64_t site_of(const struct tree_builder *builder, const struct call_frame *frame)
 {
-	bool is_behind = frame->link != LINK_INTERRUPT && frame->link != LINK_SIGNAL;
-
 	if (!frame->from.offset)
 		return 0;
-	return call_tree_site(builder->places, frame[-1].function, frame->from.offset - is_behind);
+	return call_tree_site(builder->places, frame[-1].function, call_frame_site(frame));
 }
 
 static void enter(struct stack_observer *observer, struct call_stack *stack,
@@ -176,24 +173,9 @@ static void change_owner(struct thread_observer *observer, struct tracked_thread
 	tally->owner = owner;
 }
 
-/* The function is one that ran at either end of the interval. */
-static uint32_t context_that_ran(const struct tree_builder *builder,
-				 const struct tracked_thread *thread,
-				 const struct thread_tally *tally, const struct function *function)
+static struct charge_suspect suspect(const struct contexts *contexts, uint32_t context)
 {
-	const struct call_stack *stack = &thread->stack;
-	const struct call_frame *top = call_stack_top(stack);
-
-	if (likely(top->function == function))
-		return top->context;
-	if (builder->contexts.all.items[thread->timed_context].key.function == function)
-		return thread->timed_context;
-	if (builder->contexts.all.items[tally->last_left].key.function == function)
-		return tally->last_left;
-	for (size_t i = 1; i < MIN(stack->frames.count, CHARGE_DEPTH); i++)
-		if ((top - i)->function == function)
-			return (top - i)->context;
-	return top->context;
+	return (struct charge_suspect){ contexts->all.items[context].key.function, context };
 }
 
 static void charge(struct thread_observer *observer, struct tracked_thread *thread, uint32_t block,
@@ -207,7 +189,10 @@ static void charge(struct thread_observer *observer, struct tracked_thread *thre
 	if (tally->owner == NO_OWNER)
 		return;
 
-	uint32_t context = context_that_ran(builder, thread, tally, function);
+	struct charge_suspects suspects = { suspect(contexts, thread->timed_context),
+					    suspect(contexts, tally->last_left),
+					    call_stack_top(&thread->stack)->context };
+	uint32_t context = context_that_ran(&thread->stack, &suspects, function);
 
 	if (builder->places && contexts->all.items[context].key.function == function) {
 		uint64_t last = block_last_offset(&builder->tracker.facts.graph->infos[block]);
@@ -238,6 +223,43 @@ static void count_by_place(struct thread_observer *observer, struct tracked_thre
 		tally->counted += run->count;
 		tally->wanted += run->count;
 	}
+}
+
+static void graft(struct replay_host *host, struct tracked_thread *thread,
+		  const struct excursions *found, const struct excursion *excursion)
+{
+	struct tree_builder *builder = CONTAINER_OF(host, struct tree_builder, host);
+	struct call_stack *stack = &thread->stack;
+	struct thread_tally *tally = tally_of(builder, stack);
+	size_t count = excursion->nodes.end - excursion->nodes.first;
+
+	if (!vector_extend_to(&builder->grafted, count) ||
+	    !vector_reserve(&stack->frames, excursion->height)) {
+		builder->tracker.setup.failed = true;
+		return;
+	}
+	count_up_top(builder, stack);
+
+	uint32_t *grafted = builder->grafted.items;
+
+	grafted[0] = call_stack_top(stack)->context;
+
+	uint64_t instructions =
+		contexts_graft(&builder->contexts, &found->nodes.items[excursion->nodes.first],
+			       count, tally->owner, grafted);
+
+	tally->counted = thread->instructions += instructions;
+	tally->wanted += tally->owner == NO_OWNER ? 0 : instructions;
+	for (uint32_t i = excursion->frames.first + 1; i < excursion->frames.end; i++) {
+		struct call_frame *frame = &stack->frames.items[stack->frames.count++];
+
+		*frame = found->frames.items[i];
+		frame->context = grafted[frame->context];
+	}
+	if (excursion->timed != UNKNOWN_NODE)
+		thread->timed_context = grafted[excursion->timed];
+	if (excursion->last_left != UNKNOWN_NODE)
+		tally->last_left = grafted[excursion->last_left];
 }
 
 static bool note_holes(struct tree_builder *builder, struct call_frames *frames)
@@ -297,6 +319,18 @@ static bool take_stock(struct replay_host *host, struct error *err)
 	return compact(builder) || error_no_memory(err);
 }
 
+/* Places in the source are numbered by one thread, so workers cannot help with those. */
+static bool share_work(struct tree_builder *builder, struct session *session)
+{
+	if (builder->places)
+		return true;
+	builder->host.graft = graft;
+	builder->host.excursion_digester = excursion_digester_create(
+		session_trace(session), pool_workers(session_pool(session)),
+		builder->options->by_site);
+	return builder->host.excursion_digester;
+}
+
 static bool build(struct call_tree *tree, struct session *session,
 		  const struct call_tree_options *options, struct quality *quality,
 		  struct error *err)
@@ -315,7 +349,8 @@ static bool build(struct call_tree *tree, struct session *session,
 	};
 
 	stack_tracker_init(&builder.tracker, session_trace(session), &builder.observer);
-	if (!contexts_init(&builder.contexts, 0) || !vector_append(&builder.threads))
+	if (!contexts_init(&builder.contexts, 0) || !vector_append(&builder.threads) ||
+	    !share_work(&builder, session))
 		return error_no_memory(err);
 	if (!replay_trace(session, &builder.tracker, &builder.host, quality, err))
 		return false;

@@ -30,13 +30,14 @@ bool contexts_init(struct contexts *contexts, size_t expected)
 		.recent = calloc(BIT(RECENT_CONTEXT_BITS), sizeof(*contexts->recent)),
 	};
 	return contexts->recent && reserve(contexts, expected) && vector_append(&contexts->all) &&
-	       map_index_reserve(&contexts->index, expected);
+	       vector_append(&contexts->hashes) && map_index_reserve(&contexts->index, expected);
 }
 
 void contexts_deinit(struct contexts *contexts)
 {
 	free(TAKE(contexts->recent));
 	vector_deinit(&contexts->all);
+	vector_deinit(&contexts->hashes);
 	map_index_deinit(&contexts->index);
 	counts_aside_deinit(&contexts->aside);
 	owner_numbers_deinit(&contexts->owners);
@@ -59,21 +60,31 @@ uint32_t contexts_owner(struct contexts *contexts, const struct sort_order *orde
 	return number ? *number : NO_OWNER;
 }
 
-static uint32_t add(struct contexts *contexts, struct context_key key)
+/*
+ * A context is indexed by a hash of its whole path, from the root or the nearest hole. Unlike the
+ * number of its parent, that is known before anything has been looked up.
+ */
+static uint32_t path_hash(struct context_key key, uint32_t parents_hash)
+{
+	key.parent = parents_hash;
+	return (uint32_t)(context_key_hash(key) >> 32);
+}
+
+static uint32_t add(struct contexts *contexts, struct context_key key, uint32_t hash)
 {
 	uint32_t depth = contexts->all.items[key.parent].depth + (context_link(key) != LINK_HOLE);
 
 	if (contexts->all.count < UNMOVED_AND_OPEN && reserve(contexts, contexts->all.count + 1) &&
 	    map_index_reserve(&contexts->index, contexts->all.count) &&
+	    vector_push(&contexts->hashes, hash) &&
 	    vector_push(&contexts->all, (struct context){ key, .depth = depth }))
 		return (uint32_t)contexts->all.count - 1;
 	contexts->failed = true;
 	return ROOT_CONTEXT;
 }
 
-uint32_t contexts_look_up(struct contexts *contexts, struct context_key key)
+static uint32_t look_up(struct contexts *contexts, struct context_key key, uint32_t hash)
 {
-	uint32_t hash = (uint32_t)(context_key_hash(key) >> 32);
 	struct map_slot slot;
 
 	for (size_t i = hash; (slot = contexts->index.slots[i & contexts->index.mask]).entry; i++)
@@ -81,17 +92,23 @@ uint32_t contexts_look_up(struct contexts *contexts, struct context_key key)
 		    context_key_equal(contexts->all.items[slot.entry].key, key))
 			return slot.entry;
 
-	uint32_t context = add(contexts, key);
+	uint32_t context = add(contexts, key, hash);
 
 	if (context != ROOT_CONTEXT)
 		map_index_add(&contexts->index, hash, context);
 	return context;
 }
 
+uint32_t contexts_look_up(struct contexts *contexts, struct context_key key)
+{
+	return look_up(contexts, key, path_hash(key, contexts->hashes.items[key.parent]));
+}
+
 uint32_t contexts_add_hole(struct contexts *contexts, uint32_t parent)
 {
 	contexts->holes++;
-	return add(contexts, (struct context_key){ .parent = parent, .way = LINK_HOLE });
+	return add(contexts, (struct context_key){ .parent = parent, .way = LINK_HOLE },
+		   (uint32_t)hash_u64(contexts->holes));
 }
 
 static void set_aside(struct contexts *contexts, uint32_t context, uint32_t owner,
@@ -113,6 +130,46 @@ void contexts_change_owner(struct contexts *contexts, uint32_t number, uint32_t 
 		set_aside(contexts, number, context->owner, &context->counts);
 	context->owner = owner;
 	context->counts = (struct context_counts){ 0 };
+}
+
+static ALWAYS_INLINE void prefetch_context(const struct contexts *contexts, uint32_t hash)
+{
+	const struct map_index *index = &contexts->index;
+	struct map_slot slot;
+
+	for (size_t i = hash; (slot = index->slots[i & index->mask]).entry && slot.hash != hash;)
+		i++;
+	__builtin_prefetch(&contexts->all.items[slot.entry], 1);
+}
+
+/* Each node misses the cache twice, in the index and in its context, so both are fetched ahead. */
+uint64_t contexts_graft(struct contexts *contexts, const struct graft_node *nodes, size_t count,
+			uint32_t owner, uint32_t *places)
+{
+	enum { AHEAD = 16 };
+	uint32_t base = places[0], *hashes = places; /* each is replaced once it has been used */
+	uint64_t sum = 0;
+
+	hashes[0] = contexts->hashes.items[base];
+	for (size_t i = 1; i < count; i++) {
+		hashes[i] = path_hash(nodes[i].key, hashes[nodes[i].key.parent]);
+		__builtin_prefetch(&contexts->index.slots[hashes[i] & contexts->index.mask]);
+	}
+	for (size_t i = 0; i < count; i++) {
+		const struct graft_node *node = &nodes[i];
+		struct context_key key = { node->key.function, places[node->key.parent],
+					   node->key.way };
+		struct context_counts counts = { node->count, node->ticks, node->calls,
+						 node->other_entries };
+
+		if (i + AHEAD < count)
+			prefetch_context(contexts, hashes[i + AHEAD]);
+		places[i] = i ? look_up(contexts, key, hashes[i]) : base;
+		sum += node->count;
+		if (owner != NO_OWNER)
+			context_counts_add(contexts_counts(contexts, places[i], owner), &counts);
+	}
+	return sum;
 }
 
 /* Its parent has been moved. */

@@ -62,6 +62,7 @@ enum { RECENT_CONTEXT_BITS = 14 };
 /* Running out of memory is remembered in `failed`; the root then stands in for new contexts. */
 struct contexts {
 	VECTOR(struct context) all;
+	VECTOR(uint32_t) hashes;       /* by context: see path_hash() */
 	struct map_index index;	       /* of all but the holes */
 	struct recent_context *recent; /* a small cache in front of the index */
 	struct counts_aside aside;     /* by owner << 32 | context */
@@ -120,6 +121,21 @@ static inline struct context_counts *contexts_counts(struct contexts *contexts, 
 		contexts_change_owner(contexts, context, owner);
 	return &contexts->all.items[context].counts;
 }
+
+/* A context of a small tree that was gathered elsewhere. */
+struct graft_node {
+	struct context_key key; /* its parent is an earlier node */
+	uint64_t count, ticks;
+	uint32_t calls, other_entries;
+	uint32_t next; /* the gatherer's */
+};
+
+/*
+ * Adds such a tree, and returns the sum of its counts. Its first node is the context `places[0]`;
+ * the contexts of the others are written after that.
+ */
+uint64_t contexts_graft(struct contexts *contexts, const struct graft_node *nodes, size_t count,
+			uint32_t owner, uint32_t *places);
 
 struct context_numbers {
 	VECTOR_OF(uint32_t);

@@ -14,39 +14,18 @@ const char *frame_link_name(enum frame_link link)
 }
 
 /* A stack that cannot grow is as good as full. There is always room for a hole and a frame. */
-static bool has_room(struct call_stack *stack)
+bool stack_make_room(struct call_stack *stack, enum frame_link link)
 {
-	if (stack->frames.count >= MOST_FRAMES)
-		return false;
-	if (vector_reserve(&stack->frames, 1))
-		return true;
-	stack->setup->failed = true;
-	return false;
-}
-
-static void enter(struct call_stack *stack, const struct call_frame *frame, enum frame_entry how)
-{
-	struct stack_observer *observer = stack->setup->observer;
-
-	stack->frames.items[stack->frames.count++] = *frame;
-	observer->enter(observer, stack, call_stack_top(stack), how);
-}
-
-void stack_push(struct call_stack *stack, struct call_frame frame, const struct code_point *to,
-		enum frame_entry how)
-{
-	if (!has_room(stack)) {
-		if (frame.link != LINK_TAIL_CALL && frame.link != LINK_COLD_PART) {
-			stack->excess++;
-			stack->setup->repairs.calls_too_deep++;
-		}
-		stack_replace_top(stack, to, how);
-		return;
+	if (stack->frames.count < MOST_FRAMES) {
+		if (vector_reserve(&stack->frames, 1))
+			return true;
+		stack->setup->failed = true;
 	}
-	frame.function = to->function;
-	frame.role = to->role;
-	frame.in_kernel = stack_in_kernel(stack, to);
-	enter(stack, &frame, how);
+	if (link != LINK_TAIL_CALL && link != LINK_COLD_PART) {
+		stack->excess++;
+		stack->setup->repairs.calls_too_deep++;
+	}
+	return false;
 }
 
 void stack_push_hole(struct call_stack *stack, struct call_frame like)
@@ -58,9 +37,9 @@ void stack_push_hole(struct call_stack *stack, struct call_frame like)
 		stack->setup->failed = true;
 		return;
 	}
-	enter(stack,
-	      &(struct call_frame){ .from = like.from, .since = like.since, .link = LINK_HOLE },
-	      ENTERED_UNSEEN);
+	stack->frames.items[stack->frames.count] =
+		(struct call_frame){ .from = like.from, .since = like.since, .link = LINK_HOLE };
+	stack_enter(stack, ENTERED_UNSEEN);
 }
 
 static void end_doubt(struct call_stack *stack, bool is_confirmed)
@@ -101,15 +80,15 @@ void stack_doubt(struct call_stack *stack, size_t count)
 
 void stack_replace_top(struct call_stack *stack, const struct code_point *to, enum frame_entry how)
 {
-	const struct call_frame *top = call_stack_top(stack);
-	struct call_frame frame = {
-		to->function,	   top->from,	     top->return_address,
-		.link = top->link, .role = to->role, stack_in_kernel(stack, to)
-	};
+	struct call_frame *top = call_stack_top(stack);
 	uint64_t excess = stack->excess;
 
 	stack_cut(stack, stack->frames.count - 1, excess ? LEFT_UNSEEN : LEFT_BY_RETURN);
-	enter(stack, &frame, how);
+	*top = (struct call_frame){
+		to->function,	   top->from,	     top->return_address,
+		.link = top->link, .role = to->role, stack_in_kernel(stack, to)
+	};
+	stack_enter(stack, how);
 	stack->excess = excess;
 }
 

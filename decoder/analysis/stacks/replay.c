@@ -3,12 +3,24 @@
 #include "base/cleanup.h"
 #include "base/heap.h"
 
+struct queue_reader {
+	struct lane_reader reader;
+	const struct excursions *found; /* in its path, or NULL */
+	size_t next;			/* among those */
+	/*
+	 * An excursion is grafted whole, when its end is due. If the queue yields within it, its
+	 * lane stays at the start, and this is how far it has come. Otherwise it is NULL.
+	 */
+	const struct waypoint *reached;
+};
+
 struct replay {
 	struct session *session;
 	struct stack_tracker *tracker;
 	struct replay_host *host;
 	struct trace_run *run;
-	VECTOR(struct lane_reader) readers;
+	VECTOR(struct queue_reader) readers;
+	struct binary_uses *binaries;
 	struct heap waiting; /* the queues that have not ended, but for the one being read */
 	struct stack_repairs repairs; /* like gaps, they count only within the windows of time */
 };
@@ -20,6 +32,7 @@ static void replay_deinit(struct replay *replay)
 	vector_deinit(&replay->waiting);
 }
 
+/* Those that an excursion can pass are its waypoints. */
 static bool may_yield_at(const struct mark *mark)
 {
 	return mark->kind == MARK_TASK || mark->kind == MARK_BEGIN || mark->kind == MARK_PSB;
@@ -34,10 +47,92 @@ static void settle_repairs(struct replay *replay, bool were_in_window)
 		replay->tracker->setup.repairs = replay->repairs;
 }
 
-/* Feeds the rest of a path. False if it stops early because the time is past `until`. */
-static bool read_path(struct replay *replay, struct lane_reader *reader, uint64_t until)
+static void catch_up(struct stack_lane *lane)
 {
+	struct queue_reader *queue = CONTAINER_OF(lane, struct queue_reader, reader.lane);
+
+	if (!queue->reached)
+		return;
+	while (queue->reader.mark < queue->reached->mark)
+		lane_reader_take_mark(&queue->reader);
+	queue->reached = NULL;
+	queue->next++;
+}
+
+static uint64_t ticks_of(const struct queue_reader *queue)
+{
+	return MAX(queue->reader.lane.ticks, queue->reached ? queue->reached->ticks : 0);
+}
+
+/* The excursion that starts before the next mark, or NULL. */
+static const struct excursion *excursion_at_hand(const struct queue_reader *queue)
+{
+	const struct excursions *found = queue->found;
+
+	if (!found || queue->next == found->all.count ||
+	    found->all.items[queue->next].start.mark != queue->reader.mark)
+		return NULL;
+	return &found->all.items[queue->next];
+}
+
+/* Feeds what comes before an excursion, and tells whether the stack then suits it. */
+static bool approach(struct queue_reader *queue, const struct excursion *excursion)
+{
+	struct lane_reader *reader = &queue->reader;
+
+	lane_reader_take_steps(reader, excursion->start.step);
+	return stack_lane_can_leap(&reader->lane, reader->path->steps.items[reader->step],
+				   &excursion->leap) &&
+	       call_stack_can_carry(&reader->lane.thread->stack,
+				    &queue->found->frames.items[excursion->frames.first],
+				    excursion->height);
+}
+
+/* Goes on through the waypoints of an excursion. False if the time at one is past `until`. */
+static bool pass_waypoints(struct queue_reader *queue, const struct excursion *excursion,
+			   uint64_t until)
+{
+	const struct waypoint *waypoints = queue->found->waypoints.items;
+	size_t next = queue->reached ? (size_t)(queue->reached - waypoints) + 1
+				     : excursion->waypoints.first;
+
+	for (; next < excursion->waypoints.end; next++) {
+		queue->reached = &waypoints[next];
+		if (ticks_of(queue) > until)
+			return false;
+	}
+	queue->reached = NULL;
+	return true;
+}
+
+/* One that does not suit the stack is left to be fed step by step. False as for read_path(). */
+static bool take_excursion(struct replay *replay, struct queue_reader *queue,
+			   const struct excursion *excursion, uint64_t until)
+{
+	struct lane_reader *reader = &queue->reader;
+
+	if (queue->reached || approach(queue, excursion)) {
+		if (!pass_waypoints(queue, excursion, until))
+			return false;
+		replay->host->graft(replay->host, reader->lane.thread, queue->found, excursion);
+		stack_lane_leap(&reader->lane, &excursion->leap);
+		reader->mark = excursion->end.mark;
+		reader->step = excursion->end.step;
+	}
+	queue->next++;
+	return true;
+}
+
+/* Feeds the rest of a path. False if it stops early because the time is past `until`. */
+static bool read_path(struct replay *replay, struct queue_reader *queue, uint64_t until)
+{
+	struct lane_reader *reader = &queue->reader;
+
 	while (reader->mark < reader->path->marks.count) {
+		for (const struct excursion *next; (next = excursion_at_hand(queue));)
+			if (!take_excursion(replay, queue, next, until))
+				return false;
+
 		bool was_in_window = reader->lane.is_in_window;
 		const struct mark *mark = lane_reader_take_mark(reader);
 
@@ -58,20 +153,24 @@ static bool take_stock(struct replay *replay, struct error *err)
 	return !replay->tracker->setup.failed || error_no_memory(err);
 }
 
-static bool take_turn(struct replay *replay, size_t queue, struct error *err)
+static bool take_turn(struct replay *replay, size_t index, struct error *err)
 {
-	struct lane_reader *reader = &replay->readers.items[queue];
+	struct queue_reader *queue = &replay->readers.items[index];
 	uint64_t until = replay->waiting.count ? replay->waiting.items[0].key : UINT64_MAX;
 	struct decoded_chunk chunk;
 
-	while (!reader->path || read_path(replay, reader, until)) {
-		if (!take_stock(replay, err) || !trace_run_next(replay->run, queue, &chunk, err))
+	while (!queue->reader.path || read_path(replay, queue, until)) {
+		if (!take_stock(replay, err) || !trace_run_next(replay->run, index, &chunk, err))
 			return false;
 		if (!chunk.path)
 			return true;
-		lane_reader_open(reader, &chunk);
+		lane_reader_open(&queue->reader, &chunk);
+		queue->found = chunk.digest;
+		queue->next = 0;
+		if (queue->found)
+			binary_uses_add(replay->binaries, &queue->found->binaries);
 	}
-	return heap_push(&replay->waiting, (struct heap_item){ reader->lane.ticks, queue }) ||
+	return heap_push(&replay->waiting, (struct heap_item){ ticks_of(queue), index }) ||
 	       error_no_memory(err);
 }
 
@@ -82,8 +181,9 @@ static bool add_readers(struct replay *replay)
 	if (!vector_extend_to(&replay->readers, queues->count))
 		return false;
 	for (size_t i = 0; i < queues->count; i++) {
-		replay->readers.items[i].lane =
-			(struct stack_lane){ replay->tracker, &queues->items[i] };
+		replay->readers.items[i].reader.lane =
+			(struct stack_lane){ replay->tracker, &queues->items[i],
+					     .catch_up = catch_up };
 		if (!heap_push(&replay->waiting, (struct heap_item){ 0, i }))
 			return false;
 	}
@@ -93,10 +193,12 @@ static bool add_readers(struct replay *replay)
 bool replay_trace(struct session *session, struct stack_tracker *tracker, struct replay_host *host,
 		  struct quality *quality, struct error *err)
 {
-	AUTO(replay_deinit) struct replay replay = { session, tracker, host };
+	AUTO(replay_deinit)
+	struct replay replay = { session, tracker, host, .binaries = &quality->binaries };
 	struct run_options options = { { WALK_INSTRUCTIONS, session_windows(session),
 					 .thins_paths = !tracker->observer->run },
-				       .leads_up = true };
+				       .leads_up = true,
+				       .digester = host->excursion_digester };
 
 	if (!(replay.run = session_start_run(session, options, err)))
 		return false;
@@ -108,7 +210,7 @@ bool replay_trace(struct session *session, struct stack_tracker *tracker, struct
 		heap_pop(&replay.waiting);
 		if (!take_turn(&replay, queue, err))
 			return false;
-		settle_repairs(&replay, replay.readers.items[queue].lane.is_in_window);
+		settle_repairs(&replay, replay.readers.items[queue].reader.lane.is_in_window);
 	}
 	stack_tracker_finish(tracker);
 	quality->has_stacks = true;

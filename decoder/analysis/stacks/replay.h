@@ -7,12 +7,19 @@
 #pragma once
 
 #include "decoder/analysis/quality.h"
-#include "decoder/analysis/stacks/tracker.h"
+#include "decoder/analysis/stacks/excursions.h"
 
 /* Embed it. */
 struct replay_host {
 	/* Called between chunks, and may be NULL. A failure ends the replay with its error. */
 	bool (*take_stock)(struct replay_host *host, struct error *err);
+	/*
+	 * If this is not NULL, the observers hear nothing of most excursions, and the times of
+	 * threads are not kept. `graft` must instead give the thread their frames and instructions.
+	 */
+	struct path_digester *excursion_digester;
+	void (*graft)(struct replay_host *host, struct tracked_thread *thread,
+		      const struct excursions *found, const struct excursion *excursion);
 };
 
 /* Finishes the tracker, and fills in what `quality` says of the trace. */

@@ -106,7 +106,7 @@ static bool resumes_after_missing_code(struct call_stack *stack, const struct co
 	return true;
 }
 
-static size_t first_kernel_frame(const struct call_stack *stack)
+size_t stack_first_kernel_frame(const struct call_stack *stack)
 {
 	size_t first = stack->frames.count;
 
@@ -121,7 +121,7 @@ static size_t first_kernel_frame(const struct call_stack *stack)
 static void resume_after_gap(struct call_stack *stack, const struct code_point *at)
 {
 	if (!stack_in_kernel(stack, at))
-		stack_cut(stack, first_kernel_frame(stack), LEFT_UNSEEN);
+		stack_cut(stack, stack_first_kernel_frame(stack), LEFT_UNSEEN);
 
 	size_t count = stack->frames.count;
 	size_t callee = frames_find_return(&stack->frames, count, at->address);
@@ -209,7 +209,7 @@ static void return_within_kernel(struct call_stack *stack, const struct code_poi
 
 void stack_return_from_kernel(struct call_stack *stack, const struct code_point *to)
 {
-	size_t first = first_kernel_frame(stack);
+	size_t first = stack_first_kernel_frame(stack);
 
 	if (to->address && (stack_in_kernel(stack, to) || first == stack->frames.count)) {
 		return_within_kernel(stack, to);

@@ -31,24 +31,25 @@ void stack_tracker_deinit(struct stack_tracker *tracker)
 	block_facts_deinit(&tracker->facts);
 }
 
-static uint64_t record_time(const struct stack_lane *lane)
+static uint64_t record_time(const struct stack_lane *lane, uint64_t ticks)
 {
 	const struct trace_settings *settings = &lane->tracker->trace->settings;
 
-	return settings->timed ? tsc_to_latest_ns(&settings->conversion, lane->ticks) : END_OF_TIME;
+	return settings->timed ? tsc_to_latest_ns(&settings->conversion, ticks) : END_OF_TIME;
 }
 
-static struct task task_of(const struct stack_lane *lane)
+static struct task task_at(const struct stack_lane *lane, uint64_t ticks)
 {
 	return machine_task(lane->tracker->trace->machine, lane->owner.pid, lane->owner.tid,
-			    record_time(lane));
+			    record_time(lane, ticks));
 }
 
 static struct code_point point_at(const struct stack_lane *lane, uint64_t address)
 {
 	const struct mapping *mapping =
-		address ? machine_find_mapping(lane->tracker->trace->machine, task_of(lane).space,
-					       address, record_time(lane))
+		address ? machine_find_mapping(lane->tracker->trace->machine,
+					       task_at(lane, lane->ticks).space, address,
+					       record_time(lane, lane->ticks))
 			: NULL;
 
 	if (!mapping)
@@ -86,7 +87,11 @@ static NO_INLINE void reappear(struct stack_lane *lane, const struct code_point 
 {
 	struct thread_observer *observer = lane->tracker->observer;
 	struct tracked_thread *thread = lane->thread;
-	uint64_t since = thread->now, forked = task_of(lane).forked;
+
+	if (!thread->stack.absence && thread->lane->catch_up)
+		thread->lane->catch_up(thread->lane);
+
+	uint64_t since = thread->now, forked = task_at(lane, lane->ticks).forked;
 
 	/* It cannot be in two places at once, so one of them is misattributed. */
 	if (!thread->stack.absence)
@@ -244,16 +249,42 @@ static void follow_batch(struct stack_lane *lane, const uint32_t *steps, size_t 
 	thread->instructions = instructions + last->instructions;
 }
 
-void stack_lane_steps(struct stack_lane *lane, const uint32_t *steps, size_t count)
+/* Does all that comes before `step`. False if there is no stack to run it on. */
+static bool approach(struct stack_lane *lane, uint32_t step)
 {
-	if (!count || !is_ready(lane))
-		return;
-	arrive_at_block(lane, step_block(step_itself(*steps)));
+	if (!is_ready(lane))
+		return false;
+	arrive_at_block(lane, step_block(step_itself(step)));
 	if (lane->tracker->setup.failed)
-		return;
+		return false;
 	if (lane->is_just_timed)
 		lane->thread->timed_context = call_stack_top(&lane->thread->stack)->context;
 	lane->is_just_timed = false;
+	return true;
+}
+
+bool stack_lane_can_leap(struct stack_lane *lane, uint32_t step, const struct lane_leap *leap)
+{
+	/* After a pause, its id might be another thread's. */
+	return approach(lane, step) &&
+	       (!leap->paused_at.address ||
+		task_at(lane, MAX(lane->ticks, leap->ticks)).forked == lane->thread->forked);
+}
+
+void stack_lane_leap(struct stack_lane *lane, const struct lane_leap *leap)
+{
+	lane->thread->pending = leap->pending;
+	if (leap->paused_at.address)
+		lane->thread->stack.paused_at = leap->paused_at;
+	lane->bias = leap->bias;
+	lane->ticks = MAX(lane->ticks, leap->ticks);
+	lane->is_just_timed = leap->is_just_timed;
+}
+
+void stack_lane_steps(struct stack_lane *lane, const uint32_t *steps, size_t count)
+{
+	if (!count || !approach(lane, *steps))
+		return;
 
 	struct thread_observer *observer = lane->tracker->observer;
 	size_t batch = observer->run ? 1 : STEPS_PER_BATCH;

@@ -13,6 +13,13 @@
 
 struct stack_lane;
 
+/* One whose target is not known yet. */
+struct pending_branch {
+	uint8_t kind; /* enum branch_kind, or BRANCH_NONE */
+	struct code_site from;
+	uint64_t ticks;
+};
+
 struct tracked_thread {
 	struct call_stack stack;
 	uint32_t number;    /* counts from 0; idle and unknown tasks are one thread for each CPU */
@@ -29,13 +36,9 @@ struct tracked_thread {
 	bool was_switched_out; /* the trace shows it: it went out of sight at a switch */
 
 	/* The rest is private. */
-	const struct stack_lane *lane;
+	struct stack_lane *lane;
 	uint64_t forked;
-	struct {
-		uint8_t kind; /* enum branch_kind, or BRANCH_NONE */
-		struct code_site from;
-		uint64_t ticks;
-	} pending;
+	struct pending_branch pending;
 };
 
 static inline struct tracked_thread *thread_of_stack(struct call_stack *stack)
@@ -86,6 +89,8 @@ struct stack_lane {
 	struct tracked_thread *thread; /* NULL until a mark has named a task */
 	uint64_t ticks;		       /* the latest time that the queue has told */
 	bool is_in_window;
+	/* If the feeder holds steps back, this must feed them: another lane wants the thread. */
+	void (*catch_up)(struct stack_lane *lane);
 
 	/* The rest is private. */
 	bool is_just_timed;
@@ -101,6 +106,20 @@ void stack_lane_arrive(struct stack_lane *lane, uint32_t step);
 void stack_lane_arrive_at(struct stack_lane *lane, uint64_t address);
 /* What comes next does not go on from what came before. */
 void stack_lane_break(struct stack_lane *lane);
+
+/* What a lane has come to, after steps and marks that were followed elsewhere. */
+struct lane_leap {
+	struct pending_branch pending;
+	struct code_site paused_at; /* zero unless the thread has paused, and gone on there */
+	uint64_t bias, ticks;
+	bool is_just_timed;
+};
+
+/* Does all that comes before `step`, which is the next, and tells whether it can leap from there.
+ */
+bool stack_lane_can_leap(struct stack_lane *lane, uint32_t step, const struct lane_leap *leap);
+/* After that. The thread's frames and instructions are the caller's to bring up to date. */
+void stack_lane_leap(struct stack_lane *lane, const struct lane_leap *leap);
 
 /* NULL if the trace has not named it so far. The CPU matters only for idle and unknown tasks. */
 const struct tracked_thread *stack_tracker_find(const struct stack_tracker *tracker, int32_t tid,

@@ -13,7 +13,7 @@ from . import elf
 from .images import Image
 from .syntax import ScenarioError, items, number
 
-LABEL = re.compile(r"(\w+)(::?)\s*")
+LABEL = re.compile(r"([\w.]+)(::?)\s*")
 
 
 @dataclass

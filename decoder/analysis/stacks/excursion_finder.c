@@ -1,0 +1,260 @@
+/* Where excursions begin and end. What passes a mark here must do as tracker.c would. */
+#include "decoder/analysis/stacks/excursion_finder.h"
+
+#include "decoder/analysis/stacks/charge.h"
+
+/* One with fewer steps is quicker to follow than to graft. */
+enum { FEWEST_STEPS = 16 };
+
+static void enter(struct stack_observer *observer, struct call_stack *stack,
+		  struct call_frame *frame, enum frame_entry how)
+{
+	struct graft_node *node =
+		finder_enter(CONTAINER_OF(observer, struct excursion_finder, observer), frame);
+
+	node->calls += how == ENTERED_BY_CALL;
+	node->other_entries += how == ENTERED_OTHERWISE;
+}
+
+static void leave(struct stack_observer *observer, struct call_stack *stack,
+		  struct call_frame *frame, enum frame_exit how)
+{
+	CONTAINER_OF(observer, struct excursion_finder, observer)->excursion.last_left =
+		frame->context;
+}
+
+struct excursion_finder *excursion_finder_create(const struct trace *trace, bool by_site)
+{
+	struct excursion_finder *finder = calloc(1, sizeof(*finder));
+
+	if (!finder)
+		return NULL;
+	finder->observer = (struct stack_observer){ enter, leave };
+	finder->setup = (struct stack_setup){ &finder->observer, trace->kernel_start };
+	finder->facts.graph = &trace->graph;
+	finder->by_site = by_site;
+	finder->stack.setup = &finder->setup;
+	if (vector_reserve(&finder->stack.frames, MOST_EXCURSION_FRAMES))
+		return finder;
+	free(finder);
+	return NULL;
+}
+
+void excursion_finder_destroy(struct excursion_finder *finder)
+{
+	if (!finder)
+		return;
+	block_facts_deinit(&finder->facts);
+	call_stack_deinit(&finder->stack);
+	free(finder);
+}
+
+/* There is always room for one more. If memory runs out, the base stands in. */
+static uint32_t append_node(struct excursion_finder *finder, struct context_key key, uint32_t next)
+{
+	struct excursions *found = finder->found;
+	uint32_t first = finder->excursion.nodes.first;
+
+	binary_uses_note_code(&found->binaries, key.function->image, 1);
+	found->nodes.items[found->nodes.count] = (struct graft_node){ key, .next = next };
+	finder->setup.failed |= !vector_reserve(&found->nodes, 2);
+	finder->nodes = found->nodes.items + first;
+	return finder->setup.failed ? 0 : (uint32_t)found->nodes.count++ - first;
+}
+
+uint32_t finder_add_node(struct excursion_finder *finder, struct context_key key)
+{
+	uint32_t *bucket = finder_bucket(finder, key);
+
+	return *bucket = append_node(finder, key, *bucket);
+}
+
+static void begin_excursion(struct excursion_finder *finder, uint32_t step,
+			    const struct block_fact *at)
+{
+	const struct excursions *found = finder->found;
+
+	finder->is_out = true;
+	finder->excursion = (struct excursion){
+		.start = { finder->mark, step },
+		.nodes.first = (uint32_t)found->nodes.count,
+		.waypoints.first = (uint32_t)found->waypoints.count,
+		.timed = UNKNOWN_NODE,
+		.last_left = UNKNOWN_NODE,
+	};
+	append_node(finder, (struct context_key){ at->function }, 0);
+	finder->lane.pending.kind = BRANCH_NONE;
+	finder->stack.paused_at = (struct code_site){ 0 };
+	finder->stack.frames.count = 1;
+	finder->stack.frames.items[0] = (struct call_frame){
+		at->function,
+		.in_kernel = at->offset + finder->lane.bias >= finder->setup.kernel_start,
+	};
+}
+
+/* The excursion can end here, before `step` and the next mark. */
+static void note_end(struct excursion_finder *finder, uint32_t step)
+{
+	finder->excursion.end = (struct path_place){ finder->mark, step };
+	finder->excursion.waypoints.end = (uint32_t)finder->found->waypoints.count;
+	finder->excursion.leap = finder->lane;
+	finder->excursion.leap.paused_at = finder->stack.paused_at;
+}
+
+static bool keep_excursion(struct excursion_finder *finder)
+{
+	struct excursions *found = finder->found;
+	struct excursion *excursion = &finder->excursion;
+
+	excursion->nodes.end = (uint32_t)found->nodes.count;
+	excursion->frames.first = (uint32_t)found->frames.count;
+	vector_for_each(frame, &finder->stack.frames)
+		if (!vector_push(&found->frames, *frame))
+			return false;
+	excursion->frames.end = (uint32_t)found->frames.count;
+	return vector_push(&found->all, *excursion);
+}
+
+static void end_excursion(struct excursion_finder *finder, uint32_t step)
+{
+	struct excursions *found = finder->found;
+
+	finder->is_out = false;
+	/* If a pause ends otherwise than was hoped, the excursion has ended before it. */
+	if (finder->lane.pending.kind != BRANCH_PAUSE)
+		note_end(finder, step);
+	for (size_t i = finder->excursion.nodes.first + 1; i < found->nodes.count; i++)
+		*finder_bucket(finder, found->nodes.items[i].key) = 0;
+	if (step - finder->excursion.start.step < FEWEST_STEPS)
+		found->nodes.count = finder->excursion.nodes.first;
+	else
+		finder->setup.failed |= !keep_excursion(finder);
+}
+
+/* Follows the pending branch. False, with no change, if that ends the excursion. */
+static bool follow_pending(struct excursion_finder *finder, const struct block_fact *to)
+{
+	struct pending_branch *branch = &finder->lane.pending;
+	struct call_stack *stack = &finder->stack;
+	struct code_point target = block_fact_start(to, finder->lane.bias);
+
+	if (branch->kind == BRANCH_NONE)
+		return true;
+	if (branch->kind == BRANCH_PAUSE) {
+		if (target.address != branch->from.address ||
+		    target.function != call_stack_top(stack)->function)
+			return false;
+		stack->paused_at = branch->from;
+	} else if (stack->frames.count == MOST_EXCURSION_FRAMES ||
+		   !call_stack_branch_above_base(stack, branch->kind, branch->from, &target)) {
+		return false;
+	}
+	branch->kind = BRANCH_NONE;
+	return true;
+}
+
+void finder_arrive(struct excursion_finder *finder, uint32_t step, const struct block_fact *to)
+{
+	if (finder->is_out && !follow_pending(finder, to))
+		end_excursion(finder, step);
+	if (!finder->is_out)
+		begin_excursion(finder, step, to);
+	if (finder->lane.is_just_timed)
+		finder->excursion.timed = call_stack_top(&finder->stack)->context;
+	finder->lane.is_just_timed = false;
+}
+
+/* One from before the excursion might be of any function, so it is taken to be of this one. */
+static struct charge_suspect suspect(const struct excursion_finder *finder, uint32_t node,
+				     const struct function *charged)
+{
+	return (struct charge_suspect){ node == UNKNOWN_NODE ? charged
+							     : finder->nodes[node].key.function,
+					node };
+}
+
+static bool charge(struct excursion_finder *finder, const struct mark *mark)
+{
+	const struct block_fact *fact = block_fact_of(&finder->facts, mark->time.block);
+	const struct call_stack *stack = &finder->stack;
+	bool is_next = fact->offset + finder->lane.bias == mark->ip;
+
+	if (is_next ? !follow_pending(finder, fact) : finder->lane.pending.kind == BRANCH_PAUSE)
+		return false;
+
+	struct charge_suspects suspects = {
+		suspect(finder, finder->excursion.timed, fact->function),
+		suspect(finder, finder->excursion.last_left, fact->function),
+		stack->frames.count < CHARGE_DEPTH ? UNKNOWN_NODE : call_stack_top(stack)->context,
+	};
+	uint32_t node = context_that_ran(stack, &suspects, fact->function);
+
+	if (node != UNKNOWN_NODE)
+		finder->nodes[node].ticks += mark->time.charged;
+	return node != UNKNOWN_NODE;
+}
+
+static bool pause_at(struct excursion_finder *finder, const struct mark *mark,
+		     struct code_site site)
+{
+	note_end(finder, mark->step);
+	finder->lane.pending = (struct pending_branch){ BRANCH_PAUSE, site };
+	return true;
+}
+
+static bool interrupt(struct excursion_finder *finder, const struct mark *mark)
+{
+	struct code_site site = { mark->ip, mark->ip - finder->lane.bias };
+
+	if (finder->lane.pending.kind != BRANCH_NONE || mark->flags & MARK_ABORT || !mark->ip)
+		return false;
+	if (mark->flags & MARK_STOPS)
+		return pause_at(finder, mark, site);
+	finder->lane.pending = (struct pending_branch){ BRANCH_INTERRUPT, site };
+	return true;
+}
+
+static bool add_waypoint(struct excursion_finder *finder)
+{
+	struct waypoint waypoint = { finder->mark + 1, finder->lane.ticks };
+
+	finder->setup.failed |= !vector_push(&finder->found->waypoints, waypoint);
+	return true;
+}
+
+/* False if the mark ends the excursion. */
+static bool pass_mark(struct excursion_finder *finder, const struct mark *mark)
+{
+	const struct pending_branch *pending = &finder->lane.pending;
+
+	switch (mark->kind) {
+	case MARK_BIAS:
+	case MARK_CBR:
+		return true;
+	case MARK_TIME:
+		return !mark->time.charged || charge(finder, mark);
+	case MARK_PSB:
+		return add_waypoint(finder);
+	case MARK_BEGIN:
+		return pending->kind == BRANCH_PAUSE && add_waypoint(finder);
+	case MARK_END:
+		return pending->kind == BRANCH_SYSCALL && pause_at(finder, mark, pending->from);
+	case MARK_ASYNC:
+		return interrupt(finder, mark);
+	default:
+		return false;
+	}
+}
+
+void finder_take_mark(struct excursion_finder *finder, const struct mark *mark)
+{
+	if (finder->is_out && !pass_mark(finder, mark))
+		end_excursion(finder, mark->step);
+	if (mark->kind == MARK_BIAS)
+		finder->lane.bias = mark->bias;
+	if (mark->kind == MARK_TIME) {
+		finder->lane.ticks = MAX(finder->lane.ticks, mark->time.ticks);
+		finder->lane.is_just_timed = true;
+	}
+	finder->mark++;
+}

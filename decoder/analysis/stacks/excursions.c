@@ -1,0 +1,74 @@
+#include "decoder/analysis/stacks/excursion_finder.h"
+
+struct excursion_digester {
+	struct path_digester digester;
+	const struct trace *trace;
+	bool by_site;
+	VECTOR(struct excursion_finder *) finders; /* by worker; NULL until it has work */
+};
+
+static void clear(struct excursions *found)
+{
+	found->all.count = found->nodes.count = found->frames.count = found->waypoints.count = 0;
+	binary_uses_deinit(&found->binaries);
+	found->binaries = (struct binary_uses){ 0 };
+}
+
+static bool digest(struct path_digester *embedded, unsigned worker, const struct path *path,
+		   void **found)
+{
+	struct excursion_digester *digester =
+		CONTAINER_OF(embedded, struct excursion_digester, digester);
+	struct excursion_finder **finder = &digester->finders.items[worker];
+
+	if (!*finder)
+		*finder = excursion_finder_create(digester->trace, digester->by_site);
+	if (!*found)
+		*found = calloc(1, sizeof(struct excursions));
+	if (!*finder || !*found)
+		return false;
+	clear(*found);
+	return finder_follow_path(*finder, path, *found);
+}
+
+static void destroy(void *digest)
+{
+	struct excursions *found = digest;
+
+	if (!found)
+		return;
+	vector_deinit(&found->all);
+	vector_deinit(&found->nodes);
+	vector_deinit(&found->frames);
+	vector_deinit(&found->waypoints);
+	binary_uses_deinit(&found->binaries);
+	free(found);
+}
+
+struct path_digester *excursion_digester_create(const struct trace *trace, unsigned workers,
+						bool by_site)
+{
+	struct excursion_digester *digester = malloc(sizeof(*digester));
+
+	if (!digester)
+		return NULL;
+	*digester = (struct excursion_digester){ { digest, destroy }, trace, by_site };
+	if (vector_extend_to(&digester->finders, workers))
+		return &digester->digester;
+	free(digester);
+	return NULL;
+}
+
+void excursion_digester_destroy(struct path_digester *digester)
+{
+	if (!digester)
+		return;
+
+	struct excursion_digester *whole =
+		CONTAINER_OF(digester, struct excursion_digester, digester);
+
+	vector_for_each(finder, &whole->finders)
+		excursion_finder_destroy(*finder);
+	vector_deinit(&whole->finders);
+	free(whole);
+}

@@ -1,0 +1,60 @@
+/*
+ * What a worker can make of a path without knowing whose it is, or what was on the stack.
+ *
+ * An excursion is a stretch of a path in which the stack is only used from one frame up, its base.
+ * It ends at the first branch or mark whose meaning could depend on what lies below, such as the
+ * base's own return. So it is the same on any stack, and can be summed up ahead of time: as a small
+ * call tree, and the frames that it leaves open. The thread that knows the true stack grafts these
+ * onto it, and itself follows only what lies between excursions.
+ */
+#pragma once
+
+#include "decoder/analysis/binary_uses.h"
+#include "decoder/analysis/stacks/contexts.h"
+#include "decoder/analysis/stacks/tracker.h"
+#include "decoder/queue/run.h"
+
+/* Stands for a context from before the excursion. */
+enum { UNKNOWN_NODE = UINT32_MAX };
+
+/* So many marks and steps come before it. */
+struct path_place {
+	uint32_t mark, step;
+};
+
+/* The place after a mark at which a queue may yield, and the latest time that the path has told. */
+struct waypoint {
+	uint32_t mark;
+	uint64_t ticks;
+};
+
+struct index_range {
+	uint32_t first, end;
+};
+
+struct excursion {
+	struct path_place start, end; /* a step follows the start */
+	/*
+	 * The first node and the first frame are the base. Parents, contexts and the two below
+	 * count from the first node.
+	 */
+	struct index_range nodes, frames, waypoints;
+	uint32_t timed, last_left; /* see charge.h */
+	uint32_t height;	   /* it never has more frames than this */
+	struct lane_leap leap;
+};
+
+/* The digest of a path. */
+struct excursions {
+	VECTOR(struct excursion) all; /* in order */
+	VECTOR(struct graft_node) nodes;
+	struct call_frames frames;
+	VECTOR(struct waypoint) waypoints;
+	struct binary_uses binaries; /* that the path runs in */
+};
+
+/* Makes a `struct excursions` of each thinned path. NULL if memory ran out. */
+struct path_digester *excursion_digester_create(const struct trace *trace, unsigned workers,
+						bool by_site);
+/* Accepts NULL. */
+void excursion_digester_destroy(struct path_digester *digester);

@@ -1,0 +1,13 @@
+/*
+ * Linked into a copy of ptdecode with --wrap=call_stack_can_carry, this refuses every excursion. So
+ * one thread follows every step on the true stack: the reference that grafts are tested against.
+ */
+#include "decoder/analysis/stacks/call_stack.h"
+
+bool carries_nothing(const struct call_stack *stack, const struct call_frame *base,
+		     size_t height) __asm__("__wrap_call_stack_can_carry");
+
+bool carries_nothing(const struct call_stack *stack, const struct call_frame *base, size_t height)
+{
+	return false;
+}
