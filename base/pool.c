@@ -16,18 +16,19 @@ struct pool_thread {
 struct pool {
 	pthread_mutex_t lock;
 	pthread_cond_t job_submitted, job_done;
-	struct job *first, *last; /* those that nobody has begun */
+	struct job *first, **end; /* those that nobody has begun */
 	bool closing;
 	unsigned workers, started;    /* both count the owner */
 	struct pool_thread threads[]; /* by worker number; the owner's is unused */
 };
 
-/* Runs the oldest waiting job. The lock is held on entry and on return, but not in between. */
-static void run_first_job(struct pool *pool, unsigned worker)
+/* Runs the waiting job at `link`. The lock is held on entry and on return, but not in between. */
+static void run_job(struct pool *pool, struct job **link, unsigned worker)
 {
-	struct job *job = pool->first;
+	struct job *job = *link;
 
-	pool->first = job->next;
+	if (!(*link = job->next))
+		pool->end = link;
 	pthread_mutex_unlock(&pool->lock);
 	job->run(job, worker);
 	pthread_mutex_lock(&pool->lock);
@@ -43,7 +44,7 @@ static void *work(void *argument)
 	pthread_mutex_lock(&pool->lock);
 	while (!pool->closing) {
 		if (pool->first)
-			run_first_job(pool, (unsigned)(thread - pool->threads));
+			run_job(pool, &pool->first, (unsigned)(thread - pool->threads));
 		else
 			pthread_cond_wait(&pool->job_submitted, &pool->lock);
 	}
@@ -76,6 +77,7 @@ struct pool *pool_create(unsigned wanted)
 	pthread_cond_init(&pool->job_done, NULL);
 	pool->workers = MAX(workers, 1);
 	pool->started = 1;
+	pool->end = &pool->first;
 	return pool;
 }
 
@@ -115,11 +117,8 @@ void pool_submit(struct pool *pool, struct job *job)
 	job->next = NULL;
 	job->done = false;
 	pthread_mutex_lock(&pool->lock);
-	if (pool->first)
-		pool->last->next = job;
-	else
-		pool->first = job;
-	pool->last = job;
+	*pool->end = job;
+	pool->end = &job->next;
 	pthread_cond_signal(&pool->job_submitted);
 	pthread_mutex_unlock(&pool->lock);
 	if (pool->started < pool->workers)
@@ -130,8 +129,12 @@ void pool_wait(struct pool *pool, struct job *job)
 {
 	pthread_mutex_lock(&pool->lock);
 	while (!job->done) {
-		if (pool->first)
-			run_first_job(pool, POOL_OWNER);
+		struct job **link = &pool->first;
+
+		while (job->is_brief && *link && !(*link)->is_brief)
+			link = &(*link)->next;
+		if (*link)
+			run_job(pool, link, POOL_OWNER);
 		else
 			pthread_cond_wait(&pool->job_done, &pool->lock);
 	}

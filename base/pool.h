@@ -15,6 +15,8 @@ struct pool;
 struct job {
 	/* No two jobs run at once with the same `worker`, which is below pool_workers(). */
 	void (*run)(struct job *job, unsigned worker);
+	/* While it waits for such a job, the owner begins no long one: others would run dry. */
+	bool is_brief;
 	struct job *next;
 	bool done;
 };

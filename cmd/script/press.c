@@ -111,7 +111,7 @@ struct press *press_create(const struct script_style *style, struct pool *pool, 
 	press->pool = pool;
 	press->out = out;
 	vector_for_each(order, &press->orders) {
-		order->job.run = print_batch;
+		order->job = (struct job){ print_batch, .is_brief = true };
 		order->press = press;
 	}
 	if (add_desks(press, err))

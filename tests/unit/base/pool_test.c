@@ -52,6 +52,26 @@ static void every_job_runs_once_and_no_worker_runs_two(void **state)
 	}
 }
 
+static void the_owner_begins_no_long_job_while_it_waits_for_a_brief_one(void **state)
+{
+	struct pool *pool = pool_create(1);
+	struct shared shared = { 0 };
+	struct counting_job jobs[4];
+
+	for (size_t i = 0; i < ARRAY_SIZE(jobs); i++)
+		jobs[i] = (struct counting_job){ { count, .is_brief = i == 1 || i == 2 }, &shared };
+	for (size_t i = 0; i < 3; i++)
+		pool_submit(pool, &jobs[i].job);
+	pool_wait(pool, &jobs[2].job);
+	assert_int_equal(jobs[0].runs, 0);
+	assert_int_equal(jobs[1].runs, 1);
+	pool_submit(pool, &jobs[3].job);
+	pool_wait(pool, &jobs[3].job);
+	assert_int_equal(jobs[0].turn, 2);
+	assert_int_equal(jobs[3].turn, 3);
+	pool_destroy(pool);
+}
+
 static size_t thread_count(void)
 {
 	glob_t threads;
@@ -82,6 +102,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(every_job_runs_once_and_no_worker_runs_two),
+		cmocka_unit_test(the_owner_begins_no_long_job_while_it_waits_for_a_brief_one),
 		cmocka_unit_test(a_pool_starts_no_more_threads_than_it_had_jobs),
 	};
 
