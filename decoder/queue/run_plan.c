@@ -3,13 +3,13 @@
 enum {
 	/* Enough that no worker idles while the owner, a worker too, is busy with a batch. */
 	BATCHES_AHEAD_PER_WORKER = 3,
+	WHOLE_PATHS_AHEAD_PER_WORKER = 2,
 
 	/* A whole path takes some twenty times the bytes of its trace, and a thinned one eight. */
 	WHOLE_CHUNK_SIZE = 96 << 10,
 	THINNED_CHUNK_SIZE = 256 << 10,
 	/* Every queue holds on to the paths of a batch, so many queues get smaller ones. */
-	LARGEST_WHOLE_BATCH = 2,
-	LARGEST_THINNED_BATCH = 4,
+	LARGEST_KEPT_BATCH = 4,
 	MOST_KEPT_CHUNKS = 16,
 	KEPT_BYTES = 2 << 20, /* of trace, in one chunk of each queue */
 
@@ -22,7 +22,8 @@ enum {
 static struct run_plan plan_for_paths(const struct trace *trace, bool are_thinned)
 {
 	size_t largest_chunk = are_thinned ? THINNED_CHUNK_SIZE : WHOLE_CHUNK_SIZE;
-	size_t largest_batch = are_thinned ? LARGEST_THINNED_BATCH : LARGEST_WHOLE_BATCH;
+	/* What lanes would gain on whole paths, they lose by pushing them out of the caches. */
+	size_t largest_batch = are_thinned ? LARGEST_KEPT_BATCH : 1;
 	size_t long_queues = 1;
 
 	vector_for_each(queue, &trace->queues)
@@ -56,7 +57,7 @@ struct run_plan run_plan_for(const struct trace *trace, const struct run_options
 		plan.most_ahead = plan.largest_batch * workers * BATCHES_AHEAD_PER_WORKER;
 	/* Whole paths are large, and their reader has other work for those who would idle. */
 	if (workers > 1 && !options->drains && !options->decoding.thins_paths)
-		plan.most_ahead = plan.largest_batch * (workers + 1);
+		plan.most_ahead = WHOLE_PATHS_AHEAD_PER_WORKER * (size_t)workers;
 	plan.workers = workers;
 	return plan;
 }
