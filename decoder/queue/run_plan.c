@@ -3,6 +3,7 @@
 enum {
 	/* Enough that no worker idles while the owner, a worker too, is busy with a batch. */
 	BATCHES_AHEAD_PER_WORKER = 3,
+	THINNED_BATCHES_AHEAD_PER_WORKER = 2,
 	WHOLE_PATHS_AHEAD_PER_WORKER = 2,
 
 	/* A whole path takes some twenty times the bytes of its trace, and a thinned one eight. */
@@ -55,6 +56,10 @@ struct run_plan run_plan_for(const struct trace *trace, const struct run_options
 	/* A lone worker decodes on demand. */
 	if (workers > 1)
 		plan.most_ahead = plan.largest_batch * workers * BATCHES_AHEAD_PER_WORKER;
+	/* Thinned paths are kept until their turn, and freeing them at the end is serial. */
+	if (workers > 1 && options->decoding.thins_paths)
+		plan.most_ahead =
+			plan.largest_batch * (workers + 1) * THINNED_BATCHES_AHEAD_PER_WORKER;
 	/* Whole paths are large, and their reader has other work for those who would idle. */
 	if (workers > 1 && !options->drains && !options->decoding.thins_paths)
 		plan.most_ahead = WHOLE_PATHS_AHEAD_PER_WORKER * (size_t)workers;
