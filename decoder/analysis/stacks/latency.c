@@ -68,44 +68,47 @@ static uint32_t number_of(struct stopwatch *watch, const struct function *functi
 
 /* Adds to a part of the innermost open call, if anybody is going to ask. */
 static bool add_part(const struct stopwatch *watch, struct timed_thread *thread,
-		     struct latency_part more)
+		     enum part_kind kind, const struct function *callee, uint64_t ns)
 {
-	if (!more.ns || !watch->most_slow_calls || !thread->calls.count ||
+	if (!ns || !watch->most_slow_calls || !thread->calls.count ||
 	    vector_last(&thread->calls)->number == NOT_WANTED)
 		return true;
 	for (size_t i = vector_last(&thread->calls)->first_part; i < thread->parts.count; i++) {
 		struct latency_part *part = &thread->parts.items[i];
 
-		if (part->kind == more.kind && part->callee == more.callee) {
-			part->ns += more.ns;
+		if (part->kind == kind && part->callee == callee) {
+			part->ns += ns;
 			return true;
 		}
 	}
-	return vector_push(&thread->parts, more);
+	return vector_push(&thread->parts, (struct latency_part){ kind, callee, ns });
 }
 
 static bool enter(struct stopwatch *watch, struct timed_thread *thread, const struct moment *moment)
 {
 	bool is_function = !moment->frame.is_stub && moment->frame.link != LINK_COLD_PART;
-	struct open_call call = {
-		.number = is_function ? number_of(watch, moment->frame.function) : NOT_WANTED,
+	uint32_t number = is_function ? number_of(watch, moment->frame.function) : NOT_WANTED;
+
+	if (!number || !vector_reserve(&thread->calls, 1))
+		return false;
+	thread->calls.items[thread->calls.count++] = (struct open_call){
+		.number = number,
 		.is_whole = moment->frame.entry <= ENTERED_OTHERWISE,
 		.is_entry = moment->frame.entry != ENTERED_AGAIN,
 		.first_part = thread->parts.count,
 		.at_entry = thread->clocks,
 		.earliest = moment->frame.earliest,
 	};
-
-	return call.number && vector_push(&thread->calls, call);
+	return true;
 }
 
 /* `timed` is the innermost open call, without its parts. */
-static bool record(struct stopwatch *watch, struct timed_thread *thread, struct slow_call timed,
+static bool record(struct stopwatch *watch, struct timed_thread *thread, struct slow_call *timed,
 		   enum frame_exit exit)
 {
 	const struct open_call *call = vector_last(&thread->calls);
 	struct durations *durations = &watch->functions.items[call->number - NOT_WANTED - 1];
-	uint64_t self = timed.duration - timed.off_cpu;
+	uint64_t self = timed->duration - timed->off_cpu;
 
 	if (call->is_whole && thread->clocks.gaps != call->at_entry.gaps) {
 		durations->result.across_gaps++;
@@ -117,12 +120,12 @@ static bool record(struct stopwatch *watch, struct timed_thread *thread, struct 
 	}
 	for (size_t i = call->first_part; i < thread->parts.count; i++)
 		self -= MIN(self, thread->parts.items[i].ns);
-	if (!add_part(watch, thread, (struct latency_part){ PART_OF_SELF, NULL, self }) ||
-	    !add_part(watch, thread, (struct latency_part){ PART_OFF_CPU, NULL, timed.off_cpu }))
+	if (!add_part(watch, thread, PART_OF_SELF, NULL, self) ||
+	    !add_part(watch, thread, PART_OFF_CPU, NULL, timed->off_cpu))
 		return false;
-	timed.parts.count = thread->parts.count - call->first_part;
-	timed.parts.items = timed.parts.count ? &thread->parts.items[call->first_part] : NULL;
-	return durations_add(durations, &timed, watch->most_slow_calls);
+	timed->parts.count = thread->parts.count - call->first_part;
+	timed->parts.items = timed->parts.count ? &thread->parts.items[call->first_part] : NULL;
+	return durations_add(durations, timed, watch->most_slow_calls);
 }
 
 static bool leave(struct stopwatch *watch, struct timed_thread *thread, const struct moment *moment)
@@ -132,13 +135,12 @@ static bool leave(struct stopwatch *watch, struct timed_thread *thread, const st
 				   thread->clocks.off_cpu - call->at_entry.off_cpu,
 				   moment->thread->owner, call->earliest };
 
-	if (call->number != NOT_WANTED && !record(watch, thread, timed, moment->frame.exit))
+	if (call->number != NOT_WANTED && !record(watch, thread, &timed, moment->frame.exit))
 		return false;
 	thread->parts.count = call->first_part;
 	thread->calls.count--;
-	return add_part(watch, thread,
-			(struct latency_part){ PART_OF_CALLEE, moment->frame.function,
-					       timed.duration - timed.off_cpu });
+	return add_part(watch, thread, PART_OF_CALLEE, moment->frame.function,
+			timed.duration - timed.off_cpu);
 }
 
 static bool follow(struct stopwatch *watch, struct timed_thread *thread,
@@ -152,7 +154,7 @@ static bool follow(struct stopwatch *watch, struct timed_thread *thread,
 	case MOMENT_LEAVE:
 		return leave(watch, thread, moment);
 	case MOMENT_UNTRACED:
-		return add_part(watch, thread, (struct latency_part){ PART_UNTRACED, NULL, span });
+		return add_part(watch, thread, PART_UNTRACED, NULL, span);
 	case MOMENT_OFF_CPU:
 		thread->clocks.off_cpu += span;
 		return true;

@@ -24,12 +24,14 @@ int latency_compare_functions(const struct function *a, const struct function *b
 /* Among equally slow calls, the one that ended first is kept. */
 static bool keep_if_slow(struct function_latency *result, const struct slow_call *call, size_t most)
 {
+	if (!most || (result->slowest.count == most &&
+		      vector_last(&result->slowest)->duration >= call->duration))
+		return true;
+
 	size_t rank = PARTITION_POINT(i, result->slowest.count,
 				      result->slowest.items[i].duration >= call->duration);
 	struct slow_call copy = *call;
 
-	if (rank >= most)
-		return true;
 	if (result->slowest.count == most)
 		free(result->slowest.items[--result->slowest.count].parts.items);
 	copy.parts = (struct latency_parts){ 0 };

@@ -171,7 +171,7 @@ static void set_out(struct stack_lane *lane, enum branch_kind kind, struct code_
 	lane->thread->pending.ticks = lane->ticks;
 }
 
-/* A step that may leave its function, and the instructions of the plain ones before it. */
+/* A step that may leave its function, and the instructions of the plain or tagged up to it. */
 struct turn {
 	uint16_t step, instructions;
 };
@@ -180,7 +180,7 @@ enum { STEPS_PER_BATCH = 256 };
 
 /*
  * Which step is the next to turn cannot be predicted, so this loop has no branch on it. One more
- * turn than it counts holds the instructions of all plain steps.
+ * turn than it counts holds the instructions of all such steps.
  */
 static size_t find_turns(const uint8_t *plain, const uint32_t *steps, size_t count,
 			 struct turn *turns)
@@ -192,9 +192,9 @@ static size_t find_turns(const uint8_t *plain, const uint32_t *steps, size_t cou
 	for (size_t i = 0; i < count; i++) {
 		unsigned more = plain[step_itself(steps[i])];
 
+		instructions += MAX(more, step_instructions(steps[i]));
 		turns[found] = (struct turn){ (uint16_t)i, (uint16_t)instructions };
 		found += !more;
-		instructions += more ? MAX(more, step_instructions(steps[i])) : 0;
 	}
 	turns[found].instructions = (uint16_t)instructions;
 	return found;
@@ -227,8 +227,7 @@ static void follow_batch(struct stack_lane *lane, const uint32_t *steps, size_t 
 	struct block_facts *facts = &lane->tracker->facts;
 	struct turn turns[STEPS_PER_BATCH + 1];
 	const struct turn *last = turns + find_turns(facts->plain.items, steps, count, turns);
-	uint64_t instructions =
-		thread->instructions; /* but for those of this batch's plain steps */
+	uint64_t instructions = thread->instructions; /* but for those that the turns hold */
 
 	for (const struct turn *turn = turns; turn < last; turn++) {
 		const uint32_t *step = &steps[turn->step];
@@ -236,7 +235,7 @@ static void follow_batch(struct stack_lane *lane, const uint32_t *steps, size_t 
 			block_fact_of(facts, step_block(step_itself(*step)));
 		uint8_t kind = from->branch[step_taken(*step)];
 
-		instructions += MAX(from->insn_count, step_instructions(*step));
+		instructions += step_tag(*step) == STEP_UNTAGGED ? from->insn_count : 0;
 		thread->instructions = instructions + turn->instructions;
 		if (unlikely(kind == BRANCH_NONE))
 			continue;
