@@ -46,7 +46,7 @@ bool call_tree_finish(struct call_tree *tree, struct contexts *contexts,
 bool call_tree_unfold_source(struct call_tree *tree, const struct filter *filter);
 
 /*
- * Gives a tree, which has only been described so far, its nodes. The contexts have no holes, and
+ * Gives a tree, which has only been described so far, its nodes. The contexts are compact, and
  * are of no use afterwards. `filter` may be NULL. A tree that has owners keeps them. False if
  * memory ran out.
  */

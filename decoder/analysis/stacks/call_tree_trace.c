@@ -354,7 +354,7 @@ static bool build(struct call_tree *tree, struct session *session,
 		return error_no_memory(err);
 	if (!replay_trace(session, &builder.tracker, &builder.host, quality, err))
 		return false;
-	return (compact(&builder) &&
+	return ((contexts_are_compact(&builder.contexts) || compact(&builder)) &&
 		call_tree_finish(tree, &builder.contexts, options, builder.filter)) ||
 	       error_no_memory(err);
 }

@@ -5,13 +5,16 @@
 
 enum { UNMOVED = UINT32_MAX, UNMOVED_AND_OPEN = UINT32_MAX - 1 };
 
-/* Contexts are read at random, which huge pages make much cheaper. */
+/*
+ * Contexts are read at random, which huge pages make much cheaper. Those that are never touched
+ * cost nothing, so it grows in large steps.
+ */
 static bool reserve(struct contexts *contexts, size_t wanted)
 {
 	if (wanted <= contexts->all.capacity)
 		return true;
 
-	size_t capacity = MAX(wanted, 2 * contexts->all.capacity);
+	size_t capacity = MAX(wanted, 4 * contexts->all.capacity);
 	struct context *larger = huge_pages_alloc(capacity, sizeof(*larger));
 
 	if (!larger)
@@ -132,6 +135,11 @@ void contexts_change_owner(struct contexts *contexts, uint32_t number, uint32_t 
 	context->counts = (struct context_counts){ 0 };
 }
 
+static ALWAYS_INLINE void prefetch_slot(const struct contexts *contexts, uint32_t hash)
+{
+	__builtin_prefetch(&contexts->index.slots[hash & contexts->index.mask]);
+}
+
 static ALWAYS_INLINE void prefetch_context(const struct contexts *contexts, uint32_t hash)
 {
 	const struct map_index *index = &contexts->index;
@@ -153,7 +161,8 @@ uint64_t contexts_graft(struct contexts *contexts, const struct graft_node *node
 	hashes[0] = contexts->hashes.items[base];
 	for (size_t i = 1; i < count; i++) {
 		hashes[i] = path_hash(nodes[i].key, hashes[nodes[i].key.parent]);
-		__builtin_prefetch(&contexts->index.slots[hashes[i] & contexts->index.mask]);
+		if (i < 2 * AHEAD)
+			prefetch_slot(contexts, hashes[i]);
 	}
 	for (size_t i = 0; i < count; i++) {
 		const struct graft_node *node = &nodes[i];
@@ -162,6 +171,8 @@ uint64_t contexts_graft(struct contexts *contexts, const struct graft_node *node
 		struct context_counts counts = { node->count, node->ticks, node->calls,
 						 node->other_entries };
 
+		if (i + 2 * AHEAD < count)
+			prefetch_slot(contexts, hashes[i + 2 * AHEAD]);
 		if (i + AHEAD < count)
 			prefetch_context(contexts, hashes[i + AHEAD]);
 		places[i] = i ? look_up(contexts, key, hashes[i]) : base;
@@ -216,6 +227,14 @@ static bool move_all(const struct contexts *from, struct contexts *to, uint32_t 
 		set_aside(to, moved[(uint32_t)entry->key], (uint32_t)(entry->key >> 32),
 			  &entry->value);
 	return !to->failed;
+}
+
+bool contexts_are_compact(const struct contexts *contexts)
+{
+	vector_for_each(context, &contexts->all)
+		if (context_link(contexts->all.items[context->key.parent].key) == LINK_HOLE)
+			return false;
+	return true;
 }
 
 bool contexts_compact(struct contexts *contexts, const struct context_numbers *open,

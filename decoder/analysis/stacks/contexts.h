@@ -141,6 +141,8 @@ struct context_numbers {
 	VECTOR_OF(uint32_t);
 };
 
+/* Whether nothing lies in a hole, as when every task was traced from its start. */
+bool contexts_are_compact(const struct contexts *contexts);
 /*
  * Dissolves all holes but the `open` ones, and merges what is then the same. Each context comes to
  * lie after its parent, and `moved` gives its new number by its old one.

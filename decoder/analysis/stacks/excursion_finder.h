@@ -4,7 +4,7 @@
 #include "decoder/analysis/stacks/excursions.h"
 
 enum {
-	NODE_BUCKET_BITS = 13,
+	NODE_BUCKET_BITS = 14,
 	MOST_EXCURSION_FRAMES = 256,
 	/* Beside the kinds of a pending branch: tracing has stopped, to go on at the same place. */
 	BRANCH_PAUSE = BRANCH_NONE - 1,
