@@ -5,9 +5,10 @@
 #include "decoder/analysis/stacks/call_stack.h"
 
 bool carries_nothing(const struct call_stack *stack, const struct call_frame *base,
-		     size_t height) __asm__("__wrap_call_stack_can_carry");
+		     const struct stack_demands *demands) __asm__("__wrap_call_stack_can_carry");
 
-bool carries_nothing(const struct call_stack *stack, const struct call_frame *base, size_t height)
+bool carries_nothing(const struct call_stack *stack, const struct call_frame *base,
+		     const struct stack_demands *demands)
 {
 	return false;
 }

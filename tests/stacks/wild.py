@@ -60,7 +60,10 @@ class Cpu:
 
     def jump(self) -> None:
         target = self.callee(0.3)
-        self.go(target, target)
+        if self.dice.random() < 0.2:
+            self.go(target, f"{self.function}_trap", target)
+        else:
+            self.go(target, target)
 
     def loop(self) -> None:
         self.go(self.function, f"{self.function}_on")

@@ -4,33 +4,44 @@
  */
 #include "decoder/analysis/stacks/call_stack_parts.h"
 
-static bool try_return(struct call_stack *stack, const struct code_point *to)
+/* A jump looks below the frame that was called only if it may be an unwinder's, or a program's
+ * start. */
+static bool try_jump(struct call_stack *stack, bool is_indirect, struct code_site from,
+		     const struct code_point *to)
+{
+	const struct call_frame *top = call_stack_top(stack);
+	bool acts_as_indirect = role_is_stub(top->role)
+					? top->link == LINK_TAIL_CALL &&
+						  (top->by_indirect_jump || top->in_retpoline)
+					: is_indirect;
+
+	if (top->function == to->function && !top->in_retpoline)
+		return true;
+	if (!frames_called_one(&stack->frames, stack->frames.count - 1) ||
+	    to->role == ROLE_PROGRAM_START || (acts_as_indirect && !to->is_entry))
+		return false;
+	stack_jump(stack, from, is_indirect, to);
+	return true;
+}
+
+static bool try_return(struct call_stack *stack, struct code_site from, const struct code_point *to,
+		       struct stack_demands *demands)
 {
 	const struct call_frame *frames = stack->frames.items, *top = call_stack_top(stack);
 	size_t called = frames_called_one(&stack->frames, stack->frames.count - 1);
 
-	if (!called || top->return_address != to->address || top->role == ROLE_SWITCHER ||
-	    frames[called].role == ROLE_SETJMP || frames[called - 1].function != to->function)
+	if (!called || !to->address || top->role == ROLE_SWITCHER ||
+	    frames[called].role == ROLE_SETJMP)
+		return false;
+	if (top->return_address != to->address) {
+		if (!frame_ends_retpoline(top, to) || !try_jump(stack, true, from, to))
+			return false;
+		demands->none_parked = true;
+		return true;
+	}
+	if (frames[called - 1].function != to->function)
 		return false;
 	stack_cut(stack, called, LEFT_BY_RETURN);
-	return true;
-}
-
-/* A jump looks below the frame that was called only if it may be an unwinder's, or start a program.
- */
-static bool try_jump(struct call_stack *stack, enum branch_kind kind, struct code_site from,
-		     const struct code_point *to)
-{
-	const struct call_frame *top = call_stack_top(stack);
-	bool is_indirect =
-		role_is_stub(top->role) ? top->by_indirect_jump : kind == BRANCH_INDIRECT_JUMP;
-
-	if (top->function == to->function)
-		return true;
-	if (!frames_called_one(&stack->frames, stack->frames.count - 1) ||
-	    to->role == ROLE_PROGRAM_START || (is_indirect && !to->is_entry))
-		return false;
-	stack_jump(stack, from, kind == BRANCH_INDIRECT_JUMP, to);
 	return true;
 }
 
@@ -48,7 +59,8 @@ static bool try_return_from_kernel(struct call_stack *stack, const struct code_p
 }
 
 bool call_stack_branch_above_base(struct call_stack *stack, enum branch_kind kind,
-				  struct code_site from, const struct code_point *to)
+				  struct code_site from, const struct code_point *to,
+				  struct stack_demands *demands)
 {
 	switch (kind) {
 	case BRANCH_CALL:
@@ -57,10 +69,15 @@ bool call_stack_branch_above_base(struct call_stack *stack, enum branch_kind kin
 		stack_call(stack, kind, from, to);
 		return true;
 	case BRANCH_RETURN:
-		return try_return(stack, to);
+		return try_return(stack, from, to, demands);
 	case BRANCH_JUMP:
 	case BRANCH_INDIRECT_JUMP:
-		return try_jump(stack, kind, from, to);
+		return try_jump(stack, kind == BRANCH_INDIRECT_JUMP, from, to);
+	case BRANCH_RETPOLINE_CALL:
+		if (stack->frames.count == 1)
+			return false;
+		stack_mark_retpoline(stack, from);
+		return true;
 	case BRANCH_FAR_RETURN:
 		return try_return_from_kernel(stack, to);
 	default:
@@ -69,10 +86,11 @@ bool call_stack_branch_above_base(struct call_stack *stack, enum branch_kind kin
 }
 
 bool call_stack_can_carry(const struct call_stack *stack, const struct call_frame *base,
-			  size_t height)
+			  const struct stack_demands *demands)
 {
 	if (stack->frames.count <= MAX(stack->presumed, 1) || stack->excess ||
-	    stack->frames.count + height >= MOST_FRAMES)
+	    stack->frames.count + demands->height >= MOST_FRAMES ||
+	    (demands->none_parked && stack->parked.count))
 		return false;
 
 	const struct call_frame *top = call_stack_top(stack);

@@ -292,8 +292,8 @@ static void return_astray(struct call_stack *stack, size_t called, const struct 
 	}
 }
 
-/* Such a return stands for an indirect jump, unless it is that of a return thunk. */
-static bool ends_retpoline(const struct call_frame *top, const struct code_point *to)
+/* That of a return thunk does not. */
+bool frame_ends_retpoline(const struct call_frame *top, const struct code_point *to)
 {
 	return top->in_retpoline &&
 	       (to->is_entry || top->role != ROLE_STUB || top->link != LINK_TAIL_CALL ||
@@ -308,7 +308,7 @@ static void return_unexpectedly(struct call_stack *stack, struct code_site from,
 
 	if (frame->link != LINK_SIGNAL && stack_correct_switch(stack, to))
 		return;
-	if (ends_retpoline(top, to))
+	if (frame_ends_retpoline(top, to))
 		stack_jump(stack, from, true, to);
 	else if (frame->link == LINK_SIGNAL && frame->role != ROLE_RESTORER)
 		return_to_restorer(stack, called, to);
@@ -337,7 +337,7 @@ static void follow_return(struct call_stack *stack, struct code_site from,
 		return_unexpectedly(stack, from, called, to);
 }
 
-static void mark_retpoline(struct call_stack *stack, struct code_site from)
+void stack_mark_retpoline(struct call_stack *stack, struct code_site from)
 {
 	struct call_frame *top = call_stack_top(stack);
 
@@ -383,7 +383,7 @@ void call_stack_branch(struct call_stack *stack, enum branch_kind kind, struct c
 		stack_jump(stack, from, kind == BRANCH_INDIRECT_JUMP, to);
 		break;
 	case BRANCH_RETPOLINE_CALL:
-		mark_retpoline(stack, from);
+		stack_mark_retpoline(stack, from);
 		break;
 	case BRANCH_FAR_RETURN:
 		stack_return_from_kernel(stack, to);

@@ -155,17 +155,24 @@ enum branch_kind {
 void call_stack_branch(struct call_stack *stack, enum branch_kind kind, struct code_site from,
 		       const struct code_point *to);
 
+/* What the upper part of a stack asks of the rest. */
+struct stack_demands {
+	uint32_t height;  /* room for so many frames */
+	bool none_parked; /* a return that ends a retpoline might else be a switch */
+};
+
 /*
  * For a stack of which only the upper part is known. Its first frame, the base, has nothing but
  * `function` and `in_kernel`, and the others came by this function. It follows a branch that would
  * do the same to any whole stack that can carry those frames. For any other it is false, and
- * changes nothing.
+ * changes nothing. The height is the observer's to note.
  */
 bool call_stack_branch_above_base(struct call_stack *stack, enum branch_kind kind,
-				  struct code_site from, const struct code_point *to);
-/* Whether the top can be such a base, of up to `height` frames. */
+				  struct code_site from, const struct code_point *to,
+				  struct stack_demands *demands);
+/* Whether the top can be such a base. */
 bool call_stack_can_carry(const struct call_stack *stack, const struct call_frame *base,
-			  size_t height);
+			  const struct stack_demands *demands);
 
 /* The thread goes out of sight. After a pause it is to go on at `at`. */
 void call_stack_suspend(struct call_stack *stack, enum absence why, struct code_site at);

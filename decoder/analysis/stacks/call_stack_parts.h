@@ -114,5 +114,8 @@ void stack_call(struct call_stack *stack, enum branch_kind kind, struct code_sit
 		const struct code_point *to);
 void stack_jump(struct call_stack *stack, struct code_site from, bool is_indirect,
 		const struct code_point *to);
+void stack_mark_retpoline(struct call_stack *stack, struct code_site from);
+/* Whether an unexpected return from the top to `to` stands for an indirect jump. */
+bool frame_ends_retpoline(const struct call_frame *top, const struct code_point *to);
 /* The top is a hole, and a return has gone from it to `to`. */
 void stack_return_through_hole(struct call_stack *stack, const struct code_point *to);

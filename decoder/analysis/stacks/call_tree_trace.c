@@ -234,7 +234,7 @@ static void graft(struct replay_host *host, struct tracked_thread *thread,
 	size_t count = excursion->nodes.end - excursion->nodes.first;
 
 	if (!vector_extend_to(&builder->grafted, count) ||
-	    !vector_reserve(&stack->frames, excursion->height)) {
+	    !vector_reserve(&stack->frames, excursion->demands.height)) {
 		builder->tracker.setup.failed = true;
 		return;
 	}

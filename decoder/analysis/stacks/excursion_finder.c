@@ -146,7 +146,8 @@ static bool follow_pending(struct excursion_finder *finder, const struct block_f
 			return false;
 		stack->paused_at = branch->from;
 	} else if (stack->frames.count == MOST_EXCURSION_FRAMES ||
-		   !call_stack_branch_above_base(stack, branch->kind, branch->from, &target)) {
+		   !call_stack_branch_above_base(stack, branch->kind, branch->from, &target,
+						 &finder->excursion.demands)) {
 		return false;
 	}
 	branch->kind = BRANCH_NONE;

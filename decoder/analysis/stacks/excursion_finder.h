@@ -56,9 +56,10 @@ static ALWAYS_INLINE struct graft_node *finder_enter(struct excursion_finder *fi
 	while (node && unlikely(!context_key_equal(finder->nodes[node].key, key)))
 		node = finder->nodes[node].next;
 	if (unlikely(!node)) {
-		uint32_t height = (uint32_t)(top - finder->stack.frames.items) + 1;
+		struct stack_demands *demands = &finder->excursion.demands;
 
-		finder->excursion.height = MAX(finder->excursion.height, height);
+		demands->height =
+			MAX(demands->height, (uint32_t)(top - finder->stack.frames.items) + 1);
 		node = finder_add_node(finder, key);
 	}
 	top->context = node;

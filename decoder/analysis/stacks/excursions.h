@@ -40,7 +40,7 @@ struct excursion {
 	 */
 	struct index_range nodes, frames, waypoints;
 	uint32_t timed, last_left; /* see charge.h */
-	uint32_t height;	   /* it never has more frames than this */
+	struct stack_demands demands;
 	struct lane_leap leap;
 };
 

@@ -85,7 +85,7 @@ static bool approach(struct queue_reader *queue, const struct excursion *excursi
 				   &excursion->leap) &&
 	       call_stack_can_carry(&reader->lane.thread->stack,
 				    &queue->found->frames.items[excursion->frames.first],
-				    excursion->height);
+				    &excursion->demands);
 }
 
 /* Goes on through the waypoints of an excursion. False if the time at one is past `until`. */
