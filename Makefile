@@ -54,6 +54,9 @@ $(BUILD)/%.o: %.c | $(filter deps,$(MAKECMDGOALS))
 	@mkdir -p $(@D)
 	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
 
+# Packing a step's results into vectors, to save a few stores, makes it slower.
+$(BUILD)/decoder/pt/engine.o: ALL_CFLAGS += -fno-tree-slp-vectorize
+
 # The assembler embeds these, so the compiler does not list them.
 $(BUILD)/cmd/export/flamegraph.o: $(wildcard cmd/export/flamegraph/*)
 

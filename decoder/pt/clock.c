@@ -92,14 +92,19 @@ static double nominal_ticks_per_cycle(const struct trace_clock *clock,
 	return clock->cbr ? (double)rates->max_nonturbo_ratio / clock->cbr : 0;
 }
 
+static double ticks_per_cycle(const struct trace_clock *clock, const struct clock_rates *rates)
+{
+	double measured = clock->measured_ticks_per_cycle;
+
+	return measured != 0 ? measured : nominal_ticks_per_cycle(clock, rates);
+}
+
 bool clock_on_cyc(struct trace_clock *clock, const struct clock_rates *rates, uint64_t cycles)
 {
-	double rate = clock->measured_ticks_per_cycle;
+	double rate = ticks_per_cycle(clock, rates);
 
 	clock->has_cycles = true;
 	clock->cycles += cycles;
-	if (rate == 0)
-		rate = nominal_ticks_per_cycle(clock, rates);
 	if (!clock->cycle_base || rate == 0)
 		return false;
 
@@ -108,6 +113,25 @@ bool clock_on_cyc(struct trace_clock *clock, const struct clock_rates *rates, ui
 	if (time < 0x1p64)
 		advance(clock, (uint64_t)time);
 	return true;
+}
+
+bool clock_start_cycle_run(const struct trace_clock *clock, const struct clock_rates *rates,
+			   struct cycle_run *run)
+{
+	/* Below this, numbers convert to and from doubles as signed ones, which is quicker. */
+	const uint64_t small = BIT(62);
+
+	*run = (struct cycle_run){ clock->now, clock->cycles, (double)clock->cycle_base,
+				   ticks_per_cycle(clock, rates),
+				   (double)(clock->limit ? MIN(clock->limit, small) : small) };
+	return clock->has_cycles && clock->cycle_base && clock->cycles < small &&
+	       run->ticks_per_cycle != 0;
+}
+
+void clock_end_cycle_run(struct trace_clock *clock, const struct cycle_run *run)
+{
+	clock->now = run->now;
+	clock->cycles = run->cycles;
 }
 
 void clock_restart_cycles(struct trace_clock *clock)

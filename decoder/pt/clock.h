@@ -45,6 +45,29 @@ void clock_on_cbr(struct trace_clock *clock, uint8_t ratio);
 bool clock_on_mtc(struct trace_clock *clock, const struct clock_rates *rates, uint8_t mtc);
 bool clock_on_cyc(struct trace_clock *clock, const struct clock_rates *rates, uint64_t cycles);
 
+/* Several CYCs in a row, with the clock's part in them at hand. */
+struct cycle_run {
+	uint64_t now, cycles;
+	double base, ticks_per_cycle, limit;
+};
+
+/* False if the clock is in no state for one. */
+bool clock_start_cycle_run(const struct trace_clock *clock, const struct clock_rates *rates,
+			   struct cycle_run *run);
+void clock_end_cycle_run(struct trace_clock *clock, const struct cycle_run *run);
+
+/* As clock_on_cyc(). False, with nothing done, if that would get near the limit. */
+static inline bool cycle_run_add(struct cycle_run *run, uint32_t cycles)
+{
+	double time = run->base + (double)(int64_t)(run->cycles + cycles) * run->ticks_per_cycle;
+
+	if (unlikely(!(time < run->limit)))
+		return false;
+	run->cycles += cycles;
+	run->now = MAX(run->now, (uint64_t)(int64_t)time);
+	return true;
+}
+
 /* A CYC dated the TSC or MTC just seen, so cycles count from now. */
 void clock_restart_cycles(struct trace_clock *clock);
 /* The next `cycles` are known to end at the time `end`. Ignored if that is not plausible. */

@@ -18,7 +18,6 @@ struct lanes {
 
 bool engine_init(struct engine *engine, const struct transition_setup *setup)
 {
-	engine->failed = false;
 	return transition_cache_init(&engine->cache, setup);
 }
 
@@ -27,22 +26,9 @@ void engine_deinit(struct engine *engine)
 	transition_cache_deinit(&engine->cache);
 }
 
-bool engine_flush(struct engine *engine)
+void engine_flush(struct engine *engine)
 {
 	transition_cache_flush(&engine->cache);
-	return !engine->failed;
-}
-
-/* Counts the indirect calls and jumps that the lane has taken on this cruise. */
-static void count_edges(struct engine *engine, const struct engine_lane *lane)
-{
-	for (const struct tip_target *target = lane->first_edge; target < lane->target; target++)
-		/* For a target that has to be located, the walker tells of the edge. */
-		if (target->from & STEP_MAKES_EDGE && target->place != PLACE_UNLOCATED &&
-		    !counts_add_edge(engine->cache.setup.counts,
-				     step_block(step_itself(target->from)),
-				     step_block(target->place), 1))
-			engine->failed = true;
 }
 
 /* No token comes from as far as the stop, so where this holds does not depend on the cache. */
@@ -66,15 +52,15 @@ static enum lane_state proceed(struct engine *engine, struct engine_lane *lane,
 			return LANE_WAITS;
 		if (path->failed || lane->walker->done || has_stopped(lane))
 			return LANE_IS_DONE;
-		if (engine_lane_start_cruise(lane))
+		if (engine_lane_start_cruise(lane, !drain, engine->cache.setup.counts))
 			break;
 	}
-	if (!drain && !vector_reserve(&path->steps, (size_t)(lane->tokens.end - lane->token + 1) *
+	if (!drain && !vector_reserve(&path->steps, (lane->tokens.count - lane->token + 1) *
 							    MOST_STEPS_PER_TOKEN)) {
 		path->failed = true;
 		return LANE_IS_DONE;
 	}
-	engine_step_aim(&engine->cache, lane, lane->key);
+	engine_step_aim(&engine->cache, &lane->cruise, lane->cruise.key);
 	return LANE_CRUISES;
 }
 
@@ -82,8 +68,6 @@ static enum lane_state proceed(struct engine *engine, struct engine_lane *lane,
 static NO_INLINE enum lane_state call_walker(struct engine *engine, struct engine_lane *lane,
 					     struct engine_drain *drain, bool is_stuck)
 {
-	if (lane->is_counted)
-		count_edges(engine, lane);
 	engine_lane_end_cruise(lane);
 	if (is_stuck)
 		engine_lane_walk(lane);
@@ -95,10 +79,9 @@ static ALWAYS_INLINE enum lane_state advance(struct engine *engine, struct engin
 {
 	engine_step(&engine->cache, lane, writes_path);
 	/* A path has a mark for each change of bias. */
-	if (!writes_path || likely(lane->bias == lane->walker->flow.at.bias) ||
+	if (!writes_path || likely(lane->cruise.bias == lane->walker->flow.at.bias) ||
 	    engine_lane_tell_position(lane))
 		return LANE_CRUISES;
-	engine_lane_save_token(lane);
 	return call_walker(engine, lane, drain, false);
 }
 
@@ -106,26 +89,20 @@ static ALWAYS_INLINE enum lane_state advance(struct engine *engine, struct engin
 static NO_INLINE enum lane_state attend(struct engine *engine, struct engine_lane *lane,
 					struct engine_drain *drain)
 {
-	struct transition_cache *cache = &engine->cache;
+	struct cruise *cruise = &lane->cruise;
 
-	engine_lane_save_token(lane);
-	if (engine_lane_pass_time(lane)) {
-		engine_step_aim(cache, lane, lane->key);
-		return LANE_CRUISES;
-	}
-	if (lane->key >> KEY_TOKEN_BITS == PLACE_UNLOCATED)
+	if (cruise->key >> KEY_TOKEN_BITS == PLACE_UNLOCATED || !(uint8_t)cruise->key)
 		return call_walker(engine, lane, drain, false);
 	/* If the entry is the right one, it is the return stack that does not allow it. */
-	if (!*lane->token || lane->entry->key == lane->key ||
-	    lane->walker->clock.now >= lane->walker->deadline)
+	if (cruise->entry->key == cruise->key)
 		return call_walker(engine, lane, drain, true);
 
-	struct transition *entry = transition_cache_fill(cache, lane->key);
+	struct transition *entry = transition_cache_fill(&engine->cache, cruise->key);
 
 	if (entry)
-		lane->entry = entry;
-	return engine_step_is_ready(lane) ? advance(engine, lane, drain, !drain)
-					  : call_walker(engine, lane, drain, true);
+		cruise->entry = entry;
+	return engine_step_is_ready(cruise) ? advance(engine, lane, drain, !drain)
+					    : call_walker(engine, lane, drain, true);
 }
 
 /* The hot loop. It runs until a lane stops cruising, and returns which one that is and why. */
@@ -137,7 +114,7 @@ static ALWAYS_INLINE enum lane_state cruise(struct engine *engine, const struct 
 
 	for (;;) {
 		for (struct engine_lane *const *turn = lanes->items; turn < end; turn++) {
-			enum lane_state state = engine_step_is_ready(*turn)
+			enum lane_state state = engine_step_is_ready(&(*turn)->cruise)
 							? advance(engine, *turn, drain, writes_path)
 							: attend(engine, *turn, drain);
 

@@ -5,8 +5,9 @@
  * which is a TNT byte and the TIP after it: it looks the token's whole effect up in a cache of
  * transitions, and applies that without a branch. Each lookup needs the result of the one before,
  * so the engine moves several walks in turn, and fetches the next entry of each while the others
- * have their go. Whatever is new or unusual it hands to the walker, a packet at a time, so the two
- * can never disagree about anything but the common case.
+ * have their go. Timing packets are passed over, and replayed afterwards. Whatever is new or
+ * unusual it hands to the walker, a packet at a time, so the two can never disagree about anything
+ * but the common case.
  *
  * It either writes the same paths as the walkers would, or only counts. One thread at a time.
  */
@@ -14,7 +15,7 @@
 
 #include "decoder/pt/engine_lane.h"
 
-enum { ENGINE_MAX_LANES = 8, ENGINE_CACHE_BITS = 17 };
+enum { ENGINE_MAX_LANES = 8, ENGINE_CACHE_BITS = 18 };
 
 struct engine;
 
@@ -32,7 +33,6 @@ struct engine_drain {
 
 struct engine {
 	struct transition_cache cache;
-	bool failed; /* memory ran out, so counts are missing */
 };
 
 /* False if memory ran out; deinit it either way. */
@@ -43,5 +43,5 @@ void engine_deinit(struct engine *engine);
 void engine_run(struct engine *engine, struct engine_lane *lanes, size_t count,
 		struct engine_drain *drain);
 
-/* Brings the counts up to date. False if memory has run out for any. */
-bool engine_flush(struct engine *engine);
+/* Brings the counts up to date. */
+void engine_flush(struct engine *engine);

@@ -1,6 +1,9 @@
 #include "decoder/pt/engine_lane.h"
 
+#include "decoder/pt/engine_time.h"
 #include "decoder/pt/walker_parts.h"
+
+_Static_assert(sizeof(((struct engine_lane *)0)->milestones) <= UINT16_MAX, "offsets have 16 bits");
 
 void engine_lane_init(struct engine_lane *lane, struct walker *walker, size_t number)
 {
@@ -8,35 +11,59 @@ void engine_lane_init(struct engine_lane *lane, struct walker *walker, size_t nu
 	lane->number = number;
 	lane->stop = walker_input_end(walker);
 	lane->is_counted = lane->is_begun = false;
-	lane->tokens.end = lane->token = lane->tokens.items;
-}
-
-static size_t tips_taken(const struct engine_lane *lane)
-{
-	return (size_t)(lane->target - lane->targets);
+	lane->token = lane->tokens.count = lane->timing = lane->tokens.timing_count = 0;
 }
 
 /* A loop of its own, because no lookup then waits for the one before. */
 static void locate_targets(struct engine_lane *lane)
 {
-	const struct locator *locator = lane->walker->flow.locator;
+	const struct locator locator = *lane->walker->flow.locator;
 
-	for (size_t i = tips_taken(lane); i < lane->tokens.tip_count; i++) {
-		const struct locator_slot *slot = locator_peek(locator, lane->tokens.tips[i].ip);
+	for (size_t i = lane->tip; i < lane->tokens.tip_count; i++) {
+		const struct scanned_tip *tip = &lane->tokens.tips[i];
+		const struct locator_slot *slot = locator_peek(&locator, tip->ip);
+		struct milestone *milestone = &lane->milestones[1 + i];
 
-		lane->targets[i] =
-			slot ? (struct tip_target){ slot->bias, place_of_block(slot->block) }
-			     : (struct tip_target){ .place = PLACE_UNLOCATED };
+		milestone->target_bias = slot ? slot->bias : 0;
+		milestone->target_place = slot ? place_of_block(slot->block) : PLACE_UNLOCATED;
 	}
-	lane->targets_view = locator->view_id;
+	lane->targets_view = locator.view_id;
+}
+
+/* The TIPs have the first milestones, after the shared one. */
+static void assign_milestones(struct engine_lane *lane)
+{
+	const struct tokens *tokens = &lane->tokens;
+	uint16_t *offsets = lane->milestone_offsets, last = 0;
+
+	memset(offsets, 0, tokens->count * sizeof(*offsets));
+	for (size_t i = 0; i < tokens->tip_count; i++)
+		offsets[tokens->tips[i].token] = last += sizeof(struct milestone);
+	/* With CYCs, whether the token before has one already cannot be foreseen. */
+	for (size_t i = 0; i < tokens->timing_count; i++) {
+		size_t next_token = tokens->timings[i].next_token;
+
+		if (unlikely(!next_token))
+			continue;
+
+		uint16_t if_it_has_none = (uint16_t) - !offsets[next_token - 1];
+
+		last += sizeof(struct milestone) & if_it_has_none;
+		offsets[next_token - 1] |= last & if_it_has_none;
+	}
+}
+
+static bool has_timings_left(const struct engine_lane *lane)
+{
+	return lane->timing < lane->tokens.timing_count;
 }
 
 static void scan(struct engine_lane *lane)
 {
-	tokens_scan(&lane->tokens, &lane->walker->packets, lane->stop);
-	lane->timing = lane->tokens.timings;
-	lane->token = lane->tokens.items;
-	lane->target = lane->targets;
+	tokens_scan(&lane->tokens, &(struct scan_request){ &lane->walker->packets, lane->stop,
+							   !engine_time_can_wait(lane->walker) });
+	assign_milestones(lane);
+	lane->token = lane->tip = lane->timing = 0;
 	lane->targets_view = 0;
 }
 
@@ -54,124 +81,156 @@ static bool can_cruise(const struct walker *walker)
 	       !walker->config->only_walks;
 }
 
-bool engine_lane_start_cruise(struct engine_lane *lane)
+bool engine_lane_start_cruise(struct engine_lane *lane, bool writes_path, struct counts *counts)
 {
-	const struct flow *flow = &lane->walker->flow;
+	/* From here on a transition might have filled the return stack on its way. */
+	enum { TOO_DEEP = RETURN_STACK_SIZE - TRANSITION_MAX_STEPS };
+	struct flow *flow = &lane->walker->flow;
+	struct return_stack *stack = &flow->returns;
 
-	if (!can_cruise(lane->walker))
+	if (!can_cruise(lane->walker) || stack->depth >= TOO_DEEP)
 		return false;
-	if (lane->token == lane->tokens.end)
+	if (lane->token == lane->tokens.count && !has_timings_left(lane))
 		scan(lane);
-	if (lane->token == lane->tokens.end)
+	if (lane->token == lane->tokens.count || engine_lane_has_timing_before(lane, lane->token) ||
+	    (has_timings_left(lane) && !engine_time_can_wait(lane->walker)))
 		return false;
 	if (lane->targets_view != flow->locator->view_id)
 		locate_targets(lane);
-	lane->key = transition_key(place_of_block(flow->at.block), *lane->token);
-	lane->bias = flow->at.bias;
-	lane->last = 0;
-	lane->token_at_walker = lane->token + lane->is_begun;
-	lane->target_at_walker = lane->first_edge = lane->target;
+	lane->writes_path = writes_path;
+	lane->counts = lane->is_counted ? counts : NULL;
+	lane->instructions_before_cruise = flow->instructions;
+	lane->cruise = (struct cruise){
+		.key = transition_key(place_of_block(flow->at.block),
+				      lane->tokens.items[lane->token]),
+		.bias = flow->at.bias,
+		.token = lane->token,
+		.depth = stack->depth - stack->foreign,
+		.calls = &stack->steps[stack->foreign + 1],
+		.call_biases = &stack->biases[stack->foreign + 1],
+		.depth_limit = TOO_DEEP - stack->foreign,
+		.weight = lane->is_counted,
+	};
 	return true;
 }
 
-/* Steps over so many short TNTs, and the padding before and after each. */
-static const uint8_t *skip_tnts(const uint8_t *at, const uint8_t *end, size_t count)
+/* How many of the tokens a cruise that has moved has spent, or begun to. */
+static size_t tokens_begun(const struct engine_lane *lane)
 {
-	if (count > 8 && !memchr(at, OPCODE_PAD, count))
-		return skip_padding(at + count, end);
-	for (; count; at++)
-		count -= *at != OPCODE_PAD;
-	return skip_padding(at, end);
-}
-
-/* Tokens do not say where they came from, but since the last TIP each has been one TNT. */
-static void catch_up_on_packets(struct engine_lane *lane)
-{
-	struct packet_stream *packets = &lane->walker->packets;
-	const uint8_t *token = lane->token_at_walker;
-
-	if (lane->target != lane->target_at_walker) {
-		const struct scanned_tip *tip = &lane->tokens.tips[tips_taken(lane) - 1];
-
-		packets->last_ip = tip->ip;
-		packets->at = tip->end;
-		token = tip->next_token;
-	}
-	if (token > lane->token)
-		return;
-	packets->at = skip_tnts(packets->at, packets->end, (size_t)(lane->token - token));
-	packets->packet_start = packets->at;
-	/* A token that has fewer bits than its packet has been partly spent. */
-	lane->is_begun = *lane->token && opcode_is_short_tnt(*packets->at) &&
-			 (*lane->token ^ *packets->at) > TOKEN_HAS_TIP;
-	packets->at += lane->is_begun;
+	return lane->cruise.token +
+	       ((uint8_t)lane->cruise.key != lane->tokens.items[lane->cruise.token]);
 }
 
 bool engine_lane_tell_position(struct engine_lane *lane)
 {
 	struct flow *flow = &lane->walker->flow;
-	uint32_t place = lane->key >> KEY_TOKEN_BITS, block = step_block(place);
+	uint32_t block = transition_key_block(flow->locator->graph->blocks, lane->cruise.key);
 
 	/* Block 0 has no links, so this takes care of PLACE_UNLOCATED too. */
-	if (place_is_after_call(place) &&
-	    !(block = block_next(&flow->locator->graph->blocks[block], false)))
+	if (!block)
 		return false;
-	flow_land_on(flow, (struct spot){ lane->bias, block });
+	engine_time_catch_up(lane, tokens_begun(lane) - 1);
+	flow_land_on(flow, (struct spot){ lane->cruise.bias, block });
 	return true;
 }
 
-bool engine_lane_pass_time(struct engine_lane *lane)
+/* Steps over so many short TNTs, and the padding before each. */
+static const uint8_t *skip_tnts(const uint8_t *at, size_t count)
 {
-	struct walker *walker = lane->walker;
+	if (count > 8 && !memchr(at, OPCODE_PAD, count))
+		return at + count;
+	for (; count; at++)
+		count -= *at != OPCODE_PAD;
+	return at;
+}
 
-	if (*lane->token || lane->token == lane->tokens.end || !engine_lane_tell_position(lane))
-		return false;
-	if (lane->last) {
-		walker->charged_block = step_block(step_itself(lane->last));
-		walker->status.after_cyc = false;
+/* How many of the TIPs have been taken by the end of a cruise. */
+static size_t tips_taken(const struct engine_lane *lane)
+{
+	const struct tokens *tokens = &lane->tokens;
+	size_t count = lane->cruise.token == tokens->count ? tokens->tip_count : lane->tip;
+
+	while (count < tokens->tip_count && tokens->tips[count].token < lane->cruise.token)
+		count++;
+	return count;
+}
+
+/* Counts the indirect calls and jumps among the TIPs that a cruise has taken. */
+static void count_edges(struct engine_lane *lane, size_t tips)
+{
+	for (size_t i = lane->tip; i < tips; i++) {
+		const struct milestone *tip = &lane->milestones[1 + i];
+
+		/* For a target that has to be located, the walker tells of the edge. */
+		if (tip->last_step & STEP_MAKES_EDGE && tip->target_place != PLACE_UNLOCATED &&
+		    !counts_add_edge(lane->counts, step_block(step_itself(tip->last_step)),
+				     step_block(tip->target_place), 1))
+			lane->walker->flow.path->failed = true;
 	}
-	if (lane->target != lane->targets)
-		walker->packets.last_ip = lane->tokens.tips[tips_taken(lane) - 1].ip;
-	do {
-		walker->packets.at = *lane->timing++;
-		walker_read_mtc_or_cyc(walker);
-	} while (!*++lane->token && lane->token != lane->tokens.end);
-	lane->key |= *lane->token;
-	lane->last = 0;
-	lane->is_begun = false;
-	lane->token_at_walker = lane->token;
-	lane->target_at_walker = lane->target;
-	return walker->clock.now < walker->deadline;
+}
+
+/* Tokens do not say where they came from, but since the last other packet each has been one TNT. */
+static void catch_up_on_packets(struct engine_lane *lane, size_t tips)
+{
+	struct packet_stream *packets = &lane->walker->packets;
+	size_t first_unread = lane->token + lane->is_begun, begun = tokens_begun(lane);
+
+	if (tips > lane->tip) {
+		const struct scanned_tip *tip = &lane->tokens.tips[tips - 1];
+		const uint8_t *start = lane->tokens.bytes + tip->start;
+
+		packets->last_ip = tip->ip;
+		packets->at = MAX(packets->at, start + 1 + ip_form_size(*start >> 5));
+		first_unread = MAX(first_unread, tip->token + 1);
+	}
+	packets->at = skip_tnts(packets->at, begun - first_unread);
+	packets->packet_start = packets->at - 1;
+	lane->tip = tips;
+	lane->token = lane->cruise.token;
+	lane->is_begun = begun > lane->token;
+	lane->tokens.items[lane->token] = (uint8_t)lane->cruise.key;
 }
 
 void engine_lane_end_cruise(struct engine_lane *lane)
 {
+	const struct cruise *cruise = &lane->cruise;
 	struct walker *walker = lane->walker;
-	uint32_t place = lane->key >> KEY_TOKEN_BITS;
+	struct flow *flow = &walker->flow;
+	uint32_t place = cruise->key >> KEY_TOKEN_BITS;
+	size_t tips = tips_taken(lane);
 
-	if (!lane->last)
+	if (!cruise->instructions)
 		return;
-	walker->charged_block = step_block(step_itself(lane->last));
+	engine_time_catch_up(lane, tokens_begun(lane) - 1);
+	walker->charged_block = step_block(
+		step_itself(engine_lane_milestone(lane, tokens_begun(lane) - 1)->last_step));
 	walker->status.after_cyc = false;
-	catch_up_on_packets(lane);
+	if (lane->counts)
+		count_edges(lane, tips);
+	catch_up_on_packets(lane, tips);
+	flow->instructions = lane->instructions_before_cruise + cruise->instructions;
+	flow->returns.depth = flow->returns.foreign + (unsigned)cruise->depth;
 	if (place == PLACE_UNLOCATED)
-		flow_land_at_target(&walker->flow, walker->charged_block, walker->packets.last_ip);
+		flow_land_at_target(flow, walker->charged_block, walker->packets.last_ip);
 	else if (place_is_after_call(place))
-		flow_land_after_call(&walker->flow,
-				     (struct return_site){ lane->bias, step_block(place) });
+		flow_land_after_call(flow, (struct return_site){ cruise->bias, step_block(place) });
 	else
-		flow_land_on(&walker->flow, (struct spot){ lane->bias, step_block(place) });
+		flow_land_on(flow, (struct spot){ cruise->bias, step_block(place) });
 }
 
 void engine_lane_walk(struct engine_lane *lane)
 {
-	if (lane->token == lane->tokens.end) {
+	if (engine_lane_has_timing_before(lane, lane->token)) {
+		walker_on_scanned_timing(lane->walker, &lane->tokens, lane->timing++, true);
+		return;
+	}
+	if (lane->token == lane->tokens.count) {
 		walker_step(lane->walker);
 		return;
 	}
 
-	uint8_t tnt = *lane->token & (uint8_t)~TOKEN_HAS_TIP;
-	bool has_tip = *lane->token & TOKEN_HAS_TIP;
+	uint8_t tnt = lane->tokens.items[lane->token] & (uint8_t)~TOKEN_HAS_TIP;
+	bool has_tip = lane->tokens.items[lane->token] & TOKEN_HAS_TIP;
 
 	if (tnt && lane->is_begun)
 		walker_spend_bits(lane->walker, tnt_of_short_packet(tnt));
@@ -179,10 +238,9 @@ void engine_lane_walk(struct engine_lane *lane)
 		walker_step(lane->walker);
 	lane->is_begun = tnt && has_tip;
 	if (lane->is_begun) {
-		*lane->token = TOKEN_HAS_TIP;
+		lane->tokens.items[lane->token] = TOKEN_HAS_TIP;
 	} else {
 		lane->token++;
-		lane->target += has_tip;
-		lane->timing += !tnt && !has_tip;
+		lane->tip += has_tip;
 	}
 }

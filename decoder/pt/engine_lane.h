@@ -12,56 +12,79 @@
 /* The place of a TIP's target that was not in the locator's cache. No transition starts there. */
 enum { PLACE_UNLOCATED = 1 };
 
-struct tip_target {
+/*
+ * A token that has a TIP, or a timing packet after it, has a milestone. That tells a cruising lane
+ * where the TIP leads, and keeps what was true after the token, so that no timing packet and no
+ * edge need stop the cruise: they are dealt with afterwards. All other tokens share one.
+ */
+struct milestone {
+	uint64_t target_bias;
+	uint32_t target_place;
+
+	uint32_t key, instructions; /* as in the cruise */
+	uint32_t last_step;
+	uint32_t path_length;
+};
+
+/* All that a cruising lane needs for a step, in one cache line. */
+struct cruise {
+	struct transition *entry; /* that the key would be in */
+	uint32_t key;		  /* where it is, and what is left of its token */
+	uint32_t instructions;	  /* since the cruise began */
 	uint64_t bias;
-	uint32_t place;
-	uint32_t from; /* the last step of the latest transition up to this TIP */
+	size_t token;
+	/* The part of the return stack that was made under this view. */
+	ptrdiff_t depth;
+	uint32_t *calls;
+	uint64_t *call_biases;
+	uint32_t depth_limit;
+	uint32_t weight; /* of a use: 1, or 0 if the lane is not counted */
 };
 
 struct engine_lane {
+	_Alignas(64) struct cruise cruise; /* private */
+
 	struct walker *walker;
 	size_t number;	 /* for the drain to tell the lanes apart by */
 	bool is_counted; /* the drain's to set */
 	/* The run ends with the first packet that starts here or later. The caller may lower it. */
 	const uint8_t *stop;
 
-	/* The rest is private. These four are valid while it cruises. */
-	struct transition *entry; /* that the key would be in */
-	uint32_t key;		  /* where it is, and what is left of its token */
-	uint32_t last;		  /* the last step that the walker does not know of, or 0 */
-	uint64_t bias;
-
-	/* The next of each. */
-	uint8_t *token;
-	struct tip_target *target;
-	const uint8_t *const *timing;
-
+	/* The rest is private. These are the next of each for the walker. */
+	size_t token, tip, timing;
 	bool is_begun; /* the walker's position is past the token's TNT packet */
-	/* What was next when the walker's position in the packets was last right. */
-	const uint8_t *token_at_walker;
-	const struct tip_target *target_at_walker;
-	const struct tip_target *first_edge; /* of those that the engine has yet to count */
-	uint64_t targets_view;		     /* the one that the targets were looked up under */
+	bool writes_path;
+	struct counts *counts; /* NULL unless this cruise is counted */
+	uint64_t instructions_before_cruise;
+	uint64_t targets_view; /* the one that the targets were looked up under */
+
+	uint16_t milestone_offsets[MOST_TOKENS]; /* by token, in bytes */
 	struct tokens tokens;
-	struct tip_target targets[MOST_TIPS + 1];
+	_Alignas(32) struct milestone milestones[1 + MOST_TIPS + MOST_TOKENS / 2];
 };
 
 /* The walker has been started or resumed. The lane borrows it. */
 void engine_lane_init(struct engine_lane *lane, struct walker *walker, size_t number);
 
-/* Starts to cruise, if the walker is in a state that allows it and has a token ahead. */
-bool engine_lane_start_cruise(struct engine_lane *lane);
-/* Brings the walker's position up to date in mid-cruise. False if that is not easy. */
-bool engine_lane_tell_position(struct engine_lane *lane);
-
-/* Overwrites the token with what is left of it, as the three functions below need. */
-static inline void engine_lane_save_token(struct engine_lane *lane)
+static inline struct milestone *engine_lane_milestone(struct engine_lane *lane, size_t token)
 {
-	*lane->token = (uint8_t)lane->key;
+	return (void *)((char *)lane->milestones + lane->milestone_offsets[token]);
 }
 
-/* Gives the walker the timing packets that come next. True if it did, and the cruise goes on. */
-bool engine_lane_pass_time(struct engine_lane *lane);
+/* Whether a timing packet that the walker has not read lies before the token. */
+static inline bool engine_lane_has_timing_before(const struct engine_lane *lane, size_t token)
+{
+	return lane->timing < lane->tokens.timing_count &&
+	       lane->tokens.timings[lane->timing].next_token <= token;
+}
+
+/*
+ * Starts to cruise, if the walker is in a state that allows it and has a token ahead. A lane that
+ * is counted adds its edges and its time to `counts`.
+ */
+bool engine_lane_start_cruise(struct engine_lane *lane, bool writes_path, struct counts *counts);
+/* Brings the walker's time and position up to date in mid-cruise. False if that is not easy. */
+bool engine_lane_tell_position(struct engine_lane *lane);
 /* Ends the cruise, and brings the walker up to date. */
 void engine_lane_end_cruise(struct engine_lane *lane);
 /* Lets the walker take its next packet, or what the engine has left of it. */

@@ -6,102 +6,117 @@
 
 #include "decoder/pt/engine_lane.h"
 
-/* Moves `*to` to `where` if `landings` has `landing`. Compilers would make a branch of that. */
-static ALWAYS_INLINE void land_if(unsigned landings, enum landing landing, struct tip_target where,
-				  struct tip_target *to)
-{
-#ifdef __x86_64__
-	__asm__("test %5, %4; cmovnz %2, %0; cmovnz %3, %1"
-		: "+&r"(to->place), "+&r"(to->bias)
-		: "rm"(where.place), "rm"(where.bias), "r"(landings), "ri"(landing)
-		: "cc");
-#else
-	*to = landings & landing ? where : *to;
-#endif
-}
+struct landing {
+	uint64_t bias;
+	uint32_t place;
+};
 
 static ALWAYS_INLINE void engine_step_aim(const struct transition_cache *cache,
-					  struct engine_lane *lane, uint32_t key)
+					  struct cruise *cruise, uint32_t key)
 {
 	struct transition *entry = transition_cache_slot(cache, key);
 
-	lane->key = key;
-	lane->entry = entry;
+	cruise->key = key;
+	cruise->entry = entry;
 	__builtin_prefetch(entry);
 }
 
-/* Whether the entry aimed at is the one, and the return stack allows it. */
-static ALWAYS_INLINE bool engine_step_is_ready(const struct engine_lane *lane)
+static ALWAYS_INLINE ptrdiff_t depth_after_step(const struct cruise *cruise)
 {
-	/* From here on a transition might have filled the return stack on its way. */
-	enum { TOO_DEEP = RETURN_STACK_SIZE - TRANSITION_MAX_STEPS };
-	const struct return_stack *stack = &lane->walker->flow.returns;
-	int depth = (int)stack->depth + lane->entry->depth_change;
+	return cruise->depth + cruise->entry->depth_change;
+}
 
-	return likely(lane->entry->key == lane->key) && likely(depth >= (int)stack->foreign) &&
-	       likely(depth < TOO_DEEP);
+/* Whether the entry aimed at is the one, and the return stack allows it. */
+static ALWAYS_INLINE bool engine_step_is_ready(const struct cruise *cruise)
+{
+	return likely(cruise->entry->key == cruise->key) &&
+	       likely((uint32_t)depth_after_step(cruise) < cruise->depth_limit);
 }
 
 /*
- * Pushes, pops, and returns the place that the transition leads to. Writing every push and reading
- * every landing, needed or not, is cheaper than a branch that cannot be foreseen.
+ * Makes the pushes, and returns where the transition leads unless it takes a TIP. That is in the
+ * slot above the new top: a call that has just been popped, or the item after those pushed. Writing
+ * all items, needed or not, is cheaper than a branch that cannot be foreseen.
  */
-static ALWAYS_INLINE uint32_t jump(struct engine_lane *lane, struct return_stack *stack,
-				   const struct transition *transition)
+static ALWAYS_INLINE struct landing jump(const struct cruise *cruise)
 {
-	size_t top = stack->depth;
-	struct tip_target to = { lane->bias, transition->places[TRANSITION_MAX_PUSHES] };
+	uint32_t *calls = cruise->calls;
+	uint64_t *biases = cruise->call_biases;
+	uint64_t twice __attribute__((vector_size(16))) = { cruise->bias, cruise->bias };
+	ptrdiff_t old_depth = cruise->depth, depth = depth_after_step(cruise);
 
-	land_if(transition->landing, LANDS_BY_RETURN,
-		(struct tip_target){ stack->biases[top], stack->steps[top] }, &to);
-	land_if(transition->landing, LANDS_BY_TIP, *lane->target, &to);
-	memcpy(&stack->steps[top + 1], transition->places, sizeof(transition->places));
-#pragma GCC unroll 4
-	for (size_t i = 1; i <= TRANSITION_MAX_PUSHES; i++)
-		stack->biases[top + i] = lane->bias;
-	stack->depth += (unsigned)transition->depth_change;
-	lane->bias = to.bias;
-	return to.place;
+	memcpy(&calls[old_depth], cruise->entry->places, sizeof(cruise->entry->places));
+	memcpy(&biases[old_depth], &twice, sizeof(twice));
+	memcpy(&biases[old_depth + 2], &twice, sizeof(twice));
+	return (struct landing){ biases[depth], calls[depth] };
 }
 
-/* Returns the token to go on with. */
-static ALWAYS_INLINE uint8_t spend_token(struct engine_lane *lane, unsigned rest)
+/* Compilers would make a branch of this, and of the next. */
+static ALWAYS_INLINE struct landing take_any_tip(const struct transition *entry,
+						 const struct milestone *tip, struct landing to)
 {
-	uint8_t *token = lane->token;
-	size_t is_spent = !rest;
-
-	lane->token = token + is_spent;
-	return (uint8_t)(rest | (token[1] & -is_spent));
+#ifdef __x86_64__
+	__asm__("testb %5, %4; cmovnz %2, %0; cmovnz %3, %1"
+		: "+&r"(to.place), "+&r"(to.bias)
+		: "m"(tip->target_place), "m"(tip->target_bias), "m"(entry->shape), "i"(TAKES_TIP)
+		: "cc");
+	return to;
+#else
+	return entry->shape & TAKES_TIP ? (struct landing){ tip->target_bias, tip->target_place }
+					: to;
+#endif
 }
 
-static ALWAYS_INLINE void write_steps(struct path *path, const struct transition *transition)
+/* Returns what is left of a token, or else the next one, to which it moves `*index`. */
+static ALWAYS_INLINE uint32_t spend_token(const uint8_t *tokens, size_t *index, uint32_t rest)
+{
+	uint32_t next = tokens[*index + 1];
+
+#ifdef __x86_64__
+	__asm__("cmp $1, %0; cmovc %2, %0; adc $0, %1"
+		: "+r"(rest), "+r"(*index)
+		: "r"(next)
+		: "cc");
+	return rest;
+#else
+	*index += !rest;
+	return rest ? rest : next;
+#endif
+}
+
+static ALWAYS_INLINE size_t write_steps(struct path *path, const struct transition *entry)
 {
 	size_t count = path->steps.count;
 
-	path->steps.count = count + transition->step_count;
-	memcpy(path->steps.items + count, transition->steps, sizeof(transition->steps));
+	memcpy(path->steps.items + count, entry->steps, sizeof(entry->steps));
+	return path->steps.count = count + transition_step_count(entry);
 }
 
 /* Takes the transition that is ready, and aims at the next. */
 static ALWAYS_INLINE void engine_step(struct transition_cache *cache, struct engine_lane *lane,
 				      bool writes_path)
 {
-	struct transition *entry = lane->entry;
-	struct flow *flow = &lane->walker->flow;
-	struct tip_target *target = lane->target;
-	uint32_t last = transition_last_step(entry);
-	size_t takes_tip = entry->landing & LANDS_BY_TIP;
-	uint8_t token = spend_token(lane, entry->rest);
+	struct cruise *cruise = &lane->cruise;
+	struct transition *entry = cruise->entry;
+	size_t token = cruise->token;
+	struct milestone *milestone = engine_lane_milestone(lane, token);
+	ptrdiff_t depth = depth_after_step(cruise);
+	struct landing to = take_any_tip(entry, milestone, jump(cruise));
+	uint32_t key =
+		transition_key(to.place, spend_token(lane->tokens.items, &token, entry->rest));
+	uint32_t instructions = cruise->instructions + entry->instructions;
 
-	engine_step_aim(cache, lane, transition_key(jump(lane, &flow->returns, entry), token));
-	lane->target = target + takes_tip;
-	lane->last = last;
-	flow->instructions += entry->instructions;
-	if (writes_path) {
-		write_steps(flow->path, entry);
-		return;
-	}
-	target->from = last;
-	if (unlikely((entry->uses += lane->is_counted) == UINT32_MAX))
-		transition_cache_count(cache, entry);
+	/* Stores to one cache line go in pairs if they are neighbours. */
+	engine_step_aim(cache, cruise, key);
+	cruise->instructions = instructions;
+	cruise->bias = to.bias;
+	cruise->token = token;
+	cruise->depth = depth;
+	milestone->key = key;
+	milestone->instructions = instructions;
+	milestone->last_step = transition_last_step(entry);
+	if (writes_path)
+		milestone->path_length = (uint32_t)write_steps(lane->walker->flow.path, entry);
+	else if (unlikely(__builtin_add_overflow(entry->uses, cruise->weight, &entry->uses)))
+		transition_cache_carry(cache, entry);
 }

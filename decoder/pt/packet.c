@@ -106,7 +106,7 @@ static enum packet_result remove_stop_bit(struct packet *packet)
 
 static enum packet_result decode_cyc(struct bytes bytes, struct packet *packet)
 {
-	bool more = bytes.data[0] & 4;
+	bool more = cyc_is_long(bytes.data[0]);
 	size_t size = 1;
 
 	packet->type = PACKET_CYC;

@@ -144,6 +144,12 @@ static inline bool opcode_is_cyc(uint8_t opcode)
 	return (opcode & 3) == 3;
 }
 
+/* Whether a CYC has more than its first byte. */
+static inline bool cyc_is_long(uint8_t opcode)
+{
+	return opcode & 4;
+}
+
 /* The bytes that follow the opcode of an IP packet, or -1 for a reserved form. */
 static inline int ip_form_size(unsigned form)
 {

@@ -24,32 +24,6 @@ struct packet_stream packet_stream_after_psb(const uint8_t *psb, const uint8_t *
  */
 enum packet_result packet_stream_next(struct packet_stream *stream, struct packet *packet);
 
-/* The same, but quicker for an MTC or a CYC of up to two bytes that is the very next thing. */
-static ALWAYS_INLINE enum packet_result packet_stream_next_timing(struct packet_stream *stream,
-								  struct packet *packet)
-{
-	const uint8_t *at = stream->at;
-
-	if (unlikely(stream->end - at < 3))
-		return packet_stream_next(stream, packet);
-
-	/* Bit 2 of a CYC's first byte, and bit 0 of its second, says that another follows. */
-	unsigned is_long = at[0] >> 2 & 1, second = at[1] & -is_long;
-
-	/* SKD007 puts an OVF, which ends in that byte, in the place of the second. */
-	if (likely(opcode_is_cyc(at[0]) && !(second & 1) &&
-		   (second != OPCODE_EXTENDED || at[2] != 0xf3)))
-		*packet = (struct packet){ PACKET_CYC, (uint8_t)(1 + is_long),
-					   .payload = at[0] >> 3 | second << 4 };
-	else if (at[0] == OPCODE_MTC)
-		*packet = (struct packet){ PACKET_MTC, 2, .payload = at[1] };
-	else
-		return packet_stream_next(stream, packet);
-	stream->packet_start = at;
-	stream->at = at + packet->size;
-	return PACKET_OK;
-}
-
 /* Skips a run of PAD a word at a time: hardware traces can be half padding. */
 static inline const uint8_t *skip_padding(const uint8_t *at, const uint8_t *end)
 {

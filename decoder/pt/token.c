@@ -1,191 +1,238 @@
+/*
+ * The scan takes a window of 64 bytes at a time, with a bit for each byte in a few masks. Logic on
+ * those finds where all packets start at once. Each kind is then written out by a loop of its own,
+ * so that no branch depends on their order.
+ */
 #include "decoder/pt/token.h"
 
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
+#include "decoder/pt/token_window.h"
 
-/* This byte is left to the next window, so that a bit scan always has a bit to stop at. */
-#define LAST_OF_WINDOW BIT(SCAN_WINDOW - 1)
+enum { LONGEST_PACKET = 9, OPCODE_OF_OVF = 0xf3 /* after OPCODE_EXTENDED */ };
 
-/* A bit for each byte of a window, saying what it would be if a packet started there. */
-struct classes {
-	uint64_t pad;
-	uint64_t not_tnt;
-};
-
-/* Gathers the lowest bits of the eight bytes. */
-static uint64_t gather(uint64_t word)
-{
-	return (word & 0x0101010101010101) * 0x0102040810204080 >> 56;
-}
-
-static uint64_t gather_zero(uint64_t word)
-{
-	const uint64_t low_bits = 0x7f7f7f7f7f7f7f7f;
-
-	return gather(~(((word & low_bits) + low_bits) | word) >> 7);
-}
-
-static ALWAYS_INLINE struct classes classify_portably(const uint8_t *window)
-{
-	struct classes classes = { 0 };
-
-	for (unsigned i = 0; i < SCAN_WINDOW; i += 8) {
-		uint64_t word = load_little_endian(window + i);
-
-		classes.pad |= gather_zero(word) << i;
-		classes.not_tnt |= (gather(word) | gather_zero(word & 0xfdfdfdfdfdfdfdfd)) << i;
-	}
-	return classes;
-}
-
-static ALWAYS_INLINE struct classes classify(const uint8_t *window)
-{
-#ifdef __SSE2__
-	struct classes classes = { 0 };
-
-#pragma GCC unroll 4
-	for (unsigned i = 0; i < SCAN_WINDOW; i += 16) {
-		__m128i bytes = _mm_loadu_si128((const __m128i *)(const void *)(window + i));
-		__m128i is_pad = _mm_cmpeq_epi8(bytes, _mm_setzero_si128());
-		__m128i is_extended = _mm_cmpeq_epi8(bytes, _mm_set1_epi8(OPCODE_EXTENDED));
-		__m128i is_odd = _mm_slli_epi16(bytes, 7);
-		__m128i not_tnt = _mm_or_si128(_mm_or_si128(is_pad, is_odd), is_extended);
-
-		classes.pad |= (uint64_t)(unsigned)_mm_movemask_epi8(is_pad) << i;
-		classes.not_tnt |= (uint64_t)(unsigned)_mm_movemask_epi8(not_tnt) << i;
-	}
-	return classes;
-#else
-	return classify_portably(window);
-#endif
-}
-
-/* The size of an MTC or a CYC. 0 for any other packet, and for a CYC that may be spoilt. */
-static ALWAYS_INLINE unsigned size_of_timing(const uint8_t *packet)
-{
-	enum { OVF_BYTES = 0xf302 };
-	uint64_t word = load_little_endian(packet);
-	/* Bit 2 of the first byte, and bit 0 of each later one, says that another follows. */
-	uint64_t ends = ~word & 0x01010104;
-
-	if (*packet == OPCODE_MTC)
-		return 2;
-	if (!opcode_is_cyc(*packet) || !ends || (uint16_t)(word >> 8) == OVF_BYTES)
-		return 0;
-	return (unsigned)__builtin_ctzll(ends) / 8 + 1;
-}
+/* Windows overlap, so that each holds the whole of every packet that starts in its own bytes. */
+enum { STRIDE = SCAN_WINDOW - LONGEST_PACKET + 1 };
+#define OWN_BYTES (BIT(STRIDE) - 1)
 
 struct scan {
-	const uint8_t *at, *end;
+	struct tokens *tokens;
+	const uint8_t *window;
+	const uint8_t *end; /* of the segment */
 	uint64_t ip;
-	uint8_t *token;
-	bool is_after_tnt;
-	struct scanned_tip *tip;
-	const uint8_t **timing;
+	uint64_t overhang; /* the bytes of the window that belong to a packet before it */
+	bool is_after_tnt, stops_at_timing;
 };
 
-/* Copies the bytes of a window that `tnts` picks, which are nearly always one short run or none. */
-static ALWAYS_INLINE void add_tnts(struct scan *scan, uint64_t tnts)
+/* The bytes whose lowest `count` bits are those of `value`. */
+static ALWAYS_INLINE uint64_t ending_in(const struct bit_planes *bytes, unsigned value,
+					unsigned count)
 {
-	enum { HALF = SCAN_WINDOW / 2 };
+	uint64_t matches = UINT64_MAX;
 
-	scan->is_after_tnt |= tnts != 0;
+#pragma GCC unroll 8
+	for (unsigned i = count; i--;)
+		matches &= value >> i & 1 ? bytes->bits[i] : ~bytes->bits[i];
+	return matches;
+}
+
+static ALWAYS_INLINE uint64_t equal_to(const struct bit_planes *bytes, unsigned value)
+{
+	return ending_in(bytes, value, 8);
+}
+
+/* The bytes that look like an MTC or a TIP, by how long its payload is at least. */
+struct openers {
+	uint64_t with_1, with_2, with_4, with_6, with_8;
+};
+
+static ALWAYS_INLINE struct openers find_openers(const struct bit_planes *bytes, uint64_t mtcs)
+{
+	struct openers openers;
+
+	openers.with_8 = equal_to(bytes, OPCODE_TIP | IP_FULL << 5);
+	openers.with_6 = openers.with_8 | equal_to(bytes, OPCODE_TIP | IP_SIGNED_48 << 5) |
+			 equal_to(bytes, OPCODE_TIP | IP_LOW_48 << 5);
+	openers.with_4 = openers.with_6 | equal_to(bytes, OPCODE_TIP | IP_LOW_32 << 5);
+	openers.with_2 = openers.with_4 | equal_to(bytes, OPCODE_TIP | IP_LOW_16 << 5);
+	openers.with_1 = openers.with_2 | mtcs;
+	return openers;
+}
+
+static ALWAYS_INLINE uint64_t payloads_of(const struct openers *openers, uint64_t starts)
+{
+	uint64_t pairs = (starts & openers->with_2) << 1 | (starts & openers->with_4) << 3 |
+			 (starts & openers->with_6) << 5 | (starts & openers->with_8) << 7;
+
+	return starts << 1 | pairs | pairs << 1;
+}
+
+/*
+ * A byte of payload can look like an opener itself. The first candidate is real, and each round
+ * settles the next one at least. Two rounds nearly always settle all.
+ */
+static ALWAYS_INLINE uint64_t find_payloads(const struct openers *openers, uint64_t candidates)
+{
+	uint64_t before,
+		payloads = payloads_of(openers, candidates & ~payloads_of(openers, candidates));
+
 	do {
-		uint64_t past_run = tnts + (tnts & -tnts);
-		size_t first = (size_t)__builtin_ctzll(tnts | LAST_OF_WINDOW);
-		size_t count = (size_t)__builtin_ctzll(past_run | LAST_OF_WINDOW) - first;
-
-		memcpy(scan->token, scan->at + first, HALF);
-		if (unlikely(count > HALF))
-			memcpy(scan->token + HALF, scan->at + first + HALF, HALF);
-		scan->token += count;
-		tnts &= past_run;
-	} while (unlikely(tnts));
+		before = payloads;
+		payloads = payloads_of(openers, candidates & ~before);
+	} while (unlikely(payloads != before));
+	return payloads;
 }
 
-/* Whether a TNT comes right before a TIP cannot be predicted, so this has no branch on it. */
-static ALWAYS_INLINE void add_tip(struct scan *scan, const uint8_t *end)
+/* The CYCs of one byte or two. SKD007 can put an OVF in the place of the second. */
+static ALWAYS_INLINE uint64_t find_short_cycs(const struct bit_planes *bytes)
 {
-	*scan->token = 0;
-	scan->token -= scan->is_after_tnt;
-	*scan->token++ |= TOKEN_HAS_TIP;
-	*scan->tip++ = (struct scanned_tip){ scan->ip, end, scan->token };
+	uint64_t ovfs = equal_to(bytes, OPCODE_EXTENDED) & equal_to(bytes, OPCODE_OF_OVF) >> 1;
+
+	return ending_in(bytes, 3, 2) & ~(bytes->bits[2] & (bytes->bits[0] | ovfs) >> 1);
 }
 
-#define TIP(form) (OPCODE_TIP | (form) << 5)
+/* Where the packets in a window start. */
+struct starts {
+	uint64_t tnts, pads, tips, timings;
+	uint64_t
+		others; /* the packets that are no tokens; none of the above lies after the first */
+	uint64_t overhang; /* for the next window */
+};
 
-/* Returns the size of a packet that is neither PAD nor a short TNT, or 0 if it is no token. */
-static ALWAYS_INLINE unsigned add_other(struct scan *scan, const uint8_t *packet)
+static ALWAYS_INLINE struct starts find_starts(const struct scan *scan,
+					       const struct bit_planes *bytes)
 {
-	static const uint8_t tip_sizes[256] = {
-		[TIP(IP_LOW_16)] = 3, [TIP(IP_LOW_32)] = 5, [TIP(IP_SIGNED_48)] = 7,
-		[TIP(IP_LOW_48)] = 7, [TIP(IP_FULL)] = 9,
-	};
-	unsigned size = tip_sizes[*packet];
-
 	/* Damage can make a packet seem to run into the PSB at the end. */
-	if (likely(size)) {
-		scan->ip = packet_read_ip(packet, scan->ip);
-		if (unlikely(!scan->ip || packet + size > scan->end))
-			return 0;
-		add_tip(scan, packet + size);
-	} else {
-		size = size_of_timing(packet);
-		if (!size || packet + size > scan->end)
-			return 0;
-		*scan->token++ = TOKEN_TIMING;
-		*scan->timing++ = packet;
+	ptrdiff_t room = scan->end - scan->window - LONGEST_PACKET;
+	uint64_t allowed =
+		likely(room >= SCAN_WINDOW) ? OWN_BYTES : OWN_BYTES & (BIT(MAX(room, 0)) - 1);
+	uint64_t if_timed = scan->stops_at_timing ? 0 : allowed;
+	uint64_t mtcs = equal_to(bytes, OPCODE_MTC) & if_timed;
+	struct openers openers = find_openers(bytes, mtcs);
+	uint64_t visible = ~scan->overhang &
+			   ~find_payloads(&openers, openers.with_1 & allowed & ~scan->overhang);
+	uint64_t cycs = find_short_cycs(bytes) & visible & if_timed;
+
+	visible &= ~((cycs & bytes->bits[2]) << 1);
+
+	uint64_t pads = equal_to(bytes, OPCODE_PAD), tips = openers.with_2 & allowed;
+	uint64_t tnts = ~(bytes->bits[0] | pads | equal_to(bytes, OPCODE_EXTENDED));
+	uint64_t others = visible & OWN_BYTES & ~(tnts | pads | tips | mtcs | cycs);
+	uint64_t taken = visible & OWN_BYTES & ~(others | -others);
+
+	return (struct starts){ tnts & taken,	       pads & taken, tips & taken,
+				(mtcs | cycs) & taken, others,	     ~visible >> STRIDE };
+}
+
+static ALWAYS_INLINE uint16_t cycles_of_timing(const uint8_t *packet)
+{
+	unsigned if_long = -(unsigned)cyc_is_long(packet[0]);
+
+	return (uint16_t)(*packet == OPCODE_MTC ? NO_CYCLES
+						: packet[0] >> 3 | (packet[1] & if_long) << 4);
+}
+
+/* The index of the first token that starts at `position` in the window or after it. */
+static ALWAYS_INLINE size_t token_at(size_t first, uint64_t token_starts, unsigned position)
+{
+	return first + (size_t)__builtin_popcountll(token_starts & (BIT(position) - 1));
+}
+
+/* Returns the TIPs from the first that leads to address 0, which are left out. */
+static ALWAYS_INLINE uint64_t add_tips(struct scan *scan, uint64_t tips, uint64_t token_starts)
+{
+	struct tokens *tokens = scan->tokens;
+	struct scanned_tip *tip = &tokens->tips[tokens->tip_count];
+	size_t first = tokens->count, offset = (size_t)(scan->window - tokens->bytes);
+
+	for (; tips; tips &= tips - 1) {
+		unsigned start = (unsigned)__builtin_ctzll(tips);
+		size_t token = token_at(first, token_starts, start + 1) - 1;
+
+		if (unlikely(!(scan->ip = packet_read_ip(scan->window + start, scan->ip))))
+			break;
+		tokens->items[token] |= TOKEN_HAS_TIP;
+		*tip++ = (struct scanned_tip){ scan->ip, (uint32_t)token,
+					       (uint32_t)(offset + start) };
 	}
-	scan->is_after_tnt = false;
-	return size;
+	tokens->tip_count = (size_t)(tip - tokens->tips);
+	return tips;
+}
+
+static ALWAYS_INLINE void add_timings(struct scan *scan, uint64_t timings, uint64_t token_starts)
+{
+	struct tokens *tokens = scan->tokens;
+	struct scanned_timing *timing = &tokens->timings[tokens->timing_count];
+	size_t first = tokens->count, offset = (size_t)(scan->window - tokens->bytes);
+
+	for (; timings; timings &= timings - 1) {
+		unsigned start = (unsigned)__builtin_ctzll(timings);
+
+		*timing++ = (struct scanned_timing){
+			.start = (uint16_t)(offset + start),
+			.next_token = (uint16_t)token_at(first, token_starts, start),
+			.cycles = cycles_of_timing(scan->window + start),
+		};
+	}
+	tokens->timing_count = (size_t)(timing - tokens->timings);
 }
 
 /* False if it has met a packet that is no token. */
-static ALWAYS_INLINE bool scan_window(struct scan *scan, struct classes classes)
+static ALWAYS_INLINE bool scan_window(struct scan *scan, struct window_reader reader)
 {
-	uint64_t tnts = ~classes.not_tnt & ~LAST_OF_WINDOW;
-	uint64_t others = classes.not_tnt & ~classes.pad & ~LAST_OF_WINDOW;
-	unsigned end = 0;
+	struct tokens *tokens = scan->tokens;
+	struct bit_planes bytes = reader.slice(scan->window);
+	struct starts starts = find_starts(scan, &bytes);
+	/* A carry runs from each TNT through the padding after it. */
+	uint64_t after_tnts =
+		((starts.tnts << 1 | scan->is_after_tnt) + starts.pads) & ~starts.pads;
+	uint64_t token_starts = starts.tnts | (starts.tips & ~after_tnts);
 
-	while (others) {
-		unsigned start = (unsigned)__builtin_ctzll(others), size;
+	reader.pack_even_bytes(&tokens->items[tokens->count], scan->window, token_starts);
 
-		add_tnts(scan, tnts & (others ^ (others - 1)));
-		if (!(size = add_other(scan, scan->at + start)))
-			return false;
-		end = start + size;
-		tnts &= (others | -others) << size;
-		others &= (others | -others) << size;
-	}
-	add_tnts(scan, tnts);
-	scan->at += MAX(end, SCAN_WINDOW - 1);
-	return true;
+	uint64_t refused = add_tips(scan, starts.tips, token_starts);
+	uint64_t accepted = ~(refused | -refused);
+
+	add_timings(scan, starts.timings & accepted, token_starts);
+	tokens->count += (size_t)__builtin_popcountll(token_starts & accepted);
+	scan->is_after_tnt = after_tnts & ~OWN_BYTES;
+	scan->overhang = starts.overhang;
+	scan->window += STRIDE;
+	return !(starts.others | refused);
 }
 
-static ALWAYS_INLINE void scan_all(struct tokens *tokens, const struct packet_stream *packets,
-				   const uint8_t *readable_end, bool portably)
+static ALWAYS_INLINE void scan_all(struct tokens *tokens, const struct scan_request *request,
+				   struct window_reader reader)
 {
-	struct scan scan = { packets->at, packets->end, packets->last_ip, tokens->items,
-			     false,	  tokens->tips, tokens->timings };
+	const struct packet_stream *packets = request->packets;
+	struct scan scan = { tokens, packets->at, packets->end, packets->last_ip,
+			     .stops_at_timing = request->stops_at_timing };
 
-	while (scan.at - packets->at < SCAN_MAX_BYTES &&
-	       readable_end - scan.at >= 2 * SCAN_WINDOW &&
-	       scan_window(&scan, portably ? classify_portably(scan.at) : classify(scan.at)))
+	tokens->bytes = packets->at;
+	tokens->count = tokens->tip_count = tokens->timing_count = 0;
+	while (scan.window - tokens->bytes < SCAN_MAX_BYTES &&
+	       request->readable_end - scan.window >= 2 * SCAN_WINDOW && scan_window(&scan, reader))
 		continue;
-	*scan.token = 0;
-	tokens->end = scan.token;
-	tokens->tip_count = (size_t)(scan.tip - tokens->tips);
+	tokens->items[tokens->count] = 0;
 }
 
-void tokens_scan(struct tokens *tokens, const struct packet_stream *packets,
-		 const uint8_t *readable_end)
+void tokens_scan_portably(struct tokens *tokens, const struct scan_request *request)
 {
-	scan_all(tokens, packets, readable_end, false);
+	scan_all(tokens, request, (struct window_reader){ slice_portably, pack_portably });
 }
 
-void tokens_scan_portably(struct tokens *tokens, const struct packet_stream *packets,
-			  const uint8_t *readable_end)
+#ifdef __x86_64__
+static FOR_AVX2 void scan_with_avx2(struct tokens *tokens, const struct scan_request *request)
 {
-	scan_all(tokens, packets, readable_end, true);
+	scan_all(tokens, request, (struct window_reader){ slice_with_avx2, pack_with_avx2 });
+}
+#endif
+
+void tokens_scan(struct tokens *tokens, const struct scan_request *request)
+{
+#ifdef __x86_64__
+	if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2")) {
+		scan_with_avx2(tokens, request);
+		return;
+	}
+#endif
+	tokens_scan_portably(tokens, request);
 }

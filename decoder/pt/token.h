@@ -1,42 +1,59 @@
 /*
- * Turns the common packets into tokens of one byte each. Short TNTs and padding, which are most
- * packets, are taken a run at a time by vector instructions.
+ * Turns the common packets into tokens of one byte each. Vector instructions are used if the
+ * processor has them.
  */
 #pragma once
 
 #include "decoder/pt/packet_stream.h"
 
 enum {
-	SCAN_MAX_BYTES = 2048,
+	SCAN_MAX_BYTES = 1024,
 	SCAN_WINDOW = 64,
 	MOST_TOKENS = SCAN_MAX_BYTES + SCAN_WINDOW + 1,
 	MOST_TIPS = MOST_TOKENS / 3 + 1,
 };
 
 /* A token is a short TNT packet, or 0 for none, with the low bit set if a TIP follows. */
-enum { TOKEN_HAS_TIP = 1, TOKEN_TIMING = 0 /* an MTC or a CYC */ };
+enum { TOKEN_HAS_TIP = 1 };
 
 struct scanned_tip {
 	uint64_t ip;
-	const uint8_t *end; /* of the packet */
-	const uint8_t *next_token;
+	uint32_t token; /* the index of its own */
+	uint32_t start;
 };
 
+/* An MTC, or a CYC of up to two bytes. These stand between tokens. */
+struct scanned_timing {
+	uint16_t start;
+	uint16_t next_token;
+	uint16_t cycles; /* NO_CYCLES for an MTC */
+};
+
+enum { NO_CYCLES = UINT16_MAX };
+
+static inline bool scanned_timing_is_mtc(const struct scanned_timing *timing)
+{
+	return timing->cycles == NO_CYCLES;
+}
+
 struct tokens {
-	uint8_t items[MOST_TOKENS + SCAN_WINDOW];
-	const uint8_t *end; /* of the items; a 0 stands there */
+	const uint8_t *bytes; /* which the positions of packets are offsets from */
+	size_t count, tip_count, timing_count;
+	uint8_t items[MOST_TOKENS + SCAN_WINDOW]; /* a 0 follows the last */
 	struct scanned_tip tips[MOST_TIPS];
-	size_t tip_count;
-	const uint8_t *timings[MOST_TOKENS]; /* where those packets start */
+	struct scanned_timing timings[MOST_TOKENS];
+};
+
+struct scan_request {
+	const struct packet_stream *packets; /* which must not be in a BBP block */
+	const uint8_t *readable_end;
+	bool stops_at_timing;
 };
 
 /*
- * Scans the packets ahead in a stream, which must not be in a BBP block; memory may be read up to
- * `readable_end`. It stops at the first packet of any other kind, at a TIP to address 0, after
- * about SCAN_MAX_BYTES, or some way before `readable_end`.
+ * Scans the packets ahead in a stream. It stops at the first packet of any other kind, at a TIP to
+ * address 0, after about SCAN_MAX_BYTES, or some way before the end of what is readable.
  */
-void tokens_scan(struct tokens *tokens, const struct packet_stream *packets,
-		 const uint8_t *readable_end);
-/* The same without vector instructions, which is what other architectures get. */
-void tokens_scan_portably(struct tokens *tokens, const struct packet_stream *packets,
-			  const uint8_t *readable_end);
+void tokens_scan(struct tokens *tokens, const struct scan_request *request);
+/* The same without vector instructions, which is what a processor without AVX2 gets. */
+void tokens_scan_portably(struct tokens *tokens, const struct scan_request *request);

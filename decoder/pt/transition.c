@@ -26,7 +26,7 @@ bool transition_cache_init(struct transition_cache *cache, const struct transiti
 
 	*cache = (struct transition_cache){
 		.entries = reserve_zeroed_huge(sizeof(*cache->entries) << most_bits),
-		.hash_shift = 32 - MIN(most_bits, FIRST_BITS),
+		.offset_mask = (BIT(MIN(most_bits, FIRST_BITS)) - 1) * sizeof(*cache->entries),
 		.setup = *setup,
 	};
 	return cache->entries && vector_reserve(&cache->used, BIT(most_bits));
@@ -164,12 +164,11 @@ static void write_entry(struct transition *entry, const struct transition_setup 
 	entry->uses = 0;
 	for (size_t i = 0; i < TRANSITION_MAX_PUSHES; i++)
 		entry->places[i] = step_make(trail->calls[i], true);
-	entry->places[TRANSITION_MAX_PUSHES] = place_of_block(trail->block);
+	entry->places[MAX(trail->depth, 0)] = place_of_block(trail->block);
 	entry->instructions = (uint8_t)trail->instructions;
 	entry->rest = token_left(trail);
 	entry->depth_change = (int8_t)trail->depth;
-	entry->landing = takes_tip ? LANDS_BY_TIP : trail->returns ? LANDS_BY_RETURN : 0;
-	entry->step_count = trail->step_count & 15;
+	entry->shape = (uint8_t)(trail->step_count | (takes_tip ? TAKES_TIP : 0));
 	memcpy(entry->steps, trail->steps, sizeof(entry->steps));
 	entry->steps[TRANSITION_MAX_STEPS - 1] = last | (makes_edge ? STEP_MAKES_EDGE : 0);
 }
@@ -187,7 +186,8 @@ static void empty_queue(struct step_queue *queue, struct counts *counts)
 	queue->count = 0;
 }
 
-void transition_cache_count(struct transition_cache *cache, struct transition *entry)
+/* Takes the uses from an entry. They reach the counts by the next flush. */
+static ALWAYS_INLINE void take_uses(struct transition_cache *cache, struct transition *entry)
 {
 	struct step_queue *queue = &cache->queue;
 	uint32_t uses = entry->uses, *times = &queue->times[queue->count];
@@ -199,39 +199,48 @@ void transition_cache_count(struct transition_cache *cache, struct transition *e
 #pragma GCC unroll 9
 	for (size_t i = 0; i < TRANSITION_MAX_STEPS; i++)
 		times[i] = uses;
-	queue->count += entry->step_count;
+	queue->count += transition_step_count(entry);
 	if (queue->count >= STEP_QUEUE_SIZE)
 		empty_queue(queue, cache->setup.counts);
 }
 
-/* Doubles the size. An index about doubles too, so from the top down nothing is overwritten. */
+void transition_cache_carry(struct transition_cache *cache, struct transition *entry)
+{
+	entry->uses = UINT32_MAX;
+	take_uses(cache, entry);
+	entry->uses = 1;
+}
+
+static size_t size_of(const struct transition_cache *cache)
+{
+	return cache->offset_mask / sizeof(*cache->entries) + 1;
+}
+
+/* Doubles the size. An entry stays where it is, or moves to the new half. */
 static void grow(struct transition_cache *cache)
 {
-	struct transition *old = cache->entries + BIT(32 - cache->hash_shift);
+	cache->offset_mask += size_of(cache) * sizeof(*cache->entries);
+	cache->evictions = 0;
+	vector_for_each(index, &cache->used) {
+		struct transition *old = &cache->entries[*index];
+		struct transition entry = *old, *slot = transition_cache_slot(cache, entry.key);
 
-	cache->hash_shift--;
-	cache->evictions = cache->used.count = 0;
-	while (old > cache->entries) {
-		struct transition entry = *--old, *slot = transition_cache_slot(cache, entry.key);
-
-		if (!entry.key)
-			continue;
 		old->key = old->uses = 0;
 		*slot = entry;
-		cache->used.items[cache->used.count++] = (uint32_t)(slot - cache->entries);
+		*index = (uint32_t)(slot - cache->entries);
 	}
 }
 
 struct transition *transition_cache_fill(struct transition_cache *cache, uint32_t key)
 {
 	const struct transition_setup *setup = &cache->setup;
-	unsigned bits = 32 - cache->hash_shift;
-	struct trail trail = { 0 };
+	struct trail trail;
 
 	if (!follow_what_fits(&trail, setup->graph->blocks, key) ||
 	    (setup->counts && !counts_reserve(setup->counts, block_graph_size(setup->graph))))
 		return NULL;
-	if (unlikely(cache->evictions > BIT(bits) && bits < setup->most_bits))
+	if (unlikely(cache->evictions > size_of(cache) / 2 &&
+		     size_of(cache) < BIT(setup->most_bits)))
 		grow(cache);
 
 	struct transition *entry = transition_cache_slot(cache, key);
@@ -240,7 +249,7 @@ struct transition *transition_cache_fill(struct transition_cache *cache, uint32_
 		cache->evictions++;
 	else
 		cache->used.items[cache->used.count++] = (uint32_t)(entry - cache->entries);
-	transition_cache_count(cache, entry);
+	take_uses(cache, entry);
 	write_entry(entry, setup, &trail, key);
 	return entry;
 }
@@ -252,7 +261,7 @@ void transition_cache_flush(struct transition_cache *cache)
 
 	for (size_t i = 0; i < cache->used.count; i++) {
 		__builtin_prefetch(&cache->entries[used[MIN(i + AHEAD, cache->used.count - 1)]]);
-		transition_cache_count(cache, &cache->entries[used[i]]);
+		take_uses(cache, &cache->entries[used[i]]);
 		cache->entries[used[i]].key = 0;
 	}
 	cache->used.count = 0;

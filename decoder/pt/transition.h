@@ -27,33 +27,43 @@ static inline bool place_is_after_call(uint32_t place)
 
 enum { KEY_TOKEN_BITS = 8 };
 
-static inline uint32_t transition_key(uint32_t place, uint8_t token)
+static inline uint32_t transition_key(uint32_t place, uint32_t token)
 {
 	return place << KEY_TOKEN_BITS | token;
 }
 
-/* With neither, a transition leads where links do. */
-enum landing {
-	LANDS_BY_TIP = 1,
-	LANDS_BY_RETURN = 2, /* a compressed one, to a call from before the transition */
-};
+/* The block at a key's place; 0 if that is after a call, and not linked. */
+static inline uint32_t transition_key_block(const struct block *blocks, uint32_t key)
+{
+	uint32_t place = key >> KEY_TOKEN_BITS, block = step_block(place);
+	uint32_t after_call = block_next(&blocks[block], false);
+
+	return place_is_after_call(place) ? after_call : block;
+}
 
 /* Set in the last step if its TIP is the target of an edge that is wanted. */
 #define STEP_MAKES_EDGE UINT32_C(0x80000000)
+
+enum { TAKES_TIP = 0x80 };
 
 /* One fills a cache line. */
 struct transition {
 	uint32_t key; /* 0 if the entry is free */
 	uint32_t uses;
-	/* The calls that stay open, and in the last item the place that links lead to. */
+	/* The calls that stay open, and after them the place that links lead to. */
 	uint32_t places[TRANSITION_MAX_PUSHES + 1];
 	uint8_t instructions;
 	uint8_t rest; /* of its token */
 	int8_t depth_change;
-	uint8_t landing : 4, step_count : 4;
+	uint8_t shape; /* how many steps, and TAKES_TIP */
 	/* The last item is the last step, however few there are. */
 	uint32_t steps[TRANSITION_MAX_STEPS];
 };
+
+static inline unsigned transition_step_count(const struct transition *transition)
+{
+	return transition->shape & (TAKES_TIP - 1);
+}
 
 static inline uint32_t transition_last_step(const struct transition *transition)
 {
@@ -81,7 +91,7 @@ struct transition_setup {
 /* It starts small, and grows for as long as it has to evict much. */
 struct transition_cache {
 	struct transition *entries;
-	unsigned hash_shift;
+	size_t offset_mask;    /* for the offset of an entry, in bytes */
 	size_t evictions;      /* since it last grew */
 	VECTOR(uint32_t) used; /* the indexes of the entries that are not free */
 	struct transition_setup setup;
@@ -96,7 +106,9 @@ void transition_cache_deinit(struct transition_cache *cache);
 static inline struct transition *transition_cache_slot(const struct transition_cache *cache,
 						       uint32_t key)
 {
-	return &cache->entries[(uint64_t)(key * 0x9e3779b1u) >> cache->hash_shift];
+	size_t offset = key * UINT64_C(0x61c88647) >> 20 & cache->offset_mask;
+
+	return (struct transition *)(void *)((char *)cache->entries + offset);
 }
 
 /*
@@ -105,7 +117,7 @@ static inline struct transition *transition_cache_slot(const struct transition_c
  */
 struct transition *transition_cache_fill(struct transition_cache *cache, uint32_t key);
 
-/* Takes the uses from an entry. They reach the counts by the next flush. */
-void transition_cache_count(struct transition_cache *cache, struct transition *entry);
+/* For an entry whose uses have just wrapped round to 0. */
+void transition_cache_carry(struct transition_cache *cache, struct transition *entry);
 /* Moves all uses into the counts, and empties the cache. */
 void transition_cache_flush(struct transition_cache *cache);

@@ -1,6 +1,7 @@
 /* What the files of the walker offer one another. */
 #pragma once
 
+#include "decoder/pt/token.h"
 #include "decoder/pt/walker.h"
 
 /* walker_position.c: finding and losing the position */
@@ -39,8 +40,10 @@ void walker_hop(struct walker *walker, const struct packet *packet);
 /* walker_time.c */
 
 void walker_on_timing(struct walker *walker, const struct packet *packet, unsigned flags);
-/* As walker_step(), when the next packet is known to be one of those, and whole. */
-void walker_read_mtc_or_cyc(struct walker *walker);
+/* As walker_step(), for a packet that has been scanned. Unless it `marks`, only returns the time.
+ */
+struct mark_time walker_on_scanned_timing(struct walker *walker, const struct tokens *tokens,
+					  size_t index, bool marks);
 /* Tells the host if `ticks` is past its deadline. */
 void walker_reach_time(struct walker *walker, uint64_t ticks);
 /* The time to reach before going from `from` to `to`, after `more` instructions not yet retired. */

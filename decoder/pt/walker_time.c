@@ -1,5 +1,6 @@
 /* The timing packets: they move the clock, and charge the interval that they end. */
-#include "base/map.h"
+#include "decoder/pt/walker_time.h"
+
 #include "decoder/pt/walker_parts.h"
 
 void walker_reach_time(struct walker *walker, uint64_t ticks)
@@ -26,27 +27,14 @@ uint64_t walker_estimated_time(const struct walker *walker, uint64_t more)
 			      walker->flow.instructions + more - walker->timed_instructions);
 }
 
-/* Steps over short TNTs, TIPs and padding, and loses the last IP. False if it was only padding. */
-static ALWAYS_INLINE bool skip_branches(struct packet_stream *ahead)
-{
-	bool has_skipped = false;
-
-	while (ahead->end - ahead->at > 8 && !ahead->context.item_size) {
-		uint8_t opcode = *ahead->at;
-
-		if (opcode_is_short_tnt(opcode) || opcode == OPCODE_PAD)
-			ahead->at++;
-		else if ((opcode & OPCODE_IP_MASK) == OPCODE_TIP && ip_form_size(opcode >> 5) >= 0)
-			ahead->at += 1 + ip_form_size(opcode >> 5);
-		else
-			break;
-		has_skipped |= opcode != OPCODE_PAD;
-	}
-	return has_skipped;
-}
+/* The timing packets that come next, as far as a scan has found them. Zeroed, there are none. */
+struct timings_ahead {
+	const uint8_t *bytes;
+	const struct scanned_timing *next, *end;
+};
 
 /* Finds out how long the cycles up to the next MTC take, if a CYC dates that one too. */
-static NO_INLINE void measure_cycles(struct walker *walker)
+static NO_INLINE void measure_cycles(struct walker *walker, struct timings_ahead scanned)
 {
 	const struct clock_rates *rates = &walker->config->rates;
 	struct packet_stream ahead = walker->packets;
@@ -54,9 +42,15 @@ static NO_INLINE void measure_cycles(struct walker *walker)
 	struct packet packet;
 	uint64_t cycles = 0;
 
+	/* What has been scanned need not be read again, up to the last CYC of a row. */
+	for (; scanned.end - scanned.next > 1 && !scanned_timing_is_mtc(scanned.next) &&
+	       !scanned_timing_is_mtc(scanned.next + 1);
+	     scanned.next++) {
+		cycles += scanned.next[0].cycles;
+		ahead.at = scanned.bytes + scanned.next[1].start;
+	}
 	for (bool after_cyc = false;; after_cyc = packet.type == PACKET_CYC) {
-		after_cyc &= !skip_branches(&ahead);
-		if (packet_stream_next_timing(&ahead, &packet) != PACKET_OK)
+		if (packet_stream_next(&ahead, &packet) != PACKET_OK)
 			return;
 		switch (packet.type) {
 		case PACKET_CYC:
@@ -87,7 +81,8 @@ static NO_INLINE void measure_cycles(struct walker *walker)
 }
 
 /* True if the packet has told the time. */
-static ALWAYS_INLINE bool move_clock(struct walker *walker, const struct packet *packet)
+static ALWAYS_INLINE bool move_clock(struct walker *walker, const struct packet *packet,
+				     struct timings_ahead ahead)
 {
 	const struct clock_rates *rates = &walker->config->rates;
 	struct trace_clock *clock = &walker->clock;
@@ -101,7 +96,7 @@ static ALWAYS_INLINE bool move_clock(struct walker *walker, const struct packet 
 	if (walker->status.after_cyc) {
 		clock_restart_cycles(clock);
 		if (packet->type == PACKET_MTC)
-			measure_cycles(walker);
+			measure_cycles(walker, ahead);
 	}
 	return true;
 }
@@ -119,58 +114,54 @@ static ALWAYS_INLINE uint64_t traced_part(const struct walker *walker, uint64_t 
 	return walker->status.interval == INTERVAL_BEGAN_OFF ? ticks : 0;
 }
 
-/*
- * An MTC strikes at a random moment, so the last branch before it is a fair sample of where time
- * goes. A CYC does not: it comes with a packet, whose bits can span a call or a return. There a
- * coin toss between the two ends of the interval keeps short functions from being robbed.
- */
-static ALWAYS_INLINE uint32_t block_to_charge(const struct walker *walker,
-					      const struct packet *packet)
+static uint32_t block_to_charge(const struct walker *walker, const struct packet *packet)
 {
 	const struct flow *flow = &walker->flow;
-	const struct block *blocks = flow->locator->graph->blocks;
+	struct cyc_interval interval = { walker->timed_block, walker->charged_block,
+					 flow->at.block };
 
-	if (packet->type != PACKET_CYC || !walker->charged_block || !flow->at.block)
-		return walker->charged_block;
-
-	/* If the branch that the last CYC dated left its function, the interval lies beyond it. */
-	bool has_left = !walker->timed_block || blocks[walker->timed_block].exit >= EXIT_RETURN ||
-			blocks[walker->charged_block].exit > EXIT_RETURN;
-
-	return has_left || hash_u64(walker->clock.now) & 1 ? flow->at.block : walker->timed_block;
+	if (packet->type != PACKET_CYC || !interval.branch || !interval.last)
+		return interval.branch;
+	return cyc_block_to_charge(flow->locator->graph->blocks, interval, walker->clock.now);
 }
 
-static ALWAYS_INLINE void tell_time(struct walker *walker, const struct packet *packet,
-				    unsigned flags)
+/* False if the packet is not worth a mark. */
+static bool read_time(struct walker *walker, const struct packet *packet,
+		      struct timings_ahead ahead, struct mark_time *time)
 {
 	struct flow *flow = &walker->flow;
 	uint64_t before = walker->clock.now;
-	bool told = move_clock(walker, packet);
+	bool told = move_clock(walker, packet, ahead);
 
-	if (!told && packet->type != PACKET_CYC)
-		return;
-	/* A walker that has just resumed must charge the same block as one that never stopped. */
-	if (!flow->at.block && walker->charged_block)
-		flow_locate(flow);
-
-	struct mark *mark = flow_add_mark(flow, MARK_TIME);
-
-	mark->flags = flow->mark_flags | (uint16_t)flags;
-	mark->time = (struct mark_time){
+	*time = (struct mark_time){
 		.ticks = walker->clock.now,
 		.cycles = (packet->type == PACKET_CYC ? MIN(packet->payload, BIT(24) - 1) : 0) &
 			  (BIT(24) - 1),
 		.packet = (uint8_t)packet->type,
 	};
+	if (!told && packet->type != PACKET_CYC)
+		return false;
+	/* A walker that has just resumed must charge the same block as one that never stopped. */
+	if (!flow->at.block && walker->charged_block)
+		flow_locate(flow);
 	if (!told)
-		return;
-	mark->time.block = block_to_charge(walker, packet);
+		return true;
+	time->block = block_to_charge(walker, packet);
 	if (before && walker->charged_block)
-		mark->time.charged = traced_part(walker, walker->clock.now - before);
+		time->charged = traced_part(walker, walker->clock.now - before);
 	walker->timed_instructions = flow->instructions;
 	walker->timed_block = flow->at.block;
 	walker->status.interval =
 		walker->status.tracing == TRACING_ON ? INTERVAL_TRACED : INTERVAL_BEGAN_OFF;
+	return true;
+}
+
+static void mark_time(struct walker *walker, struct mark_time time, unsigned flags)
+{
+	struct mark *mark = flow_add_mark(&walker->flow, MARK_TIME);
+
+	mark->flags |= (uint16_t)flags;
+	mark->time = time;
 }
 
 static void reject(struct walker *walker, const struct packet *packet)
@@ -189,7 +180,10 @@ static void on_tsc(struct walker *walker, struct packet tsc, unsigned flags)
 	if (walker->status.doubts_tsc)
 		return;
 	if (walker_believes_tsc(walker, tsc.payload)) {
-		tell_time(walker, &tsc, flags);
+		struct mark_time time;
+
+		read_time(walker, &tsc, (struct timings_ahead){ 0 }, &time);
+		mark_time(walker, time, flags);
 		return;
 	}
 	walker->status.doubts_tsc = true;
@@ -197,25 +191,40 @@ static void on_tsc(struct walker *walker, struct packet tsc, unsigned flags)
 }
 
 /* One gap stands for all the packets that one leap has put out of step. */
-static ALWAYS_INLINE void on_mtc_or_cyc(struct walker *walker, const struct packet *packet,
-					unsigned flags)
+static struct mark_time on_mtc_or_cyc(struct walker *walker, const struct packet *packet,
+				      unsigned flags, struct timings_ahead ahead, bool marks)
 {
 	uint64_t refused = walker->clock.refused;
 	bool is_reported = unlikely(refused) && walker_has_refused_leap(walker);
+	struct mark_time time;
 
-	tell_time(walker, packet, flags);
+	if (read_time(walker, packet, ahead, &time) && marks)
+		mark_time(walker, time, flags);
 	if (unlikely(walker->clock.refused != refused) && !is_reported &&
 	    walker_has_refused_leap(walker))
 		reject(walker, packet);
+	return time;
 }
 
-void walker_read_mtc_or_cyc(struct walker *walker)
+struct mark_time walker_on_scanned_timing(struct walker *walker, const struct tokens *tokens,
+					  size_t index, bool marks)
 {
-	struct packet packet;
+	const struct scanned_timing *timing = &tokens->timings[index];
+	struct timings_ahead ahead = { tokens->bytes, timing + 1,
+				       tokens->timings + tokens->timing_count };
+	const uint8_t *start = tokens->bytes + timing->start;
+	struct packet packet = scanned_timing_is_mtc(timing)
+				       ? (struct packet){ PACKET_MTC, 2, .payload = start[1] }
+				       : (struct packet){ PACKET_CYC, cyc_is_long(*start) ? 2 : 1,
+							  .payload = timing->cycles };
 
-	packet_stream_next_timing(&walker->packets, &packet);
-	on_mtc_or_cyc(walker, &packet, 0);
+	walker->packets.packet_start = start;
+	walker->packets.at = start + packet.size;
+
+	struct mark_time time = on_mtc_or_cyc(walker, &packet, 0, ahead, marks);
+
 	walker->status.after_cyc = packet.type == PACKET_CYC;
+	return time;
 }
 
 void walker_on_timing(struct walker *walker, const struct packet *packet, unsigned flags)
@@ -240,6 +249,6 @@ void walker_on_timing(struct walker *walker, const struct packet *packet, unsign
 		clock_on_cbr(&walker->clock, (uint8_t)packet->payload);
 		break;
 	default:
-		on_mtc_or_cyc(walker, packet, flags);
+		on_mtc_or_cyc(walker, packet, flags, (struct timings_ahead){ 0 }, true);
 	}
 }

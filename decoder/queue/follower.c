@@ -318,7 +318,7 @@ static void count_gap(struct follower *follower, const struct mark *mark)
 				? tsc_to_ns(&settings->conversion, mark->gap.ticks)
 				: 0,
 		.offset = mark->gap.offset,
-		.ip = mark->ip,
+		.ip = mark->flags & MARK_FLOW_INTACT ? 0 : mark->ip,
 	};
 
 	if (gap.time && !time_windows_contain(follower->windows, gap.time))

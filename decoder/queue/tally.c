@@ -26,7 +26,7 @@ static void hand_over(struct tallier *tallier)
 {
 	if (!tallier->engine)
 		return;
-	tallier->failed |= !engine_flush(tallier->engine);
+	engine_flush(tallier->engine);
 	if (tallier->counts.touched.count &&
 	    !tallier->sink->add(tallier->sink, tallier->worker, &tallier->batch))
 		tallier->failed = true;

@@ -98,14 +98,18 @@ static void on_watched(struct code_view *view, uint64_t address)
 	struct walk *walk = CONTAINER_OF(view, struct walk, host.view);
 
 	on_deadline(&walk->host, walk->walker.clock.now);
+	/* Now and then the deadline comes nearer, when the packets ahead have been scanned. */
+	if (walk->walker.flow.instructions % 64 == 0)
+		walk->walker.deadline = walk->walker.clock.now + 20;
 }
 
 static void on_gap(struct walker_host *host, const struct mark *gap)
 {
 	struct walk *walk = CONTAINER_OF(host, struct walk, host);
+	uint64_t ip = gap->flags & MARK_FLOW_INTACT ? 0 : gap->ip;
 
 	walk->gap_digest =
-		hash_combine(walk->gap_digest + gap->ip, gap->gap.offset << 8 | gap->gap.cause);
+		hash_combine(walk->gap_digest + ip, gap->gap.offset << 8 | gap->gap.cause);
 }
 
 static void count_path(struct pass *pass, const struct path *path)
@@ -216,7 +220,7 @@ static struct pass *decode(struct subject *subject, enum way way, unsigned cache
 	run_pass(pass, way);
 	if (way == WALKED)
 		count_path(pass, &pass->walks->path);
-	assert_true(engine_flush(&pass->engine));
+	engine_flush(&pass->engine);
 	return pass;
 }
 
@@ -239,8 +243,11 @@ static struct subject *create_subject(uint64_t seed)
 		subject->copies[i] =
 			(struct copy){ { 0, RANDOM_CODE_SIZE, i, read_code, function_at },
 				       subject->trace.code };
-	/* Some views last so briefly that MTCs and CYCs end them. */
-	subject->ticks_per_view = seed % 7 < 2 ? 3 : TICKS_PER_VIEW;
+	/* Some views last so briefly that MTCs and CYCs end them, and some outlast several PSBs. */
+	static const unsigned view_lengths[] = { 3,	3,     TICKS_PER_VIEW, TICKS_PER_VIEW,
+						 60000, 90000, 150000 };
+
+	subject->ticks_per_view = view_lengths[seed % ARRAY_SIZE(view_lengths)];
 
 	/* Some subjects watch the instruction after a call. */
 	const uint8_t *call = memchr(subject->trace.code + 400, 0xe8, 400);
@@ -350,6 +357,8 @@ static struct pass *assert_engine_agrees(struct subject *subject, uint64_t seed)
 		assert_int_equal(walk->walker.losses.undecoded_bytes,
 				 truth->walker.losses.undecoded_bytes);
 		assert_int_equal(walk->gap_digest, truth->gap_digest);
+		assert_int_equal(walk->walker.clock.now, truth->walker.clock.now);
+		assert_int_equal(walk->walker.timed_instructions, truth->walker.timed_instructions);
 		if (way != COUNTED)
 			assert_same_path(subject->graph.blocks, &walk->path, &truth->path);
 	}
@@ -463,11 +472,11 @@ static void an_entry_can_be_used_more_than_2_to_the_32_times(void **state)
 		uint32_t more = UINT32_MAX - 1 - entry->uses;
 
 		entry->uses += more;
-		for (size_t i = 0; i < entry->step_count; i++)
+		for (size_t i = 0; i < transition_step_count(entry); i++)
 			counts_add_step(&walker->counts, step_itself(entry->steps[i]), more);
 	}
 	run_pass(engine, COUNTED);
-	assert_true(engine_flush(&engine->engine));
+	engine_flush(&engine->engine);
 	assert_same_counts(engine, walker);
 	destroy_pass(engine);
 	destroy_pass(walker);

@@ -1,5 +1,6 @@
 #include "decoder/pt/packet.h"
 
+#include "decoder/pt/errata.h"
 #include "decoder/pt/token.h"
 #include "tests/unit/support/random.h"
 #include "tests/unit/support/test.h"
@@ -85,45 +86,71 @@ static void a_psb_is_the_end_of_its_run_at_any_alignment(void **state)
 static void fill_with_packets(uint8_t *bytes, size_t size, uint64_t *seed)
 {
 	static const uint8_t opcodes[] = { 0,	 0,    0,    0x04, 0xfe, 0x2d, 0x4d,
-					   0x6d, 0xcd, 0xa6, 0x59, 0x0b, 0x17 };
+					   0x6d, 0x8d, 0xcd, 0xa6, 0x59, 0x0b, 0x17 };
+	/* A TIP to 0, one with no address, a FUP, and a CYC that an OVF cuts. */
+	static const uint8_t oddities[][7] = { { 0x6d }, { 0x0d }, { 0x3d }, { 0x17, 0x02, 0xf3 } };
 	struct packet_context context = { 0 };
 	struct packet packet;
 
+	/* Payloads that look like packets are the hard part. */
 	for (size_t i = 0; i < size; i++)
-		bytes[i] = random_below(seed, 256);
-	for (size_t at = 0; at < size; at += MAX(packet.size, 1)) {
-		if (random_below(seed, 400))
-			bytes[at] = opcodes[random_below(seed, ARRAY_SIZE(opcodes))];
+		bytes[i] = random_below(seed, 2) ? opcodes[random_below(seed, ARRAY_SIZE(opcodes))]
+						 : random_below(seed, 256);
+	for (size_t at = 0; at + 8 < size; at += MAX(packet.size, 1)) {
+		unsigned dice = random_below(seed, 1000);
+
+		bytes[at] = opcodes[random_below(seed, ARRAY_SIZE(opcodes))];
+		if (bytes[at] == 0x17 && dice > 20)
+			bytes[at + 1] &= 0x0e;
+		if (dice < ARRAY_SIZE(oddities)) {
+			memcpy(bytes + at, oddities[dice], sizeof(*oddities));
+			at += sizeof(*oddities);
+		}
 		packet_decode((struct bytes){ bytes + at, size - at }, &context, &packet);
 	}
 }
 
-/* Takes the packets of each token from the general decoder. */
-static void assert_tokens_match(const struct tokens *tokens, struct packet_stream packets)
+static void assert_timing_matches(const struct tokens *tokens, const struct scanned_timing *timing,
+				  struct packet_stream *packets)
 {
-	const struct scanned_tip *tip = tokens->tips;
-	const uint8_t *const *timing = tokens->timings;
 	struct packet packet;
 
-	for (const uint8_t *token = tokens->items; token < tokens->end; token++) {
-		if (*token != TOKEN_HAS_TIP)
+	assert_int_equal(packet_stream_next(packets, &packet), PACKET_OK);
+	assert_ptr_equal(tokens->bytes + timing->start, packets->packet_start);
+	assert_int_equal(packet.type, scanned_timing_is_mtc(timing) ? PACKET_MTC : PACKET_CYC);
+	assert_true(packet.type == PACKET_MTC || packet.payload == timing->cycles);
+}
+
+/* Takes the packets of each token from the general decoder. Returns where that leaves it. */
+static const uint8_t *assert_tokens_match(const struct tokens *tokens, struct packet_stream packets)
+{
+	const struct scanned_tip *tip = tokens->tips;
+	const struct scanned_timing *timing = tokens->timings;
+	struct packet packet;
+
+	for (size_t i = 0; i <= tokens->count; i++) {
+		uint8_t token = tokens->items[i];
+
+		while (timing < tokens->timings + tokens->timing_count && timing->next_token == i)
+			assert_timing_matches(tokens, timing++, &packets);
+		assert_int_equal(!token, i == tokens->count);
+		if (token > TOKEN_HAS_TIP) {
 			assert_int_equal(packet_stream_next(&packets, &packet), PACKET_OK);
-		if (*token == TOKEN_TIMING) {
-			assert_true(packet.type == PACKET_MTC || packet.type == PACKET_CYC);
-			assert_ptr_equal(*timing++, packets.packet_start);
-		} else if (*token != TOKEN_HAS_TIP) {
 			assert_int_equal(packet.type, PACKET_TNT);
-			assert_int_equal(*token >> 1, BIT(packet.bit_count) | packet.payload);
+			assert_int_equal(token >> 1, BIT(packet.bit_count) | packet.payload);
 		}
-		if (*token & TOKEN_HAS_TIP) {
+		if (token & TOKEN_HAS_TIP) {
 			assert_int_equal(packet_stream_next(&packets, &packet), PACKET_OK);
 			assert_int_equal(packet.type, PACKET_TIP);
+			assert_int_not_equal(tip->ip, 0);
 			assert_int_equal(tip->ip, packet.payload);
-			assert_ptr_equal(tip->end, packets.at);
-			assert_ptr_equal(tip++->next_token, token + 1);
+			assert_ptr_equal(tokens->bytes + tip->start, packets.packet_start);
+			assert_int_equal(tip++->token, i);
 		}
 	}
 	assert_int_equal(tip - tokens->tips, tokens->tip_count);
+	assert_int_equal(timing - tokens->timings, tokens->timing_count);
+	return packets.at;
 }
 
 static void both_scans_find_the_packets_that_decoding_finds(void **state)
@@ -132,19 +159,22 @@ static void both_scans_find_the_packets_that_decoding_finds(void **state)
 	uint8_t bytes[3000];
 	size_t total = 0;
 
-	for (uint64_t round = 0, seed = 1; round < 500; round++) {
-		size_t size = random_below(&seed, sizeof(bytes));
-		struct packet_stream packets = { bytes, bytes + size, .last_ip = 0x7f0012345678 };
+	for (uint64_t round = 0, seed = 1; round < 2000; round++) {
+		size_t size = random_below(&seed, sizeof(bytes) / 2);
+		struct packet_stream packets = { bytes, bytes + size, .last_ip = 0x7f0012345678,
+						 .errata = ERRATUM_SKD007 };
+		struct scan_request request = { &packets, bytes + sizeof(bytes), round % 10 == 0 };
 
-		fill_with_packets(bytes, size, &seed);
-		tokens_scan(&tokens, &packets, packets.end);
-		tokens_scan_portably(&portable, &packets, packets.end);
-		assert_tokens_match(&tokens, packets);
-		assert_tokens_match(&portable, packets);
-		assert_int_equal(portable.end - portable.items, tokens.end - tokens.items);
-		total += tokens.end - tokens.items;
+		fill_with_packets(bytes, sizeof(bytes), &seed);
+		memcpy(bytes + size, PSB, PSB_SIZE);
+		tokens_scan(&tokens, &request);
+		tokens_scan_portably(&portable, &request);
+		assert_ptr_equal(assert_tokens_match(&tokens, packets),
+				 assert_tokens_match(&portable, packets));
+		assert_true(!request.stops_at_timing || !tokens.timing_count);
+		total += tokens.count;
 	}
-	assert_true(total > 20000);
+	assert_true(total > 50000);
 }
 
 int main(void)

@@ -105,14 +105,31 @@ static void put_time(struct machine_state *m)
 	put(m, (m->tsc += 10000 + roll(m, 1000)) << 8 | 0x19, 8);
 }
 
-/* An MTC or a CYC, which counts for nothing until a TMA or a CBR has come. */
+/* Mostly of one byte, and seldom of three. */
+static void put_cyc(struct machine_state *m)
+{
+	uint64_t low_bits = roll(m, 32) << 3;
+
+	flush_bits(m);
+	if (roll(m, 8))
+		put(m, (low_bits & 0x18) | 3, 1);
+	else if (roll(m, 50))
+		put(m, roll(m, 3) << 9 | low_bits | 7, 2);
+	else
+		put(m, 0x0300 | low_bits | 7, 3);
+}
+
+/* An MTC or a CYC, which counts for nothing until a TMA or a CBR has come, or one that dates the
+ * other. */
 static void put_fine_time(struct machine_state *m)
 {
+	unsigned choice = roll(m, 3);
+
 	flush_bits(m);
-	if (roll(m, 2))
+	if (choice != 0)
+		put_cyc(m);
+	if (choice != 1)
 		put(m, ++m->mtc << 8 | 0x59, 2);
-	else
-		put(m, roll(m, 4) << 3 | 3, 1);
 }
 
 static void put_psb(struct machine_state *m)
@@ -176,6 +193,8 @@ void random_trace_init(struct random_trace *trace, uint64_t seed, unsigned instr
 			put_time(&m);
 		if (!roll(&m, 100))
 			put_fine_time(&m);
+		if (seed % 4 < 2 && !roll(&m, 10))
+			put_cyc(&m);
 		if (!roll(&m, 3000)) {
 			put_position(&m, 0x1d);
 			jump_anywhere(&m);
