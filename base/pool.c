@@ -29,7 +29,12 @@ static void run_job(struct pool *pool, struct job **link, unsigned worker)
 
 	if (!(*link = job->next))
 		pool->end = link;
+
+	bool wakes_next = pool->first && worker != POOL_OWNER;
+
 	pthread_mutex_unlock(&pool->lock);
+	if (wakes_next)
+		pthread_cond_signal(&pool->job_submitted);
 	job->run(job, worker);
 	pthread_mutex_lock(&pool->lock);
 	job->done = true;
@@ -117,10 +122,15 @@ void pool_submit(struct pool *pool, struct job *job)
 	job->next = NULL;
 	job->done = false;
 	pthread_mutex_lock(&pool->lock);
+
+	/* Waking is slow and the owner's time is scarce, so each thread that wakes does the next. */
+	bool wakes_first = !pool->first;
+
 	*pool->end = job;
 	pool->end = &job->next;
-	pthread_cond_signal(&pool->job_submitted);
 	pthread_mutex_unlock(&pool->lock);
+	if (wakes_first)
+		pthread_cond_signal(&pool->job_submitted);
 	if (pool->started < pool->workers)
 		start_thread(pool);
 }
