@@ -123,7 +123,8 @@ void pool_submit(struct pool *pool, struct job *job)
 	job->done = false;
 	pthread_mutex_lock(&pool->lock);
 
-	/* Waking is slow and the owner's time is scarce, so each thread that wakes does the next. */
+	/* Waking is slow and the owner's time is scarce, so each thread that wakes does the next.
+	 */
 	bool wakes_first = !pool->first;
 
 	*pool->end = job;

@@ -5,6 +5,7 @@ enum {
 	BATCHES_AHEAD_PER_WORKER = 3,
 	THINNED_BATCHES_AHEAD_PER_WORKER = 2,
 	WHOLE_PATHS_AHEAD_PER_WORKER = 2,
+	MOST_WHOLE_PATHS_AHEAD = 32, /* their one reader cannot keep up with more */
 
 	/* A whole path takes some twenty times the bytes of its trace, and a thinned one eight. */
 	WHOLE_CHUNK_SIZE = 96 << 10,
@@ -62,7 +63,8 @@ struct run_plan run_plan_for(const struct trace *trace, const struct run_options
 			plan.largest_batch * (workers + 1) * THINNED_BATCHES_AHEAD_PER_WORKER;
 	/* Whole paths are large, and their reader has other work for those who would idle. */
 	if (workers > 1 && !options->drains && !options->decoding.thins_paths)
-		plan.most_ahead = WHOLE_PATHS_AHEAD_PER_WORKER * (size_t)workers;
+		plan.most_ahead =
+			MIN(WHOLE_PATHS_AHEAD_PER_WORKER * (size_t)workers, MOST_WHOLE_PATHS_AHEAD);
 	plan.workers = workers;
 	return plan;
 }
