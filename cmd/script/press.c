@@ -7,6 +7,8 @@ enum {
 	BATCH_WEIGHT = 4096,
 	/* With no other thread to wake, a batch can be so light that its text is one write. */
 	LONE_BATCH_WEIGHT = 1024,
+	/* With many workers, it matters more to spare the one thread that hands batches out. */
+	WEIGHT_PER_ORDER = 512,
 	BYTES_PER_WEIGHT = 128,
 	BATCHES_PER_WORKER = 2,
 	/* One thread makes the samples and writes the text, so more would only wait. */
@@ -226,7 +228,8 @@ static bool is_time_to_turn(struct press *press)
 	if (works_alone(press))
 		return batch->weight >= LONE_BATCH_WEIGHT ||
 		       press->out->text.length >= OUTPUT_BATCH_SIZE;
-	return batch->weight + batch->ready.length / BYTES_PER_WEIGHT >= BATCH_WEIGHT;
+	return batch->weight + batch->ready.length / BYTES_PER_WEIGHT >=
+	       MAX(BATCH_WEIGHT, WEIGHT_PER_ORDER * press->orders.count);
 }
 
 bool press_move_on(struct press *press)
