@@ -6,6 +6,7 @@ seems to where switches are lost. Odd seeds trace the kernel, and every fifth ca
 """
 import random
 import sys
+from collections.abc import Callable
 
 PROGRAM = ["start", "main", "work", "work.cold", "leaf", "setjmp", "longjmp", "swapcontext"]
 LIBRARY = ["shared", "other", "_Unwind_Resume", "__x86_indirect_thunk", "__x86_return_thunk"]
@@ -46,9 +47,9 @@ class Cpu:
             return self.dice.choice(KERNEL)
         return self.dice.choice(PROGRAM + LIBRARY if self.dice.random() < rare else COMMON)
 
-    def call(self) -> None:
+    def call(self, callee: str = "") -> None:
         self.returns.append(("ret", self.function, f"{self.function}_back"))
-        callee = self.callee(0.1)
+        callee = callee or self.callee(0.1)
         self.go(callee, f"{self.function}_call", callee)
 
     def go_back(self) -> None:
@@ -98,15 +99,42 @@ class Cpu:
             self.go(target, self.function + way, label)
         del self.returns[self.dice.randrange(len(self.returns) + 1):]
 
+    def jump_far(self) -> None:
+        """Jumps to the outer of two frames of one function, or goes on with another stack."""
+        if self.function in KERNEL:
+            return
+        self.call("work")
+        self.call("setjmp")
+        self.go_back()
+        depth = len(self.returns)
+        self.call("work")
+        for _ in range(10):
+            self.loop()
+        exit_by = self.dice.choice(["longjmp", "swapcontext", "__x86_indirect_thunk"])
+        if exit_by != "swapcontext":
+            self.call("leaf")
+        self.call(exit_by)
+        del self.returns[depth:]
+        if exit_by == "swapcontext":
+            self.go("other", "swapcontext_ret", "other")
+        else:
+            self.go("work", exit_by + ("_on" if exit_by == "longjmp" else "_trap"), "work_back")
+
     def plunge(self) -> None:
-        for _ in range(MOST_FRAMES + 20):
+        for _ in range(MOST_FRAMES - 50):
             self.call()
-        for _ in range(300):
-            self.go_back()
+        for _ in range(5):
+            for _ in range(100):
+                self.call()
+            for _ in range(100):
+                self.go_back()
 
     def run_stretch(self) -> None:
-        moves = [self.call, self.go_back, self.loop, self.jump, self.enter_kernel, self.misbehave]
-        for move in self.dice.choices(moves, [40, 46, 6, 6, 3, 1], k=self.dice.randrange(60)):
+        moves: dict[Callable[[], None], int] = {
+            self.call: 40, self.go_back: 46, self.loop: 6, self.jump: 6,
+            self.enter_kernel: 3, self.jump_far: 1, self.misbehave: 1}
+        count = self.dice.randrange(60)
+        for move in self.dice.choices(list(moves), list(moves.values()), k=count):
             move()
         self.packets.append(f"psb; mode.exec 64; fup {self.at}; psbend")
 

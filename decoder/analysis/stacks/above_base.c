@@ -4,21 +4,25 @@
  */
 #include "decoder/analysis/stacks/call_stack_parts.h"
 
-/* A jump looks below the frame that was called only if it may be an unwinder's, or a program's
- * start. */
+/* A stub that was jumped to stands for that jump, and one that was called just gives way. */
+static bool counts_as_indirect(const struct call_frame *top, bool is_indirect)
+{
+	if (!role_is_stub(top->role))
+		return is_indirect;
+	return top->link == LINK_TAIL_CALL && (top->by_indirect_jump || top->in_retpoline);
+}
+
+/* Only what may be an unwinding, or a program's start, looks below the frame that was called. */
 static bool try_jump(struct call_stack *stack, bool is_indirect, struct code_site from,
 		     const struct code_point *to)
 {
 	const struct call_frame *top = call_stack_top(stack);
-	bool acts_as_indirect = role_is_stub(top->role)
-					? top->link == LINK_TAIL_CALL &&
-						  (top->by_indirect_jump || top->in_retpoline)
-					: is_indirect;
 
 	if (top->function == to->function && !top->in_retpoline)
 		return true;
 	if (!frames_called_one(&stack->frames, stack->frames.count - 1) ||
-	    to->role == ROLE_PROGRAM_START || (acts_as_indirect && !to->is_entry))
+	    to->role == ROLE_PROGRAM_START ||
+	    (!to->is_entry && counts_as_indirect(top, is_indirect)))
 		return false;
 	stack_jump(stack, from, is_indirect, to);
 	return true;

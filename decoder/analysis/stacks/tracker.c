@@ -264,7 +264,7 @@ static bool approach(struct stack_lane *lane, uint32_t step)
 
 bool stack_lane_can_leap(struct stack_lane *lane, uint32_t step, const struct lane_leap *leap)
 {
-	/* After a pause, its id might be another thread's. */
+	/* After a pause, the thread's id might be that of a new one. */
 	return approach(lane, step) &&
 	       (!leap->paused_at.address ||
 		task_at(lane, MAX(lane->ticks, leap->ticks)).forked == lane->thread->forked);

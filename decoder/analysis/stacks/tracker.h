@@ -115,8 +115,7 @@ struct lane_leap {
 	bool is_just_timed;
 };
 
-/* Does all that comes before `step`, which is the next, and tells whether it can leap from there.
- */
+/* Does all that comes before `step`, which is the next, and tells if it can leap from there. */
 bool stack_lane_can_leap(struct stack_lane *lane, uint32_t step, const struct lane_leap *leap);
 /* After that. The thread's frames and instructions are the caller's to bring up to date. */
 void stack_lane_leap(struct stack_lane *lane, const struct lane_leap *leap);
