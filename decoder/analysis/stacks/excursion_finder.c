@@ -78,7 +78,7 @@ static void begin_excursion(struct excursion_finder *finder, uint32_t step,
 	finder->excursion = (struct excursion){
 		.start = { finder->mark, step },
 		.nodes.first = (uint32_t)found->nodes.count,
-		.waypoints.first = (uint32_t)found->waypoints.count,
+		.yield_points.first = (uint32_t)found->yield_points.count,
 		.timed = UNKNOWN_NODE,
 		.last_left = UNKNOWN_NODE,
 	};
@@ -96,7 +96,7 @@ static void begin_excursion(struct excursion_finder *finder, uint32_t step,
 static void note_end(struct excursion_finder *finder, uint32_t step)
 {
 	finder->excursion.end = (struct path_place){ finder->mark, step };
-	finder->excursion.waypoints.end = (uint32_t)finder->found->waypoints.count;
+	finder->excursion.yield_points.end = (uint32_t)finder->found->yield_points.count;
 	finder->excursion.leap = finder->lane;
 	finder->excursion.leap.paused_at = finder->stack.paused_at;
 }
@@ -215,11 +215,11 @@ static bool interrupt(struct excursion_finder *finder, const struct mark *mark)
 	return true;
 }
 
-static bool add_waypoint(struct excursion_finder *finder)
+static bool add_yield_point(struct excursion_finder *finder)
 {
-	struct waypoint waypoint = { finder->mark + 1, finder->lane.ticks };
+	struct yield_point yield_point = { finder->mark + 1, finder->lane.ticks };
 
-	finder->setup.failed |= !vector_push(&finder->found->waypoints, waypoint);
+	finder->setup.failed |= !vector_push(&finder->found->yield_points, yield_point);
 	return true;
 }
 
@@ -235,9 +235,9 @@ static bool pass_mark(struct excursion_finder *finder, const struct mark *mark)
 	case MARK_TIME:
 		return !mark->time.charged || charge(finder, mark);
 	case MARK_PSB:
-		return add_waypoint(finder);
+		return add_yield_point(finder);
 	case MARK_BEGIN:
-		return pending->kind == BRANCH_PAUSE && add_waypoint(finder);
+		return pending->kind == BRANCH_PAUSE && add_yield_point(finder);
 	case MARK_END:
 		return pending->kind == BRANCH_SYSCALL && pause_at(finder, mark, pending->from);
 	case MARK_ASYNC:

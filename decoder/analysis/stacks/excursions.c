@@ -9,7 +9,7 @@ struct excursion_digester {
 
 static void clear(struct excursions *found)
 {
-	found->all.count = found->nodes.count = found->frames.count = found->waypoints.count = 0;
+	found->all.count = found->nodes.count = found->frames.count = found->yield_points.count = 0;
 	binary_uses_deinit(&found->binaries);
 	found->binaries = (struct binary_uses){ 0 };
 }
@@ -40,7 +40,7 @@ static void destroy(void *digest)
 	vector_deinit(&found->all);
 	vector_deinit(&found->nodes);
 	vector_deinit(&found->frames);
-	vector_deinit(&found->waypoints);
+	vector_deinit(&found->yield_points);
 	binary_uses_deinit(&found->binaries);
 	free(found);
 }

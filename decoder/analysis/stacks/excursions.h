@@ -23,7 +23,7 @@ struct path_place {
 };
 
 /* The place after a mark at which a queue may yield, and the latest time that the path has told. */
-struct waypoint {
+struct yield_point {
 	uint32_t mark;
 	uint64_t ticks;
 };
@@ -38,7 +38,7 @@ struct excursion {
 	 * The first node and the first frame are the base. Parents, contexts and the two below
 	 * count from the first node.
 	 */
-	struct index_range nodes, frames, waypoints;
+	struct index_range nodes, frames, yield_points;
 	uint32_t timed, last_left; /* see charge.h */
 	struct stack_demands demands;
 	struct lane_leap leap;
@@ -49,7 +49,7 @@ struct excursions {
 	VECTOR(struct excursion) all; /* in order */
 	VECTOR(struct graft_node) nodes;
 	struct call_frames frames;
-	VECTOR(struct waypoint) waypoints;
+	VECTOR(struct yield_point) yield_points;
 	struct binary_uses binaries; /* that the path runs in */
 };
 

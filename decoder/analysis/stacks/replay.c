@@ -11,7 +11,7 @@ struct queue_reader {
 	 * An excursion is grafted whole, when its end is due. If the queue yields within it, its
 	 * lane stays at the start, and this is how far it has come. Otherwise it is NULL.
 	 */
-	const struct waypoint *reached;
+	const struct yield_point *reached;
 };
 
 struct replay {
@@ -32,7 +32,7 @@ static void replay_deinit(struct replay *replay)
 	vector_deinit(&replay->waiting);
 }
 
-/* Those that an excursion can pass are its waypoints. */
+/* Those that an excursion can pass are its yield points. */
 static bool may_yield_at(const struct mark *mark)
 {
 	return mark->kind == MARK_TASK || mark->kind == MARK_BEGIN || mark->kind == MARK_PSB;
@@ -88,16 +88,16 @@ static bool approach(struct queue_reader *queue, const struct excursion *excursi
 				    &excursion->demands);
 }
 
-/* Goes on through the waypoints of an excursion. False if the time at one is past `until`. */
-static bool pass_waypoints(struct queue_reader *queue, const struct excursion *excursion,
-			   uint64_t until)
+/* Goes on through the yield points of an excursion. False if the time at one is past `until`. */
+static bool pass_yield_points(struct queue_reader *queue, const struct excursion *excursion,
+			      uint64_t until)
 {
-	const struct waypoint *waypoints = queue->found->waypoints.items;
-	size_t next = queue->reached ? (size_t)(queue->reached - waypoints) + 1
-				     : excursion->waypoints.first;
+	const struct yield_point *yield_points = queue->found->yield_points.items;
+	size_t next = queue->reached ? (size_t)(queue->reached - yield_points) + 1
+				     : excursion->yield_points.first;
 
-	for (; next < excursion->waypoints.end; next++) {
-		queue->reached = &waypoints[next];
+	for (; next < excursion->yield_points.end; next++) {
+		queue->reached = &yield_points[next];
 		if (ticks_of(queue) > until)
 			return false;
 	}
@@ -112,7 +112,7 @@ static bool take_excursion(struct replay *replay, struct queue_reader *queue,
 	struct lane_reader *reader = &queue->reader;
 
 	if (queue->reached || approach(queue, excursion)) {
-		if (!pass_waypoints(queue, excursion, until))
+		if (!pass_yield_points(queue, excursion, until))
 			return false;
 		replay->host->graft(replay->host, reader->lane.thread, queue->found, excursion);
 		stack_lane_leap(&reader->lane, &excursion->leap);
