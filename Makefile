@@ -19,7 +19,8 @@ WARNINGS = -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wundef -Wvla -Wwrite-
 # Recursively expanded, so that `make deps` can install what they look for in the same run.
 LIBRARY_CPPFLAGS = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(LIBRARIES)))
 ALL_CPPFLAGS = -std=gnu11 -D_GNU_SOURCE -I. $(LIBRARY_CPPFLAGS) $(CPPFLAGS)
-ALL_CFLAGS = -pthread $(WARNINGS) $(CFLAGS)
+# A fused multiply-add, as arm64 has, would round times differently.
+ALL_CFLAGS = -pthread -ffp-contract=off $(WARNINGS) $(CFLAGS)
 ALL_LDLIBS = $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -liberty -lm $(LDLIBS)
 LINK = $(CC) $(ALL_CFLAGS) $(LDFLAGS)
 

@@ -115,6 +115,19 @@ bool clock_on_cyc(struct trace_clock *clock, const struct clock_rates *rates, ui
 	return true;
 }
 
+uint64_t clock_latest_after_cyc(const struct trace_clock *clock, const struct clock_rates *rates,
+				uint32_t cycles)
+{
+	double nominal = nominal_ticks_per_cycle(clock, rates);
+	double slowest = MAX(nominal * slowest_plausible, clock->measured_ticks_per_cycle);
+	/* A double has only 53 bits for the time. */
+	uint64_t rounding = 2 + (clock->now >> 50);
+
+	if (nominal == 0 || !(slowest < 0x1p32))
+		return UINT64_MAX;
+	return add_saturating(clock->now, (uint64_t)(cycles * slowest) + rounding);
+}
+
 bool clock_start_cycle_run(const struct trace_clock *clock, const struct clock_rates *rates,
 			   struct cycle_run *run)
 {

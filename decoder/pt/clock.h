@@ -45,6 +45,10 @@ void clock_on_cbr(struct trace_clock *clock, uint8_t ratio);
 bool clock_on_mtc(struct trace_clock *clock, const struct clock_rates *rates, uint8_t mtc);
 bool clock_on_cyc(struct trace_clock *clock, const struct clock_rates *rates, uint64_t cycles);
 
+/* Changes nothing. It holds for any length of a cycle that may be measured, until the next CBR. */
+uint64_t clock_latest_after_cyc(const struct trace_clock *clock, const struct clock_rates *rates,
+				uint32_t cycles);
+
 /* Several CYCs in a row, with the clock's part in them at hand. */
 struct cycle_run {
 	uint64_t now, cycles;

@@ -53,18 +53,12 @@ static void assign_milestones(struct engine_lane *lane)
 	}
 }
 
-static bool has_timings_left(const struct engine_lane *lane)
-{
-	return lane->timing < lane->tokens.timing_count;
-}
-
 static void scan(struct engine_lane *lane)
 {
-	tokens_scan(&lane->tokens, &(struct scan_request){ &lane->walker->packets, lane->stop,
-							   !engine_time_can_wait(lane->walker) });
+	tokens_scan(&lane->tokens, &lane->walker->packets, lane->stop);
 	assign_milestones(lane);
 	lane->token = lane->tip = lane->timing = 0;
-	lane->targets_view = 0;
+	lane->targets_view = lane->deadline = 0;
 }
 
 /* Whether the next TNT or TIP would do nothing but move the position. */
@@ -81,6 +75,26 @@ static bool can_cruise(const struct walker *walker)
 	       !walker->config->only_walks;
 }
 
+/* The token at which a cruise must end. */
+static uint8_t *last_stop(struct engine_lane *lane)
+{
+	struct tokens *tokens = &lane->tokens;
+	bool is_urgent = lane->urgent_timing < tokens->timing_count;
+
+	return &tokens->items[is_urgent ? tokens->timings[lane->urgent_timing].next_token
+					: tokens->count];
+}
+
+static void set_last_stop(struct engine_lane *lane)
+{
+	if (lane->deadline != lane->walker->deadline || lane->timing > lane->urgent_timing) {
+		lane->deadline = lane->walker->deadline;
+		lane->urgent_timing = engine_time_first_urgent(lane);
+	}
+	lane->hidden_token = *last_stop(lane);
+	*last_stop(lane) = 0;
+}
+
 bool engine_lane_start_cruise(struct engine_lane *lane, bool writes_path, struct counts *counts)
 {
 	/* From here on a transition might have filled the return stack on its way. */
@@ -90,13 +104,13 @@ bool engine_lane_start_cruise(struct engine_lane *lane, bool writes_path, struct
 
 	if (!can_cruise(lane->walker) || stack->depth >= TOO_DEEP)
 		return false;
-	if (lane->token == lane->tokens.count && !has_timings_left(lane))
+	if (lane->token == lane->tokens.count && lane->timing == lane->tokens.timing_count)
 		scan(lane);
-	if (lane->token == lane->tokens.count || engine_lane_has_timing_before(lane, lane->token) ||
-	    (has_timings_left(lane) && !engine_time_can_wait(lane->walker)))
+	if (lane->token == lane->tokens.count || engine_lane_has_timing_before(lane, lane->token))
 		return false;
 	if (lane->targets_view != flow->locator->view_id)
 		locate_targets(lane);
+	set_last_stop(lane);
 	lane->writes_path = writes_path;
 	lane->counts = lane->is_counted ? counts : NULL;
 	lane->instructions_before_cruise = flow->instructions;
@@ -191,7 +205,7 @@ static void catch_up_on_packets(struct engine_lane *lane, size_t tips)
 	lane->tokens.items[lane->token] = (uint8_t)lane->cruise.key;
 }
 
-void engine_lane_end_cruise(struct engine_lane *lane)
+static void catch_up(struct engine_lane *lane)
 {
 	const struct cruise *cruise = &lane->cruise;
 	struct walker *walker = lane->walker;
@@ -199,8 +213,6 @@ void engine_lane_end_cruise(struct engine_lane *lane)
 	uint32_t place = cruise->key >> KEY_TOKEN_BITS;
 	size_t tips = tips_taken(lane);
 
-	if (!cruise->instructions)
-		return;
 	engine_time_catch_up(lane, tokens_begun(lane) - 1);
 	walker->charged_block = step_block(
 		step_itself(engine_lane_milestone(lane, tokens_begun(lane) - 1)->last_step));
@@ -216,6 +228,13 @@ void engine_lane_end_cruise(struct engine_lane *lane)
 		flow_land_after_call(flow, (struct return_site){ cruise->bias, step_block(place) });
 	else
 		flow_land_on(flow, (struct spot){ cruise->bias, step_block(place) });
+}
+
+void engine_lane_end_cruise(struct engine_lane *lane)
+{
+	if (lane->cruise.instructions)
+		catch_up(lane);
+	*last_stop(lane) = lane->hidden_token;
 }
 
 void engine_lane_walk(struct engine_lane *lane)

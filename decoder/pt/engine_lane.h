@@ -55,11 +55,17 @@ struct engine_lane {
 	bool is_begun; /* the walker's position is past the token's TNT packet */
 	bool writes_path;
 	struct counts *counts; /* NULL unless this cruise is counted */
+	/* A cruise ends before this timing packet, as found for this deadline. See engine_time.h.
+	 */
+	size_t urgent_timing;
+	uint64_t deadline;
+	uint8_t hidden_token; /* the one after that packet, in whose place a cruise finds 0 */
 	uint64_t instructions_before_cruise;
 	uint64_t targets_view; /* the one that the targets were looked up under */
 
 	uint16_t milestone_offsets[MOST_TOKENS]; /* by token, in bytes */
-	struct tokens tokens;
+	struct tokens tokens; /* between cruises, the next token holds only what is left of it */
+	/* The shared one, and one for each TIP and for each TNT with a timing packet after it. */
 	_Alignas(32) struct milestone milestones[1 + MOST_TIPS + MOST_TOKENS / 2];
 };
 

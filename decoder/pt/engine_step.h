@@ -1,6 +1,6 @@
 /*
  * The engine's innermost step, in which a cruising lane takes one transition. Nothing in it
- * branches on what the traced program did. Only engine.c includes this.
+ * need branch on what the traced program did. Only engine.c includes this.
  */
 #pragma once
 
@@ -106,7 +106,7 @@ static ALWAYS_INLINE void engine_step(struct transition_cache *cache, struct eng
 		transition_key(to.place, spend_token(lane->tokens.items, &token, entry->rest));
 	uint32_t instructions = cruise->instructions + entry->instructions;
 
-	/* Stores to one cache line go in pairs if they are neighbours. */
+	/* Stores to one cache line are best kept together, and scalar: see the Makefile. */
 	engine_step_aim(cache, cruise, key);
 	cruise->instructions = instructions;
 	cruise->bias = to.bias;

@@ -1,13 +1,34 @@
 #include "decoder/pt/engine_time.h"
 
+#include "decoder/pt/cyc_charge.h"
 #include "decoder/pt/walker_parts.h"
-#include "decoder/pt/walker_time.h"
 
-/* No MTC or CYC takes the clock beyond its limit. */
-bool engine_time_can_wait(const struct walker *walker)
+size_t engine_time_first_urgent(const struct engine_lane *lane)
 {
-	return walker->deadline == UINT64_MAX ||
-	       (walker->clock.limit && walker->clock.limit < walker->deadline);
+	const struct walker *walker = lane->walker;
+	const struct clock_rates *rates = &walker->config->rates;
+	const struct tokens *tokens = &lane->tokens;
+	struct trace_clock latest = walker->clock;
+	size_t i = lane->timing;
+
+	/* No MTC or CYC takes the clock beyond its limit, which is about the next PSB. */
+	if (walker->deadline == UINT64_MAX || (latest.limit && latest.limit < walker->deadline))
+		return tokens->timing_count;
+	/* Cycles that an earlier limit refused still count, and show with the next CYC. */
+	latest.limit = 0;
+	if (latest.has_cycles)
+		clock_on_cyc(&latest, rates, 0);
+	for (; i < tokens->timing_count; i++) {
+		const struct scanned_timing *timing = &tokens->timings[i];
+
+		if (scanned_timing_is_mtc(timing))
+			clock_on_mtc(&latest, rates, tokens->bytes[timing->start + 1]);
+		else
+			latest.now = clock_latest_after_cyc(&latest, rates, timing->cycles);
+		if (latest.now >= walker->deadline)
+			break;
+	}
+	return i;
 }
 
 static const struct milestone *milestone_before(struct engine_lane *lane,
@@ -16,8 +37,8 @@ static const struct milestone *milestone_before(struct engine_lane *lane,
 	return engine_lane_milestone(lane, timing->next_token - 1u);
 }
 
-/* Puts the walker where it would have been before a timing packet. */
-static void go_back_to(struct engine_lane *lane, const struct scanned_timing *timing)
+/* Puts the walker where it would have been at a timing packet, with the tokens before it spent. */
+static void move_walker_to(struct engine_lane *lane, const struct scanned_timing *timing)
 {
 	const struct milestone *then = milestone_before(lane, timing);
 	struct walker *walker = lane->walker;
@@ -28,6 +49,7 @@ static void go_back_to(struct engine_lane *lane, const struct scanned_timing *ti
 	if (lane->writes_path)
 		flow->path->steps.count = then->path_length;
 	walker->charged_block = step_block(step_itself(then->last_step));
+	/* A CYC dates this packet only if no token came between them. */
 	walker->status.after_cyc &= timing->next_token == lane->token;
 	lane->token = timing->next_token;
 	lane->is_begun = false;
@@ -98,7 +120,7 @@ void engine_time_catch_up(struct engine_lane *lane, size_t next)
 			replay_row_of_cycs(lane, next, true);
 		else
 			replay_row_of_cycs(lane, next, false);
-		go_back_to(lane, &lane->tokens.timings[lane->timing]);
+		move_walker_to(lane, &lane->tokens.timings[lane->timing]);
 
 		struct mark_time time = walker_on_scanned_timing(walker, &lane->tokens,
 								 lane->timing, lane->writes_path);

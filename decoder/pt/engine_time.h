@@ -6,8 +6,11 @@
 
 #include "decoder/pt/engine_lane.h"
 
-/* Whether the lane's timing packets can be left for later: none can reach the deadline. */
-bool engine_time_can_wait(const struct walker *walker);
+/*
+ * The first of the timing packets ahead that may take the clock to the deadline, or else their
+ * number. The host may change the view there, so that one cannot be left for later.
+ */
+size_t engine_time_first_urgent(const struct engine_lane *lane);
 
 /*
  * Replays the timing packets before the token `next`. They are marked in the path, or, if the lane

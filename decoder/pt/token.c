@@ -19,8 +19,14 @@ struct scan {
 	const uint8_t *end; /* of the segment */
 	uint64_t ip;
 	uint64_t overhang; /* the bytes of the window that belong to a packet before it */
-	bool is_after_tnt, stops_at_timing;
+	bool is_after_tnt;
 };
+
+/* All bits, if none is set. */
+static ALWAYS_INLINE uint64_t below_lowest_bit(uint64_t mask)
+{
+	return ~mask & (mask - 1);
+}
 
 /* The bytes whose lowest `count` bits are those of `value`. */
 static ALWAYS_INLINE uint64_t ending_in(const struct bit_planes *bytes, unsigned value,
@@ -91,10 +97,9 @@ static ALWAYS_INLINE uint64_t find_short_cycs(const struct bit_planes *bytes)
 
 /* Where the packets in a window start. */
 struct starts {
-	uint64_t tnts, pads, tips, timings;
-	uint64_t
-		others; /* the packets that are no tokens; none of the above lies after the first */
-	uint64_t overhang; /* for the next window */
+	uint64_t tnts, pads, tips, timings; /* before the first of the others */
+	uint64_t others;		    /* the packets that a scan stops at */
+	uint64_t overhang;		    /* for the next window */
 };
 
 static ALWAYS_INLINE struct starts find_starts(const struct scan *scan,
@@ -104,30 +109,34 @@ static ALWAYS_INLINE struct starts find_starts(const struct scan *scan,
 	ptrdiff_t room = scan->end - scan->window - LONGEST_PACKET;
 	uint64_t allowed =
 		likely(room >= SCAN_WINDOW) ? OWN_BYTES : OWN_BYTES & (BIT(MAX(room, 0)) - 1);
-	uint64_t if_timed = scan->stops_at_timing ? 0 : allowed;
-	uint64_t mtcs = equal_to(bytes, OPCODE_MTC) & if_timed;
+	uint64_t mtcs = equal_to(bytes, OPCODE_MTC) & allowed;
 	struct openers openers = find_openers(bytes, mtcs);
 	uint64_t visible = ~scan->overhang &
 			   ~find_payloads(&openers, openers.with_1 & allowed & ~scan->overhang);
-	uint64_t cycs = find_short_cycs(bytes) & visible & if_timed;
+	uint64_t cycs = find_short_cycs(bytes) & visible & allowed;
 
 	visible &= ~((cycs & bytes->bits[2]) << 1);
 
 	uint64_t pads = equal_to(bytes, OPCODE_PAD), tips = openers.with_2 & allowed;
 	uint64_t tnts = ~(bytes->bits[0] | pads | equal_to(bytes, OPCODE_EXTENDED));
 	uint64_t others = visible & OWN_BYTES & ~(tnts | pads | tips | mtcs | cycs);
-	uint64_t taken = visible & OWN_BYTES & ~(others | -others);
+	uint64_t taken = visible & OWN_BYTES & below_lowest_bit(others);
 
-	return (struct starts){ tnts & taken,	       pads & taken, tips & taken,
-				(mtcs | cycs) & taken, others,	     ~visible >> STRIDE };
+	return (struct starts){
+		.tnts = tnts & taken,
+		.pads = pads & taken,
+		.tips = tips & taken,
+		.timings = (mtcs | cycs) & taken,
+		.others = others,
+		.overhang = ~visible >> STRIDE,
+	};
 }
 
 static ALWAYS_INLINE uint16_t cycles_of_timing(const uint8_t *packet)
 {
-	unsigned if_long = -(unsigned)cyc_is_long(packet[0]);
+	unsigned high_bits = packet[1] >> 1 & -(unsigned)cyc_is_long(packet[0]);
 
-	return (uint16_t)(*packet == OPCODE_MTC ? NO_CYCLES
-						: packet[0] >> 3 | (packet[1] & if_long) << 4);
+	return (uint16_t)(*packet == OPCODE_MTC ? NO_CYCLES : high_bits << 5 | packet[0] >> 3);
 }
 
 /* The index of the first token that starts at `position` in the window or after it. */
@@ -189,7 +198,7 @@ static ALWAYS_INLINE bool scan_window(struct scan *scan, struct window_reader re
 	reader.pack_even_bytes(&tokens->items[tokens->count], scan->window, token_starts);
 
 	uint64_t refused = add_tips(scan, starts.tips, token_starts);
-	uint64_t accepted = ~(refused | -refused);
+	uint64_t accepted = below_lowest_bit(refused);
 
 	add_timings(scan, starts.timings & accepted, token_starts);
 	tokens->count += (size_t)__builtin_popcountll(token_starts & accepted);
@@ -199,40 +208,43 @@ static ALWAYS_INLINE bool scan_window(struct scan *scan, struct window_reader re
 	return !(starts.others | refused);
 }
 
-static ALWAYS_INLINE void scan_all(struct tokens *tokens, const struct scan_request *request,
-				   struct window_reader reader)
+static ALWAYS_INLINE void scan_all(struct tokens *tokens, const struct packet_stream *packets,
+				   const uint8_t *readable_end, struct window_reader reader)
 {
-	const struct packet_stream *packets = request->packets;
-	struct scan scan = { tokens, packets->at, packets->end, packets->last_ip,
-			     .stops_at_timing = request->stops_at_timing };
+	struct scan scan = { tokens, packets->at, packets->end, packets->last_ip };
 
 	tokens->bytes = packets->at;
 	tokens->count = tokens->tip_count = tokens->timing_count = 0;
 	while (scan.window - tokens->bytes < SCAN_MAX_BYTES &&
-	       request->readable_end - scan.window >= 2 * SCAN_WINDOW && scan_window(&scan, reader))
+	       readable_end - scan.window >= SCAN_WINDOW && scan_window(&scan, reader))
 		continue;
 	tokens->items[tokens->count] = 0;
 }
 
-void tokens_scan_portably(struct tokens *tokens, const struct scan_request *request)
+void tokens_scan_portably(struct tokens *tokens, const struct packet_stream *packets,
+			  const uint8_t *readable_end)
 {
-	scan_all(tokens, request, (struct window_reader){ slice_portably, pack_portably });
+	scan_all(tokens, packets, readable_end,
+		 (struct window_reader){ slice_portably, pack_portably });
 }
 
 #ifdef __x86_64__
-static FOR_AVX2 void scan_with_avx2(struct tokens *tokens, const struct scan_request *request)
+static FOR_AVX2 void scan_with_avx2(struct tokens *tokens, const struct packet_stream *packets,
+				    const uint8_t *readable_end)
 {
-	scan_all(tokens, request, (struct window_reader){ slice_with_avx2, pack_with_avx2 });
+	scan_all(tokens, packets, readable_end,
+		 (struct window_reader){ slice_with_avx2, pack_with_avx2 });
 }
 #endif
 
-void tokens_scan(struct tokens *tokens, const struct scan_request *request)
+void tokens_scan(struct tokens *tokens, const struct packet_stream *packets,
+		 const uint8_t *readable_end)
 {
 #ifdef __x86_64__
-	if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2")) {
-		scan_with_avx2(tokens, request);
+	if (cpu_has_avx2()) {
+		scan_with_avx2(tokens, packets, readable_end);
 		return;
 	}
 #endif
-	tokens_scan_portably(tokens, request);
+	tokens_scan_portably(tokens, packets, readable_end);
 }

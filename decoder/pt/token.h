@@ -10,7 +10,7 @@ enum {
 	SCAN_MAX_BYTES = 1024,
 	SCAN_WINDOW = 64,
 	MOST_TOKENS = SCAN_MAX_BYTES + SCAN_WINDOW + 1,
-	MOST_TIPS = MOST_TOKENS / 3 + 1,
+	MOST_TIPS = MOST_TOKENS / 3 + 1, /* the shortest has three bytes */
 };
 
 /* A token is a short TNT packet, or 0 for none, with the low bit set if a TIP follows. */
@@ -39,21 +39,19 @@ static inline bool scanned_timing_is_mtc(const struct scanned_timing *timing)
 struct tokens {
 	const uint8_t *bytes; /* which the positions of packets are offsets from */
 	size_t count, tip_count, timing_count;
-	uint8_t items[MOST_TOKENS + SCAN_WINDOW]; /* a 0 follows the last */
+	uint8_t items[MOST_TOKENS +
+		      SCAN_WINDOW]; /* a 0 follows the last, and packing writes beyond that */
 	struct scanned_tip tips[MOST_TIPS];
 	struct scanned_timing timings[MOST_TOKENS];
 };
 
-struct scan_request {
-	const struct packet_stream *packets; /* which must not be in a BBP block */
-	const uint8_t *readable_end;
-	bool stops_at_timing;
-};
-
 /*
- * Scans the packets ahead in a stream. It stops at the first packet of any other kind, at a TIP to
- * address 0, after about SCAN_MAX_BYTES, or some way before the end of what is readable.
+ * Scans the packets ahead in a stream, which must not be in a BBP block, and must end at a PSB or
+ * at `readable_end` or later. It stops at the first packet of any other kind, at a TIP to address
+ * 0, after about SCAN_MAX_BYTES, or a window before `readable_end`.
  */
-void tokens_scan(struct tokens *tokens, const struct scan_request *request);
+void tokens_scan(struct tokens *tokens, const struct packet_stream *packets,
+		 const uint8_t *readable_end);
 /* The same without vector instructions, which is what a processor without AVX2 gets. */
-void tokens_scan_portably(struct tokens *tokens, const struct scan_request *request);
+void tokens_scan_portably(struct tokens *tokens, const struct packet_stream *packets,
+			  const uint8_t *readable_end);

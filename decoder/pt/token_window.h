@@ -47,6 +47,12 @@ static inline void pack_portably(uint8_t *to, const uint8_t *window, uint64_t pi
 
 #define FOR_AVX2 __attribute__((target("avx2,bmi,bmi2,popcnt")))
 
+static inline bool cpu_has_avx2(void)
+{
+	return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
+	       __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("popcnt");
+}
+
 static inline FOR_AVX2 uint64_t top_bits(__m256i bytes)
 {
 	return (uint32_t)_mm256_movemask_epi8(bytes);
@@ -65,7 +71,7 @@ static inline FOR_AVX2 struct bit_planes slice_with_avx2(const uint8_t *window)
 	return planes;
 }
 
-/* For each set of eight bits, the positions of those that are 1, a byte each. */
+/* For each set of eight bits, the positions of those that are 1, a byte each. Bit 0 adds 0. */
 #define POSITION(set, i) \
 	((uint64_t)((set) >> (i)&1) * (i) << 8 * __builtin_popcount((set) % (1 << (i))))
 #define POSITIONS(set)                                                               \

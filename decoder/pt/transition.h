@@ -106,6 +106,7 @@ void transition_cache_deinit(struct transition_cache *cache);
 static inline struct transition *transition_cache_slot(const struct transition_cache *cache,
 						       uint32_t key)
 {
+	/* All of the key stirs the middle bits of the product. */
 	size_t offset = key * UINT64_C(0x61c88647) >> 20 & cache->offset_mask;
 
 	return (struct transition *)(void *)((char *)cache->entries + offset);

@@ -1,6 +1,5 @@
 /* The timing packets: they move the clock, and charge the interval that they end. */
-#include "decoder/pt/walker_time.h"
-
+#include "decoder/pt/cyc_charge.h"
 #include "decoder/pt/walker_parts.h"
 
 void walker_reach_time(struct walker *walker, uint64_t ticks)

@@ -1,6 +1,7 @@
 /* The walker against the truth, and the engine against the walker. */
 #include "decoder/pt/engine.h"
 
+#include "base/reserve.h"
 #include "tests/unit/support/random.h"
 #include "tests/unit/support/random_trace.h"
 #include "tests/unit/support/test.h"
@@ -147,7 +148,7 @@ static bool take(struct engine_drain *drain, struct engine *engine, struct engin
 
 static struct pass *create_pass(struct subject *subject, enum way way, unsigned cache_bits)
 {
-	struct pass *pass = calloc(1, sizeof(*pass));
+	struct pass *pass = reserve_zeroed(sizeof(*pass)); /* lanes must be aligned */
 
 	assert_non_null(pass);
 	pass->config = (struct walker_config){ { 2, 1, 0, 20 },
@@ -230,7 +231,7 @@ static void destroy_pass(struct pass *pass)
 		path_deinit(&pass->walks[i].path);
 	engine_deinit(&pass->engine);
 	counts_deinit(&pass->counts);
-	free(pass);
+	reserve_release(pass, sizeof(*pass));
 }
 
 static struct subject *create_subject(uint64_t seed)

@@ -163,15 +163,13 @@ static void both_scans_find_the_packets_that_decoding_finds(void **state)
 		size_t size = random_below(&seed, sizeof(bytes) / 2);
 		struct packet_stream packets = { bytes, bytes + size, .last_ip = 0x7f0012345678,
 						 .errata = ERRATUM_SKD007 };
-		struct scan_request request = { &packets, bytes + sizeof(bytes), round % 10 == 0 };
 
 		fill_with_packets(bytes, sizeof(bytes), &seed);
 		memcpy(bytes + size, PSB, PSB_SIZE);
-		tokens_scan(&tokens, &request);
-		tokens_scan_portably(&portable, &request);
+		tokens_scan(&tokens, &packets, bytes + sizeof(bytes));
+		tokens_scan_portably(&portable, &packets, bytes + sizeof(bytes));
 		assert_ptr_equal(assert_tokens_match(&tokens, packets),
 				 assert_tokens_match(&portable, packets));
-		assert_true(!request.stops_at_timing || !tokens.timing_count);
 		total += tokens.count;
 	}
 	assert_true(total > 50000);
