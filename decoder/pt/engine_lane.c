@@ -30,27 +30,24 @@ static void locate_targets(struct engine_lane *lane)
 	lane->targets_view = locator.view_id;
 }
 
-/* The TIPs have the first milestones, after the shared one. */
+/* The TIPs have the first milestones, after the shared one, and keep them if they are timed too. */
 static void assign_milestones(struct engine_lane *lane)
 {
 	const struct tokens *tokens = &lane->tokens;
-	uint16_t *offsets = lane->milestone_offsets, last = 0;
+	uint16_t *offsets = lane->milestone_offsets;
+	size_t milestone = tokens->tip_count, last_timed = 0;
 
 	memset(offsets, 0, tokens->count * sizeof(*offsets));
-	for (size_t i = 0; i < tokens->tip_count; i++)
-		offsets[tokens->tips[i].token] = last += sizeof(struct milestone);
-	/* With CYCs, whether the token before has one already cannot be foreseen. */
 	for (size_t i = 0; i < tokens->timing_count; i++) {
 		size_t next_token = tokens->timings[i].next_token;
 
-		if (unlikely(!next_token))
-			continue;
-
-		uint16_t if_it_has_none = (uint16_t) - !offsets[next_token - 1];
-
-		last += sizeof(struct milestone) & if_it_has_none;
-		offsets[next_token - 1] |= last & if_it_has_none;
+		milestone += next_token != last_timed;
+		last_timed = next_token;
+		if (likely(next_token))
+			offsets[next_token - 1] = (uint16_t)(milestone * sizeof(struct milestone));
 	}
+	for (size_t i = 0; i < tokens->tip_count; i++)
+		offsets[tokens->tips[i].token] = (uint16_t)((1 + i) * sizeof(struct milestone));
 }
 
 static void scan(struct engine_lane *lane)

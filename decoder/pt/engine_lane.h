@@ -65,7 +65,7 @@ struct engine_lane {
 
 	uint16_t milestone_offsets[MOST_TOKENS]; /* by token, in bytes */
 	struct tokens tokens; /* between cruises, the next token holds only what is left of it */
-	/* The shared one, and one for each TIP and for each TNT with a timing packet after it. */
+	/* The shared one, and one for each TIP and for each token with a timing packet after it. */
 	_Alignas(32) struct milestone milestones[1 + MOST_TIPS + MOST_TOKENS / 2];
 };
 

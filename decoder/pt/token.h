@@ -7,7 +7,7 @@
 #include "decoder/pt/packet_stream.h"
 
 enum {
-	SCAN_MAX_BYTES = 1024,
+	SCAN_MAX_BYTES = 2048,
 	SCAN_WINDOW = 64,
 	MOST_TOKENS = SCAN_MAX_BYTES + SCAN_WINDOW + 1,
 	MOST_TIPS = MOST_TOKENS / 3 + 1, /* the shortest has three bytes */
