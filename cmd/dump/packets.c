@@ -35,12 +35,12 @@ static void add_power(struct fields *f, const struct packet *packet)
 		field_hex(f, "hints", bits_of(payload, 31, 0));
 		field_hex(f, "extensions", bits_of(payload, 63, 32));
 	} else if (packet->type == PACKET_PWRE) {
-		field_number(f, "state", bits_of(payload, 15, 12));
-		field_number(f, "substate", bits_of(payload, 11, 8));
+		field_number(f, "cstate", bits_of(payload, 15, 12));
+		field_number(f, "sub_cstate", bits_of(payload, 11, 8));
 		field_flag(f, "by_hardware", payload & BIT(7));
 	} else {
-		field_number(f, "last_state", bits_of(payload, 7, 4));
-		field_number(f, "deepest_state", bits_of(payload, 3, 0));
+		field_number(f, "last_cstate", bits_of(payload, 7, 4));
+		field_number(f, "deepest_cstate", bits_of(payload, 3, 0));
 		field_flag(f, "by_interrupt", payload & BIT(8));
 		field_flag(f, "by_timer", payload & BIT(9));
 		field_flag(f, "by_store", payload & BIT(10));

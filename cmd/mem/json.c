@@ -42,7 +42,7 @@ static void print_counts(struct json *json, const struct memory_profile *profile
 	const struct latencies *latency = &row->latency;
 
 	json_unsigned(json, "samples", row->samples);
-	json_unsigned(json, "events", row->events);
+	json_unsigned(json, "period", row->events);
 	if (profile->unrecorded[PART_DATA_SOURCE] < profile->total.samples)
 		json_unsigned(json, "hitm", row->hitm);
 	if (!latency->count) {
@@ -121,7 +121,8 @@ static void print_line(struct json *json, const struct contended_line *line)
 		json_unsigned(json, "cpus", line->cpus);
 	json_unsigned(json, "threads", line->threads);
 	if (line->threads > 1)
-		json_string(json, "sharing", line->looks_false ? "likely_false" : "true");
+		json_string(json, "sharing",
+			    line->looks_false ? "likely_false_sharing" : "true_sharing");
 	json_begin_array(json, "uses");
 	for (size_t i = 0; i < line->use_count; i++)
 		print_use(json, &line->uses[i]);

@@ -183,8 +183,14 @@ static void add_traced(struct json *json, const struct line *line, const struct 
 		json_unsigned(json, "instructions", trace->instructions);
 		json_unsigned(json, "cycles", trace->cycles);
 	}
-	for (const struct payload_part *part = payload_parts(trace->kind); part->key; part++)
-		json_unsigned(json, part->key, bits_of(trace->payload, part->high, part->low));
+	for (const struct payload_part *part = payload_parts(trace->kind); part->key; part++) {
+		uint64_t value = bits_of(trace->payload, part->high, part->low);
+
+		if (part->high == part->low)
+			json_bool(json, part->key, value);
+		else
+			json_unsigned(json, part->key, value);
+	}
 	if (trace->kind == TRACED_PTWRITE || trace->kind == TRACED_PSB) {
 		json_hex(json, trace->kind == TRACED_PSB ? "trace_offset" : "payload",
 			 trace->payload);

@@ -29,7 +29,7 @@ packets() {
 			0000002c 02 53 00 00 10 00 00 00 .. EVD id=0 value=0x1000
 			00000037 02 13 81 0e CFE id=1 vector=14 fup_follows
 			0000003b d9 40 05 09 00 TRIG triggers=0x5 instructions=9
-			00000040 02 22 80 10 PWRE state=1 substate=0 by_hardware
+			00000040 02 22 80 10 PWRE cstate=1 sub_cstate=0 by_hardware
 		EOF
 	)
 	[[ $(packets --no-timing) != *MTC* && $(ptdecode dump --no-packets) != *PSB* ]]

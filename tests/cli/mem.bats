@@ -31,7 +31,7 @@ pebs() {
 		'[["load","L3",150,50],["store","L1",2,null],["load","L1",1,100]]' <json
 	json_is '.rows[0].latency' \
 		'{"samples":100,"total":5050,"min":1,"p50":50,"p90":90,"p99":99,"max":100}' <json
-	json_is '.total | [.samples, .events, .latency.p50, .latency.p99]' '[153,153000,51,100]' <json
+	json_is '.total | [.samples, .period, .latency.p50, .latency.p99]' '[153,153000,51,100]' <json
 	ptdecode mem | grep -E '^ +150 +98.04% +98.06% +100 +50 +90 +99 +100 +load +L3$'
 }
 
@@ -103,7 +103,7 @@ pebs() {
 	EOF
 	ptdecode mem --json >json
 	json_is '[.contended_lines[] | [.line, .data, .hitm, .stores, .cpus, .sharing]]' \
-		'[["0x402100","counters",2,3,2,"likely_false"],["0x600000","[unknown]",0,1,2,"true"]]' <json
+		'[["0x402100","counters",2,3,2,"likely_false_sharing"],["0x600000","[unknown]",0,1,2,"true_sharing"]]' <json
 	json_is '[.contended_lines[0].uses[] | [.line_offset, .tid, .symbol]]' '[[0,7,"first"],[8,8,"second"]]' <json
 	ptdecode mem | grep -E '^ +2 +2 +3 +2 +2 +0x402100 +0,8 +false\? +counters +first$'
 }

@@ -67,10 +67,10 @@ static void print_event(const struct pt_packet *packet)
 		return hex("extensions", p.mwait.ext);
 	case ppt_pwre:
 		/* libipt takes the hardware flag from another bit than perf does. */
-		printf(" state=%d substate=%d", p.pwre.state, p.pwre.sub_state);
+		printf(" cstate=%d sub_cstate=%d", p.pwre.state, p.pwre.sub_state);
 		return;
 	case ppt_pwrx:
-		printf(" last_state=%d deepest_state=%d", p.pwrx.last, p.pwrx.deepest);
+		printf(" last_cstate=%d deepest_cstate=%d", p.pwrx.last, p.pwrx.deepest);
 		flag("by_interrupt", p.pwrx.interrupt);
 		flag("by_store", p.pwrx.store);
 		return flag("by_hardware", p.pwrx.autonomous);
