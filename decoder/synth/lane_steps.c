@@ -59,7 +59,8 @@ static uint32_t find_lone_kinds(const struct lane *lane)
 	uint32_t followed = lane->is_in_window ? lane->outlet->lone_kinds : 0;
 
 	/* A thread's first branch on a new leg, of whatever kind, is when its history breaks. */
-	if (followed && !(lane->history && leg_equal(lane->history->leg, lane->leg)))
+	if (followed && !(lane->history && leg_equal(lane->history->leg, lane->leg)) &&
+	    histories_branch_flags(&lane->outlet->histories))
 		followed = insn_kinds_with(FLAG_BRANCH);
 	return far_kinds | followed | (lane->clock.has_news ? near_kinds_with_packet : 0);
 }
