@@ -15,7 +15,7 @@
 
 #include "decoder/pt/engine_lane.h"
 
-enum { ENGINE_MAX_LANES = 8, ENGINE_CACHE_BITS = 18 };
+enum { ENGINE_MAX_LANES = 8 };
 
 struct engine;
 

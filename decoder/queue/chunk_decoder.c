@@ -29,12 +29,12 @@ struct chunk_decoder {
 };
 
 /* A short trace cannot fill a large cache, which would only cost page faults. */
-static unsigned most_cache_bits(const struct trace *trace)
+static unsigned most_cache_bits(const struct trace *trace, const struct decoding_options *options)
 {
-	enum { BYTES_PER_ENTRY = 16 };
+	enum { BYTES_PER_ENTRY = 16, CACHE_BITS = 17 };
 	unsigned bits = 64 - (unsigned)__builtin_clzll(trace->size / BYTES_PER_ENTRY | 1);
 
-	return MIN(bits, ENGINE_CACHE_BITS);
+	return MIN(bits, options->has_large_cache ? CACHE_BITS + 1u : CACHE_BITS);
 }
 
 struct chunk_decoder *chunk_decoder_create(struct trace *trace,
@@ -45,7 +45,7 @@ struct chunk_decoder *chunk_decoder_create(struct trace *trace,
 	struct chunk_decoder *decoder = reserve_zeroed(sizeof(*decoder));
 	struct transition_setup setup = {
 		.graph = &trace->graph,
-		.most_bits = most_cache_bits(trace),
+		.most_bits = most_cache_bits(trace, options),
 		.counts = drain ? drain->counts : NULL,
 		.edge_kinds = drain ? drain->edge_kinds : EDGES_NONE,
 		.thins_steps = options->thins_paths,
