@@ -93,7 +93,13 @@ static NO_INLINE enum lane_state attend(struct engine *engine, struct engine_lan
 
 	if (cruise->key >> KEY_TOKEN_BITS == PLACE_UNLOCATED || !(uint8_t)cruise->key)
 		return call_walker(engine, lane, drain, false);
-	/* If the entry is the right one, it is the return stack that does not allow it. */
+	/* A TIP can return from a call that is not on the stack. Lend it one to pop. */
+	if (cruise->entry->key == cruise->key && cruise->entry->shape & TAKES_TIP &&
+	    depth_after_step(cruise) < 0 && !lane->walker->flow.returns.foreign) {
+		cruise->depth++;
+		return advance(engine, lane, drain, !drain);
+	}
+	/* Else if the entry is the right one, it is the return stack that does not allow it. */
 	if (cruise->entry->key == cruise->key)
 		return call_walker(engine, lane, drain, true);
 

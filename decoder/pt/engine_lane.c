@@ -237,7 +237,9 @@ void engine_lane_end_cruise(struct engine_lane *lane)
 void engine_lane_walk(struct engine_lane *lane)
 {
 	if (engine_lane_has_timing_before(lane, lane->token)) {
-		walker_on_scanned_timing(lane->walker, &lane->tokens, lane->timing++, true);
+		do
+			walker_on_scanned_timing(lane->walker, &lane->tokens, lane->timing++, true);
+		while (engine_lane_has_timing_before(lane, lane->token));
 		return;
 	}
 	if (lane->token == lane->tokens.count) {

@@ -93,5 +93,5 @@ bool engine_lane_start_cruise(struct engine_lane *lane, bool writes_path, struct
 bool engine_lane_tell_position(struct engine_lane *lane);
 /* Ends the cruise, and brings the walker up to date. */
 void engine_lane_end_cruise(struct engine_lane *lane);
-/* Lets the walker take its next packet, or what the engine has left of it. */
+/* Lets the walker take its next packet, or what is left of it, or a row of timing packets. */
 void engine_lane_walk(struct engine_lane *lane);

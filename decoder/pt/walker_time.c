@@ -125,8 +125,8 @@ static uint32_t block_to_charge(const struct walker *walker, const struct packet
 }
 
 /* False if the packet is not worth a mark. */
-static bool read_time(struct walker *walker, const struct packet *packet,
-		      struct timings_ahead ahead, struct mark_time *time)
+static ALWAYS_INLINE bool read_time(struct walker *walker, const struct packet *packet,
+				    struct timings_ahead ahead, struct mark_time *time)
 {
 	struct flow *flow = &walker->flow;
 	uint64_t before = walker->clock.now;
@@ -155,7 +155,7 @@ static bool read_time(struct walker *walker, const struct packet *packet,
 	return true;
 }
 
-static void mark_time(struct walker *walker, struct mark_time time, unsigned flags)
+static ALWAYS_INLINE void mark_time(struct walker *walker, struct mark_time time, unsigned flags)
 {
 	struct mark *mark = flow_add_mark(&walker->flow, MARK_TIME);
 
@@ -190,8 +190,9 @@ static void on_tsc(struct walker *walker, struct packet tsc, unsigned flags)
 }
 
 /* One gap stands for all the packets that one leap has put out of step. */
-static struct mark_time on_mtc_or_cyc(struct walker *walker, const struct packet *packet,
-				      unsigned flags, struct timings_ahead ahead, bool marks)
+static ALWAYS_INLINE struct mark_time on_mtc_or_cyc(struct walker *walker,
+						    const struct packet *packet, unsigned flags,
+						    struct timings_ahead ahead, bool marks)
 {
 	uint64_t refused = walker->clock.refused;
 	bool is_reported = unlikely(refused) && walker_has_refused_leap(walker);
