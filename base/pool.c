@@ -16,7 +16,7 @@ struct pool_thread {
 struct pool {
 	pthread_mutex_t lock;
 	pthread_cond_t job_submitted, job_done;
-	struct job *first, **end; /* those that nobody has begun */
+	struct job *first, **end; /* those that nobody has begun, and their last link */
 	bool closing;
 	unsigned workers, started;    /* both count the owner */
 	struct pool_thread threads[]; /* by worker number; the owner's is unused */
@@ -123,8 +123,7 @@ void pool_submit(struct pool *pool, struct job *job)
 	job->done = false;
 	pthread_mutex_lock(&pool->lock);
 
-	/* Waking is slow and the owner's time is scarce, so each thread that wakes does the next.
-	 */
+	/* Waking is slow, so the owner wakes one thread only, and that one wakes the next. */
 	bool wakes_first = !pool->first;
 
 	*pool->end = job;

@@ -1,5 +1,5 @@
 /*
- * A pool of threads that run jobs in the order of their submission.
+ * A pool of threads that begin jobs in the order of their submission, but see `is_brief`.
  *
  * One thread owns the pool: it alone submits and waits, and while it waits it runs jobs too. So a
  * pool of N workers starts N - 1 threads, one with each of the first jobs, and a pool of one starts
@@ -17,6 +17,7 @@ struct job {
 	void (*run)(struct job *job, unsigned worker);
 	/* While it waits for such a job, the owner begins no long one: others would run dry. */
 	bool is_brief;
+	/* The rest is the pool's. */
 	struct job *next;
 	bool done;
 };

@@ -1,5 +1,6 @@
 #include "cmd/script/batch.h"
 
+/* Roughly, to tell how many lines some steps will make. */
 enum { INSTRUCTIONS_PER_STEP = 4, STEPS_PER_BRANCH = 2 };
 
 struct batch_item {

@@ -10,6 +10,7 @@ enum {
 	/* With many workers, it matters more to spare the one thread that hands batches out. */
 	WEIGHT_PER_ORDER = 512,
 	BYTES_PER_WEIGHT = 128,
+	ROOM_PER_WEIGHT = 2 * BYTES_PER_WEIGHT,
 	BATCHES_PER_WORKER = 2,
 	/* One thread makes the samples and writes the text, so more would only wait. */
 	MOST_BATCHES = 16,
@@ -41,7 +42,7 @@ struct order {
 struct kept_path {
 	struct path path;
 	struct outline outline;
-	uint64_t until; /* so many batches have been written */
+	uint64_t needed_until; /* so many batches have been written */
 };
 
 struct press {
@@ -56,21 +57,30 @@ struct press {
 	uint64_t submitted, written; /* batches */
 	uint64_t paths_needed_until; /* so many have been written */
 	struct kept_path kept[KEPT_PATHS];
-	size_t kept_count; /* in all; they are a ring */
 };
 
-static void print_batch(struct job *job, unsigned worker)
+/* One is always free, since a desk has a sheet for every order. */
+static struct sheet *take_sheet(struct desk *desk, size_t weight)
 {
-	struct order *order = CONTAINER_OF(job, struct order, job);
-	struct desk *desk = order->press->desks.items[worker];
 	struct sheet *sheet = desk->sheets;
 
 	while (sheet->is_taken)
 		sheet++;
 	sheet->is_taken = true;
 	text_clear(&sheet->text);
-	batch_print(&order->batch, &desk->printer, &sheet->text);
-	order->result = sheet;
+	/* A text that grows is copied to fresh pages each time. */
+	if (!sheet->text.capacity)
+		text_reserve(&sheet->text, weight * ROOM_PER_WEIGHT);
+	return sheet;
+}
+
+static void print_order(struct job *job, unsigned worker)
+{
+	struct order *order = CONTAINER_OF(job, struct order, job);
+	struct desk *desk = order->press->desks.items[worker];
+
+	order->result = take_sheet(desk, order->batch.weight);
+	batch_print(&order->batch, &desk->printer, &order->result->text);
 }
 
 static bool add_desks(struct press *press, struct error *err)
@@ -113,7 +123,7 @@ struct press *press_create(const struct script_style *style, struct pool *pool, 
 	press->pool = pool;
 	press->out = out;
 	vector_for_each(order, &press->orders) {
-		order->job = (struct job){ print_batch, .is_brief = true };
+		order->job = (struct job){ print_order, .is_brief = true };
 		order->press = press;
 	}
 	if (add_desks(press, err))
@@ -202,6 +212,7 @@ static bool turn(struct press *press)
 	return !order->is_under_way || write_order(press, order);
 }
 
+/* Nobody may be using the cache while it is cleared. */
 static void make_room_in_cache(struct press *press)
 {
 	if (likely(!text_cache_is_full(&press->cache)))
@@ -247,6 +258,7 @@ struct printer *press_printer(struct press *press)
 	return &press->desks.items[POOL_OWNER]->printer;
 }
 
+/* Whether a batch can keep all that its line shows, and any printer may print it. */
 static bool can_wait(const struct script_style *style, const struct sample *sample)
 {
 	uint64_t fields = style_of(style, sample->event)->fields;
@@ -256,18 +268,14 @@ static bool can_wait(const struct script_style *style, const struct sample *samp
 	return !(fields & (sample->details ? style->cannot_wait : FIELD(CALLINDENT)));
 }
 
-static bool has_added(struct press *press, bool had_memory)
-{
-	return had_memory ? press_move_on(press) : run_out_of_memory(press);
-}
-
 bool press_add_sample(struct press *press, const struct sample *sample)
 {
 	if (!style_shows_task(press->style, sample->task, sample->cpu))
 		return true;
-	if (!works_alone(press) && can_wait(press->style, sample))
-		return has_added(press, batch_add_sample(batch_at_hand(press), sample));
-	printer_add_sample(press_printer(press), sample, press_text(press));
+	if (works_alone(press) || !can_wait(press->style, sample))
+		printer_add_sample(press_printer(press), sample, press_text(press));
+	else if (!batch_add_sample(batch_at_hand(press), sample))
+		return run_out_of_memory(press);
 	return press_move_on(press);
 }
 
@@ -276,7 +284,9 @@ bool press_add_span(struct press *press, const struct sample_span *span)
 	if (!style_shows_task(press->style, span->occasion.task, span->occasion.cpu))
 		return true;
 	press->paths_needed_until = press->submitted + 1;
-	return has_added(press, batch_add_span(batch_at_hand(press), span, press->style->recipe));
+	if (!batch_add_span(batch_at_hand(press), span, press->style->recipe))
+		return run_out_of_memory(press);
+	return press_move_on(press);
 }
 
 bool press_add_passage(struct press *press, const struct sample_passage *passage)
@@ -284,7 +294,9 @@ bool press_add_passage(struct press *press, const struct sample_passage *passage
 	if (!style_shows_task(press->style, passage->occasion.task, passage->occasion.cpu))
 		return true;
 	press->paths_needed_until = press->submitted + 1;
-	return has_added(press, batch_add_passage(batch_at_hand(press), passage));
+	if (!batch_add_passage(batch_at_hand(press), passage))
+		return run_out_of_memory(press);
+	return press_move_on(press);
 }
 
 /* After this, nothing that has been added will be read again. */
@@ -295,19 +307,30 @@ static void print_all(struct press *press)
 	wait_for_orders(press);
 }
 
+/* The first that no batch points into, or NULL. Each that is never used spares a path's pages. */
+static struct kept_path *find_unneeded_path(struct press *press)
+{
+	for (size_t i = 0; i < KEPT_PATHS; i++)
+		if (press->written >= press->kept[i].needed_until)
+			return &press->kept[i];
+	return NULL;
+}
+
 void press_keep_path(struct press *press, struct path *path, struct outline *outline)
 {
-	struct kept_path *kept = &press->kept[press->kept_count % KEPT_PATHS];
-	struct kept_path spare = *kept;
-
 	if (press->written >= press->paths_needed_until)
 		return;
-	if (works_alone(press) || press->written < kept->until) {
+
+	struct kept_path *kept = works_alone(press) ? NULL : find_unneeded_path(press);
+
+	if (!kept) {
 		print_all(press);
 		return;
 	}
-	press->kept_count++;
-	kept->until = press->paths_needed_until;
+
+	struct kept_path spare = *kept;
+
+	kept->needed_until = press->paths_needed_until;
 	kept->path = *path;
 	*path = spare.path;
 	if (outline) {

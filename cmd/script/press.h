@@ -23,7 +23,10 @@ bool press_add_passage(struct press *press, const struct sample_passage *passage
 /* Writes all that is left. */
 bool press_finish(struct press *press);
 
-/* What those point into must last until it is given to this, as to a trace_sink's take_path. */
+/*
+ * Call this before a path that spans or passages point into is used again. If they have not been
+ * printed, it either prints them or exchanges the path and its outline (or NULL) for spare ones.
+ */
 void press_keep_path(struct press *press, struct path *path, struct outline *outline);
 
 /* For lines that the caller makes: it adds them to this text, and then calls press_move_on(). */

@@ -70,8 +70,8 @@ const struct text *printer_start_line(struct printer *printer, const struct samp
 
 /*
  * spans.c. Spans and passages are printed in two rounds: some are planned, and then each of those
- * is added, in the same order. A plan points into the cache, and to the occasions that it was
- * given. Planning is false if memory ran out.
+ * is added, in the same order. A plan points to the occasions that it was given. Planning is false
+ * if memory ran out.
  */
 bool printer_plan_span(struct printer *printer, const struct sample_span *span);
 bool printer_plan_passage(struct printer *printer, const struct sample_passage *passage);

@@ -68,7 +68,7 @@ static inline bool prints_all_branches_only(const struct recipe *recipe)
 	return !recipe->every_instruction && recipe->branch_flags == FLAG_BRANCH;
 }
 
-/* There must be room for its steps. NULL if memory ran out. */
+/* There must be room for its steps. The caller sets the occasion. NULL if memory ran out. */
 static ALWAYS_INLINE struct planned_span *plan_span(struct printer *printer,
 						    const struct sample_span span)
 {
@@ -104,6 +104,7 @@ static ALWAYS_INLINE struct planned_span *plan_span(struct printer *printer,
 	return vector_push(&plan->spans, planned) ? vector_last(&plan->spans) : NULL;
 }
 
+/* The first call after a round of adding starts a new plan. */
 static bool make_room_in_plan(struct plan *plan, size_t steps)
 {
 	if (plan->done)
@@ -285,6 +286,7 @@ static bool start_lines(struct printer *printer, const struct planned_span *span
 	return !printer_start_line(printer, &owner)->failed && text_reserve(text, COPY_STRIDE);
 }
 
+/* Adds the next span of the plan, or all those of the next passage. */
 static ALWAYS_INLINE void add_spans(struct printer *printer, bool is_wide, struct text *text)
 {
 	const struct planned_span *span, *started = NULL;

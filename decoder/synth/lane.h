@@ -111,7 +111,7 @@ void lane_plan_period(struct lane *lane);
 /* Tells the keeper of stacks, which there must be, how far the lane has got. */
 struct path_position lane_tell_keeper(struct lane *lane);
 
-/* lane_steps.c: runs up to its next mark. False if the lane must stop first. */
+/* lane_steps.c: runs up to the next mark that it cannot leap over. False if it must stop first. */
 bool lane_run_steps(struct lane *lane);
 /*
  * lane_leaps.c: passes steps and marks up to a barrier or to the limit. All times that have been

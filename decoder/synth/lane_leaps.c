@@ -53,7 +53,8 @@ static void land(struct lane *lane, const struct waypoint *goal)
 	lane->bias = goal->bias;
 }
 
-static void set_clock(struct lane *lane, const struct waypoint *goal)
+/* Leaves the clock as if the lane had taken each MARK_TIME on the way. */
+static void set_readings(struct lane *lane, const struct waypoint *goal)
 {
 	if (goal->read_mark)
 		lane->clock.packet = reading_at(lane, goal->read_mark);
@@ -88,8 +89,12 @@ bool lane_leap(struct lane *lane)
 
 	if (!goal)
 		return false;
-	for (goal = leap_once(lane, goal); can_pass(lane, goal); goal = leap_once(lane, goal + 1))
+	goal = leap_once(lane, goal);
+	/* If that ended only for its length, the next passage starts with the time of its goal. */
+	while (can_pass(lane, goal)) {
 		lane->clock.now = MAX(lane->clock.now, goal->ticks);
-	set_clock(lane, goal);
+		goal = leap_once(lane, goal + 1);
+	}
+	set_readings(lane, goal);
 	return true;
 }

@@ -1,6 +1,9 @@
 /* The steps between two marks: in spans where that can be, else an instruction at a time. */
 #include "decoder/synth/lane.h"
 
+/* So that no single span makes a consumer's batch much too heavy. */
+enum { SPAN_MOST_STEPS = 256 };
+
 #define KIND(name) (1u << X86_INSN_##name)
 
 /* These may enter user space, where the time is estimated. */
@@ -82,7 +85,7 @@ static void emit_span(struct lane *lane, size_t count, struct spot next)
 		outlet->failed = true;
 }
 
-/* Passes the steps before `end` that need no attention. False if it got nowhere. */
+/* Passes steps that need no attention: up to `end`, unless it leaps. False if it got nowhere. */
 static bool glide(struct lane *lane, size_t end)
 {
 	if (!can_glide(lane))

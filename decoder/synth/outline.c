@@ -56,6 +56,7 @@ static void pass_steps(struct survey *survey, uint32_t end)
 	}
 }
 
+/* Whether it tells no more than a time or a bias. It must not be the first of its path. */
 static bool is_plain(const struct mark *mark)
 {
 	return (mark->kind == MARK_BIAS || mark->kind == MARK_TIME) &&
@@ -78,6 +79,7 @@ static bool needs_lane(const struct survey *survey)
 	return survey->blocks[step_block(path->steps.items[step - 1])].exit == EXIT_FAR;
 }
 
+/* Those before the next step. The times among them are a lane's business at a barrier. */
 static void pass_marks(struct survey *survey, bool minds_time)
 {
 	const struct path *path = survey->path;

@@ -12,13 +12,17 @@
 /* No two waypoints are further apart than this, and no passage is twice as long. */
 enum { WAYPOINT_MOST_STEPS = 1024 };
 
+/*
+ * There is one at each step whose sample is the first to show a time, and at each *barrier*: a step
+ * before marks that tell more than a time or a bias.
+ */
 struct waypoint {
 	uint32_t step, mark; /* the next of each */
 	/* The last MARK_TIME, and the last to have dated a branch; 0 if none since a barrier. */
 	uint32_t read_mark, dated_mark : 31;
 	uint32_t is_barrier : 1; /* the lane must take this step, and the marks after it */
 	uint64_t bias;
-	uint64_t ticks; /* from this step on, no sample is earlier */
+	uint64_t ticks; /* from this step on, no sample is earlier; 0 if it brings no time */
 };
 
 /* A path that has steps has a barrier at its last. */

@@ -29,6 +29,15 @@ bool step_expand(const struct recipe *recipe, const struct occasion *occasion, s
 	return sink.take(sink.context, &traced.sample, err);
 }
 
+static struct step_key span_step_key(const struct sample_span *span, size_t index)
+{
+	if (index + 1 < span->count)
+		return (struct step_key){ span->steps[index], step_block(span->steps[index + 1]),
+					  span->bias, span->bias };
+	return (struct step_key){ span->steps[index], span->next.block, span->bias,
+				  span->next.bias };
+}
+
 struct skipper {
 	struct sample_sink sink;
 	uint32_t left;

@@ -8,8 +8,6 @@
 #include "decoder/pt/path.h"
 #include "decoder/synth/recipe.h"
 
-enum { SPAN_MOST_STEPS = 256 };
-
 struct sample_span {
 	struct occasion occasion;
 	const uint32_t *steps;
@@ -25,15 +23,6 @@ struct step_key {
 	uint32_t step, next_block;
 	uint64_t bias, next_bias;
 };
-
-static inline struct step_key span_step_key(const struct sample_span *span, size_t index)
-{
-	if (index + 1 < span->count)
-		return (struct step_key){ span->steps[index], step_block(span->steps[index + 1]),
-					  span->bias, span->bias };
-	return (struct step_key){ span->steps[index], span->next.block, span->bias,
-				  span->next.bias };
-}
 
 /* Delivers the samples of one step. */
 bool step_expand(const struct recipe *recipe, const struct occasion *occasion, struct step_key key,

@@ -14,15 +14,20 @@ struct synth {
 	struct heap waiting; /* in a trace without times: by the record of its next stretch */
 };
 
+static bool counts_instructions(const struct synth_options *options)
+{
+	return options->recipe->itrace.instructions || options->wants_cycles;
+}
+
 bool synth_makes_passages(const struct synth_options *options, const struct trace_sink *sink)
 {
 	const struct itrace *itrace = &options->recipe->itrace;
-	bool counts = itrace->instructions || options->wants_cycles;
 	bool follows_branches = options->keeper || options->wants_depth || itrace->chains ||
 				itrace->adds_chains || itrace->last_branches ||
 				itrace->adds_last_branches;
 
-	return sink->take_passage && !counts && !follows_branches && !options->windows->count;
+	return sink->take_passage && !counts_instructions(options) && !follows_branches &&
+	       !options->windows->count;
 }
 
 static bool open_outlet(struct outlet *outlet, struct error *err)
@@ -41,7 +46,7 @@ static bool open_outlet(struct outlet *outlet, struct error *err)
 	outlet->lone_kinds = insn_kinds_with(histories_branch_flags(&outlet->histories));
 	if (options->wants_depth)
 		outlet->lone_kinds |= recipe->branch_kinds;
-	outlet->counts_instructions = itrace->instructions || options->wants_cycles;
+	outlet->counts_instructions = counts_instructions(options);
 	outlet->makes_spans =
 		outlet->sink.take_span && !options->wants_cycles &&
 		!(recipe->every_instruction && (itrace->chains || itrace->last_branches));
