@@ -62,7 +62,7 @@ static bool start_trace(struct stream *stream, const struct stream_options *opti
 		run.leads_up = !options->keeps_to_windows;
 	}
 	if (synth_makes_passages(&traced, &stream->sink.trace)) {
-		stream->outliner = outliner_for(recipe->trace);
+		stream->outliner = outliner_for(recipe);
 		run.digester = &stream->outliner.digester;
 	}
 	return (stream->run = session_start_run(stream->session, run, err)) &&

@@ -56,6 +56,13 @@ static bool can_glide(const struct lane *lane)
 		(!lane->recipe->every_instruction || lane->period.last == lane->instructions));
 }
 
+/* Whether the marks at `end` let the step before them be part of a span. */
+static bool can_glide_into_mark(const struct lane *lane, size_t end)
+{
+	return spot_after(lane, end - 1).block &&
+	       !may_leave_kernel_at(&lane->chunk.path->marks.items[lane->mark], lane->recipe);
+}
+
 /* A bit for each kind of instruction that a span cannot take in. */
 static uint32_t find_lone_kinds(const struct lane *lane)
 {
@@ -99,7 +106,7 @@ static bool glide(struct lane *lane, size_t end)
 	uint32_t lone_kinds = find_lone_kinds(lane);
 	uint64_t due = takes_all ? NEVER_DUE : lane->period.due;
 	uint64_t instructions = lane->instructions - lane->insn;
-	size_t stop = spot_after(lane, end - 1).block ? end : end - 1;
+	size_t stop = can_glide_into_mark(lane, end) ? end : end - 1;
 	size_t at = lane->step;
 	unsigned insn = 0;
 

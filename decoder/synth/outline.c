@@ -2,6 +2,7 @@
 
 /* Goes through a path by the rules of a lane's clock, as far as they hold between barriers. */
 struct survey {
+	const struct recipe *recipe;
 	const struct block *blocks;
 	const struct path *path;
 	struct outline *outline;
@@ -71,7 +72,7 @@ static bool needs_lane(const struct survey *survey)
 	const struct mark *mark = &path->marks.items[survey->here.mark];
 	uint32_t step = mark->step;
 
-	if (step == path->steps.count)
+	if (step == path->steps.count || may_leave_kernel_at(mark, survey->recipe))
 		return true;
 	for (; mark->step == step; mark++)
 		if (!is_plain(mark))
@@ -121,8 +122,8 @@ static bool make_outline(struct path_digester *digester, unsigned worker, const 
 	if (!*digest && !(*digest = calloc(1, sizeof(struct outline))))
 		return false;
 
-	struct survey survey = { CONTAINER_OF(digester, struct outliner, digester)->blocks, path,
-				 *digest };
+	const struct recipe *recipe = CONTAINER_OF(digester, struct outliner, digester)->recipe;
+	struct survey survey = { recipe, recipe->trace->graph.blocks, path, *digest };
 
 	survey.outline->count = 0;
 	pass_marks(&survey, false);
@@ -147,7 +148,7 @@ static void outline_destroy(void *digest)
 	free(outline);
 }
 
-struct outliner outliner_for(const struct trace *trace)
+struct outliner outliner_for(const struct recipe *recipe)
 {
-	return (struct outliner){ { make_outline, outline_destroy }, trace->graph.blocks };
+	return (struct outliner){ { make_outline, outline_destroy }, recipe };
 }

@@ -30,13 +30,23 @@ struct outline {
 	VECTOR_OF(struct waypoint);
 };
 
+/*
+ * Whether the step before a mark, which must be the first after it, may go from the kernel to user
+ * space. Its time is then estimated, even if it is a near branch.
+ */
+static inline bool may_leave_kernel_at(const struct mark *mark, const struct recipe *recipe)
+{
+	return (!mark[-1].ip || recipe_is_kernel(recipe, mark[-1].ip)) &&
+	       !recipe_is_kernel(recipe, mark->ip);
+}
+
 /* Makes a struct outline the digest of each path. */
 struct outliner {
 	struct path_digester digester;
-	const struct block *blocks;
+	const struct recipe *recipe;
 };
 
-struct outliner outliner_for(const struct trace *trace);
+struct outliner outliner_for(const struct recipe *recipe);
 
 /* The samples of one task from some step up to a waypoint. */
 struct sample_passage {
