@@ -42,6 +42,17 @@ script_on() { ptdecode script --quiet -i "$CASES/$1/perf.data" --symfs "$CASES/$
 	[[ $(script --itrace=b -F ip,flags | grep -c jcc) == 5000 ]]
 }
 
+@test "paths outlive the batch that points into them, however many there are" {
+	{
+		echo "${LOOP%%trace*}"
+		for turns in {1..60}; do
+			echo "trace psb+ tsc=${turns}000; tip.pge start; tnt (T)*$turns N; tip.pgd"
+		done
+	} | scenario
+	script --itrace=b -F time,ip,flags -j2 --chunk-size 1 | grep jcc | uniq -c >counts
+	awk '{ print $1 }' counts | cmp - <(seq 60)
+}
+
 @test "a reader that leaves ends it quietly" {
 	script_on single --itrace=i1i -j2 2>errors | head -n 1 >line
 	[[ ${PIPESTATUS[0]} == 141 && ! -s errors && -s line ]]

@@ -3,6 +3,7 @@
 #include <glob.h>
 #include <sched.h>
 #include <stdatomic.h>
+#include <unistd.h>
 
 #include "tests/unit/support/test.h"
 
@@ -72,6 +73,43 @@ static void the_owner_begins_no_long_job_while_it_waits_for_a_brief_one(void **s
 	pool_destroy(pool);
 }
 
+struct meeting_job {
+	struct job job;
+	_Atomic int *missing;
+	bool has_met_all;
+};
+
+static void meet(struct job *embedded, unsigned worker)
+{
+	struct meeting_job *job = CONTAINER_OF(embedded, struct meeting_job, job);
+
+	--*job->missing;
+	for (unsigned waited_ms = 0; *job->missing && waited_ms < 20000; waited_ms++)
+		usleep(1000);
+	job->has_met_all = !*job->missing;
+}
+
+static void a_burst_of_jobs_wakes_every_worker(void **state)
+{
+	struct meeting_job jobs[8];
+	struct pool *pool = pool_create(ARRAY_SIZE(jobs));
+
+	/* The first round starts the threads, and the others find them asleep. */
+	for (unsigned round = 0; round < 5; round++) {
+		_Atomic int missing = ARRAY_SIZE(jobs);
+
+		for (size_t i = 0; i < ARRAY_SIZE(jobs); i++) {
+			jobs[i] = (struct meeting_job){ { meet }, &missing };
+			pool_submit(pool, &jobs[i].job);
+		}
+		for (size_t i = 0; i < ARRAY_SIZE(jobs); i++)
+			pool_wait(pool, &jobs[i].job);
+		for (size_t i = 0; i < ARRAY_SIZE(jobs); i++)
+			assert_true(jobs[i].has_met_all);
+	}
+	pool_destroy(pool);
+}
+
 static size_t thread_count(void)
 {
 	glob_t threads;
@@ -103,6 +141,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(every_job_runs_once_and_no_worker_runs_two),
 		cmocka_unit_test(the_owner_begins_no_long_job_while_it_waits_for_a_brief_one),
+		cmocka_unit_test(a_burst_of_jobs_wakes_every_worker),
 		cmocka_unit_test(a_pool_starts_no_more_threads_than_it_had_jobs),
 	};
 
