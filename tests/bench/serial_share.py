@@ -11,8 +11,9 @@ from pathlib import Path
 
 from measurement import Failure, run
 
-COMMANDS = ("report", "report --children", "export --format folded", "script --itrace=b",
-            "latency", "annotate")
+COMMANDS = ("report", "annotate", "check", "export --format llvm", "report --children",
+            "export --format folded", "export --format pprof", "latency", "script --itrace=b",
+            "script --call-trace")
 NAME_WIDTH = 24
 
 
