@@ -124,7 +124,6 @@ static void arrive(struct stack_lane *lane, const struct code_point *at)
 		return;
 	}
 	thread->pending.kind = BRANCH_NONE;
-	thread->now = MAX(thread->now, thread->pending.ticks);
 	call_stack_branch(&thread->stack, kind, thread->pending.from, at);
 }
 
@@ -166,9 +165,7 @@ void stack_lane_arrive_at(struct stack_lane *lane, uint64_t address)
 
 static void set_out(struct stack_lane *lane, enum branch_kind kind, struct code_site from)
 {
-	lane->thread->pending.kind = (uint8_t)kind;
-	lane->thread->pending.from = from;
-	lane->thread->pending.ticks = lane->ticks;
+	lane->thread->pending = (struct pending_branch){ (uint8_t)kind, from };
 }
 
 /* A step that may leave its function, and the instructions of the plain or tagged up to it. */

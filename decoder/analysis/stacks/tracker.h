@@ -17,7 +17,6 @@ struct stack_lane;
 struct pending_branch {
 	uint8_t kind; /* enum branch_kind, or BRANCH_NONE */
 	struct code_site from;
-	uint64_t ticks;
 };
 
 struct tracked_thread {
