@@ -327,7 +327,7 @@ static bool share_work(struct tree_builder *builder, struct session *session)
 	builder->host.graft = graft;
 	builder->host.excursion_digester = excursion_digester_create(
 		session_trace(session), pool_workers(session_pool(session)),
-		builder->options->by_site);
+		(struct excursion_options){ builder->options->by_site });
 	return builder->host.excursion_digester;
 }
 

@@ -6,24 +6,82 @@
 /* One with fewer steps is quicker to follow than to graft. */
 enum { FEWEST_STEPS = 16 };
 
+static void add_move(struct excursion_finder *finder, const struct call_frame *frame, bool is_exit)
+{
+	struct timed_move move = { finder->lane.clock, frame->context, is_exit,
+				   (uint8_t)frame->since };
+
+	finder->setup.failed |= !vector_push(&finder->found->moves, move);
+}
+
+/* Call it before the clock changes: the calls that are open will not be over in no time. */
+static void list_open_frames(struct excursion_finder *finder)
+{
+	if (!finder->options.is_timed || !finder->is_out)
+		return;
+	for (; finder->listed < finder->stack.frames.count; finder->listed++) {
+		const struct call_frame *frame = &finder->stack.frames.items[finder->listed];
+
+		finder->nodes[frame->context].calls -= frame->since == ENTERED_BY_CALL;
+		finder->nodes[frame->context].other_entries -= frame->since == ENTERED_OTHERWISE;
+		add_move(finder, frame, false);
+	}
+}
+
+/* The frame is among the moves. If its entry is the last of them, the two become a timed call. */
+static void list_exit(struct excursion_finder *finder, const struct call_frame *frame)
+{
+	struct excursions *found = finder->found;
+
+	finder->listed--;
+	if (finder->setup.failed)
+		return;
+
+	const struct timed_move *last = vector_last(&found->moves);
+	struct timed_call call = { last->clock.now, finder->lane.clock.now, frame->context };
+
+	if (finder->options.keeps_order || last->is_exit || last->entry > ENTERED_OTHERWISE) {
+		add_move(finder, frame, true);
+		return;
+	}
+	found->moves.count--;
+	finder->setup.failed |= !vector_push(&found->calls, call);
+}
+
+/* A branch has taken effect at the time at which it set out, and what follows is later. */
+static void catch_up_with_lane(struct excursion_finder *finder)
+{
+	if (finder->lane.clock.now == finder->lane.clock.ticks)
+		return;
+	list_open_frames(finder);
+	finder->lane.clock.now = finder->lane.clock.ticks;
+}
+
 static void enter(struct stack_observer *observer, struct call_stack *stack,
 		  struct call_frame *frame, enum frame_entry how)
 {
-	struct graft_node *node =
-		finder_enter(CONTAINER_OF(observer, struct excursion_finder, observer), frame);
+	struct excursion_finder *finder = CONTAINER_OF(observer, struct excursion_finder, observer);
+	struct graft_node *node = finder_enter(finder, frame);
 
 	node->calls += how == ENTERED_BY_CALL;
 	node->other_entries += how == ENTERED_OTHERWISE;
+	frame->since = how;
+	if (how > ENTERED_OTHERWISE)
+		list_open_frames(finder);
 }
 
 static void leave(struct stack_observer *observer, struct call_stack *stack,
 		  struct call_frame *frame, enum frame_exit how)
 {
-	CONTAINER_OF(observer, struct excursion_finder, observer)->excursion.last_left =
-		frame->context;
+	struct excursion_finder *finder = CONTAINER_OF(observer, struct excursion_finder, observer);
+
+	finder->excursion.last_left = frame->context;
+	if (finder->listed == stack->frames.count)
+		list_exit(finder, frame);
 }
 
-struct excursion_finder *excursion_finder_create(const struct trace *trace, bool by_site)
+struct excursion_finder *excursion_finder_create(const struct trace *trace,
+						 struct excursion_options options)
 {
 	struct excursion_finder *finder = calloc(1, sizeof(*finder));
 
@@ -32,7 +90,7 @@ struct excursion_finder *excursion_finder_create(const struct trace *trace, bool
 	finder->observer = (struct stack_observer){ enter, leave };
 	finder->setup = (struct stack_setup){ &finder->observer, trace->kernel_start };
 	finder->facts.graph = &trace->graph;
-	finder->by_site = by_site;
+	finder->options = options;
 	finder->stack.setup = &finder->setup;
 	if (vector_reserve(&finder->stack.frames, MOST_EXCURSION_FRAMES))
 		return finder;
@@ -79,13 +137,16 @@ static void begin_excursion(struct excursion_finder *finder, uint32_t step,
 		.start = { finder->mark, step },
 		.nodes.first = (uint32_t)found->nodes.count,
 		.yield_points.first = (uint32_t)found->yield_points.count,
+		.moves.first = (uint32_t)found->moves.count,
+		.calls.first = (uint32_t)found->calls.count,
 		.timed = UNKNOWN_NODE,
 		.last_left = UNKNOWN_NODE,
+		.demands.height = finder->options.is_timed ? MOST_EXCURSION_FRAMES : 0,
 	};
 	append_node(finder, (struct context_key){ at->function }, 0);
 	finder->lane.pending.kind = BRANCH_NONE;
 	finder->stack.paused_at = (struct code_site){ 0 };
-	finder->stack.frames.count = 1;
+	finder->stack.frames.count = finder->listed = 1;
 	finder->stack.frames.items[0] = (struct call_frame){
 		at->function,
 		.in_kernel = at->offset + finder->lane.bias >= finder->setup.kernel_start,
@@ -107,6 +168,8 @@ static bool keep_excursion(struct excursion_finder *finder)
 	struct excursion *excursion = &finder->excursion;
 
 	excursion->nodes.end = (uint32_t)found->nodes.count;
+	excursion->moves.end = (uint32_t)found->moves.count;
+	excursion->calls.end = (uint32_t)found->calls.count;
 	excursion->frames.first = (uint32_t)found->frames.count;
 	vector_for_each(frame, &finder->stack.frames)
 		if (!vector_push(&found->frames, *frame))
@@ -119,16 +182,20 @@ static void end_excursion(struct excursion_finder *finder, uint32_t step)
 {
 	struct excursions *found = finder->found;
 
+	list_open_frames(finder);
 	finder->is_out = false;
 	/* If a pause ends otherwise than was hoped, the excursion has ended before it. */
 	if (finder->lane.pending.kind != BRANCH_PAUSE)
 		note_end(finder, step);
 	for (size_t i = finder->excursion.nodes.first + 1; i < found->nodes.count; i++)
 		*finder_bucket(finder, found->nodes.items[i].key) = 0;
-	if (step - finder->excursion.start.step < FEWEST_STEPS)
+	if (step - finder->excursion.start.step < FEWEST_STEPS) {
 		found->nodes.count = finder->excursion.nodes.first;
-	else
+		found->moves.count = finder->excursion.moves.first;
+		found->calls.count = finder->excursion.calls.first;
+	} else {
 		finder->setup.failed |= !keep_excursion(finder);
+	}
 }
 
 /* Follows the pending branch. False, with no change, if that ends the excursion. */
@@ -160,6 +227,7 @@ void finder_arrive(struct excursion_finder *finder, uint32_t step, const struct 
 		end_excursion(finder, step);
 	if (!finder->is_out)
 		begin_excursion(finder, step, to);
+	catch_up_with_lane(finder);
 	if (finder->lane.is_just_timed)
 		finder->excursion.timed = call_stack_top(&finder->stack)->context;
 	finder->lane.is_just_timed = false;
@@ -182,6 +250,10 @@ static bool charge(struct excursion_finder *finder, const struct mark *mark)
 
 	if (is_next ? !follow_pending(finder, fact) : finder->lane.pending.kind == BRANCH_PAUSE)
 		return false;
+	if (is_next)
+		catch_up_with_lane(finder);
+	if (finder->options.is_timed)
+		return true;
 
 	struct charge_suspects suspects = {
 		suspect(finder, finder->excursion.timed, fact->function),
@@ -198,6 +270,8 @@ static bool charge(struct excursion_finder *finder, const struct mark *mark)
 static bool pause_at(struct excursion_finder *finder, const struct mark *mark,
 		     struct code_site site)
 {
+	if (finder->options.is_timed)
+		return false;
 	note_end(finder, mark->step);
 	finder->lane.pending = (struct pending_branch){ BRANCH_PAUSE, site };
 	return true;
@@ -209,6 +283,7 @@ static bool interrupt(struct excursion_finder *finder, const struct mark *mark)
 
 	if (finder->lane.pending.kind != BRANCH_NONE || mark->flags & MARK_ABORT || !mark->ip)
 		return false;
+	catch_up_with_lane(finder);
 	if (mark->flags & MARK_STOPS)
 		return pause_at(finder, mark, site);
 	finder->lane.pending = (struct pending_branch){ BRANCH_INTERRUPT, site };
@@ -217,7 +292,7 @@ static bool interrupt(struct excursion_finder *finder, const struct mark *mark)
 
 static bool add_yield_point(struct excursion_finder *finder)
 {
-	struct yield_point yield_point = { finder->mark + 1, finder->lane.ticks };
+	struct yield_point yield_point = { finder->mark + 1, finder->lane.clock.ticks };
 
 	finder->setup.failed |= !vector_push(&finder->found->yield_points, yield_point);
 	return true;
@@ -235,7 +310,7 @@ static bool pass_mark(struct excursion_finder *finder, const struct mark *mark)
 	case MARK_TIME:
 		return !mark->time.charged || charge(finder, mark);
 	case MARK_PSB:
-		return add_yield_point(finder);
+		return !finder->options.keeps_order && add_yield_point(finder);
 	case MARK_BEGIN:
 		return pending->kind == BRANCH_PAUSE && add_yield_point(finder);
 	case MARK_END:
@@ -247,15 +322,25 @@ static bool pass_mark(struct excursion_finder *finder, const struct mark *mark)
 	}
 }
 
+static void note_time(struct excursion_finder *finder, uint64_t ticks)
+{
+	struct path_clock *clock = &finder->lane.clock;
+
+	finder->lane.is_just_timed = true;
+	if (ticks <= clock->ticks)
+		return;
+	list_open_frames(finder);
+	clock->earlier = clock->ticks;
+	clock->ticks = ticks;
+}
+
 void finder_take_mark(struct excursion_finder *finder, const struct mark *mark)
 {
 	if (finder->is_out && !pass_mark(finder, mark))
 		end_excursion(finder, mark->step);
 	if (mark->kind == MARK_BIAS)
 		finder->lane.bias = mark->bias;
-	if (mark->kind == MARK_TIME) {
-		finder->lane.ticks = MAX(finder->lane.ticks, mark->time.ticks);
-		finder->lane.is_just_timed = true;
-	}
+	if (mark->kind == MARK_TIME)
+		note_time(finder, mark->time.ticks);
 	finder->mark++;
 }

@@ -14,14 +14,15 @@ struct excursion_finder {
 	struct stack_observer observer;
 	struct stack_setup setup;
 	struct block_facts facts;
-	bool by_site;
+	struct excursion_options options;
 
 	struct excursions *found;
 	uint32_t mark; /* the next */
 	struct lane_leap lane;
 	bool is_out; /* on `excursion` */
 	struct excursion excursion;
-	struct call_stack stack;
+	struct call_stack stack; /* a frame's `since` is how it was entered */
+	size_t listed; /* so many of the outermost frames are the base, or among the moves */
 	struct graft_node *nodes;		 /* the excursion's, at the end of those found */
 	uint32_t buckets[BIT(NODE_BUCKET_BITS)]; /* chains of those nodes; 0 ends one */
 };
@@ -29,7 +30,8 @@ struct excursion_finder {
 /* excursion_finder.c */
 
 /* NULL if memory ran out. */
-struct excursion_finder *excursion_finder_create(const struct trace *trace, bool by_site);
+struct excursion_finder *excursion_finder_create(const struct trace *trace,
+						 struct excursion_options options);
 /* Accepts NULL. */
 void excursion_finder_destroy(struct excursion_finder *finder);
 
@@ -44,13 +46,23 @@ static inline uint32_t *finder_bucket(struct excursion_finder *finder, struct co
 	return &finder->buckets[context_key_hash(key) >> (64 - NODE_BUCKET_BITS)];
 }
 
+static ALWAYS_INLINE struct context_key finder_key(const struct excursion_finder *finder,
+						   const struct call_frame *top)
+{
+	if (finder->options.is_timed)
+		return (struct context_key){ top->function, 0,
+					     context_way(top->link, role_is_stub(top->role)) };
+	return (struct context_key){
+		top->function, top[-1].context,
+		context_way(top->link, finder->options.by_site ? call_frame_site(top) : 0)
+	};
+}
+
 /* Gives the top frame its node. */
 static ALWAYS_INLINE struct graft_node *finder_enter(struct excursion_finder *finder,
 						     struct call_frame *top)
 {
-	struct context_key key = { top->function, top[-1].context,
-				   context_way(top->link,
-					       finder->by_site ? call_frame_site(top) : 0) };
+	struct context_key key = finder_key(finder, top);
 	uint32_t node = *finder_bucket(finder, key);
 
 	while (node && unlikely(!context_key_equal(finder->nodes[node].key, key)))

@@ -116,6 +116,7 @@ static NO_INLINE const uint32_t *follow_plain_turns(struct excursion_finder *fin
 						    unsigned stop)
 {
 	struct call_frame *base = finder->stack.frames.items, *top = call_stack_top(&finder->stack);
+	const struct call_frame *last_listed = base + finder->listed - 1;
 	struct graft_node *node = &finder->nodes[top->context];
 	const struct block_fact *facts = finder->facts.blocks.items;
 	const uint32_t *steps = batch->steps;
@@ -144,7 +145,8 @@ static NO_INLINE const uint32_t *follow_plain_turns(struct excursion_finder *fin
 			node = finder_enter(finder, top);
 			node->calls++;
 		} else {
-			if (unlikely(top == base || !call_frame_returns_plainly(top, &target)))
+			if (unlikely(top == last_listed ||
+				     !call_frame_returns_plainly(top, &target)))
 				break;
 			finder->excursion.last_left = top->context;
 			top--;

@@ -3,13 +3,14 @@
 struct excursion_digester {
 	struct path_digester digester;
 	const struct trace *trace;
-	bool by_site;
+	struct excursion_options options;
 	VECTOR(struct excursion_finder *) finders; /* by worker; NULL until it has work */
 };
 
 static void clear(struct excursions *found)
 {
 	found->all.count = found->nodes.count = found->frames.count = found->yield_points.count = 0;
+	found->moves.count = found->calls.count = 0;
 	binary_uses_deinit(&found->binaries);
 	found->binaries = (struct binary_uses){ 0 };
 }
@@ -22,7 +23,7 @@ static bool digest(struct path_digester *embedded, unsigned worker, const struct
 	struct excursion_finder **finder = &digester->finders.items[worker];
 
 	if (!*finder)
-		*finder = excursion_finder_create(digester->trace, digester->by_site);
+		*finder = excursion_finder_create(digester->trace, digester->options);
 	if (!*found)
 		*found = calloc(1, sizeof(struct excursions));
 	if (!*finder || !*found)
@@ -41,18 +42,20 @@ static void destroy(void *digest)
 	vector_deinit(&found->nodes);
 	vector_deinit(&found->frames);
 	vector_deinit(&found->yield_points);
+	vector_deinit(&found->moves);
+	vector_deinit(&found->calls);
 	binary_uses_deinit(&found->binaries);
 	free(found);
 }
 
 struct path_digester *excursion_digester_create(const struct trace *trace, unsigned workers,
-						bool by_site)
+						struct excursion_options options)
 {
 	struct excursion_digester *digester = malloc(sizeof(*digester));
 
 	if (!digester)
 		return NULL;
-	*digester = (struct excursion_digester){ { digest, destroy }, trace, by_site };
+	*digester = (struct excursion_digester){ { digest, destroy }, trace, options };
 	if (vector_extend_to(&digester->finders, workers))
 		return &digester->digester;
 	free(digester);

@@ -6,6 +6,9 @@
  * base's own return. So it is the same on any stack, and can be summed up ahead of time: as a small
  * call tree, and the frames that it leaves open. The thread that knows the true stack grafts these
  * onto it, and itself follows only what lies between excursions.
+ *
+ * For a timeline, excursions are *timed*. Most calls begin and end between two timing packets, and
+ * are only counted. The others are listed: whole, or by their entries and exits, the *moves*.
  */
 #pragma once
 
@@ -13,6 +16,16 @@
 #include "decoder/analysis/stacks/contexts.h"
 #include "decoder/analysis/stacks/tracker.h"
 #include "decoder/queue/run.h"
+
+struct excursion_options {
+	bool by_site;
+	/*
+	 * The nodes are then no tree: all lie under the base, their site tells whether they are
+	 * stubs, and they count only the entries that are no moves. A pause ends an excursion.
+	 */
+	bool is_timed;
+	bool keeps_order; /* of the moves: there are no yield points, and no timed calls */
+};
 
 /* Stands for a context from before the excursion. */
 enum { UNKNOWN_NODE = UINT32_MAX };
@@ -28,6 +41,19 @@ struct yield_point {
 	uint64_t ticks;
 };
 
+struct timed_move {
+	struct path_clock clock;
+	uint32_t node;
+	bool is_exit;  /* of the top frame, by a return */
+	uint8_t entry; /* otherwise: enum frame_entry */
+};
+
+/* Stands for two moves, in ticks. */
+struct timed_call {
+	uint64_t since, until;
+	uint32_t node;
+};
+
 struct index_range {
 	uint32_t first, end;
 };
@@ -35,10 +61,10 @@ struct index_range {
 struct excursion {
 	struct path_place start, end; /* a step follows the start */
 	/*
-	 * The first node and the first frame are the base. Parents, contexts and the two below
-	 * count from the first node.
+	 * The first node and the first frame are the base. Nodes are numbered from that one,
+	 * here and in parents, contexts, moves and calls.
 	 */
-	struct index_range nodes, frames, yield_points;
+	struct index_range nodes, frames, yield_points, moves, calls;
 	uint32_t timed, last_left; /* see charge.h */
 	struct stack_demands demands;
 	struct lane_leap leap;
@@ -50,11 +76,13 @@ struct excursions {
 	VECTOR(struct graft_node) nodes;
 	struct call_frames frames;
 	VECTOR(struct yield_point) yield_points;
+	VECTOR(struct timed_move) moves;
+	VECTOR(struct timed_call) calls;
 	struct binary_uses binaries; /* that the path runs in */
 };
 
 /* Makes a `struct excursions` of each thinned path. NULL if memory ran out. */
 struct path_digester *excursion_digester_create(const struct trace *trace, unsigned workers,
-						bool by_site);
+						struct excursion_options options);
 /* Accepts NULL. */
 void excursion_digester_destroy(struct path_digester *digester);

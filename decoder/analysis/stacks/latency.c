@@ -52,8 +52,12 @@ static void stopwatch_deinit(struct stopwatch *watch)
 }
 
 /* 0 if memory ran out. */
-static uint32_t number_of(struct stopwatch *watch, const struct function *function)
+static uint32_t number_of(struct stopwatch *watch, const struct moment *moment)
 {
+	if (moment->frame.is_stub || moment->frame.link == LINK_COLD_PART)
+		return NOT_WANTED;
+
+	const struct function *function = moment->frame.function;
 	uint32_t *number = function_numbers_insert(&watch->numbers, (uintptr_t)function);
 
 	if (!number || *number)
@@ -64,6 +68,11 @@ static uint32_t number_of(struct stopwatch *watch, const struct function *functi
 	if (!vector_push(&watch->functions, (struct durations){ { function } }))
 		return 0;
 	return *number = (uint32_t)watch->functions.count + NOT_WANTED;
+}
+
+static struct durations *durations_of(const struct stopwatch *watch, uint32_t number)
+{
+	return &watch->functions.items[number - NOT_WANTED - 1];
 }
 
 /* Adds to a part of the innermost open call, if anybody is going to ask. */
@@ -86,8 +95,7 @@ static bool add_part(const struct stopwatch *watch, struct timed_thread *thread,
 
 static bool enter(struct stopwatch *watch, struct timed_thread *thread, const struct moment *moment)
 {
-	bool is_function = !moment->frame.is_stub && moment->frame.link != LINK_COLD_PART;
-	uint32_t number = is_function ? number_of(watch, moment->frame.function) : NOT_WANTED;
+	uint32_t number = number_of(watch, moment);
 
 	if (!number || !vector_reserve(&thread->calls, 1))
 		return false;
@@ -107,7 +115,7 @@ static bool record(struct stopwatch *watch, struct timed_thread *thread, struct 
 		   enum frame_exit exit)
 {
 	const struct open_call *call = vector_last(&thread->calls);
-	struct durations *durations = &watch->functions.items[call->number - NOT_WANTED - 1];
+	struct durations *durations = durations_of(watch, call->number);
 	uint64_t self = timed->duration - timed->off_cpu;
 
 	if (call->is_whole && thread->clocks.gaps != call->at_entry.gaps) {
@@ -176,6 +184,29 @@ static bool take(struct timeline_sink *sink, const struct moment *moment, struct
 	       error_no_memory(err);
 }
 
+static bool count(struct timeline_sink *sink, const struct moment *like, uint32_t calls,
+		  struct error *err)
+{
+	struct stopwatch *watch = CONTAINER_OF(sink, struct stopwatch, sink);
+	uint32_t number = number_of(watch, like);
+
+	return number == NOT_WANTED ||
+	       (number &&
+		durations_count(durations_of(watch, number), like->time - like->since, calls)) ||
+	       error_no_memory(err);
+}
+
+/* Until there are enough slow calls, even one that takes no time is among them. */
+static bool wants_each(struct timeline_sink *sink, const struct moment *like)
+{
+	struct stopwatch *watch = CONTAINER_OF(sink, struct stopwatch, sink);
+	uint32_t number = number_of(watch, like);
+
+	return number != NOT_WANTED &&
+	       (!number ||
+		durations_of(watch, number)->result.slowest.count < watch->most_slow_calls);
+}
+
 static int longest_first(const void *left, const void *right)
 {
 	const struct function_latency *a = left, *b = right;
@@ -207,7 +238,9 @@ bool latency_init(struct latency *latency, struct session *session, size_t most_
 		  struct error *err)
 {
 	AUTO(stopwatch_deinit)
-	struct stopwatch watch = { { take }, session_filter(session), most_slow_calls };
+	struct stopwatch watch = { { take, count, most_slow_calls ? wants_each : NULL },
+				   session_filter(session),
+				   most_slow_calls };
 	bool succeeded = true;
 
 	*latency = (struct latency){ .quality.session = session };

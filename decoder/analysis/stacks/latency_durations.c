@@ -45,18 +45,26 @@ static bool keep_if_slow(struct function_latency *result, const struct slow_call
 	return true;
 }
 
+bool durations_count(struct durations *durations, uint64_t duration, uint64_t calls)
+{
+	struct latency_bucket *bucket = bucket_map_insert(&durations->buckets, bucket_of(duration));
+
+	if (!bucket)
+		return false;
+	bucket->calls += calls;
+	bucket->longest = MAX(bucket->longest, duration);
+	durations->result.calls += calls;
+	durations->result.total += duration * calls;
+	return true;
+}
+
 bool durations_add(struct durations *durations, const struct slow_call *call,
 		   size_t most_slow_calls)
 {
 	uint32_t number = bucket_of(call->duration);
-	struct latency_bucket *bucket = bucket_map_insert(&durations->buckets, number);
 
-	if (!bucket)
+	if (!durations_count(durations, call->duration, 1))
 		return false;
-	bucket->calls++;
-	bucket->longest = MAX(bucket->longest, call->duration);
-	durations->result.calls++;
-	durations->result.total += call->duration;
 	durations->result.off_cpu += call->off_cpu;
 	vector_for_each(part, &call->parts) {
 		uint64_t *sum = part_sums_insert(

@@ -33,6 +33,8 @@ struct durations {
 /* `call` is lent. These are false if memory ran out. */
 bool durations_add(struct durations *durations, const struct slow_call *call,
 		   size_t most_slow_calls);
+/* For calls that are not among the slowest, and have neither parts nor time off the CPU. */
+bool durations_count(struct durations *durations, uint64_t duration, uint64_t calls);
 /* Completes `result`, which the caller then owns, even after a failure. Frees the rest. */
 bool durations_finish(struct durations *durations);
 void function_latency_deinit(struct function_latency *latency);

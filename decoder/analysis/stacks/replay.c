@@ -76,7 +76,8 @@ static const struct excursion *excursion_at_hand(const struct queue_reader *queu
 }
 
 /* Feeds what comes before an excursion, and tells whether the stack then suits it. */
-static bool approach(struct queue_reader *queue, const struct excursion *excursion)
+static bool approach(struct replay_host *host, struct queue_reader *queue,
+		     const struct excursion *excursion)
 {
 	struct lane_reader *reader = &queue->reader;
 
@@ -85,7 +86,9 @@ static bool approach(struct queue_reader *queue, const struct excursion *excursi
 				   &excursion->leap) &&
 	       call_stack_can_carry(&reader->lane.thread->stack,
 				    &queue->found->frames.items[excursion->frames.first],
-				    &excursion->demands);
+				    &excursion->demands) &&
+	       (!host->accepts ||
+		host->accepts(host, reader->lane.thread, queue->found, excursion));
 }
 
 /* Goes on through the yield points of an excursion. False if the time at one is past `until`. */
@@ -111,7 +114,7 @@ static bool take_excursion(struct replay *replay, struct queue_reader *queue,
 {
 	struct lane_reader *reader = &queue->reader;
 
-	if (queue->reached || approach(queue, excursion)) {
+	if (queue->reached || approach(replay->host, queue, excursion)) {
 		if (!pass_yield_points(queue, excursion, until))
 			return false;
 		replay->host->graft(replay->host, reader->lane.thread, queue->found, excursion);

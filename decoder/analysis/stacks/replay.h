@@ -14,10 +14,13 @@ struct replay_host {
 	/* Called between chunks, and may be NULL. A failure ends the replay with its error. */
 	bool (*take_stock)(struct replay_host *host, struct error *err);
 	/*
-	 * If this is not NULL, the observers hear nothing of most excursions, and the times of
-	 * threads are not kept. `graft` must instead give the thread their frames and instructions.
+	 * If this is not NULL, the observers hear nothing of most excursions, and `graft` must
+	 * instead give the thread their frames. A thread's times are exact only with timed ones.
 	 */
 	struct path_digester *excursion_digester;
+	/* May be NULL, to accept all that suit the stack. */
+	bool (*accepts)(struct replay_host *host, const struct tracked_thread *thread,
+			const struct excursions *found, const struct excursion *excursion);
 	void (*graft)(struct replay_host *host, struct tracked_thread *thread,
 		      const struct excursions *found, const struct excursion *excursion);
 };

@@ -26,6 +26,7 @@ static void timeline_deinit(struct timeline *timeline)
 {
 	stack_tracker_deinit(&timeline->tracker);
 	vector_deinit(&timeline->threads);
+	excursion_digester_destroy(timeline->host.excursion_digester);
 }
 
 static struct timeline *timeline_of(struct stack_observer *observer)
@@ -190,13 +191,117 @@ static bool take_stock(struct replay_host *host, struct error *err)
 	return !CONTAINER_OF(host, struct timeline, host)->failed;
 }
 
+static struct moment moment_like(const struct graft_node *node)
+{
+	return (struct moment){ .frame = { node->key.function, .link = context_link(node->key),
+					   .is_stub = node->key.way >> LINK_BITS } };
+}
+
+static bool accepts(struct replay_host *host, const struct tracked_thread *thread,
+		    const struct excursions *found, const struct excursion *excursion)
+{
+	struct timeline *timeline = CONTAINER_OF(host, struct timeline, host);
+
+	if (!timeline->sink->wants_each || !if_shown(timeline, thread))
+		return true;
+	for (uint32_t i = excursion->nodes.first; i < excursion->nodes.end; i++) {
+		const struct graft_node *node = &found->nodes.items[i];
+		struct moment like = moment_like(node);
+
+		if ((node->calls || node->other_entries) &&
+		    timeline->sink->wants_each(timeline->sink, &like))
+			return false;
+	}
+	return true;
+}
+
+static void count_calls(struct timeline *timeline, const struct tracked_thread *thread,
+			const struct excursions *found, const struct excursion *excursion)
+{
+	const struct graft_node *nodes = &found->nodes.items[excursion->nodes.first];
+	struct timeline_sink *sink = timeline->sink;
+
+	for (uint32_t i = excursion->nodes.first; i < excursion->nodes.end; i++) {
+		struct moment like = moment_like(&found->nodes.items[i]);
+		uint32_t calls = found->nodes.items[i].calls + found->nodes.items[i].other_entries;
+
+		timeline->failed |= calls && !sink->count(sink, &like, calls, timeline->err);
+	}
+	for (uint32_t i = excursion->calls.first; i < excursion->calls.end; i++) {
+		const struct timed_call *call = &found->calls.items[i];
+		struct moment like = moment_like(&nodes[call->node]);
+
+		like.since = in_ns(timeline, MAX(call->since, thread->now));
+		like.time = in_ns(timeline, MAX(call->until, thread->now));
+		timeline->failed |= !sink->count(sink, &like, 1, timeline->err);
+	}
+}
+
+/* A frame that it enters has only what a moment tells. */
+static void follow_move(struct timeline *timeline, struct tracked_thread *thread,
+			const struct timed_move *move, const struct graft_node *node)
+{
+	struct call_stack *stack = &thread->stack;
+	struct call_frame frame = { node->key.function, .link = context_link(node->key),
+				    .role = node->key.way >> LINK_BITS ? ROLE_STUB
+								       : ROLE_ORDINARY };
+
+	tracked_thread_set_clock(thread, &move->clock);
+	if (move->is_exit) {
+		leave(&timeline->observer.frames, stack, call_stack_top(stack), LEFT_BY_RETURN);
+		stack->frames.count--;
+	} else if (vector_push(&stack->frames, frame)) {
+		enter(&timeline->observer.frames, stack, call_stack_top(stack), move->entry);
+	} else {
+		timeline->failed = !error_no_memory(timeline->err);
+	}
+}
+
+static void graft(struct replay_host *host, struct tracked_thread *thread,
+		  const struct excursions *found, const struct excursion *excursion)
+{
+	struct timeline *timeline = CONTAINER_OF(host, struct timeline, host);
+	const struct graft_node *nodes = &found->nodes.items[excursion->nodes.first];
+	size_t next = thread->stack.frames.count;
+
+	if (if_shown(timeline, thread))
+		count_calls(timeline, thread, found, excursion);
+	for (uint32_t i = excursion->moves.first; i < excursion->moves.end && !timeline->failed;
+	     i++)
+		follow_move(timeline, thread, &found->moves.items[i],
+			    &nodes[found->moves.items[i].node]);
+	for (uint32_t i = excursion->frames.first + 1;
+	     i < excursion->frames.end && !timeline->failed; i++) {
+		struct call_frame *frame = &thread->stack.frames.items[next++];
+		uint64_t since = frame->since;
+
+		*frame = found->frames.items[i];
+		frame->since = since;
+	}
+}
+
+static bool share_work(struct timeline *timeline, struct session *session)
+{
+	struct excursion_options options = { .is_timed = true,
+					     .keeps_order = timeline->sink->wants_each };
+	unsigned workers = pool_workers(session_pool(session));
+
+	/* With fine times nearly every call is a move, and listing them only pays on another core.
+	 */
+	if (!timeline->sink->count || (options.keeps_order && workers == 1))
+		return true;
+	timeline->host.excursion_digester =
+		excursion_digester_create(session_trace(session), workers, options);
+	return timeline->host.excursion_digester;
+}
+
 bool timeline_replay(struct session *session, struct timeline_sink *sink, struct quality *quality,
 		     struct error *err)
 {
 	AUTO(timeline_deinit)
 	struct timeline timeline = {
 		.observer = { { enter, leave }, reappear, change_owner, NULL, ptwrite },
-		.host = { take_stock },
+		.host = { take_stock, .accepts = accepts, .graft = graft },
 		.sink = sink,
 		.filter = session_filter(session),
 		.clock = trace_settings_clock(&session_trace(session)->settings),
@@ -204,5 +309,7 @@ bool timeline_replay(struct session *session, struct timeline_sink *sink, struct
 	};
 
 	stack_tracker_init(&timeline.tracker, session_trace(session), &timeline.observer);
+	if (!share_work(&timeline, session))
+		return error_no_memory(err);
 	return replay_trace(session, &timeline.tracker, &timeline.host, quality, err);
 }

@@ -56,6 +56,19 @@ struct moment {
 /* Embed it. A moment is lent for the call; a failure of `take` ends the replay with its error. */
 struct timeline_sink {
 	bool (*take)(struct timeline_sink *sink, const struct moment *moment, struct error *err);
+	/*
+	 * A sink that has this lets workers do most of the work. Most of the calls that are seen
+	 * whole, with the thread in sight throughout, then come here and have no moments. `like`
+	 * has only their times, function, link and `is_stub`. Which calls those are, and how the
+	 * threads are interleaved, depends on the chunk size.
+	 */
+	bool (*count)(struct timeline_sink *sink, const struct moment *like, uint32_t calls,
+		      struct error *err);
+	/*
+	 * With this too, all moments keep their order, and calls are only counted if they took no
+	 * time and it is false of them.
+	 */
+	bool (*wants_each)(struct timeline_sink *sink, const struct moment *like);
 };
 
 /* The session must have a trace with branches. Fills in what `quality` says of it. */

@@ -264,7 +264,18 @@ bool stack_lane_can_leap(struct stack_lane *lane, uint32_t step, const struct la
 	/* After a pause, the thread's id might be that of a new one. */
 	return approach(lane, step) &&
 	       (!leap->paused_at.address ||
-		task_at(lane, MAX(lane->ticks, leap->ticks)).forked == lane->thread->forked);
+		task_at(lane, MAX(lane->ticks, leap->clock.ticks)).forked == lane->thread->forked);
+}
+
+void tracked_thread_set_clock(struct tracked_thread *thread, const struct path_clock *clock)
+{
+	struct stack_lane *lane = thread->lane;
+
+	if (clock->ticks > lane->ticks) {
+		thread->earlier = MAX(lane->ticks, clock->earlier);
+		lane->ticks = clock->ticks;
+	}
+	thread->now = MAX(thread->now, clock->now);
 }
 
 void stack_lane_leap(struct stack_lane *lane, const struct lane_leap *leap)
@@ -273,7 +284,7 @@ void stack_lane_leap(struct stack_lane *lane, const struct lane_leap *leap)
 	if (leap->paused_at.address)
 		lane->thread->stack.paused_at = leap->paused_at;
 	lane->bias = leap->bias;
-	lane->ticks = MAX(lane->ticks, leap->ticks);
+	tracked_thread_set_clock(lane->thread, &leap->clock);
 	lane->is_just_timed = leap->is_just_timed;
 }
 

@@ -106,11 +106,20 @@ void stack_lane_arrive_at(struct stack_lane *lane, uint64_t address);
 /* What comes next does not go on from what came before. */
 void stack_lane_break(struct stack_lane *lane);
 
+/* What a path tells of a lane's `ticks`, and of the `earlier` and `now` of its running thread. */
+struct path_clock {
+	uint64_t ticks, earlier, now;
+};
+
+/* The lane and its thread may know of later times than the path does, and those stand. */
+void tracked_thread_set_clock(struct tracked_thread *thread, const struct path_clock *clock);
+
 /* What a lane has come to, after steps and marks that were followed elsewhere. */
 struct lane_leap {
 	struct pending_branch pending;
 	struct code_site paused_at; /* zero unless the thread has paused, and gone on there */
-	uint64_t bias, ticks;
+	uint64_t bias;
+	struct path_clock clock;
 	bool is_just_timed;
 };
 
