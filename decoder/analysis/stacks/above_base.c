@@ -28,6 +28,12 @@ static bool try_jump(struct call_stack *stack, bool is_indirect, struct code_sit
 	return true;
 }
 
+static void include(struct return_targets *targets, uint64_t address)
+{
+	targets->first = targets->last ? MIN(targets->first, address) : address;
+	targets->last = MAX(targets->last, address);
+}
+
 static bool try_return(struct call_stack *stack, struct code_site from, const struct code_point *to,
 		       struct stack_demands *demands)
 {
@@ -40,7 +46,7 @@ static bool try_return(struct call_stack *stack, struct code_site from, const st
 	if (top->return_address != to->address) {
 		if (!frame_ends_retpoline(top, to) || !try_jump(stack, true, from, to))
 			return false;
-		demands->none_parked = true;
+		include(&demands->retpolines, to->address);
 		return true;
 	}
 	if (frames[called - 1].function != to->function)
@@ -94,7 +100,7 @@ bool call_stack_can_carry(const struct call_stack *stack, const struct call_fram
 {
 	if (stack->frames.count <= MAX(stack->presumed, 1) || stack->excess ||
 	    stack->frames.count + demands->height >= MOST_FRAMES ||
-	    (demands->none_parked && stack->parked.count))
+	    stack_may_switch_by_return(stack, demands->retpolines))
 		return false;
 
 	const struct call_frame *top = call_stack_top(stack);

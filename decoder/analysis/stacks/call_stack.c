@@ -292,7 +292,7 @@ static void return_astray(struct call_stack *stack, size_t called, const struct 
 	}
 }
 
-/* That of a return thunk does not. */
+/* A return thunk looks like a retpoline, but its return is a true one. */
 bool frame_ends_retpoline(const struct call_frame *top, const struct code_point *to)
 {
 	return top->in_retpoline &&

@@ -155,10 +155,16 @@ enum branch_kind {
 void call_stack_branch(struct call_stack *stack, enum branch_kind kind, struct code_site from,
 		       const struct code_point *to);
 
+/* Both ends are in it. If `last` is 0, nothing is. */
+struct return_targets {
+	uint64_t first, last;
+};
+
 /* What the upper part of a stack asks of the rest. */
 struct stack_demands {
-	uint32_t height;  /* room for so many frames */
-	bool none_parked; /* a return that ends a retpoline might else be a switch */
+	uint32_t height; /* room for so many frames */
+	/* No parked stack may wait for one of these, or that return would be a switch. */
+	struct return_targets retpolines;
 };
 
 /*

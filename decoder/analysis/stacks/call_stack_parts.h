@@ -90,6 +90,8 @@ bool stack_switch_by_return(struct call_stack *stack, const struct code_point *t
 bool stack_switch_by_function(struct call_stack *stack, const struct function *function);
 /* If a return to `to` shows that an earlier switch went to another stack, makes up for that. */
 bool stack_correct_switch(struct call_stack *stack, const struct code_point *to);
+/* False if no return to `targets` can make that or stack_switch_by_return() switch. */
+bool stack_may_switch_by_return(const struct call_stack *stack, struct return_targets targets);
 /* Parks the stack, and begins another at `to`. */
 void stack_switch_to_new(struct call_stack *stack, const struct code_point *to);
 /* Parks the frames from `index` up as a stack of their own. */

@@ -150,6 +150,20 @@ bool stack_correct_switch(struct call_stack *stack, const struct code_point *to)
 	return false;
 }
 
+bool stack_may_switch_by_return(const struct call_stack *stack, struct return_targets targets)
+{
+	for (size_t i = 0; targets.last && i < stack->parked.count; i++) {
+		const struct call_frames *frames = &stack->parked.items[i].frames;
+
+		for (size_t j = frames->count - MIN(frames->count, SWITCH_DEPTH); j < frames->count;
+		     j++)
+			if (targets.first <= frames->items[j].return_address &&
+			    frames->items[j].return_address <= targets.last)
+				return true;
+	}
+	return false;
+}
+
 void stack_switch_to_new(struct call_stack *stack, const struct code_point *to)
 {
 	struct parked_stack fresh = { 0 };

@@ -160,6 +160,42 @@ static void coroutines_may_switch_by_jumps(void **state)
 	}
 }
 
+/* Whether the stack can carry an upper part in which a thunk returns to these two places. */
+static bool carries_retpolines(struct rig *rig, struct code_point one, struct code_point other)
+{
+	struct rig upper = { { enter, leave },
+			     { &upper.observer, rig->setup.kernel_start },
+			     { &upper.setup } };
+	struct code_point thunk = point(rig, 't', 0), targets[] = { one, other };
+	struct stack_demands demands = { 0 };
+	struct call_frame base = { call_stack_top(&rig->stack)->function };
+
+	thunk.role = ROLE_STUB;
+	assert_true(vector_push(&upper.stack.frames, base));
+	for (size_t i = 0; i < ARRAY_SIZE(targets); i++) {
+		assert_true(call_stack_branch_above_base(&upper.stack, BRANCH_CALL, site('k', 8),
+							 &thunk, &demands));
+		assert_true(call_stack_branch_above_base(&upper.stack, BRANCH_RETPOLINE_CALL,
+							 site('t', 5), &thunk, &demands));
+		assert_true(call_stack_branch_above_base(&upper.stack, BRANCH_RETURN, site('t', 9),
+							 &targets[i], &demands));
+	}
+	call_stack_deinit(&upper.stack);
+	return call_stack_can_carry(&rig->stack, &base, &demands);
+}
+
+static void a_parked_stack_only_bars_retpolines_that_may_switch_to_it(void **state)
+{
+	struct rig *rig = *state;
+
+	branch(rig, BRANCH_RETURN, 'k', 0);
+	assert_stack(rig, ".k");
+	assert_true(carries_retpolines(rig, point(rig, 'x', 0), point(rig, 'y', 0)));
+	assert_true(carries_retpolines(rig, point(rig, 'a', 0), point(rig, 'a', 4)));
+	assert_false(carries_retpolines(rig, point(rig, 'x', 0), point(rig, 'b', 8)));
+	assert_false(carries_retpolines(rig, point(rig, 'a', 8), point(rig, 'a', 0)));
+}
+
 static void any_branches_leave_the_stack_sound(void **state)
 {
 	struct rig *rig = *state;
@@ -193,6 +229,7 @@ int main(void)
 		TEST_ON_ABC(a_return_from_missing_code_leaves_no_doubt),
 		TEST_ON_ABC(a_signal_comes_on_the_way_out_of_the_kernel),
 		TEST_ON_ABC(coroutines_may_switch_by_jumps),
+		TEST_ON_ABC(a_parked_stack_only_bars_retpolines_that_may_switch_to_it),
 		TEST_ON_ABC(any_branches_leave_the_stack_sound),
 	};
 
