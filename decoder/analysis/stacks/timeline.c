@@ -242,9 +242,9 @@ static void follow_move(struct timeline *timeline, struct tracked_thread *thread
 			const struct timed_move *move, const struct graft_node *node)
 {
 	struct call_stack *stack = &thread->stack;
-	struct call_frame frame = { node->key.function, .link = context_link(node->key),
-				    .role = node->key.way >> LINK_BITS ? ROLE_STUB
-								       : ROLE_ORDINARY };
+	struct moment like = moment_like(node);
+	struct call_frame frame = { like.frame.function, .link = like.frame.link,
+				    .role = like.frame.is_stub ? ROLE_STUB : ROLE_ORDINARY };
 
 	tracked_thread_set_clock(thread, &move->clock);
 	if (move->is_exit) {
@@ -286,8 +286,7 @@ static bool share_work(struct timeline *timeline, struct session *session)
 					     .keeps_order = timeline->sink->wants_each };
 	unsigned workers = pool_workers(session_pool(session));
 
-	/* With fine times nearly every call is a move, and listing them only pays on another core.
-	 */
+	/* With CYC nearly every call is a move, and listing them only pays on another core. */
 	if (!timeline->sink->count || (options.keeps_order && workers == 1))
 		return true;
 	timeline->host.excursion_digester =

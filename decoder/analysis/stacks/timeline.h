@@ -65,8 +65,8 @@ struct timeline_sink {
 	bool (*count)(struct timeline_sink *sink, const struct moment *like, uint32_t calls,
 		      struct error *err);
 	/*
-	 * With this too, all moments keep their order, and calls are only counted if they took no
-	 * time and it is false of them.
+	 * With this too, all moments keep their order. Only calls that took no time are counted,
+	 * and only once this has said that it no longer wants a moment for each.
 	 */
 	bool (*wants_each)(struct timeline_sink *sink, const struct moment *like);
 };
