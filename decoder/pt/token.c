@@ -77,8 +77,8 @@ static ALWAYS_INLINE uint64_t payloads_of(const struct openers *openers, uint64_
  */
 static ALWAYS_INLINE uint64_t find_payloads(const struct openers *openers, uint64_t candidates)
 {
-	uint64_t before,
-		payloads = payloads_of(openers, candidates & ~payloads_of(openers, candidates));
+	uint64_t before = payloads_of(openers, candidates);
+	uint64_t payloads = payloads_of(openers, candidates & ~before);
 
 	do {
 		before = payloads;

@@ -23,8 +23,8 @@ struct decoding_options {
 	enum walk_depth depth;
 	const struct time_windows *windows; /* not NULL */
 	bool thins_paths;		    /* see path.h */
-	bool has_large_cache; /* it speeds up wide code, but many workers cannot all have one */
-	bool only_walks;      /* slow, but the reference that the engine is tested against */
+	bool has_large_cache;		    /* of transitions; a run decides that itself */
+	bool only_walks; /* slow, but the reference that the engine is tested against */
 };
 
 struct chunk_decoder;

@@ -105,7 +105,7 @@ struct trace_run *trace_run_create(struct trace *trace, struct pool *pool,
 			.drains = options->drains,
 			.digester = options->digester,
 		};
-		run->decoding.has_large_cache = run->plan.workers <= 2;
+		run->decoding.has_large_cache = run->plan.has_large_caches;
 		if (vector_extend_to(&run->decoders, run->plan.workers) &&
 		    decoder_of(run, POOL_OWNER) && add_feeds(run, options))
 			return run;

@@ -19,6 +19,9 @@ enum {
 	SMALLEST_DRAINED_CHUNK = 128 << 10,
 	LARGEST_DRAINED_CHUNK = 1 << 20,
 	DRAINED_CHUNKS_WANTED = 64,
+
+	/* A larger cache of transitions speeds up wide code, for 8 MiB more in each worker. */
+	MOST_LARGE_CACHES = 2,
 };
 
 static struct run_plan plan_for_paths(const struct trace *trace, bool are_thinned)
@@ -45,6 +48,20 @@ static struct run_plan plan_for_drains(const struct trace *trace)
 	};
 }
 
+/* A lone worker decodes on demand. */
+static size_t chunks_ahead(const struct run_options *options, size_t batch, size_t workers)
+{
+	if (workers == 1)
+		return 0;
+	if (options->drains)
+		return batch * workers * BATCHES_AHEAD_PER_WORKER;
+	/* Thinned paths are kept until their turn, and freeing them at the end is serial. */
+	if (options->decoding.thins_paths)
+		return batch * (workers + 1) * THINNED_BATCHES_AHEAD_PER_WORKER;
+	/* Whole paths are large, and their reader has other work for those who would idle. */
+	return MIN(workers * WHOLE_PATHS_AHEAD_PER_WORKER, MOST_WHOLE_PATHS_AHEAD);
+}
+
 struct run_plan run_plan_for(const struct trace *trace, const struct run_options *options,
 			     unsigned workers)
 {
@@ -54,18 +71,9 @@ struct run_plan run_plan_for(const struct trace *trace, const struct run_options
 
 	if (options->chunk_size)
 		plan.chunk_size = options->chunk_size;
-	/* A lone worker decodes on demand. */
-	if (workers > 1)
-		plan.most_ahead = plan.largest_batch * workers * BATCHES_AHEAD_PER_WORKER;
-	/* Thinned paths are kept until their turn, and freeing them at the end is serial. */
-	if (workers > 1 && options->decoding.thins_paths)
-		plan.most_ahead =
-			plan.largest_batch * (workers + 1) * THINNED_BATCHES_AHEAD_PER_WORKER;
-	/* Whole paths are large, and their reader has other work for those who would idle. */
-	if (workers > 1 && !options->drains && !options->decoding.thins_paths)
-		plan.most_ahead =
-			MIN(WHOLE_PATHS_AHEAD_PER_WORKER * (size_t)workers, MOST_WHOLE_PATHS_AHEAD);
+	plan.most_ahead = chunks_ahead(options, plan.largest_batch, workers);
 	plan.workers = workers;
+	plan.has_large_caches = workers <= MOST_LARGE_CACHES;
 	return plan;
 }
 

@@ -8,6 +8,7 @@ struct run_plan {
 	size_t largest_batch;
 	size_t most_ahead; /* chunks that are decoded before they are asked for */
 	unsigned workers;
+	bool has_large_caches;
 };
 
 struct run_plan run_plan_for(const struct trace *trace, const struct run_options *options,

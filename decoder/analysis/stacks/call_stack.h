@@ -38,9 +38,11 @@ struct call_frame {
 	const struct function *function; /* NULL in a hole, and where no binary is known */
 	struct code_site from;		 /* in the frame below; zero if that is not known */
 	uint64_t return_address;	 /* `from`, but for a frame that was jumped to */
-	/* These two are the observer's. A frame that fills a hole starts with the hole's `since`.
-	 */
-	uint64_t since;
+	/* These are the observer's. A frame that fills a hole starts with the hole's `since`. */
+	union {
+		uint64_t since;
+		uint64_t entry; /* enum frame_entry, for an observer that needs no time */
+	};
 	uint32_t context;
 	uint8_t link; /* enum frame_link */
 	uint8_t role; /* enum function_role */

@@ -9,7 +9,7 @@ enum { FEWEST_STEPS = 16 };
 static void add_move(struct excursion_finder *finder, const struct call_frame *frame, bool is_exit)
 {
 	struct timed_move move = { finder->lane.clock, frame->context, is_exit,
-				   (uint8_t)frame->since };
+				   (uint8_t)frame->entry };
 
 	finder->setup.failed |= !vector_push(&finder->found->moves, move);
 }
@@ -22,8 +22,8 @@ static void list_open_frames(struct excursion_finder *finder)
 	for (; finder->listed < finder->stack.frames.count; finder->listed++) {
 		const struct call_frame *frame = &finder->stack.frames.items[finder->listed];
 
-		finder->nodes[frame->context].calls -= frame->since == ENTERED_BY_CALL;
-		finder->nodes[frame->context].other_entries -= frame->since == ENTERED_OTHERWISE;
+		finder->nodes[frame->context].calls -= frame->entry == ENTERED_BY_CALL;
+		finder->nodes[frame->context].other_entries -= frame->entry == ENTERED_OTHERWISE;
 		add_move(finder, frame, false);
 	}
 }
@@ -65,7 +65,7 @@ static void enter(struct stack_observer *observer, struct call_stack *stack,
 
 	node->calls += how == ENTERED_BY_CALL;
 	node->other_entries += how == ENTERED_OTHERWISE;
-	frame->since = how;
+	frame->entry = how;
 	if (how > ENTERED_OTHERWISE)
 		list_open_frames(finder);
 }

@@ -21,7 +21,7 @@ struct excursion_finder {
 	struct lane_leap lane;
 	bool is_out; /* on `excursion` */
 	struct excursion excursion;
-	struct call_stack stack; /* a frame's `since` is how it was entered */
+	struct call_stack stack;
 	size_t listed; /* so many of the outermost frames are the base, or among the moves */
 	struct graft_node *nodes;		 /* the excursion's, at the end of those found */
 	uint32_t buckets[BIT(NODE_BUCKET_BITS)]; /* chains of those nodes; 0 ends one */
