@@ -243,7 +243,7 @@ static void follow_move(struct timeline *timeline, struct tracked_thread *thread
 {
 	struct call_stack *stack = &thread->stack;
 	struct moment like = moment_like(node);
-	struct call_frame frame = { like.frame.function, .link = like.frame.link,
+	struct call_frame frame = { like.frame.function, .link = (uint8_t)like.frame.link,
 				    .role = like.frame.is_stub ? ROLE_STUB : ROLE_ORDINARY };
 
 	tracked_thread_set_clock(thread, &move->clock);
