@@ -12,8 +12,7 @@ from pathlib import Path
 from measurement import Failure, run
 
 COMMANDS = ("report", "annotate", "check", "export --format llvm", "report --children",
-            "export --format folded", "export --format pprof", "latency", "script --itrace=b",
-            "script --call-trace")
+            "export --format folded", "export --format pprof", "latency", "script --itrace=b")
 NAME_WIDTH = 24
 
 
