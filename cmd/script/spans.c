@@ -4,6 +4,7 @@
  * its text. So one round lists the steps of many spans with their slots, and a second round copies,
  * while it fetches the text of the steps ahead and the slots of those further on.
  */
+#include "base/avx2.h"
 #include "cmd/script/printer.h"
 
 /* How many steps before its turn each is fetched from memory. */
@@ -307,15 +308,7 @@ static ALWAYS_INLINE void add_spans(struct printer *printer, bool is_wide, struc
 	} while (span->is_continued);
 }
 
-#ifdef __x86_64__
-#define WITH_WIDE_COPIES __attribute__((target("avx2")))
-#define HAS_WIDE_COPIES __builtin_cpu_supports("avx2")
-#else
-#define WITH_WIDE_COPIES
-#define HAS_WIDE_COPIES false
-#endif
-
-static WITH_WIDE_COPIES void add_spans_widely(struct printer *printer, struct text *text)
+static FOR_AVX2 void add_spans_widely(struct printer *printer, struct text *text)
 {
 	add_spans(printer, true, text);
 }
@@ -328,7 +321,7 @@ void printer_add_planned(struct printer *printer, struct text *text)
 	if (!plan->done)
 		memset(&plan->steps.items[plan->steps.count], 0,
 		       SLOT_AHEAD * sizeof(struct planned_step));
-	if (HAS_WIDE_COPIES)
+	if (cpu_has_avx2())
 		add_spans_widely(printer, text);
 	else
 		add_spans(printer, false, text);

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "base/avx2.h"
 #include "decoder/pt/token.h"
 
 /* Bit j of item i is bit i of byte j. */
@@ -44,14 +45,6 @@ static inline void pack_portably(uint8_t *to, const uint8_t *window, uint64_t pi
 
 #ifdef __x86_64__
 #include <immintrin.h>
-
-#define FOR_AVX2 __attribute__((target("avx2,bmi,bmi2,popcnt")))
-
-static inline bool cpu_has_avx2(void)
-{
-	return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
-	       __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("popcnt");
-}
 
 static inline FOR_AVX2 uint64_t top_bits(__m256i bytes)
 {
