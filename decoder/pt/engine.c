@@ -85,6 +85,20 @@ static ALWAYS_INLINE enum lane_state advance(struct engine *engine, struct engin
 	return call_walker(engine, lane, drain, false);
 }
 
+/* The entry is the right one, and it is the return stack that does not allow it. */
+static enum lane_state step_past_stack(struct engine *engine, struct engine_lane *lane,
+				       struct engine_drain *drain)
+{
+	struct cruise *cruise = &lane->cruise;
+
+	if (!(cruise->entry->shape & TAKES_TIP) || depth_after_step(cruise) >= 0 ||
+	    lane->walker->flow.returns.foreign)
+		return call_walker(engine, lane, drain, true);
+	/* A TIP can return from a call that is not on the stack. Lend it one to pop. */
+	cruise->depth++;
+	return advance(engine, lane, drain, !drain);
+}
+
 /* Deals with whatever keeps a lane from its next transition. */
 static NO_INLINE enum lane_state attend(struct engine *engine, struct engine_lane *lane,
 					struct engine_drain *drain)
@@ -93,15 +107,8 @@ static NO_INLINE enum lane_state attend(struct engine *engine, struct engine_lan
 
 	if (cruise->key >> KEY_TOKEN_BITS == PLACE_UNLOCATED || !(uint8_t)cruise->key)
 		return call_walker(engine, lane, drain, false);
-	/* A TIP can return from a call that is not on the stack. Lend it one to pop. */
-	if (cruise->entry->key == cruise->key && cruise->entry->shape & TAKES_TIP &&
-	    depth_after_step(cruise) < 0 && !lane->walker->flow.returns.foreign) {
-		cruise->depth++;
-		return advance(engine, lane, drain, !drain);
-	}
-	/* Else if the entry is the right one, it is the return stack that does not allow it. */
 	if (cruise->entry->key == cruise->key)
-		return call_walker(engine, lane, drain, true);
+		return step_past_stack(engine, lane, drain);
 
 	struct transition *entry = transition_cache_fill(&engine->cache, cruise->key);
 

@@ -181,10 +181,10 @@ static void count_edges(struct engine_lane *lane, size_t tips)
 }
 
 /* Tokens do not say where they came from, but since the last other packet each has been one TNT. */
-static void catch_up_on_packets(struct engine_lane *lane, size_t tips)
+static void catch_up_on_packets(struct engine_lane *lane, size_t begun, size_t tips)
 {
 	struct packet_stream *packets = &lane->walker->packets;
-	size_t first_unread = lane->token + lane->is_begun, begun = tokens_begun(lane);
+	size_t first_unread = lane->token + lane->is_begun;
 
 	if (tips > lane->tip) {
 		const struct scanned_tip *tip = &lane->tokens.tips[tips - 1];
@@ -208,15 +208,15 @@ static void catch_up(struct engine_lane *lane)
 	struct walker *walker = lane->walker;
 	struct flow *flow = &walker->flow;
 	uint32_t place = cruise->key >> KEY_TOKEN_BITS;
-	size_t tips = tips_taken(lane);
+	size_t begun = tokens_begun(lane), tips = tips_taken(lane);
 
-	engine_time_catch_up(lane, tokens_begun(lane) - 1);
-	walker->charged_block = step_block(
-		step_itself(engine_lane_milestone(lane, tokens_begun(lane) - 1)->last_step));
+	engine_time_catch_up(lane, begun - 1);
+	walker->charged_block =
+		step_block(step_itself(engine_lane_milestone(lane, begun - 1)->last_step));
 	walker->status.after_cyc = false;
 	if (lane->counts)
 		count_edges(lane, tips);
-	catch_up_on_packets(lane, tips);
+	catch_up_on_packets(lane, begun, tips);
 	flow->instructions = lane->instructions_before_cruise + cruise->instructions;
 	flow->returns.depth = flow->returns.foreign + (unsigned)cruise->depth;
 	if (place == PLACE_UNLOCATED)

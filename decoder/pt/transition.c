@@ -85,6 +85,8 @@ static ALWAYS_INLINE enum trail_result follow(struct trail *trail, const struct 
 	trail->returns = false;
 	trail->step_count = trail->instructions = 0;
 	trail->depth = 0;
+	/* An entry takes this many, whatever the depth. */
+	memset(trail->calls, 0, TRANSITION_MAX_PUSHES * sizeof(*trail->calls));
 	if (place_is_after_call(key >> KEY_TOKEN_BITS) &&
 	    !(trail->block = block_next(&blocks[trail->block], false)))
 		return TRAIL_UNKNOWN;
