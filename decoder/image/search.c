@@ -195,6 +195,12 @@ void search_note_failure(struct search *search, const char *path, const struct e
 		search_note(search, path, IMAGE_UNREADABLE, err->message);
 }
 
+void search_refuse(struct search *search, const char *path, const char *why)
+{
+	search->places.count -= !search->failed;
+	search_note(search, path, IMAGE_UNREADABLE, why);
+}
+
 bool search_accept(struct search *search, const char *path, struct elf_file *file)
 {
 	struct error err;

@@ -57,6 +57,8 @@ void search_note(struct search *search, const char *path, enum image_status stat
 		 const char *detail);
 /* Notes a file that failed to open with `err` as missing or unreadable. */
 void search_note_failure(struct search *search, const char *path, const struct error *err);
+/* Takes back the note that the file just opened would do. */
+void search_refuse(struct search *search, const char *path, const char *why);
 /* Whether `file` has code and the right build-id. Notes the verdict, and closes it if not. */
 bool search_accept(struct search *search, const char *path, struct elf_file *file);
 

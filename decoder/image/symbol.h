@@ -36,3 +36,11 @@ uint32_t *symbols_order(const struct symbols *symbols);
 
 /* A C++ or Rust name with no parameters or hash, for the caller to free. NULL for other names. */
 char *symbol_demangle(const char *name);
+
+/* A function that a JIT compiler made. */
+static inline struct symbol symbol_generated(uint64_t start, uint64_t size, const char *name)
+{
+	return (struct symbol){ start,		add_saturating(start, size),
+				name,		SYMBOL_GENERATED,
+				BINDING_GLOBAL, true };
+}

@@ -1,5 +1,4 @@
-/* The two ways in which a JIT compiler tells perf of its code: perf-PID.map and jit-PID.dump. */
-#include "base/lines.h"
+/* jit-PID.dump: the code that a JIT compiler generated, with its names and times. */
 #include "base/map.h"
 #include "decoder/image/contents.h"
 
@@ -23,55 +22,6 @@ struct jitdump_reader {
 	bool failed;
 };
 
-static struct symbol generated(uint64_t start, uint64_t size, const char *name)
-{
-	return (struct symbol){ start,		add_saturating(start, size),
-				name,		SYMBOL_GENERATED,
-				BINDING_GLOBAL, true };
-}
-
-/* Takes back the note that the file just opened would do. */
-static void refuse(struct search *search, const char *path, const char *why)
-{
-	search->places.count -= !search->failed;
-	search_note(search, path, IMAGE_UNREADABLE, why);
-}
-
-void load_perf_map(struct contents *contents, const struct image_spec *spec, struct search *search)
-{
-	search_add_recorded(search, search->name, "");
-
-	const char *path = search_open_plain(search, &contents->plain);
-	struct lines lines = lines_over(contents->plain.bytes);
-	struct bad_lines bad = { 0 };
-	struct bytes line;
-
-	while (!search->failed && lines_next(&lines, &line)) {
-		struct bytes whole = line;
-		uint64_t start, size;
-
-		if (!word_to_hex(line_take_word(&line), &start) ||
-		    !word_to_hex(line_take_word(&line), &size)) {
-			bad_lines_note(&bad, &lines, whole);
-			continue;
-		}
-		if (!line.size)
-			continue;
-
-		const char *name =
-			arena_strndup(search->strings, (const char *)line.data, line.size);
-
-		search->failed =
-			!name || !vector_push(&contents->listed, generated(start, size, name));
-	}
-	contents_note_bad_lines(contents, search, path, bad, "START SIZE NAME");
-	mapped_file_deinit(&contents->plain);
-	if (contents->listed.count)
-		contents_found(contents, search, path);
-	else if (path)
-		refuse(search, path, "has no line of the form START SIZE NAME");
-}
-
 static void read_load(struct jitdump_reader *reader, struct cursor *c, struct jit_load load)
 {
 	load.address = cursor_u64(c);
@@ -89,8 +39,9 @@ static void read_load(struct jitdump_reader *reader, struct cursor *c, struct ji
 
 	if (known)
 		*known = load;
-	reader->failed = !known || !vector_push(&reader->loads, load) ||
-			 !vector_push(reader->symbols, generated(load.offset, load.size, name));
+	reader->failed =
+		!known || !vector_push(&reader->loads, load) ||
+		!vector_push(reader->symbols, symbol_generated(load.offset, load.size, name));
 }
 
 static void read_move(struct jitdump_reader *reader, struct cursor *c, struct jit_load load)
@@ -157,7 +108,7 @@ void load_jitdump(struct contents *contents, const struct image_spec *spec, stru
 	if (!path)
 		return;
 	if (!read_header(&c, &contents->jit)) {
-		refuse(search, path, "is not a jitdump");
+		search_refuse(search, path, "is not a jitdump");
 		return;
 	}
 	while (read_record(&reader, &c))
