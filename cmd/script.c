@@ -94,7 +94,7 @@ static bool take_gap(void *context, const struct sample_gap *gap, struct error *
 	struct script *script = context;
 	const struct itrace *itrace = &script->options->itrace;
 
-	if (script->options->last && !endings_have_begun(&script->endings, gap->gap.tid))
+	if (script->options->last && !endings_have_begun(&script->endings, gap->thread))
 		return true;
 	if ((!itrace->errors && !script->options->style.json) ||
 	    (gap->gap.cause == GAP_OVERFLOW && itrace->hides_overflows) ||

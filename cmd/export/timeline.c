@@ -77,20 +77,53 @@ static uint64_t first_time(const struct slice_set *set)
 	return first;
 }
 
-static struct timeline_track track_of(struct timeline_file *file, const struct owner *owner,
-				      uint32_t number)
+DEFINE_U64_MAP(id_map, int32_t);
+
+/* Viewers know a thread or a process only by its id, so all but the first to have one get another.
+ */
+struct shown_ids {
+	struct id_map by_number, by_id;
+	bool failed;
+};
+
+static void shown_ids_deinit(struct shown_ids *ids)
 {
-	struct timeline_track track = { number, label_of_owner(&file->labels, owner, false),
-					owner->pid > 0 ? owner->pid : owner->tid, owner->tid,
-					owner->tid > 0 };
+	id_map_deinit(&ids->by_number);
+	id_map_deinit(&ids->by_id);
+}
+
+static int32_t shown_id(struct shown_ids *ids, uint64_t number, int32_t id)
+{
+	int32_t *shown = id_map_insert(&ids->by_number, number);
+	int32_t *users = id_map_insert(&ids->by_id, (uint32_t)id);
+
+	ids->failed |= !shown || !users;
+	if (ids->failed)
+		return id;
+	if (!*shown)
+		*shown = id > 0 && !(*users)++
+				 ? id
+				 : FIRST_MADE_UP_ID + (int32_t)ids->by_number.entries.count;
+	return *shown;
+}
+
+static struct timeline_track track_of(struct timeline_file *file, struct shown_ids *ids,
+				      const struct slice_thread *thread, uint32_t number)
+{
+	const struct owner *owner = &thread->owner;
+	struct timeline_track track = { number, .pid = FIRST_MADE_UP_ID,
+					.is_task = owner->tid > 0 };
 
 	if (track.is_task)
-		return track;
-	if (owner->cpu >= 0)
+		track.pid =
+			shown_id(ids, thread->id.process, owner->pid > 0 ? owner->pid : owner->tid);
+	track.tid = shown_id(ids, thread->id.thread, owner->tid);
+	label_of_owner(&file->labels, owner, false);
+	if (track.is_task && track.tid != owner->tid)
+		text_printf(&file->labels.scratch, " (reused tid %d)", owner->tid);
+	else if (!track.is_task && owner->cpu >= 0)
 		text_printf(&file->labels.scratch, " on CPU %d", owner->cpu);
 	track.name = text_string(&file->labels.scratch);
-	track.pid = FIRST_MADE_UP_ID;
-	track.tid = (int32_t)(FIRST_MADE_UP_ID + number);
 	return track;
 }
 
@@ -100,6 +133,7 @@ static bool render(const struct export_job *job, const struct timeline_client *c
 {
 	struct timeline_file file = { &job->out->text, .first_time = first_time(set) };
 	AUTO(text_deinit) struct text notes = { 0 };
+	AUTO(shown_ids_deinit) struct shown_ids ids = { 0 };
 	struct slice_edges edges = { 0 };
 	bool succeeded = export_describe(&set->quality, add_line, &notes);
 	uint32_t tracks = 0;
@@ -111,14 +145,14 @@ static bool render(const struct export_job *job, const struct timeline_client *c
 		if (!thread->slices.count || !(succeeded &= slice_edges_of(&edges, thread)))
 			continue;
 
-		struct timeline_track track = track_of(&file, &thread->owner, ++tracks);
+		struct timeline_track track = track_of(&file, &ids, thread, ++tracks);
 
 		client->add_track(&file, &track);
 		for (size_t i = 0; i < edges.count && file.text->length <= max_size; i++)
 			client->add_edge(&file, &track, edges.items[i]);
 	}
 	text_add(file.text, client->ending);
-	succeeded &= !notes.failed && !file.labels.failed && !file.text->failed;
+	succeeded &= !notes.failed && !ids.failed && !file.labels.failed && !file.text->failed;
 	vector_deinit(&edges);
 	labels_deinit(&file.labels);
 	return succeeded;

@@ -16,8 +16,8 @@ struct timeline_file {
 struct timeline_track {
 	uint32_t number; /* counts from 1 */
 	const char *name;
-	int32_t pid, tid;
-	bool is_task; /* else it is idle or unknown, and the ids are made up */
+	int32_t pid, tid; /* made up where another track has the true one */
+	bool is_task;	  /* else it is idle or unknown, and the ids are made up */
 };
 
 struct slice_look {

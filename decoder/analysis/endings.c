@@ -9,37 +9,45 @@ enum {
 	SWITCH_MARGIN_NS = 100 * 1000,
 };
 
-static uint64_t key_of(int32_t tid)
-{
-	return (uint32_t)tid;
-}
-
 static uint64_t start_of(const struct ending *ending)
 {
 	return ending->anchor - MIN(ending->reach, ending->anchor);
 }
 
-/* A thread ran from `since` to `until`, at the most. */
-static bool note_run(struct endings *endings, const struct session *session, struct task_id id,
-		     uint64_t since, uint64_t until)
+/* A task ran from `since` to `until`, at the most. */
+static bool note_task_run(struct endings *endings, const struct task *task, int32_t cpu,
+			  uint64_t since, uint64_t until)
 {
-	struct task task = machine_task(session_machine(session), id.pid, id.tid, until - 1);
-
-	if (id.tid == TID_IDLE && !session_trace(session)->settings.traces_kernel)
-		return true;
-	if (!filter_passes_task(endings->filter, task.pid, task.tid, task.comm))
+	if (!filter_passes_task(endings->filter, task->pid, task->tid, task->comm))
 		return true;
 
-	struct ending *ending = ending_map_insert(&endings->threads, key_of(id.tid));
-	struct thread_run run = { id.tid,
+	struct thread_run run = { thread_number(task, cpu),
 				  { since - MIN(since, SWITCH_MARGIN_NS),
 				    add_saturating(until, SWITCH_MARGIN_NS) } };
+	struct ending *ending = ending_map_insert(&endings->threads, run.thread);
 
 	if (!ending || !vector_push(&endings->runs, run))
 		return false;
 	ending->first_seen = ending->reach ? MIN(ending->first_seen, since) : since;
 	ending->reach = FIRST_REACH_NS;
-	ending->anchor = MAX(ending->anchor, MIN(until, task.exited));
+	ending->anchor = MAX(ending->anchor, MIN(until, task->exited));
+	return true;
+}
+
+/* The same for a tid, which may pass to another thread without a switch being recorded. */
+static bool note_run(struct endings *endings, const struct session *session, struct task_id id,
+		     int32_t cpu, uint64_t since, uint64_t until)
+{
+	struct task task;
+
+	if (id.tid == TID_IDLE && !session_trace(session)->settings.traces_kernel)
+		return true;
+	do {
+		task = machine_task(session_machine(session), id.pid, id.tid, since);
+		if (!note_task_run(endings, &task, cpu, since, MIN(until, task.until)))
+			return false;
+		since = task.until;
+	} while (since < until);
 	return true;
 }
 
@@ -53,7 +61,7 @@ static bool note_runs_on(struct endings *endings, const struct session *session,
 		uint64_t until = i + 1 < timeline.count ? entry[1].time : END_OF_TIME;
 
 		if (entry->kind != SWITCH_OUT &&
-		    !note_run(endings, session, (struct task_id){ entry->pid, entry->tid },
+		    !note_run(endings, session, (struct task_id){ entry->pid, entry->tid }, cpu,
 			      entry->time, MAX(until, 1)))
 			return false;
 	}
@@ -78,7 +86,7 @@ static bool note_runs(struct endings *endings, const struct session *session)
 		}
 		vector_for_each(stretch, &queue->stretches)
 			if (!note_run(endings, session,
-				      (struct task_id){ stretch->pid, stretch->tid }, 0,
+				      (struct task_id){ stretch->pid, stretch->tid }, queue->cpu, 0,
 				      timeline.count ? MAX(timeline.items[0].time, 1)
 						     : END_OF_TIME))
 				return false;
@@ -95,7 +103,7 @@ static bool make_windows(struct endings *endings, struct error *err)
 	map_for_each(entry, &endings->threads)
 		entry->value.samples = 0;
 	vector_for_each(run, &endings->runs) {
-		uint64_t start = start_of(ending_map_find(&endings->threads, key_of(run->tid)));
+		uint64_t start = start_of(ending_map_find(&endings->threads, run->thread));
 		struct time_request wish = { MAX(start, run->time.first), run->time.last };
 
 		if (wish.start <= wish.stop && !vector_push(&wishes, wish))
@@ -106,11 +114,16 @@ static bool make_windows(struct endings *endings, struct error *err)
 }
 
 /* NULL at a time that only another thread's window holds. */
-static struct ending *ending_at(const struct endings *endings, int32_t tid, uint64_t time)
+static struct ending *ending_at(const struct endings *endings, uint64_t thread, uint64_t time)
 {
-	struct ending *ending = ending_map_find(&endings->threads, key_of(tid));
+	struct ending *ending = ending_map_find(&endings->threads, thread);
 
 	return ending && time >= start_of(ending) ? ending : NULL;
+}
+
+static uint64_t thread_of_span(const struct sample_span *span)
+{
+	return thread_number(span->occasion.task, span->occasion.cpu);
 }
 
 /* How many of a span's samples pass a test that does not look at their code. */
@@ -131,14 +144,14 @@ static uint64_t count_passing(const struct endings *endings, const struct sample
 	return count;
 }
 
-static bool add_samples(struct endings *endings, int32_t tid, uint64_t time, uint64_t count,
+static bool add_samples(struct endings *endings, uint64_t thread, uint64_t time, uint64_t count,
 			struct error *err)
 {
 	/* A thread that no run was noted for counts from the start of time. */
-	if (count && !ending_map_insert(&endings->threads, key_of(tid)))
+	if (count && !ending_map_insert(&endings->threads, thread))
 		return error_no_memory(err);
 
-	struct ending *ending = ending_at(endings, tid, time);
+	struct ending *ending = ending_at(endings, thread, time);
 
 	if (ending)
 		ending->samples += count;
@@ -149,7 +162,7 @@ static bool count_sample(void *context, const struct sample *sample, struct erro
 {
 	struct endings *endings = context;
 
-	return add_samples(endings, sample->task->tid, sample->time,
+	return add_samples(endings, thread_number(sample->task, sample->cpu), sample->time,
 			   sample->trace && endings->test.passes(endings->test.context, sample),
 			   err);
 }
@@ -161,7 +174,7 @@ static bool count_span(void *context, const struct sample_span *span, struct err
 	if (endings->test.looks_at_code)
 		return span_expand(&endings->recipe, span,
 				   (struct sample_sink){ count_sample, endings }, err);
-	return add_samples(endings, span->occasion.task->tid, span->occasion.time,
+	return add_samples(endings, thread_of_span(span), span->occasion.time,
 			   count_passing(endings, span), err);
 }
 
@@ -224,14 +237,15 @@ void endings_deinit(struct endings *endings)
 
 bool endings_hold(struct endings *endings, const struct sample *sample)
 {
-	struct ending *ending = ending_at(endings, sample->task->tid, sample->time);
+	struct ending *ending =
+		ending_at(endings, thread_number(sample->task, sample->cpu), sample->time);
 
 	return ending && ending->samples && ending->samples-- <= endings->wanted;
 }
 
 bool endings_pass_over(struct endings *endings, const struct sample_span *span)
 {
-	struct ending *ending = ending_at(endings, span->occasion.task->tid, span->occasion.time);
+	struct ending *ending = ending_at(endings, thread_of_span(span), span->occasion.time);
 
 	if (!ending || endings->test.looks_at_code)
 		return !ending;
@@ -244,9 +258,9 @@ bool endings_pass_over(struct endings *endings, const struct sample_span *span)
 	return true;
 }
 
-bool endings_have_begun(const struct endings *endings, int32_t tid)
+bool endings_have_begun(const struct endings *endings, uint64_t thread)
 {
-	const struct ending *ending = ending_map_find(&endings->threads, key_of(tid));
+	const struct ending *ending = ending_map_find(&endings->threads, thread);
 
 	return ending && ending->samples < endings->wanted;
 }

@@ -16,11 +16,11 @@ struct ending {
 
 /* A thread had a CPU for at most this time. */
 struct thread_run {
-	int32_t tid;
+	uint64_t thread;
 	struct time_window time;
 };
 
-DEFINE_U64_MAP(ending_map, struct ending);
+DEFINE_U64_MAP(ending_map, struct ending); /* by thread_number() */
 
 /* The samples that count, of a thread that passes the filter. */
 struct sample_test {
@@ -54,4 +54,4 @@ bool endings_hold(struct endings *endings, const struct sample *sample);
 /* Or a span of them. False, and none is counted, if they have to be given one by one after all. */
 bool endings_pass_over(struct endings *endings, const struct sample_span *span);
 /* Whether a thread's last samples have begun, and a gap in it is therefore of interest. */
-bool endings_have_begun(const struct endings *endings, int32_t tid);
+bool endings_have_begun(const struct endings *endings, uint64_t thread);

@@ -1,6 +1,7 @@
 #include "decoder/analysis/overview.h"
 
 #include "base/cleanup.h"
+#include "decoder/machine/task_table.h"
 #include "perfdata/bodies.h"
 
 #define KERNEL_NAME "[kernel.kallsyms]"
@@ -24,15 +25,19 @@ static bool same_binary(struct binary_key a, struct binary_key b)
 
 DEFINE_MAP(binaries_by_key, struct binary_key, struct overview_binary, hash_binary, same_binary);
 DEFINE_STRING_MAP(listed_ids, struct perf_build_id);
-DEFINE_U64_MAP(tasks_by_tid, struct overview_task);
+DEFINE_U64_MAP(tasks_by_number, struct overview_task);
 DEFINE_U64_MAP(queues_by_index, struct overview_queue);
-DEFINE_U64_MAP(pid_set, bool);
+DEFINE_U64_MAP(process_set, bool);
 
 struct gatherer {
 	struct overview *overview;
 	struct binaries_by_key binaries;
 	struct listed_ids listed;
-	struct tasks_by_tid tasks;
+	struct spaces spaces;
+	struct task_table task_table;
+	uint64_t now; /* the table needs times that never go back */
+	struct tasks_by_number tasks;
+	struct process_set processes;
 	struct queues_by_index queues;
 	struct overview_task nobody; /* takes what belongs to no task */
 	bool out_of_memory;
@@ -42,7 +47,10 @@ static void gatherer_deinit(struct gatherer *g)
 {
 	binaries_by_key_deinit(&g->binaries);
 	listed_ids_deinit(&g->listed);
-	tasks_by_tid_deinit(&g->tasks);
+	task_table_deinit(&g->task_table);
+	spaces_deinit(&g->spaces);
+	tasks_by_number_deinit(&g->tasks);
+	process_set_deinit(&g->processes);
 	queues_by_index_deinit(&g->queues);
 }
 
@@ -54,19 +62,33 @@ static const char *keep(struct gatherer *g, const char *string)
 	return copy ? copy : "";
 }
 
-static struct overview_task *task_of(struct gatherer *g, int32_t pid, int32_t tid)
+/* The idle tasks of all CPUs share an entry. */
+static struct overview_task *list_task(struct gatherer *g, struct task_id ids)
 {
-	struct overview_task *task = tid < 0 ? NULL : tasks_by_tid_insert(&g->tasks, (uint64_t)tid);
+	if (ids.tid < 0)
+		return &g->nobody;
 
-	if (!task) {
-		g->out_of_memory |= tid >= 0;
+	struct task task = task_table_describe(&g->task_table, ids, g->now);
+	struct thread_id id = thread_id_of(&task, -1);
+	struct overview_task *listed = tasks_by_number_insert(&g->tasks, id.thread);
+
+	if (!listed || (task.pid >= 0 && !process_set_insert(&g->processes, id.process))) {
+		g->out_of_memory = true;
 		return &g->nobody;
 	}
-	task->pid = pid;
-	task->tid = tid;
-	if (!tid && !task->comm)
-		task->comm = "swapper";
-	return task;
+	listed->pid = task.pid;
+	listed->tid = task.tid;
+	listed->tid_generation = task.tid_generation;
+	listed->comm = task.comm;
+	return listed;
+}
+
+static struct overview_task *running_task(struct gatherer *g, int32_t pid, int32_t tid)
+{
+	struct task_id id = { pid, tid };
+
+	g->out_of_memory |= !task_table_meet(&g->task_table, id, g->now);
+	return list_task(g, id);
 }
 
 static void note_cpu(struct gatherer *g, int32_t cpu)
@@ -150,7 +172,13 @@ static bool note_comm(struct gatherer *g, const struct perf_record *record)
 
 	if (!perf_comm_parse(record, &comm))
 		return false;
-	task_of(g, comm.pid, comm.tid)->comm = keep(g, comm.name);
+
+	struct task_id id = { comm.pid, comm.tid };
+
+	g->out_of_memory |=
+		(comm.exec && !task_table_exec(&g->task_table, id.pid, false, g->now)) ||
+		!task_table_rename(&g->task_table, id, keep(g, comm.name), g->now);
+	list_task(g, id);
 	return true;
 }
 
@@ -161,11 +189,23 @@ static bool note_fork(struct gatherer *g, const struct perf_record *record)
 	if (!perf_task_parse(record, &fork))
 		return false;
 
-	const struct overview_task *parent =
-		tasks_by_tid_find(&g->tasks, (uint64_t)fork.parent_tid);
-	const char *inherited = parent ? parent->comm : NULL;
+	struct task_id child = { fork.pid, fork.tid },
+		       parent = { fork.parent_pid, fork.parent_tid };
 
-	task_of(g, fork.pid, fork.tid)->comm = inherited;
+	g->out_of_memory |= !task_table_fork(&g->task_table, child, parent,
+					     fork.made_up || !record->when, g->now);
+	list_task(g, child);
+	return true;
+}
+
+static bool note_exit(struct gatherer *g, const struct perf_record *record)
+{
+	struct perf_task exit;
+
+	if (!perf_task_parse(record, &exit))
+		return false;
+	g->out_of_memory |=
+		!task_table_exit(&g->task_table, (struct task_id){ exit.pid, exit.tid }, g->now);
 	return true;
 }
 
@@ -178,7 +218,7 @@ static bool note_sample(struct gatherer *g, const struct perf_record *record)
 		return false;
 	note_cpu(g, record->id.cpu);
 	overview->events[record->event->index].samples++;
-	task_of(g, record->id.pid, record->id.tid)->samples++;
+	running_task(g, record->id.pid, record->id.tid)->samples++;
 	overview->trace_samples += sample.aux.size > 0;
 	overview->trace_bytes += sample.aux.size;
 	return true;
@@ -190,7 +230,7 @@ static bool note_trace_start(struct gatherer *g, const struct perf_record *recor
 
 	if (!perf_itrace_start_parse(record, &start))
 		return false;
-	task_of(g, start.pid, start.tid)->traced = start.tid != 0;
+	running_task(g, start.pid, start.tid)->traced = start.tid != 0;
 	return true;
 }
 
@@ -246,6 +286,7 @@ static bool note_lost(struct overview *overview, const struct perf_record *recor
 static bool note_record(struct gatherer *g, const struct perf_record *record)
 {
 	note_moment(g, &record->id);
+	g->now = MAX(g->now, record->when);
 	switch (record->type) {
 	case PERF_RECORD_MMAP:
 	case PERF_RECORD_MMAP2:
@@ -254,6 +295,8 @@ static bool note_record(struct gatherer *g, const struct perf_record *record)
 		return note_comm(g, record);
 	case PERF_RECORD_FORK:
 		return note_fork(g, record);
+	case PERF_RECORD_EXIT:
+		return note_exit(g, record);
 	case PERF_RECORD_SAMPLE:
 		return note_sample(g, record);
 	case PERF_RECORD_ITRACE_START:
@@ -267,7 +310,7 @@ static bool note_record(struct gatherer *g, const struct perf_record *record)
 		return note_lost(g->overview, record);
 	case PERF_RECORD_SWITCH:
 	case PERF_RECORD_SWITCH_CPU_WIDE:
-		task_of(g, record->id.pid, record->id.tid)->switches++;
+		running_task(g, record->id.pid, record->id.tid)->switches++;
 		return true;
 	default:
 		return true;
@@ -286,7 +329,8 @@ static int compare_tasks(const void *a, const void *b)
 		return left->comm ? -1 : 1;
 	if (left->switches != right->switches)
 		return COMPARE(right->switches, left->switches);
-	return COMPARE(left->tid, right->tid);
+	return COMPARE(left->tid, right->tid)
+		       ?: COMPARE(left->tid_generation, right->tid_generation);
 }
 
 static int compare_binaries(const void *a, const void *b)
@@ -312,18 +356,16 @@ static int compare_queues(const void *a, const void *b)
 /* False if memory ran out. */
 static bool make_lists(struct gatherer *g)
 {
-	AUTO(pid_set_deinit) struct pid_set pids = { 0 };
 	struct overview *overview = g->overview;
 	bool ok = !g->out_of_memory;
 
 	map_for_each(task, &g->tasks)
-		ok = ok && vector_push(&overview->tasks, task->value) &&
-		     (task->value.pid < 0 || pid_set_insert(&pids, (uint64_t)task->value.pid));
+		ok = ok && vector_push(&overview->tasks, task->value);
 	map_for_each(queue, &g->queues)
 		ok = ok && vector_push(&overview->queues, queue->value);
 	map_for_each(binary, &g->binaries)
 		ok = ok && vector_push(&overview->binaries, binary->value);
-	overview->process_count = pids.entries.count;
+	overview->process_count = g->processes.entries.count;
 	vector_sort(&overview->tasks, compare_tasks);
 	vector_sort(&overview->queues, compare_queues);
 	vector_sort(&overview->binaries, compare_binaries);
@@ -360,7 +402,8 @@ bool overview_init(struct overview *overview, const struct perf_file *file, stru
 	*overview = (struct overview){ 0 };
 	overview->events =
 		arena_alloc(&overview->arena, file->events.count, sizeof(*overview->events));
-	g.out_of_memory = !overview->events;
+	g.out_of_memory = !task_table_init(&g.task_table, &g.spaces, "swapper", file->timed) ||
+			  !overview->events;
 	note_listed_binaries(&g, &file->features);
 	return read_records(&g, file, err) && (make_lists(&g) || error_no_memory(err));
 }

@@ -9,6 +9,7 @@ struct overview_event {
 
 struct overview_task {
 	int32_t pid, tid;
+	uint32_t tid_generation;
 	const char *comm; /* its last name, or NULL */
 	uint64_t samples, switches;
 	bool traced; /* tracing started in it */

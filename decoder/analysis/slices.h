@@ -32,6 +32,7 @@ struct slice {
 };
 
 struct slice_thread {
+	struct thread_id id;
 	struct owner owner;	      /* as last seen */
 	VECTOR(struct slice) slices;  /* in the order of their ends, callees first */
 	VECTOR(struct slice) pending; /* begun and not ended, the outermost first */

@@ -3,28 +3,22 @@
 #include "decoder/analysis/sample_stream.h"
 #include "decoder/analysis/slices.h"
 
-DEFINE_U64_MAP(thread_numbers, size_t); /* which count from 1 */
+DEFINE_U64_MAP(thread_places, size_t); /* in the set, counted from 1 */
 
 struct slicer {
 	struct slice_set *set;
 	const struct session *session;
-	struct thread_numbers threads;
+	struct thread_places threads;
 };
 
 static void slicer_deinit(struct slicer *slicer)
 {
-	thread_numbers_deinit(&slicer->threads);
+	thread_places_deinit(&slicer->threads);
 }
 
-/* Idle and unknown tasks have a thread on each CPU. */
-static uint64_t thread_key(int32_t tid, int32_t cpu)
+static bool add_mark(struct slice_set *set, size_t place, struct slice mark, struct error *err)
 {
-	return (uint64_t)(uint32_t)(tid > 0 ? 0 : cpu) << 32 | (uint32_t)tid;
-}
-
-static bool add_mark(struct slice_set *set, size_t number, struct slice mark, struct error *err)
-{
-	struct slice_thread *thread = &set->threads.items[number - 1];
+	struct slice_thread *thread = &set->threads.items[place - 1];
 
 	return (slice_begin(set, thread, mark) && slice_end(set, thread, mark.start)) ||
 	       error_no_memory(err);
@@ -46,16 +40,16 @@ static bool take(void *context, const struct sample *sample, struct error *err)
 
 	struct slice mark = { sample->time, .kind = SLICE_PTWRITE,
 			      .value = sample->trace->payload };
-	size_t *number =
-		thread_numbers_insert(&slicer->threads, thread_key(task->tid, sample->cpu));
+	size_t *place = thread_places_insert(&slicer->threads, thread_number(task, sample->cpu));
 
-	if (!number || (!*number && !vector_append(&set->threads)))
+	if (!place || (!*place && !vector_append(&set->threads)))
 		return error_no_memory(err);
-	if (!*number)
-		*number = set->threads.count;
-	set->threads.items[*number - 1].owner =
+	if (!*place)
+		*place = set->threads.count;
+	set->threads.items[*place - 1].id = thread_id_of(task, sample->cpu);
+	set->threads.items[*place - 1].owner =
 		(struct owner){ sample->cpu, task->pid, task->tid, task->comm };
-	return add_mark(set, *number, mark, err);
+	return add_mark(set, *place, mark, err);
 }
 
 /* A thread that has written nothing has no track to show a gap in. */
@@ -63,12 +57,11 @@ static bool take_gap(void *context, const struct sample_gap *found, struct error
 {
 	struct slicer *slicer = context;
 	const struct trace_gap *gap = &found->gap;
-	const size_t *number =
-		thread_numbers_find(&slicer->threads, thread_key(gap->tid, gap->cpu));
+	const size_t *place = thread_places_find(&slicer->threads, found->thread);
 
-	if (!number || !gap->time || !filter_passes_cpu(session_filter(slicer->session), gap->cpu))
+	if (!place || !gap->time || !filter_passes_cpu(session_filter(slicer->session), gap->cpu))
 		return true;
-	return add_mark(slicer->set, *number,
+	return add_mark(slicer->set, *place,
 			(struct slice){ gap->time, .kind = SLICE_GAP, .cause = gap->cause }, err);
 }
 

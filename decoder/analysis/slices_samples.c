@@ -51,13 +51,11 @@ static void choose_event(struct slicer *slicer, const struct sample *sample)
 		entry->value.latest = 0;
 }
 
-/* Idle and unknown tasks have a thread on each CPU. NULL if memory ran out. */
+/* NULL if memory ran out. */
 static struct sampled_thread *thread_of(struct slicer *slicer, const struct sample *sample)
 {
-	const struct task *task = sample->task;
-	uint64_t key = (uint64_t)(uint32_t)(task->tid > 0 ? task->pid : sample->cpu) << 32 |
-		       (uint32_t)task->tid;
-	struct sampled_thread *thread = sampled_threads_insert(&slicer->threads, key);
+	struct sampled_thread *thread =
+		sampled_threads_insert(&slicer->threads, thread_number(sample->task, sample->cpu));
 
 	if (thread && !thread->number)
 		thread->number = (uint32_t)slicer->threads.entries.count;
@@ -142,6 +140,7 @@ static bool add_sample(void *context, const struct sample *sample, struct error 
 	    !end_before_pause(slicer, sampled))
 		return error_no_memory(err);
 	sampled->latest = now;
+	thread->id = thread_id_of(task, sample->cpu);
 	thread->owner = (struct owner){ sample->cpu, task->pid, task->tid, task->comm };
 	binary_uses_note_sample(&slicer->set->quality.binaries, sample->ip.image);
 	quality_note_stack(&slicer->set->quality, sample);

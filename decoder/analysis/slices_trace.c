@@ -60,6 +60,7 @@ static bool take(struct timeline_sink *sink, const struct moment *moment, struct
 
 	struct slice_thread *thread = &set->threads.items[moment->thread->number];
 
+	thread->id = moment->thread->id;
 	thread->owner = moment->thread->owner;
 	if (moment->kind == MOMENT_ENTER || moment->kind == MOMENT_LEAVE)
 		return add_edge(slicer, thread, moment) || error_no_memory(err);

@@ -25,7 +25,8 @@ struct machine *machine_create(const struct perf_file *file, struct image_store 
 	struct machine *machine = calloc(1, sizeof(*machine));
 	const char *idle_comm = machine ? journal_intern(&machine->journal, "swapper") : NULL;
 
-	if (!idle_comm || !task_table_init(&machine->tasks, &machine->spaces, idle_comm) ||
+	if (!idle_comm ||
+	    !task_table_init(&machine->tasks, &machine->spaces, idle_comm, file && file->timed) ||
 	    !switches_init(&machine->switches, file)) {
 		machine_destroy(machine);
 		(void)error_no_memory(err);

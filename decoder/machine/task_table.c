@@ -18,8 +18,9 @@ static struct task *latest(const struct task_table *table, int32_t tid)
 	return history && history->count ? *vector_last(history) : NULL;
 }
 
-/* Makes `identity` that of its tid from `time` on. */
-static struct task *become(struct task_table *table, struct task identity, uint64_t time)
+/* Makes `identity` that of its tid from `time` on. With `is_reused` it is another thread's. */
+static struct task *become(struct task_table *table, struct task identity, bool is_reused,
+			   uint64_t time)
 {
 	struct task_history *history =
 		task_histories_insert(&table->by_tid, (uint32_t)identity.tid);
@@ -28,7 +29,12 @@ static struct task *become(struct task_table *table, struct task identity, uint6
 		return NULL;
 
 	struct task *task = history->count ? *vector_last(history) : NULL;
+	const struct task *leader =
+		identity.pid == identity.tid ? &identity : latest(table, identity.pid);
 
+	identity.tid_generation = task ? task->tid_generation + is_reused : 0;
+	identity.pid_generation = leader ? leader->tid_generation : 0;
+	history->has_run &= !is_reused;
 	if (!task || task->since != time) {
 		if (task)
 			task->until = time;
@@ -42,6 +48,11 @@ static struct task *become(struct task_table *table, struct task identity, uint6
 	return task;
 }
 
+static bool is_in_other_process(const struct task *task, int32_t pid)
+{
+	return task && task->pid != pid && task->pid != -1 && pid != -1;
+}
+
 /* A task that turns up without a FORK has been there all along, unless its tid was another's. */
 static struct task *turn_up(struct task_table *table, struct task_id id,
 			    const struct address_space *space, uint64_t time)
@@ -51,7 +62,7 @@ static struct task *turn_up(struct task_table *table, struct task_id id,
 
 	if (other && other->pid == -1)
 		identity.comm = other->comm;
-	return become(table, identity, other ? time : 0);
+	return become(table, identity, is_in_other_process(other, id.pid), other ? time : 0);
 }
 
 struct address_space *task_table_space(struct task_table *table, int32_t pid, uint64_t time)
@@ -87,7 +98,28 @@ static struct task *current(struct task_table *table, struct task_id id, uint64_
 
 bool task_table_meet(struct task_table *table, struct task_id id, uint64_t time)
 {
-	return id.tid == TID_UNKNOWN || id.tid == TID_IDLE || current(table, id, time);
+	if (id.tid == TID_UNKNOWN || id.tid == TID_IDLE)
+		return true;
+	if (!current(table, id, time))
+		return false;
+	task_histories_find(&table->by_tid, (uint32_t)id.tid)->has_run = true;
+	return true;
+}
+
+/*
+ * Whether a FORK takes its tid from an earlier thread. It may also be of one that is known already:
+ * the recorder describes what it finds in /proc as if that had been there from the start.
+ */
+static bool reuses_tid(const struct task_table *table, struct task_id child, bool made_up)
+{
+	const struct task *holder = latest(table, child.tid);
+
+	if (!holder || made_up || is_in_other_process(holder, child.pid))
+		return is_in_other_process(holder, child.pid);
+	return holder->forked ||
+	       (table->is_timed &&
+		(holder->exited != END_OF_TIME ||
+		 task_histories_find(&table->by_tid, (uint32_t)child.tid)->has_run));
 }
 
 bool task_table_fork(struct task_table *table, struct task_id child, struct task_id parent,
@@ -113,7 +145,7 @@ bool task_table_fork(struct task_table *table, struct task_id child, struct task
 		identity.space =
 			spaces_add(table->spaces, child.pid, is_known ? leader->space : NULL, NULL);
 	}
-	return identity.space && become(table, identity, time);
+	return identity.space && become(table, identity, reuses_tid(table, child, made_up), time);
 }
 
 bool task_table_rename(struct task_table *table, struct task_id id, const char *comm, uint64_t time)
@@ -131,7 +163,7 @@ bool task_table_rename(struct task_table *table, struct task_id id, const char *
 	struct task renamed = *task;
 
 	renamed.comm = comm;
-	return become(table, renamed, time);
+	return become(table, renamed, false, time);
 }
 
 bool task_table_exec(struct task_table *table, int32_t pid, bool keep_mappings, uint64_t time)
@@ -148,7 +180,9 @@ bool task_table_exec(struct task_table *table, int32_t pid, bool keep_mappings, 
 
 	after.space =
 		spaces_add(table->spaces, pid, keep_mappings ? leader->space : NULL, leader->space);
-	return after.space && become(table, after, time);
+	/* Another thread's exec ends the main one and takes its tid; or else a FORK was missed. */
+	return after.space &&
+	       become(table, after, table->is_timed && leader->exited != END_OF_TIME, time);
 }
 
 bool task_table_exit(struct task_table *table, struct task_id id, uint64_t time)
@@ -163,16 +197,17 @@ bool task_table_exit(struct task_table *table, struct task_id id, uint64_t time)
 	return task;
 }
 
-bool task_table_init(struct task_table *table, struct spaces *spaces, const char *idle_comm)
+bool task_table_init(struct task_table *table, struct spaces *spaces, const char *idle_comm,
+		     bool is_timed)
 {
 	struct task idle = { .pid = TID_IDLE, .tid = TID_IDLE, .comm = idle_comm };
 
-	*table = (struct task_table){ .spaces = spaces };
+	*table = (struct task_table){ .spaces = spaces, .is_timed = is_timed };
 	table->empty_space = spaces_add(spaces, -1, NULL, NULL);
 	table->pid_unknown_space = spaces_add(spaces, -1, NULL, NULL);
 	idle.space = spaces_add(spaces, TID_IDLE, NULL, NULL);
 	return table->empty_space && table->pid_unknown_space && idle.space &&
-	       become(table, idle, 0);
+	       become(table, idle, false, 0);
 }
 
 void task_table_deinit(struct task_table *table)
@@ -226,9 +261,13 @@ struct task task_table_describe(const struct task_table *table, struct task_id i
 
 	const struct task *leader = holder_of_tid(table, id.pid, time, &stand_in);
 
-	if (task) /* perf names a thread by its tid alone */
+	if (task) { /* perf names a thread by its tid alone */
 		stand_in.comm = task->comm;
-	if (is_in_process(leader, id.pid))
+		stand_in.tid_generation = task->tid_generation;
+	}
+	if (is_in_process(leader, id.pid)) {
 		stand_in.space = leader->space;
+		stand_in.pid_generation = leader->tid_generation;
+	}
 	return stand_in;
 }

@@ -11,6 +11,7 @@
 
 struct task_history {
 	VECTOR_OF(struct task *);
+	bool has_run; /* the latest holder has been seen to */
 };
 
 DEFINE_U64_MAP(task_histories, struct task_history);
@@ -20,6 +21,7 @@ struct task_table {
 	struct address_space *empty_space; /* of processes that nothing mentions */
 	struct address_space *pid_unknown_space;
 	struct task_histories by_tid;
+	bool is_timed; /* else changes come in the order of the file, and a FORK can be late */
 	struct arena arena;
 };
 
@@ -28,10 +30,11 @@ struct task_id {
 };
 
 /* Comms stay the caller's. The table must be deinitialised even if this fails. */
-bool task_table_init(struct task_table *table, struct spaces *spaces, const char *idle_comm);
+bool task_table_init(struct task_table *table, struct spaces *spaces, const char *idle_comm,
+		     bool is_timed);
 void task_table_deinit(struct task_table *table);
 
-/* Notes that the task exists. */
+/* Notes that the task runs. */
 bool task_table_meet(struct task_table *table, struct task_id id, uint64_t time);
 bool task_table_fork(struct task_table *table, struct task_id child, struct task_id parent,
 		     bool made_up, uint64_t time);

@@ -146,6 +146,8 @@ struct mark {
 		struct {
 			int32_t pid, tid;
 			const char *comm; /* NULL if no record names the task */
+			uint32_t tid_generation,
+				pid_generation; /* they tell apart the users of an id */
 		} task;
 		struct {
 			uint64_t offset; /* in the stream */

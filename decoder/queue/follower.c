@@ -118,7 +118,7 @@ static void mark_owner(struct follower *follower, const struct task *task, bool 
 	unsigned flags = (is_by_sync ? MARK_BY_SYNC : 0) | (is_wanted ? 0 : MARK_UNWANTED);
 
 	if (last->kind == MARK_TASK && last->task.pid == task->pid && last->task.tid == task->tid &&
-	    last->task.comm == task->comm &&
+	    last->task.comm == task->comm && last->task.tid_generation == task->tid_generation &&
 	    (last->flags & (MARK_BY_SYNC | MARK_UNWANTED)) == flags)
 		return;
 	count_instructions(follower);
@@ -129,6 +129,8 @@ static void mark_owner(struct follower *follower, const struct task *task, bool 
 	mark->task.pid = task->pid;
 	mark->task.tid = task->tid;
 	mark->task.comm = task->comm;
+	mark->task.tid_generation = task->tid_generation;
+	mark->task.pid_generation = task->pid_generation;
 	follower->owner = *mark;
 }
 

@@ -46,8 +46,8 @@ unsigned histories_branch_flags(const struct histories *histories)
 
 struct history *histories_get(struct histories *histories, const struct task *task, int32_t cpu)
 {
-	struct thread_key key = { task->tid, task->tid <= TID_IDLE ? cpu : -1, task->forked };
-	struct history **history = history_map_insert(&histories->threads, key);
+	struct history **history =
+		history_map_insert(&histories->threads, thread_number(task, cpu));
 
 	if (!history || (!*history && !(*history = ARENA_NEW(&histories->arena, struct history))))
 		return NULL;

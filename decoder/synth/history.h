@@ -31,22 +31,7 @@ struct history {
 	uint64_t branch_count; /* since the last break */
 };
 
-struct thread_key {
-	int32_t tid, cpu; /* the CPU tells the idle tasks apart */
-	uint64_t forked;
-};
-
-static inline uint64_t thread_key_hash(struct thread_key key)
-{
-	return hash_combine((uint64_t)key.tid << 32 | (uint32_t)key.cpu, key.forked);
-}
-
-static inline bool thread_key_equal(struct thread_key a, struct thread_key b)
-{
-	return a.tid == b.tid && a.cpu == b.cpu && a.forked == b.forked;
-}
-
-DEFINE_MAP(history_map, struct thread_key, struct history *, thread_key_hash, thread_key_equal);
+DEFINE_U64_MAP(history_map, struct history *); /* by thread_number() */
 
 struct histories {
 	const struct recipe *recipe;

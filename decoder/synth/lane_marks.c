@@ -37,6 +37,8 @@ static void on_task(struct lane *lane, const struct mark *mark)
 	lane->task.pid = mark->task.pid;
 	lane->task.tid = mark->task.tid;
 	lane->task.comm = mark->task.comm;
+	lane->task.tid_generation = mark->task.tid_generation;
+	lane->task.pid_generation = mark->task.pid_generation;
 	lane->task.until = 0;
 	lane->history = NULL;
 }

@@ -11,7 +11,7 @@ static uint64_t sideband_time(const struct lane *lane)
 	return tsc_to_latest_ns(&settings->conversion, lane->clock.now);
 }
 
-/* A MARK_TASK names the task. Its maps and its birth are looked up only when they are needed. */
+/* A MARK_TASK names the task. Its maps are looked up only when they are needed. */
 static void aim(struct lane *lane)
 {
 	struct outlet *outlet = lane->outlet;
@@ -19,11 +19,12 @@ static void aim(struct lane *lane)
 	uint64_t when = sideband_time(lane);
 
 	if (when < task->since || when >= task->until) {
-		const char *comm = task->comm;
+		struct task then =
+			machine_task(outlet->resolver.machine, task->pid, task->tid, when);
 
-		*task = machine_task(outlet->resolver.machine, task->pid, task->tid, when);
-		task->comm = comm;
-		lane->history = NULL;
+		task->space = then.space;
+		task->since = then.since;
+		task->until = then.until;
 	}
 	outlet->resolver.space = task->space;
 	outlet->resolver.when = when;
@@ -210,6 +211,7 @@ void lane_emit_gap(struct lane *lane, const struct mark *mark)
 			 .offset = is_gap ? mark->gap.offset : 0,
 			 .ip = mark->ip },
 		.pid = lane->task.pid,
+		.thread = thread_number(&lane->task, lane->queue->cpu),
 		.is_broken_ptwrite = !is_gap,
 	};
 

@@ -17,6 +17,7 @@
 struct sample_gap {
 	struct trace_gap gap;
 	int32_t pid;
+	uint64_t thread;	/* its thread_number() */
 	bool is_broken_ptwrite; /* no more is lost than the value of an emulated PTWRITE */
 };
 

@@ -150,7 +150,7 @@ static const struct stack *improve(struct stack_keeper *keeper, const struct sam
 {
 	struct repaired_stacks *stacks = stacks_of(keeper);
 	const struct tracked_thread *thread =
-		stack_tracker_find(&stacks->tracker, sample->task->tid, sample->cpu);
+		stack_tracker_find(&stacks->tracker, thread_number(sample->task, sample->cpu));
 	size_t top = thread ? find_interrupted(&thread->stack, sample) : 0;
 
 	if (!top)

@@ -82,8 +82,7 @@ static bool approach(struct replay_host *host, struct queue_reader *queue,
 	struct lane_reader *reader = &queue->reader;
 
 	lane_reader_take_steps(reader, excursion->start.step);
-	return stack_lane_can_leap(&reader->lane, reader->path->steps.items[reader->step],
-				   &excursion->leap) &&
+	return stack_lane_approach(&reader->lane, reader->path->steps.items[reader->step]) &&
 	       call_stack_can_carry(&reader->lane.thread->stack,
 				    &queue->found->frames.items[excursion->frames.first],
 				    &excursion->demands) &&

@@ -106,7 +106,7 @@ static void change_owner(struct thread_observer *observer, struct tracked_thread
 
 	for (size_t i = stack->frames.count; shown->is_shown && !is_wanted && i--;)
 		leave(&observer->frames, stack, &stack->frames.items[i], LEFT_UNSEEN);
-	shown->thread = (struct timeline_thread){ thread->number, *owner };
+	shown->thread = (struct timeline_thread){ thread->number, *owner, thread->id };
 	if (shown->is_shown == is_wanted)
 		return;
 	shown->is_shown = is_wanted;

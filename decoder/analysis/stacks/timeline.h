@@ -24,8 +24,9 @@ enum moment_kind {
 };
 
 struct timeline_thread {
-	uint32_t number; /* counts from 0, in the order of appearance; idle has one for each CPU */
+	uint32_t number;    /* counts from 0, in the order of appearance */
 	struct owner owner; /* at present */
+	struct thread_id id;
 };
 
 struct moment {

@@ -38,19 +38,13 @@ static uint64_t record_time(const struct stack_lane *lane, uint64_t ticks)
 	return settings->timed ? tsc_to_latest_ns(&settings->conversion, ticks) : END_OF_TIME;
 }
 
-static struct task task_at(const struct stack_lane *lane, uint64_t ticks)
-{
-	return machine_task(lane->tracker->trace->machine, lane->owner.pid, lane->owner.tid,
-			    record_time(lane, ticks));
-}
-
 static struct code_point point_at(const struct stack_lane *lane, uint64_t address)
 {
+	const struct machine *machine = lane->tracker->trace->machine;
+	uint64_t time = record_time(lane, lane->ticks);
+	struct task task = machine_task(machine, lane->owner.pid, lane->owner.tid, time);
 	const struct mapping *mapping =
-		address ? machine_find_mapping(lane->tracker->trace->machine,
-					       task_at(lane, lane->ticks).space, address,
-					       record_time(lane, lane->ticks))
-			: NULL;
+		address ? machine_find_mapping(machine, task.space, address, time) : NULL;
 
 	if (!mapping)
 		return (struct code_point){ .address = address, .offset = address };
@@ -91,14 +85,11 @@ static NO_INLINE void reappear(struct stack_lane *lane, const struct code_point 
 	if (!thread->stack.absence && thread->lane->catch_up)
 		thread->lane->catch_up(thread->lane);
 
-	uint64_t since = thread->now, forked = task_at(lane, lane->ticks).forked;
+	uint64_t since = thread->now;
 
 	/* It cannot be in two places at once, so one of them is misattributed. */
 	if (!thread->stack.absence)
 		suspend(thread, ABSENCE_GAP, (struct code_site){ 0 });
-	if (forked && thread->forked && forked != thread->forked)
-		call_stack_end(&thread->stack);
-	thread->forked = forked;
 	thread->lane = lane;
 	thread->earlier = thread->now = MAX(thread->now, lane->ticks);
 	if (observer->reappear && thread->stack.frames.count)
@@ -245,8 +236,7 @@ static void follow_batch(struct stack_lane *lane, const uint32_t *steps, size_t 
 	thread->instructions = instructions + last->instructions;
 }
 
-/* Does all that comes before `step`. False if there is no stack to run it on. */
-static bool approach(struct stack_lane *lane, uint32_t step)
+bool stack_lane_approach(struct stack_lane *lane, uint32_t step)
 {
 	if (!is_ready(lane))
 		return false;
@@ -257,14 +247,6 @@ static bool approach(struct stack_lane *lane, uint32_t step)
 		lane->thread->timed_context = call_stack_top(&lane->thread->stack)->context;
 	lane->is_just_timed = false;
 	return true;
-}
-
-bool stack_lane_can_leap(struct stack_lane *lane, uint32_t step, const struct lane_leap *leap)
-{
-	/* After a pause, the thread's id might be that of a new one. */
-	return approach(lane, step) &&
-	       (!leap->paused_at.address ||
-		task_at(lane, MAX(lane->ticks, leap->clock.ticks)).forked == lane->thread->forked);
 }
 
 void tracked_thread_set_clock(struct tracked_thread *thread, const struct path_clock *clock)
@@ -290,7 +272,7 @@ void stack_lane_leap(struct stack_lane *lane, const struct lane_leap *leap)
 
 void stack_lane_steps(struct stack_lane *lane, const uint32_t *steps, size_t count)
 {
-	if (!count || !approach(lane, *steps))
+	if (!count || !stack_lane_approach(lane, *steps))
 		return;
 
 	struct thread_observer *observer = lane->tracker->observer;
@@ -309,42 +291,45 @@ static struct code_site site_of(const struct stack_lane *lane, const struct mark
 	return (struct code_site){ mark->ip, mark->ip - lane->bias };
 }
 
-static uint64_t thread_key(int32_t tid, int32_t cpu)
+const struct tracked_thread *stack_tracker_find(const struct stack_tracker *tracker,
+						uint64_t thread)
 {
-	return (tid > TID_IDLE ? 0 : (uint64_t)(uint32_t)cpu << 32) | (uint32_t)tid;
-}
-
-const struct tracked_thread *stack_tracker_find(const struct stack_tracker *tracker, int32_t tid,
-						int32_t cpu)
-{
-	struct tracked_thread **slot =
-		tracked_threads_find(&tracker->threads, thread_key(tid, cpu));
+	struct tracked_thread **slot = tracked_threads_find(&tracker->threads, thread);
 
 	return slot ? *slot : NULL;
 }
 
-static struct tracked_thread *find_thread(struct stack_lane *lane)
+static struct tracked_thread *find_thread(struct stack_tracker *tracker, struct thread_id id)
 {
-	struct stack_tracker *tracker = lane->tracker;
-	const struct trace_queue *queue = lane->queue;
-	uint64_t key = thread_key(lane->owner.tid, queue->cpu < 0 ? ~queue->index : queue->cpu);
-	struct tracked_thread **slot = tracked_threads_insert(&tracker->threads, key);
+	struct tracked_thread **slot = tracked_threads_insert(&tracker->threads, id.thread);
 
 	if (slot && !*slot && (*slot = malloc(sizeof(**slot))))
 		**slot = (struct tracked_thread){
 			.stack = { &tracker->setup, .absence = ABSENCE_GAP },
 			.number = (uint32_t)tracker->threads.entries.count - 1,
+			.id = id,
 			.pending.kind = BRANCH_NONE,
 		};
 	tracker->setup.failed |= !slot || !*slot;
 	return slot ? *slot : NULL;
 }
 
+/* A queue of no CPU has an unknown task of its own. */
+static struct thread_id id_of(const struct trace_queue *queue, const struct mark *mark)
+{
+	struct task task = { mark->task.pid, mark->task.tid,
+			     .tid_generation = mark->task.tid_generation,
+			     .pid_generation = mark->task.pid_generation };
+
+	return thread_id_of(&task, queue->cpu < 0 ? ~queue->index : queue->cpu);
+}
+
 static void on_task(struct stack_lane *lane, const struct mark *mark)
 {
 	struct owner owner = { lane->queue->cpu, mark->task.pid, mark->task.tid, mark->task.comm };
 	bool is_in_window = !(mark->flags & MARK_UNWANTED);
-	bool is_same_thread = lane->thread && owner.tid == lane->owner.tid;
+	struct thread_id id = id_of(lane->queue, mark);
+	bool is_same_thread = lane->thread && lane->thread->id.thread == id.thread;
 	bool was_running = lane->thread && is_running(lane);
 
 	if (is_same_thread && owner.pid == lane->owner.pid && owner.comm == lane->owner.comm &&
@@ -359,7 +344,7 @@ static void on_task(struct stack_lane *lane, const struct mark *mark)
 	lane->owner = owner;
 	lane->is_in_window = is_in_window;
 	if (!is_same_thread)
-		lane->thread = find_thread(lane);
+		lane->thread = find_thread(lane->tracker, id);
 	else if (was_running)
 		set_owner(lane);
 }

@@ -21,9 +21,10 @@ struct pending_branch {
 
 struct tracked_thread {
 	struct call_stack stack;
-	uint32_t number;    /* counts from 0; idle and unknown tasks are one thread for each CPU */
-	struct owner owner; /* where it last ran, and under which name */
-	bool is_in_window;  /* of time */
+	struct thread_id id;
+	uint32_t number;	/* counts from 0 */
+	struct owner owner;	/* where it last ran, and under which name */
+	bool is_in_window;	/* of time */
 	uint64_t instructions;	/* so far, as is `now`, whenever an observer is called */
 	uint64_t now;		/* in ticks; it never goes back */
 	uint32_t timed_context; /* of the top frame, at the first step after the last timing packet
@@ -36,7 +37,6 @@ struct tracked_thread {
 
 	/* The rest is private. */
 	struct stack_lane *lane;
-	uint64_t forked;
 	struct pending_branch pending;
 };
 
@@ -123,14 +123,14 @@ struct lane_leap {
 	bool is_just_timed;
 };
 
-/* Does all that comes before `step`, which is the next, and tells if it can leap from there. */
-bool stack_lane_can_leap(struct stack_lane *lane, uint32_t step, const struct lane_leap *leap);
+/* Does all that comes before `step`, which is the next. False if there is no stack to run it on. */
+bool stack_lane_approach(struct stack_lane *lane, uint32_t step);
 /* After that. The thread's frames and instructions are the caller's to bring up to date. */
 void stack_lane_leap(struct stack_lane *lane, const struct lane_leap *leap);
 
-/* NULL if the trace has not named it so far. The CPU matters only for idle and unknown tasks. */
-const struct tracked_thread *stack_tracker_find(const struct stack_tracker *tracker, int32_t tid,
-						int32_t cpu);
+/* By its thread_number(). NULL if the trace has not named it so far. */
+const struct tracked_thread *stack_tracker_find(const struct stack_tracker *tracker,
+						uint64_t thread);
 
 /* For an observer that has no use for them. */
 void stack_ignore_exit(struct stack_observer *observer, struct call_stack *stack,

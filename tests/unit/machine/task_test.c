@@ -96,6 +96,34 @@ static void a_task_outlives_its_exit_until_the_tid_is_reused(void **state)
 	assert_null(machine_find_task(m, 7, 7, 30));
 }
 
+static struct thread_id id_at(const struct machine *m, int32_t tid, uint64_t time)
+{
+	struct task task = machine_task(m, -1, tid, time);
+
+	return thread_id_of(&task, 0);
+}
+
+static void a_thread_keeps_its_number_until_its_tid_is_reused(void **state)
+{
+	feed_comm(*state, 0, 7, 7, "found in /proc");
+	feed_fork(*state, 10, 7, 7, 1);
+	feed_exec(*state, 11, 7, "first");
+	feed_fork(*state, 12, 7, 8, 7);
+	feed_fork(*state, 20, 7, 7, 1); /* the EXIT was lost */
+	feed_fork(*state, 21, 7, 9, 7);
+	feed(*state, 30, PERF_RECORD_EXIT, 0, "wwwwq", 7, 1, 7, 1, UINT64_C(30));
+	feed_exec(*state, 40, 7, "its FORK was lost");
+
+	const struct machine *m = sideband_seal(*state);
+
+	assert_int_equal(id_at(m, 7, 0).thread, id_at(m, 7, 19).thread);
+	assert_int_not_equal(id_at(m, 7, 19).thread, id_at(m, 7, 20).thread);
+	assert_int_equal(id_at(m, 7, 20).thread, id_at(m, 7, 39).thread);
+	assert_int_not_equal(id_at(m, 7, 39).thread, id_at(m, 7, 40).thread);
+	assert_int_equal(id_at(m, 8, 25).process, id_at(m, 7, 19).thread);
+	assert_int_equal(id_at(m, 9, 25).process, id_at(m, 7, 20).thread);
+}
+
 static void made_up_forks_inherit_no_maps_and_keep_threads_together(void **state)
 {
 	struct sideband *s = *state;
@@ -161,6 +189,7 @@ int main(void)
 		sideband_test(exec_begins_a_space_and_samples_can_reach_the_old_one),
 		sideband_test(without_times_maps_may_precede_their_exec),
 		sideband_test(a_task_outlives_its_exit_until_the_tid_is_reused),
+		sideband_test(a_thread_keeps_its_number_until_its_tid_is_reused),
 		sideband_test(made_up_forks_inherit_no_maps_and_keep_threads_together),
 		sideband_test(strangers_are_named_as_perf_names_them),
 		sideband_test(damaged_and_guest_records_are_counted),
