@@ -14,6 +14,7 @@ static bool open_session(struct recording *recording, const struct recording_opt
 	const struct image_search *search = &options->binaries.search;
 	struct session_options session = {
 		.path = path,
+		.contents = options->contents,
 		.image_list = options->input.images,
 		.cpu = options->input.cpu_model,
 		.assumes_kernel = search->vmlinux || search->kallsyms,

@@ -12,7 +12,9 @@ struct recording_options {
 	struct filter filter;
 	struct work_options work;
 	struct shard shard;
-	bool ignores_time; /* of the trace; no option of these groups sets it */
+	/* No option of these groups sets the last two. They are as in struct session_options. */
+	struct bytes contents;
+	bool ignores_time;
 };
 
 /* The option groups that fill a struct recording_options at `offset` in a command's settings. */

@@ -129,7 +129,12 @@ static bool read_recording(struct session *session, struct error *err)
 
 static bool open_recording(struct session *session, struct error *err)
 {
-	if (!(session->file = perf_file_open(session->options.path, err)))
+	const struct session_options *options = &session->options;
+
+	session->file = options->contents.data
+				? perf_file_open_memory(options->contents, options->path, err)
+				: perf_file_open(options->path, err);
+	if (!session->file)
 		return false;
 	return read_recording(session, err) || error_wrap(err, "%s", session->file->name);
 }

@@ -16,6 +16,7 @@
 /* The session borrows all that these point to. */
 struct session_options {
 	const char *path;	/* a recording, or a bare PT stream if there is an image list */
+	struct bytes contents;	/* those of `path`, if that is a pipe that has been read already */
 	const char *image_list; /* or NULL */
 	struct x86_cpu cpu;	/* of a bare stream */
 	bool assumes_kernel;	/* the store was given a vmlinux or kallsyms */
