@@ -3,8 +3,8 @@
 #include <elfutils/libdwelf.h>
 
 #include "base/cleanup.h"
-#include "decoder/image/cfi.h"
 #include "decoder/image/companions.h"
+#include "decoder/image/debug_sections.h"
 #include "decoder/image/files.h"
 
 struct debug_info *debug_info_lock(struct image *image)
@@ -36,6 +36,8 @@ void debug_info_destroy(struct debug_info *info)
 	location_map_deinit(&info->locations);
 	vector_deinit(&info->units);
 	vector_deinit(&info->rows);
+	go_table_deinit(&info->go);
+	jit_index_deinit(&info->jit);
 	dwarf_cfi_end(info->eh_frame);
 	map_for_each(unit, &info->split_units)
 		if (unit->value)
@@ -49,6 +51,14 @@ void debug_info_destroy(struct debug_info *info)
 	free(info);
 }
 
+static Dwarf *open_dwarf(struct debug_info *info, struct elf_file *file, const char *path)
+{
+	if (debug_sections_prepare(file, DEBUG_MAIN))
+		return dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
+	info->damaged_path = path;
+	return NULL;
+}
+
 /* Opens the file a second time, so that libdw has a libelf handle to itself. */
 static void reopen_as_dwarf(struct image *image, const char *path, const struct elf_file *first)
 {
@@ -59,7 +69,7 @@ static void reopen_as_dwarf(struct image *image, const char *path, const struct 
 	    !files_open_elf(image->search.locator, path, &info->file, &ignored))
 		return;
 	if (strcmp(info->file.id.digits, first->id.digits) == 0)
-		info->dwarf = dwarf_begin_elf(info->file.elf, DWARF_C_READ, NULL);
+		info->dwarf = open_dwarf(info, &info->file, path);
 	if (info->dwarf)
 		info->path = path;
 	else
@@ -69,30 +79,8 @@ static void reopen_as_dwarf(struct image *image, const char *path, const struct 
 /* The least that libdw takes for DWARF. */
 static bool open_empty_supplement(struct elf_file *file)
 {
-	struct empty {
-		Elf64_Ehdr header;
-		Elf64_Shdr sections[3];
-		char names[16];
-	};
-	static const struct empty empty = {
-		.header = {
-			.e_ident = { ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64,
-				     HOST_IS_BIG_ENDIAN ? ELFDATA2MSB : ELFDATA2LSB, EV_CURRENT },
-			.e_version = EV_CURRENT,
-			.e_shoff = offsetof(struct empty, sections),
-			.e_shentsize = sizeof(Elf64_Shdr),
-			.e_shnum = 3,
-			.e_shstrndx = 1,
-		},
-		.sections[1] = { .sh_type = SHT_STRTAB, .sh_offset = offsetof(struct empty, names), .sh_size = 16 },
-		.sections[2] = { .sh_name = 1, .sh_type = SHT_PROGBITS, .sh_size = 1 },
-		.names = "\0.debug_line",
-	};
-	void *copy = malloc(sizeof(empty));
-	struct error ignored;
-
-	return copy && elf_file_init_memory(file, memcpy(copy, &empty, sizeof(empty)),
-					    sizeof(empty), &ignored);
+	return elf_file_init_section(file, EM_NONE, ".debug_line", 0,
+				     (struct bytes){ (const uint8_t *)"", 1 });
 }
 
 static void attach_supplement(struct image *image)
@@ -111,7 +99,7 @@ static void attach_supplement(struct image *image)
 						       info->path, &info->supplement_file);
 	/* Given none, libdw would take whatever this machine has at the link, unchecked. */
 	if (info->supplement_path || open_empty_supplement(&info->supplement_file))
-		info->supplement = dwarf_begin_elf(info->supplement_file.elf, DWARF_C_READ, NULL);
+		info->supplement = open_dwarf(info, &info->supplement_file, info->supplement_path);
 	if (info->supplement) {
 		dwarf_setalt(info->dwarf, info->supplement);
 	} else {
@@ -153,34 +141,26 @@ const struct split_unit *debug_info_split_unit(struct image *image, Dwarf_Die *u
 	return split ? *split : NULL;
 }
 
-static Dwarf_Frame *find_frame(struct image *image, uint64_t address)
+const struct jit_index *debug_info_jit(struct image *image)
 {
 	struct debug_info *info = image->debug_info;
-	Dwarf_Frame *frame;
 
-	if (!info->has_tried_eh_frame) {
-		info->has_tried_eh_frame = true;
-		pthread_mutex_lock(&image->lock);
-		info->eh_frame = dwarf_getcfi_elf(image->contents.elf.elf);
-		pthread_mutex_unlock(&image->lock);
-	}
-	if (dwarf_cfi_addrframe(info->eh_frame, address, &frame) == 0 ||
-	    dwarf_cfi_addrframe(dwarf_getcfi(debug_info_dwarf(image)), address, &frame) == 0)
-		return frame;
-	return NULL;
+	if (!info->has_jit && !jit_index_init(&info->jit, image->contents.flat))
+		image->lacked_memory = true;
+	info->has_jit = true;
+	return &info->jit;
 }
 
-bool image_with_frame(struct image *image, uint64_t offset,
-		      bool (*use)(Dwarf_Frame *frame, void *context), void *context)
+const struct go_table *debug_info_go(struct image *image)
 {
-	uint64_t address;
+	struct debug_info *info = image->debug_info;
 
-	if (!image_offset_to_address(image, offset, &address) || !debug_info_lock(image))
-		return false;
-
-	AUTO_FREE Dwarf_Frame *frame = find_frame(image, address);
-	bool result = frame && use(frame, context);
-
-	debug_info_unlock(image);
-	return result;
+	if (info->has_go)
+		return &info->go;
+	info->has_go = true;
+	pthread_mutex_lock(&image->lock);
+	if (!go_table_init(&info->go, &image->contents.elf))
+		image->lacked_memory = true;
+	pthread_mutex_unlock(&image->lock);
+	return &info->go;
 }

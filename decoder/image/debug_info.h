@@ -4,7 +4,9 @@
 #include <elfutils/libdw.h>
 
 #include "base/map.h"
+#include "decoder/image/go_table.h"
 #include "decoder/image/image_private.h"
+#include "decoder/image/jit_index.h"
 #include "decoder/image/source.h"
 #include "decoder/image/split_unit.h"
 
@@ -28,6 +30,7 @@ struct debug_info {
 
 	bool has_tried_dwarf;
 	const char *path;
+	const char *damaged_path; /* of a file whose sections could not be unpacked, or NULL */
 	struct elf_file file;
 	Dwarf *dwarf;
 	struct split_units split_units; /* by the offset of their skeleton */
@@ -41,14 +44,18 @@ struct debug_info {
 	bool has_tried_eh_frame;
 	Dwarf_CFI *eh_frame;
 
-	bool has_units;
+	bool has_jit, has_go;
+	struct jit_index jit;
+	struct go_table go;
+
+	bool has_read_lines, has_units;
 	struct die_ranges units;
 	struct unit_functions functions; /* by the offset of their unit */
 	struct source_paths paths;	 /* by the address of libdw's relative name */
 	struct location_map locations;	 /* by image offset */
 
 	bool has_rows;
-	VECTOR(struct source_row) rows;
+	struct source_rows rows;
 };
 
 /* Takes the image's DWARF lock, unless memory ran out: then it returns NULL. */
@@ -59,3 +66,7 @@ void debug_info_unlock(struct image *image);
 Dwarf *debug_info_dwarf(struct image *image);
 /* With the lock held: looks for the rest of `unit` on first use. NULL unless it is a skeleton. */
 const struct split_unit *debug_info_split_unit(struct image *image, Dwarf_Die *unit);
+/* With the lock held: indexes the image, which is a jitdump, on first use. */
+const struct jit_index *debug_info_jit(struct image *image);
+/* With the lock held: looks for Go's table on first use. */
+const struct go_table *debug_info_go(struct image *image);

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <lzma.h>
+#include <stdio.h>
 #include <sys/stat.h>
 
 #include "base/cleanup.h"
@@ -144,9 +145,50 @@ bool elf_file_init_embedded(struct elf_file *file, const struct elf_file *outer)
 	return false;
 }
 
+bool elf_file_init_section(struct elf_file *file, uint16_t machine, const char *name,
+			   uint64_t address, struct bytes bytes)
+{
+	struct layout {
+		Elf64_Ehdr header;
+		Elf64_Shdr sections[3];
+		char names[32];
+	};
+	struct layout head = {
+		.header = {
+			.e_ident = { ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64,
+				     HOST_IS_BIG_ENDIAN ? ELFDATA2MSB : ELFDATA2LSB, EV_CURRENT },
+			.e_machine = machine,
+			.e_version = EV_CURRENT,
+			.e_shoff = offsetof(struct layout, sections),
+			.e_shentsize = sizeof(Elf64_Shdr),
+			.e_shnum = ARRAY_SIZE(head.sections),
+			.e_shstrndx = 1,
+		},
+		.sections[1] = { .sh_type = SHT_STRTAB,
+				 .sh_offset = offsetof(struct layout, names),
+				 .sh_size = sizeof(head.names) },
+		.sections[2] = { .sh_name = 1,
+				 .sh_type = SHT_PROGBITS,
+				 .sh_addr = address,
+				 .sh_offset = sizeof(head),
+				 .sh_size = bytes.size },
+	};
+	uint8_t *whole = malloc(sizeof(head) + bytes.size);
+	struct error ignored;
+
+	if (!whole)
+		return false;
+	snprintf(head.names + 1, sizeof(head.names) - 1, "%s", name);
+	memcpy(mempcpy(whole, &head, sizeof(head)), bytes.data, bytes.size);
+	return elf_file_init_memory(file, whole, sizeof(head) + bytes.size, &ignored);
+}
+
 void elf_file_deinit(struct elf_file *file)
 {
 	elf_end(file->elf);
+	vector_for_each(bytes, &file->unpacked_sections)
+		free(*bytes);
+	vector_deinit(&file->unpacked_sections);
 	free(file->owned_bytes);
 	mapped_file_deinit(&file->owned_mapping);
 	vector_deinit(&file->segments);
@@ -201,10 +243,7 @@ bool elf_address_to_offset(const struct elf_file *file, uint64_t address, uint64
 
 static struct cursor file_window(const struct elf_file *file, uint64_t offset, uint64_t size)
 {
-	bool big_endian = file->header.e_ident[EI_DATA] == ELFDATA2MSB;
-
-	return cursor_window(cursor_over(file->bytes, big_endian != HOST_IS_BIG_ENDIAN), offset,
-			     size);
+	return cursor_window(elf_cursor(file, file->bytes), offset, size);
 }
 
 struct bytes elf_bytes_at_address(const struct elf_file *file, uint64_t address)

@@ -25,6 +25,7 @@ struct elf_file {
 	VECTOR(struct elf_segment) segments;
 	void *owned_bytes;
 	struct mapped_file owned_mapping;
+	VECTOR(void *) unpacked_sections;
 };
 
 struct elf_section {
@@ -44,11 +45,21 @@ bool elf_file_init_memory(struct elf_file *file, void *bytes, size_t size, struc
 bool elf_file_init_mapping(struct elf_file *file, struct mapped_file mapping, struct error *err);
 /* Opens the MiniDebugInfo inside `outer`. False if it has none that can be read. */
 bool elf_file_init_embedded(struct elf_file *file, const struct elf_file *outer);
+/* Makes a file of one section, with a copy of `bytes`, for libdw. False if memory ran out. */
+bool elf_file_init_section(struct elf_file *file, uint16_t machine, const char *name,
+			   uint64_t address, struct bytes bytes);
 void elf_file_deinit(struct elf_file *file);
 
 static inline bool elf_file_is_64_bit(const struct elf_file *file)
 {
 	return file->header.e_ident[EI_CLASS] == ELFCLASS64;
+}
+
+/* Over `bytes`, in the file's byte order. */
+static inline struct cursor elf_cursor(const struct elf_file *file, struct bytes bytes)
+{
+	return cursor_over(bytes,
+			   (file->header.e_ident[EI_DATA] == ELFDATA2MSB) != HOST_IS_BIG_ENDIAN);
 }
 
 /* False, with the reason, for a file that is cut short or holds debug information alone. */

@@ -6,6 +6,7 @@
 #include <dwarf.h>
 #include <elfutils/libdw.h>
 
+#include "base/leb128.h"
 #include "base/map.h"
 #include "decoder/image/elf_symbols.h"
 
@@ -24,21 +25,6 @@ struct frame_range {
 
 typedef bool range_taker(void *context, struct frame_range range);
 
-static uint64_t read_uleb(struct cursor *c)
-{
-	uint64_t value = 0;
-
-	for (unsigned shift = 0; shift < 64; shift += 7) {
-		uint8_t byte = cursor_u8(c);
-
-		value |= (uint64_t)(byte & 0x7f) << shift;
-		if (!(byte & 0x80))
-			return value;
-	}
-	cursor_fail(c);
-	return 0;
-}
-
 /* The value of a pointer before its base is added. Encodings that no linker uses here fail. */
 static uint64_t read_encoded(struct cursor *c, uint8_t encoding, bool is_64_bit)
 {
@@ -46,7 +32,7 @@ static uint64_t read_encoded(struct cursor *c, uint8_t encoding, bool is_64_bit)
 	case DW_EH_PE_absptr:
 		return is_64_bit ? cursor_u64(c) : cursor_u32(c);
 	case DW_EH_PE_uleb128:
-		return read_uleb(c);
+		return cursor_uleb128(c);
 	case DW_EH_PE_udata4:
 		return cursor_u32(c);
 	case DW_EH_PE_sdata4:
@@ -102,7 +88,7 @@ static bool read_range(const struct elf_file *file, struct cursor c, uint64_t he
 		return false;
 	range->end = add_saturating(range->start, size);
 	range->table = 0;
-	if (encodings.table != DW_EH_PE_omit && read_uleb(&c)) {
+	if (encodings.table != DW_EH_PE_omit && cursor_uleb128(&c)) {
 		address = read_pointer(&c, end - cursor_left(&c), encodings.table, is_64_bit);
 		range->table = cursor_overran(&c) ? 0 : address;
 	}
@@ -189,10 +175,10 @@ bool elf_find_landing_pad(const struct elf_file *file, const struct exception_ta
 	if (cursor_u8(&c) != DW_EH_PE_omit) /* the pads count from another start */
 		return false;
 	if (cursor_u8(&c) != DW_EH_PE_omit) /* where the types are */
-		read_uleb(&c);
+		cursor_uleb128(&c);
 
 	uint8_t encoding = cursor_u8(&c);
-	struct cursor sites = cursor_split(&c, read_uleb(&c));
+	struct cursor sites = cursor_split(&c, cursor_uleb128(&c));
 	bool is_64_bit = elf_file_is_64_bit(file);
 
 	*pad = 0;
@@ -201,7 +187,7 @@ bool elf_find_landing_pad(const struct elf_file *file, const struct exception_ta
 		uint64_t size = read_encoded(&sites, encoding, is_64_bit);
 		uint64_t landing = read_encoded(&sites, encoding, is_64_bit);
 
-		read_uleb(&sites); /* the action */
+		cursor_uleb128(&sites); /* the action */
 		if (offset - start < size && landing)
 			*pad = table->start + landing;
 	}

@@ -1,15 +1,6 @@
 /* What to tell the user about the debug information of an image. */
 #include "decoder/image/debug_info.h"
 
-/* libelf 0.188 knows zlib alone. */
-static bool has_unreadable_dwarf(const struct elf_file *file)
-{
-	Elf_Scn *section = file->elf ? elf_section_named(file, ".debug_info").handle : NULL;
-	GElf_Chdr header;
-
-	return section && gelf_getchdr(section, &header) && header.ch_type != ELFCOMPRESS_ZLIB;
-}
-
 /* The first by name of the files that the DWARF in use refers to in vain, or NULL. */
 static const char *missing_link(const struct debug_info *info)
 {
@@ -26,25 +17,28 @@ static const char *missing_link(const struct debug_info *info)
 
 bool image_explain_source(struct image *image, struct text *out)
 {
-	const struct contents *contents = image_contents(image);
 	const struct debug_info *info = debug_info_lock(image);
 
 	if (!info)
 		return false;
 
-	const char *link = info->has_units ? missing_link(info) : NULL;
+	const char *link = info->has_read_lines ? missing_link(info) : NULL;
 
-	pthread_mutex_lock(&image->lock);
-	if (link)
+	if (info->damaged_path)
+		text_printf(out,
+			    "the debug sections of %s are damaged or compressed in an unknown way, "
+			    "so source lines are missing; pass a good copy with --binary",
+			    info->damaged_path);
+	else if (link)
 		text_printf(out,
 			    "no %s, so inlined functions may be missing; pass it with --binary "
 			    "(.dwp packages are not read)",
 			    link);
-	else if (info->has_units && !info->units.count &&
-		 (has_unreadable_dwarf(&contents->elf) || has_unreadable_dwarf(&contents->debug)))
-		text_add(out, "this libdw cannot read its compressed debug sections; "
-			      "convert them with objcopy --compress-debug-sections=zlib");
-	pthread_mutex_unlock(&image->lock);
+	else if (info->has_read_lines && info->jit.damaged_lines)
+		text_printf(out,
+			    "the line records of %zu function%s are garbled and not used; "
+			    "Node.js 20 writes such records, and Node.js 26 does not",
+			    info->jit.damaged_lines, info->jit.damaged_lines == 1 ? "" : "s");
 	debug_info_unlock(image);
 	return out->length;
 }

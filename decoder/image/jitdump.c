@@ -1,16 +1,60 @@
 /* jit-PID.dump: the code that a JIT compiler generated, with its names and times. */
+#include "decoder/image/jitdump.h"
+
 #include "base/map.h"
 #include "decoder/image/contents.h"
 
-/* From tools/perf/Documentation/jitdump-specification.txt. */
 enum {
 	JITDUMP_MAGIC = 0x4a695444,
 	JITDUMP_HEADER_SIZE = 40,
 	JITDUMP_ARCH_TIMESTAMP = 1 << 0,
 	JIT_RECORD_HEADER_SIZE = 16,
-	JIT_CODE_LOAD = 0,
-	JIT_CODE_MOVE = 1,
+	JIT_CODE_PREFIX_SIZE = 16, /* pid, tid, and the address again */
 };
+
+bool jitdump_read_header(struct cursor *c, struct jitdump_header *header)
+{
+	uint32_t magic = cursor_u32(c);
+
+	c->swapped = magic != JITDUMP_MAGIC;
+	if (c->swapped && __builtin_bswap32(magic) != JITDUMP_MAGIC)
+		return false;
+	cursor_skip(c, 4); /* version */
+
+	uint64_t size = cursor_u32(c);
+
+	header->machine = cursor_u32(c);
+	header->padding = cursor_u32(c);
+	header->pid = cursor_u32(c);
+	cursor_skip(c, 8); /* time */
+	header->times_are_tsc = cursor_u64(c) & JITDUMP_ARCH_TIMESTAMP;
+	cursor_skip(c, size - JITDUMP_HEADER_SIZE);
+	return !cursor_overran(c);
+}
+
+bool jitdump_read_record(struct cursor *c, struct jitdump_record *record)
+{
+	record->type = cursor_u32(c);
+
+	uint64_t size = cursor_u32(c);
+
+	record->time = cursor_u64(c);
+	record->body = cursor_split(c, size - JIT_RECORD_HEADER_SIZE);
+	return !cursor_overran(c);
+}
+
+bool jitdump_read_code(struct cursor *body, struct jitdump_code *code)
+{
+	cursor_skip(body, JIT_CODE_PREFIX_SIZE);
+	code->address = cursor_u64(body);
+
+	uint64_t size = cursor_u64(body);
+
+	code->index = cursor_u64(body);
+	code->name = cursor_string(body);
+	code->bytes = cursor_bytes(body, size);
+	return code->bytes.size;
+}
 
 DEFINE_U64_MAP(loads_by_index, struct jit_load);
 
@@ -22,31 +66,30 @@ struct jitdump_reader {
 	bool failed;
 };
 
-static void read_load(struct jitdump_reader *reader, struct cursor *c, struct jit_load load)
+static void read_load(struct jitdump_reader *reader, struct jitdump_record *record)
 {
-	load.address = cursor_u64(c);
-	load.size = cursor_u64(c);
+	struct jitdump_code code;
 
-	uint64_t index = cursor_u64(c);
-	const char *name = cursor_string(c);
-	struct bytes code = cursor_bytes(c, load.size);
-
-	if (cursor_overran(c) || !load.size)
+	if (!jitdump_read_code(&record->body, &code))
 		return;
-	load.offset = (uint64_t)(code.data - reader->file.data);
 
-	struct jit_load *known = loads_by_index_insert(&reader->by_index, index);
+	struct jit_load load = { record->time, code.address, code.bytes.size,
+				 (uint64_t)(code.bytes.data - reader->file.data) };
+	struct jit_load *known = loads_by_index_insert(&reader->by_index, code.index);
 
 	if (known)
 		*known = load;
 	reader->failed =
 		!known || !vector_push(&reader->loads, load) ||
-		!vector_push(reader->symbols, symbol_generated(load.offset, load.size, name));
+		!vector_push(reader->symbols, symbol_generated(load.offset, load.size, code.name));
 }
 
-static void read_move(struct jitdump_reader *reader, struct cursor *c, struct jit_load load)
+static void read_move(struct jitdump_reader *reader, struct jitdump_record *record)
 {
-	cursor_skip(c, 8); /* the old address */
+	struct cursor *c = &record->body;
+	struct jit_load load = { record->time };
+
+	cursor_skip(c, JIT_CODE_PREFIX_SIZE + 8); /* and the old address */
 	load.address = cursor_u64(c);
 	cursor_skip(c, 8); /* the size, which cannot change */
 
@@ -63,37 +106,18 @@ static void read_move(struct jitdump_reader *reader, struct cursor *c, struct ji
 static bool read_record(struct jitdump_reader *reader, struct cursor *c)
 {
 	struct cursor rest = *c;
-	uint32_t type = cursor_u32(&rest), size = cursor_u32(&rest);
-	struct jit_load load = { .time = cursor_u64(&rest) };
-	struct cursor body = cursor_split(&rest, (uint64_t)size - JIT_RECORD_HEADER_SIZE);
+	struct jitdump_record record;
 
-	if (type == JIT_CODE_LOAD || type == JIT_CODE_MOVE) {
-		cursor_skip(&body, 16); /* pid, tid, and the address again */
-		(type == JIT_CODE_LOAD ? read_load : read_move)(reader, &body, load);
-	}
-	if (cursor_overran(&body) || reader->failed)
+	if (!jitdump_read_record(&rest, &record))
+		return false;
+	if (record.type == JIT_CODE_LOAD)
+		read_load(reader, &record);
+	if (record.type == JIT_CODE_MOVE)
+		read_move(reader, &record);
+	if (cursor_overran(&record.body) || reader->failed)
 		return false;
 	*c = rest;
 	return true;
-}
-
-static bool read_header(struct cursor *c, struct jit_loads *jit)
-{
-	uint32_t magic = cursor_u32(c);
-
-	c->swapped = magic != JITDUMP_MAGIC;
-	if (c->swapped && __builtin_bswap32(magic) != JITDUMP_MAGIC)
-		return false;
-	cursor_skip(c, 4); /* version */
-
-	uint64_t size = cursor_u32(c);
-
-	cursor_skip(c, 8); /* machine and padding */
-	jit->pid = cursor_u32(c);
-	cursor_skip(c, 8); /* time */
-	jit->times_are_tsc = cursor_u64(c) & JITDUMP_ARCH_TIMESTAMP;
-	cursor_skip(c, size - JITDUMP_HEADER_SIZE);
-	return !cursor_overran(c);
 }
 
 void load_jitdump(struct contents *contents, const struct image_spec *spec, struct search *search)
@@ -104,10 +128,11 @@ void load_jitdump(struct contents *contents, const struct image_spec *spec, stru
 	struct jitdump_reader reader = { .file = contents->plain.bytes,
 					 .symbols = &contents->listed };
 	struct cursor c = cursor_over(reader.file, false);
+	struct jitdump_header header;
 
 	if (!path)
 		return;
-	if (!read_header(&c, &contents->jit)) {
+	if (!jitdump_read_header(&c, &header)) {
 		search_refuse(search, path, "is not a jitdump");
 		return;
 	}
@@ -120,6 +145,8 @@ void load_jitdump(struct contents *contents, const struct image_spec *spec, stru
 	search->failed |= reader.failed;
 	contents_found(contents, search, path);
 	contents->flat = reader.file;
+	contents->jit.pid = header.pid;
+	contents->jit.times_are_tsc = header.times_are_tsc;
 	contents->jit.items = reader.loads.items;
 	contents->jit.count = reader.loads.count;
 	contents->jit.unread_size = unread_size;

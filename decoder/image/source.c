@@ -206,7 +206,7 @@ static void place_at_call(struct debug_info *info, Dwarf_Die *unit, Dwarf_Die *c
 	frame->discriminator = number_attribute(call, ATTRIBUTE_GNU_DISCRIMINATOR);
 }
 
-static struct source_location locate(struct image *image, uint64_t address)
+static struct source_location locate_in_dwarf(struct image *image, uint64_t address)
 {
 	struct debug_info *info = image->debug_info;
 	struct die_range *unit = find_range(units_of(image), address);
@@ -247,18 +247,51 @@ static struct source_location locate(struct image *image, uint64_t address)
 	return (struct source_location){ frames, count };
 }
 
-struct source_location image_source_at(struct image *image, uint64_t offset)
+/* The rows, from another source than DWARF, of the functions that overlap these offsets. */
+static void add_other_rows(struct image *image, uint64_t start, uint64_t end,
+			   struct source_rows *out)
+{
+	if (!(image_kind(image) == IMAGE_JITDUMP
+		      ? jit_index_add_rows(debug_info_jit(image), start, end, out)
+		      : go_table_add_rows(debug_info_go(image), start, end, out)))
+		image->lacked_memory = true;
+}
+
+static struct source_location locate_elsewhere(struct image *image, uint64_t offset)
+{
+	struct source_frame *frame = NULL;
+	struct source_rows rows = { 0 };
+
+	add_other_rows(image, offset, offset + 1, &rows);
+	vector_for_each(row, &rows)
+		if (offset >= row->start && offset < row->end &&
+		    (frame = ARENA_NEW(&image->debug_info->arena, struct source_frame)))
+			*frame = (struct source_frame){ .file = row->file, .line = row->line };
+	vector_deinit(&rows);
+	return (struct source_location){ frame, frame != NULL };
+}
+
+static struct source_location locate(struct image *image, uint64_t offset)
 {
 	struct source_location location = { 0 };
-	struct debug_info *info;
 	uint64_t address;
 
-	if (!image_offset_to_address(image, offset, &address) || !(info = debug_info_lock(image)))
-		return location;
+	image->debug_info->has_read_lines = true;
+	if (image_offset_to_address(image, offset, &address))
+		location = locate_in_dwarf(image, address);
+	return location.count ? location : locate_elsewhere(image, offset);
+}
+
+struct source_location image_source_at(struct image *image, uint64_t offset)
+{
+	struct debug_info *info = debug_info_lock(image);
+
+	if (!info)
+		return (struct source_location){ 0 };
 
 	struct source_location *known = location_map_find(&info->locations, offset);
+	struct source_location location = known ? *known : locate(image, offset);
 
-	location = known ? *known : locate(image, address);
 	if (!known && location.count && (known = location_map_insert(&info->locations, offset)))
 		*known = location;
 	debug_info_unlock(image);
@@ -309,6 +342,8 @@ static void read_rows(struct image *image)
 {
 	uint64_t done = 0;
 
+	if (!units_of(image)->count)
+		add_other_rows(image, 0, UINT64_MAX, &image->debug_info->rows);
 	/* Several units can claim the one copy of an inline function that the linker kept. */
 	vector_for_each(range, units_of(image)) {
 		struct die_range rest = { MAX(range->start, done), range->end, range->die };
@@ -328,7 +363,7 @@ const struct source_row *image_source_rows(struct image *image, size_t *count)
 		return NULL;
 	if (!info->has_rows)
 		read_rows(image);
-	info->has_rows = true;
+	info->has_rows = info->has_read_lines = true;
 	debug_info_unlock(image);
 	*count = info->rows.count;
 	return info->rows.items;

@@ -1,9 +1,11 @@
 /*
- * Source lines and inlined calls, from the DWARF in an image or in its separate debug file. Any
- * thread may call this, and the strings and frames live as long as the store.
+ * Source lines and inlined calls, from the DWARF in an image or in its separate debug file. A
+ * jitdump, or a Go program without DWARF, gives lines alone. Any thread may call this, and the
+ * strings and frames live as long as the store.
  */
 #pragma once
 
+#include "base/vector.h"
 #include "decoder/image/image.h"
 
 struct source_frame {
@@ -31,8 +33,12 @@ struct source_row {
 	bool is_statement;
 };
 
+struct source_rows {
+	VECTOR_OF(struct source_row);
+};
+
 /*
  * The whole line table, sorted by offset, without the code that the linker discarded. A row is
- * empty if the next line begins at the same instruction. There are no rows without DWARF.
+ * empty if the next line begins at the same instruction.
  */
 const struct source_row *image_source_rows(struct image *image, size_t *count);

@@ -3,6 +3,7 @@
 #include <dwarf.h>
 #include <inttypes.h>
 
+#include "base/leb128.h"
 #include "decoder/image/companions.h"
 #include "decoder/image/files.h"
 
@@ -109,20 +110,6 @@ void split_unit_deinit(struct split_unit *split)
 	elf_file_deinit(&split->file);
 }
 
-static uint64_t read_leb128(struct cursor *c)
-{
-	uint64_t value = 0;
-
-	for (unsigned shift = 0; shift < 64; shift += 7) {
-		uint8_t byte = cursor_u8(c);
-
-		value |= (uint64_t)(byte & 0x7f) << shift;
-		if (!(byte & 0x80))
-			break;
-	}
-	return value;
-}
-
 static uint64_t read_sized(struct cursor *c, unsigned size)
 {
 	return size == 8 ? cursor_u64(c) : cursor_u32(c);
@@ -153,7 +140,7 @@ static uint64_t stored_value(const struct split_unit *split, const Dwarf_Attribu
 	case DW_FORM_addrx4:
 		return cursor_u32(&c);
 	default:
-		return read_leb128(&c);
+		return cursor_uleb128(&c);
 	}
 }
 
@@ -197,9 +184,9 @@ static bool next_in_dwarf_5(struct range_walk *walk)
 	uint8_t kind;
 
 	while ((kind = cursor_u8(c)) == DW_RLE_base_addressx)
-		walk->base = address_at(walk->split, read_leb128(c));
+		walk->base = address_at(walk->split, cursor_uleb128(c));
 
-	uint64_t first = read_leb128(c), second = read_leb128(c);
+	uint64_t first = cursor_uleb128(c), second = cursor_uleb128(c);
 
 	walk->start =
 		kind == DW_RLE_offset_pair ? walk->base + first : address_at(walk->split, first);
