@@ -40,6 +40,8 @@ void page_turn_to(struct page *page, const struct subject *subject)
 		if (listed->offset == subject->function->entry)
 			page->entries += listed->count - MIN(listed->count, listed->jumps_in);
 	}
+	if (page->profile->flow == CODE_FLOW_TRACED && !function_part_suffix(subject->function))
+		page->entries = code_profile_calls(page->profile, subject->function);
 }
 
 void page_deinit(struct page *page)

@@ -49,14 +49,14 @@ static void add_node(struct text *text, struct scale *second, const struct call_
 	uint64_t other = scale_weigh(second, &node->self);
 
 	add_number(text, (uint64_t)node->depth << FLAG_BITS | (other ? HAS_SECOND : 0) |
-				 (node->entries ? HAS_CALLS : 0) |
+				 (node->calls ? HAS_CALLS : 0) |
 				 (node->inferred ? HAS_INFERRED : 0));
 	add_number(text, name);
 	add_number(text, node->self.count);
 	if (other)
 		add_number(text, other);
-	if (node->entries)
-		add_number(text, node->entries);
+	if (node->calls)
+		add_number(text, node->calls);
 	if (node->inferred)
 		add_number(text, node->inferred);
 }

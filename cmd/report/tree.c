@@ -55,7 +55,7 @@ static void add_columns(struct table *table, const struct view *view)
 	if (!view->options->callers)
 		table_add_column(table, (struct table_column){ "Self", true });
 	table_add_column(table,
-			 (struct table_column){ tree->is_traced ? "Entered" : "Samples", true });
+			 (struct table_column){ tree->is_traced ? "Calls" : "Samples", true });
 	if (tree->conversion)
 		table_add_column(table, (struct table_column){ "Time", true });
 	for (unsigned i = 0; i < view->keys.count; i++)
@@ -81,7 +81,7 @@ static void add_line(struct table *table, const struct view *view, const struct 
 {
 	const struct call_tree *tree = view->tree;
 	struct row_key key = call_node_key(tree, node, &view->keys);
-	uint64_t times = tree->is_traced ? node->entries : node->total.samples;
+	uint64_t times = tree->is_traced ? node->calls : node->total.samples;
 	bool is_partly_inferred = node->inferred < node->total.count;
 
 	table_add(table, human_count(node->total.count).text);

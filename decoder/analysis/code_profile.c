@@ -1,3 +1,4 @@
+#include "decoder/analysis/calls.h"
 #include "decoder/analysis/code_ranges.h"
 #include "decoder/analysis/code_sources.h"
 
@@ -125,6 +126,7 @@ void code_profile_deinit(struct code_profile *profile)
 	vector_deinit(&profile->images);
 	vector_deinit(&profile->events);
 	image_index_deinit(&profile->index);
+	call_counts_deinit(&profile->calls);
 	quality_deinit(&profile->quality);
 }
 
@@ -138,6 +140,13 @@ void code_profile_keep_event(struct code_profile *profile, size_t event)
 				code->hits.items[kept++] = *hit;
 		code->hits.count = kept;
 	}
+}
+
+uint64_t code_profile_calls(const struct code_profile *profile, const struct function *function)
+{
+	const uint64_t *sum = call_counts_find(&profile->calls, (uintptr_t)function);
+
+	return sum ? calls_in_sum(*sum) : 0;
 }
 
 uint64_t code_profile_weight(const struct code_profile *profile, const struct image_profile *code,

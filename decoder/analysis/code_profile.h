@@ -66,6 +66,7 @@ struct code_event {
 };
 
 DEFINE_U64_MAP(image_index, size_t);
+DEFINE_U64_MAP(call_counts, uint64_t);
 
 /* It points into the session. */
 struct code_profile {
@@ -76,6 +77,7 @@ struct code_profile {
 	uint64_t impossible_ranges;	     /* between LBR entries; they are left out */
 	struct quality quality;
 	struct image_index index; /* private */
+	struct call_counts calls; /* private */
 };
 
 /*
@@ -87,6 +89,9 @@ void code_profile_deinit(struct code_profile *profile);
 
 /* Drops the hits of all but one of `events`. */
 void code_profile_keep_event(struct code_profile *profile, size_t event);
+
+/* How often a trace shows the function to be called. */
+uint64_t code_profile_calls(const struct code_profile *profile, const struct function *function);
 
 /* How hot the code from offset `start` up to `end` is: in traced instructions, or in samples. */
 uint64_t code_profile_weight(const struct code_profile *profile, const struct image_profile *code,

@@ -1,4 +1,5 @@
 /* Adds up the tallies of a trace over all owners, and files them by image. */
+#include "decoder/analysis/calls.h"
 #include "decoder/analysis/code_sources.h"
 
 /* They add modulo 2^64, since one worker may take back what another has counted. */
@@ -107,26 +108,48 @@ static bool file_block(struct code_profile *profile, const struct block *block,
 								       count, sum->runs[1] });
 }
 
+struct call_filer {
+	struct call_counter counter;
+	struct call_counts *calls;
+	bool failed;
+};
+
+static void file_calls(struct call_counter *counter, const struct function *function,
+		       uint64_t offset, uint64_t calls)
+{
+	struct call_filer *filer = CONTAINER_OF(counter, struct call_filer, counter);
+	uint64_t *sum = call_counts_insert(filer->calls, (uintptr_t)function);
+
+	if (sum)
+		*sum += calls;
+	filer->failed |= !sum;
+}
+
 static bool file_all(struct code_profile *profile, const struct block_graph *graph,
 		     const struct sums *total)
 {
+	struct call_filer filer = { { file_calls }, &profile->calls };
+
 	for (size_t id = 1; id < total->blocks.count; id++) {
 		const struct block_count *sum = &total->blocks.items[id];
 
-		if ((sum->runs[0] || sum->runs[1]) &&
-		    !file_block(profile, &graph->blocks[id], &graph->infos[id], sum))
+		if (!sum->runs[0] && !sum->runs[1])
+			continue;
+		if (!file_block(profile, &graph->blocks[id], &graph->infos[id], sum))
 			return false;
+		calls_count_block(&filer.counter, graph, (uint32_t)id, sum);
 	}
+	calls_count_edges(&filer.counter, graph, &total->edges);
 	map_for_each(edge, &total->edges) {
 		uint32_t from = edge_from(edge->key);
 		const struct block_info *to = &graph->infos[edge_to(edge->key)];
 
-		if (!has_fixed_target(&graph->blocks[from], &graph->infos[from]) &&
+		if (from && !has_fixed_target(&graph->blocks[from], &graph->infos[from]) &&
 		    !file_branch(profile, &graph->infos[from], to->function->image, to->offset,
 				 edge->value))
 			return false;
 	}
-	return true;
+	return !filer.failed;
 }
 
 bool code_profile_add_trace(struct code_profile *profile, struct session *session,

@@ -25,6 +25,7 @@ DEFINE_MAP(line_map, struct line_copy, uint64_t, copy_hash, copy_equal);
 /* Goes through the functions of one image. */
 struct survey {
 	struct coverage *coverage;
+	const struct code_profile *profile;
 	const struct image_profile *code;
 	bool has_only_samples;
 	struct {
@@ -125,7 +126,7 @@ static bool add_entry(struct survey *survey, const struct function *function)
 	const struct listed_insn *entry = listing_find(&survey->listing, function->entry);
 	const char *name = function_linkage_name(function);
 
-	if (!entry || function->kind != FUNCTION_SYMBOL || strstr(name, ".cold"))
+	if (!entry || function->kind != FUNCTION_SYMBOL || function_part_suffix(function))
 		return true;
 
 	struct source_location location = image_source_at(function->image, function->entry);
@@ -143,6 +144,8 @@ static bool add_entry(struct survey *survey, const struct function *function)
 		.name = name,
 	};
 
+	if (survey->profile->flow == CODE_FLOW_TRACED)
+		covered.count = code_profile_calls(survey->profile, function);
 	if (survey->has_only_samples)
 		covered.count = samples_in(survey, function->start, function->end) > 0;
 	return add(survey->coverage, covered) &&
@@ -194,7 +197,7 @@ bool coverage_add(struct coverage *coverage, const struct code_profile *profile,
 		  const struct image_profile *code)
 {
 	const struct filter *filter = session_filter(profile->quality.session);
-	struct survey survey = { coverage, code, profile->flow == CODE_FLOW_NONE };
+	struct survey survey = { coverage, profile, code, profile->flow == CODE_FLOW_NONE };
 	size_t count;
 	const struct function *functions = image_functions(code->image, &count);
 	bool succeeded = true;

@@ -1,4 +1,5 @@
 #include "decoder/analysis/profile_row.h"
+#include "decoder/analysis/calls.h"
 
 static const char *const key_names[SORT_KEY_COUNT] = {
 	[SORT_COMM] = "comm",	    [SORT_PID] = "pid", [SORT_TID] = "tid",
@@ -338,6 +339,7 @@ void profile_rows_finish(struct profile_rows *rows, const struct sort_order *ord
 			sum.counts.calls += rows->items[i].counts.calls;
 			sum.counts.ticks += rows->items[i].counts.ticks;
 		}
+		sum.counts.calls = calls_in_sum(sum.counts.calls);
 		if (sum.counts.self || sum.counts.samples || sum.counts.calls || sum.counts.ticks)
 			rows->items[kept++] = sum;
 	}

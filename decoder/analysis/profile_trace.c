@@ -1,5 +1,7 @@
 #include "decoder/analysis/profile_trace.h"
 
+#include "decoder/analysis/calls.h"
+
 struct profile_sink {
 	struct tally_sink sink;
 	const struct sort_order *order;
@@ -30,23 +32,23 @@ static struct row_counts *counts_of(struct row_table *table, const struct tally_
 	return row_table_counts(table, key_of(&batch->owner), batch->graph->infos[block].function);
 }
 
-static void add_calls(struct row_table *table, const struct tally_batch *batch, uint32_t from,
-		      uint32_t to, uint64_t times)
+struct row_calls {
+	struct call_counter counter;
+	struct row_table *table;
+	const struct tally_batch *batch;
+};
+
+static void add_calls(struct call_counter *counter, const struct function *function,
+		      uint64_t offset, uint64_t calls)
 {
-	const struct block_info *target = &batch->graph->infos[to];
-
-	/* A call into the middle of its own function, as in a retpoline, does not arrive at it. */
-	if (target->function == batch->graph->infos[from].function &&
-	    target->offset != target->function->entry)
-		return;
-
+	const struct row_calls *rows = CONTAINER_OF(counter, struct row_calls, counter);
+	struct row_key key = key_of(&rows->batch->owner);
 	struct row_counts *row =
-		sort_order_uses_source(table->order)
-			? row_table_counts_at(table, key_of(&batch->owner), target->function,
-					      target->offset, true)
-			: counts_of(table, batch, to);
+		sort_order_uses_source(rows->table->order)
+			? row_table_counts_at(rows->table, key, function, offset, true)
+			: row_table_counts(rows->table, key, function);
 
-	row->calls += times * (uint64_t)batch->weight;
+	row->calls += calls * (uint64_t)rows->batch->weight;
 }
 
 /* The block's time goes to its last instruction, which is the branch that was timed. */
@@ -74,11 +76,11 @@ static bool add(struct tally_sink *sink, unsigned worker, const struct tally_bat
 	struct row_table *table = &profile->tables.items[worker];
 	uint64_t weight = (uint64_t)batch->weight;
 	bool uses_source = sort_order_uses_source(table->order);
+	struct row_calls calls = { { add_calls }, table, batch };
 
 	vector_for_each(id, &batch->counts->touched) {
 		const struct block_count *count = &batch->counts->blocks.items[*id];
 		const struct block *block = &batch->graph->blocks[*id];
-		uint32_t callee = block->exit == EXIT_CALL ? block_next(block, true) : 0;
 
 		binary_uses_note_code(&profile->binaries.items[worker],
 				      batch->graph->infos[*id].function->image,
@@ -91,11 +93,9 @@ static bool add(struct tally_sink *sink, unsigned worker, const struct tally_bat
 			row->self += (count->runs[0] + count->runs[1]) * block->insn_count * weight;
 			row->ticks += count->ticks * weight;
 		}
-		if (callee)
-			add_calls(table, batch, *id, callee, count->runs[1]);
+		calls_count_block(&calls.counter, batch->graph, *id, count);
 	}
-	map_for_each(edge, &batch->counts->edges)
-		add_calls(table, batch, edge_from(edge->key), edge_to(edge->key), edge->value);
+	calls_count_edges(&calls.counter, batch->graph, &batch->counts->edges);
 	return !table->failed;
 }
 

@@ -117,19 +117,20 @@ static bool is_better_target(const struct symbol *later, const struct symbol *ea
 	return symbol_is_better_alias(later, earlier);
 }
 
+static bool add_resolver(struct plt_reader *reader, const struct symbol *symbol)
+{
+	struct symbol *best = resolvers_insert(&reader->resolvers, symbol->start);
+
+	if (best && (!best->name || is_better_target(symbol, best)))
+		*best = *symbol;
+	return best;
+}
+
 static bool index_resolvers(struct plt_reader *reader, const struct symbols *symbols)
 {
-	vector_for_each(symbol, symbols) {
-		if (symbol->kind != SYMBOL_RESOLVER)
-			continue;
-
-		struct symbol *best = resolvers_insert(&reader->resolvers, symbol->start);
-
-		if (!best)
+	vector_for_each(symbol, symbols)
+		if (symbol->kind == SYMBOL_RESOLVER && !add_resolver(reader, symbol))
 			return false;
-		if (!best->name || is_better_target(symbol, best))
-			*best = *symbol;
-	}
 	return true;
 }
 
@@ -192,15 +193,19 @@ static uint64_t decode_stub(const struct plt_reader *reader, struct cursor c, ui
 	GElf_Rela relocation;
 
 	take_opcode(&c, is_i386 ? "\xf3\x0f\x1e\xfb" : "\xf3\x0f\x1e\xfa"); /* endbr */
-	if (take_opcode(&c, "\x41\xbb")) /* mov $index, %r11d: mold's stubs */
+	/* mold begins with mov $index, %ecx or %r11d, and lld's retpolines with push %eax. */
+	if (take_opcode(&c, is_i386 ? "\xb9" : "\x41\xbb"))
 		cursor_skip(&c, 4);
-	take_opcode(&c, "\xf2");	   /* bnd */
-	if (take_opcode(&c, "\xff\x25")) { /* jmp *slot */
+	take_opcode(&c, is_i386 ? "\x50" : "");
+	take_opcode(&c, "\xf2"); /* bnd */
+	/* jmp *slot, or the load of a retpoline: mov slot, %eax or %r11 */
+	if (take_opcode(&c, "\xff\x25") || take_opcode(&c, is_i386 ? "\xa1" : "\x4c\x8b\x1d")) {
 		uint32_t operand = cursor_u32(&c);
 
 		return is_i386 ? operand : end - cursor_left(&c) + (uint64_t)(int32_t)operand;
 	}
-	if (is_i386 && take_opcode(&c, "\xff\xa3")) /* jmp *slot(%ebx) */
+	/* The same two with slot(%ebx). */
+	if (is_i386 && (take_opcode(&c, "\xff\xa3") || take_opcode(&c, "\x8b\x83")))
 		return (uint32_t)(reader->got + cursor_u32(&c));
 	if (take_opcode(&c, "\x68") && /* push $relocation: the lazy half of a stub in .plt.sec */
 	    relocation_at(&reader->lazy, cursor_u32(&c) / (is_i386 ? sizeof(Elf32_Rel) : 1),
@@ -209,23 +214,60 @@ static uint64_t decode_stub(const struct plt_reader *reader, struct cursor c, ui
 	return 0;
 }
 
-static bool read_x86_stubs(const struct plt_reader *reader, const char *name, struct symbols *out)
+/*
+ * Takes out the symbols among the stubs, such as mold's "puts$plt". If the address of an IFUNC is
+ * taken, lld moves its symbol to its stub, which nothing else then names.
+ */
+static bool take_symbols(struct plt_reader *reader, struct symbols *symbols, uint64_t start,
+			 uint64_t size)
+{
+	size_t kept = 0;
+
+	vector_for_each(symbol, symbols)
+		if (symbol->start - start >= size)
+			symbols->items[kept++] = *symbol;
+		else if (symbol->kind == SYMBOL_FUNCTION && !strchr(symbol->name, '$') &&
+			 !add_resolver(reader, symbol))
+			return false;
+	symbols->count = kept;
+	return true;
+}
+
+static const char *name_of_stub(const struct plt_reader *reader, uint64_t offset, uint64_t slot)
+{
+	const struct symbol *moved = resolvers_find(&reader->resolvers, offset);
+	const char **target = slot_names_find(&reader->slots, slot);
+
+	return moved ? moved->name : target ? *target : "*unknown*";
+}
+
+/* A stub reaches to the next, and what lies before the first is the header. */
+static bool read_x86_stubs(struct plt_reader *reader, const char *name, struct symbols *out)
 {
 	struct elf_section section = elf_section_named(reader->file, name);
 	struct cursor c = elf_section_cursor(reader->file, &section);
 	/* sh_entsize is often 0 or wrong. A short stub is a jump and a two-byte nop. */
 	struct cursor after_jump = cursor_window(c, 6, 2);
-	size_t size = take_opcode(&after_jump, "\x66\x90") ? 8 : 16;
+	size_t step = take_opcode(&after_jump, "\x66\x90") ? 8 : 16, size = cursor_left(&c);
+	uint64_t first = section.header.sh_offset, start = 0;
+	const char *stub = PLT_HEADER_NAME;
 
-	for (uint64_t at = 0; cursor_left(&c) >= size; at += size) {
-		uint64_t slot = decode_stub(reader, cursor_split(&c, size),
-					    section.header.sh_addr + at + size);
-		const char **target = slot_names_find(&reader->slots, slot);
+	if (!size)
+		return true;
+	if (!take_symbols(reader, out, first, size))
+		return false;
+	for (uint64_t at = 0; cursor_left(&c) >= step; at += step) {
+		uint64_t slot = decode_stub(reader, cursor_split(&c, step),
+					    section.header.sh_addr + at + step);
 
-		if (target && !add_stub(out, section.header.sh_offset + at, size, *target))
+		if (!slot)
+			continue;
+		if (at && !add_stub(out, first + start, at - start, stub))
 			return false;
+		start = at;
+		stub = name_of_stub(reader, first + at, slot);
 	}
-	return true;
+	return add_stub(out, first + start, size - start, stub);
 }
 
 bool elf_read_plt(const struct elf_file *file, struct arena *names, struct symbols *out)

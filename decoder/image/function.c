@@ -178,15 +178,49 @@ const struct function *image_recall_perf_symbol(struct image *image, uint64_t of
 	return entry->answer.function;
 }
 
+/*
+ * gcc, clang and BOLT make ".cold"; clang also ".eh" and ".__part"; BOLT ".warm", and ".org" for
+ * what it leaves at a function's old address. A number may follow, and BOLT may split a cold part
+ * again. gcc's ".part", ".isra" and ".constprop" are whole functions.
+ */
+static const char *find_part_suffix(const char *name)
+{
+	static const char *const words[] = { "cold", "warm", "eh", "__part", "org" };
+
+	for (const char *dot = name; (dot = strchr(dot, '.')); dot++) {
+		const char *word = dot + 1, *end = word + strcspn(word, ".");
+
+		if (*end && !isdigit((unsigned char)end[1]) && strncmp(word, "cold.", 5) != 0)
+			continue;
+		for (size_t i = 0; i < ARRAY_SIZE(words); i++)
+			if (strncmp(word, words[i], (size_t)(end - word)) == 0 &&
+			    !words[i][end - word])
+				return dot;
+	}
+	return NULL;
+}
+
+const char *function_part_suffix(const struct function *function)
+{
+	const char *suffix =
+		function->kind == FUNCTION_SYMBOL ? find_part_suffix(function->linkage_name) : NULL;
+	struct image *image = function->image;
+
+	/* In generated code and in Go, "main.cold" is a name like any other. Parts are local. */
+	if (!suffix || image_kind(image) == IMAGE_ANONYMOUS || image_kind(image) == IMAGE_JITDUMP ||
+	    (function->is_global && image_find_function(image, "runtime.main")))
+		return NULL;
+	return suffix;
+}
+
 /* What demangling drops, but a reader needs to tell two functions apart. */
 static const char *suffix_of(const struct function *function)
 {
-	const char *cold = function->is_perfs ? NULL : strstr(function->linkage_name, ".cold");
+	const char *part = function->is_perfs ? NULL : function_part_suffix(function);
 
 	if (function->kind == FUNCTION_PLT)
-		return "@plt";
-	return cold && (!cold[5] || (cold[5] == '.' && isdigit((unsigned char)cold[6]))) ? cold
-											 : "";
+		return strcmp(function->linkage_name, PLT_HEADER_NAME) == 0 ? "" : "@plt";
+	return part ? part : "";
 }
 
 /* NULL if memory ran out. */

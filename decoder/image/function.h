@@ -10,7 +10,7 @@
 enum function_kind {
 	FUNCTION_UNKNOWN, /* a stretch between the others: "[unknown]" */
 	FUNCTION_SYMBOL,
-	FUNCTION_PLT,	  /* "memcpy@plt" */
+	FUNCTION_PLT,	  /* "memcpy@plt", or ".plt" for the code that all stubs share */
 	FUNCTION_UNNAMED, /* known from .eh_frame alone, and named by its offset: "0x3c10" */
 };
 
@@ -62,7 +62,13 @@ const struct function *image_find_function(struct image *image, const char *name
 const struct function *image_functions(struct image *image, size_t *count);
 
 /*
- * Demangled on the first call, with no parameters. Unlike perf's, it keeps a ".cold". Never NULL.
+ * If a compiler or BOLT has split it off another function, the end of its linkage name that says
+ * so, such as ".cold". Otherwise NULL.
+ */
+const char *function_part_suffix(const struct function *function);
+
+/*
+ * Demangled on the first call, with no parameters. Unlike perf's, it keeps that suffix. Never NULL.
  */
 const char *function_name(const struct function *function);
 /* As the symbol table has it; for what has no symbol, the same as function_name(). */

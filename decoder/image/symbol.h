@@ -13,6 +13,9 @@ enum symbol_kind {
 	SYMBOL_UNNAMED,
 };
 
+/* That of the SYMBOL_PLT for the code that all stubs share. */
+#define PLT_HEADER_NAME ".plt"
+
 /* From the least to the most preferred. */
 enum symbol_binding { BINDING_WEAK, BINDING_LOCAL, BINDING_GLOBAL };
 

@@ -62,13 +62,18 @@ static void arrive(struct flow *flow, uint64_t address, bool unconditional)
 static void add_edge(struct flow *flow, uint32_t from)
 {
 	struct path *path = flow->path;
-	bool is_call = block_is_call(&flow->locator->graph->blocks[from]);
+	bool is_call = !from || block_is_call(&flow->locator->graph->blocks[from]);
 
 	if (path->edge_kinds >= (is_call ? EDGES_OF_CALLS : EDGES_OF_CALLS_AND_JUMPS) &&
 	    flow->at.block &&
 	    !vector_push(&path->edges,
 			 (struct edge){ (uint32_t)path->steps.count, from, flow->at.block }))
 		path->failed = true;
+}
+
+void flow_note_unfinished(struct flow *flow)
+{
+	add_edge(flow, 0);
 }
 
 /* Whether every process that has the block `from` also has the one at hand after it. */

@@ -85,6 +85,9 @@ static inline void flow_move(struct flow *flow, uint64_t ip)
 /* Finds the block at the position. */
 enum flow_result flow_locate(struct flow *flow);
 
+/* The block at hand, if there is one, is not going to be seen to run. */
+void flow_note_unfinished(struct flow *flow);
+
 /* These end a branch that has been retired. `from` is its block. */
 void flow_land_on(struct flow *flow, struct spot spot);
 void flow_land_after_call(struct flow *flow, struct return_site site);

@@ -169,7 +169,10 @@ struct mark {
 	};
 };
 
-/* A call or jump between two blocks that are not linked, as an indirect one never is. */
+/*
+ * A call or jump between two blocks that are not linked, as an indirect one never is. One from
+ * block 0 tells of a block that was reached, but did not run before a gap.
+ */
 struct edge {
 	uint32_t step; /* how many steps come before it: the last of them is its branch */
 	uint32_t from, to;

@@ -42,6 +42,7 @@ static void lose(struct walker *walker, enum gap_cause cause, enum gap_cause sym
 	walker_reach_time(walker, walker->clock.now);
 	if (symptom != GAP_GUEST)
 		walker->host->on_event(walker->host, WALK_IS_LOST, flow_ip(&walker->flow));
+	flow_note_unfinished(&walker->flow);
 	walker_mark_gap(walker, cause, symptom, 0);
 	forget_position(walker, TRACING_BLIND);
 	return_stack_clear(&walker->flow.returns);

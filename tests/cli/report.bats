@@ -33,8 +33,8 @@ total() {
 	diff -b - <(printf ' %s\n' "${lines[@]:2}") <<-'EOF'
 		 Instructions Share Calls Time Binary Function
 		 6 50.00% 2 500 ns app shape::work
-		 4 33.33% 0 - app main
-		 2 16.67% 0 - tool other
+		 4 33.33% 1 - app main
+		 2 16.67% 1 - tool other
 	EOF
 }
 
@@ -51,7 +51,7 @@ total() {
 @test "rows have the keys that were asked for, and --top says what it left out" {
 	two_tasks
 	ptdecode report --symfs symfs --json --sort comm,pid,cpu --top 1 | jq -e '.events[0]
-		| .rows == [{comm: "app", pid: 100, cpu: 0, self: 10, calls: 2, self_ns: 500}]
+		| .rows == [{comm: "app", pid: 100, cpu: 0, self: 10, calls: 3, self_ns: 500}]
 		and .rows_left_out == 1 and .total == 12'
 	ptdecode report --symfs symfs --percent-limit 40 | grep -x '50.00% in 2 more rows'
 	run -2 ptdecode report --sort symbl

@@ -18,11 +18,11 @@ static bool try_jump(struct call_stack *stack, bool is_indirect, struct code_sit
 {
 	const struct call_frame *top = call_stack_top(stack);
 
-	if (top->function == to->function && !top->in_retpoline)
+	if (top->function == to->function && !top->in_retpoline && !to->is_entry)
 		return true;
 	if (!frames_called_one(&stack->frames, stack->frames.count - 1) ||
 	    to->role == ROLE_PROGRAM_START ||
-	    (!to->is_entry && counts_as_indirect(top, is_indirect)))
+	    ((!to->is_entry || to->role == ROLE_PART) && counts_as_indirect(top, is_indirect)))
 		return false;
 	stack_jump(stack, from, is_indirect, to);
 	return true;
@@ -84,9 +84,10 @@ bool call_stack_branch_above_base(struct call_stack *stack, enum branch_kind kin
 	case BRANCH_INDIRECT_JUMP:
 		return try_jump(stack, kind == BRANCH_INDIRECT_JUMP, from, to);
 	case BRANCH_RETPOLINE_CALL:
-		if (stack->frames.count == 1)
+		if (!frames_called_one(&stack->frames, stack->frames.count - 1) ||
+		    call_stack_top(stack)->by_indirect_jump)
 			return false;
-		stack_mark_retpoline(stack, from);
+		stack_enter_retpoline(stack, from, to);
 		return true;
 	case BRANCH_FAR_RETURN:
 		return try_return_from_kernel(stack, to);

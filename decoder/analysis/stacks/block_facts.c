@@ -27,6 +27,8 @@ static bool is_retpoline_call(const struct block *block, const struct block_info
 	static const char *const traps[] = { "\xf3\x90", "\x0f\xae\xe8", "\xcc" };
 	uint8_t code[3] = { 0 };
 
+	if (info->function->kind == FUNCTION_PLT)
+		return true;
 	if (info->displacement < 0 || info->displacement > LONGEST_TRAP ||
 	    !block_leads_inside(block, true))
 		return false;
@@ -35,6 +37,38 @@ static bool is_retpoline_call(const struct block *block, const struct block_info
 		if (memcmp(code, traps[i], strlen(traps[i])) == 0)
 			return true;
 	return false;
+}
+
+/*
+ * Whether the block takes a new stack pointer from memory or a register. One from rbp or rbx, or
+ * one that `leave` or `lea` sets afterwards, only ends a frame.
+ */
+static bool loads_stack_pointer(const struct block *block, const struct block_info *info)
+{
+	enum { REX_W = 0x48, STORE = 0x89, LOAD = 0x8b, LEA = 0x8d, LEAVE = 0xc9 };
+	enum { RBX = 3, RSP = 4, RBP = 5 };
+	uint8_t code[BLOCK_MAX_INSNS * X86_MAX_INSN_LENGTH + 2];
+	const uint8_t *insn = code;
+	bool loads = false;
+
+	if (block->insn_count == 1 || info->mode != X86_MODE_64 ||
+	    info->region->read(info->region, info->offset, code, info->size) != info->size)
+		return false;
+	for (unsigned i = 0; i < block->insn_count; insn += block_insn_length(info, i++)) {
+		loads &= *insn != LEAVE;
+		if ((*insn & 0xf8) != REX_W || block_insn_length(info, i) < 3)
+			continue;
+
+		unsigned reg = (insn[0] & 4) << 1 | (insn[2] >> 3 & 7);
+		unsigned other = (insn[0] & 1) << 3 | (insn[2] & 7);
+		bool is_register = insn[2] >> 6 == 3;
+
+		if (insn[1] == STORE && is_register && other == RSP)
+			loads = reg != RBP && reg != RBX;
+		else if ((insn[1] == LOAD || insn[1] == LEA) && reg == RSP)
+			loads = insn[1] == LOAD && !(is_register && (other == RBP || other == RBX));
+	}
+	return loads;
 }
 
 static enum branch_kind far_branch_of(enum x86_insn_kind kind)
@@ -66,7 +100,7 @@ static uint8_t branch_of(const struct block *block, const struct block_info *inf
 	case EXIT_RETURN:
 		return BRANCH_RETURN;
 	case EXIT_INDIRECT_JUMP:
-		return BRANCH_INDIRECT_JUMP;
+		return loads_stack_pointer(block, info) ? BRANCH_STACK_JUMP : BRANCH_INDIRECT_JUMP;
 	case EXIT_FAR:
 		return (uint8_t)far_branch_of(block->last_kind);
 	default:
@@ -81,6 +115,10 @@ void block_facts_work_out(struct block_facts *facts, uint32_t id)
 	struct code_point start = block_facts_point(facts, info->function, info->offset, 0);
 	struct block_fact *fact = &facts->blocks.items[id];
 
+	/* A coroutine library's own swapcontext, under any name. */
+	if (start.is_entry && start.role == ROLE_ORDINARY && block->exit == EXIT_RETURN &&
+	    loads_stack_pointer(block, info))
+		start.role = ROLE_SWITCHER;
 	*fact = (struct block_fact){ info->function,	info->offset, info->size,
 				     block->insn_count, start.role,   start.is_entry };
 	for (unsigned taken = 0; taken < 2; taken++) {

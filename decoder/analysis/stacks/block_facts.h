@@ -60,6 +60,14 @@ static inline struct code_site block_fact_end(const struct block_fact *fact, uin
 	return (struct code_site){ fact->offset + fact->size + bias, fact->offset + fact->size };
 }
 
+/* Whether a branch of this kind is of no concern to a call stack. */
+static ALWAYS_INLINE bool block_fact_stays(const struct block_fact *from, uint8_t kind,
+					   const struct block_fact *to)
+{
+	return kind == BRANCH_NONE ||
+	       (kind == BRANCH_INDIRECT_JUMP && from->function == to->function && !to->is_entry);
+}
+
 /* For a place that no block has been made of. */
 struct code_point block_facts_point(struct block_facts *facts, const struct function *function,
 				    uint64_t offset, uint64_t address);

@@ -34,6 +34,13 @@ struct code_site {
 	uint64_t address, offset;
 };
 
+/* Why a frame may not be there, where more than one stack would fit the trace. */
+enum frame_guess {
+	GUESS_NONE,
+	GUESS_OF_DEPTH, /* an unwinding may have gone on to a frame below it */
+	GUESS_OF_STACK, /* a switch may have gone to another stack; a return can settle that */
+};
+
 struct call_frame {
 	const struct function *function; /* NULL in a hole, and where no binary is known */
 	struct code_site from;		 /* in the frame below; zero if that is not known */
@@ -47,6 +54,8 @@ struct call_frame {
 	uint8_t link; /* enum frame_link */
 	uint8_t role; /* enum function_role */
 	bool in_kernel : 1, in_retpoline : 1, has_called_setjmp : 1, by_indirect_jump : 1;
+	bool is_handler : 1; /* of an interpreter: the next one takes its place */
+	uint8_t guess : 2;   /* enum frame_guess */
 };
 
 /* An offset within the instruction that it came from, or 0 if that is not known. */
@@ -58,8 +67,8 @@ static inline uint64_t call_frame_site(const struct call_frame *frame)
 }
 
 enum frame_entry {
-	ENTERED_BY_CALL,
-	ENTERED_OTHERWISE, /* by a jump, a signal or an interrupt */
+	ENTERED_BY_CALL,   /* in the sense of ptdecode-stacks(7), which analysis/calls.h shares */
+	ENTERED_OTHERWISE, /* it is a part or a return thunk, or a jump went past its entry */
 	ENTERED_UNSEEN,	   /* it was found running, or a return has revealed it */
 	ENTERED_AGAIN,	   /* its stack had been parked, or a call too deep had its place */
 };
@@ -73,7 +82,7 @@ enum frame_exit {
 
 struct call_stack;
 
-/* Embed it. `frame` is the top of the stack, holes included. The last three may be NULL. */
+/* Embed it. `frame` is the top of the stack, holes included. The last four may be NULL. */
 struct stack_observer {
 	void (*enter)(struct stack_observer *observer, struct call_stack *stack,
 		      struct call_frame *frame, enum frame_entry how);
@@ -87,6 +96,9 @@ struct stack_observer {
 		      struct call_frame *frame);
 	void (*end_doubt)(struct stack_observer *observer, struct call_stack *stack,
 			  struct call_frame *frame, bool is_confirmed);
+	/* The `guess` of a frame, at any depth, has changed, as may that of those above it. */
+	void (*guess)(struct stack_observer *observer, struct call_stack *stack,
+		      struct call_frame *frame);
 };
 
 /* How often calls and returns did not pair up. */
@@ -143,6 +155,7 @@ enum branch_kind {
 	BRANCH_RETURN,
 	BRANCH_JUMP, /* or falling into the next function */
 	BRANCH_INDIRECT_JUMP,
+	BRANCH_STACK_JUMP,     /* an indirect one, right after the stack pointer was loaded */
 	BRANCH_RETPOLINE_CALL, /* one that only serves to mislead the return predictor */
 	BRANCH_SYSCALL,
 	BRANCH_INTERRUPT,
@@ -151,8 +164,8 @@ enum branch_kind {
 };
 
 /*
- * Follows a branch on a stack that has been resumed. Jumps within a function may be left out. `to`
- * is zeroed if the trace withholds it.
+ * Follows a branch on a stack that has been resumed. Jumps within a function may be left out, but
+ * for an indirect one to its entry. `to` is zeroed if the trace withholds it.
  */
 void call_stack_branch(struct call_stack *stack, enum branch_kind kind, struct code_site from,
 		       const struct code_point *to);
@@ -194,6 +207,12 @@ static inline struct call_frame *call_stack_top(const struct call_stack *stack)
 	return vector_last(&stack->frames);
 }
 
+/* Whether a frame of the stack is not known for sure to be there. */
+static inline bool call_stack_infers(const struct call_stack *stack, const struct call_frame *frame)
+{
+	return frame->guess || (size_t)(frame - stack->frames.items) < stack->presumed;
+}
+
 /* Makes the frame of a call to a function's entry. Returning it would cost a stalled copy. */
 static ALWAYS_INLINE void call_frame_init(struct call_frame *frame, const struct stack_setup *setup,
 					  struct code_site from, const struct code_point *to)
@@ -221,7 +240,7 @@ static ALWAYS_INLINE bool call_stack_try_call(struct call_stack *stack, struct c
 	struct stack_observer *observer = stack->setup->observer;
 	struct call_frame *frame = stack->frames.items + stack->frames.count;
 
-	if (unlikely(!to->is_entry || frame[-1].link == LINK_HOLE ||
+	if (unlikely(!code_point_takes_call(to) || frame[-1].link == LINK_HOLE ||
 		     stack->frames.count >= MIN(stack->frames.capacity, MOST_FRAMES)))
 		return false;
 	call_frame_init(frame, stack->setup, from, to);
@@ -236,7 +255,7 @@ static ALWAYS_INLINE bool call_stack_try_return(struct call_stack *stack,
 	struct stack_observer *observer = stack->setup->observer;
 	struct call_frame *top = call_stack_top(stack);
 
-	if (unlikely(!call_frame_returns_plainly(top, to) ||
+	if (unlikely(!call_frame_returns_plainly(top, to) || top[-1].guess ||
 		     stack->presumed + 1 >= stack->frames.count || stack->excess))
 		return false;
 	observer->leave(observer, stack, top, LEFT_BY_RETURN);

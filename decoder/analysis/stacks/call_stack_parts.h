@@ -25,6 +25,17 @@ static inline bool stack_in_kernel(const struct call_stack *stack, const struct 
 	return point->address >= stack->setup->kernel_start;
 }
 
+static inline enum frame_entry entry_at(const struct code_point *point)
+{
+	return code_point_takes_call(point) ? ENTERED_BY_CALL : ENTERED_OTHERWISE;
+}
+
+/* For a point that the thread came to unseen. */
+static inline enum frame_entry entry_found_at(const struct code_point *point)
+{
+	return code_point_takes_call(point) ? ENTERED_BY_CALL : ENTERED_UNSEEN;
+}
+
 /* frames.c */
 
 /* For one more frame. If there is none, the frame is counted as too deep. */
@@ -41,6 +52,10 @@ void stack_come_back_to(struct call_stack *stack, size_t index, enum frame_exit 
 void stack_learn(struct call_stack *stack, const struct code_point *to);
 /* The outermost `count` frames are from now on only presumed. */
 void stack_doubt(struct call_stack *stack, size_t count);
+/* Makes guesses of the frames from index `first` up to `end`. It is counted if there are any. */
+void stack_guess(struct call_stack *stack, size_t first, size_t end, enum frame_guess why);
+/* The frames from index `first` up are no longer a guess among stacks. */
+void stack_settle(struct call_stack *stack, size_t first);
 /* The top is seen to run. */
 void stack_confirm_top(struct call_stack *stack);
 
@@ -88,6 +103,15 @@ static ALWAYS_INLINE void stack_push(struct call_stack *stack, struct call_frame
 bool stack_switch_by_return(struct call_stack *stack, const struct code_point *to);
 /* The same for a longjmp to a function in a parked stack. The caller still has to unwind. */
 bool stack_switch_by_function(struct call_stack *stack, const struct function *function);
+/* Follows the jump of Go's scheduler. False if it is for the caller to unwind. */
+bool stack_switch_goroutine(struct call_stack *stack, const struct code_point *to);
+/*
+ * The top has been resumed by a return to `address`, or by a longjmp if that is 0. If a parked
+ * stack fits as well, makes guesses of the frames in which they differ.
+ */
+void stack_guess_among_parked(struct call_stack *stack, uint64_t address);
+/* The top is such a guess, and a return has gone to `address` in it. */
+void stack_check_guess(struct call_stack *stack, uint64_t address);
 /* If a return to `to` shows that an earlier switch went to another stack, makes up for that. */
 bool stack_correct_switch(struct call_stack *stack, const struct code_point *to);
 /* False if no return to `targets` can make that or stack_switch_by_return() switch. */
@@ -109,14 +133,39 @@ size_t stack_first_kernel_frame(const struct call_stack *stack);
 /* Follows a BRANCH_FAR_RETURN. */
 void stack_return_from_kernel(struct call_stack *stack, const struct code_point *to);
 
+/* unwinding.c */
+
+/* Whether a longjmp or the like is near the top. */
+bool stack_is_unwinding(const struct call_stack *stack);
+/* Goes back to a frame of the function of `to`, below index `end`. False if there is none. */
+bool stack_unwind(struct call_stack *stack, size_t end, const struct code_point *to);
+/* An unwinder has gone to a function that is not on the stack. */
+void stack_unwind_elsewhere(struct call_stack *stack, const struct code_point *to);
+/* A branch has gone to the return address of frame `callee`, which others below it may share. */
+void stack_guess_among_callees(struct call_stack *stack, size_t callee);
+/* Follows an indirect jump that is no call, if anything explains it. */
+bool stack_jump_across_frames(struct call_stack *stack, const struct code_point *to);
+
+/* jumps.c */
+
+/* Follows a jump that leaves the top frame, which is no stub. */
+void stack_jump_from_function(struct call_stack *stack, struct code_site from, bool is_indirect,
+			      const struct code_point *to);
+/* Follows a BRANCH_JUMP or BRANCH_INDIRECT_JUMP. */
+void stack_jump(struct call_stack *stack, struct code_site from, bool is_indirect,
+		const struct code_point *to);
+/* Follows a BRANCH_STACK_JUMP. */
+void stack_jump_with_stack(struct call_stack *stack, struct code_site from,
+			   const struct code_point *to);
+/* Follows a BRANCH_RETPOLINE_CALL. */
+void stack_enter_retpoline(struct call_stack *stack, struct code_site from,
+			   const struct code_point *to);
+
 /* call_stack.c */
 
 /* Follows a BRANCH_CALL, BRANCH_SYSCALL or BRANCH_INTERRUPT. */
 void stack_call(struct call_stack *stack, enum branch_kind kind, struct code_site from,
 		const struct code_point *to);
-void stack_jump(struct call_stack *stack, struct code_site from, bool is_indirect,
-		const struct code_point *to);
-void stack_mark_retpoline(struct call_stack *stack, struct code_site from);
 /* Whether an unexpected return from the top to `to` stands for an indirect jump. */
 bool frame_ends_retpoline(const struct call_frame *top, const struct code_point *to);
 /* The top is a hole, and a return has gone from it to `to`. */

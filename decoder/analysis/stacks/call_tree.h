@@ -32,8 +32,8 @@ struct call_node {
 	uint16_t depth;	 /* 0 for a root, and at most MOST_FRAMES, or twice that with places */
 	uint8_t link;	 /* enum frame_link: how it came to be under its parent */
 	struct call_cost self, total;
-	uint64_t calls;	   /* call instructions that arrived, as in a flat profile */
-	uint64_t entries;  /* those, and arrivals by tail call, stub, signal or interrupt */
+	uint64_t calls;	   /* as in a flat profile */
+	uint64_t entries;  /* those, and the arrivals that are no calls, as at a part */
 	uint64_t inferred; /* how much of total.count ran while this frame was only presumed */
 };
 

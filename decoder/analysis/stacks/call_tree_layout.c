@@ -46,7 +46,7 @@ static uint32_t *draft_slot(struct layout *layout, uint32_t owner, uint32_t cont
 static uint64_t site_of(const struct layout *layout, struct context_key key,
 			const struct function *caller)
 {
-	uint64_t low_bits = key.way >> LINK_BITS;
+	uint64_t low_bits = (key.way & ~WAY_IS_GUESS) >> LINK_BITS;
 
 	if (layout->tree->places)
 		return low_bits;
@@ -74,6 +74,7 @@ static uint32_t draft_of(struct layout *layout, uint32_t owner, uint32_t number)
 		.owner = owner - 1,
 		.depth = (uint16_t)context->depth,
 		.link = (uint8_t)context_link(*key),
+		.inferred = key->way & WAY_IS_GUESS ? UINT64_MAX : 0, /* all of its total */
 	};
 
 	if (layout->drafts.count == UINT32_MAX || !vector_push(&layout->drafts, draft) ||
@@ -91,7 +92,7 @@ static bool add_counts(struct layout *layout, uint32_t owner, uint32_t context,
 	uint32_t number = draft_of(layout, owner, context);
 	struct call_node *draft = &layout->drafts.items[number];
 
-	draft->inferred += counts->inferred;
+	draft->inferred = add_saturating(draft->inferred, counts->inferred);
 	if (!layout->verdicts.filter ||
 	    row_table_passes_inlined(&layout->verdicts, draft->function,
 				     call_node_place(layout->tree, draft).inlined)) {
@@ -185,9 +186,9 @@ static int costliest_first(const void *left, const void *right, void *context)
 		       key_b = key_of(layout, b, &everything);
 	int order = row_key_compare(&key_a, &key_b, &everything);
 
-	return order		    ? order
-	       : a->link != b->link ? COMPARE(a->link, b->link)
-				    : COMPARE(a->site, b->site);
+	if (order || a->link != b->link)
+		return order ? order : COMPARE(a->link, b->link);
+	return a->site != b->site ? COMPARE(a->site, b->site) : COMPARE(a->inferred, b->inferred);
 }
 
 /* Writes the descendants of a draft from index `next` on. */

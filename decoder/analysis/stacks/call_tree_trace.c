@@ -71,6 +71,24 @@ static uint64_t site_of(const struct tree_builder *builder, const struct call_fr
 	return call_tree_site(builder->places, frame[-1].function, call_frame_site(frame));
 }
 
+/* For a frame that is no hole. */
+static ALWAYS_INLINE uint32_t context_of(struct tree_builder *builder,
+					 const struct call_stack *stack,
+					 const struct call_frame *frame)
+{
+	struct context_key key = {
+		frame->function, frame[-1].context,
+		context_way(frame->link, builder->options->by_site ? site_of(builder, frame) : 0)
+	};
+
+	/* Nothing calls a program's start. Under a hole, each run would need a tree of its own. */
+	if (unlikely(frame->role == ROLE_PROGRAM_START) && frame == stack->frames.items + 1)
+		key.parent = ROOT_CONTEXT;
+	if (unlikely(frame->guess))
+		key.way |= WAY_IS_GUESS;
+	return contexts_get(&builder->contexts, key);
+}
+
 static void enter(struct stack_observer *observer, struct call_stack *stack,
 		  struct call_frame *frame, enum frame_entry how)
 {
@@ -87,17 +105,9 @@ static void enter(struct stack_observer *observer, struct call_stack *stack,
 			contexts_move_hole(contexts, frame->context, parent);
 		return;
 	}
-	/* Nothing calls a program's start. Under a hole, each run would need a tree of its own. */
-	if (unlikely(frame->role == ROLE_PROGRAM_START) && frame == stack->frames.items + 1) {
-		parent = ROOT_CONTEXT;
+	if (unlikely(frame->role == ROLE_PROGRAM_START) && frame == stack->frames.items + 1)
 		builder->compacted_holes++; /* this one is no reason to compact */
-	}
-
-	uint32_t way =
-		context_way(frame->link, builder->options->by_site ? site_of(builder, frame) : 0);
-
-	frame->context =
-		contexts_get(contexts, (struct context_key){ frame->function, parent, way });
+	frame->context = context_of(builder, stack, frame);
 	if (tally->owner == NO_OWNER)
 		return;
 
@@ -150,6 +160,16 @@ static void end_doubt(struct stack_observer *observer, struct call_stack *stack,
 {
 	if (!is_confirmed)
 		add_inferred(builder_of(observer), tally_of(builder_of(observer), stack), frame);
+}
+
+/* A guess has a context of its own, so that what runs on it is never mixed with what is sure. */
+static void guess(struct stack_observer *observer, struct call_stack *stack,
+		  struct call_frame *frame)
+{
+	count_up_top(builder_of(observer), stack);
+	for (; frame <= call_stack_top(stack); frame++)
+		if (frame->link != LINK_HOLE)
+			frame->context = context_of(builder_of(observer), stack, frame);
 }
 
 static void change_owner(struct thread_observer *observer, struct tracked_thread *thread)
@@ -337,7 +357,7 @@ static bool build(struct call_tree *tree, struct session *session,
 {
 	AUTO(builder_deinit)
 	struct tree_builder builder = {
-		.observer = { { enter, leave, fill, doubt, end_doubt },
+		.observer = { { enter, leave, fill, doubt, end_doubt, guess },
 			      NULL,
 			      change_owner,
 			      charge,

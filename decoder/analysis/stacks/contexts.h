@@ -11,7 +11,10 @@
 
 enum { ROOT_CONTEXT = 0, NO_OWNER = 0 };
 
-enum { SITE_BITS = 29, LINK_BITS = 3 };
+enum { SITE_BITS = 28, LINK_BITS = 3 };
+
+/* Set in the way of a context whose frame was only a guess. */
+#define WAY_IS_GUESS UINT32_C(0x80000000)
 
 struct context_key {
 	const struct function *function;
@@ -22,7 +25,7 @@ struct context_key {
 /* How a context is reached from its parent. The parent's function supplies the site's high bits. */
 static inline uint32_t context_way(enum frame_link link, uint64_t site)
 {
-	return (uint32_t)(site << LINK_BITS) | link;
+	return (uint32_t)(site % BIT(SITE_BITS) << LINK_BITS) | link;
 }
 
 static inline enum frame_link context_link(struct context_key key)

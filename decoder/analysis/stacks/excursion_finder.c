@@ -40,7 +40,7 @@ static void list_exit(struct excursion_finder *finder, const struct call_frame *
 	const struct timed_move *last = vector_last(&found->moves);
 	struct timed_call call = { last->clock.now, finder->lane.clock.now, frame->context };
 
-	if (finder->options.keeps_order || last->is_exit || last->entry > ENTERED_OTHERWISE) {
+	if (finder->options.keeps_order || last->is_exit || last->entry != ENTERED_BY_CALL) {
 		add_move(finder, frame, true);
 		return;
 	}

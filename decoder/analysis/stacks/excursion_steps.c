@@ -70,10 +70,7 @@ static ALWAYS_INLINE void count_up(struct batch *batch, struct graft_node *node,
 static ALWAYS_INLINE bool stays_inside(const struct block_fact *from, uint32_t step,
 				       const struct block_fact *to)
 {
-	uint8_t kind = from->branch[step_taken(step)];
-
-	return kind == BRANCH_NONE ||
-	       (kind == BRANCH_INDIRECT_JUMP && from->function == to->function);
+	return block_fact_stays(from, from->branch[step_taken(step)], to);
 }
 
 static void take_marks(struct excursion_finder *finder, const struct path *path, uint32_t step)
@@ -137,7 +134,7 @@ static NO_INLINE const uint32_t *follow_plain_turns(struct excursion_finder *fin
 
 		count_up(batch, node, *turn % TURN_STEP + step_instructions(step));
 		if (step_tag(step) == STEP_CALLS) {
-			if (unlikely(!to->is_entry || !from->function ||
+			if (unlikely(!code_point_takes_call(&target) || !from->function ||
 				     top == base + MOST_EXCURSION_FRAMES - 1))
 				break;
 			call_frame_init(++top, &finder->setup,

@@ -78,16 +78,55 @@ void stack_doubt(struct call_stack *stack, size_t count)
 			observer->doubt(observer, stack, &stack->frames.items[stack->presumed]);
 }
 
+static void tell_of_guess(struct call_stack *stack, struct call_frame *changed)
+{
+	struct stack_observer *observer = stack->setup->observer;
+
+	if (changed && observer->guess)
+		observer->guess(observer, stack, changed);
+}
+
+void stack_guess(struct call_stack *stack, size_t first, size_t end, enum frame_guess why)
+{
+	struct call_frame *changed = NULL;
+
+	for (size_t i = end; i-- > first;) {
+		struct call_frame *frame = &stack->frames.items[i];
+
+		if (!frame->guess)
+			changed = frame;
+		if (frame->guess != GUESS_OF_DEPTH)
+			frame->guess = why & 3;
+	}
+	stack->setup->repairs.presumptions += first < end;
+	tell_of_guess(stack, changed);
+}
+
+void stack_settle(struct call_stack *stack, size_t first)
+{
+	struct call_frame *changed = NULL;
+
+	for (size_t i = stack->frames.count; i-- > first;)
+		if (stack->frames.items[i].guess == GUESS_OF_STACK) {
+			changed = &stack->frames.items[i];
+			changed->guess = GUESS_NONE;
+		}
+	tell_of_guess(stack, changed);
+}
+
 void stack_replace_top(struct call_stack *stack, const struct code_point *to, enum frame_entry how)
 {
 	struct call_frame *top = call_stack_top(stack);
 	uint64_t excess = stack->excess;
 
 	stack_cut(stack, stack->frames.count - 1, excess ? LEFT_UNSEEN : LEFT_BY_RETURN);
-	*top = (struct call_frame){
-		to->function,	   top->from,	     top->return_address,
-		.link = top->link, .role = to->role, stack_in_kernel(stack, to)
-	};
+	*top = (struct call_frame){ to->function,
+				    top->from,
+				    top->return_address,
+				    .link = top->link,
+				    .role = to->role,
+				    .in_kernel = stack_in_kernel(stack, to),
+				    .by_indirect_jump = top->by_indirect_jump };
 	stack_enter(stack, how);
 	stack->excess = excess;
 }
@@ -122,6 +161,11 @@ void stack_learn(struct call_stack *stack, const struct code_point *to)
 {
 	struct call_frame hole = *call_stack_top(stack);
 
+	/* What has only just begun has called nothing. */
+	if (code_point_takes_call(to)) {
+		stack_push_unexplained(stack, to);
+		return;
+	}
 	stack_cut(stack, stack->frames.count - 1, LEFT_UNSEEN);
 	stack_push_hole(stack, hole);
 	stack_push(stack, (struct call_frame){ .since = hole.since }, to, ENTERED_UNSEEN);

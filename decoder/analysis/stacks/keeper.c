@@ -75,8 +75,7 @@ static bool describe_caller(const struct call_stack *stack, const struct call_fr
 	*frame = (struct frame){
 		.place = { site.address, function ? site.offset : site.address,
 			   function ? function->image : NULL },
-		.origin = (size_t)(caller - stack->frames.items) < stack->presumed ? FRAME_INFERRED
-										   : FRAME_TRACED,
+		.origin = call_stack_infers(stack, caller) ? FRAME_INFERRED : FRAME_TRACED,
 		.cpumode = caller->in_kernel ? PERF_CPUMODE_KERNEL : PERF_CPUMODE_USER,
 		.is_return_address = callee->link < LINK_SIGNAL || callee->link == LINK_SYSCALL,
 		.made_tail_call = callee->link == LINK_TAIL_CALL,

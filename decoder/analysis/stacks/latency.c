@@ -54,7 +54,7 @@ static void stopwatch_deinit(struct stopwatch *watch)
 /* 0 if memory ran out. */
 static uint32_t number_of(struct stopwatch *watch, const struct moment *moment)
 {
-	if (moment->frame.is_stub || moment->frame.link == LINK_COLD_PART)
+	if (moment->frame.is_stub)
 		return NOT_WANTED;
 
 	const struct function *function = moment->frame.function;
@@ -62,7 +62,7 @@ static uint32_t number_of(struct stopwatch *watch, const struct moment *moment)
 
 	if (!number || *number)
 		return number ? *number : 0;
-	if (!function || function->kind == FUNCTION_UNKNOWN ||
+	if (!function || function->kind == FUNCTION_UNKNOWN || function_part_suffix(function) ||
 	    !filter_passes_function(watch->filter, function))
 		return *number = NOT_WANTED;
 	if (!vector_push(&watch->functions, (struct durations){ { function } }))
@@ -95,13 +95,14 @@ static bool add_part(const struct stopwatch *watch, struct timed_thread *thread,
 
 static bool enter(struct stopwatch *watch, struct timed_thread *thread, const struct moment *moment)
 {
-	uint32_t number = number_of(watch, moment);
+	uint32_t number =
+		moment->frame.entry == ENTERED_OTHERWISE ? NOT_WANTED : number_of(watch, moment);
 
 	if (!number || !vector_reserve(&thread->calls, 1))
 		return false;
 	thread->calls.items[thread->calls.count++] = (struct open_call){
 		.number = number,
-		.is_whole = moment->frame.entry <= ENTERED_OTHERWISE,
+		.is_whole = moment->frame.entry == ENTERED_BY_CALL,
 		.is_entry = moment->frame.entry != ENTERED_AGAIN,
 		.first_part = thread->parts.count,
 		.at_entry = thread->clocks,
@@ -112,7 +113,7 @@ static bool enter(struct stopwatch *watch, struct timed_thread *thread, const st
 
 /* `timed` is the innermost open call, without its parts. */
 static bool record(struct stopwatch *watch, struct timed_thread *thread, struct slow_call *timed,
-		   enum frame_exit exit)
+		   const struct moment *end)
 {
 	const struct open_call *call = vector_last(&thread->calls);
 	struct durations *durations = durations_of(watch, call->number);
@@ -122,7 +123,7 @@ static bool record(struct stopwatch *watch, struct timed_thread *thread, struct 
 		durations->result.across_gaps++;
 		return true;
 	}
-	if (!call->is_whole || exit > LEFT_BY_UNWINDING) {
+	if (!call->is_whole || end->frame.exit > LEFT_BY_UNWINDING || end->frame.is_presumed) {
 		durations->result.unfinished += call->is_entry;
 		return true;
 	}
@@ -143,7 +144,7 @@ static bool leave(struct stopwatch *watch, struct timed_thread *thread, const st
 				   thread->clocks.off_cpu - call->at_entry.off_cpu,
 				   moment->thread->owner, call->earliest };
 
-	if (call->number != NOT_WANTED && !record(watch, thread, &timed, moment->frame.exit))
+	if (call->number != NOT_WANTED && !record(watch, thread, &timed, moment))
 		return false;
 	thread->parts.count = call->first_part;
 	thread->calls.count--;

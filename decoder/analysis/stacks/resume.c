@@ -39,9 +39,7 @@ void stack_push_unexplained(struct call_stack *stack, const struct code_point *a
 	if (!stack->frames.count)
 		return;
 	stack_confirm_top(stack);
-	stack_push(stack, (struct call_frame){ 0 }, at,
-		   at->is_entry && at->role == ROLE_PROGRAM_START ? ENTERED_OTHERWISE
-								  : ENTERED_UNSEEN);
+	stack_push(stack, (struct call_frame){ 0 }, at, entry_found_at(at));
 }
 
 static bool goes_on_from(struct code_site site, const struct code_point *at)
@@ -78,7 +76,7 @@ static bool resumes_after_pause(struct call_stack *stack, const struct code_poin
 		stack_come_back_to(stack, stack->frames.count - 2, LEFT_BY_RETURN);
 	}
 	stack_push(stack, (struct call_frame){ .from = site, .link = LINK_SIGNAL }, at,
-		   ENTERED_OTHERWISE);
+		   entry_at(at));
 	stack->setup->repairs.signals++;
 	return true;
 }
@@ -128,6 +126,9 @@ static void resume_after_gap(struct call_stack *stack, const struct code_point *
 	size_t same =
 		callee ? callee - 1 : frames_find_function(&stack->frames, count, at->function);
 
+	/* At its entry a function has just been called, whatever frames it has already. */
+	if (!callee && code_point_takes_call(at))
+		same = NO_FRAME;
 	if (same)
 		stack_cut(stack, same + 1, LEFT_UNSEEN);
 	stack_doubt(stack, same ? same : stack->frames.count);
@@ -169,7 +170,7 @@ void call_stack_resume(struct call_stack *stack, const struct code_point *at)
 	if (frame_is_hole(call_stack_top(stack)))
 		stack_push_unexplained(stack, at);
 	else if (call_stack_top(stack)->function != at->function)
-		stack_replace_top(stack, at, ENTERED_UNSEEN);
+		stack_replace_top(stack, at, entry_found_at(at));
 }
 
 void call_stack_suspend(struct call_stack *stack, enum absence why, struct code_site at)

@@ -6,8 +6,6 @@ static const struct {
 	const char *pattern;
 	enum function_role role;
 } named_roles[] = {
-	{ "*.cold", ROLE_COLD_PART },
-	{ "*.cold.[0-9]*", ROLE_COLD_PART },
 	{ "*setjmp", ROLE_SETJMP },
 	{ "*longjmp", ROLE_LONGJMP },
 	{ "*longjmp_chk", ROLE_LONGJMP },
@@ -15,48 +13,57 @@ static const struct {
 	{ "_Unwind_Resume*", ROLE_UNWINDER },
 	{ "_Unwind_ForcedUnwind", ROLE_UNWINDER },
 	{ "*swapcontext", ROLE_SWITCHER },
+	{ "runtime.mcall*", ROLE_GO_SUSPEND },
+	{ "runtime.morestack*", ROLE_GO_SUSPEND },
+	{ "runtime.gogo*", ROLE_GO_RESUME },
+	{ "gogo", ROLE_GO_RESUME },
 	{ "__x86_indirect_*thunk*", ROLE_STUB },
 	{ "__llvm_retpoline_*", ROLE_STUB },
-	{ "*_return_thunk", ROLE_STUB },
+	{ "*_return_thunk", ROLE_RETURN_THUNK },
 	{ "__SCT__*", ROLE_STUB }, /* Linux's static calls */
 };
+
+static bool starts_with(const char *name, const char *prefix)
+{
+	return strncmp(name, prefix, strlen(prefix)) == 0;
+}
 
 /* Matching is slow, and most names have none of the patterns' fixed parts. */
 static bool may_match(const char *name)
 {
-	return (name[0] == '_' && name[1] != 'Z') || strstr(name, ".cold") || strstr(name, "jmp") ||
+	if (name[0] == '_')
+		return name[1] != 'Z';
+	return starts_with(name, "runtime.") || starts_with(name, "gogo") || strstr(name, "jmp") ||
 	       strstr(name, "swapcontext") || strstr(name, "_thunk");
 }
 
-/* Every linker's header pushes a word of the GOT and jumps through the next. */
-static bool is_plt_header(const struct function *function)
+/* What leads to the resolver begins by pushing its argument: a number, a word of the GOT or r11. */
+static bool leads_to_resolver(const struct function *function)
 {
-	enum { PUSH_SIZE = 6, MODRM_PUSH = 0x35, MODRM_JUMP = 0x25, VIA_EBX = 0x86, BND = 0xf2 };
-	uint8_t code[16] = { 0 };
+	enum { ENDBR_SIZE = 4 };
+	static const char *const pushes[] = { "\x68", "\xff\x35", "\xff\xb3", "\x41\x53", "\x51" };
+	char code[ENDBR_SIZE + 3] = { 0 };
 
-	image_read(function->image, function->start, code, sizeof(code));
-	for (const uint8_t *push = code; push + PUSH_SIZE + 3 <= code + sizeof(code); push++) {
-		const uint8_t *jump = push + PUSH_SIZE + (push[PUSH_SIZE] == BND);
-
-		if (push[0] == 0xff && jump[0] == 0xff &&
-		    ((push[1] == MODRM_PUSH && jump[1] == MODRM_JUMP) ||
-		     (push[1] == (MODRM_PUSH ^ VIA_EBX) && jump[1] == (MODRM_JUMP ^ VIA_EBX))))
+	image_read(function->image, function->start, code, sizeof(code) - 1);
+	for (size_t i = 0; i < ARRAY_SIZE(pushes); i++)
+		if (starts_with(code + (starts_with(code, "\xf3\x0f\x1e") ? ENDBR_SIZE : 0),
+				pushes[i]))
 			return true;
-	}
 	return false;
 }
 
 enum function_role function_role(const struct function *function)
 {
-	if (function->kind != FUNCTION_SYMBOL && is_plt_header(function))
-		return ROLE_PLT_HEADER;
 	if (function->kind == FUNCTION_PLT)
-		return ROLE_STUB;
+		return leads_to_resolver(function) ? ROLE_PLT_HEADER : ROLE_STUB;
 	if (function->kind != FUNCTION_SYMBOL)
 		return ROLE_ORDINARY;
 
-	const char *name = function_linkage_name(function);
+	const char *name = function_linkage_name(function), *part = function_part_suffix(function);
 
+	/* At a function's old address, BOLT leaves a jump to the new one. */
+	if (part)
+		return strstr(part, ".org") ? ROLE_STUB : ROLE_PART;
 	if (!may_match(name))
 		return ROLE_ORDINARY;
 	for (size_t i = 0; i < ARRAY_SIZE(named_roles); i++)
@@ -75,16 +82,31 @@ struct code_point code_point_in(const struct function *function, enum function_r
 	if ((point.is_entry || function->kind == FUNCTION_UNKNOWN) &&
 	    image_kind(function->image) == IMAGE_ELF && image_starts_at(function->image, offset))
 		point.role = ROLE_PROGRAM_START;
+	/* With retpolines, every stub of lld goes through the second half of the header. */
+	if (role == ROLE_PLT_HEADER && !point.is_entry)
+		point.role = ROLE_STUB;
 	return point;
 }
 
-bool function_is_part_of(const struct function *part, const struct function *whole)
+static size_t length_of_stem(const struct function *function)
 {
-	if (!part || !whole || part->image != whole->image)
+	const char *name = function_linkage_name(function), *part = function_part_suffix(function);
+
+	return part ? (size_t)(part - name) : strlen(name);
+}
+
+bool function_is_part_of(const struct function *part, const struct function *other)
+{
+	if (!part || !other || part->image != other->image || !function_part_suffix(part))
 		return false;
 
-	const char *name = function_linkage_name(part), *stem = function_linkage_name(whole);
-	size_t length = strlen(stem);
+	size_t length = length_of_stem(part);
 
-	return strncmp(name, stem, length) == 0 && strncmp(name + length, ".cold", 5) == 0;
+	return length == length_of_stem(other) &&
+	       memcmp(function_linkage_name(part), function_linkage_name(other), length) == 0;
+}
+
+bool function_is_go_runtime(const struct function *function)
+{
+	return function && starts_with(function_linkage_name(function), "runtime.");
 }

@@ -69,7 +69,7 @@ static void tell_frame(struct timeline *timeline, struct call_stack *stack,
 	moment->frame.earliest = in_ns(timeline, MIN(thread->earlier, thread->now));
 	moment->frame.link = frame->link;
 	moment->frame.is_stub = role_is_stub(frame->role);
-	moment->frame.is_presumed = (size_t)(frame - stack->frames.items) < stack->presumed;
+	moment->frame.is_presumed = call_stack_infers(stack, frame);
 	tell(timeline, moment);
 }
 
@@ -208,8 +208,7 @@ static bool accepts(struct replay_host *host, const struct tracked_thread *threa
 		const struct graft_node *node = &found->nodes.items[i];
 		struct moment like = moment_like(node);
 
-		if ((node->calls || node->other_entries) &&
-		    timeline->sink->wants_each(timeline->sink, &like))
+		if (node->calls && timeline->sink->wants_each(timeline->sink, &like))
 			return false;
 	}
 	return true;
@@ -223,7 +222,7 @@ static void count_calls(struct timeline *timeline, const struct tracked_thread *
 
 	for (uint32_t i = excursion->nodes.first; i < excursion->nodes.end; i++) {
 		struct moment like = moment_like(&found->nodes.items[i]);
-		uint32_t calls = found->nodes.items[i].calls + found->nodes.items[i].other_entries;
+		uint32_t calls = found->nodes.items[i].calls;
 
 		timeline->failed |= calls && !sink->count(sink, &like, calls, timeline->err);
 	}

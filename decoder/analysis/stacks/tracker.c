@@ -97,7 +97,13 @@ static NO_INLINE void reappear(struct stack_lane *lane, const struct code_point 
 	set_owner(lane);
 	thread->gap_cause = GAP_CAUSE_COUNT;
 	thread->was_switched_out = false;
-	call_stack_resume(&thread->stack, at);
+	if (thread->pending.kind != BRANCH_NONE && at->address == thread->stack.paused_at.address) {
+		thread->stack.absence = ABSENCE_NONE;
+		call_stack_branch(&thread->stack, thread->pending.kind, thread->pending.from, at);
+	} else {
+		call_stack_resume(&thread->stack, at);
+	}
+	thread->pending.kind = BRANCH_NONE;
 }
 
 static bool is_under_way(const struct stack_lane *lane)
@@ -198,7 +204,7 @@ static ALWAYS_INLINE void branch(struct call_stack *stack, enum branch_kind kind
 		return;
 	if (kind == BRANCH_RETURN && call_stack_try_return(stack, &target))
 		return;
-	if (kind == BRANCH_INDIRECT_JUMP && to->function == from->function)
+	if (block_fact_stays(from, kind, to))
 		return;
 
 	/* A copy of its own keeps the other in registers. */
@@ -335,10 +341,16 @@ static void on_task(struct stack_lane *lane, const struct mark *mark)
 	if (is_same_thread && owner.pid == lane->owner.pid && owner.comm == lane->owner.comm &&
 	    is_in_window == lane->is_in_window)
 		return;
-	if (was_running && mark->ip)
+	/* A call stays pending: it counts where its first instruction runs, as in a flat profile.
+	 */
+	if (was_running && mark->ip && !point_at(lane, mark->ip).is_entry)
 		stack_lane_arrive_at(lane, mark->ip);
 	if (was_running && !is_same_thread) {
-		suspend(lane->thread, mark->ip ? ABSENCE_PAUSE : ABSENCE_GAP, site_of(lane, mark));
+		if (mark->ip)
+			call_stack_suspend(&lane->thread->stack, ABSENCE_PAUSE,
+					   site_of(lane, mark));
+		else
+			suspend(lane->thread, ABSENCE_GAP, site_of(lane, mark));
 		lane->thread->was_switched_out = true;
 	}
 	lane->owner = owner;
