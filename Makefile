@@ -76,4 +76,4 @@ clean:
 	rm -rf $(BUILD)
 
 include cmd/install/rules.mk tests/rules.mk testdata/rules.mk
--include $(shell find $(BUILD) -name '*.d' -not -path '$(BUILD)/variant/*' 2>/dev/null)
+-include $(shell find $(BUILD) -name '*.d' -not -path '$(BUILD)/variant/*' -not -path '$(BUILD)/clients/*' 2>/dev/null)

@@ -1,4 +1,8 @@
-/* Chrome's trace events: JSON, with a complete event for each slice. */
+/*
+ * Chrome's trace events: JSON, with a pair of events for each slice, or an instant if it has no
+ * length. speedscope cannot nest complete events: it adds `ts` and `dur` as doubles, so a callee
+ * can come to end after its caller.
+ */
 #include "cmd/export/timeline.h"
 #include "cmd/output/json.h"
 
@@ -66,27 +70,52 @@ static void add_track(struct timeline_file *file, const struct timeline_track *t
 	end_event(&json, "name", track->name);
 }
 
+/* Whether a slice of the same name starts just when this one ends. */
+static bool is_followed_by_namesake(struct timeline_file *file, struct slice_edge end)
+{
+	const struct slice *slice = end.slice, *next = end.next;
+
+	if (!next || next->start != slice->end)
+		return false;
+	if (!slice_is_function(slice) || !slice_is_function(next))
+		return slice->kind == next->kind;
+	return string_equal(label_of(&file->labels, slice->function).text,
+			    label_of(&file->labels, next->function).text);
+}
+
+/*
+ * speedscope makes the arguments of a start part of the function's name, so a note goes with the
+ * end. At equal times it takes a start before an end, unless their names or arguments differ.
+ */
 static void add_edge(struct timeline_file *file, const struct timeline_track *track,
 		     struct slice_edge edge)
 {
-	if (!edge.is_start)
+	const struct slice *slice = edge.slice;
+	bool is_instant = slice->start == slice->end;
+
+	if (is_instant && !edge.is_start)
 		return;
 
-	const struct slice *slice = edge.slice;
+	bool needs_arguments = is_followed_by_namesake(file, edge);
 	struct slice_look look = slice_look(file, slice);
-	bool is_instant = slice->kind == SLICE_PTWRITE;
-	struct json json = begin_event(file, track, is_instant ? "i" : "X", look.name.text);
+	const char *phase = is_instant ? "i" : edge.is_start ? "B" : "E";
+	const char *note = is_instant || !edge.is_start ? look.note : NULL;
+	struct json json = begin_event(file, track, phase, look.name.text);
 
-	json_string(&json, "cat", look.category);
-	add_microseconds(&json, "ts", slice->start - origin_of(file));
-	if (!is_instant)
-		add_microseconds(&json, "dur", slice->end - slice->start);
-	end_event(&json, "note", look.note);
+	if (edge.is_start)
+		json_string(&json, "cat", look.category);
+	add_microseconds(&json, "ts",
+			 (edge.is_start ? slice->start : slice->end) - origin_of(file));
+	if (needs_arguments && !note) {
+		json_begin_object(&json, "args");
+		json_end_object(&json);
+	}
+	end_event(&json, "note", note);
 }
 
 static bool write_chrome(const struct export_job *job, struct error *err)
 {
-	static const struct timeline_client client = { .least_slice_size = 72,
+	static const struct timeline_client client = { .least_slice_size = 64,
 						       .begin = begin,
 						       .add_track = add_track,
 						       .add_edge = add_edge,

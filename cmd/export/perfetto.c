@@ -131,7 +131,7 @@ static void intern(struct timeline_file *file, struct label name)
 static void add_start(struct timeline_file *file, uint64_t track, const struct slice *slice)
 {
 	struct slice_look look = slice_look(file, slice);
-	bool is_function = slice->kind == SLICE_CALL || slice->kind == SLICE_SAMPLED;
+	bool is_function = slice_is_function(slice);
 	struct text *text = file->text;
 
 	if (is_function)

@@ -8,6 +8,9 @@
 
 enum { DEFAULT_MAX_SIZE = 32 << 20, FIRST_MADE_UP_ID = 1 << 30 };
 
+/* Perfetto drops a slice that lies deeper, and then takes its end for that of a caller. */
+enum { MOST_LEVELS = 512 };
+
 static const char *mark_name(struct text *text, const struct slice *slice)
 {
 	text_clear(text);
@@ -27,6 +30,8 @@ struct slice_look slice_look(struct timeline_file *file, const struct slice *sli
 						    "neither its call nor its return was seen" } };
 
 	switch (slice->kind) {
+	case SLICE_DEEPER:
+		return (struct slice_look){ { .text = "[deeper calls]" }, "deeper" };
 	case SLICE_UNTRACED:
 		return (struct slice_look){ { .text = "[not traced]" }, "untraced" };
 	case SLICE_OFF_CPU:
@@ -52,7 +57,15 @@ static void add_line(void *text, const char *line)
 static void add_omissions(struct text *text, const struct export_job *job,
 			  const struct slice_set *set)
 {
-	if (!set->too_short && !set->marks_left_out)
+	bool is_thinned = set->too_short || set->marks_left_out;
+
+	if (set->too_deep)
+		text_printf(
+			text,
+			"%s calls more than %d levels deep are shown only as [deeper calls], as Perfetto can hold no more; choose fewer with --symbols or --dsos, or export a flame graph%s",
+			human_count(set->too_deep).text, MOST_LEVELS - 2,
+			is_thinned ? ". Also " : "");
+	if (!is_thinned)
 		return;
 	text_add(text, "left out ");
 	if (set->too_short)
@@ -174,8 +187,7 @@ static bool has_calls(const struct slice_set *set)
 {
 	vector_for_each(thread, &set->threads)
 		vector_for_each(slice, &thread->slices)
-			if (slice->kind == SLICE_CALL || slice->kind == SLICE_SAMPLED ||
-			    slice->kind == SLICE_PTWRITE)
+			if (slice_is_function(slice) || slice->kind == SLICE_PTWRITE)
 				return true;
 	return false;
 }
@@ -191,6 +203,8 @@ bool timeline_export(const struct export_job *job, const struct timeline_client 
 			    max_size / client->least_slice_size, err) ||
 	    !export_begin(job, &set.quality, err))
 		return false;
+	if (!slice_set_limit_depth(&set, MOST_LEVELS))
+		return error_no_memory(err);
 	for (;;) {
 		size_t count = set.count;
 

@@ -120,6 +120,7 @@ static bool holds(const struct slice *outer, const struct slice *earlier)
 bool slice_edges_of(struct slice_edges *edges, struct slice_thread *thread)
 {
 	size_t next = 2 * thread->slices.count, depth = 0;
+	const struct slice *following = NULL;
 	uint64_t now = UINT64_MAX;
 
 	edges->count = 0;
@@ -133,16 +134,60 @@ bool slice_edges_of(struct slice_edges *edges, struct slice_thread *thread)
 		struct slice *slice = &thread->slices.items[i];
 
 		while (depth && !holds(stack[depth - 1].slice, slice)) {
-			edges->items[--next] = stack[--depth];
-			now = edges->items[next].slice->start;
+			const struct slice *started = stack[--depth].slice;
+
+			edges->items[--next] = stack[depth];
+			now = started->start;
+			if (started->end > now)
+				following = started;
 		}
 
 		uint64_t earliest = depth ? stack[depth - 1].slice->start : 0;
 
 		now = slice->end = MAX(MIN(slice->end, now), earliest);
 		slice->start = MAX(MIN(slice->start, now), earliest);
-		edges->items[--next] = (struct slice_edge){ slice, false };
-		stack[depth++] = (struct slice_edge){ slice, true };
+		edges->items[--next] = (struct slice_edge){ slice, following };
+		stack[depth++] = (struct slice_edge){ slice, .is_start = true };
 	}
 	return true;
+}
+
+/* A slice that is to be left out is given the serial number 0 for its end, which none has. */
+static void cut_edges(struct slice_set *set, const struct slice_edges *edges, size_t last_level)
+{
+	struct slice *deepest = NULL;
+	size_t level = 0;
+
+	vector_for_each(edge, edges) {
+		level = edge->is_start ? level + 1 : level - 1;
+		if (edge->is_start && level == last_level)
+			deepest = edge->slice;
+		if (!edge->is_start || !deepest || level <= last_level ||
+		    !slice_is_function(edge->slice))
+			continue;
+		set->too_deep += 1 + slice_is_function(deepest);
+		deepest->kind = SLICE_DEEPER;
+		edge->slice->closed = 0;
+		set->count--;
+	}
+}
+
+bool slice_set_limit_depth(struct slice_set *set, size_t levels)
+{
+	struct slice_edges edges = { 0 };
+	bool succeeded = true;
+
+	vector_for_each(thread, &set->threads) {
+		size_t kept = 0;
+
+		if (!(succeeded = slice_edges_of(&edges, thread)))
+			break;
+		cut_edges(set, &edges, levels - 1);
+		vector_for_each(slice, &thread->slices)
+			if (slice->closed)
+				thread->slices.items[kept++] = *slice;
+		thread->slices.count = kept;
+	}
+	vector_deinit(&edges);
+	return succeeded;
 }

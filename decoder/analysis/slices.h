@@ -11,6 +11,7 @@
 enum slice_kind {
 	SLICE_CALL,
 	SLICE_SAMPLED, /* a frame that successive samples share */
+	SLICE_DEEPER,  /* stands for one of those two, and all that nest in it */
 	SLICE_UNTRACED,
 	SLICE_OFF_CPU,
 	/* These are marks: they are kept however short they are, in at most half of the room. */
@@ -31,6 +32,11 @@ struct slice {
 	bool is_inferred, start_is_unseen, end_is_unseen;
 };
 
+static inline bool slice_is_function(const struct slice *slice)
+{
+	return slice->kind == SLICE_CALL || slice->kind == SLICE_SAMPLED;
+}
+
 struct slice_thread {
 	struct thread_id id;
 	struct owner owner;	      /* as last seen */
@@ -43,7 +49,7 @@ struct slice_set {
 	const char *event, *other_event;     /* the latter, if not NULL, was left out */
 	uint64_t min_duration;
 	size_t most, count, marks; /* `count` includes the marks */
-	uint64_t too_short, marks_left_out;
+	uint64_t too_short, too_deep, marks_left_out;
 	uint64_t serial;
 	struct quality quality;
 };
@@ -59,8 +65,16 @@ void slice_set_deinit(struct slice_set *set);
 /* Leaves out more: the shortest slices, or else half of the marks. */
 void slice_set_thin(struct slice_set *set);
 
+/*
+ * Leaves at most `levels` of slices. The last is kept for gaps and the like, so a call in the one
+ * before it becomes a SLICE_DEEPER if it has callees. False if memory ran out.
+ */
+bool slice_set_limit_depth(struct slice_set *set, size_t levels);
+
 struct slice_edge {
-	const struct slice *slice;
+	struct slice *slice;
+	const struct slice
+		*next; /* at an end, the next slice to start that has a length, or NULL */
 	bool is_start;
 };
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env python3
-"""Lists a timeline of either format, and fails unless its slices nest and its time runs forwards.
+"""Lists a timeline of either format, and fails unless its slices nest, no deeper than Perfetto
+allows, and its time runs forwards.
 
 usage: slices.py FILE
 
@@ -12,6 +13,8 @@ from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
+
+MOST_LEVELS = 512
 
 
 @dataclass
@@ -71,6 +74,7 @@ def read_perfetto(data: bytes) -> list[Slice]:
         elif tracks[uuid] != "ptdecode":
             name = names[event[10]] if 10 in event else event[23]
             slices.append(Slice(tracks[uuid], time, time, event[22].decode(), name.decode()))
+            assert len(stacks[uuid]) < MOST_LEVELS, "a slice lies too deep"
             stacks[uuid] += slices[-1:] if kind == 1 else []
     assert not any(stacks.values()), "a slice never ends"
     return slices
@@ -81,22 +85,25 @@ def read_chrome(data: bytes) -> list[Slice]:
     origin = int(Decimal(trace["otherData"]["origin"]) * 10**9)
     slices: list[Slice] = []
     threads: dict[int, str] = {}
-    ends: dict[int, list[int]] = defaultdict(list)
+    stacks: dict[int, list[Slice]] = defaultdict(list)
     latest: dict[int, int] = defaultdict(int)
     for event in trace["traceEvents"]:
         tid = event["tid"]
         if event["ph"] == "M":
             threads[tid] = event["args"]["name"]
             continue
-        start = origin + int(event["ts"] * 1000)
-        end = start + int(event.get("dur", 0) * 1000)
-        assert latest[tid] <= start <= end, "time runs backwards"
-        latest[tid] = start
-        while ends[tid] and ends[tid][-1] <= start:
-            ends[tid].pop()
-        assert not ends[tid] or end <= ends[tid][-1], "slices overlap"
-        ends[tid].append(end)
-        slices.append(Slice(threads[tid], start, end, event["cat"], event["name"]))
+        time = origin + int(event["ts"] * 1000)
+        assert time >= latest[tid], "time runs backwards"
+        latest[tid] = time
+        if event["ph"] == "E":
+            ended = stacks[tid].pop()
+            assert ended.name == event["name"] and ended.start < time, "an end has no start"
+            ended.end = time
+        else:
+            assert len(stacks[tid]) < MOST_LEVELS, "a slice lies too deep"
+            slices.append(Slice(threads[tid], time, time, event["cat"], event["name"]))
+            stacks[tid] += slices[-1:] if event["ph"] == "B" else []
+    assert not any(stacks.values()), "a slice never ends"
     return slices
 
 
