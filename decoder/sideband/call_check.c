@@ -141,7 +141,8 @@ bool abandons_calls(const struct function *function)
 	const char *name = function ? function_linkage_name(function) : "";
 
 	return strstr(name, "longjmp") || strstr(name, "setcontext") ||
-	       strstr(name, "swapcontext") || strstr(name, "_Unwind_R");
+	       strstr(name, "swapcontext") || strstr(name, "_Unwind_R") ||
+	       !strncmp(name, "execve", strlen("execve"));
 }
 
 void call_checker_deinit(struct call_checker *checker)

@@ -93,7 +93,8 @@ static size_t position_in_last(const struct repair *repair, size_t age)
 	uint64_t depth = repair->setup->depth, now = repair->lbr->hw_index;
 	uint64_t then = repair->thread->hw_index;
 
-	if (!repair->follows_last || !repair->lbr->has_hw_index || now >= depth || then >= depth)
+	if (!repair->follows_last || !repair->repairer->index_is_kept ||
+	    !repair->lbr->has_hw_index || now >= depth || then >= depth)
 		return SIZE_MAX;
 	return (then + depth - now + age) % depth;
 }
@@ -215,15 +216,15 @@ static bool reaches_start(const struct stack_builder *stack)
 	return false;
 }
 
-static void add_frames(struct stack_builder *stack, const struct open_calls *chain,
-		       uint64_t doubtful, bool with_guesses)
+static void add_frames(struct repair *repair, struct stack_builder *stack, uint64_t doubtful,
+		       bool with_guesses)
 {
 	float risk = 0;
 
-	for (size_t i = 0; i < chain->count; i++) {
-		const struct open_call *call = &chain->items[i];
+	for (size_t i = 0; i < repair->chain->count; i++) {
+		const struct open_call *call = &repair->chain->items[i];
 
-		risk += call->risk;
+		risk += lbr_history_risk(&repair->thread->history, call);
 		if (call->origin != FRAME_RECORDED && (!with_guesses || risk > MOST_RISK))
 			return;
 
@@ -252,12 +253,17 @@ static bool remember(struct repair *repair, struct doubts doubts)
 		    (call->origin == FRAME_RECORDED && !lbr_history_learn(history, call)))
 			return false;
 	}
+	lbr_history_end_sample(history);
 	return true;
 }
 
 static bool repair_stack(struct repair *repair, struct stack_builder *stack,
 			 const struct sample *sample, uint64_t leaf)
 {
+	const struct perf_branch_stack *lbr = repair->lbr;
+
+	if (lbr->has_hw_index && lbr->hw_index && lbr->hw_index < repair->setup->depth)
+		repair->repairer->index_is_kept = true;
 	meet_thread(repair, sample, repair->repairer->losses);
 	if (!take_recorded(repair, leaf))
 		return false;
@@ -277,7 +283,7 @@ static bool repair_stack(struct repair *repair, struct stack_builder *stack,
 		doubts.impossible &= ~BIT(0);
 	}
 	stack_add(stack, FRAME_RECORDED, PERF_CPUMODE_USER, leaf);
-	add_frames(stack, repair->chain, doubtful, !(doubts.dead | doubts.impossible));
+	add_frames(repair, stack, doubtful, !(doubts.dead | doubts.impossible));
 	if (repair->thread->cut && !reaches_start(stack))
 		stack_cut_short(stack, repair->thread->cut);
 	return remember(repair, doubts);

@@ -24,6 +24,8 @@ DEFINE_U64_MAP(lbr_threads, struct lbr_thread);
 struct lbr_repairer {
 	struct lbr_threads threads;
 	uint64_t losses; /* the user adds one whenever records were lost */
+	/* An architectural LBR has no top of stack, and its hw_idx is always 0. */
+	bool index_is_kept;
 	struct call_checker checker;
 	struct open_calls chain;
 };

@@ -1,18 +1,26 @@
 #include "decoder/sideband/lbr_history.h"
 
+#include "decoder/sideband/roots.h"
+
 /* Bounds on the work for one sample. */
 enum { LONGEST_CHAIN = 1024, LONGEST_BRIDGE = 32 };
 
 /* What one sighting leaves to doubt about a call that the last chain did not have. */
 static const float RISK_OF_ONE_SIGHTING = 0.05f;
+/* Of a function that is back after a long absence: its old caller is shown for a few samples. */
+static const float RISK_OF_RETURN = 0.05f, RISK_PER_SAMPLE = 0.02f;
+static const float WEIGHT_OF_OTHERS = 4;
+/* An absence is long if it exceeds this many samples, and this many for each of the streak. */
+enum { SHORT_ABSENCE = 8, ABSENCE_PER_SIGHTING = 4 };
 
 static struct caller_record *record_of(struct lbr_history *history, const struct function *function)
 {
 	return caller_records_find(&history->callers, (uintptr_t)function);
 }
 
-static void sight(struct caller_record *record)
+static void sight(const struct lbr_history *history, struct caller_record *record)
 {
+	record->last_seen = history->samples;
 	record->sightings++;
 	record->streak++;
 }
@@ -28,10 +36,11 @@ bool lbr_history_learn(struct lbr_history *history, const struct open_call *call
 	if (!record)
 		return false;
 	if (record->sightings && record->latest.site.address != call->site.address) {
-		record->changes++;
+		history->changed_callers += !record->changes++;
 		record->streak = 0;
 	}
-	sight(record);
+	sight(history, record);
+	record->returned = 0;
 	record->latest = *call;
 	return true;
 }
@@ -58,7 +67,7 @@ bool lbr_history_resume(struct lbr_history *history, size_t first, enum frame_or
 		struct caller_record *record = record_of(history, call.running);
 
 		if (record)
-			sight(record);
+			sight(history, record);
 		call.origin = (uint8_t)MAX(call.origin, origin);
 		if (!vector_push(chain, call))
 			return false;
@@ -88,7 +97,10 @@ static bool rejoin(struct lbr_history *history, size_t first, struct open_calls 
 		struct open_call *call = &history->last.items[i];
 		const struct caller_record *record = record_of(history, call->running);
 
-		if (record)
+		/* Which of its levels a recursive function is at, its name does not tell. */
+		if (record && record->is_recursive && i == first)
+			call->risk = 1;
+		else if (record)
 			call->risk = MAX(call->risk, risk_of_change(record));
 	}
 	return lbr_history_resume(history, first, FRAME_INFERRED, chain);
@@ -113,13 +125,70 @@ bool lbr_history_infer(struct lbr_history *history, const struct function *funct
 		struct open_call call = record->latest;
 
 		call.origin = FRAME_INFERRED;
-		call.risk = risk_of_new_call(record);
-		sight(record);
+		call.risk = record->is_recursive ? 1 : risk_of_new_call(record);
+		if (history->samples - record->last_seen >
+		    SHORT_ABSENCE + ABSENCE_PER_SIGHTING * record->streak)
+			record->returned = record->returned ?: history->samples;
+		sight(history, record);
 		if (!vector_push(chain, call))
 			return false;
 		function = call.caller;
 	}
 	return true;
+}
+
+static void note_position(struct lbr_history *history, const struct function *function,
+			  size_t position)
+{
+	struct caller_record *record = record_of(history, function);
+
+	if (record)
+		record->outermost = position;
+}
+
+void lbr_history_end_sample(struct lbr_history *history)
+{
+	const struct open_calls *last = &history->last;
+	size_t end_of_cycle = 0;
+
+	for (size_t i = 0; i < last->count; i++)
+		note_position(history, last->items[i].running, i);
+	if (last->count)
+		note_position(history, vector_last(last)->caller, last->count);
+	for (size_t i = 0; i < last->count; i++) {
+		struct caller_record *record = record_of(history, last->items[i].running);
+
+		if (record) {
+			end_of_cycle = MAX(end_of_cycle, record->outermost);
+			record->is_recursive |= i < end_of_cycle;
+		}
+	}
+	history->samples++;
+}
+
+/* A function that has seldom been seen is judged by how many of the others have had two callers. */
+static float risk_of_few_sightings(const struct lbr_history *history,
+				   const struct caller_record *record)
+{
+	float share = (float)history->changed_callers / (float)history->callers.entries.count;
+
+	return WEIGHT_OF_OTHERS * share / (float)record->streak;
+}
+
+float lbr_history_risk(struct lbr_history *history, const struct open_call *call)
+{
+	const struct caller_record *record =
+		call->origin == FRAME_INFERRED ? record_of(history, call->running) : NULL;
+	float risk = call->risk;
+
+	/* The record may be of another level of a recursion. */
+	if (!record || record->latest.site.address != call->site.address ||
+	    is_start_of_thread(call->running->image, call->running->start))
+		return risk;
+	if (record->returned)
+		risk = MAX(risk, RISK_OF_RETURN + RISK_PER_SAMPLE * (float)(history->samples -
+									    record->returned));
+	return risk + risk_of_few_sightings(history, record);
 }
 
 void lbr_history_deinit(struct lbr_history *history)

@@ -15,12 +15,17 @@ by_sample() {
 	awk -v RS= '{ $1 = $1; print }'
 }
 
-# The cases differ from build to build, and one wrong guess can last for many samples. These bounds
-# leave room beyond the spread that ptdecode-samples(7) shows.
+# One wrong guess can last for many samples, so a case is good or bad by where its switches fall.
 @test "repaired LBR stacks are short far less often than perf's, and seldom wrong" {
-	"$ROOT/tests/bench/lbr_stacks.py" --json "$BUILD/ptdecode" "$CASES"/lbr{16,32} | tee scores
+	local seed=0 options
+	for options in {'--lbr 16','--lbr 32','--lbr 32 --arch-lbr'}' --slice '{10,10,10,1000}; do
+		# shellcheck disable=SC2086 # They are several words.
+		"$BUILD/tests/ptgen/ptgen" --out "case$((++seed))" --seed "$seed" --cpus 3 --irq 10 $options \
+			"$BUILD"/tests/ptgen/logs/{sort,ls,perl,sqlite}.log >/dev/null
+	done
+	"$ROOT/tests/bench/lbr_stacks.py" --json "$BUILD/ptdecode" "$CASES"/lbr{16,32} case* | tee scores
 	jq -se '(map(.ptdecode.short_percent) | add) < 0.7 * (map(.perf.short_percent) | add)' scores
-	jq -se 'map(.ptdecode.wrong_percent) | add / length < 6' scores
+	jq -se 'length == 14 and all(.ptdecode.wrong_percent < 2)' scores
 }
 
 @test "--stacks=perf gives perf's LBR stacks, stitched or not" {

@@ -45,6 +45,8 @@ static const struct option_row {
 	  NUMBER(disturbances.damaged_cpu) },
 	{ "--lbr", "16|32", "no PT: system-wide samples with LBR call stacks",
 	  NUMBER(mode.lbr_depth) },
+	{ "--arch-lbr", "", "hw_idx is always 0, as from Alder Lake on",
+	  FLAG(mode.lbr_is_architectural) },
 	{ "--period", "N", "cycles between those samples (3001)", NUMBER(mode.sample_period) },
 	{ "--no-switches", "", "leave the switch records out", FLAG(mode.no_switches) },
 	{ "--checkpoint", "SYM", "log the true stack at each entry to SYM",

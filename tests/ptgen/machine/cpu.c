@@ -104,6 +104,8 @@ static void take_sample(struct cpu *cpu)
 	struct lbr_sample sample = { .ip = task_ip(cpu->task) };
 
 	lbr_read(&cpu->lbr, &sample);
+	if (cpu->rings->mode->lbr_is_architectural)
+		sample.hardware_index = 0;
 	record_sample(cpu->rings, cpu_origin(cpu), &sample);
 	stack_log_add(cpu->stack_log, cpu->task, cpu->number, cpu->now, false);
 	cpu->cycles_since_sample -= cpu->rings->mode->sample_period;

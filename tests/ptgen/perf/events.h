@@ -14,7 +14,8 @@ struct record_mode {
 	bool per_thread, snapshot;
 	bool unprivileged; /* SWITCH records in place of SWITCH_CPU_WIDE */
 	bool no_switches;
-	uint64_t lbr_depth; /* if set, cycles are sampled and the trace is not recorded */
+	uint64_t lbr_depth;	   /* if set, cycles are sampled and the trace is not recorded */
+	bool lbr_is_architectural; /* it has no top of stack, and Linux leaves hw_idx at 0 */
 	uint64_t sample_period;
 };
 

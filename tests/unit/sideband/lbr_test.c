@@ -135,6 +135,19 @@ static void no_index_means_no_stitching(void **state)
 	assert_last_stack("c7+0 c6+0 c5+0 c4+0 c3+0 c2+0? main+0?");
 }
 
+static void an_index_that_is_always_0_is_not_trusted(void **state)
+{
+	use_lbr("16");
+	bind_to_thread();
+	sample("G", 0, "F>G A>F main>A");
+	sample("G", 0, "F>G");
+	assert_last_stack("G+0 F+0");
+
+	sample("G", 2, "F>G A>F main>A");
+	sample("G", 2, "F>G");
+	assert_last_stack("G+0 F+0 A+0~ main+0~");
+}
+
 static void no_depth_means_no_stitching(void **state)
 {
 	overflow_the_ring(NULL, 3, 1);
@@ -204,6 +217,29 @@ static void a_caller_that_keeps_changing_is_not_guessed(void **state)
 		sample("F", 1, i % 2 ? "A>F main>A" : "B>F main+2>B");
 	switch_in();
 	sample("G", 5, "F>G");
+	assert_last_stack("G+0 F+0 | lbr_wiped");
+}
+
+static void the_callers_of_a_function_once_seen_to_recur_are_not_guessed(void **state)
+{
+	use_lbr("16");
+	sample("F", 1, "A>F F+2>A");
+	switch_in();
+	sample("G", 5, "A+2>G");
+	assert_last_stack("G+0 A+2 | lbr_wiped");
+}
+
+static void a_caller_from_long_ago_is_shown_only_for_a_while(void **state)
+{
+	use_lbr("16");
+	sample("F", 1, "A>F main>A");
+	for (int i = 0; i < 20; i++)
+		sample("B", 0, "main+2>B");
+	switch_in();
+	sample("G", 5, "F>G");
+	assert_last_stack("G+0 F+0 A+0? main+0?");
+	for (int i = 0; i < 10; i++)
+		sample("G", 5, "F>G");
 	assert_last_stack("G+0 F+0 | lbr_wiped");
 }
 
@@ -310,6 +346,7 @@ int main(void)
 		RECORDING_TEST(rings_that_differ_are_not_stitched),
 		RECORDING_TEST(an_overlap_of_the_newest_entry_escapes_only_perf),
 		RECORDING_TEST(no_index_means_no_stitching),
+		RECORDING_TEST(an_index_that_is_always_0_is_not_trusted),
 		RECORDING_TEST(no_depth_means_no_stitching),
 		RECORDING_TEST(a_chain_follows_its_thread_and_no_other),
 		RECORDING_TEST(a_guess_never_loses_its_label),
@@ -317,6 +354,8 @@ int main(void)
 		RECORDING_TEST(the_index_settles_recursion_between_switches),
 		RECORDING_TEST(earlier_callers_bridge_to_the_last_chain),
 		RECORDING_TEST(a_caller_that_keeps_changing_is_not_guessed),
+		RECORDING_TEST(the_callers_of_a_function_once_seen_to_recur_are_not_guessed),
+		RECORDING_TEST(a_caller_from_long_ago_is_shown_only_for_a_while),
 		RECORDING_TEST(the_chain_is_dropped_when_it_is_out_of_date),
 		RECORDING_TEST(frames_whose_code_was_replaced_are_dropped),
 		RECORDING_TEST(a_threads_own_shallow_stack_is_left_alone),
