@@ -18,6 +18,14 @@ static struct iovec piece(const char *words)
 	return (struct iovec){ (char *)words, strlen(words) };
 }
 
+/* A signal handler has no other way to learn it. */
+static struct error *_Atomic message_place;
+
+void emergency_leave_message_in(struct error *place)
+{
+	message_place = place;
+}
+
 static _Noreturn void give_up(const char *subject, const char *reason)
 {
 	static atomic_flag is_giving_up = ATOMIC_FLAG_INIT;
@@ -25,24 +33,37 @@ static _Noreturn void give_up(const char *subject, const char *reason)
 	while (atomic_flag_test_and_set(&is_giving_up))
 		pause();
 	staged_file_remove_pending();
+	if (message_place) {
+		char *message = message_place->message;
+
+		strncat(message, subject, sizeof(message_place->message) / 2);
+		strncat(message, reason, sizeof(message_place->message) / 2 - 1);
+		_exit(STATUS_NO_RESULT);
+	}
 
 	/* A progress bar may be on this line. */
-	const struct iovec line[] = { piece(terminal_is_capable(STDERR_FILENO) ? TERMINAL_ERASE_LINE
-									       : ""),
-				      piece("ptdecode: "), piece(subject), piece(reason) };
+	const struct iovec line[] = {
+		piece(terminal_is_capable(STDERR_FILENO) ? TERMINAL_ERASE_LINE : ""),
+		piece("ptdecode: "), piece(subject), piece(reason), piece("\n")
+	};
 
 	while (writev(STDERR_FILENO, line, ARRAY_SIZE(line)) < 0 && errno == EINTR)
 		continue;
 	_exit(STATUS_NO_RESULT);
 }
 
+void emergency_exit_out_of_memory(void)
+{
+	give_up("out of memory", "; allow more (ulimit -v), or use fewer workers (-j)");
+}
+
 void emergency_exit_if_exhausted(int error_number)
 {
 	if (error_number == ENOMEM)
-		give_up("out of memory", "; allow more (ulimit -v), or use fewer workers (-j)\n");
+		emergency_exit_out_of_memory();
 	if (error_number == EMFILE || error_number == ENFILE)
 		give_up("too many open files",
-			"; allow more (ulimit -n), or use fewer workers (-j)\n");
+			"; allow more (ulimit -n), or use fewer workers (-j)");
 }
 
 /* Control characters become question marks. */
@@ -88,7 +109,7 @@ static void on_bus_error(int signal_number, siginfo_t *info, void *context)
 			path = strchr(line, '/');
 	give_up(path ? path : "an input file",
 		": was cut short while it was being read, or its disk failed; try again when "
-		"nothing is writing it\n");
+		"nothing is writing it");
 }
 
 void emergency_watch_mapped_files(void)

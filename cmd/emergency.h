@@ -5,10 +5,14 @@
  */
 #pragma once
 
-#include "base/compiler.h"
+#include "base/error.h"
 
 /* From now on, a fault in a mapped file is such a failure. */
 void emergency_watch_mapped_files(void);
 
 /* Ends the program if `error_number` says that memory or file descriptors have run out. */
 void emergency_exit_if_exhausted(int error_number);
+_Noreturn void emergency_exit_out_of_memory(void);
+
+/* From now on the line is not printed, but put in this empty place for a parent process to read. */
+void emergency_leave_message_in(struct error *place);

@@ -1,54 +1,78 @@
 #include "perfdata/bundle.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
+#include <sys/stat.h>
 
 #include "base/cleanup.h"
 #include "base/lines.h"
 #include "perfdata/file.h"
 
-static bool check_version(const struct tar_member *manifest, struct error *err)
+/* 0 if it is no manifest. */
+static uint64_t version_of(struct bytes manifest)
 {
-	struct lines lines = lines_over(manifest ? manifest->bytes : (struct bytes){ 0 });
+	struct lines lines = lines_over(manifest);
 	struct bytes line = { 0 };
 	struct bytes magic = lines_next(&lines, &line) ? line_take_word(&line) : line;
 	uint64_t version;
 
-	if (magic.size != strlen(BUNDLE_MAGIC) ||
-	    memcmp(magic.data, BUNDLE_MAGIC, magic.size) != 0 || !word_to_decimal(line, &version))
-		return error_set(err, "is a tar archive that `ptdecode pack` did not make; extract "
-				      "it, and name the recording in it");
-	return version == BUNDLE_VERSION ||
-	       error_set(err,
-			 "is a bundle of version %" PRIu64
-			 ", and %d is the latest known; use a later ptdecode",
-			 version, BUNDLE_VERSION);
+	return magic.size == strlen(BUNDLE_MAGIC) &&
+			       memcmp(magic.data, BUNDLE_MAGIC, magic.size) == 0 &&
+			       word_to_decimal(line, &version)
+		       ? version
+		       : 0;
 }
 
-bool perf_bundle_load(struct perf_file *file, int fd, const char **folder, struct error *err)
+static uint64_t version_in(const struct tar_index *index)
 {
-	struct archive *bundle = ARENA_NEW(&file->arena, struct archive);
+	const struct tar_member *manifest = tar_find(index, BUNDLE_MANIFEST);
 
-	if (!bundle) {
-		close(fd);
-		return error_no_memory(err);
-	}
-	file->bundle = bundle;
-	if (!archive_init(bundle, file->name, fd, err))
-		return error_wrap(err, "is not a usable bundle");
-	if (!check_version(tar_find(&bundle->index, BUNDLE_MANIFEST), err))
+	return manifest ? version_of(manifest->bytes) : 0;
+}
+
+bool perf_bundle_has_manifest(const struct tar_index *index)
+{
+	return version_in(index);
+}
+
+bool perf_bundle_is_in(const char *folder)
+{
+	AUTO_CLOSE int at = open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	struct stat status;
+	uint8_t start[64];
+
+	/* perf renames the recording so when it makes the next. */
+	if (fstatat(at, BUNDLE_MANIFEST, &status, 0) != 0 || !S_ISREG(status.st_mode) ||
+	    faccessat(at, BUNDLE_RECORDING ".old", F_OK, 0) == 0)
 		return false;
 
-	const struct tar_member *header = tar_find(&bundle->index, BUNDLE_RECORDING);
+	AUTO_CLOSE int fd = openat(at, BUNDLE_MANIFEST, O_RDONLY | O_CLOEXEC);
+	ssize_t size = read(fd, start, sizeof(start));
 
-	*folder = NULL;
-	file->form = PERF_FORM_FILE;
-	if (!header && (header = tar_find(&bundle->index, BUNDLE_RECORDING "/data"))) {
-		file->form = PERF_FORM_DIRECTORY;
-		if (!(*folder = arena_printf(&file->arena, "%s/" BUNDLE_RECORDING, file->name)))
-			return error_no_memory(err);
-	}
-	if (!header)
-		return error_set(err, "is not a usable bundle: it holds no " BUNDLE_RECORDING);
-	file->parts.items[0].bytes = header->bytes;
+	return size > 0 && version_of((struct bytes){ start, (size_t)size });
+}
+
+bool perf_bundle_accept(struct perf_file *file, struct error *err)
+{
+	uint64_t version = version_in(&file->archive.index);
+
+	if (file->unpacked.is_damaged)
+		return error_set(err, "is a bundle that is damaged or cut short; copy it again");
+	if (version != BUNDLE_VERSION)
+		return error_set(err,
+				 "is a bundle of version %" PRIu64
+				 ", and %d is the latest known; use a later ptdecode",
+				 version, BUNDLE_VERSION);
+	file->bundle = &file->archive;
+	file->wrapper = "bundle";
 	return true;
+}
+
+bool perf_bundle_open_folder(struct perf_file *file, const char *folder, struct error *err)
+{
+	static const char *const tops[] = { BUNDLE_MANIFEST, BUNDLE_RECORDING, BUNDLE_FILES, NULL };
+
+	if (!archive_init_folder(&file->archive, folder, tops, err))
+		return error_wrap(err, "is not a usable bundle");
+	return perf_bundle_accept(file, err);
 }

@@ -31,11 +31,17 @@ static bool count_data_file(const char *name, size_t *count, struct error *err)
 	return true;
 }
 
-static bool count_bundled_files(const struct archive *bundle, size_t *count, struct error *err)
+/* The name in the archive of a file in the recording's folder. */
+static const char *member_name(const struct perf_file *file, const char *path)
 {
-	static const char folder[] = BUNDLE_RECORDING "/";
+	return path + strlen(file->archive.name) + 1;
+}
 
-	vector_for_each(member, &bundle->index.members)
+static bool count_members(const struct perf_file *file, size_t *count, struct error *err)
+{
+	const char *folder = file->bundle ? BUNDLE_RECORDING "/" : "";
+
+	vector_for_each(member, &file->archive.index.members)
 		if (strncmp(member->name, folder, strlen(folder)) == 0 &&
 		    !count_data_file(member->name + strlen(folder), count, err))
 			return false;
@@ -44,8 +50,8 @@ static bool count_bundled_files(const struct archive *bundle, size_t *count, str
 
 static bool count_data_files(const struct perf_file *file, size_t *count, struct error *err)
 {
-	if (file->bundle)
-		return count_bundled_files(file->bundle, count, err);
+	if (file->archive.name)
+		return count_members(file, count, err);
 
 	AUTO(close_listing) DIR *listing = opendir(file->directory);
 
@@ -67,11 +73,9 @@ static bool add_data_file(struct perf_file *file, size_t number, struct error *e
 		return error_no_memory(err);
 
 	const struct tar_member *member =
-		file->bundle
-			? tar_find(&file->bundle->index, archive_member_name(file->bundle, path))
-			: NULL;
+		file->archive.name ? tar_find(&file->archive.index, member_name(file, path)) : NULL;
 
-	if (file->bundle ? !member : access(path, F_OK) != 0) {
+	if (file->archive.name ? !member : access(path, F_OK) != 0) {
 		perf_damage_note(&file->damage, PERF_CUT_SHORT, name, 0,
 				 "that file is missing; copy the whole folder");
 		return true;

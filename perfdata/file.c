@@ -8,7 +8,17 @@
 #include "base/cleanup.h"
 #include "perfdata/bundle.h"
 #include "perfdata/load.h"
-#include "perfdata/spool.h"
+
+/* A bundle, or the files of the directory form. */
+static bool is_one_recording(const struct tar_index *index)
+{
+	return perf_bundle_has_manifest(index) ||
+	       (tar_find(index, "data") &&
+		(tar_has_prefix(index, "data.") || tar_has_prefix(index, "kcore_dir/")));
+}
+
+const struct unpack_goal perf_recording_goal = { "recording", perf_header_has_magic,
+						 is_one_recording };
 
 static bool map_standard_input(struct mapped_file *mapping, struct error *err)
 {
@@ -19,14 +29,15 @@ static bool map_standard_input(struct mapped_file *mapping, struct error *err)
 	if (fstat(STDIN_FILENO, &status) == 0 && S_ISREG(status.st_mode) &&
 	    lseek(STDIN_FILENO, 0, SEEK_CUR) == 0)
 		return mapped_file_init_fd(mapping, STDIN_FILENO, err);
-	return perf_spool_stream(STDIN_FILENO, mapping, err);
+	return unpack_map_stream(STDIN_FILENO, &perf_recording_goal, mapping, err);
 }
 
 static bool map_fifo(struct mapped_file *mapping, const char *path, struct error *err)
 {
 	AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
 
-	return fd < 0 ? error_errno(err, "cannot open") : perf_spool_stream(fd, mapping, err);
+	return fd < 0 ? error_errno(err, "cannot open")
+		      : unpack_map_stream(fd, &perf_recording_goal, mapping, err);
 }
 
 static bool map_folder(struct perf_file *file, const char *path, struct error *err)
@@ -40,6 +51,19 @@ static bool map_folder(struct perf_file *file, const char *path, struct error *e
 	file->form = PERF_FORM_DIRECTORY;
 	return mapped_file_init(&file->parts.items[0].mapping, header_path, err) ||
 	       error_wrap(err, "data");
+}
+
+/* The folder of a bundle that was extracted, if `path` is that or its recording; else NULL. */
+static const char *extracted_bundle(const char *path, const char *parent, bool is_folder)
+{
+	if (is_folder && perf_bundle_is_in(path))
+		return path;
+
+	const char *slash = strrchr(path, '/');
+
+	if (strcmp(slash ? slash + 1 : path, BUNDLE_RECORDING) != 0)
+		return NULL;
+	return perf_bundle_is_in(parent) ? parent : NULL;
 }
 
 /* `folder` becomes the place of the recording's other files, should it have any. */
@@ -56,54 +80,68 @@ static bool map_path(struct perf_file *file, const char *path, const char **fold
 	if (S_ISFIFO(status.st_mode))
 		return map_fifo(mapping, path, err);
 
-	char *copy = arena_strdup(&file->arena, path);
+	char *whole = arena_strdup(&file->arena, path), *copy = arena_strdup(&file->arena, path);
 
-	if (!copy)
+	if (!whole || !copy)
 		return error_no_memory(err);
-	if (S_ISDIR(status.st_mode)) {
-		*folder = copy;
-		return map_folder(file, path, err);
-	}
-	*folder = dirname(copy);
-	return mapped_file_init(mapping, path, err);
+	for (size_t length = strlen(whole); length > 1 && whole[length - 1] == '/';)
+		whole[--length] = '\0';
+
+	const char *parent = dirname(copy);
+	const char *bundle = extracted_bundle(whole, parent, S_ISDIR(status.st_mode));
+
+	if (bundle)
+		return perf_bundle_open_folder(file, bundle, err);
+	*folder = S_ISDIR(status.st_mode) ? whole : parent;
+	return S_ISDIR(status.st_mode) ? map_folder(file, path, err)
+				       : mapped_file_init(mapping, path, err);
 }
 
-static bool unwrap(struct perf_file *file, const char **folder, bool *whole, struct error *err)
+static bool unwrap(struct perf_file *file, struct error *err)
 {
 	struct perf_part *part = &file->parts.items[0];
-	AUTO_CLOSE int fd = -1;
 
-	if (!perf_header_has_magic(part->bytes) && tar_has_magic(part->bytes) &&
-	    !perf_wrapper_name(part->bytes))
-		return error_set(err, "is a tar archive; compress it with zstd if it is a bundle, "
-				      "or else extract the recording");
-	file->wrapper = perf_wrapper_name(part->bytes);
-	if (!file->wrapper)
-		return true;
-	if (!perf_spool_unwrapped(part->bytes, &fd, whole, err))
+	if (!unpacked_init(&file->unpacked, part->bytes, &perf_recording_goal, err))
 		return false;
-	mapped_file_deinit(&part->mapping);
-	if (!mapped_file_init_fd(&part->mapping, fd, err))
-		return false;
-	part->bytes = part->mapping.bytes;
-	if (perf_header_has_magic(part->bytes) || !tar_has_magic(part->bytes))
+	part->bytes = file->unpacked.bytes;
+	if ((file->wrapper = file->unpacked.wrapper))
+		mapped_file_deinit(&part->mapping);
+	if (!file->unpacked.index.members.count)
 		return true;
-	if (!*whole)
-		return error_set(err, "is a bundle that is damaged or cut short; copy it again");
-	file->wrapper = "bundle";
-	mapped_file_deinit(&part->mapping);
-	return perf_bundle_load(file, fcntl(fd, F_DUPFD_CLOEXEC, 0), folder, err);
+	archive_init(&file->archive, file->name, &file->unpacked);
+	if (perf_bundle_has_manifest(&file->archive.index))
+		return perf_bundle_accept(file, err);
+	return !tar_has_prefix(&file->archive.index, "kcore_dir/") ||
+	       error_set(err, "holds a recording with a copy of the kernel; extract it, and name "
+			      "the folder");
+}
+
+/* Makes the header in the archive the first part. `folder` becomes the place of any others. */
+static bool find_in_archive(struct perf_file *file, const char **folder, struct error *err)
+{
+	const struct archive *archive = &file->archive;
+	const struct tar_member *header =
+		tar_find(&archive->index, file->bundle ? BUNDLE_RECORDING : "data");
+
+	*folder = file->bundle ? NULL : archive->name;
+	if (!header && (header = tar_find(&archive->index, BUNDLE_RECORDING "/data")) &&
+	    !(*folder = arena_printf(&file->arena, "%s/" BUNDLE_RECORDING, archive->name)))
+		return error_no_memory(err);
+	if (!header)
+		return error_set(err, "is not a usable bundle: it holds no " BUNDLE_RECORDING);
+	file->form = *folder ? PERF_FORM_DIRECTORY : PERF_FORM_FILE;
+	file->parts.items[0].bytes = header->bytes;
+	return true;
 }
 
 static bool load(struct perf_file *file, const char *folder, struct error *err)
 {
-	bool wrapper_is_whole = true;
-
-	if (!unwrap(file, &folder, &wrapper_is_whole, err) || !perf_header_load(file, err) ||
-	    !perf_records_gather(file, err) || !perf_features_load(file, err) ||
-	    !perf_events_finish(file, err))
+	if ((!file->bundle && !unwrap(file, err)) ||
+	    (file->archive.name && !find_in_archive(file, &folder, err)) ||
+	    !perf_header_load(file, err) || !perf_records_gather(file, err) ||
+	    !perf_features_load(file, err) || !perf_events_finish(file, err))
 		return false;
-	if (!wrapper_is_whole)
+	if (file->unpacked.is_damaged)
 		perf_damage_note(
 			&file->damage, PERF_BAD_COMPRESSION, NULL, file->parts.items[0].bytes.size,
 			"the compressed file is cut or corrupt, so data before that may be "
@@ -166,8 +204,8 @@ void perf_file_destroy(struct perf_file *file)
 		return;
 	vector_for_each(part, &file->parts)
 		mapped_file_deinit(&part->mapping);
-	if (file->bundle)
-		archive_deinit(file->bundle);
+	archive_deinit(&file->archive);
+	unpacked_deinit(&file->unpacked);
 	vector_deinit(&file->parts);
 	vector_deinit(&file->events);
 	perf_id_map_deinit(&file->events.ids);
@@ -181,6 +219,7 @@ void perf_file_release(const struct perf_file *file, struct bytes consumed)
 {
 	vector_for_each(part, &file->parts)
 		mapped_file_release(&part->mapping, consumed);
-	if (file->bundle)
-		mapped_file_release(&file->bundle->whole, consumed);
+	vector_for_each(member, &file->archive.files)
+		mapped_file_release(member, consumed);
+	mapped_file_release(&file->unpacked.mapping, consumed);
 }

@@ -46,7 +46,7 @@ struct perf_file {
 	const char *name; /* for messages: the path as given, or "standard input" */
 	enum perf_form form;
 	bool swapped;	       /* it is in the other byte order than this machine's */
-	const char *wrapper;   /* "zstd", "gzip" or "bundle" if it was inside one, else NULL */
+	const char *wrapper;   /* "bundle", or what else it was in, such as "xz"; or NULL */
 	const char *directory; /* of the directory form, else NULL */
 	const char *kcore_dir; /* the folder with kcore, kallsyms and modules, or NULL */
 	uint64_t size;	       /* of all parts, unwrapped */
@@ -71,13 +71,18 @@ struct perf_file {
 	unsigned sample_id_word;  /* counted from the start of a sample */
 	unsigned trailer_id_word; /* counted from the end of any other record */
 	bool trailers_alike;	  /* all events end their records with the same fields */
+	struct unpacked unpacked;
+	struct archive archive; /* the bundle, or one of the directory form; else it has no name */
 	struct arena arena;
 };
 
+/* What perf_file_open() unpacks its input to. */
+extern const struct unpack_goal perf_recording_goal;
+
 /*
- * Opens a file, a bundle, a folder that holds `data`, or standard input if `path` is "-". What
- * cannot be mapped as it is goes to an unlinked file in $TMPDIR first. NULL on failure; the message
- * names the file.
+ * Opens a file, a bundle, a folder that holds one or `data`, or standard input if `path` is "-".
+ * What cannot be mapped as it is goes to an unlinked file in $TMPDIR first. NULL on failure; the
+ * message names the file.
  */
 struct perf_file *perf_file_open(const char *path, struct error *err);
 /* The same for bytes that stay the caller's, and must outlive the file. */

@@ -76,7 +76,7 @@ static bool spill_copies(struct perf_round *round, struct error *err)
 	struct bytes copies = { round->copies.items, round->copies.count };
 
 	round->copies.count = 0;
-	return perf_scratch_file_write(&round->spill, copies, err);
+	return scratch_file_write(&round->spill, copies, err);
 }
 
 static bool add_copy(struct perf_round *round, struct bytes bytes, struct error *err)
@@ -112,7 +112,7 @@ bool perf_sorter_end_round(struct perf_sorter *sorter, bool is_last, struct erro
 	if (round->spill.size && (!spill_copies(round, err) ||
 				  !mapped_file_init_fd(&round->spilled, round->spill.fd, err)))
 		return false;
-	perf_scratch_file_deinit(&round->spill);
+	scratch_file_deinit(&round->spill);
 	sorter->release_limit = is_last ? UINT64_MAX : sorter->latest_of_previous;
 	sorter->latest_of_previous = sorter->latest;
 	sorter->releasing = true;
@@ -190,7 +190,7 @@ static void round_deinit(struct perf_round *round)
 	vector_deinit(&round->runs);
 	vector_deinit(&round->times);
 	vector_deinit(&round->copies);
-	perf_scratch_file_deinit(&round->spill);
+	scratch_file_deinit(&round->spill);
 	mapped_file_deinit(&round->spilled);
 }
 

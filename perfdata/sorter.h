@@ -11,8 +11,9 @@
  */
 #pragma once
 
+#include "base/mapped_file.h"
+#include "base/scratch_file.h"
 #include "perfdata/record.h"
-#include "perfdata/spool.h"
 
 struct perf_run {
 	const uint8_t *file_bytes; /* NULL if its records are among the round's copies */
@@ -29,7 +30,7 @@ struct perf_round {
 	 * The copies are those in the file, then these. When the round ends, they are in one place.
 	 */
 	VECTOR(uint8_t) copies;
-	struct perf_scratch_file spill;
+	struct scratch_file spill;
 	struct mapped_file spilled;
 	size_t bytes_read;  /* of `spilled`, since its pages were last given back */
 	uint64_t first_run; /* runs are numbered through all rounds */

@@ -2,8 +2,8 @@
 
 #include <zstd_errors.h>
 
+#include "base/unpack.h"
 #include "perfdata/frame.h"
-#include "perfdata/limits.h"
 
 /* Several times the largest record, so that little is ever moved to its front. */
 enum { BUFFER_SIZE = 256 << 10 };
@@ -53,7 +53,7 @@ static bool is_within_limits(const struct perf_unpacker *unpacker, size_t status
 {
 	if (ZSTD_getErrorCode(status) == ZSTD_error_memory_allocation)
 		return error_no_memory(err);
-	if (!perf_ratio_is_allowed(unpacker->packed_size, unpacker->unpacked_size))
+	if (unpacker->unpacked_size > unpack_most_size(unpacker->packed_size))
 		return error_set(
 			err, "its compressed records grow more than %d times, which is the limit",
 			MOST_COMPRESSION_RATIO);

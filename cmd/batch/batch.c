@@ -1,94 +1,34 @@
 #include "cmd/batch/batch.h"
 
-#include <malloc.h>
 #include <sys/stat.h>
 
 #include "base/cleanup.h"
 #include "cmd/batch/files.h"
+#include "cmd/batch/worker.h"
 #include "cmd/output/message.h"
-
-enum {
-	/* A larger file has enough chunks to keep the cores busy by itself. */
-	LARGEST_SMALL_FILE = 8 << 20,
-	/* Bounds the results that wait for their turn. */
-	FILES_AHEAD_PER_WORKER = 4,
-	/* About what decoding a small file allocates. */
-	KEPT_HEAP_SIZE = 16 << 20,
-};
 
 struct batch_state {
 	const struct batch *batch;
+	struct output *out;
 	struct image_store *images;
-	struct pool *pool;
 	struct batch_files files;
-};
-
-/* A file, and all that it has to say. */
-struct file_job {
-	struct job job;
-	const struct batch_state *state;
-	const char *path;
-	bool is_small;
-	struct output out;
-	struct remarks remarks;
-	struct text aside;
-	enum exit_status status;
-	struct error err;
+	struct progress progress;
+	size_t done, by_status[STATUS_GATE_FAILED + 1];
 };
 
 static void batch_state_deinit(struct batch_state *state)
 {
-	pool_destroy(state->pool);
+	progress_deinit(&state->progress);
 	image_store_destroy(state->images);
 	batch_files_deinit(&state->files);
 }
 
-static void process(struct file_job *file, struct pool *pool)
+static void publish(struct batch_state *state, struct file_result *file)
 {
-	const struct batch *batch = file->state->batch;
-	AUTO(recording_deinit) struct recording recording = { 0 };
-	struct batch_item item = { file->path, &recording, &file->out,
-				   batch->aside ? &file->aside : NULL };
+	const struct batch *batch = state->batch;
+	struct output *out = state->out;
 
-	file->status = STATUS_NO_RESULT;
-	if (!pool)
-		error_format(&file->err, "out of memory");
-	else if (recording_init_shared(&recording, batch->options, file->path, file->state->images,
-				       pool, &file->err))
-		file->status = batch->run(batch->settings, &item, &file->err);
-	item.recording = NULL;
-	if (file->status == STATUS_NO_RESULT && !file->out.text.length)
-		batch->print_failure(batch->settings, &item, file->err.message);
-}
-
-static void process_small(struct job *job, unsigned worker)
-{
-	struct pool *alone = pool_create(1);
-
-	process(CONTAINER_OF(job, struct file_job, job), alone);
-	pool_destroy(alone);
-}
-
-static void start(const struct batch_state *state, size_t index, const struct output *out,
-		  struct file_job *file)
-{
-	struct stat status;
-
-	*file = (struct file_job){ { process_small }, state, state->files.paths.items[index] };
-	file->is_small = state->files.paths.count > 1 && stat(file->path, &status) == 0 &&
-			 S_ISREG(status.st_mode) && status.st_size <= LARGEST_SMALL_FILE;
-	file->remarks = (struct remarks){ .are_kept = true, .is_strict = out->remarks->is_strict };
-	file->out = output_in_memory();
-	file->out.terminal = out->terminal;
-	file->out.remarks = &file->remarks;
-	if (file->is_small)
-		pool_submit(state->pool, &file->job);
-}
-
-static void publish(struct file_job *file, struct output *out)
-{
-	const struct batch *batch = file->state->batch;
-
+	file_result_conclude(file, batch);
 	remarks_for_each(warning, &file->remarks)
 		if (strstr(warning, file->path) == warning)
 			message_warn(out, "%s", warning);
@@ -105,54 +45,77 @@ static void publish(struct file_job *file, struct output *out)
 		message_print("%s", file->err.message);
 	if (batch->aside)
 		text_add_bytes(batch->aside, file->aside.data, file->aside.length);
+	state->by_status[file->status]++;
+	progress_update(&state->progress, ++state->done, state->files.paths.count);
 }
 
-static enum exit_status finish(struct file_job *file, struct output *out)
+static const char *next_path(const struct batch_state *state)
 {
-	if (file->is_small)
-		pool_wait(file->state->pool, &file->job);
-	else if (!output_has_failed(out))
-		process(file, file->state->pool);
-	if (!output_has_failed(out))
-		publish(file, out);
-	text_deinit(&file->out.text);
-	text_deinit(&file->remarks.kept);
-	text_deinit(&file->aside);
-	return file->status;
+	return state->files.paths.items[state->done];
 }
 
-/* Or else each file gives its pages back to the kernel, and the next one faults them in again. */
-static void keep_freed_memory(void)
+static bool publish_next(struct batch_state *state, struct batch_worker *worker)
 {
-#ifdef M_TRIM_THRESHOLD
-	mallopt(M_TRIM_THRESHOLD, KEPT_HEAP_SIZE);
-	mallopt(M_MMAP_THRESHOLD, KEPT_HEAP_SIZE);
-#endif
+	AUTO(file_result_deinit) struct file_result file;
+
+	file_result_init(&file, next_path(state), state->out);
+	if (!batch_worker_receive(worker, &file))
+		return false;
+	publish(state, &file);
+	return !output_has_failed(state->out);
 }
 
-static enum exit_status run_many(const struct batch_state *state, struct output *out,
-				 struct error *err)
+static void publish_failure(struct batch_state *state, const struct error *why)
 {
-	size_t count = state->files.paths.count, started = 0;
-	size_t window = (size_t)FILES_AHEAD_PER_WORKER * pool_workers(state->pool);
-	AUTO_FREE struct file_job *files = calloc(window, sizeof(*files));
-	AUTO(progress_deinit) struct progress progress;
-	size_t by_status[STATUS_GATE_FAILED + 1] = { 0 };
+	AUTO(file_result_deinit) struct file_result file;
 
-	progress_init(&progress, out, "decoding");
-	if (!files) {
-		error_format(err, "out of memory");
+	file_result_init(&file, next_path(state), state->out);
+	error_format(&file.err, "%s: %s", file.path, why->message);
+	publish(state, &file);
+}
+
+static bool can_be_read_again(const char *path)
+{
+	struct stat status;
+
+	return !string_equal(path, "-") && (stat(path, &status) != 0 || !S_ISFIFO(status.st_mode));
+}
+
+/* If a worker ends early, any of its files may be to blame. So the first is tried by itself. */
+static bool run_workers(struct batch_state *state, struct error *err)
+{
+	const struct string_list *paths = &state->files.paths;
+	bool is_trial = false;
+
+	while (state->done < paths->count && !output_has_failed(state->out)) {
+		size_t count = is_trial ? 1 : paths->count - state->done, end = state->done + count;
+		struct batch_task task = { state->batch, state->images, state->out,
+					   &paths->items[state->done], count };
+		struct batch_worker worker;
+		struct error why;
+
+		if (!batch_worker_start(&worker, &task, err))
+			return false;
+		while (state->done < end && publish_next(state, &worker))
+			continue;
+		batch_worker_finish(&worker, &why);
+		is_trial = state->done < end && count > 1 && can_be_read_again(next_path(state));
+		if (state->done < end && !is_trial && !output_has_failed(state->out))
+			publish_failure(state, &why);
+	}
+	return true;
+}
+
+static enum exit_status run_many(struct batch_state *state, struct error *err)
+{
+	const size_t *by_status = state->by_status;
+
+	progress_init(&state->progress, state->out, "decoding");
+	text_add(&state->out->text, state->batch->header ?: "");
+	if (!run_workers(state, err))
 		return STATUS_NO_RESULT;
-	}
-	text_add(&out->text, state->batch->header ?: "");
-	for (size_t done = 0; done == 0 || done < started; done++) {
-		for (; started < MIN(count, done + window) && !output_has_failed(out); started++)
-			start(state, started, out, &files[started % window]);
-		by_status[finish(&files[done % window], out)]++;
-		progress_update(&progress, done + 1, count);
-	}
 	if (state->batch->print_tally)
-		state->batch->print_tally(out, by_status);
+		state->batch->print_tally(state->out, by_status);
 	if (by_status[STATUS_NO_RESULT])
 		return STATUS_NO_RESULT;
 	if (by_status[STATUS_USAGE])
@@ -193,21 +156,19 @@ static bool list_files(const struct input_options *input, struct batch_files *fi
 
 enum exit_status batch_run(const struct batch *batch, struct output *out, struct error *err)
 {
-	AUTO(batch_state_deinit) struct batch_state state = { batch };
+	AUTO(batch_state_deinit) struct batch_state state = { batch, out };
 	bool is_listed = list_files(&batch->options->input, &state.files);
 
 	if (is_listed && state.files.paths.count == 1 && !state.files.has_folder &&
 	    !batch->is_always_a_batch)
 		return run_one(batch, out, err);
-	if (!is_listed || !(state.pool = pool_create(batch->options->work.jobs))) {
+	if (!is_listed) {
 		error_format(err, "out of memory");
 		return STATUS_NO_RESULT;
 	}
 	if (!(state.images = image_store_create(&batch->options->binaries.search, err)))
 		return STATUS_NO_RESULT;
-	if (state.files.paths.count > 1)
-		keep_freed_memory();
-	return run_many(&state, out, err);
+	return run_many(&state, err);
 }
 
 struct json batch_begin_json_failure(struct batch_item *item, const char *schema,

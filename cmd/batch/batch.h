@@ -1,7 +1,7 @@
 /*
  * Runs a command on each of many recordings, which share the cores and the loaded binaries. Small
  * ones are decoded side by side and a large one on all cores, but results and remarks come out in
- * the order given. A file that fails does not stop the rest.
+ * the order given. A file that fails does not stop the rest, however it fails.
  */
 #pragma once
 
@@ -16,7 +16,7 @@ struct batch_item {
 	struct text *aside; /* for a second result; NULL unless the batch has one */
 };
 
-/* Several threads call the functions at once, each for another file. */
+/* Several threads of another process call `run` at once, each for another file. */
 struct batch {
 	const struct recording_options *options;
 	const void *settings;

@@ -8,28 +8,55 @@
 
 #include "base/cleanup.h"
 #include "cmd/emergency.h"
-#include "cmd/output/precious.h"
+#include "perfdata/bundle.h"
+#include "perfdata/file.h"
 
-/* Files with these names get a verdict even if they are empty or damaged. */
-static const char *const recording_names[] = { "*.data", "*.data.gz", "*.data.zst", "*.tar.zst" };
-
-static bool is_recording(const char *path)
+static bool matches(const char *pattern, const char *path)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(recording_names); i++)
-		if (fnmatch(recording_names[i], path, 0) == 0)
-			return true;
-	/* perf renames a recording so when it makes the next. */
-	return fnmatch("*.old", path, 0) != 0 && starts_like_a_recording(path);
+	return fnmatch(pattern, path, FNM_EXTMATCH) == 0;
 }
 
-static bool holds_data(const char *folder)
+/* These get a verdict whatever is in them. `perf record --switch-output` appends the time. */
+static bool is_named_as_recording(const char *path)
+{
+	return matches("*.data?([._-][0-9]*([0-9T:._-]))?(.@(gz|zst|xz|bz2|lz4))", path) ||
+	       matches("*.tar.zst", path);
+}
+
+static bool may_be_recording(const char *path)
+{
+	AUTO(mapped_file_deinit) struct mapped_file file;
+	struct error ignored;
+
+	/* What cannot be read must not pass for something else. */
+	if (!mapped_file_init(&file, path, &ignored))
+		return true;
+
+	enum unpack_finding finding = unpack_look_for(&perf_recording_goal, file.bytes);
+
+	if (finding != UNPACK_IS_OTHER)
+		return finding == UNPACK_MAY_HOLD_GOAL;
+	/* An archive that is none, or a file that a crash has left as zeros. */
+	return matches("*.@(zip|tar|tgz|tar.@(gz|xz|bz2|lz4))", path) ||
+	       (strstr(basename(path), ".data") && file.bytes.size && !file.bytes.data[0]);
+}
+
+static bool holds_file(int folder, const char *name)
+{
+	struct stat status;
+
+	return fstatat(folder, name, &status, 0) == 0 && !S_ISDIR(status.st_mode);
+}
+
+/* One that has lost its header is still a recording. */
+static bool is_one_recording(const char *folder)
 {
 	AUTO_CLOSE int fd = open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
-	struct stat status;
 
 	if (fd < 0)
 		emergency_exit_if_exhausted(errno);
-	return fd >= 0 && fstatat(fd, "data", &status, 0) == 0 && !S_ISDIR(status.st_mode);
+	return fd >= 0 &&
+	       (holds_file(fd, "data") || (holds_file(fd, "data.0") && matches("*.data*", folder)));
 }
 
 static bool add_folder(struct batch_files *files, const char *folder);
@@ -42,14 +69,19 @@ static bool add_entry(struct batch_files *files, const char *folder, const char 
 
 	if (!path)
 		return false;
-	if (holds_data(path))
+	if (is_one_recording(path))
 		return vector_push(&files->paths, path);
 	/* Links to folders are not followed, since they can form a loop. */
 	if (lstat(path, &status) == 0 && S_ISDIR(status.st_mode))
 		return add_folder(files, path);
-	if (stat(path, &status) == 0 && S_ISREG(status.st_mode) && is_recording(path))
-		return vector_push(&files->paths, path);
-	return true;
+
+	bool exists = stat(path, &status) == 0;
+
+	/* perf renames a recording so when it makes the next. */
+	if ((exists && !S_ISREG(status.st_mode)) || matches("*.old", name))
+		return true;
+	return !(is_named_as_recording(name) || (exists && may_be_recording(path))) ||
+	       vector_push(&files->paths, path);
 }
 
 static int is_visible(const struct dirent *entry)
@@ -61,13 +93,14 @@ static bool add_folder(struct batch_files *files, const char *folder)
 {
 	struct dirent **entries;
 	int count = scandir(folder, &entries, is_visible, versionsort);
-	bool succeeded = true;
+	bool succeeded = true, is_bundle = perf_bundle_is_in(folder);
 
 	/* It must not pass for empty: its reader will say why it cannot be opened. */
 	if (count < 0)
 		return vector_push(&files->paths, folder);
 	for (int i = 0; i < count; i++) {
-		succeeded = succeeded && add_entry(files, folder, entries[i]->d_name);
+		if (!is_bundle || !string_equal(entries[i]->d_name, BUNDLE_FILES))
+			succeeded = succeeded && add_entry(files, folder, entries[i]->d_name);
 		free(entries[i]);
 	}
 	free(entries);
@@ -80,7 +113,7 @@ bool batch_files_add(struct batch_files *files, const char *path)
 	struct stat status;
 
 	if (strcmp(path, "-") != 0 && stat(path, &status) == 0 && S_ISDIR(status.st_mode) &&
-	    !holds_data(path)) {
+	    !is_one_recording(path)) {
 		files->has_folder = true;
 		if (!add_folder(files, path))
 			return false;

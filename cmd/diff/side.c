@@ -3,13 +3,17 @@
 #include "base/cleanup.h"
 #include "cmd/report/report.h"
 
-static bool decode(struct diff_side *side, const char *path,
+static bool decode(struct diff_side *side, const char *path, const struct saved_file *file,
 		   const struct recording_options *options, const struct sort_order *order,
 		   struct output *out, struct error *err)
 {
 	struct recording_options of_this_file = *options;
 	AUTO(recording_deinit) struct recording recording;
 
+	if (file->is_consumed) {
+		of_this_file.contents = file->contents.bytes;
+		path = file->name;
+	}
 	of_this_file.input.files = (struct string_list){ &path, 1 };
 	if (!recording_init(&recording, &of_this_file, out, err))
 		return false;
@@ -65,7 +69,7 @@ bool diff_side_init(struct diff_side *side, const char *path,
 	*side = (struct diff_side){ 0 };
 	if (!saved_file_init(&file, path, err) ||
 	    !(file.holds_json ? saved_reports_read(&side->storage, &file, err)
-			      : decode(side, path, options, order, out, err)))
+			      : decode(side, path, &file, options, order, out, err)))
 		return false;
 	side->report = &side->storage.items[0];
 	if (!file.holds_json)

@@ -19,6 +19,11 @@ void staged_file_remove_pending(void)
 		unlink(path);
 }
 
+void staged_file_disown_pending(void)
+{
+	path_to_remove = NULL;
+}
+
 static void remove_and_die(int signal_number)
 {
 	staged_file_remove_pending();

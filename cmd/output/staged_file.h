@@ -19,3 +19,5 @@ bool staged_file_commit(struct staged_file *file);
 void staged_file_deinit(struct staged_file *file);
 /* The same for whichever is being written, by a program about to end. Safe in a signal handler. */
 void staged_file_remove_pending(void);
+/* For a child process, whose end must leave that file alone. */
+void staged_file_disown_pending(void);

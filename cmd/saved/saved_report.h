@@ -1,6 +1,7 @@
 /* The output of `report --json`, read back. */
 #pragma once
 
+#include "base/mapped_file.h"
 #include "base/vector.h"
 #include "cmd/saved/json_tree.h"
 #include "decoder/filter.h"
@@ -23,11 +24,14 @@ void saved_reports_deinit(struct saved_reports *reports);
 bool saved_reports_parse(struct saved_reports *reports, struct bytes text, const char *name,
 			 struct error *err);
 
-/* A file, a pipe or "-", whose first bytes have been looked at and not consumed. */
+/* A file, a pipe or "-", whose first bytes have been looked at. */
 struct saved_file {
 	const char *name;
 	int fd;
 	bool holds_json; /* rather than a recording */
+	/* All of it, if it may be packed. Only a pipe, and only then, has been consumed. */
+	struct mapped_file contents;
+	bool is_consumed;
 };
 
 /* Call saved_file_deinit() even after a failure. */

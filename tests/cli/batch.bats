@@ -73,3 +73,67 @@ traced() {
 	EOF
 	run -2 ptdecode report --csv --json
 }
+
+@test "in a folder, what is named or packed like a recording gets a verdict, and nothing else" {
+	mkdir -p runs/threads.data
+	traced runs/perf.data.2027010206001 2
+	cd runs
+	: >perf.data.2027010206002
+	head -c 5000 /dev/zero >perf.data.host
+	echo 'version https://git-lfs.github.com/spec/v1' | tee perf.data.2027010206004 >lfs.zip
+	xz -c perf.data.2027010206001 | tee old.data.xz >unnamed
+	ln -s gone link.data
+	: >threads.data/data.0
+	: >perf.data.log
+	echo notes | tee perf.data.txt perf.data.sha256 | gzip >notes.gz
+	tar -caf perf.data.tar.bz2 -C .. symfs
+	run -1 --separate-stderr ptdecode check --json --symfs ../symfs .
+	diff <(jq -r '"\(.passed) \(.file)"' <<<"$output") - <<-EOF
+		false ./lfs.zip
+		false ./link.data
+		true ./old.data.xz
+		true ./perf.data.2027010206001
+		false ./perf.data.2027010206002
+		false ./perf.data.2027010206004
+		false ./perf.data.host
+		false ./threads.data
+		true ./unnamed
+	EOF
+}
+
+@test "a recording that runs out of memory does not end a batch" {
+	traced a.data 2
+	"$ROOT/tests/faults/excess.py" names 1000000 >greedy.data
+	run -1 sh -c 'ulimit -d 40000 && exec "$@"' - \
+		ptdecode check -j2 --symfs symfs --json -o out --junit out.xml a.data greedy.data a.data a.data
+	[[ $output == 'ptdecode: greedy.data: out of memory'* && ${#lines[@]} == 1 ]]
+	json_is .passed $'true\nfalse\ntrue\ntrue' <out
+	[[ $(grep -c '<testsuite ' out.xml) == 4 ]]
+}
+
+@test "a recording whose process is killed does not end a batch" {
+	traced a.data 2
+	mkfifo slow.data
+	ptdecode report --json --symfs symfs a.data slow.data a.data >out 2>err &
+	# This returns once the worker is reading it.
+	exec 7>slow.data
+	kill -KILL "$(pgrep -P $!)"
+	exec 7>&-
+	wait $! || [[ $? == 1 ]]
+	json_is '.events[0].total' $'5\nnull\n5' <out
+	[[ $(<err) == 'ptdecode: slow.data: decoding was ended by a signal (Killed)'* ]]
+}
+
+@test "a binary that is cut while it is mapped does not end a batch" {
+	traced a.data 2
+	cp -r "$BUILD/cases/single"/{perf.data,symfs} .
+	mkfifo slow.data
+	ptdecode report -q -j1 --json --symfs symfs perf.data slow.data a.data >out 2>err &
+	exec 7>slow.data
+	find symfs -name 'libsqlite*' -exec truncate -s 0 {} +
+	cat perf.data >&7
+	exec 7>&-
+	wait $! || [[ $? == 1 ]]
+	[[ $(jq -s '.[2].events[0].total' out) == 5 ]]
+	grep 'slow.data: .*libsqlite.*was cut short while it was being read' err
+}

@@ -257,8 +257,8 @@ refused() {
 	sed -i '1s/1/2/' files/MANIFEST
 	tar -caf later.tar.zst -C files .
 	refused later.tar.zst 'is a bundle of version 2'
-	tar -caf other.tar.zst -C files perf.data
-	refused other.tar.zst 'did not make'
+	tar -caf other.tar.zst -C files files
+	refused other.tar.zst 'with no recording in it'
 }
 
 @test "a damaged bundle gets one error" {

@@ -26,7 +26,7 @@ enum { OWN_FRAMES = 2, CALLERS = 2 };
 
 static long first, last;
 static int callers_fd = -1;
-static atomic_long calls;
+static atomic_long *calls; /* of the process and its children together */
 static bool is_armed;
 
 static long number_in(const char *name)
@@ -41,6 +41,8 @@ __attribute__((constructor)) static void arm(void)
 	const char *path = getenv("CALLERS");
 	void *frame;
 
+	calls = (void *)syscall(SYS_mmap, NULL, sizeof(*calls), PROT_READ | PROT_WRITE,
+				MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	first = number_in("FAIL_FROM");
 	last = number_in("FAIL_TO");
 	if (path) {
@@ -74,7 +76,7 @@ __attribute__((noinline)) static bool fails(bool is_mapping)
 		note(line, length);
 	}
 
-	long number = ++calls;
+	long number = ++*calls;
 
 	if (number < first || number > last)
 		return false;

@@ -1,9 +1,9 @@
 /* Any bytes for one of the smaller parsers. The last byte chooses which. */
 #include "arch/x86/cpu.h"
 #include "arch/x86/disassemble.h"
+#include "base/archive_index.h"
 #include "base/cleanup.h"
 #include "base/lines.h"
-#include "base/tar.h"
 #include "cmd/output/display.h"
 #include "decoder/filter.h"
 #include "decoder/image/jit.h"

@@ -5,7 +5,6 @@
 #include <stdio.h>
 
 #include "base/cleanup.h"
-#include "base/tar.h"
 #include "tests/fuzz/harness.h"
 
 /* The inputs in found/ depend on the order, so add to the end. */
@@ -59,7 +58,14 @@ static const char *const lines[64] = {
 	"pack",
 };
 
-enum { FIRST_THAT_DECODES = 4 };
+enum { FIRST_THAT_DECODES = 4, TAR_BLOCK = 512 };
+
+static bool tar_has_magic(struct bytes start)
+{
+	enum { MAGIC = 257 };
+
+	return start.size >= TAR_BLOCK && memcmp(start.data + MAGIC, "ustar", 5) == 0;
+}
 
 static void mend_checksums(uint8_t *archive, size_t size)
 {
