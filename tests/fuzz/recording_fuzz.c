@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "base/cleanup.h"
+#include "base/text.h"
 #include "tests/fuzz/harness.h"
 
 /* The inputs in found/ depend on the order, so add to the end. */
