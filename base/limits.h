@@ -16,6 +16,7 @@ enum {
 	MOST_MACHINE_CHANGES = 1 << 24, /* forks, names, exits, mappings and patches together */
 	MOST_RECORDED_NAMES = 1 << 20,	/* different ones, of tasks, files and kernel code */
 	LONGEST_RECORDED_NAME = 8192,	/* Linux allows a path half of this */
+	LONGEST_SHOWN_NAME = 16384,	/* of a function */
 
 	MOST_FRAMES = 4096, /* of a stack that is followed through a trace */
 	/* Blocks in a row that need no packet. More count as an endless loop. */

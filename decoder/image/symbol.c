@@ -1,19 +1,6 @@
 #include "decoder/image/symbol.h"
 
-#include <libiberty/demangle.h>
-
 #include "base/cleanup.h"
-
-char *symbol_demangle(const char *name)
-{
-	if (name[0] != '_')
-		return NULL;
-
-	/* Rust's older names are valid C++ names too. */
-	char *plain = rust_demangle(name, DMGL_NO_OPTS);
-
-	return plain ? plain : cplus_demangle_v3(name, DMGL_NO_OPTS);
-}
 
 /* The variants C1 and C2, or D1 and D2, are most C++ aliases, and need no demangling to compare. */
 static bool are_variants(const char *a, const char *b)

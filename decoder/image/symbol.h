@@ -37,7 +37,11 @@ bool symbol_is_better_alias(const struct symbol *later, const struct symbol *ear
 /* Indexes by start, equal ones in their order, for the caller to free. NULL if memory ran out. */
 uint32_t *symbols_order(const struct symbols *symbols);
 
-/* A C++ or Rust name with no parameters or hash, for the caller to free. NULL for other names. */
+/*
+ * The name to show, for the caller to free, or NULL if that is `name` itself. A C++ or Rust name is
+ * demangled, with no parameters or hash, unless it would then be longer than LONGEST_SHOWN_NAME.
+ * A name that is longer as it stands is cut there, and ends in "...".
+ */
 char *symbol_demangle(const char *name);
 
 /* A function that a JIT compiler made. */
