@@ -3,6 +3,7 @@
 
 #include "base/cleanup.h"
 #include "cmd/function_search.h"
+#include "cmd/output/human.h"
 #include "cmd/output/message.h"
 #include "cmd/recording.h"
 
@@ -17,21 +18,30 @@ static void subjects_deinit(struct subjects *subjects)
 	vector_deinit(subjects);
 }
 
-/* Says what became of each name that was asked for in vain. Fails if there is nothing to show. */
+/* Says what became of the names that were asked for in vain. Fails if there is nothing to show. */
 static bool check_names(const struct subjects *subjects, const struct session *session,
 			const struct output *out, struct error *err)
 {
+	/* Each explanation reads all symbols, and a file can list thousands of names. */
+	enum { MOST_EXPLAINED = 10 };
 	const struct filter *filter = session_filter(session);
 	const char *file = session_name(session);
+	AUTO(name_set_deinit) struct name_set found = { 0 };
+	size_t misses = 0;
 
+	if (!name_set_is_empty(&filter->symbols) && !subjects_list_names(subjects, &found, err))
+		return false;
 	map_for_each(name, &filter->symbols.names) {
-		if (subjects_have(subjects, name->key))
+		if (name_map_find(&found.names, name->key) || ++misses > MOST_EXPLAINED)
 			continue;
 		explain_missing_function(session, name->key, err);
 		if (!subjects->count && name == vector_last(&filter->symbols.names.entries))
 			return error_wrap(err, "%s", file);
 		message_warn(out, "%s: %s", file, err->message);
 	}
+	if (misses > MOST_EXPLAINED)
+		message_warn(out, "%s: there is nothing to show for %s more of the names", file,
+			     human_count(misses - MOST_EXPLAINED).text);
 	return subjects->count ||
 	       error_set(err, "%s: %s", file,
 			 filter_is_empty(filter)

@@ -4,7 +4,7 @@
 #include "base/lines.h"
 #include "base/mapped_file.h"
 
-static void name_set_deinit(struct name_set *set)
+void name_set_deinit(struct name_set *set)
 {
 	name_map_deinit(&set->names);
 	arena_deinit(&set->storage);
@@ -45,6 +45,24 @@ static bool take_range(const char **text, struct id_range *range)
 	return take_id(text, &range->last) && range->first <= range->last;
 }
 
+static int compare_ranges(const void *a, const void *b)
+{
+	return COMPARE(((const struct id_range *)a)->first, ((const struct id_range *)b)->first);
+}
+
+static void join_ranges(struct id_set *set)
+{
+	struct id_range *kept = set->items;
+
+	vector_sort(set, compare_ranges);
+	vector_for_each(range, set) {
+		if (range->first > kept->last)
+			*++kept = *range;
+		kept->last = MAX(kept->last, range->last);
+	}
+	set->count = (size_t)(kept - set->items) + 1;
+}
+
 bool id_set_add_list(struct id_set *set, const char *list, struct error *err)
 {
 	const char *rest = list;
@@ -58,10 +76,11 @@ bool id_set_add_list(struct id_set *set, const char *list, struct error *err)
 		if (!vector_push(set, range))
 			return error_no_memory(err);
 	} while (*rest++);
+	join_ranges(set);
 	return true;
 }
 
-static bool add_name(struct name_set *set, const char *name, size_t length, struct error *err)
+bool name_set_add(struct name_set *set, const char *name, size_t length, struct error *err)
 {
 	const char *copy = arena_strndup(&set->storage, name, length);
 
@@ -79,7 +98,7 @@ static bool add_lines_of(struct name_set *set, const char *path, struct error *e
 		if (memchr(line.data, 0, line.size))
 			return error_set(err, "%s: line %zu: is not a name%s", path, lines.number,
 					 line_encoding_advice(line));
-		if (!add_name(set, (const char *)line.data, line.size, err))
+		if (!name_set_add(set, (const char *)line.data, line.size, err))
 			return false;
 	}
 	return !name_set_is_empty(set) || error_set(err, "%s holds no names", path);
@@ -123,7 +142,7 @@ static bool add_list(struct name_set *set, const char *list, size_t (*length_of)
 
 		if (!length)
 			return error_set(err, "the list '%s' has an empty name", list);
-		if (!add_name(set, rest, length, err))
+		if (!name_set_add(set, rest, length, err))
 			return false;
 		rest += length;
 	} while (*rest++);
@@ -150,10 +169,12 @@ bool filter_is_empty(const struct filter *filter)
 
 static bool id_passes(const struct id_set *set, int32_t id)
 {
-	vector_for_each(range, set)
-		if ((uint32_t)id >= range->first && (uint32_t)id <= range->last)
-			return true;
-	return set->count == 0;
+	if (!set->count)
+		return true;
+
+	size_t next = PARTITION_POINT(i, set->count, set->items[i].last < (uint32_t)id);
+
+	return next < set->count && set->items[next].first <= (uint32_t)id;
 }
 
 static bool name_passes(const struct name_set *set, const char *name)

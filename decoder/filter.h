@@ -14,6 +14,7 @@ struct id_range {
 	uint32_t first, last;
 };
 
+/* They are sorted, and do not overlap. */
 struct id_set {
 	VECTOR_OF(struct id_range);
 };
@@ -35,6 +36,8 @@ void filter_deinit(struct filter *filter);
 
 /* Adds a list such as "0,2,4-7". */
 bool id_set_add_list(struct id_set *set, const char *list, struct error *err);
+void name_set_deinit(struct name_set *set);
+bool name_set_add(struct name_set *set, const char *name, size_t length, struct error *err);
 /*
  * Adds a list such as "main,std::map<int, int>::at", or the lines of a file if it is "file://PATH".
  * A comma inside a name's brackets that is followed by a space does not separate.

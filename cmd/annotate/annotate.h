@@ -20,7 +20,9 @@ struct subjects {
 
 /* Every function that has counts, the hottest first. False if memory ran out. */
 bool subjects_find(struct subjects *subjects, const struct code_profile *profile);
-bool subjects_have(const struct subjects *subjects, const char *name);
+/* Adds all that function_has_name() accepts for any of them. */
+bool subjects_list_names(const struct subjects *subjects, struct name_set *names,
+			 struct error *err);
 
 /* page.c */
 
