@@ -3,6 +3,8 @@
 #include <pthread.h>
 #include <stdlib.h>
 
+#include "arch/x86/zydis.h"
+
 /* Capstone has a type of the same name as ours. */
 #define x86_insn capstone_x86_insn
 #include <capstone.h>
@@ -15,37 +17,17 @@ struct x86_disassembler {
 		csh handle;
 		cs_insn *result;
 	} engines[MODE_COUNT];
+	struct zydis *zydis;
 };
 
-/* Instructions without operands that capstone 4 rejects or takes for older ones. */
+/* Instructions without operands that both libraries reject or take for older ones. */
 static const struct newer_insn {
 	const char *code, *name;
 } newer_insns[] = {
-	{ "\xf3\x0f\x1e\xfa", "endbr64" },   { "\xf3\x0f\x1e\xfb", "endbr32" },
-	{ "\x0f\x01\xee", "rdpkru" },	     { "\x0f\x01\xef", "wrpkru" },
-	{ "\x0f\x01\xe8", "serialize" },     { "\x0f\x01\xc5", "pconfig" },
-	{ "\x0f\x01\xc6", "wrmsrns" },	     { "\x0f\x01\xfa", "monitorx" },
-	{ "\x0f\x01\xfb", "mwaitx" },	     { "\x0f\x01\xfc", "clzero" },
-	{ "\x0f\x01\xfd", "rdpru" },	     { "\xf3\x0f\x09", "wbnoinvd" },
-	{ "\xf3\x0f\x01\xe8", "setssbsy" },  { "\xf3\x0f\x01\xea", "saveprevssp" },
-	{ "\xf2\x0f\x01\xe8", "xsusldtrk" }, { "\xf2\x0f\x01\xe9", "xresldtrk" },
-	{ "\xf3\x0f\x01\xec", "uiret" },     { "\xf3\x0f\x01\xed", "testui" },
-	{ "\xf3\x0f\x01\xee", "clui" },	     { "\xf3\x0f\x01\xef", "stui" },
-	{ "\xf2\x0f\x01\xca", "erets" },     { "\xf3\x0f\x01\xca", "eretu" },
-	{ "\x66\x0f\x01\xcc", "tdcall" },    { "\x66\x0f\x01\xcf", "seamcall" },
-};
-
-/* Likewise those with one operand, encoded as: prefix, optional REX, 0f, opcode, ModRM. */
-static const struct newer_unary_insn {
-	uint8_t prefix, opcode, modrm_reg;
-	bool takes_memory;
-	const char *name, *name_with_rex_w;
-} newer_unary_insns[] = {
-	{ 0xf3, 0xae, 4, true, "ptwritel", "ptwriteq" },
-	{ 0xf3, 0xae, 5, false, "incsspd", "incsspq" },
-	{ 0xf3, 0x1e, 1, false, "rdsspd", "rdsspq" },
-	{ 0x66, 0xae, 6, false, "tpause", "tpause" },
-	{ 0xf2, 0xae, 6, false, "umwait", "umwait" },
+	{ "\x0f\x01\xc6", "wrmsrns" },
+	{ "\xf3\x0f\x09", "wbnoinvd" },
+	{ "\xf2\x0f\x01\xca", "erets" },
+	{ "\xf3\x0f\x01\xca", "eretu" },
 };
 
 static cs_err engine_init(struct engine *engine, enum x86_mode mode, size_t syntax)
@@ -106,17 +88,22 @@ struct x86_disassembler *x86_disassembler_create(struct error *err)
 	pthread_once(&once, warm_up);
 	for (unsigned mode = 0; mode < MODE_COUNT && status == CS_ERR_OK; mode++)
 		status = engine_init(&disassembler->engines[mode], mode, CS_OPT_SYNTAX_ATT);
-	if (status == CS_ERR_OK)
+	if (status != CS_ERR_OK)
+		error_format(err, "cannot start capstone's x86 disassembler: %s",
+			     cs_strerror(status));
+	else if ((disassembler->zydis = zydis_create(err)))
 		return disassembler;
 	x86_disassembler_destroy(disassembler);
-	error_format(err, "cannot start capstone's x86 disassembler: %s", cs_strerror(status));
 	return NULL;
 }
 
 void x86_disassembler_destroy(struct x86_disassembler *disassembler)
 {
-	for (size_t i = 0; disassembler && i < MODE_COUNT; i++)
+	if (!disassembler)
+		return;
+	for (size_t i = 0; i < MODE_COUNT; i++)
 		engine_deinit(&disassembler->engines[i]);
+	zydis_destroy(disassembler->zydis);
 	free(disassembler);
 }
 
@@ -135,54 +122,20 @@ static bool add_newer(struct bytes code, struct text *out)
 	return false;
 }
 
-/* The operand is spelled by capstone, as that of a NOT with the same REX and ModRM. */
-static bool add_newer_unary(const struct engine *engine, struct bytes code, enum x86_mode mode,
-			    struct text *out)
-{
-	enum { REX_W = 0x08, NOT_OPCODE = 0xf7, MODRM_REG = 0x38, NOT_MODRM_REG = 2 << 3 };
-	struct cursor c = cursor_little_endian(code);
-	uint8_t prefix = cursor_u8(&c), escape = cursor_u8(&c), rex = 0;
-
-	if (mode == X86_MODE_64 && (escape & 0xf0) == 0x40) {
-		rex = escape;
-		escape = cursor_u8(&c);
-	}
-
-	uint8_t opcode = cursor_u8(&c), modrm = cursor_u8(&c);
-	uint8_t proxy[X86_MAX_INSN_LENGTH] = { rex, NOT_OPCODE,
-					       (uint8_t)((modrm & ~MODRM_REG) | NOT_MODRM_REG) };
-	size_t skipped = rex ? 0 : 1;
-	struct bytes proxy_code = { proxy + skipped, 3 + cursor_left(&c) - skipped };
-
-	if (escape != 0x0f || cursor_overran(&c) || code.size > X86_MAX_INSN_LENGTH)
-		return false;
-	cursor_copy(&c, proxy + 3, cursor_left(&c));
-	for (size_t i = 0; i < ARRAY_SIZE(newer_unary_insns); i++) {
-		const struct newer_unary_insn *row = &newer_unary_insns[i];
-
-		if (row->prefix != prefix || row->opcode != opcode ||
-		    row->modrm_reg != (modrm & MODRM_REG) >> 3 ||
-		    (modrm < 0xc0 && !row->takes_memory))
-			continue;
-
-		const cs_insn *insn = engine_run(engine, proxy_code, 0);
-
-		return insn &&
-		       add_insn(out, rex & REX_W ? row->name_with_rex_w : row->name, insn->op_str);
-	}
-	return false;
-}
-
 bool x86_disassemble(struct x86_disassembler *disassembler, struct bytes code, uint64_t address,
 		     enum x86_mode mode, struct text *out)
 {
-	const struct engine *engine = &disassembler->engines[mode];
-
-	if (add_newer(code, out) || add_newer_unary(engine, code, mode, out))
+	if (add_newer(code, out))
 		return true;
 
-	const cs_insn *insn = engine_run(engine, code, address);
+	enum zydis_reading reading =
+		zydis_disassemble(disassembler->zydis, code, address, mode, out);
+	const cs_insn *insn = reading == ZYDIS_CLASSIC
+				      ? engine_run(&disassembler->engines[mode], code, address)
+				      : NULL;
 
+	if (reading == ZYDIS_SPELLED)
+		return true;
 	if (insn)
 		return add_insn(out, insn->mnemonic, insn->op_str);
 	text_add(out, ".byte");

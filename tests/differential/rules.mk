@@ -1,7 +1,7 @@
-INSN_CHECK := $(BUILD)/tests/differential/insn_check
-TEST_TOOLS += $(INSN_CHECK)
+INSN_TOOLS := $(BUILD)/tests/differential/insn_check $(BUILD)/tests/differential/insn_text
+TEST_TOOLS += $(INSN_TOOLS)
 
-$(INSN_CHECK): %: %.o $(ARCHIVE)
+$(INSN_TOOLS): %: %.o $(ARCHIVE)
 	$(LINK) -o $@ $^ $(ALL_LDLIBS)
 
 PACKET_LISTER := $(BUILD)/tests/differential/packet_lister

@@ -40,6 +40,23 @@ static void names_instructions_newer_than_capstone_4(void **state)
 	expect(X86_MODE_32, "f3 0f ae e9", "incsspd %ecx");
 }
 
+static void spells_masks_broadcasts_and_conditions(void **state)
+{
+	expect(X86_MODE_64, "62 f1 7c d9 58 50 01",
+	       "vaddps 4(%rax){1to16}, %zmm0, %zmm2 {%k1} {z}");
+	expect(X86_MODE_64, "62 f1 7c 78 58 d1", "vaddps {rz-sae}, %zmm1, %zmm0, %zmm2");
+	expect(X86_MODE_64, "62 f3 7d 20 3e 07 01", "vpcmpltub (%rdi), %ymm16, %k0");
+	expect(X86_MODE_64, "f2 0f c2 c1 02", "cmplesd %xmm1, %xmm0");
+}
+
+static void heeds_prefixes_as_the_processor_does(void **state)
+{
+	expect(X86_MODE_64, "3e ff e0", "notrack jmpq *%rax");
+	expect(X86_MODE_64, "66 66 48 e8 00 00 01 00", "call 0x11008");
+	expect(X86_MODE_16, "66 0f 58 25", "addpd (%di), %xmm4");
+	expect(X86_MODE_16, "98", "cbw");
+}
+
 static void shows_bytes_rather_than_another_instruction(void **state)
 {
 	expect(X86_MODE_64, "06", ".byte 0x06");
@@ -52,6 +69,8 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(spells_instructions_in_each_mode),
 		cmocka_unit_test(names_instructions_newer_than_capstone_4),
+		cmocka_unit_test(spells_masks_broadcasts_and_conditions),
+		cmocka_unit_test(heeds_prefixes_as_the_processor_does),
 		cmocka_unit_test(shows_bytes_rather_than_another_instruction),
 	};
 
