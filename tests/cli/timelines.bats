@@ -2,6 +2,7 @@
 # What viewers need of a timeline. tests/clients gives it to one of them.
 # shellcheck disable=SC2154
 load common
+load stacked
 
 # main calls `down`, which calls itself until it is LEVELS deep, and the innermost writes a value.
 recursion() {
@@ -38,4 +39,18 @@ recursion() {
 	recursion 510
 	run -0 ptdecode export --symfs symfs -o deep.json
 	[[ $output == '' && $("$ROOT/tests/cli/slices.py" deep.json | grep -c 'call down') == 510 ]]
+}
+
+@test "with MTC packets alone, a function has the time in a timeline that it has in a report" {
+	ptdecode export --quiet --tid 4001 -o demo.json "${DEMO[@]}"
+	"$ROOT/tests/cli/slices.py" demo.json | awk '$3 > $2 {
+		while (depth && ends[depth] <= $2) depth--
+		own[names[depth]] -= $3 - $2
+		own[names[++depth] = $5] += (ends[depth] = $3) - $2
+	} END { for (name in own) print name, own[name] }' | sort >own
+	ptdecode report --json --tid 4001 "${DEMO[@]}" |
+		jq -r '.events[0].rows[] | "\(.symbol) \(.self_ns)"' | sort | join - own >both
+	grep -E '^next_random 166[67] 166[67]$' both
+	# A step of time is 333 ns, and a pause can move part of one.
+	awk '($2 - $3) ^ 2 > 334 ^ 2 { print; exit 1 }' both
 }
