@@ -1,38 +1,52 @@
 #include "cmd/annotate/source_files.h"
 
 #include <errno.h>
+#include <sys/stat.h>
 
 #include "base/cleanup.h"
 #include "base/lines.h"
 #include "base/text.h"
 #include "cmd/emergency.h"
+#include "decoder/image/source_md5.h"
 
-static bool try_to_map(struct mapped_file *file, const char *path)
+/* 0 if it is not known. */
+static double time_of_change(const char *path)
+{
+	struct stat status;
+
+	if (!path || stat(path, &status) != 0)
+		return 0;
+	return (double)status.st_mtim.tv_sec + (double)status.st_mtim.tv_nsec / 1e9;
+}
+
+static bool try_to_map(struct source_file *source, const char *path)
 {
 	struct error ignored;
 
-	if (mapped_file_init(file, path, &ignored))
+	if (mapped_file_init(&source->file, path, &ignored)) {
+		source->changed = time_of_change(path);
 		return true;
+	}
 	emergency_exit_if_exhausted(errno);
 	return false;
 }
 
-static bool map_source(struct mapped_file *file, const char *folder, const char *path)
+static bool map_source(struct source_file *source, const char *folder, const char *path)
 {
 	AUTO(text_deinit) struct text place = { 0 };
 
 	for (const char *end = path; folder && end; end = *end ? strchr(end + 1, '/') : NULL) {
 		text_clear(&place);
 		text_printf(&place, "%s/%s", folder, end);
-		if (try_to_map(file, text_string(&place)))
+		if (try_to_map(source, text_string(&place)))
 			return true;
 	}
-	return try_to_map(file, path);
+	return try_to_map(source, path);
 }
 
 static bool read_source(struct source_file *source, const char *folder, const char *path)
 {
-	if (!map_source(&source->file, folder, path))
+	if (!map_source(source, folder, path))
 		return false;
 
 	struct lines lines = lines_over(source->file.bytes);
@@ -43,13 +57,41 @@ static bool read_source(struct source_file *source, const char *folder, const ch
 	return true;
 }
 
-struct bytes source_files_line(struct source_files *files, const char *path, uint32_t line)
+static bool is_newer(const struct source_file *source, struct image *image, const char *recording)
+{
+	/* Files that are copied together differ by a moment. Nix dates its own to 1970. */
+	enum { MOMENT = 1, FIRST_DAY = 24 * 60 * 60 };
+	double built = time_of_change(image_origin(image)->file);
+
+	if (built <= 0)
+		built = time_of_change(recording);
+	return built > FIRST_DAY && source->changed > built + MOMENT &&
+	       !image_has_md5_of_source(image, source->file.bytes);
+}
+
+static void compare_times(struct source_files *files, struct source_file *source,
+			  struct image *image, const char *path)
+{
+	if (source->is_newer || source->compared_with == image)
+		return;
+	source->compared_with = image;
+	source->is_newer = is_newer(source, image, files->recording);
+	if (source->is_newer && !files->newer_count++) {
+		files->first_newer = path;
+		files->older_image = image;
+	}
+}
+
+struct bytes source_files_line(struct source_files *files, struct image *image, const char *path,
+			       uint32_t line)
 {
 	struct source_file *source = source_file_map_find(&files->files, path);
 
 	if (!source && (source = source_file_map_insert(&files->files, path)) &&
 	    !read_source(source, files->folder, path) && !files->first_missing)
 		files->first_missing = path;
+	if (source)
+		compare_times(files, source, image, path);
 	return source && line < source->lines.count ? source->lines.items[line]
 						    : (struct bytes){ 0 };
 }

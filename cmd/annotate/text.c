@@ -1,5 +1,6 @@
 #include <inttypes.h>
 
+#include "base/cleanup.h"
 #include "cmd/annotate/annotate.h"
 #include "cmd/annotate/arrows.h"
 #include "cmd/annotate/source_files.h"
@@ -175,7 +176,8 @@ static void print_source(struct printer *printer, size_t row)
 	    is_same_line(location, printer->shown))
 		return;
 
-	struct bytes line = source_files_line(&printer->sources, frame->file, frame->line);
+	struct bytes line = source_files_line(&printer->sources, page->subject.code->image,
+					      frame->file, frame->line);
 
 	printer->shown = location;
 	begin_aside(printer, row);
@@ -358,19 +360,38 @@ static void print_page(struct printer *printer)
 	}
 }
 
+static void warn_of_sources(const struct output *out, const struct source_files *sources)
+{
+	if (sources->first_missing)
+		message_warn(out, "cannot read %s; --source-dir says where the sources are",
+			     sources->first_missing);
+	if (!sources->newer_count)
+		return;
+
+	AUTO(text_deinit) struct text others = { 0 };
+
+	if (sources->newer_count > 1)
+		text_printf(&others, " (and %zu more)", sources->newer_count - 1);
+	message_warn(out,
+		     "source file %s%s is newer than %s, so its lines may not be those that ran; "
+		     "give --source-dir the version that was compiled",
+		     sources->first_newer, text_string(&others), image_name(sources->older_image));
+}
+
 void annotate_print_text(struct output *out, struct page *page, const struct subjects *subjects,
 			 const struct source_options *source)
 {
-	struct printer printer = { out, page, { source->folder }, !source->hidden };
+	struct printer printer = { out,
+				   page,
+				   { source->folder, session_name(page->profile->quality.session) },
+				   !source->hidden };
 
 	quality_print_summary(out, &page->profile->quality);
 	for (size_t i = 0; i < subjects->count && output_drain(out); i++) {
 		page_turn_to(page, &subjects->items[i]);
 		print_page(&printer);
 	}
-	if (printer.sources.first_missing)
-		message_warn(out, "cannot read %s; --source-dir says where the sources are",
-			     printer.sources.first_missing);
+	warn_of_sources(out, &printer.sources);
 	source_files_deinit(&printer.sources);
 	arrows_deinit(&printer.arrows);
 }

@@ -76,6 +76,32 @@ instructions() {
 	[[ $output == *'return 2 * value;'* && -z $stderr ]]
 }
 
+@test "a source that is newer than its binary gets a warning, unless its MD5 is the one compiled" {
+	for compiler in gcc 'clang -gz'; do
+		cp "$COUNTED" app.c
+		$compiler -g -o app app.c
+		trace_program app
+		ptdecode pack --quiet -o app.tar.zst
+		mkdir -p kept && cp app.c kept
+		run -0 --separate-stderr ptdecode annotate --symbols twice
+		[[ $output == *'return 2 * value;'* && -z $stderr ]]
+
+		touch -d '+1 hour' app.c
+		run -0 --separate-stderr ptdecode annotate --symbols twice
+		[[ $compiler == gcc && $stderr == *newer* || $compiler != gcc && -z $stderr ]]
+
+		sed -i 1d app.c && touch -d '+1 hour' app.c
+		for recording in perf.data app.tar.zst; do
+			run -0 --separate-stderr ptdecode annotate --symbols twice "$recording"
+			[[ $stderr == *"warning: source file $PWD/app.c is newer than $PWD/app,"* ]]
+		done
+		touch -r app kept/app.c
+		run -0 --separate-stderr ptdecode annotate --symbols twice --source-dir kept
+		[[ $output == *'return 2 * value;'* && -z $stderr ]]
+		rm app.tar.zst
+	done
+}
+
 @test "a jump into the middle of an instruction lists both readings" {
 	scenario <<-'END'
 		code start:: jz inner; .byte 0xf0; inner: incl (%rax); jnz start; syscall
