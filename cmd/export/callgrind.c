@@ -36,6 +36,7 @@ static bool arc_equal(struct arc a, struct arc b)
 
 DEFINE_MAP(arc_map, struct arc, struct arc_cost, arc_hash, arc_equal);
 DEFINE_U64_MAP(index_map, uint32_t);
+DEFINE_U64_MAP(whole_map, const struct function *);
 DEFINE_STRING_MAP(name_numbers, size_t);
 
 /* Stands for the caller of every outermost frame. */
@@ -45,6 +46,7 @@ struct callgrind {
 	const struct call_tree *tree;
 	struct output *out;
 	struct arc_map arcs;
+	struct whole_map wholes; /* by part */
 	struct labels labels;
 	struct name_numbers objects, files, functions; /* each name is spelt out once */
 	struct scale second;			       /* of the event beside the count */
@@ -57,6 +59,7 @@ struct callgrind {
 static void callgrind_deinit(struct callgrind *callgrind)
 {
 	arc_map_deinit(&callgrind->arcs);
+	whole_map_deinit(&callgrind->wholes);
 	labels_deinit(&callgrind->labels);
 	name_numbers_deinit(&callgrind->objects);
 	name_numbers_deinit(&callgrind->files);
@@ -74,9 +77,31 @@ static bool add_arc(struct arc_map *arcs, struct arc arc, uint64_t calls, struct
 	return sum;
 }
 
-/* A recursive call adds no cost, so the calls to a function add up to its inclusive cost. */
-static bool gather_arcs(struct arc_map *arcs, const struct call_tree *tree)
+/* Entering a part is no call, and an arc must be one. So a part counts as its function. */
+static const struct function *whole_of(const struct callgrind *callgrind,
+				       const struct function *function)
 {
+	const struct function **whole = whole_map_find(&callgrind->wholes, (uintptr_t)function);
+
+	return whole ? *whole : function;
+}
+
+static bool note_part(struct callgrind *callgrind, const struct function *part,
+		      const struct function *around)
+{
+	const struct function *whole = whole_of(callgrind, around);
+	const struct function **slot = whole_map_insert(&callgrind->wholes, (uintptr_t)part);
+
+	if (slot && !*slot)
+		*slot = whole;
+	return slot;
+}
+
+/* A recursive call adds no cost, so the calls to a function add up to its inclusive cost. */
+static bool gather_arcs(struct callgrind *callgrind)
+{
+	const struct call_tree *tree = callgrind->tree;
+	struct arc_map *arcs = &callgrind->arcs;
 	AUTO(index_map_deinit) struct index_map open_until = { 0 };
 
 	for (uint32_t i = 0; i < tree->nodes.count; i++) {
@@ -94,8 +119,14 @@ static bool gather_arcs(struct arc_map *arcs, const struct call_tree *tree)
 		if (arc.is_call && i < *end)
 			cost = (struct call_cost){ 0 };
 		*end = MAX(*end, node->end);
-		if (!add_arc(arcs, arc, tree->is_traced ? node->entries : node->total.samples,
-			     cost))
+
+		bool is_part =
+			tree->is_traced && (node->link == LINK_COLD_PART ||
+					    function_is_part_of(node->function, parent->function));
+
+		if (is_part ? !note_part(callgrind, node->function, parent->function)
+			    : !add_arc(arcs, arc,
+				       tree->is_traced ? node->calls : node->total.samples, cost))
 			return false;
 		/* A trace's instructions come from traced_code_visit(), but not its time. */
 		if (node->self.ticks && !add_arc(arcs, (struct arc){ node->function }, 0,
@@ -197,6 +228,7 @@ static struct position move_to(struct callgrind *callgrind, const struct functio
 {
 	struct position position = position_of(function, site);
 
+	function = whole_of(callgrind, function);
 	if (!callgrind->has_function || callgrind->function != function) {
 		callgrind->has_function = true;
 		callgrind->function = function;
@@ -236,10 +268,13 @@ static bool write_arc(struct callgrind *callgrind, struct arc arc, struct arc_co
 	struct scale fresh = { callgrind->tree, callgrind->second.weight };
 	struct text *text = &callgrind->out->text;
 
+	/* Such as a thunk that is inlined in its caller. */
+	if (arc.is_call && !sum.calls && !sum.cost.count)
+		return true;
 	if (arc.is_call) {
 		struct position to = position_of(arc.callee, 0);
 
-		name_callee(callgrind, arc.callee, to.file);
+		name_callee(callgrind, whole_of(callgrind, arc.callee), to.file);
 		/* It may predate the trace, but after "calls=0" the cost is the caller's. */
 		text_printf(text, "calls=%" PRIu64 " ", MAX(sum.calls, 1));
 		add_position(text, to);
@@ -305,7 +340,7 @@ static bool write_callgrind(const struct export_job *job, struct error *err)
 		return false;
 	if (!tree->is_traced || tree_has_weight(tree, WEIGHT_TIME))
 		callgrind.second.weight = tree->is_traced ? WEIGHT_TIME : WEIGHT_SAMPLES;
-	if (!gather_arcs(&callgrind.arcs, tree) || !write_header(&callgrind, &forest.quality))
+	if (!gather_arcs(&callgrind) || !write_header(&callgrind, &forest.quality))
 		return error_no_memory(err);
 	if (tree->is_traced && !traced_code_visit(job, write_instruction, &callgrind, err))
 		return false;

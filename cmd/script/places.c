@@ -22,7 +22,14 @@ static const struct function *symbol_at(const struct line *line, const struct pl
 {
 	if (!place->image)
 		return NULL;
-	return image_recall_perf_symbol(place->image, place->offset, &line->printer->symbols);
+	if (line->printer->style->has_perfs_names)
+		return image_recall_perf_symbol(place->image, place->offset,
+						&line->printer->symbols);
+
+	const struct function *function = image_function_at(place->image, place->offset);
+
+	return function->kind == FUNCTION_UNKNOWN ? image_variable_at(place->image, place->offset)
+						  : function;
 }
 
 static void add_name(struct text *text, const char *name, const struct function *symbol,
@@ -124,6 +131,8 @@ static void add_frame(const struct line *line, const struct place *place, enum p
 	struct text *text = line->text;
 	uint64_t shown = is_in_user_file(place) ? place->offset : place->address;
 	struct source_location source = { 0 };
+	bool is_named_by_call =
+		form == FORM_TRACED_CALLER || !line->printer->style->has_perfs_names;
 	struct place code = *place;
 	size_t level = 0;
 
@@ -145,7 +154,7 @@ static void add_frame(const struct line *line, const struct place *place, enum p
 	}
 	text_add_char(text, '\t');
 	text_add_hex(text, shown, ADDRESS_WIDTH, ' ');
-	add_names(line, symbol_at(line, form == FORM_TRACED_CALLER ? &code : place), place);
+	add_names(line, symbol_at(line, is_named_by_call ? &code : place), place);
 	add_source(line, &code, level);
 	text_add_char(text, '\n');
 }
@@ -215,7 +224,8 @@ static ALWAYS_INLINE void add_place(struct line *line, const struct place *place
 static enum place_form form_of_frame(const struct line *line, const struct frame *frame)
 {
 	const struct style_options *options = &line->printer->style->options;
-	bool is_repaired = options->repairs_stacks && frame->origin == FRAME_TRACED;
+	bool is_repaired = options->repairs_stacks &&
+			   (frame->origin == FRAME_TRACED || frame->origin == FRAME_INFERRED);
 	/* The first frame of an unwound stack is the sample's own. */
 	bool is_unwound = frame->cpumode == PERF_CPUMODE_USER &&
 			  line->sample->event->attr.sample_type & PERF_SAMPLE_STACK_USER;

@@ -167,6 +167,18 @@ static bool make_labels(struct script_style *style)
 	return !label.failed;
 }
 
+/* Whether perf would print the same listing. It has other stacks, and so other indentation. */
+static bool is_perfs_text(const struct script_style *style)
+{
+	const struct style_options *options = &style->options;
+	const struct itrace *itrace = style->recipe ? &style->recipe->itrace : NULL;
+	bool shows_traced_stacks = itrace && (itrace->chains || itrace->adds_chains ||
+					      style->all_fields & FIELD(CALLINDENT));
+
+	return !options->json && !options->lists_endings &&
+	       !(options->repairs_stacks && shows_traced_stacks);
+}
+
 bool style_init(struct script_style *style, const struct style_options *options,
 		const struct session *session, const struct recipe *recipe, struct error *err)
 {
@@ -194,6 +206,7 @@ bool style_init(struct script_style *style, const struct style_options *options,
 	for (enum field field = 0; field < FIELD_COUNT; field++)
 		if (field_table[field].traits & FIELD_CANNOT_WAIT)
 			style->cannot_wait |= BIT(field);
+	style->has_perfs_names = is_perfs_text(style);
 	return true;
 }
 
@@ -218,9 +231,9 @@ bool style_shows_code(const struct script_style *style, const struct sample *sam
 	if (!style->filters_code || !ip->image)
 		return !style->filters_code;
 
-	/* The text shows perf's name for the place, which in a PLT may not be the true one. */
+	/* perf's name for a place in a PLT may not be the true one. */
 	const struct function *shown =
-		style->options.json ? NULL : image_perf_symbol_at(ip->image, ip->offset);
+		style->has_perfs_names ? image_perf_symbol_at(ip->image, ip->offset) : NULL;
 
 	return filter_passes_function(style->filter, image_function_at(ip->image, ip->offset)) ||
 	       (shown && filter_passes_function(style->filter, shown));

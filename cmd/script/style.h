@@ -8,8 +8,9 @@
 struct style_options {
 	struct field_choices fields;
 	bool json, nanoseconds, repairs_stacks, hides_stacks, full_source_paths;
-	bool pads_binaries;    /* to one width, so that the indentation after them lines up */
-	bool lists_last_calls; /* perf has no such listing, so it can say more than perf would */
+	bool pads_binaries; /* to one width, so that the indentation after them lines up */
+	/* perf has no such listings, so they can say more than perf would. */
+	bool lists_endings, lists_last_calls;
 	enum { INLINES_IF_UNWOUND, INLINES_NEVER, INLINES_ALWAYS } inlines;
 };
 
@@ -34,6 +35,7 @@ struct script_style {
 	uint64_t all_fields;		   /* of any event */
 	uint64_t cannot_wait;		   /* the fields with that trait */
 	bool filters_code;
+	bool has_perfs_names; /* of functions: the text is to equal perf's, mistakes and all */
 	struct arena arena;
 };
 

@@ -171,25 +171,31 @@ bool elf_find_landing_pad(const struct elf_file *file, const struct exception_ta
 			  uint64_t offset, uint64_t *pad)
 {
 	struct cursor c = cursor_little_endian(elf_bytes_at_address(file, table->address));
+	bool is_64_bit = elf_file_is_64_bit(file);
+	/* If a function is split into parts, its pads count from an address of their own. */
+	uint8_t base_encoding = cursor_u8(&c);
+	bool has_base = base_encoding != DW_EH_PE_omit;
+	uint64_t base = has_base ? read_pointer(&c, table->address + 1, base_encoding, is_64_bit)
+				 : table->start;
 
-	if (cursor_u8(&c) != DW_EH_PE_omit) /* the pads count from another start */
-		return false;
 	if (cursor_u8(&c) != DW_EH_PE_omit) /* where the types are */
 		cursor_uleb128(&c);
 
 	uint8_t encoding = cursor_u8(&c);
 	struct cursor sites = cursor_split(&c, cursor_uleb128(&c));
-	bool is_64_bit = elf_file_is_64_bit(file);
 
 	*pad = 0;
-	while (cursor_left(&sites) && !*pad) {
+	for (uint64_t end = 0; cursor_left(&sites) && end <= offset;) {
 		uint64_t start = table->start + read_encoded(&sites, encoding, is_64_bit);
-		uint64_t size = read_encoded(&sites, encoding, is_64_bit);
+
+		end = start + read_encoded(&sites, encoding, is_64_bit);
+
 		uint64_t landing = read_encoded(&sites, encoding, is_64_bit);
 
 		cursor_uleb128(&sites); /* the action */
-		if (offset - start < size && landing)
-			*pad = table->start + landing;
+		if (start <= offset && offset < end && landing)
+			*pad = base + landing;
 	}
-	return !cursor_overran(&sites);
+	return !cursor_overran(&sites) &&
+	       (!has_base || !*pad || elf_address_to_offset(file, *pad, pad));
 }

@@ -32,7 +32,7 @@ struct plt_reader {
 	struct resolvers resolvers; /* by offset */
 	struct slot_names slots;    /* by address */
 	struct relocations lazy;    /* .rela.plt */
-	uint64_t got;		    /* what 32-bit position-independent stubs have in ebx */
+	uint64_t got, got_plt;	    /* addresses */
 };
 
 static struct relocations relocations_of(const struct elf_file *file, struct elf_section section)
@@ -186,6 +186,14 @@ static bool take_opcode(struct cursor *c, const char *opcode)
 	return true;
 }
 
+/* 32-bit position-independent code has .got.plt in ebx; or .got, with mold or without the other. */
+static uint32_t slot_from_ebx(const struct plt_reader *reader, uint32_t displacement)
+{
+	uint32_t slot = (uint32_t)reader->got_plt + displacement;
+
+	return slot_names_find(&reader->slots, slot) ? slot : (uint32_t)reader->got + displacement;
+}
+
 /* The GOT slot of the stub in `c`, which ends at address `end`. 0 if it is no stub. */
 static uint64_t decode_stub(const struct plt_reader *reader, struct cursor c, uint64_t end)
 {
@@ -206,7 +214,7 @@ static uint64_t decode_stub(const struct plt_reader *reader, struct cursor c, ui
 	}
 	/* The same two with slot(%ebx). */
 	if (is_i386 && (take_opcode(&c, "\xff\xa3") || take_opcode(&c, "\x8b\x83")))
-		return (uint32_t)(reader->got + cursor_u32(&c));
+		return slot_from_ebx(reader, cursor_u32(&c));
 	if (take_opcode(&c, "\x68") && /* push $relocation: the lazy half of a stub in .plt.sec */
 	    relocation_at(&reader->lazy, cursor_u32(&c) / (is_i386 ? sizeof(Elf32_Rel) : 1),
 			  &relocation))
@@ -275,13 +283,13 @@ bool elf_read_plt(const struct elf_file *file, struct arena *names, struct symbo
 	if (file->header.e_machine != EM_X86_64 && file->header.e_machine != EM_386)
 		return !known_layout(file) || elf_assume_plt(file, out);
 
-	struct elf_section got = elf_section_named(file, ".got.plt");
 	struct relocations eager = RELOCATIONS_NAMED(file, ".dyn");
 	struct plt_reader reader = {
 		.file = file,
 		.names = names,
 		.lazy = RELOCATIONS_NAMED(file, ".plt"),
-		.got = (got.handle ? got : elf_section_named(file, ".got")).header.sh_addr,
+		.got = elf_section_named(file, ".got").header.sh_addr,
+		.got_plt = elf_section_named(file, ".got.plt").header.sh_addr,
 	};
 	bool ok = index_resolvers(&reader, out) && name_slots(&reader, &reader.lazy) &&
 		  name_slots(&reader, &eager);

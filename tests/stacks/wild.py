@@ -9,6 +9,7 @@ import sys
 from collections.abc import Callable
 
 PROGRAM = ["start", "main", "work", "work.cold", "leaf", "setjmp", "longjmp", "swapcontext"]
+PROGRAM += ["work.__part.1", "runtime.mcall", "gogo"]
 LIBRARY = ["shared", "other", "_Unwind_Resume", "__x86_indirect_thunk", "__x86_return_thunk"]
 KERNEL = ["entry", "handler", "helper"]
 COMMON = ["main", "work", "leaf", "shared", "other"]
@@ -21,6 +22,7 @@ def code(functions: list[str]) -> str:
     return "code " + "\n\t".join(
         f"{f}:: nop; jmp *%rax; {f}_call: call *%rax; {f}_back: nop; jmp *%rax; {f}_ret: ret; "
         f"{f}_sys: syscall; {f}_on: nop; jmp *%rax; {f}_iret: iretq; "
+        f"{f}_load: mov (%rax), %rsp; jmp *%rax; "
         f"{f}_trap: call {f}_ret2; pause; {f}_ret2: ret" for f in functions)
 
 
@@ -91,7 +93,7 @@ class Cpu:
     def misbehave(self) -> None:
         target = self.callee(0.5)
         label = target + self.dice.choice(["", "_back", "_on"])
-        way = self.dice.choice(["_ret", "_call", "_on", "_trap", "_iret", "overflow"])
+        way = self.dice.choice(["_ret", "_call", "_on", "_trap", "_iret", "_load", "overflow"])
         if way == "overflow":
             self.packets.append("ovf")
             self.go(target, label, packet="fup")

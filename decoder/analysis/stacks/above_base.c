@@ -107,5 +107,5 @@ bool call_stack_can_carry(const struct call_stack *stack, const struct call_fram
 	const struct call_frame *top = call_stack_top(stack);
 
 	return top->function == base->function && top->in_kernel == base->in_kernel &&
-	       !top->in_retpoline;
+	       !top->in_retpoline && top->guess != GUESS_OF_STACK;
 }

@@ -46,10 +46,12 @@ void stack_return_through_hole(struct call_stack *stack, const struct code_point
 
 static void return_from(struct call_stack *stack, size_t called, const struct code_point *to)
 {
+	bool was_guess = stack->frames.items[called - 1].guess == GUESS_OF_STACK;
+
 	stack_come_back_to(stack, called - 1, LEFT_BY_RETURN);
 	if (!to->address)
 		return;
-	if (call_stack_top(stack)->guess == GUESS_OF_STACK)
+	if (was_guess)
 		stack_check_guess(stack, to->address);
 	if (frame_is_hole(call_stack_top(stack)))
 		stack_return_through_hole(stack, to);

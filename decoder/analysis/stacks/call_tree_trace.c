@@ -74,7 +74,7 @@ static uint64_t site_of(const struct tree_builder *builder, const struct call_fr
 /* For a frame that is no hole. */
 static ALWAYS_INLINE uint32_t context_of(struct tree_builder *builder,
 					 const struct call_stack *stack,
-					 const struct call_frame *frame)
+					 const struct call_frame *frame, bool is_guess)
 {
 	struct context_key key = {
 		frame->function, frame[-1].context,
@@ -84,7 +84,7 @@ static ALWAYS_INLINE uint32_t context_of(struct tree_builder *builder,
 	/* Nothing calls a program's start. Under a hole, each run would need a tree of its own. */
 	if (unlikely(frame->role == ROLE_PROGRAM_START) && frame == stack->frames.items + 1)
 		key.parent = ROOT_CONTEXT;
-	if (unlikely(frame->guess))
+	if (unlikely(is_guess))
 		key.way |= WAY_IS_GUESS;
 	return contexts_get(&builder->contexts, key);
 }
@@ -99,6 +99,10 @@ static void enter(struct stack_observer *observer, struct call_stack *stack,
 
 	count_up(builder, stack, tally, parent);
 	if (unlikely(frame->link == LINK_HOLE)) {
+		/* Until a return fills it, that the frame below a gap is the caller is a guess. */
+		if (parent != ROOT_CONTEXT && frame[-1].link != LINK_HOLE &&
+		    call_stack_infers(stack, frame - 1))
+			parent = context_of(builder, stack, frame - 1, true);
 		if (frame->context == ROOT_CONTEXT)
 			frame->context = contexts_add_hole(contexts, parent);
 		else
@@ -107,7 +111,7 @@ static void enter(struct stack_observer *observer, struct call_stack *stack,
 	}
 	if (unlikely(frame->role == ROLE_PROGRAM_START) && frame == stack->frames.items + 1)
 		builder->compacted_holes++; /* this one is no reason to compact */
-	frame->context = context_of(builder, stack, frame);
+	frame->context = context_of(builder, stack, frame, frame->guess);
 	if (tally->owner == NO_OWNER)
 		return;
 
@@ -125,6 +129,8 @@ static void leave(struct stack_observer *observer, struct call_stack *stack,
 
 	count_up(builder, stack, tally, frame->context);
 	tally->last_left = frame->context;
+	if (unlikely(frame->link == LINK_HOLE) && frame > stack->frames.items)
+		frame[-1].since = tally->wanted; /* what ran on the hole is not in its context */
 }
 
 static void fill(struct stack_observer *observer, const struct call_frame *hole,
@@ -169,7 +175,8 @@ static void guess(struct stack_observer *observer, struct call_stack *stack,
 	count_up_top(builder_of(observer), stack);
 	for (; frame <= call_stack_top(stack); frame++)
 		if (frame->link != LINK_HOLE)
-			frame->context = context_of(builder_of(observer), stack, frame);
+			frame->context =
+				context_of(builder_of(observer), stack, frame, frame->guess);
 }
 
 static void change_owner(struct thread_observer *observer, struct tracked_thread *thread)
@@ -189,7 +196,8 @@ static void change_owner(struct thread_observer *observer, struct tracked_thread
 		return;
 	count_up_top(builder, stack);
 	for (size_t i = 0; i < stack->presumed; i++)
-		add_inferred(builder, tally, &stack->frames.items[i]);
+		if (i + 1 == stack->frames.count || stack->frames.items[i + 1].link != LINK_HOLE)
+			add_inferred(builder, tally, &stack->frames.items[i]);
 	tally->owner = owner;
 }
 

@@ -121,7 +121,6 @@ static void return_from(struct call_stack *stack, size_t index, const struct cod
 		return;
 	}
 	stack_confirm_top(stack);
-	stack_settle(stack, stack->frames.count - 1);
 	stack_guess_among_parked(stack, to->address);
 }
 

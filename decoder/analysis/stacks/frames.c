@@ -67,6 +67,8 @@ void stack_confirm_top(struct call_stack *stack)
 {
 	if (stack->presumed == stack->frames.count)
 		end_doubt(stack, true);
+	if (call_stack_top(stack)->guess == GUESS_OF_STACK)
+		stack_settle(stack, stack->frames.count - 1);
 }
 
 void stack_doubt(struct call_stack *stack, size_t count)

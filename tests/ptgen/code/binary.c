@@ -46,10 +46,15 @@ static void read_segment(struct binary *binary, const Elf64_Phdr *segment)
 	binary->span = page_end(segment->p_vaddr + segment->p_memsz);
 	if (!(segment->p_flags & PF_X))
 		return;
-	if (binary->text_size)
-		fatal("%s has more than one executable segment", binary->name);
-	binary->text_offset = page_start(segment->p_offset);
-	binary->text_address = page_start(segment->p_vaddr);
+	if (!binary->text_size) {
+		binary->text_offset = page_start(segment->p_offset);
+		binary->text_address = page_start(segment->p_vaddr);
+	}
+	/* BOLT adds a second one. At a fixed address, one mapping can cover both. */
+	if (binary->text_size &&
+	    (!binary->has_fixed_address ||
+	     segment->p_vaddr - segment->p_offset != binary->text_address - binary->text_offset))
+		fatal("%s has executable segments that one mapping cannot cover", binary->name);
 	binary->text_size = page_end(segment->p_offset + segment->p_filesz) - binary->text_offset;
 }
 
