@@ -11,6 +11,7 @@ void perf_damage_note(struct perf_damage *damage, enum perf_damage_kind kind, co
 		[PERF_UNFINISHED] = "left unfinished",
 		[PERF_BAD_RECORD] = "damaged",
 		[PERF_BAD_COMPRESSION] = "damaged",
+		[PERF_BAD_FEATURE] = "damaged",
 	};
 
 	if (damage->kind != PERF_INTACT)

@@ -10,6 +10,7 @@ struct perf_damage {
 		PERF_UNFINISHED, /* the recorder was killed, and wrote no features */
 		PERF_BAD_RECORD, /* a header that cannot be right: what follows cannot be found */
 		PERF_BAD_COMPRESSION, /* the compressed records from here on are lost */
+		PERF_BAD_FEATURE,     /* a feature section; what could be read of it is kept */
 	} kind;
 	uint64_t offset;   /* from which on something is missing or wrong */
 	char message[256]; /* a sentence for the user, with the offset but not the recording's name

@@ -6,11 +6,11 @@
 
 #include "perfdata/file.h"
 
-/* A length, and a string that is padded to it. */
+/* A length, and a string that is padded to it. Even an empty one has its NUL. */
 static inline const char *feature_string(struct cursor *c)
 {
 	struct cursor padded = cursor_split(c, cursor_u32(c));
-	const char *string = cursor_left(&padded) ? cursor_string(&padded) : "";
+	const char *string = cursor_string(&padded);
 
 	if (cursor_overran(&padded))
 		cursor_fail(c);

@@ -1,4 +1,5 @@
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "perfdata/bodies.h"
 #include "perfdata/feature_parsers.h"
@@ -269,6 +270,28 @@ static bool parse(const struct feature_kind *kind, struct cursor *c, struct perf
 	return !kind->parse || kind->parse(c, file);
 }
 
+/* A count or two may be 0. More zeros are what a crash or a copy that was broken off leaves. */
+static bool is_zeroed(struct bytes section)
+{
+	return section.size > 2 * sizeof(uint64_t) && !section.data[0] &&
+	       memcmp(section.data, section.data + 1, section.size - 1) == 0;
+}
+
+static void note_damage(struct perf_file *file, unsigned feature)
+{
+	struct bytes whole = file->parts.items[0].bytes;
+	struct bytes section = file->features.sections[feature].bytes;
+	uint64_t offset = (uintptr_t)section.data - (uintptr_t)whole.data;
+	char what[160];
+
+	snprintf(what, sizeof(what),
+		 "the section %s, which describes the recording, %s; copy the file again",
+		 perf_feature_name(feature),
+		 is_zeroed(section) ? "is all zeros" : "cannot be read");
+	perf_damage_note(&file->damage, PERF_BAD_FEATURE, NULL, offset < whole.size ? offset : 0,
+			 what);
+}
+
 bool perf_features_load(struct perf_file *file, struct error *err)
 {
 	struct perf_features *features = &file->features;
@@ -284,8 +307,8 @@ bool perf_features_load(struct perf_file *file, struct error *err)
 			continue;
 		if (!parse(&kinds[feature], &c, file))
 			return error_no_memory(err);
-		section->damaged = cursor_overran(&c);
-		features->damaged_count += section->damaged;
+		if (cursor_overran(&c) || is_zeroed(section->bytes))
+			note_damage(file, feature);
 
 		uint32_t cpus = MAX(features->cpus_available, features->cpus_online);
 

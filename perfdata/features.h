@@ -58,10 +58,9 @@ struct perf_features {
 	/* By enum perf_feature. `bytes` are in the file's byte order. */
 	struct perf_feature_section {
 		bool present;
-		bool damaged; /* it could not be read to its end; what was read is kept */
 		struct bytes bytes;
 	} sections[PERF_FEATURE_BITS];
-	unsigned unknown_count, damaged_count;
+	unsigned unknown_count;
 
 	const char *hostname, *os_release, *perf_version, *arch;
 	const char *cpu_description;

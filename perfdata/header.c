@@ -18,6 +18,7 @@ struct section {
 struct header {
 	uint64_t attr_stride;
 	struct section attrs, data;
+	bool has_bitmap;
 	uint64_t features[FEATURE_WORDS];
 };
 
@@ -102,6 +103,12 @@ static void find_features(struct perf_file *file, struct cursor whole, const str
 	struct cursor table = whole;
 
 	cursor_skip(&table, file->parts.items[0].records_end);
+	if (header->has_bitmap && !header->features[0] && cursor_left(&table) &&
+	    header->attrs.offset < header->data.offset)
+		perf_damage_note(&file->damage, PERF_BAD_FEATURE, NULL,
+				 HEADER_SIZE_WITHOUT_FEATURES,
+				 "the header lists none of the sections that follow the records; "
+				 "copy the file again");
 	for (unsigned feature = 0; feature < PERF_FEATURE_BITS; feature++) {
 		if (!has_feature(header, feature))
 			continue;
@@ -185,7 +192,7 @@ bool perf_header_load(struct perf_file *file, struct error *err)
 	header.attrs = take_section(&c);
 	header.data = take_section(&c);
 	take_section(&c); /* the names of event types, long out of use */
-	if (size > HEADER_SIZE_WITHOUT_FEATURES)
+	if ((header.has_bitmap = size > HEADER_SIZE_WITHOUT_FEATURES))
 		take_feature_bits(&c, header.features);
 	if (cursor_overran(&c))
 		return error_set(err, "ends inside its header, after %zu bytes; copy it again",

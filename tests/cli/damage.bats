@@ -79,3 +79,19 @@ zero() {
 	EOF
 	ptdecode report --json | json_is '[.events[0].total, .quality.complete]' '[100,false]'
 }
+
+@test "zeros in place of the sections after the records are damage" {
+	perf record -q -N -e cpu-clock:u -o whole.data -- seq 3000000 >/dev/null
+	ptdecode report --strict whole.data
+	read -r start size < <(od -An -tu8 -j40 -N16 whole.data)
+	table=$((start + size)) end=$(stat -c %s whole.data)
+	read -r build_ids length < <(od -An -tu8 -j$table -N16 whole.data)
+	for range in "$build_ids $((end - build_ids))" "$build_ids $length" "$((build_ids + length)) 60" \
+		"$((end - 1000)) 1000" "$table 16" '72 32'; do
+		cp whole.data perf.data
+		# shellcheck disable=SC2086
+		zero perf.data $range
+		run -3 ptdecode report --strict
+		[[ $output == *'copy the file again'* ]]
+	done
+}

@@ -214,7 +214,7 @@ static void expect_machine(const struct perf_features *features)
 	const struct perf_build_id_entry *binary = features->build_ids.items;
 	const struct perf_bpf_function *second = &features->bpf_functions.items[1];
 
-	assert_true(features->unknown_count == 1 && features->damaged_count == 0);
+	assert_true(features->unknown_count == 1);
 	assert_string_equal(features->cpuid, "GenuineIntel,6,85,4");
 	assert_true(features->cpus_available == 4 && features->cpus_online == 3);
 	assert_int_equal(features->total_memory_kb, 1024);
@@ -241,6 +241,7 @@ static void files_and_pipes_describe_the_same(void **state)
 	expect_machine(&b.file->features);
 	expect_events(perf_builder_open_bytes(&b, perf_builder_pipe(&b)));
 	expect_machine(&b.file->features);
+	assert_int_equal(b.file->damage.kind, PERF_INTACT);
 }
 
 static void a_damaged_feature_leaves_the_others_alone(void **state)
@@ -250,8 +251,8 @@ static void a_damaged_feature_leaves_the_others_alone(void **state)
 	describe_all(&b);
 	wire_patch(&b.features[PERF_FEATURE_CPU_TOPOLOGY], 0, UINT32_MAX, 4);
 	expect_events(perf_builder_open(&b));
-	assert_true(b.file->features.sections[PERF_FEATURE_CPU_TOPOLOGY].damaged);
-	assert_int_equal(b.file->features.damaged_count, 1);
+	assert_int_equal(b.file->damage.kind, PERF_BAD_FEATURE);
+	assert_non_null(strstr(b.file->damage.message, "CPU_TOPOLOGY"));
 }
 
 static void the_trace_set_up_is_known_at_once(void **state)
