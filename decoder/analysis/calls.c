@@ -1,6 +1,6 @@
 #include "decoder/analysis/calls.h"
 
-#include "decoder/analysis/stacks/role.h"
+#include "decoder/image/role.h"
 
 static void add_at_entry(struct call_counter *counter, const struct function *function,
 			 uint64_t offset, uint64_t times)

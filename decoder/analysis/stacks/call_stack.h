@@ -12,7 +12,7 @@
 
 #include "base/limits.h"
 #include "base/vector.h"
-#include "decoder/analysis/stacks/role.h"
+#include "decoder/image/role.h"
 
 /* How a frame came to be on the one below. */
 enum frame_link {

@@ -1,4 +1,4 @@
-#include "decoder/analysis/stacks/role.h"
+#include "decoder/image/role.h"
 
 #include <fnmatch.h>
 
