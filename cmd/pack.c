@@ -7,7 +7,6 @@
 #include "cmd/pack/writer.h"
 #include "cmd/quality/quality.h"
 #include "cmd/recording.h"
-#include "decoder/analysis/misfit.h"
 
 /* A system-wide recording from another machine lacks hundreds. */
 enum { MOST_NAMED = 10 };
@@ -36,7 +35,6 @@ static bool find_executable_images(const struct session *session, struct binary_
 			binary_uses_note_code(images, mappings[i]->image, 1);
 	if (with_kernel)
 		binary_uses_note_code(images, machine_kernel_image(machine), 1);
-	misfits_find(images, session, &(struct trace_quality){ 0 });
 	return !images->failed;
 }
 
@@ -47,7 +45,7 @@ static void warn_of_lack(const struct output *out, const struct inventory_item *
 	if (item->entry.role != ROLE_BINARY)
 		text_printf(&text, "no %s for the debug information of %s; pass it with --binary",
 			    item->entry.origin, image_name(item->image));
-	else if (image_kind(item->image) == IMAGE_ANONYMOUS)
+	else if (image_kind(item->image) == IMAGE_ANONYMOUS && item->entry.status == IMAGE_MISSING)
 		text_printf(&text, "no %s to name generated code; pass it with --binary",
 			    item->entry.name);
 	else
@@ -98,7 +96,11 @@ static void warn_of_faults(const struct output *out, const struct session *sessi
 		out->remarks->tell_of_gaps = true;
 	}
 	map_for_each(entry, &executable->by_image)
-		quality_warn_of_misfit(out, &entry->value);
+		if (image_origin(entry->value.image)->file)
+			quality_warn_of_misfit(
+				out, &(struct binary_use){
+					     entry->value.image,
+					     .misfit = image_origin(entry->value.image)->misfit });
 }
 
 static bool pack(struct recording *recording, unsigned threads, struct output *out,
@@ -110,7 +112,7 @@ static bool pack(struct recording *recording, unsigned threads, struct output *o
 
 	if (!find_executable_images(recording->session, &executable))
 		return error_no_memory(err);
-	if (!bundle_plan_make(&plan, recording->session, &executable, err))
+	if (!bundle_plan_make(&plan, recording->session, err))
 		return false;
 	vector_for_each(member, &plan.members)
 		writer.expected_size += member->bytes.size;

@@ -49,10 +49,13 @@ static bool take_sample(void *context, const struct sample *sample, struct error
 {
 	struct script *script = context;
 	bool is_named = script->style.all_fields & FIELD(SYM) || script->options->style.json;
+	bool shows_stack = sample->details && sample->stack && is_shown(&script->style, sample);
 
 	if (sample->details && is_named)
-		binary_uses_note_sample(&script->quality.binaries, sample->ip.image);
-	if (sample->details && sample->stack && is_shown(&script->style, sample))
+		binary_uses_note_samples(&script->quality.binaries, sample->ip, 1);
+	if (shows_stack && is_named)
+		binary_uses_note_callers(&script->quality.binaries, sample, NULL);
+	if (shows_stack)
 		quality_note_stack(&script->quality, sample);
 	return press_add_sample(script->press, sample);
 }

@@ -11,7 +11,7 @@
 struct session {
 	struct session_options options;
 	struct perf_file *file;
-	struct image_store *bundled_images; /* or NULL */
+	struct image_store *images; /* its own, which stands in for that of the options */
 	struct mapped_file bare_stream;
 	struct perf_read_summary records;
 	struct time_window record_times;
@@ -96,14 +96,21 @@ static bool open_bundled_images(struct session *session, struct error *err)
 {
 	const struct archive *bundle = session->file->bundle;
 
-	session->bundled_images = image_store_create_for_bundle(
+	session->images = image_store_create_for_bundle(
 		session->options.images, bundle, tar_find(&bundle->index, BUNDLE_MANIFEST)->bytes,
 		err);
-	if (!session->bundled_images)
+	if (!session->images)
 		return error_wrap(err, "is not a usable bundle");
-	session->options.images = session->bundled_images;
-	session->options.assumes_kernel |= image_store_offers_kernel(session->bundled_images);
+	session->options.images = session->images;
+	session->options.assumes_kernel |= image_store_offers_kernel(session->images);
 	return true;
+}
+
+static bool borrow_images(struct session *session, struct error *err)
+{
+	session->images = image_store_create_for_recording(session->options.images, err);
+	session->options.images = session->images;
+	return session->images;
 }
 
 static bool read_recording(struct session *session, struct error *err)
@@ -113,7 +120,7 @@ static bool read_recording(struct session *session, struct error *err)
 
 	if (session->options.ignores_time)
 		settings.timed = false;
-	if (session->file->bundle && !open_bundled_images(session, err))
+	if (!(session->file->bundle ? open_bundled_images : borrow_images)(session, err))
 		return false;
 	if (!(session->machine = machine_create(session->file, session->options.images, err)))
 		return false;
@@ -181,7 +188,7 @@ void session_close(struct session *session)
 	trace_destroy(session->trace);
 	aux_buffers_deinit(&session->buffers);
 	machine_destroy(session->machine);
-	image_store_destroy(session->bundled_images);
+	image_store_destroy(session->images);
 	mapped_file_deinit(&session->bare_stream);
 	perf_file_destroy(session->file);
 	free(session);

@@ -3,7 +3,6 @@
 #include "cmd/check/verdict.h"
 #include "cmd/output/table.h"
 #include "cmd/quality/quality.h"
-#include "decoder/analysis/misfit.h"
 
 static void print_findings(struct output *out, const struct verdict *verdict)
 {
@@ -24,15 +23,12 @@ static void print_findings(struct output *out, const struct verdict *verdict)
 
 static void add_place(struct table *table, const struct image_place *place)
 {
+	AUTO(text_deinit) struct text why = { 0 };
+
+	image_place_explain(place, &why);
 	table_add(table, NULL);
-	if (place->status == IMAGE_DIFFERENT)
-		table_printf(table, "  looked at %s: %s%s", place->path,
-			     *place->detail ? "has build-id " : "has no build-id", place->detail);
-	else if (place->status == IMAGE_UNREADABLE)
-		table_printf(table, "  looked at %s: %s", place->path, place->detail);
-	else
-		table_printf(table, "  looked at %s%s", place->path,
-			     place->status == IMAGE_MISSING ? ": not there" : "");
+	table_printf(table, "  looked at %s%s%s", place->path, why.length ? ": " : "",
+		     text_string(&why));
 	table_style_last(table, STYLE_DIM);
 }
 
@@ -112,6 +108,8 @@ static void print_binary_json(struct json *json, const struct binary_use *use)
 		json_string(json, "path", place->path);
 		json_string(json, "status", image_status_name(place->status));
 		json_optional_string(json, "detail", *place->detail ? place->detail : NULL);
+		json_optional_string(json, "misfit",
+				     place->misfit ? misfit_name(place->misfit) : NULL);
 		json_end_object(json);
 	}
 	json_end_array(json);

@@ -11,10 +11,12 @@ const char *binary_state_name(const struct binary_use *use)
 {
 	enum image_status status = image_origin(use->image)->status;
 
-	if (use->misfit || status == IMAGE_DIFFERENT)
+	if (use->misfit == MISFIT_TRACE || status == IMAGE_DIFFERENT)
 		return "different";
 	if (binary_use_is_unmet(use))
 		return "missing";
+	if (use->misfit)
+		return "uncertain";
 	return image_is_unverified(use->image) ? "unverifiable" : "found";
 }
 
@@ -130,8 +132,11 @@ static void judge_binaries(struct verdict *verdict)
 		text_printf(detail, ", %zu of them unverifiable", unverified);
 }
 
-static bool note_stack(void *quality, const struct sample *sample, struct error *err)
+static bool note_stack(void *context, const struct sample *sample, struct error *err)
 {
+	struct quality *quality = context;
+
+	binary_uses_note_callers(&quality->binaries, sample, session_filter(quality->session));
 	quality_note_stack(quality, sample);
 	return true;
 }

@@ -35,7 +35,7 @@ bool verdict_init(struct verdict *verdict, struct session *session, const struct
 		  bool is_strict, struct error *err);
 void verdict_deinit(struct verdict *verdict);
 
-/* "found", "unverifiable", "missing" or "different". */
+/* "found", "unverifiable", "uncertain", "missing" or "different". */
 const char *binary_state_name(const struct binary_use *use);
 
 void verdict_print_text(struct output *out, const struct verdict *verdict);

@@ -31,6 +31,7 @@ static const struct member_rule quality_rules[] = {
 
 static const struct member_rule binary_rules[] = {
 	{ "samples", FOLD_ADD },
+	{ "uncertain_samples", FOLD_ADD },
 	{ "misfit", FOLD_GREATEST },
 	{ NULL, FOLD_KEEP },
 };

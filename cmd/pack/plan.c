@@ -87,26 +87,13 @@ static bool add_module_list(struct bundle_plan *plan, struct image_store *store,
 			add_member(plan, KCORE_DIR "modules", bytes));
 }
 
-/* Other evidence against a binary can be weighed again when the bundle is opened. */
-static void mark_newer(struct inventory *inventory, const struct binary_uses *uses)
-{
-	vector_for_each(item, &inventory->items) {
-		const struct binary_use *use = binary_uses_find(uses, item->image);
-
-		if (item->entry.role == ROLE_BINARY && use && use->misfit == MISFIT_NEWER)
-			item->entry.detail = MANIFEST_NEWER;
-	}
-}
-
-bool bundle_plan_make(struct bundle_plan *plan, const struct session *session,
-		      const struct binary_uses *uses, struct error *err)
+bool bundle_plan_make(struct bundle_plan *plan, const struct session *session, struct error *err)
 {
 	const struct perf_file *file = session_file(session);
 	struct image_store *store = session_images(session);
 
 	if (!inventory_take(&plan->inventory, store, err))
 		return false;
-	mark_newer(&plan->inventory, uses);
 	return (add_member(plan, BUNDLE_MANIFEST, (struct bytes){ 0 }) && add_parts(plan, file) &&
 		(!file->kcore_dir || add_module_list(plan, store, file->kcore_dir)) &&
 		add_files(plan, file->kcore_dir)) ||

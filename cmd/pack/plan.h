@@ -1,7 +1,6 @@
 /* What goes into a bundle, and under which names. */
 #pragma once
 
-#include "decoder/analysis/binary_uses.h"
 #include "decoder/image/inventory.h"
 #include "decoder/session.h"
 
@@ -15,7 +14,5 @@ struct bundle_plan {
 	struct arena names;
 };
 
-/* `uses` has the misfits. */
-bool bundle_plan_make(struct bundle_plan *plan, const struct session *session,
-		      const struct binary_uses *uses, struct error *err);
+bool bundle_plan_make(struct bundle_plan *plan, const struct session *session, struct error *err);
 void bundle_plan_deinit(struct bundle_plan *plan);

@@ -3,7 +3,6 @@
 #include "cmd/output/human.h"
 #include "cmd/output/message.h"
 #include "cmd/quality/parts.h"
-#include "decoder/analysis/misfit.h"
 
 /* A system-wide recording from another machine lacks hundreds. */
 enum { MOST_NAMED = 5 };
@@ -73,7 +72,7 @@ static void warn_of_missing_source(const struct output *out, struct image *image
 
 static bool is_unverified(const struct binary_use *use)
 {
-	return !binary_use_is_unmet(use) && image_is_unverified(use->image);
+	return !binary_use_is_unmet(use) && (use->misfit || image_is_unverified(use->image));
 }
 
 static void warn_of_unverified(const struct output *out, const struct binary_list *list)
@@ -85,6 +84,9 @@ static void warn_of_unverified(const struct output *out, const struct binary_lis
 	/* No option would give a build-id to a vdso, or to a kallsyms or vmlinux that has none. */
 	vector_for_each(use, list) {
 		if (!is_unverified(use) || use->misfit || image_kind(use->image) != IMAGE_ELF)
+			continue;
+		/* perf lists no id for a mere caller, so this would be said of most recordings. */
+		if (!use->runs && !use->is_sampled && image_origin(use->image)->is_very_file)
 			continue;
 		lacks_own_id |= !*image_origin(use->image)->build_id;
 		if (++count <= MOST_NAMED)
@@ -102,13 +104,15 @@ static void warn_of_unverified(const struct output *out, const struct binary_lis
 
 void quality_warn_of_misfit(const struct output *out, const struct binary_use *use)
 {
-	if (!use->misfit)
+	AUTO(text_deinit) struct text text = { 0 };
+
+	if (!use->misfit || binary_use_is_unmet(use))
 		return;
-	message_warn(
-		out,
-		"%s is probably not what ran, as %s, so names and counts may be wrong; "
-		"pass the original, under that name, with --binary, and record with --buildid-mmap",
-		image_origin(use->image)->file, misfit_explanation(use->misfit));
+	if (use->uncertain_samples)
+		text_printf(&text, "%s sample%s: ", human_count(use->uncertain_samples).text,
+			    human_plural(use->uncertain_samples));
+	image_explain_doubt(use->image, use->misfit, &text);
+	message_warn(out, "%s", text_string(&text));
 	if (out->remarks)
 		out->remarks->tell_of_gaps = true;
 }
@@ -150,6 +154,8 @@ void quality_print_binary_json(struct json *json, struct binary_use use)
 	json_optional_string(json, "misfit", use.misfit ? misfit_name(use.misfit) : NULL);
 	if (use.samples)
 		json_unsigned(json, "samples", use.samples);
+	if (use.uncertain_samples)
+		json_unsigned(json, "uncertain_samples", use.uncertain_samples);
 	json_end_object(json);
 }
 
@@ -178,10 +184,16 @@ static void print_those(struct json *json, const char *key, const struct binary_
 	vector_for_each(use, by_identity) {
 		if (!belongs(use))
 			continue;
-		if (entries.count && by_json_identity(vector_last(&entries), use) == 0)
-			vector_last(&entries)->samples += use->samples;
-		else
+		if (!entries.count || by_json_identity(vector_last(&entries), use) != 0) {
 			json->text->failed |= !vector_push(&entries, *use);
+			continue;
+		}
+
+		struct binary_use *entry = vector_last(&entries);
+
+		entry->samples += use->samples;
+		entry->uncertain_samples += use->uncertain_samples;
+		entry->misfit = MAX(entry->misfit, use->misfit);
 	}
 	vector_sort(&entries, most_sampled_first);
 	json_begin_array(json, key);

@@ -18,7 +18,7 @@ double quality_percent_decoded(const struct trace_counts *counts);
 void quality_warn(const struct output *out, const struct quality *quality);
 /* The part of that which the attrs alone show. Accepts a NULL file. */
 void quality_warn_of_events(const struct output *out, const struct perf_file *file);
-/* And the part about one binary that does not fit, if it does not. */
+/* And the part about one binary that is in use though in doubt, if it is. */
 void quality_warn_of_misfit(const struct output *out, const struct binary_use *use);
 /* Why quality_trace_failed(). */
 void quality_explain_failure(const struct quality *quality, struct error *err);

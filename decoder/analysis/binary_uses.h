@@ -2,19 +2,20 @@
 #pragma once
 
 #include "base/map.h"
-#include "decoder/image/image.h"
-
-/* Evidence that a file is not the one that ran; see misfit.h. */
-enum misfit { MISFIT_NONE, MISFIT_MAPPING, MISFIT_NEWER, MISFIT_TRACE };
+#include "decoder/sample.h"
 
 struct binary_use {
 	struct image *image;
-	uint64_t samples; /* that take their names from it */
+	uint64_t samples;	    /* that take their names from it */
+	uint64_t uncertain_samples; /* those of them with a name that is in doubt */
+	bool is_sampled;	    /* itself, and not only in the functions that it called */
 	/* How often a trace went through it, modulo 2^64: a tally can take runs back. */
 	uint64_t runs;
-	enum misfit misfit;
-	uint64_t turn; /* private */
+	enum misfit misfit; /* in a list: what speaks against the names that were taken from it */
+	uint64_t turn, uncertain_turn; /* private */
 };
+
+struct filter;
 
 DEFINE_U64_MAP(binary_use_map, struct binary_use);
 
@@ -49,13 +50,9 @@ static inline struct binary_use *binary_uses_find(const struct binary_uses *uses
 	return binary_use_map_find(&uses->by_image, (uintptr_t)image);
 }
 
-/* Both accept a NULL image. */
+/* These accept a NULL image. */
 
-static inline void binary_uses_note_sample(struct binary_uses *uses, struct image *image)
-{
-	if (image)
-		binary_uses_of(uses, image)->samples++;
-}
+void binary_uses_note_samples(struct binary_uses *uses, struct place place, uint64_t count);
 
 static inline void binary_uses_note_code(struct binary_uses *uses, struct image *image,
 					 uint64_t runs)
@@ -71,13 +68,10 @@ static inline void binary_uses_next_sample(struct binary_uses *uses)
 	uses->turn++;
 }
 
-static inline void binary_uses_note_address(struct binary_uses *uses, struct image *image)
-{
-	struct binary_use *use = image ? binary_uses_of(uses, image) : &uses->discarded;
-
-	use->samples += use->turn != uses->turn;
-	use->turn = uses->turn;
-}
+void binary_uses_note_address(struct binary_uses *uses, struct place place);
+/* The other binaries on a sample's stack; with a `filter`, those that pass its --dsos. */
+void binary_uses_note_callers(struct binary_uses *uses, const struct sample *sample,
+			      const struct filter *filter);
 
 void binary_uses_add(struct binary_uses *sum, const struct binary_uses *part);
 

@@ -66,8 +66,8 @@ static bool add_branch(struct branch_tally *tally, struct branch_key key,
 		return false;
 	count_branch(counts, &branch->recorded);
 	count_branch(&tally->events.items[key.event]->total, &branch->recorded);
-	binary_uses_note_address(&tally->profile->quality.binaries, branch->from.image);
-	binary_uses_note_address(&tally->profile->quality.binaries, branch->to.image);
+	binary_uses_note_address(&tally->profile->quality.binaries, branch->from);
+	binary_uses_note_address(&tally->profile->quality.binaries, branch->to);
 	return true;
 }
 

@@ -145,8 +145,10 @@ static bool file_hits(const struct counter *counter)
 		/* A binary that is missing may be why no function passes. */
 		if (pair.image &&
 		    (passes || filter_passes_dso(counter->filter, image_name(pair.image))))
-			binary_uses_of(&counter->profile->quality.binaries, pair.image)->samples +=
-				hit.samples;
+			binary_uses_note_samples(
+				&counter->profile->quality.binaries,
+				(struct place){ .offset = hit.offset, .image = pair.image },
+				hit.samples);
 		if (!passes)
 			continue;
 		event->samples += hit.samples;

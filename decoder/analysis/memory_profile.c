@@ -104,8 +104,9 @@ static bool add_access(struct memory_tally *tally, const struct access *access)
 
 	note_unrecorded(profile->unrecorded, access->sample);
 	binary_uses_next_sample(binaries);
-	binary_uses_note_address(binaries, tally->shows_code ? access->sample->ip.image : NULL);
-	binary_uses_note_address(binaries, key.data.image);
+	if (tally->shows_code)
+		binary_uses_note_address(binaries, access->sample->ip);
+	binary_uses_note_address(binaries, (struct place){ .image = key.data.image });
 	return row && add_to_row(tally, row, access) &&
 	       add_to_row(tally, &profile->total, access) &&
 	       contention_add(&profile->contention, tally->machine, access);
@@ -186,8 +187,10 @@ static void note_binaries_of_lines(struct memory_profile *profile)
 			const struct function *function = use->user.function;
 
 			if (function)
-				binary_uses_of(&profile->quality.binaries, function->image)
-					->samples += use->counts.loads + use->counts.stores;
+				binary_uses_note_samples(&profile->quality.binaries,
+							 (struct place){ .offset = function->start,
+									 .image = function->image },
+							 use->counts.loads + use->counts.stores);
 		}
 }
 

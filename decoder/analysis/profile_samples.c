@@ -42,7 +42,7 @@ static bool take(void *context, const struct sample *sample, struct error *err)
 	event->lacks_periods |= !sample->has_period;
 	if (image &&
 	    (counts != &table->discarded || filter_passes_dso(table->filter, image_name(image))))
-		binary_uses_of(&tally->profile->quality.binaries, image)->samples += samples;
+		binary_uses_note_samples(&tally->profile->quality.binaries, sample->ip, samples);
 	return !table->failed || error_no_memory(err);
 }
 

@@ -142,7 +142,8 @@ static bool add_sample(void *context, const struct sample *sample, struct error 
 	sampled->latest = now;
 	thread->id = thread_id_of(task, sample->cpu);
 	thread->owner = (struct owner){ sample->cpu, task->pid, task->tid, task->comm };
-	binary_uses_note_sample(&slicer->set->quality.binaries, sample->ip.image);
+	binary_uses_note_samples(&slicer->set->quality.binaries, sample->ip, 1);
+	binary_uses_note_callers(&slicer->set->quality.binaries, sample, NULL);
 	quality_note_stack(&slicer->set->quality, sample);
 	return follow_stack(slicer, thread, sample, now) || error_no_memory(err);
 }

@@ -12,8 +12,14 @@ static void add_bundled_by_id(struct search *search, enum file_role role, const 
 								    role, id, "")));
 }
 
+/* What a companion belongs to. Zero for a dwz file, which serves many. */
+struct owner_file {
+	const struct elf_file *file;
+	uint32_t crc;
+};
+
 /* It must have debug information and the build-id or, if there is none, the CRC. */
-static bool try_companion(struct search *search, const char *path, uint32_t crc,
+static bool try_companion(struct search *search, const char *path, struct owner_file owner,
 			  struct elf_file *file)
 {
 	struct error ignored;
@@ -21,7 +27,8 @@ static bool try_companion(struct search *search, const char *path, uint32_t crc,
 	if (!files_open_elf(search->locator, path, file, &ignored))
 		return false;
 	if ((*search->build_id ? hex_id_matches(file->id.digits, search->build_id)
-			       : crc32_z(0, file->bytes.data, file->bytes.size) == crc) &&
+			       : crc32_z(0, file->bytes.data, file->bytes.size) == owner.crc) &&
+	    (!owner.file || trust_debug_file(owner.file, file)) &&
 	    (elf_section_of_type(file, SHT_SYMTAB).handle ||
 	     elf_section_named(file, ".debug_str").handle))
 		return true;
@@ -34,20 +41,21 @@ static bool has_dwarf(const struct elf_file *file)
 	return elf_section_named(file, ".debug_str").handle;
 }
 
-static const char *open_companion(struct search *search, uint32_t crc, struct elf_file *file)
+static const char *open_companion(struct search *search, struct owner_file owner,
+				  struct elf_file *file)
 {
 	const char *found = NULL;
 	struct elf_file download;
 
 	vector_for_each(path, &search->candidates)
-		if (!found && try_companion(search, *path, crc, file))
+		if (!found && try_companion(search, *path, owner, file))
 			found = *path;
 	if (!search_may_fetch(search) || (found && has_dwarf(file)))
 		return found;
 
 	const char *path = search_fetch(search, DEBUGINFOD_DEBUG_FILE);
 
-	if (!path || !try_companion(search, path, crc, &download))
+	if (!path || !try_companion(search, path, owner, &download))
 		return found;
 	elf_file_deinit(file);
 	*file = download;
@@ -102,11 +110,12 @@ const char *search_open_debug(struct search *search, const struct elf_file *file
 	if (*inner.build_id) {
 		add_installed(&inner, path, search_printf(&inner, "/usr/lib/debug%s.debug", name));
 		add_installed(&inner, path, search_printf(&inner, "/usr/lib/debug%s", name));
-		/* The copy in a cache may have been stripped, and the original not. */
+		/* Of the original and the copy in a cache, only one may have been stripped. */
+		search_add_cached(&inner, name, "elf");
 		add_installed(&inner, path, name);
 	}
 
-	const char *found = open_companion(&inner, crc, debug);
+	const char *found = open_companion(&inner, (struct owner_file){ file, crc }, debug);
 
 	search->failed |= inner.failed;
 	search_deinit(&inner);
@@ -126,7 +135,7 @@ const char *search_open_supplement(struct search *search, const char *build_id, 
 	else
 		search_add(&inner, beside(&inner, path, link));
 
-	const char *found = open_companion(&inner, 0, supplement);
+	const char *found = open_companion(&inner, (struct owner_file){ 0 }, supplement);
 
 	search->failed |= inner.failed;
 	search_deinit(&inner);

@@ -1,18 +1,19 @@
 #include "decoder/image/contents.h"
 
-#include <link.h>
-#include <sys/auxv.h>
-
 #include "decoder/image/companions.h"
 #include "decoder/image/files.h"
+#include "decoder/image/running_kernel.h"
 
 void contents_found(struct contents *contents, const struct search *search, const char *path)
 {
 	contents->origin.file = path;
 	contents->origin.status = IMAGE_UNVERIFIABLE;
-	vector_for_each(place, &search->places)
-		if (place->path == path)
+	vector_for_each(place, &search->places) {
+		if (place->path == path) {
 			contents->origin.status = place->status;
+			contents->origin.misfit = contents->origin.misfit ?: place->misfit;
+		}
+	}
 }
 
 void contents_use_elf(struct contents *contents, struct search *search, const char *name,
@@ -50,6 +51,7 @@ void contents_deinit(struct contents *contents)
 	elf_file_deinit(&contents->debug);
 	elf_file_deinit(&contents->kcore);
 	vector_deinit(&contents->listed);
+	vector_deinit(&contents->uncertain);
 	mapped_file_deinit(&contents->plain);
 	kallsyms_deinit(&contents->kallsyms);
 	free((void *)contents->jit.items);
@@ -66,34 +68,53 @@ static void use_elf(struct contents *contents, const struct image_spec *spec, st
 	contents_use_elf(contents, search, spec->path, path);
 }
 
+/* It needs no build-id to be believed, but a copy with symbols is better than one without. */
+static const char *open_very_file(struct search *search, struct elf_file *file)
+{
+	const struct image_spec *spec = search->spec;
+	struct error ignored;
+
+	if (*search->build_id || spec->evidence.of_present.status != IMAGE_VERIFIED ||
+	    search->locator->symfs.count ||
+	    !files_open_elf(search->locator, spec->path, file, &ignored))
+		return NULL;
+	if (*file->id.digits || elf_section_of_type(file, SHT_SYMTAB).handle)
+		return search_accept(search, spec->path, file) ? spec->path : NULL;
+	elf_file_deinit(file);
+	return NULL;
+}
+
 void load_elf(struct contents *contents, const struct image_spec *spec, struct search *search)
 {
-	search_add_recorded(search, spec->path, "elf");
-	use_elf(contents, spec, search, search_open_elf(search, &contents->elf));
+	const char *path = open_very_file(search, &contents->elf);
+
+	if (!path) {
+		search_add_recorded(search, spec->path, "elf");
+		path = search_open_elf(search, &contents->elf);
+	}
+	if (path && spec->evidence.is_on_this_machine) {
+		struct candidate candidate = search_examine(search, path);
+
+		contents->origin.is_very_file = trust_is_very_file(&spec->evidence, &candidate);
+	}
+	use_elf(contents, spec, search, path);
 }
 
 static const char *open_own_vdso(struct search *search, struct elf_file *file)
 {
 	static const char path[] = "this machine's vdso";
-	const ElfW(Ehdr) *header = (const void *)getauxval(AT_SYSINFO_EHDR);
-	struct error err;
 
-	if (!header || !*search->build_id || search->locator->bundle)
-		return NULL;
-
-	/* The section headers come last. */
-	size_t size = header->e_shoff + (size_t)header->e_shnum * header->e_shentsize;
-	void *copy = malloc(size);
-
-	if (!copy || !elf_file_init_memory(file, memcpy(copy, header, size), size, &err))
+	if ((!*search->build_id && !search->spec->evidence.is_running) || search->locator->bundle ||
+	    !running_kernel_open_vdso(file))
 		return NULL;
 	/* Another kernel's vdso is not a rebuilt binary: the recorded one is just missing. */
-	if (!hex_id_matches(file->id.digits, search->build_id)) {
+	if (*search->build_id && !hex_id_matches(file->id.digits, search->build_id)) {
 		search_note(search, path, IMAGE_MISSING, "");
 		elf_file_deinit(file);
 		return NULL;
 	}
-	return search_accept(search, path, file) ? path : NULL;
+	search_note(search, path, IMAGE_VERIFIED, "");
+	return path;
 }
 
 void load_vdso(struct contents *contents, const struct image_spec *spec, struct search *search)

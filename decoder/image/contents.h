@@ -9,9 +9,18 @@
 #include "decoder/image/kallsyms.h"
 #include "decoder/image/search.h"
 
+struct offset_range {
+	uint64_t start, end;
+};
+
+struct offset_ranges {
+	VECTOR_OF(struct offset_range); /* sorted, and apart */
+};
+
 struct contents {
 	struct image_origin origin;
-	const char *caveat; /* why its names or code may be wrong, or NULL */
+	const char *caveat;		/* why its names or code may be wrong, or NULL */
+	struct offset_ranges uncertain; /* what origin.misfit is about; none if it is about all */
 
 	/* The code: `flat` by offset, or else `memory` at the address offset - memory_bias. */
 	struct bytes flat;
@@ -38,6 +47,9 @@ void contents_use_elf(struct contents *contents, struct search *search, const ch
 /* Makes them the image's damage, if there are any. `form` is what a line should be. */
 void contents_note_bad_lines(struct contents *contents, struct search *search, const char *path,
 			     struct bad_lines bad, const char *form);
+/* Doubts the listed names where they overlap, and that of `cut`, which may be NULL. */
+void contents_doubt_reused_addresses(struct contents *contents, struct search *search,
+				     const struct symbol *cut);
 void contents_deinit(struct contents *contents);
 
 void load_elf(struct contents *contents, const struct image_spec *spec, struct search *search);
@@ -46,6 +58,9 @@ void load_bytes(struct contents *contents, const struct image_spec *spec, struct
 void load_raw_file(struct contents *contents, const struct image_spec *spec, struct search *search);
 void load_perf_map(struct contents *contents, const struct image_spec *spec, struct search *search);
 void load_jitdump(struct contents *contents, const struct image_spec *spec, struct search *search);
+/* That, and what the evidence says of the dump. */
+void load_judged_jitdump(struct contents *contents, const struct image_spec *spec,
+			 struct search *search);
 void load_kernel(struct contents *contents, const struct image_spec *spec, struct search *search);
 /* `name` is as in kallsyms, "[snd_pcm]". `kernel` may be NULL. */
 void load_module(struct contents *contents, const struct image_spec *spec, const char *name,

@@ -19,14 +19,37 @@ static const char *const cures_for_names[ARRAY_SIZE(cures)] = {
 	[IMAGE_KERNEL] =
 		"pass --kallsyms with a copy of the traced machine's /proc/kallsyms, or --vmlinux",
 	[IMAGE_MODULE] = "pass --kallsyms, or --symfs with its .ko",
-	[IMAGE_ANONYMOUS] = "have its compiler write a perf map or a jitdump",
+	[IMAGE_ANONYMOUS] =
+		"have its compiler write a perf map or a jitdump, or pass its map with --binary",
 };
 
-static const char *cure_for(const struct image *image)
+/* Where there is a file, and something speaks against it. */
+static const char *const cures_for_misfits[ARRAY_SIZE(cures)] = {
+	[IMAGE_ELF] =
+		"pass the original from another folder, under its name, with --binary, and record with --buildid-mmap",
+	[IMAGE_KERNEL] =
+		"pass the kallsyms of the boot that was recorded, or the --vmlinux of its build",
+	[IMAGE_ANONYMOUS] = "pass a copy of that process's own map with --binary",
+	[IMAGE_JITDUMP] = "pass that process's own jitdump with --binary, and record with -k mono",
+};
+
+static const char *cure_for(const struct image *image, enum misfit misfit)
 {
-	if (image->spec.kind == IMAGE_VDSO && !*image->search.build_id)
-		return "perf gives it a build-id if you record to a file, without -z or --buildid-mmap";
-	return cures[image->spec.kind];
+	enum image_kind kind = image->spec.kind;
+
+	if (misfit == MISFIT_REUSED)
+		return kind == IMAGE_JITDUMP
+			       ? "record with -k mono"
+			       : "have its compiler write a jitdump, and record with -k mono";
+	if (misfit == MISFIT_CUT)
+		return "copy it again after the process has ended, or add the newline";
+	if (misfit && cures_for_misfits[kind])
+		return cures_for_misfits[kind];
+	if (kind == IMAGE_VDSO && !*image->search.build_id)
+		return "run `ptdecode pack` on the traced machine, before it boots another kernel";
+	if (kind == IMAGE_ELF && path_is_deleted(image->name))
+		return "pass a copy of it, under the name that it had, with --binary";
+	return cures[kind];
 }
 
 const char *image_status_name(enum image_status status)
@@ -49,6 +72,35 @@ static void add_title(const struct image *image, struct text *out)
 		text_printf(out, " (build-id %s)", image->search.build_id);
 }
 
+/* Unless the refusal that follows begins with the same path. */
+static void add_subject(struct image *image, struct text *out)
+{
+	const struct image_origin *origin = image_origin(image);
+
+	for (size_t i = 0; i < origin->place_count; i++) {
+		const struct image_place *place = &origin->places[i];
+
+		if (place->status != IMAGE_DIFFERENT)
+			continue;
+		if (place->misfit && strcmp(place->path, image->name) == 0)
+			return;
+		break;
+	}
+	text_add(out, " for ");
+	add_title(image, out);
+}
+
+void image_place_explain(const struct image_place *place, struct text *out)
+{
+	if (place->misfit)
+		text_add(out, misfit_explanation(place->misfit));
+	else if (place->status == IMAGE_DIFFERENT)
+		text_printf(out, "has %s%s", *place->detail ? "build-id " : "no build-id",
+			    place->detail);
+	else
+		text_add(out, place->status == IMAGE_MISSING ? "not there" : place->detail);
+}
+
 /* Names the first file that was there and would not do. */
 static void add_refusal(const struct image_origin *origin, struct text *out)
 {
@@ -57,6 +109,9 @@ static void add_refusal(const struct image_origin *origin, struct text *out)
 
 		if (place->status == IMAGE_UNREADABLE && origin->status != IMAGE_DIFFERENT)
 			text_printf(out, ": %s: %s", place->path, place->detail);
+		else if (place->status == IMAGE_DIFFERENT && place->misfit)
+			text_printf(out, ": %s is probably not what ran, as %s", place->path,
+				    misfit_explanation(place->misfit));
 		else if (place->status == IMAGE_DIFFERENT)
 			text_printf(out, ": %s is a different build, with %s%s", place->path,
 				    *place->detail ? "build-id " : "no build-id", place->detail);
@@ -64,6 +119,21 @@ static void add_refusal(const struct image_origin *origin, struct text *out)
 			continue;
 		return;
 	}
+}
+
+void image_explain_doubt(struct image *image, enum misfit misfit, struct text *out)
+{
+	const struct contents *contents = image_contents(image);
+	const char *file = contents->kallsyms_path ?: contents->origin.file;
+
+	if (misfit == MISFIT_TRACE)
+		text_printf(out,
+			    "%s is probably not what ran, as %s, so names and counts may be wrong",
+			    file, misfit_explanation(misfit));
+	else
+		text_printf(out, "names from %s are uncertain, as %s", file,
+			    misfit_explanation(misfit));
+	text_printf(out, "; %s", cure_for(image, misfit));
 }
 
 bool image_is_unverified(struct image *image)
@@ -106,10 +176,10 @@ bool image_explain(struct image *image, struct text *out)
 		}
 		return text;
 	}
-	text_add(out, origin->file ? "names but no code for " : "no code for ");
-	add_title(image, out);
+	text_add(out, origin->file ? "names but no code" : "no code");
+	add_subject(image, out);
 	add_refusal(origin, out);
-	text_printf(out, "; %s", cure_for(image));
+	text_printf(out, "; %s", cure_for(image, origin->file ? MISFIT_NONE : origin->misfit));
 	if (image->contents.caveat)
 		text_printf(out, "; %s", image->contents.caveat);
 	return true;
@@ -122,9 +192,11 @@ bool image_explain_names(struct image *image, struct text *out)
 
 	if (!image_status_is_lack(origin->status))
 		return false;
-	text_add(out, "no symbols for ");
-	add_title(image, out);
+	text_add(out, "no symbols");
+	add_subject(image, out);
 	add_refusal(origin, out);
-	text_printf(out, "; %s", cures_for_names[kind] ? cures_for_names[kind] : cure_for(image));
+	text_printf(out, "; %s",
+		    cures_for_names[kind] && !origin->misfit ? cures_for_names[kind]
+							     : cure_for(image, origin->misfit));
 	return true;
 }

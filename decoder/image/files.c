@@ -98,6 +98,14 @@ bool files_lack(const struct locator *locator, const char *path)
 	return errno == ENOENT || errno == ENOTDIR;
 }
 
+void files_examine(const struct locator *locator, struct candidate *candidate)
+{
+	struct place place;
+
+	if (find_place(locator, candidate->path, &place) && !place.member)
+		candidate_examine(candidate, place.path);
+}
+
 bool files_map(const struct locator *locator, const char *path, struct mapped_file *file,
 	       struct error *err)
 {

@@ -7,6 +7,7 @@
 
 #include "decoder/image/elf_file.h"
 #include "decoder/image/locator.h"
+#include "decoder/image/trust.h"
 
 bool files_open_elf(const struct locator *locator, const char *path, struct elf_file *file,
 		    struct error *err);
@@ -15,6 +16,8 @@ bool files_map(const struct locator *locator, const char *path, struct mapped_fi
 /* Appends a file that need not know its size, as those in /proc and /sys do not. */
 bool files_read(const struct locator *locator, const char *path, struct text *out,
 		struct error *err);
+/* candidate_examine() for where its path leads. */
+void files_examine(const struct locator *locator, struct candidate *candidate);
 /* There is nothing of that name, as opposed to something that cannot be read. */
 bool files_lack(const struct locator *locator, const char *path);
 

@@ -228,16 +228,18 @@ static const char *make_name(const struct function *function)
 {
 	const char *name = function->linkage_name;
 	AUTO_FREE char *plain = name ? symbol_demangle(name) : NULL;
+	const char *mark = function->is_uncertain ? UNCERTAIN_MARK : "";
 	struct image *image = function->image;
 
-	if (function->kind == FUNCTION_SYMBOL && !plain)
+	if (function->kind == FUNCTION_SYMBOL && !plain && !*mark)
 		return name;
 	pthread_mutex_lock(&image->lock);
 	if (function->kind == FUNCTION_UNNAMED)
 		name = arena_printf(&image->strings, "0x%" PRIx64, function->entry);
 	else
-		name = arena_printf(&image->strings, "%s%s", plain ? plain : name,
-				    suffix_of(function));
+		name = arena_printf(
+			&image->strings, "%s%s%s", plain ? plain : name,
+			plain || function->kind == FUNCTION_PLT ? suffix_of(function) : "", mark);
 	pthread_mutex_unlock(&image->lock);
 	return name;
 }

@@ -14,6 +14,8 @@ enum function_kind {
 	FUNCTION_UNNAMED, /* known from .eh_frame alone, and named by its offset: "0x3c10" */
 };
 
+#define UNCERTAIN_MARK " [uncertain]"
+
 struct function {
 	uint64_t start, end; /* offsets; `end` is excluded, and UINT64_MAX for the last */
 	/* Where its symbol begins: before `start` only in what follows a symbol nested in it. */
@@ -21,7 +23,8 @@ struct function {
 	struct image *image;
 	enum function_kind kind;
 	bool is_global;
-	bool is_perfs; /* it comes from image_perf_symbol_at(), and is named as perf does it */
+	bool is_uncertain; /* the evidence leaves its name in doubt, and function_name() says so */
+	bool is_perfs;	   /* it comes from image_perf_symbol_at(), and is named as perf does it */
 
 	/* Private: use function_name() and function_linkage_name(). */
 	const char *linkage_name;

@@ -9,6 +9,7 @@ enum { LOOK_AHEAD = 32 };
 struct tiler {
 	struct function_table *table;
 	struct image *image;
+	bool has_doubts;
 	struct symbols open;  /* those that have begun, the innermost last */
 	uint64_t done;	      /* the offset up to which the table is complete */
 	uint64_t named_until; /* the furthest end of a symbol with a name and a size */
@@ -29,6 +30,18 @@ void function_init(struct function *function, struct image *image, const struct 
 	};
 }
 
+/* Pieces with one entry count as one function, so the doubted piece must not share it. */
+static void end_where_doubt_changes(struct function *function)
+{
+	uint64_t until;
+
+	function->is_uncertain = image_is_uncertain_at(function->image, function->start, &until);
+	function->end = MIN(function->end, until);
+	if (function->is_uncertain !=
+	    image_is_uncertain_at(function->image, function->entry, &until))
+		function->entry = function->start;
+}
+
 static bool tile_until(struct tiler *tiler, uint64_t offset)
 {
 	while (tiler->done < offset) {
@@ -45,7 +58,10 @@ static bool tile_until(struct tiler *tiler, uint64_t offset)
 						       .entry = tiler->done,
 						       .image = tiler->image };
 		function->start = tiler->done;
-		tiler->done = function->end = MIN(function->end, offset);
+		function->end = MIN(function->end, offset);
+		if (tiler->has_doubts && function->linkage_name)
+			end_where_doubt_changes(function);
+		tiler->done = function->end;
 	}
 	return true;
 }
@@ -149,7 +165,9 @@ static bool build_guide(struct function_table *table)
 bool function_table_init(struct function_table *table, struct image *image,
 			 const struct symbols *symbols, enum table_subject subject)
 {
-	struct tiler tiler = { .table = table, .image = image };
+	struct tiler tiler = { .table = table,
+			       .image = image,
+			       .has_doubts = image_origin(image)->misfit };
 
 	*table = (struct function_table){ 0 };
 

@@ -26,12 +26,16 @@ struct bytes recorded_id_trim(struct bytes id)
 	return id;
 }
 
+int hex_id_compare(const char *a, const char *b)
+{
+	int order = COMPARE(*a != 0, *b != 0);
+
+	for (int i = 0; !order && i < 2 * RECORDED_ID_SIZE; i++)
+		order = (*a ? *a++ : '0') - (*b ? *b++ : '0');
+	return order;
+}
+
 bool hex_id_matches(const char *a, const char *b)
 {
-	if (!*a || !*b)
-		return false;
-	for (int i = 0; i < 2 * RECORDED_ID_SIZE; i++)
-		if ((*a ? *a++ : '0') != (*b ? *b++ : '0'))
-			return false;
-	return true;
+	return *a && hex_id_compare(a, b) == 0;
 }

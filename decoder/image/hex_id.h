@@ -15,3 +15,5 @@ struct hex_id hex_id_of(struct bytes id);
 struct bytes recorded_id_trim(struct bytes id);
 /* Compares as much as perf keeps. No id matches nothing, not even itself. */
 bool hex_id_matches(const char *a, const char *b);
+/* An order in which those that match are equal. No id comes first. */
+int hex_id_compare(const char *a, const char *b);

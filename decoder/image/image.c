@@ -25,6 +25,14 @@ static const char *module_name(struct arena *arena, const char *path)
 	return name;
 }
 
+static bool copy_extents(struct arena *arena, struct extents *extents)
+{
+	size_t size = extents->count * sizeof(*extents->items);
+
+	extents->items = size ? arena_copy(arena, extents->items, size) : NULL;
+	return extents->items || !size;
+}
+
 static bool name_image(struct image *image)
 {
 	const char *path = image->spec.path;
@@ -60,13 +68,14 @@ struct image *image_create(const struct image_spec *spec, struct locator *locato
 		.number = number,
 		.everything = { .end = UINT64_MAX, .image = image },
 		.lock = PTHREAD_MUTEX_INITIALIZER,
-		.search = { .locator = locator, .strings = strings },
+		.search = { .locator = locator, .strings = strings, .spec = copy },
 		.dwarf_lock = PTHREAD_MUTEX_INITIALIZER,
 	};
 	if (copy_string(strings, &copy->path) && copy_string(strings, &copy->kcore_dir) &&
 	    copy_string(strings, &copy->release) && copy_string(strings, &copy->symbol) &&
 	    copy_bytes(strings, &copy->build_id) && copy_bytes(strings, &copy->code) &&
-	    name_image(image))
+	    copy_bytes(strings, &copy->evidence.listed_ids) &&
+	    copy_extents(strings, &copy->evidence.code) && name_image(image))
 		return image;
 	image_destroy(image);
 	return NULL;
@@ -106,9 +115,12 @@ static bool load(struct image *image)
 {
 	static void (*const loaders[])(struct contents *, const struct image_spec *,
 				       struct search *) = {
-		[IMAGE_ELF] = load_elf,		  [IMAGE_VDSO] = load_vdso,
-		[IMAGE_KERNEL] = load_kernel,	  [IMAGE_ANONYMOUS] = load_perf_map,
-		[IMAGE_JITDUMP] = load_jitdump,	  [IMAGE_BYTES] = load_bytes,
+		[IMAGE_ELF] = load_elf,
+		[IMAGE_VDSO] = load_vdso,
+		[IMAGE_KERNEL] = load_kernel,
+		[IMAGE_ANONYMOUS] = load_perf_map,
+		[IMAGE_JITDUMP] = load_judged_jitdump,
+		[IMAGE_BYTES] = load_bytes,
 		[IMAGE_RAW_FILE] = load_raw_file,
 	};
 	const struct image_spec *spec = &image->spec;
@@ -121,11 +133,14 @@ static bool load(struct image *image)
 			    spec->kernel ? image_contents(spec->kernel) : NULL, search);
 	else
 		loaders[spec->kind](contents, spec, search);
-	if (origin->status == IMAGE_NOT_NEEDED)
-		origin->status = search_failure(search);
+	if (origin->status == IMAGE_NOT_NEEDED) {
+		struct trust failure = search_failure(search);
+
+		origin->status = failure.status;
+		origin->misfit = failure.misfit;
+	}
 	origin->build_id = *search->build_id ? search->build_id : contents->elf.id.digits;
 	origin->has_code = contents->flat.size || contents->memory;
-	origin->was_newer_when_packed = search_is_doubted_member(search, origin->file);
 	origin->places = search->places.items;
 	origin->place_count = search->places.count;
 	return !search->failed;
@@ -175,6 +190,30 @@ int image_compare(struct image *a, struct image *b)
 	int order = strcmp(image_name(a), image_name(b));
 
 	return order ? order : strcmp(image_origin(a)->build_id, image_origin(b)->build_id);
+}
+
+bool image_is_uncertain_at(struct image *image, uint64_t offset, uint64_t *until)
+{
+	const struct contents *contents = image_contents(image);
+	const struct offset_ranges *ranges = &contents->uncertain;
+	size_t i = PARTITION_POINT(k, ranges->count, ranges->items[k].end <= offset);
+
+	*until = UINT64_MAX;
+	if (i == ranges->count)
+		return !ranges->count && contents->origin.misfit && contents->origin.file;
+
+	bool is_inside = ranges->items[i].start <= offset;
+
+	*until = is_inside ? ranges->items[i].end : ranges->items[i].start;
+	return is_inside;
+}
+
+bool image_was_executable(const struct image *image)
+{
+	const struct image_spec *spec = &image->spec;
+
+	return spec->kind == IMAGE_ELF ? spec->evidence.code.count > 0
+				       : spec->kind != IMAGE_ANONYMOUS || spec->pid;
 }
 
 const struct jit_loads *image_jit_loads(struct image *image)
@@ -230,30 +269,6 @@ bool image_text_address(struct image *image, uint64_t *address)
 			return true;
 	}
 	return false;
-}
-
-unsigned image_code_edges(struct image *image, uint64_t offset, uint64_t size)
-{
-	enum { X86_PAGE = 4096 };
-	const struct elf_file *file = &image_contents(image)->elf;
-	unsigned edges = 0;
-
-	if (file->header.e_machine != EM_X86_64 && file->header.e_machine != EM_386)
-		return CODE_STARTS | CODE_ENDS;
-	vector_for_each(segment, &file->segments) {
-		uint64_t last_page = (segment->offset + segment->file_size - 1) / X86_PAGE;
-		uint64_t last_mapped = (offset + size - 1) / X86_PAGE;
-
-		if (!segment->is_executable)
-			continue;
-		if (offset / X86_PAGE == segment->offset / X86_PAGE)
-			edges |= CODE_STARTS;
-		/* A loader maps the first segment over the whole file, and the others on top. */
-		if (last_mapped == last_page ||
-		    (segment == file->segments.items && last_mapped > last_page))
-			edges |= CODE_ENDS;
-	}
-	return edges;
 }
 
 static const struct elf_file *any_elf(struct image *image)

@@ -7,12 +7,13 @@
  *
  * The kinds below say what that comes to. An image is looked for and loaded on first use, and keeps
  * no descriptor open. Any thread may call any function; what they return lives as long as the
- *store.
+ * store.
  */
 #pragma once
 
 #include "base/cursor.h"
 #include "base/text.h"
+#include "decoder/image/misfit.h"
 
 enum image_kind {
 	/* A user's ELF file. Offsets are file offsets. */
@@ -44,7 +45,7 @@ enum image_status {
 	IMAGE_VERIFIED,	    /* found with the recorded build-id, or part of the recording */
 	IMAGE_UNVERIFIABLE, /* found, with no build-id to check it by */
 	IMAGE_MISSING,
-	IMAGE_DIFFERENT,  /* only files with another build-id were found; none is used */
+	IMAGE_DIFFERENT,  /* only files that are not the one that ran were found; none is used */
 	IMAGE_UNREADABLE, /* only files that cannot be read or are damaged were found */
 };
 
@@ -58,18 +59,21 @@ struct image_place {
 	const char *path;
 	enum image_status status;
 	const char *detail; /* the build-id that it has instead, why it is unreadable, or "" */
+	enum misfit misfit; /* what else speaks against it */
 };
 
 /* How the search for an image went. */
 struct image_origin {
 	enum image_status status;
-	const char *file;	    /* that gives the code, or else the names; NULL if none does */
-	const char *symbol_file;    /* a separate debug file or kallsyms in use, or NULL */
-	const char *build_id;	    /* in hexadecimal: as recorded, else the file's, else "" */
-	const char *damage;	    /* "FILE: what was skipped in it, and why", or NULL */
-	bool has_code;		    /* kallsyms, a .ko and a perf map give names alone */
-	bool code_may_be_patched;   /* it comes from a vmlinux, not from the kernel as it ran */
-	bool was_newer_when_packed; /* than its recording; a bundle has no times to tell by */
+	const char *file;	  /* that gives the code, or else the names; NULL if none does */
+	const char *symbol_file;  /* a separate debug file or kallsyms in use, or NULL */
+	const char *build_id;	  /* in hexadecimal: as recorded, else the file's, else "" */
+	const char *damage;	  /* "FILE: what was skipped in it, and why", or NULL */
+	bool has_code;		  /* kallsyms, a .ko and a perf map give names alone */
+	bool code_may_be_patched; /* it comes from a vmlinux, not from the kernel as it ran */
+	bool is_untimed;	  /* a jitdump whose times are not on the recording's clock */
+	bool is_very_file;	  /* by its inode */
+	enum misfit misfit;	  /* why a file was refused, or why the one in use is in doubt */
 	const struct image_place *places;
 	size_t place_count;
 };
@@ -98,10 +102,18 @@ const char *image_status_name(enum image_status status);
 bool image_explain(struct image *image, struct text *out);
 /* The same for a user who needs only its names. False if there is a file to take them from. */
 bool image_explain_names(struct image *image, struct text *out);
+/* The same for names that are marked as uncertain, because of `misfit`. */
+void image_explain_doubt(struct image *image, enum misfit misfit, struct text *out);
+/* Adds why the file was refused, as a clause. */
+void image_place_explain(const struct image_place *place, struct text *out);
 /* What its debug information has been found to lack so far. `out` must be empty. */
 bool image_explain_source(struct image *image, struct text *out);
 /* Its file is in use, but nothing shows that it is the one that ran. */
 bool image_is_unverified(struct image *image);
+/* Whether the name at `offset` is in doubt. That stays so up to `*until`, which is excluded. */
+bool image_is_uncertain_at(struct image *image, uint64_t offset, uint64_t *until);
+/* Whether the recording mapped it as executable. It does not load the image. */
+bool image_was_executable(const struct image *image);
 
 /* The code from `offset` to the end of what is contiguous with it, or none. */
 struct bytes image_code_at(struct image *image, uint64_t offset);
@@ -116,13 +128,6 @@ bool image_text_address(struct image *image, uint64_t *address);
 
 /* Whether `offset` is the entry point that the ELF header names. */
 bool image_starts_at(struct image *image, uint64_t offset);
-
-/*
- * Which edges an executable mapping shares with the pages of an executable segment. It is taken to
- * share both if the size of a page is not known.
- */
-enum { CODE_STARTS = 1, CODE_ENDS = 2 };
-unsigned image_code_edges(struct image *image, uint64_t offset, uint64_t size);
 
 /* The file's e_machine, such as EM_X86_64, and 32 or 64. Both are 0 if there is no ELF file. */
 unsigned image_machine(struct image *image);

@@ -20,6 +20,9 @@ struct image {
 	struct image_spec spec;
 	const char *name, *short_name;
 	uint32_t number;
+	/* The store's: how many recordings use it, and the count of closed ones when the last did.
+	 */
+	uint32_t users, last_used;
 	struct function everything; /* the one function that there is if memory runs out */
 	atomic_bool lacked_memory;
 

@@ -51,12 +51,16 @@ static bool add_file(struct taker *taker, struct manifest_entry entry, struct by
 static bool add_own(struct taker *taker, enum file_role role, const char *path, struct bytes bytes)
 {
 	const struct search *search = &taker->image->search;
-	struct manifest_entry entry = { role, search->build_id, search->name, IMAGE_UNVERIFIABLE,
-					.origin = path };
+	struct manifest_entry entry = { role,		search->build_id,
+					search->name,	IMAGE_UNVERIFIABLE,
+					.origin = path, .variant = search->spec->evidence.variant };
 
-	vector_for_each(place, &search->places)
-		if (place->path == path)
+	vector_for_each(place, &search->places) {
+		if (place->path == path) {
 			entry.status = place->status;
+			entry.detail = misfit_name(place->misfit);
+		}
+	}
 	if (role == ROLE_DEBUG)
 		entry.status = IMAGE_VERIFIED;
 	return !path || add_file(taker, entry, bytes);
@@ -65,13 +69,14 @@ static bool add_own(struct taker *taker, enum file_role role, const char *path, 
 static bool add_lack(struct taker *taker)
 {
 	const struct search *search = &taker->image->search;
-	struct manifest_entry entry = { ROLE_BINARY, search->build_id, search->name,
-					image_status(taker->image), .origin = "" };
+	struct manifest_entry entry = { ROLE_BINARY,  search->build_id,
+					search->name, image_status(taker->image),
+					.origin = "", .variant = search->spec->evidence.variant };
 
 	vector_for_each(place, &search->places) {
 		if (place->status == entry.status && place->status != IMAGE_MISSING) {
 			entry.origin = place->path;
-			entry.detail = place->detail;
+			entry.detail = place->misfit ? misfit_name(place->misfit) : place->detail;
 			break;
 		}
 	}

@@ -5,10 +5,13 @@
  */
 #include <dirent.h>
 
+#include "base/cleanup.h"
 #include "decoder/image/contents.h"
 #include "decoder/image/files.h"
+#include "decoder/image/running_kernel.h"
 
 #define KERNEL_NAME "[kernel.kallsyms]"
+#define RUNNING_KALLSYMS "/proc/kallsyms"
 
 /* Where distributions keep a vmlinux: the release goes between the two parts. */
 static const char *const vmlinux_paths[][2] = {
@@ -56,6 +59,26 @@ static bool find_slide(const struct kernel_loader *loader, const struct kallsyms
 	return true;
 }
 
+static struct trust judge_kallsyms(const struct kernel_loader *loader, const char *path,
+				   enum image_status status)
+{
+	const struct kallsyms *kallsyms = &loader->contents->kallsyms;
+	const char *build_id = loader->search->build_id;
+	struct kernel_landmarks marks = { 0 };
+
+	if (*build_id && strcmp(path, RUNNING_KALLSYMS) == 0) {
+		if (!running_kernel_has_id(build_id))
+			return (struct trust){ IMAGE_DIFFERENT, MISFIT_KERNEL };
+		status = IMAGE_VERIFIED;
+	}
+	if (loader->reference) {
+		kallsyms_find(kallsyms, loader->reference, &marks.reference);
+		kallsyms_find(kallsyms, "_etext", &marks.text_end);
+		kallsyms_find(kallsyms, "_edata", &marks.data_end);
+	}
+	return search_settle(loader->search, path, trust_kernel(loader->spec, marks, status));
+}
+
 /* Takes the names from `path`, unless there are some already. `status` is how far it is trusted. */
 static void open_kallsyms(struct kernel_loader *loader, const char *path, enum image_status status)
 {
@@ -72,7 +95,15 @@ static void open_kallsyms(struct kernel_loader *loader, const char *path, enum i
 		search_note_failure(loader->search, path, &err);
 		return;
 	}
-	search_note(loader->search, path, status, "");
+
+	struct trust trust = judge_kallsyms(loader, path, status);
+
+	search_note_trust(loader->search, path, trust, "");
+	if (trust.status == IMAGE_DIFFERENT) {
+		kallsyms_deinit(kallsyms);
+		return;
+	}
+	contents->origin.misfit = trust.misfit;
 	contents_note_bad_lines(contents, loader->search, path, kallsyms->bad_lines, KALLSYMS_LINE);
 	if (!kallsyms_select(kallsyms, slide ? "" : NULL, slide, &contents->listed))
 		loader->search->failed = true;
@@ -177,34 +208,6 @@ static void open_vmlinux(struct kernel_loader *loader)
 	contents->origin.code_may_be_patched = true;
 }
 
-static bool is_running_kernel(const struct search *search)
-{
-	const char *build_id = search->build_id;
-	struct text notes = { 0 };
-	struct error ignored;
-	bool same = false;
-
-	if (*build_id && !search->locator->bundle &&
-	    files_read(search->locator, "/sys/kernel/notes", &notes, &ignored)) {
-		struct cursor c =
-			cursor_over((struct bytes){ (uint8_t *)notes.data, notes.length }, false);
-
-		while (!same && cursor_left(&c)) {
-			uint64_t name_size = cursor_u32(&c), size = cursor_u32(&c);
-			uint32_t type = cursor_u32(&c);
-			struct bytes name = cursor_bytes(&c, (name_size + 3) / 4 * 4);
-			struct bytes value = cursor_bytes(&c, size);
-
-			cursor_skip(&c, -size % 4);
-			same = type == NT_GNU_BUILD_ID && name.size == 4 &&
-			       memcmp(name.data, "GNU", 4) == 0 &&
-			       hex_id_matches(hex_id_of(value).digits, build_id);
-		}
-	}
-	text_deinit(&notes);
-	return same;
-}
-
 static void open_kallsyms_by_build_id(struct kernel_loader *loader)
 {
 	struct search *search = loader->search;
@@ -213,8 +216,8 @@ static void open_kallsyms_by_build_id(struct kernel_loader *loader)
 	vector_for_each(path, &search->candidates)
 		open_kallsyms(loader, *path, IMAGE_VERIFIED);
 	search->candidates.count = 0;
-	if (!loader->contents->listed.count && is_running_kernel(search))
-		open_kallsyms(loader, "/proc/kallsyms", IMAGE_VERIFIED);
+	if (loader->spec->evidence.is_running && !search->locator->bundle)
+		open_kallsyms(loader, RUNNING_KALLSYMS, IMAGE_UNVERIFIABLE);
 }
 
 static void open_given_files(struct kernel_loader *loader)
@@ -241,13 +244,16 @@ static void open_given_files(struct kernel_loader *loader)
 /* When no file serves, the message on the missing kernel lists them all. */
 static void note_if_unused(struct contents *contents, struct search *search, const char *named)
 {
-	vector_for_each(place, &search->places)
-		if (named && contents->origin.file && image_status_is_lack(place->status) &&
-		    strcmp(place->path, named) == 0)
-			contents->origin.damage =
-				search_printf(search, "%s: not used, as it is %s%s%s", place->path,
-					      image_status_name(place->status),
-					      *place->detail ? ": " : "", place->detail);
+	vector_for_each(place, &search->places) {
+		AUTO(text_deinit) struct text why = { 0 };
+
+		if (!named || !contents->origin.file || !image_status_is_lack(place->status) ||
+		    strcmp(place->path, named) != 0)
+			continue;
+		image_place_explain(place, &why);
+		contents->origin.damage =
+			search_printf(search, "%s: not used: %s", place->path, text_string(&why));
+	}
 }
 
 void load_kernel(struct contents *contents, const struct image_spec *spec, struct search *search)

@@ -127,7 +127,10 @@ static bool offer(struct locator *locator, const char *path)
 	struct offered_file offered = { arena_strdup(&locator->strings, path), "" };
 	struct elf_file file;
 	struct error ignored;
+	struct stat status;
 
+	if (stat(path, &status) == 0)
+		offered.inode = status.st_ino;
 	if (files_open_elf(locator, path, &file, &ignored)) {
 		offered.build_id = arena_strdup(&locator->strings, file.id.digits);
 		elf_file_deinit(&file);
@@ -158,6 +161,56 @@ static bool offer_tree(struct locator *locator, const char *root)
 	return ok;
 }
 
+#define OFFERED(pointer) (*(const struct offered_file *const *)(pointer))
+
+static int by_id(const void *a, const void *b)
+{
+	return hex_id_compare(OFFERED(a)->build_id, OFFERED(b)->build_id)
+		       ?: COMPARE(OFFERED(a), OFFERED(b));
+}
+
+static int by_name(const void *a, const void *b)
+{
+	return strcmp(path_base_name(OFFERED(a)->path), path_base_name(OFFERED(b)->path))
+		       ?: COMPARE(OFFERED(a), OFFERED(b));
+}
+
+static int by_inode(const void *a, const void *b)
+{
+	return COMPARE(OFFERED(a)->inode, OFFERED(b)->inode) ?: COMPARE(OFFERED(a), OFFERED(b));
+}
+
+static const struct offered_file **sorted(struct locator *locator,
+					  int (*compare)(const void *, const void *))
+{
+	const struct offered_files *files = &locator->offered;
+	const struct offered_file **index =
+		arena_alloc(&locator->strings, files->count + 1, sizeof(*index));
+
+	for (size_t i = 0; index && i < files->count; i++)
+		index[i] = &files->items[i];
+	if (index)
+		qsort(index, files->count, sizeof(*index), compare);
+	return index;
+}
+
+size_t offered_files_by_id(const struct offered_files *files, const char *build_id)
+{
+	return PARTITION_POINT(i, files->count,
+			       hex_id_compare(files->by_id[i]->build_id, build_id) < 0);
+}
+
+size_t offered_files_by_name(const struct offered_files *files, const char *name)
+{
+	return PARTITION_POINT(i, files->count,
+			       strcmp(path_base_name(files->by_name[i]->path), name) < 0);
+}
+
+size_t offered_files_by_inode(const struct offered_files *files, uint64_t inode)
+{
+	return PARTITION_POINT(i, files->count, files->by_inode[i]->inode < inode);
+}
+
 const struct offered_files *locator_offered(struct locator *locator)
 {
 	bool ok = true;
@@ -169,6 +222,9 @@ const struct offered_files *locator_offered(struct locator *locator)
 		locator->offered.count = 0;
 		vector_for_each(root, &locator->binaries)
 			ok = ok && offer_tree(locator, *root);
+		ok = ok && (locator->offered.by_id = sorted(locator, by_id)) &&
+		     (locator->offered.by_name = sorted(locator, by_name)) &&
+		     (locator->offered.by_inode = sorted(locator, by_inode));
 		locator->is_indexed = ok;
 	}
 	pthread_mutex_unlock(&locator->lock);

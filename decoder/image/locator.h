@@ -16,11 +16,18 @@ struct paths {
 struct offered_file {
 	const char *path;
 	const char *build_id; /* "" if it has none or is not ELF */
+	uint64_t inode;
 };
 
 struct offered_files {
 	VECTOR_OF(struct offered_file);
+	const struct offered_file **by_id, **by_name, **by_inode; /* each sorted, stably */
 };
+
+/* The index in each of those of the first file that does not come before the key. */
+size_t offered_files_by_id(const struct offered_files *files, const char *build_id);
+size_t offered_files_by_name(const struct offered_files *files, const char *name);
+size_t offered_files_by_inode(const struct offered_files *files, uint64_t inode);
 
 struct locator {
 	struct paths symfs, binaries, caches;

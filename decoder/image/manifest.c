@@ -1,5 +1,7 @@
 #include "decoder/image/manifest.h"
 
+#include <inttypes.h>
+
 #include "base/lines.h"
 
 static const char *const role_names[ROLE_COUNT] = {
@@ -13,7 +15,7 @@ int manifest_compare_keys(const struct manifest_entry *a, const struct manifest_
 
 	if (!order)
 		order = strcmp(a->id, b->id);
-	return order ? order : COMPARE(a->role, b->role);
+	return order ?: COMPARE(a->role, b->role) ?: COMPARE(a->variant, b->variant);
 }
 
 static int compare_entries(const void *a, const void *b)
@@ -40,7 +42,7 @@ void manifest_add_line(struct text *out, const struct manifest_entry *entry)
 	text_add(out, role_names[entry->role]);
 	for (size_t i = 0; i < ARRAY_SIZE(fields); i++)
 		add_field(out, fields[i]);
-	text_add_char(out, '\n');
+	text_printf(out, " %" PRIu32 "\n", entry->variant);
 }
 
 static bool take_field(struct arena *strings, struct bytes *line, const char **field,
@@ -70,6 +72,7 @@ static bool read_line(struct manifest *manifest, struct bytes line, const struct
 {
 	struct manifest_entry entry = { .status = IMAGE_VERIFIED };
 	const char *role, *status;
+	uint64_t variant;
 	const char **fields[] = { &entry.id,	 &entry.name,	&status,
 				  &entry.member, &entry.origin, &entry.detail };
 
@@ -82,6 +85,8 @@ static bool read_line(struct manifest *manifest, struct bytes line, const struct
 	for (size_t i = 0; i < ARRAY_SIZE(fields); i++)
 		if (!take_field(&manifest->strings, &line, fields[i], err))
 			return false;
+	entry.is_judged = word_to_decimal(line_take_word(&line), &variant);
+	entry.variant = entry.is_judged ? (uint32_t)variant : 0;
 	while (strcmp(status, image_status_name(entry.status)) != 0)
 		if (entry.status++ == IMAGE_UNREADABLE)
 			return error_set(err, "has the unknown status %s", status);
@@ -111,13 +116,28 @@ void manifest_deinit(struct manifest *manifest)
 	arena_deinit(&manifest->strings);
 }
 
-const struct manifest_entry *manifest_find(const struct manifest *manifest, enum file_role role,
-					   const char *id, const char *name)
+static const struct manifest_entry *find(const struct manifest *manifest, struct manifest_entry key)
 {
-	struct manifest_entry key = { role, id, name };
-
 	return manifest->entries.count
 		       ? bsearch(&key, manifest->entries.items, manifest->entries.count,
 				 sizeof(key), compare_entries)
 		       : NULL;
+}
+
+const struct manifest_entry *manifest_find(const struct manifest *manifest, enum file_role role,
+					   const char *id, const char *name)
+{
+	return find(manifest, (struct manifest_entry){ role, id, name });
+}
+
+const struct manifest_entry *manifest_find_variant(const struct manifest *manifest,
+						   enum file_role role, const char *id,
+						   const char *name, uint32_t variant)
+{
+	const struct manifest_entry *entry = manifest_find(manifest, role, id, name);
+
+	return entry && !entry->is_judged
+		       ? entry
+		       : find(manifest,
+			      (struct manifest_entry){ role, id, name, .variant = variant });
 }

@@ -17,10 +17,7 @@ enum file_role {
 	ROLE_COUNT,
 };
 
-/* The detail of an unverifiable binary that was changed after its recording was made. */
-#define MANIFEST_NEWER "newer"
-
-/* No string is NULL. The first three members are the key. */
+/* No string is NULL. The first three members and `variant` are the key. */
 struct manifest_entry {
 	enum file_role role;
 	const char *id;	  /* the recorded build-id; the file's own id for dwz and dwo */
@@ -28,7 +25,9 @@ struct manifest_entry {
 	enum image_status status;
 	const char *member; /* "" if the status is a lack */
 	const char *origin; /* where it was found, or the file that was refused */
-	const char *detail; /* as in struct image_place */
+	const char *detail; /* as in struct image_place, or the name of its misfit */
+	uint32_t variant;   /* as in struct evidence */
+	bool is_judged;	    /* by all the evidence; if not, it stands for every variant */
 };
 
 /* A zeroed one is empty. */
@@ -45,6 +44,10 @@ void manifest_deinit(struct manifest *manifest);
 /* NULL if there is none. */
 const struct manifest_entry *manifest_find(const struct manifest *manifest, enum file_role role,
 					   const char *id, const char *name);
+/* The same for one of the files or processes that share the name. */
+const struct manifest_entry *manifest_find_variant(const struct manifest *manifest,
+						   enum file_role role, const char *id,
+						   const char *name, uint32_t variant);
 
 int manifest_compare_keys(const struct manifest_entry *a, const struct manifest_entry *b);
 void manifest_add_line(struct text *out, const struct manifest_entry *entry);

@@ -48,7 +48,9 @@ const char *search_member_path(struct search *search, const struct manifest_entr
 
 static const struct manifest_entry *own_entry(const struct search *search, enum file_role role)
 {
-	return manifest_find(&search->locator->manifest, role, search->build_id, search->name);
+	return manifest_find_variant(&search->locator->manifest, role, search->build_id,
+				     search->name,
+				     search->spec ? search->spec->evidence.variant : 0);
 }
 
 const char *search_bundled(struct search *search, enum file_role role, enum image_status *status)
@@ -59,28 +61,47 @@ const char *search_bundled(struct search *search, enum file_role role, enum imag
 	return search_member_path(search, entry);
 }
 
+static struct trust trust_of_entry(const struct manifest_entry *entry)
+{
+	return (struct trust){ entry->status, misfit_named(entry->detail) };
+}
+
 void search_add_bundled(struct search *search, enum file_role role)
 {
 	const struct manifest_entry *entry = own_entry(search, role);
 
 	if (entry && image_status_is_lack(entry->status))
-		search_note(search, *entry->origin ? entry->origin : search->locator->bundle->name,
-			    entry->status, entry->detail);
+		search_note_trust(
+			search, *entry->origin ? entry->origin : search->locator->bundle->name,
+			trust_of_entry(entry), misfit_named(entry->detail) ? "" : entry->detail);
 	search_add(search, search_member_path(search, entry));
 }
 
-static bool has_doubted_member(const struct search *search)
+struct trust search_settle(const struct search *search, const char *path, struct trust trust)
 {
-	const struct manifest_entry *entry = own_entry(search, ROLE_BINARY);
+	const char *member = archive_member_name(search->locator->bundle, path);
 
-	return entry && entry->status == IMAGE_UNVERIFIABLE &&
-	       strcmp(entry->detail, MANIFEST_NEWER) == 0;
+	for (enum file_role role = 0; member && role < ROLE_COUNT; role++) {
+		const struct manifest_entry *entry = own_entry(search, role);
+
+		if (entry && strcmp(entry->member, member) == 0 &&
+		    (entry->is_judged || (misfit_named(entry->detail) && !trust.misfit)))
+			return trust_of_entry(entry);
+	}
+	return trust;
 }
 
-bool search_is_doubted_member(const struct search *search, const char *path)
+struct candidate search_examine(const struct search *search, const char *path)
 {
-	return path && has_doubted_member(search) &&
-	       archive_member_name(search->locator->bundle, path);
+	const char *in_root = path + files_root_length(search->locator, path);
+	size_t length = path_undeleted_length(search->name);
+	struct candidate candidate = {
+		path,
+		.is_at_path = strncmp(in_root, search->name, length) == 0 && !in_root[length],
+	};
+
+	files_examine(search->locator, &candidate);
+	return candidate;
 }
 
 const char *search_fetch(struct search *search, enum debuginfod_kind kind)
@@ -95,21 +116,48 @@ bool search_may_fetch(const struct search *search)
 	return search->locator->servers && *search->build_id;
 }
 
+static bool has_name(const struct offered_file *file, const char *name)
+{
+	return strcmp(path_base_name(file->path), name) == 0;
+}
+
+static void add_offered_by_id(struct search *search, const struct offered_files *offered,
+			      const char *id, const char *name)
+{
+	for (size_t i = offered_files_by_id(offered, id);
+	     i < offered->count && hex_id_matches(offered->by_id[i]->build_id, id); i++)
+		if (!has_name(offered->by_id[i], name))
+			search_add(search, offered->by_id[i]->path);
+}
+
 void search_add_offered(struct search *search, const char *name)
 {
 	const struct offered_files *offered = locator_offered(search->locator);
+	uint64_t inode = search->spec ? search->spec->evidence.mapped.inode : 0;
 
 	if (!offered) {
 		search->failed = true;
 		return;
 	}
-	vector_for_each(file, offered)
-		if (hex_id_matches(file->build_id, search->build_id))
-			search_add(search, file->path);
-	vector_for_each(file, offered)
-		if (!hex_id_matches(file->build_id, search->build_id) &&
-		    strcmp(path_base_name(file->path), name) == 0)
-			search_add(search, file->path);
+	for (size_t i = offered_files_by_inode(offered, inode);
+	     inode && i < offered->count && offered->by_inode[i]->inode == inode; i++) {
+		struct candidate candidate = search_examine(search, offered->by_inode[i]->path);
+
+		if (trust_is_very_file(&search->spec->evidence, &candidate))
+			search_add(search, candidate.path);
+	}
+
+	size_t first = offered_files_by_name(offered, name), end = first;
+
+	/* Those with the name and the id, those with the id, and those with the name. */
+	for (; end < offered->count && has_name(offered->by_name[end], name); end++)
+		if (hex_id_matches(offered->by_name[end]->build_id, search->build_id))
+			search_add(search, offered->by_name[end]->path);
+	add_offered_by_id(search, offered, search->build_id, name);
+	for (size_t i = first; i < end; i++)
+		if (!hex_id_matches(offered->by_name[i]->build_id, search->build_id))
+			search_add(search, offered->by_name[i]->path);
+	search->offered_end = search->candidates.count;
 }
 
 static bool climbs(const char *path)
@@ -130,9 +178,8 @@ static bool is_folder(struct search *search, const char *path)
 	return !files_lack(search->locator, search_printf(search, "%s/.", path));
 }
 
-void search_add_cached(struct search *search, const char *name, const char *leaf)
+static void add_cached(struct search *search, const char *id, const char *name, const char *leaf)
 {
-	const char *id = search->build_id;
 	int padding = 2 * RECORDED_ID_SIZE - (int)strlen(id);
 
 	if (!*id)
@@ -159,32 +206,74 @@ void search_add_cached(struct search *search, const char *name, const char *leaf
 	}
 }
 
-void search_add_recorded(struct search *search, const char *path, const char *leaf)
+void search_add_cached(struct search *search, const char *name, const char *leaf)
 {
-	static const char deleted[] = " (deleted)";
-	size_t length = strlen(path), stem = length - MIN(length, strlen(deleted));
+	add_cached(search, search->build_id, name, leaf);
+}
 
-	/* Whatever has the name of a deleted file now is another file, unless its id says not. */
-	if (*search->build_id && strcmp(path + stem, deleted) == 0)
-		path = search_printf(search, "%.*s", (int)stem, path);
-	if (!has_doubted_member(search))
-		search_add_bundled(search, ROLE_BINARY);
+/* Any of the builds that the recording lists under its path may be the one. */
+static void add_listed(struct search *search, const char *path, const char *leaf)
+{
+	const struct evidence *evidence = &search->spec->evidence;
+	const struct offered_files *offered = locator_offered(search->locator);
+
+	for (struct cursor c = cursor_over(evidence->listed_ids, false);
+	     offered && !evidence->was_replaced && cursor_left(&c);) {
+		struct hex_id id = hex_id_of(recorded_id_trim(cursor_bytes(&c, RECORDED_ID_SIZE)));
+
+		add_offered_by_id(search, offered, id.digits, path_base_name(path));
+		add_cached(search, id.digits, path, leaf);
+	}
+}
+
+void search_add_recorded(struct search *search, const char *recorded, const char *leaf)
+{
+	const char *path = path_is_deleted(recorded)
+				   ? search_printf(search, "%.*s",
+						   (int)path_undeleted_length(recorded), recorded)
+				   : recorded;
+	bool is_local = *path != '[' && (*search->build_id || !search->locator->symfs.count);
+	bool is_unchanged = search->spec->evidence.of_present.status == IMAGE_VERIFIED;
+
+	search_add_bundled(search, ROLE_BINARY);
+	if (path != recorded)
+		search_add_offered(search, path_base_name(recorded));
 	search_add_offered(search, path_base_name(path));
+	if (path != recorded)
+		search_add_rooted(search, recorded);
 	search_add_rooted(search, path);
-	if (has_doubted_member(search))
-		search_add_bundled(search, ROLE_BINARY);
-	search_add_cached(search, path, leaf);
-	if (*path != '[' && (*search->build_id || !search->locator->symfs.count))
+	/* A cache keeps one file for each build-id, which two builds may share. */
+	if (is_local && is_unchanged)
 		search_add_local(search, path);
+	search_add_cached(search, path, leaf);
+	add_listed(search, path, leaf);
+	/* Whatever has the name of a deleted file now is another file, unless its id says not. */
+	if (is_local && !is_unchanged && (*search->build_id || path == recorded))
+		search_add_local(search, path);
+}
+
+void search_note_trust(struct search *search, const char *path, struct trust trust,
+		       const char *detail)
+{
+	struct image_place place = { path, trust.status, search_printf(search, "%s", detail),
+				     trust.misfit };
+
+	if (!vector_push(&search->places, place))
+		search->failed = true;
 }
 
 void search_note(struct search *search, const char *path, enum image_status status,
 		 const char *detail)
 {
-	struct image_place place = { path, status, search_printf(search, "%s", detail) };
+	search_note_trust(search, path, (struct trust){ status }, detail);
+}
 
-	if (!vector_push(&search->places, place))
-		search->failed = true;
+void search_judge_last(struct search *search, struct trust trust)
+{
+	if (search->failed)
+		return;
+	vector_last(&search->places)->status = trust.status;
+	vector_last(&search->places)->misfit = trust.misfit;
 }
 
 void search_note_failure(struct search *search, const char *path, const struct error *err)
@@ -205,14 +294,18 @@ bool search_accept(struct search *search, const char *path, struct elf_file *fil
 {
 	struct error err;
 
-	if (!elf_file_holds_code(file, &err)) {
-		search_note(search, path, IMAGE_UNREADABLE, err.message);
-	} else if (*search->build_id && !hex_id_matches(file->id.digits, search->build_id)) {
-		search_note(search, path, IMAGE_DIFFERENT, file->id.digits);
+	if (elf_file_holds_code(file, &err)) {
+		struct candidate candidate = search_examine(search, path);
+		struct trust trust = search_settle(
+			search, path, trust_elf(search->spec, search->build_id, &candidate, file));
+		bool is_refused = trust.status == IMAGE_DIFFERENT;
+
+		search_note_trust(search, path, trust,
+				  is_refused && !trust.misfit ? file->id.digits : "");
+		if (!is_refused)
+			return true;
 	} else {
-		search_note(search, path, *search->build_id ? IMAGE_VERIFIED : IMAGE_UNVERIFIABLE,
-			    "");
-		return true;
+		search_note(search, path, IMAGE_UNREADABLE, err.message);
 	}
 	elf_file_deinit(file);
 	return false;
@@ -228,14 +321,65 @@ static bool try_elf(struct search *search, const char *path, struct elf_file *fi
 	return false;
 }
 
+/* Without a build-id, --binary may offer several builds under one name. */
+static bool has_rival(struct search *search, size_t next, const struct elf_file *file)
+{
+	struct search trial = { search->locator, search->strings, "", search->name, search->spec };
+	bool is_found = false;
+
+	for (size_t i = next; !is_found && i < search->offered_end; i++) {
+		AUTO(elf_file_deinit) struct elf_file other = { 0 };
+
+		is_found = try_elf(&trial, search->candidates.items[i], &other) &&
+			   strcmp(other.id.digits, file->id.digits) != 0;
+	}
+	search_deinit(&trial);
+	return is_found;
+}
+
+static bool is_chosen_by_name(const struct search *search, const char *path)
+{
+	struct candidate candidate = search_examine(search, path);
+
+	return !*search->build_id && !archive_member_name(search->locator->bundle, path) &&
+	       !trust_is_very_file(&search->spec->evidence, &candidate);
+}
+
+static const char *open_best(struct search *search, struct elf_file *file)
+{
+	const char *doubted = NULL;
+
+	for (size_t i = 0; i < search->candidates.count; i++) {
+		const char *path = search->candidates.items[i];
+		struct elf_file other;
+
+		if (!try_elf(search, path, &other))
+			continue;
+		if (!search->failed && !vector_last(&search->places)->misfit) {
+			if (i + 1 < search->offered_end && is_chosen_by_name(search, path) &&
+			    has_rival(search, i + 1, &other))
+				vector_last(&search->places)->misfit = MISFIT_SEVERAL;
+			elf_file_deinit(file);
+			*file = other;
+			return path;
+		}
+		if (doubted) {
+			elf_file_deinit(&other);
+		} else {
+			doubted = path;
+			*file = other;
+		}
+	}
+	return doubted;
+}
+
 const char *search_open_elf(struct search *search, struct elf_file *file)
 {
-	size_t count = search->candidates.count;
+	const char *best = open_best(search, file);
 
-	search->candidates.count = 0;
-	for (size_t i = 0; i < count; i++)
-		if (try_elf(search, search->candidates.items[i], file))
-			return search->candidates.items[i];
+	search->candidates.count = search->offered_end = 0;
+	if (best)
+		return best;
 	if (!search_may_fetch(search))
 		return NULL;
 
@@ -268,15 +412,15 @@ const char *search_open_plain(struct search *search, struct mapped_file *file)
 	return NULL;
 }
 
-enum image_status search_failure(const struct search *search)
+struct trust search_failure(const struct search *search)
 {
-	enum image_status status = search->failed ? IMAGE_UNREADABLE : IMAGE_MISSING;
+	struct trust trust = { search->failed ? IMAGE_UNREADABLE : IMAGE_MISSING };
 
 	vector_for_each(place, &search->places) {
 		if (place->status == IMAGE_DIFFERENT)
-			return IMAGE_DIFFERENT;
+			return (struct trust){ IMAGE_DIFFERENT, place->misfit };
 		if (place->status == IMAGE_UNREADABLE)
-			status = IMAGE_UNREADABLE;
+			trust.status = IMAGE_UNREADABLE;
 	}
-	return status;
+	return trust;
 }

@@ -9,13 +9,16 @@
 #include "base/mapped_file.h"
 #include "decoder/image/elf_file.h"
 #include "decoder/image/locator.h"
+#include "decoder/image/trust.h"
 
 struct search {
 	struct locator *locator;
 	struct arena *strings;
-	const char *build_id; /* that a file must have, or "" */
-	const char *name;     /* under which a bundle lists the image's files */
+	const char *build_id;	       /* that a file must have, or "" */
+	const char *name;	       /* under which a bundle lists the image's files */
+	const struct image_spec *spec; /* NULL in the search for a companion */
 	struct paths candidates;
+	size_t offered_end; /* the candidates up to here come from the bundle or from --binary */
 	VECTOR(struct image_place) places;
 	bool failed;
 };
@@ -43,8 +46,11 @@ void search_add_recorded(struct search *search, const char *path, const char *le
 /* The path of the image's file in the bundle, or NULL. `status` becomes that of a file found. */
 const char *search_bundled(struct search *search, enum file_role role, enum image_status *status);
 
-/* Whether `path`, which may be NULL, is a binary that its bundle marks as MANIFEST_NEWER. */
-bool search_is_doubted_member(const struct search *search, const char *path);
+/* What there is to know of a candidate without reading it. */
+struct candidate search_examine(const struct search *search, const char *path);
+/* `trust`, unless `path` is in the bundle and was judged, with more evidence, when it was packed.
+ */
+struct trust search_settle(const struct search *search, const char *path, struct trust trust);
 
 /* The path of an entry's file in the bundle. NULL if it has none, or `entry` is NULL. */
 const char *search_member_path(struct search *search, const struct manifest_entry *entry);
@@ -55,17 +61,21 @@ const char *search_fetch(struct search *search, enum debuginfod_kind kind);
 
 void search_note(struct search *search, const char *path, enum image_status status,
 		 const char *detail);
+void search_note_trust(struct search *search, const char *path, struct trust trust,
+		       const char *detail);
+/* Changes the note on the file just opened. */
+void search_judge_last(struct search *search, struct trust trust);
 /* Notes a file that failed to open with `err` as missing or unreadable. */
 void search_note_failure(struct search *search, const char *path, const struct error *err);
 /* Takes back the note that the file just opened would do. */
 void search_refuse(struct search *search, const char *path, const char *why);
-/* Whether `file` has code and the right build-id. Notes the verdict, and closes it if not. */
+/* Whether `file` has code and may be the one that ran. Notes the verdict, and closes it if not. */
 bool search_accept(struct search *search, const char *path, struct elf_file *file);
 
 /* These use up the candidates and return the path of the one that they opened, or NULL. */
-/* Failing them, this one asks debuginfod. */
+/* This one prefers a file that is in no doubt, and failing them all asks debuginfod. */
 const char *search_open_elf(struct search *search, struct elf_file *file);
 const char *search_open_plain(struct search *search, struct mapped_file *file);
 
 /* The status of an image for which nothing was found. */
-enum image_status search_failure(const struct search *search);
+struct trust search_failure(const struct search *search);

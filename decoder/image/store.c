@@ -18,6 +18,34 @@ static int compare_bytes(struct bytes a, struct bytes b)
 	return order ? order : COMPARE(a.size, b.size);
 }
 
+static struct bytes bytes_of_extents(struct extents extents)
+{
+	return (struct bytes){ (const void *)extents.items,
+			       extents.count * sizeof(*extents.items) };
+}
+
+static int compare_evidence(const struct evidence *a, const struct evidence *b)
+{
+#define WORDS(e)                                                                                \
+	{                                                                                       \
+		(e)->variant, (e)->is_one_of_several, (e)->is_on_this_machine,                  \
+			(e)->present.device, (e)->present.inode, (e)->mapped.device,            \
+			(e)->mapped.inode, (e)->mapped.generation, (e)->of_present.status,      \
+			(e)->of_present.misfit, (e)->was_replaced, (e)->was_rewritten,          \
+			(e)->is_running, (e)->born.earliest, (e)->died.latest, (e)->first_time, \
+			(e)->last_time, (e)->lacks_tsc, (e)->lacks_chosen_clock,                \
+			(e)->is_seen_starting, (e)->is_seen_ending, (e)->shares_addresses       \
+	}
+	const uint64_t left[] = WORDS(a), right[] = WORDS(b);
+#undef WORDS
+
+	for (size_t i = 0; i < ARRAY_SIZE(left); i++)
+		if (left[i] != right[i])
+			return COMPARE(left[i], right[i]);
+	return compare_bytes(a->listed_ids, b->listed_ids)
+		       ?: compare_bytes(bytes_of_extents(a->code), bytes_of_extents(b->code));
+}
+
 static int compare_specs(const struct image_spec *a, const struct image_spec *b)
 {
 	int orders[] = {
@@ -32,6 +60,7 @@ static int compare_specs(const struct image_spec *a, const struct image_spec *b)
 		compare_strings(a->release, b->release),
 		compare_strings(a->symbol, b->symbol),
 		compare_bytes(a->code, b->code),
+		compare_evidence(&a->evidence, &b->evidence),
 		a->kernel && b->kernel ? compare_specs(&a->kernel->spec, &b->kernel->spec)
 				       : COMPARE(!b->kernel, !a->kernel),
 	};
@@ -57,7 +86,7 @@ static uint64_t hash_spec(const struct image_spec *spec)
 		spec->start,
 		spec->size,
 		spec->pgoff,
-		spec->pid,
+		spec->pid | (uint64_t)spec->evidence.variant << 32,
 	};
 
 	return hash_bytes(parts, sizeof(parts));
@@ -72,8 +101,10 @@ DEFINE_MAP(image_map, const struct image_spec *, struct image *, hash_spec, spec
 
 struct image_store {
 	struct locator locator;
-	pthread_mutex_t lock; /* for `images` */
+	struct image_store *lender; /* if there is one, it has the locator and owns the images */
+	pthread_mutex_t lock;	    /* for the rest */
 	struct image_map images;
+	uint32_t created, closed; /* how many images, and how many stores that borrowed them */
 };
 
 static struct image_store *create_empty(struct error *err)
@@ -98,6 +129,15 @@ struct image_store *image_store_create(const struct image_search *search, struct
 	return NULL;
 }
 
+struct image_store *image_store_create_for_recording(struct image_store *parent, struct error *err)
+{
+	struct image_store *store = create_empty(err);
+
+	if (store)
+		store->lender = parent;
+	return store;
+}
+
 struct image_store *image_store_create_for_bundle(struct image_store *parent,
 						  const struct archive *bundle,
 						  struct bytes manifest, struct error *err)
@@ -111,14 +151,50 @@ struct image_store *image_store_create_for_bundle(struct image_store *parent,
 	return NULL;
 }
 
+/* Libraries come again and again, but each build of a program is soon done with. */
+static void drop_unused(struct image_store *store)
+{
+	enum { RECORDINGS_REMEMBERED = 4 };
+	struct image_map_entry *entries = store->images.entries.items;
+	size_t count = store->images.entries.count;
+
+	/* The map keeps its memory, so those that stay move forward without an allocation. */
+	image_map_clear(&store->images);
+	for (size_t i = 0; i < count; i++) {
+		struct image *image = entries[i].value;
+
+		if (image->users || store->closed - image->last_used < RECORDINGS_REMEMBERED)
+			*image_map_insert(&store->images, &image->spec) = image;
+		else
+			image_destroy(image);
+	}
+}
+
+static void give_back(struct image_store *lender, const struct image_map *borrowed)
+{
+	pthread_mutex_lock(&lender->lock);
+	lender->closed++;
+	map_for_each(entry, borrowed) {
+		entry->value->users--;
+		entry->value->last_used = lender->closed;
+	}
+	if (lender->images.entries.count > borrowed->entries.count)
+		drop_unused(lender);
+	pthread_mutex_unlock(&lender->lock);
+}
+
 void image_store_destroy(struct image_store *store)
 {
 	if (!store)
 		return;
-	map_for_each(entry, &store->images)
-		image_destroy(entry->value);
+	if (store->lender) {
+		give_back(store->lender, &store->images);
+	} else {
+		map_for_each(entry, &store->images)
+			image_destroy(entry->value);
+		locator_deinit(&store->locator);
+	}
 	image_map_deinit(&store->images);
-	locator_deinit(&store->locator);
 	pthread_mutex_destroy(&store->lock);
 	free(store);
 }
@@ -128,17 +204,27 @@ static bool starts_with(const char *string, const char *prefix)
 	return strncmp(string, prefix, strlen(prefix)) == 0;
 }
 
-bool image_store_offers_kernel(const struct image_store *store)
-{
-	vector_for_each(entry, &store->locator.manifest.entries)
-		if (starts_with(entry->name, "[kernel."))
-			return true;
-	return store->locator.vmlinux || store->locator.kallsyms;
-}
-
 const struct locator *image_store_locator(const struct image_store *store)
 {
-	return &store->locator;
+	return store->lender ? &store->lender->locator : &store->locator;
+}
+
+bool image_store_offers_kernel(const struct image_store *store)
+{
+	const struct locator *locator = image_store_locator(store);
+
+	vector_for_each(entry, &locator->manifest.entries)
+		if (starts_with(entry->name, "[kernel."))
+			return true;
+	return locator->vmlinux || locator->kallsyms;
+}
+
+size_t path_undeleted_length(const char *path)
+{
+	static const char deleted[] = " (deleted)";
+	size_t length = strlen(path), stem = length - MIN(length, strlen(deleted));
+
+	return strcmp(path + stem, deleted) == 0 ? stem : length;
 }
 
 enum image_kind image_kind_of_path(const char *path, bool kernel_mode)
@@ -163,12 +249,15 @@ enum image_kind image_kind_of_path(const char *path, bool kernel_mode)
 /* Only what matters to its kind, so that a library is one image wherever it is mapped. */
 static struct image_spec essence(const struct image_spec *spec)
 {
-	struct image_spec key = { .kind = spec->kind, .path = spec->path ? spec->path : "" };
+	struct image_spec key = { .kind = spec->kind,
+				  .path = spec->path ? spec->path : "",
+				  .evidence = spec->evidence };
 
 	switch (spec->kind) {
 	case IMAGE_KERNEL:
 		key.kcore_dir = spec->kcore_dir;
 		key.release = spec->release;
+		key.size = spec->size;
 		key.pgoff = spec->pgoff;
 		break;
 	case IMAGE_MODULE:
@@ -196,30 +285,39 @@ static struct image_spec essence(const struct image_spec *spec)
 	return key;
 }
 
+static struct image *get_image(struct image_store *store, const struct image_spec *key, bool lends);
+
 static struct image *add_image(struct image_store *store, const struct image_spec *key)
 {
-	struct image *image =
-		image_create(key, &store->locator, (uint32_t)store->images.entries.count);
-	struct image **slot = image ? image_map_insert(&store->images, &image->spec) : NULL;
+	/* Room comes first, as an image that has been borrowed must be given back. */
+	if (!vector_reserve(&store->images.entries, 1) ||
+	    !map_index_reserve(&store->images.index, store->images.entries.count))
+		return NULL;
 
-	if (slot)
-		return *slot = image;
-	if (image)
-		image_destroy(image);
-	return NULL;
+	struct image *image = store->lender ? get_image(store->lender, key, true)
+					    : image_create(key, &store->locator, store->created++);
+
+	return image ? *image_map_insert(&store->images, &image->spec) = image : NULL;
+}
+
+static struct image *get_image(struct image_store *store, const struct image_spec *key, bool lends)
+{
+	pthread_mutex_lock(&store->lock);
+
+	struct image **known = image_map_find(&store->images, key);
+	struct image *image = known ? *known : add_image(store, key);
+
+	if (image && lends)
+		image->users++;
+	pthread_mutex_unlock(&store->lock);
+	return image;
 }
 
 struct image *image_store_get(struct image_store *store, const struct image_spec *spec)
 {
 	struct image_spec key = essence(spec);
 
-	pthread_mutex_lock(&store->lock);
-
-	struct image **known = image_map_find(&store->images, &key);
-	struct image *image = known ? *known : add_image(store, &key);
-
-	pthread_mutex_unlock(&store->lock);
-	return image;
+	return get_image(store, &key, false);
 }
 
 static int compare_images(const void *a, const void *b)

@@ -1,13 +1,13 @@
 /*
  * The store hands out one image for each binary that recordings mention, and knows where to look
- * for its file. It holds nothing of any one recording, so several can share it.
+ * for its file. Recordings that say the same of a binary can share its image.
  *
  * Any thread may call these functions, except to create and destroy the store.
  */
 #pragma once
 
 #include "base/archive.h"
-#include "decoder/image/image.h"
+#include "decoder/image/evidence.h"
 
 /* Where to look. Any member may be left zero. The store copies the strings. */
 struct image_search {
@@ -29,7 +29,8 @@ struct image_spec {
 	const char *path;      /* as recorded: "/bin/ls", "[vdso]", "[kernel.kallsyms]_text" */
 	struct bytes build_id; /* none if it was not recorded; it may be padded with zeros */
 
-	/* IMAGE_MODULE: the recorded map. IMAGE_KERNEL: `pgoff` alone. IMAGE_BYTES: `size`. */
+	/* IMAGE_MODULE: the recorded map. IMAGE_KERNEL: `size` counts from `pgoff`. IMAGE_BYTES:
+	 * `size`. */
 	uint64_t start, size, pgoff;
 	const char *kcore_dir; /* IMAGE_KERNEL: the recording's folder of that name, or NULL */
 	const char *release;   /* IMAGE_KERNEL: as uname -r gave it, or NULL */
@@ -37,12 +38,18 @@ struct image_spec {
 	uint32_t pid;	       /* IMAGE_ANONYMOUS: whose perf-PID.map gives the names */
 	const char *symbol;    /* IMAGE_BYTES: the name of its one function, or NULL */
 	struct bytes code;     /* IMAGE_BYTES: none if only the name is known */
+	struct evidence evidence;
 };
 
 struct image_store;
 
 /* Fails if a symfs, binary, vmlinux or kallsyms that `search` names does not exist. */
 struct image_store *image_store_create(const struct image_search *search, struct error *err);
+/*
+ * A store for one recording, which borrows its images from `parent`. That must outlive it, and lets
+ * go of the images that the latest few recordings have not used.
+ */
+struct image_store *image_store_create_for_recording(struct image_store *parent, struct error *err);
 /*
  * A store for the recording in one bundle, which must outlive it, as must `parent`. It looks in the
  * bundle, then where the parent's options say, and nowhere else.
@@ -57,6 +64,14 @@ void image_store_destroy(struct image_store *store);
 bool image_store_offers_kernel(const struct image_store *store);
 /* For this folder alone. */
 const struct locator *image_store_locator(const struct image_store *store);
+
+/* Without the " (deleted)" that the kernel adds to the path of an unlinked file. */
+size_t path_undeleted_length(const char *path);
+
+static inline bool path_is_deleted(const char *path)
+{
+	return path[path_undeleted_length(path)];
+}
 
 /* The kind that the path of a recorded map implies. */
 enum image_kind image_kind_of_path(const char *path, bool kernel_mode);

@@ -5,19 +5,6 @@
 
 DEFINE_U64_MAP(dump_set, bool);
 
-/* A runtime stamps its loads with the TSC, or with the clock that `perf record -k` selects. */
-static bool shares_clock(const struct perf_file *file, const struct jit_loads *loads)
-{
-	if (!file->timed)
-		return false;
-	if (loads->times_are_tsc)
-		return file->time_conv.present && file->time_conv.cap_user_time_zero;
-	vector_for_each(event, &file->events)
-		if (event->attr.use_clockid)
-			return true;
-	return false;
-}
-
 static uint64_t time_of_cycles(const struct perf_time_conv *conv, uint64_t cycles)
 {
 	if (conv->cap_user_time_short)
@@ -30,9 +17,9 @@ static bool add_loads(struct journal *journal, const struct perf_file *file,
 		      struct change announcement, struct image *dump)
 {
 	const struct jit_loads *loads = image_jit_loads(dump);
-	bool is_timed = shares_clock(file, loads);
+	bool is_timed = !image_origin(dump)->is_untimed;
 
-	journal->doubts.untimed_jitdumps += loads->count && !is_timed;
+	journal->doubts.untimed_jitdumps += !is_timed;
 	journal->doubts.cut_jitdumps += loads->unread_size > 0;
 	for (size_t i = 0; i < loads->count; i++) {
 		const struct jit_load *load = &loads->items[i];
@@ -50,21 +37,18 @@ static bool add_loads(struct journal *journal, const struct perf_file *file,
 	return true;
 }
 
-bool journal_add_jit_loads(struct journal *journal, const struct binaries *binaries,
-			   const struct perf_file *file)
+bool journal_add_jit_loads(struct journal *journal, const struct perf_file *file)
 {
-	/* The first process to map a dump wrote it: its forked children only inherit the map. */
 	AUTO(dump_set_deinit) struct dump_set seen = { 0 };
 
 	for (size_t i = 0, recorded = journal->changes.count; i < recorded; i++) {
 		struct change change = journal->changes.items[i];
+		struct image *dump = change.kind == CHANGE_MAP ? change.map.image : NULL;
 
-		if (change.kind != CHANGE_MAP || change.map.image ||
-		    image_kind_of_path(change.name, false) != IMAGE_JITDUMP)
+		if (!dump || image_kind(dump) != IMAGE_JITDUMP)
 			continue;
 
-		struct image *dump = binaries_user_mapping(binaries, &change).image;
-		bool *is_loaded = dump ? dump_set_insert(&seen, (uintptr_t)dump) : NULL;
+		bool *is_loaded = dump_set_insert(&seen, (uintptr_t)dump);
 
 		if (!is_loaded || (!*is_loaded && !add_loads(journal, file, change, dump)))
 			return false;

@@ -1,9 +1,8 @@
 /* Turns the loads in the jitdumps that a recording announces into maps at the loads' own times. */
 #pragma once
 
-#include "decoder/machine/binaries.h"
+#include "decoder/machine/journal.h"
 #include "perfdata/file.h"
 
 /* Leaves the journal unsorted. False if memory ran out. */
-bool journal_add_jit_loads(struct journal *journal, const struct binaries *binaries,
-			   const struct perf_file *file);
+bool journal_add_jit_loads(struct journal *journal, const struct perf_file *file);

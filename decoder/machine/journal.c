@@ -1,8 +1,12 @@
 #include "decoder/machine/journal.h"
 
+#include <sys/sysmacros.h>
+
 #include "base/limits.h"
 #include "decoder/machine/switch_log.h"
 #include "perfdata/bodies.h"
+
+enum { RECORDED_MAP_SHARED = 1 };
 
 const char *journal_intern(struct journal *journal, const char *name)
 {
@@ -93,15 +97,16 @@ static bool add_mmap(struct journal *journal, const struct perf_record *record)
 		.name = mmap.path,
 		.map = { mmap.start, mmap.size, mmap.pgoff },
 	};
+	struct map_source source = {
+		mmap.build_id,
+		{ makedev(mmap.major, mmap.minor), mmap.inode, mmap.inode_generation },
+		.is_shared = mmap.flags & RECORDED_MAP_SHARED,
+		.is_from_kernel = record->id.time != 0,
+	};
 
 	journal->doubts.truncated_maps += mmap.timed_out;
-	if (mmap.has_build_id && mmap.build_id.size) {
-		change.map.build_id =
-			arena_copy(&journal->arena, &mmap.build_id, sizeof(mmap.build_id));
-		if (!change.map.build_id)
-			return false;
-	}
-	return journal_add(journal, change);
+	change.map.source = arena_copy(&journal->arena, &source, sizeof(source));
+	return change.map.source && journal_add(journal, change);
 }
 
 static bool add_comm(struct journal *journal, const struct perf_record *record)
@@ -210,6 +215,10 @@ bool journal_add_record(struct journal *journal, const struct perf_record *recor
 	/* A sample taken in a guest still names the host's thread that runs it. */
 	if (record_is_from_guest(record) && record->type != PERF_RECORD_SAMPLE)
 		return skip(&journal->doubts.guest_records);
+	if (record->id.time && record->id.time != UINT64_MAX) {
+		journal->first_time = MIN(journal->first_time ?: UINT64_MAX, record->id.time);
+		journal->last_time = MAX(journal->last_time, record->id.time);
+	}
 	return handlers[record->type](journal, record);
 }
 

@@ -5,8 +5,10 @@
  */
 #pragma once
 
+#include "decoder/image/evidence.h"
 #include "decoder/machine/machine.h"
 #include "decoder/machine/task_table.h"
+#include "perfdata/features.h"
 #include "perfdata/record.h"
 
 enum change_kind {
@@ -20,6 +22,14 @@ enum change_kind {
 	CHANGE_KERNEL_CODE_REMOVED,
 	CHANGE_BPF_LOADED,
 	CHANGE_POKE,
+};
+
+/* What a record says of the file behind a map. */
+struct map_source {
+	struct perf_build_id build_id; /* or else */
+	struct file_identity identity;
+	bool is_shared;
+	bool is_from_kernel; /* as opposed to what the recorder read in /proc */
 };
 
 struct change {
@@ -36,8 +46,8 @@ struct change {
 		uint32_t bpf_program;
 		struct map_change {
 			uint64_t start, size, pgoff;
-			struct image *image;		      /* NULL unless it is known already */
-			const struct perf_build_id *build_id; /* NULL unless the record has it */
+			struct image *image;		 /* NULL unless it is known already */
+			const struct map_source *source; /* NULL unless it comes from a record */
 		} map;
 		struct poke_change {
 			uint64_t address;
@@ -46,12 +56,19 @@ struct change {
 	};
 };
 
+/* NULL unless the record has one. */
+static inline const struct perf_build_id *map_change_build_id(const struct map_change *map)
+{
+	return map->source && map->source->build_id.size ? &map->source->build_id : NULL;
+}
+
 DEFINE_STRING_MAP(name_set, bool);
 DEFINE_U64_MAP(task_set, bool);
 
 /* A zeroed one is ready for use. */
 struct journal {
 	VECTOR(struct change) changes;
+	uint64_t first_time, last_time; /* of the records that have times */
 	struct task_set met;
 	struct name_set names;
 	struct arena arena;

@@ -62,12 +62,14 @@ static bool map_kernel_proper(struct kernel *kernel, const struct binaries *bina
 		.path = change->name,
 		.build_id = binaries_build_id(binaries, &map, KERNEL_NAME),
 		.start = map.pgoff, /* so that offsets are addresses, wherever the map starts */
+		.size = map.start + map.size - map.pgoff,
 		.pgoff = map.pgoff,
 		.kcore_dir = file ? file->kcore_dir : NULL,
 		.release = file ? file->features.os_release : NULL,
 	};
 	struct mapping mapping = { .start = map.start, .end = map.start + map.size };
 
+	spec.evidence.is_running = binaries_kernel_is_running(binaries, spec.build_id);
 	if (map.start <= UINT32_MAX && map.start >= BIT(30))
 		kernel->lowest_address = map.start;
 	/* A kcore has more than the recorded map spans, such as modules that nothing announced. */

@@ -77,14 +77,12 @@ void machine_assume_kernel(struct machine *machine)
 	machine->kernel_is_assumed = true;
 }
 
-static bool apply_user_map(struct machine *machine, const struct binaries *binaries,
-			   const struct change *change)
+static bool apply_user_map(struct machine *machine, const struct change *change)
 {
 	struct address_space *space =
 		task_table_space(&machine->tasks, change->task.pid, change->time);
-	struct mapping mapping = binaries_user_mapping(binaries, change);
 
-	return space && mapping.image && address_space_map(space, mapping);
+	return space && address_space_map(space, mapping_of_change(change));
 }
 
 static bool apply_comm(struct machine *machine, const struct change *change)
@@ -112,7 +110,7 @@ static bool apply_change(struct machine *machine, const struct binaries *binarie
 	case CHANGE_EXIT:
 		return task_table_exit(&machine->tasks, change->task, change->time);
 	case CHANGE_MAP:
-		return apply_user_map(machine, binaries, change);
+		return apply_user_map(machine, change);
 	default:
 		return kernel_apply(&machine->kernel, binaries, change);
 	}
@@ -124,8 +122,9 @@ static bool replay_journal(struct machine *machine)
 	const struct perf_file *file = machine->file;
 	struct journal *journal = &machine->journal;
 
-	if (!binaries_init(&binaries, machine->images, file ? &file->features : NULL) ||
-	    (file && !journal_add_jit_loads(journal, &binaries, file)))
+	journal_sort(journal);
+	if (!binaries_init(&binaries, machine->images, file, journal) ||
+	    (file && !journal_add_jit_loads(journal, file)))
 		return false;
 	journal_sort(journal);
 	if ((file && !journal_attach_bpf_code(journal, machine->images, &file->features)) ||

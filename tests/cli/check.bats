@@ -257,15 +257,3 @@ verdict() {
 	[[ ${lines[-1]} == '3 files: 2 passed, 0 failed, 1 unreadable' ]]
 	verdict 1 '.passed == false' absent
 }
-
-@test "with no build-id for the vdso, that of the reading machine is not used" {
-	cc -O1 -o app -x c - <<-'EOF'
-		#include <time.h>
-		int main(void) { struct timespec t; for (int i = 0; i < 3000000; i++) clock_gettime(CLOCK_MONOTONIC_COARSE, &t); }
-	EOF
-	record --buildid-mmap ./app
-	vdso='first(.binaries[] | select(.dso == "[vdso]"))'
-	verdict 3 "$vdso.state == \"missing\"" --dsos '[vdso]'
-	run ptdecode report perf.data
-	[[ $output == *'[vdso]'*'record to a file, without -z or --buildid-mmap'* ]]
-}

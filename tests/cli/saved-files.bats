@@ -9,7 +9,7 @@ each_saving() {
 	shift
 	cp "$file" clean
 	"$@" >expected
-	for change in 's/\n/\r\n/g' 's/^/\xef\xbb\xbf/' 's/\n/\r/g' 's/\n/\n \n\r\n/g' 's/^/\n/' 's/\n$//' \
+	for change in 's/\n/\r\n/g' 's/^/\xef\xbb\xbf/' 's/\n/\r/g' 's/\n/\n \n\r\n/g' 's/^/\n/' "${ENDING:-s/\n$//}" \
 		's/\n/ \t\n  /g' "${SPACES:-s/ /\t/g}" "${DIGITS:-s/\b[0-9a-f]+\b/\U&/g}"; do
 		sed -zE "$change" clean >"$file"
 		run ! cmp -s clean "$file"
@@ -106,7 +106,8 @@ rows() {
 
 @test "a perf map" {
 	generated_samples
-	each_saving tmp/perf-7.map rows --symfs .
+	# Its writer may have stopped in mid-line, so a map does need its last newline.
+	ENDING='s/$/\n/' each_saving tmp/perf-7.map rows --symfs .
 	json_is . '[["LazyCompile:*first",2],["second",1]]' <expected
 }
 

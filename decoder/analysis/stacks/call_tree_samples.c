@@ -60,7 +60,9 @@ static bool take(void *context, const struct sample *sample, struct error *err)
 	counts->count += sample->period;
 	counts->more++;
 	event->lacks_periods |= !sample->has_period;
-	binary_uses_note_sample(&trees->quality->binaries, sample->ip.image);
+	binary_uses_note_samples(&trees->quality->binaries, sample->ip, 1);
+	/* Also where the filter fails, as that may be for lack of a caller's name. */
+	binary_uses_note_callers(&trees->quality->binaries, sample, NULL);
 	if (trees->options->keeps_all_functions || row_table_passes(&trees->verdicts, key.function))
 		quality_note_stack(trees->quality, sample);
 	return !contexts->failed || error_no_memory(err);

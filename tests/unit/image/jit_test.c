@@ -193,18 +193,18 @@ static void another_file_is_no_dump(void **state)
 	assert_explains(image, "jit-7.dump: is not a jitdump");
 }
 
-static void a_perf_map_gives_names_and_the_last_one_counts(void **state)
+static void a_perf_map_gives_names_and_doubts_those_that_overlap(void **state)
 {
 	write_text("root/tmp/perf-7.map", "5000 20 replaced by the last\n"
 					  "nonsense\n"
 					  "0x6000 0x10 LazyCompile:*f a.js:1\r\n"
-					  "5000 10 new");
+					  "5000 10 new\n");
 	search_under("root");
 
 	struct image *image =
 		get((struct image_spec){ .kind = IMAGE_ANONYMOUS, .path = "//anon", .pid = 7 });
 
-	assert_string_equal(name_at(image, 0x500f), "new");
+	assert_string_equal(name_at(image, 0x500f), "new [uncertain]");
 	assert_string_equal(name_at(image, 0x600f), "LazyCompile:*f a.js:1");
 	assert_string_equal(name_at(image, 0x6010), "[unknown]");
 	assert_explains(image, "names but no code");
@@ -219,7 +219,7 @@ int main(void)
 		IMAGE_TEST(unwinding_rules_belong_to_the_next_load_alone),
 		IMAGE_TEST(a_dump_cut_short_keeps_its_whole_records),
 		IMAGE_TEST(another_file_is_no_dump),
-		IMAGE_TEST(a_perf_map_gives_names_and_the_last_one_counts),
+		IMAGE_TEST(a_perf_map_gives_names_and_doubts_those_that_overlap),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -117,7 +117,7 @@ static void a_dump_on_another_clock_is_loaded_at_once_and_counted(void **state)
 
 	const struct machine *m = sideband_seal(*state);
 
-	assert_string_equal(symbol_at(m, CODE, 20), "new");
+	assert_string_equal(symbol_at(m, CODE, 20), "new [uncertain]");
 	assert_int_equal(machine_doubts(m)->untimed_jitdumps, 1);
 }
 

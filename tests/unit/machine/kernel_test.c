@@ -80,7 +80,8 @@ static void an_old_map_from_address_0_spares_users_and_modules(void **state)
 
 	assert_null(kernel_at(m, 0x400000, 3));
 	assert_string_equal(kernel_at(m, MODULES, 3)->name, "[kvm]");
-	assert_string_equal(symbol_at(m, TEXT + 0x1234, 3), "__switch_to");
+	/* Such a map has no length by which to know a kallsyms of another boot. */
+	assert_string_equal(symbol_at(m, TEXT + 0x1234, 3), "__switch_to [uncertain]");
 }
 
 static void a_map_with_hidden_addresses_covers_the_upper_half(void **state)

@@ -84,9 +84,13 @@ static inline void set_cpuid(const char *cpuid)
 
 static inline void run_program_for(const char *machine)
 {
+	static const struct extent mapped = { 0, 0x10000, .is_whole = true };
+
 	assert_non_null(realpath("/proc/self/exe", r.program));
 	snprintf(strrchr(r.program, '/'), 32, "/../../sideband/%s", machine);
-	r.image = image_store_get(r.images, &(struct image_spec){ IMAGE_ELF, r.program });
+	r.image =
+		image_store_get(r.images, &(struct image_spec){ IMAGE_ELF, r.program,
+								.evidence.code = { &mapped, 1 } });
 	map_file(r.program);
 }
 

@@ -1,0 +1,30 @@
+/*
+ * Each process from its fork or exec on, with the evidence by which its perf map or jitdump is
+ * judged: when it lived, and where it had code.
+ */
+#pragma once
+
+#include "decoder/machine/mapped_files.h"
+
+struct jit_process;
+
+DEFINE_U64_MAP(jit_process_map, struct jit_process *);
+
+/* A zeroed one is ready for use. Functions fail only if memory ran out. */
+struct jit_processes {
+	struct jit_process_map by_pid;	 /* the latest */
+	struct jit_process_map by_start; /* the first that generated code from an address on */
+	VECTOR(struct jit_process *) all;
+	struct arena arena;
+};
+
+void jit_processes_deinit(struct jit_processes *processes);
+
+/* These two take changes in the order of their times. The first ignores maps. */
+bool jit_processes_follow(struct jit_processes *processes, const struct change *change);
+struct jit_process *jit_processes_add_map(struct jit_processes *processes, const struct change *map,
+					  bool is_anonymous);
+
+/* After the last change. Its extents live as long as `processes`. */
+struct evidence jit_process_evidence(struct jit_process *process, const struct perf_file *file,
+				     const struct wall_clock *clock);
