@@ -331,7 +331,9 @@ static bool write_header(struct callgrind *callgrind, const struct quality *qual
 
 static bool write_callgrind(const struct export_job *job, struct error *err)
 {
-	const struct call_tree_options options = { .by_site = true, .by_sample = true };
+	const struct call_tree_options options = { .by_site = true,
+						   .by_sample = true,
+						   .recursion = RECURSION_MERGE_ALL };
 	AUTO(call_forest_deinit) struct call_forest forest;
 	const struct call_tree *tree = export_one_tree(job, &options, &forest, err);
 	AUTO(callgrind_deinit) struct callgrind callgrind = { tree, job->out, .second.tree = tree };

@@ -227,7 +227,8 @@ static bool add_instruction(void *context, const struct function *function, uint
 static bool write_pprof(const struct export_job *job, struct error *err)
 {
 	const struct call_tree_options options = { owners_by_thread, .by_site = true,
-						   .by_sample = true };
+						   .by_sample = true,
+						   .recursion = RECURSION_MERGE_ALL };
 	AUTO(call_forest_deinit) struct call_forest forest;
 	AUTO(pprof_deinit) struct pprof pprof = { export_one_tree(job, &options, &forest, err) };
 

@@ -54,6 +54,18 @@ struct call_tree {
 	VECTOR(struct call_node) nodes;
 };
 
+/*
+ * By site or by place, a function that calls itself from two has twice as many nodes at each level.
+ * A call that is merged keeps only its own cost and counts. Its callees go under the sibling that
+ * has the site of the outermost such call, so each stack still has its functions in their order.
+ */
+enum recursion {
+	RECURSION_EXACT,
+	RECURSION_MERGE_REPEATS, /* calls from a site that is on the stack: it keeps its set of
+				    sites */
+	RECURSION_MERGE_ALL,	 /* calls between two functions, if one such call is on the stack */
+};
+
 struct call_tree_options {
 	/*
 	 * Its comm, pid, tid and cpu tell owners apart; with none there is one root. If it uses the
@@ -64,6 +76,7 @@ struct call_tree_options {
 	bool by_site;		  /* two calls from one function to another are two nodes */
 	bool by_sample;		  /* a sample's cost lies in a LINK_SAMPLE under its function */
 	bool keeps_all_functions; /* the filters on binaries and symbols do not apply */
+	enum recursion recursion;
 };
 
 struct call_forest {

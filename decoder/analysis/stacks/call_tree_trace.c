@@ -380,6 +380,7 @@ static bool build(struct call_tree *tree, struct session *session,
 	if (!contexts_init(&builder.contexts, 0) || !vector_append(&builder.threads) ||
 	    !share_work(&builder, session))
 		return error_no_memory(err);
+	builder.contexts.recursion = options->recursion;
 	if (!replay_trace(session, &builder.tracker, &builder.host, quality, err))
 		return false;
 	return ((contexts_are_compact(&builder.contexts) || compact(&builder)) &&

@@ -149,7 +149,10 @@ static bool fold(struct profile_event *event, const struct call_tree *tree,
 bool profile_init_with_children(struct profile *profile, struct session *session,
 				const struct sort_order *order, struct error *err)
 {
-	struct call_tree_options options = { *order, .keeps_all_functions = true };
+	struct call_tree_options options = { *order, .keeps_all_functions = true,
+					     .recursion = sort_order_uses_source(order)
+								  ? RECURSION_MERGE_REPEATS
+								  : RECURSION_EXACT };
 	AUTO(call_forest_deinit) struct call_forest forest;
 	bool succeeded = call_forest_init(&forest, session, &options, err);
 

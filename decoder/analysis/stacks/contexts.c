@@ -41,6 +41,7 @@ void contexts_deinit(struct contexts *contexts)
 	free(TAKE(contexts->recent));
 	vector_deinit(&contexts->all);
 	vector_deinit(&contexts->hashes);
+	vector_deinit(&contexts->stems);
 	map_index_deinit(&contexts->index);
 	counts_aside_deinit(&contexts->aside);
 	owner_numbers_deinit(&contexts->owners);
@@ -102,8 +103,53 @@ static uint32_t look_up(struct contexts *contexts, struct context_key key, uint3
 	return context;
 }
 
+/* Whether two calls differ at most in their sites. */
+static bool is_like_call(const struct context *all, struct context_key a, struct context_key b)
+{
+	return a.function == b.function && !((a.way ^ b.way) & ~context_way(0, UINT64_MAX)) &&
+	       all[a.parent].key.function == all[b.parent].key.function;
+}
+
+/* That of the outermost call like it, if it is to be merged. Otherwise its own. */
+static uint32_t merged_way(const struct contexts *contexts, struct context_key call)
+{
+	const struct context *all = contexts->all.items;
+	uint32_t way = call.way;
+	bool is_merged = contexts->recursion == RECURSION_MERGE_ALL;
+
+	for (struct context_key outer = all[call.parent].key;
+	     outer.parent != ROOT_CONTEXT && context_link(outer) != LINK_HOLE;
+	     outer = all[outer.parent].key) {
+		if (!is_like_call(all, outer, call))
+			continue;
+		is_merged |= outer.way == call.way;
+		way = outer.way;
+	}
+	return is_merged ? way : call.way;
+}
+
+static uint32_t stem_of(struct contexts *contexts, uint32_t context)
+{
+	struct context_key key = contexts->all.items[context].key;
+
+	if (context == ROOT_CONTEXT || context_link(key) == LINK_HOLE)
+		return context;
+	if (!vector_extend_to(&contexts->stems, (size_t)context + 1)) {
+		contexts->failed = true;
+		return context;
+	}
+	if (!contexts->stems.items[context]) {
+		key.way = merged_way(contexts, key);
+		contexts->stems.items[context] =
+			look_up(contexts, key, path_hash(key, contexts->hashes.items[key.parent]));
+	}
+	return contexts->stems.items[context];
+}
+
 uint32_t contexts_look_up(struct contexts *contexts, struct context_key key)
 {
+	if (contexts->recursion && context_link(key) != LINK_SAMPLE)
+		key.parent = stem_of(contexts, key.parent);
 	return look_up(contexts, key, path_hash(key, contexts->hashes.items[key.parent]));
 }
 
@@ -175,7 +221,12 @@ uint64_t contexts_graft(struct contexts *contexts, const struct graft_node *node
 			prefetch_slot(contexts, hashes[i + 2 * AHEAD]);
 		if (i + AHEAD < count)
 			prefetch_context(contexts, hashes[i + AHEAD]);
-		places[i] = i ? look_up(contexts, key, hashes[i]) : base;
+		if (!i)
+			places[i] = base;
+		else if (unlikely(contexts->recursion)) /* the path may not be the hashed one */
+			places[i] = contexts_look_up(contexts, key);
+		else
+			places[i] = look_up(contexts, key, hashes[i]);
 		sum += node->count;
 		if (owner != NO_OWNER)
 			context_counts_add(contexts_counts(contexts, places[i], owner), &counts);
@@ -245,6 +296,7 @@ bool contexts_compact(struct contexts *contexts, const struct context_numbers *o
 	if (!contexts_init(&other, contexts->all.count) || contexts->failed ||
 	    !vector_extend_to(moved, contexts->all.count))
 		return false;
+	other.recursion = contexts->recursion;
 	vector_for_each(number, moved)
 		*number = UNMOVED;
 	vector_for_each(hole, open)

@@ -71,6 +71,8 @@ struct contexts {
 	struct counts_aside aside;     /* by owner << 32 | context */
 	struct owner_numbers owners;   /* they count from 1 */
 	uint64_t holes;		       /* how many there are */
+	enum recursion recursion;      /* the user may set it at the start */
+	VECTOR(uint32_t) stems;	       /* by context: where its callees go; 0 if not known yet */
 	bool failed;
 };
 
