@@ -84,9 +84,11 @@ bool call_forest_add_samples(struct call_forest *forest, struct session *session
 		return true;
 	if (!vector_extend_to(&trees.events, file->events.count))
 		return error_no_memory(err);
-	vector_for_each(event, &trees.events)
+	vector_for_each(event, &trees.events) {
 		if (!contexts_init(&event->contexts, 0))
 			return error_no_memory(err);
+		event->contexts.recursion = options->recursion;
+	}
 	if (!recorded_samples_run(session, &sampling, (struct sample_sink){ take, &trees },
 				  &forest->quality, err))
 		return false;
