@@ -29,7 +29,7 @@ static void print_key(struct json *json, const struct memory_key *row, unsigned 
 		else
 			json_null(json, "line");
 		if (row->has_line && row->line_owner >= 0)
-			json_signed(json, "line_pid", row->line_owner);
+			json_signed(json, "line_pid", (int32_t)row->line_owner);
 		break;
 	default:
 		report_print_key(json, &row->code, key);

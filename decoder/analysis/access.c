@@ -24,6 +24,10 @@ bool access_of_sample(const struct machine *machine, const struct sample *sample
 	if (!op && !(may_be_access(sample) &&
 		     (memory->has_address || memory->has_physical_address || memory->latency)))
 		return false;
+
+	bool is_shared =
+		machine_is_kernel_address(machine, memory->address) || sample->task->pid < 0;
+
 	*access = (struct access){
 		.sample = sample,
 		.memory = memory,
@@ -33,8 +37,7 @@ bool access_of_sample(const struct machine *machine, const struct sample *sample
 		.function = sample->ip.image
 				    ? image_function_at(sample->ip.image, sample->ip.offset)
 				    : NULL,
-		.owner = machine_is_kernel_address(machine, memory->address) ? -1
-									     : sample->task->pid,
+		.owner = is_shared ? -1 : (int64_t)thread_id_of(sample->task, 0).process,
 	};
 	return true;
 }

@@ -22,8 +22,9 @@ struct access {
 	bool is_store;
 	struct data_outcome outcome;
 	const struct function *function; /* NULL if no image holds the instruction */
-	/* Whose address it is: -1 for the kernel's, which all processes share. */
-	int32_t owner;
+	/* The number of the process whose address it is, or -1: all processes share the kernel's.
+	 */
+	int64_t owner;
 };
 
 /* False if the sample is of no load or store. `access` borrows from it. */

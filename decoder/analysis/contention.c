@@ -21,7 +21,7 @@ uint64_t line_user_hash(struct line_user user)
 
 bool line_user_equal(struct line_user a, struct line_user b)
 {
-	return compare_lines(a.line, b.line) == 0 && a.offset == b.offset && a.tid == b.tid &&
+	return compare_lines(a.line, b.line) == 0 && a.offset == b.offset && a.thread == b.thread &&
 	       a.cpu == b.cpu && a.function == b.function;
 }
 
@@ -43,6 +43,7 @@ bool contention_add(struct contention *contention, const struct machine *machine
 	struct line_user user = {
 		.line = { cache_line_of(address), is_physical ? -1 : access->owner, is_physical },
 		.function = access->function,
+		.thread = thread_number(access->sample->task, access->sample->cpu),
 		.cpu = access->sample->cpu,
 		.tid = access->sample->task->tid,
 		.offset = address % CACHE_LINE_BYTES,
@@ -100,12 +101,9 @@ static int worst_first(const void *left, const void *right)
 /* For each CPU or thread, the last line that it was seen in, counted from 1. */
 DEFINE_U64_MAP(sightings, size_t);
 
-static bool count_once(struct sightings *seen, int32_t id, size_t line, size_t *count)
+static bool count_once(struct sightings *seen, uint64_t key, size_t line, size_t *count)
 {
-	if (id < 0)
-		return true;
-
-	size_t *last = sightings_insert(seen, (uint64_t)id);
+	size_t *last = sightings_insert(seen, key);
 
 	if (!last)
 		return false;
@@ -117,7 +115,7 @@ static bool count_once(struct sightings *seen, int32_t id, size_t line, size_t *
 static void add_use(struct contended_line *line, const struct line_use *use)
 {
 	if (line->use_count++ && use[-1].user.offset == use->user.offset &&
-	    use[-1].user.tid != use->user.tid)
+	    use[-1].user.thread != use->user.thread)
 		line->looks_false = false;
 	if (samples_of(&use->counts) > samples_of(&line->busiest->counts))
 		line->busiest = use;
@@ -153,9 +151,13 @@ bool contention_finish(struct contention *contention)
 		for (size_t number = i + 1; i < contention->uses.count &&
 					    compare_lines(uses[i].user.line, first->user.line) == 0;
 		     i++) {
+			const struct line_user *user = &uses[i].user;
+
 			add_use(&line, &uses[i]);
-			if (!count_once(&cpus, uses[i].user.cpu, number, &line.cpus) ||
-			    !count_once(&threads, uses[i].user.tid, number, &line.threads))
+			if ((user->cpu >= 0 &&
+			     !count_once(&cpus, (uint64_t)user->cpu, number, &line.cpus)) ||
+			    (user->tid >= 0 &&
+			     !count_once(&threads, user->thread, number, &line.threads)))
 				return false;
 		}
 		line.looks_false &= line.threads > 1;

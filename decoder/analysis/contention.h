@@ -10,7 +10,7 @@
 /* A physical line where samples have one, else a line of one process or of the kernel. */
 struct line_id {
 	uint64_t address;
-	int32_t owner;
+	int64_t owner;
 	bool is_physical;
 };
 
@@ -18,6 +18,7 @@ struct line_id {
 struct line_user {
 	struct line_id line;
 	const struct function *function;
+	uint64_t thread; /* its thread_number() */
 	int32_t cpu, tid;
 	uint8_t offset;
 };

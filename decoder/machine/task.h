@@ -19,7 +19,7 @@ struct task {
 
 /*
  * The one key of a thread. It outlasts a new name and an exec, and differs for each user of a tid.
- * The idle task and the unknown one are a thread on each CPU.
+ * The idle task and the unknown one are a thread on each CPU. The low half is the tid.
  */
 static inline uint64_t thread_number(const struct task *task, int32_t cpu)
 {

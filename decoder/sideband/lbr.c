@@ -41,12 +41,12 @@ static void meet_thread(struct repair *repair, const struct sample *sample, uint
 	uint64_t when = repair->resolver->when;
 	size_t resumptions;
 
-	if (thread->space != task->space || thread->forked != task->forked ||
+	if (thread->space != task->space || thread->tid_generation != task->tid_generation ||
 	    thread->losses != losses || task->tid <= TID_IDLE ||
 	    (when > thread->when && when - thread->when > OLDEST_CHAIN_NS)) {
 		lbr_history_deinit(&thread->history);
 		*thread = (struct lbr_thread){ .space = task->space,
-					       .forked = task->forked,
+					       .tid_generation = task->tid_generation,
 					       .losses = losses,
 					       .cpu = sample->cpu };
 	}

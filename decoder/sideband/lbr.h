@@ -14,7 +14,8 @@ struct lbr_thread {
 	struct lbr_history history;
 	/* Of its last sample. */
 	const struct address_space *space; /* NULL if there was none */
-	uint64_t forked, when, losses, hw_index;
+	uint32_t tid_generation;
+	uint64_t when, losses, hw_index;
 	int32_t cpu;
 	enum stack_cut cut; /* why its LBR lacks frames, if it may */
 };
