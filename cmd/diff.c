@@ -17,6 +17,20 @@ static void deinit_sides(struct diff_side (*sides)[SIDE_COUNT])
 	diff_side_deinit(&(*sides)[NEW]);
 }
 
+static enum diff_detail detail_for(const struct diff_settings *settings,
+				   const struct diff_side *sides, unsigned side)
+{
+	if (!settings->rules.symbol.is_set &&
+	    !filter_selects_functions(&settings->recording.filter))
+		return DETAIL_FLAT;
+	/* Without the old calls, only the new DWARF can tell what has been inlined. */
+	if (side == NEW && diff_rules_have_gate(&settings->rules))
+		vector_for_each(event, &sides[OLD].events)
+			if (!event->has_tree)
+				return DETAIL_INLINING;
+	return DETAIL_CALL_TREE;
+}
+
 static enum exit_status run_diff(const void *values, struct output *out, struct error *err)
 {
 	const struct diff_settings *settings = values;
@@ -27,7 +41,8 @@ static enum exit_status run_diff(const void *values, struct output *out, struct 
 			return STATUS_USAGE;
 	for (unsigned side = 0; side < SIDE_COUNT; side++)
 		if (!diff_side_init(&sides[side], settings->recording.input.files.items[side],
-				    &settings->recording, &settings->rules.order, out, err))
+				    &settings->recording, &settings->rules.order,
+				    detail_for(settings, sides, side), out, err))
 			return STATUS_NO_RESULT;
 
 	AUTO(comparison_deinit) struct comparison comparison;

@@ -109,6 +109,14 @@ static enum exit_status run_merge(const void *values, struct output *out, struct
 	vector_for_each(path, &settings->files)
 		if (!read_file(&reports, *path, err))
 			return STATUS_NO_RESULT;
+	vector_for_each(report, &reports)
+		if (report->is_tree) {
+			error_format(
+				err,
+				"%s is a call tree, and only flat reports add up; save it without --tree",
+				report->name);
+			return STATUS_NO_RESULT;
+		}
 	if (!reports.count || !merge_check_parts(&reports, err))
 		return STATUS_NO_RESULT;
 

@@ -2,6 +2,7 @@
 
 #include "base/cleanup.h"
 #include "cmd/diff/match.h"
+#include "cmd/diff/moves.h"
 #include "cmd/diff/soundness.h"
 
 bool comparison_add_note(struct comparison *comparison, const char *format, ...)
@@ -13,16 +14,24 @@ bool comparison_add_note(struct comparison *comparison, const char *format, ...)
 	text_vprintf(&text, format, arguments);
 	va_end(arguments);
 
+	/* Several events may give the same one. */
+	if (comparison->notes.count &&
+	    string_equal(*vector_last(&comparison->notes), text_string(&text)))
+		return true;
+
 	const char *note = arena_strdup(&comparison->strings, text_string(&text));
 
 	return note && !text.failed && vector_push(&comparison->notes, note);
 }
 
-static bool exceeds(const struct gate *gate, const uint64_t counts[SIDE_COUNT])
+/* What `moved` in counts as if it had been there before. */
+static bool exceeds(const struct gate *gate, const uint64_t counts[SIDE_COUNT], uint64_t moved)
 {
-	return gate->is_set && counts[NEW] > counts[OLD] &&
-	       (unsigned __int128)distance_between(counts) * 1000000000 >
-		       (unsigned __int128)counts[OLD] * gate->parts_per_billion;
+	uint64_t before = add_saturating(counts[OLD], moved);
+
+	return gate->is_set && counts[NEW] > before &&
+	       (unsigned __int128)(counts[NEW] - before) * 1000000000 >
+		       (unsigned __int128)before * gate->parts_per_billion;
 }
 
 static bool reaches_limit(const struct diff_event *event, const struct diff_row *row, double limit)
@@ -49,11 +58,15 @@ static void apply_rules(const struct diff_rules *rules, struct diff_event *event
 {
 	size_t kept = 0;
 
-	event->fails = exceeds(&rules->total, event->total);
+	event->fails = exceeds(&rules->total, event->total, event->moved);
+	event->whole_fails =
+		event->gates_whole && exceeds(diff_rules_whole_gate(rules), event->whole, 0);
 	vector_for_each(row, &event->rows) {
-		if (!reaches_limit(event, row, rules->percent_limit))
+		if (!row->key.is_selected || !reaches_limit(event, row, rules->percent_limit))
 			continue;
-		row->fails = exceeds(&rules->symbol, row->self);
+		row->fails = exceeds(&rules->symbol, row->self, row->moved);
+		row->is_excused = !row->fails && exceeds(&rules->symbol, row->self, 0);
+		event->excused_rows += row->is_excused;
 		event->failing_rows += row->fails;
 		event->changed_rows += row->self[OLD] != row->self[NEW];
 		event->rows.items[kept++] = *row;
@@ -76,41 +89,86 @@ static bool note_unnamed(struct comparison *comparison, const struct diff_event 
 	return true;
 }
 
-static bool add_event(struct comparison *comparison,
-		      const struct json_value *const events[SIDE_COUNT])
+/* Whether a gate has passed only because cost moved. */
+static bool note_moves(struct comparison *comparison, const struct diff_event *event)
 {
-	const char *old_name = json_string_at(events[OLD], "name");
+	if (!event->excused_rows &&
+	    event->fails == exceeds(&comparison->rules->total, event->total, 0))
+		return true;
+	return comparison_add_note(
+		comparison,
+		"cost that only moved between functions, as by inlining or renaming, is not counted "
+		"as growth%s",
+		event->has_tree[OLD] && event->has_tree[NEW]
+			? ""
+			: "; without call trees that is judged from costs and calls alone, so " SAVE_A_TREE);
+}
+
+static void diff_event_deinit(struct diff_event *event)
+{
+	vector_deinit(&event->rows);
+	vector_deinit(&event->links[OLD]);
+	vector_deinit(&event->links[NEW]);
+}
+
+static bool has_selected_caller(const struct event_costs *costs)
+{
+	vector_for_each(function, &costs->functions)
+		if (function->is_selected)
+			return costs->has_callees;
+	return false;
+}
+
+static bool add_event(struct comparison *comparison,
+		      const struct event_costs *const costs[SIDE_COUNT], struct error *err)
+{
+	const struct diff_rules *rules = comparison->rules;
+	bool wants_callees =
+		diff_rules_have_gate(rules) && filter_selects_functions(comparison->sides->filter);
 	struct diff_event *event = vector_append(&comparison->events);
 
 	if (!event)
-		return false;
-	event->name = json_string_at(events[NEW], "name");
-	event->unit = json_string_at(events[NEW], "unit");
-	event->is_traced = saved_event_is_traced(events[NEW]);
-	if (!match_rows(comparison, events, event))
-		return false;
-	if (!event->total[OLD] && !event->total[NEW]) {
-		vector_deinit(&event->rows);
+		return error_no_memory(err);
+	*event = (struct diff_event){
+		costs[NEW]->name,
+		costs[NEW]->unit,
+		costs[NEW]->is_traced,
+		.counts_callees =
+			wants_callees && costs[OLD]->has_callees && costs[NEW]->has_callees,
+		.whole = { costs[OLD]->whole, costs[NEW]->whole },
+	};
+	if (!match_rows(comparison, costs, event))
+		return error_no_memory(err);
+	for (unsigned side = 0; side < SIDE_COUNT; side++)
+		event->has_any[side] =
+			event->total[side] || (wants_callees && has_selected_caller(costs[side]));
+	if (!event->has_any[OLD] && !event->has_any[NEW]) {
+		diff_event_deinit(event);
 		comparison->events.count--;
 		return true;
 	}
-	if (!string_equal(old_name, event->name) &&
-	    !comparison_add_note(comparison,
-				 "the traces were recorded differently, as %s and as %s", old_name,
-				 event->name))
+	if (wants_callees && !comparison_check_callees(comparison, costs, event, err))
 		return false;
-	apply_rules(comparison->rules, event);
-	return note_unnamed(comparison, event);
+	if ((!string_equal(costs[OLD]->name, event->name) &&
+	     !comparison_add_note(comparison,
+				  "the traces were recorded differently, as %s and as %s",
+				  costs[OLD]->name, event->name)) ||
+	    (diff_rules_have_gate(rules) && sort_order_has(&rules->order, SORT_SYMBOL) &&
+	     !find_moves(comparison, event)))
+		return error_no_memory(err);
+	apply_rules(rules, event);
+	return (note_moves(comparison, event) && note_unnamed(comparison, event)) ||
+	       error_no_memory(err);
 }
 
 /* Traces count the same whatever their settings. A sampled event is its own unit. */
-static const char *measure_of(const struct json_value *event)
+static const char *measure_of(const struct event_costs *event)
 {
-	return saved_event_is_traced(event) ? "traced instructions" : json_string_at(event, "name");
+	return event->is_traced ? "traced instructions" : event->name;
 }
 
 struct event_pair {
-	const struct json_value *events[SIDE_COUNT];
+	const struct event_costs *events[SIDE_COUNT];
 };
 
 DEFINE_STRING_MAP(pair_map, struct event_pair);
@@ -118,10 +176,7 @@ DEFINE_STRING_MAP(pair_map, struct event_pair);
 static bool pair_events(const struct diff_side *sides, struct pair_map *pairs, struct error *err)
 {
 	for (unsigned side = 0; side < SIDE_COUNT; side++)
-		json_for_each(event, saved_report_events(sides[side].report)) {
-			if (!diff_side_keeps_event(&sides[side], event))
-				continue;
-
+		vector_for_each(event, &sides[side].events) {
 			struct event_pair *pair = pair_map_insert(pairs, measure_of(event));
 
 			if (!pair)
@@ -160,14 +215,15 @@ static bool add_events(struct comparison *comparison, struct error *err)
 	if (!pair_events(sides, &pairs, err))
 		return false;
 	map_for_each(pair, &pairs) {
-		const struct json_value *const *events = pair->value.events;
+		const struct event_costs *const *events = pair->value.events;
 		bool is_whole = events[OLD] && events[NEW];
 
 		has_pair |= is_whole;
-		if (is_whole ? !add_event(comparison, events)
-			     : !comparison_add_note(
-				       comparison, "only %s counts %s, which is not compared",
-				       sides[events[OLD] ? OLD : NEW].report->name, pair->key))
+		if (is_whole && !add_event(comparison, events, err))
+			return false;
+		if (!is_whole &&
+		    !comparison_add_note(comparison, "only %s counts %s, which is not compared",
+					 sides[events[OLD] ? OLD : NEW].report->name, pair->key))
 			return error_no_memory(err);
 	}
 	if (pairs.entries.count && !has_pair)
@@ -191,7 +247,7 @@ bool comparison_init(struct comparison *comparison, const struct diff_side *side
 void comparison_deinit(struct comparison *comparison)
 {
 	vector_for_each(event, &comparison->events)
-		vector_deinit(&event->rows);
+		diff_event_deinit(event);
 	vector_deinit(&comparison->events);
 	vector_deinit(&comparison->notes);
 	arena_deinit(&comparison->strings);
@@ -200,7 +256,7 @@ void comparison_deinit(struct comparison *comparison)
 bool comparison_fails(const struct comparison *comparison)
 {
 	vector_for_each(event, &comparison->events)
-		if (event->fails || event->failing_rows)
+		if (event->fails || event->whole_fails || event->failing_rows)
 			return true;
 	return false;
 }

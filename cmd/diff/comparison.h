@@ -5,6 +5,7 @@
 
 /* The row for the functions of a binary that have offsets for names, which a rebuild changes. */
 #define UNNAMED_FUNCTIONS "[unnamed functions]"
+#define SAVE_A_TREE "save a baseline with 'ptdecode report --tree --json'"
 
 enum { OLD, NEW, SIDE_COUNT };
 
@@ -21,24 +22,58 @@ struct diff_rules {
 	bool allows_gaps;
 };
 
+static inline bool diff_rules_have_gate(const struct diff_rules *rules)
+{
+	return rules->total.is_set || rules->symbol.is_set;
+}
+
+/* The limit for the whole, where that stands in for callees that are not known. */
+static inline const struct gate *diff_rules_whole_gate(const struct diff_rules *rules)
+{
+	return rules->total.is_set ? &rules->total : &rules->symbol;
+}
+
 /* What is not compared by is "". */
 struct diff_key {
 	const char *comm, *dso, *symbol;
+	bool is_selected; /* by --dsos and --symbols. Other rows are dropped when the gates apply.
+			   */
 };
 
 struct diff_row {
 	struct diff_key key;
 	uint64_t self[SIDE_COUNT], calls[SIDE_COUNT];
+	uint64_t moved; /* how much of its growth came from other rows: see moves.h */
 	bool fails;
+	bool is_excused; /* it would fail but for that */
+};
+
+/* A call between two rows: from the caller on the old side, and from the callee on the new one. */
+struct diff_link {
+	uint32_t from, to;
+};
+
+struct diff_links {
+	VECTOR_OF(struct diff_link);
 };
 
 struct diff_event {
 	const char *name, *unit;
 	bool is_traced, fails;
 	uint64_t total[SIDE_COUNT];
+	bool has_any[SIDE_COUNT]; /* anything passes the filters, if only as a caller */
+	uint64_t moved;		  /* into the selected rows, from others */
+	/* A row's `self` includes what it calls, up to the next function that is selected. */
+	bool counts_callees;
+	/* That was wanted and may be incomplete, so the cost of all functions has a gate too. */
+	bool gates_whole, whole_fails;
+	uint64_t whole[SIDE_COUNT];
+	/* Of the rows as they were matched. */
+	bool has_tree[SIDE_COUNT];
+	struct diff_links links[SIDE_COUNT];
 	/* Those that reach the percent limit: failing ones first, then the largest change. */
 	VECTOR(struct diff_row) rows;
-	size_t failing_rows, changed_rows;
+	size_t failing_rows, excused_rows, changed_rows;
 };
 
 /* It points into the sides and the rules. */

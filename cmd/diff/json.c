@@ -20,6 +20,8 @@ static void print_row(struct json *json, const struct sort_order *order,
 		json_string(json, sort_key_name(order->keys[i]),
 			    diff_key_part(&row->key, order->keys[i]));
 	print_change(json, row->self, row->fails);
+	if (row->moved)
+		json_unsigned(json, "moved", row->moved);
 	if (event->is_traced) {
 		json_unsigned(json, "old_calls", row->calls[OLD]);
 		json_unsigned(json, "new_calls", row->calls[NEW]);
@@ -64,6 +66,14 @@ void diff_print_json(struct output *out, const struct comparison *comparison, ui
 		json_string(&json, "name", event->name);
 		json_string(&json, "unit", event->unit);
 		print_change(&json, event->total, event->fails);
+		if (event->moved)
+			json_unsigned(&json, "moved", event->moved);
+		json_bool(&json, "with_callees", event->counts_callees);
+		if (event->gates_whole) {
+			json_begin_object(&json, "whole");
+			print_change(&json, event->whole, event->whole_fails);
+			json_end_object(&json);
+		}
 		json_unsigned(&json, "rows_left_out", event->rows.count - shown);
 		json_begin_array(&json, "rows");
 		for (size_t i = 0; i < shown && output_drain(out); i++)

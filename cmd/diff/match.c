@@ -1,6 +1,9 @@
 #include "cmd/diff/match.h"
 
 #include "base/cleanup.h"
+#include "cmd/diff/names.h"
+
+#define NO_ROW UINT32_MAX
 
 static uint64_t diff_key_hash(struct diff_key key)
 {
@@ -11,7 +14,7 @@ static uint64_t diff_key_hash(struct diff_key key)
 static bool diff_key_equal(struct diff_key a, struct diff_key b)
 {
 	return string_equal(a.symbol, b.symbol) && string_equal(a.dso, b.dso) &&
-	       string_equal(a.comm, b.comm);
+	       string_equal(a.comm, b.comm) && a.is_selected == b.is_selected;
 }
 
 /* The builds that go by one name. Offsets can be compared only while there is one. */
@@ -20,55 +23,40 @@ struct builds {
 	bool are_several;
 };
 
-DEFINE_MAP(position_map, struct diff_key, size_t, diff_key_hash, diff_key_equal);
+DEFINE_MAP(position_map, struct diff_key, uint32_t, diff_key_hash, diff_key_equal);
 DEFINE_STRING_MAP(build_map, struct builds);
+DEFINE_U64_MAP(link_set, bool);
 
 struct matcher {
 	struct comparison *comparison;
 	struct diff_event *event;
 	struct build_map builds;       /* by binary, of those with unnamed functions */
 	struct position_map positions; /* in the event's rows, counted from 1 */
+
+	/* Of the side that is being added. */
+	VECTOR(uint32_t) rows;	 /* by function; or NO_ROW until it has one */
+	VECTOR(uint32_t) payers; /* by depth: the row that the cost there goes to, or NO_ROW */
+	struct link_set links;
 };
 
 static void matcher_deinit(struct matcher *matcher)
 {
 	build_map_deinit(&matcher->builds);
 	position_map_deinit(&matcher->positions);
+	vector_deinit(&matcher->rows);
+	vector_deinit(&matcher->payers);
+	link_set_deinit(&matcher->links);
 }
 
-static const char *name_at(const struct json_value *row, const char *key)
+static bool is_unnamed(const struct cost_function *function)
 {
-	return json_string_at(row, key) ?: "[unknown]";
+	return strncmp(function->symbol, "0x", 2) == 0;
 }
 
-static bool is_numbered(const char *name, const char *prefix, const char *suffix)
+static bool note_build(struct matcher *matcher, const struct cost_function *function)
 {
-	size_t length = strlen(prefix);
-
-	return strncmp(name, prefix, length) == 0 &&
-	       strcmp(name + length + strspn(name + length, "0123456789"), suffix) == 0;
-}
-
-const char *match_binary_name(struct arena *strings, const struct json_value *row)
-{
-	const char *name = basename(name_at(row, "dso")), *version = strstr(name, ".so.");
-
-	if (is_numbered(name, "jit-", ".dump") || string_equal(name_at(row, "dso"), "//anon"))
-		return "[JIT]";
-	if (!version)
-		return name;
-	return arena_strndup(strings, name, (size_t)(version - name) + strlen(".so"));
-}
-
-static bool is_unnamed(const struct json_value *row)
-{
-	return strncmp(name_at(row, "symbol"), "0x", 2) == 0;
-}
-
-static bool note_build(struct matcher *matcher, const struct json_value *row)
-{
-	const char *binary = match_binary_name(&matcher->comparison->strings, row);
-	const char *build_id = json_string_at(row, "build_id");
+	const char *binary = stable_binary_name(&matcher->comparison->strings, function->dso);
+	const char *build_id = function->build_id;
 	struct builds *builds = binary ? build_map_insert(&matcher->builds, binary) : NULL;
 
 	if (!builds)
@@ -79,19 +67,21 @@ static bool note_build(struct matcher *matcher, const struct json_value *row)
 	return true;
 }
 
-static bool key_of(struct matcher *matcher, const struct json_value *row, struct diff_key *key)
+static bool key_of(struct matcher *matcher, const struct cost_function *function,
+		   struct diff_key *key)
 {
 	const struct sort_order *order = &matcher->comparison->rules->order;
-	const char *binary = match_binary_name(&matcher->comparison->strings, row);
+	const char *binary = stable_binary_name(&matcher->comparison->strings, function->dso);
 
 	if (!binary)
 		return false;
 	*key = (struct diff_key){
-		.comm = sort_order_has(order, SORT_COMM) ? name_at(row, "comm") : "",
+		.comm = sort_order_has(order, SORT_COMM) ? function->comm : "",
 		.dso = sort_order_has(order, SORT_DSO) ? binary : "",
-		.symbol = sort_order_has(order, SORT_SYMBOL) ? name_at(row, "symbol") : "",
+		.symbol = sort_order_has(order, SORT_SYMBOL) ? function->symbol : "",
+		.is_selected = function->is_selected,
 	};
-	if (!*key->symbol || !is_unnamed(row))
+	if (!*key->symbol || !is_unnamed(function))
 		return true;
 
 	const struct builds *builds = build_map_find(&matcher->builds, binary);
@@ -102,39 +92,94 @@ static bool key_of(struct matcher *matcher, const struct json_value *row, struct
 	return true;
 }
 
-static bool add_row(struct matcher *matcher, unsigned side, const struct json_value *saved)
+static bool find_row(struct matcher *matcher, const struct cost_function *function, uint32_t *row)
 {
 	struct diff_event *event = matcher->event;
 	struct diff_key key;
-	size_t *position =
-		key_of(matcher, saved, &key) ? position_map_insert(&matcher->positions, key) : NULL;
+	uint32_t *position = key_of(matcher, function, &key)
+				     ? position_map_insert(&matcher->positions, key)
+				     : NULL;
 
 	if (!position || (!*position && !vector_push(&event->rows, (struct diff_row){ key })))
 		return false;
 	if (!*position)
-		*position = event->rows.count;
-
-	struct diff_row *row = &event->rows.items[*position - 1];
-
-	row->self[side] += json_count_at(saved, "self");
-	row->calls[side] = add_saturating(row->calls[side], json_count_at(saved, "calls"));
-	event->total[side] += json_count_at(saved, "self");
+		*position = (uint32_t)event->rows.count;
+	*row = *position - 1;
 	return true;
 }
 
-bool match_rows(struct comparison *comparison, const struct json_value *const events[SIDE_COUNT],
+static bool add_link(struct matcher *matcher, unsigned side, uint32_t caller, uint32_t callee)
+{
+	struct diff_link link = side == OLD ? (struct diff_link){ caller, callee }
+					    : (struct diff_link){ callee, caller };
+	bool *is_known = link_set_insert(&matcher->links, (uint64_t)caller << 32 | callee);
+
+	if (!is_known || (!*is_known && !vector_push(&matcher->event->links[side], link)))
+		return false;
+	return *is_known = true;
+}
+
+/* With callees, a function has a row only if it is selected. A stub's caller pays for it. */
+static bool pays_for_itself(const struct diff_event *event, const struct cost_function *function,
+			    uint32_t payer_of_caller)
+{
+	return !event->counts_callees ||
+	       (function->is_selected &&
+		(payer_of_caller == NO_ROW || !strstr(function->symbol, "@plt")));
+}
+
+static bool add_node(struct matcher *matcher, unsigned side, const struct event_costs *costs,
+		     const struct cost_node *node)
+{
+	struct diff_event *event = matcher->event;
+	const struct cost_function *function = &costs->functions.items[node->function];
+	uint32_t *own = &matcher->rows.items[node->function];
+
+	matcher->payers.count = MIN(matcher->payers.count, node->depth);
+
+	uint32_t payer = matcher->payers.count ? *vector_last(&matcher->payers) : NO_ROW;
+
+	if (pays_for_itself(event, function, payer)) {
+		if ((*own == NO_ROW && !find_row(matcher, function, own)) ||
+		    (payer != NO_ROW && !add_link(matcher, side, payer, *own)))
+			return false;
+		payer = *own;
+		event->rows.items[payer].calls[side] =
+			add_saturating(event->rows.items[payer].calls[side], node->calls);
+		if (event->counts_callees)
+			event->rows.items[payer].self[side] += costs->callees;
+	}
+	if (payer != NO_ROW)
+		event->rows.items[payer].self[side] += node->self;
+	return vector_push(&matcher->payers, payer);
+}
+
+static bool add_side(struct matcher *matcher, unsigned side, const struct event_costs *costs)
+{
+	struct diff_event *event = matcher->event;
+
+	link_set_deinit(&matcher->links);
+	matcher->rows.count = 0;
+	while (matcher->rows.count < costs->functions.count)
+		if (!vector_push(&matcher->rows, NO_ROW))
+			return false;
+	vector_for_each(node, &costs->nodes)
+		if (!add_node(matcher, side, costs, node))
+			return false;
+	vector_for_each(row, &event->rows)
+		event->total[side] += row->key.is_selected ? row->self[side] : 0;
+	event->has_tree[side] = costs->has_tree;
+	return true;
+}
+
+bool match_rows(struct comparison *comparison, const struct event_costs *const costs[SIDE_COUNT],
 		struct diff_event *matched)
 {
 	AUTO(matcher_deinit) struct matcher matcher = { comparison, matched };
 
 	for (unsigned side = 0; side < SIDE_COUNT; side++)
-		json_for_each(row, json_member(events[side], "rows"))
-			if (is_unnamed(row) && !note_build(&matcher, row))
+		vector_for_each(function, &costs[side]->functions)
+			if (is_unnamed(function) && !note_build(&matcher, function))
 				return false;
-	for (unsigned side = 0; side < SIDE_COUNT; side++)
-		json_for_each(row, json_member(events[side], "rows"))
-			if (diff_side_keeps_row(&comparison->sides[side], row) &&
-			    !add_row(&matcher, side, row))
-				return false;
-	return true;
+	return add_side(&matcher, OLD, costs[OLD]) && add_side(&matcher, NEW, costs[NEW]);
 }

@@ -1,11 +1,85 @@
 #include "cmd/diff/side.h"
 
 #include "base/cleanup.h"
+#include "cmd/diff/names.h"
 #include "cmd/report/report.h"
+
+static bool keep_report(struct diff_side *side, const struct profile *profile, struct error *err)
+{
+	AUTO(text_deinit)
+	struct text json = report_as_json(profile, &(struct format_options){ 0 });
+
+	if (json.failed)
+		return error_no_memory(err);
+	return saved_reports_parse(&side->storage, text_bytes(&json),
+				   session_name(profile->quality.session), err);
+}
+
+static bool decode_flat(struct diff_side *side, struct recording *recording,
+			const struct sort_order *order, struct output *out, struct error *err)
+{
+	AUTO(profile_deinit) struct profile profile;
+
+	return profile_init(&profile, recording->session, order, err) &&
+	       recording_conclude(recording, out, &profile.quality, err) &&
+	       keep_report(side, &profile, err);
+}
+
+/* A tree can be far larger than a report, so it does not go through JSON. */
+static bool decode_trees(struct diff_side *side, struct recording *recording,
+			 const struct sort_order *order, struct output *out, struct error *err)
+{
+	struct call_tree_options options = { *order, .keeps_all_functions = true };
+	AUTO(call_forest_deinit) struct call_forest forest;
+
+	if (!call_forest_init(&forest, recording->session, &options, err) ||
+	    !recording_conclude(recording, out, &forest.quality, err))
+		return false;
+	vector_for_each(tree, &forest.trees) {
+		struct event_costs *costs = vector_append(&side->events);
+
+		if (!costs ||
+		    !event_costs_init_tree(costs, tree, side->filter, &side->storage.arena))
+			return error_no_memory(err);
+	}
+	return keep_report(side, &(struct profile){ *order, .quality = forest.quality }, err);
+}
+
+static bool add_name(struct name_map *names, const char *name, struct arena *strings)
+{
+	return name && (name_map_find(names, name) ||
+			((name = arena_strdup(strings, name)) && name_map_insert(names, name)));
+}
+
+static bool find_inlining(struct diff_side *side, struct session *session, struct error *err)
+{
+	static const struct sort_order by_line = { { SORT_DSO, SORT_SYMBOL, SORT_SRCLINE },
+						   3,
+						   true };
+	struct arena *strings = &side->storage.arena;
+	AUTO(profile_deinit) struct profile profile;
+
+	if (!profile_init(&profile, session, &by_line, err))
+		return false;
+	vector_for_each(event, &profile.events)
+		vector_for_each(row, &event->rows) {
+			const struct row_key *key = &row->key;
+
+			if ((key->line && key->image &&
+			     !add_name(&side->described,
+				       stable_binary_name(strings, image_name(key->image)),
+				       strings)) ||
+			    (key->inlined &&
+			     !add_name(&side->inlined,
+				       unqualified_name(strings, key->inlined->function), strings)))
+				return error_no_memory(err);
+		}
+	return true;
+}
 
 static bool decode(struct diff_side *side, const char *path, const struct saved_file *file,
 		   const struct recording_options *options, const struct sort_order *order,
-		   struct output *out, struct error *err)
+		   enum diff_detail detail, struct output *out, struct error *err)
 {
 	struct recording_options of_this_file = *options;
 	AUTO(recording_deinit) struct recording recording;
@@ -15,23 +89,9 @@ static bool decode(struct diff_side *side, const char *path, const struct saved_
 		path = file->name;
 	}
 	of_this_file.input.files = (struct string_list){ &path, 1 };
-	if (!recording_init(&recording, &of_this_file, out, err))
-		return false;
-
-	AUTO(profile_deinit) struct profile profile;
-
-	if (!profile_init(&profile, recording.session, order, err))
-		return false;
-	if (!recording_conclude(&recording, out, &profile.quality, err))
-		return false;
-
-	AUTO(text_deinit)
-	struct text json = report_as_json(&profile, &(struct format_options){ 0 });
-
-	if (json.failed)
-		return error_no_memory(err);
-	return saved_reports_parse(&side->storage, text_bytes(&json),
-				   session_name(recording.session), err);
+	return recording_init(&recording, &of_this_file, out, err) &&
+	       (detail ? decode_trees : decode_flat)(side, &recording, order, out, err) &&
+	       (detail != DETAIL_INLINING || find_inlining(side, recording.session, err));
 }
 
 static bool check_keys(const struct saved_report *report, const struct filter *filter,
@@ -60,64 +120,77 @@ static bool check_keys(const struct saved_report *report, const struct filter *f
 	return true;
 }
 
-bool diff_side_init(struct diff_side *side, const char *path,
-		    const struct recording_options *options, const struct sort_order *order,
-		    struct output *out, struct error *err)
+static bool check_saved(const struct diff_side *side, const char *name,
+			const struct sort_order *order, struct error *err)
 {
-	AUTO(saved_file_deinit) struct saved_file file;
-
-	*side = (struct diff_side){ 0 };
-	if (!saved_file_init(&file, path, err) ||
-	    !(file.holds_json ? saved_reports_read(&side->storage, &file, err)
-			      : decode(side, path, &file, options, order, out, err)))
-		return false;
-	side->report = &side->storage.items[0];
-	if (!file.holds_json)
-		return true;
 	if (side->storage.count > 1)
 		return error_set(err, "%s holds %zu reports; add them up with 'ptdecode merge'",
-				 file.name, side->storage.count);
+				 name, side->storage.count);
 	if (saved_report_shard(side->report))
 		return error_set(err, "%s is one shard; add them all up with 'ptdecode merge'",
-				 file.name);
+				 name);
 	if (json_is_true_at(side->report->root, "inline"))
 		return error_set(err, "%s has rows for inlined functions; save it without --inline",
-				 file.name);
-	side->filter = &options->filter;
-	out->remarks->tell_of_gaps |= saved_report_lacks_anything(side->report, side->filter);
+				 name);
 	return check_keys(side->report, side->filter, order, err);
+}
+
+static bool add_reported_events(struct diff_side *side, const struct filter *filter)
+{
+	json_for_each(event, saved_report_events(side->report))
+		if (filter_passes_event(filter, json_string_at(event, "name")) &&
+		    (!vector_append(&side->events) ||
+		     !event_costs_init_saved(vector_last(&side->events), side->report, event,
+					     filter, &side->storage.arena)))
+			return false;
+	return true;
+}
+
+bool diff_side_init(struct diff_side *side, const char *path,
+		    const struct recording_options *options, const struct sort_order *order,
+		    enum diff_detail detail, struct output *out, struct error *err)
+{
+	static const struct filter applied_already;
+	AUTO(saved_file_deinit) struct saved_file file;
+
+	*side = (struct diff_side){ .filter = &options->filter };
+	if (!saved_file_init(&file, path, err) ||
+	    !(file.holds_json ? saved_reports_read(&side->storage, &file, err)
+			      : decode(side, path, &file, options, order, detail, out, err)))
+		return false;
+	side->report = &side->storage.items[0];
+	side->is_saved = file.holds_json;
+	if (side->is_saved && !check_saved(side, file.name, order, err))
+		return false;
+	if (side->is_saved)
+		out->remarks->tell_of_gaps |=
+			saved_report_lacks_anything(side->report, side->filter);
+	return add_reported_events(side, side->is_saved ? side->filter : &applied_already) ||
+	       error_no_memory(err);
 }
 
 void diff_side_deinit(struct diff_side *side)
 {
+	vector_for_each(costs, &side->events)
+		event_costs_deinit(costs);
+	vector_deinit(&side->events);
+	name_map_deinit(&side->described);
+	name_map_deinit(&side->inlined);
 	saved_reports_deinit(&side->storage);
-}
-
-bool diff_side_keeps_event(const struct diff_side *side, const struct json_value *event)
-{
-	return !side->filter || filter_passes_event(side->filter, json_string_at(event, "name"));
 }
 
 bool diff_side_keeps_binary(const struct diff_side *side, const struct json_value *binary)
 {
-	return !side->filter || filter_passes_dso(side->filter, json_string_at(binary, "dso"));
+	return !side->is_saved || filter_passes_dso(side->filter, json_string_at(binary, "dso"));
 }
 
-static int32_t id_at(const struct json_value *row, const char *key)
+bool diff_side_may_inline(const struct diff_side *side, const char *binary, const char *function,
+			  struct arena *strings)
 {
-	const struct json_value *id = json_member(row, key);
+	if (!name_map_find(&side->described, binary))
+		return true;
 
-	return json_is(id, JSON_COUNT) && id->count <= INT32_MAX ? (int32_t)id->count : -1;
-}
+	const char *name = unqualified_name(strings, function);
 
-bool diff_side_keeps_row(const struct diff_side *side, const struct json_value *row)
-{
-	const struct filter *filter = side->filter;
-
-	return !filter || (filter_passes_cpu(filter, id_at(row, "cpu")) &&
-			   filter_passes_task(filter, id_at(row, "pid"), id_at(row, "tid"),
-					      json_string_at(row, "comm")) &&
-			   filter_passes_dso(filter, json_string_at(row, "dso")) &&
-			   (filter_passes_symbol(filter, json_string_at(row, "symbol")) ||
-			    filter_passes_symbol(filter, json_string_at(row, "linkage_name"))));
+	return name && name_map_find(&side->inlined, name);
 }

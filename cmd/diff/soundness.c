@@ -1,7 +1,7 @@
 #include "cmd/diff/soundness.h"
 
 #include "base/cleanup.h"
-#include "cmd/diff/match.h"
+#include "cmd/diff/names.h"
 #include "cmd/options/spelling.h"
 
 bool comparison_check_gaps(struct comparison *comparison, const struct saved_report *report,
@@ -24,11 +24,6 @@ bool comparison_check_gaps(struct comparison *comparison, const struct saved_rep
 	       error_no_memory(err);
 }
 
-static bool has_gate(const struct diff_rules *rules)
-{
-	return rules->total.is_set || rules->symbol.is_set;
-}
-
 /* `doubt` is a clause about `subject`. It is a note, unless it could decide a gate. */
 static bool raise_doubt(struct comparison *comparison, bool decides_gate, const char *subject,
 			const char *doubt, const struct saved_report *report, struct error *err)
@@ -45,14 +40,14 @@ static bool raise_doubt(struct comparison *comparison, bool decides_gate, const 
 /* A filter that a rename has outdated would pass every gate from then on. */
 static bool check_totals(struct comparison *comparison, unsigned side, struct error *err)
 {
-	bool decides_gate = side == NEW && has_gate(comparison->rules);
+	bool decides_gate = side == NEW && diff_rules_have_gate(comparison->rules);
 
 	vector_for_each(event, &comparison->events)
-		decides_gate &= !event->total[side];
+		decides_gate &= !event->has_any[side];
 	vector_for_each(event, &comparison->events)
-		if (!event->total[side] && !raise_doubt(comparison, decides_gate, event->name,
-							"has nothing that passes the filters",
-							comparison->sides[side].report, err))
+		if (!event->has_any[side] && !raise_doubt(comparison, decides_gate, event->name,
+							  "has nothing that passes the filters",
+							  comparison->sides[side].report, err))
 			return false;
 	return true;
 }
@@ -60,14 +55,13 @@ static bool check_totals(struct comparison *comparison, unsigned side, struct er
 static bool list_named_binaries(struct comparison *comparison, unsigned side,
 				struct name_map *binaries)
 {
-	json_for_each(event, saved_report_events(comparison->sides[side].report))
-		json_for_each(row, json_member(event, "rows")) {
-			const char *symbol = json_string_at(row, "symbol");
-
-			if (!symbol || string_equal(symbol, "[unknown]"))
+	vector_for_each(event, &comparison->sides[side].events)
+		vector_for_each(function, &event->functions) {
+			if (string_equal(function->symbol, "[unknown]"))
 				continue;
 
-			const char *binary = match_binary_name(&comparison->strings, row);
+			const char *binary =
+				stable_binary_name(&comparison->strings, function->dso);
 
 			if (!binary || !name_map_insert(binaries, binary))
 				return false;
@@ -87,7 +81,8 @@ static bool check_binaries(struct comparison *comparison, unsigned side, struct 
 	if (!list_named_binaries(comparison, side == OLD ? NEW : OLD, &named_by_other))
 		return error_no_memory(err);
 	json_for_each(binary, json_member(quality, "missing_binaries")) {
-		const char *name = match_binary_name(&comparison->strings, binary);
+		const char *name = stable_binary_name(&comparison->strings,
+						      json_string_at(binary, "dso") ?: "[unknown]");
 
 		if (!name)
 			return error_no_memory(err);
@@ -98,7 +93,7 @@ static bool check_binaries(struct comparison *comparison, unsigned side, struct 
 	}
 	json_for_each(binary, json_member(quality, "unverified_binaries"))
 		if (diff_side_keeps_binary(own, binary) && json_string_at(binary, "misfit") &&
-		    !raise_doubt(comparison, has_gate(rules),
+		    !raise_doubt(comparison, diff_rules_have_gate(rules),
 				 json_string_at(binary, "dso") ?: "a binary",
 				 "is probably not what ran", own->report, err))
 			return false;
@@ -112,7 +107,7 @@ static bool check_filters(struct comparison *comparison, unsigned side, struct e
 	const char *saved = json_string_at(sides[side].report->root, "filters");
 	AUTO(text_deinit) struct text own = { 0 };
 
-	if (!sides[side].filter || !saved ||
+	if (!sides[side].is_saved || !saved ||
 	    json_agree_at(sides[OLD].report->root, sides[NEW].report->root, "filters"))
 		return true;
 	filter_spell(sides[side].filter, &own);
@@ -120,7 +115,7 @@ static bool check_filters(struct comparison *comparison, unsigned side, struct e
 	const char *repeated = strstr(text_string(&own), saved);
 
 	return (repeated && strchr(" ", repeated[strlen(saved)])) ||
-	       raise_doubt(comparison, has_gate(comparison->rules), saved,
+	       raise_doubt(comparison, diff_rules_have_gate(comparison->rules), saved,
 			   "was applied to this side alone", sides[side].report, err);
 }
 
@@ -131,5 +126,64 @@ bool comparison_check_events(struct comparison *comparison, struct error *err)
 		    !check_filters(comparison, side, err) || !check_totals(comparison, side, err))
 			return false;
 	}
+	return true;
+}
+
+static bool note_lack_of_callees(struct comparison *comparison, unsigned side,
+				 const struct event_costs *costs)
+{
+	const struct diff_side *own = &comparison->sides[side];
+	bool has_stacks = own->is_saved && (!own->report->is_tree || costs->is_traced);
+
+	return comparison_add_note(
+		comparison,
+		"%s does not tell what the selected functions call, so only their own cost is "
+		"shown, and the whole total is gated too; %s%s%s",
+		own->report->name, costs->is_traced ? "" : "record with -g or --call-graph dwarf",
+		has_stacks && !costs->is_traced ? ", and " : "",
+		has_stacks ? SAVE_A_TREE ", without --dsos and --symbols" : "");
+}
+
+/* Where a selected function was inlined, its cost has left the selection. */
+static bool check_calls(struct comparison *comparison,
+			const struct event_costs *const costs[SIDE_COUNT], struct diff_event *event)
+{
+	if (name_set_is_empty(&comparison->sides->filter->symbols) || !costs[OLD]->has_whole ||
+	    !costs[NEW]->has_whole)
+		return true;
+	vector_for_each(row, &event->rows)
+		if (row->calls[NEW] < row->calls[OLD]) {
+			event->gates_whole = true;
+			return comparison_add_note(
+				comparison,
+				"%s is called less often, perhaps because it was inlined, so the "
+				"whole total is gated too",
+				*row->key.symbol ? row->key.symbol : "a selected function");
+		}
+	return true;
+}
+
+bool comparison_check_callees(struct comparison *comparison,
+			      const struct event_costs *const costs[SIDE_COUNT],
+			      struct diff_event *event, struct error *err)
+{
+	if (event->counts_callees)
+		return (comparison_add_note(
+				comparison,
+				"the counts include all that the selected functions call") &&
+			check_calls(comparison, costs, event)) ||
+		       error_no_memory(err);
+	for (unsigned side = 0; side < SIDE_COUNT; side++)
+		if (!costs[side]->has_whole)
+			return raise_doubt(
+				comparison, true, event->name,
+				"was saved with neither callees nor the whole total (" SAVE_A_TREE
+				", without --dsos and --symbols)",
+				comparison->sides[side].report, err);
+	event->gates_whole = true;
+	for (unsigned side = 0; side < SIDE_COUNT; side++)
+		if (!costs[side]->has_callees &&
+		    !note_lack_of_callees(comparison, side, costs[side]))
+			return error_no_memory(err);
 	return true;
 }

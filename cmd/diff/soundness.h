@@ -8,3 +8,7 @@ bool comparison_check_gaps(struct comparison *comparison, const struct saved_rep
 			   struct error *err);
 /* Once the events are paired: whether binaries or filters keep the sides from being alike. */
 bool comparison_check_events(struct comparison *comparison, struct error *err);
+/* For a gate on selected functions: says that their callees count, or else gates the whole. */
+bool comparison_check_callees(struct comparison *comparison,
+			      const struct event_costs *const costs[SIDE_COUNT],
+			      struct diff_event *event, struct error *err);

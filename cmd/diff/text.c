@@ -59,6 +59,13 @@ static void add_verdicts(struct text *text, const struct diff_rules *rules,
 	if (rules->total.is_set)
 		text_printf(text, "%s the total %s by more than %g%%\n", event->fails ? fail : pass,
 			    event->fails ? "grew" : "did not grow", gate_percent(&rules->total));
+	if (event->gates_whole)
+		text_printf(text, "%s the whole total %s by more than %g%%, from %s to %s\n",
+			    event->whole_fails ? fail : pass,
+			    event->whole_fails ? "grew" : "did not grow",
+			    gate_percent(diff_rules_whole_gate(rules)),
+			    human_count(event->whole[OLD]).text,
+			    human_count(event->whole[NEW]).text);
 	if (!rules->symbol.is_set)
 		return;
 	if (event->failing_rows)
@@ -79,8 +86,8 @@ static void print_table(struct output *out, const struct sort_order *order,
 
 	for (size_t i = 0; i < ARRAY_SIZE(titles); i++)
 		table_add_column(&table, (struct table_column){ titles[i], true });
-	if (event->failing_rows)
-		table_add_column(&table, (struct table_column){ "Gate", .style = STYLE_RED });
+	if (event->failing_rows || event->excused_rows)
+		table_add_column(&table, (struct table_column){ "Gate" });
 	for (unsigned i = 0; i < order->count; i++)
 		table_add_column(&table, report_key_columns[order->keys[i]]);
 	for (size_t i = 0; i < shown; i++) {
@@ -91,8 +98,10 @@ static void print_table(struct output *out, const struct sort_order *order,
 		table_add(&table, signed_change(row->self).text);
 		table_add(&table, relative_change(row->self).text);
 		table_style_last(&table, row->self[NEW] > row->self[OLD] ? STYLE_RED : STYLE_GREEN);
-		if (event->failing_rows)
-			table_add(&table, row->fails ? "FAIL" : NULL);
+		if (event->failing_rows || event->excused_rows) {
+			table_add(&table, row->fails ? "FAIL" : row->is_excused ? "moved" : NULL);
+			table_style_last(&table, row->fails ? STYLE_RED : STYLE_PLAIN);
+		}
 		for (unsigned key = 0; key < order->count; key++)
 			table_add(&table, diff_key_part(&row->key, order->keys[key]));
 	}
@@ -159,7 +168,10 @@ static void add_markdown_table(struct text *text, const struct sort_order *order
 
 		text_printf(text, "\n| %s | %s | %s | %s%s |", human_count(row->self[OLD]).text,
 			    human_count(row->self[NEW]).text, signed_change(row->self).text,
-			    relative_change(row->self).text, row->fails ? " **FAIL**" : "");
+			    relative_change(row->self).text,
+			    row->fails	      ? " **FAIL**"
+			    : row->is_excused ? " moved"
+					      : "");
 		for (unsigned key = 0; key < order->count; key++) {
 			text_add_char(text, ' ');
 			add_code_span(text, diff_key_part(&row->key, order->keys[key]), true);

@@ -5,15 +5,22 @@
 #include "decoder/queue/settings.h"
 
 static const struct member_rule event_rules[] = {
-	{ "total", FOLD_ADD },	     { "calls", FOLD_ADD },
-	{ "samples", FOLD_ADD },     { "total_ns", FOLD_ADD_IF_IN_ALL },
-	{ "total_ticks", FOLD_ADD }, { "has_periods", FOLD_LEAST },
-	{ "rows", FOLD_JOIN },	     { NULL, FOLD_KEEP },
+	{ "total", FOLD_ADD },
+	{ "calls", FOLD_ADD },
+	{ "samples", FOLD_ADD },
+	{ "total_ns", FOLD_ADD_IF_IN_ALL },
+	{ "total_ticks", FOLD_ADD },
+	{ "has_periods", FOLD_LEAST },
+	{ "inclusive", FOLD_ADD_IF_IN_ALL },
+	{ "inclusive_ns", FOLD_ADD_IF_IN_ALL },
+	{ "rows", FOLD_JOIN },
+	{ NULL, FOLD_KEEP },
 };
 
 static const struct member_rule row_rules[] = {
-	{ "self", FOLD_ADD },	 { "calls", FOLD_ADD },	     { "samples", FOLD_ADD },
-	{ "self_ns", FOLD_ADD }, { "self_ticks", FOLD_ADD }, { NULL, FOLD_KEEP },
+	{ "self", FOLD_ADD },	      { "calls", FOLD_ADD },	  { "samples", FOLD_ADD },
+	{ "self_ns", FOLD_ADD },      { "self_ticks", FOLD_ADD }, { "inclusive", FOLD_ADD },
+	{ "inclusive_ns", FOLD_ADD }, { "inferred", FOLD_ADD },	  { NULL, FOLD_KEEP },
 };
 
 /* "" for what is not known, which comes first. */
@@ -114,6 +121,12 @@ static void finish_event(struct fold *fold, struct json_value *event, const stru
 		convert_ticks(row->value, &conversion, "self_ticks", "self_ns");
 		if (!json_member(event, "total_ns"))
 			json_remove_member(row->value, "self_ns");
+		if (!json_member(event, "inclusive_ns"))
+			json_remove_member(row->value, "inclusive_ns");
+		if (!json_member(event, "inclusive")) {
+			json_remove_member(row->value, "inclusive");
+			json_remove_member(row->value, "inferred");
+		}
 	}
 	fold_list_finish(&rows, event, "rows");
 	convert_ticks(event, &conversion, "total_ticks", "total_ns");

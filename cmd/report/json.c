@@ -59,8 +59,7 @@ void report_print_identity(struct json *json, const struct row_key *key)
 		json_hex(json, "offset", key->function->entry);
 }
 
-/* What else tells apart rows that read the same, for whoever adds up or compares reports. */
-static void print_distinctions(struct json *json, const struct row_key *key)
+void report_print_distinctions(struct json *json, const struct row_key *key)
 {
 	const struct function *function = key->function;
 
@@ -107,7 +106,7 @@ static void print_row(struct json *json, const struct profile_event *event,
 	for (unsigned i = 0; i < order->count; i++)
 		report_print_key(json, &row->key, order->keys[i]);
 	report_print_identity(json, &row->key);
-	print_distinctions(json, &row->key);
+	report_print_distinctions(json, &row->key);
 	print_counts(json, event, &row->counts, "self", "self_ns");
 	print_inclusive(json, event, &row->counts);
 	if (event->total.inclusive)
@@ -145,10 +144,17 @@ static void print_event(struct output *out, struct json *json, const struct prof
 	json_end_object(json);
 }
 
-static void print_filters(struct json *json, const struct filter *filter)
+void report_print_settings(struct json *json, const struct sort_order *order,
+			   const struct filter *filter)
 {
 	AUTO(text_deinit) struct text text = { 0 };
 
+	json_begin_array(json, "sort");
+	for (unsigned i = 0; i < order->count; i++)
+		json_string(json, NULL, sort_key_name(order->keys[i]));
+	json_end_array(json);
+	if (order->inlines)
+		json_bool(json, "inline", true);
 	filter_spell(filter, &text);
 	json_optional_string(json, "filters", text.length ? text_string(&text) : NULL);
 	json->text->failed |= text.failed;
@@ -162,13 +168,7 @@ void report_print_json(struct output *out, const struct profile *profile,
 	json_begin_object(&json, NULL);
 	json_string(&json, "schema", REPORT_SCHEMA);
 	json_string(&json, "file", session_name(profile->quality.session));
-	json_begin_array(&json, "sort");
-	for (unsigned i = 0; i < profile->order.count; i++)
-		json_string(&json, NULL, sort_key_name(profile->order.keys[i]));
-	json_end_array(&json);
-	if (profile->order.inlines)
-		json_bool(&json, "inline", true);
-	print_filters(&json, session_filter(profile->quality.session));
+	report_print_settings(&json, &profile->order, session_filter(profile->quality.session));
 	report_print_shard(&json, profile);
 	quality_print_json(&json, &profile->quality);
 	json_begin_array(&json, "events");

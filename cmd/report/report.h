@@ -8,6 +8,7 @@
 #include "decoder/analysis/branch_profile.h"
 #include "decoder/analysis/profile.h"
 
+#define TREE_SCHEMA "ptdecode.tree/1"
 #define REPORT_SCHEMA "ptdecode.report/1"
 
 /* How many of an event's rows are within --top and --percent-limit. `top` is the default. */
@@ -39,3 +40,8 @@ void report_add_key(struct table *table, const struct row_key *row, enum sort_ke
 void report_print_key(struct json *json, const struct row_key *row, enum sort_key key);
 /* "build_id" and "offset", as far as they are known. */
 void report_print_identity(struct json *json, const struct row_key *key);
+/* What else tells apart rows that read the same, for whoever adds up or compares reports. */
+void report_print_distinctions(struct json *json, const struct row_key *key);
+/* "sort", "inline" and "filters". */
+void report_print_settings(struct json *json, const struct sort_order *order,
+			   const struct filter *filter);

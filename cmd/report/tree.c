@@ -18,18 +18,27 @@ struct view {
 	size_t shown;
 };
 
-static struct view view_of(const struct call_tree *tree, const struct stack_options *options,
-			   const struct sort_order *order, const struct format_options *format)
+/* A node always has a binary and a function, and they come last. */
+static struct sort_order keys_of(const struct sort_order *order)
 {
-	struct view view = { tree, options, .top = format->top ? format->top : UINT64_MAX };
-	bool is_default = !format->json && !format->top && format->percent_limit <= 0;
-	uint64_t whole = 0;
+	struct sort_order keys = { .inlines = order->inlines };
 
 	for (unsigned i = 0; i < order->count; i++)
 		if (order->keys[i] != SORT_DSO && order->keys[i] != SORT_SYMBOL)
-			view.keys.keys[view.keys.count++] = order->keys[i];
-	view.keys.keys[view.keys.count++] = SORT_DSO;
-	view.keys.keys[view.keys.count++] = SORT_SYMBOL;
+			keys.keys[keys.count++] = order->keys[i];
+	keys.keys[keys.count++] = SORT_DSO;
+	keys.keys[keys.count++] = SORT_SYMBOL;
+	return keys;
+}
+
+static struct view view_of(const struct call_tree *tree, const struct stack_options *options,
+			   const struct sort_order *order, const struct format_options *format)
+{
+	struct view view = { tree, options, .keys = keys_of(order),
+			     .top = format->top ? format->top : UINT64_MAX };
+	bool is_default = !format->json && !format->top && format->percent_limit <= 0;
+	uint64_t whole = 0;
+
 	/* From one function, the limit is a share of that function's cost. */
 	call_tree_for_each_root(root, tree)
 		whole += root->total.count;
@@ -183,6 +192,7 @@ static void print_node(struct json *json, const struct view *view, const struct 
 	for (unsigned i = 0; i < view->keys.count; i++)
 		report_print_key(json, &key, view->keys.keys[i]);
 	report_print_identity(json, &key);
+	report_print_distinctions(json, &key);
 	json_string(json, "link", frame_link_name(node->link));
 	json_unsigned(json, "inclusive", node->total.count);
 	if (has_self)
@@ -236,11 +246,12 @@ static void print_event(struct output *out, struct json *json, struct view *view
 }
 
 static void begin_json(struct json *json, const struct quality *quality,
-		       const struct stack_options *options)
+		       const struct stack_options *options, struct sort_order keys)
 {
 	json_begin_object(json, NULL);
-	json_string(json, "schema", "ptdecode.tree/1");
+	json_string(json, "schema", TREE_SCHEMA);
 	json_string(json, "file", session_name(quality->session));
+	report_print_settings(json, &keys, session_filter(quality->session));
 	json_optional_string(json, "callers_of", options->callers);
 	json_optional_string(json, "callees_of", options->callees);
 	quality_print_json(json, quality);
@@ -255,7 +266,7 @@ void report_print_trees(struct output *out, const struct call_forest *forest,
 	bool is_filtered = !filter_is_empty(session_filter(forest->quality.session));
 
 	if (format->json)
-		begin_json(&json, &forest->quality, options);
+		begin_json(&json, &forest->quality, options, keys_of(order));
 	else
 		quality_print_summary(out, &forest->quality);
 	vector_for_each(tree, &forest->trees) {

@@ -34,17 +34,32 @@ static const struct shape quality_shape[] = {
 };
 
 static const struct shape event_shape[] = {
-	{ "name", JSON_STRING, true }, { "unit", JSON_STRING, true },
-	{ "total", JSON_COUNT, true }, { "rows_left_out", JSON_COUNT },
-	{ "rows", JSON_ARRAY, true },  { 0 },
+	{ "name", JSON_STRING, true },	  { "unit", JSON_STRING, true },
+	{ "total", JSON_COUNT, true },	  { "rows_left_out", JSON_COUNT },
+	{ "nodes_left_out", JSON_COUNT }, { 0 },
 };
 
+static const struct shape flat_shape[] = { { "rows", JSON_ARRAY, true }, { 0 } };
+static const struct shape tree_shape[] = { { "nodes", JSON_ARRAY, true }, { 0 } };
+
 static const struct shape row_shape[] = {
-	{ "self", JSON_COUNT, true },	 { "calls", JSON_COUNT },      { "samples", JSON_COUNT },
-	{ "self_ns", JSON_COUNT },	 { "self_ticks", JSON_COUNT }, { "pid", JSON_COUNT },
-	{ "tid", JSON_COUNT },		 { "cpu", JSON_COUNT },	       { "comm", JSON_STRING },
-	{ "dso", JSON_STRING },		 { "build_id", JSON_STRING },  { "symbol", JSON_STRING },
-	{ "linkage_name", JSON_STRING }, { "offset", JSON_STRING },    { 0 },
+	{ "self", JSON_COUNT, true },
+	{ "calls", JSON_COUNT },
+	{ "samples", JSON_COUNT },
+	{ "self_ns", JSON_COUNT },
+	{ "self_ticks", JSON_COUNT },
+	{ "pid", JSON_COUNT },
+	{ "tid", JSON_COUNT },
+	{ "cpu", JSON_COUNT },
+	{ "comm", JSON_STRING },
+	{ "dso", JSON_STRING },
+	{ "build_id", JSON_STRING },
+	{ "symbol", JSON_STRING },
+	{ "linkage_name", JSON_STRING },
+	{ "offset", JSON_STRING },
+	{ "depth", JSON_COUNT },
+	{ "inclusive", JSON_COUNT },
+	{ 0 },
 };
 
 static bool check_shape(const struct json_value *object, const struct shape *shape,
@@ -75,22 +90,24 @@ static bool check_unit(const char *unit, struct error *err)
 	       error_set(err, "its unit is \"%s\", not instructions, events or samples", unit);
 }
 
-static bool check_event(const struct json_value *event, struct error *err)
+static bool check_event(const struct saved_report *report, const struct json_value *event,
+			struct error *err)
 {
 	uint64_t sum = 0, total = json_count_at(event, "total");
 	size_t number = 0;
 
 	if (!check_shape(event, event_shape, err) ||
+	    !check_shape(event, report->is_tree ? tree_shape : flat_shape, err) ||
 	    !check_unit(json_string_at(event, "unit"), err))
 		return false;
-	json_for_each(row, json_member(event, "rows")) {
+	json_for_each(row, saved_event_rows(report, event)) {
 		number++;
 		if (!check_shape(row, row_shape, err))
 			return error_wrap(err, "row %zu", number);
 		if (__builtin_add_overflow(sum, json_count_at(row, "self"), &sum))
 			return error_set(err, "its rows add up to more than 64 bits hold");
 	}
-	if (json_count_at(event, "rows_left_out"))
+	if (json_count_at(event, "rows_left_out") || json_count_at(event, "nodes_left_out"))
 		return error_set(
 			err,
 			"rows were left out; save the report again without --top and --percent-limit");
@@ -102,18 +119,26 @@ static bool check_event(const struct json_value *event, struct error *err)
 	return true;
 }
 
-static bool check_report(const struct json_value *root, struct error *err)
+static bool check_report(struct saved_report *report, struct error *err)
 {
+	const struct json_value *root = report->root;
 	const char *schema = json_string_at(root, "schema");
 	size_t number = 0;
 
 	if (!schema)
 		return error_set(err, "it has no \"schema\", so 'report --json' did not write it");
-	if (strcmp(schema, REPORT_SCHEMA) != 0)
-		return error_set(err, "its schema is %s; only " REPORT_SCHEMA " can be read",
+	report->is_tree = strcmp(schema, TREE_SCHEMA) == 0;
+	if (!report->is_tree && strcmp(schema, REPORT_SCHEMA) != 0)
+		return error_set(err,
+				 "its schema is %s; only " REPORT_SCHEMA " and " TREE_SCHEMA
+				 " can be read",
 				 schema);
 	if (json_string_at(root, "error"))
 		return error_set(err, "it reports a failure: %s", json_string_at(root, "error"));
+	if (report->is_tree && (json_member(root, "callers_of") ||
+				json_member(root, "callees_of") || !json_member(root, "sort")))
+		return error_set(
+			err, "it may be only a part of the call tree; save it again, with --tree");
 	if (!check_shape(root, report_shape, err) ||
 	    !check_shape(json_member(root, "quality"), quality_shape, err))
 		return false;
@@ -123,7 +148,7 @@ static bool check_report(const struct json_value *root, struct error *err)
 	number = 0;
 	json_for_each(event, json_member(root, "events")) {
 		number++;
-		if (!check_event(event, err))
+		if (!check_event(report, event, err))
 			return error_wrap(err, "event %zu", number);
 	}
 	return true;
@@ -156,7 +181,7 @@ bool saved_reports_parse(struct saved_reports *reports, struct bytes text, const
 					       : arena_strdup(&reports->arena, name);
 		if (!report.name || !vector_push(reports, report))
 			return error_no_memory(err);
-		if (!check_report(root, err))
+		if (!check_report(vector_last(reports), err))
 			return error_wrap(err, "%s", report.name);
 	}
 	return true;

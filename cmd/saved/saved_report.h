@@ -1,4 +1,4 @@
-/* The output of `report --json`, read back. */
+/* The output of `report --json`, flat or with --tree, read back. */
 #pragma once
 
 #include "base/mapped_file.h"
@@ -10,6 +10,7 @@
 struct saved_report {
 	const char *name; /* for messages: its file, and its number if that holds several */
 	struct json_value *root;
+	bool is_tree;
 };
 
 /* A zeroed one is empty and ready for use. */
@@ -45,6 +46,13 @@ bool saved_report_sorts_by(const struct saved_report *report, const char *key);
 static inline struct json_value *saved_report_events(const struct saved_report *report)
 {
 	return json_member(report->root, "events");
+}
+
+/* Those of a tree are its nodes. */
+static inline struct json_value *saved_event_rows(const struct saved_report *report,
+						  const struct json_value *event)
+{
+	return json_member(event, report->is_tree ? "nodes" : "rows");
 }
 
 static inline struct json_value *saved_report_quality(const struct saved_report *report)

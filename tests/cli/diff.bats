@@ -73,7 +73,7 @@ changes() {
 }
 
 @test "filters apply to saved reports, or say why they cannot" {
-	run -0 ptdecode diff --fail-above 0 --symbols main old.json new.json
+	run -0 ptdecode diff --symbols main old.json new.json
 	[[ $output == *'2 instructions in both'* ]]
 	run -1 ptdecode diff --fail-above 0 --symbols mian old.json new.json
 	[[ $output == *'nothing to compare' ]]

@@ -15,7 +15,7 @@ static const char *const lines[8] = {
 	"diff --allow-gaps",
 	"diff --allow-gaps --json --sort=symbol",
 	"diff --allow-gaps --markdown --fail-above=1 --fail-symbol-above=1",
-	"diff --sort=comm,dso",
+	"diff --sort=comm,dso --dsos=app --fail-above=1",
 };
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
