@@ -49,3 +49,15 @@ with_dump() {
 	echo '1000 10 generated' >symfs/tmp/perf-7.map
 	run -0 ptdecode check --symfs symfs
 }
+
+@test "the unwinding records of Node.js give the caller of a function that has no frame yet" {
+	cat >calls.js <<-'EOF'
+		function small(n) { return n % 7 ? n + 1 : n - 1; }
+		function middle(n) { return small(n) + small(n + 1); }
+		while (process.cpuUsage().user < 600000) for (let i = 0; i < 99999; i++) middle(i);
+	EOF
+	perf --buildid-dir "$PWD/ids" record -q -N -k mono -e cpu-clock:u -F 1000 --call-graph dwarf \
+		node --perf-prof --perf-prof-unwinding-info --no-turbo-inlining calls.js
+	ptdecode export -f folded | grep -E '\*.?small [^;]*$' >stacks
+	run ! grep -vE 'middle [^;]*;[^;]*$' stacks
+}

@@ -12,6 +12,21 @@ $(SPEEDSCOPE):
 $(NEWER_GENHTML):
 	tests/clients/unpack-from-debian trixie lcov $(BUILD)/clients/lcov
 
+# Newer and older releases than Debian 12 has. Installing them takes micromamba.
+CONDA = $(abspath $(BUILD))/clients/conda
+OLD_GO = $(abspath $(BUILD))/clients/go-1.16
+$(CONDA)/bin/go: CONDA_PACKAGES = 'elfutils>=0.191' 'go-nocgo>=1.26' python=3.13 'nodejs>=26'
+$(OLD_GO)/bin/go: CONDA_PACKAGES = go-nocgo=1.16
+
+$(CONDA)/bin/go $(OLD_GO)/bin/go:
+	micromamba create --quiet --yes --prefix $(@:/bin/go=) --channel conda-forge $(CONDA_PACKAGES)
+
+.PHONY: with-newer-elfutils
+with-newer-elfutils: $(CONDA)/bin/go
+	PKG_CONFIG_PATH=$(CONDA)/lib/pkgconfig $(MAKE) BUILD=$(BUILD)/variant/elfutils CFLAGS=-O0 \
+		LDFLAGS=-Wl,-rpath,$(CONDA)/lib all
+
+check-clients: with-newer-elfutils $(OLD_GO)/bin/go $(BUILD)/tests/image/symbolize
 check-clients: $(PROGRAM) $(BUILD)/tests/ptgen/ptgen $(BUILD)/tests/ptgen/ptlog.so $(SPEEDSCOPE)
 	tests/install-packages tests/clients/packages.txt
 	$(MAKE) $(NEWER_GENHTML)

@@ -27,6 +27,9 @@ LARGEST_RECORDING = 8192
 SKYLAKE_SERVER = 85
 
 JITDUMP = (u32(0x4a695444, 1, 40, 62, 0, 7) + u64(1, 0)
+           + u32(2, 56) + u64(10, 0x5000, 1, 0x5000, 3) + b"app.js\0\0"
+           + u32(4, 80) + u64(10, 40, 0, 40) + u32(16, 0) + b"\1zR\0\1\x78\x10\1\x1b\x0c\7\x08"
+           + u32(16, 24, 2**32 - 36, 2) + b"\0\x41\x0e\x20"
            + u32(0, 64) + u64(10, 0, 0x5000, 0x5000, 2, 1) + b"first\0\x90\xc3"
            + u32(1, 64) + u64(30, 0, 0x6000, 0x5000, 0x6000, 2, 1))
 PERF_MAP = b"7000 10 LazyCompile:*first app.js:1\n0x7010 0x20 _ZN3app6secondEv\n"
@@ -137,7 +140,12 @@ class Seeds:
             self.add_for_parser("elf", (self.root / name).read_bytes())
         for path in (self.build / "tests/image/fixtures").iterdir():
             self.add_for_parser("vmlinux" if path.name == "vmlinux" else "elf", path.read_bytes())
-        self.add_for_parser("elf", (self.build / "tests/fuzz/library.so").read_bytes())
+            if path.name.startswith("go-"):
+                self.add("go_table", path.read_bytes())
+        library, packed = self.build / "tests/fuzz/library.so", self.root / "zstd.so"
+        subprocess.check_call(["objcopy", "--compress-debug-sections=zstd", library, packed])
+        for path in (library, packed):
+            self.add_for_parser("elf", path.read_bytes())
 
 
 def scenarios() -> Iterator[Scenario]:

@@ -17,6 +17,7 @@ IMAGE_CC = clang --target=x86_64-linux-gnu -nostdlib -fuse-ld=lld -static -Wl,-e
 IMAGE_SHAPES := shapes shapes-rebuilt shapes-short-id shapes-shared shapes-i386 shapes-big-endian
 IMAGE_KERNELS := vmlinux kcore snd-pcm.ko
 IMAGE_INLINES := inlines inlines-debug-frame
+IMAGE_GO := go-1.16 go-1.16-pie go-1.18-i386 go-1.20-pie go-unknown
 
 $(IMAGE_DIR)/shapes: IMAGE_FLAGS = -Wl,-Ttext=0x401000
 $(IMAGE_DIR)/shapes-rebuilt: IMAGE_FLAGS = -Wl,--build-id=0x2222222222222222222222222222222222222222
@@ -29,12 +30,18 @@ $(IMAGE_DIR)/kcore: IMAGE_FLAGS = -DPATCHED -s -Wl,-Ttext=0xffffffff9a000000,--b
 $(IMAGE_DIR)/snd-pcm.ko: IMAGE_FLAGS = -r
 $(IMAGE_DIR)/inlines: IMAGE_FLAGS = -O1 -g
 $(IMAGE_DIR)/inlines-debug-frame: IMAGE_FLAGS = -O1 -g -fno-asynchronous-unwind-tables
+$(IMAGE_DIR)/go-1.16: IMAGE_FLAGS = -s -DMAGIC=0xfffffffa
+$(IMAGE_DIR)/go-1.16-pie: IMAGE_FLAGS = -s -DMAGIC=0xfffffffa -Wl,-pie
+$(IMAGE_DIR)/go-1.18-i386: IMAGE_FLAGS = -s -DMAGIC=0xfffffff0 --target=i386-linux-gnu
+$(IMAGE_DIR)/go-1.20-pie: IMAGE_FLAGS = -s -DMAGIC=0xfffffff1 -Wl,-pie
+$(IMAGE_DIR)/go-unknown: IMAGE_FLAGS = -s -DMAGIC=0xfffffff2
 
 $(IMAGE_SHAPES:%=$(IMAGE_DIR)/%): tests/image/shapes.S
 $(IMAGE_KERNELS:%=$(IMAGE_DIR)/%): tests/image/kernel.S
 $(IMAGE_INLINES:%=$(IMAGE_DIR)/%): tests/image/inlines.c
+$(IMAGE_GO:%=$(IMAGE_DIR)/%): tests/image/go_table.S
 
-IMAGE_FIXTURES := $(addprefix $(IMAGE_DIR)/,$(IMAGE_SHAPES) $(IMAGE_KERNELS) $(IMAGE_INLINES))
+IMAGE_FIXTURES := $(addprefix $(IMAGE_DIR)/,$(IMAGE_SHAPES) $(IMAGE_KERNELS) $(IMAGE_INLINES) $(IMAGE_GO))
 
 $(IMAGE_FIXTURES):
 	@mkdir -p $(@D)
