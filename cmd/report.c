@@ -29,9 +29,21 @@ size_t report_rows_shown(const struct profile_event *event, const struct format_
 	return ROWS_SHOWN(&event->rows, counts.self, event->total.self, format, top);
 }
 
+/* Such a binary has a warning of its own. */
+static bool has_unread_sources(const struct binary_uses *binaries)
+{
+	AUTO(text_deinit) struct text why = { 0 };
+
+	map_for_each(use, &binaries->by_image)
+		if (image_explain_source(use->value.image, &why))
+			return true;
+	return false;
+}
+
 static void warn_if_no_lines(const struct output *out, const struct profile *profile)
 {
-	if (!sort_order_has(&profile->order, SORT_SRCLINE) || !profile_has_rows(profile))
+	if (!sort_order_has(&profile->order, SORT_SRCLINE) || !profile_has_rows(profile) ||
+	    has_unread_sources(&profile->quality.binaries))
 		return;
 	vector_for_each(event, &profile->events)
 		vector_for_each(row, &event->rows)

@@ -70,6 +70,13 @@ static void add_installed(struct search *search, const char *owner, const char *
 		search_add_local(search, path);
 }
 
+/* A path of the traced machine, or of the one that built the binary. */
+static void add_foreign(struct search *search, const char *path)
+{
+	search_add_rooted(search, path);
+	search_add_local(search, path);
+}
+
 static void add_by_build_id(struct search *search, const char *owner)
 {
 	const char *id = search->build_id;
@@ -103,6 +110,10 @@ const char *search_open_debug(struct search *search, const struct elf_file *file
 	if (link) {
 		search_add(&inner, beside(&inner, path, link));
 		search_add(&inner, beside(&inner, path, search_printf(&inner, ".debug/%s", link)));
+		/* The file at `path` may be the copy in a cache. */
+		add_installed(&inner, path, beside(&inner, name, link));
+		add_installed(&inner, path,
+			      beside(&inner, name, search_printf(&inner, ".debug/%s", link)));
 		add_installed(
 			&inner, path,
 			search_printf(&inner, "/usr/lib/debug%s", beside(&inner, name, link)));
@@ -123,17 +134,16 @@ const char *search_open_debug(struct search *search, const struct elf_file *file
 }
 
 const char *search_open_supplement(struct search *search, const char *build_id, const char *link,
-				   const char *path, struct elf_file *supplement)
+				   struct dwarf_owner owner, struct elf_file *supplement)
 {
 	struct search inner = { search->locator, search->strings, build_id };
 
 	add_bundled_by_id(&inner, ROLE_DWZ, build_id);
 	search_add_offered(&inner, "");
 	add_by_build_id(&inner, "");
-	if (*link == '/')
-		add_installed(&inner, "", link);
-	else
-		search_add(&inner, beside(&inner, path, link));
+	if (*link != '/')
+		search_add(&inner, beside(&inner, owner.dwarf, link));
+	add_foreign(&inner, *link == '/' ? link : beside(&inner, owner.recorded, link));
 
 	const char *found = open_companion(&inner, (struct owner_file){ 0 }, supplement);
 
@@ -142,19 +152,35 @@ const char *search_open_supplement(struct search *search, const char *build_id, 
 	return found;
 }
 
+static void add_packages(struct search *search, struct dwarf_owner owner)
+{
+	const char *recorded = search_printf(search, "%s.dwp", owner.recorded);
+	const char *found = search_printf(search, "%s.dwp", owner.found);
+
+	search_add_offered(search, path_base_name(recorded));
+	search_add(search, found);
+	add_foreign(search, recorded);
+	if (owner.dwarf != owner.found) {
+		search_add(search, search_printf(search, "%s.dwp", owner.dwarf));
+		search_add(search, beside(search, owner.dwarf, path_base_name(recorded)));
+	}
+}
+
 void search_add_split(struct search *search, const char *id, const char *name, const char *folder,
-		      const char *owner)
+		      struct dwarf_owner owner)
 {
 	const char *built =
 		*name == '/' || !folder ? name : search_printf(search, "%s/%s", folder, name);
+	const char *relative = *name == '/' ? path_base_name(name) : name;
 
 	add_bundled_by_id(search, ROLE_DWO, id);
 	search_add_offered(search, path_base_name(name));
-	search_add(search, beside(search, owner, *name == '/' ? path_base_name(name) : name));
-	if (*built != '/') {
-		search_add(search, beside(search, owner, built));
-		return;
-	}
-	search_add_rooted(search, built);
-	search_add_local(search, built);
+	search_add(search, beside(search, owner.dwarf, relative));
+	if (*built == '/')
+		add_foreign(search, built);
+	else
+		search_add(search, beside(search, owner.dwarf, built));
+	/* The file that was found may be the copy in a cache. */
+	add_foreign(search, beside(search, owner.recorded, relative));
+	add_packages(search, owner);
 }

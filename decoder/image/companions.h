@@ -9,11 +9,16 @@
  */
 const char *search_open_debug(struct search *search, const struct elf_file *file, const char *name,
 			      const char *path, struct elf_file *debug);
-/* Opens the dwz file with `build_id` that the debug file at `path` refers to as `link`. */
-const char *search_open_supplement(struct search *search, const char *build_id, const char *link,
-				   const char *path, struct elf_file *supplement);
 
-/* Lists candidates for the .dwo file that a skeleton in the file `owner` names. `folder` may be
- * NULL. */
+/* The paths of a binary whose DWARF refers to other files. */
+struct dwarf_owner {
+	const char *recorded, *found;
+	const char *dwarf; /* the one found, or its debug file */
+};
+
+/* Opens the dwz file with `build_id` that the DWARF refers to as `link`. */
+const char *search_open_supplement(struct search *search, const char *build_id, const char *link,
+				   struct dwarf_owner owner, struct elf_file *supplement);
+/* Lists the files that may hold the unit which a skeleton names. `folder` may be NULL. */
 void search_add_split(struct search *search, const char *id, const char *name, const char *folder,
-		      const char *owner);
+		      struct dwarf_owner owner);

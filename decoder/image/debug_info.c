@@ -2,8 +2,6 @@
 
 #include <elfutils/libdwelf.h>
 
-#include "base/cleanup.h"
-#include "decoder/image/companions.h"
 #include "decoder/image/debug_sections.h"
 #include "decoder/image/files.h"
 
@@ -39,9 +37,7 @@ void debug_info_destroy(struct debug_info *info)
 	go_table_deinit(&info->go);
 	jit_index_deinit(&info->jit);
 	dwarf_cfi_end(info->eh_frame);
-	map_for_each(unit, &info->split_units)
-		if (unit->value)
-			split_unit_deinit(unit->value);
+	split_files_deinit(&info->split_files);
 	split_units_deinit(&info->split_units);
 	dwarf_end(info->dwarf);
 	elf_file_deinit(&info->file);
@@ -95,8 +91,9 @@ static void attach_supplement(struct image *image)
 		return;
 	info->supplement_link = link;
 	info->supplement_id = hex_id_of((struct bytes){ id, (size_t)size });
-	info->supplement_path = search_open_supplement(&search, info->supplement_id.digits, link,
-						       info->path, &info->supplement_file);
+	info->supplement_path =
+		search_open_supplement(&search, info->supplement_id.digits, link,
+				       debug_info_owner(image), &info->supplement_file);
 	/* Given none, libdw would take whatever this machine has at the link, unchecked. */
 	if (info->supplement_path || open_empty_supplement(&info->supplement_file))
 		info->supplement = open_dwarf(info, &info->supplement_file, info->supplement_path);
@@ -119,6 +116,7 @@ Dwarf *debug_info_dwarf(struct image *image)
 	info->has_tried_dwarf = true;
 	reopen_as_dwarf(image, contents->debug_path, &contents->debug);
 	reopen_as_dwarf(image, contents->elf_path, &contents->elf);
+	info->has_lines_alone = debug_section_named(&info->file, "sup").handle;
 	if (info->dwarf)
 		attach_supplement(image);
 	return info->dwarf;
@@ -131,12 +129,11 @@ const struct split_unit *debug_info_split_unit(struct image *image, Dwarf_Die *u
 	if (!unit_is_skeleton(unit))
 		return NULL;
 
-	AUTO(search_deinit) struct search search = { image->search.locator, &info->arena, "" };
 	struct split_unit **split = split_units_insert(&info->split_units, dwarf_dieoffset(unit));
 
 	if (split && !*split && (*split = ARENA_NEW(&info->arena, struct split_unit)))
-		split_unit_init(*split, unit, &search, info->path);
-	if (!split || !*split || search.failed)
+		split_unit_init(*split, unit, image);
+	if (!split || !*split)
 		image->lacked_memory = true;
 	return split ? *split : NULL;
 }

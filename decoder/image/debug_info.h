@@ -4,6 +4,7 @@
 #include <elfutils/libdw.h>
 
 #include "base/map.h"
+#include "decoder/image/companions.h"
 #include "decoder/image/go_table.h"
 #include "decoder/image/image_private.h"
 #include "decoder/image/jit_index.h"
@@ -33,6 +34,8 @@ struct debug_info {
 	const char *damaged_path; /* of a file whose sections could not be unpacked, or NULL */
 	struct elf_file file;
 	Dwarf *dwarf;
+	bool has_lines_alone; /* after dwz -5, whose references libdw follows into the wrong file */
+	struct split_files split_files;
 	struct split_units split_units; /* by the offset of their skeleton */
 
 	/* From dwz. The link is NULL if there is none, and the path if it was not found. */
@@ -61,6 +64,13 @@ struct debug_info {
 /* Takes the image's DWARF lock, unless memory ran out: then it returns NULL. */
 struct debug_info *debug_info_lock(struct image *image);
 void debug_info_unlock(struct image *image);
+
+/* Once the DWARF is open. */
+static inline struct dwarf_owner debug_info_owner(const struct image *image)
+{
+	return (struct dwarf_owner){ image->spec.path, image->contents.elf_path,
+				     image->debug_info->path };
+}
 
 /* With the lock held: opens the DWARF on first use. NULL if there is none. */
 Dwarf *debug_info_dwarf(struct image *image);

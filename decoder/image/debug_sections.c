@@ -71,12 +71,15 @@ static bool is_needed(const struct elf_section *section, enum debug_part part)
 
 bool debug_sections_prepare(struct elf_file *file, enum debug_part part)
 {
-	bool ok = true;
+	bool ok = true, has_units = false;
 
-	for (size_t i = 1, count = elf_section_count(file); i < count; i++) {
+	for (size_t i = elf_section_count(file); i-- > 1;) {
 		struct elf_section section = elf_section_at(file, i);
+		/* gcc gives each type unit such a section, before the real one. libdw reads one. */
+		bool is_units = strcmp(plain_name(&section), "info.dwo") == 0;
 
-		if (is_needed(&section, part)) {
+		if (is_needed(&section, part) && !(is_units && has_units)) {
+			has_units |= is_units;
 			ok &= unpack(file, &section);
 		} else {
 			section.header.sh_name = 0;

@@ -1,18 +1,62 @@
 /* What to tell the user about the debug information of an image. */
 #include "decoder/image/debug_info.h"
 
-/* The first by name of the files that the DWARF in use refers to in vain, or NULL. */
-static const char *missing_link(const struct debug_info *info)
+/* Of the units that could not be read, the first by name, or NULL. */
+static const struct split_unit *first_unread_unit(const struct debug_info *info)
 {
-	const char *first = info->supplement_path ? NULL : info->supplement_link;
+	const struct split_unit *first = NULL;
 
 	map_for_each(entry, &info->split_units) {
 		const struct split_unit *unit = entry->value;
 
-		if (unit && !unit->path && (!first || strcmp(unit->name, first) < 0))
-			first = unit->name;
+		if (unit && unit->status != SPLIT_READ &&
+		    (!first || strcmp(unit->name, first->name) < 0))
+			first = unit;
 	}
 	return first;
+}
+
+#define NO_INLINES ", so inlined functions may be missing; "
+
+static void explain_unit(const struct split_unit *unit, struct text *out)
+{
+	if (unit->status == SPLIT_PACKAGED) {
+		text_printf(out,
+			    "elfutils 0.%d cannot read %s" NO_INLINES "pass the .dwo files with "
+			    "--binary, or build ptdecode with elfutils 0.191 or later",
+			    _ELFUTILS_VERSION, unit->path);
+		return;
+	}
+	text_printf(out, "no %s", unit->name);
+	if (unit->path)
+		text_printf(out, " (%s is %s)", unit->path,
+			    unit->status == SPLIT_DAMAGED ? "damaged" : "of another build");
+	text_printf(out, NO_INLINES "pass it%s with --binary",
+		    LIBDW_READS_PACKAGES ? ", or the .dwp package," : "");
+}
+
+static void explain(const struct debug_info *info, struct text *out)
+{
+	const struct split_unit *unit = first_unread_unit(info);
+	size_t garbled = info->jit.damaged_lines;
+
+	if (info->damaged_path && !info->dwarf)
+		text_printf(out,
+			    "the debug sections of %s are damaged or compressed in an unknown way, "
+			    "so source lines are missing; copy it again",
+			    info->damaged_path);
+	else if (info->supplement_link && !info->supplement_path)
+		text_printf(out, "no %s" NO_INLINES "pass it with --binary", info->supplement_link);
+	else if (info->has_lines_alone)
+		text_add(out,
+			 "elfutils cannot read what dwz -5 writes" NO_INLINES "leave out the -5");
+	else if (unit)
+		explain_unit(unit, out);
+	else if (garbled)
+		text_printf(out,
+			    "the line records of %zu function%s are garbled and not used; "
+			    "Node.js 20 writes such records, and Node.js 26 does not",
+			    garbled, garbled == 1 ? "" : "s");
 }
 
 bool image_explain_source(struct image *image, struct text *out)
@@ -21,24 +65,8 @@ bool image_explain_source(struct image *image, struct text *out)
 
 	if (!info)
 		return false;
-
-	const char *link = info->has_read_lines ? missing_link(info) : NULL;
-
-	if (info->damaged_path)
-		text_printf(out,
-			    "the debug sections of %s are damaged or compressed in an unknown way, "
-			    "so source lines are missing; pass a good copy with --binary",
-			    info->damaged_path);
-	else if (link)
-		text_printf(out,
-			    "no %s, so inlined functions may be missing; pass it with --binary "
-			    "(.dwp packages are not read)",
-			    link);
-	else if (info->has_read_lines && info->jit.damaged_lines)
-		text_printf(out,
-			    "the line records of %zu function%s are garbled and not used; "
-			    "Node.js 20 writes such records, and Node.js 26 does not",
-			    info->jit.damaged_lines, info->jit.damaged_lines == 1 ? "" : "s");
+	if (info->has_read_lines)
+		explain(info, out);
 	debug_info_unlock(image);
 	return out->length;
 }

@@ -85,12 +85,12 @@ static bool add_lack(struct taker *taker)
 
 /* A file that DWARF refers to as `link`, and that was found at `path` unless that is NULL. */
 static bool add_linked(struct taker *taker, enum file_role role, const char *id, const char *link,
-		       const char *path, const struct elf_file *file)
+		       const char *path, struct bytes bytes)
 {
 	struct manifest_entry entry = { role, id, "", path ? IMAGE_VERIFIED : IMAGE_MISSING,
 					.origin = path ? path : link };
 
-	return (path ? add_file : add_item)(taker, entry, file->bytes);
+	return (path ? add_file : add_item)(taker, entry, bytes);
 }
 
 static bool add_dwarf_files(struct taker *taker)
@@ -103,15 +103,17 @@ static bool add_dwarf_files(struct taker *taker)
 	Dwarf *dwarf = debug_info_dwarf(taker->image);
 	bool ok = !info->supplement_link ||
 		  add_linked(taker, ROLE_DWZ, info->supplement_id.digits, info->supplement_link,
-			     info->supplement_path, &info->supplement_file);
+			     info->supplement_path, info->supplement_file.bytes);
 	Dwarf_CU *unit = NULL;
 	Dwarf_Die die;
 
 	while (ok && dwarf && dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0) {
 		const struct split_unit *split = debug_info_split_unit(taker->image, &die);
+		bool is_found = split && split->status >= SPLIT_PACKAGED;
 
-		ok = !split ||
-		     add_linked(taker, ROLE_DWO, split->id, split->name, split->path, &split->file);
+		ok = !split || add_linked(taker, ROLE_DWO, split->id, split->name,
+					  is_found ? split->path : NULL,
+					  is_found ? split->file->elf.bytes : (struct bytes){ 0 });
 	}
 	debug_info_unlock(taker->image);
 	return ok;

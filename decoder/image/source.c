@@ -94,7 +94,8 @@ static struct die_range *find_function(struct image *image, const struct split_u
 
 	Dwarf_Die root = split ? split->die : *unit;
 
-	add_functions(image, split, &root, 0, functions);
+	if (!image->debug_info->has_lines_alone)
+		add_functions(image, split, &root, 0, functions);
 	vector_sort(functions, compare_ranges);
 	return find_range(functions, address);
 }
@@ -177,6 +178,47 @@ static void name_frame(struct debug_info *info, Dwarf_Die *die, struct source_fr
 	frame->function_line = number_attribute(die, DW_AT_decl_line);
 }
 
+/* A unit's line table, which libdw has sorted by address. */
+struct line_table {
+	Dwarf_Lines *lines;
+	size_t count;
+};
+
+static struct line_table line_table_of(Dwarf_Die *unit)
+{
+	struct line_table table;
+	Dwarf_CU *owner = unit->cu;
+	Dwarf_Off next;
+
+	/* The first fails for a skeleton that libdw overlooks: see unit_is_skeleton(). */
+	if (dwarf_getsrclines(unit, &table.lines, &table.count) != 0 &&
+	    (!dwarf_hasattr(unit, DW_AT_stmt_list) ||
+	     dwarf_next_lines(dwarf_cu_getdwarf(owner), number_attribute(unit, DW_AT_stmt_list),
+			      &next, &owner, NULL, NULL, &table.lines, &table.count) != 0))
+		table.count = 0;
+	return table;
+}
+
+static size_t lines_before(struct line_table table, uint64_t address)
+{
+	Dwarf_Addr start;
+
+	return PARTITION_POINT(i, table.count,
+			       dwarf_lineaddr(dwarf_onesrcline(table.lines, i), &start) == 0 &&
+				       start < address);
+}
+
+static Dwarf_Line *find_line(Dwarf_Die *unit, uint64_t address)
+{
+	struct line_table table = line_table_of(unit);
+	size_t after = lines_before(table, address + 1);
+	Dwarf_Line *line = after ? dwarf_onesrcline(table.lines, after - 1) : NULL;
+	bool ends_sequence;
+
+	return line && dwarf_lineendsequence(line, &ends_sequence) == 0 && !ends_sequence ? line
+											  : NULL;
+}
+
 static void place_at_line(struct debug_info *info, Dwarf_Die *unit, Dwarf_Line *line,
 			  struct source_frame *frame)
 {
@@ -216,11 +258,11 @@ static struct source_location locate_in_dwarf(struct image *image, uint64_t addr
 
 	const struct split_unit *split = debug_info_split_unit(image, &unit->die);
 
-	if (split && !split->path)
+	if (split && split->status != SPLIT_READ)
 		split = NULL;
 
 	struct die_range *function = find_function(image, split, &unit->die, address);
-	Dwarf_Line *line = dwarf_getsrc_die(&unit->die, address);
+	Dwarf_Line *line = find_line(&unit->die, address);
 	Dwarf_Die chain[MAX_NESTING]; /* the outermost first */
 	size_t depth = 0;
 
@@ -298,29 +340,21 @@ struct source_location image_source_at(struct image *image, uint64_t offset)
 	return location;
 }
 
-/* The rows that lie in one range of a unit. libdw has sorted them by address. */
+/* The rows that lie in one range of a unit. */
 static bool add_rows(struct image *image, struct die_range *range)
 {
 	struct debug_info *info = image->debug_info;
-	Dwarf_Lines *lines;
+	struct line_table table = line_table_of(&range->die);
 	Dwarf_Addr start, end;
-	size_t count;
 
-	if (dwarf_getsrclines(&range->die, &lines, &count) != 0)
-		return true;
-
-	size_t first = PARTITION_POINT(i, count,
-				       dwarf_lineaddr(dwarf_onesrcline(lines, i), &start) == 0 &&
-					       start < range->start);
-
-	for (size_t i = first; i + 1 < count; i++) {
-		Dwarf_Line *line = dwarf_onesrcline(lines, i);
+	for (size_t i = lines_before(table, range->start); i + 1 < table.count; i++) {
+		Dwarf_Line *line = dwarf_onesrcline(table.lines, i);
 		struct source_frame place = { 0 };
 		struct source_row row;
 		bool ends_sequence;
 
 		dwarf_lineaddr(line, &start);
-		dwarf_lineaddr(dwarf_onesrcline(lines, i + 1), &end);
+		dwarf_lineaddr(dwarf_onesrcline(table.lines, i + 1), &end);
 		dwarf_lineendsequence(line, &ends_sequence);
 		dwarf_linebeginstatement(line, &row.is_statement);
 		if (start >= range->end)

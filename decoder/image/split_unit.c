@@ -3,29 +3,19 @@
 #include <dwarf.h>
 #include <inttypes.h>
 
+#include "base/cleanup.h"
 #include "base/leb128.h"
-#include "decoder/image/companions.h"
-#include "decoder/image/files.h"
+#include "decoder/image/debug_info.h"
+#include "decoder/image/debug_sections.h"
 
 bool unit_is_skeleton(Dwarf_Die *unit)
 {
 	uint8_t type;
 
-	return dwarf_cu_info(unit->cu, NULL, &type, NULL, NULL, NULL, NULL, NULL) == 0 &&
-	       type == DW_UT_skeleton;
-}
-
-/* libdw has decompressed it by now. */
-static struct cursor section_of(Dwarf *dwarf, const char *name)
-{
-	struct elf_file file = { .elf = dwarf_getelf(dwarf) };
-	Elf_Data *data = elf_getdata(elf_section_named(&file, name).handle, NULL);
-	bool big_endian = elf_getident(file.elf, NULL)[EI_DATA] == ELFDATA2MSB;
-	struct bytes bytes = { 0 };
-
-	if (data && data->d_buf)
-		bytes = (struct bytes){ data->d_buf, data->d_size };
-	return cursor_over(bytes, big_endian != HOST_IS_BIG_ENDIAN);
+	/* In DWARF 4, libdw overlooks a skeleton with children, as from -fsplit-dwarf-inlining. */
+	return dwarf_hasattr(unit, DW_AT_GNU_dwo_id) ||
+	       (dwarf_cu_info(unit->cu, NULL, &type, NULL, NULL, NULL, NULL, NULL) == 0 &&
+		type == DW_UT_skeleton);
 }
 
 /* An attribute by its name in DWARF 5, or in the GNU extension that came before. */
@@ -36,9 +26,10 @@ static Dwarf_Attribute *either(Dwarf_Die *die, unsigned name, unsigned gnu_name,
 }
 
 /* The skeleton's share of a section, which starts where the attribute says. */
-static struct cursor share_of(Dwarf_Die *skeleton, const char *section, Dwarf_Attribute *base)
+static struct cursor share_of(const struct elf_file *file, const char *section,
+			      Dwarf_Attribute *base)
 {
-	struct cursor c = section_of(dwarf_cu_getdwarf(skeleton->cu), section);
+	struct cursor c = debug_section_cursor(file, section);
 	Dwarf_Word offset;
 
 	if (dwarf_formudata(base, &offset) == 0)
@@ -46,68 +37,63 @@ static struct cursor share_of(Dwarf_Die *skeleton, const char *section, Dwarf_At
 	return c;
 }
 
-static bool open_candidate(struct split_unit *split, const struct locator *locator,
-			   const char *path, uint64_t wanted)
+static enum split_status status_of(const struct split_file *file, uint64_t id)
 {
-	struct error ignored;
-	Dwarf_CU *unit = NULL;
-	uint8_t type;
-	uint64_t id;
-
-	/* No real one has such a link, which libdw would follow to anywhere on this machine. */
-	if (files_open_elf(locator, path, &split->file, &ignored) &&
-	    !elf_section_named(&split->file, ".gnu_debugaltlink").handle)
-		split->dwarf = dwarf_begin_elf(split->file.elf, DWARF_C_READ, NULL);
-	while (split->dwarf &&
-	       dwarf_get_units(split->dwarf, unit, &unit, NULL, &type, &split->die, NULL) == 0)
-		if (type == DW_UT_split_compile &&
-		    dwarf_cu_info(unit, &split->version, NULL, NULL, NULL, &id,
-				  &split->address_size, &split->offset_size) == 0 &&
-		    id == wanted && split->address_size)
-			return true;
-	split_unit_deinit(split);
-	return false;
+	if (!file)
+		return SPLIT_MISSING;
+	if (file->is_damaged)
+		return SPLIT_DAMAGED;
+	if (!split_file_has_unit(file, id))
+		return SPLIT_DIFFERENT;
+	return file->dwarf ? SPLIT_READ : SPLIT_PACKAGED;
 }
 
-static void find_tables(struct split_unit *split, Dwarf_Die *skeleton)
+/* `owner` has the skeleton. */
+static void find_tables(struct split_unit *split, Dwarf_Die *skeleton, const struct elf_file *owner)
 {
 	Dwarf_Attribute base;
 
-	split->entries = section_of(split->dwarf, ".debug_info.dwo");
-	split->addresses = share_of(skeleton, ".debug_addr",
+	dwarf_cu_info(split->die.cu, &split->version, NULL, NULL, NULL, NULL, &split->address_size,
+		      &split->offset_size);
+	split->entries = debug_section_cursor(&split->file->elf, "info.dwo");
+	split->addresses = share_of(owner, "addr",
 				    either(skeleton, DW_AT_addr_base, DW_AT_GNU_addr_base, &base));
 	split->range_lists = split->version < 5
-				     ? share_of(skeleton, ".debug_ranges",
+				     ? share_of(owner, "ranges",
 						dwarf_attr(skeleton, DW_AT_GNU_ranges_base, &base))
-				     : section_of(split->dwarf, ".debug_rnglists.dwo");
+				     : split_file_range_lists(split->file, &split->die);
 	dwarf_formaddr(dwarf_attr(skeleton, DW_AT_low_pc, &base), &split->base_address);
 }
 
-void split_unit_init(struct split_unit *split, Dwarf_Die *skeleton, struct search *search,
-		     const char *owner)
+void split_unit_init(struct split_unit *split, Dwarf_Die *skeleton, struct image *image)
 {
+	struct debug_info *info = image->debug_info;
+	AUTO(search_deinit) struct search search = { image->search.locator, &info->arena, "" };
 	Dwarf_Attribute attribute;
 	const char *folder = dwarf_formstring(dwarf_attr(skeleton, DW_AT_comp_dir, &attribute));
 	const char *name =
 		dwarf_formstring(either(skeleton, DW_AT_dwo_name, DW_AT_GNU_dwo_name, &attribute));
 	uint64_t id = 0;
 
-	dwarf_cu_info(skeleton->cu, NULL, NULL, NULL, NULL, &id, NULL, NULL);
-	*split = (struct split_unit){ search_printf(search, "%016" PRIx64, id), name ? name : "" };
-	search_add_split(search, split->id, split->name, folder, owner);
-	vector_for_each(path, &search->candidates)
-		if (!split->path && open_candidate(split, search->locator, *path, id))
-			split->path = *path;
-	search->candidates.count = 0;
-	if (split->path)
-		find_tables(split, skeleton);
-}
+	if (dwarf_formudata(dwarf_attr(skeleton, DW_AT_GNU_dwo_id, &attribute), &id) != 0)
+		dwarf_cu_info(skeleton->cu, NULL, NULL, NULL, NULL, &id, NULL, NULL);
+	*split = (struct split_unit){ search_printf(&search, "%016" PRIx64, id), name ? name : "" };
+	search_add_split(&search, split->id, split->name, folder, debug_info_owner(image));
+	for (size_t i = 0; i < search.candidates.count && split->status != SPLIT_READ; i++) {
+		const char *path = search.candidates.items[i];
+		const struct split_file *file =
+			split_files_open(&info->split_files, search.locator, path);
+		enum split_status status = status_of(file, id);
 
-void split_unit_deinit(struct split_unit *split)
-{
-	dwarf_end(split->dwarf);
-	split->dwarf = NULL;
-	elf_file_deinit(&split->file);
+		if (status > split->status)
+			*split = (struct split_unit){ split->id, split->name, status, path, file };
+	}
+	if (search.failed || info->split_files.failed)
+		image->lacked_memory = true;
+	if (split->status == SPLIT_READ) {
+		split->die = *split_dies_find(&split->file->units, id);
+		find_tables(split, skeleton, &info->file);
+	}
 }
 
 static uint64_t read_sized(struct cursor *c, unsigned size)

@@ -1,23 +1,30 @@
 /*
- * The part of a compilation unit that -gsplit-dwarf leaves in a .dwo file. libdw would look for
- * that by itself, but only on this machine, never under a symfs or in a bundle. So it is opened
- * apart, and its addresses, which stay with the binary, are looked up here.
+ * The part of a compilation unit that -gsplit-dwarf leaves in another file. libdw does not know the
+ * two files as a pair, so the addresses, which stay with the binary, are looked up here.
  *
  * All of this needs the image's DWARF lock.
  */
 #pragma once
 
-#include <elfutils/libdw.h>
+#include "decoder/image/split_file.h"
 
-#include "decoder/image/search.h"
+/* From the least to the most useful of what was found. */
+enum split_status {
+	SPLIT_MISSING,
+	SPLIT_DAMAGED,
+	SPLIT_DIFFERENT, /* a file of another build */
+	SPLIT_PACKAGED,	 /* the right package, but not LIBDW_READS_PACKAGES */
+	SPLIT_READ,
+};
 
 struct split_unit {
 	const char *id, *name; /* as the skeleton gives them */
-	const char *path;      /* NULL if it was not found; the rest is then empty */
-	struct elf_file file;
-	Dwarf *dwarf;
-	Dwarf_Die die;
+	enum split_status status;
+	const char *path; /* of the file that the status is about, or NULL */
+	const struct split_file *file;
 
+	/* The rest is empty unless it was read. */
+	Dwarf_Die die;
 	uint16_t version;
 	uint8_t address_size, offset_size;
 	uint64_t base_address;
@@ -26,10 +33,8 @@ struct split_unit {
 
 bool unit_is_skeleton(Dwarf_Die *unit);
 
-/* `owner` is the path of the file with the skeleton. The strings belong to `search`. */
-void split_unit_init(struct split_unit *split, Dwarf_Die *skeleton, struct search *search,
-		     const char *owner);
-void split_unit_deinit(struct split_unit *split);
+/* The strings belong to the image's debug information, as does the file. */
+void split_unit_init(struct split_unit *split, Dwarf_Die *skeleton, struct image *image);
 
 /* Gives the ranges of a DIE one by one. */
 struct range_walk {

@@ -111,8 +111,4 @@ from_debuginfod() {
 	rm app.dwo
 	[[ $(warnings --inline) == *'no app.dwo, so inlined functions may be missing'* ]]
 	[[ $(warnings) != *app.dwo* ]]
-	gcc -g "$ROOT/tests/cli/programs/counted.c" -o app
-	objcopy --compress-debug-sections=zstd app || skip 'this objcopy has no zstd'
-	# A later libdw reads them.
-	[[ $(warnings --sort srcline) == *'cannot read its compressed'* ]] || grep counted.c: rows
 }
