@@ -31,8 +31,8 @@ load debug-info
 	sample_app
 	for command in 'report --sort srcline' 'export -f lcov'; do
 		# shellcheck disable=SC2086
-		run --separate-stderr ptdecode $command
-		[[ $stderr == *"debug sections of $PWD/app are damaged"* && $stderr != *'with -g'* ]]
+		run ptdecode $command
+		[[ $output == *"debug sections of $PWD/app are damaged"* && $output != *'with -g'* ]]
 	done
 	cp good app
 	has_all_sources
