@@ -208,17 +208,12 @@ bool filter_passes_symbol(const struct filter *filter, const char *symbol)
 	return name_passes(&filter->symbols, symbol);
 }
 
-static bool passes_without_version(const struct filter *filter, const struct function *function)
+static bool passes_by_prefix(const struct filter *filter, const char *name, size_t length)
 {
-	const char *name = function_linkage_name(function);
-	size_t length = function_unversioned_length(function);
-	char bare[256];
+	AUTO_FREE char *prefix = name[length] ? strndup(name, length) : NULL;
 
-	if (!name[length] || length >= sizeof(bare))
-		return false;
-	memcpy(bare, name, length);
-	bare[length] = '\0';
-	return filter_passes_symbol(filter, bare);
+	return filter_passes_symbol(filter, name) ||
+	       (prefix && filter_passes_symbol(filter, prefix));
 }
 
 bool filter_passes_function(const struct filter *filter, const struct function *function)
@@ -226,9 +221,10 @@ bool filter_passes_function(const struct filter *filter, const struct function *
 	return (filter_passes_dso(filter, image_name(function->image)) ||
 		filter_passes_dso(filter, image_short_name(function->image))) &&
 	       (name_set_is_empty(&filter->symbols) ||
-		filter_passes_symbol(filter, function_linkage_name(function)) ||
-		filter_passes_symbol(filter, function_name(function)) ||
-		passes_without_version(filter, function));
+		passes_by_prefix(filter, function_linkage_name(function),
+				 function_unversioned_length(function)) ||
+		passes_by_prefix(filter, function_name(function),
+				 function_unmarked_length(function)));
 }
 
 bool filter_passes_event(const struct filter *filter, const char *event)

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/cleanup.h"
+#include "decoder/image/function.h"
 #include "decoder/image_list.h"
 #include "decoder/session_sums.h"
 #include "perfdata/bundle.h"
@@ -108,7 +109,8 @@ static bool open_bundled_images(struct session *session, struct error *err)
 
 static bool borrow_images(struct session *session, struct error *err)
 {
-	session->images = image_store_create_for_recording(session->options.images, err);
+	session->images = image_store_create_for_recording(
+		session->options.images, session->file->auxtrace_info.present, err);
 	session->options.images = session->images;
 	return session->images;
 }
@@ -273,14 +275,32 @@ const char *session_wanted_trace(const struct session *session)
 	return filter_passes_event(session->options.filter, name) ? name : NULL;
 }
 
+void session_doubt_contradicted(const struct session *session, const struct trace_quality *trace)
+{
+	vector_for_each(gap, &trace->gaps) {
+		if (gap->cause != GAP_MISMATCH)
+			continue;
+
+		uint64_t time = gap->time ? gap->time : END_OF_TIME;
+		struct task task = machine_task(session->machine, -1, gap->tid, time);
+		const struct mapping *mapping =
+			machine_find_mapping(session->machine, task.space, gap->ip, time);
+
+		if (mapping)
+			image_doubt_functions(mapping->image, MISFIT_TRACE);
+	}
+}
+
 bool session_tally(struct session *session, struct tally_sink *sink, struct run_quality *quality,
 		   struct error *err)
 {
 	struct tally_options options = { &session->windows, session->options.chunk_size,
 					 session->options.progress, session->options.shard };
 
-	return trace_tally(session->trace, session->options.pool, &options, sink, quality, err) ||
-	       error_wrap(err, "%s", session_name(session));
+	if (!trace_tally(session->trace, session->options.pool, &options, sink, quality, err))
+		return error_wrap(err, "%s", session_name(session));
+	session_doubt_contradicted(session, &quality->total);
+	return true;
 }
 
 struct trace_run *session_start_run(struct session *session, struct run_options options,

@@ -77,6 +77,8 @@ const char *session_wanted_trace(const struct session *session);
 /* Tallies what lies in the windows. The other filters are the sink's to apply. */
 bool session_tally(struct session *session, struct tally_sink *sink, struct run_quality *quality,
 		   struct error *err);
+/* After a run: marks the names from files that it contradicted and that nothing else proves. */
+void session_doubt_contradicted(const struct session *session, const struct trace_quality *trace);
 /* Starts decoding into whole paths, for analyses that need the order. The caller ends the run. */
 struct trace_run *session_start_run(struct session *session, struct run_options options,
 				    struct error *err);

@@ -107,7 +107,7 @@ bool binary_uses_list(const struct binary_uses *uses, struct binary_list *list)
 		struct binary_use use = entry->value;
 
 		if (use.runs || use.uncertain_samples || (use.samples && binary_use_is_unmet(&use)))
-			use.misfit = image_origin(use.image)->misfit ?: use.misfit;
+			use.misfit = image_origin(use.image)->misfit;
 		if ((use.samples || use.runs) && !vector_push(list, use))
 			return false;
 	}

@@ -80,25 +80,6 @@ static void note_missing_jitdumps(struct binary_uses *uses, const struct machine
 			binary_uses_note_code(uses, mappings[i]->image, 1);
 }
 
-/* Without a build-id, a trace that contradicts a file's code speaks against the file. */
-static void blame_for_mismatches(struct binary_uses *uses, const struct machine *machine,
-				 const struct trace_quality *trace)
-{
-	vector_for_each(gap, &trace->gaps) {
-		if (gap->cause != GAP_MISMATCH)
-			continue;
-
-		uint64_t time = gap->time ? gap->time : END_OF_TIME;
-		struct task task = machine_task(machine, -1, gap->tid, time);
-		const struct mapping *mapping =
-			machine_find_mapping(machine, task.space, gap->ip, time);
-		struct binary_use *use = mapping ? binary_uses_find(uses, mapping->image) : NULL;
-
-		if (use && image_kind(use->image) == IMAGE_ELF && image_is_unverified(use->image))
-			use->misfit = MISFIT_TRACE;
-	}
-}
-
 bool quality_list_binaries(const struct quality *quality, struct binary_list *list)
 {
 	AUTO(binary_uses_deinit) struct binary_uses all = { 0 };
@@ -107,6 +88,6 @@ bool quality_list_binaries(const struct quality *quality, struct binary_list *li
 	vector_for_each(mapping, &quality->trace.total.without_code)
 		binary_uses_note_code(&all, (*mapping)->image, 1);
 	note_missing_jitdumps(&all, session_machine(quality->session));
-	blame_for_mismatches(&all, session_machine(quality->session), &quality->trace.total);
+	session_doubt_contradicted(quality->session, &quality->trace.total);
 	return binary_uses_list(&all, list);
 }

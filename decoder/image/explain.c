@@ -41,6 +41,8 @@ static const char *cure_for(const struct image *image, enum misfit misfit)
 		return kind == IMAGE_JITDUMP
 			       ? "record with -k mono"
 			       : "have its compiler write a jitdump, and record with -k mono";
+	if (misfit == MISFIT_HIDDEN)
+		return "record with kernel.kptr_restrict=0, or pass the --kallsyms of that boot";
 	if (misfit == MISFIT_CUT)
 		return "copy it again after the process has ended, or add the newline";
 	if (misfit && cures_for_misfits[kind])

@@ -81,6 +81,20 @@ const struct function *image_functions(struct image *image, size_t *count)
 	return first;
 }
 
+void image_doubt_functions(struct image *image, enum misfit misfit)
+{
+	struct image_origin *origin = &image->contents.origin;
+
+	if (image_kind(image) != IMAGE_ELF || !image_is_unverified(image) || origin->is_very_file ||
+	    origin->misfit)
+		return;
+	origin->misfit = misfit;
+	vector_for_each(function, &image->functions.functions) {
+		function->is_uncertain = function->linkage_name;
+		function->name = NULL;
+	}
+}
+
 const struct function *image_find_function(struct image *image, const char *name)
 {
 	const struct symbol *found = NULL;
@@ -275,11 +289,21 @@ size_t function_unversioned_length(const struct function *function)
 		       function->kind == FUNCTION_SYMBOL ? "@" : "");
 }
 
+size_t function_unmarked_length(const struct function *function)
+{
+	const char *name = function_name(function);
+
+	return function->is_uncertain ? (size_t)((strstr(name, UNCERTAIN_MARK) ?: name) - name)
+				      : strlen(name);
+}
+
 bool function_has_name(const struct function *function, const char *name)
 {
 	const char *linkage_name = function_linkage_name(function);
 	size_t length = function_unversioned_length(function);
+	size_t unmarked = function_unmarked_length(function);
 
 	return (strncmp(name, linkage_name, length) == 0 && !name[length]) ||
+	       (strncmp(name, function_name(function), unmarked) == 0 && !name[unmarked]) ||
 	       strcmp(name, linkage_name) == 0 || strcmp(name, function_name(function)) == 0;
 }

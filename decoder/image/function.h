@@ -61,6 +61,12 @@ const struct function *image_variable_at(struct image *image, uint64_t offset);
 /* The function with this linkage name or alias, a global one if there is a choice, or NULL. */
 const struct function *image_find_function(struct image *image, const char *name);
 
+/*
+ * Marks them all as uncertain from now on, unless something proves the file. Nothing else may be
+ * using the image, so it must be one that its store does not lend.
+ */
+void image_doubt_functions(struct image *image, enum misfit misfit);
+
 /* All of them by offset, the unknown stretches too. */
 const struct function *image_functions(struct image *image, size_t *count);
 
@@ -78,5 +84,7 @@ const char *function_name(const struct function *function);
 const char *function_linkage_name(const struct function *function);
 /* The length of that without a symbol version, such as the "@GLIBC_2.34". */
 size_t function_unversioned_length(const struct function *function);
-/* Either of those names, with or without the version. */
+/* The length of function_name() without UNCERTAIN_MARK. */
+size_t function_unmarked_length(const struct function *function);
+/* Either of those names, with or without the version or the mark. */
 bool function_has_name(const struct function *function, const char *name);

@@ -272,9 +272,9 @@ void load_kernel(struct contents *contents, const struct image_spec *spec, struc
 		open_kallsyms_by_build_id(&loader);
 	note_if_unused(contents, search, search->locator->vmlinux);
 	note_if_unused(contents, search, search->locator->kallsyms);
-	if (!loader.reference && !contents->kcore.elf && contents->origin.file)
-		contents->caveat = "the recording hides where it was loaded, so it is taken not to "
-				   "have moved; record with kernel.kptr_restrict=0";
+	/* A vmlinux is then taken not to have moved, though most kernels do. */
+	if (!loader.reference && contents->elf.elf && !contents->listed.count)
+		contents->origin.misfit = MISFIT_HIDDEN;
 }
 
 static void take_from_kernel(struct contents *contents, const struct image_spec *spec,

@@ -18,6 +18,7 @@ static const struct {
 			    "its kernel has another start, size or build-id than the recorded one" },
 	[MISFIT_BOOT] = { "boot",
 			  "it is of another boot, and nothing shows it to be the same build" },
+	[MISFIT_HIDDEN] = { "hidden", "the recording hides where it was loaded" },
 	[MISFIT_OLDER] = { "older", "it was last written before the process began" },
 	[MISFIT_ELSEWHERE] = { "elsewhere", "its code lies where the process had none" },
 	[MISFIT_CLOCK] = { "clock", "its times lie outside the life of the process" },

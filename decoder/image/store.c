@@ -53,6 +53,7 @@ static int compare_specs(const struct image_spec *a, const struct image_spec *b)
 		compare_bytes(a->build_id, b->build_id),
 		COMPARE(a->kind, b->kind),
 		COMPARE(a->pid, b->pid),
+		COMPARE(a->sole_user, b->sole_user),
 		COMPARE(a->start, b->start),
 		COMPARE(a->size, b->size),
 		COMPARE(a->pgoff, b->pgoff),
@@ -102,6 +103,8 @@ DEFINE_MAP(image_map, const struct image_spec *, struct image *, hash_spec, spec
 struct image_store {
 	struct locator locator;
 	struct image_store *lender; /* if there is one, it has the locator and owns the images */
+	uint32_t traced_number; /* of a borrower whose recording has a trace, from 1 */
+	_Atomic uint32_t traced_count;
 	pthread_mutex_t lock;	    /* for the rest */
 	struct image_map images;
 	uint32_t created, closed; /* how many images, and how many stores that borrowed them */
@@ -129,12 +132,15 @@ struct image_store *image_store_create(const struct image_search *search, struct
 	return NULL;
 }
 
-struct image_store *image_store_create_for_recording(struct image_store *parent, struct error *err)
+struct image_store *image_store_create_for_recording(struct image_store *parent, bool is_traced,
+						     struct error *err)
 {
 	struct image_store *store = create_empty(err);
 
-	if (store)
-		store->lender = parent;
+	if (!store)
+		return NULL;
+	store->lender = parent;
+	store->traced_number = is_traced ? ++parent->traced_count : 0;
 	return store;
 }
 
@@ -317,6 +323,8 @@ struct image *image_store_get(struct image_store *store, const struct image_spec
 {
 	struct image_spec key = essence(spec);
 
+	if (key.kind == IMAGE_ELF && !key.build_id.size)
+		key.sole_user = store->traced_number;
 	return get_image(store, &key, false);
 }
 

@@ -39,6 +39,7 @@ struct image_spec {
 	const char *symbol;    /* IMAGE_BYTES: the name of its one function, or NULL */
 	struct bytes code;     /* IMAGE_BYTES: none if only the name is known */
 	struct evidence evidence;
+	uint32_t sole_user; /* the store's own */
 };
 
 struct image_store;
@@ -47,9 +48,11 @@ struct image_store;
 struct image_store *image_store_create(const struct image_search *search, struct error *err);
 /*
  * A store for one recording, which borrows its images from `parent`. That must outlive it, and lets
- * go of the images that the latest few recordings have not used.
+ * go of the images that the latest few recordings have not used. A trace can speak against a
+ * file that has no build-id in the recording, so with `is_traced` such images are not shared.
  */
-struct image_store *image_store_create_for_recording(struct image_store *parent, struct error *err);
+struct image_store *image_store_create_for_recording(struct image_store *parent, bool is_traced,
+						     struct error *err);
 /*
  * A store for the recording in one bundle, which must outlive it, as must `parent`. It looks in the
  * bundle, then where the parent's options say, and nowhere else.

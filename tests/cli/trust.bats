@@ -223,3 +223,18 @@ build_plugins() {
 	is_doubted 'beta [uncertain]' boot --kallsyms endless
 	[[ $(names --kallsyms /proc/kallsyms) == '[unknown]' ]]
 }
+
+@test "names from a file that the trace contradicts are marked, and can be filtered by" {
+	trace() {
+		scenario <<-EOF
+			set    build-ids=none
+			code   _Z4spinv:: nop; test: jz done; done: syscall
+			trace  psb+; tip.pge _Z4spinv; tnt T; tip.pgd; $1
+		EOF
+	}
+	trace '' && mv perf.data sound.data
+	trace 'psb+; tip.pge test; tip done'
+	[[ $(names --symfs symfs -S spin) == 'spin [uncertain]' ]]
+	[[ $(names --symfs symfs --children) == 'spin [uncertain]' ]]
+	[[ $(names --symfs symfs -j1 perf.data sound.data) == $'spin [uncertain]\nspin' ]]
+}

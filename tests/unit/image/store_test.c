@@ -178,6 +178,34 @@ static void the_list_is_sorted(void **state)
 	assert_memory_equal(list, ((struct image *[]){ a, b, c }), 3 * sizeof(*list));
 }
 
+static void a_store_keeps_only_what_its_latest_recordings_used(void **state)
+{
+	const struct image_spec libc = { .path = "/libc", .build_id = ONES_ID };
+	struct image_store *lasting;
+	struct error err;
+	size_t count;
+
+	search_with((struct image_search){ 0 });
+	lasting = image_store_create_for_recording(store, false, &err);
+
+	struct image *held = image_store_get(lasting, &(struct image_spec){ .path = "/held" });
+	uint32_t number_of_libc = 0;
+
+	for (uint8_t build = 1; build <= 100; build++) {
+		struct image_store *own = image_store_create_for_recording(store, false, &err);
+		uint32_t number = image_number(image_store_get(own, &libc));
+
+		assert_int_equal(number, number_of_libc ?: number);
+		number_of_libc = number;
+		image_store_get(own, &(struct image_spec){ .path = "/app", .build_id = { &build, 1 } });
+		image_store_destroy(own);
+	}
+	free(image_store_list(store, &count));
+	assert_in_range(count, 3, 10);
+	assert_string_equal(image_name(held), "/held");
+	image_store_destroy(lasting);
+}
+
 static void paths_imply_kinds(void **state)
 {
 	assert_int_equal(image_kind_of_path("/bin/ls", false), IMAGE_ELF);
@@ -205,6 +233,7 @@ int main(void)
 		IMAGE_TEST(this_machines_vdso_is_used_only_by_its_build_id),
 		IMAGE_TEST(raw_files_and_given_bytes_are_code),
 		IMAGE_TEST(the_list_is_sorted),
+		IMAGE_TEST(a_store_keeps_only_what_its_latest_recordings_used),
 		IMAGE_TEST(paths_imply_kinds),
 	};
 
