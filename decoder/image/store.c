@@ -103,9 +103,9 @@ DEFINE_MAP(image_map, const struct image_spec *, struct image *, hash_spec, spec
 struct image_store {
 	struct locator locator;
 	struct image_store *lender; /* if there is one, it has the locator and owns the images */
-	uint32_t traced_number; /* of a borrower whose recording has a trace, from 1 */
+	uint32_t traced_number;	    /* of a borrower whose recording has a trace, from 1 */
 	_Atomic uint32_t traced_count;
-	pthread_mutex_t lock;	    /* for the rest */
+	pthread_mutex_t lock; /* for the rest */
 	struct image_map images;
 	uint32_t created, closed; /* how many images, and how many stores that borrowed them */
 };

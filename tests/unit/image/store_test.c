@@ -197,7 +197,8 @@ static void a_store_keeps_only_what_its_latest_recordings_used(void **state)
 
 		assert_int_equal(number, number_of_libc ?: number);
 		number_of_libc = number;
-		image_store_get(own, &(struct image_spec){ .path = "/app", .build_id = { &build, 1 } });
+		image_store_get(own,
+				&(struct image_spec){ .path = "/app", .build_id = { &build, 1 } });
 		image_store_destroy(own);
 	}
 	free(image_store_list(store, &count));
