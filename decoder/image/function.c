@@ -3,6 +3,7 @@
 
 #include "base/cleanup.h"
 #include "base/huge_pages.h"
+#include "decoder/image/go_table.h"
 #include "decoder/image/image_private.h"
 
 /* The file whose symbol table is the fullest. */
@@ -47,7 +48,8 @@ static bool read_elf_symbols(struct image *image)
 			return false;
 	}
 	return !contents->placement.file ||
-	       (elf_read_plt(file, &image->strings, out) && elf_read_frame_ranges(file, out));
+	       (go_read_symbols(file, out) && elf_read_plt(file, &image->strings, out) &&
+		elf_read_frame_ranges(file, out));
 }
 
 static const struct symbols *all_symbols(const struct image *image)
@@ -139,6 +141,7 @@ static bool add_perf_elf_symbols(struct image *image, struct symbols *batch)
 	for (size_t i = 0; i < ARRAY_SIZE(tables); i++) {
 		if (!elf_read_symbols(symbol_file(contents), tables[i], contents->placement,
 				      batch) ||
+		    (tables[i] == SHT_SYMTAB && !go_read_symbols(&contents->elf, batch)) ||
 		    !perf_table_add(table, image, batch))
 			return false;
 		if (batch->count)
