@@ -60,10 +60,11 @@ static void print_left_out(struct output *out, const struct latency *latency,
 		text_printf(&out->text, "Left out: %s call%s across a gap\n",
 			    human_count(across_gaps).text, human_plural(across_gaps));
 	if (unfinished)
-		text_printf(&out->text, "Left out: %s call%s not seen from start to end%s\n",
+		text_printf(&out->text, "Left out: %s call%s not seen from start to end%s%s\n",
 			    human_count(unfinished).text, human_plural(unfinished),
 			    latency->quality.stacks.switches ? ", or across a switch of stacks"
-							     : "");
+							     : "",
+			    latency->quality.stacks.presumptions ? ", or inferred" : "");
 }
 
 /* 0 for no time, and else one more than the power of two that `ns` is at least. */

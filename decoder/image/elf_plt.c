@@ -223,21 +223,20 @@ static uint64_t decode_stub(const struct plt_reader *reader, struct cursor c, ui
 }
 
 /*
- * Takes out the symbols among the stubs, such as mold's "puts$plt". If the address of an IFUNC is
+ * Empties the symbols among the stubs, such as mold's "puts$plt". If the address of an IFUNC is
  * taken, lld moves its symbol to its stub, which nothing else then names.
  */
-static bool take_symbols(struct plt_reader *reader, struct symbols *symbols, uint64_t start,
-			 uint64_t size)
+static bool empty_symbols(struct plt_reader *reader, struct symbols *symbols, uint64_t start,
+			  uint64_t size)
 {
-	size_t kept = 0;
-
-	vector_for_each(symbol, symbols)
+	vector_for_each(symbol, symbols) {
 		if (symbol->start - start >= size)
-			symbols->items[kept++] = *symbol;
-		else if (symbol->kind == SYMBOL_FUNCTION && !strchr(symbol->name, '$') &&
-			 !add_resolver(reader, symbol))
+			continue;
+		if (symbol->kind == SYMBOL_FUNCTION && !strchr(symbol->name, '$') &&
+		    !add_resolver(reader, symbol))
 			return false;
-	symbols->count = kept;
+		*symbol = (struct symbol){ symbol->start, symbol->start, .kind = SYMBOL_UNNAMED };
+	}
 	return true;
 }
 
@@ -262,7 +261,7 @@ static bool read_x86_stubs(struct plt_reader *reader, const char *name, struct s
 
 	if (!size)
 		return true;
-	if (!take_symbols(reader, out, first, size))
+	if (!empty_symbols(reader, out, first, size))
 		return false;
 	for (uint64_t at = 0; cursor_left(&c) >= step; at += step) {
 		uint64_t slot = decode_stub(reader, cursor_split(&c, step),

@@ -42,6 +42,24 @@ calls_are() {
 	ptdecode export --symfs symfs -f folded | grep -F ';main;work;work.warm;work.part.0 1'
 }
 
+@test "a handler that runs once does not include the rest, but the function that starts them does" {
+	local start
+	for start in 'call *%rax' 'call first'; do
+		scenario <<-EOF
+			code    main:: $start; syscall
+			        first:: jmp *%rax
+			        one:: jmp *%rax
+			        other:: jmp *%rax
+			        last:: ret
+			trace   psb+ tsc=1000; tip.pge main; $([[ $start == *first ]] || echo 'tip first;')
+			        (tip one; tip other;)*50 tip last; tnt T; tip.pgd
+		EOF
+		calls_are '{"first":1,"last":1,"main":1,"one":50,"other":50}'
+		ptdecode report --symfs symfs --children --json --symbols first | jq '.events[0].rows[0].inclusive'
+	done >found
+	[[ $(xargs <found) == '3 102' ]]
+}
+
 @test "past the first instruction, a call is one and a jump is none" {
 	scenario <<-'EOF'
 		code    main:: call inside; call other; syscall

@@ -28,9 +28,13 @@ bolt() {
 
 @test "goroutines keep their callers across switches, the growth of a stack and a panic" {
 	go build -p 1 -o program "$ROOT/tests/stacks/programs/goroutines.go"
-	GOMAXPROCS=1 GOGC=off GODEBUG=asyncpreemptoff=1 \
-		qemu-x86_64 -cpu max -plugin "$PTGEN/ptlog.so,out=log" "$PWD/program"
-	generate
+	# The generator refuses a run whose exit cuts off another thread.
+	for _ in 1 2 3; do
+		rm -f log*
+		GOMAXPROCS=1 GOGC=off GODEBUG=asyncpreemptoff=1 \
+			qemu-x86_64 -cpu max -plugin "$PTGEN/ptlog.so,out=log" "$PWD/program"
+		generate && break
+	done
 	# A goroutine that has moved to another thread lacks its outer callers, or has them inferred.
 	decode export -f folded | sed -nE 's/.*;(main\.[a-z]+);main\.checkpoint .*/\1/p' | sort -u |
 		diff - <(printf 'main.%s\n' cold deep ping pong)

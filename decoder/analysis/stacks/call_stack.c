@@ -82,7 +82,7 @@ static void return_astray(struct call_stack *stack, size_t called, const struct 
 		stack->setup->repairs.unwinds++;
 	} else if (code_point_takes_call(to) && !stack_in_kernel(stack, to)) {
 		stack_switch_to_new(stack, to);
-	} else if (stack_unwind(stack, called, to)) {
+	} else if (stack_unwind(stack, stack->frames.count, to)) {
 		return;
 	} else if (stack_is_unwinding(stack)) {
 		stack_unwind_elsewhere(stack, to);

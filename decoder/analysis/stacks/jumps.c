@@ -40,6 +40,26 @@ static size_t find_place_of_tail_call(const struct call_frames *frames, size_t c
 	return frames->count - called > MOST_TAIL_CALLS ? frames->count - 1 : NO_FRAME;
 }
 
+/* Through a pointer or a retpoline, rather than by name: directly, or through the PLT or GOT. */
+static bool was_called_by_pointer(const struct call_frame *frame)
+{
+	const struct function *caller = frame[-1].function;
+	uint8_t code[CALL_SIZE + 1];
+	struct cursor call = cursor_little_endian((struct bytes){ code + 1, CALL_SIZE });
+
+	if (frame->link != LINK_CALL || !caller || caller->kind == FUNCTION_UNKNOWN ||
+	    image_read(caller->image, frame->from.offset - sizeof(code), code, sizeof(code)) !=
+		    sizeof(code))
+		return false;
+	if (cursor_u8(&call) != 0xe8)
+		return memcmp(code, "\xff\x15", 2) != 0;
+
+	const struct function *named = image_function_at(
+		caller->image, frame->from.offset + (uint64_t)(int32_t)cursor_u32(&call));
+
+	return named != frame->function && named->kind != FUNCTION_PLT;
+}
+
 static void tail_call(struct call_stack *stack, size_t called, struct code_site from,
 		      bool is_indirect, const struct code_point *to)
 {
@@ -57,6 +77,13 @@ static void tail_call(struct call_stack *stack, size_t called, struct code_site 
 		stack_push(stack, frame, to, entry_at(to));
 		return;
 	}
+
+	const struct call_frame *taken = &stack->frames.items[place];
+
+	/* What started the handlers is one of them, if it was reached and left as they are. */
+	if (is_handler && !taken->is_handler && place == called + 1 && taken->by_indirect_jump &&
+	    was_called_by_pointer(taken - 1))
+		place = called;
 	stack_come_back_to(stack, place, LEFT_BY_RETURN);
 	stack_replace_top(stack, to, entry_at(to));
 	call_stack_top(stack)->is_handler = is_handler;

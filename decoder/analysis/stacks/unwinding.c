@@ -37,7 +37,7 @@ static void add_landing(struct landings *landings, size_t index)
 /* Where an exception goes that comes out of the call that a frame is making. False if unknown. */
 static bool find_pad(const struct call_frame *frame, uint64_t *pad)
 {
-	return frame[1].from.offset &&
+	return frame->function && frame[1].from.offset &&
 	       image_landing_pad(frame->function->image, frame[1].from.offset - 1, pad);
 }
 

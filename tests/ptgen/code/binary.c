@@ -46,16 +46,21 @@ static void read_segment(struct binary *binary, const Elf64_Phdr *segment)
 	binary->span = page_end(segment->p_vaddr + segment->p_memsz);
 	if (!(segment->p_flags & PF_X))
 		return;
+
+	uint64_t offset = page_start(segment->p_offset), address = page_start(segment->p_vaddr);
+	uint64_t size = page_end(segment->p_offset + segment->p_filesz) - offset;
+
 	if (!binary->text_size) {
-		binary->text_offset = page_start(segment->p_offset);
-		binary->text_address = page_start(segment->p_vaddr);
+		binary->text_offset = offset;
+		binary->text_address = address;
+		binary->text_size = size;
+	} else if (!binary->added_size && binary->has_fixed_address &&
+		   address - offset == binary->text_address - binary->text_offset) {
+		binary->added_offset = offset;
+		binary->added_size = size;
+	} else {
+		fatal("%s has more executable segments than are supported", binary->name);
 	}
-	/* BOLT adds a second one. At a fixed address, one mapping can cover both. */
-	if (binary->text_size &&
-	    (!binary->has_fixed_address ||
-	     segment->p_vaddr - segment->p_offset != binary->text_address - binary->text_offset))
-		fatal("%s has executable segments that one mapping cannot cover", binary->name);
-	binary->text_size = page_end(segment->p_offset + segment->p_filesz) - binary->text_offset;
 }
 
 static void read_binary(struct binary *binary, const char *path)

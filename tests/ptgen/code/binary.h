@@ -13,7 +13,8 @@ struct binary {
 	unsigned index;
 	bool is_elf, is_kernel, has_fixed_address, has_interpreter;
 	uint64_t text_offset, text_size, text_address; /* the executable segment, in whole pages */
-	uint64_t span;				       /* of all segments, from address 0 */
+	uint64_t added_offset, added_size; /* a second one, as BOLT adds; at a fixed address only */
+	uint64_t span;			   /* of all segments, from address 0 */
 };
 
 struct binaries {
@@ -47,5 +48,7 @@ static inline struct mapping mapping_of_text(const struct binary *binary, uint64
 /* What has to be added to an address as linked. */
 static inline uint64_t mapping_bias(const struct mapping *mapping)
 {
-	return mapping->start - mapping->binary->text_address;
+	const struct binary *binary = mapping->binary;
+
+	return binary->added_size ? 0 : mapping->start - binary->text_address;
 }

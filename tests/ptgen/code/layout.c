@@ -87,8 +87,11 @@ void layout_place_file(struct layout *layout, const struct log_map *maps,
 		layout->program_name = strrchr(binary->name, '/') + 1;
 	if (layout->model)
 		vector_for_each(other, &layout->model->mappings)
-			if (other->binary == binary)
+			if (other->binary == binary && !binary->added_size)
 				mapping.start = other->start;
+	if (binary->added_size && maps[layout->mappings.count].offset >= binary->added_offset)
+		mapping = (struct mapping){ binary, maps[layout->mappings.count].start,
+					    binary->added_offset, binary->added_size };
 	ALLOCATED(vector_push(&layout->mappings, mapping));
 }
 
