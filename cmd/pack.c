@@ -5,6 +5,7 @@
 #include "cmd/output/message.h"
 #include "cmd/pack/plan.h"
 #include "cmd/pack/writer.h"
+#include "cmd/privacy.h"
 #include "cmd/quality/quality.h"
 #include "cmd/recording.h"
 
@@ -103,35 +104,86 @@ static void warn_of_faults(const struct output *out, const struct session *sessi
 					     .misfit = image_origin(entry->value.image)->misfit });
 }
 
+static bool holds_role(const struct bundle_plan *plan, enum file_role role)
+{
+	vector_for_each(item, &plan->inventory.items)
+		if (item->entry.role == role && !image_status_is_lack(item->entry.status))
+			return true;
+	return false;
+}
+
+static struct readers find_readers(const struct session *session, const struct bundle_plan *plan)
+{
+	struct readers readers =
+		privacy_of_recording(session_file(session), session_options(session)->path);
+
+	vector_for_each(item, &plan->inventory.items)
+		if (!image_status_is_lack(item->entry.status))
+			readers_add_file(&readers, item->entry.origin);
+	/* Anyone can open /proc/kallsyms, but not see the addresses in it. */
+	if (holds_role(plan, ROLE_KALLSYMS) || holds_role(plan, ROLE_KCORE))
+		readers.circle = READERS_OWNER;
+	return readers;
+}
+
+static void warn_of_secrets(const struct output *out, const struct perf_file *file,
+			    const struct bundle_plan *plan)
+{
+	uint64_t types = privacy_sample_types(file);
+	const struct {
+		bool is_held;
+		const char *what;
+	} secrets[] = {
+		{ types & PERF_SAMPLE_STACK_USER,
+		  "copies of stacks, which can include arguments, environment variables and keys" },
+		{ types & (PERF_SAMPLE_REGS_USER | PERF_SAMPLE_REGS_INTR), "values of registers" },
+		{ types & PERF_SAMPLE_RAW, "the raw data of events" },
+		{ holds_role(plan, ROLE_KCORE), "a copy of the kernel's code" },
+		{ holds_role(plan, ROLE_KALLSYMS), "the kernel's addresses" },
+	};
+	AUTO(text_deinit) struct text list = { 0 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(secrets); i++)
+		if (secrets[i].is_held)
+			text_printf(&list, "%s%s", list.length ? "; " : "", secrets[i].what);
+	if (list.length)
+		message_warn(out, "share the bundle with care: it holds %s", text_string(&list));
+}
+
 static bool pack(struct recording *recording, unsigned threads, struct output *out,
 		 struct error *err)
 {
 	AUTO(binary_uses_deinit) struct binary_uses executable = { 0 };
 	AUTO(bundle_plan_deinit) struct bundle_plan plan = { 0 };
-	AUTO(bundle_writer_deinit) struct bundle_writer writer = { out, &recording->progress };
+	const struct perf_file *file = session_file(recording->session);
+	uint64_t size;
 
 	if (!find_executable_images(recording->session, &executable))
 		return error_no_memory(err);
 	if (!bundle_plan_make(&plan, recording->session, err))
 		return false;
-	vector_for_each(member, &plan.members)
-		writer.expected_size += member->bytes.size;
+	if (!output_limit_readers(out, find_readers(recording->session, &plan)))
+		return error_errno(err, "others could read the bundle, and the mode of its file "
+					"cannot be changed (name a new file with -o)");
 	recording_work_done(recording);
 	progress_init(&recording->progress, out, "packing");
-	bundle_writer_init(&writer, threads);
-	vector_for_each(member, &plan.members)
-		bundle_writer_add(&writer, member->name, member->bytes);
-	if (!bundle_writer_finish(&writer, err))
+	if (!bundle_write(plan.members.items, plan.members.count, threads, &recording->progress,
+			  out, &size, err))
 		return false;
 	recording_work_done(recording);
+	warn_of_secrets(out, file, &plan);
 	warn_of_faults(out, recording->session, &executable);
 
 	uint64_t lacking = warn_of_lacks(out, &plan.inventory, &executable);
 
 	if (!out->quiet)
-		message_print("packed the recording and %s file%s into %s; %s not found",
+		message_print("packed the recording and %s file%s into %s%s; %s not found",
 			      human_count(plan.file_count).text, human_plural(plan.file_count),
-			      human_bytes(writer.packed_size).text, human_count(lacking).text);
+			      human_bytes(size).text,
+			      file->features.command_line.count
+				      ? ", with the command line that was recorded"
+				      : "",
+			      human_count(lacking).text);
 	return true;
 }
 

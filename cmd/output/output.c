@@ -5,6 +5,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 bool output_init(struct output *out, const struct output_options *options, struct error *err)
@@ -22,6 +23,22 @@ bool output_init(struct output *out, const struct output_options *options, struc
 	out->terminal = terminal_of(out->fd);
 	out->may_page = !out->path && !options->no_pager && terminal_is_capable(out->fd);
 	return true;
+}
+
+bool output_limit_readers(struct output *out, struct readers readers)
+{
+	struct stat status;
+
+	if (out->file.temporary_path) {
+		out->file.mode = readers_limit_mode(&readers, out->fd, out->file.mode);
+		return true;
+	}
+	if (fstat(out->fd, &status) != 0 || !S_ISREG(status.st_mode))
+		return true;
+
+	mode_t mode = status.st_mode & 0777, limited = readers_limit_mode(&readers, out->fd, mode);
+
+	return limited == mode || fchmod(out->fd, limited) == 0;
 }
 
 static void begin(struct output *out)

@@ -9,6 +9,7 @@
 
 #include "base/error.h"
 #include "cmd/output/pager.h"
+#include "cmd/output/readers.h"
 #include "cmd/output/staged_file.h"
 #include "cmd/output/terminal.h"
 
@@ -49,6 +50,12 @@ bool output_init(struct output *out, const struct output_options *options, struc
 bool output_finish(struct output *out, struct error *err);
 /* This one leaves a file as it was before. A stream still gets what was added. */
 void output_abandon(struct output *out);
+
+/*
+ * Before the first write: keeps others than these from the file, even from one that standard output
+ * leads to. False if that is not allowed.
+ */
+bool output_limit_readers(struct output *out, struct readers readers);
 
 /* An output that keeps all of its text, which is then the caller's to end. */
 static inline struct output output_in_memory(void)

@@ -76,8 +76,7 @@ static bool open_temporary(struct staged_file *file, const char *path, const str
 		return false;
 	file->temporary_path = TAKE(temporary);
 	remove_on_signals(file->temporary_path);
-	/* File systems without modes refuse this, which does no harm. */
-	fchmod(file->fd, existing ? existing->st_mode & 0777 : mode_of_new_files());
+	file->mode = existing ? existing->st_mode & 0777 : mode_of_new_files();
 	return true;
 }
 
@@ -121,6 +120,9 @@ bool staged_file_commit(struct staged_file *file)
 	int fd = file->fd;
 
 	file->fd = -1;
+	/* File systems without modes refuse this, which does no harm. */
+	if (file->temporary_path)
+		fchmod(fd, file->mode);
 	if (close(fd) != 0)
 		return false;
 	if (file->temporary_path && rename(file->temporary_path, file->final_path) != 0)

@@ -5,11 +5,14 @@
  */
 #pragma once
 
+#include <sys/types.h>
+
 #include "base/error.h"
 
 struct staged_file {
 	int fd;
 	char *temporary_path, *final_path; /* NULL if written directly */
+	mode_t mode; /* to be given when it is committed. Until then only its owner can open it. */
 };
 
 bool staged_file_init(struct staged_file *file, const char *path, struct error *err);
