@@ -17,8 +17,9 @@ static const struct {
 				  "6.15 or later" },
 	[STACK_CUT_COPY_SIZE] = { "copy_size", "record with --call-graph dwarf,65528" },
 	[STACK_CUT_NO_UNWIND_RULES] = { "no_unwind_rules",
-					"pass the binaries with --symfs or --binary, or record "
-					"with --call-graph fp" },
+					"pass the binaries with --symfs or --binary, have a JIT "
+					"compiler write rules (python -Xperf_jit), or record with "
+					"--call-graph fp" },
 };
 
 const char *sample_source_name(enum sample_source source)

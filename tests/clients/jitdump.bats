@@ -23,6 +23,7 @@ teardown() {
 	python_pid=$(record "$TOOLS/python3" -Xperf_jit app.py)
 	ptdecode export -f folded --weight samples | grep py::inner >ours
 	run ! grep -v 'py::<module>.*py::outer.*py::inner' ours
+	run ! grep -F '[inferred]' ours
 	perf inject --jit -i perf.data -o injected.data
 	ptdecode export -f folded --weight samples injected.data | grep py::inner | diff ours -
 }
