@@ -13,9 +13,10 @@ $(NEWER_GENHTML):
 	tests/clients/unpack-from-debian trixie lcov $(BUILD)/clients/lcov
 
 # Newer and older releases than Debian 12 has. Installing them takes micromamba.
+# Later builds of Python keep frame pointers, which would hide a failure to read its unwinding rules.
 CONDA = $(abspath $(BUILD))/clients/conda
 OLD_GO = $(abspath $(BUILD))/clients/go-1.16
-$(CONDA)/bin/go: CONDA_PACKAGES = 'elfutils>=0.191' 'go-nocgo>=1.26' python=3.13 'nodejs>=26'
+$(CONDA)/bin/go: CONDA_PACKAGES = 'elfutils>=0.191' 'go-nocgo>=1.26' python=3.13.5 'nodejs>=26'
 $(OLD_GO)/bin/go: CONDA_PACKAGES = go-nocgo=1.16
 
 $(CONDA)/bin/go $(OLD_GO)/bin/go:

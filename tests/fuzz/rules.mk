@@ -19,9 +19,10 @@ $(FUZZ_TARGETS:%=$(BUILD)/tests/fuzz/%_fuzzer): %_fuzzer: %_fuzz.o $(BUILD)/test
 $(FUZZ_TARGETS:%=$(BUILD)/tests/fuzz/%_replay): %_replay: %_fuzz.o $(BUILD)/tests/fuzz/replay.o $(HARNESS)
 	$(LINK) -o $@ $^ $(ALL_LDLIBS)
 
+# Without macros its debug sections are too small for objcopy to compress.
 $(BUILD)/tests/fuzz/library.so: tests/fuzz/library.cc
 	@mkdir -p $(@D)
-	$(IMAGE_CC) -O1 -g -fPIC -shared -o $@ $<
+	$(IMAGE_CC) -O1 -g -fdebug-macro -fPIC -shared -o $@ $<
 
 SEED_TESTS = $(filter $(foreach area,perfdata image machine sideband,$(BUILD)/tests/unit/$(area)/%),$(UNIT_TESTS))
 
