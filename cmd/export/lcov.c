@@ -1,5 +1,11 @@
-/* lcov's tracefile: a record for each source file, with its functions, branches and lines. */
+/*
+ * lcov's tracefile: a record for each source file, with its functions, branches and lines.
+ *
+ * lcov 2 refuses a record in which those three disagree. lcov 1 misreads the last line of a
+ * function, so none is given, and lcov 2 then takes a function to end where the next begins.
+ */
 #include <ctype.h>
+#include <inttypes.h>
 
 #include "base/cleanup.h"
 #include "cmd/export/binaries.h"
@@ -27,58 +33,148 @@ static void add_number(struct text *text, uint64_t number, char ending)
 	text_add_char(text, ending);
 }
 
-/* Readers end a name at a comma. */
-static void end_with_name(struct text *text, const char *name)
+/* Passes over the lines before this one, and takes the items that are on it. */
+static struct items take_line(struct items *items, uint32_t line)
 {
+	while (items->at < items->end && items->at->line < line)
+		items->at++;
+
+	const struct covered *first = items->at;
+
+	while (items->at < items->end && items->at->line == line)
+		items->at++;
+	return (struct items){ first, items->at };
+}
+
+static bool any_ran(struct items items)
+{
+	while (items.at < items.end && !items.at->count)
+		items.at++;
+	return items.at < items.end;
+}
+
+DEFINE_STRING_MAP(name_lines, uint32_t);
+
+/* The functions of one file, as they are written. */
+struct function_list {
+	struct text *declarations, counts;
+	struct name_lines first_lines;
+	size_t found, hit;
+};
+
+static void function_list_deinit(struct function_list *list)
+{
+	text_deinit(&list->counts);
+	name_lines_deinit(&list->first_lines);
+}
+
+/* Readers end a name at a comma. */
+static void list_name(struct function_list *list, uint32_t line, uint64_t count, const char *name,
+		      bool adds_line)
+{
+	struct text *text = list->declarations;
+
+	text_add(text, "FN:");
+	add_number(text, line, ',');
+
 	size_t start = text->length;
 
 	display_add(text, name);
 	for (size_t i = start; i < text->length; i++)
 		if (text->data[i] == ',')
 			text->data[i] = ';';
+	if (adds_line)
+		text_printf(text, ":%" PRIu32, line);
 	text_add_char(text, '\n');
+	text_add(&list->counts, "FNDA:");
+	add_number(&list->counts, count, ',');
+	text_add_bytes(&list->counts, text->data + start, text->length - start);
+	list->found++;
+	list->hit += count > 0;
 }
 
-static void add_functions(struct text *text, struct items functions)
+/* A name may be declared on only one line of a file. */
+static void list_function(struct function_list *list, const struct covered *function)
 {
-	size_t hit = 0;
+	uint32_t *first = name_lines_insert(&list->first_lines, function->name);
 
-	for (const struct covered *function = functions.at; function < functions.end; function++) {
-		text_add(text, "FN:");
-		add_number(text, function->line, ',');
-		end_with_name(text, function->name);
-	}
-	for (const struct covered *function = functions.at; function < functions.end; function++) {
-		text_add(text, "FNDA:");
-		add_number(text, function->count, ',');
-		end_with_name(text, function->name);
-		hit += function->count > 0;
-	}
-	text_printf(text, "FNF:%td\nFNH:%zu\n", functions.end - functions.at, hit);
+	if (first && !*first)
+		*first = function->line;
+	list->counts.failed |= !first;
+	list_name(list, function->line, function->count, function->name,
+		  first && *first != function->line);
 }
 
-/* Each conditional branch of a line is a block, whose way 0 falls through and way 1 is taken. */
-static void add_branches(struct text *text, struct items branches)
+/*
+ * Lines can run after the start of a function that did not: the rest of the one that holds a
+ * lambda, or a variable's initialiser. They get an entry of their own, which ends that function.
+ */
+static void add_functions(struct text *text, struct items functions, struct items lines)
 {
-	size_t hit = 0, block = 0;
+	AUTO(function_list_deinit) struct function_list list = { text };
 
-	for (const struct covered *branch = branches.at; branch < branches.end; branch++) {
-		uint64_t ways[] = { branch->count - branch->taken, branch->taken };
+	while (functions.at < functions.end) {
+		struct items here = take_line(&functions, functions.at->line);
+		uint32_t next = functions.at < functions.end ? functions.at->line : UINT32_MAX;
 
-		block = branch > branches.at && branch[-1].line == branch->line ? block + 1 : 0;
-		for (size_t way = 0; way < ARRAY_SIZE(ways); way++) {
-			text_add(text, "BRDA:");
-			add_number(text, branch->line, ',');
-			add_number(text, block, ',');
-			add_number(text, way, ',');
-			if (branch->count)
-				add_number(text, ways[way], '\n');
-			else
-				text_add(text, "-\n");
-			hit += ways[way] > 0;
+		for (const struct covered *function = here.at; function < here.end; function++)
+			list_function(&list, function);
+		if (any_ran(here))
+			continue;
+		while (lines.at < lines.end && lines.at->line < next &&
+		       (lines.at->line < here.at->line || !lines.at->count))
+			lines.at++;
+		if (lines.at < lines.end && lines.at->line < next)
+			list_name(&list, lines.at->line, lines.at->count, "[other code]", true);
+	}
+	text_add_bytes(text, list.counts.data, list.counts.length);
+	text->failed |= list.counts.failed;
+	text_printf(text, "FNF:%zu\nFNH:%zu\n", list.found, list.hit);
+}
+
+static void add_way(struct text *text, uint32_t line, size_t block, size_t way,
+		    const uint64_t *count)
+{
+	text_add(text, "BRDA:");
+	add_number(text, line, ',');
+	add_number(text, block, ',');
+	add_number(text, way, ',');
+	if (count)
+		add_number(text, *count, '\n');
+	else
+		text_add(text, "-\n");
+}
+
+/*
+ * Each conditional branch of a line is a block, whose way 0 falls through and way 1 is taken. A
+ * line that ran without reaching any has one more block, for that way through it. A branch that ran
+ * on a line that did not is code that the compiler left without a line.
+ */
+static void add_branches(struct text *text, struct items branches, struct items lines)
+{
+	size_t found = 0, hit = 0;
+
+	while (branches.at < branches.end) {
+		struct items here = take_line(&branches, branches.at->line);
+		const struct covered *line = take_line(&lines, here.at->line).at;
+
+		for (const struct covered *branch = here.at; branch < here.end; branch++) {
+			uint64_t ways[] = { branch->count - branch->taken, branch->taken };
+			bool has_run = branch->count && line->count;
+
+			for (size_t way = 0; way < ARRAY_SIZE(ways); way++, found++) {
+				add_way(text, line->line, (size_t)(branch - here.at), way,
+					has_run ? &ways[way] : NULL);
+				hit += has_run && ways[way];
+			}
+		}
+		if (line->count && !any_ran(here)) {
+			add_way(text, line->line, (size_t)(here.end - here.at), 0, &line->count);
+			found++;
+			hit++;
 		}
 	}
-	text_printf(text, "BRF:%td\nBRH:%zu\n", 2 * (branches.end - branches.at), hit);
+	text_printf(text, "BRF:%zu\nBRH:%zu\n", found, hit);
 }
 
 static void add_lines(struct text *text, struct items lines)
@@ -119,9 +215,14 @@ static void write_files(struct output *out, const struct coverage *coverage)
 		text_add(&out->text, "TN:\nSF:");
 		add_path(out, file.at->file);
 		text_add_char(&out->text, '\n');
-		add_functions(&out->text, take_kind(&file, COVERED_FUNCTION));
-		add_branches(&out->text, take_kind(&file, COVERED_BRANCH));
-		add_lines(&out->text, take_kind(&file, COVERED_LINE));
+
+		struct items functions = take_kind(&file, COVERED_FUNCTION);
+		struct items branches = take_kind(&file, COVERED_BRANCH);
+		struct items lines = take_kind(&file, COVERED_LINE);
+
+		add_functions(&out->text, functions, lines);
+		add_branches(&out->text, branches, lines);
+		add_lines(&out->text, lines);
 		text_add(&out->text, "end_of_record\n");
 	}
 }

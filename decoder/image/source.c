@@ -5,12 +5,9 @@
 #include <dwarf.h>
 
 #include "base/cleanup.h"
-#include "decoder/image/debug_info.h"
+#include "decoder/image/dies.h"
 
-enum {
-	MAX_NESTING = 256,
-	ATTRIBUTE_GNU_DISCRIMINATOR = 0x2136, /* which dwarf.h lacks */
-};
+enum { ATTRIBUTE_GNU_DISCRIMINATOR = 0x2136 }; /* which dwarf.h lacks */
 
 static int compare_ranges(const void *a, const void *b)
 {
@@ -107,7 +104,7 @@ static const char *string_attribute(Dwarf_Die *die, unsigned name)
 	return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
 }
 
-static uint32_t number_attribute(Dwarf_Die *die, unsigned name)
+uint32_t die_number(Dwarf_Die *die, unsigned name)
 {
 	Dwarf_Attribute attribute;
 	Dwarf_Word value;
@@ -161,21 +158,24 @@ static bool enter_inlined(const struct split_unit *split, Dwarf_Die *die, uint64
 	return false;
 }
 
-static void name_frame(struct debug_info *info, Dwarf_Die *die, struct source_frame *frame)
+const char *die_linkage_name(Dwarf_Die *die)
 {
 	const char *name = string_attribute(die, DW_AT_linkage_name);
 
 	if (!name)
 		name = string_attribute(die, DW_AT_MIPS_linkage_name);
-	if (!name)
-		name = string_attribute(die, DW_AT_name);
+	return name ? name : string_attribute(die, DW_AT_name);
+}
 
+static void name_frame(struct debug_info *info, Dwarf_Die *die, struct source_frame *frame)
+{
+	const char *name = die_linkage_name(die);
 	AUTO_FREE char *plain = name ? symbol_demangle(name) : NULL;
 	const char *kept = plain ? arena_strdup(&info->arena, plain) : NULL;
 
 	frame->linkage_name = name;
 	frame->function = kept ? kept : name;
-	frame->function_line = number_attribute(die, DW_AT_decl_line);
+	frame->function_line = die_number(die, DW_AT_decl_line);
 }
 
 /* A unit's line table, which libdw has sorted by address. */
@@ -193,8 +193,8 @@ static struct line_table line_table_of(Dwarf_Die *unit)
 	/* The first fails for a skeleton that libdw overlooks: see unit_is_skeleton(). */
 	if (dwarf_getsrclines(unit, &table.lines, &table.count) != 0 &&
 	    (!dwarf_hasattr(unit, DW_AT_stmt_list) ||
-	     dwarf_next_lines(dwarf_cu_getdwarf(owner), number_attribute(unit, DW_AT_stmt_list),
-			      &next, &owner, NULL, NULL, &table.lines, &table.count) != 0))
+	     dwarf_next_lines(dwarf_cu_getdwarf(owner), die_number(unit, DW_AT_stmt_list), &next,
+			      &owner, NULL, NULL, &table.lines, &table.count) != 0))
 		table.count = 0;
 	return table;
 }
@@ -234,57 +234,68 @@ static void place_at_line(struct debug_info *info, Dwarf_Die *unit, Dwarf_Line *
 	frame->column = (uint32_t)column;
 }
 
-static void place_at_call(struct debug_info *info, Dwarf_Die *unit, Dwarf_Die *call,
-			  struct source_frame *frame)
+const char *unit_file(struct debug_info *info, Dwarf_Die *unit, uint32_t number)
 {
 	Dwarf_Files *files;
 
-	if (dwarf_getsrcfiles(unit, &files, NULL) == 0)
-		frame->file = full_path(
-			info, unit,
-			dwarf_filesrc(files, number_attribute(call, DW_AT_call_file), NULL, NULL));
-	frame->line = number_attribute(call, DW_AT_call_line);
-	frame->column = number_attribute(call, DW_AT_call_column);
-	frame->discriminator = number_attribute(call, ATTRIBUTE_GNU_DISCRIMINATOR);
+	if (dwarf_getsrcfiles(unit, &files, NULL) != 0)
+		return NULL;
+	return full_path(info, unit, dwarf_filesrc(files, number, NULL, NULL));
 }
 
-static struct source_location locate_in_dwarf(struct image *image, uint64_t address)
+static void place_at_call(struct debug_info *info, Dwarf_Die *unit, Dwarf_Die *call,
+			  struct source_frame *frame)
 {
-	struct debug_info *info = image->debug_info;
+	frame->file = unit_file(info, unit, die_number(call, DW_AT_call_file));
+	frame->line = die_number(call, DW_AT_call_line);
+	frame->column = die_number(call, DW_AT_call_column);
+	frame->discriminator = die_number(call, ATTRIBUTE_GNU_DISCRIMINATOR);
+}
+
+bool function_die_at(struct image *image, uint64_t address, struct function_die *found)
+{
 	struct die_range *unit = find_range(units_of(image), address);
 
 	if (!unit)
-		return (struct source_location){ 0 };
+		return false;
 
 	const struct split_unit *split = debug_info_split_unit(image, &unit->die);
 
 	if (split && split->status != SPLIT_READ)
 		split = NULL;
+	*found = (struct function_die){ unit->die, split };
 
 	struct die_range *function = find_function(image, split, &unit->die, address);
-	Dwarf_Line *line = find_line(&unit->die, address);
+
+	if (function)
+		found->die = function->die;
+	return function;
+}
+
+static struct source_location locate_in_dwarf(struct image *image, uint64_t address)
+{
+	struct debug_info *info = image->debug_info;
+	struct function_die at = { 0 };
 	Dwarf_Die chain[MAX_NESTING]; /* the outermost first */
 	size_t depth = 0;
 
-	if (function) {
-		Dwarf_Die die = function->die;
-
+	if (function_die_at(image, address, &at))
 		do
-			chain[depth++] = die;
-		while (depth < MAX_NESTING && enter_inlined(split, &die, address, 0));
-	}
+			chain[depth++] = at.die;
+		while (depth < MAX_NESTING && enter_inlined(at.split, &at.die, address, 0));
 
+	Dwarf_Line *line = at.unit.cu ? find_line(&at.unit, address) : NULL;
 	size_t count = depth ? depth : line != NULL;
 	struct source_frame *frames =
 		count ? arena_alloc(&info->arena, count, sizeof(*frames)) : NULL;
 
 	if (!frames)
 		return (struct source_location){ 0 };
-	place_at_line(info, &unit->die, line, &frames[0]);
+	place_at_line(info, &at.unit, line, &frames[0]);
 	for (size_t i = 0; i < depth; i++) {
 		name_frame(info, &chain[depth - 1 - i], &frames[i]);
 		if (i)
-			place_at_call(info, &unit->die, &chain[depth - i], &frames[i]);
+			place_at_call(info, &at.unit, &chain[depth - i], &frames[i]);
 	}
 	return (struct source_location){ frames, count };
 }

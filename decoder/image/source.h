@@ -42,3 +42,21 @@ struct source_rows {
  * empty if the next line begins at the same instruction.
  */
 const struct source_row *image_source_rows(struct image *image, size_t *count);
+
+/* One range of the code of a function of the source, where that stands alone or was inlined. */
+struct source_copy {
+	const char *linkage_name, *file; /* as in a frame */
+	uint32_t line;			 /* where it is declared, or 0 */
+	uint32_t number;		 /* the ranges of one copy share it; 0 is not inlined */
+	bool is_own_part;	    /* gcc split it off the copy that it lies in, and put it back */
+	uint64_t entry, start, end; /* offsets; a range may be empty, and need not hold the entry */
+};
+
+/* A copy comes before those inlined into it, and its ranges hold theirs. */
+struct source_copies {
+	VECTOR_OF(struct source_copy);
+};
+
+/* Replaces `copies` with those of the function at `offset`, in all its parts. False if memory ran
+ * out. */
+bool image_source_copies(struct image *image, uint64_t offset, struct source_copies *copies);

@@ -183,15 +183,26 @@ static bool next_in_dwarf_5(struct range_walk *walk)
 				      kind == DW_RLE_startx_length);
 }
 
+bool die_address(const struct split_unit *split, Dwarf_Die *die, unsigned name, uint64_t *address)
+{
+	Dwarf_Attribute attribute;
+
+	if (!dwarf_attr(die, name, &attribute))
+		return false;
+	if (!split)
+		return dwarf_formaddr(&attribute, address) == 0;
+	*address = address_at(split, stored_value(split, &attribute));
+	return true;
+}
+
 static bool only_range(struct range_walk *walk)
 {
-	Dwarf_Attribute low, high;
+	Dwarf_Attribute high;
 	Dwarf_Word size;
 
-	if (!dwarf_attr(walk->die, DW_AT_low_pc, &low) ||
+	if (!die_address(walk->split, walk->die, DW_AT_low_pc, &walk->start) ||
 	    dwarf_formudata(dwarf_attr(walk->die, DW_AT_high_pc, &high), &size) != 0)
 		return false;
-	walk->start = address_at(walk->split, stored_value(walk->split, &low));
 	walk->end = walk->start + size;
 	return true;
 }

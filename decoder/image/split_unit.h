@@ -36,6 +36,9 @@ bool unit_is_skeleton(Dwarf_Die *unit);
 /* The strings belong to the image's debug information, as does the file. */
 void split_unit_init(struct split_unit *split, Dwarf_Die *skeleton, struct image *image);
 
+/* False if the DIE has no such attribute. `split` is as below. */
+bool die_address(const struct split_unit *split, Dwarf_Die *die, unsigned name, uint64_t *address);
+
 /* Gives the ranges of a DIE one by one. */
 struct range_walk {
 	const struct split_unit *split; /* that the DIE is in; NULL for an ordinary unit */

@@ -56,6 +56,7 @@ static void unwind_from(struct code_place place)
 static void ask_about(struct image *image, uint64_t offset)
 {
 	uint8_t code[X86_MAX_INSN_LENGTH];
+	struct source_copies copies = { 0 };
 	uint64_t other;
 
 	image_read(image, offset, code, sizeof(code));
@@ -64,6 +65,8 @@ static void ask_about(struct image *image, uint64_t offset)
 	image_offset_to_address(image, offset, &other);
 	image_landing_pad(image, offset, &other);
 	image_source_at(image, offset);
+	image_source_copies(image, offset, &copies);
+	vector_deinit(&copies);
 	unwind_from((struct code_place){ image, offset });
 }
 
