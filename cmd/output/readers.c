@@ -14,16 +14,15 @@ void readers_add_file(struct readers *readers, const char *path)
 		return;
 
 	mode_t of_group = S_ISDIR(status.st_mode) ? S_IXGRP : S_IRGRP, of_others = of_group >> 3;
-
 	/* The mode of a pipe says nothing of what is in it. */
-	if (!(S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)) || !(status.st_mode & of_group) ||
-	    getxattr(path, ACCESS_LIST, NULL, 0) > 0)
-		readers->circle = READERS_OWNER;
-	else if (status.st_mode & of_others)
+	bool group_can = (S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)) &&
+			 status.st_mode & of_group && getxattr(path, ACCESS_LIST, NULL, 0) <= 0;
+
+	if (group_can && status.st_mode & of_others)
 		return;
-	else if (readers->circle == READERS_ALL)
+	if (group_can && readers->circle == READERS_ALL)
 		*readers = (struct readers){ READERS_GROUP, status.st_gid };
-	else if (readers->group != status.st_gid)
+	if (!group_can || readers->group != status.st_gid)
 		readers->circle = READERS_OWNER;
 }
 
