@@ -137,10 +137,14 @@ static bool find_in_archive(struct perf_file *file, const char **folder, struct 
 static bool load(struct perf_file *file, const char *folder, struct error *err)
 {
 	if ((!file->bundle && !unwrap(file, err)) ||
-	    (file->archive.name && !find_in_archive(file, &folder, err)) ||
-	    !perf_header_load(file, err) || !perf_records_gather(file, err) ||
-	    !perf_features_load(file, err) || !perf_events_finish(file, err))
+	    (file->archive.name && !find_in_archive(file, &folder, err)))
 		return false;
+	if (!perf_header_load(file, err) || !perf_records_gather(file, err) ||
+	    !perf_features_load(file, err) || !perf_events_finish(file, err))
+		return file->unpacked.is_damaged
+			       ? error_wrap(err, "the %s file is damaged or cut short",
+					    file->wrapper)
+			       : false;
 	if (file->unpacked.is_damaged)
 		perf_damage_note(
 			&file->damage, PERF_BAD_COMPRESSION, NULL, file->parts.items[0].bytes.size,
