@@ -29,7 +29,6 @@ through_stubs() {
 	local name calls
 	counts gcc -O2 -g -fcf-protection=none
 	objdump -d program | grep -E 'jne .*<spins>$'
-	decode export -f lcov --dsos program | sed -nE 's/^FNDA:(.*),(.*)/\2 \1/p' | has_stated_calls a64l
 	decode annotate --json --symbols "$(cut -d' ' -f1 stated | paste -sd,)" |
 		sum_by_name '.functions[] | [.symbol, .entered]' | has_stated_calls
 	flat_calls --sort symbol,srcline | has_stated_calls
@@ -43,6 +42,12 @@ through_stubs() {
 	done <stated
 	decode report --json --callees jumps |
 		json_is '[.events[0].nodes[] | [.symbol, .calls]]' '[["jumps",100],["jumped_to",100],["pointed_at",100]]'
+	generate --cyc
+	decode export -o calls.pftrace
+	"$ROOT/tests/cli/slices.py" calls.pftrace | awk '$4 == "call" { calls[$5]++ }
+		END { for (name in calls) print name, calls[name] }' | has_stated_calls
+	sed -i /a64l/d stated # it is not the program's
+	decode export -f lcov --dsos program | sed -nE 's/^FNDA:(.*),(.*)/\2 \1/p' | has_stated_calls
 }
 
 @test "the kernel, its interrupts and its switches change no count" {

@@ -24,10 +24,9 @@ callgrind_calls() {
 		END { for (name in calls) print name, calls[name] }' | sort
 }
 
-# has_stated_calls [PATTERN]: standard input has the lines of ./stated, but for those that match
+# Standard input has all lines of ./stated.
 has_stated_calls() {
-	sort | comm -13 - stated | grep -vE "${1:-^$}" >missing || true
-	diff /dev/null missing
+	sort | comm -13 - stated | diff /dev/null -
 }
 
 # ./case is a trace of calls.c.

@@ -59,8 +59,8 @@ static bool loads_stack_pointer(const struct block *block, const struct block_in
 		if ((*insn & 0xf8) != REX_W || block_insn_length(info, i) < 3)
 			continue;
 
-		unsigned reg = (insn[0] & 4) << 1 | (insn[2] >> 3 & 7);
-		unsigned other = (insn[0] & 1) << 3 | (insn[2] & 7);
+		int reg = (insn[0] & 4) << 1 | (insn[2] >> 3 & 7);
+		int other = (insn[0] & 1) << 3 | (insn[2] & 7);
 		bool is_register = insn[2] >> 6 == 3;
 
 		if (insn[1] == STORE && is_register && other == RSP)

@@ -112,16 +112,16 @@ static void return_unexpectedly(struct call_stack *stack, struct code_site from,
 {
 	const struct call_frame *top = call_stack_top(stack), *frame = &stack->frames.items[called];
 	bool has_unknown_caller = !frame->return_address && frame_is_hole(&frame[-1]);
+	/* Go's signal handler makes it look as if the interrupted code had made a call. */
+	bool was_forged = frame->link == LINK_SIGNAL && frame->from.address == to->address;
 
 	if (frame->link != LINK_SIGNAL && stack_correct_switch(stack, to))
 		return;
 	if (frame_ends_retpoline(top, to))
 		stack_jump(stack, from, true, to);
-	else if (frame->link == LINK_SIGNAL && frame->from.address == to->address)
-		return_from(stack, called, to); /* a call that a handler forged, as Go's does */
-	else if (frame->link == LINK_SIGNAL && frame->role != ROLE_RESTORER)
+	else if (frame->link == LINK_SIGNAL && frame->role != ROLE_RESTORER && !was_forged)
 		return_to_restorer(stack, called, to);
-	else if (has_unknown_caller && top->role != ROLE_SWITCHER)
+	else if (was_forged || (has_unknown_caller && top->role != ROLE_SWITCHER))
 		return_from(stack, called, to);
 	else
 		return_astray(stack, called, to);

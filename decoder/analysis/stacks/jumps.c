@@ -124,22 +124,23 @@ void stack_jump_from_function(struct call_stack *stack, struct code_site from, b
 	bool is_to_whole = top->role == ROLE_PART && !is_to_part && !role_is_stub(to->role) &&
 			   !(is_indirect && to->is_entry) &&
 			   function_is_part_of(top->function, to->function);
+	/* A landing pad may be the first thing in a part. */
+	bool may_unwind =
+		is_indirect && to->address &&
+		(is_to_part ? !function_is_part_of(to->function, top->function) : !to->is_entry);
 
 	if ((is_to_whole || !code_point_takes_call(to)) && comes_back(stack, called, to))
 		return;
-	if (to->role == ROLE_PROGRAM_START && is_indirect)
+	if (to->role == ROLE_PROGRAM_START && is_indirect) {
 		stack_restart(stack, to);
-	else if (is_to_whole)
+	} else if (is_to_whole) {
 		stack_replace_top(stack, to, ENTERED_UNSEEN);
-	else if (is_to_part && (!is_indirect || function_is_part_of(to->function, top->function)))
-		enter_part(stack, from, to);
-	else if (is_indirect && to->address && (is_to_part || !to->is_entry) &&
-		 stack_jump_across_frames(stack, to))
-		return;
-	else if (is_to_part)
-		enter_part(stack, from, to);
-	else
-		tail_call(stack, called, from, is_indirect, to);
+	} else if (!may_unwind || !stack_jump_across_frames(stack, to)) {
+		if (is_to_part)
+			enter_part(stack, from, to);
+		else
+			tail_call(stack, called, from, is_indirect, to);
+	}
 }
 
 void stack_jump(struct call_stack *stack, struct code_site from, bool is_indirect,

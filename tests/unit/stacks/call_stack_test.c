@@ -146,6 +146,19 @@ static void a_signal_comes_on_the_way_out_of_the_kernel(void **state)
 	assert_stack(*state, ".abc");
 }
 
+/* Go preempts so: after the handler, p runs as if c had called it. */
+static void a_signal_handler_may_forge_a_call(void **state)
+{
+	branch(*state, BRANCH_INTERRUPT, 'x', 0);
+	branch(*state, BRANCH_FAR_RETURN, 'h', 0);
+	branch(*state, BRANCH_RETURN, 'r', 0);
+	branch(*state, BRANCH_SYSCALL, 'x', 0);
+	branch(*state, BRANCH_FAR_RETURN, 'p', 0);
+	assert_stack(*state, ".abcp");
+	branch(*state, BRANCH_RETURN, 'c', 8);
+	assert_stack(*state, ".abc");
+}
+
 /* As Boost.Context does it, with c as the switch. */
 static void coroutines_may_switch_by_jumps(void **state)
 {
@@ -228,6 +241,7 @@ int main(void)
 		TEST_ON_ABC(frames_are_presumed_until_a_return_confirms_them),
 		TEST_ON_ABC(a_return_from_missing_code_leaves_no_doubt),
 		TEST_ON_ABC(a_signal_comes_on_the_way_out_of_the_kernel),
+		TEST_ON_ABC(a_signal_handler_may_forge_a_call),
 		TEST_ON_ABC(coroutines_may_switch_by_jumps),
 		TEST_ON_ABC(a_parked_stack_only_bars_retpolines_that_may_switch_to_it),
 		TEST_ON_ABC(any_branches_leave_the_stack_sound),
