@@ -87,7 +87,8 @@ class Seeds:
             self.add_recording(archive, commands)
         whole = self.ptdecode(folder, "report --json --children --sort=comm,dso,symbol")
         shards = [self.ptdecode(folder, f"report --shard={k}/2 --sort=srcline") for k in (1, 2)]
-        for content in (whole, whole + b"\f" + whole, b"\f".join(shards)):
+        tree = self.ptdecode(folder, "report --json --tree --sort=comm")
+        for content in (whole, whole + b"\f" + whole, tree + b"\f" + whole, b"\f".join(shards)):
             self.add("report", content + u8(next(self.turns) % REPORT_LINES))
 
     def add_scenario(self, scenario: Scenario, folder: Path, in_full: bool) -> None:
