@@ -29,6 +29,7 @@ struct dump {
 	bool lists_packets;
 	struct aux_seams seams;
 	struct carry_map carries; /* by queue */
+	struct read_totals totals;
 };
 
 static void add_header(struct dump *dump)
@@ -127,7 +128,7 @@ static bool dump_record(struct dump *dump, const struct perf_record *record, str
 
 	if (!filter_passes_cpu(&settings->filter, is_buffer ? auxtrace.cpu : record->id.cpu))
 		return true;
-	dump_add_record(&fields, dump->file, record, settings->hex);
+	dump_add_record(&fields, &dump->totals, record, settings->hex);
 	if (!dump->lists_packets)
 		return true;
 	if (is_buffer)
@@ -162,7 +163,8 @@ static bool dump_records(struct dump *dump, struct error *err)
 		return false;
 	add_header(dump);
 	while (ok && output_drain(dump->printer.out) && (record = perf_reader_next(reader)))
-		ok = dump_record(dump, record, err);
+		ok = dump_record(dump, record, err) &&
+		     (read_totals_note(&dump->totals, record) || error_no_memory(err));
 	ok = ok && perf_reader_check(reader, err);
 	report_damage(dump, &perf_reader_summary(reader)->damage);
 	perf_reader_destroy(reader);
@@ -178,7 +180,7 @@ static bool dump_recording(struct dump *dump, const char *path, struct error *er
 
 	struct trace_setup trace = trace_setup_of(file);
 
-	dump->file = file;
+	dump->file = dump->totals.file = file;
 	dump->lists_packets = trace.is_intel_pt && !dump->settings->no_packets;
 	if (trace.hardware && !trace.is_intel_pt && !dump->settings->no_packets)
 		message_warn(dump->printer.out, "%s: the trace is from %s; only Intel PT is listed",
@@ -189,6 +191,7 @@ static bool dump_recording(struct dump *dump, const char *path, struct error *er
 
 	aux_seams_deinit(&dump->seams);
 	carry_map_deinit(&dump->carries);
+	read_totals_deinit(&dump->totals);
 	perf_file_destroy(file);
 	return ok;
 }

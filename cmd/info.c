@@ -16,7 +16,8 @@ struct info_settings {
 
 const struct loss_kind loss_kinds[] = {
 	{ LOSS(records), "records lost to a full buffer", "raise perf record -m" },
-	{ LOSS(samples), "samples lost", "sample less often" },
+	{ LOSS(samples), "samples lost by the hardware or its driver",
+	  "record fewer precise events at a time" },
 	{ LOSS(truncated_trace), "trace lost to a full buffer", "raise perf record -m,PAGES" },
 	{ LOSS(partial_trace), "trace buffers with holes" },
 	{ LOSS(trace_collisions), "trace buffers with collisions" },

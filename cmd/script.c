@@ -177,6 +177,7 @@ static bool print_samples(struct script *script, struct error *err)
 		.recorded = {
 			.stacks = shows_stacks ? options->stacks : STACKS_NONE,
 			.stitch_lbr = options->stitch_lbr,
+			.keeps_to_recorded_callers = !options->style.json,
 			.max_stack = (uint32_t)MIN(options->max_stack, UINT32_MAX),
 			.branches = options->style.json || fields & LAST_BRANCH_FIELDS,
 		},

@@ -78,7 +78,7 @@ static bool read_records(struct session *session, const struct trace_settings *s
 			return false;
 		if (settings && !aux_buffers_add(&session->buffers, file, settings, record))
 			return error_no_memory(err);
-		if (record->id.time && record->id.time != UINT64_MAX) {
+		if (perf_time_is_real(record->id.time)) {
 			session->record_times.first =
 				MIN(session->record_times.first, record->id.time);
 			session->record_times.last =

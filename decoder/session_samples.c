@@ -37,7 +37,7 @@ bool session_has_stacks(const struct session *session)
 	const struct perf_file *file = session_file(session);
 
 	for (size_t i = 0; file && i < file->events.count; i++)
-		if (file->events.items[i].attr.sample_type & PERF_SAMPLE_CALLCHAIN &&
+		if (perf_event_has_chains(&file->events.items[i]) &&
 		    session_wants_event(session, &file->events.items[i]))
 			return true;
 	return false;
@@ -130,8 +130,13 @@ bool session_samples(struct session *session, const struct sampler_options *opti
 	if (!start_pass(&pass, options, err) ||
 	    (options->in_sums && !shard->count && !feed_sums(&pass, &sums->samples, err)))
 		return error_wrap(err, "%s", session_name(session));
-	if (sampler_quality(pass.sampler)->records == records) {
+
+	const struct sample_quality *summed = sampler_quality(pass.sampler);
+
+	if (summed->records == records) {
 		quality->records = quality->samples = records;
+		quality->unmapped_samples = summed->unmapped_samples;
+		quality->saturated_events = summed->saturated_events;
 		return true;
 	}
 	if (!feed_records(&pass, err))

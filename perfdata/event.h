@@ -94,8 +94,28 @@ static inline bool perf_event_is_dummy(const struct perf_event *event)
 	return event->attr.type == PERF_TYPE_SOFTWARE && event->attr.config == 9;
 }
 
-/* cpu-clock and task-clock, which count nanoseconds. */
+/* That of `perf record --off-cpu`: a BPF program's output, which only its name tells from others.
+ */
+static inline bool perf_event_is_off_cpu(const struct perf_event *event)
+{
+	return event->attr.type == PERF_TYPE_SOFTWARE && event->attr.config == 10 &&
+	       !strncmp(event->name, "offcpu-time", strlen("offcpu-time"));
+}
+
+/* From perf 6.16 on, that event has its task, period and call chain in the raw data. */
+static inline bool perf_event_is_raw_off_cpu(const struct perf_event *event)
+{
+	return event->attr.sample_type & PERF_SAMPLE_RAW && perf_event_is_off_cpu(event);
+}
+
+static inline bool perf_event_has_chains(const struct perf_event *event)
+{
+	return event->attr.sample_type & PERF_SAMPLE_CALLCHAIN || perf_event_is_raw_off_cpu(event);
+}
+
+/* Whether it counts nanoseconds, as cpu-clock and task-clock do. */
 static inline bool perf_event_is_clock(const struct perf_event *event)
 {
-	return event->attr.type == PERF_TYPE_SOFTWARE && event->attr.config <= 1;
+	return (event->attr.type == PERF_TYPE_SOFTWARE && event->attr.config <= 1) ||
+	       perf_event_is_off_cpu(event);
 }

@@ -44,6 +44,15 @@ struct perf_record {
 	uint64_t when;
 };
 
+/*
+ * False for the times that the recorder makes up: 0 for the past, and the last 2^32 values for what
+ * it adds at the end, such as the sums of short waits under --off-cpu.
+ */
+static inline bool perf_time_is_real(uint64_t time)
+{
+	return time && time < UINT64_MAX << 32;
+}
+
 static inline enum perf_cpumode perf_record_cpumode(const struct perf_record *record)
 {
 	return (enum perf_cpumode)(record->misc & PERF_MISC_CPUMODE_MASK);

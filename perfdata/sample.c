@@ -162,6 +162,22 @@ static void clear_optional_fields(struct perf_sample *sample)
 	sample->weight = sample->weight2 = sample->weight3 = 0;
 }
 
+static bool take_off_cpu(const struct perf_record *record, struct perf_sample *sample)
+{
+	struct cursor c = cursor_over(sample->raw, record->swapped);
+	int32_t one = (int32_t)cursor_u32(&c), other = (int32_t)cursor_u32(&c);
+
+	sample->waiter[0] = MIN(one, other);
+	sample->waiter[1] = MAX(one, other);
+	sample->period = cursor_u64(&c);
+	sample->callchain = perf_words_take(&c, cursor_u64(&c));
+	sample->cgroup = cursor_u64(&c);
+	/* The chain begins with the marker of its user half. */
+	sample->ip = sample->callchain.count > 1 ? perf_word(sample->callchain, 1) : 0;
+	sample->present |= PERF_SAMPLE_IP | PERF_SAMPLE_PERIOD | PERF_SAMPLE_CALLCHAIN;
+	return !cursor_overran(&c);
+}
+
 enum fit { TOO_SHORT, EXACT, BYTES_LEFT };
 
 static enum fit take_fields(const struct perf_record *record, bool empty_has_index,
@@ -199,7 +215,8 @@ static enum fit take_fields(const struct perf_record *record, bool empty_has_ind
 	if (fields & PERF_SAMPLE_AUX)
 		sample->aux = cursor_bytes(&c, cursor_u64(&c));
 
-	if (cursor_overran(&c))
+	if (cursor_overran(&c) ||
+	    (unlikely(perf_event_is_raw_off_cpu(record->event)) && !take_off_cpu(record, sample)))
 		return TOO_SHORT;
 	return cursor_left(&c) ? BYTES_LEFT : EXACT;
 }

@@ -108,6 +108,12 @@ struct perf_sample {
 	uint64_t data_src, transaction, phys_addr, cgroup;
 	uint64_t data_page_size, code_page_size;
 	struct bytes aux;
+	/*
+	 * Only if perf_event_is_raw_off_cpu(): the pid and tid of the task that waited, whereas the
+	 * record's are those of whichever ran. Some versions of perf swap them, so the smaller
+	 * comes first, as a pid does unless the ids have wrapped around.
+	 */
+	int32_t waiter[2];
 };
 
 /* False if the record is too short for its event's fields, or they cannot be located. */

@@ -118,7 +118,7 @@ static bool read_plain(const struct perf_sample_sums *sums, const struct perf_re
 	sample->time = LOAD(uint64_t, body, ids->time);
 	sample->period = layout->has_period ? LOAD(uint64_t, body, layout->words_end - 8)
 					    : layout->fixed_period;
-	return sample->time && sample->time != UINT64_MAX && perf_cpu_is_allowed(sample->key.cpu) &&
+	return perf_time_is_real(sample->time) && perf_cpu_is_allowed(sample->key.cpu) &&
 	       sample->period <= INT64_MAX;
 }
 
@@ -149,7 +149,7 @@ static bool absorb(struct perf_sample_sums *sums, enum perf_summing summing,
 	bool is_earliest = sample->time < sum->first;
 
 	sum->count++;
-	sum->period += sample->period;
+	sum->period = add_saturating(sum->period, sample->period);
 	sum->first = MIN(sum->first, sample->time);
 	sum->last = MAX(sum->last, sample->time);
 	return !is_earliest;

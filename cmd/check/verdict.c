@@ -76,6 +76,7 @@ static void judge_losses(struct verdict *verdict, uint64_t most)
 		{ trace ? trace->partial_buffers : 0, "partial buffer" },
 		{ quality->samples.lost_records, "lost record" },
 		{ quality->samples.lost_samples, "lost sample" },
+		{ quality->samples.unmapped_samples, "unmapped sample" },
 		{ quality_damaged_records(quality) + quality->samples.unparsable_samples,
 		  "damaged record" },
 		{ machine_doubts(session_machine(quality->session))->cut_jitdumps,

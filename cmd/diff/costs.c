@@ -6,7 +6,7 @@
 static bool add_node(struct event_costs *costs, struct cost_node node)
 {
 	costs->has_tree |= node.depth > 0;
-	costs->whole += node.self;
+	costs->whole = add_saturating(costs->whole, node.self);
 	return vector_push(&costs->nodes, node);
 }
 

@@ -128,6 +128,11 @@ static bool pays_for_itself(const struct diff_event *event, const struct cost_fu
 		(payer_of_caller == NO_ROW || !strstr(function->symbol, "@plt")));
 }
 
+static void charge(uint64_t *sum, uint64_t cost)
+{
+	*sum = add_saturating(*sum, cost);
+}
+
 static bool add_node(struct matcher *matcher, unsigned side, const struct event_costs *costs,
 		     const struct cost_node *node)
 {
@@ -144,13 +149,12 @@ static bool add_node(struct matcher *matcher, unsigned side, const struct event_
 		    (payer != NO_ROW && !add_link(matcher, side, payer, *own)))
 			return false;
 		payer = *own;
-		event->rows.items[payer].calls[side] =
-			add_saturating(event->rows.items[payer].calls[side], node->calls);
+		charge(&event->rows.items[payer].calls[side], node->calls);
 		if (event->counts_callees)
-			event->rows.items[payer].self[side] += costs->callees;
+			charge(&event->rows.items[payer].self[side], costs->callees);
 	}
 	if (payer != NO_ROW)
-		event->rows.items[payer].self[side] += node->self;
+		charge(&event->rows.items[payer].self[side], node->self);
 	return vector_push(&matcher->payers, payer);
 }
 
@@ -167,7 +171,7 @@ static bool add_side(struct matcher *matcher, unsigned side, const struct event_
 		if (!add_node(matcher, side, costs, node))
 			return false;
 	vector_for_each(row, &event->rows)
-		event->total[side] += row->key.is_selected ? row->self[side] : 0;
+		charge(&event->total[side], row->key.is_selected ? row->self[side] : 0);
 	event->has_tree[side] = costs->has_tree;
 	return true;
 }

@@ -329,7 +329,6 @@ static bool (*const describers[])(struct fields *, const struct perf_record *) =
 	[PERF_RECORD_FORK] = add_fork_or_exit,
 	[PERF_RECORD_EXIT] = add_fork_or_exit,
 	[PERF_RECORD_SAMPLE] = dump_add_sample,
-	[PERF_RECORD_READ] = dump_add_read,
 	[PERF_RECORD_CALLCHAIN_DEFERRED] = dump_add_deferred_callchain,
 	[PERF_RECORD_SWITCH] = add_switch,
 	[PERF_RECORD_SWITCH_CPU_WIDE] = add_switch,

@@ -76,25 +76,28 @@ static const char *name_of(const struct perf_record *record)
 }
 
 /* Without its event, a kernel record's body cannot be told from its sample_id. */
-static bool add_fields_if_known(struct fields *f, const struct perf_record *record)
+static bool add_fields_if_known(struct fields *f, const struct read_totals *totals,
+				const struct perf_record *record)
 {
 	if (!perf_record_name(record->type))
 		return true;
+	if (record->type == PERF_RECORD_READ)
+		return dump_add_read(f, totals, record);
 	return (record->event || record->type >= PERF_RECORD_FIRST_OF_TOOL) &&
 	       dump_add_body(f, record);
 }
 
-static void add_json(struct fields *f, const struct perf_file *file,
+static void add_json(struct fields *f, const struct read_totals *totals,
 		     const struct perf_record *record)
 {
 	json_begin_object(&f->json, NULL);
 	field_string(f, "type", "record");
 	field_hex(f, "offset", record->offset);
 	field_string(f, "name", name_of(record));
-	add_common_fields(f, file, record);
+	add_common_fields(f, totals->file, record);
 	json_begin_object(&f->json, "fields");
 
-	bool understood = add_fields_if_known(f, record);
+	bool understood = add_fields_if_known(f, totals, record);
 
 	json_end_object(&f->json);
 	if (!understood)
@@ -103,17 +106,17 @@ static void add_json(struct fields *f, const struct perf_file *file,
 	json_end_object(&f->json);
 }
 
-static void add_text(struct fields *f, const struct perf_file *file,
+static void add_text(struct fields *f, const struct read_totals *totals,
 		     const struct perf_record *record, bool with_bytes)
 {
 	text_add_hex(f->text, record->offset, 8, '0');
 	text_add(f->text, "  ");
 	text_add(f->text, name_of(record));
-	add_common_fields(f, file, record);
+	add_common_fields(f, totals->file, record);
 	text_add(f->text, " |");
 
 	size_t body_start = f->text->length;
-	bool understood = add_fields_if_known(f, record);
+	bool understood = add_fields_if_known(f, totals, record);
 
 	field_flag(f, "malformed", !understood);
 	if (f->text->length == body_start && !f->text->failed)
@@ -123,11 +126,11 @@ static void add_text(struct fields *f, const struct perf_file *file,
 		add_hex_lines(f->text, record->bytes);
 }
 
-void dump_add_record(struct fields *f, const struct perf_file *file,
+void dump_add_record(struct fields *f, const struct read_totals *totals,
 		     const struct perf_record *record, bool with_bytes)
 {
 	if (f->as_json)
-		add_json(f, file, record);
+		add_json(f, totals, record);
 	else
-		add_text(f, file, record, with_bytes);
+		add_text(f, totals, record, with_bytes);
 }

@@ -64,18 +64,20 @@ static void add_counter_times(struct fields *f, const struct perf_counters *coun
 		field_number(f, "running_ns", counters->time_running);
 }
 
+static void add_counter(struct fields *f, uint64_t format, struct perf_counter counter)
+{
+	field_hex(f, "value", counter.value);
+	if (format & PERF_FORMAT_ID)
+		field_number(f, "id", counter.id);
+	if (format & PERF_FORMAT_LOST)
+		field_number(f, "lost", counter.lost);
+}
+
 static void add_counters(struct fields *f, const struct perf_counters *counters)
 {
 	add_counter_times(f, counters);
-	fields_for_each(f, "counters", i, counters->count) {
-		struct perf_counter counter = perf_counter_at(counters, i);
-
-		field_hex(f, "value", counter.value);
-		if (counters->format & PERF_FORMAT_ID)
-			field_number(f, "id", counter.id);
-		if (counters->format & PERF_FORMAT_LOST)
-			field_number(f, "lost", counter.lost);
-	}
+	fields_for_each(f, "counters", i, counters->count)
+		add_counter(f, counters->format, perf_counter_at(counters, i));
 }
 
 static void add_branches(struct fields *f, const struct perf_branch_stack *stack)
@@ -156,7 +158,8 @@ bool dump_add_sample(struct fields *f, const struct perf_record *record)
 	return true;
 }
 
-bool dump_add_read(struct fields *f, const struct perf_record *record)
+bool dump_add_read(struct fields *f, const struct read_totals *totals,
+		   const struct perf_record *record)
 {
 	struct perf_read read;
 
@@ -164,7 +167,18 @@ bool dump_add_read(struct fields *f, const struct perf_record *record)
 		return false;
 	field_signed(f, "pid", read.pid);
 	field_signed(f, "tid", read.tid);
-	add_counters(f, &read.counters);
+	add_counter_times(f, &read.counters);
+	fields_for_each(f, "counters", i, read.counters.count) {
+		struct perf_counter counter = perf_counter_at(&read.counters, i);
+		struct sample_counter total = read_totals_get(totals, record, &read, i);
+
+		counter.value = total.value;
+		add_counter(f, read.counters.format, counter);
+		if (total.repair) {
+			field_hex(f, "raw", total.raw);
+			field_string(f, "repair", counter_repair_name(total.repair));
+		}
+	}
 	return true;
 }
 

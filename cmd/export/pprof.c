@@ -132,8 +132,11 @@ static void add_values(struct pprof *pprof, const struct call_cost *cost, uint64
 	struct text *text = &pprof->gzip.text;
 	size_t values = protobuf_begin(text, SAMPLE_VALUES);
 
-	for (size_t i = 0; i < pprof->scale_count; i++)
-		protobuf_varint(text, scale_weigh(&pprof->scales[i], cost));
+	for (size_t i = 0; i < pprof->scale_count; i++) {
+		uint64_t value = scale_weigh(&pprof->scales[i], cost);
+
+		protobuf_varint(text, MIN(value, INT64_MAX)); /* pprof's are signed */
+	}
 	if (pprof->tree->is_traced)
 		protobuf_varint(text, of_line);
 	protobuf_end(text, values);

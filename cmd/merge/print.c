@@ -131,7 +131,7 @@ static void print_event(struct output *out, const struct json_value *event,
 		table_add_column(&table, column_for(key->text));
 	for (; rows.shown--; row = row->next) {
 		add_row(&table, event, keys, row);
-		rest -= json_count_at(row, "self");
+		rest -= MIN(rest, json_count_at(row, "self"));
 	}
 	table_print(&table, out);
 	rows_print_rest(out, format, rows.hidden, rest, total);

@@ -34,7 +34,8 @@ static void warn_of_records(const struct output *out, const struct quality *qual
 	warn_of_count(out, quality, quality_damaged_records(quality), "damaged records skipped");
 	warn_of_count(out, quality, records->unknown, "records of unknown types skipped");
 	warn_of_count(out, quality, doubts->guest_records, "records about guests not followed");
-	warn_of_count(out, quality, doubts->truncated_maps,
+	/* Samples that suffer from it have a warning of their own. */
+	warn_of_count(out, quality, quality->samples.unmapped_samples ? 0 : doubts->truncated_maps,
 		      "processes with maps missing (raise perf record --proc-map-timeout)");
 	warn_of_count(out, quality, doubts->stray_pokes, "changes to unmapped kernel code ignored");
 	warn_of_count(out, quality, doubts->cut_jitdumps,

@@ -171,7 +171,7 @@ static void print_event(struct output *out, const struct profile *profile,
 	add_columns(&table, event, &profile->order, shows_inferred);
 	for (size_t i = 0; i < shown; i++) {
 		add_row(&table, event, &profile->order, &event->rows.items[i], shows_inferred);
-		rest -= event->rows.items[i].counts.self;
+		rest -= MIN(rest, event->rows.items[i].counts.self);
 	}
 	table_print(&table, out);
 	rows_print_rest(out, format, event->rows.count - shown, rest, event->total.self);

@@ -41,7 +41,7 @@ static struct view view_of(const struct call_tree *tree, const struct stack_opti
 
 	/* From one function, the limit is a share of that function's cost. */
 	call_tree_for_each_root(root, tree)
-		whole += root->total.count;
+		whole = add_saturating(whole, root->total.count);
 	view.least =
 		(is_default ? DEFAULT_PERCENT_LIMIT : format->percent_limit) / 100 * (double)whole;
 	return view;

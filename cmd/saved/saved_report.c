@@ -104,8 +104,7 @@ static bool check_event(const struct saved_report *report, const struct json_val
 		number++;
 		if (!check_shape(row, row_shape, err))
 			return error_wrap(err, "row %zu", number);
-		if (__builtin_add_overflow(sum, json_count_at(row, "self"), &sum))
-			return error_set(err, "its rows add up to more than 64 bits hold");
+		sum = add_saturating(sum, json_count_at(row, "self"));
 	}
 	if (json_count_at(event, "rows_left_out") || json_count_at(event, "nodes_left_out"))
 		return error_set(
@@ -322,7 +321,7 @@ void saved_quality_describe(const struct json_value *quality, struct text *text)
 	static const char *const losses[] = { "damaged_records",  "partial_buffers",
 					      "lost_records",	  "lost_samples",
 					      "throttles",	  "unparsable_samples",
-					      "counters_bounded", "partial_jitdumps" };
+					      "counters_bounded", "partial_jitdumps", "unmapped_samples", "saturated_events" };
 	const struct json_value *gaps = json_member(quality, "gaps");
 	size_t start = text->length;
 

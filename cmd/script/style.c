@@ -34,8 +34,7 @@ static bool has_stacks(const struct script_style *style, const struct event_styl
 	bool is_added =
 		style->recipe && style->recipe->itrace.adds_chains && !is_traced(style, event);
 
-	return !style->options.hides_stacks &&
-	       (event->event->attr.sample_type & PERF_SAMPLE_CALLCHAIN || is_added);
+	return !style->options.hides_stacks && (perf_event_has_chains(event->event) || is_added);
 }
 
 /* The event that holds the trace has no samples of its own, nor has a dummy. */

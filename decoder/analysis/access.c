@@ -3,9 +3,15 @@
 /* Whether an address or a latency alone shows a load or store. Page faults have them too. */
 static bool may_be_access(const struct sample *sample)
 {
-	/* PEBS has a data address in every record, but defines it only for events of memory. */
+	const struct sample_details *details = sample->details;
+
+	/*
+	 * PEBS has a data address in every record, but defines it only for events of memory. In a
+	 * trace, a latency is the hardware's own word that it timed an access.
+	 */
 	if (sample->source == SOURCE_PEBS)
-		return sample->event->attr.type != PERF_TYPE_HARDWARE;
+		return sample->event->attr.type != PERF_TYPE_HARDWARE ||
+		       (!details->record && details->memory->latency);
 	return sample->source == SOURCE_IBS_OP;
 }
 

@@ -156,6 +156,10 @@ static void explain_subject(struct text *lines, const struct perf_file *file,
 		text_printf(lines, "an Intel PT trace of %s\n", scope(attr));
 		return;
 	}
+	if (perf_event_is_off_cpu(event)) {
+		text_add(lines, "the time for which tasks waited off the CPU\n");
+		return;
+	}
 	if (subject)
 		text_add(lines, subject);
 	else if (event->pmu)

@@ -2,6 +2,7 @@
 
 #include "base/cleanup.h"
 #include "decoder/machine/task_table.h"
+#include "decoder/sideband/losses.h"
 #include "perfdata/bodies.h"
 
 #define KERNEL_NAME "[kernel.kallsyms]"
@@ -39,6 +40,8 @@ struct gatherer {
 	struct tasks_by_number tasks;
 	struct process_set processes;
 	struct queues_by_index queues;
+	struct losses losses;
+	struct sample_quality lost;
 	struct overview_task nobody; /* takes what belongs to no task */
 	bool out_of_memory;
 };
@@ -106,7 +109,7 @@ static void note_moment(struct gatherer *g, const struct perf_sample_id *id)
 	struct overview *overview = g->overview;
 
 	/* Records that the recorder made up have no real time, and claim CPU 0. */
-	if (!id->time || id->time == UINT64_MAX)
+	if (!perf_time_is_real(id->time))
 		return;
 	overview->first_time =
 		overview->first_time ? MIN(overview->first_time, id->time) : id->time;
@@ -209,6 +212,20 @@ static bool note_exit(struct gatherer *g, const struct perf_record *record)
 	return true;
 }
 
+static struct overview_task *sampled_task(struct gatherer *g, const struct perf_record *record,
+					  const struct perf_sample *sample)
+{
+	const int32_t *ids = sample->waiter;
+
+	if (!perf_event_is_raw_off_cpu(record->event))
+		return running_task(g, record->id.pid, record->id.tid);
+
+	bool has_wrapped =
+		task_table_find(&g->task_table, (struct task_id){ ids[1], ids[0] }, g->now);
+
+	return list_task(g, (struct task_id){ ids[has_wrapped], ids[!has_wrapped] });
+}
+
 static bool note_sample(struct gatherer *g, const struct perf_record *record)
 {
 	struct overview *overview = g->overview;
@@ -218,7 +235,7 @@ static bool note_sample(struct gatherer *g, const struct perf_record *record)
 		return false;
 	note_cpu(g, record->id.cpu);
 	overview->events[record->event->index].samples++;
-	running_task(g, record->id.pid, record->id.tid)->samples++;
+	sampled_task(g, record, &sample)->samples++;
 	overview->trace_samples += sample.aux.size > 0;
 	overview->trace_bytes += sample.aux.size;
 	return true;
@@ -266,20 +283,16 @@ static bool note_aux(struct overview_losses *losses, const struct perf_record *r
 	return true;
 }
 
-static bool note_lost(struct overview *overview, const struct perf_record *record)
+static bool note_lost(struct gatherer *g, const struct perf_record *record)
 {
-	struct overview_losses *losses = &overview->losses;
-	struct overview_event *event = &overview->events[record->event->index];
+	struct overview_event *event = &g->overview->events[record->event->index];
 	struct perf_lost lost;
 
 	if (!perf_lost_parse(record, &lost))
 		return false;
-	if (record->type == PERF_RECORD_LOST) {
-		losses->records = add_saturating(losses->records, lost.count);
-	} else if (!lost.filtered) {
-		losses->samples = add_saturating(losses->samples, lost.count);
+	losses_note(&g->losses, record, &g->lost);
+	if (record->type == PERF_RECORD_LOST_SAMPLES && !lost.filtered)
 		event->lost_samples = add_saturating(event->lost_samples, lost.count);
-	}
 	return true;
 }
 
@@ -307,7 +320,7 @@ static bool note_record(struct gatherer *g, const struct perf_record *record)
 		return note_aux(&g->overview->losses, record);
 	case PERF_RECORD_LOST:
 	case PERF_RECORD_LOST_SAMPLES:
-		return note_lost(g->overview, record);
+		return note_lost(g, record);
 	case PERF_RECORD_SWITCH:
 	case PERF_RECORD_SWITCH_CPU_WIDE:
 		running_task(g, record->id.pid, record->id.tid)->switches++;
@@ -389,6 +402,8 @@ static bool read_records(struct gatherer *g, const struct perf_file *file, struc
 	*summary = *perf_reader_summary(reader);
 	perf_reader_destroy(reader);
 	losses->malformed_records += summary->malformed;
+	losses->records = g->lost.lost_records;
+	losses->samples = g->lost.lost_samples;
 	losses->orphaned_records = summary->orphaned;
 	losses->throttles = summary->by_type[PERF_RECORD_THROTTLE];
 	losses->trace_errors = summary->by_type[PERF_RECORD_AUXTRACE_ERROR];

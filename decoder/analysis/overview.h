@@ -28,8 +28,7 @@ struct overview_queue {
 };
 
 struct overview_losses {
-	/* Newer recorders count a sample that found the buffer full in both of these. */
-	uint64_t records, samples;
+	uint64_t records, samples; /* as in a sample_quality */
 	uint64_t truncated_trace, partial_trace, trace_collisions, trace_errors;
 	uint64_t throttles, map_timeouts;
 	uint64_t malformed_records, orphaned_records;

@@ -24,12 +24,8 @@ static bool add_trace(struct profile *profile, struct session *session, struct e
 static void finish_event(struct profile_event *event, const struct sort_order *order)
 {
 	profile_rows_finish(&event->rows, order);
-	vector_for_each(row, &event->rows) {
-		event->total.self += row->counts.self;
-		event->total.samples += row->counts.samples;
-		event->total.calls += row->counts.calls;
-		event->total.ticks += row->counts.ticks;
-	}
+	vector_for_each(row, &event->rows)
+		row_counts_add(&event->total, &row->counts);
 }
 
 bool profile_init(struct profile *profile, struct session *session, const struct sort_order *order,

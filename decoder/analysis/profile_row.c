@@ -333,12 +333,8 @@ void profile_rows_finish(struct profile_rows *rows, const struct sort_order *ord
 		struct profile_row sum = rows->items[i];
 
 		while (++i < rows->count &&
-		       row_key_compare(&sum.key, &rows->items[i].key, order) == 0) {
-			sum.counts.self += rows->items[i].counts.self;
-			sum.counts.samples += rows->items[i].counts.samples;
-			sum.counts.calls += rows->items[i].counts.calls;
-			sum.counts.ticks += rows->items[i].counts.ticks;
-		}
+		       row_key_compare(&sum.key, &rows->items[i].key, order) == 0)
+			row_counts_add(&sum.counts, &rows->items[i].counts);
 		sum.counts.calls = calls_in_sum(sum.counts.calls);
 		if (sum.counts.self || sum.counts.samples || sum.counts.calls || sum.counts.ticks)
 			rows->items[kept++] = sum;

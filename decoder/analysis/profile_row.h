@@ -43,7 +43,10 @@ struct row_key {
 	const struct source_frame *line; /* it has a file and a line */
 };
 
-/* They add modulo 2^64, so that something can be taken back in one table and added in another. */
+/*
+ * A trace's add modulo 2^64, so that something can be taken back in one table and added in another.
+ * Sums of periods stop at the largest number.
+ */
 struct row_counts {
 	uint64_t self; /* instructions, or the sum of the samples' periods */
 	uint64_t samples, calls, ticks;
@@ -51,6 +54,17 @@ struct row_counts {
 	uint64_t inclusive, inclusive_ticks;
 	uint64_t inferred; /* the part of `inclusive` under a frame that was only presumed */
 };
+
+static inline void row_counts_add(struct row_counts *sum, const struct row_counts *more)
+{
+	sum->self = more->samples ? add_saturating(sum->self, more->self) : sum->self + more->self;
+	sum->samples += more->samples;
+	sum->calls += more->calls;
+	sum->ticks += more->ticks;
+	sum->inclusive = add_saturating(sum->inclusive, more->inclusive);
+	sum->inclusive_ticks += more->inclusive_ticks;
+	sum->inferred = add_saturating(sum->inferred, more->inferred);
+}
 
 struct profile_row {
 	struct row_key key;

@@ -37,8 +37,7 @@ static bool take(void *context, const struct sample *sample, struct error *err)
 			? row_table_counts_at(table, key, function, sample->ip.offset, false)
 			: row_table_counts(table, key, function);
 
-	counts->self += sample->period;
-	counts->samples += samples;
+	row_counts_add(counts, &(struct row_counts){ sample->period, samples });
 	event->lacks_periods |= !sample->has_period;
 	if (image &&
 	    (counts != &table->discarded || filter_passes_dso(table->filter, image_name(image))))

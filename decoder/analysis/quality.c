@@ -10,14 +10,15 @@ void quality_deinit(struct quality *quality)
 
 void quality_note_stack(struct quality *quality, const struct sample *sample)
 {
-	if (sample->stack && sample->event->attr.sample_type & PERF_SAMPLE_CALLCHAIN)
+	if (sample->stack && perf_event_has_chains(sample->event))
 		stack_quality_add(&quality->sampled_stacks, sample->stack);
 }
 
 static bool samples_are_missing(const struct sample_quality *samples)
 {
 	return samples->lost_records || samples->lost_samples || samples->throttles ||
-	       samples->unparsable_samples || samples->counters_bounded;
+	       samples->unparsable_samples || samples->counters_bounded ||
+	       samples->unmapped_samples || samples->saturated_events;
 }
 
 uint64_t quality_damaged_records(const struct quality *quality)

@@ -7,14 +7,17 @@ struct passage {
 	const struct session *session;
 	struct sample_sink sink;
 	bool takes_records; /* or else only the samples inside the trace */
-	uint64_t found_in_trace;
+	uint64_t found_in_trace, unmapped_in_trace;
 };
 
 static bool take(void *context, const struct sample *sample, struct error *err)
 {
 	struct passage *passage = context;
 
-	passage->found_in_trace += !sample->details->record;
+	if (!sample->details->record) {
+		passage->found_in_trace++;
+		passage->unmapped_in_trace += sample_lacks_map(sample);
+	}
 	if ((sample->details->record && !passage->takes_records) ||
 	    !session_wants_event(passage->session, sample->event) ||
 	    !session_passes_sample(passage->session, sample))
@@ -48,6 +51,7 @@ static bool run_with_trace(struct session *session, const struct itrace *itrace,
 		return false;
 	quality->samples = found.samples;
 	quality->samples.samples += passage.found_in_trace;
+	quality->samples.unmapped_samples += passage.unmapped_in_trace;
 	if (itrace->pebs && !quality->trace.queues.count) {
 		quality->trace = found.trace;
 		found.trace = (struct run_quality){ 0 };

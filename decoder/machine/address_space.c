@@ -17,6 +17,7 @@ struct address_space {
 	size_t first_node;   /* older nodes were inherited, with everything under them */
 	const struct address_space *before_exec;
 	int32_t pid;
+	bool timed_out;
 	bool has_jit_code; /* that it loaded itself */
 };
 
@@ -103,6 +104,16 @@ const struct address_space *address_space_before_exec(const struct address_space
 	return space->before_exec;
 }
 
+bool address_space_timed_out(const struct address_space *space)
+{
+	return space->timed_out;
+}
+
+void address_space_note_timeout(struct address_space *space)
+{
+	space->timed_out = true;
+}
+
 struct address_space *spaces_add(struct spaces *spaces, int32_t pid,
 				 const struct address_space *inherited,
 				 const struct address_space *before_exec)
@@ -118,6 +129,7 @@ struct address_space *spaces_add(struct spaces *spaces, int32_t pid,
 		.first_node = spaces->forest.nodes.count,
 		.before_exec = before_exec,
 		.pid = pid,
+		.timed_out = inherited && inherited->timed_out,
 	};
 	return space;
 }

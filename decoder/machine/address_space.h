@@ -28,5 +28,8 @@ uint64_t address_space_next_change(const struct address_space *space, uint64_t t
 /* The last such time up to and including `time`, or 0. */
 uint64_t address_space_last_change(const struct address_space *space, uint64_t time);
 
+/* Whether the recorder gave up reading its maps, or those that it inherited. */
+bool address_space_timed_out(const struct address_space *space);
+
 /* The space that an exec replaced with this one, or NULL. */
 const struct address_space *address_space_before_exec(const struct address_space *space);

@@ -93,6 +93,7 @@ static bool add_mmap(struct journal *journal, const struct perf_record *record)
 		.time = record->when,
 		.kind = in_kernel ? CHANGE_KERNEL_MAP : CHANGE_MAP,
 		.executable = mmap.executable,
+		.timed_out = mmap.timed_out,
 		.task = { mmap.pid, mmap.tid },
 		.name = mmap.path,
 		.map = { mmap.start, mmap.size, mmap.pgoff },

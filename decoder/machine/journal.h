@@ -39,6 +39,7 @@ struct change {
 	bool made_up;	/* FORK */
 	bool exec;	/* COMM */
 	bool executable;
+	bool timed_out; /* MAP: the recorder gave up reading the process's maps here */
 	struct task_id task;
 	const char *name; /* interned: a comm, path or symbol */
 	union {

@@ -82,6 +82,8 @@ static bool apply_user_map(struct machine *machine, const struct change *change)
 	struct address_space *space =
 		task_table_space(&machine->tasks, change->task.pid, change->time);
 
+	if (space && change->timed_out)
+		address_space_note_timeout(space);
 	return space && address_space_map(space, mapping_of_change(change));
 }
 

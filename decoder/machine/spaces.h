@@ -27,5 +27,6 @@ struct address_space *spaces_add(struct spaces *spaces, int32_t pid,
 /* Maps a copy of `mapping` from its `born` on, and fills in `space`, `died` and `number`. */
 bool address_space_map(struct address_space *space, struct mapping mapping);
 bool address_space_unmap(struct address_space *space, uint64_t start, uint64_t end, uint64_t time);
+void address_space_note_timeout(struct address_space *space);
 /* Notes that code changed within a mapping. */
 bool address_space_touch(struct address_space *space, uint64_t time);

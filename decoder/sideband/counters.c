@@ -1,6 +1,5 @@
 #include "decoder/sideband/counters.h"
 
-/* NULL if the counter belongs to no event. */
 static const struct perf_event *identify(const struct perf_file *file,
 					 const struct perf_record *record,
 					 const struct perf_counters *counters, size_t index,
@@ -28,6 +27,13 @@ static const struct perf_event *identify(const struct perf_file *file,
 
 	*key = (struct counter_key){ opening << 16 ^ event, is_per_thread ? record->id.tid : -1 };
 	return event < file->events.count ? &file->events.items[event] : NULL;
+}
+
+const struct perf_event *counter_event(const struct perf_file *file,
+				       const struct perf_record *record,
+				       const struct perf_counters *counters, size_t index)
+{
+	return identify(file, record, counters, index, &(struct counter_key){ 0 });
 }
 
 bool counter_reader_read(struct counter_reader *reader, const struct perf_record *record,

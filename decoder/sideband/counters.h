@@ -27,6 +27,11 @@ static inline bool counter_key_equal(struct counter_key a, struct counter_key b)
 DEFINE_MAP(counter_histories, struct counter_key, struct counter_history, counter_key_hash,
 	   counter_key_equal);
 
+/* The event of one of a record's counters, or NULL if it has none. */
+const struct perf_event *counter_event(const struct perf_file *file,
+				       const struct perf_record *record,
+				       const struct perf_counters *counters, size_t index);
+
 /* Set `file` in a zeroed one. */
 struct counter_reader {
 	const struct perf_file *file;

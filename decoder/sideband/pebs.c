@@ -57,24 +57,40 @@ static bool shows_corruption(const struct pebs_reloads *reloads, uint64_t raw)
 			 raw < multiply_saturating(reloads->count, reloads->period) / 2);
 }
 
-void pebs_repair(struct pebs_reloads *reloads, uint64_t period, struct sample_counter *counter)
+void pebs_count_reload(struct pebs_reloads *reloads, uint64_t period)
 {
-	uint64_t raw = counter->raw;
-
 	if (reloads->count && period != reloads->period)
 		reloads->count_is_floor = true;
 	reloads->period = reloads->count ? MIN(period, reloads->period) : period;
 	reloads->count++;
-	reloads->is_corrupt = reloads->is_corrupt || shows_corruption(reloads, raw);
-	reloads->last_raw = raw;
-	if (!reloads->is_corrupt)
-		return;
+}
 
+static void add_reloads(struct pebs_reloads *reloads, struct sample_counter *counter)
+{
 	/* There is a reload for each backward step, so more of those mean a missed beginning. */
-	if (raw >> COUNTER_BITS > reloads->count) {
-		reloads->count = raw >> COUNTER_BITS;
+	if (counter->raw >> COUNTER_BITS > reloads->count) {
+		reloads->count = counter->raw >> COUNTER_BITS;
 		reloads->count_is_floor = true;
 	}
-	counter->value = pebs_lower_bound(raw, reloads->period, reloads->count);
+	counter->value = pebs_lower_bound(counter->raw, reloads->period, reloads->count);
 	counter->repair = reloads->count_is_floor ? REPAIR_LOWER_BOUND : REPAIR_EXACT;
+}
+
+void pebs_repair(struct pebs_reloads *reloads, uint64_t period, struct sample_counter *counter)
+{
+	pebs_count_reload(reloads, period);
+	reloads->is_corrupt = reloads->is_corrupt || shows_corruption(reloads, counter->raw);
+	reloads->last_raw = counter->raw;
+	if (reloads->is_corrupt)
+		add_reloads(reloads, counter);
+}
+
+/* One sample proves nothing: a thread can take over a period that its sibling has begun. */
+void pebs_repair_total(struct pebs_reloads reloads, struct sample_counter *counter)
+{
+	uint64_t implied = multiply_saturating(reloads.count, reloads.period);
+
+	if (counter->raw >= add_saturating(implied, BIT(COUNTER_BITS - 1)) ||
+	    (counter->raw < reloads.period && reloads.count > 1))
+		add_reloads(&reloads, counter);
 }

@@ -20,7 +20,11 @@ struct pebs_reloads {
 	bool count_is_floor; /* the user sets this when samples may have been missed */
 };
 
-/* Sets the value and repair of `counter`, whose raw value came with its event's next sample. */
+/* Notes a sample of the counter. */
+void pebs_count_reload(struct pebs_reloads *reloads, uint64_t period);
+/* Does that, and sets the value and repair of `counter`, whose raw value came with it. */
 void pebs_repair(struct pebs_reloads *reloads, uint64_t period, struct sample_counter *counter);
+/* Sets them for a raw value that was read after the last of the samples. */
+void pebs_repair_total(struct pebs_reloads reloads, struct sample_counter *counter);
 /* The least that a corrupt value can stand for, if there were at least this many reloads. */
 uint64_t pebs_lower_bound(uint64_t raw, uint64_t period, uint64_t reloads);

@@ -21,12 +21,18 @@ struct sample_quality {
 	uint64_t filtered_samples; /* dropped on purpose, by a BPF filter */
 	uint64_t throttles;	   /* times that the kernel stopped an event for a while */
 
+	uint64_t unmapped_samples; /* see sample_lacks_map() */
+	uint64_t saturated_events; /* whose periods add up to more than 64 bits hold */
+
 	uint64_t counters_repaired; /* values with REPAIR_EXACT */
 	uint64_t counters_bounded;  /* values with REPAIR_LOWER_BOUND */
 
 	uint64_t ibs_inexact; /* IBS samples that do not have the tagged instruction's address */
 	uint64_t ibs_bad_registers; /* IBS samples whose raw data is short or not marked valid */
 };
+
+/* Whether it or its stack lies in no mapping, in a process whose maps the recorder gave up on. */
+bool sample_lacks_map(const struct sample *sample);
 
 static inline void stack_quality_add(struct stack_quality *quality, const struct stack *stack)
 {

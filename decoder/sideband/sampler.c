@@ -12,8 +12,9 @@
 /* What is worked out once for each event. */
 struct event_plan {
 	enum sample_source source;
-	bool wants_stack, has_period, has_memory, auto_reloads, is_ibs;
+	bool wants_stack, has_period, has_memory, auto_reloads, is_ibs, names_waiter;
 	struct ibs_mode ibs;
+	uint64_t total; /* of its periods so far */
 };
 
 struct sampler {
@@ -21,6 +22,7 @@ struct sampler {
 	struct sample_sink sink;
 	struct event_plan *plans;
 	struct sample_quality quality;
+	bool has_truncated_maps;
 
 	struct losses losses;
 	struct counter_reader counters;
@@ -49,9 +51,11 @@ static struct event_plan plan_event(const struct perf_file *file, const struct p
 		.wants_stack = options->stacks != STACKS_NONE &&
 			       event_stack_method(event) != STACK_METHOD_NONE,
 		.has_period = (attr->sample_type & PERF_SAMPLE_PERIOD) ||
-			      (!attr->freq && attr->sample_period),
+			      (!attr->freq && attr->sample_period) ||
+			      perf_event_is_raw_off_cpu(event),
 		.has_memory = attr->sample_type & MEMORY_FIELDS,
 		.auto_reloads = source == SOURCE_PEBS && pebs_auto_reloads(attr),
+		.names_waiter = perf_event_is_raw_off_cpu(event),
 	};
 
 	plan.is_ibs = ibs_mode_of(file, event, &plan.ibs);
@@ -78,6 +82,7 @@ struct sampler *sampler_create(const struct perf_file *file, const struct machin
 	if (sampler) {
 		sampler->options = *options;
 		sampler->sink = sink;
+		sampler->has_truncated_maps = machine_doubts(machine)->truncated_maps;
 		sampler->counters.file = file;
 		sampler->resolver.machine = machine;
 		sampler->resolver.by_cpumode = options->stacks == STACKS_PERF;
@@ -144,7 +149,14 @@ static bool resolve_branches(struct sampler *sampler, const struct reading *read
 
 static bool hand_over(struct sampler *sampler, const struct sample *sample, struct error *err)
 {
-	sampler->quality.samples++;
+	struct sample_quality *quality = &sampler->quality;
+	uint64_t *total = &sampler->plans[sample->event->index].total, before = *total;
+
+	*total = add_saturating(before, sample->period);
+	quality->saturated_events += *total == UINT64_MAX && before != UINT64_MAX;
+	quality->samples += 1 + sample->details->repeats;
+	if (unlikely(sampler->has_truncated_maps) && sample_lacks_map(sample))
+		quality->unmapped_samples += 1 + sample->details->repeats;
 	return sampler->sink.take(sampler->sink.context, sample, err);
 }
 
@@ -186,6 +198,18 @@ static const struct task *task_of(struct sampler *sampler, const struct perf_rec
 	return stand_in;
 }
 
+static const struct task *waiter_of(struct sampler *sampler, const struct reading *reading,
+				    struct task *stand_in)
+{
+	const struct machine *machine = sampler->resolver.machine;
+	const int32_t *ids = reading->fields.waiter;
+	uint64_t when = reading->record->when;
+	bool has_wrapped = machine_find_task(machine, ids[1], ids[0], when);
+
+	*stand_in = machine_task(machine, ids[has_wrapped], ids[!has_wrapped], when);
+	return stand_in;
+}
+
 /* Aims the resolver at the record, and fills in all but the optional parts. */
 static struct sample begin_sample(struct sampler *sampler, const struct reading *reading,
 				  struct task *stand_in)
@@ -194,7 +218,11 @@ static struct sample begin_sample(struct sampler *sampler, const struct reading 
 	const struct perf_sample_id *id = &record->id;
 	const struct event_plan *plan = &sampler->plans[record->event->index];
 	struct resolver *resolver = &sampler->resolver;
-	const struct task *task = task_of(sampler, record, stand_in);
+	enum perf_cpumode cpumode =
+		plan->names_waiter ? PERF_CPUMODE_USER : perf_record_cpumode(record);
+	const struct task *task = unlikely(plan->names_waiter)
+					  ? waiter_of(sampler, reading, stand_in)
+					  : task_of(sampler, record, stand_in);
 
 	resolver->space = task->space;
 	resolver->when = record->when;
@@ -203,11 +231,12 @@ static struct sample begin_sample(struct sampler *sampler, const struct reading 
 		.task = task,
 		.time = id->time,
 		.period = reading->fields.period,
-		.ip = resolver_place(resolver, perf_record_cpumode(record), reading->fields.ip),
+		.ip = resolver_place(resolver, cpumode, reading->fields.ip),
 		.cpu = id->cpu,
 		.source = (uint8_t)plan->source,
-		.cpumode = (uint8_t)perf_record_cpumode(record),
-		.has_time = id->present & PERF_SAMPLE_TIME,
+		.cpumode = (uint8_t)cpumode,
+		.has_time = id->present & PERF_SAMPLE_TIME &&
+			    (!id->time || perf_time_is_real(id->time)),
 		.has_period = plan->has_period,
 		.has_ip = reading->fields.present & PERF_SAMPLE_IP,
 		.exact_ip = record->misc & PERF_MISC_EXACT_IP,
@@ -255,7 +284,7 @@ static bool feed_sample(struct sampler *sampler, const struct perf_record *recor
 	struct reading reading;
 
 	sampler->quality.records++;
-	/* The kernel has no period with the top bit set, and a total would wrap around. */
+	/* The kernel has no period with the top bit set. */
 	if (!perf_sample_parse(record, &reading.fields) || reading.fields.period > INT64_MAX) {
 		sampler->quality.unparsable_samples++;
 		sampler->counters.samples_were_missed = true;
@@ -365,7 +394,6 @@ bool sampler_feed_sum(struct sampler *sampler, const struct perf_event *event,
 		return true;
 	sample.details = &details;
 	sampler->quality.records += sum->count;
-	sampler->quality.samples += details.repeats;
 	return hand_over(sampler, &sample, err);
 }
 

@@ -26,7 +26,9 @@ enum stack_style {
 
 struct sampler_options {
 	enum stack_style stacks;
-	bool stitch_lbr;    /* under STACKS_PERF, as perf --stitch-lbr does it */
+	bool stitch_lbr; /* under STACKS_PERF, as perf --stitch-lbr does it */
+	/* Under STACKS_REPAIRED, callers that a chain or an unwound stack skips stay out. */
+	bool keeps_to_recorded_callers;
 	uint32_t max_stack; /* 0 for no limit, which under STACKS_PERF is perf's 127 */
 	bool branches;	    /* fill in details->branches */
 	bool any_order;	    /* the sink only adds samples up */

@@ -48,7 +48,7 @@ enum stack_method event_stack_method(const struct perf_event *event)
 	if ((fields & PERF_SAMPLE_BRANCH_STACK) &&
 	    (event->attr.branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK))
 		return STACK_METHOD_LBR;
-	if (!(fields & PERF_SAMPLE_CALLCHAIN))
+	if (!perf_event_has_chains(event))
 		return STACK_METHOD_NONE;
 	return (fields & for_unwinding) == for_unwinding ? STACK_METHOD_DWARF : STACK_METHOD_CHAIN;
 }

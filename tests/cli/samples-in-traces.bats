@@ -5,7 +5,7 @@ load common
 sampled_in_leaf() {
 	scenario <<-EOF
 		code    main:: call work;  done: syscall
-		        other:: call leaf;  wrong: ret
+		        other:: call leaf;  wrong: call main;  outermost: ret
 		        work:: call leaf;  back: ret
 		        leaf:: nop;  hit: ret
 		task    app
@@ -50,7 +50,7 @@ folded() {
 }
 
 @test "a sample keeps its stack if it knows more callers than the trace" {
-	sampled_in_leaf back 'done' wrong
+	sampled_in_leaf back 'done' outermost
 	[[ $(folded cycles) == 'app;other;main;work;leaf 1000' ]]
 }
 
@@ -66,6 +66,21 @@ folded() {
 	ptdecode report --symfs symfs --shard 1/2 >1.json
 	ptdecode report --symfs symfs --shard 2/2 >2.json
 	ptdecode merge --json 1.json 2.json | json_is "$rows" '[["work",2,2000]]'
+}
+
+@test "PEBS records in the trace reach mem and the exports" {
+	scenario <<-'EOF'
+		code    main:: call work; syscall
+		        work:: nop;  load: mov (%rdi), %eax;  last: ret
+		task    app
+		cpu     0 app
+		trace   psb+ tsc=1000; tip.pge main; bbp 4; bip 0 load; bip 1 1; bbp 5; bip 0 0x5000; bip 2 33
+		        bep ip; fup last; tsc 2000; tnt T; tip.pgd
+		at      5 hw-id 0
+	EOF
+	ptdecode mem --symfs symfs --json --sort symbol | json_is '.rows | map([.symbol, .samples, .period])' '[["work",1,1000]]'
+	ptdecode export --symfs symfs --event instructions:p -f chrome | grep '"work"'
+	ptdecode export --symfs symfs --event instructions:p -f callgrind | grep -x 'summary: 1000.*'
 }
 
 @test "PEBS records in a trace without branches have names, and are content enough" {

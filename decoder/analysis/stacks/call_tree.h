@@ -76,6 +76,7 @@ struct call_tree_options {
 	bool by_site;		  /* two calls from one function to another are two nodes */
 	bool by_sample;		  /* a sample's cost lies in a LINK_SAMPLE under its function */
 	bool keeps_all_functions; /* the filters on binaries and symbols do not apply */
+	bool leaves_out_samples;  /* only a trace gets a tree */
 	enum recursion recursion;
 };
 
@@ -112,7 +113,7 @@ struct row_key call_node_key(const struct call_tree *tree, const struct call_nod
 
 static inline void call_cost_add(struct call_cost *sum, const struct call_cost *more)
 {
-	sum->count += more->count;
+	sum->count = add_saturating(sum->count, more->count);
 	sum->ticks += more->ticks;
 	sum->samples += more->samples;
 }

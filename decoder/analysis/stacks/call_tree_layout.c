@@ -96,7 +96,7 @@ static bool add_counts(struct layout *layout, uint32_t owner, uint32_t context,
 	if (!layout->verdicts.filter ||
 	    row_table_passes_inlined(&layout->verdicts, draft->function,
 				     call_node_place(layout->tree, draft).inlined)) {
-		draft->self.count += counts->count;
+		draft->self.count = add_saturating(draft->self.count, counts->count);
 		*(layout->tree->is_traced ? &draft->self.ticks : &draft->self.samples) +=
 			counts->more;
 		draft->calls += counts->calls;

@@ -28,7 +28,7 @@ static inline uint32_t contexts_get_sample(struct contexts *contexts, uint32_t c
 static inline void context_counts_add_cost(struct context_counts *counts,
 					   const struct call_cost *cost)
 {
-	counts->count += cost->count;
+	counts->count = add_saturating(counts->count, cost->count);
 	counts->more += cost->ticks + cost->samples;
 }
 

@@ -50,15 +50,13 @@ static bool take(void *context, const struct sample *sample, struct error *err)
 			site = call_tree_site(trees->places, key.function, frame_offset(frame));
 		key.way = context_way(frame->made_tail_call ? LINK_TAIL_CALL : LINK_CALL, site);
 		if (frame_is_inferred(frame))
-			contexts_counts(contexts, key.parent, owner)->inferred += sample->period;
+			context_counts_add(contexts_counts(contexts, key.parent, owner),
+					   &(struct context_counts){ .inferred = sample->period });
 	}
 	if (trees->options->by_sample)
 		key.parent = contexts_get_sample(contexts, key.parent, site);
-
-	struct context_counts *counts = contexts_counts(contexts, key.parent, owner);
-
-	counts->count += sample->period;
-	counts->more++;
+	context_counts_add(contexts_counts(contexts, key.parent, owner),
+			   &(struct context_counts){ sample->period, 1 });
 	event->lacks_periods |= !sample->has_period;
 	binary_uses_note_samples(&trees->quality->binaries, sample->ip, 1);
 	/* Also where the filter fails, as that may be for lack of a caller's name. */

@@ -157,9 +157,9 @@ bool contexts_compact(struct contexts *contexts, const struct context_numbers *o
 
 static inline void context_counts_add(struct context_counts *sum, const struct context_counts *more)
 {
-	sum->count += more->count;
+	sum->count = add_saturating(sum->count, more->count);
 	sum->more += more->more;
 	sum->calls += more->calls;
 	sum->other_entries += more->other_entries;
-	sum->inferred += more->inferred;
+	sum->inferred = add_saturating(sum->inferred, more->inferred);
 }

@@ -86,7 +86,7 @@ static void gather_callees(struct view *view)
 
 		context_counts_add_cost(counts, &node->self);
 		context_counts_add_entries(counts, node);
-		counts->inferred += node->inferred;
+		counts->inferred = add_saturating(counts->inferred, node->inferred);
 	}
 }
 
@@ -122,7 +122,8 @@ static void add_callers(struct view *view, uint32_t index)
 		struct context_counts *counts = counts_of(view, context, node);
 
 		context_counts_add_entries(counts, focused);
-		counts->inferred += MIN(node->inferred, cost.count);
+		counts->inferred =
+			add_saturating(counts->inferred, MIN(node->inferred, cost.count));
 	}
 	context_counts_add_cost(counts_of(view, context, focused), &cost);
 }

@@ -263,8 +263,11 @@ static inline const struct perf_file *open_recording(void)
 }
 
 /* Fills r.out and r.quality from all records so far. */
+/* The program's functions have no frames, so that every chain through them would skip callers. */
 static inline void decode_with(struct sampler_options options)
 {
+	options.keeps_to_recorded_callers = true;
+
 	struct error err;
 	const struct perf_file *file = open_recording();
 	struct sampler *sampler = sampler_create(file, r.machine, &options,
