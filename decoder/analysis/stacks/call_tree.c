@@ -12,7 +12,8 @@ bool call_forest_init(struct call_forest *forest, struct session *session,
 			return error_no_memory(err);
 	}
 	return call_forest_add_trace(forest, session, &gathering, err) &&
-	       call_forest_add_samples(forest, session, &gathering, err);
+	       (options->leaves_out_samples ||
+		call_forest_add_samples(forest, session, &gathering, err));
 }
 
 void call_forest_deinit(struct call_forest *forest)

@@ -1,155 +1,276 @@
+/*
+ * A trace's rows are folded from its call tree. Samples are added to the rows one by one, since a
+ * tree of their stacks can have a node for nearly every frame.
+ */
 #include "decoder/analysis/stacks/children.h"
 
 #include "base/cleanup.h"
-#include "decoder/analysis/stacks/call_tree.h"
+#include "decoder/analysis/recorded_samples.h"
+#include "decoder/analysis/stacks/contexts.h"
 
-/*
- * A function, or a place in one, under one owner. Several may read the same, and then share a row.
- */
+/* A function, or a place in one, under one owner. Those that read the same share a row. */
 struct member {
-	struct row_key key;
-	uint32_t row;
-};
-
-struct member_key {
 	const struct function *function;
 	uint32_t owner, place;
 };
 
-static uint64_t member_hash(struct member_key key)
+static uint64_t member_hash(struct member member)
 {
-	return hash_u64((uintptr_t)key.function + ((uint64_t)key.owner << 48) +
-			((uint64_t)key.place << 24));
+	return hash_u64((uintptr_t)member.function + ((uint64_t)member.owner << 48) +
+			((uint64_t)member.place << 24));
 }
 
-static bool member_equal(struct member_key a, struct member_key b)
+static bool member_equal(struct member a, struct member b)
 {
 	return a.function == b.function && a.owner == b.owner && a.place == b.place;
 }
 
-DEFINE_MAP(member_numbers, struct member_key, uint32_t, member_hash, member_equal);
-
-enum { FILTERED_OUT = 1 };
-
-struct folding {
-	const struct call_tree *tree;
+/* A row's key, as it reads. */
+struct row_text {
+	struct row_key key;
 	const struct sort_order *order;
-	struct row_table verdicts;
-	struct member_numbers numbers; /* FILTERED_OUT, or 2 more than the member's index */
-	VECTOR(struct member) members;
-	VECTOR(uint32_t) by_node;  /* such numbers, and 0 for a root */
-	VECTOR(uint32_t) sorted;   /* the members' indices */
-	VECTOR(uint32_t) open_end; /* by row: where the last node that counted for it ends */
+};
+
+static uint64_t row_text_hash(struct row_text text)
+{
+	struct row_key key = text.key;
+	const char *name = key.inlined	  ? key.inlined->linkage_name
+			   : key.function ? function_linkage_name(key.function)
+			   : key.image	  ? image_name(key.image)
+					  : NULL;
+	uint64_t task = row_key_hash((struct row_key){ key.cpu, key.pid, key.tid });
+
+	return hash_combine(task + hash_string(key.comm ?: "") + (key.line ? key.line->line : 0),
+			    hash_string(name ?: ""));
+}
+
+static bool row_text_equal(struct row_text a, struct row_text b)
+{
+	return row_key_compare(&a.key, &b.key, a.order) == 0;
+}
+
+/* Their values are FILTERED_OUT, or a row's index plus FIRST_ROW. */
+DEFINE_MAP(rows_by_member, struct member, uint32_t, member_hash, member_equal);
+DEFINE_MAP(rows_by_text, struct row_text, uint32_t, row_text_hash, row_text_equal);
+
+enum { FILTERED_OUT = 1, FIRST_ROW };
+
+/* The rows of one event while they are counted. */
+struct folding {
+	struct profile_event event;
+	const struct source_places *places; /* NULL unless the order uses the source */
+	struct row_table verdicts;	    /* with the order and the filter */
+	struct rows_by_member by_member;
+	struct rows_by_text by_text;
+	/* By row: the nodes or samples before this number have been counted for it. */
+	VECTOR(uint64_t) counted_until;
 };
 
 static void folding_deinit(struct folding *folding)
 {
+	vector_deinit(&folding->event.rows);
 	row_table_deinit(&folding->verdicts);
-	member_numbers_deinit(&folding->numbers);
-	vector_deinit(&folding->members);
-	vector_deinit(&folding->by_node);
-	vector_deinit(&folding->sorted);
-	vector_deinit(&folding->open_end);
+	rows_by_member_deinit(&folding->by_member);
+	rows_by_text_deinit(&folding->by_text);
+	vector_deinit(&folding->counted_until);
+}
+
+static struct source_place place_of(const struct folding *folding, struct member member)
+{
+	return folding->places ? source_places_get(folding->places, member.place)
+			       : (struct source_place){ 0 };
 }
 
 /* 0 if memory ran out. */
-static uint32_t number_of(struct folding *folding, const struct call_node *node)
+static uint32_t add_member(struct folding *folding, struct member member, const struct owner *owner)
 {
-	uint32_t *number = member_numbers_insert(
-		&folding->numbers,
-		(struct member_key){ node->function, node->owner, (uint32_t)node->site });
+	const struct sort_order *order = folding->verdicts.order;
+	struct profile_rows *rows = &folding->event.rows;
+	struct source_place place = place_of(folding, member);
+	struct row_key key = { owner->cpu, owner->pid, owner->tid, owner->comm };
 
-	if (!number || *number)
-		return number ? *number : 0;
-	if (!row_table_passes_inlined(&folding->verdicts, node->function,
-				      call_node_place(folding->tree, node).inlined))
-		return *number = FILTERED_OUT;
+	if (!row_table_passes_inlined(&folding->verdicts, member.function, place.inlined))
+		return FILTERED_OUT;
+	row_key_set_function(&key, order, member.function);
+	row_key_set_source(&key, order, place.inlined, place.line);
 
-	struct member member = { call_node_key(folding->tree, node, folding->order) };
+	uint32_t *number = rows_by_text_insert(&folding->by_text, (struct row_text){ key, order });
 
-	if (!vector_push(&folding->sorted, (uint32_t)folding->members.count) ||
-	    !vector_push(&folding->members, member))
-		return 0;
-	return *number = (uint32_t)folding->members.count + FILTERED_OUT;
+	if (number && !*number && vector_append(&folding->counted_until) &&
+	    vector_push(rows, (struct profile_row){ key }))
+		*number = (uint32_t)rows->count - 1 + FIRST_ROW;
+	return number ? *number : 0;
 }
 
-static int by_key(const void *left, const void *right, void *context)
+/* The index of the member's row. False if the filter leaves it out, or memory ran out. */
+static bool find_row(struct folding *folding, struct member member, const struct owner *owner,
+		     uint32_t *row)
 {
-	const struct folding *folding = context;
+	uint32_t *number = rows_by_member_find(&folding->by_member, member);
 
-	return row_key_compare(&folding->members.items[*(const uint32_t *)left].key,
-			       &folding->members.items[*(const uint32_t *)right].key,
-			       folding->order);
+	if (!number && (number = rows_by_member_insert(&folding->by_member, member)))
+		*number = add_member(folding, member, owner);
+	folding->verdicts.failed |= !number || !*number;
+	*row = number ? *number - FIRST_ROW : 0;
+	return number && *number >= FIRST_ROW;
 }
 
-static bool make_rows(struct folding *folding, struct profile_rows *rows)
+static void add_own_cost(struct folding *folding, uint32_t row, const struct row_counts *cost)
 {
-	const struct call_tree *tree = folding->tree;
+	row_counts_add(&folding->event.rows.items[row].counts, cost);
+	row_counts_add(&folding->event.total, cost);
+}
 
-	if (!vector_extend_to(&folding->by_node, tree->nodes.count))
+/* The cost is that of the nodes or samples from `first` up to `end`, and counts once. */
+static void add_inclusive_cost(struct folding *folding, uint32_t row, const struct row_counts *cost,
+			       uint64_t first, uint64_t end)
+{
+	if (first < folding->counted_until.items[row])
+		return;
+	folding->counted_until.items[row] = end;
+	row_counts_add(&folding->event.rows.items[row].counts, cost);
+}
+
+static bool hand_over(struct folding *folding, struct profile *profile)
+{
+	if (folding->verdicts.failed || !vector_push(&profile->events, folding->event))
 		return false;
-	for (size_t i = 0; i < tree->nodes.count; i++)
-		if (tree->nodes.items[i].depth &&
-		    !(folding->by_node.items[i] = number_of(folding, &tree->nodes.items[i])))
-			return false;
-	if (folding->sorted.count)
-		qsort_r(folding->sorted.items, folding->sorted.count, sizeof(uint32_t), by_key,
-			folding);
-	vector_for_each(index, &folding->sorted) {
-		struct member *member = &folding->members.items[*index];
-
-		if ((index == folding->sorted.items || by_key(index - 1, index, folding) != 0) &&
-		    !vector_push(rows, (struct profile_row){ member->key }))
-			return false;
-		member->row = (uint32_t)rows->count - 1;
-	}
-	return !folding->verdicts.failed && vector_extend_to(&folding->open_end, rows->count);
-}
-
-static void add_own_cost(struct row_counts *counts, const struct call_node *node)
-{
-	counts->self += node->self.count;
-	counts->samples += node->self.samples;
-	counts->ticks += node->self.ticks;
-	counts->calls += node->calls;
-}
-
-static bool fold(struct profile_event *event, const struct call_tree *tree,
-		 const struct sort_order *order, const struct filter *filter)
-{
-	AUTO(folding_deinit) struct folding folding = { tree, order, { order, filter } };
-
-	if (!make_rows(&folding, &event->rows))
-		return false;
-	for (uint32_t i = 0; i < tree->nodes.count; i++) {
-		const struct call_node *node = &tree->nodes.items[i];
-		uint32_t number = folding.by_node.items[i];
-
-		if (number <= FILTERED_OUT)
-			continue;
-
-		uint32_t row = folding.members.items[number - FILTERED_OUT - 1].row;
-		struct row_counts *counts = &event->rows.items[row].counts;
-
-		add_own_cost(counts, node);
-		add_own_cost(&event->total, node);
-		if (i < folding.open_end.items[row])
-			continue;
-		folding.open_end.items[row] = node->end;
-		counts->inclusive += node->total.count;
-		counts->inclusive_ticks += node->total.ticks;
-		counts->inferred += node->inferred;
-	}
-	event->total.inclusive = tree->total.count;
-	event->total.inclusive_ticks = tree->total.ticks;
-	profile_rows_sort(&event->rows, order);
+	folding->event.rows = (struct profile_rows){ 0 };
+	profile_rows_sort(&vector_last(&profile->events)->rows, &profile->order);
 	return true;
+}
+
+static bool add_tree(struct profile *profile, const struct call_tree *tree,
+		     const struct filter *filter)
+{
+	AUTO(folding_deinit)
+	struct folding folding = {
+		{ tree->name, .is_traced = true, tree->conversion,
+		  .total = { .inclusive = tree->total.count,
+			     .inclusive_ticks = tree->total.ticks } },
+		tree->places,
+		{ &profile->order, filter },
+	};
+
+	for (uint32_t i = 0, row; i < tree->nodes.count; i++) {
+		const struct call_node *node = &tree->nodes.items[i];
+		struct member member = { node->function, node->owner, (uint32_t)node->site };
+		struct row_counts own = { node->self.count, .calls = node->calls,
+					  node->self.ticks };
+		struct row_counts all = { .inclusive = node->total.count,
+					  .inclusive_ticks = node->total.ticks,
+					  .inferred = node->inferred };
+
+		if (!node->depth ||
+		    !find_row(&folding, member, &tree->owners.items[node->owner], &row))
+			continue;
+		add_own_cost(&folding, row, &own);
+		add_inclusive_cost(&folding, row, &all, i, node->end);
+	}
+	return hand_over(&folding, profile);
+}
+
+struct sample_folder {
+	struct profile *profile;
+	struct source_places *places;
+	struct owner_numbers owners;
+	VECTOR(struct folding) events;
+	uint64_t samples; /* so far */
+};
+
+static void sample_folder_deinit(struct sample_folder *folder)
+{
+	vector_for_each(folding, &folder->events)
+		folding_deinit(folding);
+	vector_deinit(&folder->events);
+	owner_numbers_deinit(&folder->owners);
+}
+
+/* For its row, and those of the functions that it is inlined into. */
+static void add_frame(struct folding *folding, struct member member, const struct owner *owner,
+		      const struct row_counts *cost, uint64_t sample)
+{
+	for (uint32_t row;; member.place = place_of(folding, member).caller) {
+		if (find_row(folding, member, owner, &row))
+			add_inclusive_cost(folding, row, cost, sample, sample + 1);
+		if (!place_of(folding, member).inlined)
+			return;
+	}
+}
+
+static bool take_sample(void *context, const struct sample *sample, struct error *err)
+{
+	struct sample_folder *folder = context;
+	struct quality *quality = &folder->profile->quality;
+	struct folding *folding = &folder->events.items[sample->event->index];
+	struct row_key task = row_key_of_sample(&folder->profile->order, sample);
+	struct owner owner = { task.cpu, task.pid, task.tid, task.comm };
+	uint32_t *number = owner_numbers_insert(&folder->owners, owner), row;
+
+	if (!number)
+		return error_no_memory(err);
+	if (!*number)
+		*number = (uint32_t)folder->owners.entries.count;
+
+	const struct frame leaf = { sample->ip };
+	struct member member = { .owner = *number };
+
+	for (size_t i = sample->stack ? MAX(sample->stack->count, 1) : 1; i--;) {
+		const struct frame *frame = i ? &sample->stack->frames[i] : &leaf;
+		struct image *image = frame->place.image;
+		struct row_counts cost = { .inclusive = sample->period,
+					   .inferred =
+						   frame_is_inferred(frame) ? sample->period : 0 };
+
+		member.function = image ? image_function_at(image, frame_offset(frame)) : NULL;
+		if (folder->places)
+			member.place = source_places_at(folder->places, member.function,
+							frame_offset(frame));
+		add_frame(folding, member, &owner, &cost, folder->samples);
+	}
+	if (find_row(folding, member, &owner, &row))
+		add_own_cost(folding, row, &(struct row_counts){ sample->period, 1 });
+	row_counts_add(&folding->event.total, &(struct row_counts){ .inclusive = sample->period });
+	folding->event.lacks_periods |= !sample->has_period;
+	folder->samples++;
+	binary_uses_note_samples(&quality->binaries, sample->ip, 1);
+	binary_uses_note_callers(&quality->binaries, sample, NULL);
+	quality_note_stack(quality, sample);
+	return !folding->verdicts.failed || error_no_memory(err);
+}
+
+static bool add_samples(struct profile *profile, struct session *session,
+			struct source_places *places, struct error *err)
+{
+	const struct perf_file *file = session_file(session);
+	const struct sampler_options options = { .stacks = STACKS_REPAIRED };
+	AUTO(sample_folder_deinit) struct sample_folder folder = { profile, places };
+
+	if (!file)
+		return true;
+	vector_for_each(event, &file->events) {
+		struct folding folding = { { event->name, event },
+					   places,
+					   { &profile->order, session_filter(session) } };
+
+		if (!vector_push(&folder.events, folding))
+			return error_no_memory(err);
+	}
+	if (!recorded_samples_run(session, &options, (struct sample_sink){ take_sample, &folder },
+				  &profile->quality, err))
+		return false;
+	vector_for_each(folding, &folder.events)
+		if (session_wants_event(session, folding->event.recorded) &&
+		    !hand_over(folding, profile))
+			return error_no_memory(err);
+	return !places || !source_places_failed(places) || error_no_memory(err);
 }
 
 bool profile_init_with_children(struct profile *profile, struct session *session,
 				const struct sort_order *order, struct error *err)
 {
 	struct call_tree_options options = { *order, .keeps_all_functions = true,
+					     .leaves_out_samples = true,
 					     .recursion = sort_order_uses_source(order)
 								  ? RECURSION_MERGE_REPEATS
 								  : RECURSION_EXACT };
@@ -160,13 +281,8 @@ bool profile_init_with_children(struct profile *profile, struct session *session
 	forest.quality = (struct quality){ 0 };
 	if (!succeeded)
 		return false;
-	vector_for_each(tree, &forest.trees) {
-		struct profile_event event = { tree->name, tree->recorded, tree->lacks_periods,
-					       tree->is_traced, tree->conversion };
-
-		if (!vector_push(&profile->events, event) ||
-		    !fold(vector_last(&profile->events), tree, order, session_filter(session)))
+	vector_for_each(tree, &forest.trees)
+		if (!add_tree(profile, tree, session_filter(session)))
 			return error_no_memory(err);
-	}
-	return true;
+	return add_samples(profile, session, forest.places, err);
 }
