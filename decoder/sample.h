@@ -31,7 +31,7 @@ enum frame_origin {
 	FRAME_TRACED,	/* a trace saw the call */
 	FRAME_UNWOUND,	/* from this sample's registers and its copy of the stack */
 	FRAME_STITCHED, /* from an earlier sample whose LBR overlaps with this one's */
-	FRAME_INFERRED, /* from an earlier sample that passed through the same function */
+	FRAME_INFERRED, /* from the code, or an earlier sample that passed through the function */
 	FRAME_ORIGIN_COUNT,
 };
 
@@ -41,7 +41,7 @@ struct frame {
 	uint8_t cpumode;	/* enum perf_cpumode */
 	bool is_return_address; /* it lies just behind the call, perhaps in the next function */
 	bool is_doubtful;	/* the code contradicts that it called the frame before it */
-	bool made_tail_call; /* it jumped to the frame before it; only a trace shows such frames */
+	bool made_tail_call;	/* it jumped to the frame before it, and is on the stack no more */
 };
 
 /* The offset by which to look up a frame's function and line. perf uses place.offset as it is. */

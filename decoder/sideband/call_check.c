@@ -1,7 +1,5 @@
 #include "decoder/sideband/call_check.h"
 
-#include "arch/x86/insn.h"
-
 enum { MOST_FUNCTIONS_SEARCHED = 16 };
 
 const struct function *known_function_at(struct place place)
@@ -17,15 +15,21 @@ static enum x86_mode mode_of(struct image *image)
 	return image_address_bits(image) == 32 ? X86_MODE_32 : X86_MODE_64;
 }
 
+bool insn_at(struct place place, struct x86_insn *insn)
+{
+	struct bytes code = image_code_at(place.image, place.offset);
+
+	return code.size &&
+	       x86_insn_decode(code.data, code.size, mode_of(place.image), insn) == X86_DECODED;
+}
+
 enum verdict check_call_site(struct place site, uint64_t target)
 {
-	struct bytes code =
-		site.image ? image_code_at(site.image, site.offset) : (struct bytes){ 0 };
 	struct x86_insn insn;
 
-	if (!code.size)
+	if (!site.image || !image_code_at(site.image, site.offset).size)
 		return UNDECIDABLE;
-	if (x86_insn_decode(code.data, code.size, mode_of(site.image), &insn) != X86_DECODED)
+	if (!insn_at(site, &insn))
 		return CONTRADICTED;
 	if (insn.kind == X86_INSN_CALL_INDIRECT)
 		return CONFIRMED;
@@ -92,7 +96,7 @@ static const struct function_exits *exits_of(struct call_checker *checker,
 	return exits;
 }
 
-static bool is_stub_of(const struct function *stub, const struct function *function)
+bool is_stub_of(const struct function *stub, const struct function *function)
 {
 	if (stub->kind != FUNCTION_PLT)
 		return false;

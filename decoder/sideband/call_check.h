@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "arch/x86/insn.h"
 #include "base/map.h"
 #include "decoder/image/function.h"
 #include "decoder/sample.h"
@@ -26,6 +27,10 @@ struct call_checker {
 
 /* NULL where neither a symbol nor unwind information gives a function's bounds. */
 const struct function *known_function_at(struct place place);
+/* False if the place, which has an image, holds no instruction. */
+bool insn_at(struct place place, struct x86_insn *insn);
+/* Whether `stub` is a PLT entry with the function's name. */
+bool is_stub_of(const struct function *stub, const struct function *function);
 
 /* Whether there is a call at `site` that can lead to the address `target`. */
 enum verdict check_call_site(struct place site, uint64_t target);

@@ -2,6 +2,7 @@
 
 #include "decoder/sideband/lbr.h"
 #include "decoder/sideband/lbr_perf.h"
+#include "decoder/sideband/skipped_callers.h"
 #include "decoder/sideband/source.h"
 #include "decoder/sideband/unwind.h"
 #include "perfdata/bodies.h"
@@ -17,6 +18,8 @@ struct stack_maker {
 	struct lbr_repairer lbr;
 	struct perf_lbr_threads perf_lbr;
 	struct unwinder unwinder;
+	bool finds_callers;
+	struct caller_finder finder;
 };
 
 struct stack_maker *stack_maker_create(const struct perf_file *file, struct resolver *resolver,
@@ -31,6 +34,8 @@ struct stack_maker *stack_maker_create(const struct perf_file *file, struct reso
 	maker->options = *options;
 	maker->builder.resolver = resolver;
 	unwinder_init(&maker->unwinder, file->features.arch);
+	maker->finds_callers = !options->keeps_to_recorded_callers &&
+			       (!file->features.arch || strstr(file->features.arch, "86"));
 	vector_for_each(event, &file->events)
 		if (event_stack_method(event) == STACK_METHOD_LBR)
 			maker->lbr_setups[event->index] = lbr_setup_of(file, event);
@@ -44,6 +49,7 @@ void stack_maker_destroy(struct stack_maker *maker)
 	lbr_repairer_deinit(&maker->lbr);
 	perf_lbr_threads_release(&maker->perf_lbr);
 	unwinder_deinit(&maker->unwinder);
+	caller_finder_deinit(&maker->finder);
 	vector_deinit(&maker->builder.frames);
 	free(maker->lbr_setups);
 	free(maker);
@@ -61,6 +67,14 @@ static uint64_t user_leaf(const struct sample *sample, const struct chain_halves
 static bool can_unwind(const struct sample *sample, const struct chain_halves *chain)
 {
 	return sample->details->fields->user_stack.size || !chain->user.count;
+}
+
+static void add_skipped(struct stack_maker *maker, const struct sample *sample,
+			enum caller_evidence evidence)
+{
+	if (maker->finds_callers)
+		caller_finder_complete(&maker->finder, &maker->unwinder.cache, &maker->builder,
+				       sample, evidence);
 }
 
 static void add_repaired(struct stack_maker *maker, const struct sample *sample,
@@ -83,11 +97,14 @@ static void add_repaired(struct stack_maker *maker, const struct sample *sample,
 				 sample, leaf);
 	} else if (method == STACK_METHOD_DWARF && can_unwind(sample, chain)) {
 		unwinder_add(&maker->unwinder, stack, sample->details->fields);
+		add_skipped(maker, sample, BY_UNWIND_RULES);
 	} else {
 		chain_add(stack, chain->user);
 		if (chain->is_deferred)
 			stack_cut_short(stack, STACK_CUT_NO_USER_PART);
 		chain_judge(stack, &sample->event->attr, lacks_leaf);
+		add_skipped(maker, sample,
+			    method == STACK_METHOD_CHAIN ? BY_FRAME_POINTER : BY_UNWIND_RULES);
 	}
 	if (!stack->frames.count && sample->has_ip)
 		stack_add(stack, FRAME_RECORDED, sample->cpumode, sample->ip.address);

@@ -138,9 +138,9 @@ static size_t count_certain(const struct stack *stack)
 	for (size_t i = 0; i < stack->count; i++) {
 		const struct frame *frame = &stack->frames[i];
 
-		if (frame->origin >= FRAME_STITCHED || frame->is_doubtful)
+		if (frame->is_doubtful)
 			break;
-		count += !frame->made_tail_call;
+		count += !frame->made_tail_call && !frame_is_inferred(frame);
 	}
 	return count;
 }
