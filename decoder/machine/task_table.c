@@ -108,18 +108,22 @@ bool task_table_meet(struct task_table *table, struct task_id id, uint64_t time)
 
 /*
  * Whether a FORK takes its tid from an earlier thread. It may also be of one that is known already:
- * the recorder describes what it finds in /proc as if that had been there from the start.
+ * the recorder describes what it finds in /proc as if that had been there from the start, and each
+ * event that asks for FORKs gets its own, a moment after the last.
  */
-static bool reuses_tid(const struct task_table *table, struct task_id child, bool made_up)
+static bool reuses_tid(const struct task_table *table, struct task_id child, bool made_up,
+		       uint64_t time)
 {
+	enum { LONGEST_MOMENT_NS = 100 * 1000 };
 	const struct task *holder = latest(table, child.tid);
 
 	if (!holder || made_up || is_in_other_process(holder, child.pid))
 		return is_in_other_process(holder, child.pid);
-	return holder->forked ||
-	       (table->is_timed &&
-		(holder->exited != END_OF_TIME ||
-		 task_histories_find(&table->by_tid, (uint32_t)child.tid)->has_run));
+	if (!table->is_timed)
+		return holder->forked && holder->exited != END_OF_TIME;
+	return holder->exited != END_OF_TIME ||
+	       task_histories_find(&table->by_tid, (uint32_t)child.tid)->has_run ||
+	       (holder->forked && time - holder->forked > LONGEST_MOMENT_NS);
 }
 
 bool task_table_fork(struct task_table *table, struct task_id child, struct task_id parent,
@@ -145,7 +149,8 @@ bool task_table_fork(struct task_table *table, struct task_id child, struct task
 		identity.space =
 			spaces_add(table->spaces, child.pid, is_known ? leader->space : NULL, NULL);
 	}
-	return identity.space && become(table, identity, reuses_tid(table, child, made_up), time);
+	return identity.space &&
+	       become(table, identity, reuses_tid(table, child, made_up, time), time);
 }
 
 bool task_table_rename(struct task_table *table, struct task_id id, const char *comm, uint64_t time)

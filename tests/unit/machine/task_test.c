@@ -105,23 +105,27 @@ static struct thread_id id_at(const struct machine *m, int32_t tid, uint64_t tim
 
 static void a_thread_keeps_its_number_until_its_tid_is_reused(void **state)
 {
+	const uint64_t second = 1000000000;
+
 	feed_comm(*state, 0, 7, 7, "found in /proc");
 	feed_fork(*state, 10, 7, 7, 1);
-	feed_exec(*state, 11, 7, "first");
-	feed_fork(*state, 12, 7, 8, 7);
-	feed_fork(*state, 20, 7, 7, 1); /* the EXIT was lost */
-	feed_fork(*state, 21, 7, 9, 7);
-	feed(*state, 30, PERF_RECORD_EXIT, 0, "wwwwq", 7, 1, 7, 1, UINT64_C(30));
-	feed_exec(*state, 40, 7, "its FORK was lost");
+	feed_fork(*state, 2000, 7, 7, 1); /* the same, for another event */
+	feed_exec(*state, 3000, 7, "first");
+	feed_fork(*state, 4000, 7, 8, 7);
+	feed_fork(*state, second, 7, 7, 1); /* the EXIT was lost */
+	feed_fork(*state, second + 1, 7, 9, 7);
+	feed(*state, second + 2, PERF_RECORD_EXIT, 0, "wwwwq", 7, 1, 7, 1, second + 2);
+	feed_exec(*state, 2 * second, 7, "its FORK was lost");
 
 	const struct machine *m = sideband_seal(*state);
+	uint64_t first = id_at(m, 7, 0).thread, next = id_at(m, 7, second).thread;
 
-	assert_int_equal(id_at(m, 7, 0).thread, id_at(m, 7, 19).thread);
-	assert_int_not_equal(id_at(m, 7, 19).thread, id_at(m, 7, 20).thread);
-	assert_int_equal(id_at(m, 7, 20).thread, id_at(m, 7, 39).thread);
-	assert_int_not_equal(id_at(m, 7, 39).thread, id_at(m, 7, 40).thread);
-	assert_int_equal(id_at(m, 8, 25).process, id_at(m, 7, 19).thread);
-	assert_int_equal(id_at(m, 9, 25).process, id_at(m, 7, 20).thread);
+	assert_int_equal(id_at(m, 7, second - 1).thread, first);
+	assert_int_not_equal(next, first);
+	assert_int_equal(id_at(m, 7, 2 * second - 1).thread, next);
+	assert_int_not_equal(id_at(m, 7, 2 * second).thread, next);
+	assert_int_equal(id_at(m, 8, second + 1).process, first);
+	assert_int_equal(id_at(m, 9, second + 1).process, next);
 }
 
 static void made_up_forks_inherit_no_maps_and_keep_threads_together(void **state)
