@@ -51,7 +51,7 @@ static void add_calls(struct call_counter *counter, const struct function *funct
 	row->calls += calls * (uint64_t)rows->batch->weight;
 }
 
-/* The block's time goes to its last instruction, which is the branch that was timed. */
+/* A block's ticks are those of its last instruction, as the sink has asked. */
 static void add_by_instruction(struct row_table *table, const struct tally_batch *batch,
 			       uint32_t id)
 {
@@ -102,7 +102,9 @@ static bool add(struct tally_sink *sink, unsigned worker, const struct tally_bat
 bool profile_trace(struct session *session, const struct sort_order *order,
 		   struct profile_rows *rows, struct quality *quality, struct error *err)
 {
-	struct profile_sink profile = { { EDGES_OF_CALLS, simplify, add },
+	struct profile_sink profile = { { EDGES_OF_CALLS, simplify, add,
+					  sort_order_uses_source(order) ? CHARGE_INSTRUCTIONS
+									: CHARGE_FUNCTIONS },
 					order,
 					session_filter(session) };
 

@@ -71,9 +71,7 @@ bool slices_add_trace(struct slice_set *set, struct session *session, struct err
 {
 	const struct trace_settings *settings = &session_trace(session)->settings;
 	AUTO(slicer_deinit)
-	struct slicer slicer = { { take, .agrees_with_profile = true },
-				 set,
-				 .verdicts.filter = session_filter(session) };
+	struct slicer slicer = { { take }, set, .verdicts.filter = session_filter(session) };
 
 	if (!session_file(session))
 		return error_set(

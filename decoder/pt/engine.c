@@ -5,6 +5,7 @@
 enum {
 	/* A path that is drained is kept this short, and so stays in the first-level cache. */
 	SHORT_PATH = 256,
+	LONG_PATH = 8 * CHARGE_HISTORY,
 	/* Each of six bits and a TIP can end a transition. */
 	MOST_STEPS_PER_TOKEN = 7 * TRANSITION_MAX_STEPS,
 };
@@ -44,10 +45,14 @@ static enum lane_state proceed(struct engine *engine, struct engine_lane *lane,
 			       struct engine_drain *drain, bool insists)
 {
 	struct path *path = lane->walker->flow.path;
+	/* The steps of a cruise count as counted, and so must those before them be. */
+	size_t most_uncounted = lane->walker->config->looks_back ? 0 : SHORT_PATH;
 
 	for (;; engine_lane_walk(lane)) {
 		/* A mark may change the owner of what is counted next. */
-		if (drain && (path->marks.count || path->steps.count > SHORT_PATH) &&
+		if (drain &&
+		    (path->marks.count || path->steps.count > path->counted + most_uncounted ||
+		     path->steps.count > LONG_PATH) &&
 		    !drain->take(drain, engine, lane, insists))
 			return LANE_WAITS;
 		if (path->failed || lane->walker->done || has_stopped(lane))
@@ -55,13 +60,20 @@ static enum lane_state proceed(struct engine *engine, struct engine_lane *lane,
 		if (engine_lane_start_cruise(lane, !drain, engine->cache.setup.counts))
 			break;
 	}
-	if (!drain && !vector_reserve(&path->steps, (lane->tokens.count - lane->token + 1) *
-							    MOST_STEPS_PER_TOKEN)) {
+	if (lane->writes_steps && !vector_reserve(&path->steps, (lane->tokens.count - lane->token +
+								 1) * MOST_STEPS_PER_TOKEN)) {
 		path->failed = true;
 		return LANE_IS_DONE;
 	}
 	engine_step_aim(&engine->cache, &lane->cruise, lane->cruise.key);
 	return LANE_CRUISES;
+}
+
+static enum engine_output output_of(const struct engine_lane *lane)
+{
+	if (lane->writes_path)
+		return OUTPUT_PATH;
+	return lane->writes_steps ? OUTPUT_COUNTS_AND_STEPS : OUTPUT_COUNTS;
 }
 
 /* The walker lands the last branch, and takes the next packet too if the lane `is_stuck` there. */
@@ -75,11 +87,11 @@ static NO_INLINE enum lane_state call_walker(struct engine *engine, struct engin
 }
 
 static ALWAYS_INLINE enum lane_state advance(struct engine *engine, struct engine_lane *lane,
-					     struct engine_drain *drain, bool writes_path)
+					     struct engine_drain *drain, enum engine_output output)
 {
-	engine_step(&engine->cache, lane, writes_path);
+	engine_step(&engine->cache, lane, output);
 	/* A path has a mark for each change of bias. */
-	if (!writes_path || likely(lane->cruise.bias == lane->walker->flow.at.bias) ||
+	if (output != OUTPUT_PATH || likely(lane->cruise.bias == lane->walker->flow.at.bias) ||
 	    engine_lane_tell_position(lane))
 		return LANE_CRUISES;
 	return call_walker(engine, lane, drain, false);
@@ -96,7 +108,7 @@ static enum lane_state step_past_stack(struct engine *engine, struct engine_lane
 		return call_walker(engine, lane, drain, true);
 	/* A TIP can return from a call that is not on the stack. Lend it one to pop. */
 	cruise->depth++;
-	return advance(engine, lane, drain, !drain);
+	return advance(engine, lane, drain, output_of(lane));
 }
 
 /* Deals with whatever keeps a lane from its next transition. */
@@ -114,13 +126,13 @@ static NO_INLINE enum lane_state attend(struct engine *engine, struct engine_lan
 
 	if (entry)
 		cruise->entry = entry;
-	return engine_step_is_ready(cruise) ? advance(engine, lane, drain, !drain)
+	return engine_step_is_ready(cruise) ? advance(engine, lane, drain, output_of(lane))
 					    : call_walker(engine, lane, drain, true);
 }
 
 /* The hot loop. It runs until a lane stops cruising, and returns which one that is and why. */
 static ALWAYS_INLINE enum lane_state cruise(struct engine *engine, const struct lanes *lanes,
-					    struct engine_drain *drain, bool writes_path,
+					    struct engine_drain *drain, enum engine_output output,
 					    size_t *stopped)
 {
 	struct engine_lane *const *end = lanes->items + lanes->count;
@@ -128,7 +140,7 @@ static ALWAYS_INLINE enum lane_state cruise(struct engine *engine, const struct 
 	for (;;) {
 		for (struct engine_lane *const *turn = lanes->items; turn < end; turn++) {
 			enum lane_state state = engine_step_is_ready(&(*turn)->cruise)
-							? advance(engine, *turn, drain, writes_path)
+							? advance(engine, *turn, drain, output)
 							: attend(engine, *turn, drain);
 
 			if (unlikely(state != LANE_CRUISES)) {
@@ -142,13 +154,20 @@ static ALWAYS_INLINE enum lane_state cruise(struct engine *engine, const struct 
 static NO_INLINE enum lane_state cruise_and_count(struct engine *engine, const struct lanes *lanes,
 						  struct engine_drain *drain, size_t *stopped)
 {
-	return cruise(engine, lanes, drain, false, stopped);
+	return cruise(engine, lanes, drain, OUTPUT_COUNTS, stopped);
+}
+
+static NO_INLINE enum lane_state cruise_and_do_both(struct engine *engine,
+						    const struct lanes *lanes,
+						    struct engine_drain *drain, size_t *stopped)
+{
+	return cruise(engine, lanes, drain, OUTPUT_COUNTS_AND_STEPS, stopped);
 }
 
 static NO_INLINE enum lane_state cruise_and_write(struct engine *engine, const struct lanes *lanes,
 						  size_t *stopped)
 {
-	return cruise(engine, lanes, NULL, true, stopped);
+	return cruise(engine, lanes, NULL, OUTPUT_PATH, stopped);
 }
 
 /* Sets the waiting lanes going. One of them at least gets further. */
@@ -179,8 +198,10 @@ void engine_run(struct engine *engine, struct engine_lane *lanes, size_t count,
 		while (cruising.count) {
 			size_t stopped;
 			enum lane_state state =
-				drain ? cruise_and_count(engine, &cruising, drain, &stopped)
-				      : cruise_and_write(engine, &cruising, &stopped);
+				!drain ? cruise_and_write(engine, &cruising, &stopped)
+				: lanes->walker->config->looks_back
+					? cruise_and_do_both(engine, &cruising, drain, &stopped)
+					: cruise_and_count(engine, &cruising, drain, &stopped);
 
 			if (state == LANE_WAITS)
 				waiting.items[waiting.count++] = cruising.items[stopped];

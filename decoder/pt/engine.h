@@ -22,10 +22,11 @@ struct engine;
 /* Takes what the walkers add to their paths while the engine only counts. Embed it. */
 struct engine_drain {
 	/*
-	 * Consumes and clears the lane's path, and sets `is_counted` for what follows. All counted
-	 * lanes add to the same counts, so if those would have to change hands, it may stop short
-	 * and return false: the lane then waits. If the engine `insists`, it must instead call
-	 * engine_flush() and go on. It sets the path's `failed` if memory runs out.
+	 * Consumes the lane's path from its `counted` steps on, drains it to CHARGE_HISTORY if the
+	 * walker looks back and otherwise to nothing, and sets `is_counted` for what follows. All
+	 * counted lanes add to the same counts, so if those would have to change hands, it may stop
+	 * short and return false: the lane then waits. If the engine `insists`, it must instead
+	 * call engine_flush() and go on. It sets the path's `failed` if memory runs out.
 	 */
 	bool (*take)(struct engine_drain *drain, struct engine *engine, struct engine_lane *lane,
 		     bool insists);

@@ -109,6 +109,7 @@ bool engine_lane_start_cruise(struct engine_lane *lane, bool writes_path, struct
 		locate_targets(lane);
 	set_last_stop(lane);
 	lane->writes_path = writes_path;
+	lane->writes_steps = writes_path || lane->walker->config->looks_back;
 	lane->counts = lane->is_counted ? counts : NULL;
 	lane->instructions_before_cruise = flow->instructions;
 	lane->cruise = (struct cruise){
@@ -214,6 +215,8 @@ static void catch_up(struct engine_lane *lane)
 	walker->charged_block =
 		step_block(step_itself(engine_lane_milestone(lane, begun - 1)->last_step));
 	walker->status.after_cyc = false;
+	if (lane->writes_steps && !lane->writes_path)
+		flow->path->counted = flow->path->steps.count;
 	if (lane->counts)
 		count_edges(lane, tips);
 	catch_up_on_packets(lane, begun, tips);

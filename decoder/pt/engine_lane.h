@@ -52,9 +52,9 @@ struct engine_lane {
 
 	/* The rest is private. These are the next of each for the walker. */
 	size_t token, tip, timing;
-	bool is_begun; /* the walker's position is past the token's TNT packet */
-	bool writes_path;
-	struct counts *counts; /* NULL unless this cruise is counted */
+	bool is_begun;			/* the walker's position is past the token's TNT packet */
+	bool writes_path, writes_steps; /* the second without the first is only to look back */
+	struct counts *counts;		/* NULL unless this cruise is counted */
 	/* A cruise ends before this timing packet, as found for this deadline. See engine_time.h.
 	 */
 	size_t urgent_timing;

@@ -6,6 +6,8 @@
 
 #include "decoder/pt/engine_lane.h"
 
+enum engine_output { OUTPUT_COUNTS, OUTPUT_COUNTS_AND_STEPS, OUTPUT_PATH };
+
 struct landing {
 	uint64_t bias;
 	uint32_t place;
@@ -94,7 +96,7 @@ static ALWAYS_INLINE size_t write_steps(struct path *path, const struct transiti
 
 /* Takes the transition that is ready, and aims at the next. */
 static ALWAYS_INLINE void engine_step(struct transition_cache *cache, struct engine_lane *lane,
-				      bool writes_path)
+				      enum engine_output output)
 {
 	struct cruise *cruise = &lane->cruise;
 	struct transition *entry = cruise->entry;
@@ -115,8 +117,9 @@ static ALWAYS_INLINE void engine_step(struct transition_cache *cache, struct eng
 	milestone->key = key;
 	milestone->instructions = instructions;
 	milestone->last_step = transition_last_step(entry);
-	if (writes_path)
+	if (output != OUTPUT_COUNTS)
 		milestone->path_length = (uint32_t)write_steps(lane->walker->flow.path, entry);
-	else if (unlikely(__builtin_add_overflow(entry->uses, cruise->weight, &entry->uses)))
+	if (output != OUTPUT_PATH &&
+	    unlikely(__builtin_add_overflow(entry->uses, cruise->weight, &entry->uses)))
 		transition_cache_carry(cache, entry);
 }

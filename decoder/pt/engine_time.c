@@ -1,6 +1,5 @@
 #include "decoder/pt/engine_time.h"
 
-#include "decoder/pt/cyc_charge.h"
 #include "decoder/pt/walker_parts.h"
 
 size_t engine_time_first_urgent(const struct engine_lane *lane)
@@ -46,7 +45,7 @@ static void move_walker_to(struct engine_lane *lane, const struct scanned_timing
 
 	flow->at.block = transition_key_block(flow->locator->graph->blocks, then->key);
 	flow->instructions = lane->instructions_before_cruise + then->instructions;
-	if (lane->writes_path)
+	if (lane->writes_steps)
 		flow->path->steps.count = then->path_length;
 	walker->charged_block = step_block(step_itself(then->last_step));
 	/* A CYC dates this packet only if no token came between them. */
@@ -55,58 +54,70 @@ static void move_walker_to(struct engine_lane *lane, const struct scanned_timing
 	lane->is_begun = false;
 }
 
-static ALWAYS_INLINE void tell(struct engine_lane *lane, const struct milestone *then,
-			       struct mark_time time, uint32_t block, bool writes_path)
+static void mark_cyc(struct engine_lane *lane, const struct scanned_timing *cyc, uint64_t now,
+		     uint64_t charged)
 {
+	const struct milestone *then = milestone_before(lane, cyc);
 	struct flow *flow = &lane->walker->flow;
 
-	if (writes_path) {
-		flow->at.block = block;
+	flow->at.block = transition_key_block(flow->locator->graph->blocks, then->key);
 
-		struct mark *mark = flow_add_mark(flow, MARK_TIME);
+	struct mark *mark = flow_add_mark(flow, MARK_TIME);
 
-		mark->step = then->path_length;
-		mark->time = time;
-	} else if (lane->counts) {
-		counts_add_ticks(lane->counts, time.block, time.charged);
-	}
+	mark->step = then->path_length;
+	mark->time = (struct mark_time){ now, charged, flow->at.block, cyc->cycles, PACKET_CYC };
 }
 
 /*
- * There can be a CYC for every token. So where a row of them does nothing but move the clock, this
- * takes all but the last, which leaves the rest of the walker's state as they all would have.
+ * There can be a CYC for every token. So this takes a row of them that do nothing but move the
+ * clock, up to the last or one that needs a draw, and leaves the walker as they would have.
  */
 static ALWAYS_INLINE void replay_row_of_cycs(struct engine_lane *lane, size_t next,
 					     bool writes_path)
 {
 	struct walker *walker = lane->walker;
-	const struct block *blocks = walker->flow.locator->graph->blocks;
-	const struct scanned_timing *cyc = &lane->tokens.timings[lane->timing];
+	const struct walker_config *config = walker->config;
+	const struct scanned_timing *first = &lane->tokens.timings[lane->timing], *cyc = first;
 	const struct scanned_timing *last = &lane->tokens.timings[lane->tokens.timing_count - 1];
 	struct cycle_run run;
-	struct cyc_interval interval = { .last = walker->timed_block };
 
 	if (scanned_timing_is_mtc(cyc) || walker->status.interval != INTERVAL_TRACED ||
-	    !clock_start_cycle_run(&walker->clock, &walker->config->rates, &run))
+	    !clock_start_cycle_run(&walker->clock, &config->rates, &run))
 		return;
-	for (; cyc < last && cyc[1].next_token <= next && !scanned_timing_is_mtc(cyc + 1); cyc++) {
-		const struct milestone *then = milestone_before(lane, cyc);
-		uint64_t before = run.now;
 
-		if (!cycle_run_add(&run, cyc->cycles))
+	uint64_t next_draw = config->charges == CHARGE_ROUGHLY
+				     ? UINT64_MAX
+				     : (run.now | (BIT(config->charge_shift) - 1)) + 1;
+
+	for (; cyc < last && cyc[1].next_token <= next && !scanned_timing_is_mtc(cyc + 1); cyc++) {
+		struct cycle_run later = run;
+
+		if (!cycle_run_add(&later, cyc->cycles) || later.now >= next_draw)
 			break;
-		interval = (struct cyc_interval){ interval.last,
-						  step_block(step_itself(then->last_step)),
-						  transition_key_block(blocks, then->key) };
-		tell(lane, then,
-		     (struct mark_time){ run.now, run.now - before,
-					 cyc_block_to_charge(blocks, interval, run.now),
-					 cyc->cycles, PACKET_CYC },
-		     interval.last, writes_path);
+		if (writes_path)
+			mark_cyc(lane, cyc, later.now,
+				 walker_chargeable(config, run.now, later.now));
+		run = later;
 	}
+	if (cyc == first)
+		return;
+
+	const struct milestone *then = milestone_before(lane, cyc - 1);
+
 	clock_end_cycle_run(&walker->clock, &run);
-	walker->timed_block = interval.last;
+	walker->timed_block = transition_key_block(walker->flow.locator->graph->blocks, then->key);
+	walker->timed_instructions = lane->instructions_before_cruise + then->instructions;
 	lane->timing = (size_t)(cyc - lane->tokens.timings);
+}
+
+static bool count_time(struct counts *counts, const struct mark_time *time)
+{
+	/* A draw may have decoded the block only now. */
+	if (unlikely(time->block >= counts->blocks.count) &&
+	    !counts_reserve(counts, time->block + 1))
+		return false;
+	counts_add_ticks(counts, time->block, time->charged);
+	return true;
 }
 
 void engine_time_catch_up(struct engine_lane *lane, size_t next)
@@ -125,8 +136,8 @@ void engine_time_catch_up(struct engine_lane *lane, size_t next)
 		struct mark_time time = walker_on_scanned_timing(walker, &lane->tokens,
 								 lane->timing, lane->writes_path);
 
-		if (lane->counts)
-			counts_add_ticks(lane->counts, time.block, time.charged);
+		if (lane->counts && !count_time(lane->counts, &time))
+			path->failed = true;
 	}
 	path->steps.count = path_length;
 }

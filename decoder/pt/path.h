@@ -141,7 +141,8 @@ struct mark {
 			uint64_t charged;
 			uint32_t block;
 			uint32_t cycles : 24; /* a CYC's count, saturated */
-			uint32_t packet : 8;  /* enum packet_type */
+			uint32_t packet : 7;  /* enum packet_type */
+			bool has_run : 1;     /* `block` was drawn from the steps before the mark */
 		} time;
 		struct {
 			int32_t pid, tid;
@@ -184,6 +185,8 @@ enum edge_kinds { EDGES_NONE, EDGES_OF_CALLS, EDGES_OF_CALLS_AND_JUMPS };
 /* A zeroed path is empty and ready for use. */
 struct path {
 	VECTOR(uint32_t) steps;
+	size_t counted; /* of a path that is drained: so many steps are there only to look back on
+			 */
 	VECTOR(struct mark) marks;
 	VECTOR(struct edge) edges;
 	enum edge_kinds edge_kinds;
@@ -208,7 +211,21 @@ static inline struct mark *path_add_mark(struct path *path, enum mark_kind kind,
 
 static inline void path_clear(struct path *path)
 {
-	path->steps.count = path->marks.count = path->edges.count = 0;
+	path->steps.count = path->marks.count = path->edges.count = path->counted = 0;
+}
+
+/* Clears it, but for at least its last `history` steps. */
+static inline void path_drain_to(struct path *path, size_t history)
+{
+	size_t count = path->steps.count;
+
+	if (count > 8 * history) {
+		memmove(path->steps.items, path->steps.items + count - history,
+			history * sizeof(*path->steps.items));
+		count = history;
+	}
+	path_clear(path);
+	path->steps.count = path->counted = count;
 }
 
 static inline void path_deinit(struct path *path)

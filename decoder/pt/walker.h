@@ -8,6 +8,7 @@
  */
 #pragma once
 
+#include "decoder/pt/charge.h"
 #include "decoder/pt/clock.h"
 #include "decoder/pt/flow.h"
 #include "decoder/pt/packet_stream.h"
@@ -22,6 +23,10 @@ struct walker_config {
 	struct clock_rates rates;
 	unsigned errata;
 	enum walk_depth depth;
+	enum charge_detail charges;
+	/* Time is charged in units of 2^this ticks, so that few CYCs need a draw. */
+	uint8_t charge_shift;
+	bool looks_back; /* draws need the steps before a CYC, even if the engine only counts */
 	uint64_t kernel_start; /* the lowest address of the kernel */
 	bool lacks_filters;    /* there may have been address filters that the view does not know */
 	bool only_walks;       /* the engine is to leave every packet to the walker */
@@ -79,6 +84,14 @@ struct walker_status {
 	bool may_lag;	   /* the MTCs or CYCs before the last TSC had gone beyond it */
 	bool after_cyc;	   /* the last packet was a CYC */
 };
+
+/* The ticks in the whole units that end between two times. */
+static inline uint64_t walker_chargeable(const struct walker_config *config, uint64_t from,
+					 uint64_t to)
+{
+	return ((to >> config->charge_shift) - (from >> config->charge_shift))
+	       << config->charge_shift;
+}
 
 /* What has happened since the last timing packet. */
 enum interval {

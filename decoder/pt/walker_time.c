@@ -1,5 +1,4 @@
 /* The timing packets: they move the clock, and charge the interval that they end. */
-#include "decoder/pt/cyc_charge.h"
 #include "decoder/pt/walker_parts.h"
 
 void walker_reach_time(struct walker *walker, uint64_t ticks)
@@ -113,15 +112,21 @@ static ALWAYS_INLINE uint64_t traced_part(const struct walker *walker, uint64_t 
 	return walker->status.interval == INTERVAL_BEGAN_OFF ? ticks : 0;
 }
 
-static uint32_t block_to_charge(const struct walker *walker, const struct packet *packet)
+static ALWAYS_INLINE void charge(struct walker *walker, uint64_t before, struct mark_time *time)
 {
+	const struct walker_config *config = walker->config;
 	const struct flow *flow = &walker->flow;
-	struct cyc_interval interval = { walker->timed_block, walker->charged_block,
-					 flow->at.block };
+	struct charge_interval interval = { time->ticks, flow->at.block,
+					    time->packet == PACKET_CYC && config->looks_back
+						    ? walker->timed_block
+						    : 0,
+					    flow->instructions - walker->timed_instructions };
 
-	if (packet->type != PACKET_CYC || !interval.branch || !interval.last)
-		return interval.branch;
-	return cyc_block_to_charge(flow->locator->graph->blocks, interval, walker->clock.now);
+	time->block = flow->at.block ? flow->at.block : walker->charged_block;
+	if (before && walker->charged_block)
+		time->charged = traced_part(walker, walker_chargeable(config, before, time->ticks));
+	if (time->charged && flow->at.block && config->charges != CHARGE_ROUGHLY)
+		charge_draw(flow->locator->graph, flow->path, config->charges, &interval, time);
 }
 
 /* False if the packet is not worth a mark. */
@@ -136,7 +141,7 @@ static ALWAYS_INLINE bool read_time(struct walker *walker, const struct packet *
 		.ticks = walker->clock.now,
 		.cycles = (packet->type == PACKET_CYC ? MIN(packet->payload, BIT(24) - 1) : 0) &
 			  (BIT(24) - 1),
-		.packet = (uint8_t)packet->type,
+		.packet = packet->type & (BIT(7) - 1),
 	};
 	if (!told && packet->type != PACKET_CYC)
 		return false;
@@ -145,9 +150,7 @@ static ALWAYS_INLINE bool read_time(struct walker *walker, const struct packet *
 		flow_locate(flow);
 	if (!told)
 		return true;
-	time->block = block_to_charge(walker, packet);
-	if (before && walker->charged_block)
-		time->charged = traced_part(walker, walker->clock.now - before);
+	charge(walker, before, time);
 	walker->timed_instructions = flow->instructions;
 	walker->timed_block = flow->at.block;
 	walker->status.interval =

@@ -37,11 +37,20 @@ static unsigned most_cache_bits(const struct trace *trace, const struct decoding
 	return MIN(bits, options->has_large_cache ? CACHE_BITS + 1u : CACHE_BITS);
 }
 
+/* A draw for every CYC would double the work. This leaves tens of thousands, or all. */
+static uint8_t charge_shift(const struct trace *trace)
+{
+	enum { BYTES_PER_DOUBLING = 16 << 10, MOST_SHIFT = 8 };
+
+	return (uint8_t)MIN(63 - __builtin_clzll(trace->size / BYTES_PER_DOUBLING | 1), MOST_SHIFT);
+}
+
 struct chunk_decoder *chunk_decoder_create(struct trace *trace,
 					   const struct decoding_options *options,
 					   struct path_drain *drain)
 {
 	const struct trace_settings *settings = &trace->settings;
+	bool looks_back = settings->has_cyc && options->charges != CHARGE_ROUGHLY;
 	struct chunk_decoder *decoder = reserve_zeroed(sizeof(*decoder));
 	struct transition_setup setup = {
 		.graph = &trace->graph,
@@ -59,6 +68,9 @@ struct chunk_decoder *chunk_decoder_create(struct trace *trace,
 		.errata = errata_of(&settings->cpu),
 		.depth = settings->has_tnt ? options->depth : MAX(options->depth, WALK_HOPS),
 		.only_walks = options->only_walks,
+		.charges = options->charges,
+		.charge_shift = looks_back ? charge_shift(trace) : 0,
+		.looks_back = looks_back,
 		.kernel_start = trace->kernel_start,
 		.lacks_filters = !trace->file,
 		/* The images of a bare stream are for whatever ran. */

@@ -1,6 +1,7 @@
 #include "decoder/queue/run.h"
 
 #include "base/heap.h"
+#include "decoder/pt/charge_marks.h"
 #include "decoder/queue/chunk_picker.h"
 #include "decoder/queue/run_plan.h"
 
@@ -157,6 +158,10 @@ static void release_pages(const struct perf_file *file, const struct trace_queue
 
 static bool digest(const struct trace_run *run, unsigned worker, struct chunk_task *task)
 {
+	if (run->decoding.charges != CHARGE_ROUGHLY && !run->drains)
+		path_place_charges(&task->path, &run->trace->graph, run->decoding.charges);
+	if (task->path.failed)
+		return false;
 	return !run->digester ||
 	       run->digester->digest(run->digester, worker, &task->path,
 				     &CONTAINER_OF(task, struct chunk_job, task)->digest);

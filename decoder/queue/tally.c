@@ -59,7 +59,7 @@ static void count_up_to(struct tallier *tallier, const struct engine_lane *lane,
 	const struct edge *edges = path->edges.items;
 	struct counted *counted = &tallier->counted[lane->number];
 
-	for (size_t i = counted->steps; lane->is_counted && i < step; i++)
+	for (size_t i = MAX(counted->steps, path->counted); lane->is_counted && i < step; i++)
 		counts_add_step(&tallier->counts, path->steps.items[i], 1);
 	counted->steps = step;
 	for (; counted->edges < path->edges.count && edges[counted->edges].step <= step;
@@ -94,7 +94,7 @@ static bool take(struct engine_drain *drain, struct engine *engine, struct engin
 	}
 	count_up_to(tallier, lane, path->steps.count);
 	*counted = (struct counted){ 0 };
-	path_clear(path);
+	path_drain_to(path, lane->walker->config->looks_back ? CHARGE_HISTORY : 0);
 	path->failed |= tallier->failed;
 	return true;
 }
@@ -193,7 +193,8 @@ bool trace_tally(struct trace *trace, struct pool *pool, const struct tally_opti
 	if (!talliers_init(&talliers, pool_workers(pool), trace, sink))
 		return error_no_memory(err);
 
-	struct run_options run_options = { { WALK_INSTRUCTIONS, options->windows },
+	struct run_options run_options = { { WALK_INSTRUCTIONS, options->windows,
+					     .charges = sink->charges },
 					   options->chunk_size,
 					   talliers.items,
 					   .shard = options->shard };

@@ -36,6 +36,7 @@ struct tally_sink {
 	/* False if memory ran out. How the counts fall into batches and workers varies, and no two
 	 * calls at once have the same `worker`. */
 	bool (*add)(struct tally_sink *sink, unsigned worker, const struct tally_batch *batch);
+	enum charge_detail charges;
 };
 
 /* Told how many of how many bytes are done. `update` may be NULL. */

@@ -42,8 +42,8 @@ annotated() {
 		tool;other 2
 	EOF
 	diff <(folded --symfs symfs --weight time --per-thread) - <<-'EOF'
-		app/100;main;work 100
-		app/100;main;work;leaf 500
+		app/100;main 100
+		app/100;main;work 500
 	EOF
 	[[ $(folded --symfs symfs --symbols leaf) == 'app;main;work;leaf 2' ]]
 }

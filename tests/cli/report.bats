@@ -14,7 +14,7 @@ two_tasks() {
 		task    app app tid=100
 		task    tool tool tid=200
 		cpu     0 app
-		trace   psb+ tsc=1000; tip.pge main; tnt T; tsc 1500; tnt T; tip.pgd
+		trace   psb+ tsc=1000; tip.pge main; tnt TT; tsc 1500; tip.pgd
 		cpu     1 tool
 		trace   psb+ tsc=3000; tip.pge other; tip.pgd
 	EOF
@@ -32,8 +32,8 @@ total() {
 	[[ ${lines[1]} == 'Decoded 100.00% of '*', no gaps: 12 instructions'* ]]
 	diff -b - <(printf ' %s\n' "${lines[@]:2}") <<-'EOF'
 		 Instructions Share Calls Time Binary Function
-		 6 50.00% 2 500 ns app shape::work
-		 4 33.33% 1 - app main
+		 6 50.00% 2 - app shape::work
+		 4 33.33% 1 500 ns app main
 		 2 16.67% 1 - tool other
 	EOF
 }

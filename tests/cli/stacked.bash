@@ -3,7 +3,7 @@
 DEMO=("$ROOT/testdata/demo/perf.data" --symfs "$ROOT/testdata/demo/symfs")
 
 # In app, main runs 3 instructions, work 3 and leaf 2; tool runs 2. The 500 and 100 ns that follow
-# the returns of leaf and work are theirs in a profile, and their callers' in a timeline.
+# the returns of leaf and work pass in their callers.
 two_threads() {
 	scenario <<-'EOF'
 		program /bin/app

@@ -50,7 +50,8 @@ static uint64_t tally(struct trace *trace, struct pool *pool, size_t chunk_size)
 {
 	const struct time_windows always = { 0 };
 	struct tally_options options = { .windows = &always, .chunk_size = chunk_size };
-	struct digest_sink sum = { { EDGES_OF_CALLS_AND_JUMPS, keep_owner, add_batch } };
+	struct digest_sink sum = { { EDGES_OF_CALLS_AND_JUMPS, keep_owner, add_batch,
+				     CHARGE_INSTRUCTIONS } };
 	struct run_quality quality = { 0 };
 	struct error err;
 
@@ -76,8 +77,10 @@ static uint64_t digest_of_path(const struct path *path)
 static uint64_t walk(struct trace *trace, struct pool *pool, size_t chunk_size, bool only_walks)
 {
 	const struct time_windows always = { 0 };
-	struct run_options options = { { .windows = &always, .only_walks = only_walks },
-				       chunk_size };
+	struct run_options options = {
+		{ .windows = &always, .charges = CHARGE_INSTRUCTIONS, .only_walks = only_walks },
+		chunk_size
+	};
 	struct run_quality quality = { 0 };
 	struct decoded_chunk chunk;
 	struct error err;
@@ -129,6 +132,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	static struct pool *pool; /* starting a thread takes longer than most runs */
 
 	require(trace && (pool || (pool = pool_create(WORKERS))));
+	trace->settings.has_cyc = size % 2;
 	trace->settings.rates = (struct clock_rates){ 168, 2, 3, 24 };
 
 	uint64_t whole = walk(trace, pool, SIZE_MAX, true);

@@ -4,6 +4,7 @@
 #include "tests/ptgen/machine/machine.h"
 #include "tests/ptgen/options.h"
 #include "tests/ptgen/perf/perf_file.h"
+#include "tests/ptgen/support/clock.h"
 #include "tests/ptgen/support/fatal.h"
 #include "tests/ptgen/support/files.h"
 #include "tests/ptgen/truth/truth_file.h"
@@ -42,6 +43,18 @@ static void write_raw_traces(const char *folder, const struct record_mode *mode,
 					   ? format_string("raw/tid%d.pt", tasks->items[i]->id.tid)
 					   : format_string("raw/cpu%u.pt", i),
 				   bytes_of_text(&units[i].output));
+}
+
+static void write_times(const char *folder, const struct tally *tally,
+			const struct binaries *binaries)
+{
+	FILE *list = file_create(folder, "times.txt");
+
+	vector_for_each(binary, binaries)
+		map_for_each(place, &tally->cycles_by_address[(*binary)->index])
+			fprintf(list, "%" PRIx64 " %.3f %s\n", place->key,
+				place->value * 10 / CORE_RATIO, (*binary)->name);
+	file_close(list);
 }
 
 static struct workload describe_workload(const struct tasks *tasks, const struct kernel *kernel)
@@ -83,6 +96,9 @@ static void generate(const struct options *options, const struct tasks *tasks,
 		fatal("--per-thread does not follow new threads and processes");
 	rings_init(&rings, mode);
 	tally_init(&tally, tasks->count, mode->cpus, binaries->count);
+	if (options->times)
+		tally.cycles_by_address =
+			allocate_zeroed(binaries->count, sizeof(struct address_cycles));
 	if (mode->lbr_depth || options->disturbances.checkpoint)
 		model.stack_log = file_create(options->out, "stacks.jsonl");
 	machine_run(&model, tasks, units, kernel);
@@ -92,6 +108,8 @@ static void generate(const struct options *options, const struct tasks *tasks,
 	perf_file_write(options->out, &rings, units, &workload, binaries);
 	vector_for_each(binary, binaries)
 		file_write(options->out, (*binary)->symfs_path, (*binary)->bytes);
+	if (options->times)
+		write_times(options->out, &tally, binaries);
 	if (options->raw) {
 		write_image_list(options->out, tasks, kernel);
 		write_raw_traces(options->out, mode, units, tasks);

@@ -49,6 +49,7 @@ static const struct option_row {
 	  FLAG(mode.lbr_is_architectural) },
 	{ "--period", "N", "cycles between those samples (3001)", NUMBER(mode.sample_period) },
 	{ "--no-switches", "", "leave the switch records out", FLAG(mode.no_switches) },
+	{ "--times", "", "list the time that each instruction took", FLAG(times) },
 	{ "--checkpoint", "SYM", "log the true stack at each entry to SYM",
 	  TEXT(disturbances.checkpoint) },
 };

@@ -6,7 +6,7 @@
 struct options {
 	const char *out, *vmlinux, *root;
 	uint64_t seed, repeats;
-	bool logs_are_threads, raw;
+	bool logs_are_threads, raw, times;
 	struct record_mode mode; /* without the number of buffers */
 	struct disturbances disturbances;
 	char **logs; /* ends with NULL */

@@ -192,13 +192,22 @@ static bool add_readers(struct replay *replay)
 	return true;
 }
 
+/* Calls are timed by the clock. CYCs date it well enough, but MTCs only if it moves with a draw. */
+static enum charge_detail charges_for(const struct stack_tracker *tracker)
+{
+	if (!tracker->observer->charge && tracker->trace->settings.has_cyc)
+		return CHARGE_ROUGHLY;
+	return tracker->observer->run ? CHARGE_INSTRUCTIONS : CHARGE_FUNCTIONS;
+}
+
 bool replay_trace(struct session *session, struct stack_tracker *tracker, struct replay_host *host,
 		  struct quality *quality, struct error *err)
 {
 	AUTO(replay_deinit)
 	struct replay replay = { session, tracker, host, .binaries = &quality->binaries };
 	struct run_options options = { { WALK_INSTRUCTIONS, session_windows(session),
-					 .thins_paths = !tracker->observer->run },
+					 .thins_paths = !tracker->observer->run,
+					 .charges = charges_for(tracker) },
 				       .leads_up = true,
 				       .digester = host->excursion_digester };
 

@@ -306,8 +306,6 @@ bool timeline_replay(struct session *session, struct timeline_sink *sink, struct
 		.err = err,
 	};
 
-	timeline.observer.dates_as_charged =
-		sink->agrees_with_profile && !session_trace(session)->settings.has_cyc;
 	stack_tracker_init(&timeline.tracker, session_trace(session), &timeline.observer);
 	if (!share_work(&timeline, session))
 		return error_no_memory(err);

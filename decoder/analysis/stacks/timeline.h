@@ -70,8 +70,6 @@ struct timeline_sink {
 	 * and only once this has said that it no longer wants a moment for each.
 	 */
 	bool (*wants_each)(struct timeline_sink *sink, const struct moment *like);
-	/* For a sink without `count`: the time in each function is to be that of a profile. */
-	bool agrees_with_profile;
 };
 
 /* The session must have a trace with branches. Fills in what `quality` says of it. */

@@ -378,9 +378,6 @@ static void on_time(struct stack_lane *lane, const struct mark *mark)
 		if (observer->charge && !lane->tracker->setup.failed)
 			observer->charge(observer, lane->thread, mark->time.block,
 					 mark->time.charged);
-		if (observer->dates_as_charged && mark->time.packet == PACKET_MTC &&
-		    is_running(lane))
-			lane->thread->now = MAX(lane->thread->now, mark->time.ticks);
 	}
 	if (mark->time.ticks > lane->ticks && is_running(lane))
 		lane->thread->earlier = lane->ticks;

@@ -62,11 +62,6 @@ struct thread_observer {
 	/* The top frame is about to run a block. Asking for this makes tracking much slower. */
 	void (*run)(struct thread_observer *observer, struct tracked_thread *thread,
 		    uint32_t block);
-	/*
-	 * The last branch before an MTC happened somewhere in the interval that it ends. This dates
-	 * it at that end and not at the start, so the interval falls to the frame that is charged.
-	 */
-	bool dates_as_charged;
 };
 
 DEFINE_U64_MAP(tracked_threads, struct tracked_thread *);

@@ -19,6 +19,7 @@ void block_init(struct block *block, const struct mapping *mapping, uint64_t off
 	*block = (struct block){
 		.start = mapping->start + offset,
 		.end = mapping->start + offset,
+		.bias = mapping_bias(mapping),
 		.binary = binary,
 		.lengths = lengths.data,
 		.listing = allocate_zeroed(LONGEST_LINE * lengths.size + 1, 1),

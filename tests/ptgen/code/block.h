@@ -7,6 +7,7 @@
 struct block {
 	uint64_t start, end;
 	uint64_t target; /* of a direct branch; otherwise the end */
+	uint64_t bias;	 /* added to the addresses as linked */
 	const struct binary *binary;
 	const uint8_t *lengths;
 	char *listing; /* the addresses in hexadecimal, a line each */

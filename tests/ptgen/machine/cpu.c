@@ -43,9 +43,13 @@ void cpu_begin_run(struct cpu *cpu)
 
 void cpu_retire(struct cpu *cpu, const struct block *block, uint32_t first, uint32_t end)
 {
+	uint64_t cycles = (end - first) / 3 + 1 + random_below(cpu->random, 3);
+
 	cpu->running = block->binary;
 	tally_retire(cpu->tally, cpu->number, block, first, end);
-	cpu_spend(cpu, (end - first) / 3 + 1 + random_below(cpu->random, 3));
+	if (cpu->tally->cycles_by_address)
+		tally_share_out(cpu->tally, block, first, end, cycles);
+	cpu_spend(cpu, cycles);
 }
 
 void cpu_branch(struct cpu *cpu, const struct block *block, uint64_t to)

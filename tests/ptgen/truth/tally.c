@@ -63,6 +63,19 @@ void tally_retire(struct tally *tally, unsigned cpu, const struct block *block, 
 	tally->tasks[run->task].binaries[block->binary->index].instructions += end - first;
 }
 
+void tally_share_out(struct tally *tally, const struct block *block, uint32_t first, uint32_t end,
+		     uint64_t cycles)
+{
+	struct address_cycles *own = &tally->cycles_by_address[block->binary->index];
+
+	for (uint32_t i = first; i < end; i++) {
+		double *sum = ALLOCATED(
+			address_cycles_insert(own, block_address(block, i) - block->bias));
+
+		*sum += (double)cycles / (end - first);
+	}
+}
+
 void tally_spend(struct tally *tally, unsigned cpu, const struct binary *binary, uint64_t cycles,
 		 uint64_t now)
 {

@@ -15,6 +15,8 @@ struct subject {
 		const uint8_t *code;
 	} copies[2];
 	uint64_t watched[2], ticks_per_view;
+	enum charge_detail charges;
+	uint8_t charge_shift;
 	struct block_graph graph;
 };
 
@@ -116,14 +118,14 @@ static void on_gap(struct walker_host *host, const struct mark *gap)
 static void count_path(struct pass *pass, const struct path *path)
 {
 	assert_true(counts_reserve(&pass->counts, block_graph_size(&pass->walks->subject->graph)));
-	vector_for_each(step, &path->steps)
-		counts_add_step(&pass->counts, *step, 1);
+	for (size_t i = path->counted; i < path->steps.count; i++)
+		counts_add_step(&pass->counts, path->steps.items[i], 1);
 	vector_for_each(edge, &path->edges)
 		assert_true(counts_add_edge(&pass->counts, edge->from, edge->to, 1));
 	vector_for_each(mark, &path->marks)
 		if (mark->kind == MARK_TIME)
 			counts_add_ticks(&pass->counts, mark->time.block, mark->time.charged);
-	pass->walked_steps += path->steps.count;
+	pass->walked_steps += path->steps.count - path->counted;
 }
 
 /* Only the last lane counts: the others must leave no trace in the cache that they share. */
@@ -142,7 +144,7 @@ static bool take(struct engine_drain *drain, struct engine *engine, struct engin
 	lane->is_counted = lane->number == LANES - 1;
 	if (lane->is_counted)
 		count_path(pass, &walk->path);
-	path_clear(&walk->path);
+	path_drain_to(&walk->path, pass->config.looks_back ? CHARGE_HISTORY : 0);
 	return true;
 }
 
@@ -152,6 +154,9 @@ static struct pass *create_pass(struct subject *subject, enum way way, unsigned 
 
 	assert_non_null(pass);
 	pass->config = (struct walker_config){ { 2, 1, 0, 20 },
+					       .charges = subject->charges,
+					       .charge_shift = subject->charge_shift,
+					       .looks_back = subject->charge_shift,
 					       .kernel_start = BIT(63),
 					       .only_walks = way == WALKED };
 	pass->drain.take = take;
@@ -249,6 +254,8 @@ static struct subject *create_subject(uint64_t seed)
 						 60000, 90000, 150000 };
 
 	subject->ticks_per_view = view_lengths[seed % ARRAY_SIZE(view_lengths)];
+	subject->charges = seed / 3 % 2 ? CHARGE_INSTRUCTIONS : CHARGE_FUNCTIONS;
+	subject->charge_shift = seed / 6 % 4 * 3;
 
 	/* Some subjects watch the instruction after a call. */
 	const uint8_t *call = memchr(subject->trace.code + 400, 0xe8, 400);
@@ -349,6 +356,11 @@ static void assert_same_path(const struct block *blocks, const struct path *path
 static struct pass *assert_engine_agrees(struct subject *subject, uint64_t seed)
 {
 	enum way way = COUNTED + seed % 3;
+
+	/* From a thinned path, a draw may give another block of the same function. */
+	if (way == THINNED)
+		subject->charges = CHARGE_ROUGHLY;
+
 	struct pass *engine = decode(subject, way, seed % 2 ? 3 : 14);
 	struct pass *walker = decode(subject, WALKED, 1);
 	const struct walk *truth = walker->walks;
