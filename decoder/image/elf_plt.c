@@ -109,11 +109,13 @@ bool elf_assume_plt(const struct elf_file *file, struct symbols *out)
 	return true;
 }
 
-/* Callers know a function by the name that is exported, even if that is weak. */
+/* Callers write memcpy and not __new_memcpy, even if it is weak; and strchr, not the weak index. */
 static bool is_better_target(const struct symbol *later, const struct symbol *earlier)
 {
-	if ((later->binding == BINDING_LOCAL) != (earlier->binding == BINDING_LOCAL))
-		return earlier->binding == BINDING_LOCAL;
+	int order = COMPARE(strspn(later->name, "_"), strspn(earlier->name, "_"));
+
+	if (order || later->binding != earlier->binding)
+		return order ? order < 0 : later->binding > earlier->binding;
 	return symbol_is_better_alias(later, earlier);
 }
 
@@ -148,7 +150,10 @@ static const char *resolver_name(struct plt_reader *reader, const GElf_Rela *rel
 	}
 	if (elf_address_to_offset(reader->file, address, &offset))
 		resolver = resolvers_find(&reader->resolvers, offset);
-	return resolver ? resolver->name : arena_printf(reader->names, "*ABS*+0x%" PRIx64, address);
+	if (!resolver)
+		return arena_printf(reader->names, "*ABS*+0x%" PRIx64, address);
+	return arena_printf(reader->names, "%.*s", (int)strcspn(resolver->name, "@"),
+			    resolver->name);
 }
 
 static bool name_slots(struct plt_reader *reader, const struct relocations *table)

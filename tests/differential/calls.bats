@@ -17,7 +17,7 @@ stubs_are_named() {
 	grep -Fx 'strspn@plt 100' flat
 	[[ $* == *static* ]] || grep -Fx 'a64l@plt 100' flat
 	decode report --json --dsos program | jq -r '.events[0].rows[].symbol' >names
-	run ! grep -E '^0x|unknown|\$|ABS|LINKAGE' names
+	run ! grep -E '^0x|unknown|\$|ABS|LINKAGE|^__(new|libc|mem|st).*@plt|index@plt' names
 }
 
 through_stubs() {
