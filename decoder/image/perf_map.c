@@ -3,8 +3,8 @@
 
 #include "base/cleanup.h"
 #include "base/lines.h"
-#include "decoder/image/contents.h"
 #include "decoder/image/files.h"
+#include "decoder/image/image_private.h"
 
 struct perf_map {
 	const char *path;
@@ -79,6 +79,31 @@ static bool open_map(struct perf_map *map, struct search *search, const char *pa
 	return false;
 }
 
+/* Puts first those of its parent's names that the child's own map does not replace. */
+static bool inherit_names(struct symbols *own, const struct symbols *inherited)
+{
+	AUTO_FREE uint32_t *order = symbols_order(own);
+	AUTO_FREE uint64_t *reach = calloc(own->count, sizeof(*reach));
+	struct symbols all = { 0 };
+
+	if (!order || !reach || !vector_reserve(&all, inherited->count + own->count))
+		return false;
+	for (size_t i = 0; i < own->count; i++)
+		reach[i] = MAX(i ? reach[i - 1] : 0, own->items[order[i]].end);
+	vector_for_each(symbol, inherited) {
+		size_t before =
+			PARTITION_POINT(i, own->count, own->items[order[i]].start < symbol->end);
+
+		if (!before || reach[before - 1] <= symbol->start)
+			all.items[all.count++] = *symbol;
+	}
+	vector_for_each(symbol, own)
+		all.items[all.count++] = *symbol;
+	vector_deinit(own);
+	*own = all;
+	return true;
+}
+
 static void use_map(struct contents *contents, struct search *search, struct perf_map *map)
 {
 	for (size_t i = 0; i < map->symbols.count; i++) {
@@ -89,6 +114,9 @@ static void use_map(struct contents *contents, struct search *search, struct per
 			return;
 		}
 	}
+	if (search->spec->parent)
+		search->failed |= !inherit_names(&map->symbols,
+						 &image_contents(search->spec->parent)->listed);
 	contents->listed = map->symbols;
 	map->symbols = (struct symbols){ 0 };
 	search_note_trust(search, map->path, map->trust, "");

@@ -62,6 +62,8 @@ static int compare_specs(const struct image_spec *a, const struct image_spec *b)
 		compare_strings(a->symbol, b->symbol),
 		compare_bytes(a->code, b->code),
 		compare_evidence(&a->evidence, &b->evidence),
+		COMPARE(a->parent ? a->parent->number + 1 : 0,
+			b->parent ? b->parent->number + 1 : 0),
 		a->kernel && b->kernel ? compare_specs(&a->kernel->spec, &b->kernel->spec)
 				       : COMPARE(!b->kernel, !a->kernel),
 	};
@@ -247,7 +249,8 @@ enum image_kind image_kind_of_path(const char *path, bool kernel_mode)
 	for (size_t i = 0; i < ARRAY_SIZE(anonymous_prefixes); i++)
 		if (!*path || starts_with(path, anonymous_prefixes[i]))
 			return IMAGE_ANONYMOUS;
-	if (starts_with(base, "jit-") && suffix && strcmp(suffix, ".dump") == 0)
+	if (starts_with(base, "jit-") && suffix && starts_with(suffix, ".dump") &&
+	    path_undeleted_length(suffix) == strlen(".dump"))
 		return IMAGE_JITDUMP;
 	return IMAGE_ELF;
 }
@@ -279,6 +282,7 @@ static struct image_spec essence(const struct image_spec *spec)
 		break;
 	case IMAGE_ANONYMOUS:
 		key.pid = spec->pid;
+		key.parent = spec->parent;
 		return key;
 	case IMAGE_JITDUMP:
 	case IMAGE_RAW_FILE:

@@ -36,6 +36,7 @@ struct image_spec {
 	const char *release;   /* IMAGE_KERNEL: as uname -r gave it, or NULL */
 	struct image *kernel;  /* IMAGE_MODULE: the kernel that loaded it, or NULL */
 	uint32_t pid;	       /* IMAGE_ANONYMOUS: whose perf-PID.map gives the names */
+	struct image *parent;  /* IMAGE_ANONYMOUS: what names the code that it inherited, or NULL */
 	const char *symbol;    /* IMAGE_BYTES: the name of its one function, or NULL */
 	struct bytes code;     /* IMAGE_BYTES: none if only the name is known */
 	struct evidence evidence;

@@ -289,6 +289,23 @@ bool address_space_map(struct address_space *space, struct mapping mapping)
 	return map_part(space, mapping, mapping.start, mapping.end);
 }
 
+bool address_space_remap_generated(struct address_space *space, struct image *image, uint64_t time)
+{
+	const struct map_forest *forest = &space->spaces->forest;
+
+	for (const struct mapping *old = map_tree_at_or_above(forest, latest_tree(space), 0); old;
+	     old = map_tree_at_or_above(forest, latest_tree(space), old->end)) {
+		struct mapping own = *old;
+
+		own.image = image;
+		own.born = time;
+		if (old->image && old->executable && image_kind(old->image) == IMAGE_ANONYMOUS &&
+		    !map_part(space, own, own.start, own.end))
+			return false;
+	}
+	return true;
+}
+
 bool address_space_unmap(struct address_space *space, uint64_t start, uint64_t end, uint64_t time)
 {
 	/* The count of mappings tells this hole from an earlier one at the same place. */

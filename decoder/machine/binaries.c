@@ -167,16 +167,14 @@ static struct image *vdso_image(struct image_finder *finder, const struct change
 }
 
 /* A perf map names only code, so all processes can share one image for data. */
-static struct image *anonymous_image(const struct binaries *binaries, const struct noted_map *map)
+static struct image *anonymous_image(struct image_finder *finder, const struct noted_map *map)
 {
-	struct image_spec spec = { .kind = IMAGE_ANONYMOUS, .path = map->change->name };
+	const char *name = map->change->name;
 
-	if (map->change->executable) {
-		spec.pid = (uint32_t)map->change->task.pid;
-		spec.evidence =
-			jit_process_evidence(map->process, binaries->file, &binaries->clock);
-	}
-	return image_store_get(binaries->store, &spec);
+	if (map->change->executable)
+		return jit_process_image(&finder->processes, map->process, name);
+	return image_store_get(finder->binaries->store,
+			       &(struct image_spec){ IMAGE_ANONYMOUS, name });
 }
 
 /* A process maps its own dump. Its forked children only inherit the map, which /proc then lists. */
@@ -193,7 +191,7 @@ static struct image *jitdump_image(struct image_finder *finder, const struct not
 	if (dumps->last &&
 	    (dumps->last_process == map->process || !source || !source->is_from_kernel))
 		return dumps->last;
-	spec.evidence = jit_process_evidence(map->process, binaries->file, &binaries->clock);
+	spec.evidence = jit_process_evidence(&finder->processes, map->process);
 	spec.evidence.variant = dumps->count++;
 	dumps->last_process = map->process;
 	return dumps->last = image_store_get(binaries->store, &spec);
@@ -208,7 +206,7 @@ static bool find_image(struct image_finder *finder, const struct noted_map *note
 		map->image = vdso_image(finder, noted->change);
 		map->pgoff = 0; /* some kernels report its address here */
 	} else if (noted->kind == IMAGE_ANONYMOUS) {
-		map->image = anonymous_image(binaries, noted);
+		map->image = anonymous_image(finder, noted);
 		map->pgoff = map->start;
 	} else if (noted->kind == IMAGE_JITDUMP) {
 		map->image = jitdump_image(finder, noted);
@@ -221,7 +219,8 @@ static bool find_image(struct image_finder *finder, const struct noted_map *note
 bool binaries_init(struct binaries *binaries, struct image_store *store,
 		   const struct perf_file *file, struct journal *journal)
 {
-	AUTO(image_finder_deinit) struct image_finder finder = { binaries };
+	AUTO(image_finder_deinit)
+	struct image_finder finder = { binaries, { file, &binaries->clock, store } };
 
 	*binaries = (struct binaries){ store, file };
 	if (file) {
@@ -235,8 +234,13 @@ bool binaries_init(struct binaries *binaries, struct image_store *store,
 	vector_for_each(change, &journal->changes)
 		if (!note_change(&finder, change))
 			return false;
+	if (!jit_processes_find_children(&finder.processes))
+		return false;
 	vector_for_each(map, &finder.maps)
 		if (!find_image(&finder, map))
+			return false;
+	vector_for_each(change, &finder.processes.changes)
+		if (!journal_add(journal, *change))
 			return false;
 	return true;
 }

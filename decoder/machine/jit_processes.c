@@ -4,12 +4,18 @@
 
 #include "decoder/image/trust.h"
 
+/* Each image reads the map again, so further names of memory share the first one's. */
+enum { MOST_NAMES = 8 };
+
 struct jit_process {
+	struct jit_process *parent; /* if it inherited generated code */
+	struct image *inherited;    /* of the nearest ancestor whose map was found */
+	VECTOR(struct image *) images;
 	int32_t pid;
 	uint64_t born, exited;		 /* 0 if that was not recorded */
 	struct jit_process *predecessor; /* the last with this pid that generated code */
 	uint32_t variant;
-	bool generates_code, inherits_code, shares_pid, shares_addresses;
+	bool has_execed, generates_code, shares_pid, shares_addresses;
 	struct extent_list code;
 	bool is_weighed;
 	struct evidence evidence;
@@ -17,9 +23,12 @@ struct jit_process {
 
 void jit_processes_deinit(struct jit_processes *processes)
 {
-	vector_for_each(process, &processes->all)
+	vector_for_each(process, &processes->all) {
 		vector_deinit(&(*process)->code);
+		vector_deinit(&(*process)->images);
+	}
 	vector_deinit(&processes->all);
+	vector_deinit(&processes->changes);
 	jit_process_map_deinit(&processes->by_pid);
 	jit_process_map_deinit(&processes->by_start);
 	arena_deinit(&processes->arena);
@@ -39,7 +48,7 @@ static struct jit_process *begin(struct jit_processes *processes, int32_t pid, u
 
 	if (!slot || !process || !vector_push(&processes->all, process))
 		return NULL;
-	*process = (struct jit_process){ pid, time };
+	*process = (struct jit_process){ .pid = pid, .born = time };
 	if (*slot)
 		process->predecessor = (*slot)->generates_code ? *slot : (*slot)->predecessor;
 	return *slot = process;
@@ -50,19 +59,22 @@ bool jit_processes_follow(struct jit_processes *processes, const struct change *
 	bool is_leader = change->task.pid == change->task.tid;
 	struct jit_process *process;
 
-	if (change->kind == CHANGE_COMM && change->exec)
+	if (change->kind == CHANGE_COMM && change->exec) {
+		if ((process = find(processes, change->task.pid)))
+			process->has_execed = true;
 		return begin(processes, change->task.pid, change->time);
+	}
 	if (change->kind == CHANGE_EXIT && (process = find(processes, change->task.pid)) &&
 	    (is_leader || process->exited))
 		process->exited = change->time;
 	if (change->kind != CHANGE_FORK || !is_leader || change->made_up)
 		return true;
 
-	const struct jit_process *parent = find(processes, change->parent.pid);
+	struct jit_process *parent = find(processes, change->parent.pid);
 
-	if ((process = begin(processes, change->task.pid, change->time)))
-		process->inherits_code =
-			parent && (parent->generates_code || parent->inherits_code);
+	process = begin(processes, change->task.pid, change->time);
+	if (process && parent && (parent->generates_code || parent->parent))
+		process->parent = parent;
 	return process;
 }
 
@@ -127,9 +139,11 @@ static bool has_chosen_clock(const struct perf_file *file)
 	return false;
 }
 
-struct evidence jit_process_evidence(struct jit_process *process, const struct perf_file *file,
-				     const struct wall_clock *clock)
+struct evidence jit_process_evidence(const struct jit_processes *processes,
+				     struct jit_process *process)
 {
+	const struct perf_file *file = processes->file;
+	const struct wall_clock *clock = processes->clock;
 	struct evidence *evidence = &process->evidence;
 	char path[sizeof("/tmp/perf-4294967295.map")];
 	struct candidate present = { path };
@@ -148,7 +162,7 @@ struct evidence jit_process_evidence(struct jit_process *process, const struct p
 		.shares_addresses = process->shares_addresses,
 	};
 	/* Its own maps are then not all that it had. */
-	if (!process->inherits_code)
+	if (!process->parent)
 		evidence->code = (struct extents){ process->code.items, process->code.count };
 	if (process->exited && clock->is_this_machine) {
 		snprintf(path, sizeof(path), "/tmp/perf-%u.map", (unsigned)process->pid);
@@ -164,4 +178,51 @@ struct evidence jit_process_evidence(struct jit_process *process, const struct p
 	evidence->lacks_tsc = file && !(file->timed && file->time_conv.present &&
 					file->time_conv.cap_user_time_zero);
 	return *evidence;
+}
+
+struct image *jit_process_image(struct jit_processes *processes, struct jit_process *process,
+				const char *name)
+{
+	vector_for_each(image, &process->images)
+		if (string_equal(image_name(*image), name))
+			return *image;
+	if (process->images.count == MOST_NAMES)
+		return process->images.items[0];
+
+	struct image_spec spec = {
+		.kind = IMAGE_ANONYMOUS,
+		.path = name,
+		.pid = (uint32_t)process->pid,
+		.parent = process->inherited,
+		.evidence = jit_process_evidence(processes, process),
+	};
+	struct image *image = image_store_get(processes->store, &spec);
+
+	return image && vector_push(&process->images, image) ? image : NULL;
+}
+
+bool jit_processes_find_children(struct jit_processes *processes)
+{
+	vector_for_each(each, &processes->all) {
+		struct jit_process *child = *each, *parent = child->parent;
+
+		if (!parent || child->has_execed)
+			continue;
+
+		struct image *own, *above = jit_process_image(processes, parent, "//anon");
+
+		if (!above)
+			return false;
+		child->inherited = image_origin(above)->file ? above : parent->inherited;
+		if (!(own = jit_process_image(processes, child, "//anon")))
+			return false;
+		if (image_origin(own)->file &&
+		    !vector_push(&processes->changes,
+				 (struct change){ .time = child->born,
+						  .kind = CHANGE_OWN_GENERATED,
+						  .task = { child->pid, child->pid },
+						  .map.image = own }))
+			return false;
+	}
+	return true;
 }

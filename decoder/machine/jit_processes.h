@@ -10,8 +10,13 @@ struct jit_process;
 
 DEFINE_U64_MAP(jit_process_map, struct jit_process *);
 
-/* A zeroed one is ready for use. Functions fail only if memory ran out. */
+/* Set the first three in a zeroed one. Functions fail only if memory ran out. */
 struct jit_processes {
+	const struct perf_file *file; /* or NULL */
+	const struct wall_clock *clock;
+	struct image_store *store;
+
+	VECTOR(struct change) changes;
 	struct jit_process_map by_pid;	 /* the latest */
 	struct jit_process_map by_start; /* the first that generated code from an address on */
 	VECTOR(struct jit_process *) all;
@@ -25,6 +30,16 @@ bool jit_processes_follow(struct jit_processes *processes, const struct change *
 struct jit_process *jit_processes_add_map(struct jit_processes *processes, const struct change *map,
 					  bool is_anonymous);
 
-/* After the last change. Its extents live as long as `processes`. */
-struct evidence jit_process_evidence(struct jit_process *process, const struct perf_file *file,
-				     const struct wall_clock *clock);
+/* The rest come after the last change. */
+
+/*
+ * A forked child may go on generating code in memory that it inherited, and name it in a map of its
+ * own. This comes first, and lists a CHANGE_OWN_GENERATED for each such child in `changes`.
+ */
+bool jit_processes_find_children(struct jit_processes *processes);
+/* Its extents live as long as `processes`. */
+struct evidence jit_process_evidence(const struct jit_processes *processes,
+				     struct jit_process *process);
+/* The image of the code that it generated in memory called `name`. */
+struct image *jit_process_image(struct jit_processes *processes, struct jit_process *process,
+				const char *name);

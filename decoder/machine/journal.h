@@ -17,6 +17,7 @@ enum change_kind {
 	CHANGE_COMM,
 	CHANGE_EXIT,
 	CHANGE_MAP,
+	CHANGE_OWN_GENERATED, /* the generated code that a child inherited gets `map.image` */
 	CHANGE_KERNEL_MAP,
 	CHANGE_KERNEL_CODE_ADDED, /* KSYMBOL */
 	CHANGE_KERNEL_CODE_REMOVED,

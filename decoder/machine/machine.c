@@ -87,6 +87,14 @@ static bool apply_user_map(struct machine *machine, const struct change *change)
 	return space && address_space_map(space, mapping_of_change(change));
 }
 
+static bool apply_own_generated(struct machine *machine, const struct change *change)
+{
+	struct address_space *space =
+		task_table_space(&machine->tasks, change->task.pid, change->time);
+
+	return space && address_space_remap_generated(space, change->map.image, change->time);
+}
+
 static bool apply_comm(struct machine *machine, const struct change *change)
 {
 	/* Without times, the new program's maps can come before the exec, from another CPU. */
@@ -113,6 +121,8 @@ static bool apply_change(struct machine *machine, const struct binaries *binarie
 		return task_table_exit(&machine->tasks, change->task, change->time);
 	case CHANGE_MAP:
 		return apply_user_map(machine, change);
+	case CHANGE_OWN_GENERATED:
+		return apply_own_generated(machine, change);
 	default:
 		return kernel_apply(&machine->kernel, binaries, change);
 	}

@@ -26,6 +26,8 @@ struct address_space *spaces_add(struct spaces *spaces, int32_t pid,
 
 /* Maps a copy of `mapping` from its `born` on, and fills in `space`, `died` and `number`. */
 bool address_space_map(struct address_space *space, struct mapping mapping);
+/* Puts `image` behind all its anonymous code. */
+bool address_space_remap_generated(struct address_space *space, struct image *image, uint64_t time);
 bool address_space_unmap(struct address_space *space, uint64_t start, uint64_t end, uint64_t time);
 void address_space_note_timeout(struct address_space *space);
 /* Notes that code changed within a mapping. */

@@ -42,6 +42,13 @@ setup_file() {
 	is_believed generated --binary "perf-$pid.map"
 }
 
+@test "a forked child's own map comes before its parent's" {
+	record generator anonymous fork
+	is_believed generated,in_child --binary .
+	ptdecode pack -q -o bundle --binary .
+	is_believed generated,in_child bundle
+}
+
 @test "a last line that may be cut short is in doubt" {
 	pid=$(record generator anonymous map)
 	truncate -s -4 "perf-$pid.map"

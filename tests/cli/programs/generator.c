@@ -1,13 +1,15 @@
 /*
  * generator MEMORY FORMAT: generates a loop, runs it, and prints its own pid. MEMORY is `anonymous`
  * or `memfd`. FORMAT is `map` or `dump`, which is written to the current folder; `reuse` is a dump
- * in which a second function takes the place of the first.
+ * in which a second function takes the place of the first. With `fork`, parent and child each
+ * add another function to a map, at the same address.
  */
 #include <fcntl.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -50,10 +52,31 @@ static void run(void *code)
 	((void (*)(long))code)(40000000);
 }
 
+static int run_in_child(FILE *parents, uint8_t *code)
+{
+	uint8_t *later = code + sizeof(loop);
+	char path[32];
+
+	memcpy(later, loop, sizeof(loop));
+	mprotect(code, PAGE, RUN);
+	fprintf(parents, "%lx %zx never\n", (long)later, sizeof(loop));
+	fclose(parents);
+	if (fork())
+		return wait(NULL) < 0;
+	snprintf(path, sizeof(path), "perf-%d.map", getpid());
+
+	FILE *own = fopen(path, "w");
+
+	fprintf(own, "%lx %zx in_child\n", (long)later, sizeof(loop));
+	((void (*)(long))code)(40000000);
+	((void (*)(long))later)(40000000);
+	return fclose(own);
+}
+
 int main(int count, char **words)
 {
 	int fd = strcmp(words[1], "memfd") == 0 ? memfd_create("code", 0) : -1;
-	int is_map = strcmp(words[2], "map") == 0;
+	int forks = strcmp(words[2], "fork") == 0, is_map = forks || strcmp(words[2], "map") == 0;
 	char path[32];
 
 	if (fd >= 0 && ftruncate(fd, PAGE) != 0)
@@ -74,6 +97,8 @@ int main(int count, char **words)
 		begin_dump(file);
 		add_load(file, code, "generated");
 	}
+	if (forks)
+		return run_in_child(file, code);
 	run(code);
 	if (strcmp(words[2], "reuse") == 0) {
 		add_load(file, code, "later");
