@@ -4,6 +4,7 @@
 #include "cmd/output/message.h"
 #include "cmd/quality/quality.h"
 #include "decoder/analysis/recorded_samples.h"
+#include "decoder/analysis/trace_events.h"
 
 enum { MOST_NAMED_BINARIES = 5 };
 
@@ -35,7 +36,13 @@ static void judge_content(struct verdict *verdict)
 	uint64_t instructions = trace_counts_instructions(&quality->trace.total.counts);
 	uint64_t samples = quality->samples.samples;
 
-	if (quality_trace_failed(quality))
+	if (verdict->trace_events)
+		text_printf(add_finding(verdict, "content", true),
+			    "%s trace event%s and %s sample%s",
+			    human_count(verdict->trace_events).text,
+			    human_plural(verdict->trace_events), human_count(samples).text,
+			    human_plural(samples));
+	else if (quality_trace_failed(quality))
 		text_add(add_finding(verdict, "content", false),
 			 "no instruction of the trace could be decoded");
 	else if (!filter_is_empty(session_filter(quality->session)) &&
@@ -161,7 +168,7 @@ static void list_problems(struct verdict *verdict)
 	verdict->problems.are_kept = true;
 	out.remarks = &verdict->problems;
 	quality_warn(&out, quality);
-	if (quality_trace_failed(quality)) {
+	if (quality_trace_failed(quality) && !verdict->trace_events) {
 		quality_explain_failure(quality, &why);
 		message_warn(&out, "%s", why.message);
 	}
@@ -175,6 +182,9 @@ bool verdict_init(struct verdict *verdict, struct session *session, const struct
 	*verdict = (struct verdict){ .passed = true };
 	if (!profile_init(&verdict->profile, session, &by_binary, err) ||
 	    !examine_stacks(session, &verdict->profile.quality, err))
+		return false;
+	if (session_traces_only_events(session) &&
+	    !trace_events_count(session, &verdict->profile.quality, &verdict->trace_events, err))
 		return false;
 	if (!quality_list_binaries(&verdict->profile.quality, &verdict->binaries))
 		return error_no_memory(err);

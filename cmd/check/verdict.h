@@ -23,6 +23,7 @@ enum { MOST_FINDINGS = 6 };
 /* It points into the session. */
 struct verdict {
 	struct profile profile;
+	uint64_t trace_events; /* of a trace that cannot count instructions */
 	struct binary_list binaries;
 	struct remarks problems; /* the warnings that any command would give, with their cures */
 	struct finding findings[MOST_FINDINGS];
