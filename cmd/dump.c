@@ -7,6 +7,7 @@
 #include "cmd/options/groups.h"
 #include "cmd/output/human.h"
 #include "cmd/output/message.h"
+#include "cmd/privacy.h"
 #include "decoder/analysis/aux_seams.h"
 #include "decoder/analysis/trace_setup.h"
 #include "perfdata/reader.h"
@@ -180,6 +181,7 @@ static bool dump_recording(struct dump *dump, const char *path, struct error *er
 
 	struct trace_setup trace = trace_setup_of(file);
 
+	privacy_protect_listing(dump->printer.out, file, path);
 	dump->file = dump->totals.file = file;
 	dump->lists_packets = trace.is_intel_pt && !dump->settings->no_packets;
 	if (trace.hardware && !trace.is_intel_pt && !dump->settings->no_packets)

@@ -37,3 +37,10 @@ uint64_t privacy_sample_types(const struct perf_file *file)
 		types |= event->attr.sample_type;
 	return types;
 }
+
+void privacy_protect_listing(struct output *out, const struct perf_file *file, const char *path)
+{
+	if (file && (privacy_sample_types(file) & (PERF_SAMPLE_STACK_USER | PERF_SAMPLE_RAW |
+						   PERF_SAMPLE_REGS_USER | PERF_SAMPLE_REGS_INTR)))
+		output_limit_readers(out, privacy_of_recording(file, path));
+}

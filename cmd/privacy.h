@@ -9,3 +9,6 @@ struct readers privacy_of_recording(const struct perf_file *file, const char *pa
 
 /* The union of the PERF_SAMPLE_* bits of its events. */
 uint64_t privacy_sample_types(const struct perf_file *file);
+
+/* For a listing that can show stacks, raw data or registers: limits its file if there are any. */
+void privacy_protect_listing(struct output *out, const struct perf_file *file, const char *path);

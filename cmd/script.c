@@ -2,6 +2,7 @@
 #include "base/cleanup.h"
 #include "cmd/output/human.h"
 #include "cmd/output/message.h"
+#include "cmd/privacy.h"
 #include "cmd/quality/quality.h"
 #include "cmd/recording.h"
 #include "cmd/script/press.h"
@@ -144,6 +145,8 @@ static bool prepare(struct script *script, struct output *out, struct error *err
 	script->recipe.wants_code =
 		script->style.all_fields & (FIELD(INSN) | FIELD(DISASM)) ||
 		(options->style.json && script->style.all_fields & FIELD(INSNLEN));
+	if (options->style.json || script->style.all_fields & (FIELD(IREGS) | FIELD(UREGS)))
+		privacy_protect_listing(out, session_file(session), session_options(session)->path);
 	return (script->press = press_create(&script->style, session_pool(session), out, err));
 }
 

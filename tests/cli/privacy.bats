@@ -87,6 +87,12 @@ packed_mode() {
 	perf record -q -N -e cpu-clock:u -o plain.data -- seq 1000000 >/dev/null
 	run -0 ptdecode pack plain.data -o bundle
 	[[ $output == *'the command line'* && $output != *stacks* ]]
+
+	ptdecode dump --hex stacks.data >dump
+	ptdecode script -q --json stacks.data -o script
+	ptdecode report -q stacks.data -o report
+	ptdecode dump plain.data -o plain
+	[[ $(stat -c %a dump script report plain | xargs) == '600 600 644 644' ]]
 }
 
 @test "an unfinished output is its owner's alone" {
