@@ -11,7 +11,7 @@
 void archive_init(struct archive *archive, const char *name, struct unpacked *unpacked)
 {
 	*archive = (struct archive){ name, unpacked->index, unpacked };
-	unpacked->index = (struct tar_index){ 0 };
+	unpacked->index = (struct archive_index){ 0 };
 }
 
 static bool add_entry(struct archive *archive, const FTSENT *entry, struct error *err)
@@ -19,8 +19,8 @@ static bool add_entry(struct archive *archive, const FTSENT *entry, struct error
 	const char *name = entry->fts_path + strlen(archive->name) + 1;
 	bool is_folder = entry->fts_info == FTS_D;
 	struct mapped_file *file = vector_append(&archive->files);
-	struct tar_member member = { arena_printf(&archive->index.names, "%s%s", name,
-						  is_folder ? "/" : "") };
+	struct archive_member member = { arena_printf(&archive->index.names, "%s%s", name,
+						      is_folder ? "/" : "") };
 
 	if (!file || !member.name)
 		return error_no_memory(err);
@@ -62,7 +62,7 @@ bool archive_init_folder(struct archive *archive, const char *folder, const char
 	for (; *tops; tops++)
 		if (!add_tree(archive, *tops, err))
 			return false;
-	return tar_index_sort(&archive->index, err);
+	return archive_index_sort(&archive->index, err);
 }
 
 void archive_deinit(struct archive *archive)
@@ -70,7 +70,7 @@ void archive_deinit(struct archive *archive)
 	vector_for_each(file, &archive->files)
 		mapped_file_deinit(file);
 	vector_deinit(&archive->files);
-	tar_index_deinit(&archive->index);
+	archive_index_deinit(&archive->index);
 }
 
 const char *archive_member_name(const struct archive *archive, const char *path)
@@ -81,10 +81,10 @@ const char *archive_member_name(const struct archive *archive, const char *path)
 		return NULL;
 	path += length + 1;
 	/* A folder may hold other files too. */
-	return archive->unpacked || tar_find(&archive->index, path) ? path : NULL;
+	return archive->unpacked || archive_index_find(&archive->index, path) ? path : NULL;
 }
 
-bool archive_map(const struct archive *archive, const struct tar_member *member,
+bool archive_map(const struct archive *archive, const struct archive_member *member,
 		 struct mapped_file *file, struct error *err)
 {
 	const struct unpacked *unpacked = archive->unpacked;

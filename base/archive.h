@@ -9,7 +9,7 @@
 /* A zeroed one is empty. */
 struct archive {
 	const char *name; /* borrowed */
-	struct tar_index index;
+	struct archive_index index;
 
 	const struct unpacked *unpacked;  /* holds the members; NULL for a folder */
 	VECTOR(struct mapped_file) files; /* those of a folder */
@@ -28,5 +28,5 @@ void archive_deinit(struct archive *archive);
 /* What follows "NAME/" in `path`, or NULL if it lies outside the archive, which may be NULL. */
 const char *archive_member_name(const struct archive *archive, const char *path);
 /* Maps a member apart from the rest, so that what a library writes to it changes nothing else. */
-bool archive_map(const struct archive *archive, const struct tar_member *member,
+bool archive_map(const struct archive *archive, const struct archive_member *member,
 		 struct mapped_file *file, struct error *err);

@@ -2,10 +2,11 @@
 
 static int compare_members(const void *a, const void *b)
 {
-	return strcmp(((const struct tar_member *)a)->name, ((const struct tar_member *)b)->name);
+	return strcmp(((const struct archive_member *)a)->name,
+		      ((const struct archive_member *)b)->name);
 }
 
-bool tar_index_sort(struct tar_index *index, struct error *err)
+bool archive_index_sort(struct archive_index *index, struct error *err)
 {
 	vector_sort(&index->members, compare_members);
 	for (size_t i = 1; i < index->members.count; i++)
@@ -14,30 +15,30 @@ bool tar_index_sort(struct tar_index *index, struct error *err)
 	return true;
 }
 
-void tar_index_deinit(struct tar_index *index)
+void archive_index_deinit(struct archive_index *index)
 {
 	vector_deinit(&index->members);
 	arena_deinit(&index->names);
 }
 
-static const struct tar_member *first_from(const struct tar_index *index, const char *name)
+static const struct archive_member *first_from(const struct archive_index *index, const char *name)
 {
-	const struct tar_member *members = index->members.items;
+	const struct archive_member *members = index->members.items;
 	size_t at = PARTITION_POINT(i, index->members.count, strcmp(members[i].name, name) < 0);
 
 	return at < index->members.count ? &members[at] : NULL;
 }
 
-const struct tar_member *tar_find(const struct tar_index *index, const char *name)
+const struct archive_member *archive_index_find(const struct archive_index *index, const char *name)
 {
-	const struct tar_member *member = first_from(index, name);
+	const struct archive_member *member = first_from(index, name);
 
 	return member && strcmp(member->name, name) == 0 ? member : NULL;
 }
 
-bool tar_has_prefix(const struct tar_index *index, const char *prefix)
+bool archive_index_has_prefix(const struct archive_index *index, const char *prefix)
 {
-	const struct tar_member *member = first_from(index, prefix);
+	const struct archive_member *member = first_from(index, prefix);
 
 	return member && strncmp(member->name, prefix, strlen(prefix)) == 0;
 }

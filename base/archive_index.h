@@ -6,22 +6,23 @@
 #include "base/error.h"
 #include "base/vector.h"
 
-struct tar_member {
+struct archive_member {
 	const char *name; /* that of a folder ends with a slash */
 	struct bytes bytes;
 };
 
 /* A zeroed one is empty. Once it is sorted, any thread may read it. */
-struct tar_index {
-	VECTOR(struct tar_member) members;
+struct archive_index {
+	VECTOR(struct archive_member) members;
 	struct arena names;
 };
 
 /* Fails if a name is there twice. */
-bool tar_index_sort(struct tar_index *index, struct error *err);
-void tar_index_deinit(struct tar_index *index);
+bool archive_index_sort(struct archive_index *index, struct error *err);
+void archive_index_deinit(struct archive_index *index);
 
 /* NULL if there is none. */
-const struct tar_member *tar_find(const struct tar_index *index, const char *name);
+const struct archive_member *archive_index_find(const struct archive_index *index,
+						const char *name);
 /* Whether the name of any member begins so. */
-bool tar_has_prefix(const struct tar_index *index, const char *prefix);
+bool archive_index_has_prefix(const struct archive_index *index, const char *prefix);

@@ -145,7 +145,7 @@ enum unpack_finding unpack_look_for(const struct unpack_goal *goal, struct bytes
 
 void unpacked_deinit(struct unpacked *unpacked)
 {
-	tar_index_deinit(&unpacked->index);
+	archive_index_deinit(&unpacked->index);
 	mapped_file_deinit(&unpacked->mapping);
 	scratch_file_deinit(&unpacked->file);
 }

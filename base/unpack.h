@@ -15,15 +15,16 @@ struct unpack_goal {
 	/* Whether a file that starts so is what is sought. */
 	bool (*is_met_by)(struct bytes start);
 	/* Whether an archive is sought as a whole; or NULL. */
-	bool (*is_met_by_archive)(const struct tar_index *index);
+	bool (*is_met_by_archive)(const struct archive_index *index);
 };
 
 /* A zeroed one is empty. */
 struct unpacked {
-	struct bytes bytes;	/* the file that meets the goal; or else */
-	struct tar_index index; /* the archive that meets it, without any folder around all of it */
-	const char *wrapper;	/* the outermost layer, such as "xz"; NULL if there is none */
-	bool is_damaged;	/* a layer is cut or corrupt, and this is what came out of it */
+	struct bytes bytes; /* the file that meets the goal; or else */
+	struct archive_index
+		index;	     /* the archive that meets it, without any folder around all of it */
+	const char *wrapper; /* the outermost layer, such as "xz"; NULL if there is none */
+	bool is_damaged;     /* a layer is cut or corrupt, and this is what came out of it */
 
 	struct scratch_file file;
 	struct mapped_file mapping;

@@ -25,7 +25,7 @@ static bool is_apple_double(const char *name)
 
 /* The members of a tar that was decompressed are in the scratch file already. */
 static bool place_member(struct unpacking *unpacking, struct reader *reader,
-			 struct tar_member *member, struct error *err)
+			 struct archive_member *member, struct error *err)
 {
 	const struct libarchive *library = &reader->library;
 	struct unpacked *result = unpacking->result;
@@ -53,7 +53,7 @@ static bool place_member(struct unpacking *unpacking, struct reader *reader,
 static bool add_member(struct unpacking *unpacking, struct reader *reader, struct error *err)
 {
 	const struct libarchive *library = &reader->library;
-	struct tar_index *index = &unpacking->result->index;
+	struct archive_index *index = &unpacking->result->index;
 	const char *name = library->entry_pathname(reader->entry);
 	mode_t type = library->entry_filetype(reader->entry);
 
@@ -74,14 +74,14 @@ static bool add_member(struct unpacking *unpacking, struct reader *reader, struc
 	if (!*name || is_apple_double(name))
 		return true;
 
-	struct tar_member member = { arena_strdup(&index->names, name) };
+	struct archive_member member = { arena_strdup(&index->names, name) };
 
 	return place_member(unpacking, reader, &member, err) &&
 	       ((member.name && vector_push(&index->members, member)) || error_no_memory(err));
 }
 
 /* As after `zip -r run.zip run/`. The folders themselves come first, and are dropped. */
-static void leave_outer_folders(struct tar_index *index)
+static void leave_outer_folders(struct archive_index *index)
 {
 	const char *last = index->members.count ? vector_last(&index->members)->name : "";
 	size_t common = strlen(last), kept = 0;
@@ -99,7 +99,7 @@ static void leave_outer_folders(struct tar_index *index)
 	vector_for_each(member, &index->members)
 		if (strlen(member->name) > common)
 			index->members.items[kept++] =
-				(struct tar_member){ member->name + common, member->bytes };
+				(struct archive_member){ member->name + common, member->bytes };
 	index->members.count = kept;
 }
 
@@ -138,7 +138,7 @@ static bool list_members(struct unpacking *unpacking, struct error *err)
 static bool choose_member(struct unpacked *result, const struct unpack_goal *goal,
 			  struct error *err)
 {
-	const struct tar_member *chosen = NULL;
+	const struct archive_member *chosen = NULL;
 
 	vector_for_each(member, &result->index.members) {
 		if (!unpack_may_lead_to(goal, member->bytes))
@@ -149,7 +149,7 @@ static bool choose_member(struct unpacked *result, const struct unpack_goal *goa
 		chosen = member;
 	}
 	result->bytes = chosen ? chosen->bytes : (struct bytes){ 0 };
-	tar_index_deinit(&result->index);
+	archive_index_deinit(&result->index);
 	return true;
 }
 
@@ -157,14 +157,14 @@ bool unpack_container(struct unpacking *unpacking, struct error *err)
 {
 	struct unpacked *result = unpacking->result;
 	const struct unpack_goal *goal = unpacking->goal;
-	struct tar_index *index = &result->index;
+	struct archive_index *index = &result->index;
 
 	if (!list_members(unpacking, err) || !unpack_map_again(result, err))
 		return false;
 	for (size_t i = 0; i < index->members.count; i++)
 		index->members.items[i].bytes = unpack_range(result, unpacking->offsets.items[i],
 							     index->members.items[i].bytes.size);
-	if (!tar_index_sort(index, err))
+	if (!archive_index_sort(index, err))
 		return false;
 	leave_outer_folders(index);
 	result->bytes = (struct bytes){ 0 };

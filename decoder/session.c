@@ -95,11 +95,13 @@ static bool read_records(struct session *session, const struct trace_settings *s
 
 static bool open_bundled_images(struct session *session, struct error *err)
 {
-	const struct archive *bundle = session->file->bundle;
+	const struct archive *archive = &session->file->archive;
+	struct bytes manifest =
+		session->file->bundle ? archive_index_find(&archive->index, BUNDLE_MANIFEST)->bytes
+				      : (struct bytes){ 0 };
 
-	session->images = image_store_create_for_bundle(
-		session->options.images, bundle, tar_find(&bundle->index, BUNDLE_MANIFEST)->bytes,
-		err);
+	session->images =
+		image_store_create_for_bundle(session->options.images, archive, manifest, err);
 	if (!session->images)
 		return error_wrap(err, "is not a usable bundle");
 	session->options.images = session->images;
@@ -122,7 +124,7 @@ static bool read_recording(struct session *session, struct error *err)
 
 	if (session->options.ignores_time)
 		settings.timed = false;
-	if (!(session->file->bundle ? open_bundled_images : borrow_images)(session, err))
+	if (!(session->file->archive.name ? open_bundled_images : borrow_images)(session, err))
 		return false;
 	if (!(session->machine = machine_create(session->file, session->options.images, err)))
 		return false;

@@ -23,14 +23,14 @@ static uint64_t version_of(struct bytes manifest)
 		       : 0;
 }
 
-static uint64_t version_in(const struct tar_index *index)
+static uint64_t version_in(const struct archive_index *index)
 {
-	const struct tar_member *manifest = tar_find(index, BUNDLE_MANIFEST);
+	const struct archive_member *manifest = archive_index_find(index, BUNDLE_MANIFEST);
 
 	return manifest ? version_of(manifest->bytes) : 0;
 }
 
-bool perf_bundle_has_manifest(const struct tar_index *index)
+bool perf_bundle_has_manifest(const struct archive_index *index)
 {
 	return version_in(index);
 }

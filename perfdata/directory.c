@@ -1,7 +1,6 @@
 /* The data.N files of a recording in the directory form. */
 #include <dirent.h>
 #include <inttypes.h>
-#include <sys/stat.h>
 
 #include "base/cleanup.h"
 #include "base/lines.h"
@@ -72,8 +71,10 @@ static bool add_data_file(struct perf_file *file, size_t number, struct error *e
 	if (!name || !path || !vector_reserve(&file->parts, 1))
 		return error_no_memory(err);
 
-	const struct tar_member *member =
-		file->archive.name ? tar_find(&file->archive.index, member_name(file, path)) : NULL;
+	const struct archive_member *member =
+		file->archive.name
+			? archive_index_find(&file->archive.index, member_name(file, path))
+			: NULL;
 
 	if (file->archive.name ? !member : access(path, F_OK) != 0) {
 		perf_damage_note(&file->damage, PERF_CUT_SHORT, name, 0,
@@ -89,14 +90,16 @@ static bool add_data_file(struct perf_file *file, size_t number, struct error *e
 
 static bool find_kcore_dir(struct perf_file *file, struct error *err)
 {
-	const char *path = arena_printf(&file->arena, "%s/kcore_dir", file->directory);
-	struct stat status;
+	char *path = arena_printf(&file->arena, "%s/kcore_dir/", file->directory);
 
 	if (!path)
 		return error_no_memory(err);
-	if (file->bundle ? tar_has_prefix(&file->bundle->index, BUNDLE_RECORDING "/kcore_dir/")
-			 : stat(path, &status) == 0 && S_ISDIR(status.st_mode))
+	if (file->archive.name
+		    ? archive_index_has_prefix(&file->archive.index, member_name(file, path))
+		    : access(path, F_OK) == 0) {
+		path[strlen(path) - 1] = '\0';
 		file->kcore_dir = path;
+	}
 	return true;
 }
 

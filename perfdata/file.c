@@ -10,11 +10,11 @@
 #include "perfdata/load.h"
 
 /* A bundle, or the files of the directory form. */
-static bool is_one_recording(const struct tar_index *index)
+static bool is_one_recording(const struct archive_index *index)
 {
-	return perf_bundle_has_manifest(index) ||
-	       (tar_find(index, "data") &&
-		(tar_has_prefix(index, "data.") || tar_has_prefix(index, "kcore_dir/")));
+	return perf_bundle_has_manifest(index) || (archive_index_find(index, "data") &&
+						   (archive_index_has_prefix(index, "data.") ||
+						    archive_index_has_prefix(index, "kcore_dir/")));
 }
 
 const struct unpack_goal perf_recording_goal = { "recording", perf_header_has_magic,
@@ -109,22 +109,18 @@ static bool unwrap(struct perf_file *file, struct error *err)
 	if (!file->unpacked.index.members.count)
 		return true;
 	archive_init(&file->archive, file->name, &file->unpacked);
-	if (perf_bundle_has_manifest(&file->archive.index))
-		return perf_bundle_accept(file, err);
-	return !tar_has_prefix(&file->archive.index, "kcore_dir/") ||
-	       error_set(err, "holds a recording with a copy of the kernel; extract it, and name "
-			      "the folder");
+	return !perf_bundle_has_manifest(&file->archive.index) || perf_bundle_accept(file, err);
 }
 
 /* Makes the header in the archive the first part. `folder` becomes the place of any others. */
 static bool find_in_archive(struct perf_file *file, const char **folder, struct error *err)
 {
 	const struct archive *archive = &file->archive;
-	const struct tar_member *header =
-		tar_find(&archive->index, file->bundle ? BUNDLE_RECORDING : "data");
+	const struct archive_member *header =
+		archive_index_find(&archive->index, file->bundle ? BUNDLE_RECORDING : "data");
 
 	*folder = file->bundle ? NULL : archive->name;
-	if (!header && (header = tar_find(&archive->index, BUNDLE_RECORDING "/data")) &&
+	if (!header && (header = archive_index_find(&archive->index, BUNDLE_RECORDING "/data")) &&
 	    !(*folder = arena_printf(&file->arena, "%s/" BUNDLE_RECORDING, archive->name)))
 		return error_no_memory(err);
 	if (!header)

@@ -50,8 +50,9 @@ struct perf_file {
 	const char *directory; /* of the directory form, else NULL */
 	const char *kcore_dir; /* the folder with kcore, kallsyms and modules, or NULL */
 	uint64_t size;	       /* of all parts, unwrapped */
-	/* The bundle that it is in, or NULL. The two folders above are then paths in that. */
-	struct archive *bundle;
+	/* If it has a name, the two folders above are paths in this. */
+	struct archive archive;
+	struct archive *bundle; /* the same if it is a bundle, else NULL */
 
 	struct perf_events events; /* at least one */
 	struct perf_features features;
@@ -72,7 +73,6 @@ struct perf_file {
 	unsigned trailer_id_word; /* counted from the end of any other record */
 	bool trailers_alike;	  /* all events end their records with the same fields */
 	struct unpacked unpacked;
-	struct archive archive; /* the bundle, or one of the directory form; else it has no name */
 	struct arena arena;
 };
 

@@ -14,7 +14,7 @@ DEFINE_MAP(member_names, const char *, const char *, hash_string, string_equal);
 
 static bool add_member(struct bundle_plan *plan, const char *name, struct bytes bytes)
 {
-	return name && vector_push(&plan->members, (struct tar_member){ name, bytes });
+	return name && vector_push(&plan->members, (struct archive_member){ name, bytes });
 }
 
 static bool add_parts(struct bundle_plan *plan, const struct perf_file *file)

@@ -6,5 +6,5 @@
 #include "cmd/output/progress.h"
 
 /* A member whose name ends with a slash is a folder. `size` becomes the size of the whole. */
-bool bundle_write(const struct tar_member *members, size_t count, unsigned threads,
+bool bundle_write(const struct archive_member *members, size_t count, unsigned threads,
 		  struct progress *progress, struct output *out, uint64_t *size, struct error *err);

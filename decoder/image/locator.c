@@ -91,15 +91,16 @@ bool locator_init_for_bundle(struct locator *locator, struct locator *parent,
 		.kallsyms = parent->kallsyms,
 		.servers = parent->servers,
 		.on_failure = parent->on_failure,
-		.bundle = bundle,
+		.archive = bundle,
+		.bundle = manifest.size ? bundle : NULL,
 		.parent = parent,
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 	};
 	if (!borrow_paths(&locator->symfs, &parent->symfs, parent->symfs.count) ||
 	    !borrow_paths(&locator->caches, &parent->caches,
-			  parent->caches.count - parent->has_default_cache))
+			  parent->caches.count - (locator->bundle && parent->has_default_cache)))
 		return error_no_memory(err);
-	return manifest_init(&locator->manifest, manifest, &bundle->index, err);
+	return !locator->bundle || manifest_init(&locator->manifest, manifest, &bundle->index, err);
 }
 
 void locator_deinit(struct locator *locator)

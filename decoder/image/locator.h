@@ -36,7 +36,8 @@ struct locator {
 	struct debuginfod *servers;	      /* or NULL */
 	void (*on_failure)(int error_number); /* or NULL */
 
-	/* With a bundle, nothing of this machine is used unless an option names it. */
+	const struct archive *archive; /* that the recording is in, whose members have paths */
+	/* The same if it is a bundle. Nothing of this machine is then used, unless named. */
 	const struct archive *bundle;
 	struct manifest manifest;
 	struct locator *parent; /* owns the options' strings, the servers and the index */
@@ -47,7 +48,7 @@ struct locator {
 	bool is_indexed;
 };
 
-/* Both need locator_deinit() even if they fail. */
+/* Both need locator_deinit() even if they fail. An archive with no manifest is no bundle. */
 bool locator_init(struct locator *locator, const struct image_search *search, struct error *err);
 bool locator_init_for_bundle(struct locator *locator, struct locator *parent,
 			     const struct archive *bundle, struct bytes manifest,

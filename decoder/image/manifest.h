@@ -37,8 +37,8 @@ struct manifest {
 };
 
 /* Reads what follows the first line. Needs manifest_deinit() even if it fails. */
-bool manifest_init(struct manifest *manifest, struct bytes text, const struct tar_index *members,
-		   struct error *err);
+bool manifest_init(struct manifest *manifest, struct bytes text,
+		   const struct archive_index *members, struct error *err);
 void manifest_deinit(struct manifest *manifest);
 
 /* NULL if there is none. */

@@ -76,6 +76,26 @@ save_every_way() {
 	[[ $(ptdecode script -q run.zip) == *seq* ]]
 }
 
+@test "such a recording keeps its copy of the kernel, and finds its other binaries as usual" {
+	scenario <<-EOF
+		program $PWD/app
+		code    main:: syscall
+		kernel  stored=kcore
+		code    entry:: nop; nop; hlt
+		task    app app tid=100
+		cpu     0 app
+		trace   psb+ tsc=1000; tip.pge main; tip entry; fup entry+2; tip.pgd
+	EOF
+	mv "symfs/$PWD/app" .
+	tar -caf run.tar.xz perf.data
+	rm -r perf.data symfs
+	ptdecode pack run.tar.xz -o bundle
+	for file in run.tar.xz bundle; do
+		ptdecode report --strict --json "$file" |
+			json_is '.events[0].rows | map([.symbol, .self])' '[["entry",2],["main",1]]'
+	done
+}
+
 @test "a saved report is read in any form" {
 	ptdecode report --json --symfs "$DEMO/symfs" "$DEMO/perf.data" -o old.json
 	save_every_way old.json

@@ -178,7 +178,7 @@ static void as_manifest(struct bytes input)
 	AUTO(manifest_deinit) struct manifest manifest;
 	struct error err;
 
-	if (!manifest_init(&manifest, input, &(struct tar_index){ 0 }, &err))
+	if (!manifest_init(&manifest, input, &(struct archive_index){ 0 }, &err))
 		return;
 	vector_for_each(entry, &manifest.entries)
 		require(manifest_find(&manifest, entry->role, entry->id, entry->name));
