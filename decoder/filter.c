@@ -210,10 +210,12 @@ bool filter_passes_symbol(const struct filter *filter, const char *symbol)
 
 static bool passes_by_prefix(const struct filter *filter, const char *name, size_t length)
 {
-	AUTO_FREE char *prefix = name[length] ? strndup(name, length) : NULL;
+	char *prefix = name[length] ? strndup(name, length) : NULL;
+	bool passes = filter_passes_symbol(filter, name) ||
+		      (prefix && filter_passes_symbol(filter, prefix));
 
-	return filter_passes_symbol(filter, name) ||
-	       (prefix && filter_passes_symbol(filter, prefix));
+	free(prefix);
+	return passes;
 }
 
 bool filter_passes_function(const struct filter *filter, const struct function *function)

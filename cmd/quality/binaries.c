@@ -99,7 +99,9 @@ static void warn_of_unverified(const struct output *out, const struct binary_lis
 			     "%s: not verified for lack of a build-id, so perhaps not what ran; "
 			     "%srecord with --buildid-mmap",
 			     text_string(&names),
-			     lacks_own_id ? "link with -Wl,--build-id, and " : "");
+			     lacks_own_id
+				     ? "link with -Wl,--build-id (Go: -ldflags=-B=gobuildid), and "
+				     : "");
 }
 
 void quality_warn_of_misfit(const struct output *out, const struct binary_use *use)

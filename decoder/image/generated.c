@@ -70,10 +70,10 @@ static bool doubt_overlapping_loads(struct contents *contents)
 	const struct jit_load *end = loads->items + loads->count;
 	struct symbols placed = { 0 };
 	struct offset_ranges shared = { 0 }, doubted = { 0 };
-	bool ok = vector_reserve(&placed, loads->count);
+	bool ok = true;
 
 	for (const struct jit_load *load = loads->items; ok && load < end; load++)
-		placed.items[placed.count++] = symbol_generated(load->address, load->size, NULL);
+		ok = vector_push(&placed, symbol_generated(load->address, load->size, NULL));
 	ok = ok && find_overlaps(&placed, NULL, &shared);
 	for (const struct jit_load *load = loads->items; ok && load < end; load++) {
 		size_t i = PARTITION_POINT(k, shared.count, shared.items[k].end <= load->address);

@@ -83,25 +83,28 @@ static bool open_map(struct perf_map *map, struct search *search, const char *pa
 static bool inherit_names(struct symbols *own, const struct symbols *inherited)
 {
 	AUTO_FREE uint32_t *order = symbols_order(own);
-	AUTO_FREE uint64_t *reach = calloc(own->count, sizeof(*reach));
+	VECTOR(uint64_t) reach = { 0 }; /* of the own ones up to each, in that order */
 	struct symbols all = { 0 };
+	bool ok = order;
 
-	if (!order || !reach || !vector_reserve(&all, inherited->count + own->count))
-		return false;
-	for (size_t i = 0; i < own->count; i++)
-		reach[i] = MAX(i ? reach[i - 1] : 0, own->items[order[i]].end);
+	for (size_t i = 0; ok && i < own->count; i++) {
+		uint64_t end = MAX(i ? *vector_last(&reach) : 0, own->items[order[i]].end);
+
+		ok = vector_push(&reach, end);
+	}
 	vector_for_each(symbol, inherited) {
 		size_t before =
-			PARTITION_POINT(i, own->count, own->items[order[i]].start < symbol->end);
+			PARTITION_POINT(i, reach.count, own->items[order[i]].start < symbol->end);
 
-		if (!before || reach[before - 1] <= symbol->start)
-			all.items[all.count++] = *symbol;
+		if (!before || reach.items[before - 1] <= symbol->start)
+			ok = ok && vector_push(&all, *symbol);
 	}
 	vector_for_each(symbol, own)
-		all.items[all.count++] = *symbol;
+		ok = ok && vector_push(&all, *symbol);
+	vector_deinit(&reach);
 	vector_deinit(own);
 	*own = all;
-	return true;
+	return ok;
 }
 
 static void use_map(struct contents *contents, struct search *search, struct perf_map *map)
@@ -121,8 +124,9 @@ static void use_map(struct contents *contents, struct search *search, struct per
 	map->symbols = (struct symbols){ 0 };
 	search_note_trust(search, map->path, map->trust, "");
 	contents_found(contents, search, map->path);
-	contents_doubt_reused_addresses(contents, search,
-					map->is_cut ? vector_last(&contents->listed) : NULL);
+	contents_doubt_reused_addresses(
+		contents, search,
+		map->is_cut && !search->failed ? vector_last(&contents->listed) : NULL);
 }
 
 static void add_maps_in(struct search *search, const char *root)

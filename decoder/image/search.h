@@ -41,7 +41,7 @@ void search_add_rooted(struct search *search, const char *path);
 /* The file `leaf` in the build-id caches, for the object recorded as `name`. */
 void search_add_cached(struct search *search, const char *name, const char *leaf);
 /* All of those for a recorded path, and the path itself where it can be trusted. */
-void search_add_recorded(struct search *search, const char *path, const char *leaf);
+void search_add_recorded(struct search *search, const char *recorded, const char *leaf);
 
 /* The path of the image's file in the bundle, or NULL. `status` becomes that of a file found. */
 const char *search_bundled(struct search *search, enum file_role role, enum image_status *status);

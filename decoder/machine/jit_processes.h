@@ -27,8 +27,8 @@ void jit_processes_deinit(struct jit_processes *processes);
 
 /* These two take changes in the order of their times. The first ignores maps. */
 bool jit_processes_follow(struct jit_processes *processes, const struct change *change);
-struct jit_process *jit_processes_add_map(struct jit_processes *processes, const struct change *map,
-					  bool is_anonymous);
+struct jit_process *jit_processes_add_map(struct jit_processes *processes,
+					  const struct change *change, bool is_anonymous);
 
 /* The rest come after the last change. */
 

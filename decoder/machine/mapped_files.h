@@ -40,12 +40,12 @@ struct mapped_files {
 void mapped_files_deinit(struct mapped_files *files);
 
 /* These two may come in any order, but maps in that of their times. */
-bool mapped_files_list_id(struct mapped_files *files, const char *path,
+bool mapped_files_list_id(struct mapped_files *files, const char *name,
 			  const struct perf_build_id *id);
-struct recorded_file *mapped_files_add(struct mapped_files *files, const struct change *map);
+struct recorded_file *mapped_files_add(struct mapped_files *files, const struct change *change);
 
-/* The last id that the table has under `path`, or none. */
-struct bytes mapped_files_listed_id(const struct mapped_files *files, const char *path);
+/* The last id that the table has under that name, or none. */
+struct bytes mapped_files_listed_id(const struct mapped_files *files, const char *name);
 
 /* After the last map. On the machine that recorded, it looks at the file that has the path now. */
 struct image *recorded_file_image(struct recorded_file *file, const struct wall_clock *clock,

@@ -1,4 +1,5 @@
 # For the tests of which files are believed. They make real recordings, of programs that they build.
+# shellcheck disable=SC2154
 
 record() {
 	perf record -q --no-bpf-event -e cpu-clock:u -c 100000 -o perf.data "$@"

@@ -229,5 +229,8 @@ bool replay_trace(struct session *session, struct stack_tracker *tracker, struct
 	vector_for_each(fact, &tracker->facts.blocks)
 		if (fact->function)
 			binary_uses_note_code(&quality->binaries, fact->function->image, 1);
-	return take_stock(&replay, err) && trace_run_quality(replay.run, &quality->trace, err);
+	if (!take_stock(&replay, err) || !trace_run_quality(replay.run, &quality->trace, err))
+		return false;
+	session_doubt_contradicted(session, &quality->trace.total);
+	return true;
 }
