@@ -275,8 +275,20 @@ void print_ip(struct line *line)
 		return;
 	}
 	text_add_char(line->text, '\n');
+
+	/* Most frames are recorded ones, and all of those have one form unless inlines are shown.
+	 */
+	const struct frame recorded = { .origin = FRAME_RECORDED, .cpumode = PERF_CPUMODE_USER };
+	bool is_plain = form_of_frame(line, &recorded) == FORM_FRAME;
+
 	for (size_t i = 0; i < stack->count; i++) {
 		const struct frame *frame = &stack->frames[i];
+
+		if (likely(is_plain && frame->origin == FRAME_RECORDED)) {
+			add_place(line, &frame->place, FORM_FRAME);
+			continue;
+		}
+
 		struct frame shown = frame_to_show(*frame);
 
 		add_place(line, &shown.place, form_of_frame(line, &shown));

@@ -186,13 +186,17 @@ static struct x86_insn call_before(struct place end)
 static struct skipped find_skipped(struct caller_finder *finder, struct unwind_cache *rules,
 				   const struct frame *callee, enum caller_evidence evidence)
 {
-	const struct function *running = function_of(callee);
 	struct place end = callee[1].place;
 	struct x86_insn call = call_before(end);
 
 	/* What no call precedes, such as the return from a signal handler, claims to be no caller.
 	 */
-	if (!running || (call.kind == X86_INSN_PLAIN && image_code_at(end.image, end.offset).size))
+	if (call.kind == X86_INSN_PLAIN && image_code_at(end.image, end.offset).size)
+		return (struct skipped){ 0 };
+
+	const struct function *running = function_of(callee);
+
+	if (!running)
 		return (struct skipped){ 0 };
 
 	const struct function *called =

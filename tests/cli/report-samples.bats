@@ -167,3 +167,19 @@ two_events() {
 	run -1 ptdecode report --branch-stack
 	[[ $output == *"its LBR holds call stacks"* ]]
 }
+
+@test "--children needs no memory for each different stack" {
+	build_app
+	python3 - "$APP_MAPS" <<-'EOF' | sampled
+		import random, sys
+		random.seed(1)
+		print("event cycles fields=chain", sys.argv[1], sep="\n")
+		for _ in range(20000):
+		    chain = ["0x401010", *random.choices(["0x401110", "0x401210"], k=100)]
+		    print("sample ip=0x401010 chain=" + ",".join(chain))
+	EOF
+	# A tree of these stacks has 1.7 million nodes, and takes over 200 MiB.
+	(ulimit -v $((150 << 10)) && ptdecode report -j1 --children --json) |
+		json_is '[.events[0].rows[] | [.symbol, .self, .inclusive]]' \
+			'[["first",20000000,20000000],["second",0,20000000],["third",0,20000000]]'
+}
