@@ -244,7 +244,7 @@ static bool shows_stack(const struct line *line)
 /* In brackets, since the tools that read these lines take the last parentheses for the binary. */
 static void add_frame_notes(struct text *text, const struct frame *frame)
 {
-	bool is_inferred = frame->origin == FRAME_INFERRED;
+	bool is_inferred = frame->origin == FRAME_INFERRED || frame->is_doubtful;
 
 	if ((!is_inferred && !frame->made_tail_call) || text->failed)
 		return;
@@ -284,7 +284,7 @@ void print_ip(struct line *line)
 	for (size_t i = 0; i < stack->count; i++) {
 		const struct frame *frame = &stack->frames[i];
 
-		if (likely(is_plain && frame->origin == FRAME_RECORDED)) {
+		if (likely(is_plain && frame->origin == FRAME_RECORDED && !frame->is_doubtful)) {
 			add_place(line, &frame->place, FORM_FRAME);
 			continue;
 		}

@@ -50,6 +50,13 @@ by_sample() {
 	tr -d , <remarks | grep -w "$added"
 }
 
+@test "text marks the entries that the code contradicts, as it does the inferred ones" {
+	options=(script -q --symfs "$CASES/lbr32/symfs" -i "$CASES/lbr32/perf.data")
+	ptdecode "${options[@]}" --json | jq -c '.stack[]? | select(.doubtful or .origin == "inferred")' >marked
+	grep -q doubtful marked
+	[[ $(ptdecode "${options[@]}" | grep -cF '[inferred]') == $(wc -l <marked) ]]
+}
+
 @test "frame-pointer chains are perf's" {
 	record fp
 	perf --buildid-dir ids script -F time,ip | by_sample >theirs

@@ -51,6 +51,7 @@ SAMPLED = """
     event mem-loads config=0x1cd precise=2 fields=addr,cpu,period,weights,data_src,phys
     event cycles type=0 fields=cpu,branches
     event offcore config=0x12a config1=0x10001
+    event offcpu-time type=1 config=10 fields=cpu,raw
     map /x86_64 start=0x400000 size=0x2000
     map /jit-7.dump start=0x9000 size=0x1000
     map //anon start=0x7000 size=0x1000
@@ -58,6 +59,8 @@ SAMPLED = """
     sample ip=0x401004 addr=0x7008 tid=8 cpu=1 data_src=0x800801044
     sample event=1 ip=0x5001 branches=0x401008:0x401000:2,0x401004:0x401006:0x31
     sample event=2 ip=0x7004
+    sample event=3 waiter=8,7,500,0x401000,0x401008
+    read 0x1000000000005
     lost 3
 """
 
