@@ -97,7 +97,7 @@ static enum exit_status run_annotate(const void *values, struct output *out, str
 
 	AUTO(code_profile_deinit) struct code_profile profile;
 
-	return code_profile_init(&profile, recording.session, err) &&
+	return code_profile_init(&profile, recording.session, false, err) &&
 			       recording_conclude(&recording, out, &profile.quality, err) &&
 			       annotate(settings, &profile, out, err)
 		       ? STATUS_OK

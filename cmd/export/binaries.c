@@ -7,7 +7,7 @@ bool export_code_profile(const struct export_job *job, struct code_profile *prof
 {
 	const struct code_event *first = NULL;
 
-	if (!code_profile_init(profile, job->session, err) ||
+	if (!code_profile_init(profile, job->session, false, err) ||
 	    !export_begin(job, &profile->quality, err))
 		return false;
 	vector_for_each(event, &profile->events) {

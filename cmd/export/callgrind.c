@@ -128,10 +128,6 @@ static bool gather_arcs(struct callgrind *callgrind)
 			    : !add_arc(arcs, arc,
 				       tree->is_traced ? node->calls : node->total.samples, cost))
 			return false;
-		/* A trace's instructions come from traced_code_visit(), but not its time. */
-		if (node->self.ticks && !add_arc(arcs, (struct arc){ node->function }, 0,
-						 (struct call_cost){ .ticks = node->self.ticks }))
-			return false;
 	}
 	return true;
 }
@@ -286,10 +282,10 @@ static bool write_arc(struct callgrind *callgrind, struct arc arc, struct arc_co
 }
 
 static bool write_instruction(void *callgrind, const struct function *function, uint64_t offset,
-			      uint64_t count)
+			      struct call_cost cost)
 {
 	return write_arc(callgrind, (struct arc){ function, .site = offset },
-			 (struct arc_cost){ .cost.count = count });
+			 (struct arc_cost){ .cost = cost });
 }
 
 static void add_description(void *text, const char *line)

@@ -2,7 +2,7 @@
  * pprof's profile.proto, gzipped: a sample for each calling context.
  *
  * A trace is counted by context and by instruction, but not by both at once. So its stacks end at
- * a function, and the counts of source lines are samples of their own, of the type "lines".
+ * a function, and source lines are samples of their own, of the types "lines" and "line_time".
  */
 #include <stdio.h>
 
@@ -29,15 +29,17 @@ enum { LABEL_KEY = 1, LABEL_STRING };
 struct stretch {
 	const struct function *function;
 	struct source_location source;
-	uint64_t offset, count;
+	uint64_t offset;
+	struct call_cost cost;
 };
 
 struct pprof {
 	const struct call_tree *tree;
 	struct gzip gzip;
 	struct pprof_tables tables;
-	struct scale scales[WEIGHT_COUNT]; /* one for each type of sample but "lines" */
+	struct scale scales[WEIGHT_COUNT]; /* one for each type of sample with stacks */
 	size_t scale_count;
+	struct scale line_time;			   /* zero if the tree has no times */
 	struct text thread_labels, inferred_label; /* as they go into a sample */
 	struct stretch stretch;			   /* not yet written */
 	/* For each depth of the present context. */
@@ -83,6 +85,10 @@ static void add_types(struct pprof *pprof, enum weight wanted)
 	}
 	if (tree->is_traced)
 		add_type(pprof, "lines", false, false);
+	if (tree->is_traced && tree_has_weight(tree, WEIGHT_TIME)) {
+		pprof->line_time = (struct scale){ tree, WEIGHT_TIME };
+		add_type(pprof, "line_time", true, false);
+	}
 }
 
 static void add_comment(void *context, const char *line)
@@ -127,7 +133,8 @@ static void begin_thread(struct pprof *pprof, const struct owner *owner)
 	add_label(pprof, &pprof->thread_labels, "tid", number);
 }
 
-static void add_values(struct pprof *pprof, const struct call_cost *cost, uint64_t of_line)
+static void add_values(struct pprof *pprof, const struct call_cost *cost,
+		       const struct call_cost *of_line)
 {
 	struct text *text = &pprof->gzip.text;
 	size_t values = protobuf_begin(text, SAMPLE_VALUES);
@@ -138,7 +145,9 @@ static void add_values(struct pprof *pprof, const struct call_cost *cost, uint64
 		protobuf_varint(text, MIN(value, INT64_MAX)); /* pprof's are signed */
 	}
 	if (pprof->tree->is_traced)
-		protobuf_varint(text, of_line);
+		protobuf_varint(text, of_line->count);
+	if (pprof->line_time.tree)
+		protobuf_varint(text, scale_weigh(&pprof->line_time, of_line));
 	protobuf_end(text, values);
 }
 
@@ -156,7 +165,7 @@ static void add_sample(struct pprof *pprof, const struct call_node *node)
 	for (size_t depth = node->depth; depth > 1; depth--)
 		protobuf_varint(text, pprof->path[depth].caller);
 	protobuf_end(text, locations);
-	add_values(pprof, &node->self, 0);
+	add_values(pprof, &node->self, &(struct call_cost){ 0 });
 	text_add_bytes(text, pprof->thread_labels.data, pprof->thread_labels.length);
 	if (pprof->path[node->depth].is_inferred)
 		text_add_bytes(text, pprof->inferred_label.data, pprof->inferred_label.length);
@@ -191,7 +200,7 @@ static void end_stretch(struct pprof *pprof)
 {
 	const struct stretch *stretch = &pprof->stretch;
 
-	if (!stretch->count)
+	if (!stretch->cost.count && !stretch->cost.ticks)
 		return;
 
 	uint64_t location = pprof_location(&pprof->tables, stretch->function, stretch->offset);
@@ -199,7 +208,7 @@ static void end_stretch(struct pprof *pprof)
 	size_t sample = protobuf_begin(text, PROFILE_SAMPLE);
 
 	protobuf_number(text, SAMPLE_LOCATIONS, location);
-	add_values(pprof, &(struct call_cost){ 0 }, stretch->count);
+	add_values(pprof, &(struct call_cost){ 0 }, &stretch->cost);
 	protobuf_end(text, sample);
 }
 
@@ -214,7 +223,7 @@ static bool is_same_line(struct source_location a, struct source_location b)
 }
 
 static bool add_instruction(void *context, const struct function *function, uint64_t offset,
-			    uint64_t count)
+			    struct call_cost cost)
 {
 	struct pprof *pprof = context;
 	struct source_location source = image_source_at(function->image, offset);
@@ -223,7 +232,7 @@ static bool add_instruction(void *context, const struct function *function, uint
 		end_stretch(pprof);
 		pprof->stretch = (struct stretch){ function, source, offset };
 	}
-	pprof->stretch.count += count;
+	call_cost_add(&pprof->stretch.cost, &cost);
 	return gzip_drain(&pprof->gzip);
 }
 

@@ -9,7 +9,7 @@ bool traced_code_visit(const struct export_job *job, instruction_visitor *visit,
 	AUTO(code_profile_deinit) struct code_profile profile;
 	AUTO(listing_deinit) struct listing listing = { 0 };
 
-	if (!code_profile_init(&profile, job->session, err))
+	if (!code_profile_init(&profile, job->session, true, err))
 		return false;
 	recording_work_done(job->recording);
 	vector_for_each(code, &profile.images) {
@@ -21,8 +21,10 @@ bool traced_code_visit(const struct export_job *job, instruction_visitor *visit,
 			if (!listing_of_traced(&listing, code, function))
 				return error_no_memory(err);
 			vector_for_each(insn, &listing)
-				if (insn->count &&
-				    !visit(context, function, insn->offset, insn->count))
+				if ((insn->count || insn->ticks) &&
+				    !visit(context, function, insn->offset,
+					   (struct call_cost){ .count = insn->count,
+							       .ticks = insn->ticks }))
 					return true;
 			at = MAX(next, at + 1);
 		}

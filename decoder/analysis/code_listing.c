@@ -68,6 +68,7 @@ static bool add_block(struct listing *listing, const struct code_block *block)
 			listed.insn.kind = block->block->last_kind;
 			listed.insn.displacement = info->displacement;
 			listed.taken = block->taken;
+			listed.ticks = block->ticks;
 		}
 		listing->items[listing->count++] = listed;
 		listed.offset += listed.insn.length;
@@ -87,6 +88,7 @@ static void merge_from(struct listing *listing, size_t first)
 		if (by_insn(&items[kept], &items[i]) == 0) {
 			items[kept].count += items[i].count;
 			items[kept].taken += items[i].taken;
+			items[kept].ticks += items[i].ticks;
 		} else {
 			items[++kept] = items[i];
 		}

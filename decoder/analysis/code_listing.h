@@ -7,6 +7,7 @@ struct listed_insn {
 	uint64_t offset;
 	uint64_t count;	   /* how often it ran */
 	uint64_t taken;	   /* how often it branched */
+	uint64_t ticks;	   /* if the profile is timed */
 	uint64_t jumps_in; /* how often a jump in the same function led to it */
 	const struct code_region
 		*region;      /* the version that a trace ran; NULL for the image's own */

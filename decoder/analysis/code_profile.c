@@ -103,9 +103,10 @@ static void finish(struct code_profile *profile)
 	}
 }
 
-bool code_profile_init(struct code_profile *profile, struct session *session, struct error *err)
+bool code_profile_init(struct code_profile *profile, struct session *session, bool is_timed,
+		       struct error *err)
 {
-	*profile = (struct code_profile){ .quality.session = session };
+	*profile = (struct code_profile){ .is_timed = is_timed, .quality.session = session };
 	if (session_wanted_trace(session) && !code_profile_add_trace(profile, session, err))
 		return false;
 	if (!code_profile_add_samples(profile, session, err))

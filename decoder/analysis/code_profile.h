@@ -21,6 +21,7 @@ struct code_block {
 	const struct block_info *info;
 	const struct block *block;
 	uint64_t offset, count, taken;
+	uint64_t ticks; /* of its last instruction, if the profile is timed */
 };
 
 /* Code that ran straight through, from the instruction at `first` to that at `last`. */
@@ -71,6 +72,7 @@ DEFINE_U64_MAP(call_counts, uint64_t);
 /* It points into the session. */
 struct code_profile {
 	enum code_flow flow;
+	bool is_timed;
 	VECTOR(struct image_profile) images; /* by name */
 	VECTOR(struct code_event) events;    /* as in the file, even those without samples */
 	uint64_t instructions;		     /* that were traced and pass the filters */
@@ -84,7 +86,8 @@ struct code_profile {
  * Of what passes the session's filter; a branch does if either of its ends does. Where there is a
  * trace, the LBR is not used. Call code_profile_deinit() even after a failure.
  */
-bool code_profile_init(struct code_profile *profile, struct session *session, struct error *err);
+bool code_profile_init(struct code_profile *profile, struct session *session, bool is_timed,
+		       struct error *err);
 void code_profile_deinit(struct code_profile *profile);
 
 /* Drops the hits of all but one of `events`. */

@@ -28,6 +28,7 @@ static void add_runs(struct block_count *sum, const struct block_count *count, u
 {
 	sum->runs[0] += count->runs[0] * weight;
 	sum->runs[1] += count->runs[1] * weight;
+	sum->ticks += count->ticks * weight;
 }
 
 static bool add_edges(struct edge_counts *sums, const struct edge_counts *edges, uint64_t weight)
@@ -104,8 +105,10 @@ static bool file_block(struct code_profile *profile, const struct block *block,
 	struct image_profile *code = code_profile_of(profile, image);
 
 	profile->instructions += count * block->insn_count;
-	return code && vector_push(&code->blocks, (struct code_block){ info, block, info->offset,
-								       count, sum->runs[1] });
+	return code &&
+	       vector_push(&code->blocks,
+			   (struct code_block){ info, block, info->offset, count, sum->runs[1],
+						profile->is_timed ? sum->ticks : 0 });
 }
 
 struct call_filer {
@@ -133,7 +136,7 @@ static bool file_all(struct code_profile *profile, const struct block_graph *gra
 	for (size_t id = 1; id < total->blocks.count; id++) {
 		const struct block_count *sum = &total->blocks.items[id];
 
-		if (!sum->runs[0] && !sum->runs[1])
+		if (!sum->runs[0] && !sum->runs[1] && !(profile->is_timed && sum->ticks))
 			continue;
 		if (!file_block(profile, &graph->blocks[id], &graph->infos[id], sum))
 			return false;
@@ -155,10 +158,12 @@ static bool file_all(struct code_profile *profile, const struct block_graph *gra
 bool code_profile_add_trace(struct code_profile *profile, struct session *session,
 			    struct error *err)
 {
-	struct code_sink code = {
-		{ .edge_kinds = EDGES_OF_CALLS_AND_JUMPS, .simplify = simplify, .add = add },
-		session_filter(session)
-	};
+	struct code_sink code = { { .edge_kinds = EDGES_OF_CALLS_AND_JUMPS,
+				    .simplify = simplify,
+				    .add = add,
+				    .charges = profile->is_timed ? CHARGE_INSTRUCTIONS
+								 : CHARGE_ROUGHLY },
+				  session_filter(session) };
 	unsigned workers = pool_workers(session_pool(session));
 
 	if (!vector_extend_to(&code.sums, workers))

@@ -88,8 +88,10 @@ pprof_counts() {
 	ptdecode export -o demo.pprof "${DEMO[@]}"
 	diff <(pprof_counts demo.pprof) <(report_counts "${DEMO[@]}")
 	diff <(pprof_counts -sample_index=lines demo.pprof) <(report_counts "${DEMO[@]}")
-	pprof -top -sample_index=time -unit=ns demo.pprof |
-		grep "of $(report_total total_ns "${DEMO[@]}")ns total"
+	for type in time line_time; do
+		pprof -top -sample_index=$type -unit=ns demo.pprof |
+			grep "of $(report_total total_ns "${DEMO[@]}")ns total"
+	done
 	trace_counted gcc -O2
 	ptdecode export -o counted.pprof
 	pprof -top -sample_index=lines -lines counted.pprof >top

@@ -62,3 +62,13 @@ misplaces_under() {
 	on undisturbed latency --json | jq -e --argjson own "$own" '
 		.functions[] | select(.symbol == "large") | .total_ns / $own - 1 | fabs < 0.02'
 }
+
+@test "callgrind has the time of each line" {
+	on mtc export --format callgrind --symbols large |
+		awk '/^fn=/ { own = $2 == "large" } own && /^0x/ { ns[$2] += $4 }
+			END { for (line in ns) print line, ns[line] }' | sort >exported
+	on mtc report --json --sort srcline --symbols large |
+		jq -r '.events[0].rows[] | "\(.srcline | sub(".*:"; "")) \(.self_ns)"' | sort >reported
+	(($(wc -l <reported) > 1))
+	join reported exported | awk '($2 - $3) ^ 2 < 100 { print $1, $2 }' | diff reported -
+}
