@@ -1,7 +1,6 @@
 /* The call tree of a trace: each frame of each stack holds its context. */
 #include "base/cleanup.h"
 #include "decoder/analysis/stacks/call_tree_parts.h"
-#include "decoder/analysis/stacks/charge.h"
 #include "decoder/analysis/stacks/replay.h"
 
 /* Holes keep equal contexts apart, so a tree with holes is compacted whenever it has doubled. */
@@ -9,9 +8,8 @@ enum { FIRST_COMPACTION = 1 << 16 };
 
 struct thread_tally {
 	uint32_t owner;
-	uint32_t last_left; /* the context */
-	uint64_t counted;   /* of the thread's instructions */
-	uint64_t wanted;    /* those of them that had an owner */
+	uint64_t counted; /* of the thread's instructions */
+	uint64_t wanted;  /* those of them that had an owner */
 };
 
 struct tree_builder {
@@ -128,7 +126,6 @@ static void leave(struct stack_observer *observer, struct call_stack *stack,
 	struct thread_tally *tally = tally_of(builder, stack);
 
 	count_up(builder, stack, tally, frame->context);
-	tally->last_left = frame->context;
 	if (unlikely(frame->link == LINK_HOLE) && frame > stack->frames.items)
 		frame[-1].since = tally->wanted; /* what ran on the hole is not in its context */
 }
@@ -201,11 +198,6 @@ static void change_owner(struct thread_observer *observer, struct tracked_thread
 	tally->owner = owner;
 }
 
-static struct charge_suspect suspect(const struct contexts *contexts, uint32_t context)
-{
-	return (struct charge_suspect){ contexts->all.items[context].key.function, context };
-}
-
 static void charge(struct thread_observer *observer, struct tracked_thread *thread, uint32_t block,
 		   uint64_t ticks)
 {
@@ -217,10 +209,7 @@ static void charge(struct thread_observer *observer, struct tracked_thread *thre
 	if (tally->owner == NO_OWNER)
 		return;
 
-	struct charge_suspects suspects = { suspect(contexts, thread->timed_context),
-					    suspect(contexts, tally->last_left),
-					    call_stack_top(&thread->stack)->context };
-	uint32_t context = context_that_ran(&thread->stack, &suspects, function);
+	uint32_t context = call_stack_top(&thread->stack)->context;
 
 	if (builder->places && contexts->all.items[context].key.function == function) {
 		uint64_t last = block_last_offset(&builder->tracker.facts.graph->infos[block]);
@@ -284,10 +273,6 @@ static void graft(struct replay_host *host, struct tracked_thread *thread,
 		*frame = found->frames.items[i];
 		frame->context = grafted[frame->context];
 	}
-	if (excursion->timed != UNKNOWN_NODE)
-		thread->timed_context = grafted[excursion->timed];
-	if (excursion->last_left != UNKNOWN_NODE)
-		tally->last_left = grafted[excursion->last_left];
 }
 
 static bool note_holes(struct tree_builder *builder, struct call_frames *frames)
@@ -324,10 +309,6 @@ static bool compact(struct tree_builder *builder)
 	if (!for_all_stacks(builder, note_holes) ||
 	    !contexts_compact(&builder->contexts, &builder->open, &builder->moved))
 		return false;
-	vector_for_each(tally, &builder->threads)
-		tally->last_left = builder->moved.items[tally->last_left];
-	map_for_each(entry, &builder->tracker.threads)
-		entry->value->timed_context = builder->moved.items[entry->value->timed_context];
 	builder->compacted_size = builder->contexts.all.count;
 	builder->compacted_holes = builder->contexts.holes;
 	return for_all_stacks(builder, renumber);

@@ -1,8 +1,6 @@
 /* Where excursions begin and end. What passes a mark here must do as tracker.c would. */
 #include "decoder/analysis/stacks/excursion_finder.h"
 
-#include "decoder/analysis/stacks/charge.h"
-
 /* One with fewer steps is quicker to follow than to graft. */
 enum { FEWEST_STEPS = 16 };
 
@@ -75,7 +73,6 @@ static void leave(struct stack_observer *observer, struct call_stack *stack,
 {
 	struct excursion_finder *finder = CONTAINER_OF(observer, struct excursion_finder, observer);
 
-	finder->excursion.last_left = frame->context;
 	if (finder->listed == stack->frames.count)
 		list_exit(finder, frame);
 }
@@ -139,8 +136,6 @@ static void begin_excursion(struct excursion_finder *finder, uint32_t step,
 		.yield_points.first = (uint32_t)found->yield_points.count,
 		.moves.first = (uint32_t)found->moves.count,
 		.calls.first = (uint32_t)found->calls.count,
-		.timed = UNKNOWN_NODE,
-		.last_left = UNKNOWN_NODE,
 		.demands.height = finder->options.is_timed ? MOST_EXCURSION_FRAMES : 0,
 	};
 	append_node(finder, (struct context_key){ at->function }, 0);
@@ -228,43 +223,19 @@ void finder_arrive(struct excursion_finder *finder, uint32_t step, const struct 
 	if (!finder->is_out)
 		begin_excursion(finder, step, to);
 	catch_up_with_lane(finder);
-	if (finder->lane.is_just_timed)
-		finder->excursion.timed = call_stack_top(&finder->stack)->context;
-	finder->lane.is_just_timed = false;
-}
-
-/* One from before the excursion might be of any function, so it is taken to be of this one. */
-static struct charge_suspect suspect(const struct excursion_finder *finder, uint32_t node,
-				     const struct function *charged)
-{
-	return (struct charge_suspect){ node == UNKNOWN_NODE ? charged
-							     : finder->nodes[node].key.function,
-					node };
 }
 
 static bool charge(struct excursion_finder *finder, const struct mark *mark)
 {
 	const struct block_fact *fact = block_fact_of(&finder->facts, mark->time.block);
-	const struct call_stack *stack = &finder->stack;
 	bool is_next = fact->offset + finder->lane.bias == mark->ip;
 
-	if (is_next ? !follow_pending(finder, fact) : finder->lane.pending.kind == BRANCH_PAUSE)
+	if (!is_next || !follow_pending(finder, fact))
 		return false;
-	if (is_next)
-		catch_up_with_lane(finder);
-	if (finder->options.is_timed)
-		return true;
-
-	struct charge_suspects suspects = {
-		suspect(finder, finder->excursion.timed, fact->function),
-		suspect(finder, finder->excursion.last_left, fact->function),
-		stack->frames.count < CHARGE_DEPTH ? UNKNOWN_NODE : call_stack_top(stack)->context,
-	};
-	uint32_t node = context_that_ran(stack, &suspects, fact->function);
-
-	if (node != UNKNOWN_NODE)
-		finder->nodes[node].ticks += mark->time.charged;
-	return node != UNKNOWN_NODE;
+	catch_up_with_lane(finder);
+	if (!finder->options.is_timed)
+		finder->nodes[call_stack_top(&finder->stack)->context].ticks += mark->time.charged;
+	return true;
 }
 
 static bool pause_at(struct excursion_finder *finder, const struct mark *mark,
@@ -326,7 +297,6 @@ static void note_time(struct excursion_finder *finder, uint64_t ticks)
 {
 	struct path_clock *clock = &finder->lane.clock;
 
-	finder->lane.is_just_timed = true;
 	if (ticks <= clock->ticks)
 		return;
 	list_open_frames(finder);

@@ -145,7 +145,6 @@ static NO_INLINE const uint32_t *follow_plain_turns(struct excursion_finder *fin
 			if (unlikely(top == last_listed ||
 				     !call_frame_returns_plainly(top, &target)))
 				break;
-			finder->excursion.last_left = top->context;
 			top--;
 			node = &finder->nodes[top->context];
 		}

@@ -27,9 +27,6 @@ struct excursion_options {
 	bool keeps_order; /* of the moves: there are no yield points, and no timed calls */
 };
 
-/* Stands for a context from before the excursion. */
-enum { UNKNOWN_NODE = UINT32_MAX };
-
 /* So many marks and steps come before it. */
 struct path_place {
 	uint32_t mark, step;
@@ -65,7 +62,6 @@ struct excursion {
 	 * here and in parents, contexts, moves and calls.
 	 */
 	struct index_range nodes, frames, yield_points, moves, calls;
-	uint32_t timed, last_left; /* see charge.h */
 	struct stack_demands demands;
 	struct lane_leap leap;
 };

@@ -247,12 +247,7 @@ bool stack_lane_approach(struct stack_lane *lane, uint32_t step)
 	if (!is_ready(lane))
 		return false;
 	arrive_at_block(lane, step_block(step_itself(step)));
-	if (lane->tracker->setup.failed)
-		return false;
-	if (lane->is_just_timed)
-		lane->thread->timed_context = call_stack_top(&lane->thread->stack)->context;
-	lane->is_just_timed = false;
-	return true;
+	return !lane->tracker->setup.failed;
 }
 
 void tracked_thread_set_clock(struct tracked_thread *thread, const struct path_clock *clock)
@@ -273,7 +268,6 @@ void stack_lane_leap(struct stack_lane *lane, const struct lane_leap *leap)
 		lane->thread->stack.paused_at = leap->paused_at;
 	lane->bias = leap->bias;
 	tracked_thread_set_clock(lane->thread, &leap->clock);
-	lane->is_just_timed = leap->is_just_timed;
 }
 
 void stack_lane_steps(struct stack_lane *lane, const uint32_t *steps, size_t count)
@@ -369,11 +363,11 @@ static void on_time(struct stack_lane *lane, const struct mark *mark)
 		const struct block_fact *fact =
 			block_fact_of(&lane->tracker->facts, mark->time.block);
 
-		/* The block may be the next to run, as after a CYC or when tracing has just begun.
-		 */
+		/* The block is the next to run, unless its charge could not be placed there. */
 		if (fact->offset + lane->bias == mark->ip)
 			arrive_at_block(lane, mark->time.block);
-		else if (!is_running(lane))
+		else if (!is_running(lane) ||
+			 call_stack_top(&lane->thread->stack)->function != fact->function)
 			stack_lane_arrive_at(lane, mark->ip);
 		if (observer->charge && !lane->tracker->setup.failed)
 			observer->charge(observer, lane->thread, mark->time.block,
@@ -381,7 +375,6 @@ static void on_time(struct stack_lane *lane, const struct mark *mark)
 	}
 	if (mark->time.ticks > lane->ticks && is_running(lane))
 		lane->thread->earlier = lane->ticks;
-	lane->is_just_timed = true;
 	lane->ticks = MAX(lane->ticks, mark->time.ticks);
 }
 

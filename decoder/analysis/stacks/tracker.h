@@ -22,13 +22,11 @@ struct pending_branch {
 struct tracked_thread {
 	struct call_stack stack;
 	struct thread_id id;
-	uint32_t number;	/* counts from 0 */
-	struct owner owner;	/* where it last ran, and under which name */
-	bool is_in_window;	/* of time */
-	uint64_t instructions;	/* so far, as is `now`, whenever an observer is called */
-	uint64_t now;		/* in ticks; it never goes back */
-	uint32_t timed_context; /* of the top frame, at the first step after the last timing packet
-				 */
+	uint32_t number;       /* counts from 0 */
+	struct owner owner;    /* where it last ran, and under which name */
+	bool is_in_window;     /* of time */
+	uint64_t instructions; /* so far, as is `now`, whenever an observer is called */
+	uint64_t now;	       /* in ticks; it never goes back */
 	/* A packet dates a later branch, so what happens `now` may be as early as this. */
 	uint64_t earlier;
 	/* Of the gap that took it out of sight, or GAP_CAUSE_COUNT. */
@@ -54,7 +52,7 @@ struct thread_observer {
 			 uint64_t since);
 	/* Its `owner` or `is_in_window` has been set. For a new thread this is the first call. */
 	void (*change_owner)(struct thread_observer *observer, struct tracked_thread *thread);
-	/* A timing packet charges an interval to a block that ran in it, or was next to run. */
+	/* A timing packet charges an interval to a block, which the top frame is about to run. */
 	void (*charge)(struct thread_observer *observer, struct tracked_thread *thread,
 		       uint32_t block, uint64_t ticks);
 	void (*ptwrite)(struct thread_observer *observer, struct tracked_thread *thread,
@@ -92,7 +90,6 @@ struct stack_lane {
 	void (*catch_up)(struct stack_lane *lane);
 
 	/* The rest is private. */
-	bool is_just_timed;
 	uint64_t bias;
 	struct owner owner;
 };
@@ -120,7 +117,6 @@ struct lane_leap {
 	struct code_site paused_at; /* zero unless the thread has paused, and gone on there */
 	uint64_t bias;
 	struct path_clock clock;
-	bool is_just_timed;
 };
 
 /* Does all that comes before `step`, which is the next. False if there is no stack to run it on. */
