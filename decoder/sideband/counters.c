@@ -37,8 +37,8 @@ const struct perf_event *counter_event(const struct perf_file *file,
 }
 
 bool counter_reader_read(struct counter_reader *reader, const struct perf_record *record,
-			 const struct perf_sample *fields, bool auto_reloads,
-			 struct sample_counters *counters)
+			 const struct task *task, const struct perf_sample *fields,
+			 bool auto_reloads, struct sample_counters *counters)
 {
 	reader->latest.count = 0;
 	for (size_t i = 0; i < fields->counters.count; i++) {
@@ -50,6 +50,8 @@ bool counter_reader_read(struct counter_reader *reader, const struct perf_record
 
 		if (!counter.event)
 			continue;
+		if (key.tid != -1)
+			key.tid_generation = task->tid_generation;
 
 		struct counter_history *history = counter_histories_insert(&reader->histories, key);
 

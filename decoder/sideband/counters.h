@@ -1,12 +1,14 @@
 /* The running totals in samples, repaired where need be, and how far each has moved. */
 #pragma once
 
+#include "decoder/machine/task.h"
 #include "decoder/sideband/pebs.h"
 
 /* Inherited counters share an id, and are told apart by their thread. */
 struct counter_key {
 	uint64_t id;
 	int32_t tid;
+	uint32_t tid_generation;
 };
 
 struct counter_history {
@@ -16,12 +18,12 @@ struct counter_history {
 
 static inline uint64_t counter_key_hash(struct counter_key key)
 {
-	return hash_combine(key.id, (uint32_t)key.tid);
+	return hash_combine(key.id, (uint64_t)key.tid_generation << 32 | (uint32_t)key.tid);
 }
 
 static inline bool counter_key_equal(struct counter_key a, struct counter_key b)
 {
-	return a.id == b.id && a.tid == b.tid;
+	return a.id == b.id && a.tid == b.tid && a.tid_generation == b.tid_generation;
 }
 
 DEFINE_MAP(counter_histories, struct counter_key, struct counter_history, counter_key_hash,
@@ -45,6 +47,6 @@ struct counter_reader {
  * belong to no event are left out. They last until the next call. False if memory ran out.
  */
 bool counter_reader_read(struct counter_reader *reader, const struct perf_record *record,
-			 const struct perf_sample *fields, bool auto_reloads,
-			 struct sample_counters *counters);
+			 const struct task *task, const struct perf_sample *fields,
+			 bool auto_reloads, struct sample_counters *counters);
 void counter_reader_deinit(struct counter_reader *reader);

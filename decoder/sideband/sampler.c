@@ -292,12 +292,13 @@ static bool feed_sample(struct sampler *sampler, const struct perf_record *recor
 	}
 
 	const struct event_plan *plan = &sampler->plans[record->event->index];
+	struct task stand_in;
 
 	reading.record = record;
 	reading.counters = (struct sample_counters){ 0 };
 	if (reading.fields.counters.count &&
-	    !counter_reader_read(&sampler->counters, record, &reading.fields, plan->auto_reloads,
-				 &reading.counters))
+	    !counter_reader_read(&sampler->counters, record, task_of(sampler, record, &stand_in),
+				 &reading.fields, plan->auto_reloads, &reading.counters))
 		return error_no_memory(err);
 	if (plan->wants_stack) {
 		reading.chain = chain_split(reading.fields.callchain);

@@ -77,3 +77,15 @@ reused_tid() {
 	EOF
 	[[ $(ptdecode script --symfs symfs --last-calls 1 -F cpu | xargs) == '[000] [001]' ]]
 }
+
+@test "mem sees no sharing between processes that had one pid, and does between idle tasks" {
+	sampled <<-'EOF'
+		event stores precise=2 fields=addr,data_src,cpu
+		sample data_src=0x144 addr=0x1000 pid=500 cpu=0
+		fork pid=500
+		sample data_src=0x144 addr=0x1008 pid=500 tid=501 cpu=1
+		sample data_src=0x144 addr=0xffffffff82000000 pid=0 cpu=0
+		sample data_src=0x144 addr=0xffffffff82000000 pid=0 cpu=1
+	EOF
+	ptdecode mem --quiet --json | json_is '[.contended_lines[].line]' '["0xffffffff82000000"]'
+}

@@ -173,7 +173,7 @@ static bool keep_excursion(struct excursion_finder *finder)
 	return vector_push(&found->all, *excursion);
 }
 
-static void end_excursion(struct excursion_finder *finder, uint32_t step)
+void finder_end_excursion(struct excursion_finder *finder, uint32_t step)
 {
 	struct excursions *found = finder->found;
 
@@ -219,7 +219,7 @@ static bool follow_pending(struct excursion_finder *finder, const struct block_f
 void finder_arrive(struct excursion_finder *finder, uint32_t step, const struct block_fact *to)
 {
 	if (finder->is_out && !follow_pending(finder, to))
-		end_excursion(finder, step);
+		finder_end_excursion(finder, step);
 	if (!finder->is_out)
 		begin_excursion(finder, step, to);
 	catch_up_with_lane(finder);
@@ -307,7 +307,7 @@ static void note_time(struct excursion_finder *finder, uint64_t ticks)
 void finder_take_mark(struct excursion_finder *finder, const struct mark *mark)
 {
 	if (finder->is_out && !pass_mark(finder, mark))
-		end_excursion(finder, mark->step);
+		finder_end_excursion(finder, mark->step);
 	if (mark->kind == MARK_BIAS)
 		finder->lane.bias = mark->bias;
 	if (mark->kind == MARK_TIME)

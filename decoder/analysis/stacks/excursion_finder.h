@@ -6,6 +6,9 @@
 enum {
 	NODE_BUCKET_BITS = 14,
 	MOST_EXCURSION_FRAMES = 256,
+	/* By site, each call of a recursion can be a node. The rest of such a path is not summed
+	   up. */
+	MOST_NODES_BY_SITE = 1 << 14,
 	/* Beside the kinds of a pending branch: tracing has stopped, to go on at the same place. */
 	BRANCH_PAUSE = BRANCH_NONE - 1,
 };
@@ -36,6 +39,8 @@ struct excursion_finder *excursion_finder_create(const struct trace *trace,
 void excursion_finder_destroy(struct excursion_finder *finder);
 
 uint32_t finder_add_node(struct excursion_finder *finder, struct context_key key);
+/* `step` is the next. */
+void finder_end_excursion(struct excursion_finder *finder, uint32_t step);
 /* Follows the next mark. */
 void finder_take_mark(struct excursion_finder *finder, const struct mark *mark);
 /* `step` is the next, and runs `to`. It ends the excursion and begins another if it must. */

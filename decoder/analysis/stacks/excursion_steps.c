@@ -185,6 +185,10 @@ bool finder_follow_path(struct excursion_finder *finder, const struct path *path
 	take_marks(finder, path, 0);
 	finder_arrive(finder, 0, fact_of_step(finder, path->steps.items[0]));
 	for (; batch.first < path->steps.count; batch.first += batch.count) {
+		if (finder->options.by_site && found->nodes.count > MOST_NODES_BY_SITE) {
+			finder_end_excursion(finder, batch.first);
+			break;
+		}
 		batch.count = MIN((uint32_t)path->steps.count - batch.first, STEPS_PER_BATCH);
 		batch.steps = path->steps.items + batch.first;
 		follow_batch(finder, &batch);

@@ -58,9 +58,12 @@ static void inherited_counters_are_kept_for_each_thread(void **state)
 	add_sample((struct sample_spec){ .tid = 8, .read = WORDS(100, FIRST_ID) });
 	add_sample((struct sample_spec){ .tid = 9, .read = WORDS(130, FIRST_ID) });
 	add_sample((struct sample_spec){ .tid = 8, .read = WORDS(210, FIRST_ID) });
+	add_record(PERF_RECORD_FORK, 0, WORDS(PID * (BIT(32) + 1), 8 + PID * BIT(32), 0));
+	add_sample((struct sample_spec){ .tid = 8, .read = WORDS(250, FIRST_ID) });
 	decode();
 	assert_int_equal(r.out.items[1].sample.period, 130);
 	assert_int_equal(r.out.items[2].sample.period, 110);
+	assert_int_equal(r.out.items[3].sample.period, 250);
 }
 
 static void only_samples_that_stand_alone_may_come_in_file_order(void **state)
