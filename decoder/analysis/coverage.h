@@ -37,8 +37,10 @@ struct coverage {
 /* Adds all of an image's code that has lines, whether it ran or not. False if memory ran out. */
 bool coverage_add(struct coverage *coverage, const struct code_profile *profile,
 		  const struct image_profile *code);
-/* Sorts by file, kind and line, and leaves one item for each line and function. Functions and
- * branches lie on lines that have one. */
+/*
+ * Sorts by file, kind and line, and leaves one item for each line and function. The line of every
+ * function and branch has an item.
+ */
 void coverage_finish(struct coverage *coverage);
 void coverage_deinit(struct coverage *coverage);
 

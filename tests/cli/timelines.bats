@@ -50,7 +50,8 @@ recursion() {
 	} END { for (name in own) print name, own[name] }' | sort >own
 	ptdecode report --json --tid 4001 "${DEMO[@]}" |
 		jq -r '.events[0].rows[] | "\(.symbol) \(.self_ns)"' | sort | join - own >both
-	grep -E '^next_random 166[67] 166[67]$' both
+	# No call of swap lasts a step, and it has a fifth of the instructions.
+	grep -E '^swap [0-9]{5} [0-9]{5}$' both
 	# A step of time is 333 ns, and a pause can move part of one.
 	awk '($2 - $3) ^ 2 > 334 ^ 2 { print; exit 1 }' both
 }
