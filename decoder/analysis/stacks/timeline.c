@@ -124,12 +124,33 @@ static uint64_t time_of_leaving(const struct switches *switches, const struct ow
 
 	if (owner->cpu < 0 || next == timeline.count || timeline.items[next].time > back)
 		return since;
-	return timeline.items[next].kind == SWITCH_IN ? since : timeline.items[next].time;
+
+	const struct switch_entry *entry = &timeline.items[next];
+	bool leaves = entry->kind == SWITCH_ANNOUNCE ||
+		      (entry->kind == SWITCH_OUT && entry->tid == owner->tid);
+
+	return leaves ? entry->time : since;
+}
+
+/* Linux restarts a task's trace before it records the switch to it, which shows in kernel code. */
+static bool is_being_switched_in(const struct switches *switches, const struct owner *owner,
+				 uint64_t time)
+{
+	struct switch_timeline timeline = switches_on_cpu(switches, owner->cpu);
+
+	for (size_t i = switch_timeline_after(timeline, time); i < timeline.count; i++) {
+		const struct switch_entry *entry = &timeline.items[i];
+
+		if (entry->kind != SWITCH_TRACE_START &&
+		    (owner->cpu >= 0 || entry->tid == owner->tid))
+			return entry->kind == SWITCH_IN && entry->tid == owner->tid;
+	}
+	return false;
 }
 
 /* The part of an absence that the records show to be off the CPU. It is empty if there is none. */
 static struct time_window off_cpu_part(const struct timeline *timeline, const struct owner *owner,
-				       struct time_window absence)
+				       const struct owner *now, struct time_window absence)
 {
 	const struct trace *trace = timeline->tracker.trace;
 	const struct switches *switches = machine_switches(trace->machine);
@@ -137,12 +158,13 @@ static struct time_window off_cpu_part(const struct timeline *timeline, const st
 	const uint64_t *ins =
 		trace->settings.timed ? switches_into_task(switches, owner->tid, &count) : NULL;
 	size_t after = PARTITION_POINT(i, count, ins[i] <= absence.last);
+	uint64_t back = after ? ins[after - 1] : 0;
 
-	if (!after || ins[after - 1] <= absence.first)
+	if (after < count && is_being_switched_in(switches, now, absence.last))
+		back = absence.last;
+	if (back <= absence.first)
 		return (struct time_window){ absence.last, absence.last };
-	return (struct time_window){
-		time_of_leaving(switches, owner, absence.first, ins[after - 1]), ins[after - 1]
-	};
+	return (struct time_window){ time_of_leaving(switches, owner, absence.first, back), back };
 }
 
 static void tell_span(struct timeline *timeline, const struct shown_thread *shown,
@@ -167,7 +189,8 @@ static void reappear(struct thread_observer *observer, struct tracked_thread *th
 	} else if (thread->was_switched_out) {
 		tell_span(timeline, shown, MOMENT_OFF_CPU, absence.first, absence.last);
 	} else if (absence.first) {
-		struct time_window off = off_cpu_part(timeline, &shown->thread.owner, absence);
+		struct time_window off =
+			off_cpu_part(timeline, &shown->thread.owner, &thread->lane->owner, absence);
 
 		tell_span(timeline, shown, MOMENT_UNTRACED, absence.first, off.first);
 		tell_span(timeline, shown, MOMENT_OFF_CPU, off.first, off.last);
