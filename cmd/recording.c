@@ -19,6 +19,7 @@ static bool open_session(struct recording *recording, const struct recording_opt
 		.cpu = options->input.cpu_model,
 		.assumes_kernel = search->vmlinux || search->kallsyms,
 		.ignores_time = options->ignores_time,
+		.shares_include_sideband = options->shares_include_sideband,
 		.images = recording->images,
 		.pool = recording->pool,
 		.filter = &options->filter,

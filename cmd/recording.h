@@ -12,9 +12,9 @@ struct recording_options {
 	struct filter filter;
 	struct work_options work;
 	struct shard shard;
-	/* No option of these groups sets the last two. They are as in struct session_options. */
+	/* No option of these groups sets the rest. They are as in struct session_options. */
 	struct bytes contents;
-	bool ignores_time;
+	bool ignores_time, shares_include_sideband;
 };
 
 /* The option groups that fill a struct recording_options at `offset` in a command's settings. */

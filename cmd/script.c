@@ -122,6 +122,7 @@ static bool open_recording(struct script *script, const struct script_settings *
 {
 	script->opened_with = settings->recording;
 	script->opened_with.ignores_time = settings->options.itrace.timeless;
+	script->opened_with.shares_include_sideband = true;
 	if (!recording_init(&script->recording, &script->opened_with, out, err))
 		return false;
 	recording_work_done(&script->recording);

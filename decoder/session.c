@@ -15,7 +15,7 @@ struct session {
 	struct image_store *images; /* its own, which stands in for that of the options */
 	struct mapped_file bare_stream;
 	struct perf_read_summary records;
-	struct time_window record_times;
+	struct time_window record_times, sample_times;
 	struct session_sums sums;
 	struct machine *machine;
 	struct aux_buffers buffers;
@@ -57,6 +57,17 @@ static void note_missing_trace(struct session *session, const struct trace_setti
 	perf_damage_note(&session->records.damage, PERF_CUT_SHORT, NULL, session->file->size, what);
 }
 
+static void note_time(struct session *session, const struct trace_settings *settings,
+		      const struct perf_record *record)
+{
+	time_window_widen(&session->record_times, record->id.time);
+	/* Before there were switch records, samples of sched_switch were a trace's sideband. */
+	if (record->type == PERF_RECORD_SAMPLE &&
+	    !(settings && settings->switches == SWITCHES_BY_TRACEPOINT &&
+	      record->event->attr.type == PERF_TYPE_TRACEPOINT))
+		time_window_widen(&session->sample_times, record->id.time);
+}
+
 /* `settings` is NULL if there is no trace to gather. */
 static bool read_records(struct session *session, const struct trace_settings *settings,
 			 struct error *err)
@@ -78,15 +89,13 @@ static bool read_records(struct session *session, const struct trace_settings *s
 			return false;
 		if (settings && !aux_buffers_add(&session->buffers, file, settings, record))
 			return error_no_memory(err);
-		if (perf_time_is_real(record->id.time)) {
-			session->record_times.first =
-				MIN(session->record_times.first, record->id.time);
-			session->record_times.last =
-				MAX(session->record_times.last, record->id.time);
-		}
+		if (perf_time_is_real(record->id.time))
+			note_time(session, settings, record);
 	}
-	map_for_each(sum, &sums->samples.sums)
+	map_for_each(sum, &sums->samples.sums) {
 		session->record_times.last = MAX(session->record_times.last, sum->value.last);
+		session->sample_times.last = MAX(session->sample_times.last, sum->value.last);
+	}
 	session->records = *perf_reader_summary(reader);
 	if (settings)
 		note_missing_trace(session, settings);
@@ -157,7 +166,9 @@ static bool resolve_windows(struct session *session, struct error *err)
 	if (!filter->count)
 		return true;
 
-	struct time_window span = session_time_span(session);
+	struct time_window span = session->options.shares_include_sideband
+					  ? session_span_with_sideband(session)
+					  : session_time_span(session);
 
 	if (session->trace ? !session->trace->settings.timed : !span.last)
 		return error_set(err,
@@ -175,7 +186,7 @@ struct session *session_open(const struct session_options *options, struct error
 		return NULL;
 	}
 	session->options = *options;
-	session->record_times.first = UINT64_MAX;
+	session->record_times = session->sample_times = NO_TIME_SPAN;
 	if ((options->image_list ? open_bare_stream(session, err) : open_recording(session, err)) &&
 	    resolve_windows(session, err))
 		return session;
@@ -253,16 +264,34 @@ const struct time_windows *session_windows(const struct session *session)
 	return &session->windows;
 }
 
+/* That of the trace and `others` together. */
+static struct time_window span_with(const struct session *session, struct time_window others)
+{
+	const struct perf_file *file = session->file;
+	struct time_window span = others;
+
+	if (session->trace) {
+		struct time_window traced = trace_time_span(session->trace);
+
+		span.first = MIN(span.first, traced.first);
+		span.last = MAX(span.last, traced.last);
+	} else if (file->features.last_sample_time) {
+		span = (struct time_window){ file->features.first_sample_time,
+					     file->features.last_sample_time };
+	}
+	return span.first <= span.last ? span : (struct time_window){ 0 };
+}
+
+struct time_window session_span_with_sideband(const struct session *session)
+{
+	return span_with(session, session->record_times);
+}
+
 struct time_window session_time_span(const struct session *session)
 {
-	struct time_window span = session->record_times;
+	struct time_window span = span_with(session, session->sample_times);
 
-	if (session->trace)
-		trace_widen_time_span(session->trace, &span.first, &span.last);
-	else if (session->file->features.last_sample_time)
-		span = (struct time_window){ session->file->features.first_sample_time,
-					     session->file->features.last_sample_time };
-	return span.first <= span.last ? span : (struct time_window){ 0 };
+	return span.last ? span : session_span_with_sideband(session);
 }
 
 const char *session_wanted_trace(const struct session *session)

@@ -21,6 +21,8 @@ struct session_options {
 	struct x86_cpu cpu;	/* of a bare stream */
 	bool assumes_kernel;	/* the store was given a vmlinux or kallsyms */
 	bool ignores_time;	/* decode the trace as if it had no timestamps */
+	bool shares_include_sideband; /* percentages in --time are of session_span_with_sideband()
+				       */
 	struct image_store *images;
 	struct pool *pool;
 	const struct filter *filter;
@@ -52,8 +54,10 @@ struct pool *session_pool(const struct session *session);
 const struct filter *session_filter(const struct session *session);
 /* The filter's --time, resolved against this recording. */
 const struct time_windows *session_windows(const struct session *session);
-/* The first and the last time in the recording; both 0 if it has none. */
+/* The first and the last time of the trace and the samples; both 0 if there are no times. */
 struct time_window session_time_span(const struct session *session);
+/* Likewise with all other records, which perf may begin to take long before. */
+struct time_window session_span_with_sideband(const struct session *session);
 
 /*
  * Gives `sink` the recorded samples in time order, but for those of dummy events and those that the

@@ -115,8 +115,13 @@ static struct time_window resolve(struct time_request request, struct time_windo
 				      time_at_share(recording, request.stop) };
 
 	/* The moment between two slices belongs to the later one. */
-	if (window.last > window.first && request.stop != WHOLE_RECORDING)
+	if (window.last > window.first)
 		window.last--;
+	/* Estimated times, and those of a damaged trace, can lie outside its span. */
+	if (!request.start)
+		window.first = 0;
+	if (request.stop == WHOLE_RECORDING)
+		window.last = UINT64_MAX;
 	return window;
 }
 

@@ -30,6 +30,14 @@ struct time_window {
 	uint64_t first, last;
 };
 
+#define NO_TIME_SPAN ((struct time_window){ UINT64_MAX, 0 })
+
+static inline void time_window_widen(struct time_window *window, uint64_t time)
+{
+	window->first = MIN(window->first, time);
+	window->last = MAX(window->last, time);
+}
+
 /* Sorted, and no two overlap or touch. */
 struct time_windows {
 	VECTOR_OF(struct time_window);

@@ -72,7 +72,7 @@ static bool note_runs_on(struct endings *endings, const struct session *session,
 static bool note_runs(struct endings *endings, const struct session *session)
 {
 	const struct switches *switches = machine_switches(session_machine(session));
-	uint64_t last = session_time_span(session).last;
+	uint64_t last = session_span_with_sideband(session).last;
 
 	vector_for_each(queue, &session_trace(session)->queues) {
 		struct switch_timeline timeline = { 0 };
@@ -208,7 +208,7 @@ static bool widen(struct endings *endings, uint64_t first_time)
 bool endings_init(struct endings *endings, struct session *session, const struct recipe *recipe,
 		  struct sample_test test, uint64_t wanted, struct error *err)
 {
-	uint64_t first_time = session_time_span(session).first;
+	uint64_t first_time = session_span_with_sideband(session).first;
 	struct itrace *itrace = &endings->recipe.itrace;
 
 	*endings = (struct endings){

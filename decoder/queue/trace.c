@@ -1,6 +1,8 @@
 #include "decoder/queue/trace.h"
 
 #include "base/cleanup.h"
+#include "decoder/pt/errata.h"
+#include "decoder/pt/packet_stream.h"
 
 static const struct {
 	const char *name, *explanation;
@@ -167,24 +169,74 @@ static uint64_t find_last_psb(const struct trace_queue *queue, const struct trac
 	return last;
 }
 
-void trace_widen_time_span(const struct trace *trace, uint64_t *first, uint64_t *last)
+static uint64_t first_ticks(const struct trace_queue *queue, struct text *scratch)
+{
+	vector_for_each(stretch, &queue->stretches) {
+		uint64_t psb = trace_queue_find_psb(queue, stretch->start, stretch->end, scratch);
+		uint64_t tsc = trace_queue_psb_time(queue, psb, stretch->end, scratch);
+
+		if (tsc)
+			return tsc;
+	}
+	return 0;
+}
+
+/* Where the timing packets after the last PSB lead, or 0. */
+static uint64_t last_ticks(const struct trace *trace, const struct trace_queue *queue,
+			   struct text *scratch)
+{
+	enum { MOST_BYTES = 1 << 18 };
+	const struct trace_stretch *tail = vector_last(&queue->stretches);
+	const struct clock_rates *rates = &trace->settings.rates;
+	uint64_t psb = find_last_psb(queue, tail, scratch);
+	uint64_t start = trace_queue_psb_time(queue, psb, tail->end, scratch);
+	uint64_t latest = MAX(start, vector_last(&queue->pieces)->reference);
+
+	/* After so long a run of trace, the recorder's clock is near enough. */
+	if (tail->end - psb > MOST_BYTES)
+		return latest;
+
+	struct bytes bytes = trace_queue_read(queue, psb, tail->end, scratch);
+
+	if (!start || !bytes.size)
+		return 0;
+
+	struct packet_stream packets = packet_stream_after_psb(bytes.data, bytes.data + bytes.size,
+							       errata_of(&trace->settings.cpu));
+	struct trace_clock clock = { 0 };
+	struct packet packet;
+
+	while (packet_stream_next(&packets, &packet) == PACKET_OK) {
+		if (packet.type == PACKET_TSC)
+			clock_on_tsc(&clock, clock_widen_tsc(packet.payload, start));
+		else if (packet.type == PACKET_TMA)
+			clock_on_tma(&clock, rates, (uint16_t)packet.payload, packet.fast_counter);
+		else if (packet.type == PACKET_MTC)
+			clock_on_mtc(&clock, rates, (uint8_t)packet.payload);
+		else if (packet.type == PACKET_CBR)
+			clock_on_cbr(&clock, (uint8_t)packet.payload);
+		else if (packet.type == PACKET_CYC)
+			clock_on_cyc(&clock, rates, packet.payload);
+	}
+	return MIN(clock.now, latest);
+}
+
+struct time_window trace_time_span(const struct trace *trace)
 {
 	AUTO(text_deinit) struct text scratch = { 0 };
+	struct time_window span = NO_TIME_SPAN;
 
 	vector_for_each(queue, &trace->queues) {
 		if (!trace->settings.timed || !queue->stretches.count)
 			continue;
 
-		const struct trace_stretch *head = queue->stretches.items;
-		const struct trace_stretch *tail = vector_last(&queue->stretches);
-		uint64_t first_psb = trace_queue_find_psb(queue, head->start, head->end, &scratch);
-		uint64_t start = trace_queue_psb_time(queue, first_psb, head->end, &scratch);
-		uint64_t end = trace_queue_psb_time(queue, find_last_psb(queue, tail, &scratch),
-						    tail->end, &scratch);
+		uint64_t start = first_ticks(queue, &scratch),
+			 end = last_ticks(trace, queue, &scratch);
 
 		if (start)
-			*first = MIN(*first, tsc_to_ns(&trace->settings.conversion, start));
+			time_window_widen(&span, tsc_to_ns(&trace->settings.conversion, start));
 		if (end)
-			*last = MAX(*last, tsc_to_ns(&trace->settings.conversion, end));
+			time_window_widen(&span, tsc_to_ns(&trace->settings.conversion, end));
 	}
+	return span;
 }

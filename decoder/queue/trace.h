@@ -11,6 +11,7 @@
 #include "decoder/queue/buffers.h"
 #include "decoder/queue/quality.h"
 #include "decoder/queue/regions.h"
+#include "decoder/time_filter.h"
 
 /* Whether sync_switch can be used, or else why not. */
 enum sync_verdict {
@@ -61,5 +62,6 @@ void trace_destroy(struct trace *trace);
 /* Why some of the queue with these counts was attributed by time. */
 enum sync_verdict trace_queue_verdict(const struct trace *trace, const struct trace_counts *counts);
 
-/* Widens `first` to `last`, in nanoseconds, to the times of the PSBs at the ends of the queues. */
-void trace_widen_time_span(const struct trace *trace, uint64_t *first, uint64_t *last);
+/* From the first timing packet to the last, or NO_TIME_SPAN. It reads only the ends of the queues.
+ */
+struct time_window trace_time_span(const struct trace *trace);
