@@ -23,7 +23,7 @@ compile() {
 }
 
 record() {
-	perf --buildid-dir "$PWD/ids" record -q -N -e cpu-clock:u -c 100000 "$@"
+	perf --buildid-dir "$PWD/ids" record -q -N --no-bpf-event -e cpu-clock:u -c 100000 "$@"
 }
 
 # verdict STATUS FILTER OPTION...: check exits with STATUS, and its JSON satisfies FILTER

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # The forms in which perf record writes samples, recorded on the spot.
 load ../cli/common
+load ../cli/trust
 
 # record OPTION...
 record() {
@@ -33,13 +34,15 @@ same_as_perf() {
 	grep partial remarks
 }
 
-@test "a pipe has no build-ids, so the running kernel's names are used only when asked for" {
+@test "a pipe has no build-ids, so the running kernel is known by its host, release and extent" {
 	grep -q '^f.* _text$' /proc/kallsyms || skip "the kernel's addresses are hidden"
 	perf record -q -N -e cpu-clock:k -c 200000 -o - \
 		-- dd if=/dev/urandom of=/dev/null bs=1M count=8 status=none >pipe.data ||
 		skip "perf cannot record the kernel here"
-	ptdecode report --json pipe.data 2>remarks | jq -e '.events[0].rows[0].symbol == "[unknown]"'
-	grep 'no symbols for .kernel.*--kallsyms' remarks
-	ptdecode report --json --kallsyms /proc/kallsyms pipe.data >json
+	ptdecode report --json pipe.data >json
 	grep -w "$(jq -r '.events[0].rows[0].symbol' json)" /proc/kallsyms
+	mv pipe.data perf.data && as_if_from_elsewhere
+	ptdecode report --json 2>remarks | jq -e '.events[0].rows[0].symbol == "[unknown]"'
+	grep 'no symbols for .kernel.*--kallsyms' remarks
+	diff <(jq .events json) <(ptdecode report --json --kallsyms /proc/kallsyms | jq .events)
 }
