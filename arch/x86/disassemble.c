@@ -130,13 +130,12 @@ bool x86_disassemble(struct x86_disassembler *disassembler, struct bytes code, u
 
 	enum zydis_reading reading =
 		zydis_disassemble(disassembler->zydis, code, address, mode, out);
-	const cs_insn *insn = reading == ZYDIS_CLASSIC
-				      ? engine_run(&disassembler->engines[mode], code, address)
-				      : NULL;
+	const cs_insn *insn;
 
 	if (reading == ZYDIS_SPELLED)
 		return true;
-	if (insn)
+	if (reading == ZYDIS_CLASSIC &&
+	    (insn = engine_run(&disassembler->engines[mode], code, address)))
 		return add_insn(out, insn->mnemonic, insn->op_str);
 	text_add(out, ".byte");
 	for (size_t i = 0; i < code.size; i++) {

@@ -7,7 +7,6 @@
 #include <libiberty/demangle.h>
 #include <setjmp.h>
 
-#include "base/cleanup.h"
 #include "base/limits.h"
 
 struct demangling {
@@ -47,13 +46,18 @@ static bool has_endless_pack(const char *name, struct demangling *demangling)
 	static const char *const stand_ins[][2] = { { "Dp", "rK" },
 						    { "sp", "ps" },
 						    { "sZ", "ps" } };
-	AUTO_FREE char *trial = strdup(name);
+	char *trial = strdup(name);
 	bool has_pack = false;
 
 	for (size_t i = 0; trial && i < ARRAY_SIZE(stand_ins); i++)
 		for (char *at = trial; (at = strstr(at, stand_ins[i][0])); has_pack = true)
 			memcpy(at, stand_ins[i][1], 2);
-	return has_pack && run(cplus_demangle_v3_callback, trial, demangling) == TOO_LONG;
+
+	bool is_endless =
+		has_pack && run(cplus_demangle_v3_callback, trial, demangling) == TOO_LONG;
+
+	free(trial);
+	return is_endless;
 }
 
 static bool demangle(const char *name, struct demangling *demangling)

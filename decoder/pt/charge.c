@@ -15,8 +15,7 @@ static unsigned weight_of(const struct block *block)
 	return block->insn_count + (block->exit == EXIT_FALL ? 0u : 4u);
 }
 
-/* The next in its run, or 0. Whether it is linked yet depends on other threads, so cannot matter.
- */
+/* The next in its run, or 0. A link may be missing, depending on other threads. */
 static uint32_t block_after(struct block_graph *graph, uint32_t id)
 {
 	const struct block *block = &graph->blocks[id];

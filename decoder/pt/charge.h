@@ -6,9 +6,9 @@
  * of where time goes, stalls included. A CYC dates the end of that run, so its interval also holds
  * the runs since the one that the packet before has dated.
  *
- * The trace tells no more. So one of those instructions is drawn by lot, and
- * takes the whole interval. The lot depends only on the trace, and no tick is split, so counts
- * add up alike however the trace is cut.
+ * The trace tells no more. So one of those instructions is drawn by lot, and takes the whole
+ * interval. The lot depends only on the trace, and no tick is split, so counts add up alike however
+ * the trace is cut.
  */
 #pragma once
 

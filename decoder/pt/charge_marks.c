@@ -45,6 +45,8 @@ static bool find_step(const struct placer *placer, struct mark *mark)
 	     mark->step += stride) {
 		uint32_t block = step_block(step_itself(placer->path->steps.items[mark->step]));
 
+		if (block == mark->time.block)
+			return true;
 		if (infos[block].function != drawn->function)
 			continue;
 		if (!placer->by_instruction)

@@ -5,7 +5,6 @@
 enum {
 	/* A path that is drained is kept this short, and so stays in the first-level cache. */
 	SHORT_PATH = 256,
-	LONG_PATH = 8 * CHARGE_HISTORY,
 	/* Each of six bits and a TIP can end a transition. */
 	MOST_STEPS_PER_TOKEN = 7 * TRANSITION_MAX_STEPS,
 };
@@ -45,14 +44,12 @@ static enum lane_state proceed(struct engine *engine, struct engine_lane *lane,
 			       struct engine_drain *drain, bool insists)
 {
 	struct path *path = lane->walker->flow.path;
-	/* The steps of a cruise count as counted, and so must those before them be. */
-	size_t most_uncounted = lane->walker->config->looks_back ? 0 : SHORT_PATH;
+	/* A cruise that writes steps counts them itself, so none before them may be left over. */
+	size_t most_steps = lane->walker->config->looks_back ? 0 : SHORT_PATH;
 
 	for (;; engine_lane_walk(lane)) {
 		/* A mark may change the owner of what is counted next. */
-		if (drain &&
-		    (path->marks.count || path->steps.count > path->counted + most_uncounted ||
-		     path->steps.count > LONG_PATH) &&
+		if (drain && (path->marks.count || path->steps.count > most_steps) &&
 		    !drain->take(drain, engine, lane, insists))
 			return LANE_WAITS;
 		if (path->failed || lane->walker->done || has_stopped(lane))
@@ -60,8 +57,11 @@ static enum lane_state proceed(struct engine *engine, struct engine_lane *lane,
 		if (engine_lane_start_cruise(lane, !drain, engine->cache.setup.counts))
 			break;
 	}
-	if (lane->writes_steps && !vector_reserve(&path->steps, (lane->tokens.count - lane->token +
-								 1) * MOST_STEPS_PER_TOKEN)) {
+
+	size_t tokens_left = lane->tokens.count - lane->token + 1;
+
+	if (lane->writes_steps &&
+	    !vector_reserve(&path->steps, tokens_left * MOST_STEPS_PER_TOKEN)) {
 		path->failed = true;
 		return LANE_IS_DONE;
 	}
@@ -170,6 +170,19 @@ static NO_INLINE enum lane_state cruise_and_write(struct engine *engine, const s
 	return cruise(engine, lanes, NULL, OUTPUT_PATH, stopped);
 }
 
+static enum lane_state cruise_as_needed(struct engine *engine, const struct lanes *lanes,
+					struct engine_drain *drain, size_t *stopped)
+{
+	switch (output_of(lanes->items[0])) {
+	case OUTPUT_COUNTS:
+		return cruise_and_count(engine, lanes, drain, stopped);
+	case OUTPUT_COUNTS_AND_STEPS:
+		return cruise_and_do_both(engine, lanes, drain, stopped);
+	default:
+		return cruise_and_write(engine, lanes, stopped);
+	}
+}
+
 /* Sets the waiting lanes going. One of them at least gets further. */
 static void wake(struct engine *engine, struct lanes *waiting, struct lanes *cruising,
 		 struct engine_drain *drain)
@@ -198,10 +211,7 @@ void engine_run(struct engine *engine, struct engine_lane *lanes, size_t count,
 		while (cruising.count) {
 			size_t stopped;
 			enum lane_state state =
-				!drain ? cruise_and_write(engine, &cruising, &stopped)
-				: lanes->walker->config->looks_back
-					? cruise_and_do_both(engine, &cruising, drain, &stopped)
-					: cruise_and_count(engine, &cruising, drain, &stopped);
+				cruise_as_needed(engine, &cruising, drain, &stopped);
 
 			if (state == LANE_WAITS)
 				waiting.items[waiting.count++] = cruising.items[stopped];

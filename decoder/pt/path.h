@@ -185,8 +185,7 @@ enum edge_kinds { EDGES_NONE, EDGES_OF_CALLS, EDGES_OF_CALLS_AND_JUMPS };
 /* A zeroed path is empty and ready for use. */
 struct path {
 	VECTOR(uint32_t) steps;
-	size_t counted; /* of a path that is drained: so many steps are there only to look back on
-			 */
+	size_t counted; /* if it is drained: so many steps are only there to look back on */
 	VECTOR(struct mark) marks;
 	VECTOR(struct edge) edges;
 	enum edge_kinds edge_kinds;
@@ -214,7 +213,7 @@ static inline void path_clear(struct path *path)
 	path->steps.count = path->marks.count = path->edges.count = path->counted = 0;
 }
 
-/* Clears it, but for at least its last `history` steps. */
+/* Clears it, but for at least its last `history` steps. Keeping more spares most of the moves. */
 static inline void path_drain_to(struct path *path, size_t history)
 {
 	size_t count = path->steps.count;

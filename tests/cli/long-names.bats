@@ -55,6 +55,7 @@ print("_R" + head + "T" * depth + "l" + "".join(
 	json_is '[.events[0].rows[].symbol]' "[\"$name\",\"app::work::<(i32, i32)>\"]" <printed
 }
 
+# shellcheck disable=SC2154 # run sets $stderr
 @test "of many names that lead nowhere, annotate explains ten and counts the rest" {
 	cd "$BUILD/cases/single"
 	{ seq -f 'absent%g' 50000 && echo sqlite3VdbeExec; } >"$BATS_TEST_TMPDIR/names"

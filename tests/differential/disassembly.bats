@@ -47,6 +47,7 @@ all_right() {
 }
 
 @test "annotate and script show AVX-512, and no older instruction in place of a new one" {
+	# shellcheck disable=SC2016 # an immediate
 	local listed='kmovd %k1, %eax
 		vpcmpneqb (%rdi), %ymm16, %k0 {%k2}
 		vpermpd $9, (%r8, %rcx, 8), %ymm20

@@ -91,7 +91,7 @@ def to_itself(text: str) -> str:
 
 def target(text: str) -> str | None:
     branch = DIRECT_BRANCH.search(meaning(text))
-    return branch and branch[4]
+    return branch[4] if branch else None
 
 
 def main() -> None:
