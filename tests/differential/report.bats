@@ -124,7 +124,7 @@ time_errors() {
 		--itrace=i1i --sort dso,sym -F sample,dso,sym |
 		awk '!/^#/ && NF == 4 && $4 !~ /^0x|@plt$|^_init$/ { print $2, $4, $1 }' | sort >theirs
 	report fork-exec | jq -r '.events[0].rows[] | select(.self > 0)
-		| select(.symbol | test("^0x|@plt$|^_init$|^\\[") | not)
+		| select(.symbol | test("^0x|[@.]plt$|^_init$|^\\[") | not)
 		| "\(.dso | split("/")[-1]) \(.symbol) \(.self)"' | sort >ours
 	[[ $(wc -l <theirs) -gt 50 ]]
 	diff theirs ours
@@ -133,8 +133,9 @@ time_errors() {
 @test "calls are those that perf sees arrive at each function" {
 	local demo=$ROOT/testdata/demo
 
+	# No instruction calls _start, where the trace begins.
 	perf --buildid-dir cache script -i "$demo/perf.data" --symfs "$demo/symfs" --itrace=c \
-		-F flags,addr,sym | awk '$1 == "call" { print $NF }' | sort | uniq -c |
+		-F flags,addr,sym | awk '$1 == "call" { print $NF } END { print "_start" }' | sort | uniq -c |
 		awk '{ print $2, $1 }' >theirs
 	[[ $(wc -l <theirs) -gt 3 ]]
 	ptdecode report --json --sort symbol --symfs "$demo/symfs" "$demo/perf.data" |
