@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "tests/ptgen/support/clock.h"
 #include "tests/ptgen/support/fatal.h"
 
 enum { MAX_CPUS = 4096, MAX_PSB_PERIOD = 15 };
@@ -115,7 +116,11 @@ struct options options_parse(char **arguments)
 		.repeats = 1,
 		.mode = { .cpus = 1,
 			  .chunk_kib = 1024,
-			  .trace.psb_period = 3,
+			  .trace = { .core_ratio = CORE_RATIO,
+				     .tsc_ratio = TSC_RATIO,
+				     .tsc_per_crystal_tick = TSC_PER_CRYSTAL_TICK,
+				     .mtc_period = MTC_PERIOD,
+				     .psb_period = 3 },
 			  .sample_period = 3001 },
 		.disturbances = { .time_slice = 4000,
 				  .interrupt_interval = 1000,

@@ -28,7 +28,7 @@ static bool is_prefix(uint8_t byte)
 	       byte == 0xf0 || is_rep_prefix(byte);
 }
 
-static const uint8_t *skip_prefixes(const uint8_t *code)
+const uint8_t *skip_prefixes(const uint8_t *code)
 {
 	while (is_prefix(*code))
 		code++;

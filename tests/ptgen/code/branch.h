@@ -15,6 +15,7 @@ enum branch_kind {
 	KERNEL_RETURN, /* SYSRET and IRET */
 };
 
+const uint8_t *skip_prefixes(const uint8_t *code);
 enum branch_kind branch_kind_of(const uint8_t *code);
 /* How far a direct branch goes from its own end. */
 int32_t branch_displacement(const uint8_t *code, size_t length);

@@ -1,6 +1,5 @@
 #include "tests/ptgen/machine/trace_unit.h"
 
-#include "tests/ptgen/support/clock.h"
 #include "tests/ptgen/support/fatal.h"
 
 /* How packets begin, with the first byte lowest. */
@@ -13,6 +12,7 @@ enum {
 	FUP = 0x1d,
 	MTC = 0x59,
 	MODE_64_BIT = 0x0199,
+	MODE_32_BIT = 0x0299,
 	MODE_NO_TRANSACTION = 0x2099,
 	CBR = 0x0302,
 	PSBEND = 0x2302,
@@ -37,6 +37,8 @@ static void pad_to(struct trace_unit *unit, unsigned byte_in_word)
  */
 static void put(struct trace_unit *unit, uint64_t bytes, unsigned length, unsigned lead)
 {
+	if (unit->overflowing)
+		return;
 	if (lead)
 		pad_to(unit, 8 - lead);
 	else if (unit->output.length % 8 + length > 8)
@@ -94,27 +96,36 @@ static void put_pip(struct trace_unit *unit)
 	put(unit, PIP | unit->cr3 >> 5 << 17, 8, 2);
 }
 
-static void put_mode_64bit(struct trace_unit *unit)
+static void put_mode(struct trace_unit *unit)
 {
-	put(unit, MODE_64_BIT, 2, 0);
+	put(unit, unit->in_32bit_code ? MODE_32_BIT : MODE_64_BIT, 2, 0);
+	unit->last_mode_was_32bit = unit->in_32bit_code;
+}
+
+static bool mode_has_changed(const struct trace_unit *unit)
+{
+	return unit->in_32bit_code != unit->last_mode_was_32bit;
 }
 
 /* TSC, TMA and CBR. */
 static void put_clocks(struct trace_unit *unit)
 {
-	uint64_t tsc = tsc_at(unit->now);
+	const struct trace_config *config = &unit->config;
+	uint64_t tsc = unit->now * config->tsc_ratio / config->core_ratio;
+	uint64_t crystal = tsc / config->tsc_per_crystal_tick;
+	uint64_t remainder = tsc % config->tsc_per_crystal_tick;
 
 	put_cyc(unit, unit->now);
-	put(unit, TSC | tsc << 8, 8, 2);
-	put(unit,
-	    TMA | (tsc / TSC_PER_CRYSTAL_TICK & 0xffff) << 16 | (tsc % TSC_PER_CRYSTAL_TICK) << 40,
-	    7, 2);
-	put(unit, CBR | CORE_RATIO << 16, 4, 0);
+	if (!config->no_tsc)
+		put(unit, TSC | tsc << 8, 8, 2);
+	if (!config->no_tsc && !config->no_mtc)
+		put(unit, TMA | (crystal & 0xffff) << 16 | remainder << 40, 7, 2);
+	put(unit, CBR | config->core_ratio << 16, 4, 0);
 }
 
 void trace_sync_point(struct trace_unit *unit, uint64_t ip)
 {
-	if (unit->output.length < unit->next_psb)
+	if (unit->output.length < unit->next_psb || unit->overflowing)
 		return;
 	flush_tnt(unit);
 	put(unit, HALF_PSB, 8, 0);
@@ -125,8 +136,10 @@ void trace_sync_point(struct trace_unit *unit, uint64_t ip)
 	if (unit->in_traced_code) {
 		pad_to(unit, 3);
 		put(unit, MODE_NO_TRANSACTION, 2, 0);
-		put_mode_64bit(unit);
+		put_mode(unit);
 		put_ip(unit, FUP, ip, false);
+	} else if (unit->last_mode_was_32bit) {
+		unit->owes_mode = true; /* to a decoder that starts here */
 	}
 	if (unit->config.traces_kernel)
 		put_pip(unit);
@@ -136,10 +149,18 @@ void trace_sync_point(struct trace_unit *unit, uint64_t ip)
 		unit->next_psb += UINT64_C(2048) << unit->config.psb_period;
 }
 
+static uint64_t cycles_per_mtc(const struct trace_config *config)
+{
+	return (config->tsc_per_crystal_tick << config->mtc_period) * config->core_ratio /
+	       config->tsc_ratio;
+}
+
 static void skip_to(struct trace_unit *unit, uint64_t now)
 {
+	uint64_t period = cycles_per_mtc(&unit->config);
+
 	unit->now = now;
-	unit->next_mtc = (now / CYCLES_PER_MTC + 1) * CYCLES_PER_MTC;
+	unit->next_mtc = unit->config.no_mtc ? UINT64_MAX : (now / period + 1) * period;
 }
 
 void trace_enable(struct trace_unit *unit, uint64_t now)
@@ -147,17 +168,32 @@ void trace_enable(struct trace_unit *unit, uint64_t now)
 	skip_to(unit, now);
 	unit->last_cyc = now - 1;
 	unit->return_depth = 0;
-	unit->enabled = unit->newly_enabled = true;
+	unit->enabled = unit->owes_mode = true;
 	if (unit->output.length >= unit->next_psb)
 		trace_sync_point(unit, 0);
 	else
 		put_clocks(unit);
 }
 
+void trace_wake(struct trace_unit *unit, uint64_t now)
+{
+	flush_tnt(unit);
+	skip_to(unit, now);
+	unit->last_cyc = now - 1;
+	put_clocks(unit);
+}
+
 void trace_drain(struct trace_unit *unit)
 {
 	flush_tnt(unit);
 	text_repeat(&unit->output, PAD, -unit->output.length % 16);
+}
+
+void trace_forget_output(struct trace_unit *unit)
+{
+	unit->next_psb -= MIN(unit->next_psb, unit->output.length);
+	unit->psb_offsets.count = 0;
+	text_clear(&unit->output);
 }
 
 void trace_disable(struct trace_unit *unit)
@@ -169,10 +205,12 @@ void trace_disable(struct trace_unit *unit)
 void trace_advance(struct trace_unit *unit, uint64_t now)
 {
 	while (unit->next_mtc <= now && unit->enabled) {
+		uint64_t period = cycles_per_mtc(&unit->config);
+
 		unit->now = unit->next_mtc;
-		unit->next_mtc += CYCLES_PER_MTC;
+		unit->next_mtc += period;
 		begin_timed(unit);
-		put(unit, MTC | unit->now / CYCLES_PER_MTC << 8, 2, 0);
+		put(unit, MTC | unit->now / period << 8, 2, 0);
 		if (!unit->in_traced_code)
 			trace_sync_point(unit, 0);
 	}
@@ -205,14 +243,18 @@ void trace_return(struct trace_unit *unit, uint64_t ip)
 		trace_conditional(unit, true);
 		return;
 	}
-	/* Decoders differ on whether this RET pops, so rely on nothing older. */
-	unit->return_depth = 0;
+	if (unit->config.every_return_pops && unit->return_depth)
+		unit->return_depth--;
+	else /* Decoders differ on whether this RET pops, so rely on nothing older. */
+		unit->return_depth = 0;
 	trace_target(unit, ip);
 }
 
 void trace_target(struct trace_unit *unit, uint64_t ip)
 {
 	begin_timed(unit);
+	if (mode_has_changed(unit))
+		put_mode(unit);
 	put_ip(unit, TIP, ip, true);
 }
 
@@ -225,10 +267,10 @@ void trace_interrupt(struct trace_unit *unit, uint64_t ip)
 void trace_enter(struct trace_unit *unit, uint64_t ip)
 {
 	begin_timed(unit);
-	if (unit->newly_enabled)
-		put_mode_64bit(unit);
-	put_ip(unit, TIP_PGE, ip, !unit->newly_enabled);
-	unit->newly_enabled = false;
+	if (unit->owes_mode || mode_has_changed(unit))
+		put_mode(unit);
+	put_ip(unit, TIP_PGE, ip, !unit->owes_mode);
+	unit->owes_mode = false;
 	unit->in_traced_code = true;
 }
 
@@ -246,14 +288,23 @@ void trace_address_space(struct trace_unit *unit, uint64_t cr3)
 	put_pip(unit);
 }
 
+void trace_begin_overflow(struct trace_unit *unit)
+{
+	flush_tnt(unit);
+	unit->overflowing = true;
+}
+
 void trace_overflow(struct trace_unit *unit, uint64_t now, uint64_t ip)
 {
 	flush_tnt(unit);
+	unit->overflowing = false;
 	skip_to(unit, now);
 	unit->return_depth = 0;
+	unit->last_ip = 0;
 	put_cyc(unit, now);
 	put(unit, OVF, 2, 0);
-	put_ip(unit, FUP, ip, false);
+	if (unit->in_traced_code)
+		put_ip(unit, FUP, ip, false);
 }
 
 uint64_t trace_next_psb(const struct trace_unit *unit, uint64_t offset)
