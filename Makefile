@@ -76,4 +76,5 @@ clean:
 	rm -rf $(BUILD)
 
 include cmd/install/rules.mk tests/rules.mk testdata/rules.mk
--include $(shell find $(BUILD) -name '*.d' -not -path '$(BUILD)/variant/*' -not -path '$(BUILD)/clients/*' 2>/dev/null)
+-include $(shell find $(BUILD) $(foreach other,variant clients kernel,-path $(BUILD)/$(other) -prune -o) \
+	-name '*.d' -print 2>/dev/null)

@@ -47,9 +47,10 @@ lint: lint-format lint-tidy lint-shell
 lint-format:
 	$(if $(C_FILES),@clang-format --dry-run --Werror $(C_FILES))
 
+# The kernel module needs a kernel's headers; it is built with -Werror.
 lint-tidy:
-	@printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -r -P "$$(nproc)" -I{} \
-		clang-tidy --quiet {} -- $(ALL_CPPFLAGS) -fno-caret-diagnostics
+	@printf '%s\n' $(filter-out tests/ptvm/module/%,$(filter %.c,$(C_FILES))) | \
+		xargs -r -P "$$(nproc)" -I{} clang-tidy --quiet {} -- $(ALL_CPPFLAGS) -fno-caret-diagnostics
 
 lint-shell:
 	$(if $(strip $(SHELL_FILES)),shellcheck -x $(SHELL_FILES))

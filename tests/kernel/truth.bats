@@ -1,0 +1,56 @@
+#!/usr/bin/env bats
+# Instructions, their tasks and the verdict of `check`, beside what qemu saw run.
+load common
+
+LOSING_DATA=(lossy overflow snapshot)
+LACKING_CODE=(insmod no-kcore seccomp)
+
+# Leaves the line of `verify` for each case.
+setup_file() {
+	cd "$BATS_FILE_TMPDIR" || return
+	cases_but | xargs -P "$(nproc)" -I{} sh -c '"$@" >{}; true' - \
+		"$ROOT/tests/ptvm/verify" ptdecode "$RECORDINGS" {}
+}
+
+# verified CASE PATTERN
+verified() {
+	cat "$BATS_FILE_TMPDIR/$1"
+	grep -qE "$2" "$BATS_FILE_TMPDIR/$1"
+}
+
+is_exact() {
+	verified "$1" 'truth [1-9].* missing 0 extra 0 wrong-task 0$'
+}
+
+invents_nothing() {
+	verified "$1" 'decoded [1-9].* extra 0 '
+}
+
+check_is_right() {
+	local status=0 expected=3
+	is_exact "$1" && [[ " ${LOSING_DATA[*]} " != *" $1 "* ]] && expected=0
+	decode check "$1" >verdict || status=$?
+	((status == expected)) || { cat verdict && false; }
+}
+
+# known_to_fail CASE...: says so, and gives the names back.
+known_to_fail() {
+	echo "# known to fail, and not checked: $*" >&3
+	printf '%s\n' "$@"
+}
+
+@test "a whole trace whose code was recorded gives exactly what ran, in each task" {
+	mapfile -t known < <(known_to_fail attach slow-mtc thread-exec tsc-only)
+	holds_for_all_but is_exact "${LOSING_DATA[@]}" "${LACKING_CODE[@]}" "${known[@]}"
+}
+
+@test "no instruction is counted that did not run" {
+	mapfile -t known < <(known_to_fail insmod no-kcore slow-mtc thread-exec tsc-only)
+	holds_for_all_but invents_nothing "${known[@]}"
+}
+
+@test "check passes exactly the recordings that decode to the truth" {
+	mapfile -t known < <(known_to_fail attach ftrace insmod kprobe seccomp slow-mtc snapshot \
+		thread-exec)
+	holds_for_all_but check_is_right "${known[@]}"
+}
