@@ -28,7 +28,9 @@ static bool translation_init(struct translation *translation, struct image *imag
 				 "try --format llvm or bolt",
 				 image_name(image));
 	if (!image_text_address(image, &text_address)) {
-		if (!image_explain(image, &why))
+		if (image_kind(image) == IMAGE_KERNEL)
+			text_add(&why, "only the kernel's image has them; pass it with --vmlinux");
+		else if (!image_explain(image, &why))
 			text_printf(&why, "%s is no ELF file", image_name(image));
 		return error_set(err, "this format needs the binary's addresses: %s",
 				 text_string(&why));

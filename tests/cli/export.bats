@@ -114,6 +114,18 @@ setup_file() {
 	[[ ${lines[0]} == 0 && ${lines[1]} -gt 0 && ${lines[-1]} == 0 ]]
 }
 
+@test "a profile of the kernel asks for the vmlinux beside a kcore, and has its addresses" {
+	scenario <<-'EOF'
+		kernel slide=0x200000 stored=kcore,vmlinux
+		code    work:: mov $3, %ecx;  top: dec %ecx;  jnz top;  sysretq
+		trace   psb+; tip.pge work; tnt TTN; tip.pgd
+	EOF
+	run -1 ptdecode export --format bolt --dsos '[kernel.kallsyms]'
+	[[ $output == *'pass it with --vmlinux' ]]
+	ptdecode export --format bolt --dsos '[kernel.kallsyms]' --vmlinux symfs/vmlinux |
+		grep -x 'B ffffffff81000007 ffffffff81000005 2 0'
+}
+
 @test "every format holds the first event that has samples, and warns of the others" {
 	build_app
 	sampled <<-EOF
