@@ -250,6 +250,26 @@ const struct task *task_table_find(const struct task_table *table, struct task_i
 	return is_in_process(task, id.pid) ? task : NULL;
 }
 
+/*
+ * A thread that calls exec takes the tid of the main one, which no record tells. So until its next
+ * switch it goes by its old tid, in the new program.
+ */
+static struct task follow_exec(const struct task_table *table, struct task thread, uint64_t time)
+{
+	if (thread.tid == thread.pid || thread.exited != END_OF_TIME)
+		return thread;
+
+	const struct task *leader = holder_of_tid(table, thread.pid, time, &thread);
+
+	if (is_in_process(leader, thread.pid) && address_space_before_exec(leader->space) &&
+	    leader->space != thread.space) {
+		thread.space = leader->space;
+		thread.comm = leader->comm;
+		thread.pid_generation = leader->tid_generation;
+	}
+	return thread;
+}
+
 struct task task_table_describe(const struct task_table *table, struct task_id id, uint64_t time)
 {
 	struct task stand_in = {
@@ -262,7 +282,7 @@ struct task task_table_describe(const struct task_table *table, struct task_id i
 	const struct task *task = holder_of_tid(table, id.tid, time, &stand_in);
 
 	if (is_in_process(task, id.pid))
-		return *task;
+		return follow_exec(table, *task, time);
 
 	const struct task *leader = holder_of_tid(table, id.pid, time, &stand_in);
 
