@@ -81,6 +81,7 @@ static void judge_losses(struct verdict *verdict, uint64_t most)
 		{ gaps[GAP_OVERFLOW], "overflow" },
 		{ gaps[GAP_LOST_DATA], "lost trace buffer" },
 		{ trace ? trace->partial_buffers : 0, "partial buffer" },
+		{ quality->trace.total.counts.guessed_tasks, "guessed task" },
 		{ quality->samples.lost_records, "lost record" },
 		{ quality->samples.lost_samples, "lost sample" },
 		{ quality->samples.unmapped_samples, "unmapped sample" },

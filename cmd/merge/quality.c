@@ -15,6 +15,7 @@ static const struct member_rule quality_rules[] = {
 	{ "instructions_by_sync", FOLD_ADD },
 	{ "instructions_by_time", FOLD_ADD },
 	{ "sync_losses", FOLD_ADD },
+	{ "guessed_tasks", FOLD_ADD },
 	{ "erratum_repairs", FOLD_ADD },
 	{ "time_resolution_ns", FOLD_GREATEST },
 	/* Shards can differ only in "kernel_gap", which outranks "guest_switches". */

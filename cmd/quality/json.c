@@ -24,6 +24,7 @@ static void print_counts(struct json *json, const struct trace_counts *counts)
 	json_unsigned(json, "instructions_by_sync", counts->instructions_by_sync);
 	json_unsigned(json, "instructions_by_time", counts->instructions_by_time);
 	json_unsigned(json, "sync_losses", counts->sync_losses);
+	json_unsigned(json, "guessed_tasks", counts->guessed_tasks);
 	json_unsigned(json, "erratum_repairs", counts->erratum_repairs);
 }
 

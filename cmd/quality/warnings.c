@@ -87,7 +87,16 @@ static void warn_of_gaps(const struct output *out, const struct quality *quality
 static void warn_of_tasks(const struct output *out, const struct quality *quality)
 {
 	const struct trace_settings *settings = &session_trace(quality->session)->settings;
+	uint64_t guesses = quality->trace.total.counts.guessed_tasks;
 
+	if (guesses)
+		message_warn(out, "%s: the task is a guess at %s place%s%s",
+			     session_name(quality->session), human_count(guesses).text,
+			     human_plural(guesses),
+			     settings->traces_kernel
+				     ? ", where a switch could not be matched with its record"
+				     : ", as the times are too coarse; trace the kernel too, "
+				       "or record with mtc=1,mtc_period=3");
 	if (!settings->per_cpu || settings->in_samples || !settings->has_branches ||
 	    (settings->timed && settings->switches != SWITCHES_NONE))
 		return;

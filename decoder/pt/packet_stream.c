@@ -85,3 +85,23 @@ bool psb_shows_tracing_off(const uint8_t *psb, const uint8_t *limit)
 {
 	return find_in_psb(psb, limit, PACKET_FUP).type == PACKET_PSBEND;
 }
+
+bool packets_begin_afresh(struct bytes bytes, uint64_t *tsc)
+{
+	struct packet_stream stream = { .at = bytes.data, .end = bytes.data + bytes.size };
+	struct packet packet;
+	bool has_mode = false;
+
+	*tsc = 0;
+	while (packet_stream_next(&stream, &packet) == PACKET_OK) {
+		if (packet.type == PACKET_TIP_PGE)
+			return has_mode &&
+			       (packet.ip_form == IP_SIGNED_48 || packet.ip_form == IP_FULL);
+		if (packet.type < PACKET_MODE_EXEC || packet.type > PACKET_CBR)
+			break;
+		if (packet.type == PACKET_TSC && !*tsc)
+			*tsc = packet.payload;
+		has_mode |= packet.type == PACKET_MODE_EXEC;
+	}
+	return false;
+}

@@ -44,3 +44,9 @@ bool psb_find_tsc(const uint8_t *psb, const uint8_t *limit, uint64_t *payload);
 bool psb_shows_tracing_off(const uint8_t *psb, const uint8_t *limit);
 /* If so, its TSC carries the guest's offset. */
 bool psb_is_in_guest(const uint8_t *psb, const uint8_t *limit);
+
+/*
+ * Whether bytes that start with a packet need no PSB before them: tracing is off until they have
+ * given the mode and a whole address. `tsc` is the payload of the first TSC before that, or 0.
+ */
+bool packets_begin_afresh(struct bytes bytes, uint64_t *tsc);

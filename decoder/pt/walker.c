@@ -39,10 +39,16 @@ void walker_start(struct walker *walker, const struct walker_input *input)
 
 	walker->input = *input;
 	walker->packets = (struct packet_stream){ .at = psb, .end = psb, .packet_start = start };
-	if (input->starts_anywhere)
+	if (input->restarts) {
+		walker->packets.at = start;
+		walker->packets.errata = walker->config->errata;
+		walker->status.lacks_calls = true;
+		walker->status.gap_cause = GAP_LOST_DATA;
+	} else if (input->starts_anywhere) {
 		walker->losses.bytes_before_sync = (uint64_t)(psb - start);
-	else if (psb - start > MOST_LEADING_PADS || skip_padding(start, psb) != psb)
+	} else if (psb - start > MOST_LEADING_PADS || skip_padding(start, psb) != psb) {
 		walker_lose(walker, GAP_BAD_PACKET);
+	}
 }
 
 void walker_resume(struct walker *walker, const struct walker_input *input,

@@ -34,10 +34,12 @@ struct walker_config {
 };
 
 enum walk_event {
-	WALK_BEGINS,	 /* at the address, after the mark is made */
-	WALK_ENDS,	 /* after the mark */
-	WALK_IS_LOST,	 /* at the address, or 0; before the mark */
-	WALK_SYNC_POINT, /* a PSB+ decoded cleanly; the address is 0 if tracing is off */
+	WALK_BEGINS,	  /* at the address, after the mark is made */
+	WALK_ENDS,	  /* after the mark */
+	WALK_INTERRUPTED, /* an interrupt has gone to the address */
+	WALK_GOES_FAR,	  /* so has a far branch, such as the return from an interrupt */
+	WALK_IS_LOST,	  /* at the address, or 0; before the mark */
+	WALK_SYNC_POINT,  /* a PSB+ decoded cleanly; the address is 0 if tracing is off */
 };
 
 /* Who is told what happens, and decides whose code runs. Embed it. */
@@ -47,6 +49,12 @@ struct walker_host {
 	void (*on_deadline)(struct walker_host *host, uint64_t ticks);
 	void (*on_event)(struct walker_host *host, enum walk_event event, uint64_t address);
 	void (*on_gap)(struct walker_host *host, const struct mark *gap);
+	/*
+	 * User space is about to be entered at `address`, between the clock's time and `latest`,
+	 * which is past the deadline. Returns the time to go on with. It must not change the view.
+	 */
+	uint64_t (*date_arrival)(struct walker_host *host, uint64_t address, uint64_t estimate,
+				 uint64_t latest);
 };
 
 /* A piece of a stream with no break in it. */
@@ -60,6 +68,7 @@ struct walker_input {
 	uint64_t offset;      /* of the first byte in the stream */
 	uint64_t reference;   /* a TSC read after the bytes were written, or 0 */
 	bool starts_anywhere; /* as a ring buffer does: what precedes the first PSB is no damage */
+	bool restarts;	      /* after lost data, with packets that need no PSB */
 	bool ends_anywhere;   /* the caller knows why, so a last packet cut short is no damage */
 };
 
@@ -121,11 +130,14 @@ struct binding {
 	uint8_t pebs_block;
 };
 
-/* The TSCs of the PSBs that follow the current segment, as far as they have been looked up. */
+/* The TSCs ahead, and first those of the next PSBs, as far as they have been looked up. */
 struct outlook {
 	const uint8_t *from; /* the end of the segment that this is for */
 	unsigned count;
 	uint64_t payloads[2]; /* 0 where there is none, or only a guest's */
+	/* No TSC of the current segment lies before `scanned_to`. One that ends there has `tsc`. */
+	const uint8_t *scanned_to;
+	uint64_t tsc;
 };
 
 struct walker_losses {
@@ -162,7 +174,7 @@ void walker_init(struct walker *walker, const struct walker_config *config,
 
 /* Before a start in mid-stream: takes over what a PSB+ may not say from an earlier carry. */
 void walker_assume(struct walker *walker, const struct walker_carry *earlier);
-/* Starts at the first PSB of the input. */
+/* Starts at the first PSB of the input, or at its first byte if it `restarts`. */
 void walker_start(struct walker *walker, const struct walker_input *input);
 /* Goes on from a carry, in an input that starts with the PSB at which that was taken. */
 void walker_resume(struct walker *walker, const struct walker_input *input,

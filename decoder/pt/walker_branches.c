@@ -134,6 +134,8 @@ static ALWAYS_INLINE bool take_target(struct walker *walker, uint64_t target)
 
 		walker->charged_block = flow->at.block;
 		result = flow_take_target(flow, target);
+		if (unlikely(is_far))
+			walker->host->on_event(walker->host, WALK_GOES_FAR, target);
 		if (unlikely(is_far || walker->status.mode != walker->status.next_mode) && !result)
 			walker_land(walker);
 	}
@@ -154,6 +156,7 @@ void walker_on_tip(struct walker *walker, uint64_t target)
 {
 	if (unlikely(walker->binding.interrupted) && target) {
 		mark_interruption(walker, target, 0);
+		walker->host->on_event(walker->host, WALK_INTERRUPTED, target);
 		walker_land(walker);
 		return;
 	}

@@ -12,14 +12,20 @@
 
 enum { MOST_PACKETS_AHEAD = 4096 };
 
+static struct outlook *outlook_of(struct walker *walker)
+{
+	if (walker->outlook.from != walker->packets.end)
+		walker->outlook = (struct outlook){ .from = walker->packets.end,
+						    .scanned_to = walker->packets.at };
+	return &walker->outlook;
+}
+
 /* The TSC of the next PSB or of the one after it, by `index`; 0 if there is none. */
 static uint64_t psb_time(struct walker *walker, unsigned index, uint64_t near)
 {
-	struct outlook *outlook = &walker->outlook;
+	struct outlook *outlook = outlook_of(walker);
 	const uint8_t *end = walker_input_end(walker);
 
-	if (outlook->from != walker->packets.end)
-		*outlook = (struct outlook){ .from = walker->packets.end };
 	for (; outlook->count <= index; outlook->count++) {
 		const uint8_t *psb = outlook->from;
 		uint64_t payload;
@@ -72,6 +78,24 @@ void walker_limit_clock(struct walker *walker)
 bool walker_has_refused_leap(const struct walker *walker)
 {
 	return walker->clock.refused > add_saturating(walker->clock.limit, MOST_SLIP);
+}
+
+uint64_t walker_next_tsc(struct walker *walker)
+{
+	struct outlook *outlook = outlook_of(walker);
+
+	if (outlook->scanned_to <= walker->packets.at) {
+		struct packet_stream ahead = walker->packets;
+		struct packet packet;
+
+		outlook->tsc = 0;
+		while (!outlook->tsc && packet_stream_next(&ahead, &packet) == PACKET_OK &&
+		       packet.type != PACKET_MTC)
+			if (packet.type == PACKET_TSC)
+				outlook->tsc = clock_widen_tsc(packet.payload, walker->clock.tsc);
+		outlook->scanned_to = ahead.at;
+	}
+	return outlook->tsc >= walker->clock.now ? outlook->tsc : UINT64_MAX;
 }
 
 uint64_t walker_latest_time(struct walker *walker)

@@ -47,8 +47,7 @@ struct mark_time walker_on_scanned_timing(struct walker *walker, const struct to
 /* Tells the host if `ticks` is past its deadline. */
 void walker_reach_time(struct walker *walker, uint64_t ticks);
 /* The time to reach before going from `from` to `to`, after `more` instructions not yet retired. */
-uint64_t walker_arrival_time(const struct walker *walker, uint64_t from, uint64_t to,
-			     unsigned more);
+uint64_t walker_arrival_time(struct walker *walker, uint64_t from, uint64_t to, unsigned more);
 
 /* walker_outlook.c */
 
@@ -61,6 +60,8 @@ bool walker_believes_tsc(struct walker *walker, uint64_t tsc);
 void walker_limit_clock(struct walker *walker);
 /* Whether they have tried to go further beyond that limit than a healthy trace does. */
 bool walker_has_refused_leap(const struct walker *walker);
+/* The next TSC in this segment, or UINT64_MAX if there is none before an MTC. */
+uint64_t walker_next_tsc(struct walker *walker);
 
 /* walker_events.c: everything that is neither flow nor time */
 

@@ -7,14 +7,33 @@ void walker_reach_time(struct walker *walker, uint64_t ticks)
 		walker->host->on_deadline(walker->host, ticks);
 }
 
-uint64_t walker_arrival_time(const struct walker *walker, uint64_t from, uint64_t to, unsigned more)
+/* The time by which another timing packet would have come, or UINT64_MAX. */
+static uint64_t next_timing_due(const struct walker *walker)
+{
+	const struct trace_clock *clock = &walker->clock;
+
+	if (clock->ctc_source != CTC_UNKNOWN && !walker->status.may_lag)
+		return add_saturating(clock->now, clock_mtc_interval(&walker->config->rates));
+	return clock->limit ? MAX(clock->limit, clock->now) : UINT64_MAX;
+}
+
+uint64_t walker_arrival_time(struct walker *walker, uint64_t from, uint64_t to, unsigned more)
 {
 	const struct walker_config *config = walker->config;
 	bool enters_user_space =
 		(!from || from >= config->kernel_start) && to && to < config->kernel_start;
 
+	if (!enters_user_space || !walker->clock.now)
+		return walker->clock.now;
+
 	/* Late on purpose: the records that the kernel has just written must apply to this code. */
-	return enters_user_space ? walker_estimated_time(walker, more) : walker->clock.now;
+	uint64_t estimate = walker_estimated_time(walker, more);
+	uint64_t latest = walker->clock.has_cycles ? estimate : next_timing_due(walker);
+
+	if (latest < walker->deadline || walker->deadline == UINT64_MAX)
+		return walker->clock.now;
+	latest = MIN(latest, walker_next_tsc(walker));
+	return walker->host->date_arrival(walker->host, to, MIN(estimate, latest), latest);
 }
 
 uint64_t walker_estimated_time(const struct walker *walker, uint64_t more)

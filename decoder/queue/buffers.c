@@ -1,6 +1,7 @@
 #include "decoder/queue/buffers.h"
 
 #include "decoder/machine/mapping.h"
+#include "decoder/pt/packet_stream.h"
 #include "decoder/queue/overlap.h"
 #include "perfdata/bodies.h"
 
@@ -252,9 +253,28 @@ static bool append_with_losses(struct trace_queue *queue, const struct aux_buffe
 	}
 }
 
-static bool assemble_stream(struct trace_queue *queue, const struct aux_buffer_list *list,
-			    struct offsets losses)
+/* Where the kernel says that a buffer was full, the next byte is the first of a restart. */
+static void find_restarts(struct trace_queue *queue, struct offsets losses, bool is_timed)
 {
+	vector_for_each(stretch, &queue->stretches) {
+		const struct trace_piece *piece = trace_queue_piece_at(queue, stretch->start);
+		uint64_t tsc;
+
+		while (losses.at < losses.end && losses.at->offset < stretch->offset)
+			losses.at++;
+		if (losses.at < losses.end && losses.at->offset == stretch->offset &&
+		    packets_begin_afresh(piece->bytes, &tsc) && (tsc || !is_timed)) {
+			stretch->lead_in = LEAD_IN_RESTART;
+			stretch->restart_ticks = tsc ? clock_widen_tsc(tsc, piece->reference) : 0;
+		}
+	}
+}
+
+static bool assemble_stream(struct trace_queue *queue, const struct aux_buffer_list *list,
+			    struct offsets losses, bool is_timed)
+{
+	const struct offsets all = losses;
+
 	for (size_t i = 0; i < list->count; i++) {
 		const struct aux_buffer *buffer = &list->items[i];
 		size_t size = buffer->bytes.size;
@@ -271,6 +291,7 @@ static bool assemble_stream(struct trace_queue *queue, const struct aux_buffer_l
 	}
 	if (losses.at < losses.end)
 		break_off(queue, GAP_LOST_DATA);
+	find_restarts(queue, all, is_timed);
 	return true;
 }
 
@@ -348,7 +369,8 @@ bool aux_buffers_assemble(struct aux_buffers *buffers, const struct trace_settin
 		vector_sort(list, compare_buffers);
 		if (settings->snapshots || settings->in_samples
 			    ? !assemble_snapshots(queue, list)
-			    : !assemble_stream(queue, list, truncations_of(buffers, queue->index)))
+			    : !assemble_stream(queue, list, truncations_of(buffers, queue->index),
+					       settings->timed))
 			return false;
 	}
 	vector_sort(queues, compare_queues);

@@ -35,7 +35,8 @@ static void start_stretch(struct chunk_cutter *cutter, size_t index, struct text
 	cutter->next = (struct chunk){
 		.stretch = stretch,
 		.start = stretch->start,
-		.start_ticks = trace_queue_psb_time(queue, psb, stretch->end, scratch),
+		.start_ticks = stretch->restart_ticks
+				       ?: trace_queue_psb_time(queue, psb, stretch->end, scratch),
 	};
 	cut(cutter, scratch);
 }

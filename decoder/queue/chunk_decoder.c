@@ -130,6 +130,7 @@ static bool walk_init(struct walk *walk, struct chunk_decoder *decoder,
 		.offset = stretch->offset + (start - stretch->start),
 		.reference = trace_queue_piece_at(setup->queue, stretch->end - 1)->reference,
 		.starts_anywhere = stretch->lead_in != LEAD_IN_NONE,
+		.restarts = stretch->lead_in == LEAD_IN_RESTART && start == stretch->start,
 		.ends_anywhere = stretch->breaks_off || stretch->lead_in == LEAD_IN_OF_RING,
 	};
 	path_clear(path);

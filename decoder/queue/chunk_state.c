@@ -2,7 +2,7 @@
 
 /* A state without its padding, its dead members and its block id. */
 struct words {
-	uint64_t at[26];
+	uint64_t at[28];
 };
 
 static uint64_t task_word(struct task_id task)
@@ -41,6 +41,8 @@ static struct words words_of(const struct chunk_state *state)
 		sync->state,
 		task_word(sync->current),
 		sync->has_pending,
+		sync->is_switching,
+		sync->is_in_nmi,
 		sync->has_pending ? task_word(sync->pending) : 0,
 		state->attribution.next_entry,
 		state->attribution.time,

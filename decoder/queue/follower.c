@@ -1,5 +1,7 @@
 #include "decoder/queue/follower.h"
 
+#include "decoder/queue/arrival.h"
+
 /* Some microseconds, in ticks: the most by which a record may follow the switch that it is for. */
 #define RECORD_SLACK BIT(14)
 
@@ -26,13 +28,15 @@ static uint64_t record_time(const struct follower *follower, uint64_t ticks)
 	return settings->timed && ticks ? tsc_to_latest_ns(&settings->conversion, ticks) : 0;
 }
 
-/* A recording can have both kinds of sideband for a switch, and only one of them counts. */
-static bool is_relevant(const struct follower *follower, const struct switch_entry *entry)
+static bool is_following_code(const struct follower *follower)
 {
-	return entry->kind == SWITCH_TRACE_START ||
-	       (entry->kind != SWITCH_OUT &&
-		entry->via_tracepoint ==
-			(settings_of(follower)->switches == SWITCHES_BY_TRACEPOINT));
+	return follower->walker->status.tracing == TRACING_ON &&
+	       follower->walker->config->depth == WALK_INSTRUCTIONS;
+}
+
+static void count_guess(struct follower *follower)
+{
+	follower->view.quality->counts.guessed_tasks += !(follower->owner.flags & MARK_UNWANTED);
 }
 
 /* The next record that counts, or NULL. */
@@ -41,19 +45,23 @@ static const struct switch_entry *peek_entry(struct follower *follower)
 	size_t *next = &follower->state.next_entry;
 
 	while (*next < follower->timeline.count &&
-	       !is_relevant(follower, &follower->timeline.items[*next]))
+	       !names_next_task(settings_of(follower), &follower->timeline.items[*next]))
 		++*next;
 	return *next < follower->timeline.count ? &follower->timeline.items[*next] : NULL;
 }
 
 static void apply_entry(struct follower *follower, const struct switch_entry *entry)
 {
+	const struct trace *trace = follower->view.trace;
 	struct sync_switch *sync = &follower->state.sync;
 	struct task_id task = { entry->pid, entry->tid };
-
-	/* The switch point of the record before has not been seen. */
-	follower->state.task_is_by_time |=
+	bool missed_switch_point =
 		sync->state == SYNC_EXPECTING_IP && entry->kind != SWITCH_TRACE_START;
+
+	follower->state.task_is_by_time |= missed_switch_point;
+	if ((missed_switch_point || trace->sync == SYNC_LACKS_SYMBOL) &&
+	    task.tid != sync->current.tid && is_following_code(follower))
+		count_guess(follower);
 	if (entry->kind == SWITCH_ANNOUNCE)
 		sync_switch_announce(sync, task);
 	else if (entry->kind == SWITCH_IN)
@@ -68,7 +76,7 @@ static void skip_to_last_entry(struct follower *follower, uint64_t time)
 {
 	size_t at = switch_timeline_after(follower->timeline, time);
 
-	while (at > 0 && !is_relevant(follower, &follower->timeline.items[--at]))
+	while (at > 0 && !names_next_task(settings_of(follower), &follower->timeline.items[--at]))
 		continue;
 	follower->state.next_entry = at;
 }
@@ -219,6 +227,7 @@ static void wait_for_record(struct follower *follower, bool was_by_time)
 				sync_switch_set_task(sync, task);
 			follower->state.task_is_by_time = true;
 			follower->view.quality->counts.sync_losses++;
+			count_guess(follower);
 			return;
 		}
 		apply_entry(follower, entry);
@@ -264,17 +273,78 @@ static void on_watched(struct code_view *view, uint64_t address)
  * A task's trace is turned on, and dated, before its switch-in is written. Without MTCs no later
  * time may follow, and records of single tasks do not announce who is next.
  */
-static void anticipate_switch_in(struct follower *follower)
+static const struct switch_entry *imminent_switch_in(struct follower *follower)
 {
 	const struct switch_entry *entry = peek_entry(follower);
 
 	if (settings_of(follower)->switches != SWITCHES_PER_TASK || !entry ||
 	    entry->kind != SWITCH_IN || entry == follower->timeline.items ||
-	    entry[-1].kind != SWITCH_OUT ||
+	    entry[-1].kind != SWITCH_OUT || follower->state.sync.is_in_nmi ||
 	    entry[-1].time >= record_time(follower, follower->walker->clock.tsc))
-		return;
-	apply_records_until(follower, entry->time);
-	refresh(follower);
+		return NULL;
+	return entry;
+}
+
+static void begin_trace(struct follower *follower)
+{
+	const struct switch_entry *entry = imminent_switch_in(follower);
+
+	if (entry) {
+		apply_records_until(follower, entry->time);
+		refresh(follower);
+	}
+	sync_switch_trace_begins(&follower->state.sync);
+}
+
+static void end_trace(struct follower *follower)
+{
+	struct sync_switch *sync = &follower->state.sync;
+	bool had_pending = sync->has_pending;
+
+	/* Without address filters, nothing but the kernel stops the trace in a switch. */
+	if (follower->view.trace->filters.count)
+		sync_switch_trace_ends(sync);
+	else
+		sync_switch_trace_is_disabled(sync);
+	if (had_pending)
+		refresh(follower);
+}
+
+static uint64_t date_arrival(struct walker_host *host, uint64_t address, uint64_t estimate,
+			     uint64_t latest)
+{
+	struct follower *follower = follower_of(host);
+
+	if (!follower->state.time)
+		return estimate;
+
+	const struct sync_switch *sync = &follower->state.sync;
+	const struct switch_entry *entry = imminent_switch_in(follower);
+	uint64_t now = follower->walker->clock.now;
+	uint64_t earliest =
+		MAX(follower->state.time, entry ? entry->time : record_time(follower, now));
+	struct arrival arrival = {
+		.address = address,
+		.earliest = earliest,
+		.estimate = MAX(earliest, record_time(follower, estimate)),
+		.latest = MAX(earliest,
+			      latest == UINT64_MAX ? END_OF_TIME : record_time(follower, latest)),
+		.task = sync->current,
+		.timeline = follower->timeline,
+		.next_entry = follower->state.next_entry,
+		.saw_no_switch = sync->state != SYNC_OFF && sync->state != SYNC_NOT_TRACING &&
+				 follower->walker->config->depth == WALK_INSTRUCTIONS,
+	};
+	struct arrival_time found = arrival_date(follower->view.trace, arrival);
+	const struct tsc_conversion *conversion = &settings_of(follower)->conversion;
+
+	if (found.task_is_guessed)
+		count_guess(follower);
+	if (found.time > arrival.estimate)
+		return tsc_from_ns(conversion, found.time);
+	return found.time == arrival.estimate
+		       ? estimate
+		       : MAX(now, tsc_from_ns(conversion, found.time + 1) - 1);
 }
 
 static void lose_sync(struct follower *follower)
@@ -295,10 +365,13 @@ static void on_event(struct walker_host *host, enum walk_event event, uint64_t a
 	if (event == WALK_BEGINS && address == trace->switch_point) {
 		on_watched(&host->view, address);
 	} else if (event == WALK_BEGINS) {
-		anticipate_switch_in(follower);
-		sync_switch_trace_begins(sync);
+		begin_trace(follower);
 	} else if (event == WALK_ENDS) {
-		sync_switch_trace_ends(sync);
+		end_trace(follower);
+	} else if (event == WALK_INTERRUPTED) {
+		sync_switch_enter_interrupt(sync);
+	} else if (event == WALK_GOES_FAR) {
+		sync_switch_leave_interrupt(sync);
 	} else if (event == WALK_IS_LOST && address >= trace->kernel_start) {
 		lose_sync(follower);
 	} else if (event == WALK_SYNC_POINT && sync->state == SYNC_OFF &&
@@ -362,6 +435,7 @@ void follower_init(struct follower *follower, const struct follower_setup *setup
 			.on_deadline = on_deadline,
 			.on_event = on_event,
 			.on_gap = on_gap,
+			.date_arrival = date_arrival,
 		},
 		.walker = walker,
 		.view = { .trace = trace, .quality = setup->quality },
@@ -396,7 +470,7 @@ void follower_guess(struct follower *follower, const struct attribution *earlier
 	/* A CPU that was tracing through a switch knows where it stands. */
 	if (follower->state.sync.state == SYNC_UNKNOWN &&
 	    (has_switched || earlier->sync.state == SYNC_TRACING))
-		sync_switch_pass_marker(&follower->state.sync);
+		follower->state.sync.state = SYNC_TRACING;
 }
 
 struct attribution follower_finish(struct follower *follower)

@@ -52,6 +52,7 @@ static void add_counts(struct trace_counts *sum, const struct trace_counts *part
 		sum->gaps[cause] += part->gaps[cause];
 	sum->unmapped_gaps += part->unmapped_gaps;
 	sum->sync_losses += part->sync_losses;
+	sum->guessed_tasks += part->guessed_tasks;
 	sum->erratum_repairs += part->erratum_repairs;
 }
 

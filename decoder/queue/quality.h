@@ -24,6 +24,7 @@ struct trace_counts {
 	uint64_t gaps[GAP_CAUSE_COUNT];
 	uint64_t unmapped_gaps; /* those of missing code where nothing was mapped */
 	uint64_t sync_losses;
+	uint64_t guessed_tasks; /* places where neither trace nor records settle who runs */
 	uint64_t erratum_repairs;
 };
 

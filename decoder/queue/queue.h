@@ -22,16 +22,18 @@ struct trace_piece {
 
 /* What the bytes before a stretch's first PSB are. */
 enum lead_in {
-	LEAD_IN_NONE,	   /* there should be none */
-	LEAD_IN_OF_RING,   /* the remains of a segment that was overwritten, as is normal */
-	LEAD_IN_AFTER_LOSS /* part of the gap before */
+	LEAD_IN_NONE,	    /* there should be none */
+	LEAD_IN_OF_RING,    /* the remains of a segment that was overwritten, as is normal */
+	LEAD_IN_AFTER_LOSS, /* part of the gap before */
+	LEAD_IN_RESTART,    /* trace that was turned on again after a gap, and needs no PSB */
 };
 
 struct trace_stretch {
 	uint64_t start, end; /* positions */
 	uint64_t offset;     /* of its start */
 	enum lead_in lead_in;
-	bool breaks_off; /* for `cause`, rather than ending with the recording */
+	uint64_t restart_ticks; /* the TSC of LEAD_IN_RESTART, or 0 */
+	bool breaks_off;	/* for `cause`, rather than ending with the recording */
 	enum gap_cause cause;
 	/* Who ran, unless switch records tell better, and when, if the trace has no times. */
 	int32_t pid, tid;

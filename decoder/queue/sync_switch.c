@@ -12,6 +12,11 @@ static void commit(struct sync_switch *sync)
 		sync_switch_set_task(sync, sync->pending);
 }
 
+static void end_switch(struct sync_switch *sync)
+{
+	sync->is_switching = sync->is_in_nmi = false;
+}
+
 void sync_switch_announce(struct sync_switch *sync, struct task_id next)
 {
 	if (sync->state == SYNC_UNKNOWN || sync->state == SYNC_TRACING) {
@@ -52,10 +57,30 @@ void sync_switch_trace_ends(struct sync_switch *sync)
 {
 	if (sync->state != SYNC_OFF)
 		sync->state = SYNC_NOT_TRACING;
+	end_switch(sync);
+}
+
+void sync_switch_trace_is_disabled(struct sync_switch *sync)
+{
+	if (sync->is_in_nmi)
+		return;
+	commit(sync);
+	sync_switch_trace_ends(sync);
+}
+
+void sync_switch_enter_interrupt(struct sync_switch *sync)
+{
+	sync->is_in_nmi = sync->is_switching || sync->has_pending;
+}
+
+void sync_switch_leave_interrupt(struct sync_switch *sync)
+{
+	sync->is_in_nmi = false;
 }
 
 void sync_switch_pass_marker(struct sync_switch *sync)
 {
+	sync->is_switching = sync->state != SYNC_OFF;
 	if (sync->state == SYNC_UNKNOWN)
 		sync->state = SYNC_TRACING;
 	else
@@ -64,6 +89,7 @@ void sync_switch_pass_marker(struct sync_switch *sync)
 
 void sync_switch_pass_switch_point(struct sync_switch *sync)
 {
+	end_switch(sync);
 	if (sync->state == SYNC_TRACING) {
 		sync->state = SYNC_EXPECTING_EVENT;
 	} else if (sync->state != SYNC_OFF) {
@@ -75,6 +101,7 @@ void sync_switch_pass_switch_point(struct sync_switch *sync)
 void sync_switch_turn_off(struct sync_switch *sync)
 {
 	commit(sync);
+	end_switch(sync);
 	sync->state = SYNC_OFF;
 }
 

@@ -31,6 +31,8 @@ struct sync_switch {
 	struct task_id current;
 	struct task_id pending;
 	bool has_pending;
+	bool is_switching; /* between the marker and the switch point */
+	bool is_in_nmi;	   /* and interrupted there, where the kernel takes no other interrupts */
 };
 
 /* From the records. */
@@ -46,7 +48,12 @@ void sync_switch_give_up_waiting(struct sync_switch *sync);
 /* From the trace. */
 
 void sync_switch_trace_begins(struct sync_switch *sync);
+/* Execution has left what is traced. */
 void sync_switch_trace_ends(struct sync_switch *sync);
+/* The kernel has turned the trace off: for the rest of an NMI, or as the traced task leaves. */
+void sync_switch_trace_is_disabled(struct sync_switch *sync);
+void sync_switch_enter_interrupt(struct sync_switch *sync);
+void sync_switch_leave_interrupt(struct sync_switch *sync);
 /* A call to the function that writes the record: one is owed. */
 void sync_switch_pass_marker(struct sync_switch *sync);
 void sync_switch_pass_switch_point(struct sync_switch *sync);

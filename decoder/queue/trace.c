@@ -11,7 +11,7 @@ static const struct {
 	[SYNC_NEEDS_NO_SWITCHES] = { "per_thread", "each thread has its own buffer" },
 	[SYNC_LACKS_TIME] = { "timeless", "the trace or its sideband has no times" },
 	[SYNC_LACKS_KERNEL_TRACE] = { "no_kernel_trace", "the kernel is not traced" },
-	[SYNC_LACKS_RECORDS] = { "no_switch_records", "no record names the next task at a switch" },
+	[SYNC_LACKS_RECORDS] = { "no_switch_records", "there are no switch records" },
 	[SYNC_LACKS_WHOLE_TRACE] = { "aux_samples", "the trace comes in samples" },
 	[SYNC_LACKS_SYMBOL] = { "no_switch_symbol", "the kernel's __switch_to is not known" },
 	[SYNC_WAS_LOST] = { "lost_switch", "switches were lost, in gaps or with their records" },
@@ -49,7 +49,7 @@ static enum sync_verdict plan_sync(struct trace *trace)
 		return SYNC_LACKS_TIME;
 	if (!settings->traces_kernel)
 		return SYNC_LACKS_KERNEL_TRACE;
-	if (!by_tracepoint && settings->switches != SWITCHES_CPU_WIDE)
+	if (settings->switches == SWITCHES_NONE)
 		return SYNC_LACKS_RECORDS;
 	if (settings->in_samples)
 		return SYNC_LACKS_WHOLE_TRACE;

@@ -96,6 +96,12 @@ static void on_deadline(struct walker_host *host, uint64_t ticks)
 	walker->deadline = add_saturating(ticks, walk->subject->ticks_per_view);
 }
 
+static uint64_t date_arrival(struct walker_host *host, uint64_t address, uint64_t estimate,
+			     uint64_t latest)
+{
+	return estimate;
+}
+
 static void on_watched(struct code_view *view, uint64_t address)
 {
 	struct walk *walk = CONTAINER_OF(view, struct walk, host.view);
@@ -167,9 +173,11 @@ static struct pass *create_pass(struct subject *subject, enum way way, unsigned 
 					    way == THINNED }));
 	for (struct walk *walk = pass->walks; walk < pass->walks + LANES; walk++) {
 		walk->subject = subject;
-		walk->host = (struct walker_host){
-			{ find_code, is_filtered_out, on_watched }, on_deadline, on_event, on_gap
-		};
+		walk->host = (struct walker_host){ { find_code, is_filtered_out, on_watched },
+						   on_deadline,
+						   on_event,
+						   on_gap,
+						   date_arrival };
 		memcpy(walk->host.view.watched, subject->watched, sizeof(subject->watched));
 		walk->locator = (struct locator){ &subject->graph, &pass->locator_cache };
 		walk->path.edge_kinds = way <= COUNTED ? EDGES_OF_CALLS_AND_JUMPS : EDGES_NONE;
