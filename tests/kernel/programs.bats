@@ -46,3 +46,13 @@ calls_are() {
 	decode report jit --json --top all | jq .events >expected
 	ptdecode report bundle.tar.zst --json --top all | jq .events | diff expected -
 }
+
+@test "call trees hold every instruction that ran, however the work is divided" {
+	needs server
+	local ran
+	ran=$(zstdcat "$RECORDINGS/server.truth.zst" | wc -l)
+	decode export server --format folded -j1 -o whole
+	decode export server --format folded -j16 --chunk-size 1 | cmp whole -
+	[[ $(awk '{ sum += $NF } END { print sum }' whole) == "$ran" ]]
+	decode export server --format callgrind | grep -E "^(summary|totals): $ran( |$)"
+}
