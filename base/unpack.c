@@ -86,14 +86,13 @@ static bool meets_goal(const struct unpacked *unpacked, const struct unpack_goal
 }
 
 /* Until the goal is met, or what is left is not packed. */
-static bool remove_layers(struct unpacked *unpacked, struct bytes input,
-			  const struct unpack_goal *goal, struct error *err)
+static bool remove_layers(struct unpacking *unpacking, struct bytes input, struct error *err)
 {
-	AUTO(unpacking_deinit)
-	struct unpacking unpacking = { unpacked, goal, unpack_most_size(input.size) };
+	struct unpacked *unpacked = unpacking->result;
 
 	*unpacked = (struct unpacked){ input };
-	for (int layers = 0; !meets_goal(unpacked, goal); layers++) {
+	unpacking->most_size = unpack_most_size(input.size);
+	for (int layers = 0; !meets_goal(unpacked, unpacking->goal); layers++) {
 		enum layer layer;
 
 		if (!unpack_find_layer(unpacked->bytes, &layer, err))
@@ -103,9 +102,10 @@ static bool remove_layers(struct unpacked *unpacked, struct bytes input,
 		if (layers == MOST_LAYERS)
 			return error_set(err, "is packed more than %d times over; extract it first",
 					 MOST_LAYERS);
-		if (!unpacking.chunk && !(unpacking.chunk = malloc(CHUNK_SIZE)))
+		if (!unpacking->chunk && !(unpacking->chunk = malloc(CHUNK_SIZE)))
 			return error_no_memory(err);
-		if (!(layer == COMPRESSION ? decompress : unpack_container)(&unpacking, err))
+		unpacking->has_met_container |= layer == CONTAINER;
+		if (!(layer == COMPRESSION ? decompress : unpack_container)(unpacking, err))
 			return false;
 	}
 	return true;
@@ -114,7 +114,9 @@ static bool remove_layers(struct unpacked *unpacked, struct bytes input,
 bool unpacked_init(struct unpacked *unpacked, struct bytes input, const struct unpack_goal *goal,
 		   struct error *err)
 {
-	if (!remove_layers(unpacked, input, goal, err))
+	AUTO(unpacking_deinit) struct unpacking unpacking = { unpacked, goal };
+
+	if (!remove_layers(&unpacking, input, err))
 		return false;
 	if (meets_goal(unpacked, goal))
 		return true;
@@ -125,22 +127,38 @@ bool unpacked_init(struct unpacked *unpacked, struct bytes input, const struct u
 	       error_set(err, "is a %s file with no %s in it", unpacked->wrapper, goal->noun);
 }
 
-enum unpack_finding unpack_look_for(const struct unpack_goal *goal, struct bytes input)
+static enum unpack_finding look_for(const struct unpack_goal *goal, struct bytes input,
+				    bool is_member)
 {
 	enum { MOSTLY_ENOUGH = 1 << 20 };
 
 	for (size_t size = MIN(input.size, MOSTLY_ENOUGH);; size = input.size) {
 		AUTO(unpacked_deinit) struct unpacked unpacked;
+		AUTO(unpacking_deinit) struct unpacking unpacking = { &unpacked, goal, is_member };
 		struct error ignored;
 
-		if (!remove_layers(&unpacked, (struct bytes){ input.data, size }, goal, &ignored) ||
+		if (!remove_layers(&unpacking, (struct bytes){ input.data, size }, &ignored) ||
 		    meets_goal(&unpacked, goal))
 			return UNPACK_MAY_HOLD_GOAL;
-		if (!unpacked.is_damaged || unpacked.bytes.size)
+
+		bool has_read_all = size == input.size && !unpacked.is_damaged;
+
+		/* The start tells what one file is, but not what else a container holds. */
+		if (has_read_all || (!unpacking.has_met_container && unpacked.bytes.size))
 			return unpacked.wrapper ? UNPACK_HOLDS_OTHER : UNPACK_IS_OTHER;
 		if (size == input.size)
 			return UNPACK_MAY_HOLD_GOAL;
 	}
+}
+
+enum unpack_finding unpack_look_for(const struct unpack_goal *goal, struct bytes input)
+{
+	return look_for(goal, input, false);
+}
+
+bool unpack_member_may_hold(const struct unpack_goal *goal, struct bytes member)
+{
+	return look_for(goal, member, true) == UNPACK_MAY_HOLD_GOAL;
 }
 
 void unpacked_deinit(struct unpacked *unpacked)

@@ -135,21 +135,42 @@ static bool list_members(struct unpacking *unpacking, struct error *err)
 	return succeeded;
 }
 
-static bool choose_member(struct unpacked *result, const struct unpack_goal *goal,
-			  struct error *err)
+/* Those that meet the goal as they are; or else the packed ones that may hold it. */
+static void keep_candidates(const struct unpacking *unpacking, struct archive_index *index)
 {
-	const struct archive_member *chosen = NULL;
+	enum { MOST_LOOKED_INTO = 64 }; /* since each may grow as far as the whole input */
+	const struct unpack_goal *goal = unpacking->goal;
+	struct archive_member *members = index->members.items;
+	size_t count = 0;
+	bool has_plain = false;
 
-	vector_for_each(member, &result->index.members) {
-		if (!unpack_may_lead_to(goal, member->bytes))
-			continue;
-		if (chosen)
-			return error_set(err, "holds both %s and %s; extract it, and name the %s",
-					 chosen->name, member->name, goal->noun);
-		chosen = member;
-	}
-	result->bytes = chosen ? chosen->bytes : (struct bytes){ 0 };
-	archive_index_deinit(&result->index);
+	vector_for_each(member, &index->members)
+		has_plain |= goal->is_met_by(member->bytes);
+	vector_for_each(member, &index->members)
+		if (has_plain ? goal->is_met_by(member->bytes)
+			      : unpack_may_lead_to(goal, member->bytes))
+			members[count++] = *member;
+	index->members.count = count;
+	if (has_plain || count == 1 || count > MOST_LOOKED_INTO || unpacking->is_member)
+		return;
+	index->members.count = 0;
+	for (size_t i = 0; i < count; i++)
+		if (unpack_member_may_hold(goal, members[i].bytes))
+			members[index->members.count++] = members[i];
+}
+
+static bool choose_member(struct unpacking *unpacking, struct error *err)
+{
+	struct archive_index *index = &unpacking->result->index;
+	const struct archive_member *members = index->members.items;
+
+	keep_candidates(unpacking, index);
+	if (index->members.count > 1)
+		return error_set(err, "holds both %s and %s; extract it, and name the %s",
+				 members[0].name, members[1].name, unpacking->goal->noun);
+	if (index->members.count)
+		unpacking->result->bytes = members[0].bytes;
+	archive_index_deinit(index);
 	return true;
 }
 
@@ -169,6 +190,6 @@ bool unpack_container(struct unpacking *unpacking, struct error *err)
 	leave_outer_folders(index);
 	result->bytes = (struct bytes){ 0 };
 	if (!goal->is_met_by_archive || !goal->is_met_by_archive(index))
-		return choose_member(result, goal, err);
+		return choose_member(unpacking, err);
 	return !*unpacking->unsafe.message || error_set(err, "%s", unpacking->unsafe.message);
 }

@@ -33,6 +33,8 @@ struct copy {
 struct unpacking {
 	struct unpacked *result;
 	const struct unpack_goal *goal;
+	bool is_member; /* this is for unpack_member_may_hold() */
+	bool has_met_container;
 	uint64_t most_size;
 	uint8_t *chunk;
 	VECTOR(uint64_t) offsets; /* of the members, in the scratch file */
@@ -52,5 +54,7 @@ bool unpack_copy_entry(struct unpacking *unpacking, struct reader *reader, struc
 bool unpack_map_again(struct unpacked *unpacked, struct error *err);
 struct bytes unpack_range(const struct unpacked *unpacked, uint64_t offset, size_t size);
 
+/* Looks into one of several packed members, but not in turn into several of its own. */
+bool unpack_member_may_hold(const struct unpack_goal *goal, struct bytes member);
 /* Replaces the bytes, which are a tar or a zip, by its index or by one of its members. */
 bool unpack_container(struct unpacking *unpacking, struct error *err);

@@ -136,6 +136,30 @@ save_every_way() {
 	[[ $output == 'ptdecode: none.zip: is a zip file with no recording in it' ]]
 }
 
+@test "packed logs beside a recording are passed over" {
+	cp "$DEMO/perf.data" . && gzip -k perf.data
+	seq 1000 | gzip >build.log.gz && seq 1000 | xz >test.log.xz
+	for recording in perf.data perf.data.gz; do
+		zip_of artifact.zip build.log.gz "$recording" test.log.xz
+		is_whole --symfs "$DEMO/symfs" artifact.zip
+	done
+	cp perf.data.gz other.gz
+	zip_of two.zip build.log.gz other.gz perf.data.gz
+	run -1 ptdecode report two.zip
+	[[ $output == *'holds both other.gz and perf.data.gz;'* ]]
+}
+
+@test "in a folder, a recording is found far into an archive" {
+	cp "$DEMO/perf.data" . && mkdir runs
+	# With its header, this fills the first MiB.
+	head -c $(((1 << 20) - 512)) /dev/urandom >filler
+	seq 1000 | gzip >build.log.gz
+	tar -cf runs/a.tar filler perf.data
+	tar -cf runs/b.tar build.log.gz filler perf.data
+	tar -cf runs/logs.tar build.log.gz filler
+	ptdecode report --json --symfs "$DEMO/symfs" runs | json_is .file $'"runs/a.tar"\n"runs/b.tar"'
+}
+
 @test "growth and nesting are bounded in every form" {
 	cp "$DEMO/perf.data" .
 	for _ in {1..9}; do gzip <perf.data >next && mv next perf.data; done
