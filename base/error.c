@@ -23,10 +23,13 @@ void error_format(struct error *err, const char *format, ...)
 	va_start(args, format);
 	compose(err, NULL, format, args);
 	va_end(args);
+	err->lacks_memory = false;
 }
 
 void error_format_errno(struct error *err, const char *format, ...)
 {
+	err->lacks_memory = errno == ENOMEM;
+
 	char storage[128];
 	const char *cause = strerror_r(errno, storage, sizeof(storage));
 	va_list args;
@@ -44,4 +47,9 @@ void error_format_prefix(struct error *err, const char *format, ...)
 	va_start(args, format);
 	compose(err, cause.message, format, args);
 	va_end(args);
+}
+
+void error_format_no_memory(struct error *err)
+{
+	*err = (struct error){ "out of memory", .lacks_memory = true };
 }

@@ -182,7 +182,7 @@ struct session *session_open(const struct session_options *options, struct error
 	struct session *session = calloc(1, sizeof(*session));
 
 	if (!session) {
-		error_format(err, "out of memory");
+		error_format_no_memory(err);
 		return NULL;
 	}
 	session->options = *options;

@@ -49,7 +49,7 @@ struct zydis *zydis_create(struct error *err)
 	if (zydis)
 		error_format(err, "cannot disassemble: %s; install Zydis", dlerror());
 	else
-		error_format(err, "out of memory");
+		error_format_no_memory(err);
 	zydis_destroy(zydis);
 	return NULL;
 }

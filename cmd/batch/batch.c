@@ -163,7 +163,7 @@ enum exit_status batch_run(const struct batch *batch, struct output *out, struct
 	    !batch->is_always_a_batch)
 		return run_one(batch, out, err);
 	if (!is_listed) {
-		error_format(err, "out of memory");
+		error_format_no_memory(err);
 		return STATUS_NO_RESULT;
 	}
 	if (!(state.images = image_store_create(&batch->options->binaries.search, err)))

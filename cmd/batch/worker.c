@@ -1,6 +1,5 @@
 #include "cmd/batch/worker.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <malloc.h>
 #include <signal.h>
@@ -95,7 +94,7 @@ static void process(struct file_job *file, struct pool *pool)
 	struct batch_item item = item_of(result, batch, &recording);
 
 	if (!pool)
-		error_format(&result->err, "out of memory");
+		error_format_no_memory(&result->err);
 	else if (recording_init_shared(&recording, batch->options, result->path, file->task->images,
 				       pool, &result->err))
 		result->status = batch->run(batch->settings, &item, &result->err);
@@ -134,10 +133,8 @@ static void keep_freed_memory(void)
 /* The files beside it may have had the memory. */
 static bool deserves_trial(const struct file_job *file)
 {
-	const char *message = file->result.err.message;
-
 	return file->task->count > 1 && file->result.status == STATUS_NO_RESULT &&
-	       (strstr(message, "out of memory") || strstr(message, strerror(ENOMEM)));
+	       file->result.err.lacks_memory;
 }
 
 static _Noreturn void work(const struct batch_task *task, FILE *results)
@@ -177,7 +174,7 @@ bool batch_worker_start(struct batch_worker *worker, const struct batch_task *ta
 	void *shared = mmap(NULL, sizeof(struct error), PROT_READ | PROT_WRITE,
 			    MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 
-	*worker = (struct batch_worker){ -1, .last_words = shared };
+	*worker = (struct batch_worker){ -1, .fatal_error = shared };
 	if (shared == MAP_FAILED)
 		return error_no_memory(err);
 	if (pipe2(ends, O_CLOEXEC) == 0 && (worker->results = fdopen(ends[0], "r")))
@@ -185,7 +182,7 @@ bool batch_worker_start(struct batch_worker *worker, const struct batch_task *ta
 	if (worker->pid == 0) {
 		prctl(PR_SET_PDEATHSIG, SIGKILL);
 		staged_file_disown_pending();
-		emergency_leave_message_in(worker->last_words);
+		emergency_leave_message_in(worker->fatal_error);
 		fclose(worker->results);
 		work(task, fdopen(ends[1], "w"));
 	}
@@ -210,8 +207,8 @@ void batch_worker_finish(struct batch_worker *worker, struct error *why)
 
 	fclose(worker->results);
 	waitpid(worker->pid, &status, 0);
-	*why = *worker->last_words;
-	munmap(worker->last_words, sizeof(struct error));
+	*why = *worker->fatal_error;
+	munmap(worker->fatal_error, sizeof(struct error));
 	if (WIFSIGNALED(status))
 		error_format(why, "decoding was ended by a signal (%s)%s",
 			     strsignal(WTERMSIG(status)),

@@ -37,7 +37,7 @@ struct batch_task {
 struct batch_worker {
 	pid_t pid;
 	FILE *results;
-	struct error *last_words; /* shared with it */
+	struct error *fatal_error; /* shared with it */
 };
 
 /* The caller must have no other threads. */

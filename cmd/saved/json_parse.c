@@ -266,7 +266,7 @@ static struct json_value *parse_value(struct parser *parser, unsigned depth)
 	struct json_value *value = ARENA_NEW(parser->arena, struct json_value);
 
 	if (!value)
-		error_format(parser->err, "out of memory");
+		error_format_no_memory(parser->err);
 	return value && parse_into(parser, value, depth) ? value : NULL;
 }
 
@@ -310,7 +310,7 @@ struct json_value *json_parse(struct bytes text, struct arena *arena, struct err
 		text = text_bytes(&converted);
 	}
 	if (!all || converted.failed) {
-		error_format(err, "out of memory");
+		error_format_no_memory(err);
 		return NULL;
 	}
 

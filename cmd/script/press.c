@@ -116,7 +116,7 @@ struct press *press_create(const struct script_style *style, struct pool *pool, 
 
 	if (!press || !vector_extend_to(&press->orders, batches)) {
 		free(press);
-		error_format(err, "out of memory");
+		error_format_no_memory(err);
 		return NULL;
 	}
 	press->style = style;

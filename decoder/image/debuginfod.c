@@ -38,7 +38,7 @@ struct debuginfod *debuginfod_create(struct error *err)
 	AUTO_FREE struct debuginfod *servers = malloc(sizeof(*servers));
 
 	if (!servers) {
-		error_format(err, "out of memory");
+		error_format_no_memory(err);
 		return NULL;
 	}
 	*servers = (struct debuginfod){ .lock = PTHREAD_MUTEX_INITIALIZER };

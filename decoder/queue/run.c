@@ -112,7 +112,7 @@ struct trace_run *trace_run_create(struct trace *trace, struct pool *pool,
 			return run;
 	}
 	trace_run_destroy(run);
-	error_format(err, "out of memory");
+	error_format_no_memory(err);
 	return NULL;
 }
 

@@ -84,7 +84,7 @@ struct synth *synth_create(struct trace_run *run, const struct synth_options *op
 	struct synth *synth = calloc(1, sizeof(*synth));
 
 	if (!synth) {
-		error_format(err, "out of memory");
+		error_format_no_memory(err);
 		return NULL;
 	}
 	synth->outlet.options = *options;
