@@ -137,6 +137,12 @@ static inline uint64_t cursor_u64(struct cursor *c)
 	return c->swapped ? __builtin_bswap64(value) : value;
 }
 
+/* Of 8 bytes, or else of 4. */
+static inline uint64_t cursor_word(struct cursor *c, size_t size)
+{
+	return size == 8 ? cursor_u64(c) : cursor_u32(c);
+}
+
 /* A string that ends within the cursor's bytes, or "" and an overrun. It is not copied. */
 static inline const char *cursor_string(struct cursor *c)
 {

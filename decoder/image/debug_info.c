@@ -30,10 +30,12 @@ void debug_info_destroy(struct debug_info *info)
 	map_for_each(unit, &info->functions)
 		vector_deinit(&unit->value);
 	unit_functions_deinit(&info->functions);
-	source_paths_deinit(&info->paths);
+	derived_names_deinit(&info->paths);
+	derived_names_deinit(&info->demangled);
 	location_map_deinit(&info->locations);
 	vector_deinit(&info->units);
 	vector_deinit(&info->rows);
+	vector_deinit(&info->other_rows);
 	go_table_deinit(&info->go);
 	jit_index_deinit(&info->jit);
 	dwarf_cfi_end(info->eh_frame);

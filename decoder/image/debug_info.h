@@ -24,7 +24,7 @@ struct die_ranges {
 DEFINE_U64_MAP(location_map, struct source_location);
 DEFINE_U64_MAP(unit_functions, struct die_ranges);
 DEFINE_U64_MAP(split_units, struct split_unit *);
-DEFINE_U64_MAP(source_paths, const char *);
+DEFINE_U64_MAP(derived_names, const char *);
 
 struct debug_info {
 	struct arena arena;
@@ -53,12 +53,13 @@ struct debug_info {
 
 	bool has_read_lines, has_units;
 	struct die_ranges units;
-	struct unit_functions functions; /* by the offset of their unit */
-	struct source_paths paths;	 /* by the address of libdw's relative name */
-	struct location_map locations;	 /* by image offset */
+	struct unit_functions functions;       /* by the offset of their unit */
+	struct derived_names paths, demangled; /* by the address of the name that libdw gives */
+	struct location_map locations;	       /* by image offset */
 
-	bool has_rows;
+	bool has_rows, has_other_rows;
 	struct source_rows rows;
+	struct source_rows other_rows; /* from a jitdump or Go's table */
 };
 
 /* Takes the image's DWARF lock, unless memory ran out: then it returns NULL. */

@@ -34,13 +34,17 @@ static bool unpack_zstd(struct elf_file *file, struct elf_section *section, uint
 	return gelf_update_shdr(section->handle, &section->header);
 }
 
-static bool unpack(struct elf_file *file, struct elf_section *section)
+/* `room` is for all sections of the file together, since any number can share their bytes. */
+static bool unpack(struct elf_file *file, struct elf_section *section, uint64_t *room)
 {
 	GElf_Chdr header;
 
 	if (!(section->header.sh_flags & SHF_COMPRESSED) || section->header.sh_type == SHT_NOBITS)
 		return true;
-	if (gelf_getchdr(section->handle, &header) && header.ch_type == COMPRESSED_BY_ZSTD)
+	if (!gelf_getchdr(section->handle, &header) || header.ch_size > *room)
+		return false;
+	*room -= header.ch_size;
+	if (header.ch_type == COMPRESSED_BY_ZSTD)
 		return unpack_zstd(file, section, header.ch_size);
 	return elf_compress(section->handle, 0, 0) > 0;
 }
@@ -71,6 +75,7 @@ static bool is_needed(const struct elf_section *section, enum debug_part part)
 
 bool debug_sections_prepare(struct elf_file *file, enum debug_part part)
 {
+	uint64_t room = SMALL_SECTION + (uint64_t)file->bytes.size * MAX_RATIO;
 	bool ok = true, has_units = false;
 
 	for (size_t i = elf_section_count(file); i-- > 1;) {
@@ -80,7 +85,7 @@ bool debug_sections_prepare(struct elf_file *file, enum debug_part part)
 
 		if (is_needed(&section, part) && !(is_units && has_units)) {
 			has_units |= is_units;
-			ok &= unpack(file, &section);
+			ok &= unpack(file, &section, &room);
 		} else {
 			section.header.sh_name = 0;
 			gelf_update_shdr(section.handle, &section.header);

@@ -27,11 +27,6 @@ static size_t word_size(const struct go_table *table)
 	return elf_file_is_64_bit(table->file) ? 8 : 4;
 }
 
-static uint64_t read_word(const struct go_table *table, struct cursor *c)
-{
-	return word_size(table) == 8 ? cursor_u64(c) : cursor_u32(c);
-}
-
 static struct cursor cursor_at(const struct go_table *table, uint64_t address)
 {
 	return elf_cursor(table->file, elf_bytes_at_address(table->file, address));
@@ -50,12 +45,13 @@ static bool read_relocations(struct go_table *table)
 	struct cursor c = elf_section_cursor(table->file, &section);
 
 	while (cursor_left(&c)) {
-		uint64_t *value = relocation_map_insert(&table->relocations, read_word(table, &c));
+		uint64_t *value = relocation_map_insert(&table->relocations,
+							cursor_word(&c, word_size(table)));
 
 		if (!value)
 			return false;
-		read_word(table, &c); /* the type */
-		*value = read_word(table, &c);
+		cursor_word(&c, word_size(table)); /* the type */
+		*value = cursor_word(&c, word_size(table));
 	}
 	return true;
 }
@@ -68,12 +64,20 @@ static uint64_t pointer_at(const struct go_table *table, uint64_t address, uint6
 	const uint64_t *relocated = relocation_map_find(&table->relocations, address);
 	struct cursor c = cursor_at(table, address);
 
-	return relocated ? *relocated : read_word(table, &c);
+	return relocated ? *relocated : cursor_word(&c, word_size(table));
 }
 
 static size_t field_size(const struct go_table *table)
 {
 	return table->has_addresses ? word_size(table) : 4;
+}
+
+/* Cuts off what follows the last string, so that no string needs measuring. */
+static void keep_whole_strings(struct cursor *c)
+{
+	const uint8_t *last = cursor_left(c) ? memrchr(c->at, 0, cursor_left(c)) : NULL;
+
+	*c = cursor_split(c, last ? (size_t)(last - c->at) + 1 : 0);
 }
 
 /* False unless there is a module at this address. */
@@ -94,18 +98,18 @@ static bool read_module(struct go_table *table, uint64_t module)
 	table->instruction_unit = cursor_u8(&c);
 	cursor_skip(&c, 1); /* the size of a word */
 
-	uint64_t count = read_word(table, &c);
+	uint64_t count = cursor_word(&c, word_size(table));
 
 	/* The number of files, and `text`, which Go 1.26 no longer fills in. */
 	cursor_skip(&c, (table->has_addresses ? 1 : 2) * word_size(table));
-	if (read_word(table, &c) != names)
+	if (cursor_word(&c, word_size(table)) != names)
 		return false;
 	table->names = skipping(whole, names);
-	table->units = skipping(whole, read_word(table, &c));
-	table->files = skipping(whole, read_word(table, &c));
-	table->programs = skipping(whole, read_word(table, &c));
+	table->units = skipping(whole, cursor_word(&c, word_size(table)));
+	table->files = skipping(whole, cursor_word(&c, word_size(table)));
+	table->programs = skipping(whole, cursor_word(&c, word_size(table)));
 
-	uint64_t functions = read_word(table, &c);
+	uint64_t functions = cursor_word(&c, word_size(table));
 
 	table->functions = skipping(whole, functions);
 	table->functions_address = header + functions;
@@ -114,6 +118,8 @@ static bool read_module(struct go_table *table, uint64_t module)
 	if (count >= cursor_left(&table->functions) / (2 * field_size(table)))
 		return false;
 	table->count = count;
+	keep_whole_strings(&table->names);
+	keep_whole_strings(&table->files);
 	return true;
 }
 
@@ -155,7 +161,7 @@ static uint64_t address_of(const struct go_table *table, size_t index)
 static const char *string_at(struct cursor strings, uint32_t offset)
 {
 	cursor_skip(&strings, offset);
-	return cursor_string(&strings);
+	return cursor_left(&strings) ? (const char *)strings.at : "";
 }
 
 static bool read_function(const struct go_table *table, size_t index, struct go_function *function)
@@ -163,8 +169,7 @@ static bool read_function(const struct go_table *table, size_t index, struct go_
 	uint64_t start = address_of(table, index), end = address_of(table, index + 1);
 	struct cursor c = skipping(table->functions, (2 * index + 1) * field_size(table));
 
-	c = skipping(table->functions,
-		     table->has_addresses ? read_word(table, &c) : cursor_u32(&c));
+	c = skipping(table->functions, cursor_word(&c, field_size(table)));
 	cursor_skip(&c, field_size(table)); /* its start again */
 	function->name = string_at(table->names, cursor_u32(&c));
 	cursor_skip(&c, 12); /* about arguments, deferred calls and the stack pointer */
@@ -225,11 +230,15 @@ static bool run_to(const struct go_table *table, struct program *program, uint64
 		uint32_t change = (uint32_t)cursor_uleb128(&program->c);
 		uint64_t length = (uint32_t)cursor_uleb128(&program->c);
 
-		/* Only the first pair, from -1, could have no change, and no file or line is -1. */
-		if (!change || cursor_overran(&program->c))
+		length *= table->instruction_unit;
+		/*
+		 * Only the first pair, from -1, could have no change, and no file or line is -1.
+		 * Only the last can have no length.
+		 */
+		if (!change || !length || cursor_overran(&program->c))
 			return false;
 		program->value += change & 1 ? ~(change >> 1) : change >> 1;
-		program->end += length * table->instruction_unit;
+		program->end += length;
 	}
 	return true;
 }
@@ -255,20 +264,14 @@ static bool add_rows(const struct go_table *table, const struct go_function *fun
 	return true;
 }
 
-bool go_table_add_rows(const struct go_table *table, uint64_t start, uint64_t end,
-		       struct source_rows *out)
+bool go_table_add_rows(const struct go_table *table, struct source_rows *out)
 {
 	struct go_function function;
-	uint64_t address, done = 0;
+	uint64_t done = 0;
 
-	if (!table->count || !elf_offset_to_address(table->file, start, &address))
-		address = 0;
-	for (size_t i = PARTITION_POINT(k, table->count, address_of(table, k + 1) <= address);
-	     i < table->count; i++) {
+	for (size_t i = 0; i < table->count; i++) {
 		if (!read_function(table, i, &function) || function.start < done)
 			continue;
-		if (function.start >= end)
-			break;
 		if (!add_rows(table, &function, out))
 			return false;
 		done = function.end;

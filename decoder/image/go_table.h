@@ -28,6 +28,5 @@ bool go_table_init(struct go_table *table, const struct elf_file *file);
 bool go_read_symbols(const struct elf_file *file, struct symbols *out);
 void go_table_deinit(struct go_table *table);
 
-/* Appends the rows of the functions that overlap the offsets from `start` up to `end`. */
-bool go_table_add_rows(const struct go_table *table, uint64_t start, uint64_t end,
-		       struct source_rows *out);
+/* Appends the rows of all functions, by offset. */
+bool go_table_add_rows(const struct go_table *table, struct source_rows *out);

@@ -45,9 +45,9 @@ static bool next_line(struct line_walk *walk)
 
 static bool is_file_name(const char *name)
 {
-	while (name && (uint8_t)*name >= ' ')
+	while ((uint8_t)*name >= ' ')
 		name++;
-	return name && !*name;
+	return !*name;
 }
 
 /* Node.js 20 writes freed memory for some file names, which puts the later entries out of step. */
@@ -56,8 +56,9 @@ static bool has_sound_lines(const struct jit_index *index, const struct jit_func
 	struct line_walk walk = walk_lines(index, function->lines);
 	uint64_t limit = function->end - function->start + V8_LINE_BIAS;
 
-	for (uint64_t last = 0; next_line(&walk); last = walk.distance)
-		if (walk.distance < last || walk.distance > limit || !is_file_name(walk.file))
+	for (struct line_walk last = walk; next_line(&walk); last = walk)
+		if (walk.distance < last.distance || walk.distance > limit || !walk.file ||
+		    (walk.file != last.file && !is_file_name(walk.file)))
 			return false;
 	return !cursor_overran(&walk.c) && walk.code_address == function->address;
 }
@@ -152,14 +153,10 @@ static bool add_rows(const struct jit_index *index, const struct jit_function *f
 	return true;
 }
 
-bool jit_index_add_rows(const struct jit_index *index, uint64_t start, uint64_t end,
-			struct source_rows *out)
+bool jit_index_add_rows(const struct jit_index *index, struct source_rows *out)
 {
-	const struct jit_function *functions = index->functions.items;
-
-	for (size_t i = first_ending_after(index, start);
-	     i < index->functions.count && functions[i].start < end; i++)
-		if (!add_rows(index, &functions[i], out))
+	vector_for_each(function, &index->functions)
+		if (!add_rows(index, function, out))
 			return false;
 	return true;
 }

@@ -26,9 +26,8 @@ struct jit_index {
 bool jit_index_init(struct jit_index *index, struct bytes dump);
 void jit_index_deinit(struct jit_index *index);
 
-/* Appends the rows of the functions that overlap the offsets from `start` up to `end`. */
-bool jit_index_add_rows(const struct jit_index *index, uint64_t start, uint64_t end,
-			struct source_rows *out);
+/* Appends the rows of all functions, by offset. */
+bool jit_index_add_rows(const struct jit_index *index, struct source_rows *out);
 /* Makes an ELF file of the rules for `offset`, which lies at `address` in it, if there are any. */
 bool jit_index_open_rules(const struct jit_index *index, uint64_t offset, struct elf_file *file,
 			  uint64_t *address);

@@ -120,7 +120,7 @@ static const char *full_path(struct debug_info *info, Dwarf_Die *unit, const cha
 	if (!name || *name == '/')
 		return name;
 
-	const char **path = source_paths_insert(&info->paths, (uintptr_t)name);
+	const char **path = derived_names_insert(&info->paths, (uintptr_t)name);
 
 	if (path && !*path) {
 		const char *folder = string_attribute(unit, DW_AT_comp_dir);
@@ -167,14 +167,22 @@ const char *die_linkage_name(Dwarf_Die *die)
 	return name ? name : string_attribute(die, DW_AT_name);
 }
 
+static const char *demangled(struct debug_info *info, const char *name)
+{
+	const char **known = derived_names_insert(&info->demangled, (uintptr_t)name);
+
+	if (known && !*known) {
+		AUTO_FREE char *plain = symbol_demangle(name);
+
+		*known = plain ? arena_strdup(&info->arena, plain) : name;
+	}
+	return known && *known ? *known : name;
+}
+
 static void name_frame(struct debug_info *info, Dwarf_Die *die, struct source_frame *frame)
 {
-	const char *name = die_linkage_name(die);
-	AUTO_FREE char *plain = name ? symbol_demangle(name) : NULL;
-	const char *kept = plain ? arena_strdup(&info->arena, plain) : NULL;
-
-	frame->linkage_name = name;
-	frame->function = kept ? kept : name;
+	frame->linkage_name = die_linkage_name(die);
+	frame->function = frame->linkage_name ? demangled(info, frame->linkage_name) : NULL;
 	frame->function_line = die_number(die, DW_AT_decl_line);
 }
 
@@ -300,27 +308,30 @@ static struct source_location locate_in_dwarf(struct image *image, uint64_t addr
 	return (struct source_location){ frames, count };
 }
 
-/* The rows, from another source than DWARF, of the functions that overlap these offsets. */
-static void add_other_rows(struct image *image, uint64_t start, uint64_t end,
-			   struct source_rows *out)
+/* The rows from another source than DWARF. */
+static const struct source_rows *other_rows_of(struct image *image)
 {
-	if (!(image_kind(image) == IMAGE_JITDUMP
-		      ? jit_index_add_rows(debug_info_jit(image), start, end, out)
-		      : go_table_add_rows(debug_info_go(image), start, end, out)))
+	struct debug_info *info = image->debug_info;
+
+	if (!info->has_other_rows &&
+	    !(image_kind(image) == IMAGE_JITDUMP
+		      ? jit_index_add_rows(debug_info_jit(image), &info->other_rows)
+		      : go_table_add_rows(debug_info_go(image), &info->other_rows)))
 		image->lacked_memory = true;
+	info->has_other_rows = true;
+	return &info->other_rows;
 }
 
 static struct source_location locate_elsewhere(struct image *image, uint64_t offset)
 {
+	const struct source_rows *rows = other_rows_of(image);
+	size_t i = PARTITION_POINT(k, rows->count, rows->items[k].end <= offset);
 	struct source_frame *frame = NULL;
-	struct source_rows rows = { 0 };
 
-	add_other_rows(image, offset, offset + 1, &rows);
-	vector_for_each(row, &rows)
-		if (offset >= row->start && offset < row->end &&
-		    (frame = ARENA_NEW(&image->debug_info->arena, struct source_frame)))
-			*frame = (struct source_frame){ .file = row->file, .line = row->line };
-	vector_deinit(&rows);
+	if (i < rows->count && rows->items[i].start <= offset &&
+	    (frame = ARENA_NEW(&image->debug_info->arena, struct source_frame)))
+		*frame = (struct source_frame){ .file = rows->items[i].file,
+						.line = rows->items[i].line };
 	return (struct source_location){ frame, frame != NULL };
 }
 
@@ -387,8 +398,6 @@ static void read_rows(struct image *image)
 {
 	uint64_t done = 0;
 
-	if (!units_of(image)->count)
-		add_other_rows(image, 0, UINT64_MAX, &image->debug_info->rows);
 	/* Several units can claim the one copy of an inline function that the linker kept. */
 	vector_for_each(range, units_of(image)) {
 		struct die_range rest = { MAX(range->start, done), range->end, range->die };
@@ -409,7 +418,11 @@ const struct source_row *image_source_rows(struct image *image, size_t *count)
 	if (!info->has_rows)
 		read_rows(image);
 	info->has_rows = info->has_read_lines = true;
+
+	const struct source_rows *rows =
+		units_of(image)->count ? &info->rows : other_rows_of(image);
+
 	debug_info_unlock(image);
-	*count = info->rows.count;
-	return info->rows.items;
+	*count = rows->count;
+	return rows->items;
 }

@@ -96,18 +96,13 @@ void split_unit_init(struct split_unit *split, Dwarf_Die *skeleton, struct image
 	}
 }
 
-static uint64_t read_sized(struct cursor *c, unsigned size)
-{
-	return size == 8 ? cursor_u64(c) : cursor_u32(c);
-}
-
 /* 0, which stands for discarded code, if there is none. */
 static uint64_t address_at(const struct split_unit *split, uint64_t index)
 {
 	struct cursor c = split->addresses;
 
 	cursor_array(&c, index, split->address_size);
-	return read_sized(&c, split->address_size);
+	return cursor_word(&c, split->address_size);
 }
 
 /* The offset or index as it is stored: libdw would check it against sections that it lacks. */
@@ -118,7 +113,7 @@ static uint64_t stored_value(const struct split_unit *split, const Dwarf_Attribu
 	cursor_skip(&c, (uintptr_t)attribute->valp - (uintptr_t)c.at);
 	switch (attribute->form) {
 	case DW_FORM_sec_offset:
-		return read_sized(&c, split->offset_size);
+		return cursor_word(&c, split->offset_size);
 	case DW_FORM_addrx1:
 		return cursor_u8(&c);
 	case DW_FORM_addrx2:
@@ -141,7 +136,7 @@ static struct cursor list_of(const struct split_unit *split, const Dwarf_Attribu
 		struct cursor offsets = list;
 
 		cursor_array(&offsets, value, split->offset_size);
-		value = read_sized(&offsets, split->offset_size);
+		value = cursor_word(&offsets, split->offset_size);
 	}
 	cursor_skip(&list, value);
 	return list;
@@ -152,7 +147,8 @@ static bool next_in_dwarf_4(struct range_walk *walk)
 	unsigned size = walk->split->address_size;
 
 	for (;;) {
-		uint64_t start = read_sized(&walk->list, size), end = read_sized(&walk->list, size);
+		uint64_t start = cursor_word(&walk->list, size),
+			 end = cursor_word(&walk->list, size);
 
 		if (start != (size == 8 ? UINT64_MAX : UINT32_MAX)) {
 			walk->start = walk->base + start;

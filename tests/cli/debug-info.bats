@@ -38,6 +38,25 @@ load debug-info
 	has_all_sources
 }
 
+@test "sections that share one zstd frame share the limit on growth" {
+	expect_from g++ -g
+	head -c 40M /dev/zero >zeros
+	objcopy --add-section .debug_zeros=zeros app
+	compress zstd app
+	has_all_sources
+	# The section headers end the file. A thousand copies of that one follow them.
+	python3 - "$(readelf -SW app | sed -En 's/.*\[ *([0-9]+)\] \.debug_zeros.*/\1/p')" <<-'EOF'
+		import struct, sys
+		elf = bytearray(open("app", "rb").read())
+		table, count = struct.unpack_from("<Q12xH", elf, 40)
+		struct.pack_into("<H", elf, 60, count + 1000)
+		open("app", "wb").write(elf + elf[table + 64 * int(sys.argv[1]):][:64] * 1000)
+	EOF
+	ulimit -v $((4 << 20))
+	run ptdecode report -j1 --sort srcline
+	[[ $output == *"debug sections of $PWD/app are damaged"* ]]
+}
+
 @test "stacks are unwound by a .debug_frame that is compressed with zstd" {
 	cat >app.c <<-'EOF'
 		#include <time.h>

@@ -18,7 +18,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	require(go_read_symbols(&file, &symbols));
 	vector_for_each(symbol, &symbols)
 		require(symbol->start < symbol->end && symbol->end <= size && strlen(symbol->name));
-	require(go_table_init(&table, &file) && go_table_add_rows(&table, 0, UINT64_MAX, &rows));
+	require(go_table_init(&table, &file) && go_table_add_rows(&table, &rows));
 	vector_for_each(row, &rows) {
 		require(row->start >= done && row->start < row->end && strlen(row->file));
 		done = row->end;

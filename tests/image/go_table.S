@@ -44,7 +44,11 @@ inlined: .asciz "/src/inlined.go"
 /* From -1: twice the change, or twice its complement and 1 if it is negative; then the bytes. */
 programs: .byte 0
 work_files: .byte 2, 3, 2, 2, 1, 1, 0
-work_lines: .byte 22, 1, 2, 2, 0xc2, 4, 2, 0xbf, 4, 1, 0
+work_lines: .byte 22, 1
+#ifdef STANDS_STILL
+	.byte 2, 0, 1, 0
+#endif
+	.byte 2, 2, 0xc2, 4, 2, 0xbf, 4, 1, 0
 
 	.balign 8
 functions:

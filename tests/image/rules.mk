@@ -17,7 +17,7 @@ IMAGE_CC = clang --target=x86_64-linux-gnu -nostdlib -fuse-ld=lld -static -Wl,-e
 IMAGE_SHAPES := shapes shapes-rebuilt shapes-short-id shapes-shared shapes-i386 shapes-big-endian
 IMAGE_KERNELS := vmlinux kcore snd-pcm.ko
 IMAGE_INLINES := inlines inlines-debug-frame
-IMAGE_GO := go-1.16 go-1.16-pie go-1.18-i386 go-1.20-pie go-unknown
+IMAGE_GO := go-1.16 go-1.16-pie go-1.18-i386 go-1.20-pie go-unknown go-still
 
 $(IMAGE_DIR)/shapes: IMAGE_FLAGS = -Wl,-Ttext=0x401000
 $(IMAGE_DIR)/shapes-rebuilt: IMAGE_FLAGS = -Wl,--build-id=0x2222222222222222222222222222222222222222
@@ -35,6 +35,7 @@ $(IMAGE_DIR)/go-1.16-pie: IMAGE_FLAGS = -s -DMAGIC=0xfffffffa -Wl,-pie
 $(IMAGE_DIR)/go-1.18-i386: IMAGE_FLAGS = -s -DMAGIC=0xfffffff0 --target=i386-linux-gnu
 $(IMAGE_DIR)/go-1.20-pie: IMAGE_FLAGS = -s -DMAGIC=0xfffffff1 -Wl,-pie
 $(IMAGE_DIR)/go-unknown: IMAGE_FLAGS = -s -DMAGIC=0xfffffff2
+$(IMAGE_DIR)/go-still: IMAGE_FLAGS = -s -DMAGIC=0xfffffff1 -DSTANDS_STILL
 
 $(IMAGE_SHAPES:%=$(IMAGE_DIR)/%): tests/image/shapes.S
 $(IMAGE_KERNELS:%=$(IMAGE_DIR)/%): tests/image/kernel.S

@@ -49,12 +49,23 @@ static void an_unknown_version_gives_nothing(void **state)
 	assert_null(image_find_function(get_fixture("go-unknown"), "main.main"));
 }
 
+/* Or else every function could run through the same endless pairs. */
+static void a_pair_of_no_length_ends_the_lines(void **state)
+{
+	size_t count;
+	const struct source_row *rows = image_source_rows(get_fixture("go-still"), &count);
+
+	assert_int_equal(count, 1);
+	assert_int_equal(rows->line, 10);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		IMAGE_TEST(functions_have_names_and_bounds),
 		IMAGE_TEST(each_byte_has_its_file_and_line),
 		IMAGE_TEST(an_unknown_version_gives_nothing),
+		IMAGE_TEST(a_pair_of_no_length_ends_the_lines),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

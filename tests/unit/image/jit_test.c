@@ -126,6 +126,31 @@ static void the_lines_of_v8_are_moved_back_if_it_has_moved_them(void **state)
 	}
 }
 
+/* Work for each line on the name, or for each byte on all lines, would not end. */
+static void many_lines_may_share_a_long_name(void **state)
+{
+	enum { COUNT = 200000, NAME_SIZE = 4 << 20 };
+	struct text dump = begin_dump(0), filler = { 0 };
+
+	while (filler.length < NAME_SIZE)
+		text_add(&filler, "long");
+	ADD(&dump, uint32_t, DEBUG_INFO, 32 + COUNT * 18 + NAME_SIZE - 1);
+	ADD(&dump, uint64_t, 0, 0x5000, COUNT);
+	for (uint64_t i = 0; i < COUNT; i++) {
+		ADD(&dump, uint64_t, 0x5000 + i, i + 1);
+		text_add(&dump, i ? "\xff" : text_string(&filler));
+		text_add_char(&dump, 0);
+	}
+	add_load(&dump, 1, 0x5000, "f", text_string(&filler));
+	text_deinit(&filler);
+
+	struct image *image = finish_dump(&dump);
+	uint64_t start = image_jit_loads(image)->items[0].offset;
+
+	for (uint64_t i = 0; i < COUNT; i++)
+		assert_int_equal(image_source_at(image, start + i).frames->line, i + 1);
+}
+
 static bool read_frame_size(Dwarf_Frame *frame, void *size)
 {
 	Dwarf_Op *rule;
@@ -216,6 +241,7 @@ int main(void)
 		IMAGE_TEST(loads_have_their_own_names_and_bytes),
 		IMAGE_TEST(lines_belong_to_the_next_load_alone),
 		IMAGE_TEST(the_lines_of_v8_are_moved_back_if_it_has_moved_them),
+		IMAGE_TEST(many_lines_may_share_a_long_name),
 		IMAGE_TEST(unwinding_rules_belong_to_the_next_load_alone),
 		IMAGE_TEST(a_dump_cut_short_keeps_its_whole_records),
 		IMAGE_TEST(another_file_is_no_dump),
