@@ -2,6 +2,7 @@
 
 #include "base/cleanup.h"
 #include "cmd/diff/names.h"
+#include "cmd/options/spelling.h"
 
 static bool add_node(struct event_costs *costs, struct cost_node node)
 {
@@ -46,7 +47,7 @@ static bool add_function(struct event_costs *costs, struct cost_function functio
 {
 	const char *reported = function.symbol;
 
-	if (!(function.symbol = stable_function_name(strings, reported)))
+	if (!(function.symbol = stable_function_name(strings, function.dso, reported)))
 		return false;
 	function.is_selected |= filter_passes_dso(filter, function.dso) &&
 				(passes_name(filter, reported, strings) ||
@@ -67,13 +68,9 @@ static void use_inclusive(struct event_costs *costs, const struct json_value *ro
 
 /* For a report that lost the other functions when it was saved. */
 static void find_whole(struct event_costs *costs, const struct saved_report *report,
-		       const struct json_value *event, const char *filters)
+		       const struct json_value *event, bool is_of_all_tasks)
 {
 	const struct json_value *quality = saved_report_quality(report);
-	/* The filters on tasks are spelled first. */
-	bool is_of_all_tasks =
-		!strstr(filters, "--time ") &&
-		(filters == strstr(filters, "--dsos ") || filters == strstr(filters, "--symbols "));
 
 	costs->whole = json_count_at(event, "inclusive");
 	if (!costs->whole && costs->is_traced && is_of_all_tasks)
@@ -86,8 +83,8 @@ bool event_costs_init_saved(struct event_costs *costs, const struct saved_report
 			    const struct json_value *event, const struct filter *filter,
 			    struct arena *strings)
 {
-	const char *filters = json_string_at(report->root, "filters") ?: "";
-	bool was_selected = strstr(filters, "--dsos ") || strstr(filters, "--symbols ");
+	struct spelled_filter saved =
+		filter_read_spelling(json_string_at(report->root, "filters") ?: "");
 	const struct json_value *selected = NULL;
 	size_t selected_count = 0;
 
@@ -113,12 +110,13 @@ bool event_costs_init_saved(struct event_costs *costs, const struct saved_report
 			selected_count++;
 		}
 	}
-	costs->has_tree = report->is_tree && !was_selected && (costs->has_tree || costs->is_traced);
+	costs->has_tree =
+		report->is_tree && !saved.selects_code && (costs->has_tree || costs->is_traced);
 	costs->has_callees = costs->has_tree;
 	if (!report->is_tree && selected_count == 1)
 		use_inclusive(costs, selected);
-	if (was_selected)
-		find_whole(costs, report, event, filters);
+	if (saved.selects_code)
+		find_whole(costs, report, event, !saved.selects_tasks_or_times);
 	return true;
 }
 

@@ -34,8 +34,8 @@ struct matcher {
 	struct position_map positions; /* in the event's rows, counted from 1 */
 
 	/* Of the side that is being added. */
-	VECTOR(uint32_t) rows;	 /* by function; or NO_ROW until it has one */
-	VECTOR(uint32_t) payers; /* by depth: the row that the cost there goes to, or NO_ROW */
+	VECTOR(uint32_t) rows;	       /* by function; or NO_ROW until it has one */
+	VECTOR(uint32_t) charged_rows; /* by depth: where the cost there goes, or NO_ROW */
 	struct link_set links;
 };
 
@@ -44,7 +44,7 @@ static void matcher_deinit(struct matcher *matcher)
 	build_map_deinit(&matcher->builds);
 	position_map_deinit(&matcher->positions);
 	vector_deinit(&matcher->rows);
-	vector_deinit(&matcher->payers);
+	vector_deinit(&matcher->charged_rows);
 	link_set_deinit(&matcher->links);
 }
 
@@ -119,13 +119,13 @@ static bool add_link(struct matcher *matcher, unsigned side, uint32_t caller, ui
 	return *is_known = true;
 }
 
-/* With callees, a function has a row only if it is selected. A stub's caller pays for it. */
-static bool pays_for_itself(const struct diff_event *event, const struct cost_function *function,
-			    uint32_t payer_of_caller)
+/* With callees, a function has a row only if it is selected. A stub counts as its caller. */
+static bool has_own_row(const struct diff_event *event, const struct cost_function *function,
+			uint32_t callers_row)
 {
 	return !event->counts_callees ||
 	       (function->is_selected &&
-		(payer_of_caller == NO_ROW || !strstr(function->symbol, "@plt")));
+		(callers_row == NO_ROW || !strstr(function->symbol, "@plt")));
 }
 
 static void charge(uint64_t *sum, uint64_t cost)
@@ -140,22 +140,23 @@ static bool add_node(struct matcher *matcher, unsigned side, const struct event_
 	const struct cost_function *function = &costs->functions.items[node->function];
 	uint32_t *own = &matcher->rows.items[node->function];
 
-	matcher->payers.count = MIN(matcher->payers.count, node->depth);
+	matcher->charged_rows.count = MIN(matcher->charged_rows.count, node->depth);
 
-	uint32_t payer = matcher->payers.count ? *vector_last(&matcher->payers) : NO_ROW;
+	uint32_t charged =
+		matcher->charged_rows.count ? *vector_last(&matcher->charged_rows) : NO_ROW;
 
-	if (pays_for_itself(event, function, payer)) {
+	if (has_own_row(event, function, charged)) {
 		if ((*own == NO_ROW && !find_row(matcher, function, own)) ||
-		    (payer != NO_ROW && !add_link(matcher, side, payer, *own)))
+		    (charged != NO_ROW && !add_link(matcher, side, charged, *own)))
 			return false;
-		payer = *own;
-		charge(&event->rows.items[payer].calls[side], node->calls);
+		charged = *own;
+		charge(&event->rows.items[charged].calls[side], node->calls);
 		if (event->counts_callees)
-			charge(&event->rows.items[payer].self[side], costs->callees);
+			charge(&event->rows.items[charged].self[side], costs->callees);
 	}
-	if (payer != NO_ROW)
-		charge(&event->rows.items[payer].self[side], node->self);
-	return vector_push(&matcher->payers, payer);
+	if (charged != NO_ROW)
+		charge(&event->rows.items[charged].self[side], node->self);
+	return vector_push(&matcher->charged_rows, charged);
 }
 
 static bool add_side(struct matcher *matcher, unsigned side, const struct event_costs *costs)

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/map.h"
+#include "decoder/image/suffix.h"
 
 #define DIGITS "0123456789"
 
@@ -14,30 +15,27 @@ static bool is_numbered(const char *name, const char *prefix, const char *suffix
 	       strcmp(name + length + strspn(name + length, DIGITS), suffix) == 0;
 }
 
+static bool is_generated(const char *dso)
+{
+	return is_numbered(basename(dso), "jit-", ".dump") || string_equal(dso, "//anon");
+}
+
 const char *stable_binary_name(struct arena *strings, const char *dso)
 {
 	const char *name = basename(dso), *version = strstr(name, ".so.");
 
-	if (is_numbered(name, "jit-", ".dump") || string_equal(dso, "//anon"))
+	if (is_generated(dso))
 		return "[JIT]";
 	if (!version)
 		return name;
 	return arena_strndup(strings, name, (size_t)(version - name) + strlen(".so"));
 }
 
-/* What gcc, LLVM and BOLT append, after a dot, to a copy or a part of a function. */
-static bool is_clone_word(const char *word, size_t length)
+/* A saved report has only names, so "main.cold" in Go passes for a part of main. */
+static bool is_surely_go(const char *symbol)
 {
-	static const char *const words[] = {
-		"constprop",  "isra",	 "part", "cold",    "clone",	   "lto_priv",
-		"localalias", "_omp_fn", "llvm", "__uniq",  "specialized", "argprom",
-		"__part",     "eh",	 "warm", "argelim", "retelim",
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
-		if (strlen(words[i]) == length && memcmp(word, words[i], length) == 0)
-			return true;
-	return length && strspn(word, DIGITS) >= length;
+	return strncmp(symbol, "runtime.", strlen("runtime.")) == 0 || strstr(symbol, ".(") ||
+	       (strchr(symbol, '/') && !strstr(symbol, "operator/"));
 }
 
 static size_t length_without_hash(const char *symbol, size_t length)
@@ -54,14 +52,13 @@ static size_t length_without_hash(const char *symbol, size_t length)
 		       : length;
 }
 
-const char *stable_function_name(struct arena *strings, const char *symbol)
+const char *stable_function_name(struct arena *strings, const char *dso, const char *symbol)
 {
-	size_t length = strlen(symbol);
+	if (is_generated(dso) || is_surely_go(symbol))
+		return symbol;
 
-	for (const char *dot; (dot = memrchr(symbol, '.', length)) && dot > symbol &&
-			      is_clone_word(dot + 1, (size_t)(symbol + length - dot - 1));)
-		length = (size_t)(dot - symbol);
-	length = length_without_hash(symbol, length);
+	size_t length = length_without_hash(symbol, suffix_stem_length(symbol));
+
 	return symbol[length] ? arena_strndup(strings, symbol, length) : symbol;
 }
 

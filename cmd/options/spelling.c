@@ -55,3 +55,12 @@ void filter_spell(const struct filter *filter, struct text *text)
 	spell_names(text, "event", &filter->events);
 	spell_times(text, &filter->time);
 }
+
+struct spelled_filter filter_read_spelling(const char *spelling)
+{
+	const char *code = strstr(spelling, "--dsos ") ?: strstr(spelling, "--symbols ");
+	const char *after_tasks = code ?: strstr(spelling, "--event ") ?: strchr(spelling, '\0');
+
+	return (struct spelled_filter){ code,
+					after_tasks != spelling || strstr(spelling, "--time ") };
+}

@@ -1,10 +1,11 @@
-#include <ctype.h>
 #include <inttypes.h>
 
 #include "base/cleanup.h"
 #include "base/huge_pages.h"
+#include "base/limits.h"
 #include "decoder/image/go_table.h"
 #include "decoder/image/image_private.h"
+#include "decoder/image/suffix.h"
 
 /* The file whose symbol table is the fullest. */
 static const struct elf_file *symbol_file(const struct contents *contents)
@@ -97,21 +98,33 @@ void image_doubt_functions(struct image *image, enum misfit misfit)
 	}
 }
 
+static bool build_names(struct image *image)
+{
+	vector_for_each(symbol, all_symbols(image)) {
+		/* Any number of symbols can share one endless name. */
+		if (!symbol->name || symbol->kind == SYMBOL_VARIABLE ||
+		    symbol->kind == SYMBOL_PLT ||
+		    strnlen(symbol->name, LONGEST_SHOWN_NAME + 1) > LONGEST_SHOWN_NAME)
+			continue;
+
+		const struct symbol **known = symbol_names_insert(&image->names, symbol->name);
+
+		if (!known)
+			return false;
+		if (!*known ||
+		    ((*known)->binding != BINDING_GLOBAL && symbol->binding == BINDING_GLOBAL))
+			*known = symbol;
+	}
+	return true;
+}
+
 const struct function *image_find_function(struct image *image, const char *name)
 {
-	const struct symbol *found = NULL;
-
 	image_need(image, PART_FUNCTIONS, build_functions);
-	vector_for_each(symbol, all_symbols(image)) {
-		if (!symbol->name || symbol->kind == SYMBOL_VARIABLE ||
-		    symbol->kind == SYMBOL_PLT || (found && found->binding == BINDING_GLOBAL))
-			continue;
-		if (strcmp(symbol->name, name) == 0 &&
-		    (!found || symbol->binding == BINDING_GLOBAL))
-			found = symbol;
-	}
+	image_need(image, PART_NAMES, build_names);
 
-	const struct function *function = found ? image_function_at(image, found->start) : NULL;
+	const struct symbol **found = symbol_names_find(&image->names, name);
+	const struct function *function = found ? image_function_at(image, (*found)->start) : NULL;
 
 	return function && function->kind == FUNCTION_SYMBOL ? function : NULL;
 }
@@ -195,32 +208,10 @@ const struct function *image_recall_perf_symbol(struct image *image, uint64_t of
 	return entry->answer.function;
 }
 
-/*
- * gcc, clang and BOLT make ".cold"; clang also ".eh" and ".__part"; BOLT ".warm", and ".org" for
- * what it leaves at a function's old address. A number may follow, and BOLT may split a cold part
- * again. gcc's ".part", ".isra" and ".constprop" are whole functions.
- */
-static const char *find_part_suffix(const char *name)
-{
-	static const char *const words[] = { "cold", "warm", "eh", "__part", "org" };
-
-	for (const char *dot = name; (dot = strchr(dot, '.')); dot++) {
-		const char *word = dot + 1, *end = word + strcspn(word, ".");
-
-		if (*end && !isdigit((unsigned char)end[1]) && strncmp(word, "cold.", 5) != 0)
-			continue;
-		for (size_t i = 0; i < ARRAY_SIZE(words); i++)
-			if (strncmp(word, words[i], (size_t)(end - word)) == 0 &&
-			    !words[i][end - word])
-				return dot;
-	}
-	return NULL;
-}
-
 const char *function_part_suffix(const struct function *function)
 {
 	const char *suffix =
-		function->kind == FUNCTION_SYMBOL ? find_part_suffix(function->linkage_name) : NULL;
+		function->kind == FUNCTION_SYMBOL ? suffix_find_part(function->linkage_name) : NULL;
 	struct image *image = function->image;
 
 	/* In generated code and in Go, "main.cold" is a name like any other. Parts are local. */
@@ -250,13 +241,15 @@ static const char *make_name(const struct function *function)
 
 	if (function->kind == FUNCTION_SYMBOL && !plain && !*mark)
 		return name;
+
+	/* This may take the lock itself. */
+	const char *suffix = plain || function->kind == FUNCTION_PLT ? suffix_of(function) : "";
+
 	pthread_mutex_lock(&image->lock);
 	if (function->kind == FUNCTION_UNNAMED)
 		name = arena_printf(&image->strings, "0x%" PRIx64, function->entry);
 	else
-		name = arena_printf(
-			&image->strings, "%s%s%s", plain ? plain : name,
-			plain || function->kind == FUNCTION_PLT ? suffix_of(function) : "", mark);
+		name = arena_printf(&image->strings, "%s%s%s", plain ? plain : name, suffix, mark);
 	pthread_mutex_unlock(&image->lock);
 	return name;
 }

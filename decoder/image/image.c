@@ -88,6 +88,7 @@ void image_destroy(struct image *image)
 	perf_table_deinit(&image->perf_symbols);
 	function_table_deinit(&image->variables);
 	function_table_deinit(&image->functions);
+	symbol_names_deinit(&image->names);
 	vector_deinit(&image->symbols);
 	elf_file_deinit(&image->embedded);
 	contents_deinit(&image->contents);

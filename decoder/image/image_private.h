@@ -3,6 +3,7 @@
 
 #include <stdatomic.h>
 
+#include "base/map.h"
 #include "decoder/image/contents.h"
 #include "decoder/image/perf_table.h"
 
@@ -10,11 +11,14 @@
 enum image_part {
 	PART_CONTENTS,
 	PART_FUNCTIONS,
+	PART_NAMES,
 	PART_VARIABLES,
 	PART_PERF_SYMBOLS,
 	PART_EXCEPTIONS,
 	PART_COUNT
 };
+
+DEFINE_STRING_MAP(symbol_names, const struct symbol *);
 
 struct image {
 	struct image_spec spec;
@@ -34,6 +38,7 @@ struct image {
 	struct contents contents;
 	struct elf_file embedded; /* MiniDebugInfo */
 	struct symbols symbols;
+	struct symbol_names names; /* of functions */
 	struct function_table functions, variables;
 	struct perf_table perf_symbols;
 	struct exception_tables exceptions;

@@ -54,6 +54,14 @@ changes() {
 	[[ $stderr == *'new.json grew by more than the gates allow' ]]
 }
 
+@test "a name in Go or in generated code does not lose its last word" {
+	report pt instructions '[("runtime.clone", "maps.clone", "main.part", "main.(*T).cold",
+		"example.org/cache.warm", "f.clone.3", "f.part.0.cold", "f.org.0", "operator/.cold" |
+		{dso: "app", symbol: ., self: 1}), {dso: "jit-7.dump", symbol: "Cache.warm", self: 1}]' >a.json
+	ptdecode diff --json a.json a.json | json_is '[.events[0].rows[].symbol] | sort | join(" ")' \
+		'"Cache.warm example.org/cache.warm f main.(*T).cold main.part maps.clone operator/ runtime.clone"'
+}
+
 @test "a gate fails only above its limit" {
 	report pt instructions '[{symbol: "f", self: 1000}]' >a.json
 	report pt instructions '[{symbol: "f", self: 1001}]' >b.json
