@@ -83,8 +83,12 @@ static void warn_of_quality(const struct output *out, const struct saved_report 
 			     text_string(&losses));
 	json_for_each(binary, json_member(quality, "missing_binaries"))
 		if (++lacking <= MOST_NAMED)
-			message_warn(out, "a part was made without %s",
-				     json_string_at(binary, "dso") ?: "a binary");
+			message_warn(
+				out, "a part was made without %s%s",
+				json_string_at(binary, "dso") ?: "a binary",
+				json_string_at(binary, "misfit")
+					? ", as the file that it found is probably not what ran"
+					: "");
 	if (lacking > MOST_NAMED)
 		message_warn(out, "and without %zu more; --json lists all", lacking - MOST_NAMED);
 	json_for_each(binary, json_member(quality, "unverified_binaries"))

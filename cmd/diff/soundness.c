@@ -91,12 +91,23 @@ static bool check_binaries(struct comparison *comparison, unsigned side, struct 
 				 own->report, err))
 			return false;
 	}
-	json_for_each(binary, json_member(quality, "unverified_binaries"))
-		if (diff_side_keeps_binary(own, binary) && json_string_at(binary, "misfit") &&
-		    !raise_doubt(comparison, diff_rules_have_gate(rules),
-				 json_string_at(binary, "dso") ?: "a binary",
-				 "is probably not what ran", own->report, err))
-			return false;
+	return true;
+}
+
+/* A file that something speaks against is missing if it was refused, and else unverified. */
+static bool check_misfits(struct comparison *comparison, unsigned side, struct error *err)
+{
+	static const char *const lists[] = { "missing_binaries", "unverified_binaries" };
+	const struct diff_side *own = &comparison->sides[side];
+
+	for (size_t i = 0; i < ARRAY_SIZE(lists); i++)
+		json_for_each(binary, json_member(saved_report_quality(own->report), lists[i]))
+			if (diff_side_keeps_binary(own, binary) &&
+			    json_string_at(binary, "misfit") &&
+			    !raise_doubt(comparison, diff_rules_have_gate(comparison->rules),
+					 json_string_at(binary, "dso") ?: "a binary",
+					 "is probably not what ran", own->report, err))
+				return false;
 	return true;
 }
 
@@ -122,7 +133,8 @@ static bool check_filters(struct comparison *comparison, unsigned side, struct e
 bool comparison_check_events(struct comparison *comparison, struct error *err)
 {
 	for (unsigned side = 0; side < SIDE_COUNT; side++) {
-		if (!check_binaries(comparison, side, err) ||
+		if (!check_misfits(comparison, side, err) ||
+		    !check_binaries(comparison, side, err) ||
 		    !check_filters(comparison, side, err) || !check_totals(comparison, side, err))
 			return false;
 	}
