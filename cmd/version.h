@@ -1,3 +1,3 @@
 #pragma once
 
-#define PTDECODE_VERSION "0.1.0"
+#define PTDECODE_VERSION "0.2.0"

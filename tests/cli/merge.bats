@@ -104,6 +104,17 @@ merges_exactly() {
 	[[ $output == *'1.json is one shard'* ]]
 }
 
+@test "shards of version 0.1.0, which counts calls and times otherwise, merge only with each other" {
+	use multi
+	for number in 1 2; do
+		ptdecode report -q --symfs symfs --shard $number/2 -o new$number.json
+		jq '.shard.options = "0xd12b0bc33ed82630"' new$number.json >old$number.json
+	done
+	ptdecode merge old1.json old2.json
+	run -1 ptdecode merge old1.json new2.json
+	[[ $output == *'different options or versions'* ]]
+}
+
 @test "a shard refuses options that would leave rows out" {
 	for options in '--top 5' '--percent-limit 1' --children --tree --branch-stack --shard={0/4,5/4,1,1/,/1,1/2x}; do
 		# shellcheck disable=SC2086
