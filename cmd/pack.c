@@ -112,10 +112,11 @@ static bool holds_role(const struct bundle_plan *plan, enum file_role role)
 	return false;
 }
 
-static struct readers find_readers(const struct session *session, const struct bundle_plan *plan)
+static struct readers find_readers(const struct output *out, const struct session *session,
+				   const struct bundle_plan *plan)
 {
 	struct readers readers =
-		privacy_of_recording(session_file(session), session_options(session)->path);
+		privacy_of_recording(out, session_file(session), session_options(session)->path);
 
 	vector_for_each(item, &plan->inventory.items)
 		if (!image_status_is_lack(item->entry.status))
@@ -162,7 +163,7 @@ static bool pack(struct recording *recording, unsigned threads, struct output *o
 		return error_no_memory(err);
 	if (!bundle_plan_make(&plan, recording->session, err))
 		return false;
-	if (!output_limit_readers(out, find_readers(recording->session, &plan)))
+	if (!output_limit_readers(out, find_readers(out, recording->session, &plan)))
 		return error_errno(err, "others could read the bundle, and the mode of its file "
 					"cannot be changed (name a new file with -o)");
 	recording_work_done(recording);

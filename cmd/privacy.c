@@ -11,11 +11,13 @@ static void add_file_in(struct readers *readers, const char *folder, const char 
 	readers_add_file(readers, path);
 }
 
-struct readers privacy_of_recording(const struct perf_file *file, const char *path)
+struct readers privacy_of_recording(const struct output *out, const struct perf_file *file,
+				    const char *path)
 {
 	const struct archive *archive = &file->archive;
-	struct readers readers = { 0 };
+	struct readers readers;
 
+	readers_init(&readers, out->fd);
 	readers_add_file(&readers, strcmp(path, "-") == 0 ? "/dev/stdin" : path);
 	if (archive->name && !archive->unpacked) {
 		readers_add_file(&readers, archive->name);
@@ -42,5 +44,5 @@ void privacy_protect_listing(struct output *out, const struct perf_file *file, c
 {
 	if (file && (privacy_sample_types(file) & (PERF_SAMPLE_STACK_USER | PERF_SAMPLE_RAW |
 						   PERF_SAMPLE_REGS_USER | PERF_SAMPLE_REGS_INTR)))
-		output_limit_readers(out, privacy_of_recording(file, path));
+		output_limit_readers(out, privacy_of_recording(out, file, path));
 }

@@ -4,8 +4,9 @@
 #include "cmd/output/output.h"
 #include "perfdata/file.h"
 
-/* Who may read all files of the recording that was opened from `path`. */
-struct readers privacy_of_recording(const struct perf_file *file, const char *path);
+/* Who may read all files of the recording that was opened from `path`, and so `out`. */
+struct readers privacy_of_recording(const struct output *out, const struct perf_file *file,
+				    const char *path);
 
 /* The union of the PERF_SAMPLE_* bits of its events. */
 uint64_t privacy_sample_types(const struct perf_file *file);

@@ -1,12 +1,26 @@
 #include "cmd/output/readers.h"
 
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <sys/xattr.h>
+#include <unistd.h>
 
 /* With one, the group's bits of a mode stand for whoever it names. */
 #define ACCESS_LIST "system.posix_acl_access"
 
-void readers_add_file(struct readers *readers, const char *path)
+void readers_init(struct readers *readers, int fd)
+{
+	char link[32];
+
+	*readers = (struct readers){ READERS_ALL };
+	snprintf(link, sizeof(link), "/proc/self/fd/%d", fd);
+	if (!realpath(link, readers->copy))
+		*readers->copy = '\0';
+}
+
+static void add_mode_of(struct readers *readers, const char *path)
 {
 	struct stat status;
 
@@ -20,10 +34,30 @@ void readers_add_file(struct readers *readers, const char *path)
 
 	if (group_can && status.st_mode & of_others)
 		return;
-	if (group_can && readers->circle == READERS_ALL)
-		*readers = (struct readers){ READERS_GROUP, status.st_gid };
+	if (group_can && readers->circle == READERS_ALL) {
+		readers->circle = READERS_GROUP;
+		readers->group = status.st_gid;
+	}
 	if (!group_can || readers->group != status.st_gid)
 		readers->circle = READERS_OWNER;
+}
+
+void readers_add_file(struct readers *readers, const char *path)
+{
+	char real[PATH_MAX];
+
+	add_mode_of(readers, path);
+	if (!realpath(path, real)) {
+		/* Such as a deleted file on standard input, whose folder nobody can tell. */
+		if (access(path, F_OK) == 0)
+			readers->circle = READERS_OWNER;
+		return;
+	}
+	for (char *slash; (slash = strrchr(real, '/')) > real &&
+			  strncmp(real, readers->copy, (size_t)(slash - real) + 1) != 0;) {
+		*slash = '\0';
+		add_mode_of(readers, real);
+	}
 }
 
 mode_t readers_limit_mode(const struct readers *readers, int fd, mode_t mode)

@@ -33,6 +33,24 @@ packed_mode() {
 	[[ $(packed_mode) == 600 ]]
 }
 
+@test "the folders above a file count, unless the bundle is in them too" {
+	mkdir -p home/open home2
+	mv perf.data home/open
+	ln -s home/open/perf.data link
+	for modes in 755:644 711:644 750:640 744:600 700:600; do
+		chmod "${modes%:*}" home
+		[[ $(packed_mode home/open/perf.data) == "${modes#*:}" && $(packed_mode link) == "${modes#*:}" ]]
+	done
+	[[ $(packed_mode - <link) == 600 ]]
+	(cd home/open && ptdecode pack -q -o ../inside && ptdecode pack -q >../../home2/outside)
+	[[ $(stat -c %a home/inside home2/outside | xargs) == '644 600' ]]
+
+	cp link perf.data
+	mv demo home/open
+	ln -s home/open/demo .
+	[[ $(packed_mode) == 600 ]]
+}
+
 @test "another group does not take the place of the recording's" {
 	other=$(if ((EUID)); then id -G | tr ' ' '\n' | grep -vxm1 "$(id -g)"; else echo 4242; fi) ||
 		skip 'the user is in one group only'
