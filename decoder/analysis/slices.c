@@ -165,7 +165,8 @@ static void cut_edges(struct slice_set *set, const struct slice_edges *edges, si
 		if (!edge->is_start || !deepest || level <= last_level ||
 		    !slice_is_function(edge->slice))
 			continue;
-		set->too_deep += 1 + slice_is_function(deepest);
+		set->too_deep += slice_is_function(deepest) && !deepest->is_resumed;
+		set->too_deep += !edge->slice->is_resumed;
 		deepest->kind = SLICE_DEEPER;
 		edge->slice->closed = 0;
 		set->count--;

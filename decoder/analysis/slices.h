@@ -30,6 +30,7 @@ struct slice {
 	};
 	uint8_t kind; /* enum slice_kind */
 	bool is_inferred, start_is_unseen, end_is_unseen;
+	bool is_resumed; /* the rest of a call that has had a slice before */
 };
 
 static inline bool slice_is_function(const struct slice *slice)

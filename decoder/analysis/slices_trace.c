@@ -25,7 +25,8 @@ static bool add_edge(struct slicer *slicer, struct slice_thread *thread,
 			slicer->set, thread,
 			(struct slice){ moment->since ? moment->since : moment->time,
 					.function = moment->frame.function, .kind = SLICE_CALL,
-					.start_is_unseen = moment->frame.entry == ENTERED_UNSEEN });
+					.start_is_unseen = moment->frame.entry == ENTERED_UNSEEN,
+					.is_resumed = moment->frame.entry == ENTERED_AGAIN });
 	if (!thread->pending.count)
 		return true;
 	vector_last(&thread->pending)->is_inferred = moment->frame.is_presumed;

@@ -35,6 +35,12 @@ recursion() {
 	[[ $output == '' ]]
 }
 
+@test "a call beyond the most frames that a stack keeps is counted once" {
+	recursion 5000
+	run -0 ptdecode export --symfs symfs -o deep.json
+	[[ $output == *' 4,491 calls more than 510 levels deep'* ]]
+}
+
 @test "a recursion that just fits is left whole" {
 	recursion 510
 	run -0 ptdecode export --symfs symfs -o deep.json
