@@ -10,6 +10,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -21,7 +22,7 @@ from builder.tracepoint import tracing_data
 
 TESTS = Path(__file__).resolve().parent.parent
 PARSERS = ("elf vmlinux jitdump perf-map kallsyms image-list tracing-data manifest instruction "
-           "option-value name").split()
+           "option-value name split-dwarf").split()
 COMMAND_LINES, REPORT_LINES = 46, 8
 LARGEST_RECORDING = 8192
 SKYLAKE_SERVER = 85
@@ -122,6 +123,39 @@ class Seeds:
         for wrapper in ("gzip", "zstd"):
             self.add_recording(subprocess.check_output(wrapper, input=recording))
 
+    def add_packed(self, folder: Path) -> None:
+        """Each layer around the recording, and each archive around some of those."""
+        def run(line: str) -> None:
+            subprocess.check_call(line.split(), cwd=folder)
+
+        write(folder / "build.log", KALLSYMS)
+        for compressor in ("gzip", "zstd -q", "xz", "bzip2"):
+            run(f"{compressor} -k perf.data build.log")
+        for number, members in enumerate(("perf.data", "build.log.gz perf.data.xz", "0.zip",
+                                          "build.log 1.tar symfs")):
+            run(f"tar -cb1 -f {number}.tar {members}")
+            run(f"xz -k {number}.tar")
+            with zipfile.ZipFile(folder / f"{number}.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+                for member in members.split():
+                    archive.write(folder / member, member)
+        for path in folder.glob("*.*"):
+            self.add("unpack", path.read_bytes())
+
+    def add_split_dwarf(self, folder: Path) -> None:
+        def run(*words: str | Path) -> None:
+            subprocess.check_call(words, cwd=folder)
+
+        for version in (4, 5):
+            program = self.root / f"skeleton-{version}"
+            run("clang", "--target=x86_64-linux-gnu", "-O1", f"-gdwarf-{version}", "-gsplit-dwarf",
+                "-fdebug-compilation-dir=.", "-fPIC", "-c", TESTS / "image/inlines.c", "-olibrary.o")
+            run("ld.lld", "-shared", "library.o", "-o", program)
+            self.add_for_parser("elf", program.read_bytes())
+            self.add_for_parser("split-dwarf", (folder / "library.dwo").read_bytes())
+            if version == 4:  # the only one that binutils can package
+                run("dwp", "library.dwo", "-o", "library.dwp")
+                self.add_for_parser("split-dwarf", (folder / "library.dwp").read_bytes())
+
     def add_from_unit_tests(self, folder: Path) -> None:
         """They know every record and feature, in both byte orders."""
         for area in ("perfdata", "machine", "sideband"):
@@ -163,6 +197,8 @@ def main() -> None:
         for number, scenario in enumerate(scenarios()):
             seeds.add_scenario(scenario, Path(scratch, str(number)), number % 25 == 0)
         seeds.add_sampled(Path(scratch, "sampled"))
+        seeds.add_packed(Path(scratch, "sampled"))
+        seeds.add_split_dwarf(Path(scratch))
         seeds.add_from_unit_tests(Path(scratch))
     seeds.add_binaries()
     for parser, texts in TEXTS.items():

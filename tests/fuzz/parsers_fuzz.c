@@ -4,6 +4,7 @@
 #include "base/archive_index.h"
 #include "base/cleanup.h"
 #include "base/lines.h"
+#include "base/mapped_file.h"
 #include "cmd/output/display.h"
 #include "decoder/filter.h"
 #include "decoder/image/jit.h"
@@ -98,6 +99,27 @@ static void as_elf(struct bytes input)
 
 	write_scratch_file("app", input);
 	explore(image_store_get(store, &(struct image_spec){ IMAGE_ELF, "/app" }));
+}
+
+/* The rest of the units of the seeds' two programs, by itself or as a package. */
+static void as_split_dwarf(struct bytes input)
+{
+	AUTO(text_deinit) struct text path = { 0 };
+
+	enter_scratch_folder();
+	write_scratch_file("library.dwo", input);
+	write_scratch_file("skeleton.dwp", input);
+	for (int version = 4; version <= 5; version++) {
+		AUTO(mapped_file_deinit) struct mapped_file program;
+		AUTO_STORE(store);
+		struct error err;
+
+		text_clear(&path);
+		text_printf(&path, "%s/skeleton-%d", getenv("FUZZ_ROOT") ?: "", version);
+		require(mapped_file_init(&program, text_string(&path), &err));
+		write_scratch_file("skeleton", program.bytes);
+		explore(image_store_get(store, &(struct image_spec){ IMAGE_ELF, "/skeleton" }));
+	}
 }
 
 static void as_jitdump(struct bytes input)
@@ -253,7 +275,7 @@ static void as_name(struct bytes input)
 /* make-seeds and the inputs in found/ depend on the order, so add to the end. */
 static void (*const parsers[16])(struct bytes input) = {
 	as_elf,		 as_vmlinux,  as_jitdump,     as_perf_map,     as_kallsyms, as_image_list,
-	as_tracing_data, as_manifest, as_instruction, as_option_value, as_name,
+	as_tracing_data, as_manifest, as_instruction, as_option_value, as_name,	    as_split_dwarf,
 };
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
