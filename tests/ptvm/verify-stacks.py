@@ -2,7 +2,7 @@
 """Compares ptdecode's stacks with the true ones, at every 251st instruction of each CPU.
 
 The recording must be per CPU and without gaps. A frame that made a tail call has no return address
-and is not compared; nor are stacks in signal handlers, whose interrupted frame the truth lacks.
+and is not compared.
 """
 import argparse
 import json
@@ -15,7 +15,6 @@ from typing import Any
 
 Json = dict[str, Any]
 
-SIGNAL_FRAMES = ("on_signal", "__restore_rt")
 LEAST_SHARE_RIGHT = 0.998
 
 
@@ -33,6 +32,10 @@ def true_stacks(path: Path) -> dict[int, deque[list[int]]]:
     for line in lines("zstdcat", path):
         cpu, _, *addresses = line.split()
         stacks[int(cpu)].append([int(address, 16) for address in addresses])
+    if all(stack[0] >> 63 for of_cpu in stacks.values() for stack in of_cpu):
+        for of_cpu in stacks.values():  # user space was not traced
+            for stack in of_cpu:
+                stack[:] = [address for address in stack if address >> 63]
     return stacks
 
 
@@ -66,8 +69,6 @@ def verify(ptdecode: str, out: Path, name: str) -> bool:
             print(f"{name}: out of step with the truth at {place}")
             return False
         returns = stacks.popleft()[1:]
-        if any(frame.get("symbol") in SIGNAL_FRAMES for frame in sample["stack"]):
-            continue
         if difference := first_difference(sample["stack"], returns):
             wrong[difference] += 1
             examples.setdefault(difference, place)

@@ -21,9 +21,14 @@ static void set_task(struct cpu *cpu, uint64_t address)
 	cpu->task = truth_task(cpu->truth, address, tid);
 }
 
+static bool emits_packets(const struct cpu *cpu)
+{
+	return cpu->state == TRACING && cpu->trace.in_traced_code;
+}
+
 static void retire(struct cpu *cpu, uint64_t ip)
 {
-	if (cpu->trace.in_traced_code && !cpu->trace.overflowing)
+	if (emits_packets(cpu) && !cpu->trace.overflowing)
 		truth_add(cpu->truth, cpu->number, cpu->task, ip);
 }
 
@@ -33,6 +38,8 @@ static void far_transfer(struct cpu *cpu, uint64_t ip)
 	struct trace_unit *trace = &cpu->trace;
 	bool is_traced = is_kernel(ip) ? cpu->request.kernel : cpu->request.user;
 
+	if (cpu->state != TRACING)
+		return;
 	trace->in_32bit_code = !is_kernel(ip) && guest_register(CS) == USER32_CS;
 	if (trace->in_traced_code && is_traced)
 		trace_target(trace, ip);
@@ -43,11 +50,11 @@ static void far_transfer(struct cpu *cpu, uint64_t ip)
 }
 
 /* The instruction ends at `next`, and has led to `to`. */
-static void follow_stack(struct stack *stack, struct instruction insn, uint64_t next, uint64_t to,
+static void follow_stack(struct cpu *cpu, struct instruction insn, uint64_t next, uint64_t to,
 			 uint64_t rsp)
 {
-	/* Retpolines and the filling of the return buffer call over a few bytes, never to return.
-	 */
+	struct stack *stack = &cpu->task->stack;
+	/* Retpolines and the filling of the return buffer call over a few bytes, for good. */
 	bool never_returns = insn.branch == DIRECT_CALL && is_kernel(next) && to - next <= 8;
 
 	if (branch_is_call(insn.branch) && !never_returns)
@@ -56,10 +63,14 @@ static void follow_stack(struct stack *stack, struct instruction insn, uint64_t 
 		stack_return(stack, to);
 	if (insn.system != FAR_TRANSFER)
 		return;
-	if (!is_kernel(next) && is_kernel(to))
-		stack_enter_kernel(stack, next, guest_page_table());
-	else if (is_kernel(next) && to != next) /* else it only serialises */
-		stack_leave_kernel(stack, to, guest_page_table());
+	if (!is_kernel(next) && is_kernel(to)) {
+		stack_enter_kernel(stack, next, rsp, guest_page_table());
+		truth_system_call(cpu->truth, cpu->task, guest_register(RAX));
+	} else if (is_kernel(next) && to != next) { /* else it only serialises */
+		if (!stack->user_page_table)
+			truth_inherit(cpu->truth, cpu->task, to, rsp);
+		stack_leave_kernel(stack, to, rsp, guest_page_table());
+	}
 }
 
 static void trace_instruction(struct trace_unit *trace, struct instruction insn, uint64_t next,
@@ -110,14 +121,15 @@ static struct destination find_destination(const struct cpu *cpu, const struct b
 
 static void advance(struct cpu *cpu, uint64_t now)
 {
-	trace_advance(&cpu->trace, MAX(now, cpu->trace.now));
+	if (cpu->state == TRACING)
+		trace_advance(&cpu->trace, MAX(now, cpu->trace.now));
 }
 
-static void enter_handler(struct cpu *cpu, uint64_t from, uint64_t handler)
+static void enter_handler(struct cpu *cpu, uint64_t from, uint64_t rsp, uint64_t handler)
 {
-	if (cpu->trace.in_traced_code)
+	if (emits_packets(cpu))
 		trace_interrupt(&cpu->trace, from);
-	stack_enter_kernel(&cpu->task->stack, from, guest_page_table());
+	stack_enter_kernel(&cpu->task->stack, from, rsp, guest_page_table());
 	far_transfer(cpu, handler);
 }
 
@@ -131,7 +143,7 @@ static void enter_handler_unseen(struct cpu *cpu, uint64_t from, uint64_t second
 		uint64_t handler = second_instruction - length;
 
 		if (handlers_find(cpu->handlers, handler) >= 0) {
-			enter_handler(cpu, from, handler);
+			enter_handler(cpu, from, 0, handler);
 			retire(cpu, handler);
 			return;
 		}
@@ -158,18 +170,18 @@ static void follow_block(struct cpu *cpu, const struct block *next, uint64_t now
 		enter_handler_unseen(cpu, ip, to.ip);
 	} else if (to.ip != ip) { /* else it faulted, or is a REP with more to do */
 		retire(cpu, ip);
-		follow_stack(stack, last, ip + last.length, to.ip, to.rsp);
+		follow_stack(cpu, last, ip + last.length, to.ip, to.rsp);
 		if (last.system == FAR_TRANSFER)
 			far_transfer(cpu, to.ip);
-		else if (cpu->trace.in_traced_code)
+		else if (emits_packets(cpu))
 			trace_instruction(&cpu->trace, last, ip + last.length, to.ip);
 	}
 	stack_prune(stack, to.rsp);
-	if (last.system == HALT && now > cpu->ended + DEEP_SLEEP_TICKS)
+	if (cpu->state == TRACING && last.system == HALT && now > cpu->ended + DEEP_SLEEP_TICKS)
 		trace_wake(&cpu->trace, now);
 	advance(cpu, now);
 	for (unsigned i = to.handler_count; i--; to.ip = to.handlers[i])
-		enter_handler(cpu, to.ip, to.handlers[i]);
+		enter_handler(cpu, to.ip, to.rsp, to.handlers[i]);
 }
 
 /* The bits are those of the formats that the driver lists. */
@@ -243,11 +255,12 @@ void cpu_stop(struct cpu *cpu, uint64_t ip, struct ptvm_request *answer)
 
 void cpu_end_block(struct cpu *cpu, const struct block *next, uint64_t now)
 {
-	if (cpu->state == TRACING)
+	/* Stacks change while tracing is off, too. */
+	if (cpu->task)
 		follow_block(cpu, next, now);
-	else if (cpu->state == STARTING)
+	if (cpu->state == STARTING)
 		enable(cpu, next->start, now);
-	if (cpu->task_address && next->start == cpu->request.switch_to)
+	if (cpu->truth && next->start == cpu->request.switch_to)
 		set_task(cpu, guest_register(RSI));
 }
 

@@ -15,7 +15,7 @@ struct cpu {
 	struct trace_unit trace;
 	enum { OFF, STARTING, TRACING } state;
 	bool raised_nmi;
-	uint64_t task_address; /* 0 before the first start */
+	uint64_t task_address; /* 0 before the first start or switch */
 	struct task *task;
 	uint64_t block_count;
 

@@ -7,7 +7,7 @@
 #include "base/compiler.h"
 
 /* The numbers are gdb's. */
-enum guest_register { RSI = 4, RDI = 5, RSP = 7, CS = 18, CR3 = 29 };
+enum guest_register { RAX = 0, RSI = 4, RDI = 5, RSP = 7, CS = 18, CR3 = 29 };
 
 uint64_t guest_register(enum guest_register number);
 uint64_t guest_page_table(void);

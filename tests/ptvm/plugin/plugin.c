@@ -22,14 +22,15 @@ static struct {
 } machine;
 
 /* Code is instrumented only during a recording; the rest of the guest's life runs at full speed. */
-static void begin_recording(const char *label)
+static void begin_recording(const struct ptvm_request *first)
 {
 	handlers_read(&machine.handlers);
-	machine.truth = truth_create(machine.folder, label);
+	machine.truth = truth_create(machine.folder, first->label);
 	for (unsigned i = 0; i < MAX_CPUS; i++) {
 		struct cpu *cpu = &machine.cpus[i];
 
 		cpu->number = i;
+		cpu->request = *first;
 		cpu->truth = machine.truth;
 		cpu->handlers = &machine.handlers;
 	}
@@ -40,8 +41,11 @@ static void end_recording(void)
 {
 	truth_destroy(machine.truth);
 	machine.truth = NULL;
-	for (unsigned i = 0; i < MAX_CPUS; i++)
+	for (unsigned i = 0; i < MAX_CPUS; i++) {
+		machine.cpus[i].truth = NULL;
+		machine.cpus[i].task = NULL;
 		machine.cpus[i].task_address = 0;
+	}
 	guest_forget_code();
 }
 
@@ -53,7 +57,7 @@ static void serve(struct cpu *cpu, uint64_t ip)
 	guest_read(address, &request, sizeof(request));
 	if (request.op == PTVM_START) {
 		if (!machine.truth)
-			begin_recording(request.label);
+			begin_recording(&request);
 		cpu_start(cpu, &request);
 	} else if (request.op == PTVM_STOP) {
 		cpu_stop(cpu, ip, &request);

@@ -3,7 +3,7 @@
 #include "tests/ptgen/support/fatal.h"
 #include "tests/ptvm/plugin/guest.h"
 
-enum { KERNEL_STACK_SIZE = 16384 };
+enum { KERNEL_STACK_SIZE = 16384, RED_ZONE = 128 };
 
 void stack_prune(struct stack *stack, uint64_t rsp)
 {
@@ -30,17 +30,32 @@ void stack_return(struct stack *stack, uint64_t to)
 		stack->frames.count--;
 }
 
-void stack_enter_kernel(struct stack *stack, uint64_t return_ip, uint64_t page_table)
+void stack_enter_kernel(struct stack *stack, uint64_t return_ip, uint64_t rsp, uint64_t page_table)
 {
-	if (!is_kernel(return_ip))
+	if (!is_kernel(return_ip)) {
 		stack->user_page_table = page_table;
+		stack->user_rsp = rsp;
+	}
 	ALLOCATED(vector_push(&stack->frames, (struct frame){ return_ip }));
 }
 
-void stack_leave_kernel(struct stack *stack, uint64_t to, uint64_t page_table)
+void stack_leave_kernel(struct stack *stack, uint64_t to, uint64_t rsp, uint64_t page_table)
 {
-	while (stack->frames.count && stack->frames.items[--stack->frames.count].slot)
-		;
-	if (!is_kernel(to) && page_table != stack->user_page_table) /* exec */
+	struct frame entry = { 0, 1 };
+
+	while (stack->frames.count && entry.slot)
+		entry = stack->frames.items[--stack->frames.count];
+	if (is_kernel(to))
+		return;
+	if (page_table != stack->user_page_table) /* exec */
 		stack->frames.count = 0;
+	else if (!entry.slot && rsp + RED_ZONE < stack->user_rsp) /* a signal */
+		stack_call(stack, entry.return_ip, stack->user_rsp - RED_ZONE);
+}
+
+void stack_copy(struct stack *copy, const struct stack *stack)
+{
+	vector_for_each(frame, &stack->frames)
+		ALLOCATED(vector_push(&copy->frames, *frame));
+	copy->user_rsp = stack->user_rsp;
 }

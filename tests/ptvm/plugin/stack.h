@@ -13,12 +13,14 @@ struct frame {
 
 struct stack {
 	VECTOR(struct frame) frames;
-	uint64_t user_page_table;
+	uint64_t user_page_table, user_rsp; /* at the last entry from user space; or 0 */
 };
 
 /* Drops the frames that the stack pointer has left. */
 void stack_prune(struct stack *stack, uint64_t rsp);
 void stack_call(struct stack *stack, uint64_t return_ip, uint64_t rsp);
 void stack_return(struct stack *stack, uint64_t to);
-void stack_enter_kernel(struct stack *stack, uint64_t return_ip, uint64_t page_table);
-void stack_leave_kernel(struct stack *stack, uint64_t to, uint64_t page_table);
+void stack_enter_kernel(struct stack *stack, uint64_t return_ip, uint64_t rsp, uint64_t page_table);
+void stack_leave_kernel(struct stack *stack, uint64_t to, uint64_t rsp, uint64_t page_table);
+/* `copy` is empty. */
+void stack_copy(struct stack *copy, const struct stack *stack);

@@ -2,9 +2,11 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <sys/syscall.h>
 
 #include "base/cleanup.h"
 #include "tests/ptgen/support/fatal.h"
+#include "tests/ptvm/plugin/guest.h"
 
 enum { STACK_PERIOD = 251 };
 
@@ -12,6 +14,7 @@ struct truth {
 	FILE *instructions, *stacks;
 	uint64_t counts[MAX_CPUS];
 	VECTOR(struct task *) tasks;
+	VECTOR(struct stack) forks; /* as the parents entered the kernel */
 };
 
 static FILE *create_file(const char *folder, const char *label, const char *kind)
@@ -44,6 +47,9 @@ void truth_destroy(struct truth *truth)
 		free(*task);
 	}
 	vector_deinit(&truth->tasks);
+	vector_for_each(fork, &truth->forks)
+		vector_deinit(&fork->frames);
+	vector_deinit(&truth->forks);
 	free(truth);
 }
 
@@ -58,6 +64,28 @@ struct task *truth_task(struct truth *truth, uint64_t address, int tid)
 	*task = (struct task){ address, tid };
 	ALLOCATED(vector_push(&truth->tasks, task));
 	return task;
+}
+
+void truth_system_call(struct truth *truth, const struct task *task, uint64_t number)
+{
+	if (number == SYS_fork || number == SYS_vfork || number == SYS_clone ||
+	    number == SYS_clone3)
+		stack_copy(ALLOCATED(vector_append(&truth->forks)), &task->stack);
+}
+
+/* A child that was given no stack of its own comes out of the kernel as its parent went in. */
+void truth_inherit(struct truth *truth, struct task *task, uint64_t to, uint64_t rsp)
+{
+	for (size_t i = truth->forks.count; i--;) {
+		const struct stack *parent = &truth->forks.items[i];
+
+		if (parent->user_rsp == rsp && vector_last(&parent->frames)->return_ip == to) {
+			task->stack.frames.count = 0;
+			stack_copy(&task->stack, parent);
+			task->stack.user_page_table = guest_page_table();
+			return;
+		}
+	}
 }
 
 void truth_add(struct truth *truth, unsigned cpu, const struct task *task, uint64_t ip)

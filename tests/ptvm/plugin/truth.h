@@ -23,4 +23,8 @@ void truth_destroy(struct truth *truth);
 
 /* The result belongs to `truth`. */
 struct task *truth_task(struct truth *truth, uint64_t address, int tid);
+/* The task has just entered the kernel. */
+void truth_system_call(struct truth *truth, const struct task *task, uint64_t number);
+/* A task that has not been in user space is about to leave the kernel for `to`. */
+void truth_inherit(struct truth *truth, struct task *task, uint64_t to, uint64_t rsp);
 void truth_add(struct truth *truth, unsigned cpu, const struct task *task, uint64_t ip);
