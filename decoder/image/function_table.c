@@ -1,5 +1,7 @@
 #include "decoder/image/function_table.h"
 
+#include <fnmatch.h>
+
 #include "base/cleanup.h"
 #include "base/huge_pages.h"
 
@@ -66,9 +68,28 @@ static bool tile_until(struct tiler *tiler, uint64_t offset)
 	return true;
 }
 
+/* Such a name is that of a section or a table, and lands on whichever function comes first. */
+static bool is_section_mark(const struct symbol *symbol)
+{
+	static const char *const marks[] = {
+		"_text",	 "_[se]text",	    "_[se]inittext", "__start_*",
+		"__stop_*",	 "__*_text_start",  "__*_text_end",  "__*_thunk_start",
+		"__*_thunk_end", "__*_thunk_array",
+	};
+
+	if (symbol->has_size || !symbol->name || symbol->name[0] != '_')
+		return false;
+	for (size_t i = 0; i < ARRAY_SIZE(marks); i++)
+		if (fnmatch(marks[i], symbol->name, 0) == 0)
+			return true;
+	return false;
+}
+
 static int rank(const struct symbol *symbol)
 {
-	return symbol->kind == SYMBOL_UNNAMED ? 0 : symbol->kind == SYMBOL_PLT ? 1 : 2;
+	if (symbol->kind == SYMBOL_UNNAMED)
+		return 0;
+	return symbol->kind == SYMBOL_PLT ? 2 : is_section_mark(symbol) ? 1 : 3;
 }
 
 /*
