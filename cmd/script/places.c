@@ -1,6 +1,7 @@
 /* The fields that show addresses and their names. */
 #include "cmd/output/display.h"
 #include "cmd/script/parts.h"
+#include "decoder/image/role.h"
 #include "decoder/image/source.h"
 
 enum { ADDRESS_WIDTH = 16, PADDED_BINARY_WIDTH = 50, LEVEL_INDENT = 4 };
@@ -395,6 +396,9 @@ void print_indented_name(struct line *line)
 	if (!(is_last_call && add_other_than_call(line)) && subject && subject->address) {
 		const struct function *symbol = symbol_at(line, subject);
 
+		if (symbol && !line->printer->style->has_perfs_names &&
+		    line->sample->trace->flags & FLAG_CALL && function_is_padding(symbol))
+			symbol = image_function_at(symbol->image, symbol->end);
 		text_repeat(text, ' ', (size_t)LEVEL_INDENT * line->sample->trace->depth);
 		if (symbol)
 			display_add(text, function_name(symbol));

@@ -189,9 +189,11 @@ bool style_init(struct script_style *style, const struct style_options *options,
 		.session = session,
 		.filter = filter,
 		.recipe = recipe,
-		.filters_code =
+		.filters_names =
 			!name_set_is_empty(&filter->dsos) || !name_set_is_empty(&filter->symbols),
 	};
+	style->filters_code = style->filters_names || (options->lists_last_calls && recipe &&
+						       recipe->trace->settings.traces_kernel);
 	if (!list_events(style) || !make_labels(style))
 		return error_no_memory(err);
 	if (!settle_fields(style, by_type, err))
@@ -221,14 +223,31 @@ bool style_shows_task(const struct script_style *style, const struct task *task,
 	       filter_passes_cpu(style->filter, cpu);
 }
 
+/* The kernel calls into the middle of the running function for retpolines, and to fill the RSB. */
+static bool only_misleads_predictor(const struct sample *sample)
+{
+	const struct place *from = &sample->ip, *to = sample->trace ? &sample->trace->to : NULL;
+
+	if (!to || sample->cpumode != PERF_CPUMODE_KERNEL || sample->trace->flags & FLAG_ASYNC ||
+	    !(sample->trace->flags & FLAG_CALL) || !to->image || to->image != from->image)
+		return false;
+
+	const struct function *function = image_function_at(from->image, from->offset);
+
+	return function->kind != FUNCTION_UNKNOWN && from->offset < to->offset &&
+	       to->offset < function->end;
+}
+
 bool style_shows_code(const struct script_style *style, const struct sample *sample)
 {
 	const struct place *ip = &sample->ip;
 
 	if (!style_of(style, sample->event)->is_shown)
 		return false;
-	if (!style->filters_code || !ip->image)
-		return !style->filters_code;
+	if (style->options.lists_last_calls && only_misleads_predictor(sample))
+		return false;
+	if (!style->filters_names || !ip->image)
+		return !style->filters_names;
 
 	/* perf's name for a place in a PLT may not be the true one. */
 	const struct function *shown =

@@ -34,7 +34,8 @@ struct script_style {
 	VECTOR(struct event_style) events; /* by index */
 	uint64_t all_fields;		   /* of any event */
 	uint64_t cannot_wait;		   /* the fields with that trait */
-	bool filters_code;
+	bool filters_names;		   /* of binaries or functions */
+	bool filters_code;		   /* by those, or otherwise */
 	bool has_perfs_names; /* of functions: the text is to equal perf's, mistakes and all */
 	struct arena arena;
 };

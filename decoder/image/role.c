@@ -17,10 +17,12 @@ static const struct {
 	{ "runtime.morestack*", ROLE_GO_SUSPEND },
 	{ "runtime.gogo*", ROLE_GO_RESUME },
 	{ "gogo", ROLE_GO_RESUME },
+	{ "__perf_event_task_sched_out", ROLE_SWITCH_OUT },
 	{ "__x86_indirect_*thunk*", ROLE_STUB },
 	{ "__llvm_retpoline_*", ROLE_STUB },
 	{ "*_return_thunk", ROLE_RETURN_THUNK },
-	{ "__SCT__*", ROLE_STUB }, /* Linux's static calls */
+	{ "__x86_return_skl", ROLE_RETURN_THUNK }, /* call_depth_return_thunk, before Linux 6.7 */
+	{ "__SCT__*", ROLE_STUB },		   /* Linux's static calls */
 };
 
 static bool starts_with(const char *name, const char *prefix)
@@ -52,6 +54,14 @@ static bool leads_to_resolver(const struct function *function)
 	return false;
 }
 
+bool function_is_padding(const struct function *function)
+{
+	const char *name = function->kind == FUNCTION_SYMBOL ? function_linkage_name(function) : "";
+
+	return name[0] == '_' && (starts_with(name, "__pfx_") || starts_with(name, "__cfi_")) &&
+	       image_kind(function->image) != IMAGE_ELF;
+}
+
 enum function_role function_role(const struct function *function)
 {
 	if (function->kind == FUNCTION_PLT)
@@ -61,6 +71,8 @@ enum function_role function_role(const struct function *function)
 
 	const char *name = function_linkage_name(function), *part = function_part_suffix(function);
 
+	if (function_is_padding(function))
+		return ROLE_STUB;
 	/* At a function's old address, BOLT leaves a jump to the new one. */
 	if (part)
 		return strstr(part, ".org") ? ROLE_STUB : ROLE_PART;

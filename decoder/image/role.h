@@ -14,6 +14,7 @@ enum function_role {
 	ROLE_RESTORER,	 /* what a signal handler returns to; known only by that */
 	ROLE_GO_SUSPEND, /* a goroutine calls it to enter Go's scheduler */
 	ROLE_GO_RESUME,	 /* the scheduler calls it to go on with a goroutine */
+	ROLE_SWITCH_OUT, /* Linux's scheduler calls it to stop the events of a thread */
 	/* The rest are stubs, which give way to the function that they jump to. */
 	ROLE_STUB,	 /* a PLT entry, a thunk, or the dynamic linker's resolver */
 	ROLE_PLT_HEADER, /* it leads to the resolver, as does the lazy half of an entry */
@@ -57,5 +58,8 @@ struct code_point code_point_in(const struct function *function, enum function_r
 				uint64_t offset, uint64_t address);
 /* Whether `part` was split off `other`, or off the same function as that. Either may be NULL. */
 bool function_is_part_of(const struct function *part, const struct function *other);
+/* Whether it is Linux's "__pfx_NAME", which may count calls or check a type and runs on into NAME.
+ */
+bool function_is_padding(const struct function *function);
 /* Whether it belongs to Go's runtime. It may be NULL. */
 bool function_is_go_runtime(const struct function *function);

@@ -135,6 +135,7 @@ bool task_table_fork(struct task_table *table, struct task_id child, struct task
 		.tid = child.tid,
 		.comm = is_in_process(forker, parent.pid) ? forker->comm : NULL,
 		.forked = made_up ? 0 : time,
+		.parent = parent.tid,
 	};
 
 	if (child.tid == TID_UNKNOWN || child.tid == TID_IDLE)

@@ -71,6 +71,28 @@ static bool loads_stack_pointer(const struct block *block, const struct block_in
 	return loads;
 }
 
+/*
+ * Whether the system call that ends a block has the number of a fork. A child that is to start on a
+ * stack of its own first clears its frame pointer, as the ABI asks.
+ */
+static bool is_fork(const struct block_info *info)
+{
+	enum { REACH = 24, MOV_SIZE = 5 };
+	/* mov $N, %eax, for clone, fork, vfork and clone3 */
+	static const char moves[][MOV_SIZE] = { "\xb8\x38", "\xb8\x39", "\xb8\x3a",
+						"\xb8\xb3\x01" };
+	uint8_t before[REACH] = { 0 }, after[REACH] = { 0 };
+	uint64_t end = info->offset + info->size,
+		 start = MAX(end - MIN(end, REACH), info->function->start);
+
+	info->region->read(info->region, start, before, end - MIN(start, end));
+	info->region->read(info->region, end, after, sizeof(after));
+	for (size_t i = 0; i < ARRAY_SIZE(moves); i++)
+		if (memmem(before, sizeof(before), moves[i], MOV_SIZE))
+			return !memmem(after, sizeof(after), "\x31\xed", 2);
+	return false;
+}
+
 static enum branch_kind far_branch_of(enum x86_insn_kind kind)
 {
 	switch (kind) {
@@ -102,6 +124,8 @@ static uint8_t branch_of(const struct block *block, const struct block_info *inf
 	case EXIT_INDIRECT_JUMP:
 		return loads_stack_pointer(block, info) ? BRANCH_STACK_JUMP : BRANCH_INDIRECT_JUMP;
 	case EXIT_FAR:
+		if (block->last_kind == X86_INSN_SYSCALL && is_fork(info))
+			return BRANCH_FORK;
 		return (uint8_t)far_branch_of(block->last_kind);
 	default:
 		return block_stays_in_function(block, taken) ? BRANCH_NONE : BRANCH_JUMP;

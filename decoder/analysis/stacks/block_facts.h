@@ -5,8 +5,11 @@
 #include "decoder/analysis/stacks/call_stack.h"
 #include "decoder/pt/block.h"
 
-/* Beside the values of enum branch_kind: the step stays in its function. */
-enum { BRANCH_NONE = UINT8_MAX };
+/* Beside the values of enum branch_kind. */
+enum {
+	BRANCH_FORK = UINT8_MAX - 1, /* a BRANCH_SYSCALL that may copy the stack for a child */
+	BRANCH_NONE,		     /* the step stays in its function */
+};
 
 struct block_fact {
 	const struct function *function; /* NULL until the block has been looked at */

@@ -4,6 +4,7 @@
 void call_stack_deinit(struct call_stack *stack)
 {
 	vector_deinit(&stack->frames);
+	vector_deinit(&stack->inherited.frames);
 	stack_drop_parked(stack);
 }
 
@@ -46,8 +47,12 @@ void stack_return_through_hole(struct call_stack *stack, const struct code_point
 
 static void return_from(struct call_stack *stack, size_t called, const struct code_point *to)
 {
-	bool was_guess = stack->frames.items[called - 1].guess == GUESS_OF_STACK;
+	struct stack_observer *observer = stack->setup->observer;
+	const struct call_frame *frame = &stack->frames.items[called];
+	bool was_guess = frame[-1].guess == GUESS_OF_STACK;
 
+	if (frame_is_hole(&frame[-1]) && observer->reveal)
+		observer->reveal(observer, frame, to);
 	stack_come_back_to(stack, called - 1, LEFT_BY_RETURN);
 	if (!to->address)
 		return;

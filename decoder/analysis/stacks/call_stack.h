@@ -54,8 +54,9 @@ struct call_frame {
 	uint8_t link; /* enum frame_link */
 	uint8_t role; /* enum function_role */
 	bool in_kernel : 1, in_retpoline : 1, has_called_setjmp : 1, by_indirect_jump : 1;
-	bool is_handler : 1; /* of an interpreter: the next one takes its place */
-	uint8_t guess : 2;   /* enum frame_guess */
+	bool is_handler : 1;   /* of an interpreter: the next one takes its place */
+	bool is_switch_in : 1; /* a hole for the calls that lead to where the trace starts again */
+	uint8_t guess : 2;     /* enum frame_guess */
 };
 
 /* An offset within the instruction that it came from, or 0 if that is not known. */
@@ -69,7 +70,7 @@ static inline uint64_t call_frame_site(const struct call_frame *frame)
 enum frame_entry {
 	ENTERED_BY_CALL,   /* in the sense of ptdecode-stacks(7), which analysis/calls.h shares */
 	ENTERED_OTHERWISE, /* it is a part or a return thunk, or a jump went past its entry */
-	ENTERED_UNSEEN,	   /* it was found running, or a return has revealed it */
+	ENTERED_UNSEEN,	   /* it was found running or inherited, or a return revealed it */
 	ENTERED_AGAIN,	   /* its stack had been parked, or a call too deep had its place */
 };
 
@@ -82,7 +83,7 @@ enum frame_exit {
 
 struct call_stack;
 
-/* Embed it. `frame` is the top of the stack, holes included. The last four may be NULL. */
+/* Embed it. `frame` is the top of the stack, holes included. The last five may be NULL. */
 struct stack_observer {
 	void (*enter)(struct stack_observer *observer, struct call_stack *stack,
 		      struct call_frame *frame, enum frame_entry how);
@@ -99,6 +100,9 @@ struct stack_observer {
 	/* The `guess` of a frame, at any depth, has changed, as may that of those above it. */
 	void (*guess)(struct stack_observer *observer, struct call_stack *stack,
 		      struct call_frame *frame);
+	/* `frame` lies on a hole, and is about to return to `to`. */
+	void (*reveal)(struct stack_observer *observer, const struct call_frame *frame,
+		       const struct code_point *to);
 };
 
 /* How often calls and returns did not pair up. */
@@ -110,16 +114,33 @@ struct stack_repairs {
 	uint64_t calls_too_deep; /* beyond MOST_FRAMES */
 };
 
+/* Where the trace of a process starts again, and the function that it does so under. */
+struct switch_in {
+	uint64_t address;
+	const struct function *scheduler;
+};
+
 /* What the stacks of a recording share. */
 struct stack_setup {
 	struct stack_observer *observer; /* not NULL */
 	uint64_t kernel_start;
+	struct switch_in switch_in; /* the latest; zero if there has been none */
 	struct stack_repairs repairs;
 	bool failed; /* memory ran out, so frames are missing */
 };
 
 struct call_frames {
 	VECTOR_OF(struct call_frame); /* the outermost first */
+};
+
+/* False if memory ran out. */
+bool call_frames_append(struct call_frames *frames, const struct call_frame *more, size_t count);
+
+/* That of a parent as it forked. */
+struct inherited_stack {
+	struct call_frames frames;
+	size_t presumed;
+	struct code_site site; /* of the system call, where the child goes on */
 };
 
 /* That of a coroutine which is not running. */
@@ -131,6 +152,7 @@ struct parked_stack {
 /* Why a thread is out of sight. The later ones leave less of its stack certain. */
 enum absence {
 	ABSENCE_NONE,
+	ABSENCE_SWITCH,	  /* a pause that began and ends in different calls of the scheduler */
 	ABSENCE_PAUSE,	  /* a system call, an interrupt or a switch: only a signal may come */
 	ABSENCE_UNTRACED, /* it has branched to code that is not traced */
 	ABSENCE_NO_CODE,  /* it has branched to code that we lack */
@@ -144,6 +166,7 @@ struct call_stack {
 	size_t presumed; /* so many of the outermost frames are */
 	uint64_t excess; /* open calls beyond MOST_FRAMES; the top stands for them */
 	VECTOR(struct parked_stack) parked; /* the oldest first */
+	struct inherited_stack inherited;   /* set it for a child: it is taken on at its site */
 	enum absence absence;
 	struct code_site paused_at;
 };
@@ -197,6 +220,8 @@ bool call_stack_can_carry(const struct call_stack *stack, const struct call_fram
 
 /* The thread goes out of sight. After a pause it is to go on at `at`. */
 void call_stack_suspend(struct call_stack *stack, enum absence why, struct code_site at);
+/* It is about to be seen at `at`: leaves the frames that ended right after it went. */
+void call_stack_prepare(struct call_stack *stack, const struct code_point *at);
 /* After that, and at the start, the thread is seen at `at`. */
 void call_stack_resume(struct call_stack *stack, const struct code_point *at);
 /* The thread is not seen again: leaves all frames. */

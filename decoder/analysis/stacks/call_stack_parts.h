@@ -40,7 +40,7 @@ static inline enum frame_entry entry_found_at(const struct code_point *point)
 
 /* For one more frame. If there is none, the frame is counted as too deep. */
 bool stack_make_room(struct call_stack *stack, enum frame_link link);
-/* `like` gives its site and its `since`. */
+/* `like` gives its site, its `since` and `is_switch_in`. */
 void stack_push_hole(struct call_stack *stack, struct call_frame like);
 /* Leaves frames until `count` remain. */
 void stack_cut(struct call_stack *stack, size_t count, enum frame_exit how);
@@ -48,6 +48,8 @@ void stack_cut(struct call_stack *stack, size_t count, enum frame_exit how);
 void stack_replace_top(struct call_stack *stack, const struct code_point *to, enum frame_entry how);
 /* Frame `index` is seen to run again, so it is what called those above it, which are left. */
 void stack_come_back_to(struct call_stack *stack, size_t index, enum frame_exit how);
+/* If a forked child is first seen in user space `at` its fork, gives it its parent's frames. */
+bool stack_inherit(struct call_stack *stack, const struct code_point *at, uint64_t since);
 /* The top is a hole, and `to` has turned out to be in it. */
 void stack_learn(struct call_stack *stack, const struct code_point *to);
 /* The outermost `count` frames are from now on only presumed. */

@@ -167,15 +167,6 @@ bool stack_switch_by_function(struct call_stack *stack, const struct function *f
 	return false;
 }
 
-static bool append_frames(struct call_frames *frames, const struct call_frame *more, size_t count)
-{
-	if (!vector_reserve(frames, count))
-		return false;
-	memcpy(frames->items + frames->count, more, count * sizeof(*more));
-	frames->count += count;
-	return true;
-}
-
 /*
  * The two stacks are alike from the returning frame up. So the one that was wrongly taken to run
  * gets back the frames that it has lost, by taking them from the right one.
@@ -207,7 +198,7 @@ bool stack_correct_switch(struct call_stack *stack, const struct code_point *to)
 		struct parked_stack wrong = exchange(stack, right);
 
 		stack->setup->failed |=
-			!append_frames(&wrong.frames, right.frames.items + twin + 1, above);
+			!call_frames_append(&wrong.frames, right.frames.items + twin + 1, above);
 		park(stack, wrong);
 		return_from(stack, twin, to);
 		return true;
@@ -251,8 +242,8 @@ void stack_park_from(struct call_stack *stack, size_t index)
 	if (first >= stack->frames.count || stack->frames.items[first].link != LINK_TAIL_CALL)
 		return;
 	if (!vector_push(&parked.frames, (struct call_frame){ .link = LINK_HOLE }) ||
-	    !append_frames(&parked.frames, &stack->frames.items[first],
-			   stack->frames.count - first)) {
+	    !call_frames_append(&parked.frames, &stack->frames.items[first],
+				stack->frames.count - first)) {
 		vector_deinit(&parked.frames);
 		stack->setup->failed = true;
 		return;

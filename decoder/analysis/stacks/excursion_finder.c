@@ -241,7 +241,8 @@ static bool charge(struct excursion_finder *finder, const struct mark *mark)
 static bool pause_at(struct excursion_finder *finder, const struct mark *mark,
 		     struct code_site site)
 {
-	if (finder->options.is_timed)
+	/* In the kernel it may be a switch of threads, which takes frames away. */
+	if (finder->options.is_timed || site.address >= finder->setup.kernel_start)
 		return false;
 	note_end(finder, mark->step);
 	finder->lane.pending = (struct pending_branch){ BRANCH_PAUSE, site };

@@ -10,7 +10,7 @@ enum {
 	   up. */
 	MOST_NODES_BY_SITE = 1 << 14,
 	/* Beside the kinds of a pending branch: tracing has stopped, to go on at the same place. */
-	BRANCH_PAUSE = BRANCH_NONE - 1,
+	BRANCH_PAUSE = BRANCH_FORK - 1,
 };
 
 struct excursion_finder {

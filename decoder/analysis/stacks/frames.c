@@ -13,6 +13,15 @@ const char *frame_link_name(enum frame_link link)
 	return names[link];
 }
 
+bool call_frames_append(struct call_frames *frames, const struct call_frame *more, size_t count)
+{
+	if (!vector_reserve(frames, count))
+		return false;
+	memcpy(frames->items + frames->count, more, count * sizeof(*more));
+	frames->count += count;
+	return true;
+}
+
 /* A stack that cannot grow is as good as full. There is always room for a hole and a frame. */
 bool stack_make_room(struct call_stack *stack, enum frame_link link)
 {
@@ -38,7 +47,10 @@ void stack_push_hole(struct call_stack *stack, struct call_frame like)
 		return;
 	}
 	stack->frames.items[stack->frames.count] =
-		(struct call_frame){ .from = like.from, .since = like.since, .link = LINK_HOLE };
+		(struct call_frame){ .from = like.from,
+				     .since = like.since,
+				     .link = LINK_HOLE,
+				     .is_switch_in = like.is_switch_in };
 	stack_enter(stack, ENTERED_UNSEEN);
 }
 
@@ -159,6 +171,25 @@ void stack_come_back_to(struct call_stack *stack, size_t index, enum frame_exit 
 	stack_confirm_top(stack);
 }
 
+bool stack_inherit(struct call_stack *stack, const struct code_point *at, uint64_t since)
+{
+	struct inherited_stack *inherited = &stack->inherited;
+
+	if (!inherited->frames.count || at->address != inherited->site.address ||
+	    !vector_reserve(&stack->frames, inherited->frames.count))
+		return false;
+	stack_cut(stack, 0, LEFT_UNSEEN);
+	vector_for_each(frame, &inherited->frames) {
+		frame->since = since;
+		frame->context = 0;
+		stack->frames.items[stack->frames.count] = *frame;
+		stack_enter(stack, ENTERED_UNSEEN);
+	}
+	stack_doubt(stack, inherited->presumed);
+	vector_deinit(&inherited->frames);
+	return true;
+}
+
 void stack_learn(struct call_stack *stack, const struct code_point *to)
 {
 	struct call_frame hole = *call_stack_top(stack);
@@ -166,6 +197,10 @@ void stack_learn(struct call_stack *stack, const struct code_point *to)
 	/* What has only just begun has called nothing. */
 	if (code_point_takes_call(to)) {
 		stack_push_unexplained(stack, to);
+		return;
+	}
+	if (stack_inherit(stack, to, hole.since)) {
+		fill(stack, &hole);
 		return;
 	}
 	stack_cut(stack, stack->frames.count - 1, LEFT_UNSEEN);

@@ -157,6 +157,12 @@ void stack_jump(struct call_stack *stack, struct code_site from, bool is_indirec
 	}
 	if (top->function == to->function && !was_in_retpoline && !to->is_entry)
 		return;
+	/* The return that ends the retpoline is still to come. */
+	if (was_in_retpoline && to->role == ROLE_RETURN_THUNK) {
+		stack_replace_top(stack, to, ENTERED_OTHERWISE);
+		call_stack_top(stack)->in_retpoline = true;
+		return;
+	}
 	if (top->role == ROLE_PLT_HEADER && !role_is_stub(to->role)) {
 		resolver = *to;
 		resolver.role = ROLE_STUB;

@@ -1,5 +1,7 @@
 #include "decoder/analysis/stacks/keeper.h"
 
+enum { LONGEST_SWITCH_IN = 32 };
+
 static struct repaired_stacks *stacks_of(struct stack_keeper *keeper)
 {
 	return CONTAINER_OF(keeper, struct repaired_stacks, keeper);
@@ -14,6 +16,34 @@ static void enter(struct stack_observer *observer, struct call_stack *stack,
 				 : frame->link >= LINK_SIGNAL && frame->link != LINK_HOLE;
 
 	frame->context = frame == stack->frames.items ? 0 : frame[-1].context + is_called;
+}
+
+static bool is_switching_in(const struct call_frame *frame)
+{
+	return frame[-1].is_switch_in && frame->in_kernel;
+}
+
+/* A thread is always switched in by way of the same calls, but a new one by others. */
+static struct callers *callers_for(struct repaired_stacks *stacks, const struct call_frame *hole)
+{
+	return &stacks->switch_in[!hole->from.address];
+}
+
+static void reveal(struct stack_observer *observer, const struct call_frame *frame,
+		   const struct code_point *to)
+{
+	struct repaired_stacks *stacks =
+		CONTAINER_OF(observer, struct repaired_stacks, observer.frames);
+
+	if (!is_switching_in(frame) || !to->function)
+		return;
+
+	struct code_point *caller =
+		callers_insert(callers_for(stacks, frame - 1), (uintptr_t)frame->function);
+
+	if (caller)
+		*caller = *to;
+	stacks->tracker.setup.failed |= !caller;
 }
 
 static bool reach(struct stack_keeper *keeper, const struct path_position *position)
@@ -75,12 +105,35 @@ static bool describe_caller(const struct call_stack *stack, const struct call_fr
 	*frame = (struct frame){
 		.place = { site.address, function ? site.offset : site.address,
 			   function ? function->image : NULL },
-		.origin = call_stack_infers(stack, caller) ? FRAME_INFERRED : FRAME_TRACED,
+		.origin = call_stack_infers(stack, caller) || callee->is_switch_in ? FRAME_INFERRED
+										   : FRAME_TRACED,
 		.cpumode = caller->in_kernel ? PERF_CPUMODE_KERNEL : PERF_CPUMODE_USER,
 		.is_return_address = callee->link < LINK_SIGNAL || callee->link == LINK_SYSCALL,
 		.made_tail_call = callee->link == LINK_TAIL_CALL,
 	};
 	return true;
+}
+
+/* Infers the frames in the hole below `callee` from earlier switches. Returns their count. */
+static size_t describe_switch_in(struct repaired_stacks *stacks, const struct call_frame *callee,
+				 struct frame *frames)
+{
+	const struct call_frame *hole = callee - 1;
+	const struct function *function = callee->function;
+	const struct function *scheduler = hole->from.address ? hole[-1].function : NULL;
+	const struct code_point *caller;
+	size_t count = 0;
+
+	while (function != scheduler && count < LONGEST_SWITCH_IN &&
+	       (caller = callers_find(callers_for(stacks, hole), (uintptr_t)function))) {
+		function = caller->function;
+		frames[count++] =
+			(struct frame){ { caller->address, caller->offset, function->image },
+					FRAME_INFERRED,
+					PERF_CPUMODE_KERNEL,
+					.is_return_address = true };
+	}
+	return !scheduler || function == scheduler ? count : 0;
 }
 
 /* The sample lies in the frame with index `top`. `stack` may be NULL. */
@@ -92,8 +145,15 @@ static const struct stack *make_stack(struct repaired_stacks *stacks,
 	size_t count = 1;
 
 	frames[0] = (struct frame){ sample->ip, FRAME_TRACED, sample->cpumode };
-	for (size_t i = top; stack && i && count <= most; i--)
-		count += describe_caller(stack, &stack->frames.items[i], &frames[count]);
+	for (size_t i = top; stack && i && count <= most; i--) {
+		const struct call_frame *callee = &stack->frames.items[i];
+		size_t inferred = is_switching_in(callee)
+					  ? describe_switch_in(stacks, callee, &frames[count])
+					  : 0;
+
+		count += inferred ? inferred : describe_caller(stack, callee, &frames[count]);
+		i -= inferred && i > 1; /* they stand for the hole */
+	}
 	stacks->stack = (struct stack){ frames, MIN(count, most),
 					count > most ? STACK_CUT_BY_OPTION : STACK_NOT_CUT };
 	return &stacks->stack;
@@ -169,9 +229,9 @@ bool repaired_stacks_init(struct repaired_stacks *stacks, const struct trace *tr
 {
 	*stacks = (struct repaired_stacks){
 		.keeper = { reach, depth, traced_stack, improve },
-		.observer = { { enter, stack_ignore_exit } },
-		.most_traced = most_traced ? most_traced : MOST_FRAMES,
-		.most_recorded = most_recorded ? most_recorded : MOST_FRAMES,
+		.observer = { { enter, stack_ignore_exit, .reveal = reveal } },
+		.most_traced = most_traced ? MIN(most_traced, MOST_FRAMES) : MOST_FRAMES,
+		.most_recorded = most_recorded ? MIN(most_recorded, MOST_FRAMES) : MOST_FRAMES,
 	};
 	stack_tracker_init(&stacks->tracker, trace, &stacks->observer);
 	if (!vector_extend_to(&stacks->readers, trace->queues.count))
@@ -179,7 +239,7 @@ bool repaired_stacks_init(struct repaired_stacks *stacks, const struct trace *tr
 	for (size_t i = 0; i < trace->queues.count; i++)
 		stacks->readers.items[i].lane =
 			(struct stack_lane){ &stacks->tracker, &trace->queues.items[i] };
-	return vector_reserve(&stacks->frames, MOST_FRAMES + 1);
+	return vector_reserve(&stacks->frames, MOST_FRAMES + 1 + LONGEST_SWITCH_IN);
 }
 
 void repaired_stacks_deinit(struct repaired_stacks *stacks)
@@ -187,4 +247,6 @@ void repaired_stacks_deinit(struct repaired_stacks *stacks)
 	stack_tracker_deinit(&stacks->tracker);
 	vector_deinit(&stacks->readers);
 	vector_deinit(&stacks->frames);
+	callers_deinit(&stacks->switch_in[0]);
+	callers_deinit(&stacks->switch_in[1]);
 }

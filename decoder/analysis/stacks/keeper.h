@@ -4,6 +4,8 @@
 #include "decoder/analysis/stacks/tracker.h"
 #include "decoder/synth/stack_keeper.h"
 
+DEFINE_U64_MAP(callers, struct code_point); /* by function: where it returned to */
+
 /* It must stay in place. A zeroed one may be ended. */
 struct repaired_stacks {
 	struct stack_keeper keeper;
@@ -15,6 +17,7 @@ struct repaired_stacks {
 	struct stack_tracker tracker;
 	VECTOR(struct lane_reader) readers;
 	size_t most_traced, most_recorded;
+	struct callers switch_in[2]; /* of a thread that has run before, and of a new one */
 	VECTOR(struct frame) frames;
 	struct stack stack;
 };

@@ -61,6 +61,49 @@ static bool ends_signal(struct call_stack *stack, const struct code_point *at)
 	return false;
 }
 
+/*
+ * The frame of the scheduler's call in which a thread was switched out, if the thread comes back in
+ * another. The trace of a process stops and starts deep in those calls, perhaps even at the same
+ * write to a register. Between two of its threads it runs on, through __switch_to.
+ */
+static size_t find_switch_out(const struct call_stack *stack, const struct code_point *at)
+{
+	const struct call_frame *frames = stack->frames.items;
+	const struct switch_in *known = &stack->setup->switch_in;
+
+	for (size_t i = stack->frames.count - 1;
+	     frames[i].in_kernel && frames[i].link != LINK_INTERRUPT && frames[i - 1].function; i--)
+		if (frames[i].role == ROLE_SWITCH_OUT ||
+		    (at->address == known->address && frames[i - 1].function == known->scheduler))
+			return i;
+	return NO_FRAME;
+}
+
+void call_stack_prepare(struct call_stack *stack, const struct code_point *at)
+{
+	if (stack->absence != ABSENCE_PAUSE || !stack->frames.count || !stack_in_kernel(stack, at))
+		return;
+
+	size_t out = find_switch_out(stack, at);
+
+	if (!out)
+		return;
+	stack->absence = ABSENCE_SWITCH;
+	stack->paused_at = stack->frames.items[out].from;
+	stack_come_back_to(stack, out - 1, LEFT_UNSEEN);
+}
+
+static void resume_in_scheduler(struct call_stack *stack, const struct code_point *at)
+{
+	const struct function *scheduler = call_stack_top(stack)->function;
+	struct call_frame hole = { .from = stack->paused_at, .is_switch_in = !at->is_entry };
+
+	if (hole.is_switch_in)
+		stack->setup->switch_in = (struct switch_in){ at->address, scheduler };
+	if (at->function != scheduler)
+		stack_push_hole(stack, hole);
+}
+
 static bool resumes_after_pause(struct call_stack *stack, const struct code_point *at)
 {
 	const struct call_frame *top = call_stack_top(stack);
@@ -144,6 +187,9 @@ static bool resumes_surely(struct call_stack *stack, enum absence why, const str
 	switch (why) {
 	case ABSENCE_NONE:
 		return true;
+	case ABSENCE_SWITCH:
+		resume_in_scheduler(stack, at);
+		return true;
 	case ABSENCE_PAUSE:
 		return resumes_after_pause(stack, at);
 	case ABSENCE_NO_CODE:
@@ -160,6 +206,8 @@ void call_stack_resume(struct call_stack *stack, const struct code_point *at)
 	enum absence why = stack->absence;
 
 	stack->absence = ABSENCE_NONE;
+	if (!stack->frames.count && stack_inherit(stack, at, 0))
+		return;
 	if (!stack->frames.count ||
 	    (at->role == ROLE_PROGRAM_START && at->address != stack->paused_at.address)) {
 		stack_restart(stack, at);

@@ -29,6 +29,7 @@ void stack_tracker_deinit(struct stack_tracker *tracker)
 	}
 	tracked_threads_deinit(&tracker->threads);
 	block_facts_deinit(&tracker->facts);
+	open_forks_deinit(&tracker->forks);
 }
 
 static uint64_t record_time(const struct stack_lane *lane, uint64_t ticks)
@@ -38,11 +39,17 @@ static uint64_t record_time(const struct stack_lane *lane, uint64_t ticks)
 	return settings->timed ? tsc_to_latest_ns(&settings->conversion, ticks) : END_OF_TIME;
 }
 
+static struct task task_of(const struct stack_lane *lane)
+{
+	return machine_task(lane->tracker->trace->machine, lane->owner.pid, lane->owner.tid,
+			    record_time(lane, lane->ticks));
+}
+
 static struct code_point point_at(const struct stack_lane *lane, uint64_t address)
 {
 	const struct machine *machine = lane->tracker->trace->machine;
 	uint64_t time = record_time(lane, lane->ticks);
-	struct task task = machine_task(machine, lane->owner.pid, lane->owner.tid, time);
+	struct task task = task_of(lane);
 	const struct mapping *mapping =
 		address ? machine_find_mapping(machine, task.space, address, time) : NULL;
 
@@ -77,6 +84,22 @@ static bool is_running(const struct stack_lane *lane)
 	return lane->thread && lane->thread->lane == lane && !lane->thread->stack.absence;
 }
 
+static void begin_stack(struct stack_lane *lane, const struct code_point *at)
+{
+	struct call_stack *stack = &lane->thread->stack;
+	struct switch_in *switch_in = &stack->setup->switch_in;
+	struct task task = task_of(lane);
+
+	stack->inherited = open_forks_take(&lane->tracker->forks, &task);
+	call_stack_resume(stack, at);
+	if (!stack->frames.count || !call_stack_top(stack)->in_kernel || at->is_entry)
+		return;
+	/* The driver starts the trace in the same place for the first time as after a switch. */
+	if (!switch_in->address)
+		switch_in->address = at->address;
+	stack->frames.items[0].is_switch_in = task.forked && at->address == switch_in->address;
+}
+
 static NO_INLINE void reappear(struct stack_lane *lane, const struct code_point *at)
 {
 	struct thread_observer *observer = lane->tracker->observer;
@@ -90,6 +113,7 @@ static NO_INLINE void reappear(struct stack_lane *lane, const struct code_point 
 	/* It cannot be in two places at once, so one of them is misattributed. */
 	if (!thread->stack.absence)
 		suspend(thread, ABSENCE_GAP, (struct code_site){ 0 });
+	call_stack_prepare(&thread->stack, at);
 	thread->lane = lane;
 	thread->earlier = thread->now = MAX(thread->now, lane->ticks);
 	if (observer->reappear && thread->stack.frames.count)
@@ -100,6 +124,8 @@ static NO_INLINE void reappear(struct stack_lane *lane, const struct code_point 
 	if (thread->pending.kind != BRANCH_NONE && at->address == thread->stack.paused_at.address) {
 		thread->stack.absence = ABSENCE_NONE;
 		call_stack_branch(&thread->stack, thread->pending.kind, thread->pending.from, at);
+	} else if (!thread->stack.frames.count) {
+		begin_stack(lane, at);
 	} else {
 		call_stack_resume(&thread->stack, at);
 	}
@@ -163,6 +189,17 @@ void stack_lane_arrive_at(struct stack_lane *lane, uint64_t address)
 static void set_out(struct stack_lane *lane, enum branch_kind kind, struct code_site from)
 {
 	lane->thread->pending = (struct pending_branch){ (uint8_t)kind, from };
+}
+
+/* Returns the kind that the branch has for a stack. */
+static NO_INLINE uint8_t note_fork(struct stack_lane *lane, struct code_site from)
+{
+	struct stack_tracker *tracker = lane->tracker;
+
+	tracker->setup.failed |=
+		!open_forks_add(&tracker->forks, lane->owner.tid, record_time(lane, lane->ticks),
+				&lane->thread->stack, from);
+	return BRANCH_SYSCALL;
 }
 
 /* A step that may leave its function, and the instructions of the plain or tagged up to it. */
@@ -231,8 +268,11 @@ static void follow_batch(struct stack_lane *lane, const uint32_t *steps, size_t 
 
 		instructions += step_tag(*step) == STEP_UNTAGGED ? from->insn_count : 0;
 		thread->instructions = instructions + turn->instructions;
-		if (unlikely(kind == BRANCH_NONE))
-			continue;
+		if (unlikely(kind >= BRANCH_FORK)) {
+			if (kind == BRANCH_NONE)
+				continue;
+			kind = note_fork(lane, block_fact_end(from, lane->bias));
+		}
 		if (unlikely(step + 1 == end))
 			set_out(lane, kind, block_fact_end(from, lane->bias));
 		else
@@ -268,6 +308,8 @@ void stack_lane_leap(struct stack_lane *lane, const struct lane_leap *leap)
 		lane->thread->stack.paused_at = leap->paused_at;
 	lane->bias = leap->bias;
 	tracked_thread_set_clock(lane->thread, &leap->clock);
+	if (leap->pending.kind == BRANCH_FORK)
+		lane->thread->pending.kind = note_fork(lane, leap->pending.from);
 }
 
 void stack_lane_steps(struct stack_lane *lane, const uint32_t *steps, size_t count)

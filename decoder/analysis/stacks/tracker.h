@@ -9,6 +9,7 @@
 #pragma once
 
 #include "decoder/analysis/stacks/block_facts.h"
+#include "decoder/analysis/stacks/forks.h"
 #include "decoder/queue/tally.h"
 
 struct stack_lane;
@@ -71,6 +72,7 @@ struct stack_tracker {
 	struct thread_observer *observer;
 	struct block_facts facts;
 	struct tracked_threads threads; /* in the order of their numbers */
+	struct open_forks forks;
 };
 
 void stack_tracker_init(struct stack_tracker *tracker, const struct trace *trace,
