@@ -17,7 +17,7 @@ struct reader {
 	uint8_t repeat_prefix; /* the last of f2 and f3 */
 	uint8_t rex;	       /* or the payload of REX2, which has the same low bits */
 	uint8_t form;	       /* of the opcode: see opcodes.h */
-	uint8_t kind;
+	uint8_t kind, wait;
 };
 
 static unsigned modrm_reg(uint8_t modrm)
@@ -112,6 +112,8 @@ static ALWAYS_INLINE void classify_two_byte_special(struct reader *r, uint8_t op
 	switch (opcode) {
 	case 0x01:
 		r->kind = system_group_kind(r->repeat_prefix, modrm);
+		if (modrm == 0xc9 || modrm == 0xfb) /* MWAIT, MWAITX */
+			r->wait = X86_SLEEP;
 		break;
 	case 0x22: /* MOV to a control register: its ModRM never refers to memory */
 		if (modrm_reg(modrm) == 3 && !(r->rex & (REX_R | REX2_R4)))
@@ -133,6 +135,10 @@ static ALWAYS_INLINE void classify_two_byte_special(struct reader *r, uint8_t op
 	default: /* ae */
 		if (modrm_reg(modrm) == 4 && r->repeat_prefix == 0xf3 && !r->operand_size_prefix)
 			r->kind = X86_INSN_PTWRITE;
+		/* UMWAIT, TPAUSE */
+		if (modrm >> 3 == 0x1e &&
+		    (r->repeat_prefix ? r->repeat_prefix == 0xf2 : r->operand_size_prefix))
+			r->wait = X86_SLEEP;
 	}
 }
 
@@ -266,6 +272,7 @@ static ALWAYS_INLINE void read_opcode(struct reader *r)
 
 	r->form = x86_one_byte_forms[opcode];
 	r->kind = x86_one_byte_kinds[opcode];
+	r->wait = x86_one_byte_waits[r->repeat_prefix != 0][opcode];
 	if (likely(r->form != X86_FORM_SPECIAL))
 		return;
 	switch (opcode) {
@@ -366,7 +373,7 @@ static enum x86_decode_result decode(const uint8_t *code, size_t size, enum x86_
 	length += immediate;
 	if (unlikely(length > MIN(size, X86_MAX_INSN_LENGTH)))
 		return size < X86_MAX_INSN_LENGTH ? X86_TRUNCATED : X86_INVALID;
-	*insn = (struct x86_insn){ .length = (uint8_t)length, .kind = r.kind };
+	*insn = (struct x86_insn){ .length = (uint8_t)length, .kind = r.kind, .wait = r.wait };
 	if (r.kind >= X86_INSN_JUMP && r.kind <= X86_INSN_CONDITIONAL)
 		insn->displacement = signed_little_endian(r.at, immediate);
 	return X86_DECODED;

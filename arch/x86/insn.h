@@ -34,9 +34,17 @@ enum x86_insn_kind {
 	X86_INSN_VM_CALL,
 };
 
+/* Whether one instruction can take as long as thousands of others. */
+enum x86_wait {
+	X86_NO_WAIT,
+	X86_BUSY_WAIT, /* PAUSE, a string instruction with REP, IN, OUT */
+	X86_SLEEP,     /* HLT, MWAIT, MWAITX, UMWAIT, TPAUSE */
+};
+
 struct x86_insn {
 	uint8_t length;
 	uint8_t kind; /* enum x86_insn_kind */
+	uint8_t wait; /* enum x86_wait */
 	/* For a direct branch, the distance from the end of the instruction to the target. */
 	int32_t displacement;
 };

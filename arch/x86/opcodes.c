@@ -91,3 +91,18 @@ const uint8_t x86_two_byte_kinds[256] = {
 	[0x35] = X86_INSN_SYSRET,
 	[0x80 ... 0x8f] = X86_INSN_CONDITIONAL,
 };
+
+const uint8_t x86_one_byte_waits[2][256] = {
+	{
+		[0x6c ... 0x6f] = X86_BUSY_WAIT,
+		[0xe4 ... 0xe7] = X86_BUSY_WAIT,
+		[0xec ... 0xef] = X86_BUSY_WAIT,
+		[0xf4] = X86_SLEEP,
+	},
+	{
+		[0x6c ... 0x6f] = X86_BUSY_WAIT,
+		[0x90] = X86_BUSY_WAIT,
+		[0xa4 ... 0xa7] = X86_BUSY_WAIT,
+		[0xaa ... 0xaf] = X86_BUSY_WAIT,
+	},
+};

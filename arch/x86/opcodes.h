@@ -32,3 +32,5 @@ enum x86_form {
 extern const uint8_t x86_one_byte_forms[256], x86_two_byte_forms[256];
 /* enum x86_insn_kind */
 extern const uint8_t x86_one_byte_kinds[256], x86_two_byte_kinds[256];
+/* enum x86_wait, without a repeat prefix and with one */
+extern const uint8_t x86_one_byte_waits[2][256];

@@ -26,7 +26,8 @@ struct function {
 	bool is_uncertain; /* the evidence leaves its name in doubt, and function_name() says so */
 	bool is_perfs;	   /* it comes from image_perf_symbol_at(), and is named as perf does it */
 
-	/* Private: use function_name() and function_linkage_name(). */
+	/* Private: use function_role(), function_linkage_name() and function_name(). */
+	_Atomic uint8_t role; /* plus one, or 0 before it is asked for */
 	const char *linkage_name;
 	_Atomic(const char *) name;
 };

@@ -141,6 +141,7 @@ static void draft_init(struct draft *draft, struct block_key key, uint32_t varia
 	};
 	draft->info.function = key.region->function_at(
 		key.region, key.offset, &draft->function_start, &draft->function_end);
+	draft->block.is_stub = key.region->is_stub(draft->info.function);
 }
 
 static void draft_add_length(struct draft *draft, uint8_t length)
@@ -155,6 +156,7 @@ static void draft_add_length(struct draft *draft, uint8_t length)
 static void draft_end_with(struct draft *draft, const struct x86_insn *last)
 {
 	draft->block.last_kind = last->kind;
+	draft->block.wait = last->wait & 3u;
 	draft->block.exit = (uint8_t)exit_of(last);
 	draft->info.displacement = last->displacement;
 }
@@ -224,7 +226,8 @@ static enum block_result decode(struct block_key key, struct draft *draft)
 		if (result != BLOCK_FOUND)
 			return draft->block.insn_count ? BLOCK_FOUND : result;
 		draft_add_length(draft, insn.length);
-	} while (insn.kind == X86_INSN_PLAIN && draft->block.insn_count < BLOCK_MAX_INSNS &&
+	} while (insn.kind == X86_INSN_PLAIN && !insn.wait &&
+		 draft->block.insn_count < BLOCK_MAX_INSNS &&
 		 key.offset + draft->info.size < draft->function_end);
 	draft_end_with(draft, &insn);
 	draft->block.announces_ptwrite = jumps_over_ptwrite_mark(draft);

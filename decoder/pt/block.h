@@ -1,9 +1,10 @@
 /*
  * The block graph: all the code that a trace has reached, decoded once.
  *
- * A block is a run of instructions of which only the last may branch. It is known by its region,
- * offset and mode, never by an address, and lies in one function. Where a trace stops inside a
- * block, the part that ran is a block of its own, so nothing above this layer deals with parts.
+ * A block is a run of instructions of which only the last may branch or wait. It is known by its
+ * region, offset and mode, never by an address, and lies in one function. Where a trace stops
+ * inside a block, the part that ran is a block of its own, so nothing above this layer deals with
+ * parts.
  *
  * All workers share one graph without locks: blocks never move or change, except that each link
  * goes from 0 to its one possible value. Ids depend on which thread came first, so they must not
@@ -42,6 +43,8 @@ struct block {
 	uint8_t last_kind;	    /* enum x86_insn_kind */
 	bool announces_ptwrite : 1; /* it jumps over the mark of an emulated PTWRITE */
 	uint8_t leads_inside : 2;   /* see block_leads_inside() */
+	uint8_t wait : 2;	    /* enum x86_wait, of the last instruction */
+	bool is_stub : 1;	    /* its function only passes a call or a return on */
 };
 
 /* The rest. */

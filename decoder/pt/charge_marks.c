@@ -134,7 +134,8 @@ void path_place_charges(struct path *path, const struct block_graph *graph,
 		placer.first_step = placer.end_step;
 		placer.end_step = marks[end].step;
 		for (size_t i = first; i < end; i++)
-			if (marks[i].kind == MARK_TIME && marks[i].time.charged)
+			if (marks[i].kind == MARK_TIME && marks[i].time.charged &&
+			    (detail != CHARGE_WAITS || graph->blocks[marks[i].time.block].wait))
 				move_charge(&placer, &marks[i]);
 	}
 	path->failed |= !insert_moved(&placer);

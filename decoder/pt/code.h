@@ -19,6 +19,8 @@ struct code_region {
 	/* The function around `offset`, and the offsets at which it starts and ends. */
 	const struct function *(*function_at)(const struct code_region *region, uint64_t offset,
 					      uint64_t *start, uint64_t *end);
+	/* Whether it only passes a call or a return on, as a PLT entry or a thunk does. */
+	bool (*is_stub)(const struct function *function);
 };
 
 /* A region as one process sees it: address = offset + bias. */

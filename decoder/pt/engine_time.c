@@ -85,14 +85,16 @@ static ALWAYS_INLINE void replay_row_of_cycs(struct engine_lane *lane, size_t ne
 	    !clock_start_cycle_run(&walker->clock, &config->rates, &run))
 		return;
 
-	uint64_t next_draw = config->charges == CHARGE_ROUGHLY
+	uint64_t next_draw = config->charges <= CHARGE_WAITS
 				     ? UINT64_MAX
 				     : (run.now | (BIT(config->charge_shift) - 1)) + 1;
 
 	for (; cyc < last && cyc[1].next_token <= next && !scanned_timing_is_mtc(cyc + 1); cyc++) {
 		struct cycle_run later = run;
 
-		if (!cycle_run_add(&later, cyc->cycles) || later.now >= next_draw)
+		if (!cycle_run_add(&later, cyc->cycles) || later.now >= next_draw ||
+		    (config->charges == CHARGE_WAITS &&
+		     later.now - run.now >= CHARGE_LONG_INTERVAL))
 			break;
 		if (writes_path)
 			mark_cyc(lane, cyc, later.now,

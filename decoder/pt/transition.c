@@ -141,7 +141,9 @@ static void thin(struct trail *trail, const struct block *blocks)
 		enum step_tag tag = tag_of(block, step_taken(step));
 		unsigned both = step_instructions(before) + block->insn_count;
 
-		if (tag == STEP_STAYS && step_tag(before) == tag && both < BIT(STEP_COUNT_BITS))
+		/* A block that waits keeps its own step, where a draw of time can find it. */
+		if (tag == STEP_STAYS && step_tag(before) == tag && both < BIT(STEP_COUNT_BITS) &&
+		    !block->wait && !blocks[step_block(step_itself(before))].wait)
 			trail->steps[kept - 1] = step_tagged(before, tag, both);
 		else
 			trail->steps[kept++] =

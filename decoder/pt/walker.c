@@ -63,6 +63,7 @@ void walker_resume(struct walker *walker, const struct walker_input *input,
 	walker->status = carry->status;
 	walker->clock = carry->clock;
 	walker->timed_instructions = -carry->untimed_instructions;
+	walker->uncharged = carry->uncharged;
 	walker->charged_block = carry->charged_block;
 	flow_move(&walker->flow, carry->ip);
 	walker_set_transaction(walker, carry->status.in_transaction);
@@ -83,6 +84,7 @@ struct walker_carry walker_carry(const struct walker *walker)
 		.ip = flow_ip(&walker->flow),
 		.last_ip = walker->packets.last_ip,
 		.untimed_instructions = walker->flow.instructions - walker->timed_instructions,
+		.uncharged = walker->uncharged,
 		.charged_block = walker->charged_block,
 		.bytes_past_psb = (size_t)(walker->packets.at - psb),
 	};

@@ -113,7 +113,7 @@ struct walker_carry {
 	struct walker_status status;
 	struct trace_clock clock;
 	uint64_t ip, last_ip;
-	uint64_t untimed_instructions;
+	uint64_t untimed_instructions, uncharged;
 	uint32_t charged_block;
 	size_t bytes_past_psb;
 };
@@ -162,6 +162,7 @@ struct walker {
 	struct trace_clock clock;
 	struct outlook outlook;
 	uint64_t timed_instructions; /* flow.instructions at the last timing packet */
+	uint64_t uncharged;	     /* ticks that are left for the next draw */
 	uint32_t charged_block;	     /* that of the last branch to spend a packet; 0 while off */
 	uint32_t timed_block;	     /* the one at hand at the last timing packet, or 0 */
 	struct flow flow;

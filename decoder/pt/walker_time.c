@@ -135,17 +135,21 @@ static ALWAYS_INLINE void charge(struct walker *walker, uint64_t before, struct 
 {
 	const struct walker_config *config = walker->config;
 	const struct flow *flow = &walker->flow;
-	struct charge_interval interval = { time->ticks, flow->at.block,
+	struct charge_interval interval = { time->ticks,
+					    flow->at.block,
 					    time->packet == PACKET_CYC && config->looks_back
 						    ? walker->timed_block
 						    : 0,
-					    flow->instructions - walker->timed_instructions };
+					    flow->instructions - walker->timed_instructions,
+					    time->ticks - before,
+					    walker->uncharged };
 
 	time->block = flow->at.block ? flow->at.block : walker->charged_block;
 	if (before && walker->charged_block)
 		time->charged = traced_part(walker, walker_chargeable(config, before, time->ticks));
-	if (time->charged && flow->at.block && config->charges != CHARGE_ROUGHLY)
-		charge_draw(flow->locator->graph, flow->path, config->charges, &interval, time);
+	if (charge_needs_draw(config->charges, time->charged))
+		walker->uncharged = charge_draw(flow->locator->graph, flow->path, config->charges,
+						&interval, time);
 }
 
 /* False if the packet is not worth a mark. */

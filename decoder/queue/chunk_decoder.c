@@ -50,7 +50,7 @@ struct chunk_decoder *chunk_decoder_create(struct trace *trace,
 					   struct path_drain *drain)
 {
 	const struct trace_settings *settings = &trace->settings;
-	bool looks_back = settings->has_cyc && options->charges != CHARGE_ROUGHLY;
+	bool looks_back = settings->has_cyc && options->charges > CHARGE_WAITS;
 	struct chunk_decoder *decoder = reserve_zeroed(sizeof(*decoder));
 	struct transition_setup setup = {
 		.graph = &trace->graph,

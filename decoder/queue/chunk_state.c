@@ -2,7 +2,7 @@
 
 /* A state without its padding, its dead members and its block id. */
 struct words {
-	uint64_t at[28];
+	uint64_t at[29];
 };
 
 static uint64_t task_word(struct task_id task)
@@ -22,6 +22,7 @@ static struct words words_of(const struct chunk_state *state)
 		walker->ip,
 		walker->last_ip,
 		walker->untimed_instructions,
+		walker->uncharged,
 		walker->bytes_past_psb,
 		clock->now,
 		clock->tsc,

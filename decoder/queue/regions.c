@@ -4,7 +4,7 @@
 
 #include "base/arena.h"
 #include "base/map.h"
-#include "decoder/image/function.h"
+#include "decoder/image/role.h"
 
 struct region {
 	struct code_region code;
@@ -82,6 +82,16 @@ static const struct function *function_at(const struct code_region *code, uint64
 	return function;
 }
 
+static bool is_stub(const struct function *function)
+{
+	/* A cache, as the name is. */
+	_Atomic uint8_t *kept = &((struct function *)function)->role;
+
+	if (!*kept)
+		*kept = (uint8_t)(function_role(function) + 1);
+	return role_is_stub(*kept - 1);
+}
+
 const struct code_region *regions_get(struct regions *regions, const struct mapping *mapping,
 				      uint32_t version)
 {
@@ -101,6 +111,7 @@ const struct code_region *regions_get(struct regions *regions, const struct mapp
 				.salt = (uint32_t)hash_u64(regions->known.entries.count),
 				.read = read_code,
 				.function_at = function_at,
+				.is_stub = is_stub,
 			},
 			.mapping = mapping,
 			.version = version,

@@ -192,11 +192,11 @@ static bool add_readers(struct replay *replay)
 	return true;
 }
 
-/* Calls are timed by the clock. CYCs date it well enough, but MTCs only if it moves with a draw. */
+/* Calls are timed by a clock that moves with the draws. CYCs date all but a wait well enough. */
 static enum charge_detail charges_for(const struct stack_tracker *tracker)
 {
 	if (!tracker->observer->charge && tracker->trace->settings.has_cyc)
-		return CHARGE_ROUGHLY;
+		return CHARGE_WAITS;
 	return tracker->observer->run ? CHARGE_INSTRUCTIONS : CHARGE_FUNCTIONS;
 }
 

@@ -87,6 +87,30 @@ static void decodes_hand_encoded_instructions(void **state)
 	}
 }
 
+static void knows_what_can_wait(void **state)
+{
+	static const char *const by_wait[][12] = {
+		/* NOP, MOVSB, REP RET, MONITOR, MFENCE, UMONITOR, CLWB, POPCNT */
+		[X86_NO_WAIT] = { "90", "a4", "f3 c3", "0f 01 c8", "0f ae f0", "f3 0f ae f0",
+				  "66 0f ae 30", "f3 0f b8 c0" },
+		[X86_BUSY_WAIT] = { "f3 90", "f3 48 a5", "66 f3 ab", "f2 ae", "ec", "e6 80",
+				    "f3 6d" },
+		[X86_SLEEP] = { "f4", "0f 01 c9", "0f 01 fb", "f2 0f ae f0", "66 0f ae f1" },
+	};
+
+	for (enum x86_wait wait = 0; wait < ARRAY_SIZE(by_wait); wait++) {
+		for (const char *const *hex = by_wait[wait]; *hex; hex++) {
+			uint8_t storage[32];
+			size_t size = bytes_from_hex(*hex, storage).size;
+			struct x86_insn insn;
+
+			if (decode_exactly(storage, size, X86_MODE_64, &insn) != X86_DECODED ||
+			    insn.wait != wait)
+				fail_msg("%s is decoded wrongly", *hex);
+		}
+	}
+}
+
 static void refuses_what_is_no_instruction(void **state)
 {
 	static const char *const invalid[] = {
@@ -148,6 +172,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(decodes_hand_encoded_instructions),
+		cmocka_unit_test(knows_what_can_wait),
 		cmocka_unit_test(refuses_what_is_no_instruction),
 		cmocka_unit_test(any_instruction_cut_short_is_truncated),
 	};

@@ -59,7 +59,13 @@ static const struct function *function_at(const struct code_region *region, uint
 {
 	*start = offset / 100 * 100;
 	*end = *start + 100;
-	return NULL;
+	return *start % 500 ? NULL : (const void *)region;
+}
+
+/* Every fifth function is one, and those alone are not NULL. */
+static bool is_stub(const struct function *function)
+{
+	return function;
 }
 
 static enum code_result find_code(struct code_view *view, uint64_t address,
@@ -255,7 +261,7 @@ static struct subject *create_subject(uint64_t seed)
 	random_trace_init(&subject->trace, seed, 60000);
 	for (uint32_t i = 0; i < ARRAY_SIZE(subject->copies); i++)
 		subject->copies[i] =
-			(struct copy){ { 0, RANDOM_CODE_SIZE, i, read_code, function_at },
+			(struct copy){ { 0, RANDOM_CODE_SIZE, i, read_code, function_at, is_stub },
 				       subject->trace.code };
 	/* Some views last so briefly that MTCs and CYCs end them, and some outlast several PSBs. */
 	static const unsigned view_lengths[] = { 3,	3,     TICKS_PER_VIEW, TICKS_PER_VIEW,
@@ -367,7 +373,7 @@ static struct pass *assert_engine_agrees(struct subject *subject, uint64_t seed)
 
 	/* From a thinned path, a draw may give another block of the same function. */
 	if (way == THINNED)
-		subject->charges = CHARGE_ROUGHLY;
+		subject->charges = subject->charge_shift ? CHARGE_ROUGHLY : CHARGE_WAITS;
 
 	struct pass *engine = decode(subject, way, seed % 2 ? 3 : 14);
 	struct pass *walker = decode(subject, WALKED, 1);

@@ -2,14 +2,26 @@
 
 #include "tests/unit/support/random.h"
 
-enum kind { NOP, LONG_NOP, BRANCH, JUMP, CALL, RETURN, JUMP_INDIRECT, CALL_INDIRECT, KIND_COUNT };
+enum kind {
+	NOP,
+	LONG_NOP,
+	PAUSE,
+	BRANCH,
+	JUMP,
+	CALL,
+	RETURN,
+	JUMP_INDIRECT,
+	CALL_INDIRECT,
+	KIND_COUNT
+};
 
 static const struct {
 	const char *opcode;
 	unsigned opcode_size, size, odds;
 } forms[KIND_COUNT] = {
 	[NOP] = { "\x90", 1, 1, 30 },
-	[LONG_NOP] = { "\x0f\x1f\x00", 3, 3, 20 },
+	[LONG_NOP] = { "\x0f\x1f\x00", 3, 3, 17 },
+	[PAUSE] = { "\xf3\x90", 2, 2, 3 },
 	[BRANCH] = { "\x0f\x84", 2, 6, 24 },
 	[JUMP] = { "\xe9", 1, 5, 4 },
 	[CALL] = { "\xe8", 1, 5, 8 },
