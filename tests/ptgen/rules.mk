@@ -51,7 +51,13 @@ $(PTGEN)/vmlinux: $(addprefix tests/ptgen/code/,vmlinux.S vmlinux.lds kernel_hoo
 	$(CC) -I. -c -o $@.o $<
 	$(LD) -T tests/ptgen/code/vmlinux.lds --build-id=sha1 -o $@ $@.o
 
-$(PTGEN)/logs/%.log: tests/ptgen/record $(PTGEN)/ptlog.so $(PTGEN_PROGRAMS)
+# A log holds for one libc. An upgrade may bring a file that is older than the log, so its time
+# goes into the name of a stamp.
+LIBC_STAMP := $(PTGEN)/libc-$(shell stat -Lc %Y "$$($(CC) -print-file-name=libc.so.6)" 2>/dev/null)
+$(LIBC_STAMP):
+	@mkdir -p $(@D) && rm -f $(@D)/libc-* && touch $@
+
+$(PTGEN)/logs/%.log: tests/ptgen/record $(PTGEN)/ptlog.so $(PTGEN_PROGRAMS) $(LIBC_STAMP)
 	tests/ptgen/record $(PTGEN) $*
 
 # $(call ptgen_case,LIST,NAME,WORKLOADS,OPTIONS) defines a case and adds it to a list. ptgen frees
