@@ -185,6 +185,7 @@ static void refresh(struct follower *follower)
 
 	struct task task = machine_task(follower->view.trace->machine, id.pid, id.tid, time);
 
+	follower->owner_exits = task.exited;
 	mark_owner(follower, &task, time_windows_contain(follower->windows, trace_time));
 	walker_set_view(walker, task_view_move(&follower->view, task.space, time, &until));
 	if (settings->timed)
@@ -279,10 +280,13 @@ static const struct switch_entry *imminent_switch_in(struct follower *follower)
 
 	if (settings_of(follower)->switches != SWITCHES_PER_TASK || !entry ||
 	    entry->kind != SWITCH_IN || entry == follower->timeline.items ||
-	    entry[-1].kind != SWITCH_OUT || follower->state.sync.is_in_nmi ||
-	    entry[-1].time >= record_time(follower, follower->walker->clock.tsc))
+	    follower->state.sync.is_in_nmi)
 		return NULL;
-	return entry;
+
+	/* A task that exits has no switch-out. */
+	uint64_t left = entry[-1].kind == SWITCH_OUT ? entry[-1].time : follower->owner_exits;
+
+	return left < record_time(follower, follower->walker->clock.tsc) ? entry : NULL;
 }
 
 static void begin_trace(struct follower *follower)

@@ -27,6 +27,7 @@ struct follower {
 	struct switch_timeline timeline;
 	struct attribution state;
 	struct mark owner;	       /* the last MARK_TASK */
+	uint64_t owner_exits;	       /* when it does, or END_OF_TIME */
 	uint64_t counted_instructions; /* those of the walker's that the quality has */
 };
 
