@@ -4,6 +4,7 @@ load common
 
 LOSING_DATA=(lossy overflow snapshot)
 LACKING_CODE=(insmod no-kcore seccomp)
+LACKING_TIMES=(user-tsc-only)
 
 # Leaves the line of `verify` for each case.
 setup_file() {
@@ -40,17 +41,15 @@ known_to_fail() {
 }
 
 @test "a whole trace whose code was recorded gives exactly what ran, in each task" {
-	mapfile -t known < <(known_to_fail attach slow-mtc thread-exec tsc-only)
-	holds_for_all_but is_exact "${LOSING_DATA[@]}" "${LACKING_CODE[@]}" "${known[@]}"
+	holds_for_all_but is_exact "${LOSING_DATA[@]}" "${LACKING_CODE[@]}" "${LACKING_TIMES[@]}"
 }
 
 @test "no instruction is counted that did not run" {
-	mapfile -t known < <(known_to_fail insmod no-kcore slow-mtc thread-exec tsc-only)
+	mapfile -t known < <(known_to_fail insmod no-kcore)
 	holds_for_all_but invents_nothing "${known[@]}"
 }
 
 @test "check passes exactly the recordings that decode to the truth" {
-	mapfile -t known < <(known_to_fail attach ftrace insmod kprobe seccomp slow-mtc snapshot \
-		thread-exec)
+	mapfile -t known < <(known_to_fail ftrace insmod kprobe seccomp snapshot)
 	holds_for_all_but check_is_right "${known[@]}"
 }
