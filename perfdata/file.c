@@ -49,6 +49,7 @@ static bool map_folder(struct perf_file *file, const char *path, struct error *e
 	if (access(header_path, F_OK) != 0 && errno == ENOENT)
 		return error_set(err, "is a folder with no file `data`, so it is no recording");
 	file->form = PERF_FORM_DIRECTORY;
+	file->header_path = header_path;
 	return mapped_file_init(&file->parts.items[0].mapping, header_path, err) ||
 	       error_wrap(err, "data");
 }
@@ -73,6 +74,7 @@ static bool map_path(struct perf_file *file, const char *path, const char **fold
 	struct mapped_file *mapping = &file->parts.items[0].mapping;
 	struct stat status;
 
+	file->header_path = strcmp(path, "-") == 0 ? "/dev/stdin" : file->name;
 	if (strcmp(path, "-") == 0)
 		return map_standard_input(mapping, err);
 	if (stat(path, &status) != 0)

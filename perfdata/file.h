@@ -43,7 +43,8 @@ struct perf_time_conv {
 };
 
 struct perf_file {
-	const char *name; /* for messages: the path as given, or "standard input" */
+	const char *name;	 /* for messages: the path as given, or "standard input" */
+	const char *header_path; /* of what it was read from, or NULL if that was memory */
 	enum perf_form form;
 	bool swapped;	       /* it is in the other byte order than this machine's */
 	const char *wrapper;   /* "bundle", or what else it was in, such as "xz"; or NULL */

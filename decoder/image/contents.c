@@ -134,7 +134,7 @@ void load_bytes(struct contents *contents, const struct image_spec *spec, struct
 				 .has_size = true };
 
 	contents->flat = spec->code;
-	if (spec->code.size)
+	if (spec->code.size || spec->symbol)
 		contents->origin.status = IMAGE_VERIFIED;
 	if (spec->symbol && !vector_push(&contents->listed, symbol))
 		search->failed = true;
@@ -144,8 +144,7 @@ void load_raw_file(struct contents *contents, const struct image_spec *spec, str
 {
 	struct error not_elf;
 
-	search_add(search, spec->path);
-	if (!search_open_plain(search, &contents->plain))
+	if (!search_open_plain(search, spec->path, &contents->plain))
 		return;
 	contents_found(contents, search, spec->path);
 	if (files_open_elf(search->locator, spec->path, &contents->elf, &not_elf))

@@ -50,6 +50,8 @@ void contents_note_bad_lines(struct contents *contents, struct search *search, c
 /* Doubts the listed names where they overlap, and that of `cut`, which may be NULL. */
 void contents_doubt_reused_addresses(struct contents *contents, struct search *search,
 				     const struct symbol *cut);
+/* Leaves them without a file if there is no jitdump at `path`. */
+void contents_read_jitdump(struct contents *contents, struct search *search, const char *path);
 void contents_deinit(struct contents *contents);
 
 void load_elf(struct contents *contents, const struct image_spec *spec, struct search *search);
@@ -58,9 +60,6 @@ void load_bytes(struct contents *contents, const struct image_spec *spec, struct
 void load_raw_file(struct contents *contents, const struct image_spec *spec, struct search *search);
 void load_perf_map(struct contents *contents, const struct image_spec *spec, struct search *search);
 void load_jitdump(struct contents *contents, const struct image_spec *spec, struct search *search);
-/* That, and what the evidence says of the dump. */
-void load_judged_jitdump(struct contents *contents, const struct image_spec *spec,
-			 struct search *search);
 void load_kernel(struct contents *contents, const struct image_spec *spec, struct search *search);
 /* `name` is as in kallsyms, "[snd_pcm]". `kernel` may be NULL. */
 void load_module(struct contents *contents, const struct image_spec *spec, const char *name,

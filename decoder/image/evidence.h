@@ -36,6 +36,7 @@ struct extents {
 	size_t count;
 };
 
+/* Recordings share an image only if evidence_compare(), which lists every member, gives 0. */
 struct evidence {
 	struct extents code;
 	/* Tells apart the files that had one path, or the processes that had one pid. */
@@ -47,10 +48,10 @@ struct evidence {
 	struct file_identity present; /* of the file that has the recorded path now */
 
 	/* ELF files. */
-	struct file_identity mapped; /* if there is no build-id */
-	struct trust of_present;     /* IMAGE_VERIFIED if that is the very file, and unchanged */
-	bool was_replaced;	     /* its path was another file's when the recording ended */
-	bool was_rewritten;	     /* perhaps, in place, between two loads */
+	struct file_identity mapped;
+	struct trust of_present; /* IMAGE_VERIFIED if that is the very file, and unchanged */
+	bool was_replaced;	 /* its path was another file's when the recording ended */
+	bool was_rewritten;	 /* perhaps, in place, between two loads */
 	struct bytes
 		listed_ids; /* in the table under its path, but not surely its own; 20 bytes each */
 
@@ -64,3 +65,5 @@ struct evidence {
 	bool lacks_chosen_clock, lacks_tsc; /* the recording cannot use such times */
 	bool shares_addresses;		    /* another process generated code at the same ones */
 };
+
+int evidence_compare(const struct evidence *a, const struct evidence *b);

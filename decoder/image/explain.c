@@ -6,11 +6,12 @@
 static const char *const cures[] = {
 	[IMAGE_ELF] = "copy it from the traced machine and pass --symfs or --binary",
 	[IMAGE_VDSO] = "copy ~/.debug from the traced machine and pass --buildid-dir",
-	[IMAGE_KERNEL] = KCORE_CURE ", or pass --vmlinux (--kallsyms gives names alone)",
+	[IMAGE_KERNEL] =
+		KCORE_CURE " (--vmlinux decodes only a part, since the kernel patches itself)",
 	[IMAGE_MODULE] = KCORE_CURE " (its .ko under --symfs gives names alone)",
 	[IMAGE_ANONYMOUS] = "have its compiler write a jitdump (a perf map gives names alone)",
 	[IMAGE_JITDUMP] = "copy it from the traced machine and pass --symfs or --binary",
-	[IMAGE_BYTES] = "record as root, with --kcore",
+	[IMAGE_BYTES] = "record as root, with --kcore and without --no-bpf-event",
 	[IMAGE_RAW_FILE] = "correct its line in the --images list",
 };
 
@@ -44,7 +45,9 @@ static const char *cure_for(const struct image *image, enum misfit misfit)
 	if (misfit == MISFIT_HIDDEN)
 		return "record with kernel.kptr_restrict=0, or pass the --kallsyms of that boot";
 	if (misfit == MISFIT_CUT)
-		return "copy it again after the process has ended, or add the newline";
+		return kind == IMAGE_KERNEL
+			       ? "it ends before the kernel's text does, so copy it again"
+			       : "copy it again after the process has ended, or end its last line with a newline";
 	if (misfit && cures_for_misfits[kind])
 		return cures_for_misfits[kind];
 	if (kind == IMAGE_VDSO && !*image->search.build_id)
@@ -184,6 +187,19 @@ bool image_explain(struct image *image, struct text *out)
 	text_printf(out, "; %s", cure_for(image, origin->file ? MISFIT_NONE : origin->misfit));
 	if (image->contents.caveat)
 		text_printf(out, "; %s", image->contents.caveat);
+	return true;
+}
+
+bool image_explain_hole(struct image *image, struct text *out)
+{
+	const struct contents *contents = image_contents(image);
+
+	if (!contents->memory || contents->origin.code_may_be_patched)
+		return image_explain(image, out);
+	text_add(out,
+		 "the kernel ran code that is not in the recording's kcore, such as a module or a "
+		 "seccomp filter that came later; load modules before recording, and have filters "
+		 "interpreted, with sysctl net.core.bpf_jit_enable=0");
 	return true;
 }
 

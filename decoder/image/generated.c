@@ -93,31 +93,38 @@ static bool doubt_overlapping_loads(struct contents *contents)
 	return ok;
 }
 
-void load_judged_jitdump(struct contents *contents, const struct image_spec *spec,
-			 struct search *search)
+/* False if there is none at `path`, or it is another process's. */
+static bool open_jitdump(struct contents *contents, struct search *search, const char *path)
 {
-	const struct evidence *process = &spec->evidence;
+	const struct evidence *process = &search->spec->evidence;
 	const struct jit_loads *loads = &contents->jit;
 	struct generated_code code = { 0 };
 
-	load_jitdump(contents, spec, search);
+	contents_read_jitdump(contents, search, path);
 	if (!contents->origin.file)
-		return;
+		return false;
 	for (size_t i = 0; i < loads->count; i++)
 		generated_code_add(&code, process, loads->items[i].address, loads->items[i].time);
 
 	struct trust trust = trust_jitdump(process, code, loads->times_are_tsc);
 
 	search_judge_last(search, trust);
-	if (trust.status == IMAGE_DIFFERENT) {
-		contents_deinit(contents);
-		*contents = (struct contents){ 0 };
-		return;
-	}
 	contents->origin.misfit = trust.misfit;
 	contents->origin.is_untimed =
 		loads->count && !trust_jitdump_times(process, code, loads->times_are_tsc);
-	if (!contents->origin.is_untimed || trust.misfit)
+	return trust.status != IMAGE_DIFFERENT;
+}
+
+void load_jitdump(struct contents *contents, const struct image_spec *spec, struct search *search)
+{
+	search_add_recorded(search, spec->path, "");
+	vector_for_each(path, &search->candidates) {
+		if (open_jitdump(contents, search, *path))
+			break;
+		contents_deinit(contents);
+		*contents = (struct contents){ 0 };
+	}
+	if (!contents->origin.is_untimed || contents->origin.misfit)
 		return;
 	search->failed |= !doubt_overlapping_loads(contents);
 	if (contents->uncertain.count)

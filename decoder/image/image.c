@@ -116,12 +116,9 @@ static bool load(struct image *image)
 {
 	static void (*const loaders[])(struct contents *, const struct image_spec *,
 				       struct search *) = {
-		[IMAGE_ELF] = load_elf,
-		[IMAGE_VDSO] = load_vdso,
-		[IMAGE_KERNEL] = load_kernel,
-		[IMAGE_ANONYMOUS] = load_perf_map,
-		[IMAGE_JITDUMP] = load_judged_jitdump,
-		[IMAGE_BYTES] = load_bytes,
+		[IMAGE_ELF] = load_elf,		  [IMAGE_VDSO] = load_vdso,
+		[IMAGE_KERNEL] = load_kernel,	  [IMAGE_ANONYMOUS] = load_perf_map,
+		[IMAGE_JITDUMP] = load_jitdump,	  [IMAGE_BYTES] = load_bytes,
 		[IMAGE_RAW_FILE] = load_raw_file,
 	};
 	const struct image_spec *spec = &image->spec;
@@ -222,13 +219,24 @@ const struct jit_loads *image_jit_loads(struct image *image)
 	return &image_contents(image)->jit;
 }
 
+/* Where nothing lay when it was copied, a kcore has zeros or int3s. Both would decode. */
+static struct bytes unless_hole(struct bytes code)
+{
+	enum { LONGEST_PADDING = 63, INT3 = 0xcc };
+	bool is_hole = code.size > LONGEST_PADDING && (!code.data[0] || code.data[0] == INT3) &&
+		       memcmp(code.data, code.data + 1, LONGEST_PADDING) == 0;
+
+	return is_hole ? (struct bytes){ 0 } : code;
+}
+
 struct bytes image_code_at(struct image *image, uint64_t offset)
 {
 	const struct contents *contents = image_contents(image);
 	struct cursor c = cursor_over(contents->flat, false);
 
 	if (contents->memory)
-		return elf_bytes_at_address(contents->memory, offset - contents->memory_bias);
+		return unless_hole(
+			elf_bytes_at_address(contents->memory, offset - contents->memory_bias));
 	cursor_skip(&c, offset);
 	return cursor_bytes(&c, cursor_left(&c));
 }

@@ -100,6 +100,8 @@ const char *image_status_name(enum image_status status);
  * option that supplies it. False, with nothing added, if its code is at hand and is what ran.
  */
 bool image_explain(struct image *image, struct text *out);
+/* The same where a trace went to code that the image does not have. */
+bool image_explain_hole(struct image *image, struct text *out);
 /* The same for a user who needs only its names. False if there is a file to take them from. */
 bool image_explain_names(struct image *image, struct text *out);
 /* The same for names that are marked as uncertain, because of `misfit`. */

@@ -120,18 +120,16 @@ static bool read_record(struct jitdump_reader *reader, struct cursor *c)
 	return true;
 }
 
-void load_jitdump(struct contents *contents, const struct image_spec *spec, struct search *search)
+void contents_read_jitdump(struct contents *contents, struct search *search, const char *path)
 {
-	search_add_recorded(search, spec->path, "");
+	if (!search_open_plain(search, path, &contents->plain))
+		return;
 
-	const char *path = search_open_plain(search, &contents->plain);
 	struct jitdump_reader reader = { .file = contents->plain.bytes,
 					 .symbols = &contents->listed };
 	struct cursor c = cursor_over(reader.file, false);
 	struct jitdump_header header;
 
-	if (!path)
-		return;
 	if (!jitdump_read_header(&c, &header)) {
 		search_refuse(search, path, "is not a jitdump");
 		return;

@@ -79,6 +79,24 @@ static struct trust judge_kallsyms(const struct kernel_loader *loader, const cha
 	return search_settle(loader->search, path, trust_kernel(loader->spec, marks, status));
 }
 
+/* A whole kallsyms has the symbol at which the kernel's text ends. */
+static void doubt_what_it_lacks(struct kernel_loader *loader)
+{
+	struct contents *contents = loader->contents;
+	struct offset_range rest = { loader->spec->pgoff, trust_kernel_end(loader->spec) };
+	uint64_t unused;
+
+	if (contents->origin.misfit || kallsyms_find(&contents->kallsyms, "_etext", &unused))
+		return;
+	vector_for_each(symbol, &contents->listed)
+		if (symbol->start < rest.end)
+			rest.start = MAX(rest.start, symbol->end);
+	if (rest.start >= rest.end)
+		return;
+	contents->origin.misfit = MISFIT_CUT;
+	loader->search->failed |= !vector_push(&contents->uncertain, rest);
+}
+
 /* Takes the names from `path`, unless there are some already. `status` is how far it is trusted. */
 static void open_kallsyms(struct kernel_loader *loader, const char *path, enum image_status status)
 {
@@ -107,6 +125,7 @@ static void open_kallsyms(struct kernel_loader *loader, const char *path, enum i
 	contents_note_bad_lines(contents, loader->search, path, kallsyms->bad_lines, KALLSYMS_LINE);
 	if (!kallsyms_select(kallsyms, slide ? "" : NULL, slide, &contents->listed))
 		loader->search->failed = true;
+	doubt_what_it_lacks(loader);
 	/* Modules do not move with the kernel, so another boot says nothing of them. */
 	if (slide)
 		kallsyms->runs.count = 0;

@@ -25,7 +25,7 @@ static const struct {
 	[MISFIT_REUSED] = { "reused",
 			    "it has several functions at one address, and does not say when "
 			    "each was there" },
-	[MISFIT_CUT] = { "cut", "its last line has no newline, and so may be cut short" },
+	[MISFIT_CUT] = { "cut", "it may be cut short" },
 };
 
 const char *misfit_name(enum misfit misfit)

@@ -117,9 +117,14 @@ static void use_map(struct contents *contents, struct search *search, struct per
 			return;
 		}
 	}
-	if (search->spec->parent)
-		search->failed |= !inherit_names(&map->symbols,
-						 &image_contents(search->spec->parent)->listed);
+	if (search->spec->parent) {
+		const struct contents *parent = image_contents(search->spec->parent);
+
+		search->failed |= !inherit_names(&map->symbols, &parent->listed);
+		/* Reused addresses are found again below. */
+		if (!map->trust.misfit && parent->origin.misfit != MISFIT_REUSED)
+			map->trust.misfit = parent->origin.misfit;
+	}
 	contents->listed = map->symbols;
 	map->symbols = (struct symbols){ 0 };
 	search_note_trust(search, map->path, map->trust, "");
@@ -201,7 +206,7 @@ void load_perf_map(struct contents *contents, const struct image_spec *spec, str
 						"START SIZE NAME");
 	}
 	search->candidates.count = 0;
-	if (!is_open && spec->evidence.code.count) {
+	if (!is_open && trust_has_generated_code(&spec->evidence)) {
 		perf_map_deinit(&map);
 		is_open = open_map_by_addresses(&map, search);
 	}

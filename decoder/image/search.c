@@ -48,9 +48,22 @@ const char *search_member_path(struct search *search, const struct manifest_entr
 
 static const struct manifest_entry *own_entry(const struct search *search, enum file_role role)
 {
-	return manifest_find_variant(&search->locator->manifest, role, search->build_id,
-				     search->name,
-				     search->spec ? search->spec->evidence.variant : 0);
+	const struct manifest *manifest = &search->locator->manifest;
+	const struct evidence *evidence =
+		search->spec ? &search->spec->evidence : &(struct evidence){ 0 };
+	const struct manifest_entry *entry = manifest_find_variant(manifest, role, search->build_id,
+								   search->name, evidence->variant);
+
+	/* A line without a variant goes by one of the listed ids, whichever file had it. */
+	for (struct cursor c = cursor_over(evidence->listed_ids, false);
+	     !entry && cursor_left(&c);) {
+		struct hex_id id = hex_id_of(recorded_id_trim(cursor_bytes(&c, RECORDED_ID_SIZE)));
+
+		entry = manifest_find(manifest, role, id.digits, search->name);
+		if (entry && entry->is_judged)
+			entry = NULL;
+	}
+	return entry;
 }
 
 const char *search_bundled(struct search *search, enum file_role role, enum image_status *status)
@@ -97,6 +110,8 @@ struct candidate search_examine(const struct search *search, const char *path)
 	size_t length = path_undeleted_length(search->name);
 	struct candidate candidate = {
 		path,
+		.is_in_own_tmp = *path == '/' && strncmp(path + strspn(path, "/"), "tmp/perf-",
+							 strlen("tmp/perf-")) == 0,
 		.is_at_path = strncmp(in_root, search->name, length) == 0 && !in_root[length],
 	};
 
@@ -331,7 +346,7 @@ static bool has_rival(struct search *search, size_t next, const struct elf_file 
 		AUTO(elf_file_deinit) struct elf_file other = { 0 };
 
 		is_found = try_elf(&trial, search->candidates.items[i], &other) &&
-			   strcmp(other.id.digits, file->id.digits) != 0;
+			   !trust_has_same_code(&other, file);
 	}
 	search_deinit(&trial);
 	return is_found;
@@ -394,22 +409,16 @@ const char *search_open_elf(struct search *search, struct elf_file *file)
 	return NULL;
 }
 
-const char *search_open_plain(struct search *search, struct mapped_file *file)
+bool search_open_plain(struct search *search, const char *path, struct mapped_file *file)
 {
-	size_t count = search->candidates.count;
 	struct error err;
+	bool is_open = files_map(search->locator, path, file, &err);
 
-	search->candidates.count = 0;
-	for (size_t i = 0; i < count; i++) {
-		const char *path = search->candidates.items[i];
-
-		if (files_map(search->locator, path, file, &err)) {
-			search_note(search, path, IMAGE_UNVERIFIABLE, "");
-			return path;
-		}
+	if (is_open)
+		search_note(search, path, IMAGE_UNVERIFIABLE, "");
+	else
 		search_note_failure(search, path, &err);
-	}
-	return NULL;
+	return is_open;
 }
 
 struct trust search_failure(const struct search *search)

@@ -72,10 +72,13 @@ void search_refuse(struct search *search, const char *path, const char *why);
 /* Whether `file` has code and may be the one that ran. Notes the verdict, and closes it if not. */
 bool search_accept(struct search *search, const char *path, struct elf_file *file);
 
-/* These use up the candidates and return the path of the one that they opened, or NULL. */
-/* This one prefers a file that is in no doubt, and failing them all asks debuginfod. */
+/*
+ * Uses up the candidates, and returns the path of the one that it opened, or NULL. It prefers a
+ * file that is in no doubt, and failing them all asks debuginfod.
+ */
 const char *search_open_elf(struct search *search, struct elf_file *file);
-const char *search_open_plain(struct search *search, struct mapped_file *file);
+/* Maps one file of any kind, and notes how that went. */
+bool search_open_plain(struct search *search, const char *path, struct mapped_file *file);
 
 /* The status of an image for which nothing was found. */
 struct trust search_failure(const struct search *search);

@@ -18,34 +18,6 @@ static int compare_bytes(struct bytes a, struct bytes b)
 	return order ? order : COMPARE(a.size, b.size);
 }
 
-static struct bytes bytes_of_extents(struct extents extents)
-{
-	return (struct bytes){ (const void *)extents.items,
-			       extents.count * sizeof(*extents.items) };
-}
-
-static int compare_evidence(const struct evidence *a, const struct evidence *b)
-{
-#define WORDS(e)                                                                                \
-	{                                                                                       \
-		(e)->variant, (e)->is_one_of_several, (e)->is_on_this_machine,                  \
-			(e)->present.device, (e)->present.inode, (e)->mapped.device,            \
-			(e)->mapped.inode, (e)->mapped.generation, (e)->of_present.status,      \
-			(e)->of_present.misfit, (e)->was_replaced, (e)->was_rewritten,          \
-			(e)->is_running, (e)->born.earliest, (e)->died.latest, (e)->first_time, \
-			(e)->last_time, (e)->lacks_tsc, (e)->lacks_chosen_clock,                \
-			(e)->is_seen_starting, (e)->is_seen_ending, (e)->shares_addresses       \
-	}
-	const uint64_t left[] = WORDS(a), right[] = WORDS(b);
-#undef WORDS
-
-	for (size_t i = 0; i < ARRAY_SIZE(left); i++)
-		if (left[i] != right[i])
-			return COMPARE(left[i], right[i]);
-	return compare_bytes(a->listed_ids, b->listed_ids)
-		       ?: compare_bytes(bytes_of_extents(a->code), bytes_of_extents(b->code));
-}
-
 static int compare_specs(const struct image_spec *a, const struct image_spec *b)
 {
 	int orders[] = {
@@ -61,7 +33,7 @@ static int compare_specs(const struct image_spec *a, const struct image_spec *b)
 		compare_strings(a->release, b->release),
 		compare_strings(a->symbol, b->symbol),
 		compare_bytes(a->code, b->code),
-		compare_evidence(&a->evidence, &b->evidence),
+		evidence_compare(&a->evidence, &b->evidence),
 		COMPARE(a->parent ? a->parent->number + 1 : 0,
 			b->parent ? b->parent->number + 1 : 0),
 		a->kernel && b->kernel ? compare_specs(&a->kernel->spec, &b->kernel->spec)
@@ -225,6 +197,15 @@ bool image_store_offers_kernel(const struct image_store *store)
 		if (starts_with(entry->name, "[kernel."))
 			return true;
 	return locator->vmlinux || locator->kallsyms;
+}
+
+bool image_store_lists_without_id(const struct image_store *store, const char *path,
+				  uint32_t variant)
+{
+	const struct manifest_entry *entry = manifest_find_variant(
+		&image_store_locator(store)->manifest, ROLE_BINARY, "", path, variant);
+
+	return entry && entry->is_judged;
 }
 
 size_t path_undeleted_length(const char *path)

@@ -66,6 +66,9 @@ void image_store_destroy(struct image_store *store);
 
 /* Whether a kernel was given by an option, or was when the bundle was made. */
 bool image_store_offers_kernel(const struct image_store *store);
+/* Whether a bundle was made by a machine that knew of no build-id for the file. */
+bool image_store_lists_without_id(const struct image_store *store, const char *path,
+				  uint32_t variant);
 /* For this folder alone. */
 const struct locator *image_store_locator(const struct image_store *store);
 

@@ -3,16 +3,14 @@
 #include <fcntl.h>
 #include <linux/fs.h>
 #include <sys/ioctl.h>
-#include <sys/stat.h>
 #include <sys/sysmacros.h>
 
 #include "base/cleanup.h"
+#include "base/file_time.h"
 #include "decoder/image/elf_symbols.h"
 #include "decoder/image/locator.h"
 
 enum { PAGE = 4096 };
-
-#define NS_PER_SECOND UINT64_C(1000000000)
 
 static struct trust contradicted(enum misfit misfit)
 {
@@ -32,11 +30,6 @@ struct inode {
 	unsigned links;
 };
 
-static uint64_t nanoseconds(struct statx_timestamp time)
-{
-	return time.tv_sec < 0 ? 0 : (uint64_t)time.tv_sec * NS_PER_SECOND + time.tv_nsec;
-}
-
 static bool read_inode(const char *path, struct inode *inode)
 {
 	struct error ignored;
@@ -49,9 +42,10 @@ static bool read_inode(const char *path, struct inode *inode)
 	*inode = (struct inode){
 		{ makedev(status.stx_dev_major, status.stx_dev_minor), status.stx_ino,
 		  ioctl(fd, FS_IOC_GETVERSION, &generation) == 0 ? (uint32_t)generation : 0 },
-		.born = status.stx_mask & STATX_BTIME ? nanoseconds(status.stx_btime) : 0,
-		.changed = nanoseconds(status.stx_mtime),
-		.status_changed = nanoseconds(status.stx_ctime),
+		.born = status.stx_mask & STATX_BTIME ? file_time(status.stx_btime) : 0,
+		/* An mtime can be set to the future, but no write is later than the ctime. */
+		.changed = MIN(file_time(status.stx_mtime), file_time(status.stx_ctime)),
+		.status_changed = file_time(status.stx_ctime),
 		.links = status.stx_nlink,
 	};
 	return true;
@@ -95,6 +89,17 @@ static bool may_be_restored(const struct inode *now, const struct file_loads *lo
 	       is_after(now->status_changed, loads->recording_end);
 }
 
+static struct trust weigh_other_inode(const struct inode *now, const struct file_loads *loads)
+{
+	if (is_after(now->changed, loads->recording_end))
+		return contradicted(MISFIT_NEWER);
+	/* It came later with its old time, as from an archive: a copy of that file, or of another.
+	 */
+	return is_after(now->born, loads->first) && !is_after(now->changed, loads->first)
+		       ? doubted(MISFIT_INODE)
+		       : contradicted(MISFIT_INODE);
+}
+
 void trust_weigh_present_file(const char *path, const struct file_loads *loads,
 			      struct evidence *evidence)
 {
@@ -114,8 +119,7 @@ void trust_weigh_present_file(const char *path, const struct file_loads *loads,
 
 	evidence->present = now.identity;
 	if (is_comparable && !is_same) {
-		evidence->of_present = contradicted(
-			is_after(now.changed, loads->recording_end) ? MISFIT_NEWER : MISFIT_INODE);
+		evidence->of_present = weigh_other_inode(&now, loads);
 		evidence->was_replaced |= is_during_recording(now.status_changed, loads);
 	} else if (is_comparable && is_during_recording(now.changed, loads) &&
 		   may_be_rewritten(&now, loads)) {
@@ -125,6 +129,11 @@ void trust_weigh_present_file(const char *path, const struct file_loads *loads,
 		evidence->was_replaced |= is_comparable && is_during_recording(now.changed, loads);
 	} else if (is_comparable) {
 		evidence->of_present = may_be_restored(&now, loads)
+					       ? doubted(MISFIT_NEWER)
+					       : (struct trust){ IMAGE_VERIFIED };
+	} else if (loads->has_own_id) {
+		/* Such a map has no inode, so only the ctime tells that the file has stayed. */
+		evidence->of_present = is_after(now.status_changed, loads->recording_end)
 					       ? doubted(MISFIT_NEWER)
 					       : (struct trust){ IMAGE_VERIFIED };
 	}
@@ -212,25 +221,25 @@ static bool is_listed(const struct evidence *evidence, const struct elf_file *fi
 	return false;
 }
 
-/* Whether a file or folder of `path` has the name, as in perf's cache. */
-static bool has_part(const char *path, const char *name)
+/* BOLT gives all its outputs for one input the same build-id. */
+static bool may_share_id(const struct elf_file *file)
 {
-	size_t length = strcspn(name, " ");
+	return elf_section_named(file, ".note.bolt_info").handle;
+}
 
-	for (const char *at = path; at; at = strchr(at, '/')) {
-		at += *at == '/';
-		if (strncmp(at, name, length) == 0 && strchr("/ ", at[length]))
-			return true;
-	}
-	return false;
+static bool has_recorded_name(const struct image_spec *spec, const char *path)
+{
+	const char *name = path_base_name(spec->path), *own = path_base_name(path);
+
+	return path_undeleted_length(own) == path_undeleted_length(name) &&
+	       strncmp(own, name, path_undeleted_length(name)) == 0;
 }
 
 static struct trust trust_binary(const struct image_spec *spec, bool has_id,
 				 const struct candidate *candidate, const struct elf_file *file)
 {
 	const struct evidence *evidence = &spec->evidence;
-	/* BOLT gives all its outputs for one input the same build-id. */
-	bool is_proof = has_id && !elf_section_named(file, ".note.bolt_info").handle;
+	bool is_proof = has_id && !may_share_id(file);
 	struct trust found = { has_id ? IMAGE_VERIFIED : IMAGE_UNVERIFIABLE };
 
 	if (trust_is_very_file(evidence, candidate))
@@ -249,7 +258,7 @@ static struct trust trust_binary(const struct image_spec *spec, bool has_id,
 	    (evidence->was_replaced && candidate->is_at_path && !evidence->listed_ids.size))
 		return doubted(MISFIT_REPLACED);
 	if (evidence->is_one_of_several ||
-	    (has_id && !is_proof && !has_part(candidate->path, path_base_name(spec->path))))
+	    (has_id && !is_proof && !has_recorded_name(spec, candidate->path)))
 		return doubted(MISFIT_SEVERAL);
 	return found;
 }
@@ -282,20 +291,32 @@ struct trust trust_elf(const struct image_spec *spec, const char *build_id,
 	return spec->kind == IMAGE_KERNEL ? trust_vmlinux(spec, file) : doubted(MISFIT_NONE);
 }
 
+bool trust_has_same_code(const struct elf_file *a, const struct elf_file *b)
+{
+	struct elf_section a_text = elf_section_named(a, ".text"),
+			   b_text = elf_section_named(b, ".text");
+	struct cursor left = elf_section_cursor(a, &a_text), right = elf_section_cursor(b, &b_text);
+
+	return left.left == right.left && (!left.left || memcmp(left.at, right.at, left.left) == 0);
+}
+
 bool trust_debug_file(const struct elf_file *file, const struct elf_file *debug)
 {
 	struct elf_section own = elf_section_named(file, ".text");
 	struct elf_section other = elf_section_named(debug, ".text");
 
-	return !own.handle || !other.handle ||
-	       (own.header.sh_addr == other.header.sh_addr &&
-		own.header.sh_size == other.header.sh_size);
+	if (!own.handle || !other.handle)
+		return true;
+	return own.header.sh_addr == other.header.sh_addr &&
+	       own.header.sh_size == other.header.sh_size &&
+	       (other.header.sh_type == SHT_NOBITS || !may_share_id(file) ||
+		trust_has_same_code(file, debug));
 }
 
 /* The kernel */
 
 /* perf ends the kernel's map at _etext, or since 6.6 at _edata; before 5.3 it ran on. */
-static uint64_t recorded_end(const struct image_spec *spec)
+uint64_t trust_kernel_end(const struct image_spec *spec)
 {
 	const uint64_t x86_modules = UINT64_C(0xffffffffc0000000), largest_kernel = BIT(28);
 	uint64_t end = add_saturating(spec->pgoff, spec->size);
@@ -311,7 +332,7 @@ static bool ends_at(uint64_t symbol, uint64_t end)
 struct trust trust_kernel(const struct image_spec *spec, struct kernel_landmarks marks,
 			  enum image_status status)
 {
-	uint64_t slide = spec->pgoff - marks.reference, end = recorded_end(spec);
+	uint64_t slide = spec->pgoff - marks.reference, end = trust_kernel_end(spec);
 
 	if (!spec->pgoff || !marks.reference)
 		return (struct trust){ status };
@@ -340,12 +361,17 @@ void generated_code_add(struct generated_code *code, const struct evidence *proc
 	code->in_time += process->first_time <= time && time <= process->last_time;
 }
 
-static bool lies_elsewhere(const struct evidence *process, struct generated_code code)
+bool trust_has_generated_code(const struct evidence *process)
 {
 	for (size_t i = 0; i < process->code.count; i++)
 		if (process->code.items[i].is_generated)
-			return code.count && !code.generated;
+			return true;
 	return false;
+}
+
+static bool lies_elsewhere(const struct evidence *process, struct generated_code code)
+{
+	return code.count && !code.generated && trust_has_generated_code(process);
 }
 
 /* Large regions of two processes can overlap by chance. */
@@ -357,10 +383,7 @@ static bool lies_mostly_elsewhere(const struct evidence *process, struct generat
 
 bool trust_is_stale_map(const struct evidence *process, const struct candidate *map)
 {
-	/* Some archives and file systems round times down, to two seconds. */
-	uint64_t rounding = map->changed % NS_PER_SECOND ? 0 : 2 * NS_PER_SECOND;
-
-	return map->changed && map->changed + rounding < process->born.earliest;
+	return map->changed && file_time_at_most(map->changed) < process->born.earliest;
 }
 
 struct trust trust_perf_map(const struct evidence *process, const struct candidate *map,
@@ -371,6 +394,11 @@ struct trust trust_perf_map(const struct evidence *process, const struct candida
 	if (lies_elsewhere(process, code) ||
 	    (!has_its_pid && (!code.generated || code.mapped < code.count - code.count / 10)))
 		return contradicted(MISFIT_ELSEWHERE);
+	/* Nobody has offered such a map, so only its time ties it to the process. */
+	if (!has_its_pid && map->is_in_own_tmp && is_after(map->changed, process->died))
+		return contradicted(MISFIT_NEWER);
+	if (!has_its_pid && map->is_in_own_tmp && !(process->born.earliest && process->died.latest))
+		return doubted(MISFIT_SEVERAL);
 	if (lies_mostly_elsewhere(process, code))
 		return doubted(MISFIT_ELSEWHERE);
 	if (process->shares_addresses && (process->is_one_of_several || !has_its_pid))

@@ -14,6 +14,7 @@
 /* When a file was mapped, for trust_weigh_present_file(). */
 struct file_loads {
 	struct file_identity identity;
+	bool has_own_id; /* in place of that */
 	struct wall_time first;
 	uint64_t until_second; /* nanoseconds from that load to the next; 0 if there was none */
 	struct wall_time recording_start, recording_end;
@@ -29,6 +30,7 @@ struct candidate {
 	struct file_identity identity; /* zero for a member of a bundle */
 	uint64_t changed;	       /* its mtime, in nanoseconds; 0 likewise */
 	bool is_unlinked;	       /* as /proc/PID/exe may be */
+	bool is_in_own_tmp;	       /* this machine's /tmp */
 	bool is_at_path;	       /* the recorded one, on this machine or under a symfs */
 };
 
@@ -41,6 +43,7 @@ bool trust_is_very_file(const struct evidence *evidence, const struct candidate 
 /* A binary, vdso, module or vmlinux. `build_id` is the recorded one, or "". */
 struct trust trust_elf(const struct image_spec *spec, const char *build_id,
 		       const struct candidate *candidate, const struct elf_file *file);
+bool trust_has_same_code(const struct elf_file *a, const struct elf_file *b);
 /* Whether `debug`, which has the build-id or the CRC of `file`, describes the same layout. */
 bool trust_debug_file(const struct elf_file *file, const struct elf_file *debug);
 
@@ -49,6 +52,8 @@ struct kernel_landmarks {
 	uint64_t reference, text_end, data_end;
 };
 
+/* The address at which the recorded kernel ends, or 0 if that is not known. */
+uint64_t trust_kernel_end(const struct image_spec *spec);
 /* `status` is how far the file would be trusted for where it was found. */
 struct trust trust_kernel(const struct image_spec *spec, struct kernel_landmarks marks,
 			  enum image_status status);
@@ -63,6 +68,7 @@ struct generated_code {
 void generated_code_add(struct generated_code *code, const struct evidence *process,
 			uint64_t address, uint64_t time);
 
+bool trust_has_generated_code(const struct evidence *process);
 /* Whether the map was last written before the process began, so that it need not be read. */
 bool trust_is_stale_map(const struct evidence *process, const struct candidate *map);
 /* `has_its_pid` is false for a map that could be the process's only in another pid namespace. */

@@ -72,6 +72,9 @@ struct noted_map {
 	struct recorded_file *file; /* of IMAGE_ELF */
 };
 
+/* Each reads the file again, and at most one can be the process that wrote it. */
+enum { MOST_DUMPS_OF_PATH = 64 };
+
 struct dumps_of_path {
 	uint32_t count;
 	struct jit_process *last_process;
@@ -189,7 +192,8 @@ static struct image *jitdump_image(struct image_finder *finder, const struct not
 	if (!dumps)
 		return NULL;
 	if (dumps->last &&
-	    (dumps->last_process == map->process || !source || !source->is_from_kernel))
+	    (dumps->count == MOST_DUMPS_OF_PATH || dumps->last_process == map->process || !source ||
+	     !source->is_from_kernel))
 		return dumps->last;
 	spec.evidence = jit_process_evidence(&finder->processes, map->process);
 	spec.evidence.variant = dumps->count++;

@@ -181,6 +181,7 @@ static bool weigh_present_file(const struct recorded_file *file, const struct wa
 	AUTO_FREE char *path = strndup(file->key.path, path_undeleted_length(file->key.path));
 	struct file_loads loads = {
 		file->identity,
+		file->key.build_id,
 		wall_clock_at(clock, file->first_load),
 		file->second_load ? file->second_load - MAX(file->first_load, clock->first) : 0,
 		clock->start,
@@ -188,17 +189,25 @@ static bool weigh_present_file(const struct recorded_file *file, const struct wa
 	};
 
 	evidence->is_on_this_machine = true;
+	evidence->mapped = file->identity;
 	if (path)
 		trust_weigh_present_file(path, &loads, evidence);
 	return path;
 }
 
 /* Whether another file took its path, as opposed to having it in another container. */
-static bool was_replaced(const struct recorded_file *file)
+static bool was_replaced(const struct recorded_file *file, const struct image_store *store)
 {
-	const struct recorded_file *last = file->path->last_loaded;
+	const struct recorded_path *path = file->path;
+	const struct recorded_file *last = path->last_loaded;
 
-	return id_count(file->path) <= 1 && file->identity.device == last->identity.device &&
+	if (path_is_deleted(file->key.path) && !path->last_id)
+		return true;
+	/* Only the machine that recorded can see that of the last one, and its bundle remembers. */
+	if (file == last)
+		return id_count(path) == 1 &&
+		       image_store_lists_without_id(store, file->key.path, file->variant);
+	return id_count(path) <= 1 && file->identity.device == last->identity.device &&
 	       file->last_load < last->last_load;
 }
 
@@ -221,8 +230,6 @@ static void take_listed_id(const struct recorded_file *file, struct image_spec *
 			(struct bytes){ (const uint8_t *)path->ids.data, path->ids.length };
 	else
 		spec->build_id = bytes_of_id(path->last_id);
-	if (!spec->build_id.size && evidence->is_on_this_machine)
-		evidence->mapped = file->identity;
 }
 
 struct image *recorded_file_image(struct recorded_file *file, const struct wall_clock *clock,
@@ -234,7 +241,7 @@ struct image *recorded_file_image(struct recorded_file *file, const struct wall_
 		return file->image;
 	/* Containers often have the same library, and one build-id stands for them all. */
 	if (!file->key.build_id && file != last && id_count(file->path) == 1 &&
-	    !was_replaced(file) && have_same_code(file, last))
+	    !was_replaced(file, store) && have_same_code(file, last))
 		return file->image = recorded_file_image(last, clock, store);
 	extent_list_settle(&file->code);
 
@@ -246,13 +253,11 @@ struct image *recorded_file_image(struct recorded_file *file, const struct wall_
 			      .variant = file->variant },
 	};
 
-	if (!file->key.build_id) {
-		spec.evidence.was_replaced =
-			was_replaced(file) || (path_is_deleted(spec.path) && !file->path->last_id);
-		if (clock->is_this_machine && file->code.count &&
-		    !weigh_present_file(file, clock, &spec.evidence))
-			return NULL;
+	spec.evidence.was_replaced = !file->key.build_id && was_replaced(file, store);
+	if (clock->is_this_machine && file->code.count &&
+	    !weigh_present_file(file, clock, &spec.evidence))
+		return NULL;
+	if (!file->key.build_id)
 		take_listed_id(file, &spec);
-	}
 	return file->image = image_store_get(store, &spec);
 }

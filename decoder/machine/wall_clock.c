@@ -1,21 +1,14 @@
 #include "decoder/machine/wall_clock.h"
 
 #include <fcntl.h>
-#include <limits.h>
-#include <stdio.h>
-#include <sys/stat.h>
 #include <sys/utsname.h>
+#include <time.h>
 
+#include "base/file_time.h"
 #include "base/map.h"
 
-#define NS_PER_SECOND UINT64_C(1000000000)
 /* Files are stamped by a clock that ticks at least a hundred times a second. */
 #define TICKS (20 * UINT64_C(1000000))
-
-static uint64_t nanoseconds(struct statx_timestamp time)
-{
-	return (uint64_t)time.tv_sec * NS_PER_SECOND + time.tv_nsec;
-}
 
 /* As opposed to what `perf inject` has made of its file. */
 static bool is_from_recorder(const struct perf_features *features)
@@ -26,32 +19,60 @@ static bool is_from_recorder(const struct perf_features *features)
 	return false;
 }
 
-static void bound_by_file(struct wall_clock *clock, const struct perf_file *file)
+static uint64_t read_clock(clockid_t id)
 {
-	char path[PATH_MAX];
+	struct timespec time;
+
+	clock_gettime(id, &time);
+	return (uint64_t)time.tv_sec * NS_PER_SECOND + (uint64_t)time.tv_nsec;
+}
+
+/* perf's own clock starts at boot, a little before the raw one, and runs at its rate. */
+static uint64_t latest_offset_by_boot(void)
+{
+	uint64_t uptime = read_clock(CLOCK_MONOTONIC_RAW);
+
+	return read_clock(CLOCK_REALTIME) - uptime + uptime / 100000;
+}
+
+static bool has_default_clock(const struct perf_file *file)
+{
+	vector_for_each(event, &file->events)
+		if (event->attr.use_clockid)
+			return false;
+	return true;
+}
+
+static void bound_by_machine(struct wall_clock *clock, const struct perf_file *file)
+{
 	struct statx status;
+	uint64_t born = 0, written = 0;
 
-	snprintf(path, sizeof(path), "%s%s",
-		 string_equal(file->name, "standard input") ? "/dev/stdin" : file->name,
-		 file->directory ? "/data" : "");
-	if (statx(AT_FDCWD, path, 0, STATX_TYPE | STATX_MTIME | STATX_BTIME, &status) != 0 ||
-	    !S_ISREG(status.stx_mode) || status.stx_mtime.tv_sec <= 0)
-		return;
-
-	uint64_t born = status.stx_mask & STATX_BTIME ? nanoseconds(status.stx_btime) : 0;
-	/* Some archives round times down, to two seconds. */
-	uint64_t written =
-		nanoseconds(status.stx_mtime) + (status.stx_mtime.tv_nsec ? 0 : 2 * NS_PER_SECOND);
-
+	if (file->header_path &&
+	    statx(AT_FDCWD, file->header_path, 0, STATX_TYPE | STATX_MTIME | STATX_BTIME,
+		  &status) == 0 &&
+	    S_ISREG(status.stx_mode) && file_time(status.stx_mtime)) {
+		born = status.stx_mask & STATX_BTIME ? file_time(status.stx_btime) : 0;
+		written = file_time_at_most(file_time(status.stx_mtime));
+	}
 	clock->end.latest = written;
 	if (!clock->last)
 		return;
-	clock->latest_offset = written - clock->last;
-	/* A copy was written in less time than its records span. */
-	if (born && written >= born && written - born + TICKS >= clock->last - clock->first &&
-	    written - born > TICKS && !file->wrapper && is_from_recorder(&file->features)) {
+
+	uint64_t by_boot = has_default_clock(file) ? latest_offset_by_boot() : 0;
+
+	/* A copy is born after the first record, and mostly written faster than they came. */
+	if (born && written > born + TICKS &&
+	    written - born + TICKS >= clock->last - clock->first &&
+	    (!by_boot || born <= clock->first + by_boot) && !file->wrapper &&
+	    is_from_recorder(&file->features)) {
 		clock->start.earliest = born;
 		clock->earliest_offset = born - clock->first;
+		clock->latest_offset = written - clock->last;
+	} else if (by_boot && (!written || clock->last + by_boot < written)) {
+		clock->latest_offset = by_boot;
+	} else if (written) {
+		clock->latest_offset = written - clock->last;
 	}
 }
 
@@ -65,7 +86,7 @@ struct wall_clock wall_clock_of(const struct perf_file *file, uint64_t first, ui
 	clock.is_this_machine = !file->bundle && features->hostname && uname(&host) == 0 &&
 				string_equal(host.nodename, features->hostname);
 	if (clock.is_this_machine)
-		bound_by_file(&clock, file);
+		bound_by_machine(&clock, file);
 	if (!features->clock.present || !clock.last)
 		return clock;
 	clock.earliest_offset = clock.latest_offset =

@@ -1,7 +1,8 @@
 /*
  * The time of day of a moment in a recording, to compare with the times of files. perf records it
  * only under -k. Otherwise the recording's own file bounds it: that was born before the first
- * record, and last written after the last.
+ * record, and last written after the last. And on the machine that recorded, no record can be
+ * later than the same time since this boot.
  */
 #pragma once
 

@@ -42,11 +42,29 @@ setup_file() {
 	is_believed generated --binary "perf-$pid.map"
 }
 
+@test "a map that turns up in /tmp later is not that of a process with the same addresses" {
+	record setarch -R generator anonymous map
+	sleep 1.5
+	pid=$(cd /tmp && setarch -R generator anonymous map)
+	found=$(names && names --symfs /)
+	rm "/tmp/perf-$pid.map"
+	[[ $found == $'[unknown]\n[unknown]' ]]
+}
+
+@test "a recording that was copied slowly does not make its map seem old" {
+	pid=$(record generator anonymous map)
+	sleep 1.5
+	{ head -c 1000 perf.data && sleep 0.5 && tail -c +1001 perf.data; } >slow.data
+	is_believed generated --binary "perf-$pid.map" slow.data
+}
+
 @test "a forked child's own map comes before its parent's" {
 	record generator anonymous fork
 	is_believed generated,in_child --binary .
 	ptdecode pack -q -o bundle --binary .
 	is_believed generated,in_child bundle
+	truncate -s -1 "$(grep -l never perf-*.map)"
+	[[ $(names --binary .) == 'generated [uncertain]'* ]]
 }
 
 @test "a last line that may be cut short is in doubt" {
@@ -85,7 +103,9 @@ setup_file() {
 
 @test "a jitdump of another run is refused, or in doubt if it has the same addresses" {
 	pid=$(record -k mono generator anonymous dump)
-	mv "jit-$(generator anonymous dump).dump" "jit-$pid.dump"
+	mkdir other && mv "jit-$(generator anonymous dump).dump" "other/jit-$pid.dump"
+	is_believed generated --binary other
+	mv other/* .
 	is_doubted '[unknown]' elsewhere
 	pid=$(record -k mono setarch -R generator anonymous dump)
 	mv "jit-$(setarch -R generator anonymous dump).dump" "jit-$pid.dump"

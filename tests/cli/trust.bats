@@ -63,6 +63,10 @@ build_plugins() {
 	record sh -c './app; mv next app'
 	is_doubted '[unknown]' replaced -d app
 	is_believed ran -d app --binary kept
+	ptdecode pack -q -o partial.tar.zst
+	ptdecode pack -q -o whole.tar.zst --binary kept
+	is_doubted '[unknown]' replaced -d app partial.tar.zst --binary app
+	is_believed ran -d app whole.tar.zst
 }
 
 @test "a program that was built and run within the recording is believed" {
@@ -103,6 +107,27 @@ build_plugins() {
 	is_doubted '[unknown]' inode -d app
 }
 
+@test "so does the time since boot" {
+	build app ran && build other never
+	record -z -o original.data ./app
+	# That bound is late by the time that the kernel took to start its clocks.
+	for _ in {1..30}; do
+		sleep 0.5 && cp other app && cp original.data perf.data
+		[[ $(names -d app) == never ]] || break
+	done
+	is_doubted '[unknown]' newer -d app
+}
+
+@test "a file that was restored from an archive is in doubt, and one dated in the future is not" {
+	build app ran
+	touch -d '+1 hour' app
+	record -z ./app
+	is_believed ran -d app
+	touch app && record -z ./app
+	tar cf app.tar app && mv app gone && tar xf app.tar
+	is_doubted 'ran [uncertain]' inode -d app
+}
+
 @test "a copy needs neither the inode nor the time of its original" {
 	build app ran
 	record -z ./app
@@ -116,7 +141,8 @@ build_plugins() {
 
 @test "a file that was moved is known by its inode, and two of one name are in doubt" {
 	mkdir -p moved builds/{debug,release}
-	build app ran && cp app builds/release && build builds/debug/app never
+	build app ran -Wl,--build-id=none && cp app builds/release
+	SPIN=${SPIN/2/3} build builds/debug/app never -Wl,--build-id=none
 	record -z ./app
 	[[ $(names -d app --binary builds) == ran ]]
 	mv app moved/renamed
@@ -160,6 +186,25 @@ build_plugins() {
 	mv two kept && rm -r ".debug$PWD/two"
 	is_doubted '[unknown]' mapping -d two
 	is_believed ran -d two --binary one --binary kept
+}
+
+@test "the output of an optimiser that keeps build-ids takes no names from its sibling" {
+	# Like BOLT's: the same id and layout, with the functions in another order.
+	sibling() {
+		gcc -O1 -fno-toplevel-reorder -Wl,--build-id=0x0123456789abcdef0123456789abcdef01234567 -xc - -o app <<-EOF
+			__attribute__((noinline)) void $1(void) { $SPIN }
+			__attribute__((noinline)) void $2(void) { $SPIN }
+			int main(void) { ran(); }
+			__asm__(".section .note.bolt_info, \"\"; .long 0");
+		EOF
+	}
+	sibling never ran && record ./app
+	for options in -N --buildid-mmap; do
+		sibling ran never && record $options ./app
+		is_believed ran -d app
+	done
+	sibling never ran
+	[[ $(names -d app) == 'never [uncertain]' ]]
 }
 
 @test "a debug file with the build-id and another layout is not used" {
@@ -208,7 +253,7 @@ build_plugins() {
 	scenario <<-'EOF'
 		code   start:: nop
 		kernel stored=kallsyms
-		code   alpha:: .skip 0xab; beta:: nop; ret
+		code   alpha:: .skip 0x40ab; beta:: nop; ret
 		trace  psb+
 		at     5 sample beta
 	EOF
@@ -219,8 +264,10 @@ build_plugins() {
 	for other in longer shifted; do
 		is_doubted '[unknown]' kernel --kallsyms $other
 	done
+	grep _text kallsyms >cut
 	grep -v _etext rebooted >endless
 	is_doubted 'beta [uncertain]' boot --kallsyms endless
+	is_doubted '[unknown]' cut --kallsyms cut
 	[[ $(names --kallsyms /proc/kallsyms) == '[unknown]' ]]
 }
 
