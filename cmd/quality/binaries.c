@@ -20,11 +20,11 @@ static bool is_traced_kernel(const struct quality *quality, const struct image *
 	       image == machine_kernel_image(session_machine(quality->session));
 }
 
-static void warn_of_code(const struct output *out, struct image *image)
+static void warn_of_code(const struct output *out, struct image *image, bool has_hole)
 {
 	AUTO(text_deinit) struct text text = { 0 };
 
-	if (image_explain(image, &text))
+	if ((has_hole ? image_explain_hole : image_explain)(image, &text))
 		message_warn(out, "%s", text_string(&text));
 }
 
@@ -33,11 +33,14 @@ static void warn_of_missing_code(const struct output *out, const struct quality 
 {
 	struct image *kernel = machine_kernel_image(session_machine(quality->session));
 
-	vector_for_each(use, list)
-		if (use->runs && binary_use_is_unmet(use))
-			warn_of_code(out, use->image);
+	vector_for_each(use, list) {
+		if (use->runs && binary_use_is_unmet(use)) {
+			warn_of_code(out, use->image, use->has_hole);
+			kernel = use->image == kernel ? NULL : kernel;
+		}
+	}
 	if (is_traced_kernel(quality, kernel) && image_origin(kernel)->has_code)
-		warn_of_code(out, kernel);
+		warn_of_code(out, kernel, false);
 }
 
 static void warn_of_missing_names(const struct output *out, const struct binary_list *list)

@@ -119,5 +119,8 @@ bool binary_use_is_unmet(const struct binary_use *use)
 {
 	const struct image_origin *origin = image_origin(use->image);
 
+	/* All the code of a trampoline may come from the kernel's patches. */
+	if (use->has_hole || (use->runs && image_kind(use->image) == IMAGE_BYTES))
+		return use->has_hole;
 	return use->runs ? !origin->has_code : image_status_is_lack(origin->status);
 }

@@ -11,6 +11,7 @@ struct binary_use {
 	bool is_sampled;	    /* itself, and not only in the functions that it called */
 	/* How often a trace went through it, modulo 2^64: a tally can take runs back. */
 	uint64_t runs;
+	bool has_hole;	    /* in a list: the trace went to code that was not to be had from it */
 	enum misfit misfit; /* in a list: what speaks against the names that were taken from it */
 	uint64_t turn, uncertain_turn; /* private */
 };
