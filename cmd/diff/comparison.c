@@ -75,6 +75,17 @@ static void apply_rules(const struct diff_rules *rules, struct diff_event *event
 	vector_sort(&event->rows, most_telling_first);
 }
 
+/* Functions were matched without the mark. False if memory ran out. */
+static bool mark_uncertain(struct comparison *comparison, struct diff_event *event)
+{
+	vector_for_each(row, &event->rows)
+		if (row->is_uncertain &&
+		    !(row->key.symbol = arena_printf(&comparison->strings, "%s" UNCERTAIN_MARK,
+						     row->key.symbol)))
+			return false;
+	return true;
+}
+
 static bool note_unnamed(struct comparison *comparison, const struct diff_event *event)
 {
 	vector_for_each(row, &event->rows)
@@ -157,7 +168,8 @@ static bool add_event(struct comparison *comparison,
 	     !find_moves(comparison, event)))
 		return error_no_memory(err);
 	apply_rules(rules, event);
-	return (note_moves(comparison, event) && note_unnamed(comparison, event)) ||
+	return (note_moves(comparison, event) && mark_uncertain(comparison, event) &&
+		note_unnamed(comparison, event)) ||
 	       error_no_memory(err);
 }
 

@@ -43,7 +43,8 @@ struct diff_key {
 struct diff_row {
 	struct diff_key key;
 	uint64_t self[SIDE_COUNT], calls[SIDE_COUNT];
-	uint64_t moved; /* how much of its growth came from other rows: see moves.h */
+	uint64_t moved;	   /* how much of its growth came from other rows: see moves.h */
+	bool is_uncertain; /* its name is, on either side */
 	bool fails;
 	bool is_excused; /* it would fail but for that */
 };

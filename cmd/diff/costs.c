@@ -45,9 +45,13 @@ static bool add_function(struct event_costs *costs, struct cost_function functio
 			 const char *linkage_name, const struct filter *filter,
 			 struct arena *strings)
 {
-	const char *reported = function.symbol;
+	const char *mark = strstr(function.symbol, UNCERTAIN_MARK);
+	const char *reported =
+		mark ? arena_strndup(strings, function.symbol, (size_t)(mark - function.symbol))
+		     : function.symbol;
 
-	if (!(function.symbol = stable_function_name(strings, function.dso, reported)))
+	function.is_uncertain = mark;
+	if (!reported || !(function.symbol = stable_function_name(strings, function.dso, reported)))
 		return false;
 	function.is_selected |= filter_passes_dso(filter, function.dso) &&
 				(passes_name(filter, reported, strings) ||

@@ -12,6 +12,7 @@ struct cost_function {
 	const char *comm, *dso, *build_id;
 	const char *symbol; /* a stable one */
 	bool is_selected;   /* by --dsos and --symbols */
+	bool is_uncertain;  /* it was reported with UNCERTAIN_MARK, which `symbol` lacks */
 };
 
 struct cost_node {

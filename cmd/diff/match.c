@@ -105,6 +105,7 @@ static bool find_row(struct matcher *matcher, const struct cost_function *functi
 	if (!*position)
 		*position = (uint32_t)event->rows.count;
 	*row = *position - 1;
+	event->rows.items[*row].is_uncertain |= function->is_uncertain && *key.symbol;
 	return true;
 }
 

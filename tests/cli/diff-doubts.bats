@@ -35,3 +35,16 @@ setup() {
 	run -3 ptdecode merge --strict sound.json refused.json
 	[[ $output == *'/app, as the file that it found is probably not what ran'* ]]
 }
+
+@test "a name that is in doubt is matched with the plain one, and keeps its mark" {
+	build work
+	record ./app
+	ptdecode report -q --json -o sound.json
+	jq '(.events[].rows[] | select(.symbol == "work").symbol) = "work.part.0 [uncertain]"' sound.json >doubted.json
+	for options in --json '--json --symbols=work'; do
+		# shellcheck disable=SC2086
+		ptdecode diff $options --fail-symbol-above 1% sound.json doubted.json |
+			jq -e '[.events[].rows[] | select(.symbol | startswith("work")) | [.symbol, .old == .new, .new > 0]] ==
+				[["work [uncertain]", true, true]]'
+	done
+}

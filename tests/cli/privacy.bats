@@ -36,16 +36,16 @@ packed_mode() {
 @test "the folders above a file count, unless the bundle is in them too" {
 	mkdir -p home/open home2
 	mv perf.data home/open
-	ln -s home/open/perf.data link
+	ln -s home/open/perf.data link.data
 	for modes in 755:644 711:644 750:640 744:600 700:600; do
 		chmod "${modes%:*}" home
-		[[ $(packed_mode home/open/perf.data) == "${modes#*:}" && $(packed_mode link) == "${modes#*:}" ]]
+		[[ $(packed_mode home/open/perf.data) == "${modes#*:}" && $(packed_mode link.data) == "${modes#*:}" ]]
 	done
-	[[ $(packed_mode - <link) == 600 ]]
+	[[ $(packed_mode - <link.data) == 600 ]]
 	(cd home/open && ptdecode pack -q -o ../inside && ptdecode pack -q >../../home2/outside)
 	[[ $(stat -c %a home/inside home2/outside | xargs) == '644 600' ]]
 
-	cp link perf.data
+	cp link.data perf.data
 	mv demo home/open
 	ln -s home/open/demo .
 	[[ $(packed_mode) == 600 ]]
@@ -106,11 +106,11 @@ packed_mode() {
 	run -0 ptdecode pack plain.data -o bundle
 	[[ $output == *'the command line'* && $output != *stacks* ]]
 
-	ptdecode dump --hex stacks.data >dump
+	ptdecode dump --hex stacks.data >listing
 	ptdecode script -q --json stacks.data -o script
 	ptdecode report -q stacks.data -o report
 	ptdecode dump plain.data -o plain
-	[[ $(stat -c %a dump script report plain | xargs) == '600 600 644 644' ]]
+	[[ $(stat -c %a listing script report plain | xargs) == '600 600 644 644' ]]
 }
 
 @test "an unfinished output is its owner's alone" {
