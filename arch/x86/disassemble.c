@@ -24,10 +24,9 @@ struct x86_disassembler {
 static const struct newer_insn {
 	const char *code, *name;
 } newer_insns[] = {
-	{ "\x0f\x01\xc6", "wrmsrns" },
-	{ "\xf3\x0f\x09", "wbnoinvd" },
-	{ "\xf2\x0f\x01\xca", "erets" },
-	{ "\xf3\x0f\x01\xca", "eretu" },
+	{ "\x0f\x01\xc6", "wrmsrns" },	   { "\xf3\x0f\x09", "wbnoinvd" },
+	{ "\xf2\x0f\x01\xca", "erets" },   { "\xf3\x0f\x01\xca", "eretu" },
+	{ "\xf2\x0f\x01\xd9", "vmgexit" }, { "\xf3\x0f\x01\xd9", "vmgexit" },
 };
 
 static cs_err engine_init(struct engine *engine, enum x86_mode mode, size_t syntax)
@@ -122,6 +121,22 @@ static bool add_newer(struct bytes code, struct text *out)
 	return false;
 }
 
+/* Capstone overlooks an operand size that comes before REP, where assemblers put it. */
+static struct bytes put_rep_first(struct bytes code, uint8_t copy[static X86_MAX_INSN_LENGTH])
+{
+	static const uint8_t others[] = { 0x26, 0x2e, 0x36, 0x3e, 0x64, 0x65, 0x66, 0x67 };
+	size_t rep = 0;
+
+	while (rep < code.size && memchr(others, code.data[rep], sizeof(others)))
+		rep++;
+	if (rep == code.size || (code.data[rep] != 0xf2 && code.data[rep] != 0xf3))
+		return code;
+	memcpy(copy, code.data, code.size);
+	memcpy(copy + 1, code.data, rep);
+	copy[0] = code.data[rep];
+	return (struct bytes){ copy, code.size };
+}
+
 bool x86_disassemble(struct x86_disassembler *disassembler, struct bytes code, uint64_t address,
 		     enum x86_mode mode, struct text *out)
 {
@@ -130,12 +145,13 @@ bool x86_disassemble(struct x86_disassembler *disassembler, struct bytes code, u
 
 	enum zydis_reading reading =
 		zydis_disassemble(disassembler->zydis, code, address, mode, out);
+	uint8_t copy[X86_MAX_INSN_LENGTH];
 	const cs_insn *insn;
 
 	if (reading == ZYDIS_SPELLED)
 		return true;
 	if (reading == ZYDIS_CLASSIC &&
-	    (insn = engine_run(&disassembler->engines[mode], code, address)))
+	    (insn = engine_run(&disassembler->engines[mode], put_rep_first(code, copy), address)))
 		return add_insn(out, insn->mnemonic, insn->op_str);
 	text_add(out, ".byte");
 	for (size_t i = 0; i < code.size; i++) {

@@ -257,11 +257,36 @@ static const char *condition_of(const ZydisDecodedInstruction *insn)
 	}
 }
 
+/* The part of 0F 01 in which the ModRM byte and the prefix name the instruction. */
+static bool is_system_without_operands(const ZydisDecodedInstruction *insn)
+{
+	return insn->encoding == ZYDIS_INSTRUCTION_ENCODING_LEGACY &&
+	       insn->opcode_map == ZYDIS_OPCODE_MAP_0F && insn->opcode == 0x01 &&
+	       insn->raw.modrm.mod == 3 && insn->mnemonic != ZYDIS_MNEMONIC_SMSW &&
+	       insn->mnemonic != ZYDIS_MNEMONIC_LMSW;
+}
+
+/* New instructions are made of reserved NOPs, and of prefixes that older processors ignore. */
+static bool may_be_newer(const ZydisDecodedInstruction *insn)
+{
+	if (insn->mnemonic == ZYDIS_MNEMONIC_NOP)
+		return insn->opcode_map == ZYDIS_OPCODE_MAP_0F && insn->opcode != 0x1f;
+	for (size_t i = 0; is_system_without_operands(insn) && i < insn->raw.prefix_count; i++)
+		if (insn->raw.prefixes[i].type != ZYDIS_PREFIX_TYPE_MANDATORY)
+			return true;
+	return false;
+}
+
 static void add_instruction(struct spelling *spelling)
 {
 	const char *name = spelling->zydis->name_of_mnemonic(spelling->insn.mnemonic);
 	const char *condition = condition_of(&spelling->insn);
 
+	/* Assemblers do not agree on the order of the fixed registers of these, and need none. */
+	if (is_system_without_operands(&spelling->insn))
+		spelling->insn.operand_count_visible = 0;
+	if (spelling->insn.mnemonic == ZYDIS_MNEMONIC_SENDUIPI && spelling->operands->size == 32)
+		spelling->operands->reg.value += ZYDIS_REGISTER_RAX - ZYDIS_REGISTER_EAX;
 	if (condition) {
 		const char *type = strstr(name, "cmp") + strlen("cmp");
 
@@ -279,9 +304,13 @@ static enum zydis_reading reading_of(const struct spelling *spelling)
 	const ZydisDecodedInstruction *insn = &spelling->insn;
 	bool has_odd_size = insn->attributes & ZYDIS_ATTRIB_HAS_OPERANDSIZE;
 
+	if (may_be_newer(insn))
+		return ZYDIS_UNKNOWN;
 	switch (insn->mnemonic) {
 	case ZYDIS_MNEMONIC_BOUND:
 		return ZYDIS_UNKNOWN;
+	case ZYDIS_MNEMONIC_INVLPGA:
+		return ZYDIS_SPELLED;
 	case ZYDIS_MNEMONIC_UD0:
 	case ZYDIS_MNEMONIC_UD1:
 		return insn->operand_width == 32 ? ZYDIS_SPELLED : ZYDIS_UNKNOWN;
@@ -290,9 +319,20 @@ static enum zydis_reading reading_of(const struct spelling *spelling)
 	case ZYDIS_MNEMONIC_FISTTP:
 		return ZYDIS_CLASSIC;
 	case ZYDIS_MNEMONIC_MOVSD:
+	case ZYDIS_MNEMONIC_MOVSW:
 		if (insn->attributes & ZYDIS_ATTRIB_HAS_REPNE)
 			return ZYDIS_UNKNOWN;
 		break;
+	case ZYDIS_MNEMONIC_MOV:
+		if (insn->raw.rex.W && insn->raw.modrm.mod != 3 &&
+		    (insn->opcode == 0x8c || insn->opcode == 0x8e))
+			return ZYDIS_UNKNOWN;
+		break;
+	case ZYDIS_MNEMONIC_IN:
+	case ZYDIS_MNEMONIC_INSD:
+	case ZYDIS_MNEMONIC_OUT:
+	case ZYDIS_MNEMONIC_OUTSD:
+	case ZYDIS_MNEMONIC_NOP:
 	case ZYDIS_MNEMONIC_SYSEXIT:
 		return insn->raw.rex.W ? ZYDIS_UNKNOWN : ZYDIS_CLASSIC;
 	case ZYDIS_MNEMONIC_CBW:
@@ -306,7 +346,10 @@ static enum zydis_reading reading_of(const struct spelling *spelling)
 	case ZYDIS_MNEMONIC_MOVZX:
 		has_odd_size = spelling->operands[0].size == spelling->operands[1].size;
 		return has_odd_size ? ZYDIS_UNKNOWN : ZYDIS_CLASSIC;
+	case ZYDIS_MNEMONIC_POP:
 	case ZYDIS_MNEMONIC_PUSH:
+		if (insn->raw.rex.W && insn->raw.prefix_count > 1)
+			return ZYDIS_UNKNOWN;
 		has_odd_size &= spelling->operands->type == ZYDIS_OPERAND_TYPE_IMMEDIATE;
 		return has_odd_size ? ZYDIS_SPELLED : ZYDIS_CLASSIC;
 	case ZYDIS_MNEMONIC_BSWAP:
@@ -318,6 +361,8 @@ static enum zydis_reading reading_of(const struct spelling *spelling)
 	case ZYDIS_MNEMONIC_FRSTOR:
 		return has_odd_size ? ZYDIS_UNKNOWN : ZYDIS_CLASSIC;
 	case ZYDIS_MNEMONIC_LOOP ... ZYDIS_MNEMONIC_LOOPNE:
+	case ZYDIS_MNEMONIC_POPFQ:
+	case ZYDIS_MNEMONIC_PUSHFQ:
 	case ZYDIS_MNEMONIC_WBINVD:
 	case ZYDIS_MNEMONIC_XLAT:
 		return insn->raw.prefix_count ? ZYDIS_UNKNOWN : ZYDIS_CLASSIC;

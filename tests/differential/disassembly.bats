@@ -40,9 +40,18 @@ all_right() {
 			grep -E '^ *[0-9a-f]*[02468ace]0:' | compare "${machine%%:*}" --valid
 		read -r right _ unnamed _ < <(tail -n 1 result)
 		((right > 12000 && unnamed < right / 50))
-		# These differ in a prefix or a size that does not change what they do.
-		run -1 grep -vP '\t\.byte|^\d+ right|\t(nopq|callw|addr32 mov|data16 |rex\S+ (mov .*%.s\b|rmp))' result
+		# These have the right text, which the assembler encodes in another way.
+		run -1 grep -vP '\t\.byte|^\d+ right|\t(callw|addr32 (rex\S+ )?mov)' result
 		run -1 grep -P '%zmm.*\t\.byte' result
+	done
+}
+
+@test "no new member of a group of opcodes is taken for an old one, and no size for another" {
+	"$ROOT/tests/differential/opcodes.py" groups >opcodes
+	for machine in 64:i386:x86-64 32:i386; do
+		objdump -Dw -b binary -m "${machine#*:}" -M intel64 opcodes |
+			grep -E '^ *[0-9a-f]*[02468ace]0:' | compare "${machine%%:*}" --valid
+		[[ $(tail -n 1 result) =~ ^[0-9]{3,}' right, '.*' 0 wrong'$ ]]
 	done
 }
 
@@ -53,6 +62,9 @@ all_right() {
 		vpermpd $9, (%r8, %rcx, 8), %ymm20
 		vmovups (%r12, %r10), %zmm12
 		rdpid %rax
+		vmgexit
+		rep movsw (%rsi), (%rdi)
+		senduipi %r9
 		syscall'
 	scenario <<-EOF
 		code  start:: ${listed//$'\n'/;}
