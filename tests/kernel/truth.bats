@@ -34,22 +34,15 @@ check_is_right() {
 	((status == expected)) || { cat verdict && false; }
 }
 
-# known_to_fail CASE...: says so, and gives the names back.
-known_to_fail() {
-	echo "# known to fail, and not checked: $*" >&3
-	printf '%s\n' "$@"
-}
-
 @test "a whole trace whose code was recorded gives exactly what ran, in each task" {
 	holds_for_all_but is_exact "${LOSING_DATA[@]}" "${LACKING_CODE[@]}" "${LACKING_TIMES[@]}"
 }
 
 @test "no instruction is counted that did not run" {
-	mapfile -t known < <(known_to_fail insmod no-kcore)
-	holds_for_all_but invents_nothing "${known[@]}"
+	holds_for_all_but invents_nothing
 }
 
 @test "check passes exactly the recordings that decode to the truth" {
-	mapfile -t known < <(known_to_fail ftrace insmod kprobe seccomp snapshot)
-	holds_for_all_but check_is_right "${known[@]}"
+	# A snapshot is meant to keep only the end of what ran.
+	holds_for_all_but check_is_right snapshot
 }
