@@ -1,8 +1,6 @@
 /*
  * libarchive, loaded when it is first needed. It brings libxml2, ICU and libstdc++ along, and
  * linking with those would add half to the time of every small run.
- *
- * Here `struct archive` is libarchive's, so no file can include both this and base/archive.h.
  */
 #pragma once
 

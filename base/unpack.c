@@ -163,7 +163,7 @@ bool unpack_member_may_hold(const struct unpack_goal *goal, struct bytes member)
 
 void unpacked_deinit(struct unpacked *unpacked)
 {
-	archive_index_deinit(&unpacked->index);
+	container_index_deinit(&unpacked->index);
 	mapped_file_deinit(&unpacked->mapping);
 	scratch_file_deinit(&unpacked->file);
 }

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "base/archive_index.h"
+#include "base/container_index.h"
 #include "base/limits.h"
 #include "base/mapped_file.h"
 #include "base/scratch_file.h"
@@ -15,13 +15,13 @@ struct unpack_goal {
 	/* Whether a file that starts so is what is sought. */
 	bool (*is_met_by)(struct bytes start);
 	/* Whether an archive is sought as a whole; or NULL. */
-	bool (*is_met_by_archive)(const struct archive_index *index);
+	bool (*is_met_by_archive)(const struct container_index *index);
 };
 
 /* A zeroed one is empty. */
 struct unpacked {
 	struct bytes bytes; /* the file that meets the goal; or else */
-	struct archive_index
+	struct container_index
 		index;	     /* the archive that meets it, without any folder around all of it */
 	const char *wrapper; /* the outermost layer, such as "xz"; NULL if there is none */
 	bool is_damaged;     /* a layer is cut or corrupt, and this is what came out of it */

@@ -2,6 +2,7 @@
 #include <locale.h>
 
 #include "base/cleanup.h"
+#include "base/string.h"
 #include "base/unpack_parts.h"
 
 /* No part of it is empty, "." or "..", so it stays inside and has no other spelling. */
@@ -20,12 +21,12 @@ static bool is_plain_name(const char *name)
 /* What macOS adds for a file's attributes. */
 static bool is_apple_double(const char *name)
 {
-	return strncmp(name, "__MACOSX/", 9) == 0 || strncmp(basename(name), "._", 2) == 0;
+	return starts_with(name, "__MACOSX/") || starts_with(basename(name), "._");
 }
 
 /* The members of a tar that was decompressed are in the scratch file already. */
 static bool place_member(struct unpacking *unpacking, struct reader *reader,
-			 struct archive_member *member, struct error *err)
+			 struct container_member *member, struct error *err)
 {
 	const struct libarchive *library = &reader->library;
 	struct unpacked *result = unpacking->result;
@@ -53,13 +54,13 @@ static bool place_member(struct unpacking *unpacking, struct reader *reader,
 static bool add_member(struct unpacking *unpacking, struct reader *reader, struct error *err)
 {
 	const struct libarchive *library = &reader->library;
-	struct archive_index *index = &unpacking->result->index;
+	struct container_index *index = &unpacking->result->index;
 	const char *name = library->entry_pathname(reader->entry);
 	mode_t type = library->entry_filetype(reader->entry);
 
 	if (!name)
 		return error_set(err, "it holds a name that cannot be read");
-	if (strncmp(name, "./", 2) == 0)
+	if (starts_with(name, "./"))
 		name += 2;
 	if (!is_plain_name(name)) {
 		error_format(&unpacking->unsafe, "the name %s is not a plain relative path", name);
@@ -74,14 +75,14 @@ static bool add_member(struct unpacking *unpacking, struct reader *reader, struc
 	if (!*name || is_apple_double(name))
 		return true;
 
-	struct archive_member member = { arena_strdup(&index->names, name) };
+	struct container_member member = { arena_strdup(&index->names, name) };
 
 	return place_member(unpacking, reader, &member, err) &&
 	       ((member.name && vector_push(&index->members, member)) || error_no_memory(err));
 }
 
 /* As after `zip -r run.zip run/`. The folders themselves come first, and are dropped. */
-static void leave_outer_folders(struct archive_index *index)
+static void leave_outer_folders(struct container_index *index)
 {
 	const char *last = index->members.count ? vector_last(&index->members)->name : "";
 	size_t common = strlen(last), kept = 0;
@@ -99,7 +100,7 @@ static void leave_outer_folders(struct archive_index *index)
 	vector_for_each(member, &index->members)
 		if (strlen(member->name) > common)
 			index->members.items[kept++] =
-				(struct archive_member){ member->name + common, member->bytes };
+				(struct container_member){ member->name + common, member->bytes };
 	index->members.count = kept;
 }
 
@@ -136,11 +137,11 @@ static bool list_members(struct unpacking *unpacking, struct error *err)
 }
 
 /* Those that meet the goal as they are; or else the packed ones that may hold it. */
-static void keep_candidates(const struct unpacking *unpacking, struct archive_index *index)
+static void keep_candidates(const struct unpacking *unpacking, struct container_index *index)
 {
 	enum { MOST_LOOKED_INTO = 64 }; /* since each may grow as far as the whole input */
 	const struct unpack_goal *goal = unpacking->goal;
-	struct archive_member *members = index->members.items;
+	struct container_member *members = index->members.items;
 	size_t count = 0;
 	bool has_plain = false;
 
@@ -161,8 +162,8 @@ static void keep_candidates(const struct unpacking *unpacking, struct archive_in
 
 static bool choose_member(struct unpacking *unpacking, struct error *err)
 {
-	struct archive_index *index = &unpacking->result->index;
-	const struct archive_member *members = index->members.items;
+	struct container_index *index = &unpacking->result->index;
+	const struct container_member *members = index->members.items;
 
 	keep_candidates(unpacking, index);
 	if (index->members.count > 1)
@@ -170,7 +171,7 @@ static bool choose_member(struct unpacking *unpacking, struct error *err)
 				 members[0].name, members[1].name, unpacking->goal->noun);
 	if (index->members.count)
 		unpacking->result->bytes = members[0].bytes;
-	archive_index_deinit(index);
+	container_index_deinit(index);
 	return true;
 }
 
@@ -178,14 +179,14 @@ bool unpack_container(struct unpacking *unpacking, struct error *err)
 {
 	struct unpacked *result = unpacking->result;
 	const struct unpack_goal *goal = unpacking->goal;
-	struct archive_index *index = &result->index;
+	struct container_index *index = &result->index;
 
 	if (!list_members(unpacking, err) || !unpack_map_again(result, err))
 		return false;
 	for (size_t i = 0; i < index->members.count; i++)
 		index->members.items[i].bytes = unpack_range(result, unpacking->offsets.items[i],
 							     index->members.items[i].bytes.size);
-	if (!archive_index_sort(index, err))
+	if (!container_index_sort(index, err))
 		return false;
 	leave_outer_folders(index);
 	result->bytes = (struct bytes){ 0 };

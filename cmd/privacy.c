@@ -14,7 +14,7 @@ static void add_file_in(struct readers *readers, const char *folder, const char 
 struct readers privacy_of_recording(const struct output *out, const struct perf_file *file,
 				    const char *path)
 {
-	const struct archive *archive = &file->archive;
+	const struct container *archive = &file->archive;
 	struct readers readers;
 
 	readers_init(&readers, out->fd);

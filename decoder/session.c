@@ -104,10 +104,11 @@ static bool read_records(struct session *session, const struct trace_settings *s
 
 static bool open_bundled_images(struct session *session, struct error *err)
 {
-	const struct archive *archive = &session->file->archive;
+	const struct container *archive = &session->file->archive;
 	struct bytes manifest =
-		session->file->bundle ? archive_index_find(&archive->index, BUNDLE_MANIFEST)->bytes
-				      : (struct bytes){ 0 };
+		session->file->bundle
+			? container_index_find(&archive->index, BUNDLE_MANIFEST)->bytes
+			: (struct bytes){ 0 };
 
 	session->images =
 		image_store_create_for_bundle(session->options.images, archive, manifest, err);

@@ -23,14 +23,14 @@ static uint64_t version_of(struct bytes manifest)
 		       : 0;
 }
 
-static uint64_t version_in(const struct archive_index *index)
+static uint64_t version_in(const struct container_index *index)
 {
-	const struct archive_member *manifest = archive_index_find(index, BUNDLE_MANIFEST);
+	const struct container_member *manifest = container_index_find(index, BUNDLE_MANIFEST);
 
 	return manifest ? version_of(manifest->bytes) : 0;
 }
 
-bool perf_bundle_has_manifest(const struct archive_index *index)
+bool perf_bundle_has_manifest(const struct container_index *index)
 {
 	return version_in(index);
 }
@@ -72,7 +72,7 @@ bool perf_bundle_open_folder(struct perf_file *file, const char *folder, struct 
 {
 	static const char *const tops[] = { BUNDLE_MANIFEST, BUNDLE_RECORDING, BUNDLE_FILES, NULL };
 
-	if (!archive_init_folder(&file->archive, folder, tops, err))
+	if (!container_init_folder(&file->archive, folder, tops, err))
 		return error_wrap(err, "is not a usable bundle");
 	return perf_bundle_accept(file, err);
 }

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "base/archive.h"
+#include "base/container.h"
 
 #define BUNDLE_MANIFEST "MANIFEST"
 /* A file, or a folder for the directory form. */
@@ -24,7 +24,7 @@ bool perf_bundle_is_in(const char *folder);
 /* The rest is for perfdata/ itself. */
 
 /* Whether this is the index of a bundle, of any version. */
-bool perf_bundle_has_manifest(const struct archive_index *index);
+bool perf_bundle_has_manifest(const struct container_index *index);
 /* Checks the file's archive, and makes it the file's bundle. */
 bool perf_bundle_accept(struct perf_file *file, struct error *err);
 /* The same for a folder that holds one. */

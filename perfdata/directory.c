@@ -4,6 +4,7 @@
 
 #include "base/cleanup.h"
 #include "base/lines.h"
+#include "base/string.h"
 #include "perfdata/bundle.h"
 #include "perfdata/limits.h"
 #include "perfdata/load.h"
@@ -41,7 +42,7 @@ static bool count_members(const struct perf_file *file, size_t *count, struct er
 	const char *folder = file->bundle ? BUNDLE_RECORDING "/" : "";
 
 	vector_for_each(member, &file->archive.index.members)
-		if (strncmp(member->name, folder, strlen(folder)) == 0 &&
+		if (starts_with(member->name, folder) &&
 		    !count_data_file(member->name + strlen(folder), count, err))
 			return false;
 	return true;
@@ -71,9 +72,9 @@ static bool add_data_file(struct perf_file *file, size_t number, struct error *e
 	if (!name || !path || !vector_reserve(&file->parts, 1))
 		return error_no_memory(err);
 
-	const struct archive_member *member =
+	const struct container_member *member =
 		file->archive.name
-			? archive_index_find(&file->archive.index, member_name(file, path))
+			? container_index_find(&file->archive.index, member_name(file, path))
 			: NULL;
 
 	if (file->archive.name ? !member : access(path, F_OK) != 0) {
@@ -95,7 +96,7 @@ static bool find_kcore_dir(struct perf_file *file, struct error *err)
 	if (!path)
 		return error_no_memory(err);
 	if (file->archive.name
-		    ? archive_index_has_prefix(&file->archive.index, member_name(file, path))
+		    ? container_index_has_prefix(&file->archive.index, member_name(file, path))
 		    : access(path, F_OK) == 0) {
 		path[strlen(path) - 1] = '\0';
 		file->kcore_dir = path;

@@ -10,11 +10,12 @@
 #include "perfdata/load.h"
 
 /* A bundle, or the files of the directory form. */
-static bool is_one_recording(const struct archive_index *index)
+static bool is_one_recording(const struct container_index *index)
 {
-	return perf_bundle_has_manifest(index) || (archive_index_find(index, "data") &&
-						   (archive_index_has_prefix(index, "data.") ||
-						    archive_index_has_prefix(index, "kcore_dir/")));
+	return perf_bundle_has_manifest(index) ||
+	       (container_index_find(index, "data") &&
+		(container_index_has_prefix(index, "data.") ||
+		 container_index_has_prefix(index, "kcore_dir/")));
 }
 
 const struct unpack_goal perf_recording_goal = { "recording", perf_header_has_magic,
@@ -110,19 +111,19 @@ static bool unwrap(struct perf_file *file, struct error *err)
 		mapped_file_deinit(&part->mapping);
 	if (!file->unpacked.index.members.count)
 		return true;
-	archive_init(&file->archive, file->name, &file->unpacked);
+	container_init(&file->archive, file->name, &file->unpacked);
 	return !perf_bundle_has_manifest(&file->archive.index) || perf_bundle_accept(file, err);
 }
 
 /* Makes the header in the archive the first part. `folder` becomes the place of any others. */
 static bool find_in_archive(struct perf_file *file, const char **folder, struct error *err)
 {
-	const struct archive *archive = &file->archive;
-	const struct archive_member *header =
-		archive_index_find(&archive->index, file->bundle ? BUNDLE_RECORDING : "data");
+	const struct container *archive = &file->archive;
+	const struct container_member *header =
+		container_index_find(&archive->index, file->bundle ? BUNDLE_RECORDING : "data");
 
 	*folder = file->bundle ? NULL : archive->name;
-	if (!header && (header = archive_index_find(&archive->index, BUNDLE_RECORDING "/data")) &&
+	if (!header && (header = container_index_find(&archive->index, BUNDLE_RECORDING "/data")) &&
 	    !(*folder = arena_printf(&file->arena, "%s/" BUNDLE_RECORDING, archive->name)))
 		return error_no_memory(err);
 	if (!header)
@@ -206,7 +207,7 @@ void perf_file_destroy(struct perf_file *file)
 		return;
 	vector_for_each(part, &file->parts)
 		mapped_file_deinit(&part->mapping);
-	archive_deinit(&file->archive);
+	container_deinit(&file->archive);
 	unpacked_deinit(&file->unpacked);
 	vector_deinit(&file->parts);
 	vector_deinit(&file->events);

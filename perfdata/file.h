@@ -7,8 +7,8 @@
  */
 #pragma once
 
-#include "base/archive.h"
 #include "base/arena.h"
+#include "base/container.h"
 #include "base/error.h"
 #include "base/mapped_file.h"
 #include "perfdata/damage.h"
@@ -52,8 +52,8 @@ struct perf_file {
 	const char *kcore_dir; /* the folder with kcore, kallsyms and modules, or NULL */
 	uint64_t size;	       /* of all parts, unwrapped */
 	/* If it has a name, the two folders above are paths in this. */
-	struct archive archive;
-	struct archive *bundle; /* the same if it is a bundle, else NULL */
+	struct container archive;
+	struct container *bundle; /* the same if it is a bundle, else NULL */
 
 	struct perf_events events; /* at least one */
 	struct perf_features features;

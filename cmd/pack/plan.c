@@ -5,6 +5,7 @@
 
 #include "base/cleanup.h"
 #include "base/map.h"
+#include "base/string.h"
 #include "perfdata/bundle.h"
 
 #define KCORE_DIR BUNDLE_RECORDING "/kcore_dir/"
@@ -14,7 +15,7 @@ DEFINE_MAP(member_names, const char *, const char *, hash_string, string_equal);
 
 static bool add_member(struct bundle_plan *plan, const char *name, struct bytes bytes)
 {
-	return name && vector_push(&plan->members, (struct archive_member){ name, bytes });
+	return name && vector_push(&plan->members, (struct container_member){ name, bytes });
 }
 
 static bool add_parts(struct bundle_plan *plan, const struct perf_file *file)
@@ -35,8 +36,7 @@ static const char *name_for(struct bundle_plan *plan, const char *path, const ch
 {
 	const char *slash = strrchr(path, '/'), *base = slash ? slash + 1 : path;
 
-	if (kcore_dir && strncmp(path, kcore_dir, strlen(kcore_dir)) == 0 &&
-	    path + strlen(kcore_dir) == slash)
+	if (kcore_dir && starts_with(path, kcore_dir) && path + strlen(kcore_dir) == slash)
 		return arena_printf(&plan->names, KCORE_DIR "%s", base);
 
 	char *name = arena_printf(&plan->names, "files/%zu/%.*s", plan->file_count, NAME_MAX, base);

@@ -6,7 +6,7 @@
 
 /* A zeroed one is empty. It must end before the session. */
 struct bundle_plan {
-	VECTOR(struct archive_member) members; /* in their order, the manifest first */
+	VECTOR(struct container_member) members; /* in their order, the manifest first */
 	struct inventory inventory;
 	size_t file_count; /* of those that the manifest lists */
 

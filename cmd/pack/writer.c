@@ -69,7 +69,7 @@ static la_ssize_t take_tar(struct archive *tar, void *context, const void *data,
 	return (la_ssize_t)size;
 }
 
-static bool add_member(struct writer *writer, const struct archive_member *member)
+static bool add_member(struct writer *writer, const struct container_member *member)
 {
 	const struct libarchive *library = &writer->library;
 	bool is_folder = member->name[strlen(member->name) - 1] == '/';
@@ -92,7 +92,7 @@ static bool add_member(struct writer *writer, const struct archive_member *membe
 	return true;
 }
 
-static bool write_tar(struct writer *writer, const struct archive_member *members, size_t count)
+static bool write_tar(struct writer *writer, const struct container_member *members, size_t count)
 {
 	const struct libarchive *library = &writer->library;
 
@@ -116,7 +116,7 @@ static void add_filler(struct writer *writer)
 	writer->packed_size += sizeof(header) + FILLER_SIZE;
 }
 
-bool bundle_write(const struct archive_member *members, size_t count, unsigned threads,
+bool bundle_write(const struct container_member *members, size_t count, unsigned threads,
 		  struct progress *progress, struct output *out, uint64_t *size, struct error *err)
 {
 	AUTO(writer_deinit) struct writer writer = { out, progress };

@@ -10,7 +10,7 @@ enum { MOST_LINKS = 40, READ_SIZE = 1 << 16 };
 
 /* Where a path leads. */
 struct place {
-	const struct archive_member *member; /* or else */
+	const struct container_member *member; /* or else */
 	char path[PATH_MAX];
 };
 
@@ -80,10 +80,10 @@ static bool resolve_in_root(const char *path, size_t root, char done[static PATH
 /* Sets errno. */
 static bool find_place(const struct locator *locator, const char *path, struct place *place)
 {
-	const char *member = archive_member_name(locator->archive, path);
+	const char *member = container_member_name(locator->archive, path);
 	size_t root = files_root_length(locator, path);
 
-	place->member = member ? archive_index_find(&locator->archive->index, member) : NULL;
+	place->member = member ? container_index_find(&locator->archive->index, member) : NULL;
 	if (member)
 		return place->member || fail_with(ENOENT);
 	return resolve_in_root(path, root ? root : strlen(path), place->path);
@@ -114,7 +114,7 @@ bool files_map(const struct locator *locator, const char *path, struct mapped_fi
 	*file = (struct mapped_file){ 0 };
 	if (!find_place(locator, path, &place))
 		return error_errno(err, "cannot open");
-	return (place.member ? archive_map(locator->archive, place.member, file, err)
+	return (place.member ? container_map(locator->archive, place.member, file, err)
 			     : mapped_file_init(file, place.path, err)) ||
 	       locator_note_failure(locator);
 }

@@ -35,12 +35,12 @@ static bool add_item(struct taker *taker, struct manifest_entry entry, struct by
 /* `bytes` are those in use, or none if the file has to be read again. */
 static bool add_file(struct taker *taker, struct manifest_entry entry, struct bytes bytes)
 {
-	const struct archive *bundle = image_store_locator(taker->store)->archive;
-	const char *member = archive_member_name(bundle, entry.origin);
+	const struct container *bundle = image_store_locator(taker->store)->archive;
+	const char *member = container_member_name(bundle, entry.origin);
 
 	/* libelf writes to the members that it has opened. */
 	if (member)
-		bytes = archive_index_find(&bundle->index, member)->bytes;
+		bytes = container_index_find(&bundle->index, member)->bytes;
 	else if (!bytes.data &&
 		 !inventory_read(taker->inventory, taker->store, entry.origin, &bytes, taker->err))
 		return false;

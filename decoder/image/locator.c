@@ -84,7 +84,8 @@ static bool borrow_paths(struct paths *copies, const struct paths *paths, size_t
 }
 
 bool locator_init_for_bundle(struct locator *locator, struct locator *parent,
-			     const struct archive *bundle, struct bytes manifest, struct error *err)
+			     const struct container *bundle, struct bytes manifest,
+			     struct error *err)
 {
 	*locator = (struct locator){
 		.vmlinux = parent->vmlinux,

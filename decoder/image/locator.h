@@ -36,9 +36,9 @@ struct locator {
 	struct debuginfod *servers;	      /* or NULL */
 	void (*on_failure)(int error_number); /* or NULL */
 
-	const struct archive *archive; /* that the recording is in, whose members have paths */
+	const struct container *archive; /* that the recording is in, whose members have paths */
 	/* The same if it is a bundle. Nothing of this machine is then used, unless named. */
-	const struct archive *bundle;
+	const struct container *bundle;
 	struct manifest manifest;
 	struct locator *parent; /* owns the options' strings, the servers and the index */
 
@@ -51,7 +51,7 @@ struct locator {
 /* Both need locator_deinit() even if they fail. An archive with no manifest is no bundle. */
 bool locator_init(struct locator *locator, const struct image_search *search, struct error *err);
 bool locator_init_for_bundle(struct locator *locator, struct locator *parent,
-			     const struct archive *bundle, struct bytes manifest,
+			     const struct container *bundle, struct bytes manifest,
 			     struct error *err);
 void locator_deinit(struct locator *locator);
 

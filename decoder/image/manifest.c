@@ -68,7 +68,7 @@ static bool take_field(struct arena *strings, struct bytes *line, const char **f
 }
 
 static bool read_line(struct manifest *manifest, struct bytes line,
-		      const struct archive_index *members, struct error *err)
+		      const struct container_index *members, struct error *err)
 {
 	struct manifest_entry entry = { .status = IMAGE_VERIFIED };
 	const char *role, *status;
@@ -90,13 +90,13 @@ static bool read_line(struct manifest *manifest, struct bytes line,
 	while (strcmp(status, image_status_name(entry.status)) != 0)
 		if (entry.status++ == IMAGE_UNREADABLE)
 			return error_set(err, "has the unknown status %s", status);
-	if (!image_status_is_lack(entry.status) && !archive_index_find(members, entry.member))
+	if (!image_status_is_lack(entry.status) && !container_index_find(members, entry.member))
 		return error_set(err, "lists %s, which is not there", entry.member);
 	return vector_push(&manifest->entries, entry) || error_no_memory(err);
 }
 
 bool manifest_init(struct manifest *manifest, struct bytes text,
-		   const struct archive_index *members, struct error *err)
+		   const struct container_index *members, struct error *err)
 {
 	struct lines lines = lines_over(text);
 	struct bytes line;

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "base/archive.h"
+#include "base/container.h"
 #include "decoder/image/image.h"
 
 enum file_role {
@@ -38,7 +38,7 @@ struct manifest {
 
 /* Reads what follows the first line. Needs manifest_deinit() even if it fails. */
 bool manifest_init(struct manifest *manifest, struct bytes text,
-		   const struct archive_index *members, struct error *err);
+		   const struct container_index *members, struct error *err);
 void manifest_deinit(struct manifest *manifest);
 
 /* NULL if there is none. */

@@ -92,7 +92,7 @@ void search_add_bundled(struct search *search, enum file_role role)
 
 struct trust search_settle(const struct search *search, const char *path, struct trust trust)
 {
-	const char *member = archive_member_name(search->locator->bundle, path);
+	const char *member = container_member_name(search->locator->bundle, path);
 
 	for (enum file_role role = 0; member && role < ROLE_COUNT; role++) {
 		const struct manifest_entry *entry = own_entry(search, role);
@@ -356,7 +356,7 @@ static bool is_chosen_by_name(const struct search *search, const char *path)
 {
 	struct candidate candidate = search_examine(search, path);
 
-	return !*search->build_id && !archive_member_name(search->locator->bundle, path) &&
+	return !*search->build_id && !container_member_name(search->locator->bundle, path) &&
 	       !trust_is_very_file(&search->spec->evidence, &candidate);
 }
 

@@ -1,4 +1,5 @@
 #include "base/map.h"
+#include "base/string.h"
 #include "decoder/image/image_private.h"
 
 /* Paths of maps that have no file behind them, by their beginnings. */
@@ -91,7 +92,7 @@ static struct image_store *create_empty(struct error *err)
 	if (store)
 		*store = (struct image_store){ .lock = PTHREAD_MUTEX_INITIALIZER };
 	else
-		error_format(err, "out of memory");
+		error_format_no_memory(err);
 	return store;
 }
 
@@ -119,7 +120,7 @@ struct image_store *image_store_create_for_recording(struct image_store *parent,
 }
 
 struct image_store *image_store_create_for_bundle(struct image_store *parent,
-						  const struct archive *bundle,
+						  const struct container *bundle,
 						  struct bytes manifest, struct error *err)
 {
 	struct image_store *store = create_empty(err);
@@ -177,11 +178,6 @@ void image_store_destroy(struct image_store *store)
 	image_map_deinit(&store->images);
 	pthread_mutex_destroy(&store->lock);
 	free(store);
-}
-
-static bool starts_with(const char *string, const char *prefix)
-{
-	return strncmp(string, prefix, strlen(prefix)) == 0;
 }
 
 const struct locator *image_store_locator(const struct image_store *store)

@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "base/archive.h"
+#include "base/container.h"
 #include "decoder/image/evidence.h"
 
 /* Where to look. Any member may be left zero. The store copies the strings. */
@@ -59,7 +59,7 @@ struct image_store *image_store_create_for_recording(struct image_store *parent,
  * bundle, then where the parent's options say, and nowhere else.
  */
 struct image_store *image_store_create_for_bundle(struct image_store *parent,
-						  const struct archive *bundle,
+						  const struct container *bundle,
 						  struct bytes manifest, struct error *err);
 /* Ends all images, and everything that they handed out. */
 void image_store_destroy(struct image_store *store);

@@ -98,7 +98,7 @@ struct trace *trace_create(const struct perf_file *file, const struct trace_sett
 	AUTO(destroy_trace) struct trace *trace = create_empty(settings, machine);
 
 	if (!trace || !aux_buffers_assemble(buffers, settings, &trace->queues)) {
-		error_format(err, "out of memory");
+		error_format_no_memory(err);
 		return NULL;
 	}
 	trace->file = file;
@@ -135,7 +135,7 @@ struct trace *trace_create_bare(struct bytes bytes, const struct x86_cpu *cpu,
 	AUTO(destroy_trace) struct trace *trace = create_empty(&settings, machine);
 
 	if (!trace || !add_bare_queue(trace, bytes)) {
-		error_format(err, "out of memory");
+		error_format_no_memory(err);
 		return NULL;
 	}
 	return TAKE(trace);

@@ -10,6 +10,7 @@
 #include <string.h>
 
 #include "arch/x86/insn.h"
+#include "base/string.h"
 
 enum { MAX_DIFFERENCES_SHOWN = 20, FWAIT = 0x9b };
 
@@ -47,11 +48,6 @@ static const struct {
 	{ "vmcall", X86_INSN_VM_CALL },
 	{ "ptwrite", X86_INSN_PTWRITE },
 };
-
-static bool starts_with(const char *text, const char *start)
-{
-	return strncmp(text, start, strlen(start)) == 0;
-}
 
 static bool is_prefix(const char *word)
 {

@@ -1,8 +1,8 @@
 /* Any bytes for one of the smaller parsers. The last byte chooses which. */
 #include "arch/x86/cpu.h"
 #include "arch/x86/disassemble.h"
-#include "base/archive_index.h"
 #include "base/cleanup.h"
+#include "base/container_index.h"
 #include "base/lines.h"
 #include "base/mapped_file.h"
 #include "cmd/output/display.h"
@@ -200,7 +200,7 @@ static void as_manifest(struct bytes input)
 	AUTO(manifest_deinit) struct manifest manifest;
 	struct error err;
 
-	if (!manifest_init(&manifest, input, &(struct archive_index){ 0 }, &err))
+	if (!manifest_init(&manifest, input, &(struct container_index){ 0 }, &err))
 		return;
 	vector_for_each(entry, &manifest.entries)
 		require(manifest_find(&manifest, entry->role, entry->id, entry->name));
