@@ -1,6 +1,7 @@
 #include "decoder/image/role.h"
 
 #include <fnmatch.h>
+#include <stdatomic.h>
 
 static const struct {
 	const char *pattern;
@@ -62,7 +63,7 @@ bool function_is_padding(const struct function *function)
 	       image_kind(function->image) != IMAGE_ELF;
 }
 
-enum function_role function_role(const struct function *function)
+static enum function_role find_role(const struct function *function)
 {
 	if (function->kind == FUNCTION_PLT)
 		return leads_to_resolver(function) ? ROLE_PLT_HEADER : ROLE_STUB;
@@ -82,6 +83,19 @@ enum function_role function_role(const struct function *function)
 		if (fnmatch(named_roles[i].pattern, name, 0) == 0)
 			return named_roles[i].role;
 	return ROLE_ORDINARY;
+}
+
+enum function_role function_role(const struct function *function)
+{
+	/* A cache, as the name is. */
+	_Atomic uint8_t *kept = &((struct function *)function)->role;
+	uint8_t role = atomic_load_explicit(kept, memory_order_relaxed);
+
+	if (!role) {
+		role = (uint8_t)(find_role(function) + 1);
+		atomic_store_explicit(kept, role, memory_order_relaxed);
+	}
+	return (enum function_role)(role - 1);
 }
 
 struct code_point code_point_in(const struct function *function, enum function_role role,

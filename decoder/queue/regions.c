@@ -84,12 +84,7 @@ static const struct function *function_at(const struct code_region *code, uint64
 
 static bool is_stub(const struct function *function)
 {
-	/* A cache, as the name is. */
-	_Atomic uint8_t *kept = &((struct function *)function)->role;
-
-	if (!*kept)
-		*kept = (uint8_t)(function_role(function) + 1);
-	return role_is_stub(*kept - 1);
+	return role_is_stub(function_role(function));
 }
 
 const struct code_region *regions_get(struct regions *regions, const struct mapping *mapping,
