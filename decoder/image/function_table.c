@@ -76,11 +76,14 @@ static bool is_section_mark(const struct symbol *symbol)
 		"__stop_*",	 "__*_text_start",  "__*_text_end",  "__*_thunk_start",
 		"__*_thunk_end", "__*_thunk_array",
 	};
+	const char *name = symbol->name;
 
-	if (symbol->has_size || !symbol->name || symbol->name[0] != '_')
+	/* Matching is slow, and a kernel has thousands of aliases. */
+	if (symbol->has_size || !name || name[0] != '_' ||
+	    !(strstr(name, "text") || strstr(name, "thunk") || strstr(name, "__st")))
 		return false;
 	for (size_t i = 0; i < ARRAY_SIZE(marks); i++)
-		if (fnmatch(marks[i], symbol->name, 0) == 0)
+		if (fnmatch(marks[i], name, 0) == 0)
 			return true;
 	return false;
 }

@@ -2,15 +2,15 @@
 # Call stacks, beside those that the guest's stack slots give.
 load common
 
-has_true_stacks() {
-	"$ROOT/tests/ptvm/verify-stacks.py" ptdecode "$RECORDINGS" "$1"
+# perf moves between CPUs to start and stop the trace, which costs some 20 stacks in any recording.
+has_true_stacks_or_too_few() {
+	(($(zstdcat "$RECORDINGS/$1.stacks.zst" | wc -l) < 20000)) ||
+		"$ROOT/tests/ptvm/verify-stacks.py" ptdecode "$RECORDINGS" "$1"
 }
 
 @test "script has the true stacks" {
 	local losing_data=(lossy overflow snapshot one-cpu) lacking_code=(insmod no-kcore seccomp)
-	# These are not per CPU, or so short that the first lines of their threads weigh too much.
-	local unfit=(per-thread attach compat)
-	holds_for_all_but has_true_stacks "${losing_data[@]}" "${lacking_code[@]}" "${unfit[@]}"
+	holds_for_all_but has_true_stacks_or_too_few "${losing_data[@]}" "${lacking_code[@]}" per-thread
 }
 
 @test "workers build the call trees that following each step gives, without a stray return" {

@@ -96,9 +96,9 @@ void call_stack_prepare(struct call_stack *stack, const struct code_point *at)
 static void resume_in_scheduler(struct call_stack *stack, const struct code_point *at)
 {
 	const struct function *scheduler = call_stack_top(stack)->function;
-	struct call_frame hole = { .from = stack->paused_at, .is_switch_in = !at->is_entry };
+	struct call_frame hole = { .from = stack->paused_at, .is_switch_in = true };
 
-	if (hole.is_switch_in)
+	if (!at->is_entry)
 		stack->setup->switch_in = (struct switch_in){ at->address, scheduler };
 	if (at->function != scheduler)
 		stack_push_hole(stack, hole);
