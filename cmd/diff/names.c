@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/map.h"
+#include "base/string.h"
 #include "decoder/image/suffix.h"
 
 #define DIGITS "0123456789"
@@ -11,7 +12,7 @@ static bool is_numbered(const char *name, const char *prefix, const char *suffix
 {
 	size_t length = strlen(prefix);
 
-	return strncmp(name, prefix, length) == 0 &&
+	return starts_with(name, prefix) &&
 	       strcmp(name + length + strspn(name + length, DIGITS), suffix) == 0;
 }
 
@@ -34,7 +35,7 @@ const char *stable_binary_name(struct arena *strings, const char *dso)
 /* A saved report has only names, so "main.cold" in Go passes for a part of main. */
 static bool is_surely_go(const char *symbol)
 {
-	return strncmp(symbol, "runtime.", strlen("runtime.")) == 0 || strstr(symbol, ".(") ||
+	return starts_with(symbol, "runtime.") || strstr(symbol, ".(") ||
 	       (strchr(symbol, '/') && !strstr(symbol, "operator/"));
 }
 

@@ -1,5 +1,7 @@
 #include "decoder/image/role.h"
 
+#include "base/string.h"
+
 #include <fnmatch.h>
 #include <stdatomic.h>
 
@@ -25,11 +27,6 @@ static const struct {
 	{ "__x86_return_skl", ROLE_RETURN_THUNK }, /* call_depth_return_thunk, before Linux 6.7 */
 	{ "__SCT__*", ROLE_STUB },		   /* Linux's static calls */
 };
-
-static bool starts_with(const char *name, const char *prefix)
-{
-	return strncmp(name, prefix, strlen(prefix)) == 0;
-}
 
 /* Matching is slow, and most names have none of the patterns' fixed parts. */
 static bool may_match(const char *name)
