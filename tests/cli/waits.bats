@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Which of the code between two packets takes their time: one that can wait does, and a stub never.
+# shellcheck disable=SC2016
 load common
 
 # "FUNCTION NANOSECONDS" for those with time, once the report and the call stacks are seen to agree.

@@ -13,13 +13,13 @@ as_sampled() {
 
 @test "the ten functions with most time have it in the samples too, within sampling error" {
 	needs sampled
-	decode export sampled --format folded --event cpu-clock --weight samples | as_sampled >samples
-	decode export sampled --format folded --weight time | as_sampled | sort -nr >times
-	head -n 10 times | awk 'NR == FNR { samples[$2] = $1; next } {
+	decode export sampled --format folded --event cpu-clock --weight samples | as_sampled >samples.txt
+	decode export sampled --format folded --weight time | as_sampled | sort -nr >times.txt
+	head -n 10 times.txt | awk 'NR == FNR { samples[$2] = $1; next } {
 		expected = $1 / 50000
 		print $2, "should have", expected, "samples and has", samples[$2] + 0
 		wrong += (samples[$2] - expected) ^ 2 > 4 ^ 2 * expected
-	} END { exit wrong || FNR != 10 }' samples -
+	} END { exit wrong || FNR != 10 }' samples.txt -
 }
 
 stubs_take_no_time() {
@@ -35,23 +35,23 @@ stubs_take_no_time() {
 @test "the functions that wait have the same time in a report, a tree and a timeline" {
 	needs mixed
 	decode report mixed --json --top all >flat
-	decode export mixed --format folded --weight time >folded
-	decode latency mixed --json --top all >latency
+	decode export mixed --format folded --weight time >stacks
+	decode latency mixed --json --top all >calls
 	for name in native_safe_halt clear_page_erms; do
 		own=$(jq --arg name $name '[.events[0].rows[] | select(.symbol | endswith($name)).self_ns] | add' flat)
 		((own > 1000000))
 		awk -v own="$own" "/$name"'(_\[inferred\])? [0-9]+$/ { sum += $NF }
-			END { print sum, own; exit (sum / own - 1) ^ 2 > 0.01 ^ 2 }' folded
+			END { print sum, own; exit (sum / own - 1) ^ 2 > 0.01 ^ 2 }' stacks
 		jq -e --arg name $name --argjson own "$own" '[.functions[] |
-			select(.symbol | test("^(pv_)?" + $name)).total_ns] | add > 0.9 * $own' latency
+			select(.symbol | test("^(pv_)?" + $name)).total_ns] | add > 0.9 * $own' calls
 	done
 }
 
 @test "a task that sleeps is off the CPU, however it was traced" {
 	needs mixed task
-	for name in mixed task; do
-		decode latency $name --json --top all |
-			jq -e '.functions[] | select(.symbol == "do_nanosleep") | .off_cpu_ns > 0.9 * .total_ns'
+	for name in $(cases_but '' | grep -x 'mixed\|task\|user\|per-thread'); do
+		decode latency "$name" --json --top all |
+			jq -e '.functions[] | select(.symbol == "__nanosleep") | .off_cpu_ns > 0.9 * .total_ns'
 	done
 }
 

@@ -186,7 +186,7 @@ static void reappear(struct thread_observer *observer, struct tracked_thread *th
 	if (thread->stack.absence >= ABSENCE_NO_CODE) {
 		tell(timeline, &(struct moment){ MOMENT_GAP, &shown->thread, absence.last,
 						 absence.first, .cause = thread->gap_cause });
-	} else if (thread->was_switched_out) {
+	} else if (thread->was_switched_out || thread->stack.absence == ABSENCE_SWITCH) {
 		tell_span(timeline, shown, MOMENT_OFF_CPU, absence.first, absence.last);
 	} else if (absence.first) {
 		struct time_window off =
