@@ -9,7 +9,8 @@ has_true_stacks_or_too_few() {
 }
 
 @test "script has the true stacks" {
-	local losing_data=(lossy overflow snapshot one-cpu) lacking_code=(insmod no-kcore seccomp)
+	local losing_data=(lossy overflow snapshot one-cpu)
+	local lacking_code=(compressed insmod no-kcore seccomp)
 	holds_for_all_but has_true_stacks_or_too_few "${losing_data[@]}" "${lacking_code[@]}" per-thread
 }
 

@@ -3,7 +3,8 @@
 load common
 
 LOSING_DATA=(lossy overflow snapshot)
-LACKING_CODE=(insmod no-kcore seccomp)
+# perf keeps no vdso for a recording that it compresses.
+LACKING_CODE=(compressed insmod no-kcore seccomp)
 LACKING_TIMES=(user-tsc-only)
 
 # Leaves the line of `verify` for each case.
@@ -40,6 +41,12 @@ check_is_right() {
 
 @test "no instruction is counted that did not run" {
 	holds_for_all_but invents_nothing
+}
+
+@test "what a snapshot keeps is in the right tasks, and passes check" {
+	needs snapshot
+	verified snapshot ' extra 0 wrong-task 0$'
+	decode check snapshot
 }
 
 @test "check passes exactly the recordings that decode to the truth" {
