@@ -1,9 +1,9 @@
 #include "decoder/image/role.h"
 
-#include "base/string.h"
-
 #include <fnmatch.h>
 #include <stdatomic.h>
+
+#include "base/string.h"
 
 static const struct {
 	const char *pattern;
