@@ -167,3 +167,23 @@ with_forks() {
 		-e '/thunk_rax$/{p;s/rax/array/}' perf.data/kcore_dir/kallsyms
 	calls_are entry=1 halt=1 __x86_indirect_thunk_rax=1
 }
+
+@test "exec starts a new stack, even if the first instruction faults and no packet has told the time" {
+	scenario <<-'EOF'
+		program /bin/old at=0x400000
+		code    main:: call execve; ud2
+		        execve:: syscall
+		program /bin/new at=0x500000
+		code    start:: nop;  done: nop
+		kernel
+		code    entry:: (nop;)*20  sysretq
+		        fault:: iretq
+		task    app old
+		cpu     0 app
+		trace   psb+ tsc=100; tip.pge main; tip entry; tip start; fup start; tip fault; tip start
+		        fup done; tip.pgd
+		at      110 exec new
+	EOF
+	printf '\0\0\x50' | dd of=symfs/bin/new bs=1 seek=24 conv=notrunc status=none # e_entry
+	[[ $(stacks_of_script | tail -n2 | xargs) == 'start;fault start' ]]
+}

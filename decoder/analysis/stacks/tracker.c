@@ -45,6 +45,20 @@ static struct task task_of(const struct stack_lane *lane)
 			    record_time(lane, lane->ticks));
 }
 
+/* With coarse timing, the last packet may be older than a mapping or than the exec that made it. */
+static const struct mapping *find_later(const struct machine *machine, struct task task,
+					uint64_t address, uint64_t time)
+{
+	enum { MOST_IDENTITIES = 4 };
+	const struct mapping *mapping = address_space_find_later(task.space, address, time);
+
+	for (int i = 0; !mapping && task.until != END_OF_TIME && i < MOST_IDENTITIES; i++) {
+		task = machine_task(machine, task.pid, task.tid, task.until);
+		mapping = address_space_find_later(task.space, address, time);
+	}
+	return mapping;
+}
+
 static struct code_point point_at(const struct stack_lane *lane, uint64_t address)
 {
 	const struct machine *machine = lane->tracker->trace->machine;
@@ -53,6 +67,8 @@ static struct code_point point_at(const struct stack_lane *lane, uint64_t addres
 	const struct mapping *mapping =
 		address ? machine_find_mapping(machine, task.space, address, time) : NULL;
 
+	if (!mapping && address && address < lane->tracker->setup.kernel_start)
+		mapping = find_later(machine, task, address, time);
 	if (!mapping)
 		return (struct code_point){ .address = address, .offset = address };
 
