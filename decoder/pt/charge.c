@@ -196,8 +196,11 @@ uint64_t charge_draw(struct block_graph *graph, const struct path *path, enum ch
 		     const struct charge_interval *interval, struct mark_time *time)
 {
 	uint64_t all = interval->uncharged + time->charged;
+	/* Most runs are one block, which then needs no lot. */
+	bool is_alone = block_needs_packet(&graph->blocks[interval->at_hand]) &&
+			!interval->earlier && detail != CHARGE_INSTRUCTIONS;
 
-	if (interval->at_hand)
+	if (interval->at_hand && !is_alone)
 		draw(graph, path, detail, interval, time);
 	if (detail == CHARGE_WAITS)
 		return 0;
