@@ -146,7 +146,8 @@ void stack_unwind_elsewhere(struct call_stack *stack, const struct code_point *t
 /* A branch has gone to the return address of frame `callee`, which others below it may share. */
 void stack_guess_among_callees(struct call_stack *stack, size_t callee);
 /* Follows an indirect jump that is no call, if anything explains it. */
-bool stack_jump_across_frames(struct call_stack *stack, const struct code_point *to);
+bool stack_jump_across_frames(struct call_stack *stack, const struct code_point *to,
+			      bool loads_stack);
 
 /* jumps.c */
 

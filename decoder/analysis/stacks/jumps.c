@@ -135,7 +135,7 @@ void stack_jump_from_function(struct call_stack *stack, struct code_site from, b
 		stack_restart(stack, to);
 	} else if (is_to_whole) {
 		stack_replace_top(stack, to, ENTERED_UNSEEN);
-	} else if (!may_unwind || !stack_jump_across_frames(stack, to)) {
+	} else if (!may_unwind || !stack_jump_across_frames(stack, to, false)) {
 		if (is_to_part)
 			enter_part(stack, from, to);
 		else
@@ -189,9 +189,15 @@ void stack_jump_with_stack(struct call_stack *stack, struct code_site from,
 
 	if (is_go && to->address && stack_switch_goroutine(stack, to))
 		return;
-	if (to->is_entry || (top->function != to->function && !is_go) ||
-	    !stack_unwind(stack, stack->frames.count, to))
-		stack_jump(stack, from, true, to);
+	if (!to->is_entry && (top->function == to->function || is_go)) {
+		if (stack_unwind(stack, stack->frames.count, to))
+			return;
+	} else if (!to->is_entry && to->address &&
+		   frames_find_return(&stack->frames, stack->frames.count, to->address)) {
+		stack_jump_across_frames(stack, to, true);
+		return;
+	}
+	stack_jump(stack, from, true, to);
 }
 
 void stack_enter_retpoline(struct call_stack *stack, struct code_site from,

@@ -120,7 +120,17 @@ void stack_guess_among_callees(struct call_stack *stack, size_t callee)
 	stack_guess(stack, outermost, callee, GUESS_OF_DEPTH);
 }
 
-bool stack_jump_across_frames(struct call_stack *stack, const struct code_point *to)
+/* Whether the frame has left for a coroutine, which the top is now coming back from. */
+static bool has_switched(const struct call_stack *stack, size_t callee, size_t called)
+{
+	const struct call_frame *frames = stack->frames.items;
+
+	return callee != called && (frames[callee].function == frames[called].function ||
+				    frames[callee + 1].link == LINK_TAIL_CALL);
+}
+
+bool stack_jump_across_frames(struct call_stack *stack, const struct code_point *to,
+			      bool loads_stack)
 {
 	size_t called = frames_called_one(&stack->frames, stack->frames.count - 1);
 
@@ -137,10 +147,18 @@ bool stack_jump_across_frames(struct call_stack *stack, const struct code_point 
 
 	if (!callee)
 		return stack_unwind(stack, called, to);
-	if (callee != called) {
+
+	/* Where __builtin_longjmp lands may only happen to follow a call that does not return. */
+	size_t outermost = loads_stack && !has_switched(stack, callee, called)
+				   ? find_landings(stack, callee, to).outermost
+				   : NO_FRAME;
+
+	if (callee != called)
 		stack_park_from(stack, callee);
+	if (outermost)
+		stack_guess(stack, outermost + 1, callee, GUESS_OF_DEPTH);
+	else if (callee != called)
 		stack_guess_among_callees(stack, callee);
-	}
 	stack_come_back_to(stack, callee - 1,
 			   callee == called ? LEFT_BY_RETURN : LEFT_BY_UNWINDING);
 	if (frame_is_hole(call_stack_top(stack)))
