@@ -17,6 +17,7 @@ static const struct member_rule quality_rules[] = {
 	{ "sync_losses", FOLD_ADD },
 	{ "guessed_tasks", FOLD_ADD },
 	{ "erratum_repairs", FOLD_ADD },
+	{ "untimed_instructions", FOLD_ADD },
 	{ "time_resolution_ns", FOLD_GREATEST },
 	/* Shards can differ only in "kernel_gap", which outranks "guest_switches". */
 	{ "by_time_because", FOLD_GREATEST },

@@ -83,6 +83,9 @@ static void print_trace(struct json *json, const struct trace *trace,
 	json_unsigned(json, "partial_buffers", trace->partial_buffers);
 	if (resolution)
 		json_unsigned(json, "time_resolution_ns", resolution);
+	if (quality_has_only_tsc(&trace->settings))
+		json_unsigned(json, "untimed_instructions",
+			      quality->total.counts.untimed_instructions);
 	print_presumed(json, &quality->total.presumed);
 	print_queues(json, trace, quality);
 	print_gaps(json, &quality->total);

@@ -12,3 +12,6 @@ void quality_print_binary_json(struct json *json, struct binary_use use);
 void quality_print_samples_summary(struct output *out, const struct quality *quality);
 void quality_print_samples_json(struct json *json, const struct quality *quality);
 void quality_warn_of_samples(const struct output *out, const struct quality *quality);
+
+/* Whether a trace has times, but neither MTC nor CYC packets. */
+bool quality_has_only_tsc(const struct trace_settings *settings);

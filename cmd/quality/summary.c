@@ -106,6 +106,27 @@ static void print_decoded(struct output *out, const struct quality *quality)
 	text_add_char(&out->text, '\n');
 }
 
+bool quality_has_only_tsc(const struct trace_settings *settings)
+{
+	return settings->has_tsc && !settings->has_mtc && !settings->has_cyc;
+}
+
+static void print_untimed(struct text *text, const struct quality *quality)
+{
+	const struct trace_settings *settings = &session_trace(quality->session)->settings;
+	const struct trace_counts *counts = &quality->trace.total.counts;
+	uint64_t ns = tsc_duration_ns(&settings->conversion, counts->untimed_ticks);
+	uint64_t all = trace_counts_instructions(counts);
+
+	if (ns && quality_has_only_tsc(settings))
+		text_printf(
+			text,
+			"Times are too low: %s, in which %s of the instructions ran, went to no "
+			"function, as tracing stopped in between and there are no MTC packets\n",
+			human_duration(ns).text,
+			human_percent(MIN(counts->untimed_instructions, all), all).text);
+}
+
 /* In kernel code, the way that tasks were told apart decides whose instructions they are. */
 static void print_attribution(struct text *text, const struct quality *quality)
 {
@@ -146,6 +167,7 @@ void quality_print_summary(struct output *out, const struct quality *quality)
 	text_add_char(&out->text, '\n');
 	if (quality->trace.queues.count) {
 		print_decoded(out, quality);
+		print_untimed(&out->text, quality);
 		print_attribution(&out->text, quality);
 		quality_print_stacks(out, quality);
 	}

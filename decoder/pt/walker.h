@@ -144,6 +144,7 @@ struct walker_losses {
 	uint64_t undecoded_bytes;
 	uint64_t bytes_before_sync; /* before the first PSB of an input that starts anywhere */
 	uint64_t erratum_repairs;
+	uint64_t untimed_ticks, untimed_instructions; /* as in struct trace_counts */
 };
 
 struct walker {

@@ -205,9 +205,15 @@ static void on_tsc(struct walker *walker, struct packet tsc, unsigned flags)
 	if (walker->status.doubts_tsc)
 		return;
 	if (walker_believes_tsc(walker, tsc.payload)) {
+		uint64_t before = walker->clock.now;
+		uint64_t instructions = walker->flow.instructions - walker->timed_instructions;
 		struct mark_time time;
 
 		read_time(walker, &tsc, (struct timings_ahead){ 0 }, &time);
+		if (before && instructions && time.ticks > before && !time.charged) {
+			walker->losses.untimed_ticks += time.ticks - before;
+			walker->losses.untimed_instructions += instructions;
+		}
 		mark_time(walker, time, flags);
 		return;
 	}

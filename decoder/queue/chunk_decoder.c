@@ -211,6 +211,8 @@ static void count_bytes(const struct walker *walker, const struct chunk *chunk,
 	counts->trace_bytes = chunk->stop - chunk->start;
 	counts->undecoded_bytes = walker->losses.undecoded_bytes;
 	counts->erratum_repairs = walker->losses.erratum_repairs;
+	counts->untimed_ticks = walker->losses.untimed_ticks;
+	counts->untimed_instructions = walker->losses.untimed_instructions;
 	if (chunk->stretch->lead_in == LEAD_IN_AFTER_LOSS) {
 		counts->undecoded_bytes += lead_in;
 	} else {

@@ -54,6 +54,8 @@ static void add_counts(struct trace_counts *sum, const struct trace_counts *part
 	sum->sync_losses += part->sync_losses;
 	sum->guessed_tasks += part->guessed_tasks;
 	sum->erratum_repairs += part->erratum_repairs;
+	sum->untimed_ticks = add_saturating(sum->untimed_ticks, part->untimed_ticks);
+	sum->untimed_instructions += part->untimed_instructions;
 }
 
 bool trace_quality_add(struct trace_quality *sum, const struct trace_quality *part,

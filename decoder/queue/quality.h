@@ -26,6 +26,8 @@ struct trace_counts {
 	uint64_t sync_losses;
 	uint64_t guessed_tasks; /* places where neither trace nor records settle who runs */
 	uint64_t erratum_repairs;
+	/* Of the intervals up to a TSC packet in which code ran, but that no function was given. */
+	uint64_t untimed_ticks, untimed_instructions;
 };
 
 struct mapping_set {
