@@ -298,13 +298,34 @@ static void add_instruction(struct spelling *spelling)
 	add_operands(spelling);
 }
 
+/* Capstone gives these a wrong size. */
+static bool is_misread_with_rex_w(const ZydisDecodedInstruction *insn)
+{
+	switch (insn->mnemonic) {
+	case ZYDIS_MNEMONIC_MOV: /* between a segment register and memory */
+		return insn->raw.modrm.mod != 3 && (insn->opcode == 0x8c || insn->opcode == 0x8e);
+	case ZYDIS_MNEMONIC_POP:
+	case ZYDIS_MNEMONIC_PUSH:
+		return insn->raw.prefix_count > 1;
+	case ZYDIS_MNEMONIC_IN:
+	case ZYDIS_MNEMONIC_INSD:
+	case ZYDIS_MNEMONIC_NOP:
+	case ZYDIS_MNEMONIC_OUT:
+	case ZYDIS_MNEMONIC_OUTSD:
+	case ZYDIS_MNEMONIC_SYSEXIT:
+		return true;
+	default:
+		return false;
+	}
+}
+
 /* Capstone 4 misreads many vector instructions, most recent ones, and these few older forms. */
 static enum zydis_reading reading_of(const struct spelling *spelling)
 {
 	const ZydisDecodedInstruction *insn = &spelling->insn;
 	bool has_odd_size = insn->attributes & ZYDIS_ATTRIB_HAS_OPERANDSIZE;
 
-	if (may_be_newer(insn))
+	if (may_be_newer(insn) || (insn->raw.rex.W && is_misread_with_rex_w(insn)))
 		return ZYDIS_UNKNOWN;
 	switch (insn->mnemonic) {
 	case ZYDIS_MNEMONIC_BOUND:
@@ -323,18 +344,6 @@ static enum zydis_reading reading_of(const struct spelling *spelling)
 		if (insn->attributes & ZYDIS_ATTRIB_HAS_REPNE)
 			return ZYDIS_UNKNOWN;
 		break;
-	case ZYDIS_MNEMONIC_MOV:
-		if (insn->raw.rex.W && insn->raw.modrm.mod != 3 &&
-		    (insn->opcode == 0x8c || insn->opcode == 0x8e))
-			return ZYDIS_UNKNOWN;
-		break;
-	case ZYDIS_MNEMONIC_IN:
-	case ZYDIS_MNEMONIC_INSD:
-	case ZYDIS_MNEMONIC_OUT:
-	case ZYDIS_MNEMONIC_OUTSD:
-	case ZYDIS_MNEMONIC_NOP:
-	case ZYDIS_MNEMONIC_SYSEXIT:
-		return insn->raw.rex.W ? ZYDIS_UNKNOWN : ZYDIS_CLASSIC;
 	case ZYDIS_MNEMONIC_CBW:
 	case ZYDIS_MNEMONIC_CWD:
 	case ZYDIS_MNEMONIC_CWDE:
@@ -346,10 +355,7 @@ static enum zydis_reading reading_of(const struct spelling *spelling)
 	case ZYDIS_MNEMONIC_MOVZX:
 		has_odd_size = spelling->operands[0].size == spelling->operands[1].size;
 		return has_odd_size ? ZYDIS_UNKNOWN : ZYDIS_CLASSIC;
-	case ZYDIS_MNEMONIC_POP:
 	case ZYDIS_MNEMONIC_PUSH:
-		if (insn->raw.rex.W && insn->raw.prefix_count > 1)
-			return ZYDIS_UNKNOWN;
 		has_odd_size &= spelling->operands->type == ZYDIS_OPERAND_TYPE_IMMEDIATE;
 		return has_odd_size ? ZYDIS_SPELLED : ZYDIS_CLASSIC;
 	case ZYDIS_MNEMONIC_BSWAP:
