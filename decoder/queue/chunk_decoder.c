@@ -40,7 +40,7 @@ static unsigned most_cache_bits(const struct trace *trace, const struct decoding
 /* A draw for every CYC would double the work. This leaves tens of thousands, or all. */
 static uint8_t charge_shift(const struct trace *trace)
 {
-	enum { BYTES_PER_DOUBLING = 16 << 10, MOST_SHIFT = 8 };
+	enum { BYTES_PER_DOUBLING = 32 << 10, MOST_SHIFT = 8 };
 
 	return (uint8_t)MIN(63 - __builtin_clzll(trace->size / BYTES_PER_DOUBLING | 1), MOST_SHIFT);
 }
