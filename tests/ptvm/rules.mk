@@ -17,7 +17,7 @@ kernel_options.stuff = retbleed=stuff
 kernel_options.off = mitigations=off
 
 ALL_GUEST_CASES = $(subst _,-,$(shell sed -n 's/^case_\([a-z_]*\).*/\1/p' tests/ptvm/guest/cases))
-QUICK_GUEST_CASES = mixed task sampled tsc-only thread-exec lossy kprobe insmod
+QUICK_GUEST_CASES = mixed task sampled tsc-only thread-exec lossy kprobe insmod jit
 GUEST_CASES = $(or $(CASES),$(if $(QUICK),$(QUICK_GUEST_CASES),$(ALL_GUEST_CASES)))
 
 .PHONY: check-kernel ptvm-packages
