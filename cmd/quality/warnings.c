@@ -38,6 +38,8 @@ static void warn_of_records(const struct output *out, const struct quality *qual
 	warn_of_count(out, quality, quality->samples.unmapped_samples ? 0 : doubts->truncated_maps,
 		      "processes with maps missing (raise perf record --proc-map-timeout)");
 	warn_of_count(out, quality, doubts->stray_pokes, "changes to unmapped kernel code ignored");
+	warn_of_count(out, quality, doubts->presumed_thunks,
+		      "patched calls presumed to go through a thunk of retbleed=stuff");
 	warn_of_count(out, quality, doubts->cut_jitdumps,
 		      "jitdumps cut short, so later code is missing or taken for older code "
 		      "(let the program exit, then copy its dump)");

@@ -205,6 +205,39 @@ static bool apply_poke(struct kernel *kernel, const struct change *change)
 	return true;
 }
 
+/*
+ * Under retbleed=stuff, Linux aims a call at the NOPs before a function, and first puts a `sarq $5`
+ * of a per-CPU variable there. Only the call is recorded. Which variable it is does not matter
+ * here.
+ */
+static bool presume_call_thunk(struct kernel *kernel, const struct change *change)
+{
+	enum { CALL = 0xe8, JUMP = 0xe9, ALIGNMENT = 16, NOP = 0x90 };
+	static const uint8_t relative[] = { 0x65, 0x48, 0xc1, 0x3d, 0, 0, 0, 0, 5 };
+	static const uint8_t absolute[] = { 0x65, 0x48, 0xc1, 0x3c, 0x25, 0, 0, 0, 0, 5 };
+	struct cursor c = cursor_over(change->poke.after, HOST_IS_BIG_ENDIAN);
+	uint8_t opcode = cursor_u8(&c);
+	uint64_t target =
+		change->poke.address + change->poke.after.size + (uint64_t)(int32_t)cursor_u32(&c);
+	size_t size = -target % ALIGNMENT;
+
+	if ((opcode != CALL && opcode != JUMP) || cursor_overran(&c) || cursor_left(&c) ||
+	    !kernel->has_kcore || (size != sizeof(relative) && size != sizeof(absolute)))
+		return true;
+
+	struct bytes padding = slice(image_code_at(kernel->image, target), 0, size);
+	struct change thunk = *change;
+
+	if (padding.size < size || padding.data[0] != NOP ||
+	    memcmp(padding.data, padding.data + 1, size - 1) != 0)
+		return true;
+	kernel->presumed_thunks++;
+	thunk.poke = (struct poke_change){
+		target, padding, { size == sizeof(relative) ? relative : absolute, size }
+	};
+	return apply_poke(kernel, &thunk);
+}
+
 bool kernel_apply(struct kernel *kernel, const struct binaries *binaries,
 		  const struct change *change)
 {
@@ -216,7 +249,7 @@ bool kernel_apply(struct kernel *kernel, const struct binaries *binaries,
 	case CHANGE_KERNEL_CODE_REMOVED:
 		return remove_code(kernel, change);
 	case CHANGE_POKE:
-		return apply_poke(kernel, change);
+		return presume_call_thunk(kernel, change) && apply_poke(kernel, change);
 	default:
 		return true;
 	}

@@ -12,7 +12,7 @@ struct kernel {
 	struct address_space *space;
 	struct image *image; /* NULL if the recording has no kernel */
 	uint64_t lowest_address;
-	uint64_t stray_pokes;
+	uint64_t stray_pokes, presumed_thunks;
 
 	bool has_kcore;
 	uint32_t last_version;

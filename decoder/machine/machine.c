@@ -158,6 +158,7 @@ bool machine_seal(struct machine *machine, struct error *err)
 	switches_seal(&machine->switches);
 	machine->journal.doubts.malformed_records += machine->switches.malformed_records;
 	machine->journal.doubts.stray_pokes = machine->kernel.stray_pokes;
+	machine->journal.doubts.presumed_thunks = machine->kernel.presumed_thunks;
 	return true;
 }
 

@@ -90,9 +90,10 @@ const struct mapping *const *machine_mappings(const struct machine *machine, siz
 /* What could not be used as it was. */
 struct machine_doubts {
 	uint64_t malformed_records;
-	uint64_t guest_records;	 /* about a guest's tasks and maps, which are not followed */
-	uint64_t truncated_maps; /* times that the recorder gave up reading a process's maps */
-	uint64_t stray_pokes;	 /* TEXT_POKE records for addresses that nothing mapped */
+	uint64_t guest_records;	  /* about a guest's tasks and maps, which are not followed */
+	uint64_t truncated_maps;  /* times that the recorder gave up reading a process's maps */
+	uint64_t stray_pokes;	  /* TEXT_POKE records for addresses that nothing mapped */
+	uint64_t presumed_thunks; /* code that the kernel must have written, and did not record */
 	/* Their clock is not the recording's, so all their code counts as loaded at once. */
 	uint64_t untimed_jitdumps;
 	/* Their ends are lost, so older code can pass for what replaced it. */

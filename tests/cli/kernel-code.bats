@@ -38,3 +38,19 @@ load common
 	run -3 ptdecode check --min-decoded 0
 	[[ $output == *'no code for first'* ]]
 }
+
+@test "a call that is patched into a function's padding finds one instruction there, not nine" {
+	scenario <<-EOF
+		kernel stored=kcore
+		code   entry:: .byte 0x0f, 0x1f, 0x44, 0, 0; sysretq
+		       .balign 16; .skip 7; thunk: .skip 9, 0x90; probe:: ret
+		patch  enable at=entry
+		code   call thunk
+		cpu    0
+		trace  psb+ tsc=200; tip.pge entry; tnt T; tip.pgd
+		at     100 poke enable
+	EOF
+	run -0 --separate-stderr ptdecode report --json --strict
+	json_is '.events[0].total' 4 <<<"$output"
+	[[ $stderr == *'retbleed=stuff: 1' ]]
+}
