@@ -122,7 +122,8 @@ const char *search_open_debug(struct search *search, const struct elf_file *file
 		add_installed(&inner, path, search_printf(&inner, "/usr/lib/debug%s.debug", name));
 		add_installed(&inner, path, search_printf(&inner, "/usr/lib/debug%s", name));
 		/* Of the original and the copy in a cache, only one may have been stripped. */
-		search_add_cached(&inner, name, "elf");
+		if (strcmp(path, name) == 0)
+			search_add_cached(&inner, name, "elf");
 		add_installed(&inner, path, name);
 	}
 

@@ -69,7 +69,7 @@ static bool tile_until(struct tiler *tiler, uint64_t offset)
 }
 
 /* Such a name is that of a section or a table, and lands on whichever function comes first. */
-static bool is_section_mark(const struct symbol *symbol)
+static NO_INLINE bool is_section_mark(const struct symbol *symbol)
 {
 	static const char *const marks[] = {
 		"_text",	 "_[se]text",	    "_[se]inittext", "__start_*",
@@ -79,7 +79,7 @@ static bool is_section_mark(const struct symbol *symbol)
 	const char *name = symbol->name;
 
 	/* Matching is slow, and a kernel has thousands of aliases. */
-	if (symbol->has_size || !name || name[0] != '_' ||
+	if (!name || name[0] != '_' ||
 	    !(strstr(name, "text") || strstr(name, "thunk") || strstr(name, "__st")))
 		return false;
 	for (size_t i = 0; i < ARRAY_SIZE(marks); i++)
@@ -92,7 +92,9 @@ static int rank(const struct symbol *symbol)
 {
 	if (symbol->kind == SYMBOL_UNNAMED)
 		return 0;
-	return symbol->kind == SYMBOL_PLT ? 2 : is_section_mark(symbol) ? 1 : 3;
+	return symbol->kind == SYMBOL_PLT		      ? 2
+	       : !symbol->has_size && is_section_mark(symbol) ? 1
+							      : 3;
 }
 
 /*

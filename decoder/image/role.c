@@ -31,10 +31,15 @@ static const struct {
 /* Matching is slow, and most names have none of the patterns' fixed parts. */
 static bool may_match(const char *name)
 {
-	if (name[0] == '_')
-		return name[1] != 'Z';
-	return starts_with(name, "runtime.") || starts_with(name, "gogo") || strstr(name, "jmp") ||
-	       strstr(name, "swapcontext") || strstr(name, "_thunk");
+	static const char *const starts[] = { "runtime.", "gogo",    "_Unwind_", "__x86_",
+					      "__llvm_",  "__SCT__", "__perf_" };
+
+	if (starts_with(name, "_Z"))
+		return false;
+	for (size_t i = 0; i < ARRAY_SIZE(starts); i++)
+		if (name[0] == starts[i][0] && starts_with(name, starts[i]))
+			return true;
+	return strstr(name, "jmp") || strstr(name, "swapcontext") || strstr(name, "_thunk");
 }
 
 /* What leads to the resolver begins by pushing its argument: a number, a word of the GOT or r11. */

@@ -115,7 +115,9 @@ struct candidate search_examine(const struct search *search, const char *path)
 		.is_at_path = strncmp(in_root, search->name, length) == 0 && !in_root[length],
 	};
 
-	files_examine(search->locator, &candidate);
+	/* Elsewhere, only the time of a perf map says anything. */
+	if (search->spec->evidence.is_on_this_machine || search->spec->kind == IMAGE_ANONYMOUS)
+		files_examine(search->locator, &candidate);
 	return candidate;
 }
 

@@ -3,6 +3,8 @@
 /* While a charge is on its way, these tell its old mark and its new one. */
 enum { GIVES_CHARGE = 1 << 14, TAKES_CHARGE = 1 << 15 };
 
+enum { LOOK_AHEAD = 16 };
+
 struct placer {
 	struct path *path;
 	const struct block_graph *graph;
@@ -133,10 +135,15 @@ void path_place_charges(struct path *path, const struct block_graph *graph,
 			end++;
 		placer.first_step = placer.end_step;
 		placer.end_step = marks[end].step;
-		for (size_t i = first; i < end; i++)
+		for (size_t i = first; i < end; i++) {
+			/* Marks lie far apart, and the steps have left the cache. */
+			__builtin_prefetch(
+				&path->steps.items[marks[MIN(i + LOOK_AHEAD, path->marks.count - 1)]
+							   .step]);
 			if (marks[i].kind == MARK_TIME && marks[i].time.charged &&
 			    (detail != CHARGE_WAITS || graph->blocks[marks[i].time.block].wait))
 				move_charge(&placer, &marks[i]);
+		}
 	}
 	path->failed |= !insert_moved(&placer);
 	if (placer.moved.count)
