@@ -200,6 +200,7 @@ uint64_t charge_draw(struct block_graph *graph, const struct path *path, enum ch
 	bool is_alone = block_needs_packet(&graph->blocks[interval->at_hand]) &&
 			!interval->earlier && detail != CHARGE_INSTRUCTIONS;
 
+	time->stays = interval->at_hand && is_alone;
 	if (interval->at_hand && !is_alone)
 		draw(graph, path, detail, interval, time);
 	if (detail == CHARGE_WAITS)

@@ -141,6 +141,7 @@ void path_place_charges(struct path *path, const struct block_graph *graph,
 				&path->steps.items[marks[MIN(i + LOOK_AHEAD, path->marks.count - 1)]
 							   .step]);
 			if (marks[i].kind == MARK_TIME && marks[i].time.charged &&
+			    !marks[i].time.stays &&
 			    (detail != CHARGE_WAITS || graph->blocks[marks[i].time.block].wait))
 				move_charge(&placer, &marks[i]);
 		}

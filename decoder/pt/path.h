@@ -141,7 +141,8 @@ struct mark {
 			uint64_t charged;
 			uint32_t block;
 			uint32_t cycles : 24; /* a CYC's count, saturated */
-			uint32_t packet : 7;  /* enum packet_type */
+			uint32_t packet : 6;  /* enum packet_type */
+			bool stays : 1;	      /* `block` is the one at hand, and a run by itself */
 			bool has_run : 1;     /* `block` was drawn from the steps before the mark */
 		} time;
 		struct {

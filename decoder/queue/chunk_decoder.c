@@ -8,7 +8,7 @@ enum { LONG_CHUNK = 384 << 10, PIECE_SIZE = 8 << 10, MOST_MARKS_OF_PIECE = 32 <<
 
 /* A walker with its host, and what it needs to itself. */
 struct walk {
-	struct walker walker;
+	_Alignas(64) struct walker walker; /* where its return stack lies is worth 5% */
 	struct follower follower;
 	struct walker_input input;
 	struct locator locator;

@@ -3,15 +3,17 @@
 load common
 
 # perf moves between CPUs to start and stop the trace, which costs some 20 stacks in any recording.
-has_true_stacks_or_too_few() {
-	(($(zstdcat "$RECORDINGS/$1.stacks.zst" | wc -l) < 20000)) ||
-		"$ROOT/tests/ptvm/verify-stacks.py" ptdecode "$RECORDINGS" "$1"
+# That is more than 0.2% of a short one.
+has_true_stacks() {
+	"$ROOT/tests/ptvm/verify-stacks.py" ptdecode "$RECORDINGS" "$1" >verdict && return
+	cat verdict
+	(($(sed -n '1s/.*right, \([0-9]*\) not.*/\1/p' verdict) <= 25))
 }
 
 @test "script has the true stacks" {
 	local losing_data=(lossy overflow snapshot one-cpu)
 	local lacking_code=(compressed insmod no-kcore seccomp)
-	holds_for_all_but has_true_stacks_or_too_few "${losing_data[@]}" "${lacking_code[@]}" per-thread
+	holds_for_all_but has_true_stacks "${losing_data[@]}" "${lacking_code[@]}" per-thread
 }
 
 @test "workers build the call trees that following each step gives, without a stray return" {
