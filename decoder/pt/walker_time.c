@@ -164,7 +164,7 @@ static ALWAYS_INLINE bool read_time(struct walker *walker, const struct packet *
 		.ticks = walker->clock.now,
 		.cycles = (packet->type == PACKET_CYC ? MIN(packet->payload, BIT(24) - 1) : 0) &
 			  (BIT(24) - 1),
-		.packet = packet->type & (BIT(7) - 1),
+		.packet = packet->type & (BIT(6) - 1),
 	};
 	if (!told && packet->type != PACKET_CYC)
 		return false;

@@ -7,7 +7,8 @@ load common
 has_true_stacks() {
 	"$ROOT/tests/ptvm/verify-stacks.py" ptdecode "$RECORDINGS" "$1" >verdict && return
 	cat verdict
-	(($(sed -n '1s/.*right, \([0-9]*\) not.*/\1/p' verdict) <= 25))
+	! grep -q "out of step" verdict &&
+		(($(sed -n '1s/.*right, \([0-9]*\) not.*/\1/p' verdict) <= 25))
 }
 
 @test "script has the true stacks" {
