@@ -24,6 +24,16 @@ struct packet_stream packet_stream_after_psb(const uint8_t *psb, const uint8_t *
  */
 enum packet_result packet_stream_next(struct packet_stream *stream, struct packet *packet);
 
+/* For a reader that wants no branches: passes over PADs and short TNTs, which are most packets. */
+static inline void packet_stream_skip_tnts(struct packet_stream *stream)
+{
+	enum { EXTENDED = 0x02 };
+
+	while (!stream->context.item_size && stream->at < stream->end && !(*stream->at & 1) &&
+	       *stream->at != EXTENDED)
+		stream->at++;
+}
+
 /* Skips a run of PAD a word at a time: hardware traces can be half padding. */
 static inline const uint8_t *skip_padding(const uint8_t *at, const uint8_t *end)
 {

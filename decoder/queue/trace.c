@@ -217,6 +217,7 @@ static uint64_t last_ticks(const struct trace *trace, const struct trace_queue *
 			clock_on_cbr(&clock, (uint8_t)packet.payload);
 		else if (packet.type == PACKET_CYC)
 			clock_on_cyc(&clock, rates, packet.payload);
+		packet_stream_skip_tnts(&packets);
 	}
 	return MIN(clock.now, latest);
 }
