@@ -55,17 +55,21 @@ static uint32_t block_after(struct block_graph *graph, uint32_t id)
 		       : 0;
 }
 
-/* As far as it stays in its region. */
+/* As far as it stays in its region, and is traced. */
 static ALWAYS_INLINE struct run_size size_of_run(struct block_graph *graph, uint32_t block,
-						 uint64_t seed)
+						 const struct charge_interval *interval)
 {
+	struct code_view *view = interval->filters;
 	struct run_size size = { 0 };
 
 	for (; block && size.instructions < LONGEST_RUN; block = block_after(graph, block)) {
+		if (unlikely(view) && size.instructions &&
+		    view->is_filtered_out(view, interval->bias + graph->infos[block].offset))
+			break;
 		size.instructions += graph->blocks[block].insn_count;
 		size.weight += weight_of(&graph->blocks[block]);
 		if (unlikely(graph->blocks[block].wait))
-			consider_waiter(&size.waiter, graph, block, seed);
+			consider_waiter(&size.waiter, graph, block, interval->seed);
 	}
 	return size;
 }
@@ -120,8 +124,8 @@ static unsigned instructions_behind(struct block_graph *graph,
 	if (!interval->earlier)
 		return 0;
 
-	uint64_t dated =
-		MIN(size_of_run(graph, interval->earlier, 0).instructions, interval->instructions);
+	uint64_t dated = MIN(size_of_run(graph, interval->earlier, interval).instructions,
+			     interval->instructions);
 
 	return (unsigned)MIN(interval->instructions - dated, CHARGE_HISTORY);
 }
@@ -165,7 +169,7 @@ static NO_INLINE bool draw_waiter(const struct block_graph *graph, const struct 
 static void draw(struct block_graph *graph, const struct path *path, enum charge_detail detail,
 		 const struct charge_interval *interval, struct mark_time *time)
 {
-	struct run_size ahead = size_of_run(graph, interval->at_hand, interval->seed);
+	struct run_size ahead = size_of_run(graph, interval->at_hand, interval);
 	unsigned behind = instructions_behind(graph, interval);
 
 	if (unlikely(ahead.waiter.block ||

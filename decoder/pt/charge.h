@@ -39,6 +39,8 @@ struct charge_interval {
 	uint32_t earlier;
 	uint64_t instructions, ticks; /* since the packet before */
 	uint64_t uncharged;	      /* what the last draw has left */
+	struct code_view *filters;    /* NULL unless there are address filters */
+	uint64_t bias;		      /* of the block at hand */
 };
 
 /* Whether an interval of so many ticks needs a draw. */

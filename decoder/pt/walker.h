@@ -28,9 +28,10 @@ struct walker_config {
 	uint8_t charge_shift;
 	bool looks_back; /* draws need the steps before a CYC, even if the engine only counts */
 	uint64_t kernel_start; /* the lowest address of the kernel */
-	bool lacks_filters;    /* there may have been address filters that the view does not know */
-	bool only_walks;       /* the engine is to leave every packet to the walker */
-	bool skips_guests;     /* the view has no code for what runs in non-root mode */
+	bool has_filters;
+	bool lacks_filters; /* there may have been address filters that the view does not know */
+	bool only_walks;    /* the engine is to leave every packet to the walker */
+	bool skips_guests;  /* the view has no code for what runs in non-root mode */
 };
 
 enum walk_event {

@@ -142,7 +142,9 @@ static ALWAYS_INLINE void charge(struct walker *walker, uint64_t before, struct 
 						    : 0,
 					    flow->instructions - walker->timed_instructions,
 					    time->ticks - before,
-					    walker->uncharged };
+					    walker->uncharged,
+					    config->has_filters ? flow->locator->view : NULL,
+					    flow->at.bias };
 
 	time->block = flow->at.block ? flow->at.block : walker->charged_block;
 	if (before && walker->charged_block)

@@ -69,8 +69,9 @@ struct arrival_time arrival_date(const struct trace *trace, struct arrival arriv
 	for (size_t i = arrival.next_entry; i < arrival.timeline.count; i++) {
 		const struct switch_entry *entry = &arrival.timeline.items[i];
 
-		if (entry->time > arrival.latest ||
-		    (entry->time > since && search.tries++ >= MOST_TRIES))
+		if (entry->time > arrival.latest)
+			break;
+		if (entry->time > arrival.earliest && search.tries++ >= MOST_TRIES)
 			break;
 		if (!names_next_task(&trace->settings, entry) ||
 		    (may_arrive && entry->tid == task.tid))

@@ -72,6 +72,7 @@ struct chunk_decoder *chunk_decoder_create(struct trace *trace,
 		.charge_shift = looks_back ? charge_shift(trace) : 0,
 		.looks_back = looks_back,
 		.kernel_start = trace->kernel_start,
+		.has_filters = trace->filters.count,
 		.lacks_filters = !trace->file,
 		/* The images of a bare stream are for whatever ran. */
 		.skips_guests = trace->file != NULL,

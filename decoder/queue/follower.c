@@ -319,7 +319,8 @@ static uint64_t date_arrival(struct walker_host *host, uint64_t address, uint64_
 {
 	struct follower *follower = follower_of(host);
 
-	if (!follower->state.time)
+	/* A walk that reads no code is only for text that must equal perf's. */
+	if (!follower->state.time || follower->walker->config->depth != WALK_INSTRUCTIONS)
 		return estimate;
 
 	const struct sync_switch *sync = &follower->state.sync;
@@ -336,8 +337,7 @@ static uint64_t date_arrival(struct walker_host *host, uint64_t address, uint64_
 		.task = sync->current,
 		.timeline = follower->timeline,
 		.next_entry = follower->state.next_entry,
-		.saw_no_switch = sync->state != SYNC_OFF && sync->state != SYNC_NOT_TRACING &&
-				 follower->walker->config->depth == WALK_INSTRUCTIONS,
+		.saw_no_switch = sync->state != SYNC_OFF && sync->state != SYNC_NOT_TRACING,
 	};
 	struct arrival_time found = arrival_date(follower->view.trace, arrival);
 	const struct tsc_conversion *conversion = &settings_of(follower)->conversion;

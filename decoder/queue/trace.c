@@ -192,13 +192,13 @@ static uint64_t last_ticks(const struct trace *trace, const struct trace_queue *
 	uint64_t start = trace_queue_psb_time(queue, psb, tail->end, scratch);
 	uint64_t latest = MAX(start, vector_last(&queue->pieces)->reference);
 
-	/* After so long a run of trace, the recorder's clock is near enough. */
-	if (tail->end - psb > MOST_BYTES)
+	/* After so long a run of trace, or one with no PSB, the recorder's clock has to do. */
+	if (tail->end - psb > MOST_BYTES || !start)
 		return latest;
 
 	struct bytes bytes = trace_queue_read(queue, psb, tail->end, scratch);
 
-	if (!start || !bytes.size)
+	if (!bytes.size)
 		return 0;
 
 	struct packet_stream packets = packet_stream_after_psb(bytes.data, bytes.data + bytes.size,

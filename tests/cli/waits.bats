@@ -88,3 +88,14 @@ calls_of() {
 			jq -e '.functions[] | select(.symbol == "waits") | .p50_ns > 9900'
 	done
 }
+
+@test "code that an address filter leaves out takes no time" {
+	scenario <<-EOF
+		code   inside:: nop; call outside; outside:: .skip 200, 0x90; ret
+		filter inside outside
+		trace  psb; tsc 1000; tma 0; psbend; mode.exec 64; tip.pge inside
+		       $(printf 'mtc %d; ' {1..20}) tip.pgd outside
+	EOF
+	ptdecode report --json --symfs symfs |
+		json_is '[.events[0].rows[] | [.symbol, .self_ns > 0]]' '[["inside",true]]'
+}

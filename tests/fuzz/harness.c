@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <ftw.h>
 #include <limits.h>
+#include <signal.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -25,6 +26,7 @@ static const struct command *const commands[] = {
 
 static char scratch_path[PATH_MAX];
 static int scratch = -1;
+static pid_t scratch_owner;
 
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
 {
@@ -33,7 +35,14 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
 
 static void remove_scratch_folder(void)
 {
-	nftw(scratch_path, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+	if (getpid() == scratch_owner)
+		nftw(scratch_path, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+}
+
+/* A batch decodes in a child, and would pass off its crash as a file that cannot be read. */
+static void require_sound_exit(int signal, siginfo_t *child, void *context)
+{
+	require(child->si_code == CLD_EXITED && child->si_status == 0);
 }
 
 void enter_scratch_folder(void)
@@ -43,7 +52,12 @@ void enter_scratch_folder(void)
 	snprintf(scratch_path, sizeof(scratch_path), "%s/fuzz-XXXXXX", getenv("TMPDIR") ?: "/tmp");
 	require(mkdtemp(scratch_path) && chdir(scratch_path) == 0 && mkdir("tmp", 0700) == 0);
 	require((scratch = open(".", O_PATH | O_CLOEXEC)) >= 0);
+	scratch_owner = getpid();
 	atexit(remove_scratch_folder);
+	sigaction(SIGCHLD,
+		  &(struct sigaction){ .sa_sigaction = require_sound_exit,
+				       .sa_flags = SA_SIGINFO | SA_RESTART | SA_NOCLDSTOP },
+		  NULL);
 }
 
 void write_scratch_file(const char *name, struct bytes bytes)

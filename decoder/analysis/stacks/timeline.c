@@ -136,9 +136,11 @@ static uint64_t time_of_leaving(const struct switches *switches, const struct ow
 static bool is_being_switched_in(const struct switches *switches, const struct owner *owner,
 				 uint64_t time)
 {
+	enum { MOST_RECORDS_BETWEEN = 256 };
 	struct switch_timeline timeline = switches_on_cpu(switches, owner->cpu);
+	size_t first = switch_timeline_after(timeline, time);
 
-	for (size_t i = switch_timeline_after(timeline, time); i < timeline.count; i++) {
+	for (size_t i = first; i < MIN(timeline.count, first + MOST_RECORDS_BETWEEN); i++) {
 		const struct switch_entry *entry = &timeline.items[i];
 
 		if (entry->kind != SWITCH_TRACE_START &&

@@ -105,10 +105,11 @@ static void times_resolve_to_sorted_and_merged_windows(void **state)
 		{ "5,6 1,2", { { 1000000000, 2000000000 }, { 5000000000, 6000000000 } } },
 		{ "1, 2,3", { { 1000000000, UINT64_MAX } } },
 		{ "10%/2", { { 1100, 1199 } } },
-		{ "10%/10", { { 1900, 2000 } } },
-		{ "2.5%", { { 1000, 1024 } } },
-		{ "10%/2,10%/1", { { 1000, 1199 } } },
-		{ "0%-10%,30%-40%", { { 1000, 1099 }, { 1300, 1399 } } },
+		/* 0% and 100% are open ends. */
+		{ "10%/10", { { 1900, UINT64_MAX } } },
+		{ "2.5%", { { 0, 1024 } } },
+		{ "10%/2,10%/1", { { 0, 1199 } } },
+		{ "0%-10%,30%-40%", { { 0, 1099 }, { 1300, 1399 } } },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
@@ -138,7 +139,7 @@ static void the_next_boundary_is_where_the_answer_changes(void **state)
 	uint64_t boundary = UINT64_MAX;
 
 	for (uint64_t time = 1500; time > 900; time--) {
-		bool inside = time / 100 == 10 || time / 100 == 13;
+		bool inside = time / 100 <= 10 || time / 100 == 13;
 
 		assert_int_equal(time_windows_contain(&windows, time), inside);
 		if (inside != time_windows_contain(&windows, time + 1))
