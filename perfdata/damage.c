@@ -7,10 +7,8 @@ void perf_damage_note(struct perf_damage *damage, enum perf_damage_kind kind, co
 		      uint64_t offset, const char *what)
 {
 	static const char *const verdicts[] = {
-		[PERF_CUT_SHORT] = "cut short",
-		[PERF_UNFINISHED] = "left unfinished",
-		[PERF_BAD_RECORD] = "damaged",
-		[PERF_BAD_COMPRESSION] = "damaged",
+		[PERF_CUT_SHORT] = "cut short", [PERF_UNFINISHED] = "left unfinished",
+		[PERF_BAD_RECORD] = "damaged",	[PERF_BAD_COMPRESSION] = "damaged",
 		[PERF_BAD_FEATURE] = "damaged",
 	};
 

@@ -321,7 +321,8 @@ void saved_quality_describe(const struct json_value *quality, struct text *text)
 	static const char *const losses[] = { "damaged_records",  "partial_buffers",
 					      "lost_records",	  "lost_samples",
 					      "throttles",	  "unparsable_samples",
-					      "counters_bounded", "partial_jitdumps", "unmapped_samples", "saturated_events" };
+					      "counters_bounded", "partial_jitdumps",
+					      "unmapped_samples", "saturated_events" };
 	const struct json_value *gaps = json_member(quality, "gaps");
 	size_t start = text->length;
 

@@ -12,7 +12,8 @@ struct task {
 	const struct address_space *space; /* never NULL */
 	uint64_t since, until;		   /* `until` is excluded, unless it is END_OF_TIME */
 	uint64_t forked;		   /* 0 if that was not recorded */
-	int32_t parent;			   /* the tid that forked it, unless `forked` is 0 */
+	int64_t parent;	 /* the tid that forked it, unless `forked` is 0; wide, to leave no padding
+			  */
 	uint64_t exited; /* END_OF_TIME unless the thread exited with this identity */
 	/* How many threads had its tid before it, and how many had its pid before its process. */
 	uint32_t tid_generation, pid_generation;

@@ -264,10 +264,10 @@ build_plugins() {
 	for other in longer shifted; do
 		is_doubted '[unknown]' kernel --kallsyms $other
 	done
-	grep _text kallsyms >cut
+	grep _text kallsyms >short
 	grep -v _etext rebooted >endless
 	is_doubted 'beta [uncertain]' boot --kallsyms endless
-	is_doubted '[unknown]' cut --kallsyms cut
+	is_doubted '[unknown]' cut --kallsyms short
 	[[ $(names --kallsyms /proc/kallsyms) == '[unknown]' ]]
 }
 

@@ -4,7 +4,8 @@ load common
 
 # "COST FUNCTION" for folded stacks. The timer cannot sample code that runs with interrupts off,
 # which is mostly its own handler and the switch of tasks. So the first counts for the function that
-# it interrupted, and the second as one.
+# it interrupted, and the second as one. A function that turns them on again gets the samples that
+# had to wait, so it may have more than its time, but not fewer.
 as_sampled() {
 	sed -E 's/_\[[a-z]+\]//g; s/;asm_sysvec_apic_timer_interrupt[^ ]*//; s/;__schedule;[^ ]*/;__schedule/' |
 		awk '{ cost = $NF; sub(/ [0-9]+$/, ""); sub(/.*;/, ""); sum[$0] += cost }
@@ -18,7 +19,8 @@ as_sampled() {
 	head -n 10 times.txt | awk 'NR == FNR { samples[$2] = $1; next } {
 		expected = $1 / 50000
 		print $2, "should have", expected, "samples and has", samples[$2] + 0
-		wrong += (samples[$2] - expected) ^ 2 > 4 ^ 2 * expected
+		if ($2 !~ /_unlock_irq/ || samples[$2] < expected)
+			wrong += (samples[$2] - expected) ^ 2 > 4 ^ 2 * expected
 	} END { exit wrong || FNR != 10 }' samples.txt -
 }
 

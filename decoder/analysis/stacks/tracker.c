@@ -257,7 +257,7 @@ static ALWAYS_INLINE void branch(struct call_stack *stack, enum branch_kind kind
 		return;
 	if (kind == BRANCH_RETURN && call_stack_try_return(stack, &target))
 		return;
-	if (block_fact_stays(from, kind, to))
+	if (block_fact_stays(from, (uint8_t)kind, to))
 		return;
 
 	/* A copy of its own keeps the other in registers. */
