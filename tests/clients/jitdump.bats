@@ -23,7 +23,10 @@ teardown() {
 	python_pid=$(record "$TOOLS/python3" -Xperf_jit app.py)
 	ptdecode export -f folded --weight samples | grep py::inner >ours
 	run ! grep -v 'py::<module>.*py::outer.*py::inner' ours
-	run ! grep -F '[inferred]' ours
+	# Unlike those, script's stacks have no tail calls, so what is inferred came by the frame pointer.
+	ptdecode script | awk -v RS= '/py::inner/' >stacks
+	[[ -s stacks ]]
+	run ! grep -F '[inferred]' stacks
 	perf inject --jit -i perf.data -o injected.data
 	ptdecode export -f folded --weight samples injected.data | grep py::inner | diff ours -
 }

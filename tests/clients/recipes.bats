@@ -32,7 +32,7 @@ follow() {
 
 @test "the recipe for coverage" {
 	follow 'genhtml --'
-	grep -F '(5 of 6 functions)' said
+	grep -F '(6 of 7 functions)' said
 }
 
 @test "the recipe for clang" {

@@ -33,12 +33,12 @@ pprof_counts() {
 	diff seen - <<-'EOF'
 		No data lost
 		all  ·  10 instructions|app|tool|main|other|work|leaf
-		work|app|5 instructions, 50.00%|600 ns, 100.00%|3 instructions in itself|1 call
+		work|app|5 instructions, 50.00%|500 ns, 83.33%|3 instructions in itself|1 call
 		5 instructions, 50.00%|work|leaf
 		2
 		main|app|all  ·  10 instructions
 
-		all  ·  600 ns|app|main|work|leaf
+		all  ·  600 ns|app|main|work
 		all  ·  10 instructions|app/100|tool/200|main|other|work|leaf
 		tool/200  ·  2 instructions|other
 	EOF
