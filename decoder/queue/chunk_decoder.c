@@ -8,7 +8,7 @@ enum { LONG_CHUNK = 384 << 10, PIECE_SIZE = 8 << 10, MOST_MARKS_OF_PIECE = 32 <<
 
 /* A walker with its host, and what it needs to itself. */
 struct walk {
-	struct walker walker;
+	_Alignas(64) struct walker walker; /* where its return stack lies is worth 5% */
 	struct follower follower;
 	struct walker_input input;
 	struct locator locator;
@@ -17,17 +17,6 @@ struct walk {
 	struct trace_quality scratch_quality;
 };
 
-/*
- * The engine steps through all walks in turn, and some distances between their return stacks slow
- * it by a quarter. This one was measured to be good, and keeps it from changing with their size.
- */
-union spaced_walk {
-	struct walk walk;
-	char spacing[4096 + 1088];
-};
-
-_Static_assert(sizeof(union spaced_walk) > sizeof(struct walk), "measure a larger spacing");
-
 struct chunk_decoder {
 	struct locator_cache locator_cache;
 	struct trace *trace;
@@ -35,8 +24,8 @@ struct chunk_decoder {
 	const struct time_windows *windows;
 	struct path_drain *drain;
 	struct engine engine;
-	_Alignas(4096) union spaced_walk walks[MOST_CHUNKS_AT_ONCE];
-	_Alignas(4096) struct engine_lane lanes[MOST_CHUNKS_AT_ONCE];
+	struct walk walks[MOST_CHUNKS_AT_ONCE];
+	struct engine_lane lanes[MOST_CHUNKS_AT_ONCE];
 };
 
 /* A short trace cannot fill a large cache, which would only cost page faults. */
@@ -91,9 +80,9 @@ struct chunk_decoder *chunk_decoder_create(struct trace *trace,
 	decoder->windows = options->windows;
 	decoder->drain = drain;
 	for (size_t i = 0; i < MOST_CHUNKS_AT_ONCE; i++) {
-		decoder->walks[i].walk.locator =
+		decoder->walks[i].locator =
 			(struct locator){ &trace->graph, &decoder->locator_cache };
-		decoder->walks[i].walk.scratch_path.edge_kinds = setup.edge_kinds;
+		decoder->walks[i].scratch_path.edge_kinds = setup.edge_kinds;
 	}
 	if (engine_init(&decoder->engine, &setup))
 		return decoder;
@@ -106,9 +95,9 @@ void chunk_decoder_destroy(struct chunk_decoder *decoder)
 	if (!decoder)
 		return;
 	for (size_t i = 0; i < MOST_CHUNKS_AT_ONCE; i++) {
-		text_deinit(&decoder->walks[i].walk.bytes);
-		path_deinit(&decoder->walks[i].walk.scratch_path);
-		trace_quality_deinit(&decoder->walks[i].walk.scratch_quality);
+		text_deinit(&decoder->walks[i].bytes);
+		path_deinit(&decoder->walks[i].scratch_path);
+		trace_quality_deinit(&decoder->walks[i].scratch_quality);
 	}
 	engine_deinit(&decoder->engine);
 	reserve_release(decoder, sizeof(*decoder));
@@ -163,7 +152,7 @@ static bool walk_finish(struct walk *walk, struct chunk_state *state)
 static void run_walks(struct chunk_decoder *decoder, size_t count, struct engine_drain *drain)
 {
 	for (size_t i = 0; i < count; i++)
-		engine_lane_init(&decoder->lanes[i], &decoder->walks[i].walk.walker, i);
+		engine_lane_init(&decoder->lanes[i], &decoder->walks[i].walker, i);
 	engine_run(&decoder->engine, decoder->lanes, count, drain);
 }
 
@@ -196,11 +185,11 @@ bool chunk_decoder_guess(struct chunk_decoder *decoder, const struct chunk_batch
 	bool succeeded = true;
 
 	for (size_t i = 0; i < batch->count; i++)
-		if (!start_warm_up(&decoder->walks[i].walk, decoder, batch->queue, batch->tasks[i]))
+		if (!start_warm_up(&decoder->walks[i], decoder, batch->queue, batch->tasks[i]))
 			return false;
 	run_walks(decoder, batch->count, &(struct engine_drain){ drop_path });
 	for (size_t i = 0; i < batch->count; i++)
-		succeeded &= walk_finish(&decoder->walks[i].walk, &batch->tasks[i]->entry);
+		succeeded &= walk_finish(&decoder->walks[i], &batch->tasks[i]->entry);
 	return succeeded;
 }
 
@@ -284,13 +273,13 @@ bool chunk_decoder_run(struct chunk_decoder *decoder, const struct chunk_batch *
 		if (!chunk_decoder_is_long(decoder, &batch->tasks[i]->chunk))
 			tasks[count++] = batch->tasks[i];
 	for (size_t i = 0; i < count; i++)
-		if (!start_chunk(&decoder->walks[i].walk, decoder, batch->queue, tasks[i]))
+		if (!start_chunk(&decoder->walks[i], decoder, batch->queue, tasks[i]))
 			return false;
 	if (drain)
 		drain->begin(drain, batch->queue, weight);
 	run_walks(decoder, count, drain ? &drain->engine_drain : NULL);
 	for (size_t i = 0; i < count; i++)
-		succeeded &= finish_chunk(&decoder->walks[i].walk, tasks[i]);
+		succeeded &= finish_chunk(&decoder->walks[i], tasks[i]);
 	return succeeded;
 }
 
