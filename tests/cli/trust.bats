@@ -71,7 +71,8 @@ build_plugins() {
 
 @test "a program that was built and run within the recording is believed" {
 	build original ran
-	record sh -c 'cp original app; ./app; ./app'
+	# A cp that stalls for half the time between the runs looks like a file written over.
+	record sh -c 'cp original app; ./app; sleep 0.5; ./app'
 	is_believed ran -d app
 }
 
