@@ -74,10 +74,12 @@ callers() {
 
 	jq -r '.damage[] | "\(.offset) \(.next_psb)"' "$case/truth.json" >spots
 	[[ -s spots ]]
+	LC_ALL=C grep -obUaP '(\x02\x82){8}' "$case/raw/cpu1.pt" | cut -d: -f1 >psbs
+	# Damage after the last PSB lasts to the end of the stream.
+	stat -c %s "$case/raw/cpu1.pt" >>psbs
 	while read -r offset psb; do
 		[[ $(od -An -tx1 -j "$offset" -N2 "$case/raw/cpu1.pt") == " 02 00" ]]
-		[[ $(LC_ALL=C grep -obUaP '(\x02\x82){8}' "$case/raw/cpu1.pt" | cut -d: -f1 |
-			awk -v from="$offset" '$1 > from' | head -1) == "$psb" ]]
+		[[ $(awk -v from="$offset" '$1 > from { print; exit }' psbs) == "$psb" ]]
 	done <spots
 }
 
