@@ -118,12 +118,31 @@ static void on_call_or_return(unsigned vcpu, uint32_t access, uint64_t address, 
 	const struct translated_block *block = data;
 
 	/*
-	 * qemu 7.2 goes on to report the accesses of later instructions such as XSAVE here, and a
-	 * call through memory also loads its target.
+	 * qemu 7.2 goes on to report accesses here as it delivers a signal, and a call through
+	 * memory also loads its target.
 	 */
 	if (block == process.threads[vcpu].previous &&
 	    qemu_plugin_mem_is_store(access) == block->ends_in_call)
 		log_stack_slot(process.threads[vcpu].log, address);
+}
+
+/*
+ * qemu 7.2 keeps the callbacks of a call or return for later instructions that have none, even
+ * after the first new thread has made it free them. So every instruction gets a callback of its
+ * own.
+ */
+static void watch_stack(struct qemu_block *source, struct translated_block *block,
+			bool last_uses_it)
+{
+	size_t count = qemu_plugin_tb_n_insns(source);
+
+	for (size_t i = 0; i < count; i++) {
+		bool wanted = last_uses_it && i == count - 1;
+
+		qemu_plugin_register_vcpu_mem_cb(
+			qemu_plugin_tb_get_insn(source, i), on_call_or_return, QEMU_NO_REGISTERS,
+			wanted ? QEMU_LOADS_AND_STORES : QEMU_NO_ACCESSES, block);
+	}
 }
 
 static void on_translate(plugin_id id, struct qemu_block *source)
@@ -147,9 +166,8 @@ static void on_translate(plugin_id id, struct qemu_block *source)
 	pthread_mutex_unlock(&process.code_lock);
 
 	qemu_plugin_register_vcpu_tb_exec_cb(source, on_execute, QEMU_NO_REGISTERS, block);
-	if (process.logs_stack_slots && branch_touches_stack(branch_kind_of(code)))
-		qemu_plugin_register_vcpu_mem_cb(last, on_call_or_return, QEMU_NO_REGISTERS,
-						 QEMU_LOADS_AND_STORES, block);
+	if (process.logs_stack_slots)
+		watch_stack(source, block, branch_touches_stack(branch_kind_of(code)));
 }
 
 static void before_mmap(struct thread *thread, uint64_t size, uint64_t protection, uint64_t flags,

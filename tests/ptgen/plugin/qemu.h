@@ -10,7 +10,8 @@ struct qemu_block;
 struct qemu_insn;
 
 enum { QEMU_NO_REGISTERS = 0, QEMU_READS_REGISTERS = 1 };
-enum { QEMU_ADD_U64 = 0, QEMU_LOADS_AND_STORES = 3 };
+enum { QEMU_ADD_U64 = 0 };
+enum { QEMU_NO_ACCESSES = 0, QEMU_LOADS_AND_STORES = 3 };
 
 void qemu_plugin_register_vcpu_tb_trans_cb(plugin_id, void (*)(plugin_id, struct qemu_block *));
 void qemu_plugin_register_vcpu_tb_exec_cb(struct qemu_block *, void (*)(unsigned, void *), int,
