@@ -6,7 +6,7 @@
 #include "cmd/check/verdict.h"
 #include "cmd/output/display.h"
 #include "cmd/output/message.h"
-#include "cmd/output/precious.h"
+#include "cmd/output/overwrite_guard.h"
 
 /* The settings start zeroed, and these limits do not. */
 struct optional_percent {
@@ -62,7 +62,7 @@ static void print_failure(const void *values, struct batch_item *item, const cha
 		junit_add_failure(item->aside, item->path, message);
 }
 
-static void print_tally(struct output *out, const size_t *by_status)
+static void print_sums(struct output *out, const size_t *by_status)
 {
 	size_t passed = by_status[STATUS_OK], failed = by_status[STATUS_GATE_FAILED];
 	size_t unreadable = by_status[STATUS_NO_RESULT];
@@ -82,7 +82,7 @@ static enum exit_status run_check(const void *values, struct output *out, struct
 		.run = check_file,
 		.print_failure = print_failure,
 		.separator = settings->format.json ? NULL : "\n",
-		.print_tally = settings->format.json ? NULL : print_tally,
+		.print_sums = settings->format.json ? NULL : print_sums,
 		.is_always_a_batch = true,
 		.aside = settings->junit ? &suites : NULL,
 	};

@@ -6,7 +6,7 @@
 #include "cmd/options/groups.h"
 #include "cmd/options/values.h"
 #include "cmd/output/message.h"
-#include "cmd/output/precious.h"
+#include "cmd/output/overwrite_guard.h"
 
 enum { HELP_COLUMN = 28 };
 

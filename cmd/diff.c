@@ -2,7 +2,7 @@
 #include "base/cleanup.h"
 #include "cmd/diff/print.h"
 #include "cmd/output/message.h"
-#include "cmd/output/precious.h"
+#include "cmd/output/overwrite_guard.h"
 
 struct diff_settings {
 	struct recording_options recording;

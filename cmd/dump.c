@@ -8,11 +8,11 @@
 #include "cmd/output/human.h"
 #include "cmd/output/message.h"
 #include "cmd/privacy.h"
-#include "decoder/analysis/aux_seams.h"
-#include "decoder/analysis/trace_setup.h"
+#include "decoder/analysis/info/aux_seams.h"
+#include "decoder/analysis/info/trace_setup.h"
 #include "perfdata/reader.h"
 
-enum { RAW_PIECE_SIZE = 1 << 20 };
+enum { RAW_PART_SIZE = 1 << 20 };
 
 struct dump_settings {
 	struct input_options input;
@@ -48,22 +48,22 @@ static void add_header(struct dump *dump)
 
 static bool dump_stream(struct dump *dump, FILE *input, uint8_t *buffer, struct error *err)
 {
-	struct trace_piece piece = { .bytes.data = buffer, .is_continued = true };
+	struct queue_buffer part = { .bytes.data = buffer, .is_continued = true };
 	struct packet_carry carry = { 0 };
 
-	while (piece.is_continued && !output_has_failed(dump->printer.out)) {
-		piece.offset += piece.bytes.size;
-		piece.bytes.size = fread(buffer, 1, RAW_PIECE_SIZE, input);
-		piece.is_continued = piece.bytes.size == RAW_PIECE_SIZE;
+	while (part.is_continued && !output_has_failed(dump->printer.out)) {
+		part.offset += part.bytes.size;
+		part.bytes.size = fread(buffer, 1, RAW_PART_SIZE, input);
+		part.is_continued = part.bytes.size == RAW_PART_SIZE;
 		if (ferror(input))
 			return error_errno(err, "cannot read");
-		if (!piece.offset && !piece.bytes.size)
+		if (!part.offset && !part.bytes.size)
 			return error_set(err, "is empty");
-		if (!piece.offset && piece.bytes.size >= 8 && memcmp(buffer, "PERFILE2", 8) == 0)
+		if (!part.offset && part.bytes.size >= 8 && memcmp(buffer, "PERFILE2", 8) == 0)
 			return error_set(err, "is a perf.data file; name it without --raw-pt");
-		if (!piece.offset)
+		if (!part.offset)
 			add_header(dump);
-		if (!dump_packets(&dump->printer, (struct trace_source){ -1, -1 }, &carry, piece,
+		if (!dump_packets(&dump->printer, (struct trace_source){ -1, -1 }, &carry, part,
 				  err))
 			return false;
 	}
@@ -79,7 +79,7 @@ static bool dump_raw_trace(struct dump *dump, const char *path, struct error *er
 	if (!input)
 		return error_errno(err, "%s: cannot open", path);
 
-	uint8_t *buffer = malloc(RAW_PIECE_SIZE);
+	uint8_t *buffer = malloc(RAW_PART_SIZE);
 	bool ok = buffer ? dump_stream(dump, input, buffer, err) : error_no_memory(err);
 
 	free(buffer);
@@ -97,7 +97,7 @@ static bool dump_aux_buffer(struct dump *dump, const struct perf_auxtrace *auxtr
 
 	bool ok =
 		dump_packets(&dump->printer, (struct trace_source){ auxtrace->idx, auxtrace->cpu },
-			     carry, aux_seams_piece(&dump->seams, auxtrace), err);
+			     carry, aux_seams_part(&dump->seams, auxtrace), err);
 
 	perf_file_release(dump->file, auxtrace->data);
 	return ok;
@@ -116,7 +116,7 @@ static bool dump_aux_sample(struct dump *dump, const struct perf_record *record,
 
 	return dump_packets(&dump->printer,
 			    (struct trace_source){ id ? id->idx : -1, record->id.cpu },
-			    &(struct packet_carry){ 0 }, (struct trace_piece){ sample.aux }, err);
+			    &(struct packet_carry){ 0 }, (struct queue_buffer){ sample.aux }, err);
 }
 
 static bool dump_record(struct dump *dump, const struct perf_record *record, struct error *err)
@@ -163,7 +163,7 @@ static bool dump_records(struct dump *dump, struct error *err)
 	if (!reader)
 		return false;
 	add_header(dump);
-	while (ok && output_drain(dump->printer.out) && (record = perf_reader_next(reader)))
+	while (ok && output_flush_if_full(dump->printer.out) && (record = perf_reader_next(reader)))
 		ok = dump_record(dump, record, err) &&
 		     (read_totals_note(&dump->totals, record) || error_no_memory(err));
 	ok = ok && perf_reader_check(reader, err);

@@ -2,8 +2,8 @@
 
 #include "base/cleanup.h"
 #include "cmd/info/info.h"
-#include "decoder/analysis/explain.h"
-#include "decoder/sideband/source.h"
+#include "decoder/analysis/info/explain.h"
+#include "decoder/samples/source.h"
 
 void event_print_selection(struct output *out, const struct perf_file *file,
 			   const struct perf_event *event)

@@ -3,7 +3,7 @@
 #include "base/cleanup.h"
 #include "cmd/options/suggest.h"
 #include "cmd/output/message.h"
-#include "decoder/analysis/code_profile.h"
+#include "decoder/analysis/code/profile.h"
 
 enum { MOST_NEAR_MISSES = 5, SHORTEST_PART = 3 };
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cmd/output/output.h"
-#include "decoder/session.h"
+#include "decoder/query/session.h"
 
 /* It did not run, the name is an alias, or there is no such name and some others come close. */
 void explain_missing_function(const struct session *session, const char *name, struct error *why);

@@ -5,7 +5,7 @@
 #include "cmd/output/message.h"
 #include "cmd/quality/quality.h"
 #include "cmd/recording.h"
-#include "decoder/sideband/source.h"
+#include "decoder/samples/source.h"
 
 struct mem_settings {
 	struct recording_options recording;

@@ -98,10 +98,11 @@ static void warn_of_faults(const struct output *out, const struct session *sessi
 	}
 	map_for_each(entry, &executable->by_image)
 		if (image_origin(entry->value.image)->file)
-			quality_warn_of_misfit(
-				out, &(struct binary_use){
-					     entry->value.image,
-					     .misfit = image_origin(entry->value.image)->misfit });
+			quality_warn_of_mismatch(
+				out,
+				&(struct binary_use){
+					entry->value.image,
+					.mismatch = image_origin(entry->value.image)->mismatch });
 }
 
 static bool holds_role(const struct bundle_plan *plan, enum file_role role)

@@ -4,7 +4,7 @@
 #include "cmd/command.h"
 #include "cmd/options/groups.h"
 #include "cmd/output/progress.h"
-#include "decoder/analysis/quality.h"
+#include "decoder/query/quality.h"
 
 struct recording_options {
 	struct input_options input;

@@ -9,8 +9,8 @@
 #include "cmd/report/csv.h"
 #include "cmd/report/shard.h"
 #include "cmd/report/tree.h"
-#include "decoder/analysis/stacks/children.h"
-#include "decoder/analysis/trace_setup.h"
+#include "decoder/analysis/calltree/children.h"
+#include "decoder/analysis/info/trace_setup.h"
 
 struct report_settings {
 	struct recording_options recording;

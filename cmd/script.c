@@ -5,10 +5,10 @@
 #include "cmd/privacy.h"
 #include "cmd/quality/quality.h"
 #include "cmd/recording.h"
-#include "cmd/script/press.h"
+#include "cmd/script/parallel_printer.h"
 #include "cmd/script/settings.h"
-#include "decoder/analysis/endings.h"
-#include "decoder/analysis/sample_stream.h"
+#include "decoder/analysis/timeline/thread_tails.h"
+#include "decoder/query/sample_stream.h"
 
 #define LAST_BRANCH_FIELDS (FIELD(BRSTACK) | FIELD(BRSTACKSYM) | FIELD(BRSTACKOFF))
 
@@ -21,20 +21,20 @@ struct script {
 	const struct script_options *options;
 	struct recording_options opened_with; /* the session borrows its filter */
 	struct recording recording;
-	struct recipe recipe;
+	struct synth_config config;
 	struct script_style style;
-	struct press *press;
-	struct endings endings;
+	struct parallel_printer *parallel;
+	struct thread_tails tails;
 	struct quality quality;
 };
 
 static void script_deinit(struct script *script)
 {
 	quality_deinit(&script->quality);
-	endings_deinit(&script->endings);
-	press_destroy(script->press);
+	thread_tails_deinit(&script->tails);
+	parallel_printer_destroy(script->parallel);
 	style_deinit(&script->style);
-	recipe_deinit(&script->recipe);
+	synth_config_deinit(&script->config);
 	recording_deinit(&script->recording);
 }
 
@@ -58,7 +58,7 @@ static bool take_sample(void *context, const struct sample *sample, struct error
 		binary_uses_note_callers(&script->quality.binaries, sample, NULL);
 	if (shows_stack)
 		quality_note_stack(&script->quality, sample);
-	return press_add_sample(script->press, sample);
+	return parallel_printer_add_sample(script->parallel, sample);
 }
 
 static bool take_if_last(void *context, const struct sample *sample, struct error *err)
@@ -66,31 +66,31 @@ static bool take_if_last(void *context, const struct sample *sample, struct erro
 	struct script *script = context;
 
 	return !sample->trace || !is_shown(&script->style, sample) ||
-	       !endings_hold(&script->endings, sample) || take_sample(script, sample, err);
+	       !thread_tails_hold(&script->tails, sample) || take_sample(script, sample, err);
 }
 
-static bool take_span_if_last(void *context, const struct sample_span *span, struct error *err)
+static bool take_run_if_last(void *context, const struct sample_run *run, struct error *err)
 {
 	struct script *script = context;
 
-	return endings_pass_over(&script->endings, span) ||
-	       span_expand(script->style.recipe, span, (struct sample_sink){ take_if_last, script },
-			   err);
+	return thread_tails_pass_over(&script->tails, run) ||
+	       sample_run_expand(script->style.config, run,
+				 (struct sample_sink){ take_if_last, script }, err);
 }
 
-static bool take_span(void *script, const struct sample_span *span, struct error *err)
+static bool take_run(void *script, const struct sample_run *run, struct error *err)
 {
-	return press_add_span(((struct script *)script)->press, span);
+	return parallel_printer_add_run(((struct script *)script)->parallel, run);
 }
 
-static bool take_passage(void *script, const struct sample_passage *passage, struct error *err)
+static bool take_batch(void *script, const struct sample_batch *batch, struct error *err)
 {
-	return press_add_passage(((struct script *)script)->press, passage);
+	return parallel_printer_add_batch(((struct script *)script)->parallel, batch);
 }
 
-static void take_path(void *script, struct path *path, struct outline *outline)
+static void take_path(void *script, struct path *path, struct time_index *time_index)
 {
-	press_keep_path(((struct script *)script)->press, path, outline);
+	parallel_printer_keep_path(((struct script *)script)->parallel, path, time_index);
 }
 
 static bool take_gap(void *context, const struct sample_gap *gap, struct error *err)
@@ -98,23 +98,24 @@ static bool take_gap(void *context, const struct sample_gap *gap, struct error *
 	struct script *script = context;
 	const struct itrace *itrace = &script->options->itrace;
 
-	if (script->options->last && !endings_have_begun(&script->endings, gap->thread))
+	if (script->options->last && !thread_tails_have_begun(&script->tails, gap->thread))
 		return true;
 	if ((!itrace->errors && !script->options->style.json) ||
 	    (gap->gap.cause == GAP_OVERFLOW && itrace->hides_overflows) ||
 	    (gap->gap.cause == GAP_LOST_DATA && itrace->hides_lost_data))
 		return true;
-	press_printer(script->press)->dialect->add_gap(press_text(script->press), gap);
-	return press_move_on(script->press);
+	parallel_printer_own(script->parallel)
+		->dialect->add_gap(parallel_printer_text(script->parallel), gap);
+	return parallel_printer_move_on(script->parallel);
 }
 
 static bool take_record(void *context, const struct perf_record *record, struct error *err)
 {
 	struct script *script = context;
 
-	print_record(press_printer(script->press), &script->options->records, record,
-		     press_text(script->press));
-	return press_move_on(script->press);
+	print_record(parallel_printer_own(script->parallel), &script->options->records, record,
+		     parallel_printer_text(script->parallel));
+	return parallel_printer_move_on(script->parallel);
 }
 
 static bool open_recording(struct script *script, const struct script_settings *settings,
@@ -139,33 +140,34 @@ static bool prepare(struct script *script, struct output *out, struct error *err
 
 	if (options->max_stack)
 		itrace.chain_size = (uint32_t)MIN(itrace.chain_size, options->max_stack);
-	if ((trace && !recipe_init(&script->recipe, trace, &itrace, err)) ||
-	    !style_init(&script->style, &options->style, session, trace ? &script->recipe : NULL,
+	if ((trace && !synth_config_init(&script->config, trace, &itrace, err)) ||
+	    !style_init(&script->style, &options->style, session, trace ? &script->config : NULL,
 			err))
 		return false;
-	script->recipe.wants_code =
+	script->config.wants_code =
 		script->style.all_fields & (FIELD(INSN) | FIELD(DISASM)) ||
 		(options->style.json && script->style.all_fields & FIELD(INSNLEN));
 	if (options->style.json || script->style.all_fields & (FIELD(IREGS) | FIELD(UREGS)))
 		privacy_protect_listing(out, session_file(session), session_options(session)->path);
-	return (script->press = press_create(&script->style, session_pool(session), out, err));
+	return (script->parallel =
+			parallel_printer_create(&script->style, session_pool(session), out, err));
 }
 
 /* Narrows the stream to the end of each thread. */
-static bool keep_to_endings(struct script *script, struct stream_options *stream,
-			    struct stream_sink *sink, struct error *err)
+static bool keep_to_thread_tails(struct script *script, struct stream_options *stream,
+				 struct stream_sink *sink, struct error *err)
 {
 	struct session *session = script->recording.session;
 
-	if (!script->style.recipe)
+	if (!script->style.config)
 		return error_set(err, "%s: %s needs Intel PT; record with -e intel_pt//u",
 				 session_name(session), script->options->itrace_option);
-	stream->traced.windows = &script->endings.windows;
+	stream->traced.windows = &script->tails.windows;
 	/* Whole stacks are worth the wait; indentation is not. */
 	stream->keeps_to_windows = !script->options->itrace.chains;
-	sink->trace = (struct trace_sink){ { take_if_last, script }, take_span_if_last, take_gap };
-	return endings_init(
-		&script->endings, session, script->style.recipe,
+	sink->trace = (struct trace_sink){ { take_if_last, script }, take_run_if_last, take_gap };
+	return thread_tails_init(
+		&script->tails, session, script->style.config,
 		(struct sample_test){ is_shown, &script->style, script->style.filters_code },
 		script->options->last, err);
 }
@@ -186,7 +188,7 @@ static bool print_samples(struct script *script, struct error *err)
 			.branches = options->style.json || fields & LAST_BRANCH_FIELDS,
 		},
 		.traced = {
-			.recipe = script->style.recipe,
+			.config = script->style.config,
 			.windows = session_windows(session),
 			.stacks = &perf_stack_model,
 			.wants_depth = fields & FIELD(CALLINDENT),
@@ -195,29 +197,29 @@ static bool print_samples(struct script *script, struct error *err)
 		.repairs_stacks = options->stacks == STACKS_REPAIRED,
 	};
 	struct stream_sink sink = {
-		{ { take_sample, script }, take_span, take_gap, take_passage, take_path },
+		{ { take_sample, script }, take_run, take_gap, take_batch, take_path },
 		shows_any_records(&options->records) ? take_record : NULL,
 	};
 
-	return (!options->last || keep_to_endings(script, &stream, &sink, err)) &&
+	return (!options->last || keep_to_thread_tails(script, &stream, &sink, err)) &&
 	       sample_stream_run(session, &stream, sink, &script->quality, err) &&
-	       press_finish(script->press);
+	       parallel_printer_finish(script->parallel);
 }
 
 /* What was asked for that this recording cannot give, or NULL. */
 static const char *unmet_wish(const struct script *script)
 {
-	const struct recipe *recipe = script->style.recipe;
+	const struct synth_config *config = script->style.config;
 	const struct script_options *options = script->options;
 	const struct itrace *itrace = &options->itrace;
 
 	if (!options->itrace_option || options->no_itrace)
 		return NULL;
-	if (!recipe)
+	if (!config)
 		return "needs Intel PT, and there is none; record with -e intel_pt//u";
-	if (!recipe->trace->settings.has_branches && (itrace->instructions || itrace->branches))
+	if (!config->trace->settings.has_branches && (itrace->instructions || itrace->branches))
 		return "needs branches, and the trace has none; record without branch=0";
-	if (!recipe->trace->settings.has_tnt && (itrace->instructions || itrace->branches))
+	if (!config->trace->settings.has_tnt && (itrace->instructions || itrace->branches))
 		return "shows only the addresses in packets; record without notnt for the rest";
 	if (itrace->wants_log)
 		return "writes no log for 'd'; 'ptdecode dump' lists the packets";
@@ -226,10 +228,10 @@ static const char *unmet_wish(const struct script *script)
 
 static bool lacks_last_branches(const struct script_style *style)
 {
-	const struct recipe *recipe = style->recipe;
+	const struct synth_config *config = style->config;
 
 	if (!(style->all_fields & LAST_BRANCH_FIELDS) ||
-	    (recipe && recipe->itrace.last_branch_count))
+	    (config && config->itrace.last_branch_count))
 		return false;
 	vector_for_each(event, &style->events)
 		if (event->event && event->event->attr.sample_type & PERF_SAMPLE_BRANCH_STACK)
@@ -252,11 +254,11 @@ static void explain(const struct script *script, const struct output *out)
 			name, human_count(added).text, human_plural(added));
 	if (lacks_last_branches(&script->style))
 		message_warn(out, "%s: no sample has last branches; %s", name,
-			     script->style.recipe ? "add l to --itrace, as in --itrace=i1000il"
+			     script->style.config ? "add l to --itrace, as in --itrace=i1000il"
 						  : "record with -b");
 	if (wish)
 		message_warn(out, "%s: %s %s", name, options->itrace_option, wish);
-	if (press_count(script->press) || shows_any_records(&options->records) ||
+	if (parallel_printer_count(script->parallel) || shows_any_records(&options->records) ||
 	    quality_trace_failed(&script->quality))
 		return;
 	if (!filter_is_empty(session_filter(session)))

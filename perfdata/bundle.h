@@ -1,6 +1,6 @@
 /*
  * A bundle is an archive with a recording and the files that it needs: see ptdecode-pack(1). This
- * is the part that concerns the recording. decoder/image/manifest.h has the rest.
+ * is the part that concerns the recording. decoder/image/find/manifest.h has the rest.
  */
 #pragma once
 

@@ -11,7 +11,7 @@ RUN_BATS = BUILD=$(abspath $(BUILD)) bats --print-output-on-failure
 include $(wildcard tests/*/rules.mk)
 
 .PHONY: check check-unit check-cli check-sanitized check-corpus test-tools
-.PHONY: lint lint-format lint-tidy lint-shell typecheck format
+.PHONY: lint lint-layers lint-format lint-tidy lint-shell typecheck format
 
 check: check-unit check-cli
 
@@ -42,7 +42,10 @@ C_FILES = $(filter %.c %.h,$(FILES))
 SHELL_FILES = $(filter %.bats %.bash,$(FILES)) $(shell grep -lIE '^#!/(usr/)?bin/(env )?(ba)?sh$$' $(FILES))
 PYTHON_FILES = $(filter-out tests/%_test.py,$(filter %.py,$(FILES)))
 
-lint: lint-format lint-tidy lint-shell
+lint: lint-layers lint-format lint-tidy lint-shell
+
+lint-layers:
+	tests/check-layers
 
 lint-format:
 	$(if $(C_FILES),@clang-format --dry-run --Werror $(C_FILES))

@@ -4,7 +4,7 @@
 #include "arch/x86/disassemble.h"
 #include "cmd/options/groups.h"
 #include "cmd/output/output.h"
-#include "decoder/analysis/code_listing.h"
+#include "decoder/analysis/code/listing.h"
 
 struct subject {
 	const struct image_profile *code;

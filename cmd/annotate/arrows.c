@@ -43,37 +43,37 @@ static size_t target_of(const struct listing *listing, size_t row)
 	return (size_t)(target - listing->items);
 }
 
-static bool is_free(const struct arrows *arrows, const struct arrow *arrow, unsigned lane)
+static bool is_free(const struct arrows *arrows, const struct arrow *arrow, unsigned column)
 {
 	for (size_t row = arrow->top; row <= arrow->bottom; row++)
-		if (arrows->rows.items[row].lanes[lane])
+		if (arrows->rows.items[row].columns[column])
 			return false;
 	return true;
 }
 
 static void draw(struct arrows *arrows, const struct listing *listing, const struct arrow *arrow)
 {
-	unsigned lane = 0;
+	unsigned column = 0;
 
-	while (lane < ARROW_LANES && !is_free(arrows, arrow, lane))
-		lane++;
-	if (lane == ARROW_LANES || arrow->top == arrow->bottom)
+	while (column < ARROW_COLUMNS && !is_free(arrows, arrow, column))
+		column++;
+	if (column == ARROW_COLUMNS || arrow->top == arrow->bottom)
 		return;
 	for (size_t row = arrow->top; row <= arrow->bottom; row++) {
 		bool is_end = row == arrow->target || target_of(listing, row) == arrow->target;
 
-		arrows->rows.items[row].lanes[lane] =
+		arrows->rows.items[row].columns[column] =
 			(uint8_t)((row > arrow->top ? UP : 0) | (row < arrow->bottom ? DOWN : 0) |
 				  (is_end ? RIGHT : 0));
 	}
-	arrows->lanes_used = MAX(arrows->lanes_used, lane + 1);
+	arrows->columns_used = MAX(arrows->columns_used, column + 1);
 }
 
 bool arrows_lay_out(struct arrows *arrows, const struct listing *listing)
 {
 	VECTOR(struct arrow) wanted = { 0 };
 
-	arrows->rows.count = arrows->lanes_used = 0;
+	arrows->rows.count = arrows->columns_used = 0;
 	if (!vector_extend_to(&arrows->rows, listing->count) ||
 	    !vector_extend_to(&wanted, listing->count))
 		return false;
@@ -108,8 +108,8 @@ void arrows_add_at(const struct arrows *arrows, size_t row, struct text *text)
 	const struct arrow_row *margin = &arrows->rows.items[row];
 	unsigned across = 0;
 
-	for (unsigned lane = arrows->lanes_used; lane--;) {
-		unsigned ways = margin->lanes[lane];
+	for (unsigned column = arrows->columns_used; column--;) {
+		unsigned ways = margin->columns[column];
 
 		/* A line passes behind those that it has nothing to do with. */
 		text_add(text, glyphs[ways == (UP | DOWN) ? ways : ways | across]);
@@ -121,8 +121,9 @@ void arrows_add_at(const struct arrows *arrows, size_t row, struct text *text)
 
 void arrows_add_above(const struct arrows *arrows, size_t row, struct text *text)
 {
-	for (unsigned lane = arrows->lanes_used; lane--;) {
-		bool passes = row < arrows->rows.count && arrows->rows.items[row].lanes[lane] & UP;
+	for (unsigned column = arrows->columns_used; column--;) {
+		bool passes =
+			row < arrows->rows.count && arrows->rows.items[row].columns[column] & UP;
 
 		text_add(text, glyphs[passes ? UP | DOWN : 0]);
 	}

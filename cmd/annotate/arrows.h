@@ -1,19 +1,20 @@
 /* The margin in which a line leads from each short jump of a listing to its target. */
 #pragma once
 
-#include "decoder/analysis/code_listing.h"
+#include "decoder/analysis/code/listing.h"
 
-enum { ARROW_LANES = 6 };
+enum { ARROW_COLUMNS = 6 };
 
 struct arrow_row {
-	uint8_t lanes[ARROW_LANES]; /* the innermost first: the ways in which a line leaves each */
+	uint8_t columns[ARROW_COLUMNS]; /* the innermost first: the ways in which a line leaves each
+					 */
 	bool is_target;
 };
 
 /* Zeroed, it is ready for use. */
 struct arrows {
 	VECTOR(struct arrow_row) rows; /* one for each instruction */
-	unsigned lanes_used;
+	unsigned columns_used;
 };
 
 /* Replaces the arrows. False if memory ran out. */
@@ -26,5 +27,5 @@ void arrows_add_above(const struct arrows *arrows, size_t row, struct text *text
 
 static inline size_t arrows_width(const struct arrows *arrows)
 {
-	return arrows->lanes_used + 1;
+	return arrows->columns_used + 1;
 }

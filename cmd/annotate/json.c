@@ -1,6 +1,6 @@
 #include "cmd/annotate/annotate.h"
 #include "cmd/quality/quality.h"
-#include "decoder/image/source.h"
+#include "decoder/image/dwarf/source.h"
 
 static void print_samples(struct json *json, const struct page *page, struct code_hit hit)
 {
@@ -110,7 +110,7 @@ static void print_page(struct output *out, struct json *json, struct page *page)
 		print_samples(json, page, *sum);
 	json_end_array(json);
 	json_begin_array(json, "instructions");
-	for (size_t i = 0; i < page->listing.count && output_drain(out); i++)
+	for (size_t i = 0; i < page->listing.count && output_flush_if_full(out); i++)
 		print_insn(json, page, &page->listing.items[i]);
 	json_end_array(json);
 	json_end_object(json);
@@ -129,7 +129,7 @@ void annotate_print_json(struct output *out, struct page *page, const struct sub
 	quality_print_json(&json, &page->profile->quality);
 	json_string(&json, "counts_from", flow_names[page->profile->flow]);
 	json_begin_array(&json, "functions");
-	for (size_t i = 0; i < subjects->count && output_drain(out); i++) {
+	for (size_t i = 0; i < subjects->count && output_flush_if_full(out); i++) {
 		page_turn_to(page, &subjects->items[i]);
 		print_page(out, &json, page);
 	}

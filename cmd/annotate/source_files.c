@@ -7,7 +7,7 @@
 #include "base/lines.h"
 #include "base/text.h"
 #include "cmd/emergency.h"
-#include "decoder/image/source_md5.h"
+#include "decoder/image/dwarf/source_md5.h"
 
 /* 0 if it is not known. */
 static double time_of_change(const char *path)

@@ -8,7 +8,7 @@
 #include "cmd/output/human.h"
 #include "cmd/output/message.h"
 #include "cmd/quality/quality.h"
-#include "decoder/image/source.h"
+#include "decoder/image/dwarf/source.h"
 
 enum {
 	SHARE_WIDTH = 7,
@@ -352,7 +352,8 @@ static void print_page(struct printer *printer)
 	printer->shown.count = 0;
 	measure(printer);
 	print_heading(printer);
-	for (size_t row = 0; row < page->listing.count && output_drain(printer->out); row++) {
+	for (size_t row = 0; row < page->listing.count && output_flush_if_full(printer->out);
+	     row++) {
 		if (printer->shows_source)
 			print_source(printer, row);
 		print_insn(printer, row);
@@ -387,7 +388,7 @@ void annotate_print_text(struct output *out, struct page *page, const struct sub
 				   !source->hidden };
 
 	quality_print_summary(out, &page->profile->quality);
-	for (size_t i = 0; i < subjects->count && output_drain(out); i++) {
+	for (size_t i = 0; i < subjects->count && output_flush_if_full(out); i++) {
 		page_turn_to(page, &subjects->items[i]);
 		print_page(&printer);
 	}

@@ -114,8 +114,8 @@ static enum exit_status run_many(struct batch_state *state, struct error *err)
 	text_add(&state->out->text, state->batch->header ?: "");
 	if (!run_workers(state, err))
 		return STATUS_NO_RESULT;
-	if (state->batch->print_tally)
-		state->batch->print_tally(state->out, by_status);
+	if (state->batch->print_sums)
+		state->batch->print_sums(state->out, by_status);
 	if (by_status[STATUS_NO_RESULT])
 		return STATUS_NO_RESULT;
 	if (by_status[STATUS_USAGE])

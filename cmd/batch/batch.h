@@ -25,7 +25,7 @@ struct batch {
 	/* Stands in for the result of a file that has none. `item` has no recording. */
 	void (*print_failure)(const void *settings, struct batch_item *item, const char *message);
 	/* After all results, with the number of files of each status; or NULL. */
-	void (*print_tally)(struct output *out, const size_t *by_status);
+	void (*print_sums)(struct output *out, const size_t *by_status);
 	const char *header, *separator; /* before all results, and between two; or NULL */
 	/* Otherwise a lone file is no batch: its result is streamed, and a failure prints none. */
 	bool is_always_a_batch;

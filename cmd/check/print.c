@@ -97,7 +97,7 @@ static void print_binary_json(struct json *json, const struct binary_use *use)
 	json_string(json, "dso", image_name(use->image));
 	json_optional_string(json, "build_id", *origin->build_id ? origin->build_id : NULL);
 	json_string(json, "state", binary_state_name(use));
-	json_optional_string(json, "misfit", use->misfit ? misfit_name(use->misfit) : NULL);
+	json_optional_string(json, "misfit", use->mismatch ? mismatch_name(use->mismatch) : NULL);
 	json_optional_string(json, "file", origin->file);
 	json_optional_string(json, "symbol_file", origin->symbol_file);
 	json_begin_array(json, "places");
@@ -109,7 +109,7 @@ static void print_binary_json(struct json *json, const struct binary_use *use)
 		json_string(json, "status", image_status_name(place->status));
 		json_optional_string(json, "detail", *place->detail ? place->detail : NULL);
 		json_optional_string(json, "misfit",
-				     place->misfit ? misfit_name(place->misfit) : NULL);
+				     place->mismatch ? mismatch_name(place->mismatch) : NULL);
 		json_end_object(json);
 	}
 	json_end_array(json);

@@ -3,8 +3,8 @@
 #include "cmd/output/human.h"
 #include "cmd/output/message.h"
 #include "cmd/quality/quality.h"
-#include "decoder/analysis/recorded_samples.h"
-#include "decoder/analysis/trace_events.h"
+#include "decoder/analysis/info/trace_events.h"
+#include "decoder/query/recorded_samples.h"
 
 enum { MOST_NAMED_BINARIES = 5 };
 
@@ -12,11 +12,11 @@ const char *binary_state_name(const struct binary_use *use)
 {
 	enum image_status status = image_origin(use->image)->status;
 
-	if (use->misfit == MISFIT_TRACE || status == IMAGE_DIFFERENT)
+	if (use->mismatch == MISMATCH_TRACE || status == IMAGE_DIFFERENT)
 		return "different";
 	if (binary_use_is_unmet(use))
 		return "missing";
-	if (use->misfit)
+	if (use->mismatch)
 		return "uncertain";
 	return image_is_unverified(use->image) ? "unverifiable" : "found";
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cmd/output/output.h"
-#include "decoder/analysis/profile.h"
+#include "decoder/analysis/profile/profile.h"
 
 #define CHECK_SCHEMA "ptdecode.check/1"
 

@@ -126,17 +126,17 @@ bool event_costs_init_saved(struct event_costs *costs, const struct saved_report
 
 struct owned_function {
 	const struct function *function;
-	uint32_t owner;
+	uint32_t cpu_task;
 };
 
 static uint64_t owned_hash(struct owned_function key)
 {
-	return hash_combine(hash_u64((uintptr_t)key.function), key.owner);
+	return hash_combine(hash_u64((uintptr_t)key.function), key.cpu_task);
 }
 
 static bool owned_equal(struct owned_function a, struct owned_function b)
 {
-	return a.function == b.function && a.owner == b.owner;
+	return a.function == b.function && a.cpu_task == b.cpu_task;
 }
 
 /* Places among the functions, counted from 1. */
@@ -173,11 +173,11 @@ bool event_costs_init_tree(struct event_costs *costs, const struct call_tree *tr
 			continue;
 
 		uint32_t *place = function_places_insert(
-			&places, (struct owned_function){ node->function, node->owner });
+			&places, (struct owned_function){ node->function, node->cpu_task });
 
-		if (!place ||
-		    (!*place && !add_traced_function(costs, tree->owners.items[node->owner].comm,
-						     node->function, filter, strings)))
+		if (!place || (!*place && !add_traced_function(
+						  costs, tree->cpu_tasks.items[node->cpu_task].comm,
+						  node->function, filter, strings)))
 			return false;
 		*place = *place ?: (uint32_t)costs->functions.count;
 		if (!add_node(costs, (struct cost_node){ *place - 1, node->depth - 1U,

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "cmd/saved/saved_report.h"
-#include "decoder/analysis/stacks/call_tree.h"
+#include "decoder/analysis/calltree/call_tree.h"
 
 /* What is not known is "[unknown]", but a build-id is then NULL. */
 struct cost_function {

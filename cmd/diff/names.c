@@ -4,7 +4,7 @@
 
 #include "base/map.h"
 #include "base/string.h"
-#include "decoder/image/suffix.h"
+#include "decoder/image/symbols/suffix.h"
 
 #define DIGITS "0123456789"
 

@@ -95,7 +95,7 @@ static bool check_binaries(struct comparison *comparison, unsigned side, struct 
 }
 
 /* A file that something speaks against is missing if it was refused, and else unverified. */
-static bool check_misfits(struct comparison *comparison, unsigned side, struct error *err)
+static bool check_mismatches(struct comparison *comparison, unsigned side, struct error *err)
 {
 	static const char *const lists[] = { "missing_binaries", "unverified_binaries" };
 	const struct diff_side *own = &comparison->sides[side];
@@ -133,7 +133,7 @@ static bool check_filters(struct comparison *comparison, unsigned side, struct e
 bool comparison_check_events(struct comparison *comparison, struct error *err)
 {
 	for (unsigned side = 0; side < SIDE_COUNT; side++) {
-		if (!check_misfits(comparison, side, err) ||
+		if (!check_mismatches(comparison, side, err) ||
 		    !check_binaries(comparison, side, err) ||
 		    !check_filters(comparison, side, err) || !check_totals(comparison, side, err))
 			return false;

@@ -295,16 +295,16 @@ static uint64_t hidden_types(const struct packet_printer *printer)
 }
 
 bool dump_packets(struct packet_printer *printer, struct trace_source source,
-		  struct packet_carry *carry, struct trace_piece piece, struct error *err)
+		  struct packet_carry *carry, struct queue_buffer part, struct error *err)
 {
 	AUTO(packet_list_deinit) struct packet_list list = { 0 };
 	struct fields fields = fields_into(&printer->out->text, printer->as_json);
 	uint64_t hidden = hidden_types(printer);
 	struct listed_packet item;
 
-	if (!packet_list_init(&list, carry, piece, err))
+	if (!packet_list_init(&list, carry, part, err))
 		return false;
-	while (output_drain(printer->out) && packet_list_next(&list, &item)) {
+	while (output_flush_if_full(printer->out) && packet_list_next(&list, &item)) {
 		printer->packets += item.kind == LISTED_PACKET;
 		printer->invalid += item.kind == LISTED_INVALID;
 		if (item.kind == LISTED_PACKET && hidden & BIT(item.packet.type))

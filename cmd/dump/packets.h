@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cmd/output/output.h"
-#include "decoder/analysis/packet_list.h"
+#include "decoder/analysis/info/packet_list.h"
 
 /* What follows the offset in a line of text. */
 struct line_tail {
@@ -25,4 +25,4 @@ struct trace_source {
 
 /* A failure of the output only ends it early. */
 bool dump_packets(struct packet_printer *printer, struct trace_source source,
-		  struct packet_carry *carry, struct trace_piece piece, struct error *err);
+		  struct packet_carry *carry, struct queue_buffer part, struct error *err);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cmd/dump/fields.h"
-#include "decoder/sideband/read_totals.h"
+#include "decoder/samples/read_totals.h"
 
 /* A whole entry. Text has the bytes only `with_bytes`, or if they could not be understood. */
 void dump_add_record(struct fields *f, const struct read_totals *totals,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cmd/export/export.h"
-#include "decoder/analysis/code_profile.h"
+#include "decoder/analysis/code/profile.h"
 
 /*
  * Builds the profile and calls export_begin(). The hits are those of the first event that has any.

@@ -9,7 +9,7 @@
 #include "cmd/export/traced_code.h"
 #include "cmd/export/trees.h"
 #include "cmd/version.h"
-#include "decoder/image/source.h"
+#include "decoder/image/dwarf/source.h"
 
 /* Calls from one place to one function, or what was spent at the place itself. */
 struct arc {
@@ -278,7 +278,7 @@ static bool write_arc(struct callgrind *callgrind, struct arc arc, struct arc_co
 	}
 	add_position(text, from);
 	add_cost(text, arc.is_call ? &fresh : &callgrind->second, &sum.cost);
-	return output_drain(callgrind->out);
+	return output_flush_if_full(callgrind->out);
 }
 
 static bool write_instruction(void *callgrind, const struct function *function, uint64_t offset,

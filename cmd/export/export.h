@@ -9,7 +9,7 @@
 
 #include "cmd/export/options.h"
 #include "cmd/recording.h"
-#include "decoder/analysis/quality.h"
+#include "decoder/query/quality.h"
 
 struct export_job {
 	struct recording *recording;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/text.h"
-#include "decoder/session.h"
+#include "decoder/query/session.h"
 
 /* As options, each led by a space: " --comms perl --time 12.5,13.0". */
 void filters_describe(struct text *text, const struct session *session);

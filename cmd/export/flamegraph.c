@@ -106,11 +106,11 @@ static void add_tree(struct page *page, const struct call_tree *tree)
 		json_string(json, "second", weight_name(second.weight));
 	json_begin_array(json, "threads");
 	call_tree_for_each_root(root, tree) {
-		const struct owner *owner = &tree->owners.items[root->owner];
+		const struct cpu_task *cpu_task = &tree->cpu_tasks.items[root->cpu_task];
 
 		json_begin_array(json, NULL);
-		json_string(json, NULL, label_of_owner(&page->labels, owner, false));
-		json_string(json, NULL, label_of_owner(&page->labels, owner, true));
+		json_string(json, NULL, label_of_cpu_task(&page->labels, cpu_task, false));
+		json_string(json, NULL, label_of_cpu_task(&page->labels, cpu_task, true));
 		json_end_array(json);
 	}
 	json_end_array(json);
@@ -212,7 +212,7 @@ static bool write_flamegraph(const struct export_job *job, struct error *err)
 	uint64_t max_size = job->options->max_size ? job->options->max_size : DEFAULT_MAX_SIZE;
 	AUTO(call_forest_deinit) struct call_forest forest;
 
-	if (!export_trees(job, &(struct call_tree_options){ owners_by_thread }, &forest, err))
+	if (!export_trees(job, &(struct call_tree_options){ cpu_tasks_by_thread }, &forest, err))
 		return false;
 	for (unsigned share = 0;; share = share ? share - 2 : FINEST_SHARE) {
 		AUTO(page_deinit) struct page page = { job, .share = share };

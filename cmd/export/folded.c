@@ -87,7 +87,7 @@ static bool write_line(struct output *out, const struct text *path, uint64_t wei
 	text_add_char(&out->text, ' ');
 	text_add_decimal(&out->text, weight, 0, ' ');
 	text_add_char(&out->text, '\n');
-	return output_drain(out);
+	return output_flush_if_full(out);
 }
 
 static bool write_stacks(const struct export_job *job, const struct call_tree *tree)
@@ -107,9 +107,9 @@ static bool write_stacks(const struct export_job *job, const struct call_tree *t
 		if (node->depth)
 			add_frame(&folder, node);
 		else
-			text_add(path,
-				 label_of_owner(&folder.labels, &tree->owners.items[node->owner],
-						job->options->per_thread));
+			text_add(path, label_of_cpu_task(&folder.labels,
+							 &tree->cpu_tasks.items[node->cpu_task],
+							 job->options->per_thread));
 		lengths[node->depth] = path->length;
 		if (!folder.twins.items[i].is_later && !fold(&folder, i, &cost))
 			return false;
@@ -125,8 +125,8 @@ static bool write_stacks(const struct export_job *job, const struct call_tree *t
 static bool write_folded(const struct export_job *job, struct error *err)
 {
 	AUTO(call_forest_deinit) struct call_forest forest;
-	struct call_tree_options options = { job->options->per_thread ? owners_by_thread
-								      : owners_by_command };
+	struct call_tree_options options = { job->options->per_thread ? cpu_tasks_by_thread
+								      : cpu_tasks_by_command };
 	const struct call_tree *tree = export_one_tree(job, &options, &forest, err);
 
 	return tree && (write_stacks(job, tree) || error_no_memory(err));

@@ -26,7 +26,7 @@ static bool compress_text(struct gzip *gzip, int flush)
 	stream->avail_in = (uInt)gzip->text.length;
 	text_clear(&gzip->text);
 	do {
-		if (!output_drain(gzip->out) || !text_reserve(packed, OUTPUT_BATCH_SIZE))
+		if (!output_flush_if_full(gzip->out) || !text_reserve(packed, OUTPUT_BATCH_SIZE))
 			return false;
 		stream->next_out = (Bytef *)packed->data + packed->length;
 		stream->avail_out = OUTPUT_BATCH_SIZE;
@@ -36,7 +36,7 @@ static bool compress_text(struct gzip *gzip, int flush)
 	return true;
 }
 
-bool gzip_drain(struct gzip *gzip)
+bool gzip_flush_if_full(struct gzip *gzip)
 {
 	return gzip->text.length < OUTPUT_BATCH_SIZE || compress_text(gzip, Z_NO_FLUSH);
 }

@@ -16,5 +16,5 @@ void gzip_init(struct gzip *gzip, struct output *out);
 void gzip_deinit(struct gzip *gzip);
 
 /* Compresses `text` if enough has gathered. False once the output has failed. */
-bool gzip_drain(struct gzip *gzip);
+bool gzip_flush_if_full(struct gzip *gzip);
 void gzip_finish(struct gzip *gzip);

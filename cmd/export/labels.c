@@ -73,10 +73,10 @@ const char *label_of_text(struct labels *labels, const char *text)
 	return finish(labels);
 }
 
-const char *label_of_owner(struct labels *labels, const struct owner *owner, bool with_tid)
+const char *label_of_cpu_task(struct labels *labels, const struct cpu_task *cpu_task, bool with_tid)
 {
-	label_of_text(labels, owner->comm && *owner->comm ? owner->comm : "[unknown]");
-	if (with_tid && owner->tid >= 0)
-		text_printf(&labels->scratch, "/%d", owner->tid);
+	label_of_text(labels, cpu_task->comm && *cpu_task->comm ? cpu_task->comm : "[unknown]");
+	if (with_tid && cpu_task->tid >= 0)
+		text_printf(&labels->scratch, "/%d", cpu_task->tid);
 	return finish(labels);
 }

@@ -3,8 +3,8 @@
 
 #include "base/arena.h"
 #include "base/map.h"
-#include "decoder/image/function.h"
-#include "decoder/queue/tally.h"
+#include "decoder/image/symbols/function.h"
+#include "decoder/queue/block_counts.h"
 
 struct label {
 	const struct function *function; /* NULL for code in no known binary */
@@ -30,4 +30,5 @@ void labels_deinit(struct labels *labels);
 struct label label_of(struct labels *labels, const struct function *function);
 /* These two are valid until the next use of `labels`. The second is "comm" or "comm/tid". */
 const char *label_of_text(struct labels *labels, const char *text);
-const char *label_of_owner(struct labels *labels, const struct owner *owner, bool with_tid);
+const char *label_of_cpu_task(struct labels *labels, const struct cpu_task *cpu_task,
+			      bool with_tid);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cmd/export/export.h"
-#include "decoder/analysis/code_profile.h"
+#include "decoder/analysis/code/profile.h"
 
 /* What a client counts addresses from. */
 enum pgo_base {

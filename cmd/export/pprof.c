@@ -13,7 +13,7 @@
 #include "cmd/export/protobuf.h"
 #include "cmd/export/traced_code.h"
 #include "cmd/export/trees.h"
-#include "decoder/image/source.h"
+#include "decoder/image/dwarf/source.h"
 
 enum {
 	PROFILE_SAMPLE_TYPE = 1,
@@ -26,7 +26,7 @@ enum { SAMPLE_LOCATIONS = 1, SAMPLE_VALUES, SAMPLE_LABEL };
 enum { LABEL_KEY = 1, LABEL_STRING };
 
 /* Successive instructions of one source line, which make one sample. */
-struct stretch {
+struct range {
 	const struct function *function;
 	struct source_location source;
 	uint64_t offset;
@@ -41,7 +41,7 @@ struct pprof {
 	size_t scale_count;
 	struct scale line_time;			   /* zero if the tree has no times */
 	struct text thread_labels, inferred_label; /* as they go into a sample */
-	struct stretch stretch;			   /* not yet written */
+	struct range range;			   /* not yet written */
 	/* For each depth of the present context. */
 	struct {
 		uint64_t caller;  /* the location that it was called from */
@@ -121,15 +121,16 @@ static void add_label(struct pprof *pprof, struct text *text, const char *key, c
 	pprof->gzip.text.failed |= text->failed;
 }
 
-static void begin_thread(struct pprof *pprof, const struct owner *owner)
+static void begin_thread(struct pprof *pprof, const struct cpu_task *cpu_task)
 {
 	char number[16];
 
 	text_clear(&pprof->thread_labels);
-	add_label(pprof, &pprof->thread_labels, "comm", owner->comm ? owner->comm : "[unknown]");
-	snprintf(number, sizeof(number), "%d", owner->pid);
+	add_label(pprof, &pprof->thread_labels, "comm",
+		  cpu_task->comm ? cpu_task->comm : "[unknown]");
+	snprintf(number, sizeof(number), "%d", cpu_task->pid);
 	add_label(pprof, &pprof->thread_labels, "pid", number);
-	snprintf(number, sizeof(number), "%d", owner->tid);
+	snprintf(number, sizeof(number), "%d", cpu_task->tid);
 	add_label(pprof, &pprof->thread_labels, "tid", number);
 }
 
@@ -181,7 +182,7 @@ static void add_contexts(struct pprof *pprof)
 		const struct call_node *parent = &tree->nodes.items[node->parent];
 
 		if (!node->depth) {
-			begin_thread(pprof, &tree->owners.items[node->owner]);
+			begin_thread(pprof, &tree->cpu_tasks.items[node->cpu_task]);
 			continue;
 		}
 		if (parent->depth)
@@ -191,24 +192,24 @@ static void add_contexts(struct pprof *pprof)
 			pprof->path[parent->depth].is_inferred || node_is_mostly_inferred(node);
 		if (node->self.count || node->self.ticks || node->self.samples)
 			add_sample(pprof, node);
-		if (!gzip_drain(&pprof->gzip))
+		if (!gzip_flush_if_full(&pprof->gzip))
 			return;
 	}
 }
 
-static void end_stretch(struct pprof *pprof)
+static void end_range(struct pprof *pprof)
 {
-	const struct stretch *stretch = &pprof->stretch;
+	const struct range *range = &pprof->range;
 
-	if (!stretch->cost.count && !stretch->cost.ticks)
+	if (!range->cost.count && !range->cost.ticks)
 		return;
 
-	uint64_t location = pprof_location(&pprof->tables, stretch->function, stretch->offset);
+	uint64_t location = pprof_location(&pprof->tables, range->function, range->offset);
 	struct text *text = &pprof->gzip.text;
 	size_t sample = protobuf_begin(text, PROFILE_SAMPLE);
 
 	protobuf_number(text, SAMPLE_LOCATIONS, location);
-	add_values(pprof, &(struct call_cost){ 0 }, &stretch->cost);
+	add_values(pprof, &(struct call_cost){ 0 }, &range->cost);
 	protobuf_end(text, sample);
 }
 
@@ -228,17 +229,17 @@ static bool add_instruction(void *context, const struct function *function, uint
 	struct pprof *pprof = context;
 	struct source_location source = image_source_at(function->image, offset);
 
-	if (function != pprof->stretch.function || !is_same_line(source, pprof->stretch.source)) {
-		end_stretch(pprof);
-		pprof->stretch = (struct stretch){ function, source, offset };
+	if (function != pprof->range.function || !is_same_line(source, pprof->range.source)) {
+		end_range(pprof);
+		pprof->range = (struct range){ function, source, offset };
 	}
-	call_cost_add(&pprof->stretch.cost, &cost);
-	return gzip_drain(&pprof->gzip);
+	call_cost_add(&pprof->range.cost, &cost);
+	return gzip_flush_if_full(&pprof->gzip);
 }
 
 static bool write_pprof(const struct export_job *job, struct error *err)
 {
-	const struct call_tree_options options = { owners_by_thread, .by_site = true,
+	const struct call_tree_options options = { cpu_tasks_by_thread, .by_site = true,
 						   .by_sample = true,
 						   .recursion = RECURSION_MERGE_ALL };
 	AUTO(call_forest_deinit) struct call_forest forest;
@@ -256,7 +257,7 @@ static bool write_pprof(const struct export_job *job, struct error *err)
 	add_contexts(&pprof);
 	if (pprof.tree->is_traced && !traced_code_visit(job, add_instruction, &pprof, err))
 		return false;
-	end_stretch(&pprof);
+	end_range(&pprof);
 	gzip_finish(&pprof.gzip);
 	return true;
 }

@@ -1,7 +1,7 @@
 #include "cmd/export/pprof_tables.h"
 
 #include "cmd/export/protobuf.h"
-#include "decoder/image/source.h"
+#include "decoder/image/dwarf/source.h"
 
 /* The numbers of fields in pprof's profile.proto. */
 enum { PROFILE_MAPPING = 3, PROFILE_LOCATION, PROFILE_FUNCTION, PROFILE_STRING };

@@ -123,19 +123,19 @@ static int32_t shown_id(struct shown_ids *ids, uint64_t number, int32_t id)
 static struct timeline_track track_of(struct timeline_file *file, struct shown_ids *ids,
 				      const struct slice_thread *thread, uint32_t number)
 {
-	const struct owner *owner = &thread->owner;
+	const struct cpu_task *cpu_task = &thread->cpu_task;
 	struct timeline_track track = { number, .pid = FIRST_MADE_UP_ID,
-					.is_task = owner->tid > 0 };
+					.is_task = cpu_task->tid > 0 };
 
 	if (track.is_task)
-		track.pid =
-			shown_id(ids, thread->id.process, owner->pid > 0 ? owner->pid : owner->tid);
-	track.tid = shown_id(ids, thread->id.thread, owner->tid);
-	label_of_owner(&file->labels, owner, false);
-	if (track.is_task && track.tid != owner->tid)
-		text_printf(&file->labels.scratch, " (reused tid %d)", owner->tid);
-	else if (!track.is_task && owner->cpu >= 0)
-		text_printf(&file->labels.scratch, " on CPU %d", owner->cpu);
+		track.pid = shown_id(ids, thread->id.process,
+				     cpu_task->pid > 0 ? cpu_task->pid : cpu_task->tid);
+	track.tid = shown_id(ids, thread->id.thread, cpu_task->tid);
+	label_of_cpu_task(&file->labels, cpu_task, false);
+	if (track.is_task && track.tid != cpu_task->tid)
+		text_printf(&file->labels.scratch, " (reused tid %d)", cpu_task->tid);
+	else if (!track.is_task && cpu_task->cpu >= 0)
+		text_printf(&file->labels.scratch, " on CPU %d", cpu_task->cpu);
 	track.name = text_string(&file->labels.scratch);
 	return track;
 }

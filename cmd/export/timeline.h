@@ -3,7 +3,7 @@
 
 #include "cmd/export/export.h"
 #include "cmd/export/labels.h"
-#include "decoder/analysis/slices.h"
+#include "decoder/analysis/timeline/slices.h"
 
 /* A file in the making. */
 struct timeline_file {

@@ -1,7 +1,7 @@
 #include "cmd/export/traced_code.h"
 
 #include "base/cleanup.h"
-#include "decoder/analysis/code_listing.h"
+#include "decoder/analysis/code/listing.h"
 
 bool traced_code_visit(const struct export_job *job, instruction_visitor *visit, void *context,
 		       struct error *err)

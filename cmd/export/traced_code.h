@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cmd/export/export.h"
-#include "decoder/analysis/stacks/call_tree.h"
+#include "decoder/analysis/calltree/call_tree.h"
 
 /* False to stop, which is no failure. */
 typedef bool instruction_visitor(void *context, const struct function *function, uint64_t offset,

@@ -1,7 +1,7 @@
 #include "cmd/export/trees.h"
 
-const struct sort_order owners_by_thread = { { SORT_PID, SORT_TID, SORT_COMM }, 3 };
-const struct sort_order owners_by_command = { { SORT_COMM }, 1 };
+const struct sort_order cpu_tasks_by_thread = { { SORT_PID, SORT_TID, SORT_COMM }, 3 };
+const struct sort_order cpu_tasks_by_command = { { SORT_COMM }, 1 };
 
 static bool tree_counts_time(const struct call_tree *tree)
 {

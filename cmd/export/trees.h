@@ -2,10 +2,10 @@
 #pragma once
 
 #include "cmd/export/export.h"
-#include "decoder/analysis/stacks/call_tree.h"
+#include "decoder/analysis/calltree/call_tree.h"
 
 /* Tells threads apart, or only the names of commands. */
-extern const struct sort_order owners_by_thread, owners_by_command;
+extern const struct sort_order cpu_tasks_by_thread, cpu_tasks_by_command;
 
 /*
  * Builds the forest, calls export_begin(), and returns the first tree that can be weighed as was

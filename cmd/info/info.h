@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cmd/output/output.h"
-#include "decoder/analysis/overview.h"
+#include "decoder/analysis/info/overview.h"
 
 /* Lists of tasks and of binaries are cut after `top` rows. */
 void info_print_text(struct output *out, const struct perf_file *file,

@@ -1,8 +1,8 @@
 #include "cmd/output/json.h"
 #include "base/cleanup.h"
 #include "cmd/info/info.h"
-#include "decoder/analysis/explain.h"
-#include "decoder/analysis/trace_setup.h"
+#include "decoder/analysis/info/explain.h"
+#include "decoder/analysis/info/trace_setup.h"
 
 /* For numbers where 0 means that nothing was recorded. */
 static void add_if_recorded(struct json *json, const char *key, uint64_t value)

@@ -32,7 +32,9 @@ static void print_part(struct json *json, const struct latency_part *part)
 
 static void print_slow_call(struct json *json, const struct slow_call *call)
 {
-	struct row_key owner = { .pid = call->owner.pid, call->owner.tid, call->owner.comm };
+	struct row_key cpu_task = { .pid = call->cpu_task.pid,
+				    call->cpu_task.tid,
+				    call->cpu_task.comm };
 	AUTO(text_deinit) struct text window = { 0 };
 
 	latency_add_window(&window, call);
@@ -43,7 +45,7 @@ static void print_slow_call(struct json *json, const struct slow_call *call)
 	json_unsigned(json, "ns", call->duration);
 	json_unsigned(json, "off_cpu_ns", call->off_cpu);
 	for (enum sort_key key = SORT_COMM; key <= SORT_TID; key++)
-		report_print_key(json, &owner, key);
+		report_print_key(json, &cpu_task, key);
 	json_begin_array(json, "parts");
 	vector_for_each(part, &call->parts)
 		print_part(json, part);
@@ -101,7 +103,7 @@ void latency_print_json(struct output *out, const struct latency *latency,
 	quality_print_json(&json, &latency->quality);
 	json_unsigned(&json, "functions_left_out", latency->functions.count - shown);
 	json_begin_array(&json, "functions");
-	for (size_t i = 0; i < shown && output_drain(out); i++)
+	for (size_t i = 0; i < shown && output_flush_if_full(out); i++)
 		print_function(&json, &latency->functions.items[i],
 			       latency_is_detailed(session_filter(session)));
 	json_end_array(&json);

@@ -3,7 +3,7 @@
 
 #include "cmd/options/groups.h"
 #include "cmd/output/output.h"
-#include "decoder/analysis/stacks/latency.h"
+#include "decoder/analysis/timeline/latency.h"
 
 /* With --symbols, each function is shown in detail, and --top counts its slowest calls. */
 static inline bool latency_is_detailed(const struct filter *filter)

@@ -134,7 +134,7 @@ static void print_slowest(struct output *out, const struct function_latency *fun
 
 		add_duration(&table, call->duration);
 		add_duration(&table, call->off_cpu);
-		report_add_key(&table, &(struct row_key){ .tid = call->owner.tid }, SORT_TID);
+		report_add_key(&table, &(struct row_key){ .tid = call->cpu_task.tid }, SORT_TID);
 		text_clear(&window);
 		latency_add_window(&window, call);
 		table_add(&table, text_string(&window));

@@ -3,7 +3,7 @@
 
 #include "cmd/options/groups.h"
 #include "cmd/output/output.h"
-#include "decoder/analysis/memory_profile.h"
+#include "decoder/analysis/memory/profile.h"
 
 /* What to call each part of an access, and the option of perf record that adds it. */
 extern const struct access_part_words {

@@ -62,7 +62,7 @@ static bool check_binaries(const struct saved_reports *reports, struct error *er
 static bool check_shards(struct saved_reports *reports, struct error *err)
 {
 	uint64_t count = json_count_at(saved_report_shard(reports->items), "count");
-	uint64_t next = 1, seals = 0;
+	uint64_t next = 1, state_hashes = 0;
 
 	vector_sort(reports, by_number);
 	vector_for_each(report, reports) {
@@ -75,8 +75,8 @@ static bool check_shards(struct saved_reports *reports, struct error *err)
 				err, "shard %" PRIu64 "/%" PRIu64 " comes twice, in %s and in %s",
 				number, count, report[-1].name, report->name);
 		next += number == next;
-		seals += strtoull(json_string_at(saved_report_shard(report), "seals") ?: "", NULL,
-				  16);
+		state_hashes += strtoull(json_string_at(saved_report_shard(report), "seals") ?: "",
+					 NULL, 16);
 	}
 	if (reports->count < count)
 		return error_set(err,
@@ -85,7 +85,7 @@ static bool check_shards(struct saved_reports *reports, struct error *err)
 				 next, count, reports->count, count);
 	if (!check_binaries(reports, err))
 		return false;
-	if (seals)
+	if (state_hashes)
 		return error_set(err,
 				 "a shard did not start in the state in which the one before it "
 				 "ended; check that all had the same binaries, or else make them "

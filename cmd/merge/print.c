@@ -98,12 +98,12 @@ static void add_key(struct table *table, const struct json_value *row, const cha
 static void add_row(struct table *table, const struct json_value *event,
 		    const struct json_value *keys, const struct json_value *row)
 {
-	const char *occasions = saved_event_is_traced(event) ? "calls" : "samples";
+	const char *headers = saved_event_is_traced(event) ? "calls" : "samples";
 	uint64_t self = json_count_at(row, "self"), time = json_count_at(row, "self_ns");
 
 	table_add(table, human_count(self).text);
 	table_add(table, human_percent(self, json_count_at(event, "total")).text);
-	table_add(table, human_count(json_count_at(row, occasions)).text);
+	table_add(table, human_count(json_count_at(row, headers)).text);
 	if (json_member(event, "total_ns"))
 		table_add(table, time ? human_duration(time).text : "-");
 	json_for_each(key, keys)

@@ -3,8 +3,8 @@
 
 #include "arch/x86/cpu.h"
 #include "cmd/options/values.h"
-#include "decoder/filter.h"
 #include "decoder/image/store.h"
+#include "decoder/samples/filter.h"
 
 struct input_options {
 	struct string_list files; /* at least one unless there is a raw_pt; "-" is standard input */

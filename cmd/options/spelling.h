@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/text.h"
-#include "decoder/filter.h"
+#include "decoder/samples/filter.h"
 
 /* Adds "--pid 7 --dsos a,b", or nothing for a filter that lets everything pass. */
 void filter_spell(const struct filter *filter, struct text *text);

@@ -1,5 +1,5 @@
 /*
- * Numbers for people to read. The short ones come back by value, to be used on the spot:
+ * Numbers for people to read. The short ones come back by value, to be used on the block address:
  *
  *	text_printf(text, "%s in %s\n", human_count(n).text, human_duration(ns).text);
  */

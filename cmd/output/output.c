@@ -94,7 +94,7 @@ bool output_write(struct output *out, const void *bytes, size_t size)
 {
 	if (size < OUTPUT_BATCH_SIZE / 4 || out->fd < 0) {
 		text_add_bytes(&out->text, bytes, size);
-		return output_drain(out);
+		return output_flush_if_full(out);
 	}
 	output_flush(out);
 	write_all(out, bytes, size);

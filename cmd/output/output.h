@@ -1,9 +1,9 @@
 /*
  * Where a command's result goes: standard output, a pager, or the file of -o.
  *
- * A command adds to `text` and calls output_drain() now and then. The first failure is remembered
- * and reported by output_finish(). A reader that goes away ends the program at once, by SIGPIPE.
- * One thread at a time, and one output at a time.
+ * A command adds to `text` and calls output_flush_if_full() now and then. The first failure is
+ * remembered and reported by output_finish(). A reader that goes away ends the program at once, by
+ * SIGPIPE. One thread at a time, and one output at a time.
  */
 #pragma once
 
@@ -79,7 +79,7 @@ bool output_write(struct output *out, const void *bytes, size_t size);
 enum { OUTPUT_BATCH_SIZE = 64 << 10 };
 
 /* Writes `text` if enough has gathered. */
-static inline bool output_drain(struct output *out)
+static inline bool output_flush_if_full(struct output *out)
 {
 	return likely(out->text.length < OUTPUT_BATCH_SIZE) ? !output_has_failed(out)
 							    : output_flush(out);

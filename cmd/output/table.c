@@ -139,7 +139,7 @@ static void print_rows(const struct table *table, const size_t *widths, struct o
 	}
 	if (has_heading)
 		text_add_char(&out->text, '\n');
-	for (size_t row = 0; row < table->cells.count && output_drain(out); row += count) {
+	for (size_t row = 0; row < table->cells.count && output_flush_if_full(out); row += count) {
 		printer.spaces_owed = table->indent;
 		for (size_t i = 0; i < count && row + i < table->cells.count; i++)
 			print_cell(&printer, &columns[i], widths[i], cell_string(table, row + i),

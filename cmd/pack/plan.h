@@ -1,8 +1,8 @@
 /* What goes into a bundle, and under which names. */
 #pragma once
 
-#include "decoder/image/inventory.h"
-#include "decoder/session.h"
+#include "decoder/image/find/inventory.h"
+#include "decoder/query/session.h"
 
 /* A zeroed one is empty. It must end before the session. */
 struct bundle_plan {

@@ -41,7 +41,8 @@ static void compress_piece(struct writer *writer, ZSTD_inBuffer input, ZSTD_EndD
 	struct text *text = &writer->out->text;
 
 	writer->size += input.size;
-	while (!writer->failure && output_drain(writer->out) && text_reserve(text, PIECE_SIZE)) {
+	while (!writer->failure && output_flush_if_full(writer->out) &&
+	       text_reserve(text, PIECE_SIZE)) {
 		ZSTD_outBuffer output = { text->data + text->length, PIECE_SIZE };
 		size_t left = ZSTD_compressStream2(writer->zstd, &output, &input, directive);
 

@@ -75,7 +75,7 @@ static void warn_of_missing_source(const struct output *out, struct image *image
 
 static bool is_unverified(const struct binary_use *use)
 {
-	return !binary_use_is_unmet(use) && (use->misfit || image_is_unverified(use->image));
+	return !binary_use_is_unmet(use) && (use->mismatch || image_is_unverified(use->image));
 }
 
 static void warn_of_unverified(const struct output *out, const struct binary_list *list)
@@ -86,7 +86,7 @@ static void warn_of_unverified(const struct output *out, const struct binary_lis
 
 	/* No option would give a build-id to a vdso, or to a kallsyms or vmlinux that has none. */
 	vector_for_each(use, list) {
-		if (!is_unverified(use) || use->misfit || image_kind(use->image) != IMAGE_ELF)
+		if (!is_unverified(use) || use->mismatch || image_kind(use->image) != IMAGE_ELF)
 			continue;
 		/* perf lists no id for a mere caller, so this would be said of most recordings. */
 		if (!use->runs && !use->is_sampled && image_origin(use->image)->is_very_file)
@@ -107,16 +107,16 @@ static void warn_of_unverified(const struct output *out, const struct binary_lis
 				     : "");
 }
 
-void quality_warn_of_misfit(const struct output *out, const struct binary_use *use)
+void quality_warn_of_mismatch(const struct output *out, const struct binary_use *use)
 {
 	AUTO(text_deinit) struct text text = { 0 };
 
-	if (!use->misfit || binary_use_is_unmet(use))
+	if (!use->mismatch || binary_use_is_unmet(use))
 		return;
 	if (use->uncertain_samples)
 		text_printf(&text, "%s sample%s: ", human_count(use->uncertain_samples).text,
 			    human_plural(use->uncertain_samples));
-	image_explain_doubt(use->image, use->misfit, &text);
+	image_explain_doubt(use->image, use->mismatch, &text);
 	message_warn(out, "%s", text_string(&text));
 	if (out->remarks)
 		out->remarks->tell_of_gaps = true;
@@ -139,7 +139,7 @@ void quality_warn_of_binaries(const struct output *out, const struct quality *qu
 	warn_of_missing_names(out, &list);
 	warn_of_damage(out, &list);
 	vector_for_each(use, &list)
-		quality_warn_of_misfit(out, use);
+		quality_warn_of_mismatch(out, use);
 	warn_of_unverified(out, &list);
 	vector_for_each(use, &list)
 		warn_of_missing_source(out, use->image);
@@ -156,7 +156,7 @@ void quality_print_binary_json(struct json *json, struct binary_use use)
 	json_string(json, "dso", image_name(use.image));
 	json_optional_string(json, "build_id", *origin->build_id ? origin->build_id : NULL);
 	json_string(json, "status", image_status_name(origin->status));
-	json_optional_string(json, "misfit", use.misfit ? misfit_name(use.misfit) : NULL);
+	json_optional_string(json, "misfit", use.mismatch ? mismatch_name(use.mismatch) : NULL);
 	if (use.samples)
 		json_unsigned(json, "samples", use.samples);
 	if (use.uncertain_samples)
@@ -198,7 +198,7 @@ static void print_those(struct json *json, const char *key, const struct binary_
 
 		entry->samples += use->samples;
 		entry->uncertain_samples += use->uncertain_samples;
-		entry->misfit = MAX(entry->misfit, use->misfit);
+		entry->mismatch = MAX(entry->mismatch, use->mismatch);
 	}
 	vector_sort(&entries, most_sampled_first);
 	json_begin_array(json, key);

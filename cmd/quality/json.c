@@ -1,6 +1,6 @@
 /* The member "quality" that the JSON of every decoding command has. */
 #include "cmd/quality/parts.h"
-#include "decoder/sideband/offcore.h"
+#include "decoder/samples/offcore.h"
 
 double quality_percent_decoded(const struct trace_counts *counts)
 {

@@ -3,7 +3,7 @@
 
 #include "cmd/output/json.h"
 #include "cmd/output/output.h"
-#include "decoder/analysis/quality.h"
+#include "decoder/query/quality.h"
 
 /* A line on what was recorded, and one or a few on how much of it was decoded. */
 void quality_print_summary(struct output *out, const struct quality *quality);
@@ -19,6 +19,6 @@ void quality_warn(const struct output *out, const struct quality *quality);
 /* The part of that which the attrs alone show. Accepts a NULL file. */
 void quality_warn_of_events(const struct output *out, const struct perf_file *file);
 /* And the part about one binary that is in use though in doubt, if it is. */
-void quality_warn_of_misfit(const struct output *out, const struct binary_use *use);
+void quality_warn_of_mismatch(const struct output *out, const struct binary_use *use);
 /* Why quality_trace_failed(). */
 void quality_explain_failure(const struct quality *quality, struct error *err);

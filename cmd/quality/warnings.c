@@ -5,7 +5,7 @@
 #include "cmd/output/human.h"
 #include "cmd/output/message.h"
 #include "cmd/quality/parts.h"
-#include "decoder/analysis/explain.h"
+#include "decoder/analysis/info/explain.h"
 
 static const char *const cures[GAP_CAUSE_COUNT] = {
 	[GAP_OVERFLOW] = "record fewer timing packets (no cyc, a larger mtc_period)",

@@ -170,7 +170,7 @@ static void print_event_json(struct output *out, struct json *json,
 	json_unsigned(json, "wrong_path", event->wrong_path);
 	json_unsigned(json, "rows_left_out", event->rows.count - shown);
 	json_begin_array(json, "rows");
-	for (size_t i = 0; i < shown && output_drain(out); i++)
+	for (size_t i = 0; i < shown && output_flush_if_full(out); i++)
 		print_row(json, &profile->order, &event->rows.items[i]);
 	json_end_array(json);
 	json_end_object(json);

@@ -3,7 +3,7 @@
 
 #include "cmd/options/groups.h"
 #include "cmd/output/output.h"
-#include "decoder/analysis/profile.h"
+#include "decoder/analysis/profile/profile.h"
 
 struct csv_layout {
 	const struct sort_order *order;

@@ -138,7 +138,7 @@ static void print_event(struct output *out, struct json *json, const struct prof
 	}
 	json_unsigned(json, "rows_left_out", event->rows.count - shown);
 	json_begin_array(json, "rows");
-	for (size_t i = 0; i < shown && output_drain(out); i++)
+	for (size_t i = 0; i < shown && output_flush_if_full(out); i++)
 		print_row(json, event, &profile->order, &event->rows.items[i]);
 	json_end_array(json);
 	json_end_object(json);

@@ -5,8 +5,8 @@
 #include "cmd/output/json.h"
 #include "cmd/output/table.h"
 #include "cmd/rows.h"
-#include "decoder/analysis/branch_profile.h"
-#include "decoder/analysis/profile.h"
+#include "decoder/analysis/profile/branches.h"
+#include "decoder/analysis/profile/profile.h"
 
 #define TREE_SCHEMA "ptdecode.tree/1"
 #define REPORT_SCHEMA "ptdecode.report/1"

@@ -35,8 +35,8 @@ static uint64_t digest_recording(const struct session *session)
 		return digest;
 	}
 	vector_for_each(queue, &session_trace(session)->queues)
-		vector_for_each(piece, &queue->pieces)
-			digest = digest_bytes(digest, piece->bytes);
+		vector_for_each(buffer, &queue->buffers)
+			digest = digest_bytes(digest, buffer->bytes);
 	return digest;
 }
 
@@ -85,7 +85,7 @@ void report_print_shard(struct json *json, const struct profile *profile)
 	json_unsigned(json, "count", options->shard.count);
 	json_hex(json, "recording", digest_recording(session));
 	json_hex(json, "options", digest_options(options));
-	json_hex(json, "seals", profile->quality.trace.seals);
+	json_hex(json, "seals", profile->quality.trace.state_hashes);
 	print_binaries(json, &profile->quality);
 	json_end_object(json);
 }

@@ -3,7 +3,7 @@
 
 #include "cmd/options/parser.h"
 #include "cmd/output/json.h"
-#include "decoder/analysis/profile.h"
+#include "decoder/analysis/profile/profile.h"
 
 /* Fills a struct shard. */
 extern const struct option_group shard_group;

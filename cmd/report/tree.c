@@ -218,7 +218,7 @@ static void print_children(struct output *out, struct json *json, struct view *v
 	const struct call_node *nodes = view->tree->nodes.items;
 
 	for (uint32_t at = parent + 1, rank = 0;
-	     is_shown(view, at, nodes[parent].end, rank++) && output_drain(out);
+	     is_shown(view, at, nodes[parent].end, rank++) && output_flush_if_full(out);
 	     at = nodes[at].end) {
 		print_node(json, view, &nodes[at]);
 		view->shown++;

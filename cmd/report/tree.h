@@ -3,7 +3,7 @@
 
 #include "cmd/options/groups.h"
 #include "cmd/output/output.h"
-#include "decoder/analysis/stacks/call_tree.h"
+#include "decoder/analysis/calltree/call_tree.h"
 
 struct stack_options {
 	bool children, tree;

@@ -1,7 +1,7 @@
 /* The options of `report` that ask for call stacks. */
 #include "cmd/function_search.h"
 #include "cmd/report/tree.h"
-#include "decoder/analysis/stacks/focus.h"
+#include "decoder/analysis/calltree/focus.h"
 
 static bool check_stack_options(void *values, struct error *err)
 {

@@ -4,7 +4,7 @@
 #include "base/mapped_file.h"
 #include "base/vector.h"
 #include "cmd/saved/json_tree.h"
-#include "decoder/filter.h"
+#include "decoder/samples/filter.h"
 
 /* What it has of the schema is of the right kinds, and its totals are the sums of its rows. */
 struct saved_report {

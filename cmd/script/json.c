@@ -2,8 +2,8 @@
 #include "cmd/output/json.h"
 
 #include "cmd/script/parts.h"
-#include "decoder/image/source.h"
-#include "decoder/sideband/ibs.h"
+#include "decoder/image/dwarf/source.h"
+#include "decoder/samples/ibs.h"
 #include "perfdata/data_source.h"
 
 /* A line is written in three pieces, and the later ones find its object open. */
@@ -18,7 +18,7 @@ static void add_count(struct json *json, const char *key, uint64_t count)
 		json_unsigned(json, key, count);
 }
 
-static void add_owner(struct line *line)
+static void add_cpu_task(struct line *line)
 {
 	struct json json = json_into(line->text);
 	const struct task *task = line->sample->task;
@@ -171,7 +171,7 @@ static void add_event(struct json *json, const struct sample_trace *trace)
 
 static void add_traced(struct json *json, const struct line *line, const struct sample_trace *trace)
 {
-	const struct recipe *recipe = line->printer->style->recipe;
+	const struct synth_config *config = line->printer->style->config;
 
 	json_string(json, "kind", traced_kind_name(trace->kind));
 	add_place_as(json, "to", line, &trace->to);
@@ -196,7 +196,7 @@ static void add_traced(struct json *json, const struct line *line, const struct 
 			 trace->payload);
 	} else if (trace->kind == TRACED_CBR) {
 		json_unsigned(json, "ratio", (uint8_t)trace->payload);
-		add_count(json, "khz", recipe_frequency_khz(recipe, (uint8_t)trace->payload));
+		add_count(json, "khz", synth_config_frequency_khz(config, (uint8_t)trace->payload));
 	} else if (trace->kind == TRACED_INTERRUPT_FLAG) {
 		json_bool(json, "interrupts_on", trace->payload);
 	} else if (trace->kind == TRACED_EVENT) {
@@ -363,4 +363,4 @@ static void add_gap(struct text *text, const struct sample_gap *sample_gap)
 	json_end_object(&json);
 }
 
-const struct dialect json_dialect = { add_owner, add_time, add_body, add_gap };
+const struct dialect json_dialect = { add_cpu_task, add_time, add_body, add_gap };

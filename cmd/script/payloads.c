@@ -61,12 +61,12 @@ static void add_ptwrite(struct text *text, const struct sample *sample)
 	text_add_char(text, ' ');
 }
 
-static void add_frequency(struct text *text, const struct recipe *recipe, uint8_t ratio)
+static void add_frequency(struct text *text, const struct synth_config *config, uint8_t ratio)
 {
-	unsigned nominal = recipe->trace->settings.rates.max_nonturbo_ratio;
+	unsigned nominal = config->trace->settings.rates.max_nonturbo_ratio;
 
 	text_printf(text, " cbr: %2u freq: %4" PRIu64 " MHz ", ratio,
-		    (recipe_frequency_khz(recipe, ratio) + 500) / 1000);
+		    (synth_config_frequency_khz(config, ratio) + 500) / 1000);
 	if (nominal)
 		text_printf(text, "(%3u%%) ", (1000u * ratio / nominal + 5) / 10);
 }
@@ -106,7 +106,7 @@ void print_payload(struct line *line)
 		add_ptwrite(text, line->sample);
 		break;
 	case TRACED_CBR:
-		add_frequency(text, line->printer->style->recipe, (uint8_t)trace->payload);
+		add_frequency(text, line->printer->style->config, (uint8_t)trace->payload);
 		break;
 	case TRACED_PSB:
 		add_number(text, "psb offs", trace->payload, true);

@@ -183,7 +183,7 @@ void print_ipc(struct line *line)
 	text_add(line->text, ") ");
 }
 
-static void add_owner(struct line *line)
+static void add_cpu_task(struct line *line)
 {
 	for (enum field field = 0; field < FIELD_TIME; field++)
 		if (line_has(line, BIT(field)))
@@ -228,4 +228,4 @@ static void add_gap(struct text *text, const struct sample_gap *sample_gap)
 		    sample_gap->pid, gap->tid, gap->ip, error);
 }
 
-const struct dialect perf_dialect = { add_owner, add_time, add_body, add_gap };
+const struct dialect perf_dialect = { add_cpu_task, add_time, add_body, add_gap };

@@ -1,8 +1,8 @@
 /* The fields that show addresses and their names. */
 #include "cmd/output/display.h"
 #include "cmd/script/parts.h"
-#include "decoder/image/role.h"
-#include "decoder/image/source.h"
+#include "decoder/image/dwarf/source.h"
+#include "decoder/image/symbols/role.h"
 
 enum { ADDRESS_WIDTH = 16, PADDED_BINARY_WIDTH = 50, LEVEL_INDENT = 4 };
 

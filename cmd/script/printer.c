@@ -18,7 +18,7 @@ void printer_deinit(struct printer *printer)
 	text_deinit(&printer->scratch);
 	text_deinit(&printer->draft.text);
 	vector_deinit(&printer->plan.steps);
-	vector_deinit(&printer->plan.spans);
+	vector_deinit(&printer->plan.runs);
 	text_deinit(&printer->start.text);
 }
 
@@ -38,13 +38,13 @@ const struct text *printer_start_line(struct printer *printer, const struct samp
 		*start = (struct line_start){ task->comm,  task->pid, task->tid,
 					      sample->cpu, form,      .text = start->text };
 		text_clear(&start->text);
-		printer->dialect->add_owner(&line);
-		start->owner_length = start->text.length;
+		printer->dialect->add_cpu_task(&line);
+		start->cpu_task_length = start->text.length;
 	} else if (start->time == time) {
 		return &start->text;
 	}
 	start->time = time;
-	start->text.length = start->owner_length;
+	start->text.length = start->cpu_task_length;
 	printer->dialect->add_time(&line);
 	text_reserve(&start->text, COPY_STRIDE);
 	return &start->text;

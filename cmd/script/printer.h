@@ -7,7 +7,7 @@
 #include "decoder/synth/synth.h"
 
 struct planned_step;
-struct planned_span;
+struct planned_run;
 
 struct printer {
 	const struct script_style *style;
@@ -19,8 +19,8 @@ struct printer {
 	struct perf_symbol_memo symbols;
 	struct plan {
 		VECTOR(struct planned_step) steps;
-		VECTOR(struct planned_span) spans;
-		size_t done; /* spans */
+		VECTOR(struct planned_run) runs;
+		size_t done; /* runs */
 	} plan;
 	uint64_t printed; /* samples */
 
@@ -30,7 +30,7 @@ struct printer {
 		int32_t pid, tid, cpu;
 		uint64_t form; /* what else it depends on; 0 if there was no line */
 		uint64_t time; /* in the unit that is shown */
-		size_t owner_length;
+		size_t cpu_task_length;
 		struct text text;
 	} start;
 
@@ -49,7 +49,7 @@ struct line {
 
 /* A line is its owner, its time and its body. The first two read nothing else of the sample. */
 struct dialect {
-	void (*add_owner)(struct line *line);
+	void (*add_cpu_task)(struct line *line);
 	void (*add_time)(struct line *line);
 	void (*add_body)(struct line *line);
 	void (*add_gap)(struct text *text, const struct sample_gap *gap);
@@ -69,10 +69,10 @@ void printer_add_sample(struct printer *printer, const struct sample *sample, st
 const struct text *printer_start_line(struct printer *printer, const struct sample *sample);
 
 /*
- * spans.c. Spans and passages are printed in two rounds: some are planned, and then each of those
- * is added, in the same order. A plan points to the occasions that it was given. Planning is false
+ * sample_runs.c. Runs and batches are printed in two rounds: some are planned, and then each of those
+ * is added, in the same order. A plan points to the headers that it was given. Planning is false
  * if memory ran out.
  */
-bool printer_plan_span(struct printer *printer, const struct sample_span *span);
-bool printer_plan_passage(struct printer *printer, const struct sample_passage *passage);
+bool printer_plan_run(struct printer *printer, const struct sample_run *run);
+bool printer_plan_batch(struct printer *printer, const struct sample_batch *batch);
 void printer_add_planned(struct printer *printer, struct text *text);

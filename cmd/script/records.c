@@ -144,7 +144,7 @@ static void add_start(struct printer *printer, const struct perf_record *record,
 		sample.time = account->time;
 		sample.cpu = 0;
 	}
-	printer->dialect->add_owner(&line);
+	printer->dialect->add_cpu_task(&line);
 	printer->dialect->add_time(&line);
 }
 

@@ -19,8 +19,8 @@ static bool list_events(struct script_style *style)
 		return false;
 	for (size_t i = 0; i < recorded; i++)
 		style->events.items[i].event = &file->events.items[i];
-	for (size_t kind = 0; style->recipe && kind < TRACED_KIND_COUNT; kind++)
-		style->events.items[recorded + kind].event = style->recipe->events[kind];
+	for (size_t kind = 0; style->config && kind < TRACED_KIND_COUNT; kind++)
+		style->events.items[recorded + kind].event = style->config->events[kind];
 	return true;
 }
 
@@ -32,7 +32,7 @@ static bool is_traced(const struct script_style *style, const struct event_style
 static bool has_stacks(const struct script_style *style, const struct event_style *event)
 {
 	bool is_added =
-		style->recipe && style->recipe->itrace.adds_chains && !is_traced(style, event);
+		style->config && style->config->itrace.adds_chains && !is_traced(style, event);
 
 	return !style->options.hides_stacks && (perf_event_has_chains(event->event) || is_added);
 }
@@ -170,7 +170,7 @@ static bool make_labels(struct script_style *style)
 static bool is_perfs_text(const struct script_style *style)
 {
 	const struct style_options *options = &style->options;
-	const struct itrace *itrace = style->recipe ? &style->recipe->itrace : NULL;
+	const struct itrace *itrace = style->config ? &style->config->itrace : NULL;
 	bool shows_traced_stacks = itrace && (itrace->chains || itrace->adds_chains ||
 					      style->all_fields & FIELD(CALLINDENT));
 
@@ -179,7 +179,7 @@ static bool is_perfs_text(const struct script_style *style)
 }
 
 bool style_init(struct script_style *style, const struct style_options *options,
-		const struct session *session, const struct recipe *recipe, struct error *err)
+		const struct session *session, const struct synth_config *config, struct error *err)
 {
 	const struct filter *filter = session_filter(session);
 	uint64_t by_type[TYPE_COUNT];
@@ -188,12 +188,12 @@ bool style_init(struct script_style *style, const struct style_options *options,
 		.options = *options,
 		.session = session,
 		.filter = filter,
-		.recipe = recipe,
+		.config = config,
 		.filters_names =
 			!name_set_is_empty(&filter->dsos) || !name_set_is_empty(&filter->symbols),
 	};
-	style->filters_code = style->filters_names || (options->lists_last_calls && recipe &&
-						       recipe->trace->settings.traces_kernel);
+	style->filters_code = style->filters_names || (options->lists_last_calls && config &&
+						       config->trace->settings.traces_kernel);
 	if (!list_events(style) || !make_labels(style))
 		return error_no_memory(err);
 	if (!settle_fields(style, by_type, err))

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "cmd/script/fields.h"
-#include "decoder/session.h"
-#include "decoder/synth/recipe.h"
+#include "decoder/query/session.h"
+#include "decoder/synth/config.h"
 
 struct style_options {
 	struct field_choices fields;
@@ -30,7 +30,7 @@ struct script_style {
 	struct style_options options;
 	const struct session *session;
 	const struct filter *filter;
-	const struct recipe *recipe;	   /* NULL if no trace is decoded */
+	const struct synth_config *config; /* NULL if no trace is decoded */
 	VECTOR(struct event_style) events; /* by index */
 	uint64_t all_fields;		   /* of any event */
 	uint64_t cannot_wait;		   /* the fields with that trait */
@@ -41,11 +41,12 @@ struct script_style {
 };
 
 /*
- * It borrows the session and the recipe. It fails if a field was demanded that an event lacks.
+ * It borrows the session and the config. It fails if a field was demanded that an event lacks.
  * Call style_deinit() in any case.
  */
 bool style_init(struct script_style *style, const struct style_options *options,
-		const struct session *session, const struct recipe *recipe, struct error *err);
+		const struct session *session, const struct synth_config *config,
+		struct error *err);
 void style_deinit(struct script_style *style);
 
 static inline const struct event_style *style_of(const struct script_style *style,

@@ -1,8 +1,8 @@
 #include "decoder/image/contents.h"
 
-#include "decoder/image/companions.h"
-#include "decoder/image/files.h"
-#include "decoder/image/running_kernel.h"
+#include "decoder/image/find/companions.h"
+#include "decoder/image/find/files.h"
+#include "decoder/image/kernel/running_kernel.h"
 
 void contents_found(struct contents *contents, const struct search *search, const char *path)
 {
@@ -11,7 +11,7 @@ void contents_found(struct contents *contents, const struct search *search, cons
 	vector_for_each(place, &search->places) {
 		if (place->path == path) {
 			contents->origin.status = place->status;
-			contents->origin.misfit = contents->origin.misfit ?: place->misfit;
+			contents->origin.mismatch = contents->origin.mismatch ?: place->mismatch;
 		}
 	}
 }
@@ -75,8 +75,8 @@ static const char *open_very_file(struct search *search, struct elf_file *file)
 	struct error ignored;
 
 	if (*search->build_id || spec->evidence.of_present.status != IMAGE_VERIFIED ||
-	    search->locator->symfs.count ||
-	    !files_open_elf(search->locator, spec->path, file, &ignored))
+	    search->search_path->symfs.count ||
+	    !files_open_elf(search->search_path, spec->path, file, &ignored))
 		return NULL;
 	if (*file->id.digits || elf_section_of_type(file, SHT_SYMTAB).handle)
 		return search_accept(search, spec->path, file) ? spec->path : NULL;
@@ -104,8 +104,8 @@ static const char *open_own_vdso(struct search *search, struct elf_file *file)
 {
 	static const char path[] = "this machine's vdso";
 
-	if ((!*search->build_id && !search->spec->evidence.is_running) || search->locator->bundle ||
-	    !running_kernel_open_vdso(file))
+	if ((!*search->build_id && !search->spec->evidence.is_running) ||
+	    search->search_path->bundle || !running_kernel_open_vdso(file))
 		return NULL;
 	/* Another kernel's vdso is not a rebuilt binary: the recorded one is just missing. */
 	if (*search->build_id && !hex_id_matches(file->id.digits, search->build_id)) {
@@ -147,7 +147,7 @@ void load_raw_file(struct contents *contents, const struct image_spec *spec, str
 	if (!search_open_plain(search, spec->path, &contents->plain))
 		return;
 	contents_found(contents, search, spec->path);
-	if (files_open_elf(search->locator, spec->path, &contents->elf, &not_elf))
+	if (files_open_elf(search->search_path, spec->path, &contents->elf, &not_elf))
 		use_elf(contents, spec, search, spec->path);
 	contents->flat = contents->plain.bytes;
 }

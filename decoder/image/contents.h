@@ -4,10 +4,10 @@
  */
 #pragma once
 
-#include "decoder/image/elf_symbols.h"
-#include "decoder/image/jit.h"
-#include "decoder/image/kallsyms.h"
-#include "decoder/image/search.h"
+#include "decoder/image/elf/symbols.h"
+#include "decoder/image/find/search.h"
+#include "decoder/image/jit/jit.h"
+#include "decoder/image/kernel/kallsyms.h"
 
 struct offset_range {
 	uint64_t start, end;
@@ -20,7 +20,7 @@ struct offset_ranges {
 struct contents {
 	struct image_origin origin;
 	const char *caveat;		/* why its names or code may be wrong, or NULL */
-	struct offset_ranges uncertain; /* what origin.misfit is about; none if it is about all */
+	struct offset_ranges uncertain; /* what origin.mismatch is about; none if it is about all */
 
 	/* The code: `flat` by offset, or else `memory` at the address offset - memory_bias. */
 	struct bytes flat;

@@ -25,7 +25,7 @@ static const char *const cures_for_names[ARRAY_SIZE(cures)] = {
 };
 
 /* Where there is a file, and something speaks against it. */
-static const char *const cures_for_misfits[ARRAY_SIZE(cures)] = {
+static const char *const cures_for_mismatches[ARRAY_SIZE(cures)] = {
 	[IMAGE_ELF] =
 		"pass the original from another folder, under its name, with --binary, and record with --buildid-mmap",
 	[IMAGE_KERNEL] =
@@ -34,22 +34,22 @@ static const char *const cures_for_misfits[ARRAY_SIZE(cures)] = {
 	[IMAGE_JITDUMP] = "pass that process's own jitdump with --binary, and record with -k mono",
 };
 
-static const char *cure_for(const struct image *image, enum misfit misfit)
+static const char *cure_for(const struct image *image, enum mismatch mismatch)
 {
 	enum image_kind kind = image->spec.kind;
 
-	if (misfit == MISFIT_REUSED)
+	if (mismatch == MISMATCH_REUSED)
 		return kind == IMAGE_JITDUMP
 			       ? "record with -k mono"
 			       : "have its compiler write a jitdump, and record with -k mono";
-	if (misfit == MISFIT_HIDDEN)
+	if (mismatch == MISMATCH_HIDDEN)
 		return "record with kernel.kptr_restrict=0, or pass the --kallsyms of that boot";
-	if (misfit == MISFIT_CUT)
+	if (mismatch == MISMATCH_CUT)
 		return kind == IMAGE_KERNEL
 			       ? "it ends before the kernel's text does, so copy it again"
 			       : "copy it again after the process has ended, or end its last line with a newline";
-	if (misfit && cures_for_misfits[kind])
-		return cures_for_misfits[kind];
+	if (mismatch && cures_for_mismatches[kind])
+		return cures_for_mismatches[kind];
 	if (kind == IMAGE_VDSO && !*image->search.build_id)
 		return "run `ptdecode pack` on the traced machine, before it boots another kernel";
 	if (kind == IMAGE_ELF && path_is_deleted(image->name))
@@ -87,7 +87,7 @@ static void add_subject(struct image *image, struct text *out)
 
 		if (place->status != IMAGE_DIFFERENT)
 			continue;
-		if (place->misfit && strcmp(place->path, image->name) == 0)
+		if (place->mismatch && strcmp(place->path, image->name) == 0)
 			return;
 		break;
 	}
@@ -97,8 +97,8 @@ static void add_subject(struct image *image, struct text *out)
 
 void image_place_explain(const struct image_place *place, struct text *out)
 {
-	if (place->misfit)
-		text_add(out, misfit_explanation(place->misfit));
+	if (place->mismatch)
+		text_add(out, mismatch_explanation(place->mismatch));
 	else if (place->status == IMAGE_DIFFERENT)
 		text_printf(out, "has %s%s", *place->detail ? "build-id " : "no build-id",
 			    place->detail);
@@ -114,9 +114,9 @@ static void add_refusal(const struct image_origin *origin, struct text *out)
 
 		if (place->status == IMAGE_UNREADABLE && origin->status != IMAGE_DIFFERENT)
 			text_printf(out, ": %s: %s", place->path, place->detail);
-		else if (place->status == IMAGE_DIFFERENT && place->misfit)
+		else if (place->status == IMAGE_DIFFERENT && place->mismatch)
 			text_printf(out, ": %s is probably not what ran, as %s", place->path,
-				    misfit_explanation(place->misfit));
+				    mismatch_explanation(place->mismatch));
 		else if (place->status == IMAGE_DIFFERENT)
 			text_printf(out, ": %s is a different build, with %s%s", place->path,
 				    *place->detail ? "build-id " : "no build-id", place->detail);
@@ -126,19 +126,19 @@ static void add_refusal(const struct image_origin *origin, struct text *out)
 	}
 }
 
-void image_explain_doubt(struct image *image, enum misfit misfit, struct text *out)
+void image_explain_doubt(struct image *image, enum mismatch mismatch, struct text *out)
 {
 	const struct contents *contents = image_contents(image);
 	const char *file = contents->kallsyms_path ?: contents->origin.file;
 
-	if (misfit == MISFIT_TRACE)
+	if (mismatch == MISMATCH_TRACE)
 		text_printf(out,
 			    "%s is probably not what ran, as %s, so names and counts may be wrong",
-			    file, misfit_explanation(misfit));
+			    file, mismatch_explanation(mismatch));
 	else
 		text_printf(out, "names from %s are uncertain, as %s", file,
-			    misfit_explanation(misfit));
-	text_printf(out, "; %s", cure_for(image, misfit));
+			    mismatch_explanation(mismatch));
+	text_printf(out, "; %s", cure_for(image, mismatch));
 }
 
 bool image_is_unverified(struct image *image)
@@ -184,7 +184,7 @@ bool image_explain(struct image *image, struct text *out)
 	text_add(out, origin->file ? "names but no code" : "no code");
 	add_subject(image, out);
 	add_refusal(origin, out);
-	text_printf(out, "; %s", cure_for(image, origin->file ? MISFIT_NONE : origin->misfit));
+	text_printf(out, "; %s", cure_for(image, origin->file ? MISMATCH_NONE : origin->mismatch));
 	if (image->contents.caveat)
 		text_printf(out, "; %s", image->contents.caveat);
 	return true;
@@ -214,7 +214,7 @@ bool image_explain_names(struct image *image, struct text *out)
 	add_subject(image, out);
 	add_refusal(origin, out);
 	text_printf(out, "; %s",
-		    cures_for_names[kind] && !origin->misfit ? cures_for_names[kind]
-							     : cure_for(image, origin->misfit));
+		    cures_for_names[kind] && !origin->mismatch ? cures_for_names[kind]
+							       : cure_for(image, origin->mismatch));
 	return true;
 }

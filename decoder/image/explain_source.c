@@ -1,5 +1,5 @@
 /* What to tell the user about the debug information of an image. */
-#include "decoder/image/debug_info.h"
+#include "decoder/image/dwarf/debug_info.h"
 
 /* Of the units that could not be read, the first by name, or NULL. */
 static const struct split_unit *first_unread_unit(const struct debug_info *info)

@@ -53,7 +53,8 @@ static bool name_image(struct image *image)
 	return image->short_name && image->search.build_id && image->search.name;
 }
 
-struct image *image_create(const struct image_spec *spec, struct locator *locator, uint32_t number)
+struct image *image_create(const struct image_spec *spec, struct search_path *search_path,
+			   uint32_t number)
 {
 	struct image *image = malloc(sizeof(*image));
 
@@ -68,7 +69,7 @@ struct image *image_create(const struct image_spec *spec, struct locator *locato
 		.number = number,
 		.everything = { .end = UINT64_MAX, .image = image },
 		.lock = PTHREAD_MUTEX_INITIALIZER,
-		.search = { .locator = locator, .strings = strings, .spec = copy },
+		.search = { .search_path = search_path, .strings = strings, .spec = copy },
 		.dwarf_lock = PTHREAD_MUTEX_INITIALIZER,
 	};
 	if (copy_string(strings, &copy->path) && copy_string(strings, &copy->kcore_dir) &&
@@ -135,7 +136,7 @@ static bool load(struct image *image)
 		struct trust failure = search_failure(search);
 
 		origin->status = failure.status;
-		origin->misfit = failure.misfit;
+		origin->mismatch = failure.mismatch;
 	}
 	origin->build_id = *search->build_id ? search->build_id : contents->elf.id.digits;
 	origin->has_code = contents->flat.size || contents->memory;
@@ -198,7 +199,7 @@ bool image_is_uncertain_at(struct image *image, uint64_t offset, uint64_t *until
 
 	*until = UINT64_MAX;
 	if (i == ranges->count)
-		return !ranges->count && contents->origin.misfit && contents->origin.file;
+		return !ranges->count && contents->origin.mismatch && contents->origin.file;
 
 	bool is_inside = ranges->items[i].start <= offset;
 

@@ -13,7 +13,7 @@
 
 #include "base/cursor.h"
 #include "base/text.h"
-#include "decoder/image/misfit.h"
+#include "decoder/image/find/mismatch.h"
 
 enum image_kind {
 	/* A user's ELF file. Offsets are file offsets. */
@@ -58,8 +58,8 @@ static inline bool image_status_is_lack(enum image_status status)
 struct image_place {
 	const char *path;
 	enum image_status status;
-	const char *detail; /* the build-id that it has instead, why it is unreadable, or "" */
-	enum misfit misfit; /* what else speaks against it */
+	const char *detail;	/* the build-id that it has instead, why it is unreadable, or "" */
+	enum mismatch mismatch; /* what else speaks against it */
 };
 
 /* How the search for an image went. */
@@ -73,7 +73,7 @@ struct image_origin {
 	bool code_may_be_patched; /* it comes from a vmlinux, not from the kernel as it ran */
 	bool is_untimed;	  /* a jitdump whose times are not on the recording's clock */
 	bool is_very_file;	  /* by its inode */
-	enum misfit misfit;	  /* why a file was refused, or why the one in use is in doubt */
+	enum mismatch mismatch;	  /* why a file was refused, or why the one in use is in doubt */
 	const struct image_place *places;
 	size_t place_count;
 };
@@ -104,8 +104,8 @@ bool image_explain(struct image *image, struct text *out);
 bool image_explain_hole(struct image *image, struct text *out);
 /* The same for a user who needs only its names. False if there is a file to take them from. */
 bool image_explain_names(struct image *image, struct text *out);
-/* The same for names that are marked as uncertain, because of `misfit`. */
-void image_explain_doubt(struct image *image, enum misfit misfit, struct text *out);
+/* The same for names that are marked as uncertain, because of `mismatch`. */
+void image_explain_doubt(struct image *image, enum mismatch mismatch, struct text *out);
 /* Adds why the file was refused, as a clause. */
 void image_place_explain(const struct image_place *place, struct text *out);
 /* What its debug information has been found to lack so far. `out` must be empty. */

@@ -5,7 +5,7 @@
 
 #include "base/map.h"
 #include "decoder/image/contents.h"
-#include "decoder/image/perf_table.h"
+#include "decoder/image/symbols/perf_table.h"
 
 /* The parts of an image that are built on first use. */
 enum image_part {
@@ -49,7 +49,8 @@ struct image {
 };
 
 /* Copies `spec`. NULL if memory ran out. */
-struct image *image_create(const struct image_spec *spec, struct locator *locator, uint32_t number);
+struct image *image_create(const struct image_spec *spec, struct search_path *search_path,
+			   uint32_t number);
 void image_destroy(struct image *image);
 
 void image_build_part(struct image *image, enum image_part part, bool (*build)(struct image *));

@@ -76,9 +76,10 @@ uint64_t image_digest(const struct image *image)
 DEFINE_MAP(image_map, const struct image_spec *, struct image *, hash_spec, specs_equal);
 
 struct image_store {
-	struct locator locator;
-	struct image_store *lender; /* if there is one, it has the locator and owns the images */
-	uint32_t traced_number;	    /* of a borrower whose recording has a trace, from 1 */
+	struct search_path search_path;
+	struct image_store
+		*lender;	/* if there is one, it has the search path and owns the images */
+	uint32_t traced_number; /* of a borrower whose recording has a trace, from 1 */
 	_Atomic uint32_t traced_count;
 	pthread_mutex_t lock; /* for the rest */
 	struct image_map images;
@@ -101,7 +102,7 @@ struct image_store *image_store_create(const struct image_search *search, struct
 	struct image_store *store = create_empty(err);
 
 	elf_version(EV_CURRENT);
-	if (store && locator_init(&store->locator, search, err))
+	if (store && search_path_init(&store->search_path, search, err))
 		return store;
 	image_store_destroy(store);
 	return NULL;
@@ -125,8 +126,8 @@ struct image_store *image_store_create_for_bundle(struct image_store *parent,
 {
 	struct image_store *store = create_empty(err);
 
-	if (store &&
-	    locator_init_for_bundle(&store->locator, &parent->locator, bundle, manifest, err))
+	if (store && search_path_init_for_bundle(&store->search_path, &parent->search_path, bundle,
+						 manifest, err))
 		return store;
 	image_store_destroy(store);
 	return NULL;
@@ -173,33 +174,33 @@ void image_store_destroy(struct image_store *store)
 	} else {
 		map_for_each(entry, &store->images)
 			image_destroy(entry->value);
-		locator_deinit(&store->locator);
+		search_path_deinit(&store->search_path);
 	}
 	image_map_deinit(&store->images);
 	pthread_mutex_destroy(&store->lock);
 	free(store);
 }
 
-const struct locator *image_store_locator(const struct image_store *store)
+const struct search_path *image_store_search_path(const struct image_store *store)
 {
-	return store->lender ? &store->lender->locator : &store->locator;
+	return store->lender ? &store->lender->search_path : &store->search_path;
 }
 
 bool image_store_offers_kernel(const struct image_store *store)
 {
-	const struct locator *locator = image_store_locator(store);
+	const struct search_path *search_path = image_store_search_path(store);
 
-	vector_for_each(entry, &locator->manifest.entries)
+	vector_for_each(entry, &search_path->manifest.entries)
 		if (starts_with(entry->name, "[kernel."))
 			return true;
-	return locator->vmlinux || locator->kallsyms;
+	return search_path->vmlinux || search_path->kallsyms;
 }
 
 bool image_store_lists_without_id(const struct image_store *store, const char *path,
 				  uint32_t variant)
 {
 	const struct manifest_entry *entry = manifest_find_variant(
-		&image_store_locator(store)->manifest, ROLE_BINARY, "", path, variant);
+		&image_store_search_path(store)->manifest, ROLE_BINARY, "", path, variant);
 
 	return entry && entry->is_judged;
 }
@@ -281,8 +282,9 @@ static struct image *add_image(struct image_store *store, const struct image_spe
 	    !map_index_reserve(&store->images.index, store->images.entries.count))
 		return NULL;
 
-	struct image *image = store->lender ? get_image(store->lender, key, true)
-					    : image_create(key, &store->locator, store->created++);
+	struct image *image = store->lender
+				      ? get_image(store->lender, key, true)
+				      : image_create(key, &store->search_path, store->created++);
 
 	return image ? *image_map_insert(&store->images, &image->spec) = image : NULL;
 }

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "base/container.h"
-#include "decoder/image/evidence.h"
+#include "decoder/image/find/evidence.h"
 
 /* Where to look. Any member may be left zero. The store copies the strings. */
 struct image_search {
@@ -70,7 +70,7 @@ bool image_store_offers_kernel(const struct image_store *store);
 bool image_store_lists_without_id(const struct image_store *store, const char *path,
 				  uint32_t variant);
 /* For this folder alone. */
-const struct locator *image_store_locator(const struct image_store *store);
+const struct search_path *image_store_search_path(const struct image_store *store);
 
 /* Without the " (deleted)" that the kernel adds to the path of an unlinked file. */
 size_t path_undeleted_length(const char *path);

@@ -3,7 +3,7 @@
 #include <sys/utsname.h>
 
 #include "base/cleanup.h"
-#include "decoder/image/running_kernel.h"
+#include "decoder/image/kernel/running_kernel.h"
 #include "decoder/machine/jit_processes.h"
 
 /* The kernel is listed under the path of its vmlinux if the recorder found one. */

@@ -1,7 +1,7 @@
 #include "decoder/machine/jit_loads.h"
 
 #include "base/cleanup.h"
-#include "decoder/image/jit.h"
+#include "decoder/image/jit/jit.h"
 
 DEFINE_U64_MAP(dump_set, bool);
 

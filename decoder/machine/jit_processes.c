@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "decoder/image/trust.h"
+#include "decoder/image/find/trust.h"
 
 /* Each image reads the map again, so further names of memory share the first one's. */
 enum { MOST_NAMES = 8 };

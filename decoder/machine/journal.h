@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "decoder/image/evidence.h"
+#include "decoder/image/find/evidence.h"
 #include "decoder/machine/machine.h"
 #include "decoder/machine/task_table.h"
 #include "perfdata/features.h"

@@ -1,7 +1,7 @@
 #include "decoder/machine/machine.h"
 
 #include "base/cleanup.h"
-#include "decoder/image/function.h"
+#include "decoder/image/symbols/function.h"
 #include "decoder/machine/bpf_code.h"
 #include "decoder/machine/jit_loads.h"
 #include "decoder/machine/kernel.h"

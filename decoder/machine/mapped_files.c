@@ -1,7 +1,7 @@
 #include "decoder/machine/mapped_files.h"
 
 #include "base/cleanup.h"
-#include "decoder/image/trust.h"
+#include "decoder/image/find/trust.h"
 
 /* More builds than this under one path are not looked for. */
 enum { MOST_LISTED_IDS = 64 };

@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "decoder/image/evidence.h"
+#include "decoder/image/find/evidence.h"
 #include "perfdata/file.h"
 
 struct wall_clock {

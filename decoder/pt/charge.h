@@ -16,8 +16,8 @@
  */
 #pragma once
 
-#include "decoder/pt/block.h"
-#include "decoder/pt/path.h"
+#include "decoder/flow/block.h"
+#include "decoder/flow/path.h"
 
 enum charge_detail {
 	CHARGE_ROUGHLY, /* the block at hand is charged, and counts may lack ticks */

@@ -9,10 +9,10 @@ enum {
 	MOST_STEPS_PER_TOKEN = 7 * TRANSITION_MAX_STEPS,
 };
 
-enum lane_state { LANE_CRUISES, LANE_WAITS, LANE_IS_DONE };
+enum slot_state { SLOT_IS_FAST, SLOT_WAITS, SLOT_IS_DONE };
 
-struct lanes {
-	struct engine_lane *items[ENGINE_MAX_LANES];
+struct slots {
+	struct decode_slot *items[ENGINE_MAX_SLOTS];
 	size_t count;
 };
 
@@ -32,190 +32,191 @@ void engine_flush(struct engine *engine)
 }
 
 /* No token comes from as far as the stop, so where this holds does not depend on the cache. */
-static bool has_stopped(const struct engine_lane *lane)
+static bool has_stopped(const struct decode_slot *slot)
 {
-	const struct packet_stream *packets = &lane->walker->packets;
+	const struct packet_stream *packets = &slot->walker->packets;
 
-	return packets->packet_start >= lane->stop && packets->at > packets->packet_start;
+	return packets->packet_start >= slot->stop && packets->at > packets->packet_start;
 }
 
-/* Lets the walker work until the lane can cruise again. */
-static enum lane_state proceed(struct engine *engine, struct engine_lane *lane,
-			       struct engine_drain *drain, bool insists)
+/* Lets the walker work until the slot can cruise again. */
+static enum slot_state proceed(struct engine *engine, struct decode_slot *slot,
+			       struct count_sink *sink, bool insists)
 {
-	struct path *path = lane->walker->flow.path;
+	struct path *path = slot->walker->flow.path;
 	/* A cruise that writes steps counts them itself, so none before them may be left over. */
-	size_t most_steps = lane->walker->config->looks_back ? 0 : SHORT_PATH;
+	size_t most_steps = slot->walker->config->looks_back ? 0 : SHORT_PATH;
 
-	for (;; engine_lane_walk(lane)) {
+	for (;; decode_slot_walk(slot)) {
 		/* A mark may change the owner of what is counted next. */
-		if (drain && (path->marks.count || path->steps.count > most_steps) &&
-		    !drain->take(drain, engine, lane, insists))
-			return LANE_WAITS;
-		if (path->failed || lane->walker->done || has_stopped(lane))
-			return LANE_IS_DONE;
-		if (engine_lane_start_cruise(lane, !drain, engine->cache.setup.counts))
+		if (sink && (path->marks.count || path->steps.count > most_steps) &&
+		    !sink->take(sink, engine, slot, insists))
+			return SLOT_WAITS;
+		if (path->failed || slot->walker->done || has_stopped(slot))
+			return SLOT_IS_DONE;
+		if (decode_slot_enter_fast_path(slot, !sink, engine->cache.setup.counts))
 			break;
 	}
 
-	size_t tokens_left = lane->tokens.count - lane->token + 1;
+	size_t tokens_left = slot->tokens.count - slot->token + 1;
 
-	if (lane->writes_steps &&
+	if (slot->writes_steps &&
 	    !vector_reserve(&path->steps, tokens_left * MOST_STEPS_PER_TOKEN)) {
 		path->failed = true;
-		return LANE_IS_DONE;
+		return SLOT_IS_DONE;
 	}
-	engine_step_aim(&engine->cache, &lane->cruise, lane->cruise.key);
-	return LANE_CRUISES;
+	engine_step_aim(&engine->cache, &slot->fast, slot->fast.key);
+	return SLOT_IS_FAST;
 }
 
-static enum engine_output output_of(const struct engine_lane *lane)
+static enum engine_output output_of(const struct decode_slot *slot)
 {
-	if (lane->writes_path)
+	if (slot->writes_path)
 		return OUTPUT_PATH;
-	return lane->writes_steps ? OUTPUT_COUNTS_AND_STEPS : OUTPUT_COUNTS;
+	return slot->writes_steps ? OUTPUT_COUNTS_AND_STEPS : OUTPUT_COUNTS;
 }
 
-/* The walker lands the last branch, and takes the next packet too if the lane `is_stuck` there. */
-static NO_INLINE enum lane_state call_walker(struct engine *engine, struct engine_lane *lane,
-					     struct engine_drain *drain, bool is_stuck)
+/* The walker lands the last branch, and takes the next packet too if the slot `is_stuck` there. */
+static NO_INLINE enum slot_state call_walker(struct engine *engine, struct decode_slot *slot,
+					     struct count_sink *sink, bool is_stuck)
 {
-	engine_lane_end_cruise(lane);
+	decode_slot_leave_fast_path(slot);
 	if (is_stuck)
-		engine_lane_walk(lane);
-	return proceed(engine, lane, drain, false);
+		decode_slot_walk(slot);
+	return proceed(engine, slot, sink, false);
 }
 
-static ALWAYS_INLINE enum lane_state advance(struct engine *engine, struct engine_lane *lane,
-					     struct engine_drain *drain, enum engine_output output)
+static ALWAYS_INLINE enum slot_state advance(struct engine *engine, struct decode_slot *slot,
+					     struct count_sink *sink, enum engine_output output)
 {
-	engine_step(&engine->cache, lane, output);
+	engine_step(&engine->cache, slot, output);
 	/* A path has a mark for each change of bias. */
-	if (output != OUTPUT_PATH || likely(lane->cruise.bias == lane->walker->flow.at.bias) ||
-	    engine_lane_tell_position(lane))
-		return LANE_CRUISES;
-	return call_walker(engine, lane, drain, false);
+	if (output != OUTPUT_PATH || likely(slot->fast.bias == slot->walker->flow.at.bias) ||
+	    decode_slot_tell_position(slot))
+		return SLOT_IS_FAST;
+	return call_walker(engine, slot, sink, false);
 }
 
 /* The entry is the right one, and it is the return stack that does not allow it. */
-static enum lane_state step_past_stack(struct engine *engine, struct engine_lane *lane,
-				       struct engine_drain *drain)
+static enum slot_state step_past_stack(struct engine *engine, struct decode_slot *slot,
+				       struct count_sink *sink)
 {
-	struct cruise *cruise = &lane->cruise;
+	struct fast_path *fast = &slot->fast;
 
-	if (!(cruise->entry->shape & TAKES_TIP) || depth_after_step(cruise) >= 0 ||
-	    lane->walker->flow.returns.foreign)
-		return call_walker(engine, lane, drain, true);
+	if (!(fast->entry->shape & TAKES_TIP) || depth_after_step(fast) >= 0 ||
+	    slot->walker->flow.returns.foreign)
+		return call_walker(engine, slot, sink, true);
 	/* A TIP can return from a call that is not on the stack. Lend it one to pop. */
-	cruise->depth++;
-	return advance(engine, lane, drain, output_of(lane));
+	fast->depth++;
+	return advance(engine, slot, sink, output_of(slot));
 }
 
-/* Deals with whatever keeps a lane from its next transition. */
-static NO_INLINE enum lane_state attend(struct engine *engine, struct engine_lane *lane,
-					struct engine_drain *drain)
+/* Deals with whatever keeps a slot from its next transition. */
+static NO_INLINE enum slot_state attend(struct engine *engine, struct decode_slot *slot,
+					struct count_sink *sink)
 {
-	struct cruise *cruise = &lane->cruise;
+	struct fast_path *fast = &slot->fast;
 
-	if (cruise->key >> KEY_TOKEN_BITS == PLACE_UNLOCATED || !(uint8_t)cruise->key)
-		return call_walker(engine, lane, drain, false);
-	if (cruise->entry->key == cruise->key)
-		return step_past_stack(engine, lane, drain);
+	if (fast->key >> KEY_TOKEN_BITS == PLACE_UNLOCATED || !(uint8_t)fast->key)
+		return call_walker(engine, slot, sink, false);
+	if (fast->entry->key == fast->key)
+		return step_past_stack(engine, slot, sink);
 
-	struct transition *entry = transition_cache_fill(&engine->cache, cruise->key);
+	struct transition *entry = transition_cache_fill(&engine->cache, fast->key);
 
 	if (entry)
-		cruise->entry = entry;
-	return engine_step_is_ready(cruise) ? advance(engine, lane, drain, output_of(lane))
-					    : call_walker(engine, lane, drain, true);
+		fast->entry = entry;
+	return engine_step_is_ready(fast) ? advance(engine, slot, sink, output_of(slot))
+					  : call_walker(engine, slot, sink, true);
 }
 
-/* The hot loop. It runs until a lane stops cruising, and returns which one that is and why. */
-static ALWAYS_INLINE enum lane_state cruise(struct engine *engine, const struct lanes *lanes,
-					    struct engine_drain *drain, enum engine_output output,
-					    size_t *stopped)
+/* The hot loop. It runs until a slot stops cruising, and returns which one that is and why. */
+static ALWAYS_INLINE enum slot_state fast(struct engine *engine, const struct slots *slots,
+					  struct count_sink *sink, enum engine_output output,
+					  size_t *stopped)
 {
-	struct engine_lane *const *end = lanes->items + lanes->count;
+	struct decode_slot *const *end = slots->items + slots->count;
 
 	for (;;) {
-		for (struct engine_lane *const *turn = lanes->items; turn < end; turn++) {
-			enum lane_state state = engine_step_is_ready(&(*turn)->cruise)
-							? advance(engine, *turn, drain, output)
-							: attend(engine, *turn, drain);
+		for (struct decode_slot *const *turn = slots->items; turn < end; turn++) {
+			enum slot_state state = engine_step_is_ready(&(*turn)->fast)
+							? advance(engine, *turn, sink, output)
+							: attend(engine, *turn, sink);
 
-			if (unlikely(state != LANE_CRUISES)) {
-				*stopped = (size_t)(turn - lanes->items);
+			if (unlikely(state != SLOT_IS_FAST)) {
+				*stopped = (size_t)(turn - slots->items);
 				return state;
 			}
 		}
 	}
 }
 
-static NO_INLINE enum lane_state cruise_and_count(struct engine *engine, const struct lanes *lanes,
-						  struct engine_drain *drain, size_t *stopped)
+static NO_INLINE enum slot_state run_fast_and_count(struct engine *engine,
+						    const struct slots *slots,
+						    struct count_sink *sink, size_t *stopped)
 {
-	return cruise(engine, lanes, drain, OUTPUT_COUNTS, stopped);
+	return fast(engine, slots, sink, OUTPUT_COUNTS, stopped);
 }
 
-static NO_INLINE enum lane_state cruise_and_do_both(struct engine *engine,
-						    const struct lanes *lanes,
-						    struct engine_drain *drain, size_t *stopped)
+static NO_INLINE enum slot_state run_fast_and_do_both(struct engine *engine,
+						      const struct slots *slots,
+						      struct count_sink *sink, size_t *stopped)
 {
-	return cruise(engine, lanes, drain, OUTPUT_COUNTS_AND_STEPS, stopped);
+	return fast(engine, slots, sink, OUTPUT_COUNTS_AND_STEPS, stopped);
 }
 
-static NO_INLINE enum lane_state cruise_and_write(struct engine *engine, const struct lanes *lanes,
-						  size_t *stopped)
+static NO_INLINE enum slot_state run_fast_and_write(struct engine *engine,
+						    const struct slots *slots, size_t *stopped)
 {
-	return cruise(engine, lanes, NULL, OUTPUT_PATH, stopped);
+	return fast(engine, slots, NULL, OUTPUT_PATH, stopped);
 }
 
-static enum lane_state cruise_as_needed(struct engine *engine, const struct lanes *lanes,
-					struct engine_drain *drain, size_t *stopped)
+static enum slot_state run_fast_as_needed(struct engine *engine, const struct slots *slots,
+					  struct count_sink *sink, size_t *stopped)
 {
-	switch (output_of(lanes->items[0])) {
+	switch (output_of(slots->items[0])) {
 	case OUTPUT_COUNTS:
-		return cruise_and_count(engine, lanes, drain, stopped);
+		return run_fast_and_count(engine, slots, sink, stopped);
 	case OUTPUT_COUNTS_AND_STEPS:
-		return cruise_and_do_both(engine, lanes, drain, stopped);
+		return run_fast_and_do_both(engine, slots, sink, stopped);
 	default:
-		return cruise_and_write(engine, lanes, stopped);
+		return run_fast_and_write(engine, slots, stopped);
 	}
 }
 
-/* Sets the waiting lanes going. One of them at least gets further. */
-static void wake(struct engine *engine, struct lanes *waiting, struct lanes *cruising,
-		 struct engine_drain *drain)
+/* Sets the waiting slots going. One of them at least gets further. */
+static void wake(struct engine *engine, struct slots *waiting, struct slots *running,
+		 struct count_sink *sink)
 {
-	struct lanes asleep = *waiting;
+	struct slots asleep = *waiting;
 
 	waiting->count = 0;
 	for (size_t i = 0; i < asleep.count; i++) {
-		enum lane_state state = proceed(engine, asleep.items[i], drain, !cruising->count);
-		struct lanes *to = state == LANE_CRUISES ? cruising : waiting;
+		enum slot_state state = proceed(engine, asleep.items[i], sink, !running->count);
+		struct slots *to = state == SLOT_IS_FAST ? running : waiting;
 
-		if (state != LANE_IS_DONE)
+		if (state != SLOT_IS_DONE)
 			to->items[to->count++] = asleep.items[i];
 	}
 }
 
-void engine_run(struct engine *engine, struct engine_lane *lanes, size_t count,
-		struct engine_drain *drain)
+void engine_run(struct engine *engine, struct decode_slot *slots, size_t count,
+		struct count_sink *sink)
 {
-	struct lanes waiting = { .count = count }, cruising = { 0 };
+	struct slots waiting = { .count = count }, running = { 0 };
 
 	for (size_t i = 0; i < count; i++)
-		waiting.items[i] = &lanes[i];
+		waiting.items[i] = &slots[i];
 	while (waiting.count) {
-		wake(engine, &waiting, &cruising, drain);
-		while (cruising.count) {
+		wake(engine, &waiting, &running, sink);
+		while (running.count) {
 			size_t stopped;
-			enum lane_state state =
-				cruise_as_needed(engine, &cruising, drain, &stopped);
+			enum slot_state state =
+				run_fast_as_needed(engine, &running, sink, &stopped);
 
-			if (state == LANE_WAITS)
-				waiting.items[waiting.count++] = cruising.items[stopped];
-			cruising.items[stopped] = cruising.items[--cruising.count];
+			if (state == SLOT_WAITS)
+				waiting.items[waiting.count++] = running.items[stopped];
+			running.items[stopped] = running.items[--running.count];
 		}
 	}
 }

@@ -13,22 +13,22 @@
  */
 #pragma once
 
-#include "decoder/pt/engine_lane.h"
+#include "decoder/pt/decode_slot.h"
 
-enum { ENGINE_MAX_LANES = 8 };
+enum { ENGINE_MAX_SLOTS = 8 };
 
 struct engine;
 
 /* Takes what the walkers add to their paths while the engine only counts. Embed it. */
-struct engine_drain {
+struct count_sink {
 	/*
-	 * Consumes the lane's path from its `counted` steps on, drains it to CHARGE_HISTORY if the
+	 * Consumes the slot's path from its `counted` steps on, drains it to CHARGE_HISTORY if the
 	 * walker looks back and otherwise to nothing, and sets `is_counted` for what follows. All
-	 * counted lanes add to the same counts, so if those would have to change hands, it may stop
-	 * short and return false: the lane then waits. If the engine `insists`, it must instead
+	 * counted slots add to the same counts, so if those would have to change hands, it may stop
+	 * short and return false: the slot then waits. If the engine `insists`, it must instead
 	 * call engine_flush() and go on. It sets the path's `failed` if memory runs out.
 	 */
-	bool (*take)(struct engine_drain *drain, struct engine *engine, struct engine_lane *lane,
+	bool (*take)(struct count_sink *sink, struct engine *engine, struct decode_slot *slot,
 		     bool insists);
 };
 
@@ -40,9 +40,9 @@ struct engine {
 bool engine_init(struct engine *engine, const struct transition_setup *setup);
 void engine_deinit(struct engine *engine);
 
-/* Runs each lane to its end, its stop or its path's failure. With no drain, paths are whole. */
-void engine_run(struct engine *engine, struct engine_lane *lanes, size_t count,
-		struct engine_drain *drain);
+/* Runs each slot to its end, its stop or its path's failure. With no sink, paths are whole. */
+void engine_run(struct engine *engine, struct decode_slot *slots, size_t count,
+		struct count_sink *sink);
 
 /* Brings the counts up to date. */
 void engine_flush(struct engine *engine);

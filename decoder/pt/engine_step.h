@@ -1,10 +1,10 @@
 /*
- * The engine's innermost step, in which a cruising lane takes one transition. Nothing in it
+ * The engine's innermost step, in which a cruising slot takes one transition. Nothing in it
  * need branch on what the traced program did. Only engine.c includes this.
  */
 #pragma once
 
-#include "decoder/pt/engine_lane.h"
+#include "decoder/pt/decode_slot.h"
 
 enum engine_output { OUTPUT_COUNTS, OUTPUT_COUNTS_AND_STEPS, OUTPUT_PATH };
 
@@ -14,25 +14,25 @@ struct landing {
 };
 
 static ALWAYS_INLINE void engine_step_aim(const struct transition_cache *cache,
-					  struct cruise *cruise, uint32_t key)
+					  struct fast_path *fast, uint32_t key)
 {
 	struct transition *entry = transition_cache_slot(cache, key);
 
-	cruise->key = key;
-	cruise->entry = entry;
+	fast->key = key;
+	fast->entry = entry;
 	__builtin_prefetch(entry);
 }
 
-static ALWAYS_INLINE ptrdiff_t depth_after_step(const struct cruise *cruise)
+static ALWAYS_INLINE ptrdiff_t depth_after_step(const struct fast_path *fast)
 {
-	return cruise->depth + cruise->entry->depth_change;
+	return fast->depth + fast->entry->depth_change;
 }
 
 /* Whether the entry aimed at is the one, and the return stack allows it. */
-static ALWAYS_INLINE bool engine_step_is_ready(const struct cruise *cruise)
+static ALWAYS_INLINE bool engine_step_is_ready(const struct fast_path *fast)
 {
-	return likely(cruise->entry->key == cruise->key) &&
-	       likely((uint32_t)depth_after_step(cruise) < cruise->depth_limit);
+	return likely(fast->entry->key == fast->key) &&
+	       likely((uint32_t)depth_after_step(fast) < fast->depth_limit);
 }
 
 /*
@@ -40,22 +40,22 @@ static ALWAYS_INLINE bool engine_step_is_ready(const struct cruise *cruise)
  * slot above the new top: a call that has just been popped, or the item after those pushed. Writing
  * all items, needed or not, is cheaper than a branch that cannot be foreseen.
  */
-static ALWAYS_INLINE struct landing jump(const struct cruise *cruise)
+static ALWAYS_INLINE struct landing jump(const struct fast_path *fast)
 {
-	uint32_t *calls = cruise->calls;
-	uint64_t *biases = cruise->call_biases;
-	uint64_t twice __attribute__((vector_size(16))) = { cruise->bias, cruise->bias };
-	ptrdiff_t old_depth = cruise->depth, depth = depth_after_step(cruise);
+	uint32_t *calls = fast->calls;
+	uint64_t *biases = fast->call_biases;
+	uint64_t twice __attribute__((vector_size(16))) = { fast->bias, fast->bias };
+	ptrdiff_t old_depth = fast->depth, depth = depth_after_step(fast);
 
-	memcpy(&calls[old_depth], cruise->entry->places, sizeof(cruise->entry->places));
+	memcpy(&calls[old_depth], fast->entry->places, sizeof(fast->entry->places));
 	memcpy(&biases[old_depth], &twice, sizeof(twice));
 	memcpy(&biases[old_depth + 2], &twice, sizeof(twice));
 	return (struct landing){ biases[depth], calls[depth] };
 }
 
 /* Compilers would make a branch of this, and of the next. */
-static ALWAYS_INLINE struct landing take_any_tip(const struct transition *entry,
-						 const struct milestone *tip, struct landing to)
+static ALWAYS_INLINE struct landing
+take_any_tip(const struct transition *entry, const struct token_snapshot *tip, struct landing to)
 {
 #ifdef __x86_64__
 	__asm__("testb %5, %4; cmovnz %2, %0; cmovnz %3, %1"
@@ -95,31 +95,31 @@ static ALWAYS_INLINE size_t write_steps(struct path *path, const struct transiti
 }
 
 /* Takes the transition that is ready, and aims at the next. */
-static ALWAYS_INLINE void engine_step(struct transition_cache *cache, struct engine_lane *lane,
+static ALWAYS_INLINE void engine_step(struct transition_cache *cache, struct decode_slot *slot,
 				      enum engine_output output)
 {
-	struct cruise *cruise = &lane->cruise;
-	struct transition *entry = cruise->entry;
-	size_t token = cruise->token;
-	struct milestone *milestone = engine_lane_milestone(lane, token);
-	ptrdiff_t depth = depth_after_step(cruise);
-	struct landing to = take_any_tip(entry, milestone, jump(cruise));
+	struct fast_path *fast = &slot->fast;
+	struct transition *entry = fast->entry;
+	size_t token = fast->token;
+	struct token_snapshot *snapshot = decode_slot_snapshot(slot, token);
+	ptrdiff_t depth = depth_after_step(fast);
+	struct landing to = take_any_tip(entry, snapshot, jump(fast));
 	uint32_t key =
-		transition_key(to.place, spend_token(lane->tokens.items, &token, entry->rest));
-	uint32_t instructions = cruise->instructions + entry->instructions;
+		transition_key(to.place, spend_token(slot->tokens.items, &token, entry->rest));
+	uint32_t instructions = fast->instructions + entry->instructions;
 
 	/* Stores to one cache line are best kept together, and scalar: see the Makefile. */
-	engine_step_aim(cache, cruise, key);
-	cruise->instructions = instructions;
-	cruise->bias = to.bias;
-	cruise->token = token;
-	cruise->depth = depth;
-	milestone->key = key;
-	milestone->instructions = instructions;
-	milestone->last_step = transition_last_step(entry);
+	engine_step_aim(cache, fast, key);
+	fast->instructions = instructions;
+	fast->bias = to.bias;
+	fast->token = token;
+	fast->depth = depth;
+	snapshot->key = key;
+	snapshot->instructions = instructions;
+	snapshot->last_step = transition_last_step(entry);
 	if (output != OUTPUT_COUNTS)
-		milestone->path_length = (uint32_t)write_steps(lane->walker->flow.path, entry);
+		snapshot->path_length = (uint32_t)write_steps(slot->walker->flow.path, entry);
 	if (output != OUTPUT_PATH &&
-	    unlikely(__builtin_add_overflow(entry->uses, cruise->weight, &entry->uses)))
+	    unlikely(__builtin_add_overflow(entry->uses, fast->weight, &entry->uses)))
 		transition_cache_carry(cache, entry);
 }

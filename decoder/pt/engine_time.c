@@ -2,13 +2,13 @@
 
 #include "decoder/pt/walker_parts.h"
 
-size_t engine_time_first_urgent(const struct engine_lane *lane)
+size_t engine_time_first_urgent(const struct decode_slot *slot)
 {
-	const struct walker *walker = lane->walker;
+	const struct walker *walker = slot->walker;
 	const struct clock_rates *rates = &walker->config->rates;
-	const struct tokens *tokens = &lane->tokens;
+	const struct tokens *tokens = &slot->tokens;
 	struct trace_clock latest = walker->clock;
-	size_t i = lane->timing;
+	size_t i = slot->timing;
 
 	/* No MTC or CYC takes the clock beyond its limit, which is about the next PSB. */
 	if (walker->deadline == UINT64_MAX || (latest.limit && latest.limit < walker->deadline))
@@ -30,37 +30,37 @@ size_t engine_time_first_urgent(const struct engine_lane *lane)
 	return i;
 }
 
-static const struct milestone *milestone_before(struct engine_lane *lane,
-						const struct scanned_timing *timing)
+static const struct token_snapshot *snapshot_before(struct decode_slot *slot,
+						    const struct scanned_timing *timing)
 {
-	return engine_lane_milestone(lane, timing->next_token - 1u);
+	return decode_slot_snapshot(slot, timing->next_token - 1u);
 }
 
 /* Puts the walker where it would have been at a timing packet, with the tokens before it spent. */
-static void move_walker_to(struct engine_lane *lane, const struct scanned_timing *timing)
+static void move_walker_to(struct decode_slot *slot, const struct scanned_timing *timing)
 {
-	const struct milestone *then = milestone_before(lane, timing);
-	struct walker *walker = lane->walker;
+	const struct token_snapshot *then = snapshot_before(slot, timing);
+	struct walker *walker = slot->walker;
 	struct flow *flow = &walker->flow;
 
-	flow->at.block = transition_key_block(flow->locator->graph->blocks, then->key);
-	flow->instructions = lane->instructions_before_cruise + then->instructions;
-	if (lane->writes_steps)
+	flow->at.block = transition_key_block(flow->block_cache->graph->blocks, then->key);
+	flow->instructions = slot->instructions_before_fast_path + then->instructions;
+	if (slot->writes_steps)
 		flow->path->steps.count = then->path_length;
 	walker->charged_block = step_block(step_itself(then->last_step));
 	/* A CYC dates this packet only if no token came between them. */
-	walker->status.after_cyc &= timing->next_token == lane->token;
-	lane->token = timing->next_token;
-	lane->is_begun = false;
+	walker->status.after_cyc &= timing->next_token == slot->token;
+	slot->token = timing->next_token;
+	slot->is_begun = false;
 }
 
-static void mark_cyc(struct engine_lane *lane, const struct scanned_timing *cyc, uint64_t now,
+static void mark_cyc(struct decode_slot *slot, const struct scanned_timing *cyc, uint64_t now,
 		     uint64_t charged)
 {
-	const struct milestone *then = milestone_before(lane, cyc);
-	struct flow *flow = &lane->walker->flow;
+	const struct token_snapshot *then = snapshot_before(slot, cyc);
+	struct flow *flow = &slot->walker->flow;
 
-	flow->at.block = transition_key_block(flow->locator->graph->blocks, then->key);
+	flow->at.block = transition_key_block(flow->block_cache->graph->blocks, then->key);
 
 	struct mark *mark = flow_add_mark(flow, MARK_TIME);
 
@@ -72,13 +72,13 @@ static void mark_cyc(struct engine_lane *lane, const struct scanned_timing *cyc,
  * There can be a CYC for every token. So this takes a row of them that do nothing but move the
  * clock, up to the last or one that needs a draw, and leaves the walker as they would have.
  */
-static ALWAYS_INLINE void replay_row_of_cycs(struct engine_lane *lane, size_t next,
+static ALWAYS_INLINE void replay_row_of_cycs(struct decode_slot *slot, size_t next,
 					     bool writes_path)
 {
-	struct walker *walker = lane->walker;
+	struct walker *walker = slot->walker;
 	const struct walker_config *config = walker->config;
-	const struct scanned_timing *first = &lane->tokens.timings[lane->timing], *cyc = first;
-	const struct scanned_timing *last = &lane->tokens.timings[lane->tokens.timing_count - 1];
+	const struct scanned_timing *first = &slot->tokens.timings[slot->timing], *cyc = first;
+	const struct scanned_timing *last = &slot->tokens.timings[slot->tokens.timing_count - 1];
 	struct cycle_run run;
 
 	if (scanned_timing_is_mtc(cyc) || walker->status.interval != INTERVAL_TRACED ||
@@ -97,19 +97,20 @@ static ALWAYS_INLINE void replay_row_of_cycs(struct engine_lane *lane, size_t ne
 		     later.now - run.now >= CHARGE_LONG_INTERVAL))
 			break;
 		if (writes_path)
-			mark_cyc(lane, cyc, later.now,
+			mark_cyc(slot, cyc, later.now,
 				 walker_chargeable(config, run.now, later.now));
 		run = later;
 	}
 	if (cyc == first)
 		return;
 
-	const struct milestone *then = milestone_before(lane, cyc - 1);
+	const struct token_snapshot *then = snapshot_before(slot, cyc - 1);
 
 	clock_end_cycle_run(&walker->clock, &run);
-	walker->timed_block = transition_key_block(walker->flow.locator->graph->blocks, then->key);
-	walker->timed_instructions = lane->instructions_before_cruise + then->instructions;
-	lane->timing = (size_t)(cyc - lane->tokens.timings);
+	walker->timed_block =
+		transition_key_block(walker->flow.block_cache->graph->blocks, then->key);
+	walker->timed_instructions = slot->instructions_before_fast_path + then->instructions;
+	slot->timing = (size_t)(cyc - slot->tokens.timings);
 }
 
 static bool count_time(struct counts *counts, const struct mark_time *time)
@@ -122,23 +123,23 @@ static bool count_time(struct counts *counts, const struct mark_time *time)
 	return true;
 }
 
-void engine_time_catch_up(struct engine_lane *lane, size_t next)
+void engine_time_catch_up(struct decode_slot *slot, size_t next)
 {
-	struct walker *walker = lane->walker;
+	struct walker *walker = slot->walker;
 	struct path *path = walker->flow.path;
 	const size_t path_length = path->steps.count;
 
-	for (; engine_lane_has_timing_before(lane, next); lane->timing++) {
-		if (lane->writes_path)
-			replay_row_of_cycs(lane, next, true);
+	for (; decode_slot_has_timing_before(slot, next); slot->timing++) {
+		if (slot->writes_path)
+			replay_row_of_cycs(slot, next, true);
 		else
-			replay_row_of_cycs(lane, next, false);
-		move_walker_to(lane, &lane->tokens.timings[lane->timing]);
+			replay_row_of_cycs(slot, next, false);
+		move_walker_to(slot, &slot->tokens.timings[slot->timing]);
 
-		struct mark_time time = walker_on_scanned_timing(walker, &lane->tokens,
-								 lane->timing, lane->writes_path);
+		struct mark_time time = walker_on_scanned_timing(walker, &slot->tokens,
+								 slot->timing, slot->writes_path);
 
-		if (lane->counts && !count_time(lane->counts, &time))
+		if (slot->counts && !count_time(slot->counts, &time))
 			path->failed = true;
 	}
 	path->steps.count = path_length;

@@ -5,8 +5,8 @@
  */
 #pragma once
 
-#include "decoder/pt/block.h"
-#include "decoder/pt/counts.h"
+#include "decoder/flow/block.h"
+#include "decoder/flow/counts.h"
 #include "decoder/pt/token.h"
 
 enum { TRANSITION_MAX_PUSHES = 3, TRANSITION_MAX_STEPS = 9 };

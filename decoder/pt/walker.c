@@ -2,24 +2,24 @@
 #include "decoder/pt/walker_parts.h"
 
 void walker_init(struct walker *walker, const struct walker_config *config,
-		 struct walker_host *host, struct locator *locator, struct path *path)
+		 struct walker_host *host, struct block_cache *block_cache, struct path *path)
 {
 	*walker = (struct walker){ .config = config, .host = host, .deadline = UINT64_MAX };
-	flow_init(&walker->flow, locator, path);
-	locator_set_view(locator, &host->view, walker->view_key, X86_MODE_64);
+	flow_init(&walker->flow, block_cache, path);
+	block_cache_set_view(block_cache, &host->view, walker->view_key, X86_MODE_64);
 }
 
 void walker_set_view(struct walker *walker, struct code_view_key key)
 {
-	struct locator *locator = walker->flow.locator;
+	struct block_cache *block_cache = walker->flow.block_cache;
 
 	if (memcmp(&key, &walker->view_key, sizeof(key)) == 0 &&
-	    locator->mode == walker->status.mode)
+	    block_cache->mode == walker->status.mode)
 		return;
 	walker->view_key = key;
 	flow_move(&walker->flow, flow_ip(&walker->flow));
 	return_stack_estrange(&walker->flow.returns);
-	locator_set_view(locator, &walker->host->view, key, walker->status.mode);
+	block_cache_set_view(block_cache, &walker->host->view, key, walker->status.mode);
 }
 
 void walker_assume(struct walker *walker, const struct walker_carry *earlier)

@@ -8,9 +8,9 @@
  */
 #pragma once
 
+#include "decoder/flow/flow.h"
 #include "decoder/pt/charge.h"
 #include "decoder/pt/clock.h"
-#include "decoder/pt/flow.h"
 #include "decoder/pt/packet_stream.h"
 
 enum walk_depth {
@@ -132,7 +132,7 @@ struct binding {
 };
 
 /* The TSCs ahead, and first those of the next PSBs, as far as they have been looked up. */
-struct outlook {
+struct tsc_lookahead {
 	const uint8_t *from; /* the end of the segment that this is for */
 	unsigned count;
 	uint64_t payloads[2]; /* 0 where there is none, or only a guest's */
@@ -162,7 +162,7 @@ struct walker {
 	struct walker_status status;
 	struct binding binding;
 	struct trace_clock clock;
-	struct outlook outlook;
+	struct tsc_lookahead lookahead;
 	uint64_t timed_instructions; /* flow.instructions at the last timing packet */
 	uint64_t uncharged;	     /* ticks that are left for the next draw */
 	uint32_t charged_block;	     /* that of the last branch to spend a packet; 0 while off */
@@ -173,7 +173,7 @@ struct walker {
 
 /* The walker borrows all four. The host must then call walker_set_view(). */
 void walker_init(struct walker *walker, const struct walker_config *config,
-		 struct walker_host *host, struct locator *locator, struct path *path);
+		 struct walker_host *host, struct block_cache *block_cache, struct path *path);
 
 /* Before a start in mid-stream: takes over what a PSB+ may not say from an earlier carry. */
 void walker_assume(struct walker *walker, const struct walker_carry *earlier);

@@ -1,6 +1,6 @@
 /* The packets that move the position: TNT, the TIPs, FUP and OVF. */
+#include "decoder/flow/lookahead.h"
 #include "decoder/pt/errata.h"
-#include "decoder/pt/scout.h"
 #include "decoder/pt/walker_parts.h"
 
 static bool is_on(const struct walker *walker)
@@ -195,7 +195,7 @@ static struct flow_stop infer_target(struct walker *walker, struct flow_stop sto
 	if (stop.target || !config->lacks_filters || !(config->errata & ERRATUM_SKL014) ||
 	    flow_locate(flow) != FLOW_OK || flow_find_insn(flow, X86_INSN_MOV_CR3))
 		return stop;
-	stop.target = scout_last_target(flow->locator, flow->at);
+	stop.target = lookahead_last_target(flow->block_cache, flow->at);
 	walker->losses.erratum_repairs += stop.target != 0;
 	return stop;
 }

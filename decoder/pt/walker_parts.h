@@ -49,17 +49,17 @@ void walker_reach_time(struct walker *walker, uint64_t ticks);
 /* The time to reach before going from `from` to `to`, after `more` instructions not yet retired. */
 uint64_t walker_arrival_time(struct walker *walker, uint64_t from, uint64_t to, unsigned more);
 
-/* walker_outlook.c */
+/* walker_lookahead.c */
 
 /* Whether a TSC agrees with its neighbours. */
 bool walker_believes_tsc(struct walker *walker, uint64_t tsc);
 /*
- * After a TSC. Damage often reads as a CYC or an MTC, and as time never goes back, a leap beyond
+ * After a TSC. Damage often reads as a CYC or an MTC, and as time never goes back, a jump beyond
  * the next PSB would give the intact trace after it to the wrong tasks.
  */
 void walker_limit_clock(struct walker *walker);
 /* Whether they have tried to go further beyond that limit than a healthy trace does. */
-bool walker_has_refused_leap(const struct walker *walker);
+bool walker_has_refused_jump(const struct walker *walker);
 /* The next TSC in this segment, or UINT64_MAX if there is none before an MTC. */
 uint64_t walker_next_tsc(struct walker *walker);
 

@@ -138,7 +138,7 @@ void walker_begin(struct walker *walker, uint64_t ip, unsigned flags)
 void walker_try_to_resume(struct walker *walker, uint64_t ip, unsigned flags)
 {
 	struct walker_status *status = &walker->status;
-	struct spot spot;
+	struct block_address where;
 
 	/* With no gap open to cover it, a failure here is a gap of its own. */
 	if (!status->in_gap || walker->config->depth != WALK_INSTRUCTIONS) {
@@ -150,7 +150,7 @@ void walker_try_to_resume(struct walker *walker, uint64_t ip, unsigned flags)
 		return;
 	walker_reach_time(walker, walker_arrival_time(walker, 0, ip, 0));
 	if (status->gap_cause == GAP_MISSING_CODE &&
-	    locator_search(walker->flow.locator, ip, &spot) == BLOCK_NO_BYTES)
+	    block_cache_search(walker->flow.block_cache, ip, &where) == BLOCK_NO_BYTES)
 		return;
 	mark_begin(walker, ip, flags);
 	locate_eagerly(walker);

@@ -143,15 +143,15 @@ static ALWAYS_INLINE void charge(struct walker *walker, uint64_t before, struct 
 					    flow->instructions - walker->timed_instructions,
 					    time->ticks - before,
 					    walker->uncharged,
-					    config->has_filters ? flow->locator->view : NULL,
+					    config->has_filters ? flow->block_cache->view : NULL,
 					    flow->at.bias };
 
 	time->block = flow->at.block ? flow->at.block : walker->charged_block;
 	if (before && walker->charged_block)
 		time->charged = traced_part(walker, walker_chargeable(config, before, time->ticks));
 	if (charge_needs_draw(config->charges, time->charged))
-		walker->uncharged = charge_draw(flow->locator->graph, flow->path, config->charges,
-						&interval, time);
+		walker->uncharged = charge_draw(flow->block_cache->graph, flow->path,
+						config->charges, &interval, time);
 }
 
 /* False if the packet is not worth a mark. */
@@ -223,19 +223,19 @@ static void on_tsc(struct walker *walker, struct packet tsc, unsigned flags)
 	reject(walker, &tsc);
 }
 
-/* One gap stands for all the packets that one leap has put out of step. */
+/* One gap stands for all the packets that one jump has put out of step. */
 static ALWAYS_INLINE struct mark_time on_mtc_or_cyc(struct walker *walker,
 						    const struct packet *packet, unsigned flags,
 						    struct timings_ahead ahead, bool marks)
 {
 	uint64_t refused = walker->clock.refused;
-	bool is_reported = unlikely(refused) && walker_has_refused_leap(walker);
+	bool is_reported = unlikely(refused) && walker_has_refused_jump(walker);
 	struct mark_time time;
 
 	if (read_time(walker, packet, ahead, &time) && marks)
 		mark_time(walker, time, flags);
 	if (unlikely(walker->clock.refused != refused) && !is_reported &&
-	    walker_has_refused_leap(walker))
+	    walker_has_refused_jump(walker))
 		reject(walker, packet);
 	return time;
 }

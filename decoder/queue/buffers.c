@@ -154,18 +154,18 @@ uint64_t aux_buffers_count_missing(struct aux_buffers *buffers,
 
 static void break_off(struct trace_queue *queue, enum gap_cause cause)
 {
-	if (!queue->stretches.count || vector_last(&queue->stretches)->breaks_off)
+	if (!queue->ranges.count || vector_last(&queue->ranges)->breaks_off)
 		return;
-	vector_last(&queue->stretches)->breaks_off = true;
-	vector_last(&queue->stretches)->cause = cause;
+	vector_last(&queue->ranges)->breaks_off = true;
+	vector_last(&queue->ranges)->cause = cause;
 }
 
-/* Appends bytes `start` to `end` of a buffer: to the last stretch, unless that has broken off. */
+/* Appends bytes `start` to `end` of a buffer: to the last range, unless that has broken off. */
 static bool append(struct trace_queue *queue, const struct aux_buffer *buffer, size_t start,
 		   size_t end, enum lead_in lead_in)
 {
 	uint64_t position = trace_queue_size(queue);
-	struct trace_stretch stretch = {
+	struct trace_range range = {
 		.start = position,
 		.offset = buffer->offset + start,
 		.lead_in = lead_in,
@@ -173,26 +173,26 @@ static bool append(struct trace_queue *queue, const struct aux_buffer *buffer, s
 		.tid = buffer->tid,
 		.when = buffer->when,
 	};
-	bool continues = queue->stretches.count && !vector_last(&queue->stretches)->breaks_off;
+	bool continues = queue->ranges.count && !vector_last(&queue->ranges)->breaks_off;
 
 	if (start == end)
 		return true;
-	if (!continues && !vector_push(&queue->stretches, stretch))
+	if (!continues && !vector_push(&queue->ranges, range))
 		return false;
-	vector_last(&queue->stretches)->end = position + (end - start);
-	return vector_push(&queue->pieces,
-			   (struct trace_piece){ { buffer->bytes.data + start, end - start },
-						 position,
-						 buffer->reference });
+	vector_last(&queue->ranges)->end = position + (end - start);
+	return vector_push(&queue->buffers,
+			   (struct queue_buffer){ { buffer->bytes.data + start, end - start },
+						  position,
+						  buffer->reference });
 }
 
-/* Takes padding off the end of the queue. False if its last piece is not that long. */
+/* Takes padding off the end of the queue. False if its last buffer is not that long. */
 static bool trim(struct trace_queue *queue, size_t padding)
 {
-	if (!queue->pieces.count || vector_last(&queue->pieces)->bytes.size <= padding)
+	if (!queue->buffers.count || vector_last(&queue->buffers)->bytes.size <= padding)
 		return !padding;
-	vector_last(&queue->pieces)->bytes.size -= padding;
-	vector_last(&queue->stretches)->end -= padding;
+	vector_last(&queue->buffers)->bytes.size -= padding;
+	vector_last(&queue->ranges)->end -= padding;
 	return true;
 }
 
@@ -205,7 +205,8 @@ static bool assemble_snapshots(struct trace_queue *queue, const struct aux_buffe
 
 		if (earlier.size && buffer->bytes.size &&
 		    overlap_find(earlier, buffer->bytes, &overlap)) {
-			/* A short piece can be all zeros, and those are padding to the decoder too.
+			/* A short buffer can be all zeros, and those are padding to the decoder
+			 * too.
 			 */
 			trim(queue, overlap.padding);
 		} else {
@@ -236,7 +237,7 @@ static bool append_with_losses(struct trace_queue *queue, const struct aux_buffe
 		bool is_lost =
 			losses->at < losses->end && losses->at->offset <= buffer->offset + size;
 		size_t end = size;
-		bool is_first = !queue->stretches.count;
+		bool is_first = !queue->ranges.count;
 
 		if (is_lost)
 			end = MAX(start,
@@ -256,16 +257,16 @@ static bool append_with_losses(struct trace_queue *queue, const struct aux_buffe
 /* Where the kernel says that a buffer was full, the next byte is the first of a restart. */
 static void find_restarts(struct trace_queue *queue, struct offsets losses, bool is_timed)
 {
-	vector_for_each(stretch, &queue->stretches) {
-		const struct trace_piece *piece = trace_queue_piece_at(queue, stretch->start);
+	vector_for_each(range, &queue->ranges) {
+		const struct queue_buffer *buffer = trace_queue_buffer_at(queue, range->start);
 		uint64_t tsc;
 
-		while (losses.at < losses.end && losses.at->offset < stretch->offset)
+		while (losses.at < losses.end && losses.at->offset < range->offset)
 			losses.at++;
-		if (losses.at < losses.end && losses.at->offset == stretch->offset &&
-		    packets_begin_afresh(piece->bytes, &tsc) && (tsc || !is_timed)) {
-			stretch->lead_in = LEAD_IN_RESTART;
-			stretch->restart_ticks = tsc ? clock_widen_tsc(tsc, piece->reference) : 0;
+		if (losses.at < losses.end && losses.at->offset == range->offset &&
+		    packets_begin_afresh(buffer->bytes, &tsc) && (tsc || !is_timed)) {
+			range->lead_in = LEAD_IN_RESTART;
+			range->restart_ticks = tsc ? clock_widen_tsc(tsc, buffer->reference) : 0;
 		}
 	}
 }

@@ -4,28 +4,28 @@
 #include "base/reserve.h"
 #include "decoder/pt/errata.h"
 
-enum { LONG_CHUNK = 384 << 10, PIECE_SIZE = 8 << 10, MOST_MARKS_OF_PIECE = 32 << 10 };
+enum { LONG_CHUNK = 384 << 10, PART_SIZE = 8 << 10, MOST_MARKS_OF_PART = 32 << 10 };
 
 /* A walker with its host, and what it needs to itself. */
 struct walk {
 	_Alignas(64) struct walker walker; /* where its return stack lies is worth 5% */
-	struct follower follower;
+	struct task_tracker tracker;
 	struct walker_input input;
-	struct locator locator;
-	struct text bytes; /* of a chunk that lies in several pieces */
+	struct block_cache block_cache;
+	struct text bytes; /* of a chunk that lies in several parts */
 	struct path scratch_path;
 	struct trace_quality scratch_quality;
 };
 
 struct chunk_decoder {
-	struct locator_cache locator_cache;
+	struct block_cache_table block_cache_table;
 	struct trace *trace;
 	struct walker_config config;
 	const struct time_windows *windows;
-	struct path_drain *drain;
+	struct path_sink *sink;
 	struct engine engine;
 	struct walk walks[MOST_CHUNKS_AT_ONCE];
-	struct engine_lane lanes[MOST_CHUNKS_AT_ONCE];
+	struct decode_slot slots[MOST_CHUNKS_AT_ONCE];
 };
 
 /* A short trace cannot fill a large cache, which would only cost page faults. */
@@ -47,7 +47,7 @@ static uint8_t charge_shift(const struct trace *trace)
 
 struct chunk_decoder *chunk_decoder_create(struct trace *trace,
 					   const struct decoding_options *options,
-					   struct path_drain *drain)
+					   struct path_sink *sink)
 {
 	const struct trace_settings *settings = &trace->settings;
 	bool looks_back = settings->has_cyc && options->charges > CHARGE_WAITS;
@@ -55,8 +55,8 @@ struct chunk_decoder *chunk_decoder_create(struct trace *trace,
 	struct transition_setup setup = {
 		.graph = &trace->graph,
 		.most_bits = most_cache_bits(trace, options),
-		.counts = drain ? drain->counts : NULL,
-		.edge_kinds = drain ? drain->edge_kinds : EDGES_NONE,
+		.counts = sink ? sink->counts : NULL,
+		.edge_kinds = sink ? sink->edge_kinds : EDGES_NONE,
 		.thins_steps = options->thins_paths,
 	};
 
@@ -78,10 +78,10 @@ struct chunk_decoder *chunk_decoder_create(struct trace *trace,
 		.skips_guests = trace->file != NULL,
 	};
 	decoder->windows = options->windows;
-	decoder->drain = drain;
+	decoder->sink = sink;
 	for (size_t i = 0; i < MOST_CHUNKS_AT_ONCE; i++) {
-		decoder->walks[i].locator =
-			(struct locator){ &trace->graph, &decoder->locator_cache };
+		decoder->walks[i].block_cache =
+			(struct block_cache){ &trace->graph, &decoder->block_cache_table };
 		decoder->walks[i].scratch_path.edge_kinds = setup.edge_kinds;
 	}
 	if (engine_init(&decoder->engine, &setup))
@@ -119,25 +119,25 @@ void chunk_task_deinit(struct chunk_task *task)
 
 /* Prepares to walk from the position `start` to the PSB at `stop`. */
 static bool walk_init(struct walk *walk, struct chunk_decoder *decoder,
-		      const struct follower_setup *setup, struct path *path, uint64_t start,
+		      const struct task_tracker_setup *setup, struct path *path, uint64_t start,
 		      uint64_t stop)
 {
-	const struct trace_stretch *stretch = setup->stretch;
-	uint64_t horizon = chunk_horizon(setup->queue, stretch, stop, &walk->bytes);
+	const struct trace_range *range = setup->range;
+	uint64_t horizon = chunk_horizon(setup->queue, range, stop, &walk->bytes);
 
 	walk->input = (struct walker_input){
 		.bytes = trace_queue_read(setup->queue, start, horizon, &walk->bytes),
 		.stop = stop - start,
-		.offset = stretch->offset + (start - stretch->start),
-		.reference = trace_queue_piece_at(setup->queue, stretch->end - 1)->reference,
-		.starts_anywhere = stretch->lead_in != LEAD_IN_NONE,
-		.restarts = stretch->lead_in == LEAD_IN_RESTART && start == stretch->start,
-		.ends_anywhere = stretch->breaks_off || stretch->lead_in == LEAD_IN_OF_RING,
+		.offset = range->offset + (start - range->start),
+		.reference = trace_queue_buffer_at(setup->queue, range->end - 1)->reference,
+		.starts_anywhere = range->lead_in != LEAD_IN_NONE,
+		.restarts = range->lead_in == LEAD_IN_RESTART && start == range->start,
+		.ends_anywhere = range->breaks_off || range->lead_in == LEAD_IN_OF_RING,
 	};
 	path_clear(path);
 	trace_quality_clear(setup->quality);
-	follower_init(&walk->follower, setup, &walk->walker);
-	walker_init(&walk->walker, &decoder->config, &walk->follower.host, &walk->locator, path);
+	task_tracker_init(&walk->tracker, setup, &walk->walker);
+	walker_init(&walk->walker, &decoder->config, &walk->tracker.host, &walk->block_cache, path);
 	return !walk->bytes.failed;
 }
 
@@ -145,38 +145,38 @@ static bool walk_init(struct walk *walk, struct chunk_decoder *decoder,
 static bool walk_finish(struct walk *walk, struct chunk_state *state)
 {
 	*state = (struct chunk_state){ walker_carry(&walk->walker),
-				       follower_finish(&walk->follower) };
+				       task_tracker_finish(&walk->tracker) };
 	return !walk->walker.flow.path->failed;
 }
 
-static void run_walks(struct chunk_decoder *decoder, size_t count, struct engine_drain *drain)
+static void run_walks(struct chunk_decoder *decoder, size_t count, struct count_sink *sink)
 {
 	for (size_t i = 0; i < count; i++)
-		engine_lane_init(&decoder->lanes[i], &decoder->walks[i].walker, i);
-	engine_run(&decoder->engine, decoder->lanes, count, drain);
+		decode_slot_init(&decoder->slots[i], &decoder->walks[i].walker, i);
+	engine_run(&decoder->engine, decoder->slots, count, sink);
 }
 
 static bool start_warm_up(struct walk *walk, struct chunk_decoder *decoder,
 			  const struct trace_queue *queue, const struct chunk_task *task)
 {
 	const struct chunk *chunk = &task->chunk;
-	struct follower_setup setup = { decoder->trace, queue, chunk->stretch, decoder->windows,
-					&walk->scratch_quality };
+	struct task_tracker_setup setup = { decoder->trace, queue, chunk->range, decoder->windows,
+					    &walk->scratch_quality };
 
 	if (!walk_init(walk, decoder, &setup, &walk->scratch_path, chunk->warm_up, chunk->start))
 		return false;
 	walker_assume(&walk->walker, &task->entry.walker);
-	follower_start(&walk->follower, NULL);
+	task_tracker_start(&walk->tracker, NULL);
 	walker_start(&walk->walker, &walk->input);
 	walker_step(&walk->walker);
-	follower_guess(&walk->follower, &task->entry.attribution);
+	task_tracker_guess(&walk->tracker, &task->entry.attribution);
 	return true;
 }
 
-static bool drop_path(struct engine_drain *drain, struct engine *engine, struct engine_lane *lane,
+static bool drop_path(struct count_sink *sink, struct engine *engine, struct decode_slot *slot,
 		      bool insists)
 {
-	path_clear(lane->walker->flow.path);
+	path_clear(slot->walker->flow.path);
 	return true;
 }
 
@@ -187,7 +187,7 @@ bool chunk_decoder_guess(struct chunk_decoder *decoder, const struct chunk_batch
 	for (size_t i = 0; i < batch->count; i++)
 		if (!start_warm_up(&decoder->walks[i], decoder, batch->queue, batch->tasks[i]))
 			return false;
-	run_walks(decoder, batch->count, &(struct engine_drain){ drop_path });
+	run_walks(decoder, batch->count, &(struct count_sink){ drop_path });
 	for (size_t i = 0; i < batch->count; i++)
 		succeeded &= walk_finish(&decoder->walks[i], &batch->tasks[i]->entry);
 	return succeeded;
@@ -195,13 +195,13 @@ bool chunk_decoder_guess(struct chunk_decoder *decoder, const struct chunk_batch
 
 static bool ends_in_gap(const struct walker *walker, const struct chunk *chunk)
 {
-	const struct trace_stretch *stretch = chunk->stretch;
+	const struct trace_range *range = chunk->range;
 	/* A snapshot without a PSB yields nothing, and so lies within one hole rather than between
 	 * two. */
-	bool is_in_hole = stretch->cause == GAP_SNAPSHOT_HOLE &&
-			  walker->losses.bytes_before_sync == stretch->end - stretch->start;
+	bool is_in_hole = range->cause == GAP_SNAPSHOT_HOLE &&
+			  walker->losses.bytes_before_sync == range->end - range->start;
 
-	return chunk_is_last(chunk) && stretch->breaks_off && !is_in_hole;
+	return chunk_is_last(chunk) && range->breaks_off && !is_in_hole;
 }
 
 static void count_bytes(const struct walker *walker, const struct chunk *chunk,
@@ -214,7 +214,7 @@ static void count_bytes(const struct walker *walker, const struct chunk *chunk,
 	counts->erratum_repairs = walker->losses.erratum_repairs;
 	counts->untimed_ticks = walker->losses.untimed_ticks;
 	counts->untimed_instructions = walker->losses.untimed_instructions;
-	if (chunk->stretch->lead_in == LEAD_IN_AFTER_LOSS) {
+	if (chunk->range->lead_in == LEAD_IN_AFTER_LOSS) {
 		counts->undecoded_bytes += lead_in;
 	} else {
 		counts->bytes_before_sync = lead_in;
@@ -237,19 +237,19 @@ static bool start_chunk(struct walk *walk, struct chunk_decoder *decoder,
 			const struct trace_queue *queue, struct chunk_task *task)
 {
 	const struct chunk *chunk = &task->chunk;
-	struct follower_setup setup = { decoder->trace, queue, chunk->stretch, decoder->windows,
-					&task->quality };
-	struct path *path = decoder->drain ? &walk->scratch_path : &task->path;
+	struct task_tracker_setup setup = { decoder->trace, queue, chunk->range, decoder->windows,
+					    &task->quality };
+	struct path *path = decoder->sink ? &walk->scratch_path : &task->path;
 
-	if ((!decoder->drain && !presize(path, chunk)) ||
+	if ((!decoder->sink && !presize(path, chunk)) ||
 	    !walk_init(walk, decoder, &setup, path, chunk->start, chunk->stop))
 		return false;
 	if (chunk_is_first(chunk)) {
-		follower_start(&walk->follower, NULL);
+		task_tracker_start(&walk->tracker, NULL);
 		walker_start(&walk->walker, &walk->input);
 	} else {
 		walker_resume(&walk->walker, &walk->input, &task->entry.walker);
-		follower_start(&walk->follower, &task->entry.attribution);
+		task_tracker_start(&walk->tracker, &task->entry.attribution);
 	}
 	return true;
 }
@@ -257,14 +257,14 @@ static bool start_chunk(struct walk *walk, struct chunk_decoder *decoder,
 static bool finish_chunk(struct walk *walk, struct chunk_task *task)
 {
 	if (ends_in_gap(&walk->walker, &task->chunk))
-		walker_break_off(&walk->walker, task->chunk.stretch->cause);
+		walker_break_off(&walk->walker, task->chunk.range->cause);
 	count_bytes(&walk->walker, &task->chunk, &task->quality.counts);
 	return walk_finish(walk, &task->exit);
 }
 
 bool chunk_decoder_run(struct chunk_decoder *decoder, const struct chunk_batch *batch, int weight)
 {
-	struct path_drain *drain = decoder->drain;
+	struct path_sink *sink = decoder->sink;
 	struct chunk_task *tasks[MOST_CHUNKS_AT_ONCE];
 	size_t count = 0;
 	bool succeeded = true;
@@ -275,9 +275,9 @@ bool chunk_decoder_run(struct chunk_decoder *decoder, const struct chunk_batch *
 	for (size_t i = 0; i < count; i++)
 		if (!start_chunk(&decoder->walks[i], decoder, batch->queue, tasks[i]))
 			return false;
-	if (drain)
-		drain->begin(drain, batch->queue, weight);
-	run_walks(decoder, count, drain ? &drain->engine_drain : NULL);
+	if (sink)
+		sink->begin(sink, batch->queue, weight);
+	run_walks(decoder, count, sink ? &sink->count_sink : NULL);
 	for (size_t i = 0; i < count; i++)
 		succeeded &= finish_chunk(&decoder->walks[i], tasks[i]);
 	return succeeded;
@@ -285,21 +285,21 @@ bool chunk_decoder_run(struct chunk_decoder *decoder, const struct chunk_batch *
 
 bool chunk_decoder_is_long(const struct chunk_decoder *decoder, const struct chunk *chunk)
 {
-	return !decoder->drain && chunk->stop - chunk->start > LONG_CHUNK;
+	return !decoder->sink && chunk->stop - chunk->start > LONG_CHUNK;
 }
 
-/* Readers take neighbouring marks together, so a piece ends after a step where it can. */
-static bool can_end_piece(const struct path *path)
+/* Readers take neighbouring marks together, so a part ends after a step where it can. */
+static bool can_end_part(const struct path *path)
 {
 	return vector_last(&path->marks)->step < path->steps.count ||
-	       path->marks.count >= MOST_MARKS_OF_PIECE;
+	       path->marks.count >= MOST_MARKS_OF_PART;
 }
 
-bool chunk_decoder_run_piece(struct chunk_decoder *decoder, const struct trace_queue *queue,
-			     struct chunk_task *task)
+bool chunk_decoder_run_part(struct chunk_decoder *decoder, const struct trace_queue *queue,
+			    struct chunk_task *task)
 {
 	struct walk *walk = task->rest;
-	struct engine_lane *lane = decoder->lanes;
+	struct decode_slot *slot = decoder->slots;
 
 	if (walk) {
 		path_clear(&task->path);
@@ -307,16 +307,17 @@ bool chunk_decoder_run_piece(struct chunk_decoder *decoder, const struct trace_q
 	} else {
 		if (!(walk = task->rest = calloc(1, sizeof(*walk))))
 			return false;
-		walk->locator = (struct locator){ &decoder->trace->graph, &decoder->locator_cache };
+		walk->block_cache =
+			(struct block_cache){ &decoder->trace->graph, &decoder->block_cache_table };
 		if (!start_chunk(walk, decoder, queue, task))
 			return false;
 	}
-	engine_lane_init(lane, &walk->walker, 0);
-	if (lane->stop - walk->walker.packets.at > PIECE_SIZE)
-		lane->stop = walk->walker.packets.at + PIECE_SIZE;
-	engine_run(&decoder->engine, lane, 1, NULL);
+	decode_slot_init(slot, &walk->walker, 0);
+	if (slot->stop - walk->walker.packets.at > PART_SIZE)
+		slot->stop = walk->walker.packets.at + PART_SIZE;
+	engine_run(&decoder->engine, slot, 1, NULL);
 	while (!walk->walker.done && walker_step(&walk->walker))
-		if (can_end_piece(&task->path)) {
+		if (can_end_part(&task->path)) {
 			flow_add_mark(&walk->walker.flow, MARK_LAST);
 			return !task->path.failed;
 		}

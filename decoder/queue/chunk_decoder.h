@@ -1,5 +1,5 @@
 /*
- * Decodes chunks, several at once so that the engine has lanes to take turns with. Each worker has
+ * Decodes chunks, several at once so that the engine has slots to take turns with. Each worker has
  * one, and keeps its caches from chunk to chunk.
  */
 #pragma once
@@ -8,15 +8,15 @@
 #include "decoder/queue/chunk.h"
 #include "decoder/queue/chunk_state.h"
 
-enum { MOST_CHUNKS_AT_ONCE = ENGINE_MAX_LANES };
+enum { MOST_CHUNKS_AT_ONCE = ENGINE_MAX_SLOTS };
 
 /* Counts paths bit by bit as they grow, so that they are never whole. One for each worker. */
-struct path_drain {
-	struct engine_drain engine_drain;
+struct path_sink {
+	struct count_sink count_sink;
 	struct counts *counts;
 	enum edge_kinds edge_kinds;
 	/* The next chunks are of this queue. A weight of -1 takes them back; 0 drops them. */
-	void (*begin)(struct path_drain *drain, const struct trace_queue *queue, int weight);
+	void (*begin)(struct path_sink *sink, const struct trace_queue *queue, int weight);
 };
 
 struct decoding_options {
@@ -30,21 +30,21 @@ struct decoding_options {
 
 struct chunk_decoder;
 
-/* NULL if memory ran out. It borrows what it is given. With no drain, paths are kept whole. */
+/* NULL if memory ran out. It borrows what it is given. With no sink, paths are kept whole. */
 struct chunk_decoder *chunk_decoder_create(struct trace *trace,
 					   const struct decoding_options *options,
-					   struct path_drain *drain);
+					   struct path_sink *sink);
 /* Accepts NULL. */
 void chunk_decoder_destroy(struct chunk_decoder *decoder);
 
 /* One chunk's way through a decoder. Zero it before its first use. */
 struct chunk_task {
 	struct chunk chunk;
-	struct chunk_state entry; /* not read for the first chunk of a stretch */
+	struct chunk_state entry; /* not read for the first chunk of a range */
 
-	struct path path; /* stays empty if there is a drain */
+	struct path path; /* stays empty if there is a sink */
 	struct trace_quality quality;
-	struct chunk_state exit; /* unless the chunk is the last of its stretch */
+	struct chunk_state exit; /* unless the chunk is the last of its range */
 	struct walk *rest;	 /* of a long chunk that has been begun and not finished */
 };
 
@@ -68,10 +68,10 @@ bool chunk_decoder_guess(struct chunk_decoder *decoder, const struct chunk_batch
 bool chunk_decoder_run(struct chunk_decoder *decoder, const struct chunk_batch *batch, int weight);
 
 /*
- * Where PSBs are far apart, a whole path would be too large. So with no drain, the function above
- * passes over a long chunk, and each call of the one below replaces the path by its next piece. The
+ * Where PSBs are far apart, a whole path would be too large. So with no sink, the function above
+ * passes over a long chunk, and each call of the one below replaces the path by its next part. The
  * other results are valid once `rest` is NULL again.
  */
 bool chunk_decoder_is_long(const struct chunk_decoder *decoder, const struct chunk *chunk);
-bool chunk_decoder_run_piece(struct chunk_decoder *decoder, const struct trace_queue *queue,
-			     struct chunk_task *task);
+bool chunk_decoder_run_part(struct chunk_decoder *decoder, const struct trace_queue *queue,
+			    struct chunk_task *task);

@@ -42,7 +42,7 @@ void chunk_picker_advance(struct chunk_picker *picker, struct picking *picking)
 
 bool chunk_picker_init(struct chunk_picker *picker, struct picking *picking,
 		       const struct trace_queue *queue, size_t chunk_size,
-		       const struct shard *shard, struct chunk_run *run_up)
+		       const struct shard *shard, struct chunk_run *warm_up)
 {
 	struct share share = shard_share_of(shard, trace_queue_size(queue));
 	struct chunk_cutter *cutter = &picker->cutter;
@@ -52,15 +52,15 @@ bool chunk_picker_init(struct chunk_picker *picker, struct picking *picking,
 	for (skip_unwanted(picker, picking); cutter->has_next;
 	     chunk_picker_advance(picker, picking)) {
 		if (chunk_picker_starts_afresh(picker))
-			run_up->count = 0;
-		if (!vector_push(run_up, cutter->next))
+			warm_up->count = 0;
+		if (!vector_push(warm_up, cutter->next))
 			return false;
 		if (cutter->next.start >= share.first)
 			break;
 	}
 	picker->end = share.end;
 	cutter->has_next &= cutter->next.start < share.end;
-	if (!cutter->has_next || run_up->count == 1)
-		run_up->count = 0;
+	if (!cutter->has_next || warm_up->count == 1)
+		warm_up->count = 0;
 	return true;
 }

@@ -20,12 +20,12 @@ struct chunk_picker {
 };
 
 /*
- * If the first chunk goes on from those of an earlier shard, they and then it are put in `run_up`.
+ * If the first chunk goes on from those of an earlier shard, they and then it are put in `warm_up`.
  * False if memory ran out.
  */
 bool chunk_picker_init(struct chunk_picker *picker, struct picking *picking,
 		       const struct trace_queue *queue, size_t chunk_size,
-		       const struct shard *shard, struct chunk_run *run_up);
+		       const struct shard *shard, struct chunk_run *warm_up);
 void chunk_picker_advance(struct chunk_picker *picker, struct picking *picking);
 
 /* Whether the next chunk does not go on from the one before. */

@@ -1,7 +1,7 @@
-/* All that passes from a chunk to the next one of its stretch. */
+/* All that passes from a chunk to the next one of its range. */
 #pragma once
 
-#include "decoder/queue/follower.h"
+#include "decoder/queue/task_tracker.h"
 
 struct chunk_state {
 	struct walker_carry walker;

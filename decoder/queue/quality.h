@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/vector.h"
+#include "decoder/flow/gap.h"
 #include "decoder/machine/mapping.h"
-#include "decoder/pt/gap.h"
 
 /* All gaps are counted, and so many of each queue are listed. */
 enum { MOST_LISTED_GAPS = 100 };

@@ -7,15 +7,16 @@ enum { SEARCH_WINDOW = 8 << 10 };
 
 void trace_queue_deinit(struct trace_queue *queue)
 {
-	vector_deinit(&queue->pieces);
-	vector_deinit(&queue->stretches);
+	vector_deinit(&queue->buffers);
+	vector_deinit(&queue->ranges);
 }
 
-const struct trace_piece *trace_queue_piece_at(const struct trace_queue *queue, uint64_t position)
+const struct queue_buffer *trace_queue_buffer_at(const struct trace_queue *queue, uint64_t position)
 {
-	const struct trace_piece *pieces = queue->pieces.items;
+	const struct queue_buffer *buffers = queue->buffers.items;
 
-	return &pieces[PARTITION_POINT(i, queue->pieces.count, pieces[i].position <= position) - 1];
+	return &buffers[PARTITION_POINT(i, queue->buffers.count, buffers[i].position <= position) -
+			1];
 }
 
 struct bytes trace_queue_read(const struct trace_queue *queue, uint64_t start, uint64_t end,
@@ -26,17 +27,17 @@ struct bytes trace_queue_read(const struct trace_queue *queue, uint64_t start, u
 	if (start >= end)
 		return (struct bytes){ nothing, 0 };
 
-	const struct trace_piece *piece = trace_queue_piece_at(queue, start);
-	size_t skipped = start - piece->position;
+	const struct queue_buffer *buffer = trace_queue_buffer_at(queue, start);
+	size_t skipped = start - buffer->position;
 
-	if (end - piece->position <= piece->bytes.size)
-		return (struct bytes){ piece->bytes.data + skipped, end - start };
+	if (end - buffer->position <= buffer->bytes.size)
+		return (struct bytes){ buffer->bytes.data + skipped, end - start };
 	text_clear(scratch);
 	if (!text_reserve(scratch, end - start))
 		return (struct bytes){ nothing, 0 };
-	for (; scratch->length < end - start; piece++, skipped = 0)
-		text_add_bytes(scratch, piece->bytes.data + skipped,
-			       MIN(piece->bytes.size - skipped, end - start - scratch->length));
+	for (; scratch->length < end - start; buffer++, skipped = 0)
+		text_add_bytes(scratch, buffer->bytes.data + skipped,
+			       MIN(buffer->bytes.size - skipped, end - start - scratch->length));
 	return (struct bytes){ (const uint8_t *)scratch->data, scratch->length };
 }
 
@@ -66,5 +67,5 @@ uint64_t trace_queue_psb_time(const struct trace_queue *queue, uint64_t psb, uin
 	if (!psb_find_tsc(bytes.data, bytes.data + bytes.size, &payload) ||
 	    psb_is_in_guest(bytes.data, bytes.data + bytes.size))
 		return 0;
-	return clock_widen_tsc(payload, trace_queue_piece_at(queue, psb)->reference);
+	return clock_widen_tsc(payload, trace_queue_buffer_at(queue, psb)->reference);
 }

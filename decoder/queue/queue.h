@@ -1,6 +1,6 @@
 /*
- * A queue is the trace of one buffer: one CPU's, or one thread's. It lies in the file in pieces,
- * which join into stretches. Within a stretch no byte is missing or repeated; between two,
+ * A queue is the trace of one buffer: one CPU's, or one thread's. It lies in the file in buffers,
+ * which join into ranges. Within a range no byte is missing or repeated; between two,
  * something is, and nothing is ever carried across. Any thread may read a queue once it is
  * assembled.
  *
@@ -12,15 +12,15 @@
 #include "base/cursor.h"
 #include "base/text.h"
 #include "base/vector.h"
-#include "decoder/pt/gap.h"
+#include "decoder/flow/gap.h"
 
-struct trace_piece {
+struct queue_buffer {
 	struct bytes bytes;
 	uint64_t position;
 	uint64_t reference; /* a TSC read after the bytes were written, or 0 */
 };
 
-/* What the bytes before a stretch's first PSB are. */
+/* What the bytes before a range's first PSB are. */
 enum lead_in {
 	LEAD_IN_NONE,	    /* there should be none */
 	LEAD_IN_OF_RING,    /* the remains of a segment that was overwritten, as is normal */
@@ -28,7 +28,7 @@ enum lead_in {
 	LEAD_IN_RESTART,    /* trace that was turned on again after a gap, and needs no PSB */
 };
 
-struct trace_stretch {
+struct trace_range {
 	uint64_t start, end; /* positions */
 	uint64_t offset;     /* of its start */
 	enum lead_in lead_in;
@@ -43,22 +43,23 @@ struct trace_stretch {
 struct trace_queue {
 	int32_t index;	  /* the recorder's */
 	int32_t cpu, tid; /* either may be -1 */
-	VECTOR(struct trace_piece) pieces;
-	VECTOR(struct trace_stretch) stretches;
+	VECTOR(struct queue_buffer) buffers;
+	VECTOR(struct trace_range) ranges;
 };
 
 void trace_queue_deinit(struct trace_queue *queue);
 
 static inline uint64_t trace_queue_size(const struct trace_queue *queue)
 {
-	return queue->stretches.count ? vector_last(&queue->stretches)->end : 0;
+	return queue->ranges.count ? vector_last(&queue->ranges)->end : 0;
 }
 
-/* The piece that holds a position, which is below the size. */
-const struct trace_piece *trace_queue_piece_at(const struct trace_queue *queue, uint64_t position);
+/* The buffer that holds a position, which is below the size. */
+const struct queue_buffer *trace_queue_buffer_at(const struct trace_queue *queue,
+						 uint64_t position);
 
 /*
- * The bytes from `start` to `end`, in one run. They are copied to `scratch` if they span pieces;
+ * The bytes from `start` to `end`, in one run. They are copied to `scratch` if they span buffers;
  * if that fails, `scratch` says so and there are none.
  */
 struct bytes trace_queue_read(const struct trace_queue *queue, uint64_t start, uint64_t end,

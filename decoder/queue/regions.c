@@ -4,7 +4,7 @@
 
 #include "base/arena.h"
 #include "base/map.h"
-#include "decoder/image/role.h"
+#include "decoder/image/symbols/role.h"
 
 struct region {
 	struct code_region code;

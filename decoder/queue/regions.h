@@ -1,11 +1,11 @@
 /*
- * Mappings as the PT decoder sees them: one code_region for each stretch and version of an image,
+ * Mappings as the PT decoder sees them: one code_region for each range and version of an image,
  * however many processes map it, and wherever. Any thread may ask.
  */
 #pragma once
 
+#include "decoder/flow/code.h"
 #include "decoder/machine/mapping.h"
-#include "decoder/pt/code.h"
 
 struct regions;
 

@@ -12,7 +12,7 @@ struct chunk_job {
 	struct chunk_job *next; /* in its feed, or among the spare ones */
 	struct chunk_job *next_made;
 	struct chunk_task task;
-	void *digest;
+	void *summary;
 	bool starts_afresh;
 	bool succeeded;
 	struct chunk_batch batch;   /* empty unless it is the first */
@@ -40,27 +40,27 @@ struct trace_run {
 	struct heap uncut;
 	VECTOR(size_t) submitted_feeds; /* of the chunks ahead, oldest first */
 	struct decoding_options decoding;
-	struct path_drain **drains;
-	struct path_digester *digester;
+	struct path_sink **sinks;
+	struct path_summarizer *summarizer;
 	struct chunk_job *spare, *last_made;
 	uint64_t submitted_bytes, taken_bytes;
-	uint64_t entry_seals;
+	uint64_t entry_state_hashes;
 };
 
 /* In a shard, this finds the state that the earlier ones leave. */
 static bool start_feed(struct trace_run *run, struct feed *feed, const struct shard *shard)
 {
-	struct chunk_run run_up = { 0 };
+	struct chunk_run warm_up = { 0 };
 	bool succeeded = chunk_picker_init(&feed->picker, &run->picking, feed->queue,
-					   run->plan.chunk_size, shard, &run_up);
+					   run->plan.chunk_size, shard, &warm_up);
 
-	if (succeeded && run_up.count) {
-		succeeded = shard_run_up(shard, run->trace, run->decoders.items[POOL_OWNER],
-					 feed->queue, &run_up, &feed->state);
-		run->entry_seals += shard_seal(run->trace, feed->queue, vector_last(&run_up)->start,
-					       &feed->state);
+	if (succeeded && warm_up.count) {
+		succeeded = shard_warm_up(shard, run->trace, run->decoders.items[POOL_OWNER],
+					  feed->queue, &warm_up, &feed->state);
+		run->entry_state_hashes += shard_state_hash(
+			run->trace, feed->queue, vector_last(&warm_up)->start, &feed->state);
 	}
-	vector_deinit(&run_up);
+	vector_deinit(&warm_up);
 	return succeeded;
 }
 
@@ -87,7 +87,7 @@ static struct chunk_decoder *decoder_of(const struct trace_run *run, unsigned wo
 
 	if (!*decoder)
 		*decoder = chunk_decoder_create(run->trace, &run->decoding,
-						run->drains ? run->drains[worker] : NULL);
+						run->sinks ? run->sinks[worker] : NULL);
 	return *decoder;
 }
 
@@ -103,8 +103,8 @@ struct trace_run *trace_run_create(struct trace *trace, struct pool *pool,
 			.plan = run_plan_for(trace, options, pool_workers(pool)),
 			.picking = { trace, options->decoding.windows, options->leads_up },
 			.decoding = options->decoding,
-			.drains = options->drains,
-			.digester = options->digester,
+			.sinks = options->sinks,
+			.summarizer = options->summarizer,
 		};
 		run->decoding.has_large_cache = run->plan.has_large_caches;
 		if (vector_extend_to(&run->decoders, run->plan.workers) &&
@@ -129,8 +129,8 @@ void trace_run_destroy(struct trace_run *run)
 	for (struct chunk_job *job; (job = run->last_made); free(job)) {
 		run->last_made = job->next_made;
 		chunk_task_deinit(&job->task);
-		if (run->digester)
-			run->digester->destroy(job->digest);
+		if (run->summarizer)
+			run->summarizer->destroy(job->summary);
 	}
 	vector_for_each(decoder, &run->decoders)
 		chunk_decoder_destroy(*decoder);
@@ -147,24 +147,24 @@ static void release_pages(const struct perf_file *file, const struct trace_queue
 			  const struct chunk *chunk)
 {
 	for (uint64_t at = chunk->start; file && at < chunk->stop;) {
-		const struct trace_piece *piece = trace_queue_piece_at(queue, at);
-		size_t skipped = at - piece->position;
-		size_t size = MIN(piece->bytes.size - skipped, chunk->stop - at);
+		const struct queue_buffer *buffer = trace_queue_buffer_at(queue, at);
+		size_t skipped = at - buffer->position;
+		size_t size = MIN(buffer->bytes.size - skipped, chunk->stop - at);
 
-		perf_file_release(file, (struct bytes){ piece->bytes.data + skipped, size });
+		perf_file_release(file, (struct bytes){ buffer->bytes.data + skipped, size });
 		at += size;
 	}
 }
 
-static bool digest(const struct trace_run *run, unsigned worker, struct chunk_task *task)
+static bool summary(const struct trace_run *run, unsigned worker, struct chunk_task *task)
 {
-	if (run->decoding.charges != CHARGE_ROUGHLY && !run->drains)
+	if (run->decoding.charges != CHARGE_ROUGHLY && !run->sinks)
 		path_place_charges(&task->path, &run->trace->graph, run->decoding.charges);
 	if (task->path.failed)
 		return false;
-	return !run->digester ||
-	       run->digester->digest(run->digester, worker, &task->path,
-				     &CONTAINER_OF(task, struct chunk_job, task)->digest);
+	return !run->summarizer ||
+	       run->summarizer->summary(run->summarizer, worker, &task->path,
+					&CONTAINER_OF(task, struct chunk_job, task)->summary);
 }
 
 static void run_job(struct job *embedded, unsigned worker)
@@ -180,7 +180,7 @@ static void run_job(struct job *embedded, unsigned worker)
 
 		release_pages(job->run->trace->file, batch->queue, &task->chunk);
 		if (!chunk_decoder_is_long(decoder, &task->chunk))
-			job->succeeded = digest(job->run, worker, task);
+			job->succeeded = summary(job->run, worker, task);
 	}
 }
 
@@ -294,14 +294,14 @@ static bool verify(struct trace_run *run, const struct feed *feed, struct chunk_
 	if (!job->succeeded || job->starts_afresh ||
 	    chunk_state_equal(&job->task.entry, &feed->state))
 		return job->succeeded;
-	if (run->drains && !chunk_decoder_run(decoder, &alone, -1))
+	if (run->sinks && !chunk_decoder_run(decoder, &alone, -1))
 		return false;
 	job->task.entry = feed->state;
 	return chunk_decoder_is_long(decoder, &job->task.chunk) ||
-	       (chunk_decoder_run(decoder, &alone, 1) && digest(run, POOL_OWNER, &job->task));
+	       (chunk_decoder_run(decoder, &alone, 1) && summary(run, POOL_OWNER, &job->task));
 }
 
-/* Hands out the path of the chunk that has been taken, or its next piece. */
+/* Hands out the path of the chunk that has been taken, or its next part. */
 static bool deliver(struct trace_run *run, struct feed *feed, struct decoded_chunk *chunk)
 {
 	struct chunk_decoder *decoder = run->decoders.items[POOL_OWNER];
@@ -310,12 +310,12 @@ static bool deliver(struct trace_run *run, struct feed *feed, struct decoded_chu
 
 	*chunk =
 		(struct decoded_chunk){ &task->path, feed->taken->starts_afresh && !task->rest,
-					task->chunk.stretch,
+					task->chunk.range,
 					chunk_is_first(&task->chunk) ? NULL : &task->entry.walker };
-	if (is_long && (!chunk_decoder_run_piece(decoder, feed->queue, task) ||
-			!digest(run, POOL_OWNER, task)))
+	if (is_long && (!chunk_decoder_run_part(decoder, feed->queue, task) ||
+			!summary(run, POOL_OWNER, task)))
 		return false;
-	chunk->digest = feed->taken->digest;
+	chunk->summary = feed->taken->summary;
 	if (task->rest)
 		return true;
 	if (is_long)
@@ -376,11 +376,12 @@ uint64_t trace_run_progress(const struct trace_run *run)
 
 bool trace_run_quality(const struct trace_run *run, struct run_quality *quality, struct error *err)
 {
-	quality->seals = -run->entry_seals;
+	quality->state_hashes = -run->entry_state_hashes;
 	vector_for_each(feed, &run->feeds) {
 		if (feed->picker.hands_over)
-			quality->seals += shard_seal(run->trace, feed->queue,
-						     feed->picker.cutter.next.start, &feed->state);
+			quality->state_hashes +=
+				shard_state_hash(run->trace, feed->queue,
+						 feed->picker.cutter.next.start, &feed->state);
 		if (!vector_push(&quality->queues, feed->quality.counts) ||
 		    !trace_quality_add(&quality->total, &feed->quality, SIZE_MAX))
 			return error_no_memory(err);

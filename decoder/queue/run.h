@@ -14,25 +14,25 @@
 #include "decoder/queue/shard.h"
 
 /* Works on each whole path as soon as it is made, on the worker that made it. Embed it. */
-struct path_digester {
+struct path_summarizer {
 	/*
 	 * Replaces `*digest`, which is NULL or one of its own to use again. False if memory ran
 	 * out. The path may come from a wrong guess and never be taken, so it must change nothing
 	 * else.
 	 */
-	bool (*digest)(struct path_digester *digester, unsigned worker, const struct path *path,
-		       void **digest);
-	void (*destroy)(void *digest); /* accepts NULL */
+	bool (*summary)(struct path_summarizer *summarizer, unsigned worker,
+			const struct path *path, void **summary);
+	void (*destroy)(void *summary); /* accepts NULL */
 };
 
 struct run_options {
 	/* Chunks outside its windows are skipped, and decoding starts again from a guess. */
 	struct decoding_options decoding;
-	size_t chunk_size;	    /* 0 to let the run choose */
-	struct path_drain **drains; /* one for each worker, or NULL to get whole paths */
-	bool leads_up;		    /* only the chunks after the last window are skipped */
+	size_t chunk_size;	  /* 0 to let the run choose */
+	struct path_sink **sinks; /* one for each worker, or NULL to get whole paths */
+	bool leads_up;		  /* only the chunks after the last window are skipped */
 	struct shard shard;
-	struct path_digester *digester; /* NULL for none, as it must be with drains */
+	struct path_summarizer *summarizer; /* NULL for none, as it must be with drains */
 };
 
 struct trace_run;
@@ -46,14 +46,14 @@ void trace_run_destroy(struct trace_run *run);
 struct decoded_chunk {
 	struct path *path;  /* NULL at the end of the queue. It may be exchanged for another */
 	bool starts_afresh; /* it does not go on from the chunk before */
-	const struct trace_stretch *stretch;
-	/* What held at its start; NULL if it is the first of its stretch. */
+	const struct trace_range *range;
+	/* What held at its start; NULL if it is the first of its range. */
 	const struct walker_carry *entry;
-	void *digest; /* of the path, if the run has a digester */
+	void *summary; /* of the path, if the run has a summarizer */
 };
 
 /*
- * The next chunk of a queue, by its index in the trace, or the next piece of a long one. It lasts
+ * The next chunk of a queue, by its index in the trace, or the next part of a long one. It lasts
  * until that queue's next.
  */
 bool trace_run_next(struct trace_run *run, size_t queue, struct decoded_chunk *chunk,
@@ -68,7 +68,7 @@ uint64_t trace_run_progress(const struct trace_run *run);
 struct run_quality {
 	struct trace_quality total;
 	VECTOR(struct trace_counts) queues;
-	uint64_t seals; /* of a shard: see shard.h */
+	uint64_t state_hashes; /* of a shard: see shard.h */
 };
 
 /* Fills a zeroed `quality`. */

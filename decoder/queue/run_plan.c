@@ -16,9 +16,9 @@ enum {
 	KEPT_BYTES = 2 << 20, /* of trace, in one chunk of each queue */
 
 	/* Drained chunks are larger, so that guessing is a small part of the work. */
-	SMALLEST_DRAINED_CHUNK = 128 << 10,
-	LARGEST_DRAINED_CHUNK = 1 << 20,
-	DRAINED_CHUNKS_WANTED = 64,
+	SMALLEST_COUNTED_CHUNK = 128 << 10,
+	LARGEST_COUNTED_CHUNK = 1 << 20,
+	COUNTED_CHUNKS_WANTED = 64,
 
 	/* A larger cache of transitions speeds up wide code, for 8 MiB more in each worker. */
 	MOST_LARGE_CACHES = 2,
@@ -27,7 +27,7 @@ enum {
 static struct run_plan plan_for_paths(const struct trace *trace, bool are_thinned)
 {
 	size_t largest_chunk = are_thinned ? THINNED_CHUNK_SIZE : WHOLE_CHUNK_SIZE;
-	/* What lanes would gain on whole paths, they lose by pushing them out of the caches. */
+	/* What slots would gain on whole paths, they lose by pushing them out of the caches. */
 	size_t largest_batch = are_thinned ? LARGEST_KEPT_BATCH : 1;
 	size_t long_queues = 1;
 
@@ -39,11 +39,11 @@ static struct run_plan plan_for_paths(const struct trace *trace, bool are_thinne
 	};
 }
 
-static struct run_plan plan_for_drains(const struct trace *trace)
+static struct run_plan plan_for_sinks(const struct trace *trace)
 {
 	return (struct run_plan){
-		CLAMP(trace->size / DRAINED_CHUNKS_WANTED, SMALLEST_DRAINED_CHUNK,
-		      LARGEST_DRAINED_CHUNK),
+		CLAMP(trace->size / COUNTED_CHUNKS_WANTED, SMALLEST_COUNTED_CHUNK,
+		      LARGEST_COUNTED_CHUNK),
 		MOST_CHUNKS_AT_ONCE,
 	};
 }
@@ -53,7 +53,7 @@ static size_t chunks_ahead(const struct run_options *options, size_t batch, size
 {
 	if (workers == 1)
 		return 0;
-	if (options->drains)
+	if (options->sinks)
 		return batch * workers * BATCHES_AHEAD_PER_WORKER;
 	/* Thinned paths are kept until their turn, and freeing them at the end is serial. */
 	if (options->decoding.thins_paths)
@@ -65,8 +65,8 @@ static size_t chunks_ahead(const struct run_options *options, size_t batch, size
 struct run_plan run_plan_for(const struct trace *trace, const struct run_options *options,
 			     unsigned workers)
 {
-	struct run_plan plan = options->drains
-				       ? plan_for_drains(trace)
+	struct run_plan plan = options->sinks
+				       ? plan_for_sinks(trace)
 				       : plan_for_paths(trace, options->decoding.thins_paths);
 
 	if (options->chunk_size)

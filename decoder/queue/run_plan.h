@@ -1,4 +1,4 @@
-/* How large a run's pieces of work are. Only the speed and the memory depend on it. */
+/* How large a run's parts of work are. Only the speed and the memory depend on it. */
 #pragma once
 
 #include "decoder/queue/run.h"

@@ -43,9 +43,9 @@ static bool run_from(struct chunk_decoder *decoder, const struct trace_queue *qu
 	return succeeded;
 }
 
-bool shard_run_up(const struct shard *shard, const struct trace *trace,
-		  struct chunk_decoder *decoder, const struct trace_queue *queue,
-		  const struct chunk_run *chunks, struct chunk_state *entry)
+bool shard_warm_up(const struct shard *shard, const struct trace *trace,
+		   struct chunk_decoder *decoder, const struct trace_queue *queue,
+		   const struct chunk_run *chunks, struct chunk_state *entry)
 {
 	/* sync_switch remembers a gap until the next switch, so two starts after that can err
 	 * alike. */
@@ -65,8 +65,8 @@ bool shard_run_up(const struct shard *shard, const struct trace *trace,
 	}
 }
 
-uint64_t shard_seal(const struct trace *trace, const struct trace_queue *queue, uint64_t position,
-		    const struct chunk_state *state)
+uint64_t shard_state_hash(const struct trace *trace, const struct trace_queue *queue,
+			  uint64_t position, const struct chunk_state *state)
 {
 	return hash_combine(hash_combine((uint64_t)(queue - trace->queues.items), position),
 			    chunk_state_digest(state, &trace->graph));

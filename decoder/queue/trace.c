@@ -110,7 +110,7 @@ struct trace *trace_create(const struct perf_file *file, const struct trace_sett
 
 static bool add_bare_queue(struct trace *trace, struct bytes bytes)
 {
-	struct trace_stretch whole = {
+	struct trace_range whole = {
 		.end = bytes.size,
 		.lead_in = LEAD_IN_OF_RING,
 		.pid = -1,
@@ -124,8 +124,8 @@ static bool add_bare_queue(struct trace *trace, struct bytes bytes)
 	struct trace_queue *queue = vector_last(&trace->queues);
 
 	trace->size = bytes.size;
-	return !bytes.size || (vector_push(&queue->pieces, (struct trace_piece){ bytes }) &&
-			       vector_push(&queue->stretches, whole));
+	return !bytes.size || (vector_push(&queue->buffers, (struct queue_buffer){ bytes }) &&
+			       vector_push(&queue->ranges, whole));
 }
 
 struct trace *trace_create_bare(struct bytes bytes, const struct x86_cpu *cpu,
@@ -154,16 +154,16 @@ void trace_destroy(struct trace *trace)
 	free(trace);
 }
 
-/* The last PSB of a stretch, or its end. */
-static uint64_t find_last_psb(const struct trace_queue *queue, const struct trace_stretch *stretch,
+/* The last PSB of a range, or its end. */
+static uint64_t find_last_psb(const struct trace_queue *queue, const struct trace_range *range,
 			      struct text *scratch)
 {
-	uint64_t size = stretch->end - stretch->start, last = stretch->end;
+	uint64_t size = range->end - range->start, last = range->end;
 
-	for (uint64_t back = 1 << 16; last == stretch->end && back / 4 < MAX(size, 1 << 16);
+	for (uint64_t back = 1 << 16; last == range->end && back / 4 < MAX(size, 1 << 16);
 	     back *= 4)
-		for (uint64_t at = stretch->end - MIN(back, size);
-		     (at = trace_queue_find_psb(queue, at, stretch->end, scratch)) < stretch->end;
+		for (uint64_t at = range->end - MIN(back, size);
+		     (at = trace_queue_find_psb(queue, at, range->end, scratch)) < range->end;
 		     at += PSB_SIZE)
 			last = at;
 	return last;
@@ -171,9 +171,9 @@ static uint64_t find_last_psb(const struct trace_queue *queue, const struct trac
 
 static uint64_t first_ticks(const struct trace_queue *queue, struct text *scratch)
 {
-	vector_for_each(stretch, &queue->stretches) {
-		uint64_t psb = trace_queue_find_psb(queue, stretch->start, stretch->end, scratch);
-		uint64_t tsc = trace_queue_psb_time(queue, psb, stretch->end, scratch);
+	vector_for_each(range, &queue->ranges) {
+		uint64_t psb = trace_queue_find_psb(queue, range->start, range->end, scratch);
+		uint64_t tsc = trace_queue_psb_time(queue, psb, range->end, scratch);
 
 		if (tsc)
 			return tsc;
@@ -186,11 +186,11 @@ static uint64_t last_ticks(const struct trace *trace, const struct trace_queue *
 			   struct text *scratch)
 {
 	enum { MOST_BYTES = 1 << 18 };
-	const struct trace_stretch *tail = vector_last(&queue->stretches);
+	const struct trace_range *tail = vector_last(&queue->ranges);
 	const struct clock_rates *rates = &trace->settings.rates;
 	uint64_t psb = find_last_psb(queue, tail, scratch);
 	uint64_t start = trace_queue_psb_time(queue, psb, tail->end, scratch);
-	uint64_t latest = MAX(start, vector_last(&queue->pieces)->reference);
+	uint64_t latest = MAX(start, vector_last(&queue->buffers)->reference);
 
 	/* After so long a run of trace, or one with no PSB, the recorder's clock has to do. */
 	if (tail->end - psb > MOST_BYTES || !start)
@@ -228,7 +228,7 @@ struct time_window trace_time_span(const struct trace *trace)
 	struct time_window span = NO_TIME_SPAN;
 
 	vector_for_each(queue, &trace->queues) {
-		if (!trace->settings.timed || !queue->stretches.count)
+		if (!trace->settings.timed || !queue->ranges.count)
 			continue;
 
 		uint64_t start = first_ticks(queue, &scratch),

@@ -11,7 +11,7 @@
 #include "decoder/queue/buffers.h"
 #include "decoder/queue/quality.h"
 #include "decoder/queue/regions.h"
-#include "decoder/time_filter.h"
+#include "decoder/samples/time_filter.h"
 
 /* Whether sync_switch can be used, or else why not. */
 enum sync_verdict {

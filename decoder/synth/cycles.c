@@ -2,14 +2,14 @@
 
 #include "decoder/pt/packet.h"
 
-static bool has_cycle_threshold(const struct recipe *recipe)
+static bool has_cycle_threshold(const struct synth_config *config)
 {
-	const struct perf_event *event = recipe->trace->settings.event;
+	const struct perf_event *event = config->trace->settings.event;
 
 	return event && bits_of(event->attr.config, 22, 19);
 }
 
-void cycles_on_time(struct cycle_counter *counter, const struct recipe *recipe,
+void cycles_on_time(struct cycle_counter *counter, const struct synth_config *config,
 		    const struct mark *mark, bool is_tracing)
 {
 	if (mark->time.packet == PACKET_CYC) {
@@ -19,7 +19,7 @@ void cycles_on_time(struct cycle_counter *counter, const struct recipe *recipe,
 	}
 	/* With a threshold, the packet after this one may have had no CYC of its own. */
 	if (counter->has_cyc) {
-		counter->is_fresh &= !has_cycle_threshold(recipe);
+		counter->is_fresh &= !has_cycle_threshold(config);
 		return;
 	}
 	counter->is_fresh = true;
@@ -34,20 +34,20 @@ void cycles_on_time(struct cycle_counter *counter, const struct recipe *recipe,
 		counter->total = MAX(counter->total, (uint64_t)cycles);
 }
 
-void cycles_rebase(struct cycle_counter *counter, const struct recipe *recipe, uint64_t ticks,
+void cycles_rebase(struct cycle_counter *counter, const struct synth_config *config, uint64_t ticks,
 		   unsigned ratio)
 {
-	unsigned nominal = recipe->trace->settings.rates.max_nonturbo_ratio;
+	unsigned nominal = config->trace->settings.rates.max_nonturbo_ratio;
 
 	counter->base_ticks = ticks;
 	counter->base_cycles = counter->total;
 	counter->cycles_per_tick = nominal ? (double)ratio / nominal : 0;
 }
 
-void cycles_report(struct cycle_counter *counter, const struct recipe *recipe,
+void cycles_report(struct cycle_counter *counter, const struct synth_config *config,
 		   uint64_t instructions, struct sample_trace *trace)
 {
-	bool approximates = recipe->itrace.approximate_ipc;
+	bool approximates = config->itrace.approximate_ipc;
 	uint64_t cycles = approximates ? counter->dated : counter->exact;
 	__auto_type last = &counter->reported[trace->kind == TRACED_INSTRUCTION];
 

@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "decoder/pt/path.h"
-#include "decoder/synth/recipe.h"
+#include "decoder/flow/path.h"
+#include "decoder/synth/config.h"
 
 struct cycle_counter {
 	uint64_t total;
@@ -26,10 +26,10 @@ struct cycle_counter {
 };
 
 /* Takes a MARK_TIME. */
-void cycles_on_time(struct cycle_counter *counter, const struct recipe *recipe,
+void cycles_on_time(struct cycle_counter *counter, const struct synth_config *config,
 		    const struct mark *mark, bool is_tracing);
 /* Tracing has started, or the ratio has changed. */
-void cycles_rebase(struct cycle_counter *counter, const struct recipe *recipe, uint64_t ticks,
+void cycles_rebase(struct cycle_counter *counter, const struct synth_config *config, uint64_t ticks,
 		   unsigned ratio);
 
 /* The packets read so far date what comes now, which is a sample or a branch not taken. */
@@ -44,5 +44,5 @@ static inline void cycles_date(struct cycle_counter *counter, bool is_sample)
 }
 
 /* Fills in a branch or instruction sample's counts, if it is to have any. */
-void cycles_report(struct cycle_counter *counter, const struct recipe *recipe,
+void cycles_report(struct cycle_counter *counter, const struct synth_config *config,
 		   uint64_t instructions, struct sample_trace *trace);

@@ -1,26 +1,26 @@
 #include "decoder/synth/period.h"
 
-static uint64_t length_in_ticks(const struct recipe *recipe)
+static uint64_t length_in_ticks(const struct synth_config *config)
 {
-	const struct tsc_conversion *conversion = &recipe->trace->settings.conversion;
-	uint64_t period = recipe->itrace.period;
+	const struct tsc_conversion *conversion = &config->trace->settings.conversion;
+	uint64_t period = config->itrace.period;
 
 	/* With no way to convert, a tick is as good a guess at a nanosecond as any. */
-	if (recipe->itrace.period_unit == PERIOD_TICKS || !conversion->multiplier)
+	if (config->itrace.period_unit == PERIOD_TICKS || !conversion->multiplier)
 		return period;
 	return tsc_from_ns(conversion, conversion->zero + period);
 }
 
-struct period period_start(const struct recipe *recipe, uint64_t instructions)
+struct period period_start(const struct synth_config *config, uint64_t instructions)
 {
 	struct period period = { .due = NEVER_DUE, .last = instructions, .is_steady = true };
 
-	if (!recipe->itrace.instructions)
+	if (!config->itrace.instructions)
 		return period;
 	period.is_time =
-		!recipe->every_instruction && recipe->itrace.period_unit != PERIOD_INSTRUCTIONS;
-	period.length = period.is_time ? BIT(63 - __builtin_clzll(length_in_ticks(recipe) | 1))
-				       : MAX(recipe->itrace.period, 1);
+		!config->every_instruction && config->itrace.period_unit != PERIOD_INSTRUCTIONS;
+	period.length = period.is_time ? BIT(63 - __builtin_clzll(length_in_ticks(config) | 1))
+				       : MAX(config->itrace.period, 1);
 	period.due = add_saturating(instructions, period.length);
 	return period;
 }

@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "decoder/synth/recipe.h"
+#include "decoder/synth/config.h"
 
 #define NEVER_DUE UINT64_MAX
 
@@ -24,7 +24,7 @@ struct period {
 };
 
 /* Starts counting after so many instructions. */
-struct period period_start(const struct recipe *recipe, uint64_t instructions);
+struct period period_start(const struct synth_config *config, uint64_t instructions);
 /* `ticks` is the time once `instructions` have run. */
 void period_plan(struct period *period, uint64_t instructions, uint64_t ticks);
 /* The instruction that was due has run, and then the time was `ticks`. */

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "decoder/sample.h"
+#include "decoder/samples/sample.h"
 
 /* Why the next branch may not go on from the last. */
 enum stack_break {

@@ -1,13 +1,13 @@
 #include "decoder/synth/synth.h"
 
-#include "decoder/synth/lane.h"
+#include "decoder/synth/queue.h"
 #include "decoder/synth/turns.h"
 #include "perfdata/bodies.h"
 
 struct synth {
-	struct outlet outlet;
-	VECTOR(struct lane) lanes;
-	VECTOR(struct lane *) by_tid;
+	struct synth_output output;
+	VECTOR(struct synth_queue) queues;
+	VECTOR(struct synth_queue *) by_tid;
 	bool has_started;
 	struct turns running;
 	struct heap parked;  /* by the time of the record that each waits for */
@@ -16,63 +16,64 @@ struct synth {
 
 static bool counts_instructions(const struct synth_options *options)
 {
-	return options->recipe->itrace.instructions || options->wants_cycles;
+	return options->config->itrace.instructions || options->wants_cycles;
 }
 
-bool synth_makes_passages(const struct synth_options *options, const struct trace_sink *sink)
+bool synth_makes_batches(const struct synth_options *options, const struct trace_sink *sink)
 {
-	const struct itrace *itrace = &options->recipe->itrace;
-	bool follows_branches = options->keeper || options->wants_depth || itrace->chains ||
+	const struct itrace *itrace = &options->config->itrace;
+	bool follows_branches = options->sample_stacks || options->wants_depth || itrace->chains ||
 				itrace->adds_chains || itrace->last_branches ||
 				itrace->adds_last_branches;
 
-	return sink->take_passage && !counts_instructions(options) && !follows_branches &&
+	return sink->take_batch && !counts_instructions(options) && !follows_branches &&
 	       !options->windows->count;
 }
 
-static bool open_outlet(struct outlet *outlet, struct error *err)
+static bool open_output(struct synth_output *output, struct error *err)
 {
-	const struct synth_options *options = &outlet->options;
-	const struct recipe *recipe = options->recipe;
-	const struct itrace *itrace = &recipe->itrace;
+	const struct synth_options *options = &output->options;
+	const struct synth_config *config = options->config;
+	const struct itrace *itrace = &config->itrace;
 	bool keeps_stacks = options->wants_depth || itrace->chains || itrace->adds_chains;
 
-	outlet->resolver.machine = recipe->trace->machine;
-	outlet->to_skip = itrace->skipped;
-	if (!histories_init(&outlet->histories, recipe,
-			    keeps_stacks && !options->keeper ? options->stacks : NULL,
-			    &outlet->resolver))
+	output->resolver.machine = config->trace->machine;
+	output->to_skip = itrace->skipped;
+	if (!thread_stacks_init(&output->thread_stacks, config,
+				keeps_stacks && !options->sample_stacks ? options->stacks : NULL,
+				&output->resolver))
 		return error_no_memory(err);
-	outlet->lone_kinds = insn_kinds_with(histories_branch_flags(&outlet->histories));
+	output->lone_kinds = insn_kinds_with(thread_stacks_branch_flags(&output->thread_stacks));
 	if (options->wants_depth)
-		outlet->lone_kinds |= recipe->branch_kinds;
-	outlet->counts_instructions = counts_instructions(options);
-	outlet->makes_spans =
-		outlet->sink.take_span && !options->wants_cycles &&
-		!(recipe->every_instruction && (itrace->chains || itrace->last_branches));
-	outlet->makes_passages = synth_makes_passages(options, &outlet->sink);
-	return !itrace->pebs || !recipe->trace->file ||
-	       (outlet->pebs = pebs_bindings_create(recipe->trace->file, err));
+		output->lone_kinds |= config->branch_kinds;
+	output->counts_instructions = counts_instructions(options);
+	output->makes_runs =
+		output->sink.take_run && !options->wants_cycles &&
+		!(config->every_instruction && (itrace->chains || itrace->last_branches));
+	output->makes_batches = synth_makes_batches(options, &output->sink);
+	return !itrace->pebs || !config->trace->file ||
+	       (output->pebs = pebs_bindings_create(config->trace->file, err));
 }
 
 static int compare_tids(const void *left, const void *right)
 {
-	const struct lane *a = *(struct lane *const *)left, *b = *(struct lane *const *)right;
+	const struct synth_queue *a = *(struct synth_queue *const *)left,
+				 *b = *(struct synth_queue *const *)right;
 
-	return a->queue->tid != b->queue->tid ? COMPARE(a->queue->tid, b->queue->tid)
-					      : COMPARE(a, b);
+	return a->source->tid != b->source->tid ? COMPARE(a->source->tid, b->source->tid)
+						: COMPARE(a, b);
 }
 
-static bool add_lanes(struct synth *synth, struct trace_run *run, struct error *err)
+static bool add_queues(struct synth *synth, struct trace_run *run, struct error *err)
 {
-	size_t count = synth->outlet.options.recipe->trace->queues.count;
+	size_t count = synth->output.options.config->trace->queues.count;
 
-	if (!vector_extend_to(&synth->lanes, count) || !vector_extend_to(&synth->by_tid, count) ||
+	if (!vector_extend_to(&synth->queues, count) || !vector_extend_to(&synth->by_tid, count) ||
 	    !vector_reserve(&synth->running, count))
 		return error_no_memory(err);
 	for (size_t i = 0; i < count; i++) {
-		lane_init(&synth->lanes.items[i], &synth->outlet, run, i);
-		synth->by_tid.items[i] = &synth->lanes.items[i];
+		queue_init(&synth->queues.items[i], &synth->output, run, i);
+		synth->by_tid.items[i] = &synth->queues.items[i];
 	}
 	vector_sort(&synth->by_tid, compare_tids);
 	return true;
@@ -87,9 +88,9 @@ struct synth *synth_create(struct trace_run *run, const struct synth_options *op
 		error_format_no_memory(err);
 		return NULL;
 	}
-	synth->outlet.options = *options;
-	synth->outlet.sink = sink;
-	if (open_outlet(&synth->outlet, err) && add_lanes(synth, run, err))
+	synth->output.options = *options;
+	synth->output.sink = sink;
+	if (open_output(&synth->output, err) && add_queues(synth, run, err))
 		return synth;
 	synth_destroy(synth);
 	return NULL;
@@ -99,46 +100,46 @@ void synth_destroy(struct synth *synth)
 {
 	if (!synth)
 		return;
-	vector_for_each(lane, &synth->lanes)
-		lane_deinit(lane);
-	vector_deinit(&synth->lanes);
+	vector_for_each(queue, &synth->queues)
+		queue_deinit(queue);
+	vector_deinit(&synth->queues);
 	vector_deinit(&synth->by_tid);
 	vector_deinit(&synth->running);
 	vector_deinit(&synth->parked);
 	vector_deinit(&synth->waiting);
-	histories_deinit(&synth->outlet.histories);
-	pebs_bindings_destroy(synth->outlet.pebs);
+	thread_stacks_deinit(&synth->output.thread_stacks);
+	pebs_bindings_destroy(synth->output.pebs);
 	free(synth);
 }
 
 static const struct trace_settings *settings_of(const struct synth *synth)
 {
-	return &synth->outlet.options.recipe->trace->settings;
+	return &synth->output.options.config->trace->settings;
 }
 
-static void run_lane(struct synth *synth, size_t index, uint64_t limit)
+static void run_queue(struct synth *synth, size_t index, uint64_t limit)
 {
-	struct lane *lane = &synth->lanes.items[index];
-	enum lane_stop stop = lane_run(lane, limit);
-	struct heap_item item = { lane->clock.now, index };
+	struct synth_queue *queue = &synth->queues.items[index];
+	enum queue_stop stop = queue_run(queue, limit);
+	struct heap_item item = { queue->clock.now, index };
 
-	if (stop == LANE_AT_STRETCH)
-		item.key = lane->chunk.stretch->when;
-	if (stop == LANE_AT_LIMIT)
+	if (stop == QUEUE_AT_RANGE)
+		item.key = queue->chunk.range->when;
+	if (stop == QUEUE_AT_LIMIT)
 		turns_add(&synth->running, item);
-	else if (stop != LANE_ENDED &&
-		 !heap_push(stop == LANE_PARKED ? &synth->parked : &synth->waiting, item))
-		synth->outlet.failed = !error_no_memory(synth->outlet.err);
+	else if (stop != QUEUE_ENDED &&
+		 !heap_push(stop == QUEUE_PARKED ? &synth->parked : &synth->waiting, item))
+		synth->output.failed = !error_no_memory(synth->output.err);
 }
 
-/* Finds the time of each lane's first sample, or the record that its first stretch came with. */
+/* Finds the time of each queue's first sample, or the record that its first stretch came with. */
 static void start(struct synth *synth)
 {
 	bool is_timed = settings_of(synth)->timed;
 
-	for (size_t i = 0; i < synth->lanes.count && !synth->has_started; i++) {
-		synth->lanes.items[i].last_when = is_timed ? END_OF_TIME : 0;
-		run_lane(synth, i, is_timed ? 0 : UINT64_MAX);
+	for (size_t i = 0; i < synth->queues.count && !synth->has_started; i++) {
+		synth->queues.items[i].last_when = is_timed ? END_OF_TIME : 0;
+		run_queue(synth, i, is_timed ? 0 : UINT64_MAX);
 	}
 	synth->has_started = true;
 }
@@ -148,13 +149,13 @@ static void run_until(struct synth *synth, uint64_t limit)
 	struct turns *running = &synth->running;
 
 	while (running->count && (running->items[0].key < limit || limit == UINT64_MAX) &&
-	       !synth->outlet.failed) {
+	       !synth->output.failed) {
 		size_t index = running->items[0].value;
 
 		turns_pop(running);
-		run_lane(synth, index,
-			 running->count ? MIN(add_saturating(running->items[0].key, 1), limit)
-					: limit);
+		run_queue(synth, index,
+			  running->count ? MIN(add_saturating(running->items[0].key, 1), limit)
+					 : limit);
 	}
 }
 
@@ -165,15 +166,15 @@ static void wake_until(struct synth *synth, uint64_t ticks)
 }
 
 /* In a trace without times, runs the stretches that came with the records up to `when`. */
-static void run_stretches(struct synth *synth, uint64_t when)
+static void run_ranges(struct synth *synth, uint64_t when)
 {
 	while (synth->waiting.count && synth->waiting.items[0].key <= when &&
-	       !synth->outlet.failed) {
+	       !synth->output.failed) {
 		size_t index = synth->waiting.items[0].value;
 
 		heap_pop(&synth->waiting);
-		synth->lanes.items[index].last_when = when;
-		run_lane(synth, index, UINT64_MAX);
+		synth->queues.items[index].last_when = when;
+		run_queue(synth, index, UINT64_MAX);
 	}
 }
 
@@ -185,29 +186,29 @@ static void run_thread(struct synth *synth, const struct perf_record *exit)
 	if (!perf_task_parse(exit, &task))
 		return;
 
-	struct lane **lanes = synth->by_tid.items;
+	struct synth_queue **queues = synth->by_tid.items;
 	size_t count = synth->by_tid.count;
 
-	for (size_t i = PARTITION_POINT(k, count, lanes[k]->queue->tid < task.tid);
-	     i < count && lanes[i]->queue->tid == task.tid && lanes[i]->last_when != END_OF_TIME;
+	for (size_t i = PARTITION_POINT(k, count, queues[k]->source->tid < task.tid);
+	     i < count && queues[i]->source->tid == task.tid && queues[i]->last_when != END_OF_TIME;
 	     i++) {
-		lanes[i]->last_when = END_OF_TIME;
-		lane_run(lanes[i], UINT64_MAX);
+		queues[i]->last_when = END_OF_TIME;
+		queue_run(queues[i], UINT64_MAX);
 	}
 }
 
 bool synth_reach(struct synth *synth, const struct perf_record *record, struct error *err)
 {
 	const struct trace_settings *settings = settings_of(synth);
-	struct outlet *outlet = &synth->outlet;
+	struct synth_output *output = &synth->output;
 
 	if (!record->event)
 		return true;
-	outlet->err = err;
+	output->err = err;
 	if (!settings->timed) {
 		start(synth);
 		if (settings->in_samples)
-			run_stretches(synth, record->when);
+			run_ranges(synth, record->when);
 		else if (record->type == PERF_RECORD_EXIT)
 			run_thread(synth, record);
 	} else if (record->id.time && record->id.time != UINT64_MAX) {
@@ -217,50 +218,52 @@ bool synth_reach(struct synth *synth, const struct perf_record *record, struct e
 		run_until(synth, ticks);
 		wake_until(synth, ticks);
 	}
-	return !outlet->failed && (!outlet->pebs || pebs_bindings_apply(outlet->pebs, record, err));
+	return !output->failed && (!output->pebs || pebs_bindings_apply(output->pebs, record, err));
 }
 
 bool synth_pass_on(struct synth *synth, const struct sample *sample, struct error *err)
 {
-	struct outlet *outlet = &synth->outlet;
-	const struct itrace *itrace = &outlet->options.recipe->itrace;
-	struct sample_sink sink = outlet->sink.samples;
-	struct stack_keeper *keeper = outlet->options.keeper;
+	struct synth_output *output = &synth->output;
+	const struct itrace *itrace = &output->options.config->itrace;
+	struct sample_sink sink = output->sink.samples;
+	struct sample_stacks *sample_stacks = output->options.sample_stacks;
 
-	if (!itrace->adds_chains && !itrace->adds_last_branches && !keeper)
+	if (!itrace->adds_chains && !itrace->adds_last_branches && !sample_stacks)
 		return sink.take(sink.context, sample, err);
 
-	struct history *history = histories_get(&outlet->histories, sample->task, sample->cpu);
+	struct thread_stack *thread_stack =
+		thread_stacks_get(&output->thread_stacks, sample->task, sample->cpu);
 	struct sample_details details = *sample->details;
 	struct sample fuller = *sample;
 	struct frame leaf = { sample->ip, FRAME_RECORDED, sample->cpumode };
 	struct stack leaf_only = { &leaf, 1 };
 
-	if (!history)
+	if (!thread_stack)
 		return error_no_memory(err);
-	outlet->resolver.space = sample->task->space;
-	outlet->resolver.when = details.record->when;
-	if (keeper && (itrace->adds_chains || sample->stack))
-		fuller.stack = keeper->improve(keeper, sample);
+	output->resolver.space = sample->task->space;
+	output->resolver.when = details.record->when;
+	if (sample_stacks && (itrace->adds_chains || sample->stack))
+		fuller.stack = sample_stacks->improve(sample_stacks, sample);
 	else if (itrace->adds_chains && !sample->stack)
-		fuller.stack = history_stack(&outlet->histories, history, sample);
+		fuller.stack = thread_stack_frames(&output->thread_stacks, thread_stack, sample);
 	/* A line in another form would break up a listing of stacks. */
 	if (itrace->adds_chains && !fuller.stack)
 		fuller.stack = &leaf_only;
 	if (itrace->adds_last_branches && !details.branches)
-		details.branches = history_branches(&outlet->histories, history, sample);
+		details.branches =
+			thread_stack_branches(&output->thread_stacks, thread_stack, sample);
 	fuller.details = &details;
 	return sink.take(sink.context, &fuller, err);
 }
 
 bool synth_finish(struct synth *synth, struct error *err)
 {
-	synth->outlet.err = err;
+	synth->output.err = err;
 	start(synth);
-	run_stretches(synth, END_OF_TIME);
-	while ((synth->running.count || synth->parked.count) && !synth->outlet.failed) {
+	run_ranges(synth, END_OF_TIME);
+	while ((synth->running.count || synth->parked.count) && !synth->output.failed) {
 		wake_until(synth, UINT64_MAX);
 		run_until(synth, UINT64_MAX);
 	}
-	return !synth->outlet.failed;
+	return !synth->output.failed;
 }

@@ -10,9 +10,9 @@
  */
 #pragma once
 
-#include "decoder/synth/outline.h"
-#include "decoder/synth/stack_keeper.h"
+#include "decoder/stacks/sample_stacks.h"
 #include "decoder/synth/stack_model.h"
+#include "decoder/synth/time_index.h"
 
 struct sample_gap {
 	struct trace_gap gap;
@@ -24,28 +24,28 @@ struct sample_gap {
 /* All is lent for the length of the call. A failure ends the synthesizer's call likewise. */
 struct trace_sink {
 	struct sample_sink samples;
-	/* These get the same context, and may be NULL. Without spans, samples come one by one. */
-	bool (*take_span)(void *context, const struct sample_span *span, struct error *err);
+	/* These get the same context, and may be NULL. Without runs, samples come one by one. */
+	bool (*take_run)(void *context, const struct sample_run *run, struct error *err);
 	bool (*take_gap)(void *context, const struct sample_gap *gap, struct error *err);
-	bool (*take_passage)(void *context, const struct sample_passage *passage,
-			     struct error *err);
+	bool (*take_batch)(void *context, const struct sample_batch *batch, struct error *err);
 	/*
-	 * Spans and passages point into a path and its outline, which last until this call. To keep
-	 * them, it exchanges them for others, whose contents do not matter. `outline` may be NULL.
+	 * Runs and batches point into a path and its time index, which last until this call. To
+	 * keep them, it exchanges them for others, whose contents do not matter. `time_index` may
+	 * be NULL.
 	 */
-	void (*take_path)(void *context, struct path *path, struct outline *outline);
+	void (*take_path)(void *context, struct path *path, struct time_index *time_index);
 };
 
 struct synth_options {
-	const struct recipe *recipe;
+	const struct synth_config *config;
 	const struct time_windows *windows; /* nothing outside them is delivered */
 	const struct stack_model *stacks;
-	bool wants_depth, wants_cycles; /* in struct sample_trace */
-	struct stack_keeper *keeper;	/* or NULL; `stacks` is then not used */
+	bool wants_depth, wants_cycles;	     /* in struct sample_trace */
+	struct sample_stacks *sample_stacks; /* or NULL; `stacks` is then not used */
 };
 
-/* Whether it delivers passages. The digester of its run must then be an outliner. */
-bool synth_makes_passages(const struct synth_options *options, const struct trace_sink *sink);
+/* Whether it delivers batches. The summarizer of its run must then be an outliner. */
+bool synth_makes_batches(const struct synth_options *options, const struct trace_sink *sink);
 
 struct synth;
 
@@ -57,7 +57,7 @@ void synth_destroy(struct synth *synth);
 
 /* Delivers what comes before a record. It wants every record. */
 bool synth_reach(struct synth *synth, const struct perf_record *record, struct error *err);
-/* Passes on a recorded sample, with the stack and last branches that the recipe adds to it. */
+/* Passes on a recorded sample, with the stack and last branches that the config adds to it. */
 bool synth_pass_on(struct synth *synth, const struct sample *sample, struct error *err);
 /* Delivers the rest. */
 bool synth_finish(struct synth *synth, struct error *err);

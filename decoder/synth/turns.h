@@ -1,5 +1,5 @@
 /*
- * Whose turn it is among the lanes: a heap by time. CPUs share a crystal clock, so equal times are
+ * Whose turn it is among the queues: a heap by time. CPUs share a crystal clock, so equal times are
  * common, and to give perf's order this heap has to break ties as perf's does. base/heap.h breaks
  * them by value.
  */

@@ -4,7 +4,7 @@ load common
 # grafts_are_true FOLDER ARGUMENT...
 grafts_are_true() {
 	local work words=("${@:2}" --quiet --symfs "$1/symfs" "$1/perf.data")
-	"$BUILD/tests/stacks/ptdecode-ungrafted" "${words[@]}" -j1 >followed
+	"$BUILD/tests/stacks/ptdecode-stepwise" "${words[@]}" -j1 >followed
 	(($(wc -c <followed) > 1000))
 	for work in -j1 '-j2 --chunk-size 1' '-j5 --chunk-size 10000'; do
 		# shellcheck disable=SC2086 # options and their values

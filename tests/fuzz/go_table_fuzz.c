@@ -1,6 +1,6 @@
 /* Any bytes as a Go program. Its functions lie in the file, and its rows are in order. */
 #include "base/cleanup.h"
-#include "decoder/image/go_table.h"
+#include "decoder/image/symbols/go_table.h"
 #include "tests/fuzz/target.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -5,7 +5,7 @@
  * The input is a byte for the CPU model, two for the size of the code, the code and the trace.
  */
 #include "decoder/image/store.h"
-#include "decoder/queue/tally.h"
+#include "decoder/queue/block_counts.h"
 #include "tests/fuzz/target.h"
 
 enum { CODE_ADDRESS = 0x400000, WORKERS = 2 };
@@ -27,16 +27,17 @@ static uint64_t digest_of_quality(struct run_quality *quality)
 }
 
 struct digest_sink {
-	struct tally_sink sink;
+	struct block_counts_sink sink;
 	uint64_t digests[WORKERS];
 };
 
-static bool keep_owner(struct tally_sink *sink, struct owner *owner)
+static bool keep_cpu_task(struct block_counts_sink *sink, struct cpu_task *cpu_task)
 {
 	return true;
 }
 
-static bool add_batch(struct tally_sink *sink, unsigned worker, const struct tally_batch *batch)
+static bool add_batch(struct block_counts_sink *sink, unsigned worker,
+		      const struct block_counts *batch)
 {
 	uint64_t *digest = &CONTAINER_OF(sink, struct digest_sink, sink)->digests[worker];
 
@@ -46,16 +47,16 @@ static bool add_batch(struct tally_sink *sink, unsigned worker, const struct tal
 	return true;
 }
 
-static uint64_t tally(struct trace *trace, struct pool *pool, size_t chunk_size)
+static uint64_t sums(struct trace *trace, struct pool *pool, size_t chunk_size)
 {
 	const struct time_windows always = { 0 };
-	struct tally_options options = { .windows = &always, .chunk_size = chunk_size };
-	struct digest_sink sum = { { EDGES_OF_CALLS_AND_JUMPS, keep_owner, add_batch,
+	struct count_options options = { .windows = &always, .chunk_size = chunk_size };
+	struct digest_sink sum = { { EDGES_OF_CALLS_AND_JUMPS, keep_cpu_task, add_batch,
 				     CHARGE_INSTRUCTIONS } };
 	struct run_quality quality = { 0 };
 	struct error err;
 
-	require(trace_tally(trace, pool, &options, &sum.sink, &quality, &err));
+	require(trace_count_blocks(trace, pool, &options, &sum.sink, &quality, &err));
 	return sum.digests[0] + sum.digests[1] + digest_of_quality(&quality);
 }
 
@@ -138,8 +139,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	uint64_t whole = walk(trace, pool, SIZE_MAX, true);
 
 	require(walk(trace, pool, 1, false) == whole);
-	require(tally(trace, pool, SIZE_MAX) == whole);
-	require(tally(trace, pool, 1) == whole);
+	require(sums(trace, pool, SIZE_MAX) == whole);
+	require(sums(trace, pool, 1) == whole);
 	trace_destroy(trace);
 	machine_destroy(machine);
 	image_store_destroy(images);

@@ -6,9 +6,9 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "decoder/image/function.h"
-#include "decoder/image/source.h"
+#include "decoder/image/dwarf/source.h"
 #include "decoder/image/store.h"
+#include "decoder/image/symbols/function.h"
 
 static void print_function(const struct function *function, uint64_t offset)
 {

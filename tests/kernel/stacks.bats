@@ -23,7 +23,7 @@ has_true_stacks() {
 	for name in mixed task; do
 		decode report "$name" --tree --json --top all >tree.json
 		json_is '.quality.stack_repairs.stray_returns' 0 <tree.json
-		"$BUILD/tests/stacks/ptdecode-ungrafted" report --buildid-dir "$RECORDINGS/.debug" \
+		"$BUILD/tests/stacks/ptdecode-stepwise" report --buildid-dir "$RECORDINGS/.debug" \
 			--binary "$RECORDINGS/symfs/usr/local/bin" "$RECORDINGS/$name" --tree --json --top all |
 			cmp - tree.json
 	done

@@ -1,5 +1,5 @@
-UNGRAFTED = $(BUILD)/tests/stacks/ptdecode-ungrafted
-TEST_TOOLS += $(UNGRAFTED)
+STEPWISE = $(BUILD)/tests/stacks/ptdecode-stepwise
+TEST_TOOLS += $(STEPWISE)
 
-$(UNGRAFTED): $(BUILD)/tests/stacks/no_grafts.o $(BUILD)/cmd/main.o $(ALLOCATOR) $(ARCHIVE)
+$(STEPWISE): $(BUILD)/tests/stacks/no_partial_trees.o $(BUILD)/cmd/main.o $(ALLOCATOR) $(ARCHIVE)
 	$(LINK) -Wl,--wrap=call_stack_can_carry -o $@ $^ $(ALL_LDLIBS)

@@ -11,8 +11,8 @@
 #include <unistd.h>
 
 #include "base/mapped_file.h"
-#include "decoder/image/function.h"
 #include "decoder/image/store.h"
+#include "decoder/image/symbols/function.h"
 #include "tests/unit/support/test.h"
 
 #define ONES "1111111111111111111111111111111111111111"

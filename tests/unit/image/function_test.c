@@ -2,7 +2,7 @@
 #include <elf.h>
 #include <pthread.h>
 
-#include "decoder/image/source.h"
+#include "decoder/image/dwarf/source.h"
 #include "tests/unit/image/fixtures.h"
 #include "tests/unit/support/random.h"
 

@@ -1,5 +1,5 @@
 /* The expected names and lines are those of tests/image/go_table.S. */
-#include "decoder/image/source.h"
+#include "decoder/image/dwarf/source.h"
 #include "tests/unit/image/fixtures.h"
 
 static const char *const versions[] = { "go-1.16", "go-1.16-pie", "go-1.18-i386", "go-1.20-pie" };

@@ -1,6 +1,6 @@
-#include "decoder/image/cfi.h"
-#include "decoder/image/jit.h"
-#include "decoder/image/source.h"
+#include "decoder/image/dwarf/cfi.h"
+#include "decoder/image/dwarf/source.h"
+#include "decoder/image/jit/jit.h"
 #include "tests/unit/image/fixtures.h"
 
 enum { LOAD, MOVE, DEBUG_INFO, CLOSE, UNWINDING_INFO };

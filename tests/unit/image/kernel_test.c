@@ -104,7 +104,7 @@ static void hidden_addresses_are_reported(void **state)
 	search_with((struct image_search){ .vmlinux = fixture("vmlinux") });
 	spec.pgoff = 0;
 	assert_string_equal(name_at(get(spec), LINKED + 0x1234), "__switch_to [uncertain]");
-	assert_int_equal(image_origin(get(spec))->misfit, MISFIT_HIDDEN);
+	assert_int_equal(image_origin(get(spec))->mismatch, MISMATCH_HIDDEN);
 }
 
 static void a_kcore_gives_the_code_that_ran(void **state)

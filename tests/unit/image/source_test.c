@@ -1,6 +1,6 @@
 /* The expected lines are those of tests/image/inlines.c. */
-#include "decoder/image/cfi.h"
-#include "decoder/image/source.h"
+#include "decoder/image/dwarf/cfi.h"
+#include "decoder/image/dwarf/source.h"
 #include "tests/unit/image/fixtures.h"
 
 static struct source_location find_marker(struct image *image, uint64_t *offset)

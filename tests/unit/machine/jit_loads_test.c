@@ -1,4 +1,4 @@
-#include "decoder/image/function.h"
+#include "decoder/image/symbols/function.h"
 #include "tests/unit/support/sideband.h"
 
 enum { REGION = 0x10000, CODE = 0x10100, TSC_FLAG = 1 };

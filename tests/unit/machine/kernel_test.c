@@ -1,4 +1,4 @@
-#include "decoder/image/function.h"
+#include "decoder/image/symbols/function.h"
 #include "tests/unit/support/sideband.h"
 
 #define TEXT UINT64_C(0xffffffff9a000000)

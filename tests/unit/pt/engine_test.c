@@ -20,27 +20,27 @@ struct subject {
 	struct block_graph graph;
 };
 
-enum { LANES = 3, TICKS_PER_VIEW = 23456, BYTES_PER_RUN = 2500 };
+enum { SLOTS = 3, TICKS_PER_VIEW = 23456, BYTES_PER_RUN = 2500 };
 
 /* One walk through the whole trace. */
 struct walk {
 	struct subject *subject;
 	struct walker_host host;
 	struct walker walker;
-	struct locator locator;
+	struct block_cache block_cache;
 	struct path path;
 	uint64_t gap_digest, stop_digest;
 	bool waits;
 };
 
-/* One decoding, with the same trace on each lane. */
+/* One decoding, with the same trace on each slot. */
 struct pass {
 	struct walker_config config;
-	struct locator_cache locator_cache;
-	struct walk walks[LANES];
-	struct engine_lane lanes[LANES];
+	struct block_cache_table block_cache_table;
+	struct walk walks[SLOTS];
+	struct decode_slot slots[SLOTS];
 	struct engine engine;
-	struct engine_drain drain;
+	struct count_sink sink;
 	struct counts counts;
 	uint64_t walked_steps; /* those that the engine left to the walker */
 };
@@ -140,29 +140,29 @@ static void count_path(struct pass *pass, const struct path *path)
 	pass->walked_steps += path->steps.count - path->counted;
 }
 
-/* Only the last lane counts: the others must leave no trace in the cache that they share. */
-static bool take(struct engine_drain *drain, struct engine *engine, struct engine_lane *lane,
+/* Only the last slot counts: the others must leave no trace in the cache that they share. */
+static bool take(struct count_sink *sink, struct engine *engine, struct decode_slot *slot,
 		 bool insists)
 {
-	struct pass *pass = CONTAINER_OF(drain, struct pass, drain);
-	struct walk *walk = &pass->walks[lane->number];
+	struct pass *pass = CONTAINER_OF(sink, struct pass, sink);
+	struct walk *walk = &pass->walks[slot->number];
 
-	/* The counts may change hands only while no other lane can add to them. */
-	for (const struct walk *other = pass->walks; other < pass->walks + LANES; other++)
+	/* The counts may change hands only while no other slot can add to them. */
+	for (const struct walk *other = pass->walks; other < pass->walks + SLOTS; other++)
 		assert_true(!insists || other == walk || other->waits || other->walker.done);
-	walk->waits = !insists && walk->walker.flow.instructions % 8 == lane->number;
+	walk->waits = !insists && walk->walker.flow.instructions % 8 == slot->number;
 	if (walk->waits)
 		return false;
-	lane->is_counted = lane->number == LANES - 1;
-	if (lane->is_counted)
+	slot->is_counted = slot->number == SLOTS - 1;
+	if (slot->is_counted)
 		count_path(pass, &walk->path);
-	path_drain_to(&walk->path, pass->config.looks_back ? CHARGE_HISTORY : 0);
+	path_trim_to(&walk->path, pass->config.looks_back ? CHARGE_HISTORY : 0);
 	return true;
 }
 
 static struct pass *create_pass(struct subject *subject, enum way way, unsigned cache_bits)
 {
-	struct pass *pass = reserve_zeroed(sizeof(*pass)); /* lanes must be aligned */
+	struct pass *pass = reserve_zeroed(sizeof(*pass)); /* slots must be aligned */
 
 	assert_non_null(pass);
 	pass->config = (struct walker_config){ { 2, 1, 0, 20 },
@@ -171,13 +171,13 @@ static struct pass *create_pass(struct subject *subject, enum way way, unsigned 
 					       .looks_back = subject->charge_shift,
 					       .kernel_start = BIT(63),
 					       .only_walks = way == WALKED };
-	pass->drain.take = take;
+	pass->sink.take = take;
 	assert_true(engine_init(
 		&pass->engine,
 		&(struct transition_setup){ &subject->graph, cache_bits, &pass->counts,
 					    way == COUNTED ? EDGES_OF_CALLS_AND_JUMPS : EDGES_NONE,
 					    way == THINNED }));
-	for (struct walk *walk = pass->walks; walk < pass->walks + LANES; walk++) {
+	for (struct walk *walk = pass->walks; walk < pass->walks + SLOTS; walk++) {
 		walk->subject = subject;
 		walk->host = (struct walker_host){ { find_code, is_filtered_out, on_watched },
 						   on_deadline,
@@ -185,24 +185,25 @@ static struct pass *create_pass(struct subject *subject, enum way way, unsigned 
 						   on_gap,
 						   date_arrival };
 		memcpy(walk->host.view.watched, subject->watched, sizeof(subject->watched));
-		walk->locator = (struct locator){ &subject->graph, &pass->locator_cache };
+		walk->block_cache =
+			(struct block_cache){ &subject->graph, &pass->block_cache_table };
 		walk->path.edge_kinds = way <= COUNTED ? EDGES_OF_CALLS_AND_JUMPS : EDGES_NONE;
 	}
 	return pass;
 }
 
 /* As the pieces of a long chunk are made. */
-static void run_in_pieces(struct engine *engine, struct engine_lane *lane, struct walk *walk)
+static void run_in_pieces(struct engine *engine, struct decode_slot *slot, struct walk *walk)
 {
 	const struct packet_stream *packets = &walk->walker.packets;
 
 	while (!walk->walker.done) {
-		engine_lane_init(lane, &walk->walker, 0);
-		if (lane->stop - packets->at > BYTES_PER_RUN)
-			lane->stop = packets->at + BYTES_PER_RUN;
-		engine_run(engine, lane, 1, NULL);
-		assert_true(walk->walker.done || packets->at > lane->stop);
-		assert_true(walk->gap_digest || packets->at - lane->stop < PSB_PLUS_MAX_SIZE);
+		decode_slot_init(slot, &walk->walker, 0);
+		if (slot->stop - packets->at > BYTES_PER_RUN)
+			slot->stop = packets->at + BYTES_PER_RUN;
+		engine_run(engine, slot, 1, NULL);
+		assert_true(walk->walker.done || packets->at > slot->stop);
+		assert_true(walk->gap_digest || packets->at - slot->stop < PSB_PLUS_MAX_SIZE);
 		walk->stop_digest = hash_combine(walk->stop_digest, (uintptr_t)packets->at);
 	}
 }
@@ -213,23 +214,24 @@ static void run_pass(struct pass *pass, enum way way)
 	struct walker_input input = { { (const uint8_t *)packets->data, packets->length },
 				      packets->length };
 
-	for (size_t i = 0; i < LANES; i++) {
+	for (size_t i = 0; i < SLOTS; i++) {
 		struct walk *walk = &pass->walks[i];
 
-		walker_init(&walk->walker, &pass->config, &walk->host, &walk->locator, &walk->path);
+		walker_init(&walk->walker, &pass->config, &walk->host, &walk->block_cache,
+			    &walk->path);
 		walk->walker.deadline = TICKS_PER_VIEW;
 		walk->waits = true;
 		walker_start(&walk->walker, &input);
-		engine_lane_init(&pass->lanes[i], &walk->walker, i);
+		decode_slot_init(&pass->slots[i], &walk->walker, i);
 	}
 	if (way == COUNTED) {
-		engine_run(&pass->engine, pass->lanes, LANES, &pass->drain);
+		engine_run(&pass->engine, pass->slots, SLOTS, &pass->sink);
 	} else {
-		run_in_pieces(&pass->engine, pass->lanes, pass->walks);
+		run_in_pieces(&pass->engine, pass->slots, pass->walks);
 		if (way != WALKED)
-			engine_run(&pass->engine, pass->lanes + 1, LANES - 1, NULL);
+			engine_run(&pass->engine, pass->slots + 1, SLOTS - 1, NULL);
 	}
-	for (size_t i = 0; i < LANES; i++)
+	for (size_t i = 0; i < SLOTS; i++)
 		assert_false(pass->walks[i].path.failed);
 }
 
@@ -246,7 +248,7 @@ static struct pass *decode(struct subject *subject, enum way way, unsigned cache
 
 static void destroy_pass(struct pass *pass)
 {
-	for (size_t i = 0; i < LANES; i++)
+	for (size_t i = 0; i < SLOTS; i++)
 		path_deinit(&pass->walks[i].path);
 	engine_deinit(&pass->engine);
 	counts_deinit(&pass->counts);
@@ -379,7 +381,7 @@ static struct pass *assert_engine_agrees(struct subject *subject, uint64_t seed)
 	struct pass *walker = decode(subject, WALKED, 1);
 	const struct walk *truth = walker->walks;
 
-	for (const struct walk *walk = engine->walks; walk < engine->walks + LANES; walk++) {
+	for (const struct walk *walk = engine->walks; walk < engine->walks + SLOTS; walk++) {
 		assert_int_equal(walk->walker.flow.instructions, truth->walker.flow.instructions);
 		assert_int_equal(walk->walker.losses.undecoded_bytes,
 				 truth->walker.losses.undecoded_bytes);

@@ -45,7 +45,7 @@ static void snapshots_join_exactly_if_they_share_a_psb_and_never_across_a_hole(v
 	text_deinit(&trace.packets);
 }
 
-static void a_queue_finds_psbs_however_it_is_cut_into_pieces(void **state)
+static void a_queue_finds_psbs_however_it_is_cut_into_buffers(void **state)
 {
 	static struct random_trace trace;
 	struct text scratch = { 0 };
@@ -58,8 +58,8 @@ static void a_queue_finds_psbs_however_it_is_cut_into_pieces(void **state)
 		size_t size = 1 + random_below(&seed, 30);
 
 		end = MIN(at + size, stream->length);
-		assert_true(vector_push(&queue.pieces,
-					(struct trace_piece){ slice(stream, at, end), at }));
+		assert_true(vector_push(&queue.buffers,
+					(struct queue_buffer){ slice(stream, at, end), at }));
 	}
 	for (size_t start = 0; start < stream->length; start += 7)
 		assert_int_equal(trace_queue_find_psb(&queue, start, stream->length, &scratch),
@@ -74,7 +74,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(
 			snapshots_join_exactly_if_they_share_a_psb_and_never_across_a_hole),
-		cmocka_unit_test(a_queue_finds_psbs_however_it_is_cut_into_pieces),
+		cmocka_unit_test(a_queue_finds_psbs_however_it_is_cut_into_buffers),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

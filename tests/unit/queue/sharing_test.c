@@ -56,17 +56,17 @@ static void a_thousand_processes_need_the_blocks_of_one(void **state)
 	struct trace *trace =
 		trace_create_bare((struct bytes){ 0 }, &(struct x86_cpu){ 0 }, machine, &err);
 	struct process_view view = { { find_code }, { trace } };
-	struct locator locator = { &trace->graph, calloc(1, sizeof(*locator.cache)) };
+	struct block_cache block_cache = { &trace->graph, calloc(1, sizeof(*block_cache.cache)) };
 	struct path path = { 0 };
 	struct flow flow;
 	uint64_t until;
 
-	flow_init(&flow, &locator, &path);
+	flow_init(&flow, &block_cache, &path);
 	for (int32_t pid = 1; pid <= PROCESSES; pid++) {
 		const struct address_space *space = machine_task(machine, pid, pid, 1).space;
 
-		locator_set_view(&locator, &view.code, task_view_move(&view.task, space, 1, &until),
-				 X86_MODE_64);
+		block_cache_set_view(&block_cache, &view.code,
+				     task_view_move(&view.task, space, 1, &until), X86_MODE_64);
 		flow_move(&flow, load_address(pid));
 		flow.tnt = tnt_make(0x6, 3);
 		assert_int_equal(flow_spend_bits(&flow), FLOW_OK);
@@ -77,7 +77,7 @@ static void a_thousand_processes_need_the_blocks_of_one(void **state)
 	}
 	assert_int_equal(flow.instructions, 7 * PROCESSES);
 	path_deinit(&path);
-	free(locator.cache);
+	free(block_cache.cache);
 	trace_destroy(trace);
 	machine_destroy(machine);
 	image_store_destroy(images);

@@ -1,7 +1,7 @@
-#include "decoder/analysis/stacks/call_stack.h"
+#include "decoder/stacks/call_stack.h"
 
 #include "base/text.h"
-#include "decoder/image/landing_pad.h"
+#include "decoder/image/elf/landing_pad.h"
 #include "tests/unit/support/test.h"
 
 /* The function named by the letter L lies at L * 0x100. Those from 'w' on are the kernel's. */

@@ -6,7 +6,7 @@
 
 struct subject {
 	struct trace trace;
-	struct recipe recipe;
+	struct synth_config config;
 	struct cycle_counter counter;
 };
 
@@ -14,14 +14,14 @@ static void pass_cycles(struct subject *s, unsigned cycles, bool is_tracing)
 {
 	struct mark mark = { .time = { .packet = PACKET_CYC, .cycles = cycles } };
 
-	cycles_on_time(&s->counter, &s->recipe, &mark, is_tracing);
+	cycles_on_time(&s->counter, &s->config, &mark, is_tracing);
 }
 
 static void pass_mtc(struct subject *s, uint64_t ticks)
 {
 	struct mark mark = { .time = { .packet = PACKET_MTC, .ticks = ticks } };
 
-	cycles_on_time(&s->counter, &s->recipe, &mark, true);
+	cycles_on_time(&s->counter, &s->config, &mark, true);
 }
 
 static void expect_sample(struct subject *s, uint64_t after, uint64_t instructions, uint64_t cycles)
@@ -29,14 +29,14 @@ static void expect_sample(struct subject *s, uint64_t after, uint64_t instructio
 	struct sample_trace sample = { .kind = TRACED_INSTRUCTION };
 
 	cycles_date(&s->counter, true);
-	cycles_report(&s->counter, &s->recipe, after, &sample);
+	cycles_report(&s->counter, &s->config, after, &sample);
 	assert_int_equal(sample.instructions, instructions);
 	assert_int_equal(sample.cycles, cycles);
 }
 
 static void only_a_sample_that_a_cyc_dates_has_counts(void **state)
 {
-	struct subject s = { .recipe.trace = &s.trace };
+	struct subject s = { .config.trace = &s.trace };
 
 	pass_cycles(&s, 30, true);
 	expect_sample(&s, 10, 10, 30);
@@ -49,19 +49,19 @@ static void only_a_sample_that_a_cyc_dates_has_counts(void **state)
 	pass_cycles(&s, 7, true);
 	cycles_date(&s.counter, false);
 	expect_sample(&s, 25, 0, 0);
-	s.recipe.itrace.approximate_ipc = true;
+	s.config.itrace.approximate_ipc = true;
 	expect_sample(&s, 26, 6, 7);
 }
 
 static void without_cyc_they_follow_from_the_time_and_the_frequency(void **state)
 {
 	struct subject s = { .trace.settings.rates.max_nonturbo_ratio = 20,
-			     .recipe.trace = &s.trace };
+			     .config.trace = &s.trace };
 
-	cycles_rebase(&s.counter, &s.recipe, 1000, 30);
+	cycles_rebase(&s.counter, &s.config, 1000, 30);
 	pass_mtc(&s, 1100);
 	expect_sample(&s, 40, 40, 150);
-	cycles_rebase(&s.counter, &s.recipe, 1100, 10);
+	cycles_rebase(&s.counter, &s.config, 1100, 10);
 	pass_mtc(&s, 1300);
 	expect_sample(&s, 90, 50, 100);
 }

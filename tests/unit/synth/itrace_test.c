@@ -77,8 +77,8 @@ static void mistakes_are_named(void **state)
 static void a_period_of_time_skips_what_went_by_untraced(void **state)
 {
 	struct trace trace = { 0 };
-	struct period period =
-		period_start(&(struct recipe){ .trace = &trace, .itrace = parsed("i100t") }, 0);
+	struct period period = period_start(
+		&(struct synth_config){ .trace = &trace, .itrace = parsed("i100t") }, 0);
 
 	assert_int_equal(period.length, 64);
 	period.is_running = true;

@@ -1,0 +1,50 @@
+#include "decoder/analysis/calltree/parts.h"
+
+bool call_forest_init(struct call_forest *forest, struct session *session,
+		      const struct call_tree_options *options, struct error *err)
+{
+	struct call_tree_options gathering = *options;
+
+	*forest = (struct call_forest){ .quality.session = session };
+	if (sort_order_uses_source(&options->order)) {
+		gathering.by_site = gathering.by_sample = true;
+		if (!(forest->places = source_places_create(&options->order)))
+			return error_no_memory(err);
+	}
+	return call_forest_add_trace(forest, session, &gathering, err) &&
+	       (options->leaves_out_samples ||
+		call_forest_add_samples(forest, session, &gathering, err));
+}
+
+void call_forest_deinit(struct call_forest *forest)
+{
+	vector_for_each(tree, &forest->trees) {
+		vector_deinit(&tree->cpu_tasks);
+		vector_deinit(&tree->nodes);
+	}
+	vector_deinit(&forest->trees);
+	source_places_destroy(forest->places);
+	quality_deinit(&forest->quality);
+}
+
+bool call_tree_finish(struct call_tree *tree, struct contexts *contexts,
+		      const struct call_tree_options *options, const struct filter *filter)
+{
+	if (options->keeps_all_functions)
+		filter = NULL;
+	if (!tree->places)
+		return call_tree_lay_out(tree, contexts, filter);
+	return call_tree_lay_out(tree, contexts, NULL) && call_tree_unfold_source(tree, filter);
+}
+
+struct row_key call_node_key(const struct call_tree *tree, const struct call_node *node,
+			     const struct sort_order *order)
+{
+	const struct cpu_task *cpu_task = &tree->cpu_tasks.items[node->cpu_task];
+	struct row_key key = { cpu_task->cpu, cpu_task->pid, cpu_task->tid, cpu_task->comm };
+	struct source_place place = call_node_place(tree, node);
+
+	row_key_set_function(&key, order, node->function);
+	row_key_set_source(&key, order, place.inlined, place.line);
+	return key;
+}

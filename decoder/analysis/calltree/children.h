@@ -1,0 +1,12 @@
+/* A flat profile that also has inclusive costs: each row's own, and that of all it called. */
+#pragma once
+
+#include "decoder/analysis/profile/profile.h"
+
+/*
+ * As profile_init(). What ran under a row counts once for
+ * it, however often the row is on the stack. The filters on binaries and symbols only choose rows:
+ * an event's `total.inclusive` is the cost of all functions.
+ */
+bool profile_init_with_children(struct profile *profile, struct session *session,
+				const struct sort_order *order, struct error *err);

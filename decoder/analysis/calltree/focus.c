@@ -1,0 +1,149 @@
+#include "decoder/analysis/calltree/focus.h"
+
+#include "base/cleanup.h"
+#include "decoder/analysis/calltree/parts.h"
+
+DEFINE_MAP(node_map, struct row_key, const struct call_node *, row_key_hash, row_key_equal);
+
+struct view {
+	const struct call_tree *tree;
+	const char *symbol;
+	struct verdict_map verdicts;
+	struct node_map inlined; /* the first node of each inlined function, or line in one */
+	struct contexts contexts;
+	struct context_numbers numbers; /* by node */
+};
+
+static void view_deinit(struct view *view)
+{
+	verdict_map_deinit(&view->verdicts);
+	node_map_deinit(&view->inlined);
+	contexts_deinit(&view->contexts);
+	vector_deinit(&view->numbers);
+}
+
+static bool is_in_focus(struct view *view, const struct call_node *node)
+{
+	const struct source_frame *inlined = call_node_place(view->tree, node).inlined;
+	const struct function *function = node->function;
+
+	if (inlined)
+		return string_equal(inlined->linkage_name, view->symbol) ||
+		       string_equal(inlined->function, view->symbol);
+
+	bool *verdict = verdict_map_find(&view->verdicts, (uintptr_t)function);
+
+	if (!function || verdict)
+		return function && *verdict;
+	if (!(verdict = verdict_map_insert(&view->verdicts, (uintptr_t)function))) {
+		view->contexts.failed = true;
+		return false;
+	}
+	return *verdict = function_has_name(function, view->symbol);
+}
+
+static struct context_counts *counts_of(struct view *view, uint32_t context,
+					const struct call_node *node)
+{
+	return contexts_counts(&view->contexts, context, node->cpu_task + 1);
+}
+
+/* The context for a node under `parent`. The copies of an inlined function share theirs. */
+static uint32_t context_of(struct view *view, const struct call_node *node, uint32_t parent,
+			   enum frame_link link)
+{
+	struct source_place place = call_node_place(view->tree, node);
+
+	if (place.inlined) {
+		struct row_key key = { .image = node->function->image,
+				       .inlined = place.inlined,
+				       .line = place.line };
+		const struct call_node **first = node_map_insert(&view->inlined, key);
+
+		view->contexts.failed |= !first;
+		if (first && !*first)
+			*first = node;
+		node = first ? *first : node;
+	}
+	return contexts_get(&view->contexts, (struct context_key){ node->function, parent,
+								   context_way(link, node->site) });
+}
+
+static void gather_callees(struct view *view)
+{
+	const struct call_node *nodes = view->tree->nodes.items;
+
+	for (uint32_t i = 0; i < view->tree->nodes.count; i++) {
+		const struct call_node *node = &nodes[i];
+		uint32_t parent = node->depth ? view->numbers.items[node->parent] : ROOT_CONTEXT;
+
+		if (parent == ROOT_CONTEXT && !is_in_focus(view, node))
+			continue;
+		view->numbers.items[i] = context_of(
+			view, node, parent, parent == ROOT_CONTEXT ? LINK_CALL : node->link);
+
+		struct context_counts *counts = counts_of(view, view->numbers.items[i], node);
+
+		context_counts_add_cost(counts, &node->self);
+		context_counts_add_entries(counts, node);
+		counts->inferred = add_saturating(counts->inferred, node->inferred);
+	}
+}
+
+/* The cost of a node in focus, without that of the others in focus below it. */
+static struct call_cost innermost_cost(struct view *view, uint32_t index)
+{
+	const struct call_node *nodes = view->tree->nodes.items;
+	struct call_cost cost = nodes[index].self;
+
+	for (uint32_t i = index + 1; i < nodes[index].end;)
+		if (is_in_focus(view, &nodes[i]))
+			i = nodes[i].end;
+		else
+			call_cost_add(&cost, &nodes[i++].self);
+	return cost;
+}
+
+static void add_callers(struct view *view, uint32_t index)
+{
+	/* A context for every caller of every call would be quadratic in a deep recursion. */
+	enum { MOST_CALLERS = 128 };
+	const struct call_node *nodes = view->tree->nodes.items, *focused = &nodes[index];
+	struct call_cost cost = innermost_cost(view, index);
+	uint32_t context = ROOT_CONTEXT;
+	enum frame_link link = LINK_CALL;
+
+	for (const struct call_node *node = focused;
+	     node->depth && focused->depth - node->depth <= MOST_CALLERS;
+	     node = &nodes[node->parent]) {
+		context = context_of(view, node, context, link);
+		link = node->link;
+
+		struct context_counts *counts = counts_of(view, context, node);
+
+		context_counts_add_entries(counts, focused);
+		counts->inferred =
+			add_saturating(counts->inferred, MIN(node->inferred, cost.count));
+	}
+	context_counts_add_cost(counts_of(view, context, focused), &cost);
+}
+
+bool call_tree_focus(struct call_tree *tree, enum focus focus, const char *symbol)
+{
+	AUTO(view_deinit) struct view view = { tree, symbol };
+	struct call_cost total = tree->total;
+
+	if (!contexts_init(&view.contexts, 0) ||
+	    !vector_extend_to(&view.numbers, tree->nodes.count))
+		return false;
+	if (focus == FOCUS_CALLEES)
+		gather_callees(&view);
+	for (uint32_t i = 0; focus == FOCUS_CALLERS && i < tree->nodes.count; i++)
+		if (is_in_focus(&view, &tree->nodes.items[i]))
+			add_callers(&view, i);
+
+	bool succeeded = call_tree_lay_out(tree, &view.contexts, NULL);
+
+	tree->total = total;
+	return succeeded;
+}

@@ -1,0 +1,107 @@
+/* The call trees of sampled events: each sample's stack is one path from the root. */
+#include "base/cleanup.h"
+#include "decoder/analysis/calltree/parts.h"
+#include "decoder/query/recorded_samples.h"
+
+struct event_contexts {
+	struct contexts contexts;
+	bool lacks_periods;
+};
+
+struct sample_trees {
+	const struct call_tree_options *options;
+	const struct filter *filter;
+	struct source_places *places;
+	struct quality *quality;
+	struct row_table verdicts; /* only to apply the filter */
+	VECTOR(struct event_contexts) events;
+};
+
+static void sample_trees_deinit(struct sample_trees *trees)
+{
+	vector_for_each(event, &trees->events)
+		contexts_deinit(&event->contexts);
+	vector_deinit(&trees->events);
+	row_table_deinit(&trees->verdicts);
+}
+
+static bool take(void *context, const struct sample *sample, struct error *err)
+{
+	struct sample_trees *trees = context;
+	struct event_contexts *event = &trees->events.items[sample->event->index];
+	struct contexts *contexts = &event->contexts;
+	const struct task *task = sample->task;
+	struct cpu_task who = { sample->cpu, task->pid, task->tid, task->comm };
+	uint32_t cpu_task = contexts_cpu_task(contexts, &trees->options->order, trees->filter, who);
+	const struct frame leaf = { sample->ip };
+	struct stack stack = sample->stack ? *sample->stack : (struct stack){ 0 };
+	struct context_key key = { .parent = ROOT_CONTEXT };
+	uint64_t site = 0;
+	size_t most_frames = MOST_FRAMES - (size_t)trees->options->by_sample;
+
+	/* The cost lies at the sample's own address, even where a chain begins a little later. */
+	for (size_t i = MIN(MAX(stack.count, 1), most_frames); i--;) {
+		const struct frame *frame = i ? &stack.frames[i] : &leaf;
+		struct image *image = frame->place.image;
+
+		key.function = image ? image_function_at(image, frame_offset(frame)) : NULL;
+		key.parent = contexts_get(contexts, key);
+		if (trees->options->by_site || (!i && trees->options->by_sample))
+			site = call_tree_site(trees->places, key.function, frame_offset(frame));
+		key.way = context_way(frame->made_tail_call ? LINK_TAIL_CALL : LINK_CALL, site);
+		if (frame_is_inferred(frame))
+			context_counts_add(contexts_counts(contexts, key.parent, cpu_task),
+					   &(struct context_counts){ .inferred = sample->period });
+	}
+	if (trees->options->by_sample)
+		key.parent = contexts_get_sample(contexts, key.parent, site);
+	context_counts_add(contexts_counts(contexts, key.parent, cpu_task),
+			   &(struct context_counts){ sample->period, 1 });
+	event->lacks_periods |= !sample->has_period;
+	binary_uses_note_samples(&trees->quality->binaries, sample->ip, 1);
+	/* Also where the filter fails, as that may be for lack of a caller's name. */
+	binary_uses_note_callers(&trees->quality->binaries, sample, NULL);
+	if (trees->options->keeps_all_functions || row_table_passes(&trees->verdicts, key.function))
+		quality_note_stack(trees->quality, sample);
+	return !contexts->failed || error_no_memory(err);
+}
+
+bool call_forest_add_samples(struct call_forest *forest, struct session *session,
+			     const struct call_tree_options *options, struct error *err)
+{
+	const struct perf_file *file = session_file(session);
+	const struct sampler_options sampling = { .stacks = STACKS_REPAIRED };
+	AUTO(sample_trees_deinit)
+	struct sample_trees trees = { options,
+				      session_filter(session),
+				      forest->places,
+				      &forest->quality,
+				      { .filter = session_filter(session) } };
+
+	if (!file)
+		return true;
+	if (!vector_extend_to(&trees.events, file->events.count))
+		return error_no_memory(err);
+	vector_for_each(event, &trees.events) {
+		if (!contexts_init(&event->contexts, 0))
+			return error_no_memory(err);
+		event->contexts.recursion = options->recursion;
+	}
+	if (!recorded_samples_run(session, &sampling, (struct sample_sink){ take, &trees },
+				  &forest->quality, err))
+		return false;
+	vector_for_each(event, &file->events) {
+		if (!session_wants_event(session, event))
+			continue;
+
+		struct event_contexts *counted = &trees.events.items[event->index];
+		struct call_tree tree = { event->name, event, counted->lacks_periods,
+					  .places = forest->places };
+
+		if (!vector_push(&forest->trees, tree) ||
+		    !call_tree_finish(vector_last(&forest->trees), &counted->contexts, options,
+				      trees.filter))
+			return error_no_memory(err);
+	}
+	return true;
+}

@@ -1,0 +1,48 @@
+#include "decoder/analysis/info/trace_events.h"
+
+#include "base/cleanup.h"
+#include "decoder/query/sample_stream.h"
+
+bool session_traces_only_events(const struct session *session)
+{
+	const struct trace *trace = session_trace(session);
+
+	return trace && !(trace->settings.has_branches && trace->settings.has_tnt) &&
+	       filter_passes_event(session_filter(session), trace->settings.event->name);
+}
+
+struct counter {
+	const struct session *session;
+	uint64_t count;
+};
+
+static bool take(void *context, const struct sample *sample, struct error *err)
+{
+	struct counter *counter = context;
+
+	counter->count += sample->trace && sample->trace->kind != TRACED_CBR &&
+			  sample->trace->kind != TRACED_PSB &&
+			  session_passes_sample(counter->session, sample);
+	return true;
+}
+
+bool trace_events_count(struct session *session, struct quality *quality, uint64_t *count,
+			struct error *err)
+{
+	static const struct itrace itrace = { .ptwrites = true, .power = true, .events = true };
+	struct counter counter = { session };
+	AUTO(quality_deinit) struct quality found = { session };
+	AUTO(synth_config_deinit) struct synth_config config;
+	struct stream_options options = { .traced = { &config, session_windows(session) } };
+
+	if (!synth_config_init(&config, session_trace(session), &itrace, err) ||
+	    !sample_stream_run(session, &options, (struct stream_sink){ { { take, &counter } } },
+			       &found, err))
+		return false;
+	if (!quality->trace.queues.count) {
+		quality->trace = found.trace;
+		found.trace = (struct run_quality){ 0 };
+	}
+	*count = counter.count;
+	return true;
+}

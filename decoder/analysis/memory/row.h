@@ -1,0 +1,50 @@
+/* The rows of a memory profile: what tells them apart, and what they add up. */
+#pragma once
+
+#include "decoder/analysis/memory/access.h"
+#include "decoder/analysis/profile/row.h"
+
+/* These follow the keys of a flat profile, which it has too. */
+enum { SORT_OP = SORT_KEY_COUNT, SORT_LEVEL, SORT_DATA, SORT_LINE, MEMORY_KEY_COUNT };
+
+struct access_order {
+	unsigned keys[MEMORY_KEY_COUNT];
+	unsigned count;
+	struct sort_order of_code; /* those among them that a flat profile has */
+};
+
+/* The name in --sort and in JSON. */
+const char *memory_key_name(unsigned key);
+/* Adds a list such as "level,symbol". */
+bool access_order_add_list(struct access_order *order, const char *list, struct error *err);
+bool access_order_has(const struct access_order *order, unsigned key);
+
+/* What is not sorted by is 0. */
+struct memory_key {
+	struct row_key code;
+	const char *op; /* NULL if it is not known */
+	bool has_outcome, has_line;
+	struct data_outcome outcome;
+	struct data_place data;
+	uint64_t line;
+	int64_t line_owner; /* as in an access */
+};
+
+struct memory_key memory_key_of(const struct access_order *order, const struct machine *machine,
+				const struct access *access);
+uint64_t memory_key_hash(struct memory_key key);
+bool memory_key_equal(struct memory_key a, struct memory_key b);
+
+/* In cycles, over the samples that have one. Percentiles are exact, by nearest rank. */
+struct latencies {
+	uint64_t count, sum;
+	uint64_t min, median, p90, p99, max;
+};
+
+struct memory_row {
+	struct memory_key key;
+	uint64_t samples, hitm;
+	uint64_t events; /* the sum of the samples' periods */
+	struct latencies latency;
+	size_t number; /* in the order of first appearance, which breaks ties */
+};

@@ -1,0 +1,56 @@
+#include "decoder/analysis/profile/profile.h"
+
+#include "decoder/analysis/profile/from_samples.h"
+#include "decoder/analysis/profile/from_trace.h"
+
+static bool add_trace(struct profile *profile, struct session *session, struct error *err)
+{
+	const char *name = session_wanted_trace(session);
+
+	if (!name)
+		return true;
+
+	struct profile_event *event = vector_append(&profile->events);
+
+	if (!event)
+		return error_no_memory(err);
+	event->name = name;
+	event->is_traced = true;
+	event->conversion = trace_settings_clock(&session_trace(session)->settings);
+	event->keeps_ticks = event->conversion && session_options(session)->shard.count;
+	return profile_trace(session, &profile->order, &event->rows, &profile->quality, err);
+}
+
+static void finish_event(struct profile_event *event, const struct sort_order *order)
+{
+	profile_rows_finish(&event->rows, order);
+	vector_for_each(row, &event->rows)
+		row_counts_add(&event->total, &row->counts);
+}
+
+bool profile_init(struct profile *profile, struct session *session, const struct sort_order *order,
+		  struct error *err)
+{
+	*profile = (struct profile){ .order = *order, .quality.session = session };
+	if (!add_trace(profile, session, err) || !profile_add_samples(profile, session, err))
+		return false;
+	vector_for_each(event, &profile->events)
+		finish_event(event, order);
+	return true;
+}
+
+void profile_deinit(struct profile *profile)
+{
+	vector_for_each(event, &profile->events)
+		vector_deinit(&event->rows);
+	vector_deinit(&profile->events);
+	quality_deinit(&profile->quality);
+}
+
+bool profile_has_rows(const struct profile *profile)
+{
+	vector_for_each(event, &profile->events)
+		if (event->rows.count)
+			return true;
+	return false;
+}

@@ -1,0 +1,344 @@
+#include "decoder/analysis/profile/row.h"
+#include "decoder/analysis/profile/calls.h"
+
+static const char *const key_names[SORT_KEY_COUNT] = {
+	[SORT_COMM] = "comm",	    [SORT_PID] = "pid", [SORT_TID] = "tid",
+	[SORT_CPU] = "cpu",	    [SORT_DSO] = "dso", [SORT_SYMBOL] = "symbol",
+	[SORT_SRCLINE] = "srcline",
+};
+
+const char *sort_key_name(enum sort_key key)
+{
+	return key_names[key];
+}
+
+static bool is_word(const char *text, size_t length, const char *word)
+{
+	return strlen(word) == length && memcmp(text, word, length) == 0;
+}
+
+static bool add_key(struct sort_order *order, const char *name, size_t length, struct error *err)
+{
+	enum sort_key key = is_word(name, length, "sym") ? SORT_SYMBOL : 0;
+
+	while (!is_word(name, length, "sym") && key < SORT_KEY_COUNT &&
+	       !is_word(name, length, key_names[key]))
+		key++;
+	if (key == SORT_KEY_COUNT)
+		return error_set(
+			err, "unknown key '%.*s'; use comm, pid, tid, cpu, dso, symbol or srcline",
+			(int)length, name);
+	if (!sort_order_has(order, key))
+		order->keys[order->count++] = key;
+	return true;
+}
+
+bool sort_order_add_list(struct sort_order *order, const char *list, struct error *err)
+{
+	for (;; list++) {
+		list += strspn(list, " ");
+
+		size_t length = strcspn(list, ", ");
+
+		if (!add_key(order, list, length, err))
+			return false;
+		list += length;
+		if (!*list)
+			return true;
+	}
+}
+
+bool sort_order_has(const struct sort_order *order, enum sort_key key)
+{
+	for (unsigned i = 0; i < order->count; i++)
+		if (order->keys[i] == key)
+			return true;
+	return false;
+}
+
+bool sort_order_uses_source(const struct sort_order *order)
+{
+	return order->inlines || sort_order_has(order, SORT_SRCLINE);
+}
+
+/* Each instruction has frames of its own, but they share their strings. */
+static uint64_t source_hash(struct row_key key)
+{
+	return (key.line ? hash_u64((uintptr_t)key.line->file + key.line->line) : 0) +
+	       (key.inlined ? (uintptr_t)key.inlined->linkage_name : 0);
+}
+
+static bool source_equal(struct row_key a, struct row_key b)
+{
+	bool same_line = a.line && b.line
+				 ? a.line->file == b.line->file && a.line->line == b.line->line
+				 : a.line == b.line;
+
+	return same_line &&
+	       (a.inlined && b.inlined ? a.inlined->linkage_name == b.inlined->linkage_name
+				       : a.inlined == b.inlined);
+}
+
+uint64_t row_key_hash(struct row_key key)
+{
+	uint64_t task = (uint64_t)key.tid << 32 ^ (uint64_t)key.pid << 12 ^ (uint64_t)key.cpu;
+
+	return hash_combine(task + (uintptr_t)key.comm + source_hash(key),
+			    key.function ? (uintptr_t)key.function : (uintptr_t)key.image);
+}
+
+bool row_key_equal(struct row_key a, struct row_key b)
+{
+	return a.function == b.function && a.image == b.image && a.tid == b.tid && a.pid == b.pid &&
+	       a.cpu == b.cpu && a.comm == b.comm && source_equal(a, b);
+}
+
+void row_table_deinit(struct row_table *table)
+{
+	row_map_deinit(&table->rows);
+	verdict_map_deinit(&table->verdicts);
+}
+
+static struct row_key task_part(const struct sort_order *order, struct row_key key)
+{
+	struct row_key part = { 0 };
+
+	for (unsigned i = 0; i < order->count; i++) {
+		enum sort_key used = order->keys[i];
+
+		part.cpu = used == SORT_CPU ? key.cpu : part.cpu;
+		part.pid = used == SORT_PID ? key.pid : part.pid;
+		part.tid = used == SORT_TID ? key.tid : part.tid;
+		part.comm = used == SORT_COMM ? key.comm : part.comm;
+	}
+	return part;
+}
+
+bool row_key_keep_task(const struct sort_order *order, const struct filter *filter,
+		       struct row_key *key)
+{
+	if (!filter_passes_cpu(filter, key->cpu) ||
+	    !filter_passes_task(filter, key->pid, key->tid, key->comm))
+		return false;
+	*key = task_part(order, *key);
+	return true;
+}
+
+struct row_key row_key_of_sample(const struct sort_order *order, const struct sample *sample)
+{
+	const struct task *task = sample->task;
+
+	return task_part(order, (struct row_key){ sample->cpu, task->pid, task->tid, task->comm });
+}
+
+bool row_table_passes(struct row_table *table, const struct function *function)
+{
+	const struct filter *filter = table->filter;
+
+	if (name_set_is_empty(&filter->dsos) && name_set_is_empty(&filter->symbols))
+		return true;
+	if (!function)
+		return false;
+
+	bool *verdict = verdict_map_find(&table->verdicts, (uintptr_t)function);
+
+	if (!verdict && (verdict = verdict_map_insert(&table->verdicts, (uintptr_t)function)))
+		*verdict = filter_passes_function(filter, function);
+	table->failed |= !verdict;
+	return verdict && *verdict;
+}
+
+void row_key_set_function(struct row_key *key, const struct sort_order *order,
+			  const struct function *function)
+{
+	if (function && sort_order_has(order, SORT_DSO))
+		key->image = function->image;
+	if (function && function->kind != FUNCTION_UNKNOWN && sort_order_has(order, SORT_SYMBOL))
+		key->function = function;
+}
+
+static struct row_counts *counts_of(struct row_table *table, struct row_key key)
+{
+	struct row_counts *counts = row_map_insert(&table->rows, key);
+
+	table->failed |= !counts;
+	return counts ? counts : &table->discarded;
+}
+
+struct row_counts *row_table_counts(struct row_table *table, struct row_key key,
+				    const struct function *function)
+{
+	if (!row_table_passes(table, function))
+		return &table->discarded;
+	row_key_set_function(&key, table->order, function);
+	return counts_of(table, key);
+}
+
+void row_key_set_source(struct row_key *key, const struct sort_order *order,
+			const struct source_frame *inlined, const struct source_frame *line)
+{
+	if (inlined && sort_order_has(order, SORT_SYMBOL)) {
+		key->function = NULL;
+		key->inlined = inlined;
+	}
+	if (line && line->file && line->line && sort_order_has(order, SORT_SRCLINE))
+		key->line = line;
+}
+
+bool row_table_passes_inlined(struct row_table *table, const struct function *function,
+			      const struct source_frame *inlined)
+{
+	const struct filter *filter = table->filter;
+
+	if (row_table_passes(table, function))
+		return true;
+	return inlined &&
+	       (filter_passes_dso(filter, image_name(function->image)) ||
+		filter_passes_dso(filter, image_short_name(function->image))) &&
+	       (filter_passes_symbol(filter, inlined->function) ||
+		filter_passes_symbol(filter, inlined->linkage_name));
+}
+
+struct row_counts *row_table_counts_at(struct row_table *table, struct row_key key,
+				       const struct function *function, uint64_t offset,
+				       bool is_called)
+{
+	const struct sort_order *order = table->order;
+
+	if (!row_table_passes(table, function) &&
+	    (!order->inlines || name_set_is_empty(&table->filter->symbols)))
+		return &table->discarded;
+
+	struct source_location location = image_source_at(function->image, offset);
+	const struct source_frame *frame = location.count ? location.frames : NULL;
+	bool is_inlined = order->inlines && !is_called && location.count > 1 && frame->function;
+
+	if (!row_table_passes_inlined(table, function, is_inlined ? frame : NULL))
+		return &table->discarded;
+	row_key_set_function(&key, order, function);
+	row_key_set_source(&key, order, is_inlined ? frame : NULL, frame);
+	return counts_of(table, key);
+}
+
+bool profile_rows_add(struct profile_rows *rows, const struct row_table *table)
+{
+	map_for_each(entry, &table->rows)
+		if (!vector_push(rows, (struct profile_row){ entry->key, entry->value }))
+			return false;
+	return !table->failed;
+}
+
+/* What is not known comes first. */
+static int compare_strings(const char *a, const char *b)
+{
+	if (a == b)
+		return 0;
+	return a && b ? strcmp(a, b) : COMPARE(a != NULL, b != NULL);
+}
+
+/* Within a binary, two static functions may have one name. Across binaries, the name is all. */
+static int compare_functions(const struct row_key *a, const struct row_key *b)
+{
+	const struct function *f = a->function, *g = b->function;
+
+	if (a->inlined || b->inlined)
+		return compare_strings(a->inlined ? a->inlined->linkage_name : NULL,
+				       b->inlined ? b->inlined->linkage_name : NULL);
+	if (f == g || !f || !g)
+		return COMPARE(f != NULL, g != NULL);
+
+	int order = a->image ? COMPARE(f->entry, g->entry) : 0;
+
+	if (!order)
+		order = strcmp(function_linkage_name(f), function_linkage_name(g));
+	if (!order && f->kind == FUNCTION_UNNAMED)
+		order = image_compare(f->image, g->image);
+	return order;
+}
+
+static int compare_lines(const struct source_frame *a, const struct source_frame *b)
+{
+	if (!a || !b)
+		return COMPARE(a != NULL, b != NULL);
+
+	int order = compare_strings(a->file, b->file);
+
+	return order ? order : COMPARE(a->line, b->line);
+}
+
+int row_key_compare(const struct row_key *a, const struct row_key *b,
+		    const struct sort_order *order)
+{
+	int result = 0;
+
+	for (unsigned i = 0; i < order->count && !result; i++) {
+		switch (order->keys[i]) {
+		case SORT_COMM:
+			result = compare_strings(a->comm, b->comm);
+			break;
+		case SORT_PID:
+			result = COMPARE(a->pid, b->pid);
+			break;
+		case SORT_TID:
+			result = COMPARE(a->tid, b->tid);
+			break;
+		case SORT_CPU:
+			result = COMPARE(a->cpu, b->cpu);
+			break;
+		case SORT_DSO:
+			result = image_compare(a->image, b->image);
+			break;
+		case SORT_SRCLINE:
+			result = compare_lines(a->line, b->line);
+			break;
+		default:
+			result = compare_functions(a, b);
+		}
+	}
+	return result;
+}
+
+static int by_key(const void *left, const void *right, void *order)
+{
+	const struct profile_row *a = left, *b = right;
+
+	return row_key_compare(&a->key, &b->key, order);
+}
+
+static int largest_first(const void *left, const void *right, void *order)
+{
+	const struct profile_row *a = left, *b = right;
+
+	if (a->counts.inclusive != b->counts.inclusive)
+		return COMPARE(b->counts.inclusive, a->counts.inclusive);
+	return a->counts.self != b->counts.self ? COMPARE(b->counts.self, a->counts.self)
+						: row_key_compare(&a->key, &b->key, order);
+}
+
+void profile_rows_sort(struct profile_rows *rows, const struct sort_order *order)
+{
+	if (rows->count)
+		qsort_r(rows->items, rows->count, sizeof(*rows->items), largest_first,
+			(void *)order);
+}
+
+void profile_rows_finish(struct profile_rows *rows, const struct sort_order *order)
+{
+	size_t kept = 0;
+
+	if (!rows->count)
+		return;
+	qsort_r(rows->items, rows->count, sizeof(*rows->items), by_key, (void *)order);
+	for (size_t i = 0; i < rows->count;) {
+		struct profile_row sum = rows->items[i];
+
+		while (++i < rows->count &&
+		       row_key_compare(&sum.key, &rows->items[i].key, order) == 0)
+			row_counts_add(&sum.counts, &rows->items[i].counts);
+		sum.counts.calls = calls_in_sum(sum.counts.calls);
+		if (sum.counts.self || sum.counts.samples || sum.counts.calls || sum.counts.ticks)
+			rows->items[kept++] = sum;
+	}
+	rows->count = kept;
+	profile_rows_sort(rows, order);
+}

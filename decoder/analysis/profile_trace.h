@@ -1,9 +1,0 @@
-/* Folds the tallies of a trace into the rows of a profile. */
-#pragma once
-
-#include "decoder/analysis/profile_row.h"
-#include "decoder/analysis/quality.h"
-
-/* Appends rows, which still need profile_rows_finish(). */
-bool profile_trace(struct session *session, const struct sort_order *order,
-		   struct profile_rows *rows, struct quality *quality, struct error *err);

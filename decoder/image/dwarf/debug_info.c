@@ -1,0 +1,165 @@
+#include "decoder/image/dwarf/debug_info.h"
+
+#include <elfutils/libdwelf.h>
+
+#include "decoder/image/dwarf/debug_sections.h"
+#include "decoder/image/find/files.h"
+
+struct debug_info *debug_info_lock(struct image *image)
+{
+	image_contents(image);
+	pthread_mutex_lock(&image->dwarf_lock);
+	if (!image->debug_info)
+		image->debug_info = calloc(1, sizeof(*image->debug_info));
+	if (image->debug_info)
+		return image->debug_info;
+	image->lacked_memory = true;
+	debug_info_unlock(image);
+	return NULL;
+}
+
+void debug_info_unlock(struct image *image)
+{
+	pthread_mutex_unlock(&image->dwarf_lock);
+}
+
+void debug_info_destroy(struct debug_info *info)
+{
+	if (!info)
+		return;
+	map_for_each(unit, &info->functions)
+		vector_deinit(&unit->value);
+	unit_functions_deinit(&info->functions);
+	derived_names_deinit(&info->paths);
+	derived_names_deinit(&info->demangled);
+	location_map_deinit(&info->locations);
+	vector_deinit(&info->units);
+	vector_deinit(&info->rows);
+	vector_deinit(&info->other_rows);
+	go_table_deinit(&info->go);
+	jit_index_deinit(&info->jit);
+	dwarf_cfi_end(info->eh_frame);
+	split_files_deinit(&info->split_files);
+	split_units_deinit(&info->split_units);
+	dwarf_end(info->dwarf);
+	elf_file_deinit(&info->file);
+	dwarf_end(info->supplement);
+	elf_file_deinit(&info->supplement_file);
+	arena_deinit(&info->arena);
+	free(info);
+}
+
+static Dwarf *open_dwarf(struct debug_info *info, struct elf_file *file, const char *path)
+{
+	if (debug_sections_prepare(file, DEBUG_MAIN))
+		return dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
+	info->damaged_path = path;
+	return NULL;
+}
+
+/* Opens the file a second time, so that libdw has a libelf handle to itself. */
+static void reopen_as_dwarf(struct image *image, const char *path, const struct elf_file *first)
+{
+	struct debug_info *info = image->debug_info;
+	struct error ignored;
+
+	if (info->dwarf || !path ||
+	    !files_open_elf(image->search.search_path, path, &info->file, &ignored))
+		return;
+	if (strcmp(info->file.id.digits, first->id.digits) == 0)
+		info->dwarf = open_dwarf(info, &info->file, path);
+	if (info->dwarf)
+		info->path = path;
+	else
+		elf_file_deinit(&info->file);
+}
+
+/* The least that libdw takes for DWARF. */
+static bool open_empty_supplement(struct elf_file *file)
+{
+	return elf_file_init_section(file, EM_NONE, ".debug_line", 0,
+				     (struct bytes){ (const uint8_t *)"", 1 });
+}
+
+static void attach_supplement(struct image *image)
+{
+	struct debug_info *info = image->debug_info;
+	struct search search = { image->search.search_path, &info->arena };
+	const char *link;
+	const void *id;
+	ssize_t size = dwelf_dwarf_gnu_debugaltlink(info->dwarf, &link, &id);
+
+	if (size <= 0)
+		return;
+	info->supplement_link = link;
+	info->supplement_id = hex_id_of((struct bytes){ id, (size_t)size });
+	info->supplement_path =
+		search_open_supplement(&search, info->supplement_id.digits, link,
+				       debug_info_owner(image), &info->supplement_file);
+	/* Given none, libdw would take whatever this machine has at the link, unchecked. */
+	if (info->supplement_path || open_empty_supplement(&info->supplement_file))
+		info->supplement = open_dwarf(info, &info->supplement_file, info->supplement_path);
+	if (info->supplement) {
+		dwarf_setalt(info->dwarf, info->supplement);
+	} else {
+		info->supplement_link = NULL;
+		dwarf_end(info->dwarf);
+		info->dwarf = NULL;
+	}
+}
+
+Dwarf *debug_info_dwarf(struct image *image)
+{
+	const struct contents *contents = &image->contents;
+	struct debug_info *info = image->debug_info;
+
+	if (info->has_tried_dwarf)
+		return info->dwarf;
+	info->has_tried_dwarf = true;
+	reopen_as_dwarf(image, contents->debug_path, &contents->debug);
+	reopen_as_dwarf(image, contents->elf_path, &contents->elf);
+	info->has_lines_alone = debug_section_named(&info->file, "sup").handle;
+	if (info->dwarf)
+		attach_supplement(image);
+	return info->dwarf;
+}
+
+const struct split_unit *debug_info_split_unit(struct image *image, Dwarf_Die *unit)
+{
+	struct debug_info *info = image->debug_info;
+
+	if (!unit_is_skeleton(unit))
+		return NULL;
+
+	struct split_unit **split = split_units_insert(&info->split_units, dwarf_dieoffset(unit));
+
+	if (split && !*split && (*split = ARENA_NEW(&info->arena, struct split_unit)))
+		split_unit_init(*split, unit, image);
+	if (!split || !*split)
+		image->lacked_memory = true;
+	return split ? *split : NULL;
+}
+
+const struct jit_index *debug_info_jit(struct image *image)
+{
+	struct debug_info *info = image->debug_info;
+
+	if (!info->has_jit && !jit_index_init(&info->jit, image->contents.flat))
+		image->lacked_memory = true;
+	info->has_jit = true;
+	return &info->jit;
+}
+
+const struct go_table *debug_info_go(struct image *image)
+{
+	struct debug_info *info = image->debug_info;
+
+	if (info->has_go)
+		return &info->go;
+	info->has_go = true;
+	pthread_mutex_lock(&image->lock);
+	if (!go_table_init(&info->go, &image->contents.elf))
+		image->lacked_memory = true;
+	pthread_mutex_unlock(&image->lock);
+	return &info->go;
+}

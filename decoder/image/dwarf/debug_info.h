@@ -1,0 +1,83 @@
+/* The libdw handles of an image, and what has been worked out with them. */
+#pragma once
+
+#include <elfutils/libdw.h>
+
+#include "base/map.h"
+#include "decoder/image/dwarf/source.h"
+#include "decoder/image/dwarf/split_unit.h"
+#include "decoder/image/find/companions.h"
+#include "decoder/image/image_private.h"
+#include "decoder/image/jit/index.h"
+#include "decoder/image/symbols/go_table.h"
+
+/* Addresses that a compilation unit or a function covers. */
+struct die_range {
+	uint64_t start, end;
+	Dwarf_Die die;
+};
+
+struct die_ranges {
+	VECTOR_OF(struct die_range);
+};
+
+DEFINE_U64_MAP(location_map, struct source_location);
+DEFINE_U64_MAP(unit_functions, struct die_ranges);
+DEFINE_U64_MAP(split_units, struct split_unit *);
+DEFINE_U64_MAP(derived_names, const char *);
+
+struct debug_info {
+	struct arena arena;
+
+	bool has_tried_dwarf;
+	const char *path;
+	const char *damaged_path; /* of a file whose sections could not be unpacked, or NULL */
+	struct elf_file file;
+	Dwarf *dwarf;
+	bool has_lines_alone; /* after dwz -5, whose references libdw follows into the wrong file */
+	struct split_files split_files;
+	struct split_units split_units; /* by the offset of their skeleton */
+
+	/* From dwz. The link is NULL if there is none, and the path if it was not found. */
+	const char *supplement_link, *supplement_path;
+	struct hex_id supplement_id;
+	struct elf_file supplement_file;
+	Dwarf *supplement;
+
+	bool has_tried_eh_frame;
+	Dwarf_CFI *eh_frame;
+
+	bool has_jit, has_go;
+	struct jit_index jit;
+	struct go_table go;
+
+	bool has_read_lines, has_units;
+	struct die_ranges units;
+	struct unit_functions functions;       /* by the offset of their unit */
+	struct derived_names paths, demangled; /* by the address of the name that libdw gives */
+	struct location_map locations;	       /* by image offset */
+
+	bool has_rows, has_other_rows;
+	struct source_rows rows;
+	struct source_rows other_rows; /* from a jitdump or Go's table */
+};
+
+/* Takes the image's DWARF lock, unless memory ran out: then it returns NULL. */
+struct debug_info *debug_info_lock(struct image *image);
+void debug_info_unlock(struct image *image);
+
+/* Once the DWARF is open. */
+static inline struct dwarf_owner debug_info_owner(const struct image *image)
+{
+	return (struct dwarf_owner){ image->spec.path, image->contents.elf_path,
+				     image->debug_info->path };
+}
+
+/* With the lock held: opens the DWARF on first use. NULL if there is none. */
+Dwarf *debug_info_dwarf(struct image *image);
+/* With the lock held: looks for the rest of `unit` on first use. NULL unless it is a skeleton. */
+const struct split_unit *debug_info_split_unit(struct image *image, Dwarf_Die *unit);
+/* With the lock held: indexes the image, which is a jitdump, on first use. */
+const struct jit_index *debug_info_jit(struct image *image);
+/* With the lock held: looks for Go's table on first use. */
+const struct go_table *debug_info_go(struct image *image);

@@ -1,0 +1,108 @@
+/* Lists a function and all that was inlined into it, in one walk over its DIEs. */
+#include <dwarf.h>
+
+#include "decoder/image/dwarf/dies.h"
+
+struct walk {
+	struct image *image;
+	struct function_die function;
+	struct source_copies *out;
+	uint32_t count; /* of the copies so far */
+	bool failed;
+};
+
+static bool follow(Dwarf_Die *die, unsigned name)
+{
+	Dwarf_Attribute attribute;
+
+	return dwarf_formref_die(dwarf_attr_integrate(die, name, &attribute), die);
+}
+
+/* gcc gives a lambda no place in the source, but it does give one to the type of its `this`. */
+static Dwarf_Die declaration_of(Dwarf_Die die)
+{
+	if (dwarf_hasattr_integrate(&die, DW_AT_decl_line) || !follow(&die, DW_AT_object_pointer))
+		return die;
+	for (unsigned i = 0; i < MAX_NESTING && !dwarf_hasattr_integrate(&die, DW_AT_decl_line);
+	     i++)
+		if (!follow(&die, DW_AT_type))
+			break;
+	return die;
+}
+
+/* The number is an index into the files of its own unit, which after LTO is another. */
+static const char *file_of(struct walk *walk, Dwarf_Die *declaration)
+{
+	Dwarf_Die unit = walk->function.unit;
+	Dwarf_Attribute number;
+
+	if (!dwarf_attr_integrate(declaration, DW_AT_decl_file, &number) ||
+	    (!walk->function.split &&
+	     !dwarf_cu_die(number.cu, &unit, NULL, NULL, NULL, NULL, NULL, NULL)))
+		return NULL;
+	return unit_file(walk->image->debug_info, &unit, die_number(declaration, DW_AT_decl_file));
+}
+
+static void add_range(struct walk *walk, struct source_copy copy, uint64_t start, uint64_t end)
+{
+	if (start > end || !image_address_to_offset(walk->image, start, &copy.start))
+		return;
+	copy.end = copy.start + (end - start);
+	walk->failed |= !vector_push(walk->out, copy);
+}
+
+static void add_copy(struct walk *walk, Dwarf_Die *die, const char *caller)
+{
+	Dwarf_Die declaration = declaration_of(*die);
+	struct source_copy copy = { die_linkage_name(die), file_of(walk, &declaration),
+				    die_number(&declaration, DW_AT_decl_line), walk->count++ };
+	struct range_walk ranges = { walk->function.split, die };
+	bool has_range = range_walk_next(&ranges);
+	uint64_t entry = ranges.start;
+
+	copy.is_own_part =
+		copy.linkage_name == caller && die_number(die, DW_AT_call_line) == copy.line;
+	if ((!die_address(walk->function.split, die, DW_AT_entry_pc, &entry) && !has_range) ||
+	    !image_address_to_offset(walk->image, entry, &copy.entry))
+		return;
+	if (!has_range)
+		add_range(walk, copy, entry, entry);
+	for (; has_range; has_range = range_walk_next(&ranges))
+		add_range(walk, copy, ranges.start, ranges.end);
+}
+
+static void add_inlined(struct walk *walk, Dwarf_Die *parent, const char *caller, unsigned depth)
+{
+	Dwarf_Die die;
+
+	if (depth == MAX_NESTING || dwarf_child(parent, &die) != 0)
+		return;
+	do {
+		int tag = dwarf_tag(&die);
+
+		if (tag == DW_TAG_inlined_subroutine)
+			add_copy(walk, &die, caller);
+		if (tag != DW_TAG_subprogram)
+			add_inlined(walk, &die,
+				    tag == DW_TAG_inlined_subroutine ? die_linkage_name(&die)
+								     : caller,
+				    depth + 1);
+	} while (dwarf_siblingof(&die, &die) == 0);
+}
+
+bool image_source_copies(struct image *image, uint64_t offset, struct source_copies *copies)
+{
+	struct walk walk = { image, .out = copies };
+	uint64_t address;
+
+	copies->count = 0;
+	if (!debug_info_lock(image))
+		return false;
+	if (image_offset_to_address(image, offset, &address) &&
+	    function_die_at(image, address, &walk.function)) {
+		add_copy(&walk, &walk.function.die, NULL);
+		add_inlined(&walk, &walk.function.die, die_linkage_name(&walk.function.die), 0);
+	}
+	debug_info_unlock(image);
+	return !walk.failed;
+}

@@ -1,0 +1,30 @@
+/*
+ * Feeds a whole trace to a tracker, so that each thread's runs come in their true order.
+ *
+ * The queues take turns by time, at the places where a thread can have come from another CPU.
+ * Those places are in the trace itself, so the order does not depend on workers or chunks.
+ */
+#pragma once
+
+#include "decoder/query/quality.h"
+#include "decoder/stacks/partial_trees.h"
+
+/* Embed it. */
+struct replay_host {
+	/* Called between chunks, and may be NULL. A failure ends the replay with its error. */
+	bool (*take_stock)(struct replay_host *host, struct error *err);
+	/*
+	 * If this is not NULL, the observers hear nothing of most partial trees, and `merge` must
+	 * instead give the thread their frames. A thread's times are exact only with timed ones.
+	 */
+	struct path_summarizer *partial_tree_summarizer;
+	/* May be NULL, to accept all that suit the stack. */
+	bool (*accepts)(struct replay_host *host, const struct tracked_thread *thread,
+			const struct partial_trees *found, const struct partial_tree *partial);
+	void (*merge)(struct replay_host *host, struct tracked_thread *thread,
+		      const struct partial_trees *found, const struct partial_tree *partial);
+};
+
+/* Finishes the tracker, and fills in what `quality` says of the trace. */
+bool replay_trace(struct session *session, struct stack_tracker *tracker, struct replay_host *host,
+		  struct quality *quality, struct error *err);

@@ -1,0 +1,352 @@
+#include "decoder/query/session.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "base/cleanup.h"
+#include "decoder/image/symbols/function.h"
+#include "decoder/query/image_list.h"
+#include "decoder/query/session_sums.h"
+#include "perfdata/bundle.h"
+
+struct session {
+	struct session_options options;
+	struct perf_file *file;
+	struct image_store *images; /* its own, which stands in for that of the options */
+	struct mapped_file bare_stream;
+	struct perf_read_summary records;
+	struct time_window record_times, sample_times;
+	struct session_sums sums;
+	struct machine *machine;
+	struct aux_buffers buffers;
+	struct trace *trace;
+	struct time_windows windows;
+};
+
+static bool open_bare_stream(struct session *session, struct error *err)
+{
+	const struct session_options *options = &session->options;
+	AUTO(mapped_file_deinit) struct mapped_file list = { 0 };
+
+	if (!mapped_file_init(&session->bare_stream, options->path, err))
+		return error_wrap(err, "%s", options->path);
+	if (!(session->machine = machine_create(NULL, options->images, err)))
+		return false;
+	if (!mapped_file_init(&list, options->image_list, err) ||
+	    !image_list_apply(list.bytes, options->images, session->machine, err))
+		return error_wrap(err, "%s", options->image_list);
+	return machine_seal(session->machine, err) &&
+	       (session->trace = trace_create_bare(session->bare_stream.bytes, &options->cpu,
+						   session->machine, err));
+}
+
+static void destroy_reader(struct perf_reader **reader)
+{
+	perf_reader_destroy(*reader);
+}
+
+static void note_missing_trace(struct session *session, const struct trace_settings *settings)
+{
+	uint64_t missing = aux_buffers_count_missing(&session->buffers, settings);
+	char what[96];
+
+	if (!missing)
+		return;
+	snprintf(what, sizeof(what),
+		 "%" PRIu64 " bytes of trace that its AUX records announce are missing", missing);
+	perf_damage_note(&session->records.damage, PERF_CUT_SHORT, NULL, session->file->size, what);
+}
+
+static void note_time(struct session *session, const struct trace_settings *settings,
+		      const struct perf_record *record)
+{
+	time_window_widen(&session->record_times, record->id.time);
+	/* Before there were switch records, samples of sched_switch were a trace's sideband. */
+	if (record->type == PERF_RECORD_SAMPLE &&
+	    !(settings && settings->switches == SWITCHES_BY_TRACEPOINT &&
+	      record->event->attr.type == PERF_TYPE_TRACEPOINT))
+		time_window_widen(&session->sample_times, record->id.time);
+}
+
+/* `settings` is NULL if there is no trace to gather. */
+static bool read_records(struct session *session, const struct trace_settings *settings,
+			 struct error *err)
+{
+	const struct perf_file *file = session->file;
+	struct session_sums *sums = &session->sums;
+	AUTO(destroy_reader)
+	struct perf_reader *reader = perf_reader_create(file, PERF_TIME_ORDER, err);
+	const struct perf_record *record;
+
+	if (!reader)
+		return false;
+	if (!perf_sample_sums_init(&sums->samples, file))
+		return error_no_memory(err);
+	perf_reader_use_sums(reader, &sums->samples, PERF_ADD_TO_SUMS);
+	while ((record = perf_reader_next(reader))) {
+		losses_note(&sums->losses, record, &sums->quality);
+		if (!machine_apply(session->machine, record, err))
+			return false;
+		if (settings && !aux_buffers_add(&session->buffers, file, settings, record))
+			return error_no_memory(err);
+		if (perf_time_is_real(record->id.time))
+			note_time(session, settings, record);
+	}
+	map_for_each(sum, &sums->samples.sums) {
+		session->record_times.last = MAX(session->record_times.last, sum->value.last);
+		session->sample_times.last = MAX(session->sample_times.last, sum->value.last);
+	}
+	session->records = *perf_reader_summary(reader);
+	if (settings)
+		note_missing_trace(session, settings);
+	return perf_reader_check(reader, err);
+}
+
+static bool open_bundled_images(struct session *session, struct error *err)
+{
+	const struct container *archive = &session->file->archive;
+	struct bytes manifest =
+		session->file->bundle
+			? container_index_find(&archive->index, BUNDLE_MANIFEST)->bytes
+			: (struct bytes){ 0 };
+
+	session->images =
+		image_store_create_for_bundle(session->options.images, archive, manifest, err);
+	if (!session->images)
+		return error_wrap(err, "is not a usable bundle");
+	session->options.images = session->images;
+	session->options.assumes_kernel |= image_store_offers_kernel(session->images);
+	return true;
+}
+
+static bool borrow_images(struct session *session, struct error *err)
+{
+	session->images = image_store_create_for_recording(
+		session->options.images, session->file->auxtrace_info.present, err);
+	session->options.images = session->images;
+	return session->images;
+}
+
+static bool read_recording(struct session *session, struct error *err)
+{
+	struct trace_settings settings;
+	bool has_trace = trace_settings_read(session->file, &settings);
+
+	if (session->options.ignores_time)
+		settings.timed = false;
+	if (!(session->file->archive.name ? open_bundled_images : borrow_images)(session, err))
+		return false;
+	if (!(session->machine = machine_create(session->file, session->options.images, err)))
+		return false;
+	if (session->options.assumes_kernel)
+		machine_assume_kernel(session->machine);
+	if (!read_records(session, has_trace ? &settings : NULL, err) ||
+	    !machine_seal(session->machine, err))
+		return false;
+	return !has_trace ||
+	       (session->trace = trace_create(session->file, &settings, &session->buffers,
+					      session->machine, err));
+}
+
+static bool open_recording(struct session *session, struct error *err)
+{
+	const struct session_options *options = &session->options;
+
+	session->file = options->contents.data
+				? perf_file_open_memory(options->contents, options->path, err)
+				: perf_file_open(options->path, err);
+	if (!session->file)
+		return false;
+	return read_recording(session, err) || error_wrap(err, "%s", session->file->name);
+}
+
+static bool resolve_windows(struct session *session, struct error *err)
+{
+	const struct time_filter *filter = &session->options.filter->time;
+
+	if (!filter->count)
+		return true;
+
+	struct time_window span = session->options.shares_include_sideband
+					  ? session_span_with_sideband(session)
+					  : session_time_span(session);
+
+	if (session->trace ? !session->trace->settings.timed : !span.last)
+		return error_set(err,
+				 "%s: --time needs a recording with times; record with --timestamp",
+				 session_name(session));
+	return time_windows_init(&session->windows, filter, span, err);
+}
+
+struct session *session_open(const struct session_options *options, struct error *err)
+{
+	struct session *session = calloc(1, sizeof(*session));
+
+	if (!session) {
+		error_format_no_memory(err);
+		return NULL;
+	}
+	session->options = *options;
+	session->record_times = session->sample_times = NO_TIME_SPAN;
+	if ((options->image_list ? open_bare_stream(session, err) : open_recording(session, err)) &&
+	    resolve_windows(session, err))
+		return session;
+	session_close(session);
+	return NULL;
+}
+
+void session_close(struct session *session)
+{
+	if (!session)
+		return;
+	time_windows_deinit(&session->windows);
+	perf_sample_sums_deinit(&session->sums.samples);
+	trace_destroy(session->trace);
+	aux_buffers_deinit(&session->buffers);
+	machine_destroy(session->machine);
+	image_store_destroy(session->images);
+	mapped_file_deinit(&session->bare_stream);
+	perf_file_destroy(session->file);
+	free(session);
+}
+
+const struct session_options *session_options(const struct session *session)
+{
+	return &session->options;
+}
+
+const char *session_name(const struct session *session)
+{
+	return session->file ? session->file->name : session->options.path;
+}
+
+const struct perf_file *session_file(const struct session *session)
+{
+	return session->file;
+}
+
+const struct perf_read_summary *session_records(const struct session *session)
+{
+	return &session->records;
+}
+
+const struct machine *session_machine(const struct session *session)
+{
+	return session->machine;
+}
+
+struct image_store *session_images(const struct session *session)
+{
+	return session->options.images;
+}
+
+struct trace *session_trace(const struct session *session)
+{
+	return session->trace;
+}
+
+struct session_sums *session_sums(struct session *session)
+{
+	return &session->sums;
+}
+
+struct pool *session_pool(const struct session *session)
+{
+	return session->options.pool;
+}
+
+const struct filter *session_filter(const struct session *session)
+{
+	return session->options.filter;
+}
+
+const struct time_windows *session_windows(const struct session *session)
+{
+	return &session->windows;
+}
+
+/* That of the trace and `others` together. */
+static struct time_window span_with(const struct session *session, struct time_window others)
+{
+	const struct perf_file *file = session->file;
+	struct time_window span = others;
+
+	if (session->trace) {
+		struct time_window traced = trace_time_span(session->trace);
+
+		span.first = MIN(span.first, traced.first);
+		span.last = MAX(span.last, traced.last);
+	} else if (file->features.last_sample_time) {
+		span = (struct time_window){ file->features.first_sample_time,
+					     file->features.last_sample_time };
+	}
+	return span.first <= span.last ? span : (struct time_window){ 0 };
+}
+
+struct time_window session_span_with_sideband(const struct session *session)
+{
+	return span_with(session, session->record_times);
+}
+
+struct time_window session_time_span(const struct session *session)
+{
+	struct time_window span = span_with(session, session->sample_times);
+
+	return span.last ? span : session_span_with_sideband(session);
+}
+
+const char *session_wanted_trace(const struct session *session)
+{
+	const struct trace *trace = session->trace;
+
+	if (!trace || !trace->settings.has_branches)
+		return NULL;
+
+	const char *name = trace->settings.event ? trace->settings.event->name : "intel_pt";
+
+	return filter_passes_event(session->options.filter, name) ? name : NULL;
+}
+
+void session_doubt_contradicted(const struct session *session, const struct trace_quality *trace)
+{
+	vector_for_each(gap, &trace->gaps) {
+		if (gap->cause != GAP_MISMATCH)
+			continue;
+
+		uint64_t time = gap->time ? gap->time : END_OF_TIME;
+		struct task task = machine_task(session->machine, -1, gap->tid, time);
+		const struct mapping *mapping =
+			machine_find_mapping(session->machine, task.space, gap->ip, time);
+
+		if (mapping)
+			image_doubt_functions(mapping->image, MISMATCH_TRACE);
+	}
+}
+
+bool session_count_blocks(struct session *session, struct block_counts_sink *sink,
+			  struct run_quality *quality, struct error *err)
+{
+	struct count_options options = { &session->windows, session->options.chunk_size,
+					 session->options.progress, session->options.shard };
+
+	if (!trace_count_blocks(session->trace, session->options.pool, &options, sink, quality,
+				err))
+		return error_wrap(err, "%s", session_name(session));
+	session_doubt_contradicted(session, &quality->total);
+	return true;
+}
+
+struct trace_run *session_start_run(struct session *session, struct run_options options,
+				    struct error *err)
+{
+	options.chunk_size = session->options.chunk_size;
+	return trace_run_create(session->trace, session->options.pool, &options, err);
+}
+
+void session_show_progress(const struct session *session, uint64_t done, uint64_t total)
+{
+	const struct progress_hook *progress = &session->options.progress;
+
+	if (progress->update)
+		progress->update(progress->context, done, total);
+}

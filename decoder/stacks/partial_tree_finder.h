@@ -1,0 +1,90 @@
+/* For the files that implement partial_trees.h: the state of one worker. */
+#pragma once
+
+#include "decoder/stacks/partial_trees.h"
+
+enum {
+	NODE_BUCKET_BITS = 14,
+	MOST_PARTIAL_TREE_FRAMES = 256,
+	/* By site, each call of a recursion can be a node. The rest of such a path is not summed
+	   up. */
+	MOST_NODES_BY_SITE = 1 << 14,
+	/* Beside the kinds of a pending branch: tracing has stopped, to go on at the same place. */
+	BRANCH_PAUSE = BRANCH_FORK - 1,
+};
+
+struct partial_tree_finder {
+	struct stack_observer observer;
+	struct stack_setup setup;
+	struct block_facts facts;
+	struct partial_tree_options options;
+
+	struct partial_trees *found;
+	uint32_t mark; /* the next */
+	struct cursor_advance cursor;
+	bool is_out; /* on `partial` */
+	struct partial_tree partial;
+	struct call_stack stack;
+	size_t listed; /* so many of the outermost frames are the base, or among the moves */
+	struct partial_node *nodes;		 /* the partial tree's, at the end of those found */
+	uint32_t buckets[BIT(NODE_BUCKET_BITS)]; /* chains of those nodes; 0 ends one */
+};
+
+/* partial_tree_finder.c */
+
+/* NULL if memory ran out. */
+struct partial_tree_finder *partial_tree_finder_create(const struct trace *trace,
+						       struct partial_tree_options options);
+/* Accepts NULL. */
+void partial_tree_finder_destroy(struct partial_tree_finder *finder);
+
+uint32_t finder_add_node(struct partial_tree_finder *finder, struct context_key key);
+/* `step` is the next. */
+void finder_end_partial_tree(struct partial_tree_finder *finder, uint32_t step);
+/* Follows the next mark. */
+void finder_take_mark(struct partial_tree_finder *finder, const struct mark *mark);
+/* `step` is the next, and runs `to`. It ends the partial tree and begins another if it must. */
+void finder_arrive(struct partial_tree_finder *finder, uint32_t step, const struct block_fact *to);
+
+static inline uint32_t *finder_bucket(struct partial_tree_finder *finder, struct context_key key)
+{
+	return &finder->buckets[context_key_hash(key) >> (64 - NODE_BUCKET_BITS)];
+}
+
+static ALWAYS_INLINE struct context_key finder_key(const struct partial_tree_finder *finder,
+						   const struct call_frame *top)
+{
+	if (finder->options.is_timed)
+		return (struct context_key){ top->function, 0,
+					     context_way(top->link, role_is_stub(top->role)) };
+	return (struct context_key){
+		top->function, top[-1].context,
+		context_way(top->link, finder->options.by_site ? call_frame_site(top) : 0)
+	};
+}
+
+/* Gives the top frame its node. */
+static ALWAYS_INLINE struct partial_node *finder_enter(struct partial_tree_finder *finder,
+						       struct call_frame *top)
+{
+	struct context_key key = finder_key(finder, top);
+	uint32_t node = *finder_bucket(finder, key);
+
+	while (node && unlikely(!context_key_equal(finder->nodes[node].key, key)))
+		node = finder->nodes[node].next;
+	if (unlikely(!node)) {
+		struct stack_demands *demands = &finder->partial.demands;
+
+		demands->height =
+			MAX(demands->height, (uint32_t)(top - finder->stack.frames.items) + 1);
+		node = finder_add_node(finder, key);
+	}
+	top->context = node;
+	return &finder->nodes[node];
+}
+
+/* partial_tree_steps.c */
+
+/* `found` is empty. False if memory ran out. */
+bool finder_follow_path(struct partial_tree_finder *finder, const struct path *path,
+			struct partial_trees *found);

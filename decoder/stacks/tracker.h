@@ -1,0 +1,171 @@
+/*
+ * Keeps a call stack for each thread of a trace, from the steps and marks of its paths.
+ *
+ * Each queue has a cursor, which is fed that queue's steps and marks in order, in pieces of any
+ * size. The feeder must see to it that a thread's runs on different queues come in their true
+ * order; replay.h does. A branch takes effect once its target is known: with the step after it, or
+ * with stack_cursor_arrive(). Everything here belongs to one thread.
+ */
+#pragma once
+
+#include "decoder/queue/block_counts.h"
+#include "decoder/stacks/block_facts.h"
+#include "decoder/stacks/forks.h"
+
+struct stack_cursor;
+
+/* One whose target is not known yet. */
+struct pending_branch {
+	uint8_t kind; /* enum branch_kind, or BRANCH_NONE */
+	struct code_site from;
+};
+
+struct tracked_thread {
+	struct call_stack stack;
+	struct thread_id id;
+	uint32_t number;	  /* counts from 0 */
+	struct cpu_task cpu_task; /* where it last ran, and under which name */
+	bool is_in_window;	  /* of time */
+	uint64_t instructions;	  /* so far, as is `now`, whenever an observer is called */
+	uint64_t now;		  /* in ticks; it never goes back */
+	/* A packet dates a later branch, so what happens `now` may be as early as this. */
+	uint64_t earlier;
+	/* Of the gap that took it out of sight, or GAP_CAUSE_COUNT. */
+	enum gap_cause gap_cause;
+	bool was_switched_out; /* the trace shows it: it went out of sight at a switch */
+
+	/* The rest is private. */
+	struct stack_cursor *cursor;
+	struct pending_branch pending;
+};
+
+static inline struct tracked_thread *thread_of_stack(struct call_stack *stack)
+{
+	return CONTAINER_OF(stack, struct tracked_thread, stack);
+}
+
+/* Embed it. Any of its own functions may be NULL. */
+struct thread_observer {
+	struct stack_observer frames;
+	/* The thread was out of sight from `since`, and is now back. Its stack has yet to resume.
+	 */
+	void (*reappear)(struct thread_observer *observer, struct tracked_thread *thread,
+			 uint64_t since);
+	/* Its `cpu_task` or `is_in_window` has been set. For a new thread this is the first call.
+	 */
+	void (*change_cpu_task)(struct thread_observer *observer, struct tracked_thread *thread);
+	/* A timing packet charges an interval to a block, which the top frame is about to run. */
+	void (*charge)(struct thread_observer *observer, struct tracked_thread *thread,
+		       uint32_t block, uint64_t ticks);
+	void (*ptwrite)(struct thread_observer *observer, struct tracked_thread *thread,
+			uint64_t value);
+	/* The top frame is about to run a block. Asking for this makes tracking much slower. */
+	void (*run)(struct thread_observer *observer, struct tracked_thread *thread,
+		    uint32_t block);
+};
+
+DEFINE_U64_MAP(tracked_threads, struct tracked_thread *);
+
+/* It must stay in place. Running out of memory is remembered in setup.failed. */
+struct stack_tracker {
+	struct stack_setup setup;
+	const struct trace *trace;
+	struct thread_observer *observer;
+	struct block_facts facts;
+	struct tracked_threads threads; /* in the order of their numbers */
+	struct open_forks forks;
+};
+
+void stack_tracker_init(struct stack_tracker *tracker, const struct trace *trace,
+			struct thread_observer *observer);
+/* The trace is over: leaves the frames of all threads. */
+void stack_tracker_finish(struct stack_tracker *tracker);
+void stack_tracker_deinit(struct stack_tracker *tracker);
+
+/* Zero it, and set the first two. It must stay in place. */
+struct stack_cursor {
+	struct stack_tracker *tracker;
+	const struct trace_queue *queue;
+	struct tracked_thread *thread; /* NULL until a mark has named a task */
+	uint64_t ticks;		       /* the latest time that the queue has told */
+	bool is_in_window;
+	/* If the feeder holds steps back, this must feed them: another cursor wants the thread. */
+	void (*catch_up)(struct stack_cursor *cursor);
+
+	/* The rest is private. */
+	uint64_t bias;
+	struct cpu_task cpu_task;
+};
+
+void stack_cursor_steps(struct stack_cursor *cursor, const uint32_t *steps, size_t count);
+void stack_cursor_mark(struct stack_cursor *cursor, const struct mark *mark);
+/* `step` is the next: makes the stack what it is during that step. */
+void stack_cursor_arrive(struct stack_cursor *cursor, uint32_t step);
+/* The same for the next instruction, known only by its address. */
+void stack_cursor_arrive_at(struct stack_cursor *cursor, uint64_t address);
+/* What comes next does not go on from what came before. */
+void stack_cursor_break(struct stack_cursor *cursor);
+
+/* What a path tells of a cursor's `ticks`, and of the `earlier` and `now` of its running thread. */
+struct path_clock {
+	uint64_t ticks, earlier, now;
+};
+
+/* The cursor and its thread may know of later times than the path does, and those stand. */
+void tracked_thread_set_clock(struct tracked_thread *thread, const struct path_clock *clock);
+
+/* What a cursor has come to, after steps and marks that were followed elsewhere. */
+struct cursor_advance {
+	struct pending_branch pending;
+	struct code_site paused_at; /* zero unless the thread has paused, and gone on there */
+	uint64_t bias;
+	struct path_clock clock;
+};
+
+/* Does all that comes before `step`, which is the next. False if there is no stack to run it on. */
+bool stack_cursor_approach(struct stack_cursor *cursor, uint32_t step);
+/* After that. The thread's frames and instructions are the caller's to bring up to date. */
+void stack_cursor_advance(struct stack_cursor *cursor, const struct cursor_advance *advance);
+
+/* By its thread_number(). NULL if the trace has not named it so far. */
+const struct tracked_thread *stack_tracker_find(const struct stack_tracker *tracker,
+						uint64_t thread);
+
+/* For an observer that has no use for them. */
+void stack_ignore_exit(struct stack_observer *observer, struct call_stack *stack,
+		       struct call_frame *frame, enum frame_exit how);
+
+/* A cursor, and how much of a chunk it has been fed. */
+struct path_reader {
+	struct stack_cursor cursor;
+	const struct path *path; /* NULL between chunks */
+	size_t mark, step;
+};
+
+static inline void path_reader_open(struct path_reader *reader, const struct decoded_chunk *chunk)
+{
+	if (chunk->starts_afresh)
+		stack_cursor_break(&reader->cursor);
+	reader->path = chunk->path;
+	reader->mark = reader->step = 0;
+}
+
+/* No mark may lie before `end`. */
+static inline void path_reader_take_steps(struct path_reader *reader, size_t end)
+{
+	if (end <= reader->step)
+		return;
+	stack_cursor_steps(&reader->cursor, reader->path->steps.items + reader->step,
+			   end - reader->step);
+	reader->step = end;
+}
+
+/* Feeds the next mark and the steps before it. */
+static inline const struct mark *path_reader_take_mark(struct path_reader *reader)
+{
+	const struct mark *mark = &reader->path->marks.items[reader->mark++];
+
+	path_reader_take_steps(reader, mark->step);
+	stack_cursor_mark(&reader->cursor, mark);
+	return mark;
+}
