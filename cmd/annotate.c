@@ -19,13 +19,13 @@ static void subjects_deinit(struct subjects *subjects)
 }
 
 /* Says what became of the names that were asked for in vain. Fails if there is nothing to show. */
-static bool check_names(const struct subjects *subjects, const struct session *session,
+static bool check_names(const struct subjects *subjects, const struct query *query,
 			const struct output *out, struct error *err)
 {
 	/* Each explanation reads all symbols, and a file can list thousands of names. */
 	enum { MOST_EXPLAINED = 10 };
-	const struct filter *filter = session_filter(session);
-	const char *file = session_name(session);
+	const struct filter *filter = query->filter;
+	const char *file = session_name(query->session);
 	AUTO(name_set_deinit) struct name_set found = { 0 };
 	size_t misses = 0;
 
@@ -34,7 +34,7 @@ static bool check_names(const struct subjects *subjects, const struct session *s
 	map_for_each(name, &filter->symbols.names) {
 		if (name_map_find(&found.names, name->key) || ++misses > MOST_EXPLAINED)
 			continue;
-		explain_missing_function(session, name->key, err);
+		explain_missing_function(query, name->key, err);
 		if (!subjects->count && name == vector_last(&filter->symbols.names.entries))
 			return error_wrap(err, "%s", file);
 		message_warn(out, "%s: %s", file, err->message);
@@ -77,7 +77,7 @@ static bool annotate(const struct annotate_settings *settings, const struct code
 		return false;
 	if (!subjects_find(&subjects, profile))
 		return error_no_memory(err);
-	if (!check_names(&subjects, profile->quality.session, out, err))
+	if (!check_names(&subjects, profile->quality.query, out, err))
 		return false;
 	keep_the_wanted(&subjects, settings);
 	if (settings->format.json)
@@ -97,7 +97,7 @@ static enum exit_status run_annotate(const void *values, struct output *out, str
 
 	AUTO(code_profile_deinit) struct code_profile profile;
 
-	return code_profile_init(&profile, recording.session, false, err) &&
+	return code_profile_init(&profile, &recording.query, false, err) &&
 			       recording_conclude(&recording, out, &profile.quality, err) &&
 			       annotate(settings, &profile, out, err)
 		       ? STATUS_OK

@@ -32,8 +32,8 @@ static enum exit_status check_file(const void *values, struct batch_item *item, 
 	};
 	AUTO(verdict_deinit) struct verdict verdict;
 
-	if (!verdict_init(&verdict, item->recording->session, &limits,
-			  item->out->remarks->is_strict, err))
+	if (!verdict_init(&verdict, &item->recording->query, &limits, item->out->remarks->is_strict,
+			  err))
 		return STATUS_NO_RESULT;
 	if (settings->format.json)
 		verdict_print_json(item->out, &verdict);

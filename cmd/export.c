@@ -40,7 +40,7 @@ static enum exit_status run_export(const void *values, struct output *out, struc
 		return STATUS_NO_RESULT;
 
 	struct export_job job = { .recording = &recording,
-				  .session = recording.session,
+				  .query = &recording.query,
 				  .out = out,
 				  .options = &settings->options };
 

@@ -44,10 +44,11 @@ static void search_image(struct name_search *search, struct image *image)
 	}
 }
 
-static void search_recording(struct name_search *search, const struct session *session)
+static void search_recording(struct name_search *search, const struct query *query)
 {
 	size_t count;
-	const struct mapping *const *mappings = machine_mappings(session_machine(session), &count);
+	const struct mapping *const *mappings =
+		machine_mappings(session_machine(query->session), &count);
 	struct image_index searched = { 0 };
 
 	for (size_t i = 0; i < count && !search->same; i++) {
@@ -80,11 +81,11 @@ static void explain_miss(const struct name_search *search, struct error *why)
 			     search->name);
 }
 
-void explain_missing_function(const struct session *session, const char *name, struct error *why)
+void explain_missing_function(const struct query *query, const char *name, struct error *why)
 {
 	struct name_search search = { name, .nearest = suggestion_for(name, strlen(name)) };
 
-	search_recording(&search, session);
+	search_recording(&search, query);
 	if (!search.same)
 		explain_miss(&search, why);
 	else if (!function_has_name(search.same, name))
@@ -95,15 +96,15 @@ void explain_missing_function(const struct session *session, const char *name, s
 			     name, image_short_name(search.same->image));
 }
 
-void warn_of_missing_symbols(const struct output *out, const struct session *session)
+void warn_of_missing_symbols(const struct output *out, const struct query *query)
 {
 	/* Each search reads all symbols, and a file can list thousands of names. */
 	enum { MOST_EXPLAINED = 3 };
-	const struct name_map *names = &session_filter(session)->symbols.names;
+	const struct name_map *names = &query->filter->symbols.names;
 	struct error why;
 
 	for (size_t i = 0; i < MIN(names->entries.count, MOST_EXPLAINED); i++) {
-		explain_missing_function(session, names->entries.items[i].key, &why);
-		message_warn(out, "%s: %s", session_name(session), why.message);
+		explain_missing_function(query, names->entries.items[i].key, &why);
+		message_warn(out, "%s: %s", session_name(query->session), why.message);
 	}
 }

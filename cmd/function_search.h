@@ -2,9 +2,9 @@
 #pragma once
 
 #include "cmd/output/output.h"
-#include "decoder/query/session.h"
+#include "decoder/query/query.h"
 
 /* It did not run, the name is an alias, or there is no such name and some others come close. */
-void explain_missing_function(const struct session *session, const char *name, struct error *why);
+void explain_missing_function(const struct query *query, const char *name, struct error *why);
 /* The same as warnings, about the names of --symbols, for a result that is empty. */
-void warn_of_missing_symbols(const struct output *out, const struct session *session);
+void warn_of_missing_symbols(const struct output *out, const struct query *query);

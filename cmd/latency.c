@@ -19,8 +19,7 @@ struct latency_settings {
 size_t latency_rows_shown(const struct latency *latency, const struct format_options *format,
 			  uint64_t top)
 {
-	if (!latency->functions.count ||
-	    latency_is_detailed(session_filter(latency->quality.session)))
+	if (!latency->functions.count || latency_is_detailed(latency->quality.query->filter))
 		return latency->functions.count;
 	return ROWS_SHOWN(&latency->functions, total, latency->functions.items[0].total, format,
 			  top);
@@ -51,7 +50,7 @@ static enum exit_status run_latency(const void *values, struct output *out, stru
 
 	AUTO(latency_deinit) struct latency latency;
 
-	if (!latency_init(&latency, recording.session, slow_calls_wanted(settings), err))
+	if (!latency_init(&latency, &recording.query, slow_calls_wanted(settings), err))
 		return STATUS_NO_RESULT;
 	recording_work_done(&recording);
 	quality_warn(out, &latency.quality);
@@ -70,7 +69,7 @@ static enum exit_status run_latency(const void *values, struct output *out, stru
 		     filter_is_empty(&settings->recording.filter)
 			     ? "the trace has no call of a known function"
 			     : "no call passes the filters");
-	warn_of_missing_symbols(out, recording.session);
+	warn_of_missing_symbols(out, &recording.query);
 	return STATUS_OK;
 }
 

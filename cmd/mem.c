@@ -22,7 +22,7 @@ const struct access_part_words access_parts[ACCESS_PART_COUNT] = {
 
 static const char *advice(const struct memory_profile *profile)
 {
-	const struct perf_file *file = session_file(profile->quality.session);
+	const struct perf_file *file = session_file(profile->quality.query->session);
 
 	vector_for_each(event, &profile->events)
 		if (event->other_samples && event_source(file, event->recorded) == SOURCE_IBS_OP)
@@ -41,7 +41,7 @@ static enum exit_status run_mem(const void *values, struct output *out, struct e
 	const char *name = session_name(recording.session);
 	AUTO(memory_profile_deinit) struct memory_profile profile;
 
-	if (!memory_profile_init(&profile, recording.session, &settings->order, err))
+	if (!memory_profile_init(&profile, &recording.query, &settings->order, err))
 		return STATUS_NO_RESULT;
 	recording_work_done(&recording);
 	quality_warn(out, &profile.quality);

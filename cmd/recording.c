@@ -19,11 +19,13 @@ static bool open_session(struct recording *recording, const struct recording_opt
 		.cpu = options->input.cpu_model,
 		.assumes_kernel = search->vmlinux || search->kallsyms,
 		.ignores_time = options->ignores_time,
-		.shares_include_sideband = options->shares_include_sideband,
 		.images = recording->images,
 		.pool = recording->pool,
-		.filter = &options->filter,
 		.chunk_size = options->work.chunk_size,
+	};
+	struct query_options query = {
+		.filter = &options->filter,
+		.shares_include_sideband = options->shares_include_sideband,
 		.shard = options->shard,
 		.progress = { show_progress, &recording->progress },
 	};
@@ -32,7 +34,7 @@ static bool open_session(struct recording *recording, const struct recording_opt
 		return error_set(err, "%s: a bare stream names no code; list it with --images",
 				 options->input.raw_pt);
 	recording->session = session_open(&session, err);
-	return recording->session;
+	return recording->session && query_init(&recording->query, recording->session, &query, err);
 }
 
 bool recording_init(struct recording *recording, const struct recording_options *options,
@@ -76,6 +78,7 @@ bool recording_conclude(struct recording *recording, const struct output *out,
 void recording_deinit(struct recording *recording)
 {
 	recording_work_done(recording);
+	query_deinit(&recording->query);
 	session_close(recording->session);
 	if (recording->is_shared)
 		return;

@@ -1,4 +1,4 @@
-/* What every command that decodes begins with: a pool, an image store and a session. */
+/* What every command that decodes begins with: a pool, an image store, a session and a query. */
 #pragma once
 
 #include "cmd/command.h"
@@ -12,7 +12,7 @@ struct recording_options {
 	struct filter filter;
 	struct work_options work;
 	struct shard shard;
-	/* No option of these groups sets the rest. They are as in struct session_options. */
+	/* No option of these groups sets the rest. They are as in the session and the query. */
 	struct bytes contents;
 	bool ignores_time, shares_include_sideband;
 };
@@ -31,6 +31,7 @@ struct recording_options {
 /* It must stay in place while it is open. */
 struct recording {
 	struct session *session;
+	struct query query;
 	struct image_store *images;
 	struct pool *pool;
 	bool is_shared; /* those two are borrowed */

@@ -52,46 +52,45 @@ static void warn_if_no_lines(const struct output *out, const struct profile *pro
 	message_warn(out,
 		     "%s: none of the code has source lines; build it with -g, "
 		     "or supply its debug file with --binary",
-		     session_name(profile->quality.session));
+		     session_name(profile->quality.query->session));
 }
 
 static void warn_if_no_stacks(const struct output *out, const struct quality *quality)
 {
-	if (quality->samples.samples && !quality->has_stacks &&
-	    !session_has_stacks(quality->session))
+	if (quality->samples.samples && !quality->has_stacks && !query_has_stacks(quality->query))
 		message_warn(out,
 			     "%s: the samples have no call stacks, so no function has callers; "
 			     "record with -g or --call-graph dwarf",
-			     session_name(quality->session));
+			     session_name(quality->query->session));
 }
 
 static enum exit_status judge(const struct quality *quality, bool has_result,
 			      const struct output *out, struct error *err)
 {
-	const struct session *session = quality->session;
-	const struct trace *trace = session_trace(session);
+	const struct query *query = quality->query;
+	const struct trace *trace = session_trace(query->session);
 
 	if (quality_trace_failed(quality)) {
 		quality_explain_failure(quality, err);
 		return STATUS_NO_RESULT;
 	}
-	if (has_result || session_options(session)->shard.count)
+	if (has_result || query->shard.count)
 		return STATUS_OK;
-	if (!filter_is_empty(session_filter(session))) {
-		message_warn(out, "%s: nothing passes the filters", session_name(session));
-		warn_of_missing_symbols(out, session);
+	if (!filter_is_empty(query->filter)) {
+		message_warn(out, "%s: nothing passes the filters", session_name(query->session));
+		warn_of_missing_symbols(out, query);
 		return STATUS_OK;
 	}
 
-	const char *hardware = trace ? NULL : trace_setup_of(session_file(session)).hardware;
+	const char *hardware = trace ? NULL : trace_setup_of(session_file(query->session)).hardware;
 
 	if (hardware) {
 		error_format(err, "%s: its trace is from %s, which ptdecode does not decode",
-			     session_name(session), hardware);
+			     session_name(query->session), hardware);
 		return STATUS_NO_RESULT;
 	}
 	error_format(
-		err, "%s: %s", session_name(session),
+		err, "%s: %s", session_name(query->session),
 		trace && !trace->settings.has_branches
 			? "the trace has no branches; 'ptdecode script' shows its events"
 			: "no instructions or samples were recorded; 'ptdecode info' shows what was");
@@ -104,7 +103,7 @@ static enum exit_status report_branches(const struct report_settings *settings,
 {
 	AUTO(branch_profile_deinit) struct branch_profile profile;
 
-	if (!branch_profile_init(&profile, recording->session, &settings->order, err))
+	if (!branch_profile_init(&profile, &recording->query, &settings->order, err))
 		return STATUS_NO_RESULT;
 	recording_work_done(recording);
 	quality_warn(out, &profile.quality);
@@ -119,7 +118,7 @@ static enum exit_status report_trees(const struct report_settings *settings,
 	AUTO(call_forest_deinit) struct call_forest forest;
 	bool has_nodes = false;
 
-	if (!call_forest_init(&forest, recording->session,
+	if (!call_forest_init(&forest, &recording->query,
 			      &(struct call_tree_options){ settings->order }, err))
 		return STATUS_NO_RESULT;
 	recording_work_done(recording);
@@ -165,7 +164,7 @@ static enum exit_status report_file(const void *values, struct batch_item *item,
 	AUTO(profile_deinit) struct profile profile;
 
 	if (!(settings->stacks.children ? profile_init_with_children : profile_init)(
-		    &profile, recording->session, &settings->order, err))
+		    &profile, &recording->query, &settings->order, err))
 		return STATUS_NO_RESULT;
 	recording_work_done(recording);
 	quality_warn(out, &profile.quality);

@@ -127,47 +127,48 @@ static bool open_recording(struct script *script, const struct script_settings *
 	if (!recording_init(&script->recording, &script->opened_with, out, err))
 		return false;
 	recording_work_done(&script->recording);
-	script->quality.session = script->recording.session;
+	script->quality.query = &script->recording.query;
 	return true;
 }
 
 static bool prepare(struct script *script, struct output *out, struct error *err)
 {
 	const struct script_options *options = script->options;
-	struct session *session = script->recording.session;
-	const struct trace *trace = options->no_itrace ? NULL : session_trace(session);
+	struct query *query = &script->recording.query;
+	const struct trace *trace = options->no_itrace ? NULL : session_trace(query->session);
 	struct itrace itrace = options->itrace;
 
 	if (options->max_stack)
 		itrace.chain_size = (uint32_t)MIN(itrace.chain_size, options->max_stack);
 	if ((trace && !synth_config_init(&script->config, trace, &itrace, err)) ||
-	    !style_init(&script->style, &options->style, session, trace ? &script->config : NULL,
+	    !style_init(&script->style, &options->style, query, trace ? &script->config : NULL,
 			err))
 		return false;
 	script->config.wants_code =
 		script->style.all_fields & (FIELD(INSN) | FIELD(DISASM)) ||
 		(options->style.json && script->style.all_fields & FIELD(INSNLEN));
 	if (options->style.json || script->style.all_fields & (FIELD(IREGS) | FIELD(UREGS)))
-		privacy_protect_listing(out, session_file(session), session_options(session)->path);
-	return (script->parallel =
-			parallel_printer_create(&script->style, session_pool(session), out, err));
+		privacy_protect_listing(out, session_file(query->session),
+					session_options(query->session)->path);
+	return (script->parallel = parallel_printer_create(&script->style,
+							   session_pool(query->session), out, err));
 }
 
 /* Narrows the stream to the end of each thread. */
 static bool keep_to_thread_tails(struct script *script, struct stream_options *stream,
 				 struct stream_sink *sink, struct error *err)
 {
-	struct session *session = script->recording.session;
+	struct query *query = &script->recording.query;
 
 	if (!script->style.config)
 		return error_set(err, "%s: %s needs Intel PT; record with -e intel_pt//u",
-				 session_name(session), script->options->itrace_option);
+				 session_name(query->session), script->options->itrace_option);
 	stream->traced.windows = &script->tails.windows;
 	/* Whole stacks are worth the wait; indentation is not. */
 	stream->keeps_to_windows = !script->options->itrace.chains;
 	sink->trace = (struct trace_sink){ { take_if_last, script }, take_run_if_last, take_gap };
 	return thread_tails_init(
-		&script->tails, session, script->style.config,
+		&script->tails, query, script->style.config,
 		(struct sample_test){ is_shown, &script->style, script->style.filters_code },
 		script->options->last, err);
 }
@@ -175,7 +176,7 @@ static bool keep_to_thread_tails(struct script *script, struct stream_options *s
 static bool print_samples(struct script *script, struct error *err)
 {
 	const struct script_options *options = script->options;
-	struct session *session = script->recording.session;
+	struct query *query = &script->recording.query;
 	uint64_t fields = script->style.all_fields;
 	bool shows_stacks =
 		!options->style.hides_stacks && (fields & FIELD(IP) || options->style.json);
@@ -189,7 +190,7 @@ static bool print_samples(struct script *script, struct error *err)
 		},
 		.traced = {
 			.config = script->style.config,
-			.windows = session_windows(session),
+			.windows = &query->windows,
 			.stacks = &perf_stack_model,
 			.wants_depth = fields & FIELD(CALLINDENT),
 			.wants_cycles = fields & FIELD(IPC),
@@ -202,7 +203,7 @@ static bool print_samples(struct script *script, struct error *err)
 	};
 
 	return (!options->last || keep_to_thread_tails(script, &stream, &sink, err)) &&
-	       sample_stream_run(session, &stream, sink, &script->quality, err) &&
+	       sample_stream_run(query, &stream, sink, &script->quality, err) &&
 	       parallel_printer_finish(script->parallel);
 }
 
@@ -241,9 +242,9 @@ static bool lacks_last_branches(const struct script_style *style)
 
 static void explain(const struct script *script, const struct output *out)
 {
-	const struct session *session = script->recording.session;
+	const struct query *query = &script->recording.query;
 	const struct script_options *options = script->options;
-	const char *name = session_name(session), *wish = unmet_wish(script);
+	const char *name = session_name(query->session), *wish = unmet_wish(script);
 	uint64_t added = stack_quality_added_frames(&script->quality.sampled_stacks);
 
 	quality_warn(out, &script->quality);
@@ -261,7 +262,7 @@ static void explain(const struct script *script, const struct output *out)
 	if (parallel_printer_count(script->parallel) || shows_any_records(&options->records) ||
 	    quality_trace_failed(&script->quality))
 		return;
-	if (!filter_is_empty(session_filter(session)))
+	if (!filter_is_empty(query->filter))
 		message_warn(out, "%s: nothing passes the filters", name);
 	else if (!wish && !trace_counts_gaps(&script->quality.trace.total.counts))
 		message_warn(out,

@@ -125,7 +125,7 @@ void annotate_print_json(struct output *out, struct page *page, const struct sub
 
 	json_begin_object(&json, NULL);
 	json_string(&json, "schema", "ptdecode.annotate/1");
-	json_string(&json, "file", session_name(page->profile->quality.session));
+	json_string(&json, "file", session_name(page->profile->quality.query->session));
 	quality_print_json(&json, &page->profile->quality);
 	json_string(&json, "counts_from", flow_names[page->profile->flow]);
 	json_begin_array(&json, "functions");

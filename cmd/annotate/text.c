@@ -46,7 +46,7 @@ static const char *event_name(const struct page *page, const struct code_hit *su
 static void print_totals(struct text *text, const struct page *page)
 {
 	const struct code_profile *profile = page->profile;
-	bool shows_share = name_set_is_empty(&session_filter(profile->quality.session)->symbols);
+	bool shows_share = name_set_is_empty(&profile->quality.query->filter->symbols);
 
 	if (profile->instructions) {
 		text_printf(text, "%s instruction%s", human_count(page->subject.weight).text,
@@ -384,7 +384,8 @@ void annotate_print_text(struct output *out, struct page *page, const struct sub
 {
 	struct printer printer = { out,
 				   page,
-				   { source->folder, session_name(page->profile->quality.session) },
+				   { source->folder,
+				     session_name(page->profile->quality.query->session) },
 				   !source->hidden };
 
 	quality_print_summary(out, &page->profile->quality);

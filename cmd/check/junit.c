@@ -57,7 +57,7 @@ static void add_case(struct text *xml, const char *file, const char *name, const
 
 void junit_add_verdict(struct text *xml, const struct verdict *verdict)
 {
-	const char *file = session_name(verdict->profile.quality.session);
+	const char *file = session_name(verdict->profile.quality.query->session);
 	size_t failures = 0;
 
 	for (size_t i = 0; i < verdict->finding_count; i++)

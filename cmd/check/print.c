@@ -61,7 +61,7 @@ static void print_binaries(struct output *out, const struct binary_list *binarie
 /* The file is plain from the context. */
 static const char *without_file(const struct verdict *verdict, const char *problem)
 {
-	const char *name = session_name(verdict->profile.quality.session);
+	const char *name = session_name(verdict->profile.quality.query->session);
 	size_t length = strlen(name);
 
 	if (strncmp(problem, name, length) == 0 && strncmp(problem + length, ": ", 2) == 0)
@@ -83,7 +83,7 @@ void verdict_print_text(struct output *out, const struct verdict *verdict)
 	text_add_char(&out->text, '\n');
 	output_style(out, verdict->passed ? STYLE_GREEN : STYLE_RED);
 	text_add(&out->text, verdict->passed ? "PASS " : "FAIL ");
-	display_add(&out->text, session_name(verdict->profile.quality.session));
+	display_add(&out->text, session_name(verdict->profile.quality.query->session));
 	output_style(out, STYLE_PLAIN);
 	text_add_char(&out->text, '\n');
 	print_findings(out, verdict);
@@ -122,7 +122,7 @@ void verdict_print_json(struct output *out, const struct verdict *verdict)
 
 	json_begin_object(&json, NULL);
 	json_string(&json, "schema", CHECK_SCHEMA);
-	json_string(&json, "file", session_name(verdict->profile.quality.session));
+	json_string(&json, "file", session_name(verdict->profile.quality.query->session));
 	json_bool(&json, "passed", verdict->passed);
 	json_begin_array(&json, "checks");
 	for (size_t i = 0; i < verdict->finding_count; i++) {

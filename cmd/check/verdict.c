@@ -45,8 +45,7 @@ static void judge_content(struct verdict *verdict)
 	else if (quality_trace_failed(quality))
 		text_add(add_finding(verdict, "content", false),
 			 "no instruction of the trace could be decoded");
-	else if (!filter_is_empty(session_filter(quality->session)) &&
-		 !profile_has_rows(&verdict->profile))
+	else if (!filter_is_empty(quality->query->filter) && !profile_has_rows(&verdict->profile))
 		text_add(add_finding(verdict, "content", false), "nothing passes the filters");
 	else
 		text_printf(add_finding(verdict, "content", instructions || samples),
@@ -71,8 +70,8 @@ static void judge_decoded(struct verdict *verdict, double least)
 static void judge_losses(struct verdict *verdict, uint64_t most)
 {
 	const struct quality *quality = &verdict->profile.quality;
-	const struct perf_read_summary *records = session_records(quality->session);
-	const struct trace *trace = session_trace(quality->session);
+	const struct perf_read_summary *records = session_records(quality->query->session);
+	const struct trace *trace = session_trace(quality->query->session);
 	const uint64_t *gaps = quality->trace.total.counts.gaps;
 	const struct {
 		uint64_t count;
@@ -87,7 +86,7 @@ static void judge_losses(struct verdict *verdict, uint64_t most)
 		{ quality->samples.unmapped_samples, "unmapped sample" },
 		{ quality_damaged_records(quality) + quality->samples.unparsable_samples,
 		  "damaged record" },
-		{ machine_doubts(session_machine(quality->session))->cut_jitdumps,
+		{ machine_doubts(session_machine(quality->query->session))->cut_jitdumps,
 		  "partial jitdump" },
 		{ records->damage.kind != PERF_INTACT, "partial file" },
 	};
@@ -145,18 +144,18 @@ static bool note_stack(void *context, const struct sample *sample, struct error 
 {
 	struct quality *quality = context;
 
-	binary_uses_note_callers(&quality->binaries, sample, session_filter(quality->session));
+	binary_uses_note_callers(&quality->binaries, sample, quality->query->filter);
 	quality_note_stack(quality, sample);
 	return true;
 }
 
 /* A flat profile does not look at stacks. */
-static bool examine_stacks(struct session *session, struct quality *quality, struct error *err)
+static bool examine_stacks(struct query *query, struct quality *quality, struct error *err)
 {
 	const struct sampler_options options = { .stacks = STACKS_REPAIRED };
 
-	return !session_has_stacks(session) ||
-	       recorded_samples_run(session, &options, (struct sample_sink){ note_stack, quality },
+	return !query_has_stacks(query) ||
+	       recorded_samples_run(query, &options, (struct sample_sink){ note_stack, quality },
 				    quality, err);
 }
 
@@ -175,17 +174,17 @@ static void list_problems(struct verdict *verdict)
 	}
 }
 
-bool verdict_init(struct verdict *verdict, struct session *session, const struct limits *limits,
+bool verdict_init(struct verdict *verdict, struct query *query, const struct limits *limits,
 		  bool is_strict, struct error *err)
 {
 	static const struct sort_order by_binary = { { SORT_DSO }, 1 };
 
 	*verdict = (struct verdict){ .passed = true };
-	if (!profile_init(&verdict->profile, session, &by_binary, err) ||
-	    !examine_stacks(session, &verdict->profile.quality, err))
+	if (!profile_init(&verdict->profile, query, &by_binary, err) ||
+	    !examine_stacks(query, &verdict->profile.quality, err))
 		return false;
-	if (session_traces_only_events(session) &&
-	    !trace_events_count(session, &verdict->profile.quality, &verdict->trace_events, err))
+	if (query_traces_only_events(query) &&
+	    !trace_events_count(query, &verdict->profile.quality, &verdict->trace_events, err))
 		return false;
 	if (!quality_list_binaries(&verdict->profile.quality, &verdict->binaries))
 		return error_no_memory(err);

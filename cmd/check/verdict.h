@@ -32,7 +32,7 @@ struct verdict {
 };
 
 /* Decodes the recording. Call verdict_deinit() even after a failure. */
-bool verdict_init(struct verdict *verdict, struct session *session, const struct limits *limits,
+bool verdict_init(struct verdict *verdict, struct query *query, const struct limits *limits,
 		  bool is_strict, struct error *err);
 void verdict_deinit(struct verdict *verdict);
 

@@ -12,7 +12,7 @@ static bool keep_report(struct diff_side *side, const struct profile *profile, s
 	if (json.failed)
 		return error_no_memory(err);
 	return saved_reports_parse(&side->storage, text_bytes(&json),
-				   session_name(profile->quality.session), err);
+				   session_name(profile->quality.query->session), err);
 }
 
 static bool decode_flat(struct diff_side *side, struct recording *recording,
@@ -20,7 +20,7 @@ static bool decode_flat(struct diff_side *side, struct recording *recording,
 {
 	AUTO(profile_deinit) struct profile profile;
 
-	return profile_init(&profile, recording->session, order, err) &&
+	return profile_init(&profile, &recording->query, order, err) &&
 	       recording_conclude(recording, out, &profile.quality, err) &&
 	       keep_report(side, &profile, err);
 }
@@ -32,7 +32,7 @@ static bool decode_trees(struct diff_side *side, struct recording *recording,
 	struct call_tree_options options = { *order, .keeps_all_functions = true };
 	AUTO(call_forest_deinit) struct call_forest forest;
 
-	if (!call_forest_init(&forest, recording->session, &options, err) ||
+	if (!call_forest_init(&forest, &recording->query, &options, err) ||
 	    !recording_conclude(recording, out, &forest.quality, err))
 		return false;
 	vector_for_each(tree, &forest.trees) {
@@ -51,7 +51,7 @@ static bool add_name(struct name_map *names, const char *name, struct arena *str
 			((name = arena_strdup(strings, name)) && name_map_insert(names, name)));
 }
 
-static bool find_inlining(struct diff_side *side, struct session *session, struct error *err)
+static bool find_inlining(struct diff_side *side, struct query *query, struct error *err)
 {
 	static const struct sort_order by_line = { { SORT_DSO, SORT_SYMBOL, SORT_SRCLINE },
 						   3,
@@ -59,7 +59,7 @@ static bool find_inlining(struct diff_side *side, struct session *session, struc
 	struct arena *strings = &side->storage.arena;
 	AUTO(profile_deinit) struct profile profile;
 
-	if (!profile_init(&profile, session, &by_line, err))
+	if (!profile_init(&profile, query, &by_line, err))
 		return false;
 	vector_for_each(event, &profile.events)
 		vector_for_each(row, &event->rows) {
@@ -91,7 +91,7 @@ static bool decode(struct diff_side *side, const char *path, const struct saved_
 	of_this_file.input.files = (struct string_list){ &path, 1 };
 	return recording_init(&recording, &of_this_file, out, err) &&
 	       (detail ? decode_trees : decode_flat)(side, &recording, order, out, err) &&
-	       (detail != DETAIL_INLINING || find_inlining(side, recording.session, err));
+	       (detail != DETAIL_INLINING || find_inlining(side, &recording.query, err));
 }
 
 static bool check_keys(const struct saved_report *report, const struct filter *filter,

@@ -7,7 +7,7 @@ bool export_code_profile(const struct export_job *job, struct code_profile *prof
 {
 	const struct code_event *first = NULL;
 
-	if (!code_profile_init(profile, job->session, false, err) ||
+	if (!code_profile_init(profile, job->query, false, err) ||
 	    !export_begin(job, &profile->quality, err))
 		return false;
 	vector_for_each(event, &profile->events) {
@@ -40,7 +40,7 @@ static bool has_counts(const struct image_profile *code)
 
 bool export_is_about(const struct export_job *job, const struct image_profile *code)
 {
-	const struct filter *filter = session_filter(job->session);
+	const struct filter *filter = job->query->filter;
 
 	if (!has_counts(code))
 		return false;
@@ -96,7 +96,7 @@ bool export_no_binary(const struct export_job *job, const struct code_profile *p
 	return error_set(err,
 			 "%s: no program's own code was seen to run; %schoose a library or "
 			 "the kernel, as in --dsos '%s'",
-			 session_name(job->session),
+			 session_name(job->query->session),
 			 profile->quality.trace.total.counts.gaps[GAP_MISSING_CODE]
 				 ? "supply the binaries that the trace lacks, or "
 				 : "",

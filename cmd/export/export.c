@@ -13,16 +13,16 @@ bool export_begin(const struct export_job *job, const struct quality *quality, s
 
 bool export_nothing(const struct export_job *job, const char *what, struct error *err)
 {
-	const char *name = session_name(job->session);
+	const char *name = session_name(job->query->session);
 	AUTO(text_deinit) struct text filters = { 0 }, hints = { 0 };
 
-	if (filter_is_empty(session_filter(job->session)))
+	if (filter_is_empty(job->query->filter))
 		return error_set(
 			err,
 			"%s: there are no %s to export; 'ptdecode info' shows what was recorded",
 			name, what);
-	filters_describe(&filters, job->session);
-	filters_add_hints(&hints, job->session);
+	filters_describe(&filters, job->query);
+	filters_add_hints(&hints, job->query);
 	return error_set(err, "%s: no %s pass the filters%s%s", name, what, text_string(&filters),
 			 hints.length ? text_string(&hints)
 				      : "; 'ptdecode report' shows what there is");
@@ -58,9 +58,9 @@ bool export_describe(const struct quality *quality, void (*add)(void *context, c
 	char *rest;
 
 	quality_print_summary(&summary, quality);
-	if (!filter_is_empty(session_filter(quality->session))) {
+	if (!filter_is_empty(quality->query->filter)) {
 		text_add(&summary.text, "Filtered by");
-		filters_describe(&summary.text, quality->session);
+		filters_describe(&summary.text, quality->query);
 		text_add_char(&summary.text, '\n');
 	}
 	add_warnings(&summary.text, quality);

@@ -13,7 +13,7 @@
 
 struct export_job {
 	struct recording *recording;
-	struct session *session; /* the recording's */
+	struct query *query; /* the recording's */
 	struct output *out;
 	const struct export_options *options;
 };

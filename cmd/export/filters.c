@@ -7,29 +7,29 @@
 
 enum { MOST_LISTED = 8, MOST_COLUMNS = 400 };
 
-void filters_describe(struct text *text, const struct session *session)
+void filters_describe(struct text *text, const struct query *query)
 {
 	AUTO(text_deinit) struct text options = { 0 }, harmless = { 0 };
 
-	filter_spell(session_filter(session), &options);
+	filter_spell(query->filter, &options);
 	display_add(&harmless, text_string(&options));
 	text_add_char(text, ' ');
 	display_add_fitted(text, text_string(&harmless), MOST_COLUMNS, SHORTEN_END);
 	text->failed |= options.failed || harmless.failed;
 }
 
-void filters_add_hints(struct text *text, const struct session *session)
+void filters_add_hints(struct text *text, const struct query *query)
 {
-	const struct filter *filter = session_filter(session);
-	const struct perf_file *file = session_file(session);
-	const struct trace *trace = session_trace(session);
+	const struct filter *filter = query->filter;
+	const struct perf_file *file = session_file(query->session);
+	const struct trace *trace = session_trace(query->session);
 	size_t listed = 0;
 
-	if (filter->time.count && session_time_span(session).last) {
+	if (filter->time.count && session_time_span(query->session).last) {
 		text_add(text, "; the recording spans ");
-		human_add_time(text, session_time_span(session).first);
+		human_add_time(text, session_time_span(query->session).first);
 		text_add_char(text, ',');
-		human_add_time(text, session_time_span(session).last);
+		human_add_time(text, session_time_span(query->session).last);
 	}
 	if (filter->cpus.count && trace && !trace->settings.per_cpu)
 		text_add(text, "; its trace is by thread and names no CPUs");

@@ -232,7 +232,8 @@ static bool lacks_lines(const struct export_job *job, struct image *image, struc
 	AUTO(text_deinit) struct text why = { 0 };
 
 	if (!image_origin(image)->has_code && image_explain(image, &why))
-		return error_set(err, "%s: %s", session_name(job->session), text_string(&why));
+		return error_set(err, "%s: %s", session_name(job->query->session),
+				 text_string(&why));
 	if (image_explain_source(image, &why))
 		return error_set(err, "%s: %s", image_name(image), text_string(&why));
 	return error_set(err,
@@ -269,7 +270,7 @@ static bool write_lcov(const struct export_job *job, struct error *err)
 		message_warn(
 			job->out,
 			"%s holds samples and no trace, so a line with a count of 0 may have run",
-			session_name(job->session));
+			session_name(job->query->session));
 	coverage_finish(&coverage);
 	write_files(job->out, &coverage);
 	return true;

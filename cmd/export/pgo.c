@@ -108,7 +108,7 @@ bool pgo_export(const struct export_job *job, const struct pgo_client *client, s
 {
 	AUTO(code_profile_deinit) struct code_profile profile;
 	AUTO(pgo_profile_deinit) struct pgo_profile pgo = { 0 };
-	const char *name = session_name(job->session);
+	const char *name = session_name(job->query->session);
 	const struct image_profile *code;
 	struct translation translation;
 

@@ -178,9 +178,9 @@ static bool explain_nothing(const struct export_job *job, const struct slice_set
 		return export_nothing(job, "calls or samples", err);
 	if (set->min_duration > job->options->min_duration)
 		return error_set(err, "%s: no call fits; raise --max-size",
-				 session_name(job->session));
+				 session_name(job->query->session));
 	return error_set(err, "%s: no call lasts %s; lower --min-duration",
-			 session_name(job->session), human_duration(set->min_duration).text);
+			 session_name(job->query->session), human_duration(set->min_duration).text);
 }
 
 static bool has_calls(const struct slice_set *set)
@@ -199,7 +199,7 @@ bool timeline_export(const struct export_job *job, const struct timeline_client 
 	AUTO(text_deinit) struct text omissions = { 0 };
 	AUTO(slice_set_deinit) struct slice_set set;
 
-	if (!slice_set_init(&set, job->session, job->options->min_duration,
+	if (!slice_set_init(&set, job->query, job->options->min_duration,
 			    max_size / client->least_slice_size, err) ||
 	    !export_begin(job, &set.quality, err))
 		return false;

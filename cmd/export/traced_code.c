@@ -9,7 +9,7 @@ bool traced_code_visit(const struct export_job *job, instruction_visitor *visit,
 	AUTO(code_profile_deinit) struct code_profile profile;
 	AUTO(listing_deinit) struct listing listing = { 0 };
 
-	if (!code_profile_init(&profile, job->session, true, err))
+	if (!code_profile_init(&profile, job->query, true, err))
 		return false;
 	recording_work_done(job->recording);
 	vector_for_each(code, &profile.images) {

@@ -64,7 +64,7 @@ static void explain_no_weight(const struct export_job *job, const struct call_fo
 
 	vector_for_each(tree, &forest->trees)
 		if (tree_has_weight(tree, WEIGHT_DEFAULT)) {
-			error_format(err, "%s: %s", session_name(job->session),
+			error_format(err, "%s: %s", session_name(job->query->session),
 				     lacks[job->options->weight]);
 			return;
 		}
@@ -75,7 +75,7 @@ const struct call_tree *export_trees(const struct export_job *job,
 				     const struct call_tree_options *options,
 				     struct call_forest *forest, struct error *err)
 {
-	if (!call_forest_init(forest, job->session, options, err) ||
+	if (!call_forest_init(forest, job->query, options, err) ||
 	    !export_begin(job, &forest->quality, err))
 		return NULL;
 	vector_for_each(tree, &forest->trees)

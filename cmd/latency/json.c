@@ -93,19 +93,19 @@ static void print_function(struct json *json, const struct function_latency *fun
 void latency_print_json(struct output *out, const struct latency *latency,
 			const struct format_options *format)
 {
-	const struct session *session = latency->quality.session;
+	const struct query *query = latency->quality.query;
 	struct json json = json_into(&out->text);
 	size_t shown = latency_rows_shown(latency, format, UINT64_MAX);
 
 	json_begin_object(&json, NULL);
 	json_string(&json, "schema", "ptdecode.latency/1");
-	json_string(&json, "file", session_name(session));
+	json_string(&json, "file", session_name(query->session));
 	quality_print_json(&json, &latency->quality);
 	json_unsigned(&json, "functions_left_out", latency->functions.count - shown);
 	json_begin_array(&json, "functions");
 	for (size_t i = 0; i < shown && output_flush_if_full(out); i++)
 		print_function(&json, &latency->functions.items[i],
-			       latency_is_detailed(session_filter(session)));
+			       latency_is_detailed(query->filter));
 	json_end_array(&json);
 	json_end_object(&json);
 }

@@ -182,7 +182,7 @@ static void print_details(struct output *out, const struct latency *latency,
 /* The summary has stated the resolution; this says what follows from it. */
 static void warn_of_coarse_time(struct output *out, const struct latency *latency, size_t shown)
 {
-	const struct trace *trace = session_trace(latency->quality.session);
+	const struct trace *trace = session_trace(latency->quality.query->session);
 	bool has_blank = false;
 
 	for (size_t i = 0; i < shown; i++)
@@ -204,7 +204,7 @@ void latency_print_text(struct output *out, const struct latency *latency,
 	quality_print_summary(out, &latency->quality);
 	if (!count)
 		return;
-	if (latency_is_detailed(session_filter(latency->quality.session))) {
+	if (latency_is_detailed(latency->quality.query->filter)) {
 		vector_for_each(function, &latency->functions)
 			print_details(out, latency, function);
 	} else {

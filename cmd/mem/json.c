@@ -138,7 +138,7 @@ static void print_events(struct json *json, const struct memory_profile *profile
 			continue;
 		json_begin_object(json, NULL);
 		json_string(json, "name", event->recorded->name);
-		event_print_notes_json(json, session_file(profile->quality.session),
+		event_print_notes_json(json, session_file(profile->quality.query->session),
 				       event->recorded);
 		json_unsigned(json, "samples", event->accesses);
 		json_unsigned(json, "other_samples", event->other_samples);
@@ -170,7 +170,7 @@ void mem_print_json(struct output *out, const struct memory_profile *profile,
 
 	json_begin_object(&json, NULL);
 	json_string(&json, "schema", "ptdecode.mem/1");
-	json_string(&json, "file", session_name(profile->quality.session));
+	json_string(&json, "file", session_name(profile->quality.query->session));
 	json_begin_array(&json, "sort");
 	for (unsigned i = 0; i < profile->order.count; i++)
 		json_string(&json, NULL, memory_key_name(profile->order.keys[i]));

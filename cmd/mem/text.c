@@ -111,7 +111,8 @@ static void print_events(struct output *out, const struct memory_profile *profil
 				    human_count(event->other_samples).text,
 				    human_plural(event->other_samples));
 		text_add_char(&out->text, '\n');
-		event_print_selection(out, session_file(profile->quality.session), event->recorded);
+		event_print_selection(out, session_file(profile->quality.query->session),
+				      event->recorded);
 	}
 }
 

@@ -16,8 +16,8 @@ static void binary_list_deinit(struct binary_list *list)
 static bool is_traced_kernel(const struct quality *quality, const struct image *image)
 {
 	return image && quality->trace.queues.count &&
-	       session_trace(quality->session)->settings.traces_kernel &&
-	       image == machine_kernel_image(session_machine(quality->session));
+	       session_trace(quality->query->session)->settings.traces_kernel &&
+	       image == machine_kernel_image(session_machine(quality->query->session));
 }
 
 static void warn_of_code(const struct output *out, struct image *image, bool has_hole)
@@ -31,7 +31,7 @@ static void warn_of_code(const struct output *out, struct image *image, bool has
 static void warn_of_missing_code(const struct output *out, const struct quality *quality,
 				 const struct binary_list *list)
 {
-	struct image *kernel = machine_kernel_image(session_machine(quality->session));
+	struct image *kernel = machine_kernel_image(session_machine(quality->query->session));
 
 	vector_for_each(use, list) {
 		if (use->runs && binary_use_is_unmet(use)) {

@@ -106,8 +106,9 @@ static void print_shortage(struct json *json, const struct perf_file *file)
 
 void quality_print_json(struct json *json, const struct quality *quality)
 {
-	const struct perf_read_summary *records = session_records(quality->session);
-	uint64_t cut_jitdumps = machine_doubts(session_machine(quality->session))->cut_jitdumps;
+	const struct perf_read_summary *records = session_records(quality->query->session);
+	uint64_t cut_jitdumps =
+		machine_doubts(session_machine(quality->query->session))->cut_jitdumps;
 
 	json_begin_object(json, "quality");
 	json_bool(json, "complete", quality_is_complete(quality));
@@ -117,14 +118,14 @@ void quality_print_json(struct json *json, const struct quality *quality)
 	if (cut_jitdumps)
 		json_unsigned(json, "partial_jitdumps", cut_jitdumps);
 	if (quality->trace.queues.count) {
-		print_trace(json, session_trace(quality->session), &quality->trace);
+		print_trace(json, session_trace(quality->query->session), &quality->trace);
 	} else {
 		json_begin_object(json, "gaps");
 		json_end_object(json);
 	}
 	quality_print_stacks_json(json, quality);
 	quality_print_samples_json(json, quality);
-	print_shortage(json, session_file(quality->session));
+	print_shortage(json, session_file(quality->query->session));
 	quality_print_binaries_json(json, quality);
 	json_end_object(json);
 }

@@ -135,7 +135,7 @@ static void warn_of_stacks(const struct output *out, const char *name,
 
 void quality_warn_of_samples(const struct output *out, const struct quality *quality)
 {
-	const char *name = session_name(quality->session);
+	const char *name = session_name(quality->query->session);
 
 	for (const struct remark *row = remarks; row < remarks + ARRAY_SIZE(remarks); row++) {
 		uint64_t count = count_of(&quality->samples, row);

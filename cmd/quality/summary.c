@@ -29,14 +29,14 @@ static void add_trace(struct text *text, const struct trace *trace)
 		text_add(text, " (events alone, no branches)");
 }
 
-static void add_recorded(struct text *text, const struct session *session)
+static void add_recorded(struct text *text, const struct query *query)
 {
-	const struct perf_file *file = session_file(session);
-	const struct trace *trace = session_trace(session);
-	uint64_t samples = session_records(session)->by_type[PERF_RECORD_SAMPLE];
-	struct time_window span = session_time_span(session);
+	const struct perf_file *file = session_file(query->session);
+	const struct trace *trace = session_trace(query->session);
+	uint64_t samples = session_records(query->session)->by_type[PERF_RECORD_SAMPLE];
+	struct time_window span = session_time_span(query->session);
 
-	display_add(text, session_name(session));
+	display_add(text, session_name(query->session));
 	text_add(text, ": ");
 	if (trace)
 		add_trace(text, trace);
@@ -49,7 +49,7 @@ static void add_recorded(struct text *text, const struct session *session)
 		text_add(text, ", on ");
 		display_add(text, file->features.hostname);
 	}
-	if (session_records(session)->damage.kind != PERF_INTACT)
+	if (session_records(query->session)->damage.kind != PERF_INTACT)
 		text_add(text, " (partial file)");
 }
 
@@ -102,7 +102,7 @@ static void print_decoded(struct output *out, const struct quality *quality)
 	output_style(out, STYLE_PLAIN);
 	text_printf(&out->text, ": %s instructions, ",
 		    human_count(trace_counts_instructions(counts)).text);
-	add_resolution(&out->text, &session_trace(quality->session)->settings);
+	add_resolution(&out->text, &session_trace(quality->query->session)->settings);
 	text_add_char(&out->text, '\n');
 }
 
@@ -113,7 +113,7 @@ bool quality_has_only_tsc(const struct trace_settings *settings)
 
 static void print_untimed(struct text *text, const struct quality *quality)
 {
-	const struct trace_settings *settings = &session_trace(quality->session)->settings;
+	const struct trace_settings *settings = &session_trace(quality->query->session)->settings;
 	const struct trace_counts *counts = &quality->trace.total.counts;
 	uint64_t ns = tsc_duration_ns(&settings->conversion, counts->untimed_ticks);
 	uint64_t all = trace_counts_instructions(counts);
@@ -130,7 +130,7 @@ static void print_untimed(struct text *text, const struct quality *quality)
 /* In kernel code, the way that tasks were told apart decides whose instructions they are. */
 static void print_attribution(struct text *text, const struct quality *quality)
 {
-	const struct trace *trace = session_trace(quality->session);
+	const struct trace *trace = session_trace(quality->query->session);
 	const struct trace_counts *total = &quality->trace.total.counts;
 
 	if (!trace->settings.traces_kernel || !trace->settings.per_cpu ||
@@ -163,7 +163,7 @@ static void print_attribution(struct text *text, const struct quality *quality)
 
 void quality_print_summary(struct output *out, const struct quality *quality)
 {
-	add_recorded(&out->text, quality->session);
+	add_recorded(&out->text, quality->query);
 	text_add_char(&out->text, '\n');
 	if (quality->trace.queues.count) {
 		print_decoded(out, quality);

@@ -19,18 +19,19 @@ static void warn_of_count(const struct output *out, const struct quality *qualit
 			  const char *what)
 {
 	if (count)
-		message_warn(out, "%s: %s: %s", session_name(quality->session), what,
+		message_warn(out, "%s: %s: %s", session_name(quality->query->session), what,
 			     human_count(count).text);
 }
 
 static void warn_of_records(const struct output *out, const struct quality *quality)
 {
-	const struct perf_read_summary *records = session_records(quality->session);
-	const struct machine_doubts *doubts = machine_doubts(session_machine(quality->session));
+	const struct perf_read_summary *records = session_records(quality->query->session);
+	const struct machine_doubts *doubts =
+		machine_doubts(session_machine(quality->query->session));
 
 	if (records->damage.kind != PERF_INTACT)
-		message_warn(out, "%s: the result is partial: %s", session_name(quality->session),
-			     records->damage.message);
+		message_warn(out, "%s: the result is partial: %s",
+			     session_name(quality->query->session), records->damage.message);
 	warn_of_count(out, quality, quality_damaged_records(quality), "damaged records skipped");
 	warn_of_count(out, quality, records->unknown, "records of unknown types skipped");
 	warn_of_count(out, quality, doubts->guest_records, "records about guests not followed");
@@ -81,19 +82,19 @@ static void warn_of_gaps(const struct output *out, const struct quality *quality
 			break;
 		}
 	if (cures[cause] && !(cause == GAP_LOST_DATA &&
-			      session_records(quality->session)->damage.kind != PERF_INTACT))
+			      session_records(quality->query->session)->damage.kind != PERF_INTACT))
 		text_printf(&text, "; %s", cures[cause]);
-	message_warn(out, "%s: %s", session_name(quality->session), text_string(&text));
+	message_warn(out, "%s: %s", session_name(quality->query->session), text_string(&text));
 }
 
 static void warn_of_tasks(const struct output *out, const struct quality *quality)
 {
-	const struct trace_settings *settings = &session_trace(quality->session)->settings;
+	const struct trace_settings *settings = &session_trace(quality->query->session)->settings;
 	uint64_t guesses = quality->trace.total.counts.guessed_tasks;
 
 	if (guesses)
 		message_warn(out, "%s: the task is a guess at %s place%s%s",
-			     session_name(quality->session), human_count(guesses).text,
+			     session_name(quality->query->session), human_count(guesses).text,
 			     human_plural(guesses),
 			     settings->traces_kernel
 				     ? ", where a switch could not be matched with its record"
@@ -105,14 +106,15 @@ static void warn_of_tasks(const struct output *out, const struct quality *qualit
 	message_warn(out,
 		     "%s: tasks that shared a CPU cannot be told apart without %s; "
 		     "record with %s, or with --per-thread",
-		     session_name(quality->session), settings->timed ? "switch records" : "times",
+		     session_name(quality->query->session),
+		     settings->timed ? "switch records" : "times",
 		     settings->timed ? "--switch-events" : "tsc=1");
 }
 
 static void warn_of_trace(const struct output *out, const struct quality *quality)
 {
 	const struct trace_quality *total = &quality->trace.total;
-	const struct trace *trace = session_trace(quality->session);
+	const struct trace *trace = session_trace(quality->query->session);
 
 	warn_of_tasks(out, quality);
 	for (enum gap_cause cause = 0; cause < GAP_CAUSE_COUNT; cause++)
@@ -125,7 +127,7 @@ static void warn_of_trace(const struct output *out, const struct quality *qualit
 	vector_for_each(mapping, &total->presumed)
 		message_warn(out,
 			     "%s: presumed that code which ran with no mapping in force was %s",
-			     session_name(quality->session), (*mapping)->name);
+			     session_name(quality->query->session), (*mapping)->name);
 }
 
 void quality_warn_of_events(const struct output *out, const struct perf_file *file)
@@ -141,7 +143,7 @@ void quality_warn(const struct output *out, const struct quality *quality)
 	if (out->remarks && !quality_is_complete(quality))
 		out->remarks->tell_of_gaps = true;
 	warn_of_records(out, quality);
-	quality_warn_of_events(out, session_file(quality->session));
+	quality_warn_of_events(out, session_file(quality->query->session));
 	quality_warn_of_binaries(out, quality);
 	quality_warn_of_samples(out, quality);
 	if (quality->trace.queues.count)
@@ -152,7 +154,7 @@ void quality_explain_failure(const struct quality *quality, struct error *err)
 {
 	const struct trace_quality *total = &quality->trace.total;
 
-	if (!session_trace(quality->session)->settings.has_tnt)
+	if (!session_trace(quality->query->session)->settings.has_tnt)
 		error_format(
 			err,
 			"it was recorded with notnt; 'ptdecode script' shows the addresses that it has");
@@ -161,17 +163,18 @@ void quality_explain_failure(const struct quality *quality, struct error *err)
 			err,
 			"its %s hold no PSB to start from; record more, or with a shorter psb_period",
 			human_bytes(total->counts.bytes_before_sync).text);
-	else if (session_file(quality->session) && total->counts.unmapped_gaps &&
+	else if (session_file(quality->query->session) && total->counts.unmapped_gaps &&
 		 total->counts.unmapped_gaps == total->counts.gaps[GAP_MISSING_CODE])
 		error_format(err, "no record says what was mapped where it ran; "
 				  "'ptdecode info' shows what was recorded");
 	else if (total->counts.gaps[GAP_MISSING_CODE])
 		error_format(err, "the code that ran is missing; supply it with %s",
-			     session_file(quality->session) ? "--symfs or --binary" : "--images");
+			     session_file(quality->query->session) ? "--symfs or --binary"
+								   : "--images");
 	else
 		error_format(
 			err,
 			"it is damaged, or does not fit the code; 'ptdecode dump' shows its packets");
 	error_format_prefix(err, "%s: no instruction of the trace could be decoded",
-			    session_name(quality->session));
+			    session_name(quality->query->session));
 }

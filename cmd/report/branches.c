@@ -105,7 +105,7 @@ static void print_event_text(struct output *out, const struct branch_profile *pr
 	size_t shown = ROWS_SHOWN(&event->rows, counts.count, total, format, ROWS_BY_DEFAULT);
 
 	print_title(&out->text, event);
-	event_print_selection(out, session_file(profile->quality.session), event->recorded);
+	event_print_selection(out, session_file(profile->quality.query->session), event->recorded);
 	if (!total)
 		return;
 	add_columns(&table, event, &profile->order);
@@ -164,7 +164,8 @@ static void print_event_json(struct output *out, struct json *json,
 	json_begin_object(json, NULL);
 	json_string(json, "name", event->recorded->name);
 	json_string(json, "unit", "branches");
-	event_print_notes_json(json, session_file(profile->quality.session), event->recorded);
+	event_print_notes_json(json, session_file(profile->quality.query->session),
+			       event->recorded);
 	json_unsigned(json, "samples", event->samples);
 	print_counts(json, &event->total, "total");
 	json_unsigned(json, "wrong_path", event->wrong_path);
@@ -189,7 +190,7 @@ void report_print_branches(struct output *out, const struct branch_profile *prof
 	}
 	json_begin_object(&json, NULL);
 	json_string(&json, "schema", "ptdecode.branches/1");
-	json_string(&json, "file", session_name(profile->quality.session));
+	json_string(&json, "file", session_name(profile->quality.query->session));
 	quality_print_json(&json, &profile->quality);
 	json_begin_array(&json, "events");
 	vector_for_each(event, &profile->events)

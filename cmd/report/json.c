@@ -125,7 +125,7 @@ static void print_event(struct output *out, struct json *json, const struct prof
 	json_string(json, "name", event->name);
 	json_string(json, "unit", event->is_traced ? "instructions" : "events");
 	if (event->recorded) {
-		event_print_notes_json(json, session_file(profile->quality.session),
+		event_print_notes_json(json, session_file(profile->quality.query->session),
 				       event->recorded);
 		json_bool(json, "has_periods", !event->lacks_periods);
 	}
@@ -167,8 +167,8 @@ void report_print_json(struct output *out, const struct profile *profile,
 
 	json_begin_object(&json, NULL);
 	json_string(&json, "schema", REPORT_SCHEMA);
-	json_string(&json, "file", session_name(profile->quality.session));
-	report_print_settings(&json, &profile->order, session_filter(profile->quality.session));
+	json_string(&json, "file", session_name(profile->quality.query->session));
+	report_print_settings(&json, &profile->order, profile->quality.query->filter);
 	report_print_shard(&json, profile);
 	quality_print_json(&json, &profile->quality);
 	json_begin_array(&json, "events");

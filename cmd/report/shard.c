@@ -24,9 +24,9 @@ static uint64_t digest_bytes(uint64_t digest, struct bytes bytes)
 	return digest;
 }
 
-static uint64_t digest_recording(const struct session *session)
+static uint64_t digest_recording(const struct query *query)
 {
-	const struct perf_file *file = session_file(session);
+	const struct perf_file *file = session_file(query->session);
 	uint64_t digest = 0;
 
 	if (file) {
@@ -34,7 +34,7 @@ static uint64_t digest_recording(const struct session *session)
 			digest = digest_bytes(digest, part->bytes);
 		return digest;
 	}
-	vector_for_each(queue, &session_trace(session)->queues)
+	vector_for_each(queue, &session_trace(query->session)->queues)
 		vector_for_each(buffer, &queue->buffers)
 			digest = digest_bytes(digest, buffer->bytes);
 	return digest;
@@ -75,15 +75,15 @@ static void print_binaries(struct json *json, const struct quality *quality)
 
 void report_print_shard(struct json *json, const struct profile *profile)
 {
-	const struct session *session = profile->quality.session;
-	const struct session_options *options = session_options(session);
+	const struct query *query = profile->quality.query;
+	const struct session_options *options = session_options(query->session);
 
-	if (!options->shard.count)
+	if (!query->shard.count)
 		return;
 	json_begin_object(json, "shard");
-	json_unsigned(json, "number", options->shard.number);
-	json_unsigned(json, "count", options->shard.count);
-	json_hex(json, "recording", digest_recording(session));
+	json_unsigned(json, "number", query->shard.number);
+	json_unsigned(json, "count", query->shard.count);
+	json_hex(json, "recording", digest_recording(query));
 	json_hex(json, "options", digest_options(options));
 	json_hex(json, "seals", profile->quality.trace.state_hashes);
 	print_binaries(json, &profile->quality);

@@ -160,14 +160,14 @@ static void print_event(struct output *out, const struct profile *profile,
 {
 	AUTO(table_deinit) struct table table = { 0 };
 	size_t shown = report_rows_shown(event, format, ROWS_BY_DEFAULT);
-	bool is_filtered = !filter_is_empty(session_filter(profile->quality.session));
+	bool is_filtered = !filter_is_empty(profile->quality.query->filter);
 	bool shows_inferred = has_inferred(event, shown);
 	uint64_t rest = event->total.self;
 
 	text_add_char(&out->text, '\n');
 	if (is_filtered || !event->is_traced || profile->events.count > 1)
 		print_title(out, event, is_filtered);
-	event_print_selection(out, session_file(profile->quality.session), event->recorded);
+	event_print_selection(out, session_file(profile->quality.query->session), event->recorded);
 	add_columns(&table, event, &profile->order, shows_inferred);
 	for (size_t i = 0; i < shown; i++) {
 		add_row(&table, event, &profile->order, &event->rows.items[i], shows_inferred);
@@ -181,7 +181,7 @@ static void print_event(struct output *out, const struct profile *profile,
 static void mention_unused_stacks(struct output *out, const struct quality *quality)
 {
 	if (quality->sampled_stacks.count || !quality->samples.samples ||
-	    !session_has_stacks(quality->session))
+	    !query_has_stacks(quality->query))
 		return;
 	output_style(out, STYLE_DIM);
 	text_add(&out->text, "The samples have call stacks; --children and --tree show them, "

@@ -250,8 +250,8 @@ static void begin_json(struct json *json, const struct quality *quality,
 {
 	json_begin_object(json, NULL);
 	json_string(json, "schema", TREE_SCHEMA);
-	json_string(json, "file", session_name(quality->session));
-	report_print_settings(json, &keys, session_filter(quality->session));
+	json_string(json, "file", session_name(quality->query->session));
+	report_print_settings(json, &keys, quality->query->filter);
 	json_optional_string(json, "callers_of", options->callers);
 	json_optional_string(json, "callees_of", options->callees);
 	quality_print_json(json, quality);
@@ -263,7 +263,7 @@ void report_print_trees(struct output *out, const struct call_forest *forest,
 			const struct format_options *format)
 {
 	struct json json = json_into(&out->text);
-	bool is_filtered = !filter_is_empty(session_filter(forest->quality.session));
+	bool is_filtered = !filter_is_empty(forest->quality.query->filter);
 
 	if (format->json)
 		begin_json(&json, &forest->quality, options, keys_of(order));

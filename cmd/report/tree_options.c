@@ -59,6 +59,6 @@ bool report_focus_trees(struct call_forest *forest, const struct stack_options *
 	}
 	if (has_any || !had_any)
 		return true;
-	explain_missing_function(forest->quality.session, symbol, err);
-	return error_wrap(err, "%s", session_name(forest->quality.session));
+	explain_missing_function(forest->quality.query, symbol, err);
+	return error_wrap(err, "%s", session_name(forest->quality.query->session));
 }

@@ -306,9 +306,9 @@ static struct place target_of(const struct line *line)
 		return sample->trace->to;
 	if (!line->event->addr_is_code || !sample->details->record)
 		return place_in(NULL, address);
-	return place_in(machine_find_sampled_mapping(session_machine(line->printer->style->session),
-						     sample->task->space, address,
-						     sample->details->record->when),
+	return place_in(machine_find_sampled_mapping(
+				session_machine(line->printer->style->query->session),
+				sample->task->space, address, sample->details->record->when),
 			address);
 }
 

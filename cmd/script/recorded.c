@@ -78,7 +78,7 @@ const char *register_name(unsigned number)
 
 static bool is_from_x86(const struct line *line)
 {
-	const char *arch = session_file(line->printer->style->session)->features.arch;
+	const char *arch = session_file(line->printer->style->query->session)->features.arch;
 
 	return !arch || strstr(arch, "86");
 }
@@ -213,7 +213,7 @@ static void add_value(struct line *line, const struct declaration *field, bool i
 /* As "name=value". The format's own way of printing them is an expression in C. */
 void print_tracepoint(struct line *line)
 {
-	const struct perf_file *file = session_file(line->printer->style->session);
+	const struct perf_file *file = session_file(line->printer->style->query->session);
 	const struct perf_tracepoint *tracepoint = perf_file_tracepoint(file, line->sample->event);
 	const char *separator = "";
 	struct declaration field;

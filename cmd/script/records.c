@@ -130,7 +130,7 @@ static bool tell(const struct machine *machine, const struct shown_records *show
 static void add_start(struct printer *printer, const struct perf_record *record,
 		      const struct account *account, struct text *text)
 {
-	const struct machine *machine = session_machine(printer->style->session);
+	const struct machine *machine = session_machine(printer->style->query->session);
 	struct task subject = machine_task(machine, account->pid, account->tid, record->when);
 	struct task_name storage;
 	struct task task = { record->id.pid, record->id.tid,
@@ -155,7 +155,7 @@ void print_record(struct printer *printer, const struct shown_records *shown,
 
 	text_clear(account.text);
 	if (!record->event ||
-	    !tell(session_machine(printer->style->session), shown, record, &account) ||
+	    !tell(session_machine(printer->style->query->session), shown, record, &account) ||
 	    (record->id.cpu >= 0 && !filter_passes_cpu(printer->style->filter, record->id.cpu)))
 		return;
 	add_start(printer, record, &account, text);

@@ -12,7 +12,7 @@ static const uint8_t branch_order[] = {
 
 static bool list_events(struct script_style *style)
 {
-	const struct perf_file *file = session_file(style->session);
+	const struct perf_file *file = session_file(style->query->session);
 	size_t recorded = file ? file->events.count : 0;
 
 	if (!vector_extend_to(&style->events, recorded + TRACED_KIND_COUNT))
@@ -40,7 +40,7 @@ static bool has_stacks(const struct script_style *style, const struct event_styl
 /* The event that holds the trace has no samples of its own, nor has a dummy. */
 static bool can_have_samples(const struct script_style *style, const struct perf_event *event)
 {
-	const struct trace *trace = session_trace(style->session);
+	const struct trace *trace = session_trace(style->query->session);
 
 	return !perf_event_is_dummy(event) && !(trace && trace->settings.event == event);
 }
@@ -50,7 +50,7 @@ static bool fit_fields(const struct script_style *style, const struct perf_event
 		       uint64_t *fields, struct error *err)
 {
 	uint64_t demanded = style->options.fields.by_type[event_type_of(event)].demanded;
-	bool has_trace = session_trace(style->session);
+	bool has_trace = session_trace(style->query->session);
 
 	for (enum field field = 0; field < FIELD_COUNT; field++) {
 		const struct field_row *row = &field_table[field];
@@ -65,8 +65,8 @@ static bool fit_fields(const struct script_style *style, const struct perf_event
 			return error_set(err,
 					 "%s: Samples for '%s' event do not have %s attribute set. "
 					 "Cannot print '%s' field. Leave it out of -F",
-					 session_name(style->session), event->name, row->attribute,
-					 row->name);
+					 session_name(style->query->session), event->name,
+					 row->attribute, row->name);
 	}
 	return true;
 }
@@ -81,7 +81,7 @@ static uint64_t fields_for_stacks(const struct script_style *style, const struct
 		return 0;
 	if (type == TYPE_TRACEPOINT && !choice->is_made)
 		return FIELD(IP) | FIELD(SYM) | FIELD(SYMOFF) | FIELD(DSO);
-	if (is_traced(style, event) || session_file(style->session)->form == PERF_FORM_PIPE)
+	if (is_traced(style, event) || session_file(style->query->session)->form == PERF_FORM_PIPE)
 		return (FIELD(IP) | FIELD(SYM)) & ~choice->removed;
 	return 0;
 }
@@ -179,14 +179,14 @@ static bool is_perfs_text(const struct script_style *style)
 }
 
 bool style_init(struct script_style *style, const struct style_options *options,
-		const struct session *session, const struct synth_config *config, struct error *err)
+		const struct query *query, const struct synth_config *config, struct error *err)
 {
-	const struct filter *filter = session_filter(session);
+	const struct filter *filter = query->filter;
 	uint64_t by_type[TYPE_COUNT];
 
 	*style = (struct script_style){
 		.options = *options,
-		.session = session,
+		.query = query,
 		.filter = filter,
 		.config = config,
 		.filters_names =

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cmd/script/fields.h"
-#include "decoder/query/session.h"
+#include "decoder/query/query.h"
 #include "decoder/synth/config.h"
 
 struct style_options {
@@ -28,7 +28,7 @@ struct event_style {
 
 struct script_style {
 	struct style_options options;
-	const struct session *session;
+	const struct query *query;
 	const struct filter *filter;
 	const struct synth_config *config; /* NULL if no trace is decoded */
 	VECTOR(struct event_style) events; /* by index */
@@ -45,8 +45,7 @@ struct script_style {
  * Call style_deinit() in any case.
  */
 bool style_init(struct script_style *style, const struct style_options *options,
-		const struct session *session, const struct synth_config *config,
-		struct error *err);
+		const struct query *query, const struct synth_config *config, struct error *err);
 void style_deinit(struct script_style *style);
 
 static inline const struct event_style *style_of(const struct script_style *style,

@@ -23,35 +23,35 @@ static bool samples_are_missing(const struct sample_quality *samples)
 
 uint64_t quality_damaged_records(const struct quality *quality)
 {
-	const struct perf_read_summary *records = session_records(quality->session);
+	const struct perf_read_summary *records = session_records(quality->query->session);
 
 	return records->malformed + records->orphaned +
-	       machine_doubts(session_machine(quality->session))->malformed_records;
+	       machine_doubts(session_machine(quality->query->session))->malformed_records;
 }
 
 bool quality_is_complete(const struct quality *quality)
 {
-	const struct perf_read_summary *records = session_records(quality->session);
-	const struct trace *trace = session_trace(quality->session);
+	const struct perf_read_summary *records = session_records(quality->query->session);
+	const struct trace *trace = session_trace(quality->query->session);
 	const struct trace_counts *counts = &quality->trace.total.counts;
 
 	return records->damage.kind == PERF_INTACT && !quality_damaged_records(quality) &&
 	       !(trace && trace->partial_buffers) && !trace_counts_gaps(counts) &&
 	       !counts->undecoded_bytes && !quality_trace_failed(quality) &&
 	       !samples_are_missing(&quality->samples) &&
-	       !machine_doubts(session_machine(quality->session))->cut_jitdumps;
+	       !machine_doubts(session_machine(quality->query->session))->cut_jitdumps;
 }
 
 bool quality_trace_failed(const struct quality *quality)
 {
 	const struct trace_counts *counts = &quality->trace.total.counts;
-	const struct trace *trace = session_trace(quality->session);
+	const struct trace *trace = session_trace(quality->query->session);
 
 	if (!quality->trace.queues.count || !trace->settings.has_branches ||
 	    trace_counts_instructions(counts))
 		return false;
 	/* Other shards may have fared better. */
-	if (session_options(quality->session)->shard.count)
+	if (quality->query->shard.count)
 		return !trace->settings.has_tnt;
 	return trace_counts_gaps(counts) || !trace->settings.has_tnt ||
 	       (counts->bytes_before_sync && !counts->trace_bytes);
@@ -107,8 +107,8 @@ bool quality_list_binaries(const struct quality *quality, struct binary_list *li
 	binary_uses_add(&all, &quality->binaries);
 	vector_for_each(mapping, &quality->trace.total.without_code)
 		note_hole(&all, (*mapping)->image);
-	note_holes_in_kernel(&all, session_machine(quality->session), &quality->trace.total);
-	note_missing_jitdumps(&all, session_machine(quality->session));
-	session_doubt_contradicted(quality->session, &quality->trace.total);
+	note_holes_in_kernel(&all, session_machine(quality->query->session), &quality->trace.total);
+	note_missing_jitdumps(&all, session_machine(quality->query->session));
+	session_doubt_contradicted(quality->query->session, &quality->trace.total);
 	return binary_uses_list(&all, list);
 }

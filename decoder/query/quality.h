@@ -1,13 +1,13 @@
 /* How far a result can be trusted: all that was lost, skipped, repaired or presumed on the way. */
 #pragma once
 
-#include "decoder/query/session.h"
+#include "decoder/query/query.h"
 #include "decoder/samples/binary_uses.h"
 #include "decoder/stacks/call_stack.h"
 
 /* Zero it and set the session; whoever decodes fills in the rest. */
 struct quality {
-	const struct session *session;
+	const struct query *query;
 	struct run_quality trace; /* it has no queues if no trace was decoded */
 	struct sample_quality samples;
 	struct stack_quality sampled_stacks; /* of the samples that are in the result */

@@ -4,7 +4,7 @@
 #include "decoder/query/sample_stream.h"
 
 struct batch {
-	const struct session *session;
+	const struct query *query;
 	struct sample_sink sink;
 	bool takes_records; /* or else only the samples inside the trace */
 	uint64_t found_in_trace, unmapped_in_trace;
@@ -19,35 +19,35 @@ static bool take(void *context, const struct sample *sample, struct error *err)
 		batch->unmapped_in_trace += sample_lacks_map(sample);
 	}
 	if ((sample->details->record && !batch->takes_records) ||
-	    !session_wants_event(batch->session, sample->event) ||
-	    !session_passes_sample(batch->session, sample))
+	    !query_wants_event(batch->query, sample->event) ||
+	    !query_passes_sample(batch->query, sample))
 		return true;
 	return batch->sink.take(batch->sink.context, sample, err);
 }
 
-static bool has_samples_in_trace(const struct session *session)
+static bool has_samples_in_trace(const struct query *query)
 {
-	vector_for_each(event, &session_file(session)->events)
-		if (event->attr.aux_output && session_wants_event(session, event))
+	vector_for_each(event, &session_file(query->session)->events)
+		if (event->attr.aux_output && query_wants_event(query, event))
 			return true;
 	return false;
 }
 
-static bool run_with_trace(struct session *session, const struct itrace *itrace,
+static bool run_with_trace(struct query *query, const struct itrace *itrace,
 			   const struct sampler_options *options, struct sample_sink sink,
 			   struct quality *quality, struct error *err)
 {
-	struct batch batch = { session, sink, itrace->adds_chains };
-	AUTO(quality_deinit) struct quality found = { session };
+	struct batch batch = { query, sink, itrace->adds_chains };
+	AUTO(quality_deinit) struct quality found = { query };
 	AUTO(synth_config_deinit) struct synth_config config;
-	struct stream_options stream = { .traced = { &config, session_windows(session) },
+	struct stream_options stream = { .traced = { &config, &query->windows },
 					 .repairs_stacks = true };
 
 	if (batch.takes_records)
 		stream.recorded = *options;
-	if (!synth_config_init(&config, session_trace(session), itrace, err) ||
-	    !sample_stream_run(session, &stream, (struct stream_sink){ { { take, &batch } } },
-			       &found, err))
+	if (!synth_config_init(&config, session_trace(query->session), itrace, err) ||
+	    !sample_stream_run(query, &stream, (struct stream_sink){ { { take, &batch } } }, &found,
+			       err))
 		return false;
 	quality->samples = found.samples;
 	quality->samples.samples += batch.found_in_trace;
@@ -59,23 +59,23 @@ static bool run_with_trace(struct session *session, const struct itrace *itrace,
 	return true;
 }
 
-bool recorded_samples_run(struct session *session, const struct sampler_options *options,
+bool recorded_samples_run(struct query *query, const struct sampler_options *options,
 			  struct sample_sink sink, struct quality *quality, struct error *err)
 {
-	const struct trace *trace = session_trace(session);
+	const struct trace *trace = session_trace(query->session);
 	struct itrace itrace = { 0 };
 
 	if (trace && trace->file) {
 		/* They cannot be shared out by their records, so the first shard takes them all. */
-		itrace.pebs = has_samples_in_trace(session) &&
-			      session_options(session)->shard.number <= 1;
+		itrace.pebs = has_samples_in_trace(query) && query->shard.number <= 1;
 		itrace.chains = itrace.adds_chains =
 			options->stacks == STACKS_REPAIRED && trace->settings.has_branches &&
 			trace->settings.has_tnt &&
-			(itrace.pebs || session_records(session)->by_type[PERF_RECORD_SAMPLE]);
+			(itrace.pebs ||
+			 session_records(query->session)->by_type[PERF_RECORD_SAMPLE]);
 	}
-	if (!itrace.adds_chains && !session_samples(session, options, sink, &quality->samples, err))
+	if (!itrace.adds_chains && !query_samples(query, options, sink, &quality->samples, err))
 		return false;
 	return !(itrace.pebs || itrace.adds_chains) ||
-	       run_with_trace(session, &itrace, options, sink, quality, err);
+	       run_with_trace(query, &itrace, options, sink, quality, err);
 }

@@ -15,7 +15,7 @@ struct queue_reader {
 };
 
 struct replay {
-	struct session *session;
+	struct query *query;
 	struct stack_tracker *tracker;
 	struct replay_host *host;
 	struct trace_run *run;
@@ -148,8 +148,8 @@ static bool read_path(struct replay *replay, struct queue_reader *queue, uint64_
 
 static bool take_stock(struct replay *replay, struct error *err)
 {
-	session_show_progress(replay->session, trace_run_progress(replay->run),
-			      replay->tracker->trace->size);
+	query_show_progress(replay->query, trace_run_progress(replay->run),
+			    replay->tracker->trace->size);
 	if (replay->host->take_stock && !replay->host->take_stock(replay->host, err))
 		return false;
 	return !replay->tracker->setup.failed || error_no_memory(err);
@@ -200,18 +200,18 @@ static enum charge_detail charges_for(const struct stack_tracker *tracker)
 	return tracker->observer->run ? CHARGE_INSTRUCTIONS : CHARGE_FUNCTIONS;
 }
 
-bool replay_trace(struct session *session, struct stack_tracker *tracker, struct replay_host *host,
+bool replay_trace(struct query *query, struct stack_tracker *tracker, struct replay_host *host,
 		  struct quality *quality, struct error *err)
 {
 	AUTO(replay_deinit)
-	struct replay replay = { session, tracker, host, .binaries = &quality->binaries };
-	struct run_options options = { { WALK_INSTRUCTIONS, session_windows(session),
+	struct replay replay = { query, tracker, host, .binaries = &quality->binaries };
+	struct run_options options = { { WALK_INSTRUCTIONS, &query->windows,
 					 .thins_paths = !tracker->observer->run,
 					 .charges = charges_for(tracker) },
 				       .leads_up = true,
 				       .summarizer = host->partial_tree_summarizer };
 
-	if (!(replay.run = session_start_run(session, options, err)))
+	if (!(replay.run = query_start_run(query, options, err)))
 		return false;
 	if (!add_readers(&replay))
 		return error_no_memory(err);
@@ -231,6 +231,6 @@ bool replay_trace(struct session *session, struct stack_tracker *tracker, struct
 			binary_uses_note_code(&quality->binaries, fact->function->image, 1);
 	if (!take_stock(&replay, err) || !trace_run_quality(replay.run, &quality->trace, err))
 		return false;
-	session_doubt_contradicted(session, &quality->trace.total);
+	session_doubt_contradicted(query->session, &quality->trace.total);
 	return true;
 }

@@ -26,5 +26,5 @@ struct replay_host {
 };
 
 /* Finishes the tracker, and fills in what `quality` says of the trace. */
-bool replay_trace(struct session *session, struct stack_tracker *tracker, struct replay_host *host,
+bool replay_trace(struct query *query, struct stack_tracker *tracker, struct replay_host *host,
 		  struct quality *quality, struct error *err);

@@ -4,7 +4,7 @@
 #include "decoder/stacks/repaired_stacks.h"
 
 struct stream {
-	struct session *session;
+	struct query *query;
 	struct stream_sink sink;
 	struct time_indexer time_indexer;
 	struct trace_run *run;
@@ -28,7 +28,7 @@ static bool take_recorded(void *context, const struct sample *sample, struct err
 	struct stream *stream = context;
 	struct sample_sink sink = stream->sink.trace.samples;
 
-	if (!time_windows_contain(session_windows(stream->session), sample->time))
+	if (!time_windows_contain(&stream->query->windows, sample->time))
 		return true;
 	if (stream->synth)
 		return synth_pass_on(stream->synth, sample, err);
@@ -42,8 +42,7 @@ static bool needs_sample_stacks(const struct stream *stream, const struct stream
 
 	return options->repairs_stacks && !itrace->quickness && config->trace->settings.has_tnt &&
 	       (options->traced.wants_depth || itrace->chains || itrace->adds_chains ||
-		(options->recorded.stacks == STACKS_REPAIRED &&
-		 session_has_stacks(stream->session)));
+		(options->recorded.stacks == STACKS_REPAIRED && query_has_stacks(stream->query)));
 }
 
 static bool start_trace(struct stream *stream, const struct stream_options *options,
@@ -65,7 +64,7 @@ static bool start_trace(struct stream *stream, const struct stream_options *opti
 		stream->time_indexer = time_indexer_for(config);
 		run.summarizer = &stream->time_indexer.summarizer;
 	}
-	return (stream->run = session_start_run(stream->session, run, err)) &&
+	return (stream->run = query_start_run(stream->query, run, err)) &&
 	       (stream->synth = synth_create(stream->run, &traced, stream->sink.trace, err));
 }
 
@@ -81,13 +80,13 @@ static bool take_record(struct stream *stream, const struct perf_record *record,
 static bool read_records(struct stream *stream, const struct sampler_options *options,
 			 struct error *err)
 {
-	const struct perf_file *file = session_file(stream->session);
+	const struct perf_file *file = session_file(stream->query->session);
 	struct sample_sink sink = { take_recorded, stream };
 	const struct perf_record *record;
 
 	if (!(stream->reader = perf_reader_create(file, PERF_TIME_ORDER, err)) ||
-	    !(stream->sampler =
-		      sampler_create(file, session_machine(stream->session), options, sink, err)))
+	    !(stream->sampler = sampler_create(file, session_machine(stream->query->session),
+					       options, sink, err)))
 		return false;
 	while ((record = perf_reader_next(stream->reader)))
 		if (!take_record(stream, record, err))
@@ -95,14 +94,14 @@ static bool read_records(struct stream *stream, const struct sampler_options *op
 	return perf_reader_check(stream->reader, err) && sampler_finish(stream->sampler, err);
 }
 
-bool sample_stream_run(struct session *session, const struct stream_options *options,
+bool sample_stream_run(struct query *query, const struct stream_options *options,
 		       struct stream_sink sink, struct quality *quality, struct error *err)
 {
-	AUTO(stream_deinit) struct stream stream = { .session = session, .sink = sink };
+	AUTO(stream_deinit) struct stream stream = { .query = query, .sink = sink };
 
 	if (options->traced.config && !start_trace(&stream, options, err))
 		return false;
-	if (session_file(session) && !read_records(&stream, &options->recorded, err))
+	if (session_file(query->session) && !read_records(&stream, &options->recorded, err))
 		return false;
 	if (stream.sampler)
 		quality->samples = *sampler_quality(stream.sampler);

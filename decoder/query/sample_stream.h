@@ -21,5 +21,5 @@ struct stream_sink {
  * Delivers all that lies in the session's windows of time; the other filters are the sink's to
  * apply. `quality` has its session set, and is filled in.
  */
-bool sample_stream_run(struct session *session, const struct stream_options *options,
+bool sample_stream_run(struct query *query, const struct stream_options *options,
 		       struct stream_sink sink, struct quality *quality, struct error *err);

@@ -20,7 +20,6 @@ struct session {
 	struct machine *machine;
 	struct aux_buffers buffers;
 	struct trace *trace;
-	struct time_windows windows;
 };
 
 static bool open_bare_stream(struct session *session, struct error *err)
@@ -160,24 +159,6 @@ static bool open_recording(struct session *session, struct error *err)
 	return read_recording(session, err) || error_wrap(err, "%s", session->file->name);
 }
 
-static bool resolve_windows(struct session *session, struct error *err)
-{
-	const struct time_filter *filter = &session->options.filter->time;
-
-	if (!filter->count)
-		return true;
-
-	struct time_window span = session->options.shares_include_sideband
-					  ? session_span_with_sideband(session)
-					  : session_time_span(session);
-
-	if (session->trace ? !session->trace->settings.timed : !span.last)
-		return error_set(err,
-				 "%s: --time needs a recording with times; record with --timestamp",
-				 session_name(session));
-	return time_windows_init(&session->windows, filter, span, err);
-}
-
 struct session *session_open(const struct session_options *options, struct error *err)
 {
 	struct session *session = calloc(1, sizeof(*session));
@@ -188,8 +169,7 @@ struct session *session_open(const struct session_options *options, struct error
 	}
 	session->options = *options;
 	session->record_times = session->sample_times = NO_TIME_SPAN;
-	if ((options->image_list ? open_bare_stream(session, err) : open_recording(session, err)) &&
-	    resolve_windows(session, err))
+	if (options->image_list ? open_bare_stream(session, err) : open_recording(session, err))
 		return session;
 	session_close(session);
 	return NULL;
@@ -199,7 +179,6 @@ void session_close(struct session *session)
 {
 	if (!session)
 		return;
-	time_windows_deinit(&session->windows);
 	perf_sample_sums_deinit(&session->sums.samples);
 	trace_destroy(session->trace);
 	aux_buffers_deinit(&session->buffers);
@@ -255,16 +234,6 @@ struct pool *session_pool(const struct session *session)
 	return session->options.pool;
 }
 
-const struct filter *session_filter(const struct session *session)
-{
-	return session->options.filter;
-}
-
-const struct time_windows *session_windows(const struct session *session)
-{
-	return &session->windows;
-}
-
 /* That of the trace and `others` together. */
 static struct time_window span_with(const struct session *session, struct time_window others)
 {
@@ -295,18 +264,6 @@ struct time_window session_time_span(const struct session *session)
 	return span.last ? span : session_span_with_sideband(session);
 }
 
-const char *session_wanted_trace(const struct session *session)
-{
-	const struct trace *trace = session->trace;
-
-	if (!trace || !trace->settings.has_branches)
-		return NULL;
-
-	const char *name = trace->settings.event ? trace->settings.event->name : "intel_pt";
-
-	return filter_passes_event(session->options.filter, name) ? name : NULL;
-}
-
 void session_doubt_contradicted(const struct session *session, const struct trace_quality *trace)
 {
 	vector_for_each(gap, &trace->gaps) {
@@ -321,32 +278,4 @@ void session_doubt_contradicted(const struct session *session, const struct trac
 		if (mapping)
 			image_doubt_functions(mapping->image, MISMATCH_TRACE);
 	}
-}
-
-bool session_count_blocks(struct session *session, struct block_counts_sink *sink,
-			  struct run_quality *quality, struct error *err)
-{
-	struct count_options options = { &session->windows, session->options.chunk_size,
-					 session->options.progress, session->options.shard };
-
-	if (!trace_count_blocks(session->trace, session->options.pool, &options, sink, quality,
-				err))
-		return error_wrap(err, "%s", session_name(session));
-	session_doubt_contradicted(session, &quality->total);
-	return true;
-}
-
-struct trace_run *session_start_run(struct session *session, struct run_options options,
-				    struct error *err)
-{
-	options.chunk_size = session->options.chunk_size;
-	return trace_run_create(session->trace, session->options.pool, &options, err);
-}
-
-void session_show_progress(const struct session *session, uint64_t done, uint64_t total)
-{
-	const struct progress_hook *progress = &session->options.progress;
-
-	if (progress->update)
-		progress->update(progress->context, done, total);
 }

@@ -1,19 +1,19 @@
 #include "decoder/analysis/calltree/parts.h"
 
-bool call_forest_init(struct call_forest *forest, struct session *session,
+bool call_forest_init(struct call_forest *forest, struct query *query,
 		      const struct call_tree_options *options, struct error *err)
 {
 	struct call_tree_options gathering = *options;
 
-	*forest = (struct call_forest){ .quality.session = session };
+	*forest = (struct call_forest){ .quality.query = query };
 	if (sort_order_uses_source(&options->order)) {
 		gathering.by_site = gathering.by_sample = true;
 		if (!(forest->places = source_places_create(&options->order)))
 			return error_no_memory(err);
 	}
-	return call_forest_add_trace(forest, session, &gathering, err) &&
+	return call_forest_add_trace(forest, query, &gathering, err) &&
 	       (options->leaves_out_samples ||
-		call_forest_add_samples(forest, session, &gathering, err));
+		call_forest_add_samples(forest, query, &gathering, err));
 }
 
 void call_forest_deinit(struct call_forest *forest)

@@ -87,7 +87,7 @@ struct call_forest {
 };
 
 /* Call call_forest_deinit() even after a failure. */
-bool call_forest_init(struct call_forest *forest, struct session *session,
+bool call_forest_init(struct call_forest *forest, struct query *query,
 		      const struct call_tree_options *options, struct error *err);
 void call_forest_deinit(struct call_forest *forest);
 

@@ -241,10 +241,10 @@ static bool take_sample(void *context, const struct sample *sample, struct error
 	return !folding->verdicts.failed || error_no_memory(err);
 }
 
-static bool add_samples(struct profile *profile, struct session *session,
-			struct source_places *places, struct error *err)
+static bool add_samples(struct profile *profile, struct query *query, struct source_places *places,
+			struct error *err)
 {
-	const struct perf_file *file = session_file(session);
+	const struct perf_file *file = session_file(query->session);
 	const struct sampler_options options = { .stacks = STACKS_REPAIRED };
 	AUTO(sample_folder_deinit) struct sample_folder folder = { profile, places };
 
@@ -253,22 +253,22 @@ static bool add_samples(struct profile *profile, struct session *session,
 	vector_for_each(event, &file->events) {
 		struct folding folding = { { event->name, event },
 					   places,
-					   { &profile->order, session_filter(session) } };
+					   { &profile->order, query->filter } };
 
 		if (!vector_push(&folder.events, folding))
 			return error_no_memory(err);
 	}
-	if (!recorded_samples_run(session, &options, (struct sample_sink){ take_sample, &folder },
+	if (!recorded_samples_run(query, &options, (struct sample_sink){ take_sample, &folder },
 				  &profile->quality, err))
 		return false;
 	vector_for_each(folding, &folder.events)
-		if (session_wants_event(session, folding->event.recorded) &&
+		if (query_wants_event(query, folding->event.recorded) &&
 		    !hand_over(folding, profile))
 			return error_no_memory(err);
 	return !places || !source_places_failed(places) || error_no_memory(err);
 }
 
-bool profile_init_with_children(struct profile *profile, struct session *session,
+bool profile_init_with_children(struct profile *profile, struct query *query,
 				const struct sort_order *order, struct error *err)
 {
 	struct call_tree_options options = { *order, .keeps_all_functions = true,
@@ -277,14 +277,14 @@ bool profile_init_with_children(struct profile *profile, struct session *session
 								  ? RECURSION_MERGE_REPEATS
 								  : RECURSION_EXACT };
 	AUTO(call_forest_deinit) struct call_forest forest;
-	bool succeeded = call_forest_init(&forest, session, &options, err);
+	bool succeeded = call_forest_init(&forest, query, &options, err);
 
 	*profile = (struct profile){ .order = *order, .quality = forest.quality };
 	forest.quality = (struct quality){ 0 };
 	if (!succeeded)
 		return false;
 	vector_for_each(tree, &forest.trees)
-		if (!add_tree(profile, tree, session_filter(session)))
+		if (!add_tree(profile, tree, query->filter))
 			return error_no_memory(err);
-	return add_samples(profile, session, forest.places, err);
+	return add_samples(profile, query, forest.places, err);
 }

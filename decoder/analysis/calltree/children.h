@@ -8,5 +8,5 @@
  * it, however often the row is on the stack. The filters on binaries and symbols only choose rows:
  * an event's `total.inclusive` is the cost of all functions.
  */
-bool profile_init_with_children(struct profile *profile, struct session *session,
+bool profile_init_with_children(struct profile *profile, struct query *query,
 				const struct sort_order *order, struct error *err);

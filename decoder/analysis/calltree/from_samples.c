@@ -66,17 +66,17 @@ static bool take(void *context, const struct sample *sample, struct error *err)
 	return !contexts->failed || error_no_memory(err);
 }
 
-bool call_forest_add_samples(struct call_forest *forest, struct session *session,
+bool call_forest_add_samples(struct call_forest *forest, struct query *query,
 			     const struct call_tree_options *options, struct error *err)
 {
-	const struct perf_file *file = session_file(session);
+	const struct perf_file *file = session_file(query->session);
 	const struct sampler_options sampling = { .stacks = STACKS_REPAIRED };
 	AUTO(sample_trees_deinit)
 	struct sample_trees trees = { options,
-				      session_filter(session),
+				      query->filter,
 				      forest->places,
 				      &forest->quality,
-				      { .filter = session_filter(session) } };
+				      { .filter = query->filter } };
 
 	if (!file)
 		return true;
@@ -87,11 +87,11 @@ bool call_forest_add_samples(struct call_forest *forest, struct session *session
 			return error_no_memory(err);
 		event->contexts.recursion = options->recursion;
 	}
-	if (!recorded_samples_run(session, &sampling, (struct sample_sink){ take, &trees },
+	if (!recorded_samples_run(query, &sampling, (struct sample_sink){ take, &trees },
 				  &forest->quality, err))
 		return false;
 	vector_for_each(event, &file->events) {
-		if (!session_wants_event(session, event))
+		if (!query_wants_event(query, event))
 			continue;
 
 		struct event_contexts *counted = &trees.events.items[event->index];

@@ -329,18 +329,18 @@ static bool take_stock(struct replay_host *host, struct error *err)
 }
 
 /* Places in the source are numbered by one thread, so workers cannot help with those. */
-static bool share_work(struct tree_builder *builder, struct session *session)
+static bool share_work(struct tree_builder *builder, struct query *query)
 {
 	if (builder->places)
 		return true;
 	builder->host.merge = merge;
 	builder->host.partial_tree_summarizer = partial_tree_summarizer_create(
-		session_trace(session), pool_workers(session_pool(session)),
+		session_trace(query->session), pool_workers(session_pool(query->session)),
 		(struct partial_tree_options){ builder->options->by_site });
 	return builder->host.partial_tree_summarizer;
 }
 
-static bool build(struct call_tree *tree, struct session *session,
+static bool build(struct call_tree *tree, struct query *query,
 		  const struct call_tree_options *options, struct quality *quality,
 		  struct error *err)
 {
@@ -353,26 +353,26 @@ static bool build(struct call_tree *tree, struct session *session,
 			      .run = tree->places ? count_by_place : NULL },
 		.host = { take_stock },
 		.options = options,
-		.filter = session_filter(session),
+		.filter = query->filter,
 		.places = tree->places,
 	};
 
-	stack_tracker_init(&builder.tracker, session_trace(session), &builder.observer);
+	stack_tracker_init(&builder.tracker, session_trace(query->session), &builder.observer);
 	if (!contexts_init(&builder.contexts, 0) || !vector_append(&builder.threads) ||
-	    !share_work(&builder, session))
+	    !share_work(&builder, query))
 		return error_no_memory(err);
 	builder.contexts.recursion = options->recursion;
-	if (!replay_trace(session, &builder.tracker, &builder.host, quality, err))
+	if (!replay_trace(query, &builder.tracker, &builder.host, quality, err))
 		return false;
 	return ((contexts_are_compact(&builder.contexts) || compact(&builder)) &&
 		call_tree_finish(tree, &builder.contexts, options, builder.filter)) ||
 	       error_no_memory(err);
 }
 
-bool call_forest_add_trace(struct call_forest *forest, struct session *session,
+bool call_forest_add_trace(struct call_forest *forest, struct query *query,
 			   const struct call_tree_options *options, struct error *err)
 {
-	const char *name = session_wanted_trace(session);
+	const char *name = query_wanted_trace(query);
 
 	if (!name)
 		return true;
@@ -384,6 +384,6 @@ bool call_forest_add_trace(struct call_forest *forest, struct session *session,
 	tree->name = name;
 	tree->is_traced = true;
 	tree->places = forest->places;
-	tree->conversion = trace_settings_clock(&session_trace(session)->settings);
-	return build(tree, session, options, &forest->quality, err);
+	tree->conversion = trace_settings_clock(&session_trace(query->session)->settings);
+	return build(tree, query, options, &forest->quality, err);
 }

@@ -4,9 +4,9 @@
 #include "decoder/analysis/calltree/contexts.h"
 
 /* Each adds its trees, if the session has such events. */
-bool call_forest_add_trace(struct call_forest *forest, struct session *session,
+bool call_forest_add_trace(struct call_forest *forest, struct query *query,
 			   const struct call_tree_options *options, struct error *err);
-bool call_forest_add_samples(struct call_forest *forest, struct session *session,
+bool call_forest_add_samples(struct call_forest *forest, struct query *query,
 			     const struct call_tree_options *options, struct error *err);
 
 /* The site to keep for an offset in a function. `places` may be NULL. */

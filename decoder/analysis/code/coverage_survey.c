@@ -308,7 +308,7 @@ static bool add_function(struct survey *survey, const struct function *function)
 bool coverage_add(struct coverage *coverage, const struct code_profile *profile,
 		  const struct image_profile *code)
 {
-	const struct filter *filter = session_filter(profile->quality.session);
+	const struct filter *filter = profile->quality.query->filter;
 	struct survey survey = { coverage, profile, code, profile->flow == CODE_FLOW_NONE };
 	size_t count;
 	const struct function *functions = image_functions(code->image, &count);

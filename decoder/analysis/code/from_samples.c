@@ -191,14 +191,13 @@ static bool file_branches(const struct counter *counter)
 	return true;
 }
 
-bool code_profile_add_samples(struct code_profile *profile, struct session *session,
-			      struct error *err)
+bool code_profile_add_samples(struct code_profile *profile, struct query *query, struct error *err)
 {
-	struct counter counter = { profile, session_filter(session) };
+	struct counter counter = { profile, query->filter };
 	const struct sampler_options options = { .stacks = STACKS_NONE,
 						 .branches = profile->flow != CODE_FLOW_TRACED };
 	bool succeeded = recorded_samples_run(
-		session, &options, (struct sample_sink){ take, &counter }, &profile->quality, err);
+		query, &options, (struct sample_sink){ take, &counter }, &profile->quality, err);
 
 	if (succeeded && !(file_hits(&counter) && file_ranges(&counter) && file_branches(&counter)))
 		succeeded = error_no_memory(err);

@@ -78,7 +78,7 @@ static bool has_fixed_target(const struct block *block, const struct block_info 
 static bool file_branch(struct code_profile *profile, const struct block_info *from,
 			struct image *image, uint64_t to, uint64_t count)
 {
-	const struct filter *filter = session_filter(profile->quality.session);
+	const struct filter *filter = profile->quality.query->filter;
 	struct image *source = from->function->image;
 
 	if (!count ||
@@ -99,7 +99,7 @@ static bool file_block(struct code_profile *profile, const struct block *block,
 	if (has_fixed_target(block, info) &&
 	    !file_branch(profile, info, image, block_next_offset(info, true), sum->runs[1]))
 		return false;
-	if (!code_passes(session_filter(profile->quality.session), image, info->offset))
+	if (!code_passes(profile->quality.query->filter, image, info->offset))
 		return true;
 
 	struct image_profile *code = code_profile_of(profile, image);
@@ -155,25 +155,24 @@ static bool file_all(struct code_profile *profile, const struct block_graph *gra
 	return !filer.failed;
 }
 
-bool code_profile_add_trace(struct code_profile *profile, struct session *session,
-			    struct error *err)
+bool code_profile_add_trace(struct code_profile *profile, struct query *query, struct error *err)
 {
 	struct code_sink code = { { .edge_kinds = EDGES_OF_CALLS_AND_JUMPS,
 				    .simplify = simplify,
 				    .add = add,
 				    .charges = profile->is_timed ? CHARGE_INSTRUCTIONS
 								 : CHARGE_ROUGHLY },
-				  session_filter(session) };
-	unsigned workers = pool_workers(session_pool(session));
+				  query->filter };
+	unsigned workers = pool_workers(session_pool(query->session));
 
 	if (!vector_extend_to(&code.sums, workers))
 		return error_no_memory(err);
 
-	bool succeeded = session_count_blocks(session, &code.sink, &profile->quality.trace, err);
+	bool succeeded = query_count_blocks(query, &code.sink, &profile->quality.trace, err);
 
 	for (size_t i = 1; succeeded && i < code.sums.count; i++)
 		succeeded = join(code.sums.items, &code.sums.items[i]) || error_no_memory(err);
-	if (succeeded && !file_all(profile, &session_trace(session)->graph, code.sums.items))
+	if (succeeded && !file_all(profile, &session_trace(query->session)->graph, code.sums.items))
 		succeeded = error_no_memory(err);
 	vector_for_each(sums, &code.sums) {
 		vector_deinit(&sums->blocks);

@@ -103,13 +103,13 @@ static void finish(struct code_profile *profile)
 	}
 }
 
-bool code_profile_init(struct code_profile *profile, struct session *session, bool is_timed,
+bool code_profile_init(struct code_profile *profile, struct query *query, bool is_timed,
 		       struct error *err)
 {
-	*profile = (struct code_profile){ .is_timed = is_timed, .quality.session = session };
-	if (session_wanted_trace(session) && !code_profile_add_trace(profile, session, err))
+	*profile = (struct code_profile){ .is_timed = is_timed, .quality.query = query };
+	if (query_wanted_trace(query) && !code_profile_add_trace(profile, query, err))
 		return false;
-	if (!code_profile_add_samples(profile, session, err))
+	if (!code_profile_add_samples(profile, query, err))
 		return false;
 	finish(profile);
 	return true;

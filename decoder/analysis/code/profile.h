@@ -86,7 +86,7 @@ struct code_profile {
  * Of what passes the session's filter; a branch does if either of its ends does. Where there is a
  * trace, the LBR is not used. Call code_profile_deinit() even after a failure.
  */
-bool code_profile_init(struct code_profile *profile, struct session *session, bool is_timed,
+bool code_profile_init(struct code_profile *profile, struct query *query, bool is_timed,
 		       struct error *err);
 void code_profile_deinit(struct code_profile *profile);
 

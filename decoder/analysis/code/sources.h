@@ -3,10 +3,8 @@
 
 #include "decoder/analysis/code/profile.h"
 
-bool code_profile_add_trace(struct code_profile *profile, struct session *session,
-			    struct error *err);
-bool code_profile_add_samples(struct code_profile *profile, struct session *session,
-			      struct error *err);
+bool code_profile_add_trace(struct code_profile *profile, struct query *query, struct error *err);
+bool code_profile_add_samples(struct code_profile *profile, struct query *query, struct error *err);
 
 /* Valid until the next call of this or the next function. NULL or false if memory ran out. */
 struct image_profile *code_profile_of(struct code_profile *profile, struct image *image);

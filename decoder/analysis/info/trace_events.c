@@ -3,16 +3,16 @@
 #include "base/cleanup.h"
 #include "decoder/query/sample_stream.h"
 
-bool session_traces_only_events(const struct session *session)
+bool query_traces_only_events(const struct query *query)
 {
-	const struct trace *trace = session_trace(session);
+	const struct trace *trace = session_trace(query->session);
 
 	return trace && !(trace->settings.has_branches && trace->settings.has_tnt) &&
-	       filter_passes_event(session_filter(session), trace->settings.event->name);
+	       filter_passes_event(query->filter, trace->settings.event->name);
 }
 
 struct counter {
-	const struct session *session;
+	const struct query *query;
 	uint64_t count;
 };
 
@@ -22,21 +22,21 @@ static bool take(void *context, const struct sample *sample, struct error *err)
 
 	counter->count += sample->trace && sample->trace->kind != TRACED_CBR &&
 			  sample->trace->kind != TRACED_PSB &&
-			  session_passes_sample(counter->session, sample);
+			  query_passes_sample(counter->query, sample);
 	return true;
 }
 
-bool trace_events_count(struct session *session, struct quality *quality, uint64_t *count,
+bool trace_events_count(struct query *query, struct quality *quality, uint64_t *count,
 			struct error *err)
 {
 	static const struct itrace itrace = { .ptwrites = true, .power = true, .events = true };
-	struct counter counter = { session };
-	AUTO(quality_deinit) struct quality found = { session };
+	struct counter counter = { query };
+	AUTO(quality_deinit) struct quality found = { query };
 	AUTO(synth_config_deinit) struct synth_config config;
-	struct stream_options options = { .traced = { &config, session_windows(session) } };
+	struct stream_options options = { .traced = { &config, &query->windows } };
 
-	if (!synth_config_init(&config, session_trace(session), &itrace, err) ||
-	    !sample_stream_run(session, &options, (struct stream_sink){ { { take, &counter } } },
+	if (!synth_config_init(&config, session_trace(query->session), &itrace, err) ||
+	    !sample_stream_run(query, &options, (struct stream_sink){ { { take, &counter } } },
 			       &found, err))
 		return false;
 	if (!quality->trace.queues.count) {

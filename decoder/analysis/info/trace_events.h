@@ -4,11 +4,11 @@
 #include "decoder/query/quality.h"
 
 /* Whether the session has such a trace, recorded with branch=0 or notnt. */
-bool session_traces_only_events(const struct session *session);
+bool query_traces_only_events(const struct query *query);
 
 /*
  * Counts those that pass the filter, apart from the clock ratios that every trace has. The quality
  * gets that of the trace, unless it has been decoded before.
  */
-bool trace_events_count(struct session *session, struct quality *quality, uint64_t *count,
+bool trace_events_count(struct query *query, struct quality *quality, uint64_t *count,
 			struct error *err);

@@ -193,24 +193,25 @@ static void note_binaries_of_lines(struct memory_profile *profile)
 		}
 }
 
-bool memory_profile_init(struct memory_profile *profile, struct session *session,
+bool memory_profile_init(struct memory_profile *profile, struct query *query,
 			 const struct access_order *order, struct error *err)
 {
-	const struct perf_file *file = session_file(session);
-	const struct filter *filter = session_filter(session);
+	const struct perf_file *file = session_file(query->session);
+	const struct filter *filter = query->filter;
 	const struct sampler_options options = { .stacks = STACKS_NONE };
 	AUTO(memory_sums_deinit)
-	struct memory_sums sums = { profile, session_machine(session), .verdicts.filter = filter };
+	struct memory_sums sums = { profile, session_machine(query->session),
+				    .verdicts.filter = filter };
 
 	*profile = (struct memory_profile){ .order = *order,
 					    .total.number = ALL_ROWS,
-					    .quality.session = session };
+					    .quality.query = query };
 	sums.shows_code =
 		access_order_has(order, SORT_SYMBOL) || !name_set_is_empty(&filter->symbols);
 	for (size_t i = 0; file && i < file->events.count; i++)
 		if (!vector_push(&profile->events, (struct memory_event){ &file->events.items[i] }))
 			return error_no_memory(err);
-	if (!recorded_samples_run(session, &options, (struct sample_sink){ take, &sums },
+	if (!recorded_samples_run(query, &options, (struct sample_sink){ take, &sums },
 				  &profile->quality, err))
 		return false;
 	find_percentiles(profile, &sums.latencies);

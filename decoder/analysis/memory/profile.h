@@ -28,6 +28,6 @@ struct memory_profile {
 };
 
 /* Of what passes the session's filter. Call memory_profile_deinit() even after a failure. */
-bool memory_profile_init(struct memory_profile *profile, struct session *session,
+bool memory_profile_init(struct memory_profile *profile, struct query *query,
 			 const struct access_order *order, struct error *err);
 void memory_profile_deinit(struct memory_profile *profile);

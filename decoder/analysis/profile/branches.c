@@ -96,31 +96,29 @@ static bool take(void *context, const struct sample *sample, struct error *err)
 	return true;
 }
 
-static bool explain_absence(const struct session *session, bool has_call_stacks, struct error *err)
+static bool explain_absence(const struct query *query, bool has_call_stacks, struct error *err)
 {
 	const char *instead = "";
 
 	if (has_call_stacks)
 		instead = ": its LBR holds call stacks";
-	else if (session_trace(session))
+	else if (session_trace(query->session))
 		instead = " ('ptdecode script --itrace=b' lists the branches of its trace)";
 	return error_set(err, "%s: no %sevent has a branch stack%s; record with perf record -b",
-			 session_name(session),
-			 name_set_is_empty(&session_filter(session)->events) ? "" : "chosen ",
-			 instead);
+			 session_name(query->session),
+			 name_set_is_empty(&query->filter->events) ? "" : "chosen ", instead);
 }
 
-static bool choose_events(struct branch_sums *sums, const struct session *session,
-			  struct error *err)
+static bool choose_events(struct branch_sums *sums, const struct query *query, struct error *err)
 {
-	const struct perf_file *file = session_file(session);
+	const struct perf_file *file = session_file(query->session);
 	struct branch_profile *profile = sums->profile;
 	bool has_call_stacks = false;
 
 	if (!file)
-		return explain_absence(session, false, err);
+		return explain_absence(query, false, err);
 	vector_for_each(event, &file->events) {
-		if (!session_wants_event(session, event) ||
+		if (!query_wants_event(query, event) ||
 		    !(event->attr.sample_type & PERF_SAMPLE_BRANCH_STACK))
 			continue;
 		if (event_stack_method(event) == STACK_METHOD_LBR)
@@ -132,7 +130,7 @@ static bool choose_events(struct branch_sums *sums, const struct session *sessio
 		return error_no_memory(err);
 	vector_for_each(event, &profile->events)
 		sums->events.items[event->recorded->index] = event;
-	return profile->events.count || explain_absence(session, has_call_stacks, err);
+	return profile->events.count || explain_absence(query, has_call_stacks, err);
 }
 
 static int most_frequent_first(const void *left, const void *right)
@@ -143,17 +141,17 @@ static int most_frequent_first(const void *left, const void *right)
 						  : COMPARE(a->number, b->number);
 }
 
-bool branch_profile_init(struct branch_profile *profile, struct session *session,
+bool branch_profile_init(struct branch_profile *profile, struct query *query,
 			 const struct sort_order *order, struct error *err)
 {
 	const struct sampler_options options = { .branches = true };
 	AUTO(branch_sums_deinit)
-	struct branch_sums sums = { profile, .verdicts.filter = session_filter(session) };
+	struct branch_sums sums = { profile, .verdicts.filter = query->filter };
 
-	*profile = (struct branch_profile){ .order = *order, .quality.session = session };
+	*profile = (struct branch_profile){ .order = *order, .quality.query = query };
 	if (!sort_order_add_list(&profile->order, "dso", err) ||
-	    !choose_events(&sums, session, err) ||
-	    !recorded_samples_run(session, &options, (struct sample_sink){ take, &sums },
+	    !choose_events(&sums, query, err) ||
+	    !recorded_samples_run(query, &options, (struct sample_sink){ take, &sums },
 				  &profile->quality, err))
 		return false;
 	map_for_each(entry, &sums.rows) {

@@ -35,6 +35,6 @@ struct branch_profile {
  * A branch passes the filter of binaries and symbols if either end does. It fails if no event has
  * a branch stack. Call branch_profile_deinit() even after a failure.
  */
-bool branch_profile_init(struct branch_profile *profile, struct session *session,
+bool branch_profile_init(struct branch_profile *profile, struct query *query,
 			 const struct sort_order *order, struct error *err);
 void branch_profile_deinit(struct branch_profile *profile);

@@ -58,10 +58,10 @@ static bool add_event(struct profile *profile, const struct perf_event *recorded
 	return profile_rows_add(&event->rows, &sums->table);
 }
 
-bool profile_add_samples(struct profile *profile, struct session *session, struct error *err)
+bool profile_add_samples(struct profile *profile, struct query *query, struct error *err)
 {
-	const struct perf_file *file = session_file(session);
-	const struct filter *filter = session_filter(session);
+	const struct perf_file *file = session_file(query->session);
+	const struct filter *filter = query->filter;
 	const struct sampler_options options = { .stacks = STACKS_NONE,
 						 .any_order = true,
 						 .in_sums = true };
@@ -78,11 +78,11 @@ bool profile_add_samples(struct profile *profile, struct session *session, struc
 		return error_no_memory(err);
 	vector_for_each(event, &sums.events)
 		event->table = (struct row_table){ &profile->order, filter };
-	if (!recorded_samples_run(session, &options, (struct sample_sink){ take, &sums },
+	if (!recorded_samples_run(query, &options, (struct sample_sink){ take, &sums },
 				  &profile->quality, err))
 		return false;
 	vector_for_each(event, &file->events)
-		if (session_wants_event(session, event) &&
+		if (query_wants_event(query, event) &&
 		    !add_event(profile, event, &sums.events.items[event->index]))
 			return error_no_memory(err);
 	return true;

@@ -100,23 +100,23 @@ static bool add(struct block_counts_sink *sink, unsigned worker, const struct bl
 	return !table->failed;
 }
 
-bool profile_trace(struct session *session, const struct sort_order *order,
-		   struct profile_rows *rows, struct quality *quality, struct error *err)
+bool profile_trace(struct query *query, const struct sort_order *order, struct profile_rows *rows,
+		   struct quality *quality, struct error *err)
 {
 	struct profile_sink profile = { { EDGES_OF_CALLS, simplify, add,
 					  sort_order_uses_source(order) ? CHARGE_INSTRUCTIONS
 									: CHARGE_FUNCTIONS },
 					order,
-					session_filter(session) };
+					query->filter };
 
-	unsigned workers = pool_workers(session_pool(session));
+	unsigned workers = pool_workers(session_pool(query->session));
 	bool succeeded = (vector_extend_to(&profile.tables, workers) &&
 			  vector_extend_to(&profile.binaries, workers)) ||
 			 error_no_memory(err);
 
 	vector_for_each(table, &profile.tables)
 		*table = (struct row_table){ order, profile.filter };
-	succeeded = succeeded && session_count_blocks(session, &profile.sink, &quality->trace, err);
+	succeeded = succeeded && query_count_blocks(query, &profile.sink, &quality->trace, err);
 	vector_for_each(uses, &profile.binaries) {
 		binary_uses_add(&quality->binaries, uses);
 		binary_uses_deinit(uses);

@@ -5,5 +5,5 @@
 #include "decoder/query/quality.h"
 
 /* Appends rows, which still need profile_rows_finish(). */
-bool profile_trace(struct session *session, const struct sort_order *order,
-		   struct profile_rows *rows, struct quality *quality, struct error *err);
+bool profile_trace(struct query *query, const struct sort_order *order, struct profile_rows *rows,
+		   struct quality *quality, struct error *err);

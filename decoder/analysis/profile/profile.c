@@ -3,9 +3,9 @@
 #include "decoder/analysis/profile/from_samples.h"
 #include "decoder/analysis/profile/from_trace.h"
 
-static bool add_trace(struct profile *profile, struct session *session, struct error *err)
+static bool add_trace(struct profile *profile, struct query *query, struct error *err)
 {
-	const char *name = session_wanted_trace(session);
+	const char *name = query_wanted_trace(query);
 
 	if (!name)
 		return true;
@@ -16,9 +16,9 @@ static bool add_trace(struct profile *profile, struct session *session, struct e
 		return error_no_memory(err);
 	event->name = name;
 	event->is_traced = true;
-	event->conversion = trace_settings_clock(&session_trace(session)->settings);
-	event->keeps_ticks = event->conversion && session_options(session)->shard.count;
-	return profile_trace(session, &profile->order, &event->rows, &profile->quality, err);
+	event->conversion = trace_settings_clock(&session_trace(query->session)->settings);
+	event->keeps_ticks = event->conversion && query->shard.count;
+	return profile_trace(query, &profile->order, &event->rows, &profile->quality, err);
 }
 
 static void finish_event(struct profile_event *event, const struct sort_order *order)
@@ -28,11 +28,11 @@ static void finish_event(struct profile_event *event, const struct sort_order *o
 		row_counts_add(&event->total, &row->counts);
 }
 
-bool profile_init(struct profile *profile, struct session *session, const struct sort_order *order,
+bool profile_init(struct profile *profile, struct query *query, const struct sort_order *order,
 		  struct error *err)
 {
-	*profile = (struct profile){ .order = *order, .quality.session = session };
-	if (!add_trace(profile, session, err) || !profile_add_samples(profile, session, err))
+	*profile = (struct profile){ .order = *order, .quality.query = query };
+	if (!add_trace(profile, query, err) || !profile_add_samples(profile, query, err))
 		return false;
 	vector_for_each(event, &profile->events)
 		finish_event(event, order);

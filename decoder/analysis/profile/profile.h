@@ -24,7 +24,7 @@ struct profile {
 };
 
 /* Of what passes the session's filter. Call profile_deinit() even after a failure. */
-bool profile_init(struct profile *profile, struct session *session, const struct sort_order *order,
+bool profile_init(struct profile *profile, struct query *query, const struct sort_order *order,
 		  struct error *err);
 void profile_deinit(struct profile *profile);
 

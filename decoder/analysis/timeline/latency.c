@@ -220,16 +220,16 @@ static int longest_first(const void *left, const void *right)
 				    : latency_compare_functions(a->function, b->function);
 }
 
-static bool check_trace(const struct session *session, struct error *err)
+static bool check_trace(const struct query *query, struct error *err)
 {
-	const char *name = session_name(session);
+	const char *name = session_name(query->session);
 
-	if (!session_wanted_trace(session))
+	if (!query_wanted_trace(query))
 		return error_set(
 			err,
 			"%s: latencies need an Intel PT trace of branches, and samples will not do; record with -e intel_pt//u",
 			name);
-	if (!trace_settings_clock(&session_trace(session)->settings))
+	if (!trace_settings_clock(&session_trace(query->session)->settings))
 		return error_set(
 			err,
 			"%s: the trace has no times; record with -e intel_pt/cyc/u, and without --per-thread or tsc=0",
@@ -237,18 +237,18 @@ static bool check_trace(const struct session *session, struct error *err)
 	return true;
 }
 
-bool latency_init(struct latency *latency, struct session *session, size_t most_slow_calls,
+bool latency_init(struct latency *latency, struct query *query, size_t most_slow_calls,
 		  struct error *err)
 {
 	AUTO(stopwatch_deinit)
 	struct stopwatch watch = { { take, count, most_slow_calls ? wants_each : NULL },
-				   session_filter(session),
+				   query->filter,
 				   most_slow_calls };
 	bool succeeded = true;
 
-	*latency = (struct latency){ .quality.session = session };
-	if (!check_trace(session, err) ||
-	    !timeline_replay(session, &watch.sink, &latency->quality, err))
+	*latency = (struct latency){ .quality.query = query };
+	if (!check_trace(query, err) ||
+	    !timeline_replay(query, &watch.sink, &latency->quality, err))
 		return false;
 	if (!vector_reserve(&latency->functions, watch.functions.count))
 		return error_no_memory(err);

@@ -54,6 +54,6 @@ struct latency {
  * Of the functions that pass the filter, with up to `most_slow_calls` of each. Fails if there is no
  * trace, or no time in it. Call latency_deinit() even after a failure.
  */
-bool latency_init(struct latency *latency, struct session *session, size_t most_slow_calls,
+bool latency_init(struct latency *latency, struct query *query, size_t most_slow_calls,
 		  struct error *err);
 void latency_deinit(struct latency *latency);

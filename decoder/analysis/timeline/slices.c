@@ -10,26 +10,26 @@ static void drop_threads(struct slice_set *set)
 	set->count = set->marks = set->too_short = set->marks_left_out = 0;
 }
 
-bool slice_set_init(struct slice_set *set, struct session *session, uint64_t min_duration,
-		    size_t most, struct error *err)
+bool slice_set_init(struct slice_set *set, struct query *query, uint64_t min_duration, size_t most,
+		    struct error *err)
 {
 	*set = (struct slice_set){ .min_duration = min_duration,
 				   .most = most,
-				   .quality.session = session };
-	if (session_wanted_trace(session)) {
-		if (!slices_add_trace(set, session, err))
+				   .quality.query = query };
+	if (query_wanted_trace(query)) {
+		if (!slices_add_trace(set, query, err))
 			return false;
 		if (!quality_trace_failed(&set->quality))
 			return true;
 		drop_threads(set);
-	} else if (session_trace(session)) {
-		if (!slices_add_ptwrites(set, session, err))
+	} else if (session_trace(query->session)) {
+		if (!slices_add_ptwrites(set, query, err))
 			return false;
 		if (set->threads.count)
 			return true;
 		set->other_event = NULL;
 	}
-	return !session_file(session) || slices_add_samples(set, session, err);
+	return !session_file(query->session) || slices_add_samples(set, query, err);
 }
 
 void slice_set_deinit(struct slice_set *set)

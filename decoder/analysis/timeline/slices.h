@@ -59,8 +59,8 @@ struct slice_set {
  * Of the trace if it can be followed or has PTWRITEs, else of the first event that has samples.
  * Call slice_set_deinit() even after a failure.
  */
-bool slice_set_init(struct slice_set *set, struct session *session, uint64_t min_duration,
-		    size_t most, struct error *err);
+bool slice_set_init(struct slice_set *set, struct query *query, uint64_t min_duration, size_t most,
+		    struct error *err);
 void slice_set_deinit(struct slice_set *set);
 
 /* Leaves out more: the shortest slices, or else half of the marks. */
@@ -92,6 +92,6 @@ bool slice_edges_of(struct slice_edges *edges, struct slice_thread *thread);
 bool slice_begin(struct slice_set *set, struct slice_thread *thread, struct slice slice);
 bool slice_end(struct slice_set *set, struct slice_thread *thread, uint64_t time);
 
-bool slices_add_trace(struct slice_set *set, struct session *session, struct error *err);
-bool slices_add_ptwrites(struct slice_set *set, struct session *session, struct error *err);
-bool slices_add_samples(struct slice_set *set, struct session *session, struct error *err);
+bool slices_add_trace(struct slice_set *set, struct query *query, struct error *err);
+bool slices_add_ptwrites(struct slice_set *set, struct query *query, struct error *err);
+bool slices_add_samples(struct slice_set *set, struct query *query, struct error *err);

@@ -7,7 +7,7 @@ DEFINE_U64_MAP(thread_places, size_t); /* in the set, counted from 1 */
 
 struct slicer {
 	struct slice_set *set;
-	const struct session *session;
+	const struct query *query;
 	struct thread_places threads;
 };
 
@@ -30,10 +30,10 @@ static bool take(void *context, const struct sample *sample, struct error *err)
 	struct slice_set *set = slicer->set;
 	const struct task *task = sample->task;
 
-	if (!session_passes_sample(slicer->session, sample))
+	if (!query_passes_sample(slicer->query, sample))
 		return true;
 	if (!sample->trace) {
-		if (!set->other_event && session_wants_event(slicer->session, sample->event))
+		if (!set->other_event && query_wants_event(slicer->query, sample->event))
 			set->other_event = sample->event->name;
 		return true;
 	}
@@ -59,28 +59,28 @@ static bool take_gap(void *context, const struct sample_gap *found, struct error
 	const struct trace_gap *gap = &found->gap;
 	const size_t *place = thread_places_find(&slicer->threads, found->thread);
 
-	if (!place || !gap->time || !filter_passes_cpu(session_filter(slicer->session), gap->cpu))
+	if (!place || !gap->time || !filter_passes_cpu(slicer->query->filter, gap->cpu))
 		return true;
 	return add_mark(slicer->set, *place,
 			(struct slice){ gap->time, .kind = SLICE_GAP, .cause = gap->cause }, err);
 }
 
-bool slices_add_ptwrites(struct slice_set *set, struct session *session, struct error *err)
+bool slices_add_ptwrites(struct slice_set *set, struct query *query, struct error *err)
 {
-	const struct trace *trace = session_trace(session);
+	const struct trace *trace = session_trace(query->session);
 	const struct perf_event *event = trace->settings.event;
 
 	if (!event || !trace_settings_clock(&trace->settings) ||
-	    !filter_passes_event(session_filter(session), event->name))
+	    !filter_passes_event(query->filter, event->name))
 		return true;
 
 	const struct itrace itrace = { .ptwrites = true, .errors = true };
-	AUTO(slicer_deinit) struct slicer slicer = { set, session };
+	AUTO(slicer_deinit) struct slicer slicer = { set, query };
 	AUTO(synth_config_deinit) struct synth_config config;
-	struct stream_options options = { .traced = { &config, session_windows(session) } };
+	struct stream_options options = { .traced = { &config, &query->windows } };
 	struct stream_sink sink = { { { take, &slicer }, .take_gap = take_gap } };
 
 	set->event = event->name;
 	return synth_config_init(&config, trace, &itrace, err) &&
-	       sample_stream_run(session, &options, sink, &set->quality, err);
+	       sample_stream_run(query, &options, sink, &set->quality, err);
 }

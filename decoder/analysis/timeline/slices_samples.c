@@ -153,24 +153,24 @@ static int by_value(const void *a, const void *b)
 	return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
 }
 
-bool slices_add_samples(struct slice_set *set, struct session *session, struct error *err)
+bool slices_add_samples(struct slice_set *set, struct query *query, struct error *err)
 {
-	AUTO(slicer_deinit) struct slicer slicer = { set, session_filter(session) };
-	AUTO(quality_deinit) struct quality first_pass = { session };
+	AUTO(slicer_deinit) struct slicer slicer = { set, query->filter };
+	AUTO(quality_deinit) struct quality first_pass = { query };
 
-	if (!recorded_samples_run(session, &(struct sampler_options){ 0 },
+	if (!recorded_samples_run(query, &(struct sampler_options){ 0 },
 				  (struct sample_sink){ note_interval, &slicer }, &first_pass, err))
 		return false;
 	if (!slicer.event && slicer.lacks_times)
 		return error_set(err, "%s: the samples have no times; record with -T",
-				 session_name(session));
+				 session_name(query->session));
 	set->event = slicer.event ? slicer.event->name : NULL;
 	vector_sort(&slicer.intervals, by_value);
 	slicer.usual_interval =
 		slicer.intervals.count ? slicer.intervals.items[slicer.intervals.count / 2] : 1;
 	map_for_each(entry, &slicer.threads)
 		entry->value.latest = 0;
-	if (!recorded_samples_run(session, &(struct sampler_options){ .stacks = STACKS_REPAIRED },
+	if (!recorded_samples_run(query, &(struct sampler_options){ .stacks = STACKS_REPAIRED },
 				  (struct sample_sink){ add_sample, &slicer }, &set->quality, err))
 		return false;
 	map_for_each(entry, &slicer.threads)

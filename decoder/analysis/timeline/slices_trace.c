@@ -68,22 +68,22 @@ static bool take(struct timeline_sink *sink, const struct call_event *event, str
 	return add_span(set, thread, event) || error_no_memory(err);
 }
 
-bool slices_add_trace(struct slice_set *set, struct session *session, struct error *err)
+bool slices_add_trace(struct slice_set *set, struct query *query, struct error *err)
 {
-	const struct trace_settings *settings = &session_trace(session)->settings;
+	const struct trace_settings *settings = &session_trace(query->session)->settings;
 	AUTO(slicer_deinit)
-	struct slicer slicer = { { take }, set, .verdicts.filter = session_filter(session) };
+	struct slicer slicer = { { take }, set, .verdicts.filter = query->filter };
 
-	if (!session_file(session))
+	if (!session_file(query->session))
 		return error_set(
 			err,
 			"%s: a bare stream does not say how fast its clock runs; export a flame graph",
-			session_name(session));
+			session_name(query->session));
 	if (!trace_settings_clock(settings))
 		return error_set(
 			err,
 			"%s: the trace has no times to lay calls out by; record with -e intel_pt/tsc,cyc/u, or export a flame graph",
-			session_name(session));
-	set->event = session_wanted_trace(session);
-	return timeline_replay(session, &slicer.sink, &set->quality, err);
+			session_name(query->session));
+	set->event = query_wanted_trace(query);
+	return timeline_replay(query, &slicer.sink, &set->quality, err);
 }

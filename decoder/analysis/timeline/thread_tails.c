@@ -35,15 +35,15 @@ static bool note_task_run(struct thread_tails *tails, const struct task *task, i
 }
 
 /* The same for a tid, which may pass to another thread without a switch being recorded. */
-static bool note_run(struct thread_tails *tails, const struct session *session, struct task_id id,
+static bool note_run(struct thread_tails *tails, const struct query *query, struct task_id id,
 		     int32_t cpu, uint64_t since, uint64_t until)
 {
 	struct task task;
 
-	if (id.tid == TID_IDLE && !session_trace(session)->settings.traces_kernel)
+	if (id.tid == TID_IDLE && !session_trace(query->session)->settings.traces_kernel)
 		return true;
 	do {
-		task = machine_task(session_machine(session), id.pid, id.tid, since);
+		task = machine_task(session_machine(query->session), id.pid, id.tid, since);
 		if (!note_task_run(tails, &task, cpu, since, MIN(until, task.until)))
 			return false;
 		since = task.until;
@@ -51,17 +51,17 @@ static bool note_run(struct thread_tails *tails, const struct session *session, 
 	return true;
 }
 
-static bool note_runs_on(struct thread_tails *tails, const struct session *session, int32_t cpu)
+static bool note_runs_on(struct thread_tails *tails, const struct query *query, int32_t cpu)
 {
 	struct switch_timeline timeline =
-		switches_on_cpu(machine_switches(session_machine(session)), cpu);
+		switches_on_cpu(machine_switches(session_machine(query->session)), cpu);
 
 	for (size_t i = 0; i < timeline.count; i++) {
 		const struct switch_entry *entry = &timeline.items[i];
 		uint64_t until = i + 1 < timeline.count ? entry[1].time : END_OF_TIME;
 
 		if (entry->kind != SWITCH_OUT &&
-		    !note_run(tails, session, (struct task_id){ entry->pid, entry->tid }, cpu,
+		    !note_run(tails, query, (struct task_id){ entry->pid, entry->tid }, cpu,
 			      entry->time, MAX(until, 1)))
 			return false;
 	}
@@ -69,23 +69,23 @@ static bool note_runs_on(struct thread_tails *tails, const struct session *sessi
 }
 
 /* Before the first record of its CPU, or without any, a queue belongs to whom it names. */
-static bool note_runs(struct thread_tails *tails, const struct session *session)
+static bool note_runs(struct thread_tails *tails, const struct query *query)
 {
-	const struct switches *switches = machine_switches(session_machine(session));
-	uint64_t last = session_span_with_sideband(session).last;
+	const struct switches *switches = machine_switches(session_machine(query->session));
+	uint64_t last = session_span_with_sideband(query->session).last;
 
-	vector_for_each(queue, &session_trace(session)->queues) {
+	vector_for_each(queue, &session_trace(query->session)->queues) {
 		struct switch_timeline timeline = { 0 };
 
 		if (!filter_passes_cpu(tails->filter, queue->cpu))
 			continue;
 		if (queue->cpu >= 0) {
 			timeline = switches_on_cpu(switches, queue->cpu);
-			if (!note_runs_on(tails, session, queue->cpu))
+			if (!note_runs_on(tails, query, queue->cpu))
 				return false;
 		}
 		vector_for_each(range, &queue->ranges)
-			if (!note_run(tails, session, (struct task_id){ range->pid, range->tid },
+			if (!note_run(tails, query, (struct task_id){ range->pid, range->tid },
 				      queue->cpu, 0,
 				      timeline.count ? MAX(timeline.items[0].time, 1)
 						     : END_OF_TIME))
@@ -176,13 +176,13 @@ static bool count_run(void *context, const struct sample_run *run, struct error 
 			   err);
 }
 
-static bool take_census(struct thread_tails *tails, struct session *session, struct error *err)
+static bool take_census(struct thread_tails *tails, struct query *query, struct error *err)
 {
-	AUTO(quality_deinit) struct quality quality = { session };
+	AUTO(quality_deinit) struct quality quality = { query };
 	struct stream_options options = { .traced = { &tails->config, &tails->windows } };
 	struct stream_sink sink = { { { count_sample, tails }, count_run } };
 
-	return sample_stream_run(session, &options, sink, &quality, err);
+	return sample_stream_run(query, &options, sink, &quality, err);
 }
 
 /* False if no window has grown. */
@@ -202,25 +202,25 @@ static bool widen(struct thread_tails *tails, uint64_t first_time)
 	return has_grown;
 }
 
-bool thread_tails_init(struct thread_tails *tails, struct session *session,
+bool thread_tails_init(struct thread_tails *tails, struct query *query,
 		       const struct synth_config *config, struct sample_test test, uint64_t wanted,
 		       struct error *err)
 {
-	uint64_t first_time = session_span_with_sideband(session).first;
+	uint64_t first_time = session_span_with_sideband(query->session).first;
 	struct itrace *itrace = &tails->config.itrace;
 
 	*tails = (struct thread_tails){
-		.filter = session_filter(session), .config = *config, .test = test, .wanted = wanted
+		.filter = query->filter, .config = *config, .test = test, .wanted = wanted
 	};
 	itrace->chains = itrace->adds_chains = false;
 	itrace->last_branches = itrace->adds_last_branches = false;
 	/* Without times there is no way to the end but through all the rest. */
 	if (!config->trace->settings.timed)
-		return take_census(tails, session, err);
-	if (!note_runs(tails, session))
+		return take_census(tails, query, err);
+	if (!note_runs(tails, query))
 		return error_no_memory(err);
 	do {
-		if (!make_windows(tails, err) || !take_census(tails, session, err))
+		if (!make_windows(tails, err) || !take_census(tails, query, err))
 			return false;
 	} while (widen(tails, first_time));
 	return true;

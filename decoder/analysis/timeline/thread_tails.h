@@ -45,7 +45,7 @@ struct thread_tails {
  * Finds the windows that hold the last `wanted` samples of the config for each thread. The session
  * must have a trace. Call thread_tails_deinit() even after a failure.
  */
-bool thread_tails_init(struct thread_tails *tails, struct session *session,
+bool thread_tails_init(struct thread_tails *tails, struct query *query,
 		       const struct synth_config *config, struct sample_test test, uint64_t wanted,
 		       struct error *err);
 void thread_tails_deinit(struct thread_tails *tails);

@@ -306,21 +306,21 @@ static void merge(struct replay_host *host, struct tracked_thread *thread,
 	}
 }
 
-static bool share_work(struct timeline *timeline, struct session *session)
+static bool share_work(struct timeline *timeline, struct query *query)
 {
 	struct partial_tree_options options = { .is_timed = true,
 						.keeps_order = timeline->sink->wants_each };
-	unsigned workers = pool_workers(session_pool(session));
+	unsigned workers = pool_workers(session_pool(query->session));
 
 	/* With CYC nearly every call is a move, and listing them only pays on another core. */
 	if (!timeline->sink->count || (options.keeps_order && workers == 1))
 		return true;
 	timeline->host.partial_tree_summarizer =
-		partial_tree_summarizer_create(session_trace(session), workers, options);
+		partial_tree_summarizer_create(session_trace(query->session), workers, options);
 	return timeline->host.partial_tree_summarizer;
 }
 
-bool timeline_replay(struct session *session, struct timeline_sink *sink, struct quality *quality,
+bool timeline_replay(struct query *query, struct timeline_sink *sink, struct quality *quality,
 		     struct error *err)
 {
 	AUTO(timeline_deinit)
@@ -328,13 +328,13 @@ bool timeline_replay(struct session *session, struct timeline_sink *sink, struct
 		.observer = { { enter, leave }, reappear, change_cpu_task, NULL, ptwrite },
 		.host = { take_stock, .accepts = accepts, .merge = merge },
 		.sink = sink,
-		.filter = session_filter(session),
-		.clock = trace_settings_clock(&session_trace(session)->settings),
+		.filter = query->filter,
+		.clock = trace_settings_clock(&session_trace(query->session)->settings),
 		.err = err,
 	};
 
-	stack_tracker_init(&timeline.tracker, session_trace(session), &timeline.observer);
-	if (!share_work(&timeline, session))
+	stack_tracker_init(&timeline.tracker, session_trace(query->session), &timeline.observer);
+	if (!share_work(&timeline, query))
 		return error_no_memory(err);
-	return replay_trace(session, &timeline.tracker, &timeline.host, quality, err);
+	return replay_trace(query, &timeline.tracker, &timeline.host, quality, err);
 }

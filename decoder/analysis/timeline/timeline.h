@@ -75,5 +75,5 @@ struct timeline_sink {
 };
 
 /* The session must have a trace with branches. Fills in what `quality` says of it. */
-bool timeline_replay(struct session *session, struct timeline_sink *sink, struct quality *quality,
+bool timeline_replay(struct query *query, struct timeline_sink *sink, struct quality *quality,
 		     struct error *err);

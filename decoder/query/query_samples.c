@@ -1,5 +1,5 @@
-/* The session's pass over recorded samples. */
-#include "decoder/query/session.h"
+/* A query's pass over recorded samples. */
+#include "decoder/query/query.h"
 
 #include "base/cleanup.h"
 #include "decoder/query/session_sums.h"
@@ -7,7 +7,7 @@
 enum { RECORDS_PER_PROGRESS = 1 << 14 };
 
 struct sample_pass {
-	const struct session *session;
+	const struct query *query;
 	struct sample_sink sink;
 	bool is_filtered;
 	VECTOR(bool) wanted; /* by event */
@@ -24,31 +24,31 @@ static void sample_pass_deinit(struct sample_pass *pass)
 	vector_deinit(&pass->wanted);
 }
 
-bool session_wants_event(const struct session *session, const struct perf_event *event)
+bool query_wants_event(const struct query *query, const struct perf_event *event)
 {
-	const struct trace *trace = session_trace(session);
+	const struct trace *trace = session_trace(query->session);
 
 	return !perf_event_is_dummy(event) && !(trace && trace->settings.event == event) &&
-	       filter_passes_event(session_filter(session), event->name);
+	       filter_passes_event(query->filter, event->name);
 }
 
-bool session_has_stacks(const struct session *session)
+bool query_has_stacks(const struct query *query)
 {
-	const struct perf_file *file = session_file(session);
+	const struct perf_file *file = session_file(query->session);
 
 	for (size_t i = 0; file && i < file->events.count; i++)
 		if (perf_event_has_chains(&file->events.items[i]) &&
-		    session_wants_event(session, &file->events.items[i]))
+		    query_wants_event(query, &file->events.items[i]))
 			return true;
 	return false;
 }
 
-bool session_passes_sample(const struct session *session, const struct sample *sample)
+bool query_passes_sample(const struct query *query, const struct sample *sample)
 {
-	const struct filter *filter = session_filter(session);
+	const struct filter *filter = query->filter;
 	const struct task *task = sample->task;
 
-	return time_windows_contain(session_windows(session), sample->time) &&
+	return time_windows_contain(&query->windows, sample->time) &&
 	       filter_passes_cpu(filter, sample->cpu) &&
 	       filter_passes_task(filter, task->pid, task->tid, task->comm);
 }
@@ -59,7 +59,7 @@ static bool take(void *context, const struct sample *sample, struct error *err)
 
 	if (pass->position < pass->share.first || pass->position >= pass->share.end ||
 	    !pass->wanted.items[sample->event->index] ||
-	    (pass->is_filtered && !session_passes_sample(pass->session, sample)))
+	    (pass->is_filtered && !query_passes_sample(pass->query, sample)))
 		return true;
 	return pass->sink.take(pass->sink.context, sample, err);
 }
@@ -67,22 +67,22 @@ static bool take(void *context, const struct sample *sample, struct error *err)
 static bool start_pass(struct sample_pass *pass, const struct sampler_options *options,
 		       struct error *err)
 {
-	const struct session *session = pass->session;
-	const struct perf_file *file = session_file(session);
+	const struct query *query = pass->query;
+	const struct perf_file *file = session_file(query->session);
 
 	vector_for_each(event, &file->events)
-		if (!vector_push(&pass->wanted, session_wants_event(session, event)))
+		if (!vector_push(&pass->wanted, query_wants_event(query, event)))
 			return error_no_memory(err);
 	pass->reader = perf_reader_create(file, sampler_record_order(file, options), err);
 	return pass->reader &&
-	       (pass->sampler = sampler_create(file, session_machine(session), options,
+	       (pass->sampler = sampler_create(file, session_machine(query->session), options,
 					       (struct sample_sink){ take, pass }, err));
 }
 
 /* The reader is left to deliver only what could not be settled. */
 static bool feed_sums(struct sample_pass *pass, struct perf_sample_sums *sums, struct error *err)
 {
-	const struct time_windows *windows = session_windows(pass->session);
+	const struct time_windows *windows = &pass->query->windows;
 
 	map_for_each(entry, &sums->sums) {
 		const struct perf_event *event = &sums->file->events.items[entry->key.event];
@@ -99,8 +99,8 @@ static bool feed_sums(struct sample_pass *pass, struct perf_sample_sums *sums, s
 
 static bool feed_records(struct sample_pass *pass, struct error *err)
 {
-	const struct session *session = pass->session;
-	const struct perf_file *file = session_file(session);
+	const struct query *query = pass->query;
+	const struct perf_file *file = session_file(query->session);
 	const struct perf_record *record;
 
 	for (uint64_t count = 1; (record = perf_reader_next(pass->reader)); count++) {
@@ -108,20 +108,19 @@ static bool feed_records(struct sample_pass *pass, struct error *err)
 			return false;
 		pass->position += record->type == PERF_RECORD_SAMPLE;
 		if (count % RECORDS_PER_PROGRESS == 0)
-			session_show_progress(session, perf_reader_progress(pass->reader),
-					      file->size);
+			query_show_progress(query, perf_reader_progress(pass->reader), file->size);
 	}
 	return perf_reader_check(pass->reader, err) && sampler_finish(pass->sampler, err);
 }
 
-bool session_samples(struct session *session, const struct sampler_options *options,
-		     struct sample_sink sink, struct sample_quality *quality, struct error *err)
+bool query_samples(struct query *query, const struct sampler_options *options,
+		   struct sample_sink sink, struct sample_quality *quality, struct error *err)
 {
 	AUTO(sample_pass_deinit)
-	struct sample_pass pass = { session, sink, !filter_is_empty(session_filter(session)) };
-	struct session_sums *sums = session_sums(session);
-	uint64_t records = session_records(session)->by_type[PERF_RECORD_SAMPLE];
-	const struct shard *shard = &session_options(session)->shard;
+	struct sample_pass pass = { query, sink, !filter_is_empty(query->filter) };
+	struct session_sums *sums = session_sums(query->session);
+	uint64_t records = session_records(query->session)->by_type[PERF_RECORD_SAMPLE];
+	const struct shard *shard = &query->shard;
 
 	pass.share = shard_share_of(shard, records);
 	*quality = sums->quality;
@@ -129,7 +128,7 @@ bool session_samples(struct session *session, const struct sampler_options *opti
 		return true;
 	if (!start_pass(&pass, options, err) ||
 	    (options->in_sums && !shard->count && !feed_sums(&pass, &sums->samples, err)))
-		return error_wrap(err, "%s", session_name(session));
+		return error_wrap(err, "%s", session_name(query->session));
 
 	const struct sample_quality *summed = sampler_quality(pass.sampler);
 
@@ -140,7 +139,7 @@ bool session_samples(struct session *session, const struct sampler_options *opti
 		return true;
 	}
 	if (!feed_records(&pass, err))
-		return error_wrap(err, "%s", session_name(session));
+		return error_wrap(err, "%s", session_name(query->session));
 	*quality = *sampler_quality(pass.sampler);
 	return true;
 }

@@ -1,0 +1,60 @@
+/*
+ * A query: the part of a session's recording that one question is about. Every analysis takes one.
+ * It belongs to the session's thread, and what it hands out lives as long as the session.
+ */
+#pragma once
+
+#include "decoder/query/session.h"
+#include "decoder/queue/block_counts.h"
+#include "decoder/samples/filter.h"
+#include "decoder/samples/sampler.h"
+
+struct query_options {
+	const struct filter *filter; /* borrowed */
+	/* Percentages in its windows of time are of session_span_with_sideband(). */
+	bool shares_include_sideband;
+	struct shard shard; /* of the block counts and the samples */
+	struct progress_hook progress;
+};
+
+struct query {
+	struct session *session;
+	const struct filter *filter;
+	struct time_windows windows; /* the filter's, resolved against the recording */
+	struct shard shard;
+	struct progress_hook progress;
+};
+
+/* Call query_deinit() even after a failure. A zeroed query may be ended too. */
+bool query_init(struct query *query, struct session *session, const struct query_options *options,
+		struct error *err);
+void query_deinit(struct query *query);
+
+/*
+ * Gives `sink` the recorded samples in time order, but for those of dummy events and those that the
+ * filter leaves out by time, CPU, task or event. Binaries and symbols are the sink's to filter.
+ * `quality` is about all samples, filtered or not. Under `any_order` they may come as stored.
+ */
+bool query_samples(struct query *query, const struct sampler_options *options,
+		   struct sample_sink sink, struct sample_quality *quality, struct error *err);
+/* Whether the filters on time, CPU and task let a sample pass. */
+bool query_passes_sample(const struct query *query, const struct sample *sample);
+/* Whether query_samples() can give samples of this event. */
+bool query_wants_event(const struct query *query, const struct perf_event *event);
+/* Whether any such event was recorded with call stacks. */
+bool query_has_stacks(const struct query *query);
+
+/* The name of the trace's event, if it has branches and the filter lets it pass; or else NULL. */
+const char *query_wanted_trace(const struct query *query);
+
+/* These need a trace. */
+
+/* Counts the blocks that lie in the windows. The other filters are the sink's to apply. */
+bool query_count_blocks(struct query *query, struct block_counts_sink *sink,
+			struct run_quality *quality, struct error *err);
+/* Starts decoding into whole paths, for analyses that need the order. The caller ends the run. */
+struct trace_run *query_start_run(struct query *query, struct run_options options,
+				  struct error *err);
+
+/* For an analysis that reads records or takes chunks by itself. */
+void query_show_progress(const struct query *query, uint64_t done, uint64_t total);
