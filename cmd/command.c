@@ -3,8 +3,8 @@
 #include <stdalign.h>
 
 #include "base/cleanup.h"
+#include "base/options/values.h"
 #include "cmd/options/groups.h"
-#include "cmd/options/values.h"
 #include "cmd/output/message.h"
 #include "cmd/output/overwrite_guard.h"
 

@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "cmd/options/parser.h"
+#include "base/options/parser.h"
 #include "cmd/output/output.h"
 
 enum exit_status {

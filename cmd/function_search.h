@@ -1,10 +1,7 @@
-/* Why a function that was asked for by name is not in a result. */
+/* Why the functions that --symbols names are not in a result that is empty. */
 #pragma once
 
 #include "cmd/output/output.h"
-#include "decoder/query/query.h"
+#include "decoder/query/function_search.h"
 
-/* It did not run, the name is an alias, or there is no such name and some others come close. */
-void explain_missing_function(const struct query *query, const char *name, struct error *why);
-/* The same as warnings, about the names of --symbols, for a result that is empty. */
 void warn_of_missing_symbols(const struct output *out, const struct query *query);

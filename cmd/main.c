@@ -2,9 +2,9 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "base/options/suggest.h"
 #include "cmd/command.h"
 #include "cmd/emergency.h"
-#include "cmd/options/suggest.h"
 #include "cmd/output/message.h"
 #include "cmd/version.h"
 

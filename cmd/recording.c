@@ -11,18 +11,7 @@ static void show_progress(void *progress, uint64_t done, uint64_t total)
 static bool open_session(struct recording *recording, const struct recording_options *options,
 			 const char *path, struct error *err)
 {
-	const struct image_search *search = &options->binaries.search;
-	struct session_options session = {
-		.path = path,
-		.contents = options->contents,
-		.image_list = options->input.images,
-		.cpu = options->input.cpu_model,
-		.assumes_kernel = search->vmlinux || search->kallsyms,
-		.ignores_time = options->ignores_time,
-		.images = recording->images,
-		.pool = recording->pool,
-		.chunk_size = options->work.chunk_size,
-	};
+	struct session_options session;
 	struct query_options query = {
 		.filter = &options->filter,
 		.shares_include_sideband = options->shares_include_sideband,
@@ -30,9 +19,14 @@ static bool open_session(struct recording *recording, const struct recording_opt
 		.progress = { show_progress, &recording->progress },
 	};
 
-	if (options->input.raw_pt && !options->input.images)
-		return error_set(err, "%s: a bare stream names no code; list it with --images",
-				 options->input.raw_pt);
+	if (!session_options_init(&session, &options->input, &options->binaries, &options->work,
+				  err))
+		return false;
+	session.path = path;
+	session.contents = options->contents;
+	session.ignores_time = options->ignores_time;
+	session.images = recording->images;
+	session.pool = recording->pool;
 	recording->session = session_open(&session, err);
 	return recording->session && query_init(&recording->query, recording->session, &query, err);
 }

@@ -124,7 +124,7 @@ static enum exit_status report_trees(const struct report_settings *settings,
 	recording_work_done(recording);
 	quality_warn(out, &forest.quality);
 	warn_if_no_stacks(out, &forest.quality);
-	if (!report_focus_trees(&forest, &settings->stacks, err))
+	if (!call_forest_focus(&forest, &settings->stacks, err))
 		return STATUS_NO_RESULT;
 	report_print_trees(out, &forest, &settings->stacks, &settings->order, &settings->format);
 	vector_for_each(tree, &forest.trees)
@@ -220,28 +220,6 @@ static enum exit_status run_report(const void *values, struct output *out, struc
 	out->text.failed |= header.failed;
 	return batch_run(&batch, out, err);
 }
-
-static bool add_sort_keys(void *order, const char *list, struct error *err)
-{
-	return sort_order_add_list(order, list, err);
-}
-
-static bool default_order(void *values, struct error *err)
-{
-	struct sort_order *order = values;
-
-	return order->count || sort_order_add_list(order, "dso,symbol", err);
-}
-
-static const struct option_row sort_rows[] = {
-	{ "sort", 's', "KEYS", add_sort_keys, 0,
-	  "group by comm, pid, tid, cpu, dso, symbol, srcline" },
-	{ "inline", 0, NULL, option_set_true, offsetof(struct sort_order, inlines),
-	  "give inlined functions rows of their own" },
-	{ 0 },
-};
-
-static const struct option_group sort_group = { "Output", sort_rows, .finish = default_order };
 
 static const struct option_row branch_rows[] = {
 	{ "branch-stack", 'b', NULL, option_set_true, 0,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/arena.h"
-#include "cmd/options/values.h"
+#include "base/options/values.h"
 
 /* A zeroed one is empty and ready for use. */
 struct batch_files {

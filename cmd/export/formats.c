@@ -2,8 +2,8 @@
 #include <fnmatch.h>
 
 #include "base/cleanup.h"
+#include "base/options/suggest.h"
 #include "cmd/export/export.h"
-#include "cmd/options/suggest.h"
 
 /* ROW(lcov) stands for `lcov_format`, which lcov.c defines. */
 /* clang-format off */

@@ -1,6 +1,6 @@
 #include "cmd/export/options.h"
 
-#include "cmd/options/values.h"
+#include "base/options/values.h"
 
 const char *weight_name(enum weight weight)
 {

@@ -1,7 +1,7 @@
 /* The options that only some formats of export take. */
 #pragma once
 
-#include "cmd/options/parser.h"
+#include "base/options/parser.h"
 
 enum weight {
 	WEIGHT_DEFAULT, /* instructions of a trace, events of samples */

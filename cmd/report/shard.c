@@ -1,6 +1,6 @@
 #include "cmd/report/shard.h"
 
-#include "cmd/options/values.h"
+#include "base/options/values.h"
 #include "cmd/version.h"
 
 enum {

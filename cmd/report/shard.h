@@ -1,7 +1,7 @@
 /* report --shard: what a share of a recording must say for `merge` to trust it. */
 #pragma once
 
-#include "cmd/options/parser.h"
+#include "base/options/parser.h"
 #include "cmd/output/json.h"
 #include "decoder/analysis/profile/profile.h"
 

@@ -1,6 +1,6 @@
 #include "cmd/script/fields.h"
 
-#include "cmd/options/suggest.h"
+#include "base/options/suggest.h"
 #include "cmd/script/parts.h"
 
 #define RECORDED (FIELD_EXCUSED_BY_TRACE | FIELD_CANNOT_WAIT)

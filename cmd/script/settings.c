@@ -1,6 +1,6 @@
 #include "cmd/script/settings.h"
 
-#include "cmd/options/values.h"
+#include "base/options/values.h"
 
 static bool ask_for_samples(struct script_options *options, const char *option, const char *letters,
 			    struct error *err)

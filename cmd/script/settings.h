@@ -1,7 +1,7 @@
 /* What the options that only ptdecode script has ask for. */
 #pragma once
 
-#include "cmd/options/parser.h"
+#include "base/options/parser.h"
 #include "cmd/script/records.h"
 
 struct script_options {

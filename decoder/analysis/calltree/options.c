@@ -1,7 +1,29 @@
-/* The options of `report` that ask for call stacks. */
-#include "cmd/function_search.h"
-#include "cmd/report/tree.h"
+#include "decoder/analysis/calltree/options.h"
+
 #include "decoder/analysis/calltree/focus.h"
+#include "decoder/query/function_search.h"
+
+static bool add_sort_keys(void *order, const char *list, struct error *err)
+{
+	return sort_order_add_list(order, list, err);
+}
+
+static bool default_order(void *values, struct error *err)
+{
+	struct sort_order *order = values;
+
+	return order->count || sort_order_add_list(order, "dso,symbol", err);
+}
+
+static const struct option_row sort_rows[] = {
+	{ "sort", 's', "KEYS", add_sort_keys, 0,
+	  "group by comm, pid, tid, cpu, dso, symbol, srcline" },
+	{ "inline", 0, NULL, option_set_true, offsetof(struct sort_order, inlines),
+	  "give inlined functions rows of their own" },
+	{ 0 },
+};
+
+const struct option_group sort_group = { "Output", sort_rows, .finish = default_order };
 
 static bool check_stack_options(void *values, struct error *err)
 {
@@ -42,8 +64,8 @@ static const struct option_row stack_rows[] = {
 const struct option_group stack_group = { "Call stacks", stack_rows,
 					  .finish = check_stack_options };
 
-bool report_focus_trees(struct call_forest *forest, const struct stack_options *options,
-			struct error *err)
+bool call_forest_focus(struct call_forest *forest, const struct stack_options *options,
+		       struct error *err)
 {
 	const char *symbol = options->callers ? options->callers : options->callees;
 	bool had_any = false, has_any = false;

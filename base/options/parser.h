@@ -10,7 +10,7 @@
 #include "base/error.h"
 #include "base/vector.h"
 
-/* Stores `value`, which is NULL if none was given and lives as long as the program. */
+/* Stores `value`, which is NULL if none was given and outlives the settings. */
 typedef bool option_setter(void *field, const char *value, struct error *err);
 
 struct option_row {
@@ -46,6 +46,9 @@ struct option_use {
 
 bool options_parse(const struct option_use *uses, void *settings, char *const *arguments,
 		   struct error *err);
+/* Sets one option by its long name. `value` is NULL if it has none. */
+bool options_set(const struct option_use *uses, void *settings, const char *name, const char *value,
+		 struct error *err);
 /* Apart from parsing, so that --help works on a command line that is incomplete. */
 bool options_finish(const struct option_use *uses, void *settings, struct error *err);
 void options_deinit(const struct option_use *uses, void *settings);

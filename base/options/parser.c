@@ -1,6 +1,6 @@
-#include "cmd/options/parser.h"
+#include "base/options/parser.h"
 
-#include "cmd/options/suggest.h"
+#include "base/options/suggest.h"
 
 const struct option_row no_option_rows[] = { { 0 } };
 
@@ -40,23 +40,29 @@ static bool apply(struct parser *parser, const struct option_use *use, const str
 	       error_wrap(err, "--%s", row->name);
 }
 
-static bool parse_name(struct parser *parser, const char *name, struct error *err)
+static bool apply_named(struct parser *parser, const char *name, size_t length,
+			const char *attached, struct error *err)
 {
-	size_t length = strcspn(name, "=");
 	struct suggestion suggestion = suggestion_for(name, length);
 
 	for_each_option(use, row, parser->uses) {
 		if (!option_is_offered(use, row))
 			continue;
 		if (strlen(row->name) == length && strncmp(row->name, name, length) == 0)
-			return apply(parser, use, row, name[length] ? name + length + 1 : NULL,
-				     err);
+			return apply(parser, use, row, attached, err);
 		suggestion_consider(&suggestion, row->name);
 	}
 	if (suggestion.best)
 		return error_set(err, "unknown option --%.*s; did you mean --%s?", (int)length,
 				 name, suggestion.best);
 	return error_set(err, "unknown option --%.*s", (int)length, name);
+}
+
+static bool parse_name(struct parser *parser, const char *name, struct error *err)
+{
+	size_t length = strcspn(name, "=");
+
+	return apply_named(parser, name, length, name[length] ? name + length + 1 : NULL, err);
 }
 
 /* Reads the first of `*letters`, and the others too if they are its value. */
@@ -119,6 +125,14 @@ bool options_parse(const struct option_use *uses, void *settings, char *const *a
 			options_ended = true;
 	}
 	return ok;
+}
+
+bool options_set(const struct option_use *uses, void *settings, const char *name, const char *value,
+		 struct error *err)
+{
+	struct parser parser = { uses, settings, (char *[]){ NULL } };
+
+	return apply_named(&parser, name, strlen(name), value, err);
 }
 
 bool options_finish(const struct option_use *uses, void *settings, struct error *err)

@@ -1,4 +1,4 @@
-#include "cmd/options/suggest.h"
+#include "base/options/suggest.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "cmd/options/values.h"
+#include "base/options/values.h"
 
 #include <math.h>
 #include <sys/stat.h>

@@ -1,7 +1,7 @@
 /* Setters for the usual kinds of option value. Each comment gives the type of the field. */
 #pragma once
 
-#include "cmd/options/parser.h"
+#include "base/options/parser.h"
 
 /* The strings are borrowed. */
 struct string_list {

@@ -1,0 +1,30 @@
+/* The options that shape a profile or a call tree, for `report` and the library. */
+#pragma once
+
+#include "base/options/values.h"
+#include "decoder/analysis/calltree/call_tree.h"
+
+/* Fills a struct sort_order. */
+extern const struct option_group sort_group;
+
+struct stack_options {
+	bool children, tree;
+	const char *callers, *callees;
+};
+
+/* Fills a struct stack_options, of which at most one is then set. */
+extern const struct option_group stack_group;
+
+static inline bool stack_options_want_tree(const struct stack_options *options)
+{
+	return options->tree || options->callers || options->callees;
+}
+
+static inline bool stack_options_want_any(const struct stack_options *options)
+{
+	return options->children || stack_options_want_tree(options);
+}
+
+/* Turns the trees into those of --callers or --callees, if either was given. */
+bool call_forest_focus(struct call_forest *forest, const struct stack_options *options,
+		       struct error *err);
