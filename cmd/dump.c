@@ -48,7 +48,7 @@ static void add_header(struct dump *dump)
 
 static bool dump_stream(struct dump *dump, FILE *input, uint8_t *buffer, struct error *err)
 {
-	struct queue_buffer part = { .bytes.data = buffer, .is_continued = true };
+	struct stream_part part = { .bytes.data = buffer, .is_continued = true };
 	struct packet_carry carry = { 0 };
 
 	while (part.is_continued && !output_has_failed(dump->printer.out)) {
@@ -116,7 +116,7 @@ static bool dump_aux_sample(struct dump *dump, const struct perf_record *record,
 
 	return dump_packets(&dump->printer,
 			    (struct trace_source){ id ? id->idx : -1, record->id.cpu },
-			    &(struct packet_carry){ 0 }, (struct queue_buffer){ sample.aux }, err);
+			    &(struct packet_carry){ 0 }, (struct stream_part){ sample.aux }, err);
 }
 
 static bool dump_record(struct dump *dump, const struct perf_record *record, struct error *err)

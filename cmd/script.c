@@ -191,7 +191,6 @@ static bool print_samples(struct script *script, struct error *err)
 		.traced = {
 			.config = script->style.config,
 			.windows = &query->windows,
-			.stacks = &perf_stack_model,
 			.wants_depth = fields & FIELD(CALLINDENT),
 			.wants_cycles = fields & FIELD(IPC),
 		},

@@ -295,7 +295,7 @@ static uint64_t hidden_types(const struct packet_printer *printer)
 }
 
 bool dump_packets(struct packet_printer *printer, struct trace_source source,
-		  struct packet_carry *carry, struct queue_buffer part, struct error *err)
+		  struct packet_carry *carry, struct stream_part part, struct error *err)
 {
 	AUTO(packet_list_deinit) struct packet_list list = { 0 };
 	struct fields fields = fields_into(&printer->out->text, printer->as_json);

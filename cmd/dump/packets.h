@@ -25,4 +25,4 @@ struct trace_source {
 
 /* A failure of the output only ends it early. */
 bool dump_packets(struct packet_printer *printer, struct trace_source source,
-		  struct packet_carry *carry, struct queue_buffer part, struct error *err);
+		  struct packet_carry *carry, struct stream_part part, struct error *err);

@@ -6,9 +6,9 @@
 struct function;
 
 /*
- * A stretch of one version of one binary, addressed by offset. Every process that maps the same
- * stretch must be given the same region: that is what lets them share blocks. It outlives the
- * blocks made from it, and any thread may call its functions.
+ * A range of one version of one binary, addressed by offset. Every process that maps the same range
+ * must be given the same region: that is what lets them share blocks. It outlives the blocks made
+ * from it, and any thread may call its functions.
  */
 struct code_region {
 	uint64_t start, end;

@@ -1,6 +1,6 @@
 /*
- * How often each block ran and each edge was taken, for one owner, since the counts were last
- * cleared. Clearing costs as much as there was counted, not as much as there is code.
+ * How often each block ran and each edge was taken, for one task on one CPU, since the counts were
+ * last cleared. Clearing costs as much as there was counted, not as much as there is code.
  */
 #pragma once
 

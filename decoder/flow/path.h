@@ -1,5 +1,5 @@
 /*
- * A path: what one CPU did during a piece of trace, in order, and compactly.
+ * A path: what one CPU did during a chunk of trace, in order, and compactly.
  *
  * Nearly all of it is steps, four bytes each: this block ran, and its branch was or was not taken.
  * Everything else is a mark, which stands between two steps. A reader runs through the steps up to
@@ -92,7 +92,7 @@ enum mark_kind {
 	MARK_PSB,
 	/* Execution was at `ip`: all that is known when the code is not walked. */
 	MARK_HOP,
-	/* The end of a chunk, or of a piece of a long one. */
+	/* The end of a chunk, or of a part of a long one. */
 	MARK_LAST,
 
 	/* Events. Each has MARK_EXACT_IP if `ip` is its own address, and not just the position. */
@@ -136,7 +136,8 @@ struct mark {
 		uint64_t bias;
 		uint64_t target;
 		struct mark_time {
-			uint64_t ticks; /* of the TSC; they never go back within a stretch */
+			uint64_t ticks; /* of the TSC; they never go back within a range of a queue
+					 */
 			/* The part of the interval that ends here which `block` is charged with. */
 			uint64_t charged;
 			uint32_t block;
@@ -186,7 +187,7 @@ enum edge_kinds { EDGES_NONE, EDGES_OF_CALLS, EDGES_OF_CALLS_AND_JUMPS };
 /* A zeroed path is empty and ready for use. */
 struct path {
 	VECTOR(uint32_t) steps;
-	size_t counted; /* if it is drained: so many steps are only there to look back on */
+	size_t counted; /* if it is only counted: so many steps are only there to look back on */
 	VECTOR(struct mark) marks;
 	VECTOR(struct edge) edges;
 	enum edge_kinds edge_kinds;

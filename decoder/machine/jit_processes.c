@@ -157,7 +157,7 @@ struct evidence jit_process_evidence(const struct jit_processes *processes,
 		.is_one_of_several = process->shares_pid,
 		.is_on_this_machine = clock->is_this_machine,
 		.is_seen_starting = process->born,
-		.is_seen_ending = process->exited,
+		.is_seen_to_end = process->exited,
 		.born = wall_clock_at(clock, process->born),
 		.shares_addresses = process->shares_addresses,
 	};

@@ -10,14 +10,14 @@ enum { RECORDED_MAP_SHARED = 1 };
 
 const char *journal_intern(struct journal *journal, const char *name)
 {
-	bool *known = name_set_find(&journal->names, name);
+	bool *known = known_names_find(&journal->names, name);
 
 	if (known)
-		return CONTAINER_OF(known, struct name_set_entry, value)->key;
+		return CONTAINER_OF(known, struct known_names_entry, value)->key;
 
 	const char *copy = arena_strdup(&journal->arena, name);
 
-	return copy && name_set_insert(&journal->names, copy) ? copy : NULL;
+	return copy && known_names_insert(&journal->names, copy) ? copy : NULL;
 }
 
 static bool may_add(struct journal *journal, const struct change *change)
@@ -244,6 +244,6 @@ void journal_forget_changes(struct journal *journal)
 void journal_deinit(struct journal *journal)
 {
 	journal_forget_changes(journal);
-	name_set_deinit(&journal->names);
+	known_names_deinit(&journal->names);
 	arena_deinit(&journal->arena);
 }

@@ -64,7 +64,7 @@ static inline const struct perf_build_id *map_change_build_id(const struct map_c
 	return map->source && map->source->build_id.size ? &map->source->build_id : NULL;
 }
 
-DEFINE_STRING_MAP(name_set, bool);
+DEFINE_STRING_MAP(known_names, bool);
 DEFINE_U64_MAP(task_set, bool);
 
 /* A zeroed one is ready for use. */
@@ -72,7 +72,7 @@ struct journal {
 	VECTOR(struct change) changes;
 	uint64_t first_time, last_time; /* of the records that have times */
 	struct task_set met;
-	struct name_set names;
+	struct known_names names;
 	struct arena arena;
 	struct machine_doubts doubts;
 	struct error refusal; /* empty unless a limit was passed */

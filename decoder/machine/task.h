@@ -5,6 +5,10 @@
 
 enum { TID_UNKNOWN = -1, TID_IDLE = 0 };
 
+struct task_id {
+	int32_t pid, tid;
+};
+
 struct task {
 	int32_t pid, tid;
 	/* Equal names are equal pointers within a machine. NULL if none was recorded by then. */

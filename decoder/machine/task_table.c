@@ -114,7 +114,7 @@ bool task_table_meet(struct task_table *table, struct task_id id, uint64_t time)
 static bool reuses_tid(const struct task_table *table, struct task_id child, bool made_up,
 		       uint64_t time)
 {
-	enum { LONGEST_MOMENT_NS = 100 * 1000 };
+	enum { DUPLICATE_FORK_NS = 100 * 1000 };
 	const struct task *holder = latest(table, child.tid);
 
 	if (!holder || made_up || is_in_other_process(holder, child.pid))
@@ -123,7 +123,7 @@ static bool reuses_tid(const struct task_table *table, struct task_id child, boo
 		return holder->forked && holder->exited != END_OF_TIME;
 	return holder->exited != END_OF_TIME ||
 	       task_histories_find(&table->by_tid, (uint32_t)child.tid)->has_run ||
-	       (holder->forked && time - holder->forked > LONGEST_MOMENT_NS);
+	       (holder->forked && time - holder->forked > DUPLICATE_FORK_NS);
 }
 
 bool task_table_fork(struct task_table *table, struct task_id child, struct task_id parent,

@@ -25,10 +25,6 @@ struct task_table {
 	struct arena arena;
 };
 
-struct task_id {
-	int32_t pid, tid;
-};
-
 /* Comms stay the caller's. The table must be deinitialised even if this fails. */
 bool task_table_init(struct task_table *table, struct spaces *spaces, const char *idle_comm,
 		     bool is_timed);

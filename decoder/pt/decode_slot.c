@@ -74,7 +74,7 @@ static bool can_take_fast_path(const struct walker *walker)
 	       !walker->config->only_walks;
 }
 
-/* The token at which a cruise must end. */
+/* The token at which the fast path must end. */
 static uint8_t *last_stop(struct decode_slot *slot)
 {
 	struct tokens *tokens = &slot->tokens;
@@ -128,7 +128,7 @@ bool decode_slot_enter_fast_path(struct decode_slot *slot, bool writes_path, str
 	return true;
 }
 
-/* How many of the tokens a cruise that has moved has spent, or begun to. */
+/* How many of the tokens have been spent or begun, once the fast path has taken a step. */
 static size_t tokens_begun(const struct decode_slot *slot)
 {
 	return slot->fast.token + ((uint8_t)slot->fast.key != slot->tokens.items[slot->fast.token]);
@@ -157,7 +157,7 @@ static const uint8_t *skip_tnts(const uint8_t *at, size_t count)
 	return at;
 }
 
-/* How many of the TIPs have been taken by the end of a cruise. */
+/* How many of the TIPs have been taken by the end of the fast path. */
 static size_t tips_taken(const struct decode_slot *slot)
 {
 	const struct tokens *tokens = &slot->tokens;
@@ -168,7 +168,7 @@ static size_t tips_taken(const struct decode_slot *slot)
 	return count;
 }
 
-/* Counts the indirect calls and jumps among the TIPs that a cruise has taken. */
+/* Counts the indirect calls and jumps among the TIPs that the fast path has taken. */
 static void count_edges(struct decode_slot *slot, size_t tips)
 {
 	for (size_t i = slot->tip; i < tips; i++) {

@@ -3,7 +3,7 @@
 #include "decoder/pt/engine_step.h"
 
 enum {
-	/* A path that is drained is kept this short, and so stays in the first-level cache. */
+	/* A path that is only counted is kept this short, and so stays in the first-level cache. */
 	SHORT_PATH = 256,
 	/* Each of six bits and a TIP can end a transition. */
 	MOST_STEPS_PER_TOKEN = 7 * TRANSITION_MAX_STEPS,
@@ -39,16 +39,17 @@ static bool has_stopped(const struct decode_slot *slot)
 	return packets->packet_start >= slot->stop && packets->at > packets->packet_start;
 }
 
-/* Lets the walker work until the slot can cruise again. */
+/* Lets the walker work until the slot can take the fast path again. */
 static enum slot_state proceed(struct engine *engine, struct decode_slot *slot,
 			       struct count_sink *sink, bool insists)
 {
 	struct path *path = slot->walker->flow.path;
-	/* A cruise that writes steps counts them itself, so none before them may be left over. */
+	/* Where the fast path writes steps it counts them itself, so none before them may be left
+	 * over. */
 	size_t most_steps = slot->walker->config->looks_back ? 0 : SHORT_PATH;
 
 	for (;; decode_slot_walk(slot)) {
-		/* A mark may change the owner of what is counted next. */
+		/* A mark may change the task that is counted next. */
 		if (sink && (path->marks.count || path->steps.count > most_steps) &&
 		    !sink->take(sink, engine, slot, insists))
 			return SLOT_WAITS;
@@ -130,7 +131,8 @@ static NO_INLINE enum slot_state attend(struct engine *engine, struct decode_slo
 					  : call_walker(engine, slot, sink, true);
 }
 
-/* The hot loop. It runs until a slot stops cruising, and returns which one that is and why. */
+/* The hot loop. It runs until a slot leaves the fast path, and returns which one that is and why.
+ */
 static ALWAYS_INLINE enum slot_state fast(struct engine *engine, const struct slots *slots,
 					  struct count_sink *sink, enum engine_output output,
 					  size_t *stopped)

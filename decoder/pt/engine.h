@@ -22,7 +22,7 @@ struct engine;
 /* Takes what the walkers add to their paths while the engine only counts. Embed it. */
 struct count_sink {
 	/*
-	 * Consumes the slot's path from its `counted` steps on, drains it to CHARGE_HISTORY if the
+	 * Consumes the slot's path from its `counted` steps on, trims it to CHARGE_HISTORY if the
 	 * walker looks back and otherwise to nothing, and sets `is_counted` for what follows. All
 	 * counted slots add to the same counts, so if those would have to change hands, it may stop
 	 * short and return false: the slot then waits. If the engine `insists`, it must instead

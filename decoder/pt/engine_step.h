@@ -1,5 +1,5 @@
 /*
- * The engine's innermost step, in which a cruising slot takes one transition. Nothing in it
+ * The engine's innermost step, in which a slot on the fast path takes one transition. Nothing in it
  * need branch on what the traced program did. Only engine.c includes this.
  */
 #pragma once

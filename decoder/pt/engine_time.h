@@ -1,6 +1,6 @@
 /*
- * A cruise runs past timing packets. Afterwards they are replayed in order, each as things stood at
- * its snapshot, with the effect that they would have had on the walker.
+ * The fast path runs past timing packets. Afterwards they are replayed in order, each as things
+ * stood at its snapshot, with the effect that they would have had on the walker.
  */
 #pragma once
 

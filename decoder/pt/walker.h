@@ -58,7 +58,7 @@ struct walker_host {
 				 uint64_t latest);
 };
 
-/* A piece of a stream with no break in it. */
+/* A range of a stream with no break in it. */
 struct walker_input {
 	/*
 	 * Up to the stop, and then far enough to judge a TSC by its successors: to the end of the

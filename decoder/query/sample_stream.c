@@ -1,14 +1,14 @@
 #include "decoder/query/sample_stream.h"
 
 #include "base/cleanup.h"
-#include "decoder/stacks/repaired_stacks.h"
+#include "decoder/stacks/sample_stacks.h"
 
 struct stream {
 	struct query *query;
 	struct stream_sink sink;
 	struct time_indexer time_indexer;
 	struct trace_run *run;
-	struct repaired_stacks stacks;
+	struct sample_stacks stacks;
 	struct synth *synth;
 	struct sampler *sampler;
 	struct perf_reader *reader;
@@ -19,7 +19,7 @@ static void stream_deinit(struct stream *stream)
 	perf_reader_destroy(stream->reader);
 	sampler_destroy(stream->sampler);
 	synth_destroy(stream->synth);
-	repaired_stacks_deinit(&stream->stacks);
+	sample_stacks_deinit(&stream->stacks);
 	trace_run_destroy(stream->run);
 }
 
@@ -53,10 +53,10 @@ static bool start_trace(struct stream *stream, const struct stream_options *opti
 	struct run_options run = { { MIN(config->itrace.quickness, WALK_PSBS), traced.windows } };
 
 	if (needs_sample_stacks(stream, options)) {
-		if (!repaired_stacks_init(&stream->stacks, config->trace, config->itrace.chain_size,
-					  options->recorded.max_stack))
+		if (!sample_stacks_init(&stream->stacks, config->trace, config->itrace.chain_size,
+					options->recorded.max_stack))
 			return error_no_memory(err);
-		traced.sample_stacks = &stream->stacks.sample_stacks;
+		traced.sample_stacks = &stream->stacks;
 		stream->stacks.keeps_to_windows = options->keeps_to_windows;
 		run.leads_up = !options->keeps_to_windows;
 	}

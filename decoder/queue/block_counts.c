@@ -7,7 +7,7 @@ struct counted {
 	size_t steps, edges, marks;
 };
 
-/* One worker's counts, which go to the sink whenever their owner or their weight changes. */
+/* One worker's counts, which go to the sink whenever their task or their weight changes. */
 struct block_counter {
 	struct path_sink path_sink;
 	struct block_counts_sink *sink;
@@ -17,7 +17,7 @@ struct block_counter {
 	struct block_counts batch;
 	struct counts counts;
 	struct counted counted[MOST_CHUNKS_AT_ONCE]; /* by slot */
-	struct engine *engine; /* the one that adds to the counts, once they have an owner */
+	struct engine *engine; /* the one that adds to the counts, once they have a task */
 	struct job last_job;
 	bool failed;
 };
@@ -33,7 +33,7 @@ static void hand_over(struct block_counter *counter)
 	counts_clear(&counter->counts);
 }
 
-/* False if the slot must wait, because other slots are still counting for another owner. */
+/* False if the slot must wait, because other slots are still counting for another task. */
 static bool change_cpu_task(struct block_counter *counter, struct engine *engine,
 			    struct decode_slot *slot, const struct mark *mark, bool insists)
 {

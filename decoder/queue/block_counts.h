@@ -1,6 +1,6 @@
 /*
- * Tallies: how often each block ran and for how long, by owner, in no order. It is the fastest way
- * through a trace, and all that a profile, an annotation or coverage needs.
+ * Block counts: how often each block ran and for how long, by CPU and task, in no order. It is the
+ * fastest way through a trace, and all that a profile, an annotation or coverage needs.
  */
 #pragma once
 
@@ -17,7 +17,8 @@ static inline bool cpu_task_equal(struct cpu_task a, struct cpu_task b)
 	return a.cpu == b.cpu && a.pid == b.pid && a.tid == b.tid && a.comm == b.comm;
 }
 
-/* Counts of one owner. They are to be added `weight` times, which is 1, or -1 to take some back. */
+/* Counts of one task on one CPU. They are to be added `weight` times, which is 1, or -1 to take
+ * some back. */
 struct block_counts {
 	const struct block_graph *graph;
 	const struct counts *counts;
@@ -29,8 +30,8 @@ struct block_counts {
 struct block_counts_sink {
 	enum edge_kinds edge_kinds;
 	/*
-	 * False if this owner's counts are not wanted. Otherwise it should blank the members that
-	 * make no difference to the sink: owners that are then equal share a batch.
+	 * False if this task's counts are not wanted. Otherwise it should blank the members that
+	 * make no difference to the sink: tasks that are then equal share a batch.
 	 */
 	bool (*simplify)(struct block_counts_sink *sink, struct cpu_task *cpu_task);
 	/* False if memory ran out. How the counts fall into batches and workers varies, and no two

@@ -279,13 +279,12 @@ static bool assemble_stream(struct trace_queue *queue, const struct aux_buffer_l
 	for (size_t i = 0; i < list->count; i++) {
 		const struct aux_buffer *buffer = &list->items[i];
 		size_t size = buffer->bytes.size;
-		bool is_last = i + 1 == list->count;
-		/* The next buffer's offset does not count this one's padding. */
-		uint64_t padding = is_last ? 0 : buffer->offset + size - buffer[1].offset;
-		bool is_continued = padding <= MIN(size, AUX_MAX_PADDING) && !buffer->is_cut;
+		bool is_continued =
+			!buffer->is_cut &&
+			(i + 1 == list->count ||
+			 aux_buffer_is_continued(buffer->offset, &size, buffer[1].offset));
 
-		if (!append_with_losses(queue, buffer, is_continued ? size - padding : size,
-					&losses))
+		if (!append_with_losses(queue, buffer, size, &losses))
 			return false;
 		if (!is_continued)
 			break_off(queue, GAP_LOST_DATA);

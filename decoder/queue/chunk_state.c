@@ -59,7 +59,7 @@ bool chunk_state_equal(const struct chunk_state *a, const struct chunk_state *b)
 	       memcmp(&left, &right, sizeof(left)) == 0;
 }
 
-uint64_t chunk_state_digest(const struct chunk_state *state, const struct block_graph *graph)
+uint64_t chunk_state_hash(const struct chunk_state *state, const struct block_graph *graph)
 {
 	uint32_t block = state->walker.charged_block;
 	struct words words = words_of(state);

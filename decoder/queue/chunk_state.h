@@ -10,4 +10,4 @@ struct chunk_state {
 
 bool chunk_state_equal(const struct chunk_state *a, const struct chunk_state *b);
 /* Equal for equal states even in different processes, where the ids of blocks differ. */
-uint64_t chunk_state_digest(const struct chunk_state *state, const struct block_graph *graph);
+uint64_t chunk_state_hash(const struct chunk_state *state, const struct block_graph *graph);

@@ -16,7 +16,7 @@
 /* Works on each whole path as soon as it is made, on the worker that made it. Embed it. */
 struct path_summarizer {
 	/*
-	 * Replaces `*digest`, which is NULL or one of its own to use again. False if memory ran
+	 * Replaces `*summary`, which is NULL or one of its own to use again. False if memory ran
 	 * out. The path may come from a wrong guess and never be taken, so it must change nothing
 	 * else.
 	 */
@@ -32,7 +32,7 @@ struct run_options {
 	struct path_sink **sinks; /* one for each worker, or NULL to get whole paths */
 	bool leads_up;		  /* only the chunks after the last window are skipped */
 	struct shard shard;
-	struct path_summarizer *summarizer; /* NULL for none, as it must be with drains */
+	struct path_summarizer *summarizer; /* NULL for none, as it must be with sinks */
 };
 
 struct trace_run;

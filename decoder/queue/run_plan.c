@@ -15,7 +15,7 @@ enum {
 	MOST_KEPT_CHUNKS = 16,
 	KEPT_BYTES = 2 << 20, /* of trace, in one chunk of each queue */
 
-	/* Drained chunks are larger, so that guessing is a small part of the work. */
+	/* Chunks that are only counted are larger, so that guessing is a small part of the work. */
 	SMALLEST_COUNTED_CHUNK = 128 << 10,
 	LARGEST_COUNTED_CHUNK = 1 << 20,
 	COUNTED_CHUNKS_WANTED = 64,

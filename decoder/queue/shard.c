@@ -69,5 +69,5 @@ uint64_t shard_state_hash(const struct trace *trace, const struct trace_queue *q
 			  uint64_t position, const struct chunk_state *state)
 {
 	return hash_combine(hash_combine((uint64_t)(queue - trace->queues.items), position),
-			    chunk_state_digest(state, &trace->graph));
+			    chunk_state_hash(state, &trace->graph));
 }

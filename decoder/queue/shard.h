@@ -35,6 +35,6 @@ bool shard_warm_up(const struct shard *shard, const struct trace *trace,
 		   struct chunk_decoder *decoder, const struct trace_queue *queue,
 		   const struct chunk_run *chunks, struct chunk_state *entry);
 
-/* A digest of the state at a position, which is the same in every process. */
+/* A hash of the state at a position, which is the same in every process. */
 uint64_t shard_state_hash(const struct trace *trace, const struct trace_queue *queue,
 			  uint64_t position, const struct chunk_state *state);

@@ -11,11 +11,7 @@
  */
 #pragma once
 
-#include "base/compiler.h"
-
-struct task_id {
-	int32_t pid, tid;
-};
+#include "decoder/machine/task.h"
 
 enum sync_state {
 	SYNC_OFF,

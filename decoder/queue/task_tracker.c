@@ -168,7 +168,7 @@ static uint64_t next_deadline(struct task_tracker *tracker, uint64_t until, uint
 	return until == END_OF_TIME ? deadline : MIN(deadline, tsc_from_ns(conversion, until));
 }
 
-/* Brings the owner, the view and the deadline into line with the state. */
+/* Brings the marked task, the view and the deadline into line with the state. */
 static void refresh(struct task_tracker *tracker)
 {
 	const struct trace_settings *settings = settings_of(tracker);

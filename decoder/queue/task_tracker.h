@@ -1,7 +1,7 @@
 /*
  * Follows one queue's tasks through a chunk. It is the walker's host: it applies the CPU's switch
  * records as trace time passes them, runs the queue's sync_switch machine, shows the walker the
- * current task's code, and writes a MARK_TASK wherever the owner of the trace changes.
+ * current task's code, and writes a MARK_TASK wherever the task changes.
  */
 #pragma once
 

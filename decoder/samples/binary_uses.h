@@ -9,7 +9,7 @@ struct binary_use {
 	uint64_t samples;	    /* that take their names from it */
 	uint64_t uncertain_samples; /* those of them with a name that is in doubt */
 	bool is_sampled;	    /* itself, and not only in the functions that it called */
-	/* How often a trace went through it, modulo 2^64: a tally can take runs back. */
+	/* How often a trace went through it, modulo 2^64: counts can be taken back. */
 	uint64_t runs;
 	bool has_hole; /* in a list: the trace went to code that was not to be had from it */
 	enum mismatch

@@ -1,7 +1,7 @@
 /*
  * What a worker can make of a path without knowing whose it is, or what was on the stack.
  *
- * A partial tree is a stretch of a path in which the stack is only used from one frame up, its
+ * A partial tree covers a part of a path in which the stack is only used from one frame up, its
  * base. It ends at the first branch or mark whose meaning could depend on what lies below, such as
  * the base's own return. So it is the same on any stack, and can be summed up ahead of time: as a
  * small call tree, and the frames that it leaves open. The thread that knows the true stack merges
@@ -77,7 +77,7 @@ struct partial_trees {
 	struct binary_uses binaries; /* that the path runs in */
 };
 
-/* Makes a `struct excursions` of each thinned path. NULL if memory ran out. */
+/* Makes a `struct partial_trees` of each thinned path. NULL if memory ran out. */
 struct path_summarizer *partial_tree_summarizer_create(const struct trace *trace, unsigned workers,
 						       struct partial_tree_options options);
 /* Accepts NULL. */

@@ -1,7 +1,7 @@
 /*
  * Keeps a call stack for each thread of a trace, from the steps and marks of its paths.
  *
- * Each queue has a cursor, which is fed that queue's steps and marks in order, in pieces of any
+ * Each queue has a cursor, which is fed that queue's steps and marks in order, in parts of any
  * size. The feeder must see to it that a thread's runs on different queues come in their true
  * order; replay.h does. A branch takes effect once its target is known: with the step after it, or
  * with stack_cursor_arrive(). Everything here belongs to one thread.

@@ -173,13 +173,12 @@ static void take_over(struct synth_queue *queue, const struct walker_carry *entr
 struct path_position queue_tell_sample_stacks(struct synth_queue *queue)
 {
 	struct synth_output *output = queue->output;
-	struct sample_stacks *sample_stacks = output->options.sample_stacks;
 	struct path_position position = {
 		(size_t)(queue->source - queue->config->trace->queues.items), &queue->chunk,
 		queue->mark, queue->step, queue->is_tracing
 	};
 
-	if (!sample_stacks->reach(sample_stacks, &position) && !output->failed)
+	if (!sample_stacks_reach(output->options.sample_stacks, &position) && !output->failed)
 		output->failed = !error_no_memory(output->err);
 	return position;
 }

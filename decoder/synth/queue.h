@@ -1,6 +1,7 @@
 /*
- * A queue reads one queue's paths and makes their samples. It can stop before any of them: it first
- * works out a sample's time, which it may do any number of times, and only then moves on.
+ * The synthesizer's state for one queue, which reads its paths and makes their samples. It can stop
+ * before any of them: it first works out a sample's time, which it may do any number of times, and
+ * only then moves on.
  */
 #pragma once
 
@@ -109,14 +110,14 @@ uint64_t queue_estimate(struct synth_queue *queue, unsigned more);
 bool queue_arrive(struct synth_queue *queue, uint64_t from, uint64_t to, unsigned more);
 void queue_plan_period(struct synth_queue *queue);
 
-/* Tells the keeper of stacks, which there must be, how far the queue has got. */
+/* Tells the sample stacks, which there must be, how far the queue has got. */
 struct path_position queue_tell_sample_stacks(struct synth_queue *queue);
 
-/* queue_steps.c: runs up to the next mark that it cannot leap over. False if it must stop first. */
+/* queue_steps.c: runs up to the next mark that no batch takes in. False if it must stop first. */
 bool queue_run_steps(struct synth_queue *queue);
 /*
- * queue_batches.c: passes steps and marks up to a barrier or to the limit. All times that have been
- * read must have taken effect. False if it got nowhere.
+ * queue_batches.c: passes steps and marks up to a batch end or to the limit. All times that have
+ * been read must have taken effect. False if it got nowhere.
  */
 bool queue_emit_batch(struct synth_queue *queue);
 /* queue_marks.c: false if the queue must stop before the mark, which is its next. */
@@ -130,7 +131,7 @@ struct place queue_place(struct synth_queue *queue, uint64_t address);
 void queue_init_sample(struct synth_queue *queue, struct traced_sample *traced, uint64_t ip);
 /* Delivers it, if it is wanted. */
 void queue_emit(struct synth_queue *queue, struct traced_sample *traced, enum traced_kind kind);
-/* The same for a branch, which also counts for its thread's thread stack. */
+/* The same for a branch, which also counts for its thread's stack. */
 void queue_emit_branch(struct synth_queue *queue, struct traced_sample *traced);
 /* If a change of the interrupt flag is held, it happens at this sample. */
 void queue_toggle_interrupts(struct synth_queue *queue, struct traced_sample *traced);

@@ -1,7 +1,7 @@
 /* A queue's way from index entry to index entry. */
 #include "decoder/synth/queue.h"
 
-/* The first index entry after the step at hand. NULL if that step is at a barrier. */
+/* The first index entry after the step at hand. NULL if that step is a batch end. */
 static const struct index_entry *next_entry(struct synth_queue *queue)
 {
 	const struct time_index *time_index = queue->chunk.summary;
@@ -11,7 +11,7 @@ static const struct index_entry *next_entry(struct synth_queue *queue)
 
 		if (entry->step > queue->step)
 			return entry;
-		if (entry->step == queue->step && entry->is_barrier)
+		if (entry->step == queue->step && entry->ends_batch)
 			return NULL;
 	}
 }
@@ -65,7 +65,7 @@ static void set_readings(struct synth_queue *queue, const struct index_entry *go
 
 static bool can_pass(const struct synth_queue *queue, const struct index_entry *entry)
 {
-	return !entry->is_barrier && entry->ticks < queue->limit;
+	return !entry->ends_batch && entry->ticks < queue->limit;
 }
 
 /* Delivers one batch, and returns the index entry at which it ends. */

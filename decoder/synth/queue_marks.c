@@ -102,7 +102,7 @@ static void set_ratio(struct synth_queue *queue, const struct mark *mark)
 static bool on_ratio(struct synth_queue *queue, const struct mark *mark)
 {
 	if (mark->flags & MARK_FROM_PSB) {
-		/* The walker tells it anew in each stretch. */
+		/* The walker tells it anew in each range. */
 		if ((uint8_t)mark->value != queue->clock.ratio)
 			queue->held.psb_ratio = *mark;
 		return true;

@@ -81,8 +81,7 @@ static void add_thread_stack(struct synth_queue *queue, struct traced_sample *tr
 	if (itrace->chains && sample_stacks) {
 		struct path_position position = queue_tell_sample_stacks(queue);
 
-		traced->sample.stack =
-			sample_stacks->stack(sample_stacks, &position, &traced->sample);
+		traced->sample.stack = sample_stacks_get(sample_stacks, &position, &traced->sample);
 	} else if (itrace->chains) {
 		traced->sample.stack =
 			thread_stack_frames(thread_stacks, queue->thread_stack, &traced->sample);
@@ -137,10 +136,9 @@ static void follow(struct synth_queue *queue, struct traced_sample *traced)
 	if (!thread_stack_follow(thread_stacks, queue->thread_stack, queue->unbroken_run,
 				 &traced->sample))
 		output->failed = !error_no_memory(output->err);
-	if (thread_stacks->model)
-		traced->trace.depth =
-			(uint32_t)thread_stacks->model->depth(queue->thread_stack->stack) +
-			(traced->trace.flags & FLAG_RETURN ? 1 : 0);
+	if (thread_stacks->keeps_calls)
+		traced->trace.depth = (uint32_t)queue->thread_stack->calls.count +
+				      (traced->trace.flags & FLAG_RETURN ? 1 : 0);
 }
 
 static void ask_for_depth(struct synth_queue *queue, struct traced_sample *traced)
@@ -153,7 +151,7 @@ static void ask_for_depth(struct synth_queue *queue, struct traced_sample *trace
 	struct path_position position = queue_tell_sample_stacks(queue);
 
 	traced->trace.depth =
-		options->sample_stacks->depth(options->sample_stacks, &position, &traced->sample);
+		sample_stacks_depth(options->sample_stacks, &position, &traced->sample);
 }
 
 void queue_emit_branch(struct synth_queue *queue, struct traced_sample *traced)
@@ -207,7 +205,6 @@ void queue_emit_pebs(struct synth_queue *queue, uint64_t ip)
 void queue_emit_gap(struct synth_queue *queue, const struct mark *mark)
 {
 	struct synth_output *output = queue->output;
-	const struct stack_model *model = output->thread_stacks.model;
 	bool is_gap = mark->kind == MARK_GAP;
 	struct sample_gap gap = {
 		.gap = { .cause = is_gap ? (enum gap_cause)mark->gap.cause : GAP_MISMATCH,
@@ -223,8 +220,6 @@ void queue_emit_gap(struct synth_queue *queue, const struct mark *mark)
 
 	if (!queue->is_in_window)
 		return;
-	if (model && is_gap && !(mark->flags & MARK_FLOW_INTACT) && thread_stack_of(queue))
-		model->on_break(queue->thread_stack->stack, STACK_BREAK_GAP);
 	if (!output->failed && output->sink.take_gap &&
 	    !output->sink.take_gap(output->sink.samples.context, &gap, output->err))
 		output->failed = true;

@@ -95,7 +95,8 @@ static void emit_run(struct synth_queue *queue, size_t count, struct block_addre
 		output->failed = true;
 }
 
-/* Passes steps that need no attention: up to `end`, unless it leaps. False if it got nowhere. */
+/* Passes steps that need no attention: up to `end`, or further in a batch. False if it got nowhere.
+ */
 static bool pass_plain_steps(struct synth_queue *queue, size_t end)
 {
 	if (!steps_are_plain(queue))

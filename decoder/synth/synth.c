@@ -11,7 +11,7 @@ struct synth {
 	bool has_started;
 	struct turns running;
 	struct heap parked;  /* by the time of the record that each waits for */
-	struct heap waiting; /* in a trace without times: by the record of its next stretch */
+	struct heap waiting; /* in a trace without times: by the record of its next range */
 };
 
 static bool counts_instructions(const struct synth_options *options)
@@ -40,8 +40,7 @@ static bool open_output(struct synth_output *output, struct error *err)
 	output->resolver.machine = config->trace->machine;
 	output->to_skip = itrace->skipped;
 	if (!thread_stacks_init(&output->thread_stacks, config,
-				keeps_stacks && !options->sample_stacks ? options->stacks : NULL,
-				&output->resolver))
+				keeps_stacks && !options->sample_stacks, &output->resolver))
 		return error_no_memory(err);
 	output->lone_kinds = insn_kinds_with(thread_stacks_branch_flags(&output->thread_stacks));
 	if (options->wants_depth)
@@ -132,7 +131,7 @@ static void run_queue(struct synth *synth, size_t index, uint64_t limit)
 		synth->output.failed = !error_no_memory(synth->output.err);
 }
 
-/* Finds the time of each queue's first sample, or the record that its first stretch came with. */
+/* Finds the time of each queue's first sample, or the record that its first range came with. */
 static void start(struct synth *synth)
 {
 	bool is_timed = settings_of(synth)->timed;
@@ -165,7 +164,7 @@ static void wake_until(struct synth *synth, uint64_t ticks)
 		turns_add(&synth->running, synth->parked.items[0]);
 }
 
-/* In a trace without times, runs the stretches that came with the records up to `when`. */
+/* In a trace without times, runs the ranges that came with the records up to `when`. */
 static void run_ranges(struct synth *synth, uint64_t when)
 {
 	while (synth->waiting.count && synth->waiting.items[0].key <= when &&
@@ -243,7 +242,7 @@ bool synth_pass_on(struct synth *synth, const struct sample *sample, struct erro
 	output->resolver.space = sample->task->space;
 	output->resolver.when = details.record->when;
 	if (sample_stacks && (itrace->adds_chains || sample->stack))
-		fuller.stack = sample_stacks->improve(sample_stacks, sample);
+		fuller.stack = sample_stacks_improve(sample_stacks, sample);
 	else if (itrace->adds_chains && !sample->stack)
 		fuller.stack = thread_stack_frames(&output->thread_stacks, thread_stack, sample);
 	/* A line in another form would break up a listing of stacks. */

@@ -11,7 +11,6 @@
 #pragma once
 
 #include "decoder/stacks/sample_stacks.h"
-#include "decoder/synth/stack_model.h"
 #include "decoder/synth/time_index.h"
 
 struct sample_gap {
@@ -38,13 +37,12 @@ struct trace_sink {
 
 struct synth_options {
 	const struct synth_config *config;
-	const struct time_windows *windows; /* nothing outside them is delivered */
-	const struct stack_model *stacks;
+	const struct time_windows *windows;  /* nothing outside them is delivered */
 	bool wants_depth, wants_cycles;	     /* in struct sample_trace */
-	struct sample_stacks *sample_stacks; /* or NULL; `stacks` is then not used */
+	struct sample_stacks *sample_stacks; /* or NULL, for stacks as perf keeps them */
 };
 
-/* Whether it delivers batches. The summarizer of its run must then be an outliner. */
+/* Whether it delivers batches. The summarizer of its run must then be a time_indexer. */
 bool synth_makes_batches(const struct synth_options *options, const struct trace_sink *sink);
 
 struct synth;

@@ -6,9 +6,9 @@
 
 #include "decoder/samples/resolver.h"
 #include "decoder/synth/config.h"
-#include "decoder/synth/stack_model.h"
+#include "decoder/synth/perf_stack.h"
 
-/* An unbroken piece of one queue's trace. */
+/* A part of one queue's trace in which nothing is missing or skipped. */
 struct unbroken_run {
 	const struct trace_queue *queue;
 	uint64_t number;
@@ -25,8 +25,8 @@ struct past_branch {
 };
 
 struct thread_stack {
-	void *stack;			  /* the model's state */
-	struct unbroken_run unbroken_run; /* of its last branch */
+	struct perf_stack calls;
+	struct unbroken_run run; /* of its last branch */
 	VECTOR(struct past_branch) ring;
 	uint64_t branch_count; /* since the last break */
 };
@@ -35,7 +35,7 @@ DEFINE_U64_MAP(thread_stack_map, struct thread_stack *); /* by thread_number() *
 
 struct thread_stacks {
 	const struct synth_config *config;
-	const struct stack_model *model; /* NULL if stacks are not kept */
+	bool keeps_calls;
 	struct resolver *resolver;
 	size_t ring_size;
 	struct thread_stack_map threads;
@@ -48,30 +48,29 @@ struct thread_stacks {
 	struct sample_branches branches;
 };
 
-/* It borrows all three. False if memory ran out; call thread_stacks_deinit() in any case. */
-bool thread_stacks_init(struct thread_stacks *thread_stacks, const struct synth_config *config,
-			const struct stack_model *model, struct resolver *resolver);
-void thread_stacks_deinit(struct thread_stacks *thread_stacks);
+/* It borrows both. False if memory ran out; call thread_stacks_deinit() in any case. */
+bool thread_stacks_init(struct thread_stacks *stacks, const struct synth_config *config,
+			bool keeps_calls, struct resolver *resolver);
+void thread_stacks_deinit(struct thread_stacks *stacks);
 
 /* The branch flags of the instructions that thread_stack_follow() has to hear of; 0 for none. */
-unsigned thread_stacks_branch_flags(const struct thread_stacks *thread_stacks);
+unsigned thread_stacks_branch_flags(const struct thread_stacks *stacks);
 
-/* It lasts as long as `thread_stacks`. NULL if memory ran out. */
-struct thread_stack *thread_stacks_get(struct thread_stacks *thread_stacks, const struct task *task,
+/* It lasts as long as `stacks`. NULL if memory ran out. */
+struct thread_stack *thread_stacks_get(struct thread_stacks *stacks, const struct task *task,
 				       int32_t cpu);
 /* False if memory ran out. */
-bool thread_stack_follow(const struct thread_stacks *thread_stacks,
-			 struct thread_stack *thread_stack, struct unbroken_run unbroken_run,
-			 const struct sample *branch);
+bool thread_stack_follow(const struct thread_stacks *stacks, struct thread_stack *thread,
+			 struct unbroken_run run, const struct sample *branch);
 
 /*
- * For a sample of the thread stack's thread, at which the resolver is aimed. The result lasts until
+ * For a sample of that thread, at which the resolver is aimed. The result lasts until
  * the next call. A recorded sample is written some time after its event, so what the kernel has
  * done since is left out.
  */
-const struct stack *thread_stack_frames(struct thread_stacks *thread_stacks,
-					const struct thread_stack *thread_stack,
+const struct stack *thread_stack_frames(struct thread_stacks *stacks,
+					const struct thread_stack *thread,
 					const struct sample *sample);
-const struct sample_branches *thread_stack_branches(struct thread_stacks *thread_stacks,
-						    const struct thread_stack *thread_stack,
+const struct sample_branches *thread_stack_branches(struct thread_stacks *stacks,
+						    const struct thread_stack *thread,
 						    const struct sample *sample);

@@ -1,6 +1,6 @@
 #include "decoder/synth/time_index.h"
 
-/* Goes through a path by the rules of a queue's clock, as far as they hold between barriers. */
+/* Goes through a path by the rules of a queue's clock, as far as they hold between batch ends. */
 struct survey {
 	const struct synth_config *config;
 	const struct block *blocks;
@@ -12,12 +12,12 @@ struct survey {
 	bool failed;
 };
 
-static void add_entry(struct survey *survey, uint64_t ticks, bool is_barrier)
+static void add_entry(struct survey *survey, uint64_t ticks, bool ends_batch)
 {
 	struct index_entry entry = survey->here;
 
 	entry.ticks = ticks;
-	entry.is_barrier = is_barrier;
+	entry.ends_batch = ends_batch;
 	survey->last_entry = entry.step;
 	survey->failed |= !vector_push(survey->time_index, entry);
 }
@@ -80,7 +80,7 @@ static bool needs_queue(const struct survey *survey)
 	return survey->blocks[step_block(path->steps.items[step - 1])].exit == EXIT_FAR;
 }
 
-/* Those before the next step. The times among them are a queue's business at a barrier. */
+/* Those before the next step. The times among them are a queue's business at a batch end. */
 static void pass_marks(struct survey *survey, bool minds_time)
 {
 	const struct path *path = survey->path;
@@ -98,7 +98,7 @@ static void pass_marks(struct survey *survey, bool minds_time)
 	}
 }
 
-static void pass_barrier(struct survey *survey)
+static void pass_batch_end(struct survey *survey)
 {
 	add_entry(survey, 0, true);
 	survey->here.read_mark = survey->here.dated_mark = 0;
@@ -134,7 +134,7 @@ static bool make_time_index(struct path_summarizer *summarizer, unsigned worker,
 		fetch_ahead(&survey);
 		pass_steps(&survey, path->marks.items[survey.here.mark].step - is_barred);
 		if (is_barred)
-			pass_barrier(&survey);
+			pass_batch_end(&survey);
 		pass_marks(&survey, !is_barred);
 	}
 	return !survey.failed;

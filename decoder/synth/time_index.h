@@ -1,7 +1,7 @@
 /*
- * Where only branches are sampled, most marks need no queue: they change the bias or the time, and
- * nothing else. So the worker that makes a path also makes its time index: index entries that say
- * what a queue would know on getting there. A queue leaps from one to a later one, and delivers
+ * Where only branches are sampled, most marks need no attention: they change the bias or the time,
+ * and nothing else. So the worker that makes a path also makes its time index: entries that say
+ * what a queue would know on getting there. A queue skips from one to a later one, and delivers
  * what lies between as a batch, without a look at it. Any thread can then cut that into runs.
  */
 #pragma once
@@ -13,19 +13,19 @@
 enum { MOST_STEPS_PER_ENTRY = 1024 };
 
 /*
- * There is one at each step whose sample is the first to show a time, and at each *barrier*: a step
- * before marks that tell more than a time or a bias.
+ * There is one at each step whose sample is the first to show a time, and at each *batch end*: a
+ * step before marks that tell more than a time or a bias.
  */
 struct index_entry {
 	uint32_t step, mark; /* the next of each */
-	/* The last MARK_TIME, and the last to have dated a branch; 0 if none since a barrier. */
+	/* The last MARK_TIME, and the last to have dated a branch; 0 if none since a batch end. */
 	uint32_t read_mark, dated_mark : 31;
-	uint32_t is_barrier : 1; /* the queue must take this step, and the marks after it */
+	uint32_t ends_batch : 1; /* the queue must take this step, and the marks after it */
 	uint64_t bias;
 	uint64_t ticks; /* from this step on, no sample is earlier; 0 if it brings no time */
 };
 
-/* A path that has steps has a barrier at its last. */
+/* A path that has steps has a batch end at its last. */
 struct time_index {
 	VECTOR_OF(struct index_entry);
 };

@@ -39,7 +39,7 @@ struct call_node {
 
 /*
  * The nodes are in preorder: a node's first child follows it, and its next sibling is at `end`.
- * Siblings come costliest first. Each owner has one root, which stands for no function.
+ * Siblings come costliest first. Each of `cpu_tasks` has one root, which stands for no function.
  */
 struct call_tree {
 	const char *name;		   /* of the event */
@@ -68,7 +68,7 @@ enum recursion {
 
 struct call_tree_options {
 	/*
-	 * Its comm, pid, tid and cpu tell owners apart; with none there is one root. If it uses the
+	 * Its comm, pid, tid and cpu tell roots apart; with none there is one root. If it uses the
 	 * source, inlined functions or lines have nodes of their own, and the next two do not
 	 * apply.
 	 */
@@ -107,7 +107,7 @@ static inline struct source_place call_node_place(const struct call_tree *tree,
 			    : (struct source_place){ 0 };
 }
 
-/* The node's owner, and as much of its code as the order uses. */
+/* The node's task, and as much of its code as the order uses. */
 struct row_key call_node_key(const struct call_tree *tree, const struct call_node *node,
 			     const struct sort_order *order);
 

@@ -8,7 +8,7 @@
 #include "decoder/analysis/calltree/contexts.h"
 #include "decoder/query/recorded_samples.h"
 
-/* A function, or a place in one, under one owner. Those that read the same share a row. */
+/* A function, or a place in one, in one task. Those that read the same share a row. */
 struct member {
 	const struct function *function;
 	uint32_t cpu_task, place;

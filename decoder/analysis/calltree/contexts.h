@@ -1,7 +1,7 @@
 /*
  * A calling-context tree while it grows, by one thread.
  *
- * Contexts are shared by all owners, and each holds the counts of the owner that used it last; the
+ * Contexts are shared by all tasks, and each holds the counts of the task that used it last; the
  * others' are set aside. A hole is a context whose place is not known yet. It can be moved, with
  * all that was counted below it, and dissolves into its parent once no stack has it any more.
  */
@@ -48,7 +48,7 @@ struct contexts {
 	VECTOR(uint32_t) hashes;	   /* by context: see path_hash() */
 	struct map_index index;		   /* of all but the holes */
 	struct recent_context *recent;	   /* a small cache in front of the index */
-	struct counts_aside aside;	   /* by owner << 32 | context */
+	struct counts_aside aside;	   /* by task << 32 | context */
 	struct cpu_task_numbers cpu_tasks; /* they count from 1 */
 	uint64_t holes;			   /* how many there are */
 	enum recursion recursion;	   /* the user may set it at the start */

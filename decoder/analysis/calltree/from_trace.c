@@ -9,7 +9,7 @@ enum { FIRST_COMPACTION = 1 << 16 };
 struct thread_sums {
 	uint32_t cpu_task;
 	uint64_t counted; /* of the thread's instructions */
-	uint64_t wanted;  /* those of them that had an owner */
+	uint64_t wanted;  /* those of them that had a task */
 };
 
 struct tree_builder {
@@ -44,7 +44,7 @@ static struct tree_builder *builder_of(struct stack_observer *observer)
 
 static struct thread_sums *sums_of(struct tree_builder *builder, struct call_stack *stack)
 {
-	/* The last tally takes the counts of the threads that there was no memory for. */
+	/* The last takes the counts of the threads that there was no memory for. */
 	return &builder->threads
 			.items[MIN(thread_of_stack(stack)->number, builder->threads.count - 1)];
 }

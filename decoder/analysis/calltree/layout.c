@@ -1,11 +1,11 @@
-/* From contexts that all owners share to a sorted tree for each. */
+/* From contexts that all tasks share to a sorted tree for each. */
 #include "base/cleanup.h"
 #include "base/huge_pages.h"
 #include "decoder/analysis/calltree/parts.h"
 
 DEFINE_U64_MAP(draft_numbers, uint32_t);
 
-/* The first draft made of a context, which with one owner is the only one. */
+/* The first draft made of a context, which with one task is the only one. */
 struct first_draft {
 	uint32_t cpu_task, draft;
 };
@@ -16,7 +16,7 @@ struct layout {
 	/* The nodes in no order, but each after its parent. Draft 0 is the parent of the roots. */
 	VECTOR(struct call_node) drafts;
 	VECTOR(struct first_draft) firsts; /* by context */
-	struct draft_numbers others;	   /* by owner << 32 | context */
+	struct draft_numbers others;	   /* by task << 32 | context */
 	struct row_table verdicts;	   /* only to apply the filter */
 	VECTOR(uint32_t) children;	   /* of all drafts, one family after another */
 	VECTOR(uint32_t) families; /* where each draft's children start; one more ends them */

@@ -47,7 +47,7 @@ bool call_tree_unfold_source(struct call_tree *tree, const struct filter *filter
 
 /*
  * Gives a tree, which has only been described so far, its nodes. The contexts are compact, and
- * are of no use afterwards. `filter` may be NULL. A tree that has owners keeps them. False if
+ * are of no use afterwards. `filter` may be NULL. A tree that has `cpu_tasks` keeps them. False if
  * memory ran out.
  */
 bool call_tree_lay_out(struct call_tree *tree, struct contexts *contexts,

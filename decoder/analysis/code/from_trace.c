@@ -1,4 +1,4 @@
-/* Adds up the tallies of a trace over all owners, and files them by image. */
+/* Adds up the block counts of a trace over all tasks, and files them by image. */
 #include "decoder/analysis/code/sources.h"
 #include "decoder/analysis/profile/calls.h"
 
@@ -65,7 +65,7 @@ static bool join(struct sums *total, const struct sums *more)
 	return add_edges(&total->edges, &more->edges, 1);
 }
 
-/* Whether the code alone says where its branch leads. The tallies have edges for some of these. */
+/* Whether the code alone says where its branch leads. The counts have edges for some of these. */
 static bool has_fixed_target(const struct block *block, const struct block_info *info)
 {
 	uint64_t target = block_next_offset(info, true);

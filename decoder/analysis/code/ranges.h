@@ -1,7 +1,7 @@
 /*
  * Straight-line ranges, as an LBR yields them, from a trace as well.
  *
- * Tallies do not say which way into a stretch of code went with which way out. The ranges of a
+ * Block counts do not say which way into a stretch of code went with which way out. The ranges of a
  * trace are therefore not those that ran, but a few that give every instruction and every
  * fall-through its exact count, which is all that an optimiser takes from them.
  */

@@ -2,17 +2,17 @@
 
 #include "base/cleanup.h"
 #include "decoder/analysis/info/trace_setup.h"
+#include "decoder/queue/overlap.h"
 #include "perfdata/reader.h"
-
-enum { MOST_PADDING = 7 };
 
 DEFINE_U64_MAP(latest_by_queue, struct perf_auxtrace);
 
+/* A listing shows every byte, so what is not zero is no padding here. */
 static bool continues(const struct perf_auxtrace *earlier, const struct perf_auxtrace *later)
 {
-	uint64_t size = later->offset - earlier->offset;
+	size_t size = earlier->data.size;
 
-	if (!size || size > earlier->data.size || earlier->data.size - size > MOST_PADDING)
+	if (!aux_buffer_is_continued(earlier->offset, &size, later->offset) || !size)
 		return false;
 	for (; size < earlier->data.size; size++)
 		if (earlier->data.data[size])
@@ -68,12 +68,12 @@ void aux_seams_deinit(struct aux_seams *seams)
 	aux_seam_map_deinit(&seams->sizes);
 }
 
-struct queue_buffer aux_seams_part(const struct aux_seams *seams,
-				   const struct perf_auxtrace *auxtrace)
+struct stream_part aux_seams_part(const struct aux_seams *seams,
+				  const struct perf_auxtrace *auxtrace)
 {
 	const size_t *size = aux_seam_map_find(&seams->sizes, (uintptr_t)auxtrace->data.data);
 
-	return (struct queue_buffer){
+	return (struct stream_part){
 		.bytes = { auxtrace->data.data, size ? *size : auxtrace->data.size },
 		.offset = auxtrace->offset,
 		.is_continued = size != NULL,

@@ -20,5 +20,5 @@ bool aux_seams_init(struct aux_seams *seams, const struct perf_file *file, struc
 void aux_seams_deinit(struct aux_seams *seams);
 
 /* A record's trace, without its padding if the stream goes on after it. */
-struct queue_buffer aux_seams_part(const struct aux_seams *seams,
-				   const struct perf_auxtrace *auxtrace);
+struct stream_part aux_seams_part(const struct aux_seams *seams,
+				  const struct perf_auxtrace *auxtrace);

@@ -104,7 +104,7 @@ static void note_cpu(struct gatherer *g, int32_t cpu)
 		g->out_of_memory = true;
 }
 
-static void note_moment(struct gatherer *g, const struct perf_sample_id *id)
+static void note_time(struct gatherer *g, const struct perf_sample_id *id)
 {
 	struct overview *overview = g->overview;
 
@@ -298,7 +298,7 @@ static bool note_lost(struct gatherer *g, const struct perf_record *record)
 
 static bool note_record(struct gatherer *g, const struct perf_record *record)
 {
-	note_moment(g, &record->id);
+	note_time(g, &record->id);
 	g->now = MAX(g->now, record->when);
 	switch (record->type) {
 	case PERF_RECORD_MMAP:

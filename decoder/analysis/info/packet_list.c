@@ -8,8 +8,8 @@ static bool starts_with_psb(struct bytes bytes)
 	return bytes.size && packet_find_psb(bytes) == 0;
 }
 
-bool packet_list_init(struct packet_list *list, struct packet_carry *carry,
-		      struct queue_buffer part, struct error *err)
+bool packet_list_init(struct packet_list *list, struct packet_carry *carry, struct stream_part part,
+		      struct error *err)
 {
 	size_t carried = carry->size;
 

@@ -18,7 +18,7 @@ struct packet_carry {
 	uint8_t size;
 };
 
-struct queue_buffer {
+struct stream_part {
 	struct bytes bytes;
 	uint64_t offset;   /* in the stream */
 	bool is_continued; /* the stream's next part starts where this one ends */
@@ -39,13 +39,13 @@ struct listed_packet {
 
 struct packet_list {
 	struct packet_carry *carry;
-	struct queue_buffer rest;
+	struct stream_part rest;
 	uint8_t *joined; /* the carried bytes and the part, if any were carried */
 	size_t stranded; /* how many carried bytes the part does not continue */
 };
 
-bool packet_list_init(struct packet_list *list, struct packet_carry *carry,
-		      struct queue_buffer part, struct error *err);
+bool packet_list_init(struct packet_list *list, struct packet_carry *carry, struct stream_part part,
+		      struct error *err);
 void packet_list_deinit(struct packet_list *list);
 /* False at the end of the part. The bytes of `item` last as long as the list. */
 bool packet_list_next(struct packet_list *list, struct listed_packet *item);

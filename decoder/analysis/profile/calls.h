@@ -1,9 +1,9 @@
 /*
- * Calls, in the sense of ptdecode-stacks(7), from the tallies of a trace.
+ * Calls, in the sense of ptdecode-stacks(7), from the block counts of a trace.
  *
  * However a function is reached, its first instruction runs. So its calls are the runs of that
  * instruction, less the loops back to it, and no stub or indirect jump has to be followed. The
- * tallies need EDGES_OF_CALLS, for the rare call that goes past the first instruction.
+ * counts need EDGES_OF_CALLS, for the rare call that goes past the first instruction.
  */
 #pragma once
 

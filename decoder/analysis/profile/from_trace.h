@@ -1,4 +1,4 @@
-/* Folds the tallies of a trace into the rows of a profile. */
+/* Folds the block counts of a trace into the rows of a profile. */
 #pragma once
 
 #include "decoder/analysis/profile/row.h"

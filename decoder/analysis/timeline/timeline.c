@@ -39,7 +39,7 @@ static uint64_t in_ns(const struct timeline *timeline, uint64_t ticks)
 	return timeline->clock && ticks ? tsc_to_ns(timeline->clock, ticks) : 0;
 }
 
-/* NULL unless the thread's moments are wanted. */
+/* NULL unless the thread's events are wanted. */
 static struct shown_thread *if_shown(struct timeline *timeline, const struct tracked_thread *thread)
 {
 	if (timeline->failed || !timeline->threads.items[thread->number].is_shown)
@@ -264,7 +264,7 @@ static void count_calls(struct timeline *timeline, const struct tracked_thread *
 	}
 }
 
-/* A frame that it enters has only what a moment tells. */
+/* A frame that it enters has only what an event tells. */
 static void follow_move(struct timeline *timeline, struct tracked_thread *thread,
 			const struct timed_move *move, const struct partial_node *node)
 {

@@ -16,7 +16,7 @@ enum call_event_kind {
 	CALL_EVENT_LEAVE,
 	CALL_EVENT_PTWRITE,
 	/*
-	 * These tell of the span from `since` to `time`, in which the thread has no other moment.
+	 * These tell of the span from `since` to `time`, in which the thread has no other event.
 	 */
 	CALL_EVENT_GAP, /* the trace was lost; the open frames are only presumed from here on */
 	CALL_EVENT_UNTRACED, /* in the kernel or outside the address filters, and not known to be
@@ -47,7 +47,7 @@ struct call_event {
 			enum frame_link link;
 			enum frame_entry entry; /* of CALL_EVENT_ENTER */
 			enum frame_exit exit;	/* of CALL_EVENT_LEAVE */
-			uint64_t earliest;	/* a window of time from here on holds the moment */
+			uint64_t earliest;	/* a window of time from here on holds the event */
 			bool is_stub;		/* a PLT entry or a thunk */
 			bool is_presumed;
 		} frame;
@@ -56,20 +56,20 @@ struct call_event {
 	};
 };
 
-/* Embed it. A moment is lent for the call; a failure of `take` ends the replay with its error. */
+/* Embed it. An event is lent for the call; a failure of `take` ends the replay with its error. */
 struct timeline_sink {
 	bool (*take)(struct timeline_sink *sink, const struct call_event *event, struct error *err);
 	/*
 	 * A sink that has this lets workers do most of the work. Most of the calls that are seen
-	 * whole, with the thread in sight throughout, then come here and have no moments. `like`
+	 * whole, with the thread in sight throughout, then come here and have no events. `like`
 	 * has only their times, function, link and `is_stub`. Which calls those are, and how the
 	 * threads are interleaved, depends on the chunk size.
 	 */
 	bool (*count)(struct timeline_sink *sink, const struct call_event *like, uint32_t calls,
 		      struct error *err);
 	/*
-	 * With this too, all moments keep their order. Only calls that took no time are counted,
-	 * and only once this has said that it no longer wants a moment for each.
+	 * With this too, all events keep their order. Only calls that took no time are counted,
+	 * and only once this has said that it no longer wants an event for each.
 	 */
 	bool (*wants_each)(struct timeline_sink *sink, const struct call_event *like);
 };

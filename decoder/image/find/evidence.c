@@ -35,7 +35,7 @@ int evidence_compare(const struct evidence *a, const struct evidence *b)
 			       b->listed_ids.size),
 		COMPARE(a->is_running, b->is_running),
 		COMPARE(a->is_seen_starting, b->is_seen_starting),
-		COMPARE(a->is_seen_ending, b->is_seen_ending),
+		COMPARE(a->is_seen_to_end, b->is_seen_to_end),
 		compare_times(a->born, b->born),
 		compare_times(a->died, b->died),
 		COMPARE(a->first_time, b->first_time),

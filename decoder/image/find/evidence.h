@@ -59,7 +59,7 @@ struct evidence {
 	bool is_running; /* on this machine */
 
 	/* The process that wrote a perf map or a jitdump. */
-	bool is_seen_starting, is_seen_ending;
+	bool is_seen_starting, is_seen_to_end;
 	struct wall_time born, died;
 	uint64_t first_time, last_time; /* its life on the recording's clock, if -k chose that */
 	bool lacks_chosen_clock, lacks_tsc; /* the recording cannot use such times */

@@ -379,7 +379,7 @@ static bool lies_elsewhere(const struct evidence *process, struct generated_code
 /* Large regions of two processes can overlap by chance. */
 static bool lies_mostly_elsewhere(const struct evidence *process, struct generated_code code)
 {
-	return process->is_seen_starting && process->is_seen_ending && process->code.count &&
+	return process->is_seen_starting && process->is_seen_to_end && process->code.count &&
 	       code.mapped < code.count / 2;
 }
 

@@ -151,7 +151,7 @@ static bool lacks_frame(struct unwind_cache *cache, const struct frame *frame,
 			const struct function *function)
 {
 	const struct unwind_rules *rules = unwind_cache_rules(
-		cache, (struct code_place){ function->image, frame_offset(frame) });
+		cache, (struct unwind_site){ function->image, frame_offset(frame) });
 	bool is_32_bits = image_address_bits(function->image) == 32;
 	unsigned stack_pointer = is_32_bits ? 4 : 7, frame_pointer = is_32_bits ? 5 : 6;
 
@@ -228,13 +228,13 @@ static struct skipped find_skipped(struct caller_finder *finder, struct unwind_c
 static const struct skipped *skipped_after(struct caller_finder *finder, struct unwind_cache *rules,
 					   const struct frame *frame, enum caller_evidence evidence)
 {
-	struct code_place callee = { frame[0].place.image, frame_offset(&frame[0]) };
-	struct code_place caller = { frame[1].place.image, frame[1].place.offset };
+	struct unwind_site callee = { frame[0].place.image, frame_offset(&frame[0]) };
+	struct unwind_site caller = { frame[1].place.image, frame[1].place.offset };
 	struct recent_pair *recent =
 		&finder->recent[hash_combine(callee.offset, caller.offset) % RECENT_FRAME_PAIRS];
 
-	if (!code_place_equal(recent->callee, callee) ||
-	    !code_place_equal(recent->caller, caller) || recent->evidence != evidence)
+	if (!unwind_site_equal(recent->callee, callee) ||
+	    !unwind_site_equal(recent->caller, caller) || recent->evidence != evidence)
 		*recent = (struct recent_pair){ callee, caller, (uint8_t)evidence,
 						find_skipped(finder, rules, frame, evidence) };
 	return &recent->skipped;

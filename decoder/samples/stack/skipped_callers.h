@@ -58,7 +58,7 @@ enum { RECENT_FRAME_PAIRS = 4096 };
 
 struct caller_finder {
 	struct recent_pair {
-		struct code_place callee, caller;
+		struct unwind_site callee, caller;
 		uint8_t evidence; /* enum caller_evidence */
 		struct skipped skipped;
 	} recent[RECENT_FRAME_PAIRS];

@@ -82,7 +82,7 @@ static bool compile(Dwarf_Frame *frame, void *context)
 	return rules;
 }
 
-const struct unwind_rules *unwind_cache_rules(struct unwind_cache *cache, struct code_place place)
+const struct unwind_rules *unwind_cache_rules(struct unwind_cache *cache, struct unwind_site place)
 {
 	const struct unwind_rules **known = unwind_rule_map_find(&cache->rules, place);
 	struct compilation compilation = { cache };

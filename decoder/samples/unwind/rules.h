@@ -29,23 +29,23 @@ struct unwind_rules {
 	struct unwind_rule saved[]; /* other registers keep their values */
 };
 
-struct code_place {
+struct unwind_site {
 	struct image *image;
 	uint64_t offset;
 };
 
-static inline uint64_t code_place_hash(struct code_place place)
+static inline uint64_t unwind_site_hash(struct unwind_site place)
 {
 	return hash_u64(place.offset + ((uintptr_t)place.image << 16));
 }
 
-static inline bool code_place_equal(struct code_place a, struct code_place b)
+static inline bool unwind_site_equal(struct unwind_site a, struct unwind_site b)
 {
 	return a.image == b.image && a.offset == b.offset;
 }
 
-DEFINE_MAP(unwind_rule_map, struct code_place, const struct unwind_rules *, code_place_hash,
-	   code_place_equal);
+DEFINE_MAP(unwind_rule_map, struct unwind_site, const struct unwind_rules *, unwind_site_hash,
+	   unwind_site_equal);
 
 /* A zeroed one is ready for use. */
 struct unwind_cache {
@@ -55,7 +55,7 @@ struct unwind_cache {
 };
 
 /* NULL if the image has none for this place. They last as long as the cache. */
-const struct unwind_rules *unwind_cache_rules(struct unwind_cache *cache, struct code_place place);
+const struct unwind_rules *unwind_cache_rules(struct unwind_cache *cache, struct unwind_site place);
 void unwind_cache_deinit(struct unwind_cache *cache);
 
 /* Turns a frame's registers into its caller's, whose stack pointer is the CFA. */

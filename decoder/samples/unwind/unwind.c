@@ -131,7 +131,7 @@ static bool step_by_frame_pointer(struct walk *walk, struct resolver *resolver)
 static bool step(struct unwinder *unwinder, struct stack_builder *stack, struct walk *walk,
 		 const struct frame *frame)
 {
-	struct code_place place = { frame->place.image, frame_offset(frame) };
+	struct unwind_site place = { frame->place.image, frame_offset(frame) };
 	const struct unwind_rules *rules =
 		place.image ? unwind_cache_rules(&unwinder->cache, place) : NULL;
 

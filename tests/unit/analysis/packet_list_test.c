@@ -8,7 +8,7 @@
 #define PSB "02 82 02 82 02 82 02 82 02 82 02 82 02 82 02 82 "
 
 /* A letter for each byte, so that it does not matter how runs are divided. */
-static void list_part(struct text *map, struct packet_carry *carry, struct queue_buffer part)
+static void list_part(struct text *map, struct packet_carry *carry, struct stream_part part)
 {
 	AUTO(packet_list_deinit) struct packet_list list = { 0 };
 	struct listed_packet item;
@@ -40,11 +40,10 @@ static void the_size_of_the_parts_makes_no_difference(void **state)
 		struct packet_carry carry = { 0 };
 
 		for (size_t at = 0; at < all.size; at += size)
-			list_part(
-				&map, &carry,
-				(struct queue_buffer){ { all.data + at, MIN(size, all.size - at) },
-						       at,
-						       at + size < all.size });
+			list_part(&map, &carry,
+				  (struct stream_part){ { all.data + at, MIN(size, all.size - at) },
+							at,
+							at + size < all.size });
 		assert_string_equal(text_string(&map),
 				    "...P---------------P-00P----P!...P---------------P-??");
 	}
@@ -56,8 +55,8 @@ static void a_part_that_nothing_continues_leaves_nothing_behind(void **state)
 	struct packet_carry carry = { 0 };
 	uint8_t storage[32];
 
-	list_part(&map, &carry, (struct queue_buffer){ bytes_from_hex(PSB "59", storage) });
-	list_part(&map, &carry, (struct queue_buffer){ bytes_from_hex("06 06", storage), 17 });
+	list_part(&map, &carry, (struct stream_part){ bytes_from_hex(PSB "59", storage) });
+	list_part(&map, &carry, (struct stream_part){ bytes_from_hex("06 06", storage), 17 });
 	assert_string_equal(text_string(&map), "P---------------?..");
 }
 

@@ -192,8 +192,8 @@ static struct pass *create_pass(struct subject *subject, enum way way, unsigned 
 	return pass;
 }
 
-/* As the pieces of a long chunk are made. */
-static void run_in_pieces(struct engine *engine, struct decode_slot *slot, struct walk *walk)
+/* As the parts of a long chunk are made. */
+static void run_in_parts(struct engine *engine, struct decode_slot *slot, struct walk *walk)
 {
 	const struct packet_stream *packets = &walk->walker.packets;
 
@@ -227,7 +227,7 @@ static void run_pass(struct pass *pass, enum way way)
 	if (way == COUNTED) {
 		engine_run(&pass->engine, pass->slots, SLOTS, &pass->sink);
 	} else {
-		run_in_pieces(&pass->engine, pass->slots, pass->walks);
+		run_in_parts(&pass->engine, pass->slots, pass->walks);
 		if (way != WALKED)
 			engine_run(&pass->engine, pass->slots + 1, SLOTS - 1, NULL);
 	}

@@ -1,11 +1,6 @@
-#include "decoder/stacks/repaired_stacks.h"
+#include "decoder/stacks/sample_stacks.h"
 
 enum { LONGEST_SWITCH_IN = 32 };
-
-static struct repaired_stacks *stacks_of(struct sample_stacks *sample_stacks)
-{
-	return CONTAINER_OF(sample_stacks, struct repaired_stacks, sample_stacks);
-}
 
 /* A frame's context is its indentation. Only those that a listing of calls shows add to it. */
 static void enter(struct stack_observer *observer, struct call_stack *stack,
@@ -24,7 +19,7 @@ static bool is_switching_in(const struct call_frame *frame)
 }
 
 /* A thread is always switched in by way of the same calls, but a new one by others. */
-static struct callers *callers_for(struct repaired_stacks *stacks, const struct call_frame *hole)
+static struct callers *callers_for(struct sample_stacks *stacks, const struct call_frame *hole)
 {
 	return &stacks->switch_in[!hole->from.address];
 }
@@ -32,8 +27,8 @@ static struct callers *callers_for(struct repaired_stacks *stacks, const struct 
 static void reveal(struct stack_observer *observer, const struct call_frame *frame,
 		   const struct code_point *to)
 {
-	struct repaired_stacks *stacks =
-		CONTAINER_OF(observer, struct repaired_stacks, observer.frames);
+	struct sample_stacks *stacks =
+		CONTAINER_OF(observer, struct sample_stacks, observer.frames);
 
 	if (!is_switching_in(frame) || !to->function)
 		return;
@@ -46,9 +41,8 @@ static void reveal(struct stack_observer *observer, const struct call_frame *fra
 	stacks->tracker.setup.failed |= !caller;
 }
 
-static bool reach(struct sample_stacks *sample_stacks, const struct path_position *position)
+bool sample_stacks_reach(struct sample_stacks *stacks, const struct path_position *position)
 {
-	struct repaired_stacks *stacks = stacks_of(sample_stacks);
 	struct path_reader *reader = &stacks->readers.items[position->queue];
 	const struct path *path = position->chunk->path;
 
@@ -70,7 +64,7 @@ static bool reach(struct sample_stacks *sample_stacks, const struct path_positio
 }
 
 /* NULL if the thread has no frames. */
-static const struct call_stack *stack_at(struct repaired_stacks *stacks,
+static const struct call_stack *stack_at(struct sample_stacks *stacks,
 					 const struct path_position *position,
 					 const struct sample *sample)
 {
@@ -84,10 +78,10 @@ static const struct call_stack *stack_at(struct repaired_stacks *stacks,
 	return cursor->thread && cursor->thread->stack.frames.count ? &cursor->thread->stack : NULL;
 }
 
-static uint32_t depth(struct sample_stacks *sample_stacks, const struct path_position *position,
-		      const struct sample *sample)
+uint32_t sample_stacks_depth(struct sample_stacks *stacks, const struct path_position *position,
+			     const struct sample *sample)
 {
-	const struct call_stack *stack = stack_at(stacks_of(sample_stacks), position, sample);
+	const struct call_stack *stack = stack_at(stacks, position, sample);
 
 	return (stack ? call_stack_top(stack)->context : 0) + !!(sample->trace->flags & FLAG_CALL);
 }
@@ -115,7 +109,7 @@ static bool describe_caller(const struct call_stack *stack, const struct call_fr
 }
 
 /* Infers the frames in the hole below `callee` from earlier switches. Returns their count. */
-static size_t describe_switch_in(struct repaired_stacks *stacks, const struct call_frame *callee,
+static size_t describe_switch_in(struct sample_stacks *stacks, const struct call_frame *callee,
 				 struct frame *frames)
 {
 	const struct call_frame *hole = callee - 1;
@@ -137,9 +131,8 @@ static size_t describe_switch_in(struct repaired_stacks *stacks, const struct ca
 }
 
 /* The sample lies in the frame with index `top`. `stack` may be NULL. */
-static const struct stack *make_stack(struct repaired_stacks *stacks,
-				      const struct call_stack *stack, size_t top,
-				      const struct sample *sample, size_t most)
+static const struct stack *make_stack(struct sample_stacks *stacks, const struct call_stack *stack,
+				      size_t top, const struct sample *sample, size_t most)
 {
 	struct frame *frames = stacks->frames.items;
 	size_t count = 1;
@@ -159,11 +152,10 @@ static const struct stack *make_stack(struct repaired_stacks *stacks,
 	return &stacks->stack;
 }
 
-static const struct stack *traced_stack(struct sample_stacks *sample_stacks,
-					const struct path_position *position,
-					const struct sample *sample)
+const struct stack *sample_stacks_get(struct sample_stacks *stacks,
+				      const struct path_position *position,
+				      const struct sample *sample)
 {
-	struct repaired_stacks *stacks = stacks_of(sample_stacks);
 	const struct call_stack *stack = stack_at(stacks, position, sample);
 
 	return make_stack(stacks, stack, stack ? stack->frames.count - 1 : 0, sample,
@@ -205,9 +197,8 @@ static size_t count_certain(const struct stack *stack)
 	return count;
 }
 
-static const struct stack *improve(struct sample_stacks *sample_stacks, const struct sample *sample)
+const struct stack *sample_stacks_improve(struct sample_stacks *stacks, const struct sample *sample)
 {
-	struct repaired_stacks *stacks = stacks_of(sample_stacks);
 	const struct tracked_thread *thread =
 		stack_tracker_find(&stacks->tracker, thread_number(sample->task, sample->cpu));
 	size_t top = thread ? find_interrupted(&thread->stack, sample) : 0;
@@ -224,11 +215,10 @@ static const struct stack *improve(struct sample_stacks *sample_stacks, const st
 										     : traced;
 }
 
-bool repaired_stacks_init(struct repaired_stacks *stacks, const struct trace *trace,
-			  size_t most_traced, size_t most_recorded)
+bool sample_stacks_init(struct sample_stacks *stacks, const struct trace *trace, size_t most_traced,
+			size_t most_recorded)
 {
-	*stacks = (struct repaired_stacks){
-		.sample_stacks = { reach, depth, traced_stack, improve },
+	*stacks = (struct sample_stacks){
 		.observer = { { enter, stack_ignore_exit, .reveal = reveal } },
 		.most_traced = most_traced ? MIN(most_traced, MOST_FRAMES) : MOST_FRAMES,
 		.most_recorded = most_recorded ? MIN(most_recorded, MOST_FRAMES) : MOST_FRAMES,
@@ -242,7 +232,7 @@ bool repaired_stacks_init(struct repaired_stacks *stacks, const struct trace *tr
 	return vector_reserve(&stacks->frames, MOST_FRAMES + 1 + LONGEST_SWITCH_IN);
 }
 
-void repaired_stacks_deinit(struct repaired_stacks *stacks)
+void sample_stacks_deinit(struct sample_stacks *stacks)
 {
 	stack_tracker_deinit(&stacks->tracker);
 	vector_deinit(&stacks->readers);
