@@ -3,9 +3,10 @@
 #include "cmd/output/message.h"
 #include "cmd/quality/quality.h"
 
-static void show_progress(void *progress, uint64_t done, uint64_t total)
+static bool show_progress(void *progress, uint64_t done, uint64_t total)
 {
 	progress_update(progress, done, total);
+	return true;
 }
 
 static bool open_session(struct recording *recording, const struct recording_options *options,

@@ -53,6 +53,8 @@ static enum slot_state proceed(struct engine *engine, struct decode_slot *slot,
 		if (sink && (path->marks.count || path->steps.count > most_steps) &&
 		    !sink->take(sink, engine, slot, insists))
 			return SLOT_WAITS;
+		if (unlikely(progress_hook_is_cancelled(&engine->progress)))
+			path->failed = true;
 		if (path->failed || slot->walker->done || has_stopped(slot))
 			return SLOT_IS_DONE;
 		if (decode_slot_enter_fast_path(slot, !sink, engine->cache.setup.counts))

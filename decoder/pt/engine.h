@@ -13,6 +13,7 @@
  */
 #pragma once
 
+#include "base/progress_hook.h"
 #include "decoder/pt/decode_slot.h"
 
 enum { ENGINE_MAX_SLOTS = 8 };
@@ -34,6 +35,7 @@ struct count_sink {
 
 struct engine {
 	struct transition_cache cache;
+	struct progress_hook progress; /* may be set: once it is cancelled, every path fails */
 };
 
 /* False if memory ran out; deinit it either way. */

@@ -59,11 +59,22 @@ struct trace_run *query_start_run(struct query *query, struct run_options option
 	struct session *session = query->session;
 
 	options.chunk_size = session_options(session)->chunk_size;
+	options.decoding.progress = query->progress;
 	return trace_run_create(session_trace(session), session_pool(session), &options, err);
 }
 
-void query_show_progress(const struct query *query, uint64_t done, uint64_t total)
+static bool keep_no_counts(struct block_counts_sink *sink, struct cpu_task *cpu_task)
 {
-	if (query->progress.update)
-		query->progress.update(query->progress.context, done, total);
+	return false;
+}
+
+bool query_build_index(struct query *query, struct error *err)
+{
+	struct block_counts_sink sink = { .simplify = keep_no_counts };
+	struct run_quality quality = { 0 };
+	bool succeeded =
+		!session_trace(query->session) || query_count_blocks(query, &sink, &quality, err);
+
+	run_quality_deinit(&quality);
+	return succeeded;
 }

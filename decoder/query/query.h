@@ -13,8 +13,8 @@ struct query_options {
 	const struct filter *filter; /* borrowed */
 	/* Percentages in its windows of time are of session_span_with_sideband(). */
 	bool shares_include_sideband;
-	struct shard shard; /* of the block counts and the samples */
-	struct progress_hook progress;
+	struct shard shard;	       /* of the block counts and the samples */
+	struct progress_hook progress; /* a query that it cancels fails, and the session goes on */
 };
 
 struct query {
@@ -29,6 +29,12 @@ struct query {
 bool query_init(struct query *query, struct session *session, const struct query_options *options,
 		struct error *err);
 void query_deinit(struct query *query);
+
+/*
+ * Decodes the whole recording once, so that later queries of the session take a time that goes by
+ * their windows and not by where those lie. Of the query it uses only the progress hook.
+ */
+bool query_build_index(struct query *query, struct error *err);
 
 /*
  * Gives `sink` the recorded samples in time order, but for those of dummy events and those that the
@@ -55,6 +61,3 @@ bool query_count_blocks(struct query *query, struct block_counts_sink *sink,
 /* Starts decoding into whole paths, for analyses that need the order. The caller ends the run. */
 struct trace_run *query_start_run(struct query *query, struct run_options options,
 				  struct error *err);
-
-/* For an analysis that reads records or takes chunks by itself. */
-void query_show_progress(const struct query *query, uint64_t done, uint64_t total);

@@ -4,7 +4,7 @@
 #include "base/cleanup.h"
 #include "decoder/query/session_sums.h"
 
-enum { RECORDS_PER_PROGRESS = 1 << 14 };
+enum { RECORDS_PER_PROGRESS = 1 << 8 };
 
 struct sample_pass {
 	const struct query *query;
@@ -103,12 +103,14 @@ static bool feed_records(struct sample_pass *pass, struct error *err)
 	const struct perf_file *file = session_file(query->session);
 	const struct perf_record *record;
 
-	for (uint64_t count = 1; (record = perf_reader_next(pass->reader)); count++) {
+	for (uint64_t count = 0; (record = perf_reader_next(pass->reader)); count++) {
 		if (!sampler_feed(pass->sampler, record, err))
 			return false;
 		pass->position += record->type == PERF_RECORD_SAMPLE;
-		if (count % RECORDS_PER_PROGRESS == 0)
-			query_show_progress(query, perf_reader_progress(pass->reader), file->size);
+		if (count % RECORDS_PER_PROGRESS == 0 &&
+		    !progress_hook_update(&query->progress, perf_reader_progress(pass->reader),
+					  file->size, err))
+			return false;
 	}
 	return perf_reader_check(pass->reader, err) && sampler_finish(pass->sampler, err);
 }

@@ -148,8 +148,6 @@ static bool read_path(struct replay *replay, struct queue_reader *queue, uint64_
 
 static bool take_stock(struct replay *replay, struct error *err)
 {
-	query_show_progress(replay->query, trace_run_progress(replay->run),
-			    replay->tracker->trace->size);
 	if (replay->host->take_stock && !replay->host->take_stock(replay->host, err))
 		return false;
 	return !replay->tracker->setup.failed || error_no_memory(err);

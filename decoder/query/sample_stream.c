@@ -3,6 +3,8 @@
 #include "base/cleanup.h"
 #include "decoder/stacks/sample_stacks.h"
 
+enum { RECORDS_PER_PROGRESS = 1 << 8 };
+
 struct stream {
 	struct query *query;
 	struct stream_sink sink;
@@ -77,6 +79,17 @@ static bool take_record(struct stream *stream, const struct perf_record *record,
 	       (!sink->take_record || sink->take_record(sink->trace.samples.context, record, err));
 }
 
+/* If there is a run, that tells the progress. */
+static bool show_progress(const struct stream *stream, struct error *err)
+{
+	const struct query *query = stream->query;
+
+	if (stream->run)
+		return progress_hook_check(&query->progress, err);
+	return progress_hook_update(&query->progress, perf_reader_progress(stream->reader),
+				    session_file(query->session)->size, err);
+}
+
 static bool read_records(struct stream *stream, const struct sampler_options *options,
 			 struct error *err)
 {
@@ -88,8 +101,9 @@ static bool read_records(struct stream *stream, const struct sampler_options *op
 	    !(stream->sampler = sampler_create(file, session_machine(stream->query->session),
 					       options, sink, err)))
 		return false;
-	while ((record = perf_reader_next(stream->reader)))
-		if (!take_record(stream, record, err))
+	for (uint64_t count = 0; (record = perf_reader_next(stream->reader)); count++)
+		if ((count % RECORDS_PER_PROGRESS == 0 && !show_progress(stream, err)) ||
+		    !take_record(stream, record, err))
 			return false;
 	return perf_reader_check(stream->reader, err) && sampler_finish(stream->sampler, err);
 }

@@ -172,18 +172,13 @@ static bool counters_finish(struct counters *counters, struct pool *pool, struct
 	return !failed || error_no_memory(err);
 }
 
-static bool run_to_the_end(struct trace_run *run, uint64_t size, struct progress_hook progress,
-			   struct error *err)
+static bool run_to_the_end(struct trace_run *run, struct error *err)
 {
 	struct decoded_chunk chunk;
-	size_t queue;
 
-	while (trace_run_ripest_queue(run, &queue)) {
+	for (size_t queue; trace_run_ripest_queue(run, &queue);)
 		if (!trace_run_next(run, queue, &chunk, err))
 			return false;
-		if (progress.update)
-			progress.update(progress.context, trace_run_progress(run), size);
-	}
 	return true;
 }
 
@@ -197,13 +192,13 @@ bool trace_count_blocks(struct trace *trace, struct pool *pool, const struct cou
 		return error_no_memory(err);
 
 	struct run_options run_options = { { WALK_INSTRUCTIONS, options->windows,
-					     .charges = sink->charges },
+					     .charges = sink->charges,
+					     .progress = options->progress },
 					   options->chunk_size,
 					   counters.items,
 					   .shard = options->shard };
 	struct trace_run *run = trace_run_create(trace, pool, &run_options, err);
-	bool succeeded = run && run_to_the_end(run, trace->size, options->progress, err) &&
-			 counters_finish(&counters, pool, err) &&
+	bool succeeded = run && run_to_the_end(run, err) && counters_finish(&counters, pool, err) &&
 			 trace_run_quality(run, quality, err);
 
 	trace_run_destroy(run);

@@ -41,12 +41,6 @@ struct block_counts_sink {
 	enum charge_detail charges;
 };
 
-/* Told how many of how many bytes are done. `update` may be NULL. */
-struct progress_hook {
-	void (*update)(void *context, uint64_t done, uint64_t total);
-	void *context;
-};
-
 struct count_options {
 	const struct time_windows *windows;
 	size_t chunk_size; /* 0 to let it choose */

@@ -79,6 +79,7 @@ struct chunk_decoder *chunk_decoder_create(struct trace *trace,
 	};
 	decoder->windows = options->windows;
 	decoder->sink = sink;
+	decoder->engine.progress = options->progress;
 	for (size_t i = 0; i < MOST_CHUNKS_AT_ONCE; i++) {
 		decoder->walks[i].block_cache =
 			(struct block_cache){ &trace->graph, &decoder->block_cache_table };

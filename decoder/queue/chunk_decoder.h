@@ -26,6 +26,7 @@ struct decoding_options {
 	enum charge_detail charges;	    /* a whole path gets them placed: see charge_marks.h */
 	bool has_large_cache;		    /* of transitions; a run decides that itself */
 	bool only_walks; /* slow, but the reference that the engine is tested against */
+	struct progress_hook progress; /* a run tells it the bytes taken or skipped */
 };
 
 struct chunk_decoder;

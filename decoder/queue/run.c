@@ -112,7 +112,8 @@ struct trace_run *trace_run_create(struct trace *trace, struct pool *pool,
 			return run;
 	}
 	trace_run_destroy(run);
-	error_format_no_memory(err);
+	if (progress_hook_check(&options->decoding.progress, err))
+		error_format_no_memory(err);
 	return NULL;
 }
 
@@ -160,7 +161,7 @@ static bool summary(const struct trace_run *run, unsigned worker, struct chunk_t
 {
 	if (run->decoding.charges != CHARGE_ROUGHLY && !run->sinks)
 		path_place_charges(&task->path, &run->trace->graph, run->decoding.charges);
-	if (task->path.failed)
+	if (task->path.failed || progress_hook_is_cancelled(&run->decoding.progress))
 		return false;
 	return !run->summarizer ||
 	       run->summarizer->summary(run->summarizer, worker, &task->path,
@@ -173,7 +174,8 @@ static void run_job(struct job *embedded, unsigned worker)
 	struct chunk_decoder *decoder = decoder_of(job->run, worker);
 	const struct chunk_batch *batch = &job->batch;
 
-	job->succeeded = decoder && chunk_decoder_guess(decoder, &job->guesses) &&
+	job->succeeded = !progress_hook_is_cancelled(&job->run->decoding.progress) && decoder &&
+			 chunk_decoder_guess(decoder, &job->guesses) &&
 			 chunk_decoder_run(decoder, batch, 1);
 	for (size_t i = 0; job->succeeded && i < batch->count; i++) {
 		struct chunk_task *task = batch->tasks[i];
@@ -330,6 +332,8 @@ static bool explain_failure(const struct trace_run *run, struct error *err)
 {
 	const struct block_graph *graph = &run->trace->graph;
 
+	if (!progress_hook_check(&run->decoding.progress, err))
+		return false;
 	if (graph->count <= graph->capacity)
 		return error_no_memory(err);
 	return error_set(
@@ -343,6 +347,10 @@ bool trace_run_next(struct trace_run *run, size_t queue, struct decoded_chunk *c
 	struct feed *feed = &run->feeds.items[queue];
 
 	*chunk = (struct decoded_chunk){ 0 };
+	if (!progress_hook_update(&run->decoding.progress,
+				  run->taken_bytes + run->picking.skipped_bytes, run->trace->size,
+				  err))
+		return false;
 	if (feed->taken && feed->taken->task.rest)
 		return deliver(run, feed, chunk) || explain_failure(run, err);
 	if (feed->taken) {
@@ -367,11 +375,6 @@ bool trace_run_ripest_queue(struct trace_run *run, size_t *queue)
 	if (feed)
 		*queue = (size_t)(feed - run->feeds.items);
 	return feed;
-}
-
-uint64_t trace_run_progress(const struct trace_run *run)
-{
-	return run->taken_bytes + run->picking.skipped_bytes;
 }
 
 bool trace_run_quality(const struct trace_run *run, struct run_quality *quality, struct error *err)

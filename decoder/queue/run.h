@@ -61,9 +61,6 @@ bool trace_run_next(struct trace_run *run, size_t queue, struct decoded_chunk *c
 /* The queue that is best taken from next. False if all have ended. */
 bool trace_run_ripest_queue(struct trace_run *run, size_t *queue);
 
-/* How many of the trace's bytes have been taken or skipped. */
-uint64_t trace_run_progress(const struct trace_run *run);
-
 /* The quality of what has been taken: the sum, and each queue's by its index. */
 struct run_quality {
 	struct trace_quality total;
