@@ -72,7 +72,7 @@ static uint32_t find_lone_kinds(const struct synth_queue *queue)
 	 * breaks. */
 	if (followed &&
 	    !(queue->thread_stack &&
-	      unbroken_run_equal(queue->thread_stack->unbroken_run, queue->unbroken_run)) &&
+	      unbroken_run_equal(queue->thread_stack->run, queue->unbroken_run)) &&
 	    thread_stacks_branch_flags(&queue->output->thread_stacks))
 		followed = insn_kinds_with(FLAG_BRANCH);
 	return far_kinds | followed | (queue->clock.has_news ? near_kinds_with_packet : 0);
