@@ -3,9 +3,9 @@
 
 #include "base/cleanup.h"
 #include "cmd/function_search.h"
-#include "cmd/output/human.h"
 #include "cmd/output/message.h"
 #include "cmd/recording.h"
+#include "decoder/format/human.h"
 
 struct annotate_settings {
 	struct recording_options recording;

@@ -4,9 +4,9 @@
 #include "base/cleanup.h"
 #include "cmd/batch/batch.h"
 #include "cmd/check/verdict.h"
-#include "cmd/output/display.h"
 #include "cmd/output/message.h"
 #include "cmd/output/overwrite_guard.h"
+#include "decoder/format/display.h"
 
 /* The settings start zeroed, and these limits do not. */
 struct optional_percent {
@@ -89,7 +89,7 @@ static enum exit_status run_check(const void *values, struct output *out, struct
 	enum exit_status status = batch_run(&batch, out, err);
 	struct output xml;
 
-	if (!settings->junit || err->message[0] || output_has_failed(out))
+	if (!settings->junit || err->message[0] || writer_has_failed(&out->writer))
 		return status;
 	if (output_init(&xml, &(struct output_options){ settings->junit, .no_pager = true }, err)) {
 		text_printf(&xml.text, JUNIT_HEAD "%s" JUNIT_TAIL, text_string(&suites));

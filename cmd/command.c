@@ -110,11 +110,11 @@ static enum exit_status run(const struct command *command, const struct option_u
 		status = command->run(invocation->settings, &out, err);
 	if (status == STATUS_OK || status == STATUS_GATE_FAILED)
 		err->message[0] = '\0';
-	if (err->message[0] && !output_has_failed(&out))
+	if (err->message[0] && !writer_has_failed(&out.writer))
 		output_abandon(&out);
 	else if (!output_finish(&out, err))
 		status = STATUS_NO_RESULT;
-	if (status != STATUS_OK || !remarks.is_strict || !remarks.tell_of_gaps)
+	if (status != STATUS_OK || !remarks.is_strict || !out.writer.is_incomplete)
 		return status;
 	message_print(
 		"the result is incomplete, which --strict forbids; 'ptdecode check' tells why");

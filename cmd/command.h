@@ -1,8 +1,7 @@
 /*
  * What a command is. Each lives in a file of its own, as `const struct command NAME_command`, and
  * has a row in main.c. The frame parses its options, gives it -o, --quiet, --no-pager, --help
- * and --strict, opens and closes its output, and prints its error. --strict acts on the remarks of
- * the output.
+ * and --strict, opens and closes its output, and prints its error.
  */
 #pragma once
 

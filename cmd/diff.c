@@ -57,7 +57,7 @@ static enum exit_status run_diff(const void *values, struct output *out, struct 
 		diff_print_text(out, &comparison, settings->format.top);
 	if (!comparison_fails(&comparison))
 		return STATUS_OK;
-	output_flush(out);
+	writer_flush(&out->writer);
 	message_print("%s grew by more than the gates allow", sides[NEW].report->name);
 	return STATUS_GATE_FAILED;
 }

@@ -5,11 +5,11 @@
 #include "cmd/dump/packets.h"
 #include "cmd/dump/records.h"
 #include "cmd/options/groups.h"
-#include "cmd/output/human.h"
 #include "cmd/output/message.h"
 #include "cmd/privacy.h"
 #include "decoder/analysis/info/aux_seams.h"
 #include "decoder/analysis/info/trace_setup.h"
+#include "decoder/format/human.h"
 #include "perfdata/reader.h"
 
 enum { RAW_PART_SIZE = 1 << 20 };
@@ -51,7 +51,7 @@ static bool dump_stream(struct dump *dump, FILE *input, uint8_t *buffer, struct 
 	struct stream_part part = { .bytes.data = buffer, .is_continued = true };
 	struct packet_carry carry = { 0 };
 
-	while (part.is_continued && !output_has_failed(dump->printer.out)) {
+	while (part.is_continued && !writer_has_failed(&dump->printer.out->writer)) {
 		part.offset += part.bytes.size;
 		part.bytes.size = fread(buffer, 1, RAW_PART_SIZE, input);
 		part.is_continued = part.bytes.size == RAW_PART_SIZE;
@@ -150,7 +150,7 @@ static void report_damage(struct dump *dump, const struct perf_damage *damage)
 		json_string(&json, "message", damage->message);
 		json_end_object(&json);
 	}
-	output_flush(dump->printer.out);
+	writer_flush(&dump->printer.out->writer);
 	message_warn(dump->printer.out, "%s: %s", dump->file->name, damage->message);
 }
 
@@ -163,7 +163,8 @@ static bool dump_records(struct dump *dump, struct error *err)
 	if (!reader)
 		return false;
 	add_header(dump);
-	while (ok && output_flush_if_full(dump->printer.out) && (record = perf_reader_next(reader)))
+	while (ok && writer_flush_if_full(&dump->printer.out->writer) &&
+	       (record = perf_reader_next(reader)))
 		ok = dump_record(dump, record, err) &&
 		     (read_totals_note(&dump->totals, record) || error_no_memory(err));
 	ok = ok && perf_reader_check(reader, err);
@@ -214,7 +215,7 @@ static enum exit_status run_dump(const void *values, struct output *out, struct 
 	}
 	if (!(settings->input.raw_pt ? dump_raw_trace : dump_recording)(&dump, path, err))
 		return STATUS_NO_RESULT;
-	if (dump.printer.invalid && output_flush(out))
+	if (dump.printer.invalid && writer_flush(&out->writer))
 		message_warn(out, "%s: %s bad packet%s; the list resumes at the next PSB", path,
 			     human_count(dump.printer.invalid).text,
 			     human_plural(dump.printer.invalid));

@@ -1,8 +1,8 @@
 /* What a reader of a table must know of its event: an offcore mask, a threshold, an IBS mode. */
 #pragma once
 
-#include "cmd/output/json.h"
 #include "cmd/output/output.h"
+#include "decoder/format/json/json.h"
 #include "perfdata/file.h"
 
 /* Indented lines, if there is anything to say. Accepts a NULL event. */

@@ -1,5 +1,7 @@
 #include "cmd/function_search.h"
 
+#include "base/cleanup.h"
+#include "base/options/suggest.h"
 #include "cmd/output/message.h"
 
 void warn_of_missing_symbols(const struct output *out, const struct query *query)

@@ -3,11 +3,11 @@
 
 #include "base/cleanup.h"
 #include "cmd/function_search.h"
-#include "cmd/output/human.h"
 #include "cmd/output/message.h"
 #include "cmd/quality/quality.h"
 #include "cmd/recording.h"
 #include "cmd/rows.h"
+#include "decoder/format/human.h"
 
 enum { SLOW_CALLS_BY_DEFAULT = 5, MOST_SLOW_CALLS = 1000 };
 
@@ -62,7 +62,7 @@ static enum exit_status run_latency(const void *values, struct output *out, stru
 		latency_print_json(out, &latency, &settings->format);
 	else
 		latency_print_text(out, &latency, &settings->format);
-	output_flush(out);
+	writer_flush(&out->writer);
 	if (latency.functions.count)
 		return STATUS_OK;
 	message_warn(out, "%s: %s", session_name(recording.session),

@@ -26,7 +26,7 @@ static bool read_file(struct saved_reports *reports, const char *path, struct er
 
 /* Gives the sum of runs a count of them, and takes away what is not true of all. */
 static void describe_runs(struct fold *fold, const struct saved_reports *reports,
-			  const struct output *out)
+			  struct output *out)
 {
 	struct json_value *sum = reports->items[0].root;
 	struct json_value *count = ARENA_NEW(fold->arena, struct json_value);
@@ -54,7 +54,7 @@ static void describe_runs(struct fold *fold, const struct saved_reports *reports
 	sum->first->next = count;
 }
 
-static bool add_up(struct saved_reports *reports, const struct output *out, struct error *err)
+static bool add_up(struct saved_reports *reports, struct output *out, struct error *err)
 {
 	struct fold fold = { saved_report_shard(&reports->items[0]), &reports->arena };
 
@@ -69,14 +69,14 @@ static bool add_up(struct saved_reports *reports, const struct output *out, stru
 }
 
 /* The machines that made the parts gave the warnings, perhaps to a log that nobody reads. */
-static void warn_of_quality(const struct output *out, const struct saved_report *sum)
+static void warn_of_quality(struct output *out, const struct saved_report *sum)
 {
 	enum { MOST_NAMED = 5 };
 	const struct json_value *quality = saved_report_quality(sum);
 	AUTO(text_deinit) struct text losses = { 0 };
 	size_t lacking = 0;
 
-	out->remarks->tell_of_gaps |= saved_report_lacks_anything(sum, &(struct filter){ 0 });
+	out->writer.is_incomplete |= saved_report_lacks_anything(sum, &(struct filter){ 0 });
 	saved_quality_describe(quality, &losses);
 	if (!json_is_true_at(quality, "complete"))
 		message_warn(out, "the sum is incomplete (%s); 'ptdecode check' gives the cure",
@@ -139,7 +139,7 @@ static enum exit_status run_merge(const void *values, struct output *out, struct
 		merge_print_text(out, sum, shards, &settings->format);
 	if (has_result)
 		return STATUS_OK;
-	output_flush(out);
+	writer_flush(&out->writer);
 	message_print("no report has any instructions or samples; 'ptdecode check' tells why");
 	return STATUS_NO_RESULT;
 }

@@ -1,13 +1,13 @@
 /* ptdecode pack: a recording with its binaries, in one file. */
 #include "base/cleanup.h"
 #include "base/map.h"
-#include "cmd/output/human.h"
 #include "cmd/output/message.h"
 #include "cmd/pack/plan.h"
 #include "cmd/pack/writer.h"
 #include "cmd/privacy.h"
 #include "cmd/quality/quality.h"
 #include "cmd/recording.h"
+#include "decoder/format/human.h"
 
 /* A system-wide recording from another machine lacks hundreds. */
 enum { MOST_NAMED = 10 };
@@ -39,7 +39,7 @@ static bool find_executable_images(const struct session *session, struct binary_
 	return !images->failed;
 }
 
-static void warn_of_lack(const struct output *out, const struct inventory_item *item)
+static void warn_of_lack(struct output *out, const struct inventory_item *item)
 {
 	AUTO(text_deinit) struct text text = { 0 };
 
@@ -61,7 +61,7 @@ static uint64_t pid_of(const struct inventory_item *item)
 }
 
 /* Returns how many files are lacking. A process with a jitdump needs no perf map. */
-static uint64_t warn_of_lacks(const struct output *out, const struct inventory *inventory,
+static uint64_t warn_of_lacks(struct output *out, const struct inventory *inventory,
 			      const struct binary_uses *executable)
 {
 	AUTO(pid_set_deinit) struct pid_set with_jitdump = { 0 };
@@ -82,19 +82,19 @@ static uint64_t warn_of_lacks(const struct output *out, const struct inventory *
 	if (count > MOST_NAMED)
 		message_warn(out, "%s more not found; the bundle's MANIFEST lists all",
 			     human_count(count - MOST_NAMED).text);
-	out->remarks->tell_of_gaps |= count > 0;
+	out->writer.is_incomplete |= count > 0;
 	return count;
 }
 
 /* Better heard now, while the recording can still be made or copied again. */
-static void warn_of_faults(const struct output *out, const struct session *session,
+static void warn_of_faults(struct output *out, const struct session *session,
 			   const struct binary_uses *executable)
 {
 	const struct perf_damage *damage = &session_records(session)->damage;
 
 	if (damage->kind != PERF_INTACT) {
 		message_warn(out, "%s: %s", session_name(session), damage->message);
-		out->remarks->tell_of_gaps = true;
+		out->writer.is_incomplete = true;
 	}
 	map_for_each(entry, &executable->by_image)
 		if (image_origin(entry->value.image)->file)
@@ -113,7 +113,7 @@ static bool holds_role(const struct bundle_plan *plan, enum file_role role)
 	return false;
 }
 
-static struct readers find_readers(const struct output *out, const struct session *session,
+static struct readers find_readers(struct output *out, const struct session *session,
 				   const struct bundle_plan *plan)
 {
 	struct readers readers =
@@ -128,7 +128,7 @@ static struct readers find_readers(const struct output *out, const struct sessio
 	return readers;
 }
 
-static void warn_of_secrets(const struct output *out, const struct perf_file *file,
+static void warn_of_secrets(struct output *out, const struct perf_file *file,
 			    const struct bundle_plan *plan)
 {
 	uint64_t types = privacy_sample_types(file);

@@ -33,7 +33,7 @@ static bool open_session(struct recording *recording, const struct recording_opt
 }
 
 bool recording_init(struct recording *recording, const struct recording_options *options,
-		    const struct output *out, struct error *err)
+		    struct output *out, struct error *err)
 {
 	*recording = (struct recording){ 0 };
 	progress_init(&recording->progress, out, "decoding");
@@ -57,7 +57,7 @@ void recording_work_done(struct recording *recording)
 	progress_deinit(&recording->progress);
 }
 
-bool recording_conclude(struct recording *recording, const struct output *out,
+bool recording_conclude(struct recording *recording, struct output *out,
 			const struct quality *quality, struct error *err)
 {
 	recording_work_done(recording);

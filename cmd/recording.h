@@ -40,7 +40,7 @@ struct recording {
 
 /* Call recording_deinit() even after a failure. */
 bool recording_init(struct recording *recording, const struct recording_options *options,
-		    const struct output *out, struct error *err);
+		    struct output *out, struct error *err);
 /* Likewise for one of many, which borrows the store and the pool and shows no progress. */
 bool recording_init_shared(struct recording *recording, const struct recording_options *options,
 			   const char *path, struct image_store *images, struct pool *pool,
@@ -52,5 +52,5 @@ void recording_work_done(struct recording *recording);
 /*
  * That, and the warnings. Fails if a trace could not be followed and there are no samples either.
  */
-bool recording_conclude(struct recording *recording, const struct output *out,
+bool recording_conclude(struct recording *recording, struct output *out,
 			const struct quality *quality, struct error *err);

@@ -40,7 +40,7 @@ static bool has_unread_sources(const struct binary_uses *binaries)
 	return false;
 }
 
-static void warn_if_no_lines(const struct output *out, const struct profile *profile)
+static void warn_if_no_lines(struct output *out, const struct profile *profile)
 {
 	if (!sort_order_has(&profile->order, SORT_SRCLINE) || !profile_has_rows(profile) ||
 	    has_unread_sources(&profile->quality.binaries))
@@ -55,7 +55,7 @@ static void warn_if_no_lines(const struct output *out, const struct profile *pro
 		     session_name(profile->quality.query->session));
 }
 
-static void warn_if_no_stacks(const struct output *out, const struct quality *quality)
+static void warn_if_no_stacks(struct output *out, const struct quality *quality)
 {
 	if (quality->samples.samples && !quality->has_stacks && !query_has_stacks(quality->query))
 		message_warn(out,
@@ -64,8 +64,8 @@ static void warn_if_no_stacks(const struct output *out, const struct quality *qu
 			     session_name(quality->query->session));
 }
 
-static enum exit_status judge(const struct quality *quality, bool has_result,
-			      const struct output *out, struct error *err)
+static enum exit_status judge(const struct quality *quality, bool has_result, struct output *out,
+			      struct error *err)
 {
 	const struct query *query = quality->query;
 	const struct trace *trace = session_trace(query->session);

@@ -1,6 +1,6 @@
 #include "cmd/rows.h"
 
-#include "cmd/output/human.h"
+#include "decoder/format/human.h"
 
 size_t rows_within_top(size_t above_limit, const struct format_options *format, uint64_t top)
 {
@@ -14,10 +14,10 @@ void rows_print_rest(struct output *out, const struct format_options *format, si
 {
 	if (!hidden)
 		return;
-	output_style(out, STYLE_DIM);
+	writer_style(&out->writer, STYLE_DIM);
 	text_printf(&out->text, "%s in %s more row%s%s", human_percent(rest, total).text,
 		    human_count(hidden).text, human_plural(hidden),
 		    format->top || format->percent_limit > 0 ? "" : "; --top all shows them");
-	output_style(out, STYLE_PLAIN);
+	writer_style(&out->writer, STYLE_PLAIN);
 	text_add_char(&out->text, '\n');
 }

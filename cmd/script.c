@@ -1,6 +1,5 @@
 /* ptdecode script: a line for each sample, as perf script prints it or as JSON. */
 #include "base/cleanup.h"
-#include "cmd/output/human.h"
 #include "cmd/output/message.h"
 #include "cmd/privacy.h"
 #include "cmd/quality/quality.h"
@@ -8,6 +7,7 @@
 #include "cmd/script/parallel_printer.h"
 #include "cmd/script/settings.h"
 #include "decoder/analysis/timeline/thread_tails.h"
+#include "decoder/format/human.h"
 #include "decoder/query/sample_stream.h"
 
 #define LAST_BRANCH_FIELDS (FIELD(BRSTACK) | FIELD(BRSTACKSYM) | FIELD(BRSTACKOFF))

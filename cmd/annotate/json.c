@@ -110,7 +110,7 @@ static void print_page(struct output *out, struct json *json, struct page *page)
 		print_samples(json, page, *sum);
 	json_end_array(json);
 	json_begin_array(json, "instructions");
-	for (size_t i = 0; i < page->listing.count && output_flush_if_full(out); i++)
+	for (size_t i = 0; i < page->listing.count && writer_flush_if_full(&out->writer); i++)
 		print_insn(json, page, &page->listing.items[i]);
 	json_end_array(json);
 	json_end_object(json);
@@ -129,7 +129,7 @@ void annotate_print_json(struct output *out, struct page *page, const struct sub
 	quality_print_json(&json, &page->profile->quality);
 	json_string(&json, "counts_from", flow_names[page->profile->flow]);
 	json_begin_array(&json, "functions");
-	for (size_t i = 0; i < subjects->count && output_flush_if_full(out); i++) {
+	for (size_t i = 0; i < subjects->count && writer_flush_if_full(&out->writer); i++) {
 		page_turn_to(page, &subjects->items[i]);
 		print_page(out, &json, page);
 	}

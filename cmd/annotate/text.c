@@ -4,10 +4,10 @@
 #include "cmd/annotate/annotate.h"
 #include "cmd/annotate/arrows.h"
 #include "cmd/annotate/source_files.h"
-#include "cmd/output/display.h"
-#include "cmd/output/human.h"
 #include "cmd/output/message.h"
 #include "cmd/quality/quality.h"
+#include "decoder/format/display.h"
+#include "decoder/format/human.h"
 #include "decoder/image/dwarf/source.h"
 
 enum {
@@ -33,9 +33,9 @@ struct printer {
 
 static void add_styled(struct output *out, enum style style, const char *name)
 {
-	output_style(out, style);
+	writer_style(&out->writer, style);
 	display_add(&out->text, name);
-	output_style(out, STYLE_PLAIN);
+	writer_style(&out->writer, STYLE_PLAIN);
 }
 
 static const char *event_name(const struct page *page, const struct code_hit *sum)
@@ -123,7 +123,7 @@ static void print_heading(struct printer *printer)
 	text_add_char(&out->text, '\n');
 	print_totals(&out->text, page);
 	text_add_char(&out->text, '\n');
-	output_style(out, STYLE_BOLD);
+	writer_style(&out->writer, STYLE_BOLD);
 	if (page_has_counts(page))
 		text_printf(&out->text, "%*s  ", printer->count_width,
 			    page->profile->flow == CODE_FLOW_TRACED ? "Runs" : "In LBR");
@@ -132,7 +132,7 @@ static void print_heading(struct printer *printer)
 			    "Share");
 	text_printf(&out->text, "%*s %*s Instruction", printer->address_width, "Address",
 		    (int)arrows_width(&printer->arrows), "");
-	output_style(out, STYLE_PLAIN);
+	writer_style(&out->writer, STYLE_PLAIN);
 	text_add_char(&out->text, '\n');
 }
 
@@ -181,7 +181,7 @@ static void print_source(struct printer *printer, size_t row)
 
 	printer->shown = location;
 	begin_aside(printer, row);
-	output_style(out, STYLE_DIM);
+	writer_style(&out->writer, STYLE_DIM);
 	display_add(&out->text, basename(frame->file));
 	text_printf(&out->text, ":%" PRIu32, frame->line);
 	if (location.count > 1 && frame->function) {
@@ -189,7 +189,7 @@ static void print_source(struct printer *printer, size_t row)
 		display_add(&out->text, frame->function);
 		text_add(&out->text, ", inlined)");
 	}
-	output_style(out, STYLE_PLAIN);
+	writer_style(&out->writer, STYLE_PLAIN);
 	if (line.size)
 		add_source_text(out, line);
 	text_add_char(&out->text, '\n');
@@ -208,14 +208,14 @@ static void add_counts(struct printer *printer, const struct listed_insn *listed
 	const struct page *page = printer->page;
 
 	if (page_has_counts(page)) {
-		output_style(out, heat(listed->count, printer->most_runs));
+		writer_style(&out->writer, heat(listed->count, printer->most_runs));
 		text_printf(&out->text, "%*s  ", printer->count_width,
 			    listed->count ? human_count(listed->count).text : "-");
 	}
 	vector_for_each(sum, &page->sums) {
 		struct code_hit hit = page_samples(page, listed, sum->event);
 
-		output_style(out, heat(hit.period, sum->period / 5));
+		writer_style(&out->writer, heat(hit.period, sum->period / 5));
 		text_printf(&out->text, "%*s %*s  ", printer->samples_width,
 			    hit.samples ? human_count(hit.samples).text : "", SHARE_WIDTH,
 			    hit.samples ? human_percent(hit.period, sum->period).text : "");
@@ -263,7 +263,7 @@ static void add_disassembly(struct text *text, struct page *page, const struct l
 
 static void add_taken(struct output *out, const struct listed_insn *listed)
 {
-	output_style(out, STYLE_GREEN);
+	writer_style(&out->writer, STYLE_GREEN);
 	if (!listed->taken || listed->taken == listed->count)
 		text_add(&out->text, listed->taken ? "always taken" : "never taken");
 	else
@@ -278,14 +278,14 @@ static void print_insn(struct printer *printer, size_t row)
 	const struct listed_insn *listed = &page->listing.items[row];
 
 	add_counts(printer, listed);
-	output_style(out, STYLE_DIM);
+	writer_style(&out->writer, STYLE_DIM);
 	text_printf(&out->text, "%*" PRIx64 " ", printer->address_width,
 		    shown_address(page->subject.code->image, listed->offset));
-	output_style(out, STYLE_PLAIN);
+	writer_style(&out->writer, STYLE_PLAIN);
 	arrows_add_at(&printer->arrows, row, &out->text);
 	text_add(&out->text, printer->shown.count ? "   " : " ");
 	if (page_has_counts(page) && !listed->count)
-		output_style(out, STYLE_DIM);
+		writer_style(&out->writer, STYLE_DIM);
 
 	size_t start = out->text.length;
 
@@ -296,17 +296,17 @@ static void print_insn(struct printer *printer, size_t row)
 		text_repeat(&out->text, ' ', used < INSN_WIDTH ? INSN_WIDTH - used : 1);
 		add_taken(out, listed);
 	}
-	output_style(out, STYLE_PLAIN);
+	writer_style(&out->writer, STYLE_PLAIN);
 	text_add_char(&out->text, '\n');
 }
 
 static void begin_target(struct printer *printer, size_t row, uint64_t count, uint64_t total)
 {
 	begin_aside(printer, row + 1);
-	output_style(printer->out, STYLE_GREEN);
+	writer_style(&printer->out->writer, STYLE_GREEN);
 	text_printf(&printer->out->text, "    %*s %*s to ", (int)strlen(human_count(total).text),
 		    human_count(count).text, SHARE_WIDTH, human_percent(count, total).text);
-	output_style(printer->out, STYLE_PLAIN);
+	writer_style(&printer->out->writer, STYLE_PLAIN);
 }
 
 static void print_targets(struct printer *printer, size_t row)
@@ -352,8 +352,8 @@ static void print_page(struct printer *printer)
 	printer->shown.count = 0;
 	measure(printer);
 	print_heading(printer);
-	for (size_t row = 0; row < page->listing.count && output_flush_if_full(printer->out);
-	     row++) {
+	for (size_t row = 0;
+	     row < page->listing.count && writer_flush_if_full(&printer->out->writer); row++) {
 		if (printer->shows_source)
 			print_source(printer, row);
 		print_insn(printer, row);
@@ -389,7 +389,7 @@ void annotate_print_text(struct output *out, struct page *page, const struct sub
 				   !source->hidden };
 
 	quality_print_summary(out, &page->profile->quality);
-	for (size_t i = 0; i < subjects->count && output_flush_if_full(out); i++) {
+	for (size_t i = 0; i < subjects->count && writer_flush_if_full(&out->writer); i++) {
 		page_turn_to(page, &subjects->items[i]);
 		print_page(&printer);
 	}

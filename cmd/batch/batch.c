@@ -34,13 +34,13 @@ static void publish(struct batch_state *state, struct file_result *file)
 			message_warn(out, "%s", warning);
 		else
 			message_warn(out, "%s: %s", file->path, warning);
-	out->remarks->tell_of_gaps |= file->remarks.tell_of_gaps;
+	out->writer.is_incomplete |= file->out.writer.is_incomplete;
 	out->text.failed |=
 		file->out.text.failed || file->remarks.kept.failed || file->aside.failed;
 	if (batch->separator && out->has_begun && file->out.text.length)
 		text_add(&out->text, batch->separator);
-	output_write(out, file->out.text.data, file->out.text.length);
-	output_flush(out);
+	writer_write(&out->writer, file->out.text.data, file->out.text.length);
+	writer_flush(&out->writer);
 	if (file->status == STATUS_NO_RESULT)
 		message_print("%s", file->err.message);
 	if (batch->aside)
@@ -62,7 +62,7 @@ static bool publish_next(struct batch_state *state, struct batch_worker *worker)
 	if (!batch_worker_receive(worker, &file))
 		return false;
 	publish(state, &file);
-	return !output_has_failed(state->out);
+	return !writer_has_failed(&state->out->writer);
 }
 
 static void publish_failure(struct batch_state *state, const struct error *why)
@@ -87,7 +87,7 @@ static bool run_workers(struct batch_state *state, struct error *err)
 	const struct string_list *paths = &state->files.paths;
 	bool is_trial = false;
 
-	while (state->done < paths->count && !output_has_failed(state->out)) {
+	while (state->done < paths->count && !writer_has_failed(&state->out->writer)) {
 		size_t count = is_trial ? 1 : paths->count - state->done, end = state->done + count;
 		struct batch_task task = { state->batch, state->images, state->out,
 					   &paths->items[state->done], count };
@@ -100,7 +100,7 @@ static bool run_workers(struct batch_state *state, struct error *err)
 			continue;
 		batch_worker_finish(&worker, &why);
 		is_trial = state->done < end && count > 1 && can_be_read_again(next_path(state));
-		if (state->done < end && !is_trial && !output_has_failed(state->out))
+		if (state->done < end && !is_trial && !writer_has_failed(&state->out->writer))
 			publish_failure(state, &why);
 	}
 	return true;
@@ -139,7 +139,7 @@ static enum exit_status run_one(const struct batch *batch, struct output *out, s
 	/* A file is abandoned, but a stream gets what there is, and the message after it. */
 	if (status == STATUS_NO_RESULT && !out->path &&
 	    (out->has_begun || out->text.length > before)) {
-		output_flush(out);
+		writer_flush(&out->writer);
 		message_print("%s", err->message);
 		err->message[0] = '\0';
 	}

@@ -73,7 +73,7 @@ static bool transfer_result(FILE *pipe, bool is_sender, struct file_result *resu
 {
 	return transfer(pipe, is_sender, &result->status, sizeof(result->status)) &&
 	       transfer(pipe, is_sender, &result->err, sizeof(result->err)) &&
-	       transfer(pipe, is_sender, &result->remarks.tell_of_gaps, sizeof(bool)) &&
+	       transfer(pipe, is_sender, &result->out.writer.is_incomplete, sizeof(bool)) &&
 	       transfer_text(pipe, is_sender, &result->out.text) &&
 	       transfer_text(pipe, is_sender, &result->remarks.kept) &&
 	       transfer_text(pipe, is_sender, &result->aside);

@@ -1,7 +1,7 @@
 /* Verdicts in the XML that CI servers show as test results. */
 #include "base/cleanup.h"
 #include "cmd/check/verdict.h"
-#include "cmd/output/display.h"
+#include "decoder/format/display.h"
 
 static void add_escaped(struct text *xml, const char *string)
 {

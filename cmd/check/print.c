@@ -81,10 +81,10 @@ void verdict_print_text(struct output *out, const struct verdict *verdict)
 		text_add_char(&out->text, '\n');
 	}
 	text_add_char(&out->text, '\n');
-	output_style(out, verdict->passed ? STYLE_GREEN : STYLE_RED);
+	writer_style(&out->writer, verdict->passed ? STYLE_GREEN : STYLE_RED);
 	text_add(&out->text, verdict->passed ? "PASS " : "FAIL ");
 	display_add(&out->text, session_name(verdict->profile.quality.query->session));
-	output_style(out, STYLE_PLAIN);
+	writer_style(&out->writer, STYLE_PLAIN);
 	text_add_char(&out->text, '\n');
 	print_findings(out, verdict);
 }

@@ -1,9 +1,9 @@
 #include "cmd/check/verdict.h"
 
-#include "cmd/output/human.h"
 #include "cmd/output/message.h"
 #include "cmd/quality/quality.h"
 #include "decoder/analysis/info/trace_events.h"
+#include "decoder/format/human.h"
 #include "decoder/query/recorded_samples.h"
 
 enum { MOST_NAMED_BINARIES = 5 };
@@ -159,7 +159,8 @@ static bool examine_stacks(struct query *query, struct quality *quality, struct 
 				    quality, err);
 }
 
-static void list_problems(struct verdict *verdict)
+/* True if the result lacks something. */
+static bool list_problems(struct verdict *verdict)
 {
 	const struct quality *quality = &verdict->profile.quality;
 	struct output out = output_in_memory();
@@ -172,6 +173,7 @@ static void list_problems(struct verdict *verdict)
 		quality_explain_failure(quality, &why);
 		message_warn(&out, "%s", why.message);
 	}
+	return out.writer.is_incomplete;
 }
 
 bool verdict_init(struct verdict *verdict, struct query *query, const struct limits *limits,
@@ -188,16 +190,17 @@ bool verdict_init(struct verdict *verdict, struct query *query, const struct lim
 		return false;
 	if (!quality_list_binaries(&verdict->profile.quality, &verdict->binaries))
 		return error_no_memory(err);
-	list_problems(verdict);
+
+	bool is_incomplete = list_problems(verdict);
+
 	judge_content(verdict);
 	judge_decoded(verdict, limits->min_decoded);
 	judge_losses(verdict, limits->max_gaps);
 	judge_stacks(verdict, limits->max_cut_stacks);
 	judge_binaries(verdict);
 	if (is_strict)
-		text_add(add_finding(verdict, "strict", !verdict->problems.tell_of_gaps),
-			 verdict->problems.tell_of_gaps ? "something is missing"
-							: "nothing is missing");
+		text_add(add_finding(verdict, "strict", !is_incomplete),
+			 is_incomplete ? "something is missing" : "nothing is missing");
 	for (size_t i = 0; i < verdict->finding_count; i++) {
 		struct finding *finding = &verdict->findings[i];
 

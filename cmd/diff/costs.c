@@ -2,7 +2,7 @@
 
 #include "base/cleanup.h"
 #include "cmd/diff/names.h"
-#include "cmd/options/spelling.h"
+#include "decoder/format/spelling.h"
 
 static bool add_node(struct event_costs *costs, struct cost_node node)
 {

@@ -76,7 +76,7 @@ void diff_print_json(struct output *out, const struct comparison *comparison, ui
 		}
 		json_unsigned(&json, "rows_left_out", event->rows.count - shown);
 		json_begin_array(&json, "rows");
-		for (size_t i = 0; i < shown && output_flush_if_full(out); i++)
+		for (size_t i = 0; i < shown && writer_flush_if_full(&out->writer); i++)
 			print_row(&json, &comparison->rules->order, event, &event->rows.items[i]);
 		json_end_array(&json);
 		json_end_object(&json);

@@ -163,7 +163,7 @@ bool diff_side_init(struct diff_side *side, const char *path,
 	if (side->is_saved && !check_saved(side, file.name, order, err))
 		return false;
 	if (side->is_saved)
-		out->remarks->tell_of_gaps |=
+		out->writer.is_incomplete |=
 			saved_report_lacks_anything(side->report, side->filter);
 	return add_reported_events(side, side->is_saved ? side->filter : &applied_already) ||
 	       error_no_memory(err);

@@ -2,7 +2,7 @@
 
 #include "base/cleanup.h"
 #include "cmd/diff/names.h"
-#include "cmd/options/spelling.h"
+#include "decoder/format/spelling.h"
 
 bool comparison_check_gaps(struct comparison *comparison, const struct saved_report *report,
 			   struct error *err)

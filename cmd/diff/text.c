@@ -3,9 +3,9 @@
 
 #include "base/cleanup.h"
 #include "cmd/diff/print.h"
-#include "cmd/output/human.h"
 #include "cmd/output/table.h"
 #include "cmd/report/report.h"
+#include "decoder/format/human.h"
 
 static struct human signed_change(const uint64_t counts[SIDE_COUNT])
 {

@@ -1,7 +1,7 @@
 #include "cmd/dump/fields.h"
 
-#include "cmd/output/display.h"
-#include "cmd/output/human.h"
+#include "decoder/format/display.h"
+#include "decoder/format/human.h"
 
 void field_signed(struct fields *f, const char *key, int64_t value)
 {

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "cmd/output/json.h"
+#include "decoder/format/json/json.h"
 
 struct fields {
 	struct text *text;

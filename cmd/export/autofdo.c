@@ -9,7 +9,7 @@ static void write_profile(struct output *out, const struct pgo_profile *profile)
 	text_printf(&out->text, "%zu\n", profile->hits.count);
 	vector_for_each(hit, &profile->hits) {
 		text_printf(&out->text, "%" PRIx64 ":%" PRIu64 "\n", hit->offset, hit->samples);
-		output_flush_if_full(out);
+		writer_flush_if_full(&out->writer);
 	}
 	text_printf(&out->text, "%zu\n", profile->branches.count);
 	vector_for_each(branch, &profile->branches)

@@ -20,7 +20,7 @@ static void write_branches(struct output *out, const char *kind,
 		text_add_char(&out->text, ' ');
 		text_add_decimal(&out->text, branch->mispredicted, 0, '0');
 		text_add_char(&out->text, '\n');
-		output_flush_if_full(out);
+		writer_flush_if_full(&out->writer);
 	}
 }
 
@@ -31,7 +31,7 @@ static void write_range(struct output *out, const char *kind, const struct code_
 		return;
 	add_counted(&out->text, kind, range->first, range->last, count);
 	text_add_char(&out->text, '\n');
-	output_flush_if_full(out);
+	writer_flush_if_full(&out->writer);
 }
 
 static void write_profile(struct output *out, const struct pgo_profile *profile)

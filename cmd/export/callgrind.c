@@ -278,7 +278,7 @@ static bool write_arc(struct callgrind *callgrind, struct arc arc, struct arc_co
 	}
 	add_position(text, from);
 	add_cost(text, arc.is_call ? &fresh : &callgrind->second, &sum.cost);
-	return output_flush_if_full(callgrind->out);
+	return writer_flush_if_full(&callgrind->out->writer);
 }
 
 static bool write_instruction(void *callgrind, const struct function *function, uint64_t offset,

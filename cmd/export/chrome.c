@@ -4,7 +4,7 @@
  * can come to end after its caller.
  */
 #include "cmd/export/timeline.h"
-#include "cmd/output/json.h"
+#include "decoder/format/json/json.h"
 
 #define SECOND UINT64_C(1000000000)
 

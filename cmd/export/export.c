@@ -2,9 +2,9 @@
 
 #include "base/cleanup.h"
 #include "cmd/export/filters.h"
-#include "cmd/output/display.h"
 #include "cmd/output/message.h"
 #include "cmd/quality/quality.h"
+#include "decoder/format/display.h"
 
 bool export_begin(const struct export_job *job, const struct quality *quality, struct error *err)
 {

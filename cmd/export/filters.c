@@ -1,9 +1,9 @@
 #include "cmd/export/filters.h"
 
 #include "base/cleanup.h"
-#include "cmd/options/spelling.h"
-#include "cmd/output/display.h"
-#include "cmd/output/human.h"
+#include "decoder/format/display.h"
+#include "decoder/format/human.h"
+#include "decoder/format/spelling.h"
 
 enum { MOST_LISTED = 8, MOST_COLUMNS = 400 };
 

@@ -3,9 +3,9 @@
 #include "cmd/export/binaries.h"
 #include "cmd/export/labels.h"
 #include "cmd/export/trees.h"
-#include "cmd/output/human.h"
-#include "cmd/output/json.h"
 #include "cmd/output/message.h"
+#include "decoder/format/human.h"
+#include "decoder/format/json/json.h"
 
 enum { DEFAULT_MAX_SIZE = 9 << 20, FINEST_SHARE = 30 };
 enum node_flag { HAS_SECOND = 1, HAS_CALLS = 2, HAS_INFERRED = 4, FLAG_BITS = 3 };

@@ -87,7 +87,7 @@ static bool write_line(struct output *out, const struct text *path, uint64_t wei
 	text_add_char(&out->text, ' ');
 	text_add_decimal(&out->text, weight, 0, ' ');
 	text_add_char(&out->text, '\n');
-	return output_flush_if_full(out);
+	return writer_flush_if_full(&out->writer);
 }
 
 static bool write_stacks(const struct export_job *job, const struct call_tree *tree)

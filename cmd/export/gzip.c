@@ -26,19 +26,20 @@ static bool compress_text(struct gzip *gzip, int flush)
 	stream->avail_in = (uInt)gzip->text.length;
 	text_clear(&gzip->text);
 	do {
-		if (!output_flush_if_full(gzip->out) || !text_reserve(packed, OUTPUT_BATCH_SIZE))
+		if (!writer_flush_if_full(&gzip->out->writer) ||
+		    !text_reserve(packed, WRITER_BATCH_SIZE))
 			return false;
 		stream->next_out = (Bytef *)packed->data + packed->length;
-		stream->avail_out = OUTPUT_BATCH_SIZE;
+		stream->avail_out = WRITER_BATCH_SIZE;
 		deflate(stream, flush);
-		packed->length += OUTPUT_BATCH_SIZE - stream->avail_out;
+		packed->length += WRITER_BATCH_SIZE - stream->avail_out;
 	} while (!stream->avail_out);
 	return true;
 }
 
 bool gzip_flush_if_full(struct gzip *gzip)
 {
-	return gzip->text.length < OUTPUT_BATCH_SIZE || compress_text(gzip, Z_NO_FLUSH);
+	return gzip->text.length < WRITER_BATCH_SIZE || compress_text(gzip, Z_NO_FLUSH);
 }
 
 void gzip_finish(struct gzip *gzip)

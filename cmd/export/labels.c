@@ -1,6 +1,6 @@
 #include "cmd/export/labels.h"
 
-#include "cmd/output/display.h"
+#include "decoder/format/display.h"
 
 void labels_deinit(struct labels *labels)
 {

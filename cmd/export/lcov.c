@@ -9,9 +9,9 @@
 
 #include "base/cleanup.h"
 #include "cmd/export/binaries.h"
-#include "cmd/output/display.h"
 #include "cmd/output/message.h"
 #include "decoder/analysis/code/coverage.h"
+#include "decoder/format/display.h"
 
 /* The items of one file that are still to be written. */
 struct items {
@@ -209,7 +209,7 @@ static void write_files(struct output *out, const struct coverage *coverage)
 	const struct covered *end = coverage->items + coverage->count;
 
 	for (struct items file = { coverage->items, coverage->items };
-	     file.at < end && output_flush_if_full(out);) {
+	     file.at < end && writer_flush_if_full(&out->writer);) {
 		while (file.end < end && string_equal(file.end->file, file.at->file))
 			file.end++;
 		text_add(&out->text, "TN:\nSF:");

@@ -2,9 +2,9 @@
 
 #include "base/cleanup.h"
 #include "cmd/export/binaries.h"
-#include "cmd/output/human.h"
 #include "cmd/output/message.h"
 #include "decoder/analysis/code/ranges.h"
+#include "decoder/format/human.h"
 
 enum { TEXT_PAGE_SIZE = 4096 };
 
@@ -149,7 +149,7 @@ void pgo_write_pair(struct output *out, uint64_t first, const char *separator, u
 	text_add_char(&out->text, ':');
 	text_add_decimal(&out->text, count, 0, '0');
 	text_add_char(&out->text, '\n');
-	output_flush_if_full(out);
+	writer_flush_if_full(&out->writer);
 }
 
 void pgo_write_ranges(struct output *out, const struct code_ranges *ranges)

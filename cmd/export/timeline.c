@@ -3,8 +3,8 @@
 #include <inttypes.h>
 
 #include "base/cleanup.h"
-#include "cmd/output/human.h"
 #include "cmd/output/message.h"
+#include "decoder/format/human.h"
 
 enum { DEFAULT_MAX_SIZE = 32 << 20, FIRST_MADE_UP_ID = 1 << 30 };
 

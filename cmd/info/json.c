@@ -1,4 +1,4 @@
-#include "cmd/output/json.h"
+#include "decoder/format/json/json.h"
 #include "base/cleanup.h"
 #include "cmd/info/info.h"
 #include "decoder/analysis/info/explain.h"

@@ -3,10 +3,10 @@
 
 #include "base/cleanup.h"
 #include "cmd/info/info.h"
-#include "cmd/output/human.h"
 #include "cmd/output/table.h"
 #include "decoder/analysis/info/explain.h"
 #include "decoder/analysis/info/trace_setup.h"
+#include "decoder/format/human.h"
 
 enum { LABEL_WIDTH = 10 };
 
@@ -36,9 +36,9 @@ static size_t wrap_length(const char *text, size_t width)
 
 static void add_label(struct page *page)
 {
-	output_style(page->out, STYLE_BOLD);
+	writer_style(&page->out->writer, STYLE_BOLD);
 	text_printf(&page->out->text, "%-*s", LABEL_WIDTH, page->label);
-	output_style(page->out, STYLE_PLAIN);
+	writer_style(&page->out->writer, STYLE_PLAIN);
 	page->label = "";
 }
 

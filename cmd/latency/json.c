@@ -103,7 +103,7 @@ void latency_print_json(struct output *out, const struct latency *latency,
 	quality_print_json(&json, &latency->quality);
 	json_unsigned(&json, "functions_left_out", latency->functions.count - shown);
 	json_begin_array(&json, "functions");
-	for (size_t i = 0; i < shown && output_flush_if_full(out); i++)
+	for (size_t i = 0; i < shown && writer_flush_if_full(&out->writer); i++)
 		print_function(&json, &latency->functions.items[i],
 			       latency_is_detailed(query->filter));
 	json_end_array(&json);

@@ -1,8 +1,8 @@
 #include "base/cleanup.h"
 #include "cmd/latency/latency.h"
-#include "cmd/output/human.h"
 #include "cmd/quality/quality.h"
 #include "cmd/report/report.h"
+#include "decoder/format/human.h"
 
 enum { BAR_WIDTH = 40, MOST_PARTS = 8, POWERS_OF_TWO = 65 };
 
@@ -19,9 +19,9 @@ static void add_duration(struct table *table, uint64_t ns)
 
 static void print_remark(struct output *out, const char *remark)
 {
-	output_style(out, STYLE_DIM);
+	writer_style(&out->writer, STYLE_DIM);
 	text_add(&out->text, remark);
-	output_style(out, STYLE_PLAIN);
+	writer_style(&out->writer, STYLE_PLAIN);
 	text_add_char(&out->text, '\n');
 }
 
@@ -214,7 +214,7 @@ void latency_print_text(struct output *out, const struct latency *latency,
 	warn_of_coarse_time(out, latency, shown);
 	if (shown == count)
 		return;
-	output_style(out, STYLE_DIM);
+	writer_style(&out->writer, STYLE_DIM);
 	text_printf(&out->text,
 		    "%s more function%s; --top all shows them, and --symbols one in detail",
 		    human_count(count - shown).text, human_plural(count - shown));

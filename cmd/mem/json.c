@@ -68,7 +68,7 @@ static void print_rows(struct output *out, struct json *json, const struct memor
 
 	json_unsigned(json, "rows_left_out", profile->rows.count - shown);
 	json_begin_array(json, "rows");
-	for (size_t i = 0; i < shown && output_flush_if_full(out); i++) {
+	for (size_t i = 0; i < shown && writer_flush_if_full(&out->writer); i++) {
 		const struct memory_row *row = &profile->rows.items[i];
 
 		json_begin_object(json, NULL);
@@ -184,7 +184,7 @@ void mem_print_json(struct output *out, const struct memory_profile *profile,
 	print_rows(out, &json, profile, format);
 	json_unsigned(&json, "lines_left_out", lines - shown);
 	json_begin_array(&json, "contended_lines");
-	for (size_t i = 0; i < shown && output_flush_if_full(out); i++)
+	for (size_t i = 0; i < shown && writer_flush_if_full(&out->writer); i++)
 		print_line(&json, &profile->contention.lines.items[i]);
 	json_end_array(&json);
 	json_end_object(&json);

@@ -3,9 +3,9 @@
 #include "base/cleanup.h"
 #include "cmd/event_notes.h"
 #include "cmd/mem/mem.h"
-#include "cmd/output/human.h"
 #include "cmd/quality/quality.h"
 #include "cmd/report/report.h"
+#include "decoder/format/human.h"
 
 enum { LINES_BY_DEFAULT = 10, MOST_OFFSETS_SHOWN = 4 };
 

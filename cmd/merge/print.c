@@ -3,8 +3,8 @@
 
 #include "base/cleanup.h"
 #include "cmd/merge/merge.h"
-#include "cmd/output/human.h"
 #include "cmd/report/report.h"
+#include "decoder/format/human.h"
 
 struct visible_rows {
 	size_t shown, hidden;
@@ -58,7 +58,7 @@ static void print_summary(struct output *out, const struct saved_report *sum, si
 		text_printf(&out->text, "The sum of %s report%s\n", human_count(reports).text,
 			    human_plural(reports));
 	}
-	output_style(out, is_complete ? STYLE_GREEN : STYLE_YELLOW);
+	writer_style(&out->writer, is_complete ? STYLE_GREEN : STYLE_YELLOW);
 	if (bytes)
 		text_printf(&out->text, "Decoded %s of %s. ",
 			    human_percent(json_count_at(quality, "decoded_bytes"), bytes).text,
@@ -67,7 +67,7 @@ static void print_summary(struct output *out, const struct saved_report *sum, si
 	if (!is_complete)
 		saved_quality_describe(quality, &losses);
 	display_add(&out->text, text_string(&losses));
-	output_style(out, STYLE_PLAIN);
+	writer_style(&out->writer, STYLE_PLAIN);
 	text_add_char(&out->text, '\n');
 }
 

@@ -3,8 +3,8 @@
 #include <stdio.h>
 
 #include "base/cleanup.h"
-#include "cmd/output/display.h"
 #include "cmd/output/terminal.h"
+#include "decoder/format/display.h"
 
 static PRINTF_LIKE(2, 0) void print(const char *label, const char *format, va_list args)
 {

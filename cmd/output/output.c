@@ -8,9 +8,67 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "cmd/output/message.h"
+
+static void begin(struct output *out)
+{
+	out->has_begun = true;
+	if (out->terminal.columns && !out->quiet && terminal_is_capable(STDERR_FILENO))
+		fputs(TERMINAL_ERASE_LINE, stderr);
+	if (out->may_page && pager_start(&out->pager))
+		out->fd = out->pager.fd;
+}
+
+/* So that we and the reader need not take turns. It fails if it is no pipe, which does no harm. */
+static void widen_pipe(int fd)
+{
+	enum { PIPE_SIZE = 1 << 20 };
+
+	if (fcntl(fd, F_GETPIPE_SZ) < PIPE_SIZE)
+		fcntl(fd, F_SETPIPE_SZ, PIPE_SIZE);
+}
+
+static bool write_all(struct writer *writer, const void *start, size_t size)
+{
+	struct output *out = CONTAINER_OF(writer, struct output, writer);
+	const char *bytes = start;
+
+	if (!out->has_begun)
+		begin(out);
+	if (size >= WRITER_BATCH_SIZE && !out->is_wide) {
+		out->is_wide = true;
+		widen_pipe(out->fd);
+	}
+	while (size && !out->write_errno) {
+		ssize_t written = write(out->fd, bytes, size);
+
+		if (written >= 0) {
+			bytes += written;
+			size -= (size_t)written;
+		} else if (errno == EAGAIN) {
+			poll(&(struct pollfd){ .fd = out->fd, .events = POLLOUT }, 1, -1);
+		} else if (errno != EINTR) {
+			out->write_errno = errno;
+		}
+	}
+	return !out->write_errno;
+}
+
+static void warn(struct writer *writer, const char *message)
+{
+	message_warn(CONTAINER_OF(writer, struct output, writer), "%s", message);
+}
+
+struct output output_in_memory(void)
+{
+	return (struct output){ .writer.warn = warn, .fd = -1 };
+}
+
 bool output_init(struct output *out, const struct output_options *options, struct error *err)
 {
-	*out = (struct output){ .quiet = options->quiet, .fd = STDOUT_FILENO };
+	*out = (struct output){ .writer = { .write = write_all, .warn = warn },
+				.quiet = options->quiet,
+				.fd = STDOUT_FILENO };
 	/* Whoever started us may have ignored the first. The second would hide a failed write. */
 	signal(SIGPIPE, SIG_DFL);
 	signal(SIGXFSZ, SIG_IGN);
@@ -21,6 +79,7 @@ bool output_init(struct output *out, const struct output_options *options, struc
 		out->fd = out->file.fd;
 	}
 	out->terminal = terminal_of(out->fd);
+	out->writer.styles = out->terminal.colour ? terminal_styles : NULL;
 	out->may_page = !out->path && !options->no_pager && terminal_is_capable(out->fd);
 	return true;
 }
@@ -41,66 +100,6 @@ bool output_limit_readers(struct output *out, struct readers readers)
 	return limited == mode || fchmod(out->fd, limited) == 0;
 }
 
-static void begin(struct output *out)
-{
-	out->has_begun = true;
-	if (out->terminal.columns && !out->quiet && terminal_is_capable(STDERR_FILENO))
-		fputs(TERMINAL_ERASE_LINE, stderr);
-	if (out->may_page && pager_start(&out->pager))
-		out->fd = out->pager.fd;
-}
-
-/* So that we and the reader need not take turns. It fails if it is no pipe, which does no harm. */
-static void widen_pipe(int fd)
-{
-	enum { PIPE_SIZE = 1 << 20 };
-
-	if (fcntl(fd, F_GETPIPE_SZ) < PIPE_SIZE)
-		fcntl(fd, F_SETPIPE_SZ, PIPE_SIZE);
-}
-
-static void write_all(struct output *out, const char *bytes, size_t size)
-{
-	if (size && !out->has_begun)
-		begin(out);
-	if (size >= OUTPUT_BATCH_SIZE && !out->is_wide) {
-		out->is_wide = true;
-		widen_pipe(out->fd);
-	}
-	while (size && !output_has_failed(out)) {
-		ssize_t written = write(out->fd, bytes, size);
-
-		if (written >= 0) {
-			bytes += written;
-			size -= (size_t)written;
-		} else if (errno == EAGAIN) {
-			poll(&(struct pollfd){ .fd = out->fd, .events = POLLOUT }, 1, -1);
-		} else if (errno != EINTR) {
-			out->write_errno = errno;
-		}
-	}
-}
-
-bool output_flush(struct output *out)
-{
-	if (out->fd >= 0) {
-		write_all(out, out->text.data, out->text.length);
-		text_clear(&out->text);
-	}
-	return !output_has_failed(out);
-}
-
-bool output_write(struct output *out, const void *bytes, size_t size)
-{
-	if (size < OUTPUT_BATCH_SIZE / 4 || out->fd < 0) {
-		text_add_bytes(&out->text, bytes, size);
-		return output_flush_if_full(out);
-	}
-	output_flush(out);
-	write_all(out, bytes, size);
-	return !output_has_failed(out);
-}
-
 static bool fits_on_screen(const struct output *out)
 {
 	size_t rows = 1; /* for the prompt */
@@ -113,7 +112,7 @@ static bool fits_on_screen(const struct output *out)
 static void flush_last(struct output *out)
 {
 	out->may_page = out->may_page && !fits_on_screen(out);
-	output_flush(out);
+	writer_flush(&out->writer);
 }
 
 static void release(struct output *out)
@@ -129,7 +128,7 @@ bool output_finish(struct output *out, struct error *err)
 	bool ok = true;
 
 	flush_last(out);
-	if (out->path && !output_has_failed(out) && !staged_file_commit(&out->file))
+	if (out->path && !writer_has_failed(&out->writer) && !staged_file_commit(&out->file))
 		out->write_errno = errno;
 	errno = out->write_errno;
 	if (errno)

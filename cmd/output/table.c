@@ -118,10 +118,10 @@ static void print_cell(struct row_printer *printer, const struct table_column *c
 		text_repeat(&out->text, ' ', printer->spaces_owed);
 		printer->spaces_owed = 0;
 		if (style != STYLE_PLAIN)
-			output_style(out, style);
+			writer_style(&out->writer, style);
 		text_add(&out->text, string);
 		if (style != STYLE_PLAIN)
-			output_style(out, STYLE_PLAIN);
+			writer_style(&out->writer, STYLE_PLAIN);
 	}
 	printer->spaces_owed += GAP + (column->align_right ? 0 : padding);
 }
@@ -139,7 +139,8 @@ static void print_rows(const struct table *table, const size_t *widths, struct o
 	}
 	if (has_heading)
 		text_add_char(&out->text, '\n');
-	for (size_t row = 0; row < table->cells.count && output_flush_if_full(out); row += count) {
+	for (size_t row = 0; row < table->cells.count && writer_flush_if_full(&out->writer);
+	     row += count) {
 		printer.spaces_owed = table->indent;
 		for (size_t i = 0; i < count && row + i < table->cells.count; i++)
 			print_cell(&printer, &columns[i], widths[i], cell_string(table, row + i),

@@ -8,8 +8,8 @@
 #pragma once
 
 #include "base/vector.h"
-#include "cmd/output/display.h"
 #include "cmd/output/output.h"
+#include "decoder/format/display.h"
 
 struct table_column {
 	const char *title; /* a table without any has no heading */

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/lines.h"
+#include "decoder/format/writer.h"
 
 bool terminal_is_capable(int fd)
 {
@@ -38,14 +39,8 @@ struct terminal terminal_of(int fd)
 	};
 }
 
-void terminal_add_style(const struct terminal *terminal, struct text *text, enum style style)
-{
-	static const char *const sequences[] = {
-		[STYLE_PLAIN] = "\033[0m", [STYLE_BOLD] = "\033[1m",   [STYLE_DIM] = "\033[2m",
-		[STYLE_RED] = "\033[31m",  [STYLE_GREEN] = "\033[32m", [STYLE_YELLOW] = "\033[33m",
-		[STYLE_CYAN] = "\033[36m",
-	};
-
-	if (terminal->colour)
-		text_add(text, sequences[style]);
-}
+const char *const terminal_styles[] = {
+	[STYLE_PLAIN] = "\033[0m", [STYLE_BOLD] = "\033[1m",   [STYLE_DIM] = "\033[2m",
+	[STYLE_RED] = "\033[31m",  [STYLE_GREEN] = "\033[32m", [STYLE_YELLOW] = "\033[33m",
+	[STYLE_CYAN] = "\033[36m",
+};

@@ -14,7 +14,7 @@ enum {
 };
 
 /* libarchive makes the tar, but its own zstd would add no checksum. */
-struct writer {
+struct packer {
 	struct output *out;
 	struct progress *progress;
 	uint64_t expected_size;	    /* of the members, for the progress */
@@ -27,29 +27,29 @@ struct writer {
 	ZSTD_CCtx *zstd;
 };
 
-static void writer_deinit(struct writer *writer)
+static void packer_deinit(struct packer *packer)
 {
-	if (writer->entry)
-		writer->library.entry_free(writer->entry);
-	if (writer->tar)
-		writer->library.write_free(writer->tar);
-	ZSTD_freeCCtx(writer->zstd);
+	if (packer->entry)
+		packer->library.entry_free(packer->entry);
+	if (packer->tar)
+		packer->library.write_free(packer->tar);
+	ZSTD_freeCCtx(packer->zstd);
 }
 
-static void compress_piece(struct writer *writer, ZSTD_inBuffer input, ZSTD_EndDirective directive)
+static void compress_piece(struct packer *packer, ZSTD_inBuffer input, ZSTD_EndDirective directive)
 {
-	struct text *text = &writer->out->text;
+	struct text *text = &packer->out->text;
 
-	writer->size += input.size;
-	while (!writer->failure && output_flush_if_full(writer->out) &&
+	packer->size += input.size;
+	while (!packer->failure && writer_flush_if_full(&packer->out->writer) &&
 	       text_reserve(text, PIECE_SIZE)) {
 		ZSTD_outBuffer output = { text->data + text->length, PIECE_SIZE };
-		size_t left = ZSTD_compressStream2(writer->zstd, &output, &input, directive);
+		size_t left = ZSTD_compressStream2(packer->zstd, &output, &input, directive);
 
 		text->length += output.pos;
-		writer->packed_size += output.pos;
+		packer->packed_size += output.pos;
 		if (ZSTD_isError(left))
-			writer->failure = ZSTD_getErrorName(left);
+			packer->failure = ZSTD_getErrorName(left);
 		if (directive == ZSTD_e_end ? !left : input.pos == input.size)
 			break;
 	}
@@ -57,33 +57,33 @@ static void compress_piece(struct writer *writer, ZSTD_inBuffer input, ZSTD_EndD
 
 static la_ssize_t take_tar(struct archive *tar, void *context, const void *data, size_t size)
 {
-	struct writer *writer = context;
+	struct packer *packer = context;
 
 	for (size_t done = 0; done < size; done += PIECE_SIZE) {
 		compress_piece(
-			writer,
+			packer,
 			(ZSTD_inBuffer){ (const char *)data + done, MIN(size - done, PIECE_SIZE) },
 			ZSTD_e_continue);
-		progress_update(writer->progress, MIN(writer->size, writer->expected_size),
-				writer->expected_size);
+		progress_update(packer->progress, MIN(packer->size, packer->expected_size),
+				packer->expected_size);
 	}
 	return (la_ssize_t)size;
 }
 
-static bool add_member(struct writer *writer, const struct container_member *member)
+static bool add_member(struct packer *packer, const struct container_member *member)
 {
-	const struct libarchive *library = &writer->library;
+	const struct libarchive *library = &packer->library;
 	bool is_folder = member->name[strlen(member->name) - 1] == '/';
 
-	library->entry_set_pathname(writer->entry, member->name);
+	library->entry_set_pathname(packer->entry, member->name);
 	/* What is extracted is as private as a recording. */
-	library->entry_set_mode(writer->entry, is_folder ? AE_IFDIR | 0700 : AE_IFREG | 0600);
-	library->entry_set_mtime(writer->entry, YEAR_2000, 0);
-	library->entry_set_size(writer->entry, (la_int64_t)member->bytes.size);
-	if (library->write_header(writer->tar, writer->entry) != ARCHIVE_OK)
+	library->entry_set_mode(packer->entry, is_folder ? AE_IFDIR | 0700 : AE_IFREG | 0600);
+	library->entry_set_mtime(packer->entry, YEAR_2000, 0);
+	library->entry_set_size(packer->entry, (la_int64_t)member->bytes.size);
+	if (library->write_header(packer->tar, packer->entry) != ARCHIVE_OK)
 		return false;
 	for (size_t done = 0; done < member->bytes.size;) {
-		la_ssize_t written = library->write_data(writer->tar, member->bytes.data + done,
+		la_ssize_t written = library->write_data(packer->tar, member->bytes.data + done,
 							 member->bytes.size - done);
 
 		if (written <= 0)
@@ -93,53 +93,53 @@ static bool add_member(struct writer *writer, const struct container_member *mem
 	return true;
 }
 
-static bool write_tar(struct writer *writer, const struct container_member *members, size_t count)
+static bool write_tar(struct packer *packer, const struct container_member *members, size_t count)
 {
-	const struct libarchive *library = &writer->library;
+	const struct libarchive *library = &packer->library;
 
-	if (library->write_set_format_pax_restricted(writer->tar) != ARCHIVE_OK ||
-	    library->write_set_bytes_per_block(writer->tar, 0) != ARCHIVE_OK ||
-	    library->write_open(writer->tar, writer, NULL, take_tar, NULL) != ARCHIVE_OK)
+	if (library->write_set_format_pax_restricted(packer->tar) != ARCHIVE_OK ||
+	    library->write_set_bytes_per_block(packer->tar, 0) != ARCHIVE_OK ||
+	    library->write_open(packer->tar, packer, NULL, take_tar, NULL) != ARCHIVE_OK)
 		return false;
 	for (size_t i = 0; i < count; i++)
-		if (!add_member(writer, &members[i]))
+		if (!add_member(packer, &members[i]))
 			return false;
-	return library->write_close(writer->tar) == ARCHIVE_OK;
+	return library->write_close(packer->tar) == ARCHIVE_OK;
 }
 
 /* Files that are mostly zeros shrink more than a reader allows. zstd skips a frame like this. */
-static void add_filler(struct writer *writer)
+static void add_filler(struct packer *packer)
 {
 	static const uint8_t header[] = { 0x50, 0x2a, 0x4d, 0x18, 0, FILLER_SIZE >> 8, 0, 0 };
 
-	text_add_bytes(&writer->out->text, header, sizeof(header));
-	text_repeat(&writer->out->text, '\0', FILLER_SIZE);
-	writer->packed_size += sizeof(header) + FILLER_SIZE;
+	text_add_bytes(&packer->out->text, header, sizeof(header));
+	text_repeat(&packer->out->text, '\0', FILLER_SIZE);
+	packer->packed_size += sizeof(header) + FILLER_SIZE;
 }
 
 bool bundle_write(const struct container_member *members, size_t count, unsigned threads,
 		  struct progress *progress, struct output *out, uint64_t *size, struct error *err)
 {
-	AUTO(writer_deinit) struct writer writer = { out, progress };
+	AUTO(packer_deinit) struct packer packer = { out, progress };
 
-	if (!libarchive_load(&writer.library, err))
+	if (!libarchive_load(&packer.library, err))
 		return false;
-	if (!(writer.tar = writer.library.write_new()) ||
-	    !(writer.entry = writer.library.entry_new()) || !(writer.zstd = ZSTD_createCCtx()))
+	if (!(packer.tar = packer.library.write_new()) ||
+	    !(packer.entry = packer.library.entry_new()) || !(packer.zstd = ZSTD_createCCtx()))
 		return error_no_memory(err);
-	ZSTD_CCtx_setParameter(writer.zstd, ZSTD_c_checksumFlag, 1);
+	ZSTD_CCtx_setParameter(packer.zstd, ZSTD_c_checksumFlag, 1);
 	/* Any number from 1 gives the same bytes. A zstd built without threads ignores it. */
-	ZSTD_CCtx_setParameter(writer.zstd, ZSTD_c_nbWorkers, (int)threads);
+	ZSTD_CCtx_setParameter(packer.zstd, ZSTD_c_nbWorkers, (int)threads);
 	for (size_t i = 0; i < count; i++)
-		writer.expected_size += members[i].bytes.size;
-	if (!write_tar(&writer, members, count))
+		packer.expected_size += members[i].bytes.size;
+	if (!write_tar(&packer, members, count))
 		return error_set(err, "cannot make the archive: %s",
-				 writer.library.error_string(writer.tar) ?: "libarchive failed");
-	compress_piece(&writer, (ZSTD_inBuffer){ 0 }, ZSTD_e_end);
-	while (writer.size > unpack_most_size(writer.packed_size))
-		add_filler(&writer);
-	*size = writer.packed_size;
-	if (writer.failure)
-		return error_set(err, "cannot compress: %s", writer.failure);
-	return output_flush(out);
+				 packer.library.error_string(packer.tar) ?: "libarchive failed");
+	compress_piece(&packer, (ZSTD_inBuffer){ 0 }, ZSTD_e_end);
+	while (packer.size > unpack_most_size(packer.packed_size))
+		add_filler(&packer);
+	*size = packer.packed_size;
+	if (packer.failure)
+		return error_set(err, "cannot compress: %s", packer.failure);
+	return writer_flush(&out->writer);
 }

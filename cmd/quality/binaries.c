@@ -1,8 +1,8 @@
 /* What is wrong with the binaries that a result rests on, be it from a trace or from samples. */
 #include "base/cleanup.h"
-#include "cmd/output/human.h"
 #include "cmd/output/message.h"
 #include "cmd/quality/parts.h"
+#include "decoder/format/human.h"
 
 /* A system-wide recording from another machine lacks hundreds. */
 enum { MOST_NAMED = 5 };
@@ -20,7 +20,7 @@ static bool is_traced_kernel(const struct quality *quality, const struct image *
 	       image == machine_kernel_image(session_machine(quality->query->session));
 }
 
-static void warn_of_code(const struct output *out, struct image *image, bool has_hole)
+static void warn_of_code(struct output *out, struct image *image, bool has_hole)
 {
 	AUTO(text_deinit) struct text text = { 0 };
 
@@ -28,7 +28,7 @@ static void warn_of_code(const struct output *out, struct image *image, bool has
 		message_warn(out, "%s", text_string(&text));
 }
 
-static void warn_of_missing_code(const struct output *out, const struct quality *quality,
+static void warn_of_missing_code(struct output *out, const struct quality *quality,
 				 const struct binary_list *list)
 {
 	struct image *kernel = machine_kernel_image(session_machine(quality->query->session));
@@ -43,7 +43,7 @@ static void warn_of_missing_code(const struct output *out, const struct quality 
 		warn_of_code(out, kernel, false);
 }
 
-static void warn_of_missing_names(const struct output *out, const struct binary_list *list)
+static void warn_of_missing_names(struct output *out, const struct binary_list *list)
 {
 	uint64_t count = 0, unnamed_samples = 0;
 
@@ -65,7 +65,7 @@ static void warn_of_missing_names(const struct output *out, const struct binary_
 			     count - MOST_NAMED == 1 ? "y" : "ies");
 }
 
-static void warn_of_missing_source(const struct output *out, struct image *image)
+static void warn_of_missing_source(struct output *out, struct image *image)
 {
 	AUTO(text_deinit) struct text text = { 0 };
 
@@ -78,7 +78,7 @@ static bool is_unverified(const struct binary_use *use)
 	return !binary_use_is_unmet(use) && (use->mismatch || image_is_unverified(use->image));
 }
 
-static void warn_of_unverified(const struct output *out, const struct binary_list *list)
+static void warn_of_unverified(struct output *out, const struct binary_list *list)
 {
 	AUTO(text_deinit) struct text names = { 0 };
 	bool lacks_own_id = false;
@@ -107,7 +107,7 @@ static void warn_of_unverified(const struct output *out, const struct binary_lis
 				     : "");
 }
 
-void quality_warn_of_mismatch(const struct output *out, const struct binary_use *use)
+void quality_warn_of_mismatch(struct output *out, const struct binary_use *use)
 {
 	AUTO(text_deinit) struct text text = { 0 };
 
@@ -118,18 +118,17 @@ void quality_warn_of_mismatch(const struct output *out, const struct binary_use 
 			    human_plural(use->uncertain_samples));
 	image_explain_doubt(use->image, use->mismatch, &text);
 	message_warn(out, "%s", text_string(&text));
-	if (out->remarks)
-		out->remarks->tell_of_gaps = true;
+	out->writer.is_incomplete = true;
 }
 
-static void warn_of_damage(const struct output *out, const struct binary_list *list)
+static void warn_of_damage(struct output *out, const struct binary_list *list)
 {
 	vector_for_each(use, list)
 		if (image_origin(use->image)->damage)
 			message_warn(out, "%s", image_origin(use->image)->damage);
 }
 
-void quality_warn_of_binaries(const struct output *out, const struct quality *quality)
+void quality_warn_of_binaries(struct output *out, const struct quality *quality)
 {
 	AUTO(binary_list_deinit) struct binary_list list = { 0 };
 
@@ -144,8 +143,8 @@ void quality_warn_of_binaries(const struct output *out, const struct quality *qu
 	vector_for_each(use, &list)
 		warn_of_missing_source(out, use->image);
 	vector_for_each(use, &list)
-		if (out->remarks && binary_use_is_unmet(use))
-			out->remarks->tell_of_gaps = true;
+		if (binary_use_is_unmet(use))
+			out->writer.is_incomplete = true;
 }
 
 void quality_print_binary_json(struct json *json, struct binary_use use)

@@ -1,7 +1,7 @@
 /* What was lost, skipped, added or repaired among the recorded samples. */
-#include "cmd/output/human.h"
 #include "cmd/output/message.h"
 #include "cmd/quality/parts.h"
+#include "decoder/format/human.h"
 
 #define COUNT(member) #member, offsetof(struct sample_quality, member)
 
@@ -81,11 +81,11 @@ void quality_print_samples_summary(struct output *out, const struct quality *qua
 
 	if (is_clean && !samples->records)
 		return;
-	output_style(out, is_clean ? STYLE_GREEN : STYLE_YELLOW);
+	writer_style(&out->writer, is_clean ? STYLE_GREEN : STYLE_YELLOW);
 	if (is_clean)
 		text_add(&out->text, "No samples lost");
 	add_remarks(&out->text, samples);
-	output_style(out, STYLE_PLAIN);
+	writer_style(&out->writer, STYLE_PLAIN);
 	if (quality->sampled_stacks.count)
 		add_stacks(&out->text, &quality->sampled_stacks);
 	text_add_char(&out->text, '\n');
@@ -123,8 +123,7 @@ void quality_print_samples_json(struct json *json, const struct quality *quality
 		print_stacks_json(json, &quality->sampled_stacks);
 }
 
-static void warn_of_stacks(const struct output *out, const char *name,
-			   const struct stack_quality *stacks)
+static void warn_of_stacks(struct output *out, const char *name, const struct stack_quality *stacks)
 {
 	for (enum stack_cut cut = STACK_NOT_CUT + 1; cut < STACK_CUT_COUNT; cut++)
 		if (stacks->cut[cut])
@@ -133,7 +132,7 @@ static void warn_of_stacks(const struct output *out, const char *name,
 				     stack_cut_name(cut), stack_cut_cure(cut));
 }
 
-void quality_warn_of_samples(const struct output *out, const struct quality *quality)
+void quality_warn_of_samples(struct output *out, const struct quality *quality)
 {
 	const char *name = session_name(quality->query->session);
 

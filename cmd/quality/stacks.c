@@ -1,6 +1,6 @@
 /* What it took to keep the call stacks of a trace right. */
-#include "cmd/output/human.h"
 #include "cmd/quality/quality.h"
+#include "decoder/format/human.h"
 
 #define REPAIR(field) offsetof(struct stack_repairs, field)
 

@@ -1,7 +1,7 @@
 /* The lines above a result: what was recorded, and how much of it was decoded. */
-#include "cmd/output/display.h"
-#include "cmd/output/human.h"
 #include "cmd/quality/parts.h"
+#include "decoder/format/display.h"
+#include "decoder/format/human.h"
 
 static const char *traced_code(const struct trace_settings *settings)
 {
@@ -90,7 +90,7 @@ static void print_decoded(struct output *out, const struct quality *quality)
 {
 	const struct trace_counts *counts = &quality->trace.total.counts;
 
-	output_style(out, quality_is_complete(quality) ? STYLE_GREEN : STYLE_YELLOW);
+	writer_style(&out->writer, quality_is_complete(quality) ? STYLE_GREEN : STYLE_YELLOW);
 	text_printf(
 		&out->text, "Decoded %s of %s, ",
 		counts->trace_bytes
@@ -99,7 +99,7 @@ static void print_decoded(struct output *out, const struct quality *quality)
 		human_bytes(counts->trace_bytes ? counts->trace_bytes : counts->bytes_before_sync)
 			.text);
 	add_gaps(&out->text, counts);
-	output_style(out, STYLE_PLAIN);
+	writer_style(&out->writer, STYLE_PLAIN);
 	text_printf(&out->text, ": %s instructions, ",
 		    human_count(trace_counts_instructions(counts)).text);
 	add_resolution(&out->text, &session_trace(quality->query->session)->settings);

@@ -2,10 +2,10 @@
 #include <inttypes.h>
 
 #include "base/cleanup.h"
-#include "cmd/output/human.h"
 #include "cmd/output/message.h"
 #include "cmd/quality/parts.h"
 #include "decoder/analysis/info/explain.h"
+#include "decoder/format/human.h"
 
 static const char *const cures[GAP_CAUSE_COUNT] = {
 	[GAP_OVERFLOW] = "record fewer timing packets (no cyc, a larger mtc_period)",
@@ -15,7 +15,7 @@ static const char *const cures[GAP_CAUSE_COUNT] = {
 	[GAP_SNAPSHOT_HOLE] = "larger snapshots overlap more often",
 };
 
-static void warn_of_count(const struct output *out, const struct quality *quality, uint64_t count,
+static void warn_of_count(struct output *out, const struct quality *quality, uint64_t count,
 			  const char *what)
 {
 	if (count)
@@ -23,7 +23,7 @@ static void warn_of_count(const struct output *out, const struct quality *qualit
 			     human_count(count).text);
 }
 
-static void warn_of_records(const struct output *out, const struct quality *quality)
+static void warn_of_records(struct output *out, const struct quality *quality)
 {
 	const struct perf_read_summary *records = session_records(quality->query->session);
 	const struct machine_doubts *doubts =
@@ -64,8 +64,7 @@ static void add_place(struct text *text, const struct trace_gap *gap)
 		text_printf(text, ", ip 0x%" PRIx64, gap->ip);
 }
 
-static void warn_of_gaps(const struct output *out, const struct quality *quality,
-			 enum gap_cause cause)
+static void warn_of_gaps(struct output *out, const struct quality *quality, enum gap_cause cause)
 {
 	uint64_t count = quality->trace.total.counts.gaps[cause];
 	AUTO(text_deinit) struct text text = { 0 };
@@ -87,7 +86,7 @@ static void warn_of_gaps(const struct output *out, const struct quality *quality
 	message_warn(out, "%s: %s", session_name(quality->query->session), text_string(&text));
 }
 
-static void warn_of_tasks(const struct output *out, const struct quality *quality)
+static void warn_of_tasks(struct output *out, const struct quality *quality)
 {
 	const struct trace_settings *settings = &session_trace(quality->query->session)->settings;
 	uint64_t guesses = quality->trace.total.counts.guessed_tasks;
@@ -111,7 +110,7 @@ static void warn_of_tasks(const struct output *out, const struct quality *qualit
 		     settings->timed ? "--switch-events" : "tsc=1");
 }
 
-static void warn_of_trace(const struct output *out, const struct quality *quality)
+static void warn_of_trace(struct output *out, const struct quality *quality)
 {
 	const struct trace_quality *total = &quality->trace.total;
 	const struct trace *trace = session_trace(quality->query->session);
@@ -130,7 +129,7 @@ static void warn_of_trace(const struct output *out, const struct quality *qualit
 			     session_name(quality->query->session), (*mapping)->name);
 }
 
-void quality_warn_of_events(const struct output *out, const struct perf_file *file)
+void quality_warn_of_events(struct output *out, const struct perf_file *file)
 {
 	AUTO(text_deinit) struct text text = { 0 };
 
@@ -138,10 +137,10 @@ void quality_warn_of_events(const struct output *out, const struct perf_file *fi
 		message_warn(out, "%s: %s", file->name, text_string(&text));
 }
 
-void quality_warn(const struct output *out, const struct quality *quality)
+void quality_warn(struct output *out, const struct quality *quality)
 {
-	if (out->remarks && !quality_is_complete(quality))
-		out->remarks->tell_of_gaps = true;
+	if (!quality_is_complete(quality))
+		out->writer.is_incomplete = true;
 	warn_of_records(out, quality);
 	quality_warn_of_events(out, session_file(quality->query->session));
 	quality_warn_of_binaries(out, quality);

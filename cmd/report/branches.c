@@ -1,9 +1,9 @@
 /* report --branch-stack, as text and as JSON. */
 #include "base/cleanup.h"
 #include "cmd/event_notes.h"
-#include "cmd/output/human.h"
 #include "cmd/quality/quality.h"
 #include "cmd/report/report.h"
+#include "decoder/format/human.h"
 
 static bool is_of_code(enum sort_key key)
 {
@@ -171,7 +171,7 @@ static void print_event_json(struct output *out, struct json *json,
 	json_unsigned(json, "wrong_path", event->wrong_path);
 	json_unsigned(json, "rows_left_out", event->rows.count - shown);
 	json_begin_array(json, "rows");
-	for (size_t i = 0; i < shown && output_flush_if_full(out); i++)
+	for (size_t i = 0; i < shown && writer_flush_if_full(&out->writer); i++)
 		print_row(json, &profile->order, &event->rows.items[i]);
 	json_end_array(json);
 	json_end_object(json);

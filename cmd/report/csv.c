@@ -94,7 +94,7 @@ bool report_print_csv(struct output *out, struct csv_layout layout, const struct
 			add_cell(&out->text, json_member(report, "quality"), "complete");
 			add_cell(&out->text, json_member(report, "quality"), "has_binaries");
 			text_add_char(&out->text, '\n');
-			output_flush_if_full(out);
+			writer_flush_if_full(&out->writer);
 		}
 	return report;
 }

@@ -1,9 +1,9 @@
 #include "base/cleanup.h"
 #include "cmd/event_notes.h"
-#include "cmd/options/spelling.h"
 #include "cmd/quality/quality.h"
 #include "cmd/report/report.h"
 #include "cmd/report/shard.h"
+#include "decoder/format/spelling.h"
 
 static void print_id(struct json *json, enum sort_key key, int32_t id)
 {
@@ -138,7 +138,7 @@ static void print_event(struct output *out, struct json *json, const struct prof
 	}
 	json_unsigned(json, "rows_left_out", event->rows.count - shown);
 	json_begin_array(json, "rows");
-	for (size_t i = 0; i < shown && output_flush_if_full(out); i++)
+	for (size_t i = 0; i < shown && writer_flush_if_full(&out->writer); i++)
 		print_row(json, event, &profile->order, &event->rows.items[i]);
 	json_end_array(json);
 	json_end_object(json);

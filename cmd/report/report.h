@@ -2,11 +2,11 @@
 #pragma once
 
 #include "cmd/options/groups.h"
-#include "cmd/output/json.h"
 #include "cmd/output/table.h"
 #include "cmd/rows.h"
 #include "decoder/analysis/profile/branches.h"
 #include "decoder/analysis/profile/profile.h"
+#include "decoder/format/json/json.h"
 
 #define TREE_SCHEMA "ptdecode.tree/1"
 #define REPORT_SCHEMA "ptdecode.report/1"

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/options/parser.h"
-#include "cmd/output/json.h"
 #include "decoder/analysis/profile/profile.h"
+#include "decoder/format/json/json.h"
 
 /* Fills a struct shard. */
 extern const struct option_group shard_group;

@@ -1,9 +1,9 @@
 #include "base/cleanup.h"
 #include "cmd/event_notes.h"
-#include "cmd/output/human.h"
 #include "cmd/output/table.h"
 #include "cmd/quality/quality.h"
 #include "cmd/report/report.h"
+#include "decoder/format/human.h"
 
 const struct table_column report_key_columns[SORT_KEY_COUNT] = {
 	[SORT_COMM] = { "Command", .shortening = SHORTEN_END },
@@ -183,10 +183,10 @@ static void mention_unused_stacks(struct output *out, const struct quality *qual
 	if (quality->sampled_stacks.count || !quality->samples.samples ||
 	    !query_has_stacks(quality->query))
 		return;
-	output_style(out, STYLE_DIM);
+	writer_style(&out->writer, STYLE_DIM);
 	text_add(&out->text, "The samples have call stacks; --children and --tree show them, "
 			     "and how many are cut short");
-	output_style(out, STYLE_PLAIN);
+	writer_style(&out->writer, STYLE_PLAIN);
 	text_add_char(&out->text, '\n');
 }
 

@@ -2,9 +2,9 @@
 #include "cmd/report/tree.h"
 
 #include "base/cleanup.h"
-#include "cmd/output/human.h"
 #include "cmd/quality/quality.h"
 #include "cmd/report/report.h"
+#include "decoder/format/human.h"
 
 #define DEFAULT_PERCENT_LIMIT 1.0
 
@@ -174,10 +174,10 @@ static void print_text(struct output *out, struct view *view, bool needs_event)
 
 	if (!hidden)
 		return;
-	output_style(out, STYLE_DIM);
+	writer_style(&out->writer, STYLE_DIM);
 	text_printf(&out->text, "%s smaller node%s left out; see --percent-limit, or --top all",
 		    human_count(hidden).text, human_plural(hidden));
-	output_style(out, STYLE_PLAIN);
+	writer_style(&out->writer, STYLE_PLAIN);
 	text_add_char(&out->text, '\n');
 }
 
@@ -218,7 +218,7 @@ static void print_children(struct output *out, struct json *json, struct view *v
 	const struct call_node *nodes = view->tree->nodes.items;
 
 	for (uint32_t at = parent + 1, rank = 0;
-	     is_shown(view, at, nodes[parent].end, rank++) && output_flush_if_full(out);
+	     is_shown(view, at, nodes[parent].end, rank++) && writer_flush_if_full(&out->writer);
 	     at = nodes[at].end) {
 		print_node(json, view, &nodes[at]);
 		view->shown++;

@@ -6,7 +6,7 @@
 
 #include "base/arena.h"
 #include "base/error.h"
-#include "cmd/output/json.h"
+#include "decoder/format/json/json.h"
 
 /* These bound the stack, and the time that finding a member takes. */
 enum { JSON_MOST_DEPTH = 64, JSON_MOST_MEMBERS = 256 };

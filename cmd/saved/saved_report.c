@@ -5,8 +5,8 @@
 #include <inttypes.h>
 
 #include "base/cleanup.h"
-#include "cmd/output/human.h"
 #include "cmd/report/report.h"
+#include "decoder/format/human.h"
 #include "perfdata/file.h"
 
 /* What a member must be. Lists of these end with a zeroed one. */

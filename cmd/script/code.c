@@ -1,8 +1,8 @@
 /* The fields that show the instruction at a sample's address. */
 #include <elf.h>
 
-#include "cmd/output/display.h"
 #include "cmd/script/parts.h"
+#include "decoder/format/display.h"
 
 struct instruction instruction_of(const struct sample *sample)
 {

@@ -4,8 +4,8 @@
 #include <sys/stat.h>
 #include <time.h>
 
-#include "cmd/output/display.h"
 #include "cmd/script/records.h"
+#include "decoder/format/display.h"
 
 static void add_string(struct text *text, const char *label, const char *value)
 {

@@ -1,5 +1,5 @@
 /* Samples and gaps as JSON Lines. */
-#include "cmd/output/json.h"
+#include "decoder/format/json/json.h"
 
 #include "cmd/script/parts.h"
 #include "decoder/image/dwarf/source.h"

@@ -186,7 +186,8 @@ static bool write_order(struct parallel_printer *parallel, struct pending_job *p
 	pending->is_under_way = false;
 	if (pending->lines.ready.failed || pending->result->text.failed)
 		return run_out_of_memory(parallel);
-	if (!output_write(parallel->out, pending->result->text.data, pending->result->text.length))
+	if (!writer_write(&parallel->out->writer, pending->result->text.data,
+			  pending->result->text.length))
 		return false;
 	pending->result->is_taken = false;
 	parallel->written++;
@@ -199,13 +200,13 @@ static bool turn(struct parallel_printer *parallel)
 {
 	struct pending_job *pending = order_at_hand(parallel);
 
-	if (output_has_failed(parallel->out))
+	if (writer_has_failed(&parallel->out->writer))
 		return false;
 	if (works_alone(parallel)) {
 		print_job_print(&pending->lines, parallel_printer_own(parallel),
 				&parallel->out->text);
 		print_job_clear(&pending->lines);
-		return output_flush_if_full(parallel->out);
+		return writer_flush_if_full(&parallel->out->writer);
 	}
 	pending->is_under_way = true;
 	pool_submit(parallel->pool, &pending->job);
@@ -240,7 +241,7 @@ static bool is_time_to_turn(struct parallel_printer *parallel)
 
 	if (works_alone(parallel))
 		return lines->weight >= LONE_JOB_WEIGHT ||
-		       parallel->out->text.length >= OUTPUT_BATCH_SIZE;
+		       parallel->out->text.length >= WRITER_BATCH_SIZE;
 	return lines->weight + lines->ready.length / BYTES_PER_WEIGHT >=
 	       MAX(JOB_WEIGHT, WEIGHT_PER_WORKER * parallel->pending_jobs.count);
 }
@@ -248,7 +249,7 @@ static bool is_time_to_turn(struct parallel_printer *parallel)
 bool parallel_printer_move_on(struct parallel_printer *parallel)
 {
 	if (!is_time_to_turn(parallel))
-		return !output_has_failed(parallel->out);
+		return !writer_has_failed(&parallel->out->writer);
 	if (!turn(parallel))
 		return false;
 	make_room_in_cache(parallel);
@@ -348,7 +349,7 @@ bool parallel_printer_finish(struct parallel_printer *parallel)
 	for (size_t i = 0; i < parallel->pending_jobs.count; i++)
 		if (!turn(parallel))
 			return false;
-	return output_flush(parallel->out);
+	return writer_flush(&parallel->out->writer);
 }
 
 uint64_t parallel_printer_count(const struct parallel_printer *parallel)

@@ -1,8 +1,8 @@
 /* The frame of a line of perf's text, and its simplest fields. */
 #include <inttypes.h>
 
-#include "cmd/output/display.h"
 #include "cmd/script/parts.h"
+#include "decoder/format/display.h"
 
 enum { NS_PER_SECOND = 1000 * 1000 * 1000 };
 

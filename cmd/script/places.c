@@ -1,6 +1,6 @@
 /* The fields that show addresses and their names. */
-#include "cmd/output/display.h"
 #include "cmd/script/parts.h"
+#include "decoder/format/display.h"
 #include "decoder/image/dwarf/source.h"
 #include "decoder/image/symbols/role.h"
 

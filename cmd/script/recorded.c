@@ -1,7 +1,7 @@
 /* The fields that show what was recorded with a sample. */
 #include "base/lines.h"
-#include "cmd/output/display.h"
 #include "cmd/script/parts.h"
+#include "decoder/format/display.h"
 
 enum { WIDTH = 16 };
 

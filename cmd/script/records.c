@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "cmd/output/display.h"
+#include "decoder/format/display.h"
 #include "perfdata/bodies.h"
 
 /* What a record says after its name, and whom it is about. */

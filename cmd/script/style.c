@@ -1,7 +1,7 @@
 #include "cmd/script/style.h"
 
 #include "base/cleanup.h"
-#include "cmd/output/display.h"
+#include "decoder/format/display.h"
 
 enum { HARDWARE_BRANCHES = 4, PAGE_FAULTS = 2, MINOR_FAULTS = 5, MAJOR_FAULTS = 6 };
 

@@ -5,7 +5,7 @@
 #include "base/container_index.h"
 #include "base/lines.h"
 #include "base/mapped_file.h"
-#include "cmd/output/display.h"
+#include "decoder/format/display.h"
 #include "decoder/image/dwarf/source.h"
 #include "decoder/image/elf/landing_pad.h"
 #include "decoder/image/find/manifest.h"

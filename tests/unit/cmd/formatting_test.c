@@ -1,9 +1,9 @@
 #include <math.h>
 
 #include "base/cleanup.h"
-#include "cmd/output/human.h"
-#include "cmd/output/json.h"
 #include "cmd/output/table.h"
+#include "decoder/format/human.h"
+#include "decoder/format/json/json.h"
 #include "tests/unit/support/test.h"
 
 static void assert_and_clear(struct text *text, const char *expected)
@@ -118,7 +118,8 @@ static void shortening_keeps_what_tells_names_apart(void **state)
 static void assert_table(struct terminal terminal, const char *expected)
 {
 	AUTO(table_deinit) struct table table = { 0 };
-	struct output out = { .terminal = terminal };
+	struct output out = { .terminal = terminal,
+			      .writer.styles = terminal.colour ? terminal_styles : NULL };
 
 	table_add_column(&table, (struct table_column){ "N", .align_right = true });
 	table_add_column(&table, (struct table_column){ "Name", .shortening = SHORTEN_END });

@@ -1,4 +1,4 @@
-#include "cmd/output/display.h"
+#include "decoder/format/display.h"
 
 #include "base/cleanup.h"
 #include "base/utf8.h"

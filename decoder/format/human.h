@@ -1,5 +1,5 @@
 /*
- * Numbers for people to read. The short ones come back by value, to be used on the block address:
+ * Numbers for people to read. The short ones come back by value, to be used in place:
  *
  *	text_printf(text, "%s in %s\n", human_count(n).text, human_duration(ns).text);
  */

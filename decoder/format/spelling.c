@@ -1,6 +1,6 @@
-#include "cmd/options/spelling.h"
+#include "decoder/format/spelling.h"
 
-#include "cmd/output/human.h"
+#include "decoder/format/human.h"
 
 static void begin_item(struct text *text, const char *option, bool is_first)
 {

@@ -1,9 +1,9 @@
-#include "cmd/output/json.h"
+#include "decoder/format/json/json.h"
 
 #include <math.h>
 
 #include "base/utf8.h"
-#include "cmd/output/human.h"
+#include "decoder/format/human.h"
 
 static void begin(struct json *json, const char *key, char bracket)
 {

@@ -1,4 +1,4 @@
-#include "cmd/output/human.h"
+#include "decoder/format/human.h"
 
 #include <inttypes.h>
 #include <stdio.h>
