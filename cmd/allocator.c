@@ -1,8 +1,7 @@
 /*
- * Ends the program when an allocation fails, wherever that is. Told that there is no memory, libelf
- * and libdw pass it off as a file without symbols, the demangler as a plain name, and capstone
- * crashes. So the program puts these functions in front of the C library's, for all to use. Our own
- * lookups of names and lines rely on this too, as they have no way to fail.
+ * Ends the program when an allocation fails, wherever that is. The code below cmd/ would return an
+ * error, but libdw and capstone crash on some failures of their own. So the program puts these
+ * functions in front of the C library's, for all to use.
  */
 #include <dlfcn.h>
 #include <errno.h>
@@ -38,29 +37,34 @@ static void *look_up(void *_Atomic *known, const char *name)
 	})
 #endif
 
-static void *checked(void *memory, size_t count, size_t size)
-{
-	if (unlikely(!memory) && count && size && count < ABSURD_SIZE / size)
-		emergency_exit_if_exhausted(ENOMEM);
-	return memory;
-}
+/* errno stays as it was: glibc can leave ENOMEM after a success, which would pass for a shortage.
+ */
+#define CHECKED(call, count, size)                                                            \
+	({                                                                                    \
+		int before = errno;                                                           \
+		void *memory = call;                                                          \
+		if (unlikely(!memory) && (count) && (size) && (count) < ABSURD_SIZE / (size)) \
+			emergency_exit_out_of_memory();                                       \
+		errno = before;                                                               \
+		memory;                                                                       \
+	})
 
 void *OURS(malloc)(size_t size)
 {
-	return checked(NEXT(malloc)(size), 1, size);
+	return CHECKED(NEXT(malloc)(size), 1, size);
 }
 
 void *OURS(calloc)(size_t nmemb, size_t size)
 {
-	return checked(NEXT(calloc)(nmemb, size), nmemb, size);
+	return CHECKED(NEXT(calloc)(nmemb, size), nmemb, size);
 }
 
 void *OURS(realloc)(void *ptr, size_t size)
 {
-	return checked(NEXT(realloc)(ptr, size), 1, size);
+	return CHECKED(NEXT(realloc)(ptr, size), 1, size);
 }
 
 void *OURS(aligned_alloc)(size_t alignment, size_t size)
 {
-	return checked(NEXT(aligned_alloc)(alignment, size), 1, size);
+	return CHECKED(NEXT(aligned_alloc)(alignment, size), 1, size);
 }

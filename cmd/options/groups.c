@@ -9,7 +9,7 @@ static bool finish_binaries(void *values, struct error *err)
 	if (options->servers && setenv("DEBUGINFOD_URLS", options->servers, true) != 0)
 		return error_no_memory(err);
 	options->servers = NULL;
-	options->search.on_failure = emergency_exit_if_exhausted;
+	options->search.on_shortage = emergency_exit_if_exhausted;
 	return search_group.finish(options, err);
 }
 

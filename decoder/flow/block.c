@@ -57,6 +57,14 @@ static _Atomic uint32_t *bucket_of(const struct block_graph *graph, struct block
 	return &graph->buckets[(key.region->salt + key.offset / BYTES_PER_BUCKET) % BUCKET_COUNT];
 }
 
+void block_graph_clear(struct block_graph *graph)
+{
+	for (uint32_t id = MIN(graph->count, graph->capacity); --id;)
+		*bucket_of(graph, (struct block_key){ graph->infos[id].region,
+						      graph->infos[id].offset }) = 0;
+	graph->count = 1;
+}
+
 static uint32_t find_in_chain(const struct block_graph *graph, uint32_t id, struct block_key key,
 			      uint32_t variant)
 {

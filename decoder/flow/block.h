@@ -89,6 +89,8 @@ enum block_result {
 /* Reserves address space; memory is used only as blocks are added. */
 bool block_graph_init(struct block_graph *graph);
 void block_graph_deinit(struct block_graph *graph);
+/* Forgets all blocks. Nothing may be decoding. */
+void block_graph_clear(struct block_graph *graph);
 
 /* Finds the block at `key`, decoding it if it is new. */
 enum block_result block_graph_get(struct block_graph *graph, struct block_key key, uint32_t *id);

@@ -155,8 +155,6 @@ static const char *doubt(struct image *image)
 {
 	const struct contents *contents = image_contents(image);
 
-	if (image->lacked_memory)
-		return "memory ran out while it was read, so names may be missing";
 	if (contents->caveat)
 		return contents->caveat;
 	if (contents->origin.code_may_be_patched)

@@ -35,11 +35,14 @@ static void explain_unit(const struct split_unit *unit, struct text *out)
 		    LIBDW_READS_PACKAGES ? ", or the .dwp package," : "");
 }
 
-static void explain(const struct debug_info *info, struct text *out)
+static void explain(struct image *image, void *out)
 {
+	const struct debug_info *info = image->debug_info;
 	const struct split_unit *unit = first_unread_unit(info);
 	size_t garbled = info->jit.damaged_lines;
 
+	if (!info->has_read_lines)
+		return;
 	if (info->damaged_path && !info->dwarf)
 		text_printf(out,
 			    "the debug sections of %s are damaged or compressed in an unknown way, "
@@ -61,12 +64,6 @@ static void explain(const struct debug_info *info, struct text *out)
 
 bool image_explain_source(struct image *image, struct text *out)
 {
-	const struct debug_info *info = debug_info_lock(image);
-
-	if (!info)
-		return false;
-	if (info->has_read_lines)
-		explain(info, out);
-	debug_info_unlock(image);
+	debug_info_use(image, explain, out);
 	return out->length;
 }

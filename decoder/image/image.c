@@ -82,18 +82,48 @@ struct image *image_create(const struct image_spec *spec, struct search_path *se
 	return NULL;
 }
 
+static void drop_part(struct image *image, enum image_part part)
+{
+	switch (part) {
+	case PART_CONTENTS:
+		contents_deinit(&image->contents);
+		image->contents = (struct contents){ 0 };
+		search_deinit(&image->search);
+		image->search.offered_end = 0;
+		image->search.failed = false;
+		break;
+	case PART_FUNCTIONS:
+		function_table_deinit(&image->functions);
+		vector_deinit(&image->symbols);
+		elf_file_deinit(&image->embedded);
+		break;
+	case PART_NAMES:
+		symbol_names_deinit(&image->names);
+		break;
+	case PART_VARIABLES:
+		function_table_deinit(&image->variables);
+		break;
+	case PART_PERF_SYMBOLS:
+		perf_table_deinit(&image->perf_symbols);
+		break;
+	default:
+		vector_deinit(&image->exceptions);
+	}
+	image->is_ready[part] = image->is_suspect[part] = false;
+}
+
+void image_recover(struct image *image)
+{
+	for (enum image_part part = 0; part < PART_COUNT; part++)
+		if (image->is_suspect[part])
+			drop_part(image, part);
+}
+
 void image_destroy(struct image *image)
 {
 	debug_info_destroy(image->debug_info);
-	vector_deinit(&image->exceptions);
-	perf_table_deinit(&image->perf_symbols);
-	function_table_deinit(&image->variables);
-	function_table_deinit(&image->functions);
-	symbol_names_deinit(&image->names);
-	vector_deinit(&image->symbols);
-	elf_file_deinit(&image->embedded);
-	contents_deinit(&image->contents);
-	search_deinit(&image->search);
+	for (enum image_part part = 0; part < PART_COUNT; part++)
+		drop_part(image, part);
 	arena_deinit(&image->strings);
 	pthread_mutex_destroy(&image->lock);
 	pthread_mutex_destroy(&image->dwarf_lock);
@@ -106,8 +136,11 @@ void image_build_part(struct image *image, enum image_part part, bool (*build)(s
 		image_contents(image);
 	pthread_mutex_lock(&image->lock);
 	if (!image->is_ready[part]) {
+		int outer = shortage_watch();
+
 		if (!build(image))
-			image->lacked_memory = true;
+			errno = ENOMEM;
+		image->is_suspect[part] = shortage_end_watch(image_shortage(image), outer);
 		image->is_ready[part] = true;
 	}
 	pthread_mutex_unlock(&image->lock);

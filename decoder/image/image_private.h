@@ -28,11 +28,11 @@ struct image {
 	 */
 	uint32_t users, last_used;
 	struct function everything; /* the one function that there is if memory runs out */
-	atomic_bool lacked_memory;
 
 	/* Guards the arena, the libelf handles, and each part until it is ready. */
 	pthread_mutex_t lock;
 	atomic_bool is_ready[PART_COUNT];
+	bool is_suspect[PART_COUNT]; /* it was built during a shortage */
 	struct arena strings;
 	struct search search;
 	struct contents contents;
@@ -52,11 +52,19 @@ struct image {
 struct image *image_create(const struct image_spec *spec, struct search_path *search_path,
 			   uint32_t number);
 void image_destroy(struct image *image);
+/* Its share of image_store_recover(). */
+void image_recover(struct image *image);
+
+static inline struct shortage *image_shortage(const struct image *image)
+{
+	return image->search.search_path->shortage;
+}
 
 void image_build_part(struct image *image, enum image_part part, bool (*build)(struct image *));
 
 /*
- * Runs `build`, which is false if memory ran out, under the lock and after loading, at most once.
+ * Runs `build`, which is false if memory ran out, under the lock and after loading, unless the part
+ * is ready.
  */
 static inline void image_need(struct image *image, enum image_part part,
 			      bool (*build)(struct image *))

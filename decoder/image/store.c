@@ -186,6 +186,23 @@ const struct search_path *image_store_search_path(const struct image_store *stor
 	return store->lender ? &store->lender->search_path : &store->search_path;
 }
 
+bool image_store_check(const struct image_store *store, struct error *err)
+{
+	int number = image_store_search_path(store)->shortage->error_number;
+
+	if (!number)
+		return true;
+	errno = number;
+	return number == ENOMEM ? error_no_memory(err) : error_errno(err, "cannot open a binary");
+}
+
+void image_store_recover(struct image_store *store)
+{
+	map_for_each(entry, &store->images)
+		image_recover(entry->value);
+	image_store_search_path(store)->shortage->error_number = 0;
+}
+
 bool image_store_offers_kernel(const struct image_store *store)
 {
 	const struct search_path *search_path = image_store_search_path(store);

@@ -19,8 +19,8 @@ struct image_search {
 	const char *vmlinux;
 	const char *kallsyms;
 	bool debuginfod; /* last, ask the servers in $DEBUGINFOD_URLS */
-	/* Is told the errno, on any thread, before a file that cannot be opened is passed over. */
-	void (*on_failure)(int error_number);
+	/* Is told the errno at once, on any thread, if memory or file descriptors run out. */
+	void (*on_shortage)(int error_number);
 };
 
 /* What a recording says of a binary. Equal specs give the same image. The store copies it all. */
@@ -63,6 +63,17 @@ struct image_store *image_store_create_for_bundle(struct image_store *parent,
 						  struct bytes manifest, struct error *err);
 /* Ends all images, and everything that they handed out. */
 void image_store_destroy(struct image_store *store);
+
+/*
+ * Fails if memory or file descriptors have run out while any image was read, in this store or in
+ * one of the same parent. What images have answered since then must be discarded.
+ */
+bool image_store_check(const struct image_store *store, struct error *err);
+/*
+ * After that, drops what its images have built since, so that it is built again when needed. What
+ * they handed out earlier stays. Nothing else may be using the store or its parent.
+ */
+void image_store_recover(struct image_store *store);
 
 /* Whether a kernel was given by an option, or was when the bundle was made. */
 bool image_store_offers_kernel(const struct image_store *store);

@@ -122,7 +122,8 @@ static bool borrow_images(struct session *session, struct error *err)
 {
 	session->images = image_store_create_for_recording(
 		session->options.images, session->file->auxtrace_info.present, err);
-	session->options.images = session->images;
+	if (session->images)
+		session->options.images = session->images;
 	return session->images;
 }
 
@@ -169,7 +170,11 @@ struct session *session_open(const struct session_options *options, struct error
 	}
 	session->options = *options;
 	session->record_times = session->sample_times = NO_TIME_SPAN;
-	if (options->image_list ? open_bare_stream(session, err) : open_recording(session, err))
+
+	bool is_open =
+		options->image_list ? open_bare_stream(session, err) : open_recording(session, err);
+
+	if (session_check(session, err) && is_open)
 		return session;
 	session_close(session);
 	return NULL;
@@ -187,6 +192,20 @@ void session_close(struct session *session)
 	mapped_file_deinit(&session->bare_stream);
 	perf_file_destroy(session->file);
 	free(session);
+}
+
+bool session_check(const struct session *session, struct error *err)
+{
+	return image_store_check(session_images(session), err);
+}
+
+void session_recover(struct session *session)
+{
+	if (session_check(session, &(struct error){ 0 }))
+		return;
+	image_store_recover(session_images(session));
+	if (session->trace)
+		block_graph_clear(&session->trace->graph);
 }
 
 const struct session_options *session_options(const struct session *session)

@@ -32,6 +32,14 @@ struct session *session_open(const struct session_options *options, struct error
 /* Accepts NULL. */
 void session_close(struct session *session);
 
+/*
+ * Fails if memory or file descriptors ran out while a binary was read. Lookups in a binary cannot
+ * say so themselves, so no result of a query counts unless this holds after it.
+ */
+bool session_check(const struct session *session, struct error *err);
+/* Between queries: if that check would fail, drops all that the shortage may have spoilt. */
+void session_recover(struct session *session);
+
 const struct session_options *session_options(const struct session *session);
 /* For messages: the path as given, or "standard input". */
 const char *session_name(const struct session *session);

@@ -39,15 +39,24 @@ static bool with_jit_frame(struct image *image, uint64_t offset, frame_user *use
 	return result;
 }
 
+struct request {
+	uint64_t offset;
+	frame_user *use;
+	void *context;
+	bool result;
+};
+
+static void find_frame(struct image *image, void *context)
+{
+	struct request *request = context;
+
+	request->result = (image_kind(image) == IMAGE_JITDUMP ? with_jit_frame : with_elf_frame)(
+		image, request->offset, request->use, request->context);
+}
+
 bool image_with_frame(struct image *image, uint64_t offset, frame_user *use, void *context)
 {
-	if (!debug_info_lock(image))
-		return false;
+	struct request request = { offset, use, context };
 
-	bool result = image_kind(image) == IMAGE_JITDUMP
-			      ? with_jit_frame(image, offset, use, context)
-			      : with_elf_frame(image, offset, use, context);
-
-	debug_info_unlock(image);
-	return result;
+	return debug_info_use(image, find_frame, &request) && request.result;
 }

@@ -1,32 +1,80 @@
 #include "decoder/image/dwarf/debug_info.h"
 
 #include <elfutils/libdwelf.h>
+#include <setjmp.h>
 
 #include "decoder/image/dwarf/debug_sections.h"
 #include "decoder/image/find/files.h"
 
-struct debug_info *debug_info_lock(struct image *image)
+/* libdw's handler gets no argument and may not return. This is set during debug_info_use() only. */
+static _Thread_local jmp_buf *way_out;
+
+static __attribute__((noreturn)) void leave_libdw(void)
 {
-	image_contents(image);
-	pthread_mutex_lock(&image->dwarf_lock);
-	if (!image->debug_info)
-		image->debug_info = calloc(1, sizeof(*image->debug_info));
-	if (image->debug_info)
-		return image->debug_info;
-	image->lacked_memory = true;
-	debug_info_unlock(image);
-	return NULL;
+	longjmp(*way_out, 1);
 }
 
-void debug_info_unlock(struct image *image)
+Dwarf *debug_info_begin_dwarf(const struct elf_file *file)
 {
+	Dwarf *dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
+
+	if (dwarf)
+		dwarf_new_oom_handler(dwarf, leave_libdw);
+	return dwarf;
+}
+
+static bool has_sound_info(struct image *image)
+{
+	struct debug_info *info = image->debug_info;
+
+	if (info && !info->is_suspect)
+		return true;
+	if (!(info = calloc(1, sizeof(*info))))
+		return false;
+	info->older = image->debug_info;
+	image->debug_info = info;
+	return true;
+}
+
+bool debug_info_use(struct image *image, void (*work)(struct image *, void *context), void *context)
+{
+	struct shortage *shortage = image_shortage(image);
+	jmp_buf here, *outer_way = way_out;
+	int outer = shortage_watch();
+
+	image_contents(image);
+	pthread_mutex_lock(&image->dwarf_lock);
+	if (!shortage->error_number && has_sound_info(image)) {
+		way_out = &here;
+		if (setjmp(here)) {
+			errno = ENOMEM;
+			image->debug_info->was_interrupted = true;
+		} else {
+			work(image, context);
+		}
+		way_out = outer_way;
+		image->debug_info->is_suspect = shortage_check(shortage);
+	}
 	pthread_mutex_unlock(&image->dwarf_lock);
+	return !shortage_end_watch(shortage, outer);
+}
+
+/* libdw can lose its own list of blocks before it calls the handler, and dwarf_end() would crash.
+ */
+static void abandon_handles(struct debug_info *info)
+{
+	info->dwarf = info->supplement = NULL;
+	map_for_each(entry, &info->split_files.by_path)
+		entry->value->dwarf = NULL;
 }
 
 void debug_info_destroy(struct debug_info *info)
 {
 	if (!info)
 		return;
+	debug_info_destroy(info->older);
+	if (info->was_interrupted)
+		abandon_handles(info);
 	map_for_each(unit, &info->functions)
 		vector_deinit(&unit->value);
 	unit_functions_deinit(&info->functions);
@@ -39,6 +87,7 @@ void debug_info_destroy(struct debug_info *info)
 	go_table_deinit(&info->go);
 	jit_index_deinit(&info->jit);
 	dwarf_cfi_end(info->eh_frame);
+	search_deinit(&info->split_search);
 	split_files_deinit(&info->split_files);
 	split_units_deinit(&info->split_units);
 	dwarf_end(info->dwarf);
@@ -52,7 +101,7 @@ void debug_info_destroy(struct debug_info *info)
 static Dwarf *open_dwarf(struct debug_info *info, struct elf_file *file, const char *path)
 {
 	if (debug_sections_prepare(file, DEBUG_MAIN))
-		return dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
+		return debug_info_begin_dwarf(file);
 	info->damaged_path = path;
 	return NULL;
 }
@@ -135,8 +184,6 @@ const struct split_unit *debug_info_split_unit(struct image *image, Dwarf_Die *u
 
 	if (split && !*split && (*split = ARENA_NEW(&info->arena, struct split_unit)))
 		split_unit_init(*split, unit, image);
-	if (!split || !*split)
-		image->lacked_memory = true;
 	return split ? *split : NULL;
 }
 
@@ -144,8 +191,8 @@ const struct jit_index *debug_info_jit(struct image *image)
 {
 	struct debug_info *info = image->debug_info;
 
-	if (!info->has_jit && !jit_index_init(&info->jit, image->contents.flat))
-		image->lacked_memory = true;
+	if (!info->has_jit)
+		jit_index_init(&info->jit, image->contents.flat);
 	info->has_jit = true;
 	return &info->jit;
 }
@@ -158,8 +205,7 @@ const struct go_table *debug_info_go(struct image *image)
 		return &info->go;
 	info->has_go = true;
 	pthread_mutex_lock(&image->lock);
-	if (!go_table_init(&info->go, &image->contents.elf))
-		image->lacked_memory = true;
+	go_table_init(&info->go, &image->contents.elf);
 	pthread_mutex_unlock(&image->lock);
 	return &info->go;
 }

@@ -27,6 +27,11 @@ DEFINE_U64_MAP(split_units, struct split_unit *);
 DEFINE_U64_MAP(derived_names, const char *);
 
 struct debug_info {
+	/* After a shortage another takes its place. It stays for the strings that it handed out. */
+	bool is_suspect;
+	bool was_interrupted; /* by libdw's handler for failed allocations */
+	struct debug_info *older;
+
 	struct arena arena;
 
 	bool has_tried_dwarf;
@@ -35,6 +40,7 @@ struct debug_info {
 	struct elf_file file;
 	Dwarf *dwarf;
 	bool has_lines_alone; /* after dwz -5, whose references libdw follows into the wrong file */
+	struct search split_search;
 	struct split_files split_files;
 	struct split_units split_units; /* by the offset of their skeleton */
 
@@ -62,9 +68,15 @@ struct debug_info {
 	struct source_rows other_rows; /* from a jitdump or Go's table */
 };
 
-/* Takes the image's DWARF lock, unless memory ran out: then it returns NULL. */
-struct debug_info *debug_info_lock(struct image *image);
-void debug_info_unlock(struct image *image);
+/*
+ * Runs `work` with the image's DWARF lock held and `image->debug_info` in place. False if there is
+ * a shortage: `work` was then skipped, or may have been left by a longjmp() from within libdw. So
+ * what it allocates must be reachable from the debug_info or from `context`.
+ */
+bool debug_info_use(struct image *image, void (*work)(struct image *, void *context),
+		    void *context);
+/* NULL if `file` has no DWARF. For use within debug_info_use() alone. */
+Dwarf *debug_info_begin_dwarf(const struct elf_file *file);
 
 /* Once the DWARF is open. */
 static inline struct dwarf_owner debug_info_owner(const struct image *image)

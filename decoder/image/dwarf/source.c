@@ -28,13 +28,12 @@ static bool is_discarded(uint64_t address)
 }
 
 /* Here and below, `split` is the split unit that the DIE is in, or NULL. */
-static void add_ranges(struct image *image, const struct split_unit *split, Dwarf_Die *die,
-		       struct die_ranges *out)
+static void add_ranges(const struct split_unit *split, Dwarf_Die *die, struct die_ranges *out)
 {
 	for (struct range_walk walk = { split, die }; range_walk_next(&walk);)
 		if (!is_discarded(walk.start) && walk.start < walk.end &&
 		    !vector_push(out, (struct die_range){ walk.start, walk.end, *die }))
-			image->lacked_memory = true;
+			return;
 }
 
 static bool covers(const struct split_unit *split, Dwarf_Die *die, uint64_t address)
@@ -56,13 +55,13 @@ static const struct die_ranges *units_of(struct image *image)
 		return &info->units;
 	info->has_units = true;
 	while (dwarf && dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0)
-		add_ranges(image, NULL, &die, &info->units);
+		add_ranges(NULL, &die, &info->units);
 	vector_sort(&info->units, compare_ranges);
 	return &info->units;
 }
 
-static void add_functions(struct image *image, const struct split_unit *split, Dwarf_Die *parent,
-			  unsigned depth, struct die_ranges *out)
+static void add_functions(const struct split_unit *split, Dwarf_Die *parent, unsigned depth,
+			  struct die_ranges *out)
 {
 	Dwarf_Die die;
 
@@ -70,8 +69,8 @@ static void add_functions(struct image *image, const struct split_unit *split, D
 		return;
 	do {
 		if (dwarf_tag(&die) == DW_TAG_subprogram)
-			add_ranges(image, split, &die, out);
-		add_functions(image, split, &die, depth + 1, out);
+			add_ranges(split, &die, out);
+		add_functions(split, &die, depth + 1, out);
 	} while (dwarf_siblingof(&die, &die) == 0);
 }
 
@@ -84,15 +83,13 @@ static struct die_range *find_function(struct image *image, const struct split_u
 	if (functions)
 		return find_range(functions, address);
 	functions = unit_functions_insert(all, dwarf_dieoffset(unit));
-	if (!functions) {
-		image->lacked_memory = true;
+	if (!functions)
 		return NULL;
-	}
 
 	Dwarf_Die root = split ? split->die : *unit;
 
 	if (!image->debug_info->has_lines_alone)
-		add_functions(image, split, &root, 0, functions);
+		add_functions(split, &root, 0, functions);
 	vector_sort(functions, compare_ranges);
 	return find_range(functions, address);
 }
@@ -313,11 +310,12 @@ static const struct source_rows *other_rows_of(struct image *image)
 {
 	struct debug_info *info = image->debug_info;
 
-	if (!info->has_other_rows &&
-	    !(image_kind(image) == IMAGE_JITDUMP
-		      ? jit_index_add_rows(debug_info_jit(image), &info->other_rows)
-		      : go_table_add_rows(debug_info_go(image), &info->other_rows)))
-		image->lacked_memory = true;
+	if (info->has_other_rows)
+		return &info->other_rows;
+	if (image_kind(image) == IMAGE_JITDUMP)
+		jit_index_add_rows(debug_info_jit(image), &info->other_rows);
+	else
+		go_table_add_rows(debug_info_go(image), &info->other_rows);
 	info->has_other_rows = true;
 	return &info->other_rows;
 }
@@ -346,20 +344,29 @@ static struct source_location locate(struct image *image, uint64_t offset)
 	return location.count ? location : locate_elsewhere(image, offset);
 }
 
+struct location_request {
+	uint64_t offset;
+	struct source_location location;
+};
+
+static void find_location(struct image *image, void *context)
+{
+	struct location_request *request = context;
+	struct location_map *locations = &image->debug_info->locations;
+	struct source_location *known = location_map_find(locations, request->offset);
+
+	request->location = known ? *known : locate(image, request->offset);
+	if (!known && request->location.count &&
+	    (known = location_map_insert(locations, request->offset)))
+		*known = request->location;
+}
+
 struct source_location image_source_at(struct image *image, uint64_t offset)
 {
-	struct debug_info *info = debug_info_lock(image);
+	struct location_request request = { offset };
 
-	if (!info)
-		return (struct source_location){ 0 };
-
-	struct source_location *known = location_map_find(&info->locations, offset);
-	struct source_location location = known ? *known : locate(image, offset);
-
-	if (!known && location.count && (known = location_map_insert(&info->locations, offset)))
-		*known = location;
-	debug_info_unlock(image);
-	return location;
+	debug_info_use(image, find_location, &request);
+	return request.location;
 }
 
 /* The rows that lie in one range of a unit. */
@@ -403,26 +410,26 @@ static void read_rows(struct image *image)
 		struct die_range rest = { MAX(range->start, done), range->end, range->die };
 
 		if (rest.start < rest.end && !add_rows(image, &rest))
-			image->lacked_memory = true;
+			return;
 		done = MAX(done, range->end);
 	}
 }
 
-const struct source_row *image_source_rows(struct image *image, size_t *count)
+static void find_rows(struct image *image, void *rows)
 {
-	struct debug_info *info = debug_info_lock(image);
+	struct debug_info *info = image->debug_info;
 
-	*count = 0;
-	if (!info)
-		return NULL;
 	if (!info->has_rows)
 		read_rows(image);
 	info->has_rows = info->has_read_lines = true;
+	*(struct source_rows *)rows = units_of(image)->count ? info->rows : *other_rows_of(image);
+}
 
-	const struct source_rows *rows =
-		units_of(image)->count ? &info->rows : other_rows_of(image);
+const struct source_row *image_source_rows(struct image *image, size_t *count)
+{
+	struct source_rows rows = { 0 };
 
-	debug_info_unlock(image);
-	*count = rows->count;
-	return rows->items;
+	debug_info_use(image, find_rows, &rows);
+	*count = rows.count;
+	return rows.items;
 }

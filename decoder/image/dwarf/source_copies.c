@@ -5,10 +5,10 @@
 
 struct walk {
 	struct image *image;
+	uint64_t offset;
 	struct function_die function;
 	struct source_copies *out;
 	uint32_t count; /* of the copies so far */
-	bool failed;
 };
 
 static bool follow(Dwarf_Die *die, unsigned name)
@@ -48,7 +48,7 @@ static void add_range(struct walk *walk, struct source_copy copy, uint64_t start
 	if (start > end || !image_address_to_offset(walk->image, start, &copy.start))
 		return;
 	copy.end = copy.start + (end - start);
-	walk->failed |= !vector_push(walk->out, copy);
+	(void)vector_push(walk->out, copy);
 }
 
 static void add_copy(struct walk *walk, Dwarf_Die *die, const char *caller)
@@ -90,19 +90,21 @@ static void add_inlined(struct walk *walk, Dwarf_Die *parent, const char *caller
 	} while (dwarf_siblingof(&die, &die) == 0);
 }
 
-bool image_source_copies(struct image *image, uint64_t offset, struct source_copies *copies)
+static void add_function(struct image *image, void *context)
 {
-	struct walk walk = { image, .out = copies };
+	struct walk *walk = context;
+	Dwarf_Die *die = &walk->function.die;
 	uint64_t address;
 
-	copies->count = 0;
-	if (!debug_info_lock(image))
-		return false;
-	if (image_offset_to_address(image, offset, &address) &&
-	    function_die_at(image, address, &walk.function)) {
-		add_copy(&walk, &walk.function.die, NULL);
-		add_inlined(&walk, &walk.function.die, die_linkage_name(&walk.function.die), 0);
+	if (image_offset_to_address(image, walk->offset, &address) &&
+	    function_die_at(image, address, &walk->function)) {
+		add_copy(walk, die, NULL);
+		add_inlined(walk, die, die_linkage_name(die), 0);
 	}
-	debug_info_unlock(image);
-	return !walk.failed;
+}
+
+bool image_source_copies(struct image *image, uint64_t offset, struct source_copies *copies)
+{
+	copies->count = 0;
+	return debug_info_use(image, add_function, &(struct walk){ image, offset, .out = copies });
 }

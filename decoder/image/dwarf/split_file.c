@@ -2,6 +2,7 @@
 
 #include <dwarf.h>
 
+#include "decoder/image/dwarf/debug_info.h"
 #include "decoder/image/dwarf/debug_sections.h"
 #include "decoder/image/find/files.h"
 
@@ -13,8 +14,7 @@ static void destroy(struct split_file *file)
 	free(file);
 }
 
-/* False if memory ran out. */
-static bool read_units(struct split_file *file)
+static void read_units(struct split_file *file)
 {
 	Dwarf_CU *unit = NULL;
 	Dwarf_Die die, *known;
@@ -24,19 +24,17 @@ static bool read_units(struct split_file *file)
 	file->is_damaged = !debug_sections_prepare(&file->elf, DEBUG_SPLIT);
 	file->index = debug_section_cursor(&file->elf, "cu_index");
 	if (file->is_damaged || (cursor_left(&file->index) && !LIBDW_READS_PACKAGES))
-		return true;
-	file->dwarf = dwarf_begin_elf(file->elf.elf, DWARF_C_READ, NULL);
+		return;
+	file->dwarf = debug_info_begin_dwarf(&file->elf);
 	while (dwarf_get_units(file->dwarf, unit, &unit, NULL, &type, &die, NULL) == 0) {
 		if (type != DW_UT_split_compile ||
 		    dwarf_cu_info(unit, NULL, NULL, NULL, NULL, &id, &address_size, NULL) != 0 ||
 		    !address_size)
 			continue;
-		if (!(known = split_dies_insert(&file->units, id)))
-			return false;
-		*known = die;
+		if ((known = split_dies_insert(&file->units, id)))
+			*known = die;
 	}
 	file->is_damaged = !file->units.entries.count;
-	return true;
 }
 
 const struct split_file *split_files_open(struct split_files *files,
@@ -54,14 +52,14 @@ const struct split_file *split_files_open(struct split_files *files,
 	struct split_file *file = calloc(1, sizeof(*file));
 
 	if (!file || !(known = split_file_map_insert(&files->by_path, path))) {
-		files->failed = true;
 		elf_file_deinit(&elf);
 		free(file);
 		return NULL;
 	}
 	file->elf = elf;
-	files->failed |= !read_units(file);
-	return *known = file;
+	*known = file;
+	read_units(file);
+	return file;
 }
 
 void split_files_deinit(struct split_files *files)

@@ -29,7 +29,6 @@ DEFINE_MAP(split_file_map, const char *, struct split_file *, hash_string, strin
 /* Those opened so far, by path. A zeroed one is empty. */
 struct split_files {
 	struct split_file_map by_path;
-	bool failed; /* memory ran out */
 };
 
 /* NULL if there is no such ELF file. `path` must last as long as `files`. */

@@ -3,7 +3,6 @@
 #include <dwarf.h>
 #include <inttypes.h>
 
-#include "base/cleanup.h"
 #include "base/leb128.h"
 #include "decoder/image/dwarf/debug_info.h"
 #include "decoder/image/dwarf/debug_sections.h"
@@ -68,7 +67,7 @@ static void find_tables(struct split_unit *split, Dwarf_Die *skeleton, const str
 void split_unit_init(struct split_unit *split, Dwarf_Die *skeleton, struct image *image)
 {
 	struct debug_info *info = image->debug_info;
-	AUTO(search_deinit) struct search search = { image->search.search_path, &info->arena, "" };
+	struct search *search = &info->split_search;
 	Dwarf_Attribute attribute;
 	const char *folder = dwarf_formstring(dwarf_attr(skeleton, DW_AT_comp_dir, &attribute));
 	const char *name =
@@ -77,19 +76,19 @@ void split_unit_init(struct split_unit *split, Dwarf_Die *skeleton, struct image
 
 	if (dwarf_formudata(dwarf_attr(skeleton, DW_AT_GNU_dwo_id, &attribute), &id) != 0)
 		dwarf_cu_info(skeleton->cu, NULL, NULL, NULL, NULL, &id, NULL, NULL);
-	*split = (struct split_unit){ search_printf(&search, "%016" PRIx64, id), name ? name : "" };
-	search_add_split(&search, split->id, split->name, folder, debug_info_owner(image));
-	for (size_t i = 0; i < search.candidates.count && split->status != SPLIT_READ; i++) {
-		const char *path = search.candidates.items[i];
+	search_deinit(search);
+	*search = (struct search){ image->search.search_path, &info->arena, "" };
+	*split = (struct split_unit){ search_printf(search, "%016" PRIx64, id), name ? name : "" };
+	search_add_split(search, split->id, split->name, folder, debug_info_owner(image));
+	for (size_t i = 0; i < search->candidates.count && split->status != SPLIT_READ; i++) {
+		const char *path = search->candidates.items[i];
 		const struct split_file *file =
-			split_files_open(&info->split_files, search.search_path, path);
+			split_files_open(&info->split_files, search->search_path, path);
 		enum split_status status = status_of(file, id);
 
 		if (status > split->status)
 			*split = (struct split_unit){ split->id, split->name, status, path, file };
 	}
-	if (search.failed || info->split_files.failed)
-		image->lacked_memory = true;
 	if (split->status == SPLIT_READ) {
 		split->die = *split_dies_find(&split->file->units, id);
 		find_tables(split, skeleton, &info->file);

@@ -83,6 +83,7 @@ static bool find_place(const struct search_path *search_path, const char *path, 
 	const char *member = container_member_name(search_path->archive, path);
 	size_t root = files_root_length(search_path, path);
 
+	shortage_check(search_path->shortage);
 	place->member = member ? container_index_find(&search_path->archive->index, member) : NULL;
 	if (member)
 		return place->member || fail_with(ENOENT);
@@ -115,9 +116,8 @@ bool files_map(const struct search_path *search_path, const char *path, struct m
 	*file = (struct mapped_file){ 0 };
 	if (!find_place(search_path, path, &place))
 		return error_errno(err, "cannot open");
-	return (place.member ? container_map(search_path->archive, place.member, file, err)
-			     : mapped_file_init(file, place.path, err)) ||
-	       search_path_note_failure(search_path);
+	return place.member ? container_map(search_path->archive, place.member, file, err)
+			    : mapped_file_init(file, place.path, err);
 }
 
 bool files_open_elf(const struct search_path *search_path, const char *path, struct elf_file *file,
@@ -132,8 +132,7 @@ bool files_open_elf(const struct search_path *search_path, const char *path, str
 	if (place.member)
 		return files_map(search_path, path, &mapping, err) &&
 		       elf_file_init_mapping(file, mapping, err);
-	errno = 0;
-	return elf_file_init(file, place.path, err) || search_path_note_failure(search_path);
+	return elf_file_init(file, place.path, err);
 }
 
 bool files_read(const struct search_path *search_path, const char *path, struct text *out,
@@ -151,7 +150,7 @@ bool files_read(const struct search_path *search_path, const char *path, struct 
 	AUTO_CLOSE int fd = open_regular_file(place.path, err);
 
 	if (fd < 0)
-		return search_path_note_failure(search_path);
+		return false;
 	while (text_reserve(out, READ_SIZE)) {
 		ssize_t size = read(fd, out->data + out->length, READ_SIZE);
 

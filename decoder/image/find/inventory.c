@@ -9,6 +9,7 @@ struct taker {
 	struct image_store *store;
 	struct image *image;
 	struct error *err;
+	bool has_dwarf_files;
 };
 
 bool inventory_read(struct inventory *inventory, struct image_store *store, const char *path,
@@ -16,6 +17,7 @@ bool inventory_read(struct inventory *inventory, struct image_store *store, cons
 {
 	AUTO(text_deinit) struct text text = { 0 };
 
+	errno = 0; /* an earlier failure is no shortage now */
 	if (!files_read(image_store_search_path(store), path, &text, err))
 		return error_wrap(err, "%s", path);
 	*bytes = (struct bytes){ arena_copy(&inventory->arena, text_string(&text), text.length + 1),
@@ -94,14 +96,11 @@ static bool add_linked(struct taker *taker, enum file_role role, const char *id,
 	return (path ? add_file : add_item)(taker, entry, bytes);
 }
 
-static bool add_dwarf_files(struct taker *taker)
+static void add_dwarf_files(struct image *image, void *context)
 {
-	struct debug_info *info = debug_info_lock(taker->image);
-
-	if (!info)
-		return error_no_memory(taker->err);
-
-	Dwarf *dwarf = debug_info_dwarf(taker->image);
+	struct taker *taker = context;
+	struct debug_info *info = image->debug_info;
+	Dwarf *dwarf = debug_info_dwarf(image);
 	bool ok = !info->supplement_link ||
 		  add_linked(taker, ROLE_DWZ, info->supplement_id.digits, info->supplement_link,
 			     info->supplement_path, info->supplement_file.bytes);
@@ -109,15 +108,14 @@ static bool add_dwarf_files(struct taker *taker)
 	Dwarf_Die die;
 
 	while (ok && dwarf && dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0) {
-		const struct split_unit *split = debug_info_split_unit(taker->image, &die);
+		const struct split_unit *split = debug_info_split_unit(image, &die);
 		bool is_found = split && split->status >= SPLIT_PACKAGED;
 
 		ok = !split || add_linked(taker, ROLE_DWO, split->id, split->name,
 					  is_found ? split->path : NULL,
 					  is_found ? split->file->elf.bytes : (struct bytes){ 0 });
 	}
-	debug_info_unlock(taker->image);
-	return ok;
+	taker->has_dwarf_files = ok;
 }
 
 static bool add_image(struct taker *taker)
@@ -136,7 +134,7 @@ static bool add_image(struct taker *taker)
 	       add_own(taker, ROLE_DEBUG, contents->debug_path, contents->debug.bytes) &&
 	       add_own(taker, ROLE_KALLSYMS, contents->kallsyms_path, (struct bytes){ 0 }) &&
 	       add_own(taker, ROLE_KCORE, contents->kcore_path, contents->kcore.bytes) &&
-	       add_dwarf_files(taker);
+	       debug_info_use(taker->image, add_dwarf_files, taker) && taker->has_dwarf_files;
 }
 
 /* Of items with one key, what was found comes first. */
@@ -158,10 +156,10 @@ bool inventory_take(struct inventory *inventory, struct image_store *store, stru
 	if (!images)
 		return error_no_memory(err);
 	for (size_t i = 0; i < count; i++) {
-		if (!add_image(&(struct taker){ inventory, store, images[i], err }))
+		bool is_added = add_image(&(struct taker){ inventory, store, images[i], err });
+
+		if (!image_store_check(store, err) || !is_added)
 			return false;
-		if (images[i]->lacked_memory)
-			return error_no_memory(err);
 	}
 	vector_sort(&inventory->items, compare_items);
 	vector_for_each(item, &inventory->items)

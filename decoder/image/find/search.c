@@ -123,6 +123,8 @@ struct candidate search_examine(const struct search *search, const char *path)
 
 const char *search_fetch(struct search *search, enum debuginfod_kind kind)
 {
+	shortage_check(search->search_path->shortage);
+
 	AUTO_FREE char *path =
 		debuginfod_fetch(search->search_path->servers, kind, search->build_id);
 

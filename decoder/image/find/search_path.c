@@ -64,7 +64,8 @@ static bool find_caches(struct search_path *search_path, const char *option)
 bool search_path_init(struct search_path *search_path, const struct image_search *search,
 		      struct error *err)
 {
-	*search_path = (struct search_path){ .on_failure = search->on_failure,
+	*search_path = (struct search_path){ .shortage = &search_path->own_shortage,
+					     .own_shortage.notify = search->on_shortage,
 					     .lock = PTHREAD_MUTEX_INITIALIZER };
 	return take_paths(search_path, "--symfs", search->symfs, search->symfs_count,
 			  &search_path->symfs, err) &&
@@ -94,7 +95,7 @@ bool search_path_init_for_bundle(struct search_path *search_path, struct search_
 		.vmlinux = parent->vmlinux,
 		.kallsyms = parent->kallsyms,
 		.servers = parent->servers,
-		.on_failure = parent->on_failure,
+		.shortage = parent->shortage,
 		.archive = bundle,
 		.bundle = manifest.size ? bundle : NULL,
 		.parent = parent,
@@ -120,13 +121,6 @@ void search_path_deinit(struct search_path *search_path)
 	vector_deinit(&search_path->offered);
 	arena_deinit(&search_path->strings);
 	pthread_mutex_destroy(&search_path->lock);
-}
-
-bool search_path_note_failure(const struct search_path *search_path)
-{
-	if (search_path->on_failure)
-		search_path->on_failure(errno);
-	return false;
 }
 
 static bool offer(struct search_path *search_path, const char *path)
@@ -159,11 +153,13 @@ static bool offer_tree(struct search_path *search_path, const char *root)
 
 	if (!walk)
 		return false;
-	for (FTSENT *entry; ok && (entry = fts_read(walk));)
+	for (FTSENT *entry; ok && (entry = fts_read(walk));) {
+		shortage_check(search_path->shortage);
 		if (entry->fts_info == FTS_F || entry->fts_info == FTS_SL)
 			ok = offer(search_path, entry->fts_path);
-		else if (entry->fts_info == FTS_DNR)
-			search_path_note_failure(search_path);
+		shortage_check(search_path->shortage);
+	}
+	shortage_check(search_path->shortage);
 	fts_close(walk);
 	return ok;
 }
@@ -225,15 +221,16 @@ const struct offered_files *search_path_offered(struct search_path *search_path)
 	if (search_path->parent)
 		return search_path_offered(search_path->parent);
 	pthread_mutex_lock(&search_path->lock);
-	if (!search_path->is_indexed) {
+	if (!search_path->is_indexed && !shortage_check(search_path->shortage)) {
 		search_path->offered.count = 0;
 		vector_for_each(root, &search_path->binaries)
 			ok = ok && offer_tree(search_path, *root);
 		ok = ok && (search_path->offered.by_id = sorted(search_path, by_id)) &&
 		     (search_path->offered.by_name = sorted(search_path, by_name)) &&
 		     (search_path->offered.by_inode = sorted(search_path, by_inode));
-		search_path->is_indexed = ok;
+		search_path->is_indexed = ok && !shortage_check(search_path->shortage);
 	}
+	ok = search_path->is_indexed;
 	pthread_mutex_unlock(&search_path->lock);
 	return ok ? &search_path->offered : NULL;
 }

@@ -7,6 +7,7 @@
 #include "base/vector.h"
 #include "decoder/image/find/debuginfod.h"
 #include "decoder/image/find/manifest.h"
+#include "decoder/image/shortage.h"
 #include "decoder/image/store.h"
 
 struct paths {
@@ -32,9 +33,10 @@ size_t offered_files_by_inode(const struct offered_files *files, uint64_t inode)
 struct search_path {
 	struct paths symfs, binaries, caches;
 	const char *vmlinux, *kallsyms;
-	bool has_default_cache;		      /* it is the last of `caches` */
-	struct debuginfod *servers;	      /* or NULL */
-	void (*on_failure)(int error_number); /* or NULL */
+	bool has_default_cache;	    /* it is the last of `caches` */
+	struct debuginfod *servers; /* or NULL */
+	struct shortage *shortage;  /* its own, or the parent's */
+	struct shortage own_shortage;
 
 	const struct container *archive; /* that the recording is in, whose members have paths */
 	/* The same if it is a bundle. Nothing of this machine is then used, unless named. */
@@ -55,9 +57,6 @@ bool search_path_init_for_bundle(struct search_path *search_path, struct search_
 				 const struct container *bundle, struct bytes manifest,
 				 struct error *err);
 void search_path_deinit(struct search_path *search_path);
-
-/* Reports errno after a file or folder could not be opened. Always false. */
-bool search_path_note_failure(const struct search_path *search_path);
 
 /* The files under `binaries`, in the order of the options and then by name. NULL without memory. */
 const struct offered_files *search_path_offered(struct search_path *search_path);

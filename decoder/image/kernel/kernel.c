@@ -165,10 +165,8 @@ static void open_cached_kcore(struct kernel_loader *loader, const char *cache)
 
 	int count = scandir(parent, &copies, NULL, alphasort);
 
-	if (count < 0) {
-		search_path_note_failure(search->search_path);
+	if (count < 0)
 		return;
-	}
 	while (count--) {
 		if (copies[count]->d_name[0] != '.')
 			open_kcore_of_same_boot(loader, search_printf(search, "%s/%s", parent,

@@ -89,7 +89,7 @@ void image_doubt_functions(struct image *image, enum mismatch mismatch)
 	struct image_origin *origin = &image->contents.origin;
 
 	if (image_kind(image) != IMAGE_ELF || !image_is_unverified(image) || origin->is_very_file ||
-	    origin->mismatch)
+	    origin->mismatch || image_shortage(image)->error_number)
 		return;
 	origin->mismatch = mismatch;
 	vector_for_each(function, &image->functions.functions) {
@@ -265,12 +265,11 @@ const char *function_name(const struct function *function)
 	if (function->kind == FUNCTION_UNKNOWN)
 		return "[unknown]";
 
+	int outer = shortage_watch();
 	const char *name = make_name(function);
 
-	if (!name) {
-		function->image->lacked_memory = true;
+	if (shortage_end_watch(image_shortage(function->image), outer) || !name)
 		return "[unknown]";
-	}
 	return atomic_compare_exchange_strong(cache, &known, name) ? name : known;
 }
 

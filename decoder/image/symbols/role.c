@@ -4,6 +4,7 @@
 #include <stdatomic.h>
 
 #include "base/string.h"
+#include "decoder/image/image_private.h"
 
 static const struct {
 	const char *pattern;
@@ -95,7 +96,8 @@ enum function_role function_role(const struct function *function)
 
 	if (!role) {
 		role = (uint8_t)(find_role(function) + 1);
-		atomic_store_explicit(kept, role, memory_order_relaxed);
+		if (!image_shortage(function->image)->error_number)
+			atomic_store_explicit(kept, role, memory_order_relaxed);
 	}
 	return (enum function_role)(role - 1);
 }
