@@ -27,7 +27,7 @@ static bool add_entry(struct container *container, const FTSENT *entry, struct e
 	if ((errno = entry->fts_errno))
 		return error_errno(err, "%s", name);
 	if (!is_folder && entry->fts_info != FTS_F)
-		return error_set(err, "%s is a link or a special file", name);
+		return error_set(err, ERROR_BAD_INPUT, "%s is a link or a special file", name);
 	if (!is_folder && !mapped_file_init(file, entry->fts_path, err))
 		return error_wrap(err, "%s", name);
 	member.bytes = file->bytes;

@@ -13,7 +13,8 @@ bool container_index_sort(struct container_index *index, struct error *err)
 	vector_sort(&index->members, compare_members);
 	for (size_t i = 1; i < index->members.count; i++)
 		if (compare_members(&index->members.items[i - 1], &index->members.items[i]) == 0)
-			return error_set(err, "it holds %s twice", index->members.items[i].name);
+			return error_set(err, ERROR_BAD_INPUT, "it holds %s twice",
+					 index->members.items[i].name);
 	return true;
 }
 

@@ -5,38 +5,73 @@
 #include <stdio.h>
 #include <string.h>
 
-/* Writes "formatted text: detail", cut short if need be. */
-static PRINTF_LIKE(3, 0) void compose(struct error *err, const char *detail, const char *format,
-				      va_list args)
+#define BEFORE_HINT "; "
+
+/* Adds to a text of ERROR_TEXT_SIZE, cutting it short if need be. */
+static void append(char *text, const char *separator, const char *more)
 {
-	vsnprintf(err->message, sizeof(err->message), format, args);
-	if (!detail)
-		return;
-	strncat(err->message, ": ", sizeof(err->message) - 1 - strlen(err->message));
-	strncat(err->message, detail, sizeof(err->message) - 1 - strlen(err->message));
+	size_t length = strlen(text);
+
+	snprintf(text + length, ERROR_TEXT_SIZE - length, "%s%s", separator, more);
 }
 
-void error_format(struct error *err, const char *format, ...)
+/* How long the text is that the first `length` bytes of `format` make. */
+static PRINTF_LIKE(1, 0) size_t printed_length(const char *format, size_t length, va_list args)
+{
+	char start[ERROR_TEXT_SIZE];
+
+	snprintf(start, sizeof(start), "%.*s", (int)length, format);
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wformat-nonliteral" /* the whole of it was checked */
+	return (size_t)vsnprintf(NULL, 0, start, args);
+#pragma GCC diagnostic pop
+}
+
+void error_format(struct error *err, enum error_code code, const char *format, ...)
+{
+	const char *separator = strstr(format, BEFORE_HINT);
+	char whole[2 * ERROR_TEXT_SIZE];
+	size_t length = sizeof(whole);
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(whole, sizeof(whole), format, args);
+	va_end(args);
+	if (separator) {
+		va_start(args, format);
+		length = printed_length(format, (size_t)(separator - format), args);
+		va_end(args);
+	}
+	*err = (struct error){ .code = code };
+	if (length < sizeof(whole) - strlen(BEFORE_HINT)) {
+		append(err->hint, "", whole + length + strlen(BEFORE_HINT));
+		whole[length] = '\0';
+	}
+	append(err->message, "", whole);
+}
+
+void error_format_hint(struct error *err, const char *format, ...)
 {
 	va_list args;
 
 	va_start(args, format);
-	compose(err, NULL, format, args);
+	vsnprintf(err->hint, sizeof(err->hint), format, args);
 	va_end(args);
-	err->lacks_memory = false;
 }
 
 void error_format_errno(struct error *err, const char *format, ...)
 {
-	err->lacks_memory = errno == ENOMEM;
-
 	char storage[128];
-	const char *cause = strerror_r(errno, storage, sizeof(storage));
 	va_list args;
 
+	*err = (struct error){ .code = errno == ENOMEM ? ERROR_NO_MEMORY : ERROR_SYSTEM };
+
+	const char *cause = strerror_r(errno, storage, sizeof(storage));
+
 	va_start(args, format);
-	compose(err, cause, format, args);
+	vsnprintf(err->message, sizeof(err->message), format, args);
 	va_end(args);
+	append(err->message, ": ", cause);
 }
 
 void error_format_prefix(struct error *err, const char *format, ...)
@@ -45,11 +80,17 @@ void error_format_prefix(struct error *err, const char *format, ...)
 	va_list args;
 
 	va_start(args, format);
-	compose(err, cause.message, format, args);
+	vsnprintf(err->message, sizeof(err->message), format, args);
 	va_end(args);
+	append(err->message, ": ", cause.message);
 }
 
-void error_format_no_memory(struct error *err)
+struct error_text error_text(const struct error *err)
 {
-	*err = (struct error){ "out of memory", .lacks_memory = true };
+	struct error_text whole = { "" };
+
+	append(whole.text, "", err->message);
+	if (*err->hint)
+		append(whole.text, BEFORE_HINT, err->hint);
+	return whole;
 }

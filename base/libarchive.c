@@ -11,5 +11,5 @@ bool libarchive_load(struct libarchive *library, struct error *err)
 #define FIND(name) is_whole = is_whole && (library->name = dlsym(handle, "archive_" #name));
 	LIBARCHIVE_FUNCTIONS(FIND)
 #undef FIND
-	return is_whole || error_set(err, "%s; install libarchive", dlerror());
+	return is_whole || error_set(err, ERROR_UNSUPPORTED, "%s; install libarchive", dlerror());
 }

@@ -29,8 +29,9 @@ static bool is_regular(const struct stat *status, struct error *err)
 	if (S_ISREG(status->st_mode))
 		return true;
 	errno = EINVAL;
-	return error_set(err, S_ISDIR(status->st_mode) ? "is a folder, not a file"
-						       : "is not a regular file");
+	return error_set(err, ERROR_SYSTEM,
+			 S_ISDIR(status->st_mode) ? "is a folder, not a file"
+						  : "is not a regular file");
 }
 
 bool mapped_file_init(struct mapped_file *file, const char *path, struct error *err)

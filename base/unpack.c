@@ -100,7 +100,8 @@ static bool remove_layers(struct unpacking *unpacking, struct bytes input, struc
 		if (!layer)
 			break;
 		if (layers == MOST_LAYERS)
-			return error_set(err, "is packed more than %d times over; extract it first",
+			return error_set(err, ERROR_UNSUPPORTED,
+					 "is packed more than %d times over; extract it first",
 					 MOST_LAYERS);
 		if (!unpacking->chunk && !(unpacking->chunk = malloc(CHUNK_SIZE)))
 			return error_no_memory(err);
@@ -121,10 +122,12 @@ bool unpacked_init(struct unpacked *unpacked, struct bytes input, const struct u
 	if (meets_goal(unpacked, goal))
 		return true;
 	if (unpacked->is_damaged)
-		return error_set(err, "is a %s file that is damaged or cut short; copy it again",
+		return error_set(err, ERROR_BAD_INPUT,
+				 "is a %s file that is damaged or cut short; copy it again",
 				 unpacked->wrapper ?: "compressed");
 	return !unpacked->wrapper ||
-	       error_set(err, "is a %s file with no %s in it", unpacked->wrapper, goal->noun);
+	       error_set(err, ERROR_BAD_INPUT, "is a %s file with no %s in it", unpacked->wrapper,
+			 goal->noun);
 }
 
 static enum unpack_finding look_for(const struct unpack_goal *goal, struct bytes input,

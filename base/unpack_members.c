@@ -59,19 +59,21 @@ static bool add_member(struct unpacking *unpacking, struct reader *reader, struc
 	mode_t type = library->entry_filetype(reader->entry);
 
 	if (!name)
-		return error_set(err, "it holds a name that cannot be read");
+		return error_set(err, ERROR_BAD_INPUT, "it holds a name that cannot be read");
 	if (starts_with(name, "./"))
 		name += 2;
 	if (!is_plain_name(name)) {
-		error_format(&unpacking->unsafe, "the name %s is not a plain relative path", name);
+		error_format(&unpacking->unsafe, ERROR_BAD_INPUT,
+			     "the name %s is not a plain relative path", name);
 		return true;
 	}
 	if ((type != AE_IFREG && type != AE_IFDIR) || library->entry_hardlink(reader->entry)) {
-		error_format(&unpacking->unsafe, "%s is a link or a special file", name);
+		error_format(&unpacking->unsafe, ERROR_BAD_INPUT, "%s is a link or a special file",
+			     name);
 		return true;
 	}
 	if (library->entry_is_encrypted(reader->entry))
-		return error_set(err, "%s is encrypted; extract it first", name);
+		return error_set(err, ERROR_UNSUPPORTED, "%s is encrypted; extract it first", name);
 	if (!*name || is_apple_double(name))
 		return true;
 
@@ -167,7 +169,8 @@ static bool choose_member(struct unpacking *unpacking, struct error *err)
 
 	keep_candidates(unpacking, index);
 	if (index->members.count > 1)
-		return error_set(err, "holds both %s and %s; extract it, and name the %s",
+		return error_set(err, ERROR_BAD_INPUT,
+				 "holds both %s and %s; extract it, and name the %s",
 				 members[0].name, members[1].name, unpacking->goal->noun);
 	if (index->members.count)
 		unpacking->result->bytes = members[0].bytes;
@@ -192,5 +195,8 @@ bool unpack_container(struct unpacking *unpacking, struct error *err)
 	result->bytes = (struct bytes){ 0 };
 	if (!goal->is_met_by_archive || !goal->is_met_by_archive(index))
 		return choose_member(unpacking, err);
-	return !*unpacking->unsafe.message || error_set(err, "%s", unpacking->unsafe.message);
+	if (!*unpacking->unsafe.message)
+		return true;
+	*err = unpacking->unsafe;
+	return false;
 }

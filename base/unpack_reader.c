@@ -89,7 +89,7 @@ bool unpack_copy_add(struct copy *copy, const uint8_t *data, size_t size, struct
 	uint64_t done = copy->file->size - copy->offset;
 
 	if (copy->file->size + size > copy->most_size)
-		return error_set(err,
+		return error_set(err, ERROR_UNSUPPORTED,
 				 "grows more than %d times, which is the limit; if that is "
 				 "right, decompress it first",
 				 MOST_COMPRESSION_RATIO);

@@ -37,13 +37,13 @@ static bool check_names(const struct subjects *subjects, const struct query *que
 		explain_missing_function(query, name->key, err);
 		if (!subjects->count && name == vector_last(&filter->symbols.names.entries))
 			return error_wrap(err, "%s", file);
-		message_warn(out, "%s: %s", file, err->message);
+		message_warn(out, "%s: %s", file, error_text(err).text);
 	}
 	if (misses > MOST_EXPLAINED)
 		message_warn(out, "%s: there is nothing to show for %s more of the names", file,
 			     human_count(misses - MOST_EXPLAINED).text);
 	return subjects->count ||
-	       error_set(err, "%s: %s", file,
+	       error_set(err, ERROR_NO_DATA, "%s: %s", file,
 			 filter_is_empty(filter)
 				 ? "no instructions or samples lie in a known binary; "
 				   "'ptdecode info' shows what was recorded"

@@ -112,7 +112,8 @@ static bool set_percent(void *field, const char *value, struct error *err)
 static bool set_junit(void *field, const char *value, struct error *err)
 {
 	if (fnmatch("*.tar.zst", value, 0) == 0)
-		return error_set(err, "%s is the name of a bundle; name another file", value);
+		return error_set(err, ERROR_ARGUMENT,
+				 "%s is the name of a bundle; name another file", value);
 	return spare_recording(value, err) && option_set_string(field, value, err);
 }
 
@@ -121,7 +122,7 @@ static bool finish_settings(void *values, struct error *err)
 	const struct check_settings *settings = values;
 
 	return !settings->format.json || !settings->junit || !string_equal(settings->junit, "-") ||
-	       error_set(err, "--junit - would mix XML into the JSON; name a file");
+	       error_set(err, ERROR_ARGUMENT, "--junit - would mix XML into the JSON; name a file");
 }
 
 #define SETTING(field) offsetof(struct check_settings, field)

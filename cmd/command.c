@@ -160,7 +160,7 @@ enum exit_status command_main(const struct command *command, char *const *argume
 		status = run(command, uses, invocation, &err);
 	options_deinit(uses, invocation);
 	if (err.message[0])
-		message_print("%s", err.message);
+		message_print("%s", error_text(&err).text);
 	if (status == STATUS_USAGE)
 		message_print("'ptdecode %s --help' lists the options", command->name);
 	return status;

@@ -67,7 +67,8 @@ static bool set_gate(void *field, const char *value, struct error *err)
 	double percent;
 
 	if (!option_read_percent(value, &percent) || percent > 1e9)
-		return error_set(err, "'%s' is not a percentage, such as 2%% or 0.5", value);
+		return error_set(err, ERROR_ARGUMENT,
+				 "'%s' is not a percentage, such as 2%% or 0.5", value);
 	*(struct gate *)field = (struct gate){ true, (uint64_t)(percent * 1e7 + 0.5) };
 	return true;
 }
@@ -77,12 +78,14 @@ static bool add_keys(void *field, const char *list, struct error *err)
 	struct sort_order *order = field;
 
 	if (!sort_order_add_list(order, list, err))
-		return error_set(err, "unknown key in '%s'; use comm, dso or symbol", list);
+		return error_set(err, ERROR_ARGUMENT,
+				 "unknown key in '%s'; use comm, dso or symbol", list);
 	for (unsigned i = 0; i < order->count; i++) {
 		enum sort_key key = order->keys[i];
 
 		if (key != SORT_COMM && key != SORT_DSO && key != SORT_SYMBOL)
-			return error_set(err, "%s changes from run to run; use comm, dso or symbol",
+			return error_set(err, ERROR_ARGUMENT,
+					 "%s changes from run to run; use comm, dso or symbol",
 					 sort_key_name(key));
 	}
 	return true;
@@ -101,11 +104,12 @@ static bool finish_settings(void *values, struct error *err)
 	const struct string_list *files = &settings->recording.input.files;
 
 	if (files->count != SIDE_COUNT)
-		return error_set(err, "give two recordings or saved reports, the old one first");
+		return error_set(err, ERROR_ARGUMENT,
+				 "give two recordings or saved reports, the old one first");
 	if (string_equal(files->items[OLD], "-") && string_equal(files->items[NEW], "-"))
-		return error_set(err, "only one of the two can be standard input");
+		return error_set(err, ERROR_ARGUMENT, "only one of the two can be standard input");
 	if (settings->markdown && settings->format.json)
-		return error_set(err, "give either --json or --markdown, not both");
+		return error_set(err, ERROR_ARGUMENT, "give either --json or --markdown, not both");
 	settings->rules.percent_limit = settings->format.percent_limit;
 	return settings->rules.order.count || add_keys(&settings->rules.order, "dso,symbol", err);
 }

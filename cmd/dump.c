@@ -58,9 +58,10 @@ static bool dump_stream(struct dump *dump, FILE *input, uint8_t *buffer, struct 
 		if (ferror(input))
 			return error_errno(err, "cannot read");
 		if (!part.offset && !part.bytes.size)
-			return error_set(err, "is empty");
+			return error_set(err, ERROR_BAD_INPUT, "is empty");
 		if (!part.offset && part.bytes.size >= 8 && memcmp(buffer, "PERFILE2", 8) == 0)
-			return error_set(err, "is a perf.data file; name it without --raw-pt");
+			return error_set(err, ERROR_BAD_INPUT,
+					 "is a perf.data file; name it without --raw-pt");
 		if (!part.offset)
 			add_header(dump);
 		if (!dump_packets(&dump->printer, (struct trace_source){ -1, -1 }, &carry, part,
@@ -68,7 +69,8 @@ static bool dump_stream(struct dump *dump, FILE *input, uint8_t *buffer, struct 
 			return false;
 	}
 	return dump->printer.packets ||
-	       error_set(err, "has no PSB packet, so it is no Intel PT stream or too short a one");
+	       error_set(err, ERROR_BAD_INPUT,
+			 "has no PSB packet, so it is no Intel PT stream or too short a one");
 }
 
 static bool dump_raw_trace(struct dump *dump, const char *path, struct error *err)
@@ -209,7 +211,7 @@ static enum exit_status run_dump(const void *values, struct output *out, struct 
 	};
 
 	if (settings->input.raw_pt && (settings->no_packets || settings->filter.cpus.count)) {
-		error_format(err, "--%s does not apply to a bare trace",
+		error_format(err, ERROR_ARGUMENT, "--%s does not apply to a bare trace",
 			     settings->no_packets ? "no-packets" : "cpu");
 		return STATUS_USAGE;
 	}

@@ -25,11 +25,13 @@ static enum exit_status run_export(const void *values, struct output *out, struc
 	const char *excess = export_options_excess(&settings->options, format->takes);
 
 	if (excess) {
-		error_format(err, "--%s does not apply to the format %s", excess, format->name);
+		error_format(err, ERROR_ARGUMENT, "--%s does not apply to the format %s", excess,
+			     format->name);
 		return STATUS_USAGE;
 	}
 	if (format->is_binary && isatty(out->fd)) {
-		error_format(err, "%s is a binary format, and not for a terminal; give -o FILE",
+		error_format(err, ERROR_ARGUMENT,
+			     "%s is a binary format, and not for a terminal; give -o FILE",
 			     format->name);
 		return STATUS_USAGE;
 	}

@@ -13,6 +13,6 @@ void warn_of_missing_symbols(const struct output *out, const struct query *query
 
 	for (size_t i = 0; i < MIN(names->entries.count, MOST_EXPLAINED); i++) {
 		explain_missing_function(query, names->entries.items[i].key, &why);
-		message_warn(out, "%s: %s", session_name(query->session), why.message);
+		message_warn(out, "%s: %s", session_name(query->session), error_text(&why).text);
 	}
 }

@@ -32,7 +32,7 @@ static enum exit_status print(void (*add_text)(struct text *text))
 		if (output_finish(&out, &err))
 			return STATUS_OK;
 	}
-	message_print("%s", err.message);
+	message_print("%s", error_text(&err).text);
 	return STATUS_NO_RESULT;
 }
 

@@ -18,7 +18,7 @@ static bool read_file(struct saved_reports *reports, const char *path, struct er
 		return false;
 	if (!file.holds_json)
 		return error_set(
-			err,
+			err, ERROR_BAD_INPUT,
 			"%s is no saved report, which starts with {; make one with 'ptdecode report --json'",
 			file.name);
 	return saved_reports_read(reports, &file, err);
@@ -65,7 +65,8 @@ static bool add_up(struct saved_reports *reports, struct output *out, struct err
 		describe_runs(&fold, reports, out);
 	if (fold.lacks_memory)
 		return error_no_memory(err);
-	return !fold.has_overflowed || error_set(err, "the sum is more than 64 bits hold");
+	return !fold.has_overflowed ||
+	       error_set(err, ERROR_UNSUPPORTED, "the sum is more than 64 bits hold");
 }
 
 /* The machines that made the parts gave the warnings, perhaps to a log that nobody reads. */
@@ -116,7 +117,7 @@ static enum exit_status run_merge(const void *values, struct output *out, struct
 	vector_for_each(report, &reports)
 		if (report->is_tree) {
 			error_format(
-				err,
+				err, ERROR_BAD_INPUT,
 				"%s is a call tree, and only flat reports add up; save it without --tree",
 				report->name);
 			return STATUS_NO_RESULT;
@@ -148,8 +149,8 @@ static bool need_files(void *values, struct error *err)
 {
 	const struct string_list *files = values;
 
-	return files->count ||
-	       error_set(err, "give the reports to add up, or - for standard input");
+	return files->count || error_set(err, ERROR_ARGUMENT,
+					 "give the reports to add up, or - for standard input");
 }
 
 static void deinit_files(void *values)

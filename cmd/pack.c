@@ -195,7 +195,8 @@ static enum exit_status run_pack(const void *values, struct output *out, struct 
 	struct recording recording;
 
 	if (out->terminal.columns) {
-		error_format(err, "a bundle is not for a terminal; name a file with -o");
+		error_format(err, ERROR_ARGUMENT,
+			     "a bundle is not for a terminal; name a file with -o");
 		return STATUS_USAGE;
 	}
 

@@ -29,7 +29,24 @@ static bool open_session(struct recording *recording, const struct recording_opt
 	session.images = recording->images;
 	session.pool = recording->pool;
 	recording->session = session_open(&session, err);
-	return recording->session && query_init(&recording->query, recording->session, &query, err);
+	if (!recording->session)
+		return false;
+	if (query_init(&recording->query, recording->session, &query, err))
+		return true;
+	if (err->code == ERROR_NO_DATA)
+		error_format(err, err->code, "%s: --time needs a recording with times; %s",
+			     session_name(recording->session), err->hint);
+	return false;
+}
+
+struct image_store *recording_open_images(const struct recording_options *options,
+					  struct error *err)
+{
+	struct image_store *images = image_store_create(&options->binaries.search, err);
+
+	if (!images && err->code == ERROR_UNSUPPORTED)
+		error_format_prefix(err, "--debuginfod");
+	return images;
 }
 
 bool recording_init(struct recording *recording, const struct recording_options *options,
@@ -37,7 +54,7 @@ bool recording_init(struct recording *recording, const struct recording_options 
 {
 	*recording = (struct recording){ 0 };
 	progress_init(&recording->progress, out, "decoding");
-	if (!(recording->images = image_store_create(&options->binaries.search, err)))
+	if (!(recording->images = recording_open_images(options, err)))
 		return false;
 	if (!(recording->pool = pool_create(options->work.jobs)))
 		return error_no_memory(err);
@@ -66,7 +83,7 @@ bool recording_conclude(struct recording *recording, struct output *out,
 		return true;
 	quality_explain_failure(quality, err);
 	if (quality->samples.samples)
-		message_warn(out, "%s", err->message);
+		message_warn(out, "%s", error_text(err).text);
 	return quality->samples.samples;
 }
 

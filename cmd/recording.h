@@ -46,6 +46,9 @@ bool recording_init_shared(struct recording *recording, const struct recording_o
 			   const char *path, struct image_store *images, struct pool *pool,
 			   struct error *err);
 void recording_deinit(struct recording *recording);
+/* image_store_create(), with an error that names the option at fault. */
+struct image_store *recording_open_images(const struct recording_options *options,
+					  struct error *err);
 
 /* Erases the progress bar, so that results or messages can be printed. */
 void recording_work_done(struct recording *recording);

@@ -85,12 +85,13 @@ static enum exit_status judge(const struct quality *quality, bool has_result, st
 	const char *hardware = trace ? NULL : trace_setup_of(session_file(query->session)).hardware;
 
 	if (hardware) {
-		error_format(err, "%s: its trace is from %s, which ptdecode does not decode",
+		error_format(err, ERROR_UNSUPPORTED,
+			     "%s: its trace is from %s, which ptdecode does not decode",
 			     session_name(query->session), hardware);
 		return STATUS_NO_RESULT;
 	}
 	error_format(
-		err, "%s: %s", session_name(query->session),
+		err, ERROR_NO_DATA, "%s: %s", session_name(query->session),
 		trace && !trace->settings.has_branches
 			? "the trace has no branches; 'ptdecode script' shows its events"
 			: "no instructions or samples were recorded; 'ptdecode info' shows what was");
@@ -135,12 +136,12 @@ static enum exit_status report_trees(const struct report_settings *settings,
 static bool check_views(const struct report_settings *settings, struct error *err)
 {
 	if (settings->branch_stack && sort_order_uses_source(&settings->order))
-		return error_set(err,
+		return error_set(err, ERROR_ARGUMENT,
 				 "--branch-stack goes with neither --inline nor --sort srcline; "
 				 "'ptdecode annotate' shows branches by line");
 	if (settings->branch_stack && stack_options_want_any(&settings->stacks))
 		return error_set(
-			err,
+			err, ERROR_ARGUMENT,
 			"--branch-stack goes with none of --children, --tree, --callers and --callees");
 	return true;
 }
@@ -239,17 +240,17 @@ static bool finish_settings(void *values, struct error *err)
 	if (settings->csv && (format->json || settings->recording.shard.count ||
 			      settings->branch_stack || stack_options_want_tree(&settings->stacks)))
 		return error_set(
-			err,
+			err, ERROR_ARGUMENT,
 			"--csv goes with none of --json, --shard, --branch-stack and a call tree");
 	if (!settings->recording.shard.count)
 		return true;
 	if ((format->top && format->top != UINT64_MAX) || format->percent_limit > 0)
 		return error_set(
-			err,
+			err, ERROR_ARGUMENT,
 			"a shard needs all its rows; give --top and --percent-limit to 'merge'");
 	if (settings->branch_stack || stack_options_want_any(&settings->stacks))
 		return error_set(
-			err,
+			err, ERROR_ARGUMENT,
 			"--shard makes flat profiles only, not those of --children, --tree or --branch-stack");
 	format->json = true;
 	return true;

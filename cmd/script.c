@@ -161,7 +161,8 @@ static bool keep_to_thread_tails(struct script *script, struct stream_options *s
 	struct query *query = &script->recording.query;
 
 	if (!script->style.config)
-		return error_set(err, "%s: %s needs Intel PT; record with -e intel_pt//u",
+		return error_set(err, ERROR_NO_DATA,
+				 "%s: %s needs Intel PT; record with -e intel_pt//u",
 				 session_name(query->session), script->options->itrace_option);
 	stream->traced.windows = &script->tails.windows;
 	/* Whole stacks are worth the wait; indentation is not. */
@@ -278,7 +279,7 @@ static enum exit_status run_script(const void *values, struct output *out, struc
 	struct error why;
 
 	if (options->last && settings->recording.filter.time.count) {
-		error_format(err, "%s chooses the time itself; leave out --time",
+		error_format(err, ERROR_ARGUMENT, "%s chooses the time itself; leave out --time",
 			     options->itrace_option);
 		return STATUS_USAGE;
 	}
@@ -300,9 +301,9 @@ static enum exit_status run_script(const void *values, struct output *out, struc
 		return STATUS_OK;
 	quality_explain_failure(&script.quality, &why);
 	if (options->style.json)
-		message_print("%s", why.message);
+		message_print("%s", error_text(&why).text);
 	else
-		message_warn(out, "%s", why.message);
+		message_warn(out, "%s", error_text(&why).text);
 	return options->style.json ? STATUS_NO_RESULT : STATUS_OK;
 }
 

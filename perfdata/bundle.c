@@ -57,9 +57,10 @@ bool perf_bundle_accept(struct perf_file *file, struct error *err)
 	uint64_t version = version_in(&file->archive.index);
 
 	if (file->unpacked.is_damaged)
-		return error_set(err, "is a bundle that is damaged or cut short; copy it again");
+		return error_set(err, ERROR_BAD_INPUT,
+				 "is a bundle that is damaged or cut short; copy it again");
 	if (version != BUNDLE_VERSION)
-		return error_set(err,
+		return error_set(err, ERROR_UNSUPPORTED,
 				 "is a bundle of version %" PRIu64
 				 ", and %d is the latest known; use a later ptdecode",
 				 version, BUNDLE_VERSION);

@@ -25,8 +25,8 @@ static bool count_data_file(const char *name, size_t *count, struct error *err)
 	    !word_to_decimal(bytes_of_string(name + strlen(prefix)), &number))
 		return true;
 	if (number >= MOST_DATA_FILES)
-		return error_set(err, "holds %s, and the limit is %d data files", name,
-				 MOST_DATA_FILES);
+		return error_set(err, ERROR_UNSUPPORTED, "holds %s, and the limit is %d data files",
+				 name, MOST_DATA_FILES);
 	*count = MAX(*count, number + 1);
 	return true;
 }
@@ -114,7 +114,7 @@ bool perf_directory_load(struct perf_file *file, const char *folder, struct erro
 	size_t count = 0;
 
 	if (features->directory_version > 1)
-		return error_set(err,
+		return error_set(err, ERROR_UNSUPPORTED,
 				 "is a directory of version %" PRIu64 ", and 1 is the latest known",
 				 features->directory_version);
 	file->directory = folder;

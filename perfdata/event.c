@@ -45,8 +45,8 @@ bool perf_events_add_id(struct perf_events *events, size_t event, uint64_t id, s
 	if (perf_events_find_id(events, id))
 		return true;
 	if (events->ids.entries.count == MOST_EVENT_IDS)
-		return error_set(err, "has more than %d event ids, which is the limit",
-				 MOST_EVENT_IDS);
+		return error_set(err, ERROR_UNSUPPORTED,
+				 "has more than %d event ids, which is the limit", MOST_EVENT_IDS);
 
 	struct perf_id *entry = perf_id_map_insert(&events->ids, id);
 
@@ -66,7 +66,8 @@ bool perf_events_add(struct perf_file *file, struct cursor attr, struct cursor i
 	size_t id_count = cursor_left(&ids) / sizeof(uint64_t);
 
 	if (index == MOST_EVENTS)
-		return error_set(err, "has more than %d events, which is the limit", MOST_EVENTS);
+		return error_set(err, ERROR_UNSUPPORTED,
+				 "has more than %d events, which is the limit", MOST_EVENTS);
 
 	uint64_t *own_ids = arena_alloc(&file->arena, MAX(id_count, 1), sizeof(*own_ids));
 	struct perf_event event = {
@@ -164,7 +165,7 @@ static bool locate_ids(struct perf_file *file, struct error *err)
 		if (!file->sample_id_word || sample_id_word(event) != file->sample_id_word ||
 		    trailer_id_word(event) != file->trailer_id_word)
 			return error_set(
-				err,
+				err, ERROR_BAD_INPUT,
 				"the records of its %zu events cannot be told apart, since "
 				"they do not all have an id in the same place; record again "
 				"with perf record --sample-identifier",
@@ -194,10 +195,11 @@ static bool has_timed_sideband(const struct perf_events *events)
 bool perf_events_finish(struct perf_file *file, struct error *err)
 {
 	if (!file->events.count && file->damage.kind != PERF_INTACT)
-		return error_set(err, "is %s, and no event is described before that",
+		return error_set(err, ERROR_BAD_INPUT,
+				 "is %s, and no event is described before that",
 				 file->damage.message);
 	if (!file->events.count)
-		return error_set(err, "describes no events; record it again");
+		return error_set(err, ERROR_BAD_INPUT, "describes no events; record it again");
 	if (!give_names(file))
 		return error_no_memory(err);
 	mark_branch_counters(&file->events);

@@ -313,7 +313,8 @@ bool perf_features_load(struct perf_file *file, struct error *err)
 		uint32_t cpus = MAX(features->cpus_available, features->cpus_online);
 
 		if (cpus > MOST_CPUS)
-			return error_set(err, "claims %" PRIu32 " CPUs, and the limit is %d", cpus,
+			return error_set(err, ERROR_UNSUPPORTED,
+					 "claims %" PRIu32 " CPUs, and the limit is %d", cpus,
 					 MOST_CPUS);
 	}
 	return perf_tracepoints_load_names(

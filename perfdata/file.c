@@ -26,7 +26,8 @@ static bool map_standard_input(struct mapped_file *mapping, struct error *err)
 	struct stat status;
 
 	if (isatty(STDIN_FILENO))
-		return error_set(err, "is a terminal; pipe a recording in, or name a file");
+		return error_set(err, ERROR_ARGUMENT,
+				 "is a terminal; pipe a recording in, or name a file");
 	if (fstat(STDIN_FILENO, &status) == 0 && S_ISREG(status.st_mode) &&
 	    lseek(STDIN_FILENO, 0, SEEK_CUR) == 0)
 		return mapped_file_init_fd(mapping, STDIN_FILENO, err);
@@ -48,7 +49,8 @@ static bool map_folder(struct perf_file *file, const char *path, struct error *e
 	if (!header_path)
 		return error_no_memory(err);
 	if (access(header_path, F_OK) != 0 && errno == ENOENT)
-		return error_set(err, "is a folder with no file `data`, so it is no recording");
+		return error_set(err, ERROR_BAD_INPUT,
+				 "is a folder with no file `data`, so it is no recording");
 	file->form = PERF_FORM_DIRECTORY;
 	file->header_path = header_path;
 	return mapped_file_init(&file->parts.items[0].mapping, header_path, err) ||
@@ -127,7 +129,8 @@ static bool find_in_archive(struct perf_file *file, const char **folder, struct 
 	    !(*folder = arena_printf(&file->arena, "%s/" BUNDLE_RECORDING, archive->name)))
 		return error_no_memory(err);
 	if (!header)
-		return error_set(err, "is not a usable bundle: it holds no " BUNDLE_RECORDING);
+		return error_set(err, ERROR_BAD_INPUT,
+				 "is not a usable bundle: it holds no " BUNDLE_RECORDING);
 	file->form = *folder ? PERF_FORM_DIRECTORY : PERF_FORM_FILE;
 	file->parts.items[0].bytes = header->bytes;
 	return true;

@@ -13,7 +13,7 @@ static bool gather_attr(struct perf_file *file, const struct perf_record *record
 	if (file->form != PERF_FORM_PIPE)
 		return true;
 	if (cursor_left(&attr) < PERF_ATTR_FIRST_SIZE)
-		return error_set(err, "the description of event %zu is damaged",
+		return error_set(err, ERROR_BAD_INPUT, "the description of event %zu is damaged",
 				 file->events.count);
 	return perf_events_add(file, attr, c, err);
 }
@@ -85,8 +85,9 @@ static bool gather_id_index(struct perf_file *file, const struct perf_record *re
 		int32_t vcpu = (int32_t)cursor_u64(&guests);
 
 		if (!perf_cpu_is_allowed(cpu))
-			return error_set(err, "names CPU %u, and the limit is %d CPUs",
-					 (unsigned)cpu, MOST_CPUS);
+			return error_set(err, ERROR_UNSUPPORTED,
+					 "names CPU %u, and the limit is %d CPUs", (unsigned)cpu,
+					 MOST_CPUS);
 		if (!id)
 			continue;
 		id->idx = idx;

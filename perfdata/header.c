@@ -77,10 +77,12 @@ static bool load_attrs(struct perf_file *file, struct cursor whole, const struct
 	uint64_t id_bytes = 0;
 
 	if (header->attr_stride < PERF_ATTR_FIRST_SIZE + SECTION_SIZE)
-		return error_set(err, "has a damaged header: no event fits in %" PRIu64 " bytes",
+		return error_set(err, ERROR_BAD_INPUT,
+				 "has a damaged header: no event fits in %" PRIu64 " bytes",
 				 header->attr_stride);
 	if (cursor_overran(&attrs))
-		return error_set(err, "ends before its list of events does; copy it again");
+		return error_set(err, ERROR_BAD_INPUT,
+				 "ends before its list of events does; copy it again");
 	while (cursor_left(&attrs) >= header->attr_stride) {
 		struct cursor attr = cursor_split(&attrs, header->attr_stride - SECTION_SIZE);
 		struct cursor ids = open_section(whole, take_section(&attrs));
@@ -89,7 +91,8 @@ static bool load_attrs(struct perf_file *file, struct cursor whole, const struct
 		/* Lists that overlap could claim far more than the file holds. */
 		id_bytes += cursor_left(&ids);
 		if (cursor_overran(&ids) || id_bytes > cursor_left(&whole))
-			return error_set(err, "ends before the ids of event %zu do; copy it again",
+			return error_set(err, ERROR_BAD_INPUT,
+					 "ends before the ids of event %zu do; copy it again",
 					 file->events.count);
 		if (!perf_events_add(file, cursor_split(&attr, MIN(size, cursor_left(&attr))), ids,
 				     err))
@@ -170,9 +173,10 @@ bool perf_header_load(struct perf_file *file, struct error *err)
 	struct header header = { 0 };
 
 	if (!part->bytes.size)
-		return error_set(err, "is empty; perf record may have failed");
+		return error_set(err, ERROR_BAD_INPUT, "is empty; perf record may have failed");
 	if (!perf_header_has_magic(part->bytes))
-		return error_set(err, "is not a perf.data file: it does not start with PERFILE2");
+		return error_set(err, ERROR_BAD_INPUT,
+				 "is not a perf.data file: it does not start with PERFILE2");
 	file->swapped = is_swapped(part->bytes);
 
 	struct cursor whole = cursor_over(part->bytes, file->swapped);
@@ -195,10 +199,12 @@ bool perf_header_load(struct perf_file *file, struct error *err)
 	if ((header.has_bitmap = size > HEADER_SIZE_WITHOUT_FEATURES))
 		take_feature_bits(&c, header.features);
 	if (cursor_overran(&c))
-		return error_set(err, "ends inside its header, after %zu bytes; copy it again",
+		return error_set(err, ERROR_BAD_INPUT,
+				 "ends inside its header, after %zu bytes; copy it again",
 				 part->bytes.size);
 	if (size < HEADER_SIZE_WITHOUT_FEATURES)
-		return error_set(err, "has a damaged header, which claims %" PRIu64 " bytes", size);
+		return error_set(err, ERROR_BAD_INPUT,
+				 "has a damaged header, which claims %" PRIu64 " bytes", size);
 	if (has_feature(&header, PERF_FEATURE_DIR_FORMAT))
 		file->form = PERF_FORM_DIRECTORY;
 	find_records(file, whole, &header);

@@ -271,8 +271,10 @@ const struct perf_record *perf_reader_next(struct perf_reader *reader)
 
 bool perf_reader_check(const struct perf_reader *reader, struct error *err)
 {
-	return !reader->failed ||
-	       error_set(err, "%s: %s", reader->file->name, reader->error.message);
+	if (!reader->failed)
+		return true;
+	*err = reader->error;
+	return error_wrap(err, "%s", reader->file->name);
 }
 
 const struct perf_read_summary *perf_reader_summary(const struct perf_reader *reader)

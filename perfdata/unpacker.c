@@ -55,7 +55,8 @@ static bool is_within_limits(const struct perf_unpacker *unpacker, size_t status
 		return error_no_memory(err);
 	if (unpacker->unpacked_size > unpack_most_size(unpacker->packed_size))
 		return error_set(
-			err, "its compressed records grow more than %d times, which is the limit",
+			err, ERROR_UNSUPPORTED,
+			"its compressed records grow more than %d times, which is the limit",
 			MOST_COMPRESSION_RATIO);
 	return true;
 }

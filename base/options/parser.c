@@ -29,11 +29,11 @@ static bool apply(struct parser *parser, const struct option_use *use, const str
 	const char *value = attached;
 
 	if (!row->value && value)
-		return error_set(err, "--%s takes no value", row->name);
+		return error_set(err, ERROR_ARGUMENT, "--%s takes no value", row->name);
 	if (row->value && row->value[0] != '[' && !value) {
 		if (!*parser->rest)
-			return error_set(err, "--%s needs a value: --%s %s", row->name, row->name,
-					 row->value);
+			return error_set(err, ERROR_ARGUMENT, "--%s needs a value: --%s %s",
+					 row->name, row->name, row->value);
 		value = *parser->rest++;
 	}
 	return row->set(parser->settings + use->offset + row->offset, value, err) ||
@@ -53,9 +53,9 @@ static bool apply_named(struct parser *parser, const char *name, size_t length,
 		suggestion_consider(&suggestion, row->name);
 	}
 	if (suggestion.best)
-		return error_set(err, "unknown option --%.*s; did you mean --%s?", (int)length,
-				 name, suggestion.best);
-	return error_set(err, "unknown option --%.*s", (int)length, name);
+		return error_set(err, ERROR_ARGUMENT, "unknown option --%.*s; did you mean --%s?",
+				 (int)length, name, suggestion.best);
+	return error_set(err, ERROR_ARGUMENT, "unknown option --%.*s", (int)length, name);
 }
 
 static bool parse_name(struct parser *parser, const char *name, struct error *err)
@@ -80,7 +80,7 @@ static bool parse_letter(struct parser *parser, const char **letters, struct err
 			*letters = "";
 		return apply(parser, use, row, attached, err);
 	}
-	return error_set(err, "unknown option -%c", letter);
+	return error_set(err, ERROR_ARGUMENT, "unknown option -%c", letter);
 }
 
 static bool parse_letters(struct parser *parser, const char *letters, struct error *err)
@@ -89,7 +89,8 @@ static bool parse_letters(struct parser *parser, const char *letters, struct err
 	for_each_option(use, row, parser->uses)
 		if (strlen(letters) > 2 && strcmp(letters, row->name) == 0 &&
 		    option_is_offered(use, row))
-			return error_set(err, "unknown option -%s; did you mean --%s?", letters,
+			return error_set(err, ERROR_ARGUMENT,
+					 "unknown option -%s; did you mean --%s?", letters,
 					 letters);
 	while (*letters)
 		if (!parse_letter(parser, &letters, err))
@@ -103,7 +104,7 @@ static bool parse_operand(struct parser *parser, const char *operand, struct err
 		if (use->group->add_operand)
 			return use->group->add_operand(parser->settings + use->offset, operand,
 						       err);
-	return error_set(err, "unexpected argument '%s'", operand);
+	return error_set(err, ERROR_ARGUMENT, "unexpected argument '%s'", operand);
 }
 
 bool options_parse(const struct option_use *uses, void *settings, char *const *arguments,

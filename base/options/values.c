@@ -25,13 +25,13 @@ bool option_set_string(void *field, const char *value, struct error *err)
 bool option_set_number(void *field, const char *value, struct error *err)
 {
 	return word_to_decimal(bytes_of_string(value), field) ||
-	       error_set(err, "'%s' is not a whole number", value);
+	       error_set(err, ERROR_ARGUMENT, "'%s' is not a whole number", value);
 }
 
 bool option_set_positive(void *field, const char *value, struct error *err)
 {
 	return (word_to_decimal(bytes_of_string(value), field) && *(uint64_t *)field > 0) ||
-	       error_set(err, "'%s' is not a whole number above 0", value);
+	       error_set(err, ERROR_ARGUMENT, "'%s' is not a whole number above 0", value);
 }
 
 bool option_read_percent(const char *value, double *percent)
@@ -49,7 +49,8 @@ bool option_set_percent(void *field, const char *value, struct error *err)
 	double percent;
 
 	if (!option_read_percent(value, &percent) || percent > 100)
-		return error_set(err, "'%s' is not a percentage from 0 to 100", value);
+		return error_set(err, ERROR_ARGUMENT, "'%s' is not a percentage from 0 to 100",
+				 value);
 	*(double *)field = percent;
 	return true;
 }
@@ -82,7 +83,8 @@ bool option_set_duration(void *field, const char *value, struct error *err)
 	};
 
 	return read_quantity(strcmp(value, "0") == 0 ? "0s" : value, units, field) ||
-	       error_set(err, "'%s' is not a duration such as 500ns, 1.5us, 2ms or 1s", value);
+	       error_set(err, ERROR_ARGUMENT,
+			 "'%s' is not a duration such as 500ns, 1.5us, 2ms or 1s", value);
 }
 
 bool option_set_size(void *field, const char *value, struct error *err)
@@ -98,7 +100,7 @@ bool option_set_size(void *field, const char *value, struct error *err)
 	/* clang-format on */
 
 	return (read_quantity(value, units, field) && *(uint64_t *)field > 0) ||
-	       error_set(err, "'%s' is not a size such as 500K, 32M or 1G", value);
+	       error_set(err, ERROR_ARGUMENT, "'%s' is not a size such as 500K, 32M or 1G", value);
 }
 
 bool option_add_string(void *field, const char *value, struct error *err)
@@ -117,9 +119,9 @@ static bool path_is(enum path_kind kind, const char *path, struct error *err)
 	if (stat(path, &status) != 0)
 		return error_errno(err, "%s", *path ? path : "''");
 	if (kind == PATH_FILE && S_ISDIR(status.st_mode))
-		return error_set(err, "%s is a folder, not a file", path);
+		return error_set(err, ERROR_ARGUMENT, "%s is a folder, not a file", path);
 	if (kind == PATH_FOLDER && !S_ISDIR(status.st_mode))
-		return error_set(err, "%s is not a folder", path);
+		return error_set(err, ERROR_ARGUMENT, "%s is not a folder", path);
 	return true;
 }
 

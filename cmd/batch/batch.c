@@ -42,7 +42,7 @@ static void publish(struct batch_state *state, struct file_result *file)
 	writer_write(&out->writer, file->out.text.data, file->out.text.length);
 	writer_flush(&out->writer);
 	if (file->status == STATUS_NO_RESULT)
-		message_print("%s", file->err.message);
+		message_print("%s", error_text(&file->err).text);
 	if (batch->aside)
 		text_add_bytes(batch->aside, file->aside.data, file->aside.length);
 	state->by_status[file->status]++;
@@ -70,7 +70,8 @@ static void publish_failure(struct batch_state *state, const struct error *why)
 	AUTO(file_result_deinit) struct file_result file;
 
 	file_result_init(&file, next_path(state), state->out);
-	error_format(&file.err, "%s: %s", file.path, why->message);
+	file.err = *why;
+	error_format_prefix(&file.err, "%s", file.path);
 	publish(state, &file);
 }
 
@@ -140,7 +141,7 @@ static enum exit_status run_one(const struct batch *batch, struct output *out, s
 	if (status == STATUS_NO_RESULT && !out->path &&
 	    (out->has_begun || out->text.length > before)) {
 		writer_flush(&out->writer);
-		message_print("%s", err->message);
+		message_print("%s", error_text(err).text);
 		err->message[0] = '\0';
 	}
 	return status;
@@ -166,7 +167,7 @@ enum exit_status batch_run(const struct batch *batch, struct output *out, struct
 		error_format_no_memory(err);
 		return STATUS_NO_RESULT;
 	}
-	if (!(state.images = image_store_create(&batch->options->binaries.search, err)))
+	if (!(state.images = recording_open_images(batch->options, err)))
 		return STATUS_NO_RESULT;
 	return run_many(&state, err);
 }

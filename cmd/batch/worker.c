@@ -48,7 +48,7 @@ void file_result_conclude(struct file_result *result, const struct batch *batch)
 	struct batch_item item = item_of(result, batch, NULL);
 
 	if (result->status == STATUS_NO_RESULT && !result->out.text.length)
-		batch->print_failure(batch->settings, &item, result->err.message);
+		batch->print_failure(batch->settings, &item, error_text(&result->err).text);
 }
 
 /* The same code sends and receives, so the two cannot differ. */
@@ -134,7 +134,7 @@ static void keep_freed_memory(void)
 static bool deserves_trial(const struct file_job *file)
 {
 	return file->task->count > 1 && file->result.status == STATUS_NO_RESULT &&
-	       file->result.err.lacks_memory;
+	       file->result.err.code == ERROR_NO_MEMORY;
 }
 
 static _Noreturn void work(const struct batch_task *task, FILE *results)
@@ -210,9 +210,9 @@ void batch_worker_finish(struct batch_worker *worker, struct error *why)
 	*why = *worker->fatal_error;
 	munmap(worker->fatal_error, sizeof(struct error));
 	if (WIFSIGNALED(status))
-		error_format(why, "decoding was ended by a signal (%s)%s",
+		error_format(why, ERROR_SYSTEM, "decoding was ended by a signal (%s)%s",
 			     strsignal(WTERMSIG(status)),
 			     WTERMSIG(status) == SIGKILL ? ", as when memory runs out" : "");
 	else if (!*why->message)
-		error_format(why, "decoding ended without a result");
+		error_format(why, ERROR_SYSTEM, "decoding ended without a result");
 }

@@ -171,7 +171,7 @@ static bool list_problems(struct verdict *verdict)
 	quality_warn(&out, quality);
 	if (quality_trace_failed(quality) && !verdict->trace_events) {
 		quality_explain_failure(quality, &why);
-		message_warn(&out, "%s", why.message);
+		message_warn(&out, "%s", error_text(&why).text);
 	}
 	return out.writer.is_incomplete;
 }

@@ -109,13 +109,14 @@ static bool check_keys(const struct saved_report *report, const struct filter *f
 	for (enum sort_key key = 0; key < SORT_KEY_COUNT; key++)
 		if ((is_filtered[key] || sort_order_has(order, key)) &&
 		    !saved_report_sorts_by(report, sort_key_name(key)))
-			return error_set(err,
+			return error_set(err, ERROR_NO_DATA,
 					 "%s: its rows have no %s to %s by; save it with that "
 					 "among the keys of --sort",
 					 report->name, sort_key_name(key),
 					 is_filtered[key] ? "filter" : "compare");
 	if (filter->time.count)
-		return error_set(err, "%s: a saved report has no times; give --time to 'report'",
+		return error_set(err, ERROR_NO_DATA,
+				 "%s: a saved report has no times; give --time to 'report'",
 				 report->name);
 	return true;
 }
@@ -124,13 +125,15 @@ static bool check_saved(const struct diff_side *side, const char *name,
 			const struct sort_order *order, struct error *err)
 {
 	if (side->storage.count > 1)
-		return error_set(err, "%s holds %zu reports; add them up with 'ptdecode merge'",
-				 name, side->storage.count);
+		return error_set(err, ERROR_NO_DATA,
+				 "%s holds %zu reports; add them up with 'ptdecode merge'", name,
+				 side->storage.count);
 	if (saved_report_shard(side->report))
-		return error_set(err, "%s is one shard; add them all up with 'ptdecode merge'",
-				 name);
+		return error_set(err, ERROR_NO_DATA,
+				 "%s is one shard; add them all up with 'ptdecode merge'", name);
 	if (json_is_true_at(side->report->root, "inline"))
-		return error_set(err, "%s has rows for inlined functions; save it without --inline",
+		return error_set(err, ERROR_NO_DATA,
+				 "%s has rows for inlined functions; save it without --inline",
 				 name);
 	return check_keys(side->report, side->filter, order, err);
 }

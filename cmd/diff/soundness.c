@@ -14,7 +14,7 @@ bool comparison_check_gaps(struct comparison *comparison, const struct saved_rep
 	saved_quality_describe(saved_report_quality(report), &losses);
 	if (!comparison->rules->allows_gaps)
 		return error_set(
-			err,
+			err, ERROR_NO_DATA,
 			"%s is incomplete (%s), so a difference could be what was lost; "
 			"'ptdecode check' gives the cure, and --allow-gaps compares anyway",
 			report->name, text_string(&losses));
@@ -29,7 +29,7 @@ static bool raise_doubt(struct comparison *comparison, bool decides_gate, const 
 			const char *doubt, const struct saved_report *report, struct error *err)
 {
 	if (decides_gate && !comparison->rules->allows_gaps)
-		return error_set(err,
+		return error_set(err, ERROR_NO_DATA,
 				 "%s: %s %s, so the gate would mean nothing; "
 				 "--allow-gaps compares anyway",
 				 report->name, subject, doubt);

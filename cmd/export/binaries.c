@@ -93,7 +93,7 @@ bool export_no_binary(const struct export_job *job, const struct code_profile *p
 			enter(&contest, profile, code);
 	if (!contest.busiest)
 		return export_nothing(job, "instructions or samples", err);
-	return error_set(err,
+	return error_set(err, ERROR_NO_DATA,
 			 "%s: no program's own code was seen to run; %schoose a library or "
 			 "the kernel, as in --dsos '%s'",
 			 session_name(job->query->session),

@@ -18,12 +18,13 @@ bool export_nothing(const struct export_job *job, const char *what, struct error
 
 	if (filter_is_empty(job->query->filter))
 		return error_set(
-			err,
+			err, ERROR_NO_DATA,
 			"%s: there are no %s to export; 'ptdecode info' shows what was recorded",
 			name, what);
 	filters_describe(&filters, job->query);
 	filters_add_hints(&hints, job->query);
-	return error_set(err, "%s: no %s pass the filters%s%s", name, what, text_string(&filters),
+	return error_set(err, ERROR_NO_DATA, "%s: no %s pass the filters%s%s", name, what,
+			 text_string(&filters),
 			 hints.length ? text_string(&hints)
 				      : "; 'ptdecode report' shows what there is");
 }

@@ -230,7 +230,8 @@ static bool write_flamegraph(const struct export_job *job, struct error *err)
 		if (!rendered)
 			return error_no_memory(err);
 		if (share == 2)
-			return error_set(err, "%s: no flame graph fits in %s; raise --max-size",
+			return error_set(err, ERROR_NO_DATA,
+					 "%s: no flame graph fits in %s; raise --max-size",
 					 session_name(job->query->session),
 					 human_bytes(max_size).text);
 	}

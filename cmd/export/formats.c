@@ -42,9 +42,11 @@ const struct export_format *export_format_named(const char *name, struct error *
 		suggestion_consider(&suggestion, formats[i]->name);
 	}
 	if (suggestion.best)
-		error_format(err, "unknown format '%s'; did you mean '%s'?", name, suggestion.best);
+		error_format(err, ERROR_ARGUMENT, "unknown format '%s'; did you mean '%s'?", name,
+			     suggestion.best);
 	else
-		error_format(err, "unknown format '%s'; use %s", name, list_names(&names));
+		error_format(err, ERROR_ARGUMENT, "unknown format '%s'; use %s", name,
+			     list_names(&names));
 	return NULL;
 }
 
@@ -64,9 +66,11 @@ const struct export_format *export_format_of_file(const char *path, struct error
 		if (is_file_of(path, formats[i]))
 			return formats[i];
 	if (path)
-		error_format(err, "the name %s does not tell the format; give --format %s", path,
+		error_format(err, ERROR_ARGUMENT,
+			     "the name %s does not tell the format; give --format %s", path,
 			     list_names(&names));
 	else
-		error_format(err, "no format given; give --format %s", list_names(&names));
+		error_format(err, ERROR_ARGUMENT, "no format given; give --format %s",
+			     list_names(&names));
 	return NULL;
 }

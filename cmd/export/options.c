@@ -16,8 +16,8 @@ static bool set_weight(void *field, const char *value, struct error *err)
 			*(enum weight *)field = weight;
 			return true;
 		}
-	return error_set(err, "unknown weight '%s'; use instructions, time, events or samples",
-			 value);
+	return error_set(err, ERROR_ARGUMENT,
+			 "unknown weight '%s'; use instructions, time, events or samples", value);
 }
 
 #define OPTION(field) offsetof(struct export_options, field)

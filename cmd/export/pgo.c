@@ -23,7 +23,7 @@ static bool translation_init(struct translation *translation, struct image *imag
 	*translation = (struct translation){ 0 };
 	if (base == PGO_FILE_OFFSETS)
 		return image_kind(image) == IMAGE_ELF || image_kind(image) == IMAGE_RAW_FILE ||
-		       error_set(err,
+		       error_set(err, ERROR_NO_DATA,
 				 "%s has no file offsets, which this format needs; "
 				 "try --format llvm or bolt",
 				 image_name(image));
@@ -32,7 +32,7 @@ static bool translation_init(struct translation *translation, struct image *imag
 			text_add(&why, "only the kernel's image has them; pass it with --vmlinux");
 		else if (!image_explain(image, &why))
 			text_printf(&why, "%s is no ELF file", image_name(image));
-		return error_set(err, "this format needs the binary's addresses: %s",
+		return error_set(err, ERROR_NO_DATA, "this format needs the binary's addresses: %s",
 				 text_string(&why));
 	}
 	translation->image = image;
@@ -116,7 +116,7 @@ bool pgo_export(const struct export_job *job, const struct pgo_client *client, s
 	    !(code = export_one_binary(job, &profile, err)))
 		return false;
 	if (profile.flow == CODE_FLOW_NONE && !client->takes_samples)
-		return error_set(err,
+		return error_set(err, ERROR_NO_DATA,
 				 "%s does not say which branches were taken; "
 				 "record with -e intel_pt//u, or with -j any,u",
 				 name);
@@ -126,7 +126,7 @@ bool pgo_export(const struct export_job *job, const struct pgo_client *client, s
 	    !add_hits(&pgo, code, &translation))
 		return error_no_memory(err);
 	if (!pgo.ranges.count && !(client->takes_samples && pgo.hits.count))
-		return error_set(err,
+		return error_set(err, ERROR_NO_DATA,
 				 "%s has no run of instructions in %s; "
 				 "record for longer, or choose another binary with --dsos",
 				 name, image_name(code->image));

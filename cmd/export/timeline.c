@@ -177,9 +177,9 @@ static bool explain_nothing(const struct export_job *job, const struct slice_set
 	if (!set->too_short)
 		return export_nothing(job, "calls or samples", err);
 	if (set->min_duration > job->options->min_duration)
-		return error_set(err, "%s: no call fits; raise --max-size",
+		return error_set(err, ERROR_NO_DATA, "%s: no call fits; raise --max-size",
 				 session_name(job->query->session));
-	return error_set(err, "%s: no call lasts %s; lower --min-duration",
+	return error_set(err, ERROR_NO_DATA, "%s: no call lasts %s; lower --min-duration",
 			 session_name(job->query->session), human_duration(set->min_duration).text);
 }
 

@@ -64,7 +64,8 @@ static void explain_no_weight(const struct export_job *job, const struct call_fo
 
 	vector_for_each(tree, &forest->trees)
 		if (tree_has_weight(tree, WEIGHT_DEFAULT)) {
-			error_format(err, "%s: %s", session_name(job->query->session),
+			error_format(err, ERROR_NO_DATA, "%s: %s",
+				     session_name(job->query->session),
 				     lacks[job->options->weight]);
 			return;
 		}

@@ -50,7 +50,7 @@ static bool check_binaries(const struct saved_reports *reports, struct error *er
 				return error_no_memory(err);
 			*first = *first ?: binary;
 			if (!json_agree_at(*first, binary, "found"))
-				return error_set(err,
+				return error_set(err, ERROR_BAD_INPUT,
 						 "%s did not have the same %s as an earlier shard; "
 						 "give all the same binaries, as a bundle does",
 						 report->name,
@@ -69,24 +69,26 @@ static bool check_shards(struct saved_reports *reports, struct error *err)
 		uint64_t number = number_of(report);
 
 		if (!number || number > count)
-			return error_set(err, "%s: its \"shard\" is damaged", report->name);
+			return error_set(err, ERROR_BAD_INPUT, "%s: its \"shard\" is damaged",
+					 report->name);
 		if (report > reports->items && number == number_of(report - 1))
-			return error_set(
-				err, "shard %" PRIu64 "/%" PRIu64 " comes twice, in %s and in %s",
-				number, count, report[-1].name, report->name);
+			return error_set(err, ERROR_BAD_INPUT,
+					 "shard %" PRIu64 "/%" PRIu64
+					 " comes twice, in %s and in %s",
+					 number, count, report[-1].name, report->name);
 		next += number == next;
 		state_hashes += strtoull(json_string_at(saved_report_shard(report), "seals") ?: "",
 					 NULL, 16);
 	}
 	if (reports->count < count)
-		return error_set(err,
+		return error_set(err, ERROR_BAD_INPUT,
 				 "shard %" PRIu64 "/%" PRIu64 " is missing (%zu of %" PRIu64
 				 " were given); make it with 'ptdecode report --shard'",
 				 next, count, reports->count, count);
 	if (!check_binaries(reports, err))
 		return false;
 	if (state_hashes)
-		return error_set(err,
+		return error_set(err, ERROR_BAD_INPUT,
 				 "a shard did not start in the state in which the one before it "
 				 "ended; check that all had the same binaries, or else make them "
 				 "again with --shard-from-start");
@@ -103,12 +105,12 @@ bool merge_check_parts(struct saved_reports *reports, struct error *err)
 		json_for_each(event, saved_report_events(report))
 			if (json_member(event, "inclusive"))
 				return error_set(
-					err,
+					err, ERROR_BAD_INPUT,
 					"%s has inclusive counts, which are not added up; save it without --children",
 					report->name);
 		if (objection)
-			return error_set(err, "cannot add up %s and %s: %s", first->name,
-					 report->name, objection);
+			return error_set(err, ERROR_BAD_INPUT, "cannot add up %s and %s: %s",
+					 first->name, report->name, objection);
 	}
 	return !saved_report_shard(first) || check_shards(reports, err);
 }

@@ -27,8 +27,8 @@ bool starts_like_a_recording(const char *path)
 
 static bool refuse(const char *path, struct error *err)
 {
-	return error_set(err, "%s is a recording, and is not written over; name another file",
-			 path);
+	return error_set(err, ERROR_ARGUMENT,
+			 "%s is a recording, and is not written over; name another file", path);
 }
 
 bool spare_recording(const char *path, struct error *err)

@@ -95,7 +95,7 @@ bool staged_file_init(struct staged_file *file, const char *path, struct error *
 
 	*file = (struct staged_file){ .fd = -1 };
 	if (!*path)
-		return error_set(err, "the name of the output file is empty");
+		return error_set(err, ERROR_ARGUMENT, "the name of the output file is empty");
 	if (exists && (!S_ISREG(status.st_mode) || names_a_descriptor(path))) {
 		file->fd = open(path, O_WRONLY | O_APPEND | O_CLOEXEC | O_NOCTTY);
 		opened = file->fd >= 0;

@@ -133,13 +133,13 @@ bool bundle_write(const struct container_member *members, size_t count, unsigned
 	for (size_t i = 0; i < count; i++)
 		packer.expected_size += members[i].bytes.size;
 	if (!write_tar(&packer, members, count))
-		return error_set(err, "cannot make the archive: %s",
+		return error_set(err, ERROR_SYSTEM, "cannot make the archive: %s",
 				 packer.library.error_string(packer.tar) ?: "libarchive failed");
 	compress_piece(&packer, (ZSTD_inBuffer){ 0 }, ZSTD_e_end);
 	while (packer.size > unpack_most_size(packer.packed_size))
 		add_filler(&packer);
 	*size = packer.packed_size;
 	if (packer.failure)
-		return error_set(err, "cannot compress: %s", packer.failure);
+		return error_set(err, ERROR_SYSTEM, "cannot compress: %s", packer.failure);
 	return writer_flush(&out->writer);
 }

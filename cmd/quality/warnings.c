@@ -155,24 +155,25 @@ void quality_explain_failure(const struct quality *quality, struct error *err)
 
 	if (!session_trace(quality->query->session)->settings.has_tnt)
 		error_format(
-			err,
+			err, ERROR_NO_DATA,
 			"it was recorded with notnt; 'ptdecode script' shows the addresses that it has");
 	else if (!total->counts.trace_bytes)
 		error_format(
-			err,
+			err, ERROR_NO_DATA,
 			"its %s hold no PSB to start from; record more, or with a shorter psb_period",
 			human_bytes(total->counts.bytes_before_sync).text);
 	else if (session_file(quality->query->session) && total->counts.unmapped_gaps &&
 		 total->counts.unmapped_gaps == total->counts.gaps[GAP_MISSING_CODE])
-		error_format(err, "no record says what was mapped where it ran; "
-				  "'ptdecode info' shows what was recorded");
+		error_format(err, ERROR_NO_DATA,
+			     "no record says what was mapped where it ran; "
+			     "'ptdecode info' shows what was recorded");
 	else if (total->counts.gaps[GAP_MISSING_CODE])
-		error_format(err, "the code that ran is missing; supply it with %s",
+		error_format(err, ERROR_NO_DATA, "the code that ran is missing; supply it with %s",
 			     session_file(quality->query->session) ? "--symfs or --binary"
 								   : "--images");
 	else
 		error_format(
-			err,
+			err, ERROR_NO_DATA,
 			"it is damaged, or does not fit the code; 'ptdecode dump' shows its packets");
 	error_format_prefix(err, "%s: no instruction of the trace could be decoded",
 			    session_name(quality->query->session));

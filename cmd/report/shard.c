@@ -109,7 +109,8 @@ static bool set_shard(void *field, const char *value, struct error *err)
 
 	return (read_part(&rest, '/', &shard->number) && read_part(&rest, '\0', &shard->count) &&
 		shard->number && shard->number <= shard->count) ||
-	       error_set(err, "'%s' is not K/N with K from 1 to N, such as 1/4", value);
+	       error_set(err, ERROR_ARGUMENT, "'%s' is not K/N with K from 1 to N, such as 1/4",
+			 value);
 }
 
 static const struct option_row shard_rows[] = {
@@ -124,7 +125,7 @@ static bool finish_shard(void *values, struct error *err)
 	const struct shard *shard = values;
 
 	return shard->count || !shard->runs_up_from_start ||
-	       error_set(err, "--shard-from-start needs --shard");
+	       error_set(err, ERROR_ARGUMENT, "--shard-from-start needs --shard");
 }
 
 const struct option_group shard_group = { "Work", shard_rows, .finish = finish_shard };

@@ -26,7 +26,7 @@ static bool fail(const struct parser *parser, const char *what)
 			line++;
 			line_start = c + 1;
 		}
-	return error_set(parser->err, "line %zu, column %zu: %s", line,
+	return error_set(parser->err, ERROR_BAD_INPUT, "line %zu, column %zu: %s", line,
 			 (size_t)(parser->at - line_start) + 1,
 			 parser->at < parser->end ? what : "the JSON is cut short");
 }

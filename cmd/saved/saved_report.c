@@ -76,9 +76,10 @@ static bool check_shape(const struct json_value *object, const struct shape *sha
 		bool is_absent = !member || member->kind == JSON_NULL;
 
 		if (is_absent && shape->is_required)
-			return error_set(err, "\"%s\" is missing", shape->key);
+			return error_set(err, ERROR_BAD_INPUT, "\"%s\" is missing", shape->key);
 		if (!is_absent && member->kind != shape->kind)
-			return error_set(err, "\"%s\" is not %s", shape->key, kinds[shape->kind]);
+			return error_set(err, ERROR_BAD_INPUT, "\"%s\" is not %s", shape->key,
+					 kinds[shape->kind]);
 	}
 	return true;
 }
@@ -87,7 +88,8 @@ static bool check_unit(const char *unit, struct error *err)
 {
 	return strcmp(unit, "instructions") == 0 || strcmp(unit, "events") == 0 ||
 	       strcmp(unit, "samples") == 0 ||
-	       error_set(err, "its unit is \"%s\", not instructions, events or samples", unit);
+	       error_set(err, ERROR_BAD_INPUT,
+			 "its unit is \"%s\", not instructions, events or samples", unit);
 }
 
 static bool check_event(const struct saved_report *report, const struct json_value *event,
@@ -108,10 +110,10 @@ static bool check_event(const struct saved_report *report, const struct json_val
 	}
 	if (json_count_at(event, "rows_left_out") || json_count_at(event, "nodes_left_out"))
 		return error_set(
-			err,
+			err, ERROR_BAD_INPUT,
 			"rows were left out; save the report again without --top and --percent-limit");
 	if (sum != total)
-		return error_set(err,
+		return error_set(err, ERROR_BAD_INPUT,
 				 "its rows add up to %" PRIu64 " and its total is %" PRIu64
 				 "; use the report as it was written",
 				 sum, total);
@@ -125,25 +127,28 @@ static bool check_report(struct saved_report *report, struct error *err)
 	size_t number = 0;
 
 	if (!schema)
-		return error_set(err, "it has no \"schema\", so 'report --json' did not write it");
+		return error_set(err, ERROR_BAD_INPUT,
+				 "it has no \"schema\", so 'report --json' did not write it");
 	report->is_tree = strcmp(schema, TREE_SCHEMA) == 0;
 	if (!report->is_tree && strcmp(schema, REPORT_SCHEMA) != 0)
-		return error_set(err,
+		return error_set(err, ERROR_BAD_INPUT,
 				 "its schema is %s; only " REPORT_SCHEMA " and " TREE_SCHEMA
 				 " can be read",
 				 schema);
 	if (json_string_at(root, "error"))
-		return error_set(err, "it reports a failure: %s", json_string_at(root, "error"));
+		return error_set(err, ERROR_BAD_INPUT, "it reports a failure: %s",
+				 json_string_at(root, "error"));
 	if (report->is_tree && (json_member(root, "callers_of") ||
 				json_member(root, "callees_of") || !json_member(root, "sort")))
 		return error_set(
-			err, "it may be only a part of the call tree; save it again, with --tree");
+			err, ERROR_BAD_INPUT,
+			"it may be only a part of the call tree; save it again, with --tree");
 	if (!check_shape(root, report_shape, err) ||
 	    !check_shape(json_member(root, "quality"), quality_shape, err))
 		return false;
 	json_for_each(key, json_member(root, "sort"))
 		if (key->kind != JSON_STRING || ++number > JSON_MOST_MEMBERS)
-			return error_set(err, "\"sort\" is not a list of keys");
+			return error_set(err, ERROR_BAD_INPUT, "\"sort\" is not a list of keys");
 	number = 0;
 	json_for_each(event, json_member(root, "events")) {
 		number++;
@@ -170,8 +175,8 @@ bool saved_reports_parse(struct saved_reports *reports, struct bytes text, const
 	if (json_is(all->first, JSON_ARRAY) && !all->first->next)
 		all = all->first;
 	if (!all->first)
-		return error_set(err, "%s holds no report; did the command that wrote it fail?",
-				 name);
+		return error_set(err, ERROR_BAD_INPUT,
+				 "%s holds no report; did the command that wrote it fail?", name);
 	json_for_each(root, all) {
 		struct saved_report report = { .root = root };
 
@@ -258,7 +263,7 @@ static bool read_packed(struct saved_reports *reports, const struct saved_file *
 	if (!unpacked_init(&unpacked, file->contents.bytes, &report_goal, err))
 		return error_wrap(err, "%s", file->name);
 	if (unpacked.is_damaged)
-		return error_set(err,
+		return error_set(err, ERROR_BAD_INPUT,
 				 "%s: is a %s file that is damaged or cut short; copy it again",
 				 file->name, unpacked.wrapper);
 	return saved_reports_parse(reports, unpacked.bytes, file->name, err);

@@ -96,13 +96,16 @@ static bool find_field(const char *word, size_t length, enum field *field, struc
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(unsupported); i++)
 		if (is_word(word, length, unsupported[i]))
-			return error_set(err, "the field '%s' is not supported; perf script has it",
+			return error_set(err, ERROR_ARGUMENT,
+					 "the field '%s' is not supported; perf script has it",
 					 unsupported[i]);
 	if (suggestion.best)
-		return error_set(err, "there is no field '%.*s'; did you mean '%s'?", (int)length,
-				 word, suggestion.best);
-	return error_set(err, "there is no field '%.*s'; 'man ptdecode-script' lists them",
-			 (int)length, word);
+		return error_set(err, ERROR_ARGUMENT,
+				 "there is no field '%.*s'; did you mean '%s'?", (int)length, word,
+				 suggestion.best);
+	return error_set(err, ERROR_ARGUMENT,
+			 "there is no field '%.*s'; 'man ptdecode-script' lists them", (int)length,
+			 word);
 }
 
 static void choose(struct field_choice *choice, enum field field, bool removes, bool demands)
@@ -121,7 +124,7 @@ static bool take_types(const char **list, size_t *first, size_t *end, struct err
 	*first = 0;
 	*end = TYPE_COUNT;
 	if (!strchr(*list, ':'))
-		return **list || error_set(err, "the list of fields is empty");
+		return **list || error_set(err, ERROR_ARGUMENT, "the list of fields is empty");
 	for (; *first < TYPE_COUNT; ++*first) {
 		const char *prefix = types[*first].prefix;
 
@@ -131,8 +134,8 @@ static bool take_types(const char **list, size_t *first, size_t *end, struct err
 			return true;
 		}
 	}
-	return error_set(err, "'%s': the types of event are hw, sw, trace, raw, break and synth",
-			 *list);
+	return error_set(err, ERROR_ARGUMENT,
+			 "'%s': the types of event are hw, sw, trace, raw, break and synth", *list);
 }
 
 bool field_choices_add(struct field_choices *choices, const char *list, struct error *err)
@@ -152,7 +155,8 @@ bool field_choices_add(struct field_choices *choices, const char *list, struct e
 		enum field field;
 
 		if ((removes || *list == '+') != is_relative)
-			return error_set(err, "either all fields have a + or -, or none has");
+			return error_set(err, ERROR_ARGUMENT,
+					 "either all fields have a + or -, or none has");
 		list += is_relative;
 		length = strcspn(list, ",");
 		if (!find_field(list, length, &field, err))

@@ -43,7 +43,7 @@ static bool set_insn_trace(void *options, const char *form, struct error *err)
 	bool disassembles = form && strcmp(form, "disasm") == 0;
 
 	if (form && !disassembles && strcmp(form, "raw") != 0)
-		return error_set(err, "'%s' is neither raw nor disasm", form);
+		return error_set(err, ERROR_ARGUMENT, "'%s' is neither raw nor disasm", form);
 	return use_preset(options, "--insn-trace", "i0nse",
 			  disassembles ? "+disasm,-event,-period" : "+insn,-event,-period", err);
 }
@@ -77,7 +77,7 @@ static bool set_stacks(void *field, const char *name, struct error *err)
 
 	*(enum stack_style *)field = as_perf ? STACKS_PERF : STACKS_REPAIRED;
 	return as_perf || strcmp(name, "repaired") == 0 ||
-	       error_set(err, "'%s' is neither repaired nor perf", name);
+	       error_set(err, ERROR_ARGUMENT, "'%s' is neither repaired nor perf", name);
 }
 
 static bool show_inlines(void *options, const char *value, struct error *err)
@@ -94,13 +94,15 @@ static bool hide_inlines(void *options, const char *value, struct error *err)
 
 static bool refuse_plug_in(void *field, const char *value, struct error *err)
 {
-	return error_set(err, "ptdecode runs no scripts or plug-ins; pipe the samples into your "
-			      "program with --json");
+	return error_set(err, ERROR_ARGUMENT,
+			 "ptdecode runs no scripts or plug-ins; pipe the samples into your "
+			 "program with --json");
 }
 
 static bool refuse_xed(void *field, const char *value, struct error *err)
 {
-	return error_set(err, "ptdecode needs no xed; use --insn-trace=disasm or -F +disasm");
+	return error_set(err, ERROR_ARGUMENT,
+			 "ptdecode needs no xed; use --insn-trace=disasm or -F +disasm");
 }
 
 static bool check_last(const struct script_options *options, struct error *err)
@@ -108,18 +110,20 @@ static bool check_last(const struct script_options *options, struct error *err)
 	const struct itrace *itrace = &options->itrace;
 
 	if (options->no_itrace || itrace->quickness)
-		return error_set(err, "--last-calls and --last-insns need the trace decoded; "
-				      "leave out --no-itrace and --itrace=q");
+		return error_set(err, ERROR_ARGUMENT,
+				 "--last-calls and --last-insns need the trace decoded; "
+				 "leave out --no-itrace and --itrace=q");
 	if (itrace->instructions && itrace->branches)
-		return error_set(err, "give --last-calls or --last-insns, and no other branches "
-				      "or instructions with it");
+		return error_set(err, ERROR_ARGUMENT,
+				 "give --last-calls or --last-insns, and no other branches "
+				 "or instructions with it");
 	if (itrace->period > (itrace->period_unit == PERIOD_INSTRUCTIONS))
 		return error_set(
-			err,
+			err, ERROR_ARGUMENT,
 			"--last-insns shows every instruction; leave the period out of --itrace");
 	if (itrace->branches && itrace->chains)
 		return error_set(
-			err,
+			err, ERROR_ARGUMENT,
 			"calls have no stacks; --last-insns 1 --itrace=g shows the last stack");
 	return true;
 }
@@ -129,10 +133,12 @@ static bool finish(void *values, struct error *err)
 	struct script_options *options = values;
 
 	if (options->style.json && shows_any_records(&options->records))
-		return error_set(err, "--json shows only samples and gaps; 'ptdecode dump --json' "
-				      "shows the records");
+		return error_set(err, ERROR_ARGUMENT,
+				 "--json shows only samples and gaps; 'ptdecode dump --json' "
+				 "shows the records");
 	if (options->style.json && (options->header || options->header_only))
-		return error_set(err, "--json has no header; 'ptdecode info --json' has its facts");
+		return error_set(err, ERROR_ARGUMENT,
+				 "--json has no header; 'ptdecode info --json' has its facts");
 	if (options->last && !check_last(options, err))
 		return false;
 	if (!options->stacks)

@@ -62,7 +62,7 @@ static bool fit_fields(const struct script_style *style, const struct perf_event
 			*fields &= ~BIT(field);
 		/* perf2bolt looks for these very words. */
 		else if (!has_trace || !(row->traits & FIELD_EXCUSED_BY_TRACE))
-			return error_set(err,
+			return error_set(err, ERROR_ARGUMENT,
 					 "%s: Samples for '%s' event do not have %s attribute set. "
 					 "Cannot print '%s' field. Leave it out of -F",
 					 session_name(style->query->session), event->name,

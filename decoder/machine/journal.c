@@ -26,16 +26,17 @@ static bool may_add(struct journal *journal, const struct change *change)
 
 	if (journal->changes.count == MOST_MACHINE_CHANGES)
 		return error_set(
-			err,
+			err, ERROR_UNSUPPORTED,
 			"changes its tasks and mappings more than %d times, which is the limit; record for a shorter time",
 			MOST_MACHINE_CHANGES);
 	if (journal->names.entries.count > MOST_RECORDED_NAMES)
 		return error_set(
-			err,
+			err, ERROR_UNSUPPORTED,
 			"has more than %d names of tasks and files, which is the limit; record for a shorter time",
 			MOST_RECORDED_NAMES);
 	if (change->name && strlen(change->name) > LONGEST_RECORDED_NAME)
-		return error_set(err, "has a name of %zu bytes, and the limit is %d",
+		return error_set(err, ERROR_UNSUPPORTED,
+				 "has a name of %zu bytes, and the limit is %d",
 				 strlen(change->name), LONGEST_RECORDED_NAME);
 	return true;
 }

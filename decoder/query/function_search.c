@@ -72,10 +72,10 @@ static void explain_miss(const struct name_search *search, struct error *why)
 			text_printf(&names, "%s'%s'", names.length ? " or " : "",
 				    search->longer[i]);
 	if (names.length)
-		error_format(why, "no function is named '%s'; did you mean %s?", search->name,
-			     text_string(&names));
+		error_format(why, ERROR_NO_DATA, "no function is named '%s'; did you mean %s?",
+			     search->name, text_string(&names));
 	else
-		error_format(why,
+		error_format(why, ERROR_NO_DATA,
 			     "no function is named '%s'; 'ptdecode report' lists those that ran, "
 			     "and one that was inlined is part of its callers",
 			     search->name);
@@ -89,9 +89,10 @@ void explain_missing_function(const struct query *query, const char *name, struc
 	if (!search.same)
 		explain_miss(&search, why);
 	else if (!function_has_name(search.same, name))
-		error_format(why, "'%s' is an alias; ask for '%s'", name,
+		error_format(why, ERROR_NO_DATA, "'%s' is an alias; ask for '%s'", name,
 			     function_name(search.same));
 	else
-		error_format(why, "'%s' of %s was not seen to run in what the filters let pass",
-			     name, image_short_name(search.same->image));
+		error_format(why, ERROR_NO_DATA,
+			     "'%s' of %s was not seen to run in what the filters let pass", name,
+			     image_short_name(search.same->image));
 }

@@ -15,14 +15,16 @@ static bool parse_line(struct bytes line, struct bytes *path, struct mapping_spe
 	*path = line;
 	*spec = (struct mapping_spec){ .pid = -1 };
 	if (!line.size || memchr(line.data, '\0', line.size))
-		return error_set(err, "expected FILE OFFSET SIZE ADDRESS%s", advice);
+		return error_set(err, ERROR_BAD_INPUT, "expected FILE OFFSET SIZE ADDRESS%s",
+				 advice);
 	if (!word_to_hex(offset, &spec->pgoff) || !word_to_hex(size, &spec->size) ||
 	    !word_to_hex(address, &spec->start))
 		return error_set(
-			err,
+			err, ERROR_BAD_INPUT,
 			"OFFSET, SIZE and ADDRESS must be hexadecimal numbers of up to 64 bits");
 	if (spec->start + spec->size < spec->start)
-		return error_set(err, "ADDRESS + SIZE is beyond the address space");
+		return error_set(err, ERROR_BAD_INPUT,
+				 "ADDRESS + SIZE is beyond the address space");
 	return true;
 }
 
@@ -58,5 +60,6 @@ bool image_list_apply(struct bytes text, struct image_store *images, struct mach
 			return error_wrap(err, "line %zu", lines.number);
 		count++;
 	}
-	return count || error_set(err, "names no code; expected lines of FILE OFFSET SIZE ADDRESS");
+	return count || error_set(err, ERROR_BAD_INPUT,
+				  "names no code; expected lines of FILE OFFSET SIZE ADDRESS");
 }

@@ -9,7 +9,8 @@ enum { MOST_JOBS = 1024 };
 static bool set_cpu_model(void *field, const char *value, struct error *err)
 {
 	return x86_cpu_parse_model(value, field) ||
-	       error_set(err, "'%s' is not FAMILY/MODEL[/STEPPING], such as 6/85/4", value);
+	       error_set(err, ERROR_ARGUMENT, "'%s' is not FAMILY/MODEL[/STEPPING], such as 6/85/4",
+			 value);
 }
 
 static bool add_input_file(void *values, const char *operand, struct error *err)
@@ -17,7 +18,8 @@ static bool add_input_file(void *values, const char *operand, struct error *err)
 	struct input_options *input = values;
 
 	if (fnmatch("http*://*", operand, 0) == 0)
-		return error_set(err, "%s is not a file; a server needs the '=': --debuginfod=%s",
+		return error_set(err, ERROR_ARGUMENT,
+				 "%s is not a file; a server needs the '=': --debuginfod=%s",
 				 operand, operand);
 	return option_add_string(&input->files, operand, err);
 }
@@ -27,10 +29,12 @@ static bool finish_batch_input(void *values, struct error *err)
 	struct input_options *input = values;
 
 	if (input->raw_pt && input->files.count)
-		return error_set(err, "give either the recording %s or --raw-pt, not both",
+		return error_set(err, ERROR_ARGUMENT,
+				 "give either the recording %s or --raw-pt, not both",
 				 input->files.items[0]);
 	if (!input->raw_pt && (input->images || input->cpu_model.vendor))
-		return error_set(err, "--%s describes a bare trace, so it needs --raw-pt",
+		return error_set(err, ERROR_ARGUMENT,
+				 "--%s describes a bare trace, so it needs --raw-pt",
 				 input->images ? "images" : "cpu-model");
 	return input->raw_pt || input->files.count || add_input_file(input, "perf.data", err);
 }
@@ -40,7 +44,8 @@ static bool finish_input(void *values, struct error *err)
 	const struct input_options *input = values;
 
 	if (input->files.count > 1)
-		return error_set(err, "this command reads one recording, but got %s and %s",
+		return error_set(err, ERROR_ARGUMENT,
+				 "this command reads one recording, but got %s and %s",
 				 input->files.items[0], input->files.items[1]);
 	return finish_batch_input(values, err);
 }
@@ -86,10 +91,12 @@ static bool finish_binaries(void *values, struct error *err)
 	const char *servers = getenv("DEBUGINFOD_URLS");
 
 	if (options->servers)
-		return error_set(err, "--debuginfod takes no value here; set DEBUGINFOD_URLS");
+		return error_set(err, ERROR_ARGUMENT,
+				 "--debuginfod takes no value here; set DEBUGINFOD_URLS");
 	if (options->search.debuginfod && (!servers || !*servers))
 		return error_set(
-			err, "no server is known; give --debuginfod=URL, or set DEBUGINFOD_URLS");
+			err, ERROR_ARGUMENT,
+			"no server is known; give --debuginfod=URL, or set DEBUGINFOD_URLS");
 	options->search.symfs = options->symfs.items;
 	options->search.symfs_count = options->symfs.count;
 	options->search.binaries = options->binaries.items;
@@ -173,7 +180,8 @@ static bool set_jobs(void *field, const char *value, struct error *err)
 	uint64_t jobs;
 
 	if (!option_set_positive(&jobs, value, err) || jobs > MOST_JOBS)
-		return error_set(err, "'%s' is not a number from 1 to %d", value, MOST_JOBS);
+		return error_set(err, ERROR_ARGUMENT, "'%s' is not a number from 1 to %d", value,
+				 MOST_JOBS);
 	*(unsigned *)field = (unsigned)jobs;
 	return true;
 }
@@ -209,6 +217,6 @@ bool session_options_init(struct session_options *options, const struct input_op
 		.chunk_size = work->chunk_size,
 	};
 	return !input->raw_pt || input->images ||
-	       error_set(err, "%s: a bare stream names no code; list it with --images",
-			 input->raw_pt);
+	       error_set(err, ERROR_ARGUMENT,
+			 "%s: a bare stream names no code; list it with --images", input->raw_pt);
 }

@@ -337,7 +337,8 @@ static bool explain_failure(const struct trace_run *run, struct error *err)
 	if (graph->count <= graph->capacity)
 		return error_no_memory(err);
 	return error_set(
-		err, "more than %u blocks of code ran, which is the limit%s", graph->capacity,
+		err, ERROR_UNSUPPORTED, "more than %u blocks of code ran, which is the limit%s",
+		graph->capacity,
 		graph->capacity < BLOCK_GRAPH_MAX_BLOCKS ? " in this much memory (ulimit -v)" : "");
 }
 

@@ -71,8 +71,8 @@ bool id_set_add_list(struct id_set *set, const char *list, struct error *err)
 		struct id_range range;
 
 		if (!take_range(&rest, &range) || (*rest && *rest != ','))
-			return error_set(err, "'%s' is not a list of numbers such as 0,2,4-7",
-					 list);
+			return error_set(err, ERROR_ARGUMENT,
+					 "'%s' is not a list of numbers such as 0,2,4-7", list);
 		if (!vector_push(set, range))
 			return error_no_memory(err);
 	} while (*rest++);
@@ -96,12 +96,12 @@ static bool add_lines_of(struct name_set *set, const char *path, struct error *e
 		return error_wrap(err, "%s", path);
 	for (struct lines lines = lines_over(file.bytes); lines_next(&lines, &line);) {
 		if (memchr(line.data, 0, line.size))
-			return error_set(err, "%s: line %zu: is not a name%s", path, lines.number,
-					 line_encoding_advice(line));
+			return error_set(err, ERROR_ARGUMENT, "%s: line %zu: is not a name%s", path,
+					 lines.number, line_encoding_advice(line));
 		if (!name_set_add(set, (const char *)line.data, line.size, err))
 			return false;
 	}
-	return !name_set_is_empty(set) || error_set(err, "%s holds no names", path);
+	return !name_set_is_empty(set) || error_set(err, ERROR_ARGUMENT, "%s holds no names", path);
 }
 
 static size_t name_length(const char *list)
@@ -141,7 +141,8 @@ static bool add_list(struct name_set *set, const char *list, size_t (*length_of)
 		size_t length = length_of(rest);
 
 		if (!length)
-			return error_set(err, "the list '%s' has an empty name", list);
+			return error_set(err, ERROR_ARGUMENT, "the list '%s' has an empty name",
+					 list);
 		if (!name_set_add(set, rest, length, err))
 			return false;
 		rest += length;

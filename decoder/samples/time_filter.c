@@ -81,11 +81,11 @@ bool time_filter_add(struct time_filter *filter, const char *text, struct error 
 		if (!(in_shares ? take_share : take_seconds)(&rest, &request) ||
 		    !strchr(separators, *rest))
 			return error_set(
-				err,
+				err, ERROR_ARGUMENT,
 				"'%s' is neither START,STOP in seconds nor a share of the recording such as 10%%/2 or 0%%-10%%",
 				text);
 		if (request.start > request.stop)
-			return error_set(err, "'%s' stops before it starts", text);
+			return error_set(err, ERROR_ARGUMENT, "'%s' stops before it starts", text);
 		if (!vector_push(filter, request))
 			return error_no_memory(err);
 		rest += strspn(rest, separators);

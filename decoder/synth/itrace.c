@@ -70,7 +70,7 @@ static bool take_period(struct itrace *itrace, const char **at, struct error *er
 	itrace->period = DEFAULT_PERIOD_NS;
 	itrace->period_unit = PERIOD_NANOSECONDS;
 	if (!take_number(at, &itrace->period))
-		return error_set(err, "the period is too large");
+		return error_set(err, ERROR_ARGUMENT, "the period is too large");
 	if (*at == start || !*(*at += strspn(*at, " ,")))
 		return true;
 	for (size_t i = 0; i < ARRAY_SIZE(units); i++) {
@@ -79,15 +79,16 @@ static bool take_period(struct itrace *itrace, const char **at, struct error *er
 		*at += strlen(units[i].suffix);
 		itrace->period_unit = units[i].unit;
 		return !__builtin_mul_overflow(itrace->period, units[i].factor, &itrace->period) ||
-		       error_set(err, "the period is too large");
+		       error_set(err, ERROR_ARGUMENT, "the period is too large");
 	}
-	return error_set(err, "a period ends in i, t, ms, us or ns");
+	return error_set(err, ERROR_ARGUMENT, "a period ends in i, t, ms, us or ns");
 }
 
 static bool take_size(const char **at, uint32_t *size, uint64_t value, struct error *err)
 {
 	if (!take_number(at, &value) || !value || value > MOST_ENTRIES)
-		return error_set(err, "g, G, l and L take a number from 1 to %d", MOST_ENTRIES);
+		return error_set(err, ERROR_ARGUMENT, "g, G, l and L take a number from 1 to %d",
+				 MOST_ENTRIES);
 	*size = (uint32_t)value;
 	return true;
 }
@@ -99,7 +100,7 @@ static bool take_flags(const char **at, uint64_t *minus, struct error *err)
 		char letter = (*at)[1];
 
 		if (letter < 'a' || letter > 'z')
-			return error_set(err, "a letter must follow '%c'", **at);
+			return error_set(err, ERROR_ARGUMENT, "a letter must follow '%c'", **at);
 		if (**at == '-')
 			*minus |= BIT(letter - 'a');
 	}
@@ -134,7 +135,7 @@ static bool take_letter(struct itrace *itrace, const char **at, struct error *er
 		return take_size(at, &itrace->last_branch_count, DEFAULT_LAST_BRANCHES, err);
 	case 's':
 		return (take_number(at, &itrace->skipped) && *at != rest) ||
-		       error_set(err, "s takes the number of samples to skip");
+		       error_set(err, ERROR_ARGUMENT, "s takes the number of samples to skip");
 	case 'q':
 		itrace->quickness++;
 		return true;
@@ -147,7 +148,8 @@ static bool take_letter(struct itrace *itrace, const char **at, struct error *er
 		itrace->hides_lost_data |= (minus & BIT('l' - 'a')) != 0;
 		return true;
 	default:
-		return is_switch || error_set(err, "'%c' is none of ibcrxwpoIedgGlLsqAZ", letter);
+		return is_switch || error_set(err, ERROR_ARGUMENT,
+					      "'%c' is none of ibcrxwpoIedgGlLsqAZ", letter);
 	}
 }
 

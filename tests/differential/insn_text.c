@@ -19,7 +19,7 @@ int main(int argc, char **argv)
 	char line[256], *rest;
 
 	if (!disassembler) {
-		fprintf(stderr, "%s\n", err.message);
+		fprintf(stderr, "%s\n", error_text(&err).text);
 		return 2;
 	}
 	while (fgets(line, sizeof(line), stdin)) {

@@ -66,7 +66,7 @@ static int answer_all(const struct question *question, const struct image_search
 	uint64_t number;
 
 	if (!store) {
-		fprintf(stderr, "symbolize: %s\n", err.message);
+		fprintf(stderr, "symbolize: %s\n", error_text(&err).text);
 		return 1;
 	}
 	while (scanf("%" SCNx64 " %4095[^\n]", &number, path) == 2) {

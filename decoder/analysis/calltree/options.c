@@ -30,7 +30,8 @@ static bool check_stack_options(void *values, struct error *err)
 	const struct stack_options *options = values;
 
 	return options->children + options->tree + !!options->callers + !!options->callees <= 1 ||
-	       error_set(err, "give only one of --children, --tree, --callers and --callees");
+	       error_set(err, ERROR_ARGUMENT,
+			 "give only one of --children, --tree, --callers and --callees");
 }
 
 static bool set_false(void *field, const char *value, struct error *err)
@@ -41,8 +42,9 @@ static bool set_false(void *field, const char *value, struct error *err)
 
 static bool refuse_call_graph(void *field, const char *value, struct error *err)
 {
-	return error_set(err, "use --children for inclusive costs, --tree for the call tree, "
-			      "or --callers or --callees with a function's name");
+	return error_set(err, ERROR_ARGUMENT,
+			 "use --children for inclusive costs, --tree for the call tree, "
+			 "or --callers or --callees with a function's name");
 }
 
 #define OPTION(field) offsetof(struct stack_options, field)

@@ -43,7 +43,7 @@ static bool add_key(struct access_order *order, const char *name, size_t length,
 		       sort_order_add_list(&order->of_code, sort_key_name(key), err);
 	}
 	return error_set(
-		err,
+		err, ERROR_ARGUMENT,
 		"unknown key '%.*s'; use op, level, data, line, symbol, dso, comm, pid, tid or cpu",
 		(int)length, name);
 }

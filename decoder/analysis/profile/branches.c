@@ -104,7 +104,8 @@ static bool explain_absence(const struct query *query, bool has_call_stacks, str
 		instead = ": its LBR holds call stacks";
 	else if (session_trace(query->session))
 		instead = " ('ptdecode script --itrace=b' lists the branches of its trace)";
-	return error_set(err, "%s: no %sevent has a branch stack%s; record with perf record -b",
+	return error_set(err, ERROR_NO_DATA,
+			 "%s: no %sevent has a branch stack%s; record with perf record -b",
 			 session_name(query->session),
 			 name_set_is_empty(&query->filter->events) ? "" : "chosen ", instead);
 }

@@ -26,7 +26,8 @@ static bool add_key(struct sort_order *order, const char *name, size_t length, s
 		key++;
 	if (key == SORT_KEY_COUNT)
 		return error_set(
-			err, "unknown key '%.*s'; use comm, pid, tid, cpu, dso, symbol or srcline",
+			err, ERROR_ARGUMENT,
+			"unknown key '%.*s'; use comm, pid, tid, cpu, dso, symbol or srcline",
 			(int)length, name);
 	if (!sort_order_has(order, key))
 		order->keys[order->count++] = key;

@@ -226,12 +226,12 @@ static bool check_trace(const struct query *query, struct error *err)
 
 	if (!query_wanted_trace(query))
 		return error_set(
-			err,
+			err, ERROR_NO_DATA,
 			"%s: latencies need an Intel PT trace of branches, and samples will not do; record with -e intel_pt//u",
 			name);
 	if (!trace_settings_clock(&session_trace(query->session)->settings))
 		return error_set(
-			err,
+			err, ERROR_NO_DATA,
 			"%s: the trace has no times; record with -e intel_pt/cyc/u, and without --per-thread or tsc=0",
 			name);
 	return true;

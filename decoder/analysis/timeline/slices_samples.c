@@ -162,7 +162,8 @@ bool slices_add_samples(struct slice_set *set, struct query *query, struct error
 				  (struct sample_sink){ note_interval, &slicer }, &first_pass, err))
 		return false;
 	if (!slicer.event && slicer.lacks_times)
-		return error_set(err, "%s: the samples have no times; record with -T",
+		return error_set(err, ERROR_NO_DATA,
+				 "%s: the samples have no times; record with -T",
 				 session_name(query->session));
 	set->event = slicer.event ? slicer.event->name : NULL;
 	vector_sort(&slicer.intervals, by_value);

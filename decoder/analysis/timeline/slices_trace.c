@@ -76,12 +76,12 @@ bool slices_add_trace(struct slice_set *set, struct query *query, struct error *
 
 	if (!session_file(query->session))
 		return error_set(
-			err,
+			err, ERROR_NO_DATA,
 			"%s: a bare stream does not say how fast its clock runs; export a flame graph",
 			session_name(query->session));
 	if (!trace_settings_clock(settings))
 		return error_set(
-			err,
+			err, ERROR_NO_DATA,
 			"%s: the trace has no times to lay calls out by; record with -e intel_pt/tsc,cyc/u, or export a flame graph",
 			session_name(query->session));
 	set->event = query_wanted_trace(query);

@@ -23,7 +23,7 @@ int open_regular_file(const char *path, struct error *err)
 
 	if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
 		errno = EINVAL;
-		error_format(err, "is not a regular file");
+		error_format(err, ERROR_SYSTEM, "is not a regular file");
 		return -1;
 	}
 
@@ -39,12 +39,12 @@ static bool read_segments(struct elf_file *file, struct error *err)
 	size_t count;
 
 	if (elf_getphdrnum(file->elf, &count) != 0 || count > MAX_SEGMENTS)
-		return error_set(err, "has damaged program headers");
+		return error_set(err, ERROR_BAD_INPUT, "has damaged program headers");
 	for (size_t i = 0; i < count; i++) {
 		GElf_Phdr header;
 
 		if (!gelf_getphdr(file->elf, (int)i, &header))
-			return error_set(err, "has damaged program headers");
+			return error_set(err, ERROR_BAD_INPUT, "has damaged program headers");
 
 		struct elf_segment segment = { header.p_offset, header.p_vaddr, header.p_filesz,
 					       MAX(header.p_memsz, header.p_filesz),
@@ -61,10 +61,10 @@ static bool read_headers(struct elf_file *file, struct error *err)
 	const void *id;
 
 	if (!file->elf || !gelf_getehdr(file->elf, &file->header))
-		return error_set(err, "is not an ELF file");
+		return error_set(err, ERROR_BAD_INPUT, "is not an ELF file");
 	file->bytes.data = (const uint8_t *)elf_rawfile(file->elf, &file->bytes.size);
 	if (!file->bytes.data)
-		return error_set(err, "cannot be mapped into memory");
+		return error_set(err, ERROR_NO_MEMORY, "cannot be mapped into memory");
 
 	ssize_t id_size = dwelf_elf_gnu_build_id(file->elf, &id);
 
@@ -200,11 +200,11 @@ bool elf_file_holds_code(const struct elf_file *file, struct error *err)
 	struct elf_section text = elf_section_named(file, ".text");
 
 	if (text.header.sh_type == SHT_NOBITS)
-		return error_set(err, "holds debug information but no code");
+		return error_set(err, ERROR_BAD_INPUT, "holds debug information but no code");
 	vector_for_each(segment, &file->segments)
 		if (segment->file_size &&
 		    add_saturating(segment->offset, segment->file_size) > file->bytes.size)
-			return error_set(err, "is cut short");
+			return error_set(err, ERROR_BAD_INPUT, "is cut short");
 	return true;
 }
 

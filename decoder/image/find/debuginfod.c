@@ -20,7 +20,7 @@ static bool start_client(struct debuginfod *servers, struct error *err)
 	void *library = dlopen("libdebuginfod.so.1", RTLD_NOW | RTLD_LOCAL);
 
 	if (!library)
-		return error_set(err, "%s; install libdebuginfod", dlerror());
+		return error_set(err, ERROR_UNSUPPORTED, "%s; install libdebuginfod", dlerror());
 
 	void *(*begin)(void) = dlsym(library, "debuginfod_begin");
 
@@ -30,7 +30,8 @@ static bool start_client(struct debuginfod *servers, struct error *err)
 	if (begin && servers->end && servers->find[DEBUGINFOD_EXECUTABLE] &&
 	    servers->find[DEBUGINFOD_DEBUG_FILE])
 		servers->client = begin();
-	return servers->client || error_set(err, "libdebuginfod does not start; install it again");
+	return servers->client ||
+	       error_set(err, ERROR_UNSUPPORTED, "libdebuginfod does not start; install it again");
 }
 
 struct debuginfod *debuginfod_create(struct error *err)

@@ -54,14 +54,15 @@ static bool take_field(struct arena *strings, struct bytes *line, const char **f
 	if (!(*field = out))
 		return error_no_memory(err);
 	if (!word.size)
-		return error_set(err, "has too few fields");
+		return error_set(err, ERROR_BAD_INPUT, "has too few fields");
 	if (word.size == 1 && word.data[0] == '-')
 		return true;
 	for (struct cursor c = cursor_over(word, false); cursor_left(&c);) {
 		uint64_t byte = cursor_u8(&c);
 
 		if (byte == '%' && !word_to_hex(cursor_bytes(&c, 2), &byte))
-			return error_set(err, "has a %% with no two digits after it");
+			return error_set(err, ERROR_BAD_INPUT,
+					 "has a %% with no two digits after it");
 		*out++ = (char)byte;
 	}
 	return true;
@@ -89,9 +90,10 @@ static bool read_line(struct manifest *manifest, struct bytes line,
 	entry.variant = entry.is_judged ? (uint32_t)variant : 0;
 	while (strcmp(status, image_status_name(entry.status)) != 0)
 		if (entry.status++ == IMAGE_UNREADABLE)
-			return error_set(err, "has the unknown status %s", status);
+			return error_set(err, ERROR_BAD_INPUT, "has the unknown status %s", status);
 	if (!image_status_is_lack(entry.status) && !container_index_find(members, entry.member))
-		return error_set(err, "lists %s, which is not there", entry.member);
+		return error_set(err, ERROR_BAD_INPUT, "lists %s, which is not there",
+				 entry.member);
 	return vector_push(&manifest->entries, entry) || error_no_memory(err);
 }
 

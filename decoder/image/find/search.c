@@ -301,7 +301,7 @@ void search_note_failure(struct search *search, const char *path, const struct e
 	if (files_lack(search->search_path, path))
 		search_note(search, path, IMAGE_MISSING, "");
 	else
-		search_note(search, path, IMAGE_UNREADABLE, err->message);
+		search_note(search, path, IMAGE_UNREADABLE, error_text(err).text);
 }
 
 void search_refuse(struct search *search, const char *path, const char *why)
@@ -325,7 +325,7 @@ bool search_accept(struct search *search, const char *path, struct elf_file *fil
 		if (!is_refused)
 			return true;
 	} else {
-		search_note(search, path, IMAGE_UNREADABLE, err.message);
+		search_note(search, path, IMAGE_UNREADABLE, error_text(&err).text);
 	}
 	elf_file_deinit(file);
 	return false;

@@ -13,30 +13,19 @@ const char *path_base_name(const char *path)
 	return slash ? slash + 1 : path;
 }
 
-/* Copies the argument of an option, which is NULL if it was not given. */
-static bool take_path(struct search_path *search_path, const char *option, const char *path,
-		      const char **copy, struct error *err)
+/* Accepts NULL. */
+static bool take_path(struct search_path *search_path, const char *path, const char **copy)
 {
-	struct stat status;
-
-	if (!path)
-		return true;
-	if (stat(path, &status) != 0)
-		return error_errno(err, "%s %s", option, path);
-	if (strcmp(option, "--symfs") == 0 && !S_ISDIR(status.st_mode))
-		return error_set(err, "--symfs %s: not a folder; pass a file with --binary", path);
-	*copy = arena_strdup(&search_path->strings, path);
-	return *copy || error_no_memory(err);
+	return !path || (*copy = arena_strdup(&search_path->strings, path));
 }
 
-static bool take_paths(struct search_path *search_path, const char *option,
-		       const char *const *paths, size_t count, struct paths *copies,
-		       struct error *err)
+static bool take_paths(struct search_path *search_path, const char *const *paths, size_t count,
+		       struct paths *copies)
 {
 	if (!vector_extend_to(copies, count))
-		return error_no_memory(err);
+		return false;
 	for (size_t i = 0; i < count; i++)
-		if (!take_path(search_path, option, paths[i], &copies->items[i], err))
+		if (!take_path(search_path, paths[i], &copies->items[i]))
 			return false;
 	return true;
 }
@@ -67,16 +56,14 @@ bool search_path_init(struct search_path *search_path, const struct image_search
 	*search_path = (struct search_path){ .shortage = &search_path->own_shortage,
 					     .own_shortage.notify = search->on_shortage,
 					     .lock = PTHREAD_MUTEX_INITIALIZER };
-	return take_paths(search_path, "--symfs", search->symfs, search->symfs_count,
-			  &search_path->symfs, err) &&
-	       take_paths(search_path, "--binary", search->binaries, search->binary_count,
-			  &search_path->binaries, err) &&
-	       take_path(search_path, "--vmlinux", search->vmlinux, &search_path->vmlinux, err) &&
-	       take_path(search_path, "--kallsyms", search->kallsyms, &search_path->kallsyms,
-			 err) &&
-	       (find_caches(search_path, search->buildid_dir) || error_no_memory(err)) &&
-	       (!search->debuginfod || (search_path->servers = debuginfod_create(err)) ||
-		error_wrap(err, "--debuginfod"));
+	if (!take_paths(search_path, search->symfs, search->symfs_count, &search_path->symfs) ||
+	    !take_paths(search_path, search->binaries, search->binary_count,
+			&search_path->binaries) ||
+	    !take_path(search_path, search->vmlinux, &search_path->vmlinux) ||
+	    !take_path(search_path, search->kallsyms, &search_path->kallsyms) ||
+	    !find_caches(search_path, search->buildid_dir))
+		return error_no_memory(err);
+	return !search->debuginfod || (search_path->servers = debuginfod_create(err));
 }
 
 static bool borrow_paths(struct paths *copies, const struct paths *paths, size_t count)

@@ -65,11 +65,11 @@ static bool explain_lack(const struct kallsyms *kallsyms, struct error *err)
 	const struct bad_lines *bad = &kallsyms->bad_lines;
 
 	if (!kallsyms->text.length)
-		return error_set(err, "is empty");
+		return error_set(err, ERROR_BAD_INPUT, "is empty");
 	if (bad->count)
-		return error_set(err, "line %zu: expected " KALLSYMS_LINE "%s", bad->first,
-				 bad->advice);
-	return error_set(err,
+		return error_set(err, ERROR_BAD_INPUT, "line %zu: expected " KALLSYMS_LINE "%s",
+				 bad->first, bad->advice);
+	return error_set(err, ERROR_BAD_INPUT,
 			 "has no addresses; kernel.kptr_restrict hides them from all but root");
 }
 

@@ -54,7 +54,7 @@ static bool find_slide(const struct kernel_loader *loader, const struct kallsyms
 	uint64_t address = loader->spec->pgoff;
 
 	if (loader->reference && !kallsyms_find(kallsyms, loader->reference, &address))
-		return error_set(err, "has no symbol %s", loader->reference);
+		return error_set(err, ERROR_BAD_INPUT, "has no symbol %s", loader->reference);
 	*slide = loader->spec->pgoff - address;
 	return true;
 }

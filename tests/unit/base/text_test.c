@@ -98,7 +98,7 @@ static void an_error_gains_context_and_stays_in_bounds(void **state)
 {
 	struct error err;
 
-	error_format(&err, "cause %d", 1);
+	error_format(&err, ERROR_BAD_INPUT, "cause %d", 1);
 	error_format_prefix(&err, "file");
 	assert_string_equal(err.message, "file: cause 1");
 	error_format_prefix(&err, "%765s", "long");

@@ -124,7 +124,7 @@ static void each_mistake_has_its_message(void **state)
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
 		AUTO(settings_deinit) struct settings settings = parse(cases[i].arguments);
 
-		assert_string_equal(settings.err.message, cases[i].message);
+		assert_string_equal(error_text(&settings.err).text, cases[i].message);
 	}
 }
 

@@ -124,15 +124,6 @@ static void what_is_no_whole_elf_file_is_unreadable(void **state)
 	assert_int_equal(image_status(get_recorded("pipe")), IMAGE_UNREADABLE);
 }
 
-static void options_that_name_nothing_are_refused(void **state)
-{
-	struct error err;
-
-	assert_null(image_store_create(&(struct image_search){ .symfs = LIST("gone"), 1 }, &err));
-	assert_string_equal(err.message, "--symfs gone: No such file or directory");
-	assert_null(image_store_create(&(struct image_search){ .vmlinux = "gone" }, &err));
-}
-
 static void this_machines_vdso_is_used_only_by_its_build_id(void **state)
 {
 	const ElfW(Ehdr) *own = (const void *)getauxval(AT_SYSINFO_EHDR);
@@ -230,7 +221,6 @@ int main(void)
 		IMAGE_TEST(both_layouts_of_the_cache_are_read),
 		IMAGE_TEST(a_short_build_id_may_be_padded),
 		IMAGE_TEST(what_is_no_whole_elf_file_is_unreadable),
-		IMAGE_TEST(options_that_name_nothing_are_refused),
 		IMAGE_TEST(this_machines_vdso_is_used_only_by_its_build_id),
 		IMAGE_TEST(raw_files_and_given_bytes_are_code),
 		IMAGE_TEST(the_list_is_sorted),

@@ -147,7 +147,7 @@ static void the_files_of_a_directory_are_merged(void **state)
 	struct error err;
 
 	assert_null(perf_file_open(path, &err));
-	expect_words(err.message, "is a folder with no file `data`");
+	expect_words(error_text(&err).text, "is a folder with no file `data`");
 
 	wire_counted_string(perf_builder_feature(&b, PERF_FEATURE_HOSTNAME), "box");
 	wire_u64(perf_builder_feature(&b, PERF_FEATURE_DIR_FORMAT), 1);
@@ -186,7 +186,7 @@ static void what_is_no_recording_gets_one_line(void **state)
 	expect_refusal(bytes_of_string("#!/bin/sh\necho hello\n"), "is not a perf.data file");
 	expect_refusal(bytes_of_string("PERFILE2"), "ends inside its header");
 	assert_null(perf_file_open("/no/such/perf.data", &err));
-	expect_words(err.message, "/no/such/perf.data: cannot open: No such file");
+	expect_words(error_text(&err).text, "/no/such/perf.data: cannot open: No such file");
 
 	perf_builder_file(&b);
 	wire_patch(&b.output, ATTR_STRIDE_AT, 0, 8);

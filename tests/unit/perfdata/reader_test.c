@@ -230,7 +230,7 @@ static void a_compression_bomb_is_refused(void **state)
 
 	assert_null(perf_reader_next(reader));
 	assert_false(perf_reader_check(reader, &err));
-	expect_words(err.message, "built.data: its compressed records grow more than");
+	expect_words(error_text(&err).text, "built.data: its compressed records grow more than");
 }
 
 static void compress_without_rounds(struct perf_builder *b)
@@ -275,7 +275,7 @@ static void many_unpacked_records_wait_in_a_file(void **state)
 	assert_null(perf_reader_next(without_room));
 	unsetenv("TMPDIR");
 	assert_false(perf_reader_check(without_room, &err));
-	expect_words(err.message, "cannot make a temporary copy in /dev/null");
+	expect_words(error_text(&err).text, "cannot make a temporary copy in /dev/null");
 }
 
 int main(void)

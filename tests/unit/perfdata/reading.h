@@ -69,7 +69,7 @@ static inline void expect_refusal(struct bytes bytes, const char *words)
 
 	assert_null(perf_file_open_memory(bytes, "bad.data", &err));
 	expect_words(err.message, "bad.data: ");
-	expect_words(err.message, words);
+	expect_words(error_text(&err).text, words);
 }
 
 /* A sample for each time, where 0 stands for FINISHED_ROUND. */
