@@ -6,10 +6,10 @@
 #include "cmd/dump/records.h"
 #include "cmd/options/groups.h"
 #include "cmd/output/message.h"
-#include "cmd/privacy.h"
 #include "decoder/analysis/info/aux_seams.h"
 #include "decoder/analysis/info/trace_setup.h"
 #include "decoder/format/human.h"
+#include "decoder/format/privacy.h"
 #include "perfdata/reader.h"
 
 enum { RAW_PART_SIZE = 1 << 20 };
@@ -184,7 +184,7 @@ static bool dump_recording(struct dump *dump, const char *path, struct error *er
 
 	struct trace_setup trace = trace_setup_of(file);
 
-	privacy_protect_listing(dump->printer.out, file, path);
+	privacy_protect_listing(&dump->printer.out->writer, file, path);
 	dump->file = dump->totals.file = file;
 	dump->lists_packets = trace.is_intel_pt && !dump->settings->no_packets;
 	if (trace.hardware && !trace.is_intel_pt && !dump->settings->no_packets)

@@ -52,7 +52,6 @@ static enum exit_status run_latency(const void *values, struct output *out, stru
 
 	if (!latency_init(&latency, &recording.query, slow_calls_wanted(settings), err))
 		return STATUS_NO_RESULT;
-	recording_work_done(&recording);
 	quality_warn(out, &latency.quality);
 	if (quality_trace_failed(&latency.quality)) {
 		quality_explain_failure(&latency.quality, err);

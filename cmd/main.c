@@ -3,10 +3,10 @@
 #include <unistd.h>
 
 #include "base/options/suggest.h"
+#include "base/version.h"
 #include "cmd/command.h"
 #include "cmd/emergency.h"
 #include "cmd/output/message.h"
-#include "cmd/version.h"
 
 /* In the order of the help. ROW(info) stands for `info_command`, which cmd/info.c defines. */
 /* clang-format off */

@@ -43,7 +43,6 @@ static enum exit_status run_mem(const void *values, struct output *out, struct e
 
 	if (!memory_profile_init(&profile, &recording.query, &settings->order, err))
 		return STATUS_NO_RESULT;
-	recording_work_done(&recording);
 	quality_warn(out, &profile.quality);
 	if (!profile.total.samples && filter_is_empty(&settings->recording.filter)) {
 		error_format(err, ERROR_NO_DATA, "%s: no sample is of a load or store; %s", name,

@@ -4,10 +4,10 @@
 #include "cmd/output/message.h"
 #include "cmd/pack/plan.h"
 #include "cmd/pack/writer.h"
-#include "cmd/privacy.h"
 #include "cmd/quality/quality.h"
 #include "cmd/recording.h"
 #include "decoder/format/human.h"
+#include "decoder/format/privacy.h"
 
 /* A system-wide recording from another machine lacks hundreds. */
 enum { MOST_NAMED = 10 };
@@ -113,19 +113,17 @@ static bool holds_role(const struct bundle_plan *plan, enum file_role role)
 	return false;
 }
 
-static struct readers find_readers(struct output *out, const struct session *session,
-				   const struct bundle_plan *plan)
+static bool protect(struct writer *out, const struct session *session,
+		    const struct bundle_plan *plan)
 {
-	struct readers readers =
-		privacy_of_recording(out, session_file(session), session_options(session)->path);
-
-	vector_for_each(item, &plan->inventory.items)
-		if (!image_status_is_lack(item->entry.status))
-			readers_add_file(&readers, item->entry.origin);
 	/* Anyone can open /proc/kallsyms, but not see the addresses in it. */
 	if (holds_role(plan, ROLE_KALLSYMS) || holds_role(plan, ROLE_KCORE))
-		readers.circle = READERS_OWNER;
-	return readers;
+		return writer_limit_readers(out, NULL);
+	vector_for_each(item, &plan->inventory.items)
+		if (!image_status_is_lack(item->entry.status) &&
+		    !writer_limit_readers(out, item->entry.origin))
+			return false;
+	return privacy_protect(out, session_file(session), session_options(session)->path);
 }
 
 static void warn_of_secrets(struct output *out, const struct perf_file *file,
@@ -164,15 +162,14 @@ static bool pack(struct recording *recording, unsigned threads, struct output *o
 		return error_no_memory(err);
 	if (!bundle_plan_make(&plan, recording->session, err))
 		return false;
-	if (!output_limit_readers(out, find_readers(out, recording->session, &plan)))
+	if (!protect(&out->writer, recording->session, &plan))
 		return error_errno(err, "others could read the bundle, and the mode of its file "
 					"cannot be changed (name a new file with -o)");
-	recording_work_done(recording);
+	progress_deinit(&recording->progress);
 	progress_init(&recording->progress, out, "packing");
 	if (!bundle_write(plan.members.items, plan.members.count, threads, &recording->progress,
 			  out, &size, err))
 		return false;
-	recording_work_done(recording);
 	warn_of_secrets(out, file, &plan);
 	warn_of_faults(out, recording->session, &executable);
 

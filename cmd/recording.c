@@ -69,15 +69,9 @@ bool recording_init_shared(struct recording *recording, const struct recording_o
 	return open_session(recording, options, path, err);
 }
 
-void recording_work_done(struct recording *recording)
-{
-	progress_deinit(&recording->progress);
-}
-
 bool recording_conclude(struct recording *recording, struct output *out,
 			const struct quality *quality, struct error *err)
 {
-	recording_work_done(recording);
 	quality_warn(out, quality);
 	if (!quality_trace_failed(quality))
 		return true;
@@ -89,7 +83,7 @@ bool recording_conclude(struct recording *recording, struct output *out,
 
 void recording_deinit(struct recording *recording)
 {
-	recording_work_done(recording);
+	progress_deinit(&recording->progress);
 	query_deinit(&recording->query);
 	session_close(recording->session);
 	if (recording->is_shared)

@@ -50,10 +50,6 @@ void recording_deinit(struct recording *recording);
 struct image_store *recording_open_images(const struct recording_options *options,
 					  struct error *err);
 
-/* Erases the progress bar, so that results or messages can be printed. */
-void recording_work_done(struct recording *recording);
-/*
- * That, and the warnings. Fails if a trace could not be followed and there are no samples either.
- */
+/* Warns. Fails if a trace could not be followed and there are no samples either. */
 bool recording_conclude(struct recording *recording, struct output *out,
 			const struct quality *quality, struct error *err);

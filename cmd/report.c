@@ -106,7 +106,6 @@ static enum exit_status report_branches(const struct report_settings *settings,
 
 	if (!branch_profile_init(&profile, &recording->query, &settings->order, err))
 		return STATUS_NO_RESULT;
-	recording_work_done(recording);
 	quality_warn(out, &profile.quality);
 	report_print_branches(out, &profile, &settings->format);
 	return STATUS_OK;
@@ -122,7 +121,6 @@ static enum exit_status report_trees(const struct report_settings *settings,
 	if (!call_forest_init(&forest, &recording->query,
 			      &(struct call_tree_options){ settings->order }, err))
 		return STATUS_NO_RESULT;
-	recording_work_done(recording);
 	quality_warn(out, &forest.quality);
 	warn_if_no_stacks(out, &forest.quality);
 	if (!call_forest_focus(&forest, &settings->stacks, err))
@@ -167,7 +165,6 @@ static enum exit_status report_file(const void *values, struct batch_item *item,
 	if (!(settings->stacks.children ? profile_init_with_children : profile_init)(
 		    &profile, &recording->query, &settings->order, err))
 		return STATUS_NO_RESULT;
-	recording_work_done(recording);
 	quality_warn(out, &profile.quality);
 	warn_if_no_lines(out, &profile);
 	if (settings->stacks.children)

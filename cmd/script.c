@@ -1,13 +1,13 @@
 /* ptdecode script: a line for each sample, as perf script prints it or as JSON. */
 #include "base/cleanup.h"
 #include "cmd/output/message.h"
-#include "cmd/privacy.h"
 #include "cmd/quality/quality.h"
 #include "cmd/recording.h"
 #include "cmd/script/parallel_printer.h"
 #include "cmd/script/settings.h"
 #include "decoder/analysis/timeline/thread_tails.h"
 #include "decoder/format/human.h"
+#include "decoder/format/privacy.h"
 #include "decoder/query/sample_stream.h"
 
 #define LAST_BRANCH_FIELDS (FIELD(BRSTACK) | FIELD(BRSTACKSYM) | FIELD(BRSTACKOFF))
@@ -119,14 +119,13 @@ static bool take_record(void *context, const struct perf_record *record, struct 
 }
 
 static bool open_recording(struct script *script, const struct script_settings *settings,
-			   const struct output *out, struct error *err)
+			   struct output *out, struct error *err)
 {
 	script->opened_with = settings->recording;
 	script->opened_with.ignores_time = settings->options.itrace.timeless;
 	script->opened_with.shares_include_sideband = true;
 	if (!recording_init(&script->recording, &script->opened_with, out, err))
 		return false;
-	recording_work_done(&script->recording);
 	script->quality.query = &script->recording.query;
 	return true;
 }
@@ -148,7 +147,7 @@ static bool prepare(struct script *script, struct output *out, struct error *err
 		script->style.all_fields & (FIELD(INSN) | FIELD(DISASM)) ||
 		(options->style.json && script->style.all_fields & FIELD(INSNLEN));
 	if (options->style.json || script->style.all_fields & (FIELD(IREGS) | FIELD(UREGS)))
-		privacy_protect_listing(out, session_file(query->session),
+		privacy_protect_listing(&out->writer, session_file(query->session),
 					session_options(query->session)->path);
 	return (script->parallel = parallel_printer_create(&script->style,
 							   session_pool(query->session), out, err));
@@ -240,7 +239,7 @@ static bool lacks_last_branches(const struct script_style *style)
 	return true;
 }
 
-static void explain(const struct script *script, const struct output *out)
+static void explain(const struct script *script, struct output *out)
 {
 	const struct query *query = &script->recording.query;
 	const struct script_options *options = script->options;

@@ -5,10 +5,10 @@
 #include <stdio.h>
 
 #include "base/cleanup.h"
+#include "base/version.h"
 #include "cmd/export/labels.h"
 #include "cmd/export/traced_code.h"
 #include "cmd/export/trees.h"
-#include "cmd/version.h"
 #include "decoder/image/dwarf/source.h"
 
 /* Calls from one place to one function, or what was spent at the place itself. */

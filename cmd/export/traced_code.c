@@ -11,7 +11,6 @@ bool traced_code_visit(const struct export_job *job, instruction_visitor *visit,
 
 	if (!code_profile_init(&profile, job->query, true, err))
 		return false;
-	recording_work_done(job->recording);
 	vector_for_each(code, &profile.images) {
 		for (size_t at = 0; at < code->blocks.count;) {
 			const struct function *function =

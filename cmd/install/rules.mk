@@ -1,6 +1,6 @@
 # Installing, and the two kinds of release.
 
-VERSION := $(shell sed -n 's/.*PTDECODE_VERSION "\(.*\)"/\1/p' cmd/version.h)
+VERSION := $(shell sed -n 's/.*PTDECODE_VERSION "\(.*\)"/\1/p' base/version.h)
 BINDIR ?= $(PREFIX)/bin
 DATADIR ?= $(PREFIX)/share
 MANDIR ?= $(DATADIR)/man

@@ -9,12 +9,19 @@
 #include <unistd.h>
 
 #include "cmd/output/message.h"
+#include "cmd/output/readers.h"
+
+void output_erase_progress(struct output *out)
+{
+	if (out->shows_progress)
+		fputs(TERMINAL_ERASE_LINE, stderr);
+	out->shows_progress = false;
+}
 
 static void begin(struct output *out)
 {
 	out->has_begun = true;
-	if (out->terminal.columns && !out->quiet && terminal_is_capable(STDERR_FILENO))
-		fputs(TERMINAL_ERASE_LINE, stderr);
+	output_erase_progress(out);
 	if (out->may_page && pager_start(&out->pager))
 		out->fd = out->pager.fd;
 }
@@ -59,6 +66,25 @@ static void warn(struct writer *writer, const char *message)
 	message_warn(CONTAINER_OF(writer, struct output, writer), "%s", message);
 }
 
+/* This holds even for a file that standard output leads to. */
+static bool limit_readers(struct writer *writer, const char *path)
+{
+	struct output *out = CONTAINER_OF(writer, struct output, writer);
+	mode_t allowed = path ? mode_allowed_for_copy(out->fd, path) : S_IRWXU;
+	struct stat status;
+
+	if (out->file.temporary_path) {
+		out->file.mode &= allowed;
+		return true;
+	}
+	if (fstat(out->fd, &status) != 0 || !S_ISREG(status.st_mode))
+		return true;
+
+	mode_t mode = status.st_mode & ACCESSPERMS;
+
+	return !(mode & ~allowed) || fchmod(out->fd, mode & allowed) == 0;
+}
+
 struct output output_in_memory(void)
 {
 	return (struct output){ .writer.warn = warn, .fd = -1 };
@@ -66,9 +92,11 @@ struct output output_in_memory(void)
 
 bool output_init(struct output *out, const struct output_options *options, struct error *err)
 {
-	*out = (struct output){ .writer = { .write = write_all, .warn = warn },
-				.quiet = options->quiet,
-				.fd = STDOUT_FILENO };
+	*out = (struct output){
+		.writer = { .write = write_all, .warn = warn, .limit_readers = limit_readers },
+		.quiet = options->quiet,
+		.fd = STDOUT_FILENO
+	};
 	/* Whoever started us may have ignored the first. The second would hide a failed write. */
 	signal(SIGPIPE, SIG_DFL);
 	signal(SIGXFSZ, SIG_IGN);
@@ -82,22 +110,6 @@ bool output_init(struct output *out, const struct output_options *options, struc
 	out->writer.styles = out->terminal.colour ? terminal_styles : NULL;
 	out->may_page = !out->path && !options->no_pager && terminal_is_capable(out->fd);
 	return true;
-}
-
-bool output_limit_readers(struct output *out, struct readers readers)
-{
-	struct stat status;
-
-	if (out->file.temporary_path) {
-		out->file.mode = readers_limit_mode(&readers, out->fd, out->file.mode);
-		return true;
-	}
-	if (fstat(out->fd, &status) != 0 || !S_ISREG(status.st_mode))
-		return true;
-
-	mode_t mode = status.st_mode & 0777, limited = readers_limit_mode(&readers, out->fd, mode);
-
-	return limited == mode || fchmod(out->fd, limited) == 0;
 }
 
 static bool fits_on_screen(const struct output *out)

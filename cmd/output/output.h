@@ -8,7 +8,6 @@
 
 #include "base/error.h"
 #include "cmd/output/pager.h"
-#include "cmd/output/readers.h"
 #include "cmd/output/staged_file.h"
 #include "cmd/output/terminal.h"
 #include "decoder/format/writer.h"
@@ -43,7 +42,7 @@ struct output {
 	const char *path;
 	int fd;
 	int write_errno;
-	bool may_page, has_begun, is_wide;
+	bool may_page, has_begun, is_wide, shows_progress;
 	struct staged_file file;
 	struct pager pager;
 };
@@ -54,11 +53,8 @@ bool output_finish(struct output *out, struct error *err);
 /* This one leaves a file as it was before. A stream still gets what was added. */
 void output_abandon(struct output *out);
 
-/*
- * Before the first write: keeps others than these from the file, even from one that standard output
- * leads to. False if that is not allowed.
- */
-bool output_limit_readers(struct output *out, struct readers readers);
+/* The first write does this by itself. */
+void output_erase_progress(struct output *out);
 
 /* An output that keeps all of its text, which is then the caller's to end. */
 struct output output_in_memory(void);

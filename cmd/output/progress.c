@@ -18,7 +18,7 @@ static uint64_t now_ms(void)
 	return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
 }
 
-void progress_init(struct progress *progress, const struct output *out, const char *label)
+void progress_init(struct progress *progress, struct output *out, const char *label)
 {
 	*progress = (struct progress){ .out = out, .label = label, .started_ms = now_ms() };
 	progress->next_draw_ms = progress->started_ms + FIRST_DRAW_MS;
@@ -53,14 +53,6 @@ static void draw(const struct progress *progress, double share, uint64_t elapsed
 	fputs(text_string(&line), stderr);
 }
 
-static void erase(struct progress *progress)
-{
-	/* The output erases it before its first write to a terminal. */
-	if (progress->is_shown && !(progress->out->has_begun && progress->out->terminal.columns))
-		fputs(TERMINAL_ERASE_LINE, stderr);
-	progress->is_shown = false;
-}
-
 void progress_update(struct progress *progress, uint64_t done, uint64_t total)
 {
 	if (!progress->columns || !total)
@@ -72,14 +64,15 @@ void progress_update(struct progress *progress, uint64_t done, uint64_t total)
 		return;
 	progress->next_draw_ms = now + REDRAW_MS;
 	if (results_may_be_on_screen(progress->out)) {
-		erase(progress);
+		output_erase_progress(progress->out);
 		return;
 	}
 	draw(progress, (double)MIN(done, total) / (double)total, now - progress->started_ms);
-	progress->is_shown = true;
+	progress->out->shows_progress = true;
 }
 
 void progress_deinit(struct progress *progress)
 {
-	erase(progress);
+	if (progress->columns)
+		output_erase_progress(progress->out);
 }

@@ -7,15 +7,14 @@
 #include "cmd/output/output.h"
 
 struct progress {
-	const struct output *out;
+	struct output *out;
 	const char *label;
 	unsigned columns; /* 0 if it is never shown */
 	uint64_t started_ms, next_draw_ms;
-	bool is_shown;
 };
 
 /* `label` is a word such as "decoding". */
-void progress_init(struct progress *progress, const struct output *out, const char *label);
+void progress_init(struct progress *progress, struct output *out, const char *label);
 /* Cheap enough to call thousands of times a second. */
 void progress_update(struct progress *progress, uint64_t done, uint64_t total);
 /* Erases the bar. */

@@ -1,25 +1,10 @@
-/* Who may read all of some files, and so may read a copy of them. */
+/* Who may read a file, and so may read a copy of it. */
 #pragma once
 
-#include <limits.h>
 #include <sys/types.h>
 
-#include "base/compiler.h"
-
-struct readers {
-	enum { READERS_ALL, READERS_GROUP, READERS_OWNER } circle;
-	gid_t group;
-	char copy[PATH_MAX]; /* its real path, or "" if it has none */
-};
-
-/* Starts with no files, for a copy that is written to `fd`. */
-void readers_init(struct readers *readers, int fd);
-
 /*
- * Adds a file or a folder, and the folders above it that are not above the copy too. One that does
- * not exist changes nothing.
+ * The bits of a mode that the copy open at `fd` may have. `path` is a file or a folder; the folders
+ * above it count too, unless they are above the copy as well. One that does not exist allows all.
  */
-void readers_add_file(struct readers *readers, const char *path);
-
-/* Takes from `mode` what would let others than these use the open file. */
-mode_t readers_limit_mode(const struct readers *readers, int fd, mode_t mode);
+mode_t mode_allowed_for_copy(int fd, const char *path);

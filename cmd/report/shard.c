@@ -1,7 +1,7 @@
 #include "cmd/report/shard.h"
 
 #include "base/options/values.h"
-#include "cmd/version.h"
+#include "base/version.h"
 
 enum {
 	MOST_SHARDS = 1000000,

@@ -1,6 +1,6 @@
 /*
- * Where a format puts its result and its warnings. Whoever wants them embeds a writer and sets its
- * callbacks. A zeroed writer keeps all of its text, and drops the warnings.
+ * Where a format puts its result and its warnings. Whoever wants them embeds a writer and sets the
+ * callbacks that it needs. A zeroed writer keeps all of its text, and drops the warnings.
  *
  * A format adds to `text` and calls writer_flush_if_full() now and then. The first failure is
  * remembered, so a format only needs to stop. The owner flushes the rest and ends `text`. One
@@ -18,6 +18,11 @@ struct writer {
 	bool (*write)(struct writer *writer, const void *bytes, size_t size);
 	/* The message can hold any bytes of a name from a recording. */
 	void (*warn)(struct writer *writer, const char *message);
+	/*
+	 * Before the first write: the result is only for those who can read `path`, or if that is
+	 * NULL for its owner. False, with errno set, if that cannot be arranged.
+	 */
+	bool (*limit_readers)(struct writer *writer, const char *path);
 	const char *const *styles; /* the text that begins each style; NULL for no styles */
 	bool write_failed;
 	bool is_incomplete; /* the result is known to lack something */
@@ -50,6 +55,11 @@ static inline void writer_style(struct writer *writer, enum style style)
 {
 	if (writer->styles)
 		text_add(&writer->text, writer->styles[style]);
+}
+
+static inline bool writer_limit_readers(struct writer *writer, const char *path)
+{
+	return !writer->limit_readers || writer->limit_readers(writer, path);
 }
 
 void writer_warn(struct writer *writer, const char *format, ...) PRINTF_LIKE(2, 3);
