@@ -18,23 +18,10 @@ struct view {
 	size_t shown;
 };
 
-/* A node always has a binary and a function, and they come last. */
-static struct sort_order keys_of(const struct sort_order *order)
-{
-	struct sort_order keys = { .inlines = order->inlines };
-
-	for (unsigned i = 0; i < order->count; i++)
-		if (order->keys[i] != SORT_DSO && order->keys[i] != SORT_SYMBOL)
-			keys.keys[keys.count++] = order->keys[i];
-	keys.keys[keys.count++] = SORT_DSO;
-	keys.keys[keys.count++] = SORT_SYMBOL;
-	return keys;
-}
-
 static struct view view_of(const struct call_tree *tree, const struct stack_options *options,
 			   const struct sort_order *order, const struct format_options *format)
 {
-	struct view view = { tree, options, .keys = keys_of(order),
+	struct view view = { tree, options, .keys = call_tree_keys(order),
 			     .top = format->top ? format->top : UINT64_MAX };
 	bool is_default = !format->json && !format->top && format->percent_limit <= 0;
 	uint64_t whole = 0;
@@ -266,7 +253,7 @@ void report_print_trees(struct output *out, const struct call_forest *forest,
 	bool is_filtered = !filter_is_empty(forest->quality.query->filter);
 
 	if (format->json)
-		begin_json(&json, &forest->quality, options, keys_of(order));
+		begin_json(&json, &forest->quality, options, call_tree_keys(order));
 	else
 		quality_print_summary(out, &forest->quality);
 	vector_for_each(tree, &forest->trees) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "decoder/flow/gap.h"
 
 enum period_unit { PERIOD_NANOSECONDS, PERIOD_TICKS, PERIOD_INSTRUCTIONS };
 
@@ -24,6 +25,12 @@ struct itrace {
 
 /* Adds what a string such as "i100usg16e" asks for. */
 bool itrace_parse(struct itrace *itrace, const char *letters, struct error *err);
+
+static inline bool itrace_hides_gap(const struct itrace *itrace, enum gap_cause cause)
+{
+	return (cause == GAP_OVERFLOW && itrace->hides_overflows) ||
+	       (cause == GAP_LOST_DATA && itrace->hides_lost_data);
+}
 
 /* What perf script does with no --itrace. */
 #define ITRACE_DEFAULT "cxwpoIe"

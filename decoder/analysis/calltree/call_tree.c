@@ -37,6 +37,18 @@ bool call_tree_finish(struct call_tree *tree, struct contexts *contexts,
 	return call_tree_lay_out(tree, contexts, NULL) && call_tree_unfold_source(tree, filter);
 }
 
+struct sort_order call_tree_keys(const struct sort_order *order)
+{
+	struct sort_order keys = { .inlines = order->inlines };
+
+	for (unsigned i = 0; i < order->count; i++)
+		if (order->keys[i] != SORT_DSO && order->keys[i] != SORT_SYMBOL)
+			keys.keys[keys.count++] = order->keys[i];
+	keys.keys[keys.count++] = SORT_DSO;
+	keys.keys[keys.count++] = SORT_SYMBOL;
+	return keys;
+}
+
 struct row_key call_node_key(const struct call_tree *tree, const struct call_node *node,
 			     const struct sort_order *order)
 {

@@ -107,6 +107,8 @@ static inline struct source_place call_node_place(const struct call_tree *tree,
 			    : (struct source_place){ 0 };
 }
 
+/* The keys of a tree in this order: a node always has a binary and a function, which come last. */
+struct sort_order call_tree_keys(const struct sort_order *order);
 /* The node's task, and as much of its code as the order uses. */
 struct row_key call_node_key(const struct call_tree *tree, const struct call_node *node,
 			     const struct sort_order *order);

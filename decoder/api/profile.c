@@ -1,0 +1,158 @@
+/* Flat profiles and call trees. */
+#include "base/cleanup.h"
+#include "decoder/analysis/calltree/children.h"
+#include "decoder/api/api.h"
+
+SAME_VALUE(PTD_LINK_CALL, LINK_CALL);
+SAME_VALUE(PTD_LINK_TAIL_CALL, LINK_TAIL_CALL);
+SAME_VALUE(PTD_LINK_COLD_PART, LINK_COLD_PART);
+SAME_VALUE(PTD_LINK_SIGNAL, LINK_SIGNAL);
+SAME_VALUE(PTD_LINK_SYSCALL, LINK_SYSCALL);
+SAME_VALUE(PTD_LINK_INTERRUPT, LINK_INTERRUPT);
+
+static uint64_t ns_of(const struct tsc_conversion *conversion, uint64_t ticks)
+{
+	return conversion ? tsc_duration_ns(conversion, ticks) : 0;
+}
+
+static struct ptd_key key_of_event(struct question *question, const struct perf_event *recorded)
+{
+	return (struct ptd_key){
+		.event = ids_of_event(question->ids, recorded), .pid = -1, .tid = -1, .cpu = -1
+	};
+}
+
+static struct ptd_key key_of(struct question *question, const struct perf_event *recorded,
+			     const struct row_key *row)
+{
+	const struct sort_order *order = &question->settings.order;
+
+	return (struct ptd_key){
+		.comm = row->comm,
+		.dso = row->image ? image_name(row->image) : NULL,
+		.file = row->line ? row->line->file : NULL,
+		.line = row->line ? row->line->line : 0,
+		.function = ids_of_row_function(question->ids, row),
+		.event = ids_of_event(question->ids, recorded),
+		.pid = sort_order_has(order, SORT_PID) ? row->pid : -1,
+		.tid = sort_order_has(order, SORT_TID) ? row->tid : -1,
+		.cpu = sort_order_has(order, SORT_CPU) ? row->cpu : -1,
+	};
+}
+
+static struct ptd_row row_of(const struct profile_event *event, struct ptd_key key,
+			     const struct row_counts *counts)
+{
+	return (struct ptd_row){
+		.key = key,
+		.self = counts->self,
+		.self_ns = ns_of(event->conversion, counts->ticks),
+		.inclusive = counts->inclusive,
+		.inclusive_ns = ns_of(event->conversion, counts->inclusive_ticks),
+		.inferred = counts->inferred,
+		.calls = counts->calls,
+		.samples = counts->samples,
+	};
+}
+
+static bool give_profile(struct question *question, struct error *err)
+{
+	const struct query_settings *settings = &question->settings;
+	AUTO(profile_deinit) struct profile profile;
+
+	if (!(settings->stacks.children ? profile_init_with_children : profile_init)(
+		    &profile, &question->query, &settings->order, err) ||
+	    !question_conclude(question, &profile.quality, err))
+		return false;
+	vector_for_each(event, &profile.events) {
+		if (!vector_push(
+			    &question->asker->totals,
+			    row_of(event, key_of_event(question, event->recorded), &event->total)))
+			return error_no_memory(err);
+		vector_for_each(each, &event->rows) {
+			struct ptd_row row =
+				row_of(event, key_of(question, event->recorded, &each->key),
+				       &each->counts);
+
+			if (!question_give(question, &row, sizeof(row), err))
+				return false;
+		}
+	}
+	return true;
+}
+
+int ptd_profile(ptd_query *query, size_t row_size, ptd_batch_fn *take, void *context)
+{
+	return question_ask(query, &(struct batch){ row_size, take, context }, NULL, give_profile);
+}
+
+static bool give_tree(struct question *question, const struct call_tree *tree, struct error *err)
+{
+	struct sort_order keys = call_tree_keys(&question->settings.order);
+	bool has_self = !question->settings.stacks.callers;
+	uint64_t total_ns = ns_of(tree->conversion, tree->total.ticks);
+	struct ptd_row total = { key_of_event(question, tree->recorded),
+				 .self = tree->total.count,
+				 .self_ns = total_ns,
+				 .inclusive = tree->total.count,
+				 .inclusive_ns = total_ns,
+				 .samples = tree->total.samples };
+
+	if (!vector_push(&question->asker->totals, total))
+		return error_no_memory(err);
+	vector_for_each(each, &tree->nodes) {
+		if (!each->depth)
+			continue;
+
+		struct row_key key = call_node_key(tree, each, &keys);
+		struct ptd_node node = {
+			.key = key_of(question, tree->recorded, &key),
+			.self = has_self ? each->self.count : 0,
+			.self_ns = has_self ? ns_of(tree->conversion, each->self.ticks) : 0,
+			.inclusive = each->total.count,
+			.inclusive_ns = ns_of(tree->conversion, each->total.ticks),
+			.inferred = each->inferred,
+			.calls = each->calls,
+			.samples = each->total.samples,
+			.depth = each->depth - 1U,
+			.link = each->link,
+		};
+
+		if (!question_give(question, &node, sizeof(node), err))
+			return false;
+	}
+	return true;
+}
+
+static bool give_trees(struct question *question, struct error *err)
+{
+	const struct query_settings *settings = &question->settings;
+	AUTO(call_forest_deinit) struct call_forest forest;
+
+	if (!call_forest_init(&forest, &question->query,
+			      &(struct call_tree_options){ settings->order }, err) ||
+	    !question_conclude(question, &forest.quality, err) ||
+	    !call_forest_focus(&forest, &settings->stacks, err))
+		return false;
+	vector_for_each(tree, &forest.trees)
+		if (!give_tree(question, tree, err))
+			return false;
+	return true;
+}
+
+int ptd_call_tree(ptd_query *query, size_t node_size, ptd_batch_fn *take, void *context)
+{
+	return question_ask(query, &(struct batch){ node_size, take, context }, NULL, give_trees);
+}
+
+int ptd_total(const ptd_query *query, uint32_t event, struct ptd_row *total, size_t size)
+{
+	if (!query || !total || !api_is_size(size))
+		return PTD_ERR_ARGUMENT;
+	vector_for_each(each, &query->totals)
+		if (each->key.event == event) {
+			api_copy(total, size, each, sizeof(*each));
+			return PTD_OK;
+		}
+	return PTD_ERR_NO_DATA;
+}

@@ -1,0 +1,475 @@
+/*
+ * libptdecode: profiles, call trees, timelines and samples from Linux perf recordings.
+ *
+ * Open a recording once, and ask it any number of questions. A query says which part of the
+ * recording a question is about, and a callback gets the answer in arrays:
+ *
+ *	ptd_open("perf.data", NULL, &recording, &error);
+ *	ptd_query_new(recording, &query);
+ *	ptd_query_set(query, "comms", "nginx");
+ *	ptd_profile(query, sizeof(struct ptd_row), take_rows, context);
+ *	ptd_query_free(query);
+ *	ptd_close(recording);
+ *
+ * The answers are those of the ptdecode program, and the options have the same names. Compile and
+ * link with `pkg-config --cflags --libs libptdecode`. libptdecode(3) has whole examples.
+ *
+ * RESULTS. A call that returns int gives 0 or a negative enum ptd_status. Any of them gives
+ * PTD_ERR_ARGUMENT for a null pointer that it needs. Damage in a recording is not a failure: the
+ * answer holds what could be decoded, and ptd_quality() says what could not.
+ *
+ * SIZES. Later versions may add members at the end of a struct, so a call that fills one takes its
+ * size: pass sizeof. The library leaves out the members that your struct lacks, and zeroes those
+ * that it does not know. Later versions may also add values to an enum and bits to flags. The few
+ * structs that are called final never grow.
+ *
+ * LIFETIMES. The library copies the strings that it is given. The ids and strings that it hands
+ * out last until ptd_close(), unless their description says otherwise. Ids are small numbers, fit
+ * to index an array, and mean something only to the recording that gave them. Strings hold the
+ * bytes that were recorded, which need not be UTF-8 and may include control characters.
+ *
+ * THREADS. A recording and its queries are for one thread at a time, but any thread may call
+ * ptd_cancel(). Different recordings share nothing. Each decodes on threads of its own, which do
+ * not survive fork(). Callbacks run on the thread that made the call.
+ *
+ * THE PROCESS. The library never prints or exits. It sets no signal handler, and changes neither
+ * the environment nor the locale. It maps the files that it reads, so the process gets SIGBUS if
+ * one of them is cut short while the recording is open.
+ */
+#ifndef PTDECODE_H
+#define PTDECODE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#pragma GCC visibility push(default)
+
+/* ---- Versions ---- */
+
+#define PTD_VERSION_MAJOR 0
+#define PTD_VERSION_MINOR 2
+#define PTD_VERSION_PATCH 0
+
+/* The version of this header, as a number that grows with each release. */
+#define PTD_VERSION (PTD_VERSION_MAJOR << 16 | PTD_VERSION_MINOR << 8 | PTD_VERSION_PATCH)
+
+/* The PTD_VERSION of the library that is loaded. */
+uint32_t ptd_version(void);
+
+/* ---- Errors ---- */
+
+enum ptd_status {
+	PTD_OK = 0,
+	PTD_ERR_NO_MEMORY = -1,	  /* the recording stays usable, so the call can be tried again */
+	PTD_ERR_CANCELLED = -2,	  /* by ptd_cancel() */
+	PTD_ERR_SYSTEM = -3,	  /* a file cannot be opened or read */
+	PTD_ERR_BAD_INPUT = -4,	  /* it is not a recording, or too damaged to use */
+	PTD_ERR_UNSUPPORTED = -5, /* it is of a later version or past a limit */
+	PTD_ERR_ARGUMENT = -6,	  /* the call or an option is wrong, whatever the recording */
+	PTD_ERR_NO_DATA = -7,	  /* the recording has nothing to answer this question with */
+	PTD_ERR_STOPPED = -8	  /* a callback returned nonzero */
+};
+
+/* Why a call failed, in English. Final. */
+struct ptd_error {
+	int32_t code;	   /* enum ptd_status */
+	char message[768]; /* the place and the cause: "perf.data: No such file or directory" */
+	char hint[768];	   /* what to do about it, or "". It writes options as "--symfs". */
+};
+
+/* ---- Callbacks ---- */
+
+/*
+ * Gets the next `count` items of an answer, at least one. Their type is the one that the call
+ * names, and they last until the callback returns. It returns 0 for more, or else stops the call.
+ *
+ * A callback may look up ids, as with ptd_function(). It cannot ask the same recording another
+ * question, and must not free the query, close the recording, throw or longjmp().
+ */
+typedef int ptd_batch_fn(void *context, const void *items, size_t count);
+
+/*
+ * Is told that `done` of `total` units of work are finished. A call can make several passes, each
+ * with its own total. It returns 0 to go on, or else stops the call.
+ */
+typedef int ptd_progress_fn(void *context, uint64_t done, uint64_t total);
+
+/* ---- Recordings ---- */
+
+typedef struct ptd_recording ptd_recording;
+
+/* An option of the command line, by its long name without the dashes. Final. */
+struct ptd_option {
+	const char *name;
+	const char *value; /* NULL for an option that takes none */
+};
+
+/*
+ * Opens a recording: perf.data in any form that ptdecode(1) reads. This reads its records once. It
+ * decodes no trace, and binaries are looked for when a question first needs them.
+ *
+ * `options` is NULL, or a list that ends with a NULL name. They are
+ *
+ *	symfs, binary, buildid-dir, vmlinux, kallsyms	where the binaries are
+ *	debuginfod		ask the servers in $DEBUGINFOD_URLS; it takes no value here
+ *	jobs			how many threads decode; by default, one for each allowed core
+ *	raw-pt, images, cpu-model	a bare Intel PT stream; `path` is then NULL
+ *
+ * On failure `*recording` is NULL, and `error` is filled in unless it is NULL.
+ *
+ * PTD_ERR_ARGUMENT	an option is unknown, or its value is wrong
+ * PTD_ERR_SYSTEM	the recording, or a file that an option names, cannot be read
+ * PTD_ERR_BAD_INPUT, PTD_ERR_UNSUPPORTED, PTD_ERR_NO_MEMORY
+ */
+int ptd_open(const char *path, const struct ptd_option *options, ptd_recording **recording,
+	     struct ptd_error *error);
+
+/* Ends a recording, with all its ids and strings. Its queries can only be freed. Takes NULL. */
+void ptd_close(ptd_recording *recording);
+
+struct ptd_info {
+	const char *name; /* as messages call it */
+	/* The span of the trace and the samples, on the recording's clock; 0 if it has no times. */
+	uint64_t first_ns, last_ns;
+	uint64_t samples;     /* how many were recorded, of all events */
+	uint32_t event_count; /* the recorded events have the ids from 0 to this, less one */
+	uint32_t has_trace;   /* 1 if there is Intel PT */
+};
+
+/* Says what a recording holds, without reading it again. */
+int ptd_info(ptd_recording *recording, struct ptd_info *info, size_t size);
+
+/* ---- What ids stand for. These calls give PTD_ERR_ARGUMENT for an id never handed out. ---- */
+
+enum ptd_event_kind {
+	PTD_EVENT_SAMPLED,    /* a counter, a clock or a tracepoint */
+	PTD_EVENT_TRACE,      /* Intel PT, whose costs are exact counts of instructions */
+	PTD_EVENT_SIDEBAND,   /* a dummy, which only brings records of tasks and maps */
+	PTD_EVENT_SYNTHESIZED /* ptd_samples() makes its samples from the trace */
+};
+
+struct ptd_event {
+	const char *name; /* "cycles:pp" */
+	uint32_t kind;	  /* enum ptd_event_kind */
+	uint32_t reserved;
+};
+
+int ptd_event(ptd_recording *recording, uint32_t id, struct ptd_event *event, size_t size);
+
+/* A thread keeps its id through an exec or a new name. One that reuses a tid has another id. */
+struct ptd_thread {
+	const char *comm; /* its last name, or NULL */
+	int32_t pid, tid; /* -1 if not known */
+	int32_t cpu;	  /* the idle task and the unknown one are a thread on each CPU; else -1 */
+	uint32_t reserved;
+};
+
+int ptd_thread(ptd_recording *recording, uint32_t id, struct ptd_thread *thread, size_t size);
+
+/* The id that stands for code in no known function. Its name is "[unknown]". */
+#define PTD_NO_FUNCTION 0
+
+enum ptd_function_flag {
+	PTD_FUNCTION_INLINED = 1 << 0,	/* all the copies of a function that were inlined */
+	PTD_FUNCTION_UNCERTAIN = 1 << 1 /* its binary may not be the one that ran */
+};
+
+/* An offset is a place in a binary's file, whichever process maps it where. */
+struct ptd_function {
+	const char *name;	  /* demangled, as in a report; never NULL */
+	const char *linkage_name; /* as in the symbol table; never NULL */
+	const char *dso;	  /* the recorded path of its binary, or NULL */
+	const char *build_id;	  /* of that, in hexadecimal, or NULL */
+	uint64_t start, end;	  /* offsets, of which `end` is excluded; 0 if it is inlined */
+	uint32_t flags;		  /* enum ptd_function_flag */
+	uint32_t reserved;
+};
+
+int ptd_function(ptd_recording *recording, uint32_t id, struct ptd_function *function, size_t size);
+
+struct ptd_line {
+	const char *function;  /* NULL if not known, as is `file` */
+	const char *file;      /* on the machine that compiled it */
+	uint32_t line, column; /* 0 if not known */
+};
+
+/*
+ * Gives a struct ptd_line for the instruction at `offset` in the binary of `function`. If that was
+ * inlined, a line for each call follows, from the innermost outwards. Without debug information
+ * the callback is not called.
+ *
+ * PTD_ERR_ARGUMENT	`function` is PTD_NO_FUNCTION, or an inlined one without a `dso`
+ * PTD_ERR_STOPPED, PTD_ERR_NO_MEMORY
+ */
+int ptd_source(ptd_recording *recording, uint32_t function, uint64_t offset, size_t line_size,
+	       ptd_batch_fn *take, void *context);
+
+/* ---- Queries ---- */
+
+typedef struct ptd_query ptd_query;
+
+/*
+ * Makes a query about the whole of a recording. It is cheap, and can be used for many questions.
+ * On failure, which is PTD_ERR_NO_MEMORY, `*query` is NULL.
+ */
+int ptd_query_new(ptd_recording *recording, ptd_query **query);
+
+/* Takes NULL. */
+void ptd_query_free(ptd_query *query);
+
+/*
+ * Sets an option, by the long name that it has in ptdecode(1), without the dashes. `value` is NULL
+ * for one that takes none. Setting a list again adds to it, as on the command line.
+ *
+ *	pid, tid, cpu, comms, dsos, symbols, event, time	filters, for every question
+ *	sort, inline		for ptd_profile() and ptd_call_tree()
+ *	children		for ptd_profile()
+ *	callers, callees	for ptd_call_tree()
+ *	itrace, no-itrace	for ptd_samples()
+ *
+ * A question ignores the options of the others. After a failure the query gives the same error to
+ * every later call, so that a filter is never dropped unnoticed: make a new one.
+ *
+ * PTD_ERR_ARGUMENT	the option is unknown, or its value is wrong
+ * PTD_ERR_SYSTEM	a list that is given as "file://PATH" cannot be read
+ * PTD_ERR_NO_MEMORY
+ */
+int ptd_query_set(ptd_query *query, const char *option, const char *value);
+
+/*
+ * Keeps the query to one window, both ends included, in place of any that it had. From 0 to
+ * UINT64_MAX is no window at all. It fails as ptd_query_set() does, also if the ends are swapped.
+ */
+int ptd_query_time(ptd_query *query, uint64_t first_ns, uint64_t last_ns);
+
+/* Has `tell` called often during each question, or no more if it is NULL. */
+void ptd_query_progress(ptd_query *query, ptd_progress_fn *tell, void *context);
+
+/*
+ * Makes the question that the query is answering fail soon with PTD_ERR_CANCELLED, and all its
+ * later ones too, so it does not matter which of two threads comes first. Other queries go on.
+ * Any thread and any signal handler may call this, until the query is freed.
+ */
+void ptd_cancel(ptd_query *query);
+
+/* How the latest call on the query ended. It lasts until the next one. NULL for a NULL query. */
+const struct ptd_error *ptd_query_error(const ptd_query *query);
+
+/*
+ * ---- Questions ----
+ *
+ * Each decodes as much as the query needs, and can fail after it has given part of its answer:
+ *
+ * PTD_ERR_ARGUMENT	options contradict each other, or the recording is busy with a question
+ * PTD_ERR_NO_DATA	the query has a window and the recording no times; or there are no samples,
+ *			and none of the trace could be followed, as when its binaries are missing
+ * PTD_ERR_CANCELLED, PTD_ERR_STOPPED, PTD_ERR_NO_MEMORY, PTD_ERR_SYSTEM, PTD_ERR_BAD_INPUT
+ *
+ * If nothing passes the filters, the callback is not called, and that is no failure.
+ */
+
+/*
+ * Decodes the whole trace once, and keeps an index of it in the recording. Later questions that
+ * need call stacks then start near their window, and not at the start of the trace. Their answers
+ * are the same with and without it. It ignores the query's options, and is quick the second time.
+ */
+int ptd_index(ptd_query *query);
+
+/*
+ * What tells rows and nodes apart. A member is -1, NULL or 0 if it is not among the keys of the
+ * option "sort", which by default are "dso,symbol", or if it is not known. Final.
+ */
+struct ptd_key {
+	const char *comm;
+	const char *dso;
+	const char *file; /* with `line`, the key "srcline" */
+	uint32_t line;
+	uint32_t function; /* the key "symbol", for ptd_function() */
+	uint32_t event;	   /* for ptd_event(); events are always told apart */
+	int32_t pid, tid, cpu;
+};
+
+/*
+ * A cost counts the instructions of a trace, or the events that samples stand for. Times are
+ * those of a trace with timing packets, and otherwise 0.
+ */
+struct ptd_row {
+	struct ptd_key key;
+	uint64_t self, self_ns;
+	uint64_t inclusive, inclusive_ns; /* with all that it called; 0 without "children" */
+	uint64_t inferred; /* the part of `inclusive` under a frame that was only presumed */
+	uint64_t calls;	   /* in a trace */
+	uint64_t samples;  /* of a sampled event */
+};
+
+/*
+ * Gives the flat profile of `ptdecode report`, as a struct ptd_row for each key. The rows come
+ * event by event, with the trace first, and the costliest first within each.
+ */
+int ptd_profile(ptd_query *query, size_t row_size, ptd_batch_fn *take, void *context);
+
+/* How a node came to be under its parent. */
+enum ptd_link {
+	PTD_LINK_CALL,
+	PTD_LINK_TAIL_CALL,
+	PTD_LINK_COLD_PART, /* it is a part of the parent that the compiler split off */
+	PTD_LINK_SIGNAL,
+	PTD_LINK_SYSCALL,
+	PTD_LINK_INTERRUPT
+};
+
+/* A function under one chain of callers. Its costs are as in a row. */
+struct ptd_node {
+	struct ptd_key key; /* it always has the dso and the function */
+	uint64_t self, self_ns;
+	uint64_t inclusive, inclusive_ns;
+	uint64_t inferred;
+	uint64_t calls;
+	uint64_t samples; /* inclusive */
+	uint32_t depth;	  /* 0 for an outermost function */
+	uint32_t link;	  /* enum ptd_link */
+};
+
+/*
+ * Gives the call trees of `ptdecode report --tree`, whole, as struct ptd_node. They come event by
+ * event and in preorder: a node's parent is the latest node with a lesser depth. Siblings come
+ * costliest first.
+ *
+ * With "callees", the outermost node is that function. With "callers" the tree is upside down:
+ * under the function are those that called it, and `self` is 0.
+ *
+ * PTD_ERR_NO_DATA	also if that function did not run
+ */
+int ptd_call_tree(ptd_query *query, size_t node_size, ptd_batch_fn *take, void *context);
+
+/*
+ * Gives the totals of an event in the query's latest profile or call tree, of which the costs are
+ * shares. It can be called from their callbacks. Only `event` is set in the key.
+ *
+ * PTD_ERR_NO_DATA	the latest question was neither of those, or its answer lacks this event
+ */
+int ptd_total(const ptd_query *query, uint32_t event, struct ptd_row *total, size_t size);
+
+/* Why some execution is missing from a trace. ptdecode-trace(7) has the cures. */
+enum ptd_gap_cause {
+	PTD_GAP_OVERFLOW,
+	PTD_GAP_LOST_DATA,
+	PTD_GAP_MISSING_CODE,
+	PTD_GAP_MISMATCH,
+	PTD_GAP_BAD_PACKET,
+	PTD_GAP_ENDLESS_LOOP,
+	PTD_GAP_SNAPSHOT_HOLE,
+	PTD_GAP_GUEST,
+	PTD_GAP_UNKNOWN = 255
+};
+
+enum ptd_slice_kind {
+	PTD_SLICE_CALL = 0,
+	PTD_SLICE_SAMPLED = 1, /* a frame that successive samples share */
+	PTD_SLICE_UNTRACED = 3,
+	PTD_SLICE_OFF_CPU = 4,
+	PTD_SLICE_GAP = 5,    /* `value` is an enum ptd_gap_cause */
+	PTD_SLICE_PTWRITE = 6 /* `value` is what was written */
+};
+
+enum ptd_slice_flag {
+	PTD_SLICE_INFERRED = 1 << 0,
+	PTD_SLICE_START_UNSEEN = 1 << 1, /* the call began before `start_ns` */
+	PTD_SLICE_END_UNSEEN = 1 << 2	 /* it went on after `end_ns` */
+};
+
+/* Some time in the life of a thread. */
+struct ptd_slice {
+	uint64_t start_ns, end_ns;
+	uint64_t value;
+	uint32_t thread;   /* for ptd_thread() */
+	uint32_t function; /* of a call or a sampled frame */
+	uint32_t depth;	   /* how many slices of the answer it lies in */
+	uint16_t kind;	   /* enum ptd_slice_kind */
+	uint16_t flags;	   /* enum ptd_slice_flag */
+};
+
+/*
+ * Gives the timeline of `ptdecode export --format perfetto`, as struct ptd_slice: of the trace, or
+ * else of the first event that has samples. The slices come thread by thread in the order of their
+ * starts, callers first, and they nest.
+ *
+ * Those shorter than `min_ns` are left out, but for gaps and PTWRITEs. All are gathered before the
+ * first is given, so `most` bounds the memory: `min_ns` is raised until there are no more than
+ * that many. 0 is no bound. ptd_quality() says what was left out.
+ *
+ * PTD_ERR_NO_DATA	also if the recording has no times
+ */
+int ptd_slices(ptd_query *query, uint64_t min_ns, uint64_t most, size_t slice_size,
+	       ptd_batch_fn *take, void *context);
+
+/* An address, and what lay there at the time. Final. */
+struct ptd_place {
+	uint64_t address;
+	uint64_t offset;      /* in the binary; the address again if nothing was mapped there */
+	const char *dso;      /* NULL if nothing was */
+	uint32_t function;    /* for ptd_function() */
+	uint32_t is_inferred; /* 1 for a frame that was presumed, and not recorded or traced */
+};
+
+enum ptd_sample_kind {
+	PTD_SAMPLE_RECORDED,
+	PTD_SAMPLE_GAP, /* no sample, but a hole in the trace; `value` is an enum ptd_gap_cause */
+	PTD_SAMPLE_BRANCH,
+	PTD_SAMPLE_INSTRUCTION,
+	PTD_SAMPLE_TRANSACTION,
+	PTD_SAMPLE_PTWRITE, /* `value` is what was written */
+	PTD_SAMPLE_OTHER    /* of the trace: its event says which, and `value` is the payload */
+};
+
+/* They are perf's flags, in the order of its letters "bcrosyiABEx". */
+enum ptd_branch_flag {
+	PTD_BRANCH = 1 << 0,
+	PTD_BRANCH_CALL = 1 << 1,
+	PTD_BRANCH_RETURN = 1 << 2,
+	PTD_BRANCH_CONDITIONAL = 1 << 3,
+	PTD_BRANCH_SYSCALL = 1 << 4,
+	PTD_BRANCH_ASYNC = 1 << 5,
+	PTD_BRANCH_INTERRUPT = 1 << 6,
+	PTD_BRANCH_ABORT = 1 << 7,
+	PTD_BRANCH_TRACE_BEGIN = 1 << 8,
+	PTD_BRANCH_TRACE_END = 1 << 9,
+	PTD_BRANCH_IN_TRANSACTION = 1 << 10
+};
+
+/* What a sample lacks is 0, NULL or -1. */
+struct ptd_sample {
+	uint64_t time_ns;
+	uint64_t period; /* how many events it stands for */
+	uint64_t value;
+	struct ptd_place ip;
+	struct ptd_place to; /* where a branch went */
+	/* The call stack, from `ip` outwards. It lasts only as long as the sample. */
+	const struct ptd_place *frames;
+	uint32_t frame_count;
+	uint32_t event;	 /* for ptd_event() */
+	uint32_t thread; /* for ptd_thread() */
+	int32_t cpu;
+	uint32_t kind;	/* enum ptd_sample_kind */
+	uint32_t flags; /* enum ptd_branch_flag */
+};
+
+/*
+ * Gives the samples and gaps of `ptdecode script --json`, in its order, as struct ptd_sample: those
+ * that were recorded, and those that "itrace" asks to have made from the trace. That is calls,
+ * PTWRITEs and the like by default; "b" is every branch, and "i1i" every instruction. They are
+ * given while they are decoded, so memory does not grow with their number.
+ */
+int ptd_samples(ptd_query *query, size_t sample_size, ptd_batch_fn *take, void *context);
+
+#pragma GCC visibility pop
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
