@@ -15,6 +15,11 @@ enum exit_status {
 	STATUS_GATE_FAILED = 3, /* a result that fails a gate that was asked for */
 };
 
+static inline enum exit_status status_of(bool has_result)
+{
+	return has_result ? STATUS_OK : STATUS_NO_RESULT;
+}
+
 enum { MOST_OPTION_GROUPS = 16 };
 
 struct command {

@@ -6,8 +6,8 @@
 #include "cmd/output/message.h"
 #include "cmd/quality/quality.h"
 #include "cmd/recording.h"
-#include "cmd/rows.h"
 #include "decoder/format/human.h"
+#include "decoder/format/rows.h"
 
 enum { SLOW_CALLS_BY_DEFAULT = 5, MOST_SLOW_CALLS = 1000 };
 

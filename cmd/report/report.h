@@ -3,10 +3,10 @@
 
 #include "cmd/options/groups.h"
 #include "cmd/output/table.h"
-#include "cmd/rows.h"
 #include "decoder/analysis/profile/branches.h"
 #include "decoder/analysis/profile/profile.h"
 #include "decoder/format/json/json.h"
+#include "decoder/format/rows.h"
 
 #define TREE_SCHEMA "ptdecode.tree/1"
 #define REPORT_SCHEMA "ptdecode.report/1"

@@ -1,5 +1,5 @@
 /* The fields of SAMPLE records. */
-#include "cmd/dump/records.h"
+#include "decoder/format/dump/records.h"
 #include "perfdata/bodies.h"
 
 #define SAMPLE(field) offsetof(struct perf_sample, field)

@@ -1,4 +1,4 @@
-#include "cmd/dump/records.h"
+#include "decoder/format/dump/records.h"
 
 enum { BYTES_PER_LINE = 16 };
 

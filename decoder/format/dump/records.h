@@ -1,7 +1,7 @@
 /* Describes the records of a perf.data file. */
 #pragma once
 
-#include "cmd/dump/fields.h"
+#include "decoder/format/dump/fields.h"
 #include "decoder/samples/read_totals.h"
 
 /* A whole entry. Text has the bytes only `with_bytes`, or if they could not be understood. */

@@ -1,4 +1,4 @@
-#include "cmd/dump/fields.h"
+#include "decoder/format/dump/fields.h"
 
 #include "decoder/format/display.h"
 #include "decoder/format/human.h"

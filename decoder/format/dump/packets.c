@@ -1,7 +1,7 @@
-#include "cmd/dump/packets.h"
+#include "decoder/format/dump/packets.h"
 
 #include "base/cleanup.h"
-#include "cmd/dump/fields.h"
+#include "decoder/format/dump/fields.h"
 
 /* Enough for all but the rare packets. */
 enum { MOST_BYTES_SHOWN = 9 };
@@ -304,7 +304,7 @@ bool dump_packets(struct packet_printer *printer, struct trace_source source,
 
 	if (!packet_list_init(&list, carry, part, err))
 		return false;
-	while (writer_flush_if_full(&printer->out->writer) && packet_list_next(&list, &item)) {
+	while (writer_flush_if_full(printer->out) && packet_list_next(&list, &item)) {
 		printer->packets += item.kind == LISTED_PACKET;
 		printer->invalid += item.kind == LISTED_INVALID;
 		if (item.kind == LISTED_PACKET && hidden & BIT(item.packet.type))

@@ -1,6 +1,6 @@
 /* The fields of records other than samples. */
 #include "perfdata/bodies.h"
-#include "cmd/dump/records.h"
+#include "decoder/format/dump/records.h"
 
 static void add_task(struct fields *f, int32_t pid, int32_t tid)
 {

@@ -1,10 +1,13 @@
 /* How many rows of a table, the largest first, are shown under --top and --percent-limit. */
 #pragma once
 
-#include "cmd/options/groups.h"
-#include "cmd/output/output.h"
+#include "base/vector.h"
 
-enum { ROWS_BY_DEFAULT = 20 };
+struct format_options {
+	bool json;
+	uint64_t top; /* 0 if not given; UINT64_MAX for all rows */
+	double percent_limit;
+};
 
 /* `member` of the vector's items is their share of `total`. `top` is the default. */
 #define ROWS_SHOWN(rows, member, total, format, top)                                              \
@@ -14,7 +17,3 @@ enum { ROWS_BY_DEFAULT = 20 };
 			format, top)
 
 size_t rows_within_top(size_t above_limit, const struct format_options *format, uint64_t top);
-
-/* The line under a table that says what its `hidden` rows come to, unless there are none. */
-void rows_print_rest(struct output *out, const struct format_options *format, size_t hidden,
-		     uint64_t rest, uint64_t total);

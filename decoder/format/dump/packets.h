@@ -1,8 +1,8 @@
 /* Prints PT packets, a line each. */
 #pragma once
 
-#include "cmd/output/output.h"
 #include "decoder/analysis/info/packet_list.h"
+#include "decoder/format/writer.h"
 
 /* What follows the offset in a line of text. */
 struct line_tail {
@@ -11,7 +11,7 @@ struct line_tail {
 };
 
 struct packet_printer {
-	struct output *out;
+	struct writer *out;
 	bool as_json, no_pad, no_timing;
 	uint64_t packets, invalid; /* so far, printed or not */
 	/* By first byte, which in most packets decides all of the tail but an address. */
