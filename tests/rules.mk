@@ -57,6 +57,7 @@ lint-tidy:
 
 lint-shell:
 	$(if $(strip $(SHELL_FILES)),shellcheck -x $(SHELL_FILES))
+	@tests/lint-bats $(filter tests/%.bats tests/%.bash,$(FILES))
 
 typecheck:
 	$(if $(filter $(SOURCES),$(FILES)),@for compiler in gcc clang; do \

@@ -82,7 +82,8 @@ instructions() {
 		$compiler -g -o app app.c
 		trace_program app
 		ptdecode pack --quiet -o app.tar.zst
-		mkdir -p kept && cp app.c kept
+		mkdir -p kept
+		cp app.c kept
 		run -0 --separate-stderr ptdecode annotate --symbols twice
 		[[ $output == *'return 2 * value;'* && -z $stderr ]]
 
@@ -90,7 +91,8 @@ instructions() {
 		run -0 --separate-stderr ptdecode annotate --symbols twice
 		[[ $compiler == gcc && $stderr == *newer* || $compiler != gcc && -z $stderr ]]
 
-		sed -i 1d app.c && touch -d '+1 hour' app.c
+		sed -i 1d app.c
+		touch -d '+1 hour' app.c
 		for recording in perf.data app.tar.zst; do
 			run -0 --separate-stderr ptdecode annotate --symbols twice "$recording"
 			[[ $stderr == *"warning: source file $PWD/app.c is newer than $PWD/app,"* ]]

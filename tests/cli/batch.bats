@@ -13,7 +13,9 @@ traced() {
 }
 
 @test "each file has its line in the order given, and a bad one stops nothing" {
-	traced a.data 2 && traced b.data 3 && echo junk >bad.data
+	traced a.data 2
+	traced b.data 3
+	echo junk >bad.data
 	run -1 --separate-stderr ptdecode report --json --symfs symfs b.data bad.data - absent a.data <a.data
 	[[ $(jq -sc 'map(.events[0].total // .file)' <<<"$output") == '[7,"bad.data",5,"absent",5]' ]]
 	[[ ${#stderr_lines[@]} == 2 && ${stderr_lines[0]} == 'ptdecode: bad.data'* ]]
@@ -25,17 +27,20 @@ traced() {
 	for file in "${files[@]}"; do symfs+=(--symfs "${file%/*}/symfs"); done
 	for command in report check; do
 		for file in "${files[@]}" "${files[@]}"; do
-			ptdecode $command -q --json "${symfs[@]}" "$file" || true
+			env ptdecode $command -q --json "${symfs[@]}" "$file" || (($? == 3))
 		done >separate
 		for jobs in 1 3; do
-			{ ptdecode $command --json -j$jobs "${symfs[@]}" "${files[@]}" "${files[@]}" 2>remarks$jobs || true; } | cmp - separate
+			env ptdecode $command --json -j$jobs "${symfs[@]}" "${files[@]}" "${files[@]}" >together 2>remarks$jobs || (($? == 3))
+			cmp together separate
 		done
 		cmp remarks1 remarks3
 	done
 }
 
 @test "the status is the worst, and 1 outranks 3" {
-	traced good.data 2 && traced lossy.data 2 'tip.pge main; ovf' && : >empty.data
+	traced good.data 2
+	traced lossy.data 2 'tip.pge main; ovf'
+	: >empty.data
 	for command in check 'report --strict'; do
 		read -ra words <<<"$command --symfs symfs"
 		run -0 ptdecode "${words[@]}" good.data good.data
@@ -49,7 +54,8 @@ traced() {
 	mkdir -p all/{deep,whole,.hidden} none
 	traced all/10.data 2
 	for name in 9.data deep/unnamed whole/data perf.data.old .hidden/a.data; do cp all/10.data all/$name; done
-	echo notes >all/README && ln -s .. all/deep/loop
+	echo notes >all/README
+	ln -s .. all/deep/loop
 	run -0 ptdecode report --json --symfs symfs all/
 	[[ $(jq -r .file <<<"$output" | xargs) == 'all/9.data all/10.data all/deep/unnamed all/whole' ]]
 	run -1 ptdecode check none
@@ -114,7 +120,7 @@ traced() {
 @test "a recording whose process is killed does not end a batch" {
 	traced a.data 2
 	mkfifo slow.data
-	ptdecode report --json --symfs symfs a.data slow.data a.data >out 2>err &
+	env ptdecode report --json --symfs symfs a.data slow.data a.data >out 2>err &
 	# This returns once the worker is reading it.
 	exec 7>slow.data
 	kill -KILL "$(pgrep -P $!)"
@@ -128,7 +134,7 @@ traced() {
 	traced a.data 2
 	cp -r "$BUILD/cases/single"/{perf.data,symfs} .
 	mkfifo slow.data
-	ptdecode report -q -j1 --json --symfs symfs perf.data slow.data a.data >out 2>err &
+	env ptdecode report -q -j1 --json --symfs symfs perf.data slow.data a.data >out 2>err &
 	exec 7>slow.data
 	find symfs -name 'libsqlite*' -exec truncate -s 0 {} +
 	cat perf.data >&7

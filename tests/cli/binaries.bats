@@ -7,6 +7,7 @@ DEMO=$ROOT/testdata/demo
 
 teardown() {
 	[[ ! $server ]] || kill "$server"
+	no_failure_was_dropped
 }
 
 rows() {
@@ -41,7 +42,7 @@ finds_demo() {
 @test "what perf archive writes serves as --buildid-dir" {
 	echo 'int main(void) { for (volatile int i = 0; i < 30000000; i++); }' >spin.c
 	gcc -g spin.c -o spin
-	perf record -q -e cpu-clock:u -- ./spin || skip 'perf cannot record here'
+	perf record -q -e cpu-clock:u -- ./spin
 	perf archive
 	mkdir cache
 	tar -xf perf.data.tar.bz2 -C cache
@@ -106,7 +107,8 @@ from_debuginfod() {
 		ptdecode report -o rows "$@" 2>&1
 	}
 	echo 'int main(void) { return 0; }' >app.c
-	gcc -g -gsplit-dwarf -c app.c && gcc app.o -o app
+	gcc -g -gsplit-dwarf -c app.c
+	gcc app.o -o app
 	[[ $(warnings --inline) != *app.dwo* ]]
 	rm app.dwo
 	[[ $(warnings --inline) == *'no app.dwo, so inlined functions may be missing'* ]]

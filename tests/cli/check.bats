@@ -88,9 +88,11 @@ verdict() {
 		cc() { command cc "-Wl,-z,$layout" "$@"; }
 		compile
 		record -z ./app
-		mkdir -p copy && mv app copy
+		mkdir -p copy
+		mv app copy
 		verdict 0 'app.state == "unverifiable" and all(.binaries[]; .misfit == null)' --binary copy --dsos app,libc.so.6
-		compile '__asm__(".text; .fill 65536, 1, 0x90");' && mv app copy
+		compile '__asm__(".text; .fill 65536, 1, 0x90");'
+		mv app copy
 		verdict 3 'app.misfit == "mapping" and says("another size or offset")' --binary copy --dsos app
 	done
 }
@@ -126,7 +128,7 @@ verdict() {
 	record -o - ./app >piped.data
 	for file in plain.data packed.data piped.data; do
 		end=$(ptdecode dump $file | awk '/^[0-9a-f]+ +(SAMPLE|COMPRESSED)/ { at = $1 } END { print at }')
-		[[ $file == packed.data ]] && end=$(od -An -j40 -N16 -tu8 $file | awk '{ printf "%x", $1 + $2 * 3 / 4 }')
+		[[ $file != packed.data ]] || end=$(od -An -j40 -N16 -tu8 $file | awk '{ printf "%x", $1 + $2 * 3 / 4 }')
 		head -c $((0x$end - 101)) $file >cut.data
 		run -0 --separate-stderr ptdecode report cut.data
 		[[ $output == *hot* && $stderr == *'cut.data: the result is partial'* ]]
@@ -191,7 +193,8 @@ verdict() {
 	loads 'lost 3'
 	run -3 ptdecode mem --strict --sort symbol
 	[[ $output == *first* ]]
-	loads && rm app
+	loads
+	rm app
 	run -3 ptdecode mem --strict --sort symbol
 }
 
@@ -209,7 +212,8 @@ verdict() {
 @test "a bundle remembers that a binary was rebuilt before it was packed" {
 	compile
 	record -z ./app
-	mkdir original && mv app original
+	mkdir original
+	mv app original
 	compile 'int never_ran(int x) { return x * x; }'
 	run -0 ptdecode pack -o first
 	[[ $output == *"$PWD/app is probably not what ran"* ]]

@@ -3,10 +3,45 @@ bats_require_minimum_version 1.5.0
 
 ROOT=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
 BUILD=${BUILD:-$ROOT/build}
-PATH=$BUILD:$PATH
+# The tests are written for the distribution's tools, and pyenv takes 0.1 s to start each Python.
+PATH=$BUILD:/usr/bin:$PATH
 export ROOT BUILD LC_ALL=C.UTF-8
 # Distributions set this, and perf and binutils would then ask a server for debug files.
 unset DEBUGINFOD_URLS
+# So no pipe may end in a reader that leaves early: tests/lint-bats looks for those.
+set -o pipefail
+
+FAILURES=${BATS_TEST_TMPDIR:-$BATS_FILE_TMPDIR}.failures
+
+# The shell drops the status of $(...) and <(...), so this notes each failure for teardown(). One
+# that is expected needs `run`, or `env ptdecode`, which also gives $! the program's own pid.
+ptdecode() {
+	local status=0
+	command ptdecode "$@" || status=$?
+	case "$status ${FUNCNAME[*]}" in
+	0\ * | [123]\ *\ run\ *) ;;
+	141\ *) ;; # SIGPIPE: the reader had seen enough
+	*) echo "ptdecode $*: exit status $status" >>"$FAILURES" ;;
+	esac
+	return $status
+}
+
+# jq 1.6 takes no input at all for true.
+jq() {
+	if [[ $1 == -e ]]; then
+		command jq "$@" | grep ''
+	else
+		command jq "$@"
+	fi
+}
+
+no_failure_was_dropped() {
+	[[ ! -e $FAILURES ]] || { cat "$FAILURES" && false; }
+}
+
+teardown() {
+	no_failure_was_dropped
+}
 
 setup() {
 	cd "$BATS_TEST_TMPDIR" || return

@@ -34,7 +34,7 @@ expect_from() {
 
 has_all_sources() {
 	sources "$@" | diff expected -
-	run ! grep -E 'inlined|source lines' warnings
+	run -1 grep -E 'inlined|source lines' warnings
 }
 
 compress() {

@@ -17,7 +17,8 @@ load debug-info
 	has_all_sources
 
 	ptdecode pack -o bundle
-	mkdir away && mv app ./*.debug away
+	mkdir away
+	mv app ./*.debug away
 	has_all_sources bundle
 	tar -xOf bundle --wildcards '*/app.debug' | cmp - away/app.debug
 }
@@ -29,9 +30,9 @@ load debug-info
 	offset=$(objdump -h app | awk '$2 == ".debug_info" { print $6 }')
 	printf XXXX | dd of=app bs=1 seek=$((0x$offset + 24)) conv=notrunc
 	sample_app
-	for command in 'report --sort srcline' 'export -f lcov'; do
+	for command in '0 report --sort srcline' '1 export -f lcov'; do
 		# shellcheck disable=SC2086
-		run ptdecode $command
+		run "-${command%% *}" ptdecode ${command#* }
 		[[ $output == *"debug sections of $PWD/app are damaged"* && $output != *'with -g'* ]]
 	done
 	cp good app
@@ -53,7 +54,7 @@ load debug-info
 		open("app", "wb").write(elf + elf[table + 64 * int(sys.argv[1]):][:64] * 1000)
 	EOF
 	ulimit -v $((4 << 20))
-	run ptdecode report -j1 --sort srcline
+	run -0 ptdecode report -j1 --sort srcline
 	[[ $output == *"debug sections of $PWD/app are damaged"* ]]
 }
 
@@ -71,7 +72,7 @@ load debug-info
 	readelf -t app | grep -A4 -F .debug_frame | grep ZSTD
 	perf record -q -e cpu-clock:u -F 500 --call-graph dwarf ./app
 	ptdecode export -f folded | grep 'inner [0-9]*$' >stacks
-	run ! grep -v ';main;outer;inner ' stacks
+	run -1 grep -v ';main;outer;inner ' stacks
 }
 
 @test "split DWARF is read however it is compressed" {
@@ -99,7 +100,8 @@ load debug-info
 		has_all_sources
 	done
 	ptdecode pack -o bundle
-	mkdir away && mv ./*.o away
+	mkdir away
+	mv ./*.o away
 	has_all_sources bundle
 	sources
 	grep 'no first.o, so inlined functions may be missing; pass it.* with --binary' warnings
@@ -110,7 +112,8 @@ load debug-info
 @test "a .dwo file of another build, or a damaged one, is called so" {
 	expect_from g++ -g
 	build_units g++ -g -gsplit-dwarf
-	mkdir away && mv second.dwo away
+	mkdir away
+	mv second.dwo away
 	cp first.dwo second.dwo
 	sources
 	grep 'no second.dwo (.*/second.dwo is of another build)' warnings
@@ -124,7 +127,8 @@ load debug-info
 	expect_from g++ -gdwarf-4
 	build_units g++ -gdwarf-4 -gsplit-dwarf
 	dwp -e app
-	mkdir away && mv ./*.dwo away
+	mkdir away
+	mv ./*.dwo away
 	sample_app
 	run -0 ptdecode pack -o bundle
 	[[ $output == *'; 0 not found' ]]

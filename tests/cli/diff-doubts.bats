@@ -13,16 +13,12 @@ build() {
 	EOF
 }
 
-setup() {
-	cd "$BATS_TEST_TMPDIR" || return
-	export HOME=$PWD
-}
-
 @test "a binary that was refused fails a gate, and is named in a sum" {
 	build first
 	record -z ./app
 	ptdecode report -q --json -o sound.json
-	rm app && build second
+	rm app
+	build second
 	ptdecode report -q --json -o refused.json
 	for sides in 'perf.data perf.data' 'sound.json refused.json' 'refused.json sound.json'; do
 		read -r old new <<<"$sides"

@@ -5,7 +5,7 @@ load common
 @test "info counts a full buffer once, though perf record repeats what the kernel said" {
 	printf '%s\n' 'event cycles read_format=16' sample 'lost 40' 'lost_samples 40 total=1' | sampled
 	ptdecode info --json | json_is '[.losses.records, .losses.samples]' '[40,0]'
-	run ptdecode info
+	run -0 ptdecode info
 	[[ $output == *'raise perf record -m'* && $output != *'samples lost'* ]]
 
 	printf '%s\n' 'event cycles read_format=16' sample 'lost_samples 3' | sampled
@@ -44,7 +44,7 @@ after_timeout() {
 	done
 	run -3 ptdecode report --strict
 	[[ $output == *'4 samples with an address in no mapping'*--proc-map-timeout* ]]
-	run ! ptdecode check
+	run -3 ptdecode check
 	[[ $output == *'4 unmapped samples'* ]]
 
 	# Only a stack shows a caller that is in no mapping.
@@ -103,9 +103,9 @@ after_timeout() {
 		grep -q 'beyond 64 bits' warnings
 	done
 	ptdecode report --json | tee saved.json | json_is '[.quality.complete, .events[0].rows[].symbol]' '[false,"second","third"]'
-	ptdecode merge --json saved.json | grep -q "\"total\":$most"
-	run ! ptdecode merge saved.json saved.json
-	ptdecode diff --json --allow-gaps saved.json perf.data | grep -qw "$most"
+	ptdecode merge --json saved.json | grep "\"total\":$most"
+	run -1 ptdecode merge saved.json saved.json
+	ptdecode diff --json --allow-gaps saved.json perf.data | grep -w "$most"
 
 	# Samples without further fields are added up as the file is read.
 	printf '%s\n' 'event cycles fields=period' "sample times=5 period=$quarter" | sampled

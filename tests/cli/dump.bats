@@ -106,7 +106,7 @@ packets() {
 	scenario <<<$'code start: nop\ncpu 0\ntrace psb+ tsc=1000; tip.pge start; pad 90; tip.pgd'
 	for ((size = 0; size < $(wc -c <perf.data); size += 131)); do
 		head -c $size perf.data >cut.data
-		if ptdecode dump --json cut.data >dump.json 2>errors; then
+		if env ptdecode dump --json cut.data >dump.json 2>errors; then
 			jq -se '.[-1].type == "damage"' dump.json
 		else
 			[[ $? == 1 && $(wc -l <errors) == 1 ]]

@@ -184,7 +184,7 @@ annotated() {
 		(($(stat -c %s $file) <= 20480))
 		grep -aq 'left out .* slices shorter than' $file
 		"$ROOT/tests/cli/slices.py" $file >kept
-		shortest=$(awk '{ print $3 - $2 }' kept | sort -n | head -1)
+		shortest=$(awk '{ print $3 - $2 }' kept | sort -nr | tail -1)
 		awk -v least="$shortest" '$3 - $2 >= least' all | diff - kept
 	done
 }
@@ -196,7 +196,7 @@ annotated() {
 	slices --symfs symfs | grep -xF "$task 1000 1000 call $HOSTILE"
 	ptdecode export --symfs symfs -o names.callgrind
 	annotated names.callgrind | grep -xF "2 $HOSTILE"
-	ptdecode export --symfs symfs --format pprof | zcat | grep -aqF "$HOSTILE"
+	ptdecode export --symfs symfs --format pprof | zcat | grep -acF "$HOSTILE"
 	ptdecode export --symfs symfs -o names.html
 	[[ $(grep -o '</script>' names.html | wc -l) == 2 ]]
 	sed -n 's/^<script id="data"[^>]*>//p' names.html | jq -r '.names[]' | grep -xF "$HOSTILE"
@@ -212,7 +212,8 @@ annotated() {
 
 @test "an export that fails says why, and leaves no half file" {
 	use_counted
-	mkdir out && echo old >out/kept
+	mkdir out
+	echo old >out/kept
 	for format in "${FORMATS[@]}"; do
 		run -1 ptdecode export --format "$format" --dsos nothing -o out/kept
 		[[ $output == *'pass the filters'* ]]

@@ -11,7 +11,8 @@ setup_file() {
 	use_counted
 	ptdecode export -o by-name.info
 	ptdecode export --format lcov | cmp - by-name.info
-	ptdecode export -o callgrind.out.123 && ptdecode export -o PAGE.HTM
+	ptdecode export -o callgrind.out.123
+	ptdecode export -o PAGE.HTM
 	[[ $(head -qn1 callgrind.out.123 PAGE.HTM | xargs) == '# callgrind format <!DOCTYPE html>' ]]
 	run -0 ptdecode export --format folded -o stacks.html
 	[[ $output == *'its name suggests flamegraph'* ]]

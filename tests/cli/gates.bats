@@ -133,10 +133,10 @@ ROWS=(--fail-symbol-above 10% --percent-limit 1)
 	verdict 3 base traded "${ROWS[@]}"
 }
 
-@test "only flat reports add up, with their inclusive costs" {
+@test "only flat reports add up, and not their inclusive costs" {
 	run -1 ptdecode merge base.tree
 	[[ $output == *'base.tree is a call tree'* ]]
 	ptdecode report --json --children base.data >children
-	ptdecode merge --json children children | jq -e '.events[0] | .inclusive == .total and
-		(.rows[] | select(.symbol == "_start").inclusive) == .total'
+	run -1 ptdecode merge children children
+	[[ $output == *'children has inclusive counts'*'without --children' ]]
 }

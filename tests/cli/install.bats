@@ -26,7 +26,7 @@ options_of() {
 bash_offers() {
 	# shellcheck source=cmd/install/completion.bash
 	source "$SHARE/bash-completion/completions/ptdecode"
-	COMP_WORDS=(ptdecode "$@") COMP_CWORD=$#
+	COMP_WORDS=("$BUILD/ptdecode" "$@") COMP_CWORD=$#
 	_ptdecode
 	printf '%s\n' "${COMPREPLY[@]}" | sort
 }

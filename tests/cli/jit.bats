@@ -42,7 +42,8 @@ with_dump() {
 }
 
 @test "a perf map with no function in it is not taken for found" {
-	mkdir -p symfs/tmp && echo junk >symfs/tmp/perf-7.map
+	mkdir -p symfs/tmp
+	echo junk >symfs/tmp/perf-7.map
 	printf '%s\n' 'event cycles' 'map //anon start=0x1000 size=0x1000' 'sample ip=0x1000' | sampled
 	run -3 ptdecode check --symfs symfs
 	[[ $output == *'perf-7.map: has no line of the form'* ]]
@@ -59,5 +60,5 @@ with_dump() {
 	perf --buildid-dir "$PWD/ids" record -q -N -k mono -e cpu-clock:u -F 1000 --call-graph dwarf \
 		node --perf-prof --perf-prof-unwinding-info --no-turbo-inlining calls.js
 	ptdecode export -f folded | grep -E '\*.?small [^;]*$' >stacks
-	run ! grep -vE 'middle [^;]*;[^;]*$' stacks
+	run -1 grep -vE 'middle [^;]*;[^;]*$' stacks
 }

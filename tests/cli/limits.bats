@@ -47,7 +47,7 @@ refuses() {
 			code    main:: .fill ${jumps%%:*}, 2, 0x00eb; syscall
 			trace   psb+; tip.pge main; tip.pgd
 		EOF
-		within 4096 ptdecode report --json --symfs symfs >report.json || true
+		within 4096 ptdecode report --json --symfs symfs >report.json || (($? == 1))
 		jq -r '"\(.events[0].total // 0):\(.quality.gaps.endless_loop)"' report.json |
 			diff - <(echo "${jumps#*:}")
 	done

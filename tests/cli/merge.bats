@@ -195,7 +195,8 @@ merges_exactly() {
 }
 
 @test "shards that did not find the same binary are refused" {
-	mkdir symfs && build_app
+	mkdir symfs
+	build_app
 	printf '%s\n' 'event cycles' "$APP_MAPS" 'sample ip=0x401000 times=2' | sampled
 	report --shard 1/2 -o 1.json --binary app
 	report --shard 2/2 -o 2.json

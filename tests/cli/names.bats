@@ -40,7 +40,7 @@ each_output() {
 	for command in 'report --sort comm,dso,symbol,srcline' 'report --tree' 'report --children' \
 		'report -b' script 'script --itrace=i1ibe' annotate latency mem check "diff $file --allow-gaps"; do
 		# shellcheck disable=SC2086 # it is several words
-		ptdecode $command "$file" ${form:+"$form"} --symfs symfs --symfs . || (($? == 1 || $? == 3))
+		env ptdecode $command "$file" ${form:+"$form"} --symfs symfs --symfs . || (($? == 1 || $? == 3))
 	done
 }
 
@@ -48,11 +48,11 @@ each_text() {
 	local format
 	each_output "$1" ''
 	ptdecode script "$1" --symfs symfs --header --show-{mmap,task}-events -F +callindent,+brstacksym
-	ptdecode diff "$1" "$1" --symfs symfs --allow-gaps --markdown || (($? == 1))
-	{ ptdecode report "$1" --symfs symfs --json --sort comm,dso,symbol || (($? == 1)); } >saved.json
-	ptdecode merge saved.json || (($? == 1))
+	env ptdecode diff "$1" "$1" --symfs symfs --allow-gaps --markdown || (($? == 1))
+	{ env ptdecode report "$1" --symfs symfs --json --sort comm,dso,symbol || (($? == 1)); } >saved.json
+	env ptdecode merge saved.json || (($? == 1))
 	for format in folded callgrind flamegraph chrome bolt; do
-		ptdecode export "$1" --symfs symfs --format "$format" || (($? == 1))
+		env ptdecode export "$1" --symfs symfs --format "$format" || (($? == 1))
 	done
 }
 
@@ -78,7 +78,7 @@ sys.exit([line for line in text.split("\n") if any(
 	LC_ALL=C sed -i 's/Name/\nfa!/g' perf.data samples.data
 	for file in perf.data samples.data; do each_text "$file"; done >output 2>&1
 	grep -q 'task\\x0afa!' output
-	run ! grep '^fa!' output
+	run -1 grep '^fa!' output
 }
 
 @test "JSON stays valid, and gives the name back" {

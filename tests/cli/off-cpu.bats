@@ -28,7 +28,7 @@ with_raw_data() {
 	ptdecode export -f folded --weight time | diff - <(
 		printf '%s\n' 'wrapped;first;third 700000000' 'worker;first;second 600005000' 'app;[unknown] 40'
 	)
-	ptdecode script -F tid,period,ip,sym | head -3 | xargs | diff - <(echo 9 600000000 1110 second 1010 first)
+	ptdecode script -F tid,period,ip,sym | sed -n 1,3p | xargs | diff - <(echo 9 600000000 1110 second 1010 first)
 	ptdecode info --json | json_is '[.tasks[] | [.tid, .samples]]' '[[9,2],[3,1],[7,1]]'
 }
 
@@ -36,7 +36,7 @@ with_raw_data() {
 	with_raw_data
 	ptdecode script --json | jq -s . | json_is 'map(select(.type == "sample") | .time)' \
 		'["1.000000000","2.000000000",null,null]'
-	[[ $(ptdecode report | head -1) == *'4 samples, 1.00 s' ]]
+	ptdecode report | sed -n 1p | grep '4 samples, 1.00 s$'
 	ptdecode info | grep -w '1.00 s'
 }
 

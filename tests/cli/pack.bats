@@ -127,7 +127,7 @@ refused() {
 	EOF
 	[[ $(uname -m) == x86_64 ]] || skip 'the generated code is for x86-64'
 	gcc -static jit.c -o jit
-	perf record -q -N --buildid-mmap --threads -e cpu-clock:u -- ./jit >made || skip 'perf cannot record here'
+	perf record -q -N --buildid-mmap --threads -e cpu-clock:u -- ./jit >made
 	read -r pid line <made
 	echo "$line" >"perf-$pid.map"
 	survives_packing --binary "perf-$pid.map"
@@ -269,7 +269,7 @@ refused() {
 		{ cat short && printf '\x55' && tail -c +$((at + 2)) "$DEMO/bundle-1.tar.zst"; } >flipped
 		refused flipped ''
 	done
-	zstd -dc "$DEMO/bundle-1.tar.zst" | head -c 3000 | zstd >inner
+	head -c 3000 <(zstd -dc "$DEMO/bundle-1.tar.zst") | zstd >inner
 	refused inner 'cut short'
 }
 
@@ -284,6 +284,6 @@ refused() {
 }
 
 @test "a bundle is not written to a terminal" {
-	run python3 "$ROOT/tests/cli/on-terminal.py" ptdecode pack "$DEMO/perf.data"
+	run -2 python3 "$ROOT/tests/cli/on-terminal.py" ptdecode pack "$DEMO/perf.data"
 	[[ $output == *'name a file with -o'* ]]
 }

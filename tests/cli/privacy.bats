@@ -52,7 +52,7 @@ packed_mode() {
 }
 
 @test "another group does not take the place of the recording's" {
-	other=$(if ((EUID)); then id -G | tr ' ' '\n' | grep -vxm1 "$(id -g)"; else echo 4242; fi) ||
+	other=$(if ((EUID)); then grep -vxm1 "$(id -g)" <(id -G | tr ' ' '\n'); else echo 4242; fi) ||
 		skip 'the user is in one group only'
 	chgrp "$other" perf.data
 	chmod 640 perf.data
@@ -74,7 +74,8 @@ packed_mode() {
 	[[ $(packed_mode run.data) == 644 ]]
 	chmod 700 run.data
 	[[ $(packed_mode run.data) == 600 && $(packed_mode run.data/data) == 600 ]]
-	chmod 755 run.data && chmod 600 run.data/data.0
+	chmod 755 run.data
+	chmod 600 run.data/data.0
 	[[ $(packed_mode run.data) == 600 ]]
 }
 
@@ -115,7 +116,7 @@ packed_mode() {
 
 @test "an unfinished output is its owner's alone" {
 	mkfifo slow.data
-	ptdecode pack -q slow.data -o bundle &
+	env ptdecode pack -q slow.data -o bundle &
 	exec 7>slow.data
 	mode=$(stat -c %a .ptdecode-*)
 	cat perf.data >&7

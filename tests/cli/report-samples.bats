@@ -123,8 +123,7 @@ two_events() {
 
 @test "a real recording has perf's counts, until its program is replaced" {
 	cp "$BUILD/tests/bench/sampled" program
-	perf --buildid-dir ids record -q -e cpu-clock:u -g -- ./program 300 >/dev/null ||
-		skip "perf cannot record here"
+	perf --buildid-dir ids record -q -e cpu-clock:u -g -- ./program 300 >/dev/null
 	perf --buildid-dir ids report --stdio -q --no-children -g none -F sample,sym --dsos program |
 		awk '$3 ~ /^[a-z_]+$/ { print $1, $3 }' | sort >theirs
 	grep -q ' mirror$' theirs

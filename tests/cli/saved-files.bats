@@ -12,7 +12,7 @@ each_saving() {
 	for change in 's/\n/\r\n/g' 's/^/\xef\xbb\xbf/' 's/\n/\r/g' 's/\n/\n \n\r\n/g' 's/^/\n/' "${ENDING:-s/\n$//}" \
 		's/\n/ \t\n  /g' "${SPACES:-s/ /\t/g}" "${DIGITS:-s/\b[0-9a-f]+\b/\U&/g}"; do
 		sed -zE "$change" clean >"$file"
-		run ! cmp -s clean "$file"
+		run -1 cmp -s clean "$file"
 		"$@" 2>&1 | diff expected -
 	done
 	cp clean "$file"
@@ -86,21 +86,21 @@ rows() {
 @test "what is wrong with kallsyms is told with the line" {
 	kernel_samples
 	sed -i '2i $ sudo cat /proc/kallsyms' kallsyms
-	run --separate-stderr rows --kallsyms kallsyms
+	run -0 --separate-stderr rows --kallsyms kallsyms
 	[[ $output == '[["beta",2],["gamma",1]]' ]]
 	[[ $stderr == *'kallsyms: line 2: expected ADDRESS TYPE NAME; skipped 1 such line' ]]
 	as_utf16 kallsyms
-	run rows --kallsyms kallsyms
+	run -0 rows --kallsyms kallsyms
 	[[ $output == *'kallsyms: line 1: expected'*UTF-16* ]]
 	: >kallsyms
-	run rows --kallsyms kallsyms
+	run -0 rows --kallsyms kallsyms
 	[[ $output == *'kallsyms: is empty'* ]]
 }
 
 @test "a kernel file that was named and cannot be used is told of, though another serves" {
 	kernel_samples
 	echo text >vmlinux
-	run --separate-stderr rows --kallsyms kallsyms --vmlinux vmlinux
+	run -0 --separate-stderr rows --kallsyms kallsyms --vmlinux vmlinux
 	[[ $output == *beta* && $stderr == *'vmlinux: not used'*'not an ELF file'* ]]
 }
 
@@ -114,21 +114,21 @@ rows() {
 @test "what is wrong with a perf map is told with the line" {
 	generated_samples
 	printf '%s\n' '7c00,10,third' '7d' >>tmp/perf-7.map
-	run --separate-stderr rows --symfs .
+	run -0 --separate-stderr rows --symfs .
 	[[ $output == '[["LazyCompile:*first",2],["second",1]]' ]]
 	[[ $stderr == *'perf-7.map: line 3: expected START SIZE NAME; skipped 2 such lines' ]]
 	as_utf16 tmp/perf-7.map
-	run rows --symfs .
+	run -0 rows --symfs .
 	[[ $output == *'perf-7.map: line 1: expected'*UTF-16* ]]
 }
 
 @test "a jitdump that is cut short is told of, though the rest of it serves" {
 	cp -r "$BUILD/cases/jit/symfs" .
 	truncate -s -10 "$(find symfs -name 'jit-*.dump')"
-	run ptdecode report --symfs symfs "$BUILD/cases/jit/perf.data"
+	run -0 ptdecode report --symfs symfs "$BUILD/cases/jit/perf.data"
 	[[ $output == *'.dump: cut short or damaged at offset 0x'*first* ]]
 	truncate -s 50 "$(find symfs -name 'jit-*.dump')"
-	run ptdecode report --symfs symfs "$BUILD/cases/jit/perf.data"
+	run -0 ptdecode report --symfs symfs "$BUILD/cases/jit/perf.data"
 	[[ $output == *'.dump: cut short or damaged at offset 0x28'* ]]
 }
 

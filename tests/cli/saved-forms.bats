@@ -18,12 +18,15 @@ zip_of() {
 
 # Saves a file in every form, as NAME.*
 save_every_way() {
-	gzip -k "$1" && xz -k "$1" && bzip2 -k "$1"
+	gzip -k "$1"
+	xz -k "$1"
+	bzip2 -k "$1"
 	zstd -q --long=28 <"$1" >"$1.long.zst"
 	zstd -q <"$1.gz" >"$1.gz.zst"
 	zip_of "$1.zip" "$1"
 	zip_of "$1.xz.zip" "$1.xz"
-	echo notes >README && ln -sf README link
+	echo notes >README
+	ln -sf README link
 	tar -cf "$1.tar" README link "$1"
 	tar -caf "$1.tar.xz" README "$1"
 }
@@ -41,7 +44,9 @@ save_every_way() {
 @test "a bundle keeps its binaries in any form" {
 	ptdecode pack --symfs "$DEMO/symfs" "$DEMO/perf.data" -o run.tar.zst
 	zstd -qd run.tar.zst
-	xz -k run.tar && bzip2 -k run.tar && gzip -k run.tar
+	xz -k run.tar
+	bzip2 -k run.tar
+	gzip -k run.tar
 	mkdir -p 'Läufe/run' __MACOSX
 	tar -xf run.tar -C Läufe/run
 	echo attributes >__MACOSX/._MANIFEST
@@ -127,7 +132,9 @@ save_every_way() {
 }
 
 @test "an archive with two recordings, or none, says so" {
-	cp "$DEMO/perf.data" a.data && cp a.data b.data && echo notes >README
+	cp "$DEMO/perf.data" a.data
+	cp a.data b.data
+	echo notes >README
 	zip_of two.zip a.data b.data
 	run -1 ptdecode report two.zip
 	[[ $output == 'ptdecode: two.zip: holds both a.data and b.data; extract it'* ]]
@@ -137,8 +144,10 @@ save_every_way() {
 }
 
 @test "packed logs beside a recording are passed over" {
-	cp "$DEMO/perf.data" . && gzip -k perf.data
-	seq 1000 | gzip >build.log.gz && seq 1000 | xz >test.log.xz
+	cp "$DEMO/perf.data" .
+	gzip -k perf.data
+	seq 1000 | gzip >build.log.gz
+	seq 1000 | xz >test.log.xz
 	for recording in perf.data perf.data.gz; do
 		zip_of artifact.zip build.log.gz "$recording" test.log.xz
 		is_whole --symfs "$DEMO/symfs" artifact.zip
@@ -150,7 +159,8 @@ save_every_way() {
 }
 
 @test "in a folder, a recording is found far into an archive" {
-	cp "$DEMO/perf.data" . && mkdir runs
+	cp "$DEMO/perf.data" .
+	mkdir runs
 	# With its header, this fills the first MiB.
 	head -c $(((1 << 20) - 512)) /dev/urandom >filler
 	seq 1000 | gzip >build.log.gz
@@ -162,7 +172,7 @@ save_every_way() {
 
 @test "growth and nesting are bounded in every form" {
 	cp "$DEMO/perf.data" .
-	for _ in {1..9}; do gzip <perf.data >next && mv next perf.data; done
+	for _ in {1..9}; do gzip <perf.data >next; mv next perf.data; done
 	run -1 ptdecode report
 	[[ $output == *'is packed more than 8 times over'* ]]
 	head -c 200 "$DEMO/perf.data" >sparse.data

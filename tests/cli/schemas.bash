@@ -15,14 +15,13 @@ strict_schema() {
 		  else . end' "$ROOT"/man/schemas/{common,"$1"}.json
 }
 
-# Not the python3 on the PATH, which need not see the distribution's packages.
 jsonschema() {
-	/usr/bin/python3 -W ignore -m jsonschema --error-format $'{error.json_path}: {error.message:.200}\n' "$@"
+	python3 -W ignore -m jsonschema --error-format $'{error.json_path}: {error.message:.200}\n' "$@"
 }
 
 # Keeps what a command prints, for all_valid. usage: collect FORMAT COMMAND [ARGUMENTS]
 collect() {
-	ptdecode "${@:2}" --json -q >output || true
+	env ptdecode "${@:2}" --json -q >output || (($? == 1 || $? == 3))
 	[[ -s output ]]
 	cat output >>"$1.jsonl"
 }

@@ -54,8 +54,9 @@ script_on() { ptdecode script --quiet -i "$CASES/$1/perf.data" --symfs "$CASES/$
 }
 
 @test "a reader that leaves ends it quietly" {
-	script_on single --itrace=i1i -j2 2>errors | head -n 1 >line
-	[[ ${PIPESTATUS[0]} == 141 && ! -s errors && -s line ]]
+	script_on single --itrace=i1i -j2 2>errors > >(head -n 1 >line) || ended=$?
+	wait $!
+	[[ $(kill -l "$ended") == PIPE && ! -s errors && -s line ]]
 }
 
 @test "a full disk is an error" {

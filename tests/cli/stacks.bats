@@ -20,7 +20,9 @@ on() {
 	for case in kernel overflow; do
 		for command in 'report --tree --top all' 'latency --top all' 'script --itrace=i1000ig'; do
 			# shellcheck disable=SC2086 # a command and its options
-			on "$case" $command -j1 >serial && on "$case" $command -j3 --chunk-size 1 >parallel
+			on "$case" $command -j1 >serial
+			# shellcheck disable=SC2086
+			on "$case" $command -j3 --chunk-size 1 >parallel
 			cmp serial parallel
 		done
 	done
@@ -62,7 +64,8 @@ on() {
 		on lbr16 report --json --tree "$filter" |
 			jq -e ".quality | .stacks.count == $samples and .sample_records > $samples"
 	done
-	run ptdecode script --tid 1 --symfs "$BUILD/cases/lbr16/symfs" "$BUILD/cases/lbr16/perf.data"
+	cd "$BUILD/cases/lbr16"
+	run -0 ptdecode script --tid 1 --symfs symfs
 	[[ $output == *'nothing passes'* && $output != *stacks* ]]
 }
 
@@ -137,16 +140,15 @@ ending() {
 }
 
 @test "a function is found without its version, and a name that is not found is explained" {
-	local command
 	ending
 	objcopy --redefine-sym leaf=leaf@@V1 --add-symbol __also=.text:5,function,local symfs/bin/app
-	for command in 'report --symbols' 'report --callers' 'latency --symbols'; do
-		# shellcheck disable=SC2086 # a command and its option
-		ptdecode $command leaf --symfs symfs --json | grep -F '"leaf@@V1"'
-		# shellcheck disable=SC2086
-		[[ $(ptdecode $command __also --symfs symfs 2>&1) == *"alias; ask for 'work'"* ]]
-		# shellcheck disable=SC2086
-		[[ $(ptdecode $command wrok --symfs symfs 2>&1) == *"did you mean 'work'"* ]]
+	for case in '0 report --symbols' '1 report --callers' '0 latency --symbols'; do
+		read -r if_absent command option <<<"$case"
+		ptdecode "$command" "$option" leaf --symfs symfs --json | grep -F '"leaf@@V1"'
+		run "-$if_absent" ptdecode "$command" "$option" __also --symfs symfs
+		[[ $output == *"alias; ask for 'work'"* ]]
+		run "-$if_absent" ptdecode "$command" "$option" wrok --symfs symfs
+		[[ $output == *"did you mean 'work'"* ]]
 	done
 }
 

@@ -54,7 +54,7 @@ note_usual() {
 		run --separate-stderr limited -n 4 ptdecode "$@" -o /dev/stdout
 		right_or_refused 'too many open files' || return
 		run --separate-stderr limited -n 8 ptdecode "$@"
-		[[ $output == "$usual" ]]
+		[[ $status == "$usual_status" && $output == "$usual" ]]
 	}
 	for_every_command run_short
 }

@@ -19,7 +19,9 @@ setup_file() {
 @test "a map under the pid of another namespace is found by its addresses" {
 	pid=$(record generator anonymous map)
 	other=$(generator anonymous map)
-	mkdir tmp && mv "perf-$pid.map" tmp/perf-1.map && mv "perf-$other.map" tmp/perf-2.map
+	mkdir tmp
+	mv "perf-$pid.map" tmp/perf-1.map
+	mv "perf-$other.map" tmp/perf-2.map
 	is_believed generated --symfs . --symfs /
 	is_believed generated --binary tmp/perf-1.map
 	[[ $(names --binary tmp/perf-2.map) == '[unknown]' ]]
@@ -34,7 +36,8 @@ setup_file() {
 	cp -p "perf-$pid.map" own
 	mv "perf-$(generator anonymous map).map" "perf-$pid.map"
 	is_doubted '[unknown]' elsewhere --binary "perf-$pid.map"
-	cp own "perf-$pid.map" && touch -d '1 minute ago' "perf-$pid.map"
+	cp own "perf-$pid.map"
+	touch -d '1 minute ago' "perf-$pid.map"
 	is_doubted '[unknown]' older --binary "perf-$pid.map"
 	ptdecode pack -q -o bundle --binary "perf-$pid.map"
 	is_doubted '[unknown]' older bundle
@@ -103,7 +106,8 @@ setup_file() {
 
 @test "a jitdump of another run is refused, or in doubt if it has the same addresses" {
 	pid=$(record -k mono generator anonymous dump)
-	mkdir other && mv "jit-$(generator anonymous dump).dump" "other/jit-$pid.dump"
+	mkdir other
+	mv "jit-$(generator anonymous dump).dump" "other/jit-$pid.dump"
 	is_believed generated --binary other
 	mv other/* .
 	is_doubted '[unknown]' elsewhere

@@ -16,7 +16,8 @@ build_plugins() {
 	for name in first second; do
 		gcc -O1 -shared -fPIC -xc - -o $name.so <<<"void $name(void) { $SPIN }"
 	done
-	mkdir kept && cp first.so kept/plugin.so
+	mkdir kept
+	cp first.so kept/plugin.so
 	gcc -xc - -o loader <<-'EOF'
 		#include <dlfcn.h>
 		#include <stdlib.h>
@@ -58,8 +59,10 @@ build_plugins() {
 }
 
 @test "the build-id that perf lists is not that of a program which was rebuilt before it ended" {
-	build app ran && build next never
-	mkdir kept && cp app kept
+	build app ran
+	build next never
+	mkdir kept
+	cp app kept
 	record sh -c './app; mv next app'
 	is_doubted '[unknown]' replaced -d app
 	is_believed ran -d app --binary kept
@@ -79,14 +82,18 @@ build_plugins() {
 @test "the same build is believed after it was installed again" {
 	build app ran
 	record -N ./app
-	cp app copy && mv copy app
+	cp app copy
+	mv copy app
 	is_believed ran -d app
 }
 
 @test "without a build-id, each way of putting another file at the path is noticed" {
-	build ran ran && build older never
+	build ran ran
+	build older never
 	for change in 'mv other app:inode' 'cp older app:newer' 'rm app; cp older app:newer'; do
-		rm -f app && cp ran app && cp -p older other
+		rm -f app
+		cp ran app
+		cp -p older other
 		record -z ./app
 		is_believed ran -d app
 		eval "${change%:*}"
@@ -94,9 +101,11 @@ build_plugins() {
 		is_doubted '[unknown]' "${change#*:}" -d app --symfs /
 		is_doubted '[unknown]' "${change#*:}" -d app --binary .
 	done
-	rm app && cp ran app
+	rm app
+	cp ran app
 	record -z ./app
-	sleep 0.05 && cp -p older app
+	sleep 0.05
+	cp -p older app
 	is_doubted 'never [uncertain]' newer -d app
 }
 
@@ -109,11 +118,14 @@ build_plugins() {
 }
 
 @test "so does the time since boot" {
-	build app ran && build other never
+	build app ran
+	build other never
 	record -z -o original.data ./app
 	# That bound is late by the time that the kernel took to start its clocks.
 	for _ in {1..30}; do
-		sleep 0.5 && cp other app && cp original.data perf.data
+		sleep 0.5
+		cp other app
+		cp original.data perf.data
 		[[ $(names -d app) == never ]] || break
 	done
 	is_doubted '[unknown]' newer -d app
@@ -124,15 +136,21 @@ build_plugins() {
 	touch -d '+1 hour' app
 	record -z ./app
 	is_believed ran -d app
-	touch app && record -z ./app
-	tar cf app.tar app && mv app gone && tar xf app.tar
+	touch app
+	record -z ./app
+	tar cf app.tar app
+	mv app gone
+	tar xf app.tar
 	is_doubted 'ran [uncertain]' inode -d app
 }
 
 @test "a copy needs neither the inode nor the time of its original" {
 	build app ran
 	record -z ./app
-	mkdir -p copies "root$PWD" && cp app copies && cp app "root$PWD" && rm app
+	mkdir -p copies "root$PWD"
+	cp app copies
+	cp app "root$PWD"
+	rm app
 	is_believed ran -d app --binary copies
 	is_believed ran -d app --symfs root
 	as_if_from_elsewhere
@@ -142,7 +160,8 @@ build_plugins() {
 
 @test "a file that was moved is known by its inode, and two of one name are in doubt" {
 	mkdir -p moved builds/{debug,release}
-	build app ran -Wl,--build-id=none && cp app builds/release
+	build app ran -Wl,--build-id=none
+	cp app builds/release
 	SPIN=${SPIN/2/3} build builds/debug/app never -Wl,--build-id=none
 	record -z ./app
 	[[ $(names -d app --binary builds) == ran ]]
@@ -184,7 +203,8 @@ build_plugins() {
 	record -o one.data ./one
 	record ./two
 	is_believed ran -d two
-	mv two kept && rm -r ".debug$PWD/two"
+	mv two kept
+	rm -r ".debug$PWD/two"
 	is_doubted '[unknown]' mapping -d two
 	is_believed ran -d two --binary one --binary kept
 }
@@ -199,9 +219,11 @@ build_plugins() {
 			__asm__(".section .note.bolt_info, \"\"; .long 0");
 		EOF
 	}
-	sibling never ran && record ./app
+	sibling never ran
+	record ./app
 	for options in -N --buildid-mmap; do
-		sibling ran never && record $options ./app
+		sibling ran never
+		record $options ./app
 		is_believed ran -d app
 	done
 	sibling never ran
@@ -210,8 +232,11 @@ build_plugins() {
 
 @test "a debug file with the build-id and another layout is not used" {
 	id=-Wl,--build-id=0x0123456789abcdef0123456789abcdef01234567
-	build other never -g $id -O0 && objcopy --only-keep-debug other other.debug
-	build app ran -g $id && objcopy --only-keep-debug app app.debug && strip app
+	build other never -g $id -O0
+	objcopy --only-keep-debug other other.debug
+	build app ran -g $id
+	objcopy --only-keep-debug app app.debug
+	strip app
 	record -N ./app
 	[[ $(names -d app --binary other.debug) == 0x* ]]
 	is_believed ran -d app --binary other.debug --binary app.debug
@@ -222,7 +247,9 @@ build_plugins() {
 		#include <unistd.h>
 		__attribute__((noinline)) void ran(void) { $SPIN }
 		int main(void) { unlink(\"app\"); fclose(stdout); for (alarm(20);;) ran(); }"
-	mkdir -p kept "root$PWD" && cp app kept && cp app "root$PWD"
+	mkdir -p kept "root$PWD"
+	cp app kept
+	cp app "root$PWD"
 	pid=$(./app 3>&- & echo $!)
 	record -p "$pid" -- sleep 0.2
 	is_believed ran -d 'app (deleted)' --binary "/proc/$pid/exe"
@@ -280,7 +307,8 @@ build_plugins() {
 			trace  psb+; tip.pge _Z4spinv; tnt T; tip.pgd; $1
 		EOF
 	}
-	trace '' && mv perf.data sound.data
+	trace ''
+	mv perf.data sound.data
 	trace 'psb+; tip.pge test; tip done'
 	[[ $(names --symfs symfs -S spin) == 'spin [uncertain]' ]]
 	[[ $(names --symfs symfs --children) == 'spin [uncertain]' ]]

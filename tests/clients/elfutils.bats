@@ -26,7 +26,8 @@ package_units() {
 	package_units llvm-dwp-14 clang++ 5
 	sample_app
 	"$BUILD/ptdecode" pack -o bundle
-	mkdir away && mv app.dwp away
+	mkdir away
+	mv app.dwp away
 	has_all_sources bundle
 	sources
 	grep 'pass it, or the .dwp package, with --binary' warnings

@@ -57,6 +57,6 @@ write_program() {
 	GO111MODULE=off /usr/bin/go build -ldflags='-s -w' -o app app.go
 	perf record -q -e cpu-clock:u ./app
 	ptdecode report --json | jq -e '.events[0].rows[0].symbol == "main.work"'
-	ptdecode script -F ip,sym | grep -m1 ' main.work$'
+	ptdecode script -F ip,sym | grep -c ' main.work$'
 	ptdecode annotate -S main.work | grep -F 'func add(i int)'
 }

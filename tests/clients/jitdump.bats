@@ -10,6 +10,7 @@ record() {
 
 teardown() {
 	[[ -z ${python_pid:-} ]] || rm -f "/tmp/jit-$python_pid.dump" "/tmp/jitted-$python_pid-"*.so
+	no_failure_was_dropped
 }
 
 @test "stacks pass through Python's trampolines, as they do after perf inject" {
@@ -22,11 +23,11 @@ teardown() {
 	EOF
 	python_pid=$(record "$TOOLS/python3" -Xperf_jit app.py)
 	ptdecode export -f folded --weight samples | grep py::inner >ours
-	run ! grep -v 'py::<module>.*py::outer.*py::inner' ours
+	run -1 grep -v 'py::<module>.*py::outer.*py::inner' ours
 	# Unlike those, script's stacks have no tail calls, so what is inferred came by the frame pointer.
 	ptdecode script | awk -v RS= '/py::inner/' >stacks
 	[[ -s stacks ]]
-	run ! grep -F '[inferred]' stacks
+	run -1 grep -F '[inferred]' stacks
 	perf inject --jit -i perf.data -o injected.data
 	ptdecode export -f folded --weight samples injected.data | grep py::inner | diff ours -
 }
@@ -43,7 +44,7 @@ teardown() {
 	EOF
 	record "$TOOLS/node" --perf-prof --no-turbo-inlining app.js
 	ptdecode report --csv --sort symbol,srcline >rows 2>warnings
-	run ! grep garbled warnings
+	run -1 grep garbled warnings
 	# A call into C returns to the line that made it.
 	ptdecode script -F ip,sym,srcline | grep -A5 'ieee754::.*sin' | grep -A1 "JS:\*.*work" |
 		grep -o 'app.js:[0-9]*$' | sort -u | diff - <(echo app.js:4)

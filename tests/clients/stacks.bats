@@ -39,7 +39,7 @@ bolt() {
 	decode export -f folded | sed -nE 's/.*;(main\.[a-z]+);main\.checkpoint .*/\1/p' | sort -u |
 		diff - <(printf 'main.%s\n' cold deep ping pong)
 	decode export -f folded >stacks
-	run ! grep -E 'main\.p[io]ng;.*main\.(deep|cold|p[io]ng)|runtime\.(gopark|mcall|gopanic);.*checkpoint' stacks
+	run -1 grep -E 'main\.p[io]ng;.*main\.(deep|cold|p[io]ng)|runtime\.(gopark|mcall|gopanic);.*checkpoint' stacks
 	flat_calls | grep -E '^main\.(checkpoint|cold|deep) ' | diff - <(printf 'main.%s\n' 'checkpoint 102' 'cold 1' 'deep 21')
 }
 

@@ -79,7 +79,8 @@ pprof_counts() {
 	ptdecode export -o whole.html
 	size=$(($(stat -c %s whole.html) - 3000))
 	run -0 ptdecode export --max-size $size -o page.html
-	[[ $output == *'lumped together'* ]] && (($(stat -c %s page.html) <= size))
+	[[ $output == *'lumped together'* ]]
+	(($(stat -c %s page.html) <= size))
 	run -0 browse page.html text '.box:first-child' text '#notes'
 	[[ ${lines[0]//,/} == *" $(report_total total) instructions" && ${lines[1]} == *lumped* ]]
 }

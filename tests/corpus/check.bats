@@ -24,8 +24,9 @@ QUIPPER=$CORPUS/pt/quipper-4.14.data
 	for file in "${files[@]}"; do
 		for k in 1 2 3; do
 			ptdecode report -q --chunk-size 5000 --shard $k/3 "$file"
-		done | ptdecode merge --json - || true
+		done | env ptdecode merge -q --json - || (($? == 1))
 	done >merged
 	[[ $(wc -l <merged) == "${#files[@]}" ]]
-	cmp merged <(ptdecode report -q --json "${files[@]}")
+	run -1 ptdecode report -q --json "${files[@]}" -o batch
+	cmp merged batch
 }

@@ -5,7 +5,7 @@ load ../cli/common
 @test "both commands read every file, and find the samples that the manifest counts" {
 	while read -r file samples _; do
 		echo "$file"
-		ptdecode info "$CORPUS/$file" | grep -q '^Binaries '
+		ptdecode info "$CORPUS/$file" | grep '^Binaries '
 		ptdecode info --json "$CORPUS/$file" | jq -e "[.events[].samples] | add == $samples"
 		ptdecode dump "$CORPUS/$file" >text
 		[[ $(grep -c '^[0-9a-f]*  SAMPLE ' text) == "$samples" ]]

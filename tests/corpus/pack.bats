@@ -4,13 +4,13 @@ load ../cli/common
 
 results() {
 	ptdecode info -q --json "$1" | jq -c 'del(.file, .wrapper)'
-	ptdecode report -q --json "$1" 2>/dev/null | jq -c 'del(.file)'
+	# A trace whose code is missing gives status 1.
+	{ env ptdecode report -q --json "$1" 2>/dev/null || (($? == 1)); } | jq -c 'del(.file)'
 }
 
-@test "every small recording that opens survives packing" {
+@test "every small recording survives packing" {
 	count=0
 	while read -r file; do
-		ptdecode info -q "$file" >/dev/null 2>&1 || continue
 		ptdecode pack -q "$file" -o bundle
 		diff <(results "$file") <(results bundle)
 		count=$((count + 1))

@@ -6,7 +6,7 @@ load ../cli/common
 	while IFS=$'\t' read -r file samples _ features _; do
 		echo "$file"
 		# A trace whose code is missing gives status 1, and the samples beside it all the same.
-		ptdecode report -q --json "$CORPUS/$file" >json || [[ $? == 1 && $file == pt/* ]]
+		env ptdecode report -q --json "$CORPUS/$file" >json || [[ $? == 1 && $file == pt/* ]]
 		json_is '.quality.sample_records // 0' "$samples" <json
 		# Where a group is read, each member that moved has a sample of its own.
 		[[ $features == *READ* ]] || json_is '[.events[].samples] | add // 0' "$samples" <json

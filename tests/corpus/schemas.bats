@@ -9,8 +9,8 @@ load ../cli/schemas
 			collect "$format" "$format" "$file" 2>/dev/null || true
 		done
 		collect branches report --branch-stack "$file" 2>/dev/null || true
-		ptdecode script -q --json "$file" | head -200 >>script.jsonl
-		ptdecode dump -q --json "$file" | head -300 >>dump.jsonl
+		head -200 <(env ptdecode script -q --json "$file") >>script.jsonl
+		head -300 <(ptdecode dump -q --json "$file") >>dump.jsonl
 	done < <(find "$CORPUS" -type f -name '*.data*' -size -300k)
 	[[ $(wc -l <report.jsonl) -gt 20 && -s mem.jsonl && -s branches.jsonl ]]
 	all_valid

@@ -17,7 +17,7 @@ load ../cli/common
 	for file in "$CORPUS"/samples/*.data; do
 		echo "$file"
 		ptdecode script --quiet -i "$file" --json -j1 >lines
-		[[ $(jq -r .type lines | head -n 1) == header ]]
+		[[ $(head -n 1 lines | jq -r .type) == header ]]
 		jq -e . lines >/dev/null
 		cmp <(ptdecode script --quiet -i "$file" -F +brstack -j1) \
 			<(ptdecode script --quiet -i "$file" -F +brstack -j3)

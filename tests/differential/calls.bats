@@ -17,7 +17,7 @@ stubs_are_named() {
 	grep -Fx 'strspn@plt 100' flat
 	[[ $* == *static* ]] || grep -Fx 'a64l@plt 100' flat
 	decode report --json --dsos program | jq -r '.events[0].rows[].symbol' >names
-	run ! grep -E '^0x|unknown|\$|ABS|LINKAGE|^__(new|libc|mem|st).*@plt|index@plt' names
+	run -1 grep -E '^0x|unknown|\$|ABS|LINKAGE|^__(new|libc|mem|st).*@plt|index@plt' names
 }
 
 through_stubs() {
@@ -107,7 +107,7 @@ through_stubs() {
 		(($(grep -c a64l@plt listing) >= 100))
 	done
 	decode script --call-trace --stacks=perf >listing
-	run ! grep a64l@plt listing
+	run -1 grep a64l@plt listing
 }
 
 @test "retpolines and return thunks" {
@@ -161,5 +161,5 @@ guess() {
 		diff - <(printf '%s;checkpoint 58\n' first second third)
 	folded | grep -F 'yield_to;checkpoint' >found
 	grep -F 'first_[inferred];yield_to' found
-	run ! grep -v 'inferred' found
+	run -1 grep -v 'inferred' found
 }

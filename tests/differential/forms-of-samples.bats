@@ -5,8 +5,7 @@ load ../cli/trust
 
 # record OPTION...
 record() {
-	perf record -q -N -e cpu-clock:u -c 500000 -g "$@" -- "$BUILD/tests/bench/sampled" 200 >/dev/null ||
-		skip "perf cannot record here"
+	perf record -q -N -e cpu-clock:u -c 500000 -g "$@" -- "$BUILD/tests/bench/sampled" 200 >/dev/null
 }
 
 # same_as_perf FILE [FILE_FOR_PTDECODE]
@@ -41,7 +40,8 @@ same_as_perf() {
 		skip "perf cannot record the kernel here"
 	ptdecode report --json pipe.data >json
 	grep -w "$(jq -r '.events[0].rows[0].symbol' json)" /proc/kallsyms
-	mv pipe.data perf.data && as_if_from_elsewhere
+	mv pipe.data perf.data
+	as_if_from_elsewhere
 	ptdecode report --json 2>remarks | jq -e '.events[0].rows[0].symbol == "[unknown]"'
 	grep 'no symbols for .kernel.*--kallsyms' remarks
 	diff <(jq .events json) <(ptdecode report --json --kallsyms /proc/kallsyms | jq .events)

@@ -79,7 +79,7 @@ name_of_main() {
 	objdump -d -j .plt program | sed -nE 's/^ +([0-9a-f]+):.*\tjmp +\*.*/\1/p' |
 		ask function-at-address program >stubs.txt
 	grep -Fx 'strlen@plt+0x0' stubs.txt
-	run ! grep -v '@plt+0x0$' stubs.txt
+	run -1 grep -v '@plt+0x0$' stubs.txt
 }
 
 @test "lines and inlined calls are those of addr2line" {

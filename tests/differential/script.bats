@@ -16,16 +16,20 @@ without_header_details() { sed -E '/^# (header version|data |feat |bpf_|btf |	|.
 # With an empty cache perf has no vdso, which ptdecode finds by its build-id.
 without_vdso_symbols() { sed -E 's/ [^ ]+ \(\[vdso\]\)/ ([vdso])/'; }
 
+first_lines() {
+	head -n "$LINES_COMPARED" <("$@") | "${NORMALISE:-cat}"
+}
+
 # same OPTION...: both print the same, after $NORMALISE, and more than a few lines. perf gets a
-# harmless option in place of the one that it lacks.
+# harmless option in place of the one that it lacks. The lines come from less trace than a chunk
+# holds by default, so each PSB begins a chunk.
 same() {
-	perf --buildid-dir cache script "${@/#--stacks=perf/--force}" 2>perf.err |
-		head -n "$LINES_COMPARED" | "${NORMALISE:-cat}" >expected
-	ptdecode script --quiet "$@" | head -n "$LINES_COMPARED" | "${NORMALISE:-cat}" >found
+	first_lines perf --buildid-dir cache script "${@/#--stacks=perf/--force}" 2>perf.err >expected
+	first_lines ptdecode script --quiet -j3 --chunk-size 1 "$@" >found
 	if ! cmp expected found || (($(wc -l <expected) < 5)); then
 		echo "script $*"
 		cat perf.err
-		diff expected found | head -n 20
+		head -n 20 <(diff expected found)
 		return 1
 	fi
 }
@@ -101,8 +105,7 @@ same_on_all() {
 
 @test "samples with call chains, recorded here" {
 	perf --buildid-dir cache record --no-buildid-cache -q -e cpu-clock -F 5000 -g -d \
-		--user-regs=ax,sp,ip -- sh -c 'seq 400000 | sort -r >/dev/null' ||
-		skip "perf cannot record here"
+		--user-regs=ax,sp,ip -- sh -c 'seq 400000 | sort -r >/dev/null'
 	NORMALISE=without_vdso_symbols
 	same --stacks=perf
 	same -G --ns
@@ -157,7 +160,7 @@ trace_with_samples() {
 		int main(void) { outer(); afterwards(); }
 	END
 	perf --buildid-dir cache record --no-buildid-cache -q -e cpu-clock:u -F 2000 \
-		--call-graph dwarf,1024 ./inlining || skip "perf cannot record here"
+		--call-graph dwarf,1024 ./inlining
 	leaves=$(perf --buildid-dir cache script -F ip,sym | grep -c ' inner (inlined)')
 	for style in perf repaired; do
 		ptdecode script --quiet -F ip,sym --stacks "$style" >found

@@ -7,7 +7,7 @@ CASES=$BUILD/cases
 # record METHOD
 record() {
 	perf record -q -N -e cpu-clock:u -c 500000 --call-graph "$1" -o perf.data \
-		-- "$BUILD/tests/bench/sampled" 150 >/dev/null || skip "perf cannot record here"
+		-- "$BUILD/tests/bench/sampled" 150 >/dev/null
 }
 
 # A line for each sample, with the words that script prints for it.

@@ -46,7 +46,7 @@ depth_stays() {
 	check plt gcc -O2 -fcf-protection -Wl,-z,ibtplt
 	stacks >found
 	grep -Fx 'main find tail_call:lfind compare checkpoint' found
-	run ! grep -E '@plt|resolve|0x[0-9a-f]+ lfind' found
+	run -1 grep -E '@plt|resolve|0x[0-9a-f]+ lfind' found
 }
 
 @test "retpolines and return thunks give way to the function" {
@@ -57,7 +57,7 @@ depth_stays() {
 	done
 	stacks >found
 	grep -Fx 'main forward tail_call:target target checkpoint' found
-	run ! grep thunk found
+	run -1 grep thunk found
 	decode report --json --symbols __x86_return_thunk | jq -e '.events[0].total > 0'
 }
 

@@ -29,10 +29,9 @@ invents_nothing() {
 }
 
 check_is_right() {
-	local status=0 expected=3
-	is_exact "$1" && [[ " ${LOSING_DATA[*]} " != *" $1 "* ]] && expected=0
-	decode check "$1" >verdict || status=$?
-	((status == expected)) || { cat verdict && false; }
+	local expected=0
+	is_exact "$1" && [[ " ${LOSING_DATA[*]} " != *" $1 "* ]] || expected=3
+	run "-$expected" decode check "$1" || { echo "$output" && false; }
 }
 
 @test "a whole trace whose code was recorded gives exactly what ran, in each task" {

@@ -35,7 +35,7 @@ calls_are_as_stated() {
 	(($(wc -l <stated) == 16))
 	flat_calls >flat
 	has_stated_calls <flat
-	run ! grep -E '\.(cold|warm|eh|__part)|_return_thunk' <(grep -v '\.org\.' flat)
+	run -1 grep -E '\.(cold|warm|eh|__part)|_return_thunk' <(grep -v '\.org\.' flat)
 	flat_calls --children | diff flat -
 	tree_calls | diff flat -
 	timed_calls >timed
