@@ -1,9 +1,10 @@
 /* ptdecode info: what was recorded, explained. */
 #include "cmd/info/info.h"
 
+#include "base/cleanup.h"
 #include "cmd/command.h"
 #include "cmd/options/groups.h"
-#include "cmd/quality/quality.h"
+#include "decoder/format/quality/problems.h"
 
 enum { ROWS_ON_SCREEN = 6 };
 
@@ -61,6 +62,7 @@ static enum exit_status run_info(const void *values, struct output *out, struct 
 	const struct info_settings *settings = values;
 	struct perf_file *file = perf_file_open(input_path(&settings->input), err);
 	uint64_t top = settings->format.top;
+	AUTO(problems_deinit) struct problems problems = { 0 };
 	struct overview overview;
 
 	if (!file)
@@ -68,7 +70,8 @@ static enum exit_status run_info(const void *values, struct output *out, struct 
 
 	bool ok = overview_init(&overview, file, err);
 
-	quality_warn_of_events(out, file);
+	problems_add_events(&problems, file);
+	problems_warn(&problems, &out->writer);
 	if (ok && settings->format.json)
 		info_print_json(out, file, &overview, top ? top : UINT64_MAX);
 	else if (ok)

@@ -4,9 +4,9 @@
 #include "base/cleanup.h"
 #include "cmd/function_search.h"
 #include "cmd/output/message.h"
-#include "cmd/quality/quality.h"
 #include "cmd/recording.h"
 #include "decoder/format/human.h"
+#include "decoder/format/quality/problems.h"
 #include "decoder/format/rows.h"
 
 enum { SLOW_CALLS_BY_DEFAULT = 5, MOST_SLOW_CALLS = 1000 };
@@ -52,7 +52,7 @@ static enum exit_status run_latency(const void *values, struct output *out, stru
 
 	if (!latency_init(&latency, &recording.query, slow_calls_wanted(settings), err))
 		return STATUS_NO_RESULT;
-	quality_warn(out, &latency.quality);
+	quality_warn(&out->writer, &latency.quality);
 	if (quality_trace_failed(&latency.quality)) {
 		quality_explain_failure(&latency.quality, err);
 		return STATUS_NO_RESULT;

@@ -3,8 +3,8 @@
 
 #include "base/cleanup.h"
 #include "cmd/output/message.h"
-#include "cmd/quality/quality.h"
 #include "cmd/recording.h"
+#include "decoder/format/quality/problems.h"
 #include "decoder/samples/source.h"
 
 struct mem_settings {
@@ -43,7 +43,7 @@ static enum exit_status run_mem(const void *values, struct output *out, struct e
 
 	if (!memory_profile_init(&profile, &recording.query, &settings->order, err))
 		return STATUS_NO_RESULT;
-	quality_warn(out, &profile.quality);
+	quality_warn(&out->writer, &profile.quality);
 	if (!profile.total.samples && filter_is_empty(&settings->recording.filter)) {
 		error_format(err, ERROR_NO_DATA, "%s: no sample is of a load or store; %s", name,
 			     advice(&profile));

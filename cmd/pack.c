@@ -4,10 +4,10 @@
 #include "cmd/output/message.h"
 #include "cmd/pack/plan.h"
 #include "cmd/pack/writer.h"
-#include "cmd/quality/quality.h"
 #include "cmd/recording.h"
 #include "decoder/format/human.h"
 #include "decoder/format/privacy.h"
+#include "decoder/format/quality/problems.h"
 
 /* A system-wide recording from another machine lacks hundreds. */
 enum { MOST_NAMED = 10 };
@@ -91,6 +91,7 @@ static void warn_of_faults(struct output *out, const struct session *session,
 			   const struct binary_uses *executable)
 {
 	const struct perf_damage *damage = &session_records(session)->damage;
+	AUTO(problems_deinit) struct problems problems = { 0 };
 
 	if (damage->kind != PERF_INTACT) {
 		message_warn(out, "%s: %s", session_name(session), damage->message);
@@ -98,11 +99,12 @@ static void warn_of_faults(struct output *out, const struct session *session,
 	}
 	map_for_each(entry, &executable->by_image)
 		if (image_origin(entry->value.image)->file)
-			quality_warn_of_mismatch(
-				out,
+			problems_add_mismatch(
+				&problems,
 				&(struct binary_use){
 					entry->value.image,
 					.mismatch = image_origin(entry->value.image)->mismatch });
+	problems_warn(&problems, &out->writer);
 }
 
 static bool holds_role(const struct bundle_plan *plan, enum file_role role)

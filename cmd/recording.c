@@ -1,7 +1,7 @@
 #include "cmd/recording.h"
 
 #include "cmd/output/message.h"
-#include "cmd/quality/quality.h"
+#include "decoder/format/quality/problems.h"
 
 static bool show_progress(void *progress, uint64_t done, uint64_t total)
 {
@@ -72,7 +72,7 @@ bool recording_init_shared(struct recording *recording, const struct recording_o
 bool recording_conclude(struct recording *recording, struct output *out,
 			const struct quality *quality, struct error *err)
 {
-	quality_warn(out, quality);
+	quality_warn(&out->writer, quality);
 	if (!quality_trace_failed(quality))
 		return true;
 	quality_explain_failure(quality, err);

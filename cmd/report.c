@@ -5,12 +5,12 @@
 #include "cmd/batch/batch.h"
 #include "cmd/function_search.h"
 #include "cmd/output/message.h"
-#include "cmd/quality/quality.h"
 #include "cmd/report/csv.h"
 #include "cmd/report/shard.h"
 #include "cmd/report/tree.h"
 #include "decoder/analysis/calltree/children.h"
 #include "decoder/analysis/info/trace_setup.h"
+#include "decoder/format/quality/problems.h"
 
 struct report_settings {
 	struct recording_options recording;
@@ -106,7 +106,7 @@ static enum exit_status report_branches(const struct report_settings *settings,
 
 	if (!branch_profile_init(&profile, &recording->query, &settings->order, err))
 		return STATUS_NO_RESULT;
-	quality_warn(out, &profile.quality);
+	quality_warn(&out->writer, &profile.quality);
 	report_print_branches(out, &profile, &settings->format);
 	return STATUS_OK;
 }
@@ -121,7 +121,7 @@ static enum exit_status report_trees(const struct report_settings *settings,
 	if (!call_forest_init(&forest, &recording->query,
 			      &(struct call_tree_options){ settings->order }, err))
 		return STATUS_NO_RESULT;
-	quality_warn(out, &forest.quality);
+	quality_warn(&out->writer, &forest.quality);
 	warn_if_no_stacks(out, &forest.quality);
 	if (!call_forest_focus(&forest, &settings->stacks, err))
 		return STATUS_NO_RESULT;
@@ -165,7 +165,7 @@ static enum exit_status report_file(const void *values, struct batch_item *item,
 	if (!(settings->stacks.children ? profile_init_with_children : profile_init)(
 		    &profile, &recording->query, &settings->order, err))
 		return STATUS_NO_RESULT;
-	quality_warn(out, &profile.quality);
+	quality_warn(&out->writer, &profile.quality);
 	warn_if_no_lines(out, &profile);
 	if (settings->stacks.children)
 		warn_if_no_stacks(out, &profile.quality);

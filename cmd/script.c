@@ -1,13 +1,13 @@
 /* ptdecode script: a line for each sample, as perf script prints it or as JSON. */
 #include "base/cleanup.h"
 #include "cmd/output/message.h"
-#include "cmd/quality/quality.h"
 #include "cmd/recording.h"
 #include "cmd/script/parallel_printer.h"
 #include "cmd/script/settings.h"
 #include "decoder/analysis/timeline/thread_tails.h"
 #include "decoder/format/human.h"
 #include "decoder/format/privacy.h"
+#include "decoder/format/quality/problems.h"
 #include "decoder/query/sample_stream.h"
 
 #define LAST_BRANCH_FIELDS (FIELD(BRSTACK) | FIELD(BRSTACKSYM) | FIELD(BRSTACKOFF))
@@ -246,7 +246,7 @@ static void explain(const struct script *script, struct output *out)
 	const char *name = session_name(query->session), *wish = unmet_wish(script);
 	uint64_t added = stack_quality_added_frames(&script->quality.sampled_stacks);
 
-	quality_warn(out, &script->quality);
+	quality_warn(&out->writer, &script->quality);
 	if (added && !options->style.json)
 		message_warn(
 			out,

@@ -1,5 +1,5 @@
 #include "cmd/annotate/annotate.h"
-#include "cmd/quality/quality.h"
+#include "decoder/format/json/quality.h"
 #include "decoder/image/dwarf/source.h"
 
 static void print_samples(struct json *json, const struct page *page, struct code_hit hit)

@@ -5,9 +5,9 @@
 #include "cmd/annotate/arrows.h"
 #include "cmd/annotate/source_files.h"
 #include "cmd/output/message.h"
-#include "cmd/quality/quality.h"
 #include "decoder/format/display.h"
 #include "decoder/format/human.h"
+#include "decoder/format/quality/summary.h"
 #include "decoder/image/dwarf/source.h"
 
 enum {
@@ -388,7 +388,7 @@ void annotate_print_text(struct output *out, struct page *page, const struct sub
 				     session_name(page->profile->quality.query->session) },
 				   !source->hidden };
 
-	quality_print_summary(out, &page->profile->quality);
+	quality_print_summary(&out->writer, &page->profile->quality);
 	for (size_t i = 0; i < subjects->count && writer_flush_if_full(&out->writer); i++) {
 		page_turn_to(page, &subjects->items[i]);
 		print_page(&printer);

@@ -31,17 +31,19 @@ static void begin_suite(struct text *xml, const char *file, size_t tests, size_t
 		    errors);
 }
 
-static void add_problems(struct text *xml, const struct remarks *problems)
+static void add_problems(struct text *xml, const struct problems *problems)
 {
-	remarks_for_each(problem, problems) {
-		add_escaped(xml, problem);
+	AUTO(text_deinit) struct text line = { 0 };
+
+	vector_for_each(problem, &problems->list) {
+		add_escaped(xml, problem_text(problem, true, &line));
 		text_add_char(xml, '\n');
 	}
 }
 
 /* `fault` is the name of the element that tells of one, or NULL. */
 static void add_case(struct text *xml, const char *file, const char *name, const char *fault,
-		     const char *message, const struct remarks *problems)
+		     const char *message, const struct problems *problems)
 {
 	text_add(xml, "    <testcase classname=\"");
 	add_escaped(xml, file);
@@ -69,7 +71,7 @@ void junit_add_verdict(struct text *xml, const struct verdict *verdict)
 		add_case(xml, file, finding->name, finding->passed ? NULL : "failure",
 			 finding->detail, &verdict->problems);
 	}
-	if (verdict->passed && verdict->problems.kept.length) {
+	if (verdict->passed && verdict->problems.list.count) {
 		text_add(xml, "    <system-out>");
 		add_problems(xml, &verdict->problems);
 		text_add(xml, "</system-out>\n");
@@ -80,6 +82,6 @@ void junit_add_verdict(struct text *xml, const struct verdict *verdict)
 void junit_add_failure(struct text *xml, const char *file, const char *message)
 {
 	begin_suite(xml, file, 1, 0, 1);
-	add_case(xml, file, "content", "error", message, &(struct remarks){ 0 });
+	add_case(xml, file, "content", "error", message, &(struct problems){ 0 });
 	text_add(xml, "  </testsuite>\n");
 }

@@ -2,7 +2,8 @@
 #include "base/cleanup.h"
 #include "cmd/check/verdict.h"
 #include "cmd/output/table.h"
-#include "cmd/quality/quality.h"
+#include "decoder/format/json/quality.h"
+#include "decoder/format/quality/summary.h"
 
 static void print_findings(struct output *out, const struct verdict *verdict)
 {
@@ -58,26 +59,17 @@ static void print_binaries(struct output *out, const struct binary_list *binarie
 	table_print(&table, out);
 }
 
-/* The file is plain from the context. */
-static const char *without_file(const struct verdict *verdict, const char *problem)
-{
-	const char *name = session_name(verdict->profile.quality.query->session);
-	size_t length = strlen(name);
-
-	if (strncmp(problem, name, length) == 0 && strncmp(problem + length, ": ", 2) == 0)
-		return problem + length + 2;
-	return problem;
-}
-
 void verdict_print_text(struct output *out, const struct verdict *verdict)
 {
-	quality_print_summary(out, &verdict->profile.quality);
+	AUTO(text_deinit) struct text line = { 0 };
+
+	quality_print_summary(&out->writer, &verdict->profile.quality);
 	print_binaries(out, &verdict->binaries);
-	if (verdict->problems.kept.length)
+	if (verdict->problems.list.count)
 		text_add(&out->text, "\nProblems:\n");
-	remarks_for_each(problem, &verdict->problems) {
+	vector_for_each(problem, &verdict->problems.list) {
 		text_add(&out->text, "  - ");
-		display_add(&out->text, without_file(verdict, problem));
+		display_add(&out->text, problem_text(problem, false, &line));
 		text_add_char(&out->text, '\n');
 	}
 	text_add_char(&out->text, '\n');
@@ -119,6 +111,7 @@ static void print_binary_json(struct json *json, const struct binary_use *use)
 void verdict_print_json(struct output *out, const struct verdict *verdict)
 {
 	struct json json = json_into(&out->text);
+	AUTO(text_deinit) struct text line = { 0 };
 
 	json_begin_object(&json, NULL);
 	json_string(&json, "schema", CHECK_SCHEMA);
@@ -134,8 +127,8 @@ void verdict_print_json(struct output *out, const struct verdict *verdict)
 	}
 	json_end_array(&json);
 	json_begin_array(&json, "problems");
-	remarks_for_each(problem, &verdict->problems)
-		json_string(&json, NULL, without_file(verdict, problem));
+	vector_for_each(problem, &verdict->problems.list)
+		json_string(&json, NULL, problem_text(problem, false, &line));
 	json_end_array(&json);
 	json_begin_array(&json, "binaries");
 	vector_for_each(use, &verdict->binaries)

@@ -1,9 +1,8 @@
 #include "cmd/check/verdict.h"
 
-#include "cmd/output/message.h"
-#include "cmd/quality/quality.h"
 #include "decoder/analysis/info/trace_events.h"
 #include "decoder/format/human.h"
+#include "decoder/format/quality/problems.h"
 #include "decoder/query/recorded_samples.h"
 
 enum { MOST_NAMED_BINARIES = 5 };
@@ -159,23 +158,6 @@ static bool examine_stacks(struct query *query, struct quality *quality, struct 
 				    quality, err);
 }
 
-/* True if the result lacks something. */
-static bool list_problems(struct verdict *verdict)
-{
-	const struct quality *quality = &verdict->profile.quality;
-	struct output out = output_in_memory();
-	struct error why;
-
-	verdict->problems.are_kept = true;
-	out.remarks = &verdict->problems;
-	quality_warn(&out, quality);
-	if (quality_trace_failed(quality) && !verdict->trace_events) {
-		quality_explain_failure(quality, &why);
-		message_warn(&out, "%s", error_text(&why).text);
-	}
-	return out.writer.is_incomplete;
-}
-
 bool verdict_init(struct verdict *verdict, struct query *query, const struct limits *limits,
 		  bool is_strict, struct error *err)
 {
@@ -191,7 +173,9 @@ bool verdict_init(struct verdict *verdict, struct query *query, const struct lim
 	if (!quality_list_binaries(&verdict->profile.quality, &verdict->binaries))
 		return error_no_memory(err);
 
-	bool is_incomplete = list_problems(verdict);
+	problems_add_all(&verdict->problems, &verdict->profile.quality);
+	if (quality_trace_failed(&verdict->profile.quality) && !verdict->trace_events)
+		problems_add_failure(&verdict->problems, &verdict->profile.quality);
 
 	judge_content(verdict);
 	judge_decoded(verdict, limits->min_decoded);
@@ -199,8 +183,9 @@ bool verdict_init(struct verdict *verdict, struct query *query, const struct lim
 	judge_stacks(verdict, limits->max_cut_stacks);
 	judge_binaries(verdict);
 	if (is_strict)
-		text_add(add_finding(verdict, "strict", !is_incomplete),
-			 is_incomplete ? "something is missing" : "nothing is missing");
+		text_add(add_finding(verdict, "strict", !verdict->problems.is_incomplete),
+			 verdict->problems.is_incomplete ? "something is missing"
+							 : "nothing is missing");
 	for (size_t i = 0; i < verdict->finding_count; i++) {
 		struct finding *finding = &verdict->findings[i];
 
@@ -208,14 +193,14 @@ bool verdict_init(struct verdict *verdict, struct query *query, const struct lim
 		if (finding->text.failed)
 			return error_no_memory(err);
 	}
-	return !verdict->problems.kept.failed || error_no_memory(err);
+	return !verdict->problems.failed || error_no_memory(err);
 }
 
 void verdict_deinit(struct verdict *verdict)
 {
 	for (size_t i = 0; i < verdict->finding_count; i++)
 		text_deinit(&verdict->findings[i].text);
-	text_deinit(&verdict->problems.kept);
+	problems_deinit(&verdict->problems);
 	vector_deinit(&verdict->binaries);
 	profile_deinit(&verdict->profile);
 }

@@ -3,6 +3,7 @@
 
 #include "cmd/output/output.h"
 #include "decoder/analysis/profile/profile.h"
+#include "decoder/format/quality/problems.h"
 
 #define CHECK_SCHEMA "ptdecode.check/1"
 
@@ -25,7 +26,7 @@ struct verdict {
 	struct profile profile;
 	uint64_t trace_events; /* of a trace that cannot count instructions */
 	struct binary_list binaries;
-	struct remarks problems; /* the warnings that any command would give, with their cures */
+	struct problems problems;
 	struct finding findings[MOST_FINDINGS];
 	size_t finding_count;
 	bool passed;

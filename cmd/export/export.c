@@ -3,8 +3,9 @@
 #include "base/cleanup.h"
 #include "cmd/export/filters.h"
 #include "cmd/output/message.h"
-#include "cmd/quality/quality.h"
 #include "decoder/format/display.h"
+#include "decoder/format/quality/problems.h"
+#include "decoder/format/quality/summary.h"
 
 bool export_begin(const struct export_job *job, const struct quality *quality, struct error *err)
 {
@@ -40,16 +41,16 @@ void export_warn_of_other_events(const struct export_job *job, const char *chose
 /* A file is passed on without the stderr of its making. */
 static void add_warnings(struct text *text, const struct quality *quality)
 {
-	struct remarks remarks = { .are_kept = true };
+	AUTO(problems_deinit) struct problems problems = { 0 };
+	AUTO(text_deinit) struct text line = { 0 };
 
-	quality_warn(&(struct output){ .remarks = &remarks }, quality);
-	remarks_for_each(remark, &remarks) {
+	problems_add_all(&problems, quality);
+	vector_for_each(problem, &problems.list) {
 		text_add(text, "Warning: ");
-		display_add(text, remark);
+		display_add(text, problem_text(problem, true, &line));
 		text_add_char(text, '\n');
 	}
-	text->failed |= remarks.kept.failed;
-	text_deinit(&remarks.kept);
+	text->failed |= problems.failed || line.failed;
 }
 
 bool export_describe(const struct quality *quality, void (*add)(void *context, const char *line),
@@ -58,7 +59,7 @@ bool export_describe(const struct quality *quality, void (*add)(void *context, c
 	struct output summary = output_in_memory();
 	char *rest;
 
-	quality_print_summary(&summary, quality);
+	quality_print_summary(&summary.writer, quality);
 	if (!filter_is_empty(quality->query->filter)) {
 		text_add(&summary.text, "Filtered by");
 		filters_describe(&summary.text, quality->query);

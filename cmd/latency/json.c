@@ -1,7 +1,7 @@
 #include "base/cleanup.h"
 #include "cmd/latency/latency.h"
-#include "cmd/quality/quality.h"
 #include "cmd/report/report.h"
+#include "decoder/format/json/quality.h"
 
 static void print_function_key(struct json *json, const struct function *function)
 {

@@ -3,9 +3,9 @@
 #include "base/cleanup.h"
 #include "cmd/event_notes.h"
 #include "cmd/mem/mem.h"
-#include "cmd/quality/quality.h"
 #include "cmd/report/report.h"
 #include "decoder/format/human.h"
+#include "decoder/format/quality/summary.h"
 
 enum { LINES_BY_DEFAULT = 10, MOST_OFFSETS_SHOWN = 4 };
 
@@ -200,7 +200,7 @@ static void print_lines(struct output *out, const struct memory_profile *profile
 void mem_print_text(struct output *out, const struct memory_profile *profile,
 		    const struct format_options *format)
 {
-	quality_print_summary(out, &profile->quality);
+	quality_print_summary(&out->writer, &profile->quality);
 	if (!profile->total.samples)
 		return;
 	text_add_char(&out->text, '\n');

@@ -1,5 +1,5 @@
-/* Adds up what cmd/quality/ prints as JSON. */
-#include "cmd/quality/quality.h"
+/* Adds up what json/quality.c prints. */
+#include "decoder/format/json/quality.h"
 #include "cmd/merge/merge.h"
 
 /* For the whole and for each queue. */

@@ -1,9 +1,10 @@
 /* report --branch-stack, as text and as JSON. */
 #include "base/cleanup.h"
 #include "cmd/event_notes.h"
-#include "cmd/quality/quality.h"
 #include "cmd/report/report.h"
 #include "decoder/format/human.h"
+#include "decoder/format/json/quality.h"
+#include "decoder/format/quality/summary.h"
 
 static bool is_of_code(enum sort_key key)
 {
@@ -183,7 +184,7 @@ void report_print_branches(struct output *out, const struct branch_profile *prof
 	struct json json = json_into(&out->text);
 
 	if (!format->json) {
-		quality_print_summary(out, &profile->quality);
+		quality_print_summary(&out->writer, &profile->quality);
 		vector_for_each(event, &profile->events)
 			print_event_text(out, profile, event, format);
 		return;

@@ -1,8 +1,8 @@
 #include "base/cleanup.h"
 #include "cmd/event_notes.h"
-#include "cmd/quality/quality.h"
 #include "cmd/report/report.h"
 #include "cmd/report/shard.h"
+#include "decoder/format/json/quality.h"
 #include "decoder/format/spelling.h"
 
 static void print_id(struct json *json, enum sort_key key, int32_t id)

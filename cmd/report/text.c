@@ -1,9 +1,9 @@
 #include "base/cleanup.h"
 #include "cmd/event_notes.h"
 #include "cmd/output/table.h"
-#include "cmd/quality/quality.h"
 #include "cmd/report/report.h"
 #include "decoder/format/human.h"
+#include "decoder/format/quality/summary.h"
 
 const struct table_column report_key_columns[SORT_KEY_COUNT] = {
 	[SORT_COMM] = { "Command", .shortening = SHORTEN_END },
@@ -193,7 +193,7 @@ static void mention_unused_stacks(struct output *out, const struct quality *qual
 void report_print_text(struct output *out, const struct profile *profile,
 		       const struct format_options *format)
 {
-	quality_print_summary(out, &profile->quality);
+	quality_print_summary(&out->writer, &profile->quality);
 	mention_unused_stacks(out, &profile->quality);
 	vector_for_each(event, &profile->events)
 		if (event->rows.count)

@@ -2,9 +2,10 @@
 #include "cmd/report/tree.h"
 
 #include "base/cleanup.h"
-#include "cmd/quality/quality.h"
 #include "cmd/report/report.h"
 #include "decoder/format/human.h"
+#include "decoder/format/json/quality.h"
+#include "decoder/format/quality/summary.h"
 
 #define DEFAULT_PERCENT_LIMIT 1.0
 
@@ -255,7 +256,7 @@ void report_print_trees(struct output *out, const struct call_forest *forest,
 	if (format->json)
 		begin_json(&json, &forest->quality, options, call_tree_keys(order));
 	else
-		quality_print_summary(out, &forest->quality);
+		quality_print_summary(&out->writer, &forest->quality);
 	vector_for_each(tree, &forest->trees) {
 		struct view view = view_of(tree, options, order, format);
 

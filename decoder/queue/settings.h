@@ -55,6 +55,12 @@ bool trace_settings_read(const struct perf_file *file, struct trace_settings *se
 /* The time from one MTC to the next, or 0 if there are none. */
 uint64_t trace_settings_resolution_ns(const struct trace_settings *settings);
 
+/* Whether a trace has times, but neither MTC nor CYC packets. */
+static inline bool trace_settings_has_only_tsc(const struct trace_settings *settings)
+{
+	return settings->has_tsc && !settings->has_mtc && !settings->has_cyc;
+}
+
 /* NULL if the trace's ticks cannot be told in nanoseconds. */
 static inline const struct tsc_conversion *
 trace_settings_clock(const struct trace_settings *settings)

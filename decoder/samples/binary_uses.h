@@ -87,3 +87,14 @@ static inline bool binary_use_is_wrong(const struct binary_use *use)
 {
 	return use->mismatch || binary_use_is_unmet(use);
 }
+
+/* It is at hand, and may not be what ran. */
+static inline bool binary_use_is_unverified(const struct binary_use *use)
+{
+	return !binary_use_is_unmet(use) && (use->mismatch || image_is_unverified(use->image));
+}
+
+static inline void binary_list_deinit(struct binary_list *list)
+{
+	vector_deinit(list);
+}

@@ -1,7 +1,8 @@
-/* The lines above a result: what was recorded, and how much of it was decoded. */
-#include "cmd/quality/parts.h"
+#include "decoder/format/quality/summary.h"
+
 #include "decoder/format/display.h"
 #include "decoder/format/human.h"
+#include "decoder/format/quality/counts.h"
 
 static const char *traced_code(const struct trace_settings *settings)
 {
@@ -86,11 +87,11 @@ static void add_resolution(struct text *text, const struct trace_settings *setti
 		text_add(text, "time only at each PSB");
 }
 
-static void print_decoded(struct output *out, const struct quality *quality)
+static void print_decoded(struct writer *out, const struct quality *quality)
 {
 	const struct trace_counts *counts = &quality->trace.total.counts;
 
-	writer_style(&out->writer, quality_is_complete(quality) ? STYLE_GREEN : STYLE_YELLOW);
+	writer_style(out, quality_is_complete(quality) ? STYLE_GREEN : STYLE_YELLOW);
 	text_printf(
 		&out->text, "Decoded %s of %s, ",
 		counts->trace_bytes
@@ -99,16 +100,11 @@ static void print_decoded(struct output *out, const struct quality *quality)
 		human_bytes(counts->trace_bytes ? counts->trace_bytes : counts->bytes_before_sync)
 			.text);
 	add_gaps(&out->text, counts);
-	writer_style(&out->writer, STYLE_PLAIN);
+	writer_style(out, STYLE_PLAIN);
 	text_printf(&out->text, ": %s instructions, ",
 		    human_count(trace_counts_instructions(counts)).text);
 	add_resolution(&out->text, &session_trace(quality->query->session)->settings);
 	text_add_char(&out->text, '\n');
-}
-
-bool quality_has_only_tsc(const struct trace_settings *settings)
-{
-	return settings->has_tsc && !settings->has_mtc && !settings->has_cyc;
 }
 
 static void print_untimed(struct text *text, const struct quality *quality)
@@ -118,7 +114,7 @@ static void print_untimed(struct text *text, const struct quality *quality)
 	uint64_t ns = tsc_duration_ns(&settings->conversion, counts->untimed_ticks);
 	uint64_t all = trace_counts_instructions(counts);
 
-	if (ns && quality_has_only_tsc(settings))
+	if (ns && trace_settings_has_only_tsc(settings))
 		text_printf(
 			text,
 			"Times are too low: %s, in which %s of the instructions ran, went to no "
@@ -161,7 +157,67 @@ static void print_attribution(struct text *text, const struct quality *quality)
 		}
 }
 
-void quality_print_summary(struct output *out, const struct quality *quality)
+static void print_stack_repairs(struct text *text, const struct quality *quality)
+{
+	bool has_begun = false;
+
+	for (const struct quality_count *row = stack_repair_counts; row->key; row++) {
+		uint64_t count = quality_count_of(quality, row);
+
+		if (!count || !row->fate)
+			continue;
+		text_printf(text, "%s%s %s%s", has_begun ? ", " : "Stacks: ", row->fate,
+			    count == 1 ? "once" : human_count(count).text,
+			    count == 1 ? "" : " times");
+		has_begun = true;
+	}
+	if (has_begun)
+		text_add_char(text, '\n');
+}
+
+static void add_sample_counts(struct text *text, const struct quality *quality)
+{
+	const char *separator = "";
+
+	for (const struct quality_count *row = sample_counts; row->key; row++) {
+		uint64_t count = quality_count_of(quality, row);
+
+		if (!count)
+			continue;
+		text_printf(text, "%s%s %s%s %s", separator, human_count(count).text, row->noun,
+			    human_plural(count), row->fate);
+		separator = ", ";
+	}
+}
+
+static void add_stacks(struct text *text, const struct stack_quality *stacks)
+{
+	uint64_t added = stack_quality_added_frames(stacks);
+
+	text_printf(text, "; %s of stacks cut short",
+		    human_percent(stack_quality_cut_short(stacks), stacks->count).text);
+	if (added)
+		text_printf(text, ", %s frame%s stitched or inferred", human_count(added).text,
+			    human_plural(added));
+}
+
+static void print_samples(struct writer *out, const struct quality *quality)
+{
+	bool is_clean = !quality_has_sample_counts(quality);
+
+	if (is_clean && !quality->samples.records)
+		return;
+	writer_style(out, is_clean ? STYLE_GREEN : STYLE_YELLOW);
+	if (is_clean)
+		text_add(&out->text, "No samples lost");
+	add_sample_counts(&out->text, quality);
+	writer_style(out, STYLE_PLAIN);
+	if (quality->sampled_stacks.count)
+		add_stacks(&out->text, &quality->sampled_stacks);
+	text_add_char(&out->text, '\n');
+}
+
+void quality_print_summary(struct writer *out, const struct quality *quality)
 {
 	add_recorded(&out->text, quality->query);
 	text_add_char(&out->text, '\n');
@@ -169,7 +225,7 @@ void quality_print_summary(struct output *out, const struct quality *quality)
 		print_decoded(out, quality);
 		print_untimed(&out->text, quality);
 		print_attribution(&out->text, quality);
-		quality_print_stacks(out, quality);
+		print_stack_repairs(&out->text, quality);
 	}
-	quality_print_samples_summary(out, quality);
+	print_samples(out, quality);
 }
