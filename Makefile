@@ -1,4 +1,4 @@
-# make            builds build/ptdecode
+# make            builds build/ptdecode and build/libptdecode.so
 # make deps       installs the Debian or Ubuntu packages that building and testing need
 # make demo       reports on a bundled, simulated recording
 # make check      runs the tests; tests/rules.mk has its parts and the linters
@@ -19,8 +19,9 @@ WARNINGS = -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wundef -Wvla -Wwrite-
 # Recursively expanded, so that `make deps` can install what they look for in the same run.
 LIBRARY_CPPFLAGS = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(LIBRARIES)))
 ALL_CPPFLAGS = -std=gnu11 -D_GNU_SOURCE -I. $(LIBRARY_CPPFLAGS) $(CPPFLAGS)
+# The program and the library are made of the same objects.
 # A fused multiply-add, as arm64 has, would round times differently.
-ALL_CFLAGS = -pthread -ffp-contract=off $(WARNINGS) $(CFLAGS)
+ALL_CFLAGS = -pthread -fPIC -fvisibility=hidden -ffp-contract=off $(WARNINGS) $(CFLAGS)
 ALL_LDLIBS = $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -liberty -lm $(LDLIBS)
 LINK = $(CC) $(ALL_CFLAGS) $(LDFLAGS)
 
@@ -31,27 +32,36 @@ PROGRAM := $(BUILD)/ptdecode
 ALLOCATOR := $(if $(filter -fsanitize=%,$(CFLAGS) $(LDFLAGS)),,$(BUILD)/cmd/allocator.o)
 # Everything but main() and malloc(), for the program and the unit tests to link.
 ARCHIVE := $(BUILD)/libptdecode.a
+LIBRARY := $(BUILD)/libptdecode.so
+# Its number changes only with a release that programs built for the last one cannot use.
+SONAME := libptdecode.so.0
+IS_STATIC := $(filter -static -static-pie,$(CFLAGS) $(LDFLAGS))
 PAGES := $(patsubst man/%.md,$(BUILD)/man/%,$(wildcard man/*.[1-8].md))
 
 .PHONY: all deps man clean
 .DELETE_ON_ERROR:
 
-all: $(PROGRAM)
+all: $(PROGRAM) $(if $(IS_STATIC),,$(LIBRARY))
 
 $(PROGRAM): $(BUILD)/cmd/main.o $(ALLOCATOR) $(ARCHIVE)
 	$(LINK) -o $@ $^ $(ALL_LDLIBS)
 
 # In a static program, only the linker can put one function in front of another.
-ifneq ($(and $(ALLOCATOR),$(filter -static -static-pie,$(CFLAGS) $(LDFLAGS))),)
+ifneq ($(and $(ALLOCATOR),$(IS_STATIC)),)
 $(ALLOCATOR): ALL_CPPFLAGS += -DWRAPPED_BY_LINKER
 $(PROGRAM): LINK += -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc
 endif
+
+$(LIBRARY): $(filter $(BUILD)/decoder/api/%,$(OBJECTS)) $(ARCHIVE) decoder/api/exports.map
+	$(LINK) -shared -Wl,-soname,$(SONAME),--version-script,decoder/api/exports.map \
+		-o $@ $(filter-out %.map,$^) $(ALL_LDLIBS)
+	@ln -sf $(@F) $(@D)/$(SONAME)
 
 $(ARCHIVE): $(filter-out $(BUILD)/cmd/main.o $(BUILD)/cmd/allocator.o,$(OBJECTS))
 	@rm -f $@
 	@$(AR) rcs $@ $^
 
-$(BUILD)/%.o: %.c | $(filter deps,$(MAKECMDGOALS))
+$(BUILD)/%.o: %.c Makefile | $(filter deps,$(MAKECMDGOALS))
 	@mkdir -p $(@D)
 	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
 

@@ -1,6 +1,6 @@
 #include "base/pool.h"
 
-#include <malloc.h>
+#include <locale.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdlib.h>
@@ -18,6 +18,7 @@ struct pool {
 	pthread_cond_t job_submitted, job_done;
 	struct job *first, **end; /* those that nobody has begun, and their last link */
 	bool closing;
+	locale_t locale;	      /* of the thread that made the pool */
 	unsigned workers, started;    /* both count the owner */
 	struct pool_thread threads[]; /* by worker number; the owner's is unused */
 };
@@ -46,6 +47,7 @@ static void *work(void *argument)
 	struct pool_thread *thread = argument;
 	struct pool *pool = thread->pool;
 
+	uselocale(pool->locale);
 	pthread_mutex_lock(&pool->lock);
 	while (!pool->closing) {
 		if (pool->first)
@@ -64,9 +66,6 @@ static unsigned affordable_workers(unsigned wanted)
 
 	if (!reserve_is_limited())
 		return wanted;
-#ifdef M_ARENA_MAX
-	mallopt(M_ARENA_MAX, 1); /* each further one takes 64 MiB */
-#endif
 	return (unsigned)MIN(wanted, MAX(reserve_allowance() / (2 * stack_size), 1));
 }
 
@@ -82,6 +81,7 @@ struct pool *pool_create(unsigned wanted)
 	pthread_cond_init(&pool->job_done, NULL);
 	pool->workers = MAX(workers, 1);
 	pool->started = 1;
+	pool->locale = uselocale(NULL);
 	pool->end = &pool->first;
 	return pool;
 }

@@ -1,8 +1,10 @@
 /* Finds the command that the first argument names, or prints the overview or the version. */
 #include <fcntl.h>
+#include <malloc.h>
 #include <unistd.h>
 
 #include "base/options/suggest.h"
+#include "base/reserve.h"
 #include "base/version.h"
 #include "cmd/command.h"
 #include "cmd/emergency.h"
@@ -114,6 +116,9 @@ static void occupy_closed_streams(void)
 
 int main(int argc, char **argv)
 {
+	/* Under `ulimit -v`: each further arena would reserve 64 MiB of address space. */
+	if (reserve_is_limited())
+		mallopt(M_ARENA_MAX, 1);
 	occupy_closed_streams();
 	emergency_watch_mapped_files();
 	return (int)dispatch(argc, argv);

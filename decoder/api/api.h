@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include <locale.h>
 #include <stdatomic.h>
 
 #include "decoder/analysis/calltree/options.h"
@@ -20,6 +21,7 @@ struct open_settings {
 struct ptd_recording {
 	struct open_settings settings;
 	struct arena strings; /* that the settings point to */
+	locale_t locale;      /* "C": see IN_LOCALE */
 	struct image_store *images;
 	struct pool *pool;
 	struct session *session;
@@ -49,7 +51,19 @@ struct ptd_query {
 	VECTOR(struct ptd_row) totals; /* of the latest question */
 };
 
-/* A value of an option, in `strings`, for options_set(). */
+/*
+ * Evaluates an expression with this thread in another locale. All below the library's calls expects
+ * the "C" locale, as for a decimal point, and callbacks expect the caller's.
+ */
+#define IN_LOCALE(locale, ...)                        \
+	({                                            \
+		locale_t before_ = uselocale(locale); \
+		__auto_type result_ = (__VA_ARGS__);  \
+		uselocale(before_);                   \
+		result_;                              \
+	})
+
+/* As options_set(), with a copy of the value in `strings`. */
 bool api_set_option(const struct option_use *uses, void *settings, struct arena *strings,
 		    struct ptd_option option, struct error *err);
 /* Returns the code. `error` may be NULL. */
@@ -86,6 +100,7 @@ struct batch {
 struct question {
 	ptd_query *asker;
 	struct ids *ids;
+	locale_t callers_locale;
 	struct query_settings settings; /* the asker's, with their defaults; it owns nothing */
 	struct query query;
 	struct batch batch;

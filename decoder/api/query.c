@@ -84,7 +84,8 @@ int ptd_query_set(ptd_query *query, const char *option, const char *value)
 	if (refusal(query))
 		return refusal(query);
 	if (!check_idle(query, &err) ||
-	    !api_set_option(query_options, &query->settings, &query->strings, named, &err))
+	    !IN_LOCALE(query->recording->locale, api_set_option(query_options, &query->settings,
+								&query->strings, named, &err)))
 		return spoil(query, &err);
 	return succeed(query);
 }
@@ -133,9 +134,12 @@ const struct ptd_error *ptd_query_error(const ptd_query *query)
 
 static bool tell_progress(void *context, uint64_t done, uint64_t total)
 {
-	const ptd_query *query = context;
+	const struct question *question = context;
+	const ptd_query *asker = question->asker;
 
-	return !query->tell_progress || !query->tell_progress(query->progress_context, done, total);
+	return !asker->tell_progress ||
+	       !IN_LOCALE(question->callers_locale,
+			  asker->tell_progress(asker->progress_context, done, total));
 }
 
 bool question_flush(struct question *question, struct error *err)
@@ -148,7 +152,8 @@ bool question_flush(struct question *question, struct error *err)
 		return error_no_memory(err);
 	if (!progress_hook_check(&question->query.progress, err))
 		return false;
-	if (batch->count && batch->take(batch->context, batch->items, batch->count))
+	if (batch->count && IN_LOCALE(question->callers_locale,
+				      batch->take(batch->context, batch->items, batch->count)))
 		question->asker->must_stop = true;
 	batch->count = 0;
 	arena_reset(&batch->parts);
@@ -179,7 +184,7 @@ static bool begin_question(struct question *question, struct error *err)
 	ptd_query *asker = question->asker;
 	struct query_options options = {
 		.filter = &question->settings.filter,
-		.progress = { tell_progress, asker, &asker->must_stop },
+		.progress = { tell_progress, question, &asker->must_stop },
 	};
 
 	/* In this order, no ptd_cancel() on another thread is lost. */
@@ -215,11 +220,13 @@ int question_ask(ptd_query *query, const struct batch *batch, const void *argume
 	}
 	query->is_answering = true;
 
-	struct question question = { query, &query->recording->ids, query->settings,
-				     .arguments = arguments };
-	bool answered = (!batch || begin_batch(&question, batch, &err)) &&
-			begin_question(&question, &err) && answer(&question, &err) &&
-			question_flush(&question, &err);
+	struct question question = { query, &query->recording->ids, uselocale(NULL),
+				     query->settings, .arguments = arguments };
+	bool answered =
+		IN_LOCALE(query->recording->locale,
+			  (!batch || begin_batch(&question, batch, &err)) &&
+				  begin_question(&question, &err) && answer(&question, &err) &&
+				  question_flush(&question, &err));
 
 	answered &= session_check(query->recording->session, &err);
 	question_deinit(&question);

@@ -82,7 +82,13 @@ static bool open_recording(const char *path, const struct ptd_option *options,
 		return error_set(err, ERROR_ARGUMENT, "there is no place for the recording");
 	if (!(*recording = calloc(1, sizeof(**recording))))
 		return error_no_memory(err);
-	if (read_options(*recording, path, options, err) && open_session(*recording, err))
+
+	locale_t locale = (*recording)->locale = newlocale(LC_ALL_MASK, "C", NULL);
+
+	if (!locale)
+		error_format_no_memory(err);
+	else if (IN_LOCALE(locale, read_options(*recording, path, options, err) &&
+					   open_session(*recording, err)))
 		return true;
 	ptd_close(*recording);
 	*recording = NULL;
@@ -109,6 +115,8 @@ void ptd_close(ptd_recording *recording)
 	image_store_destroy(recording->images);
 	options_deinit(open_options, &recording->settings);
 	arena_deinit(&recording->strings);
+	if (recording->locale)
+		freelocale(recording->locale);
 	free(recording);
 }
 
