@@ -69,7 +69,8 @@ $(BUILD)/%.o: %.c Makefile | $(filter deps,$(MAKECMDGOALS))
 $(BUILD)/decoder/pt/engine.o: ALL_CFLAGS += -fno-tree-slp-vectorize
 
 # The assembler embeds these, so the compiler does not list them.
-$(BUILD)/cmd/export/flamegraph.o: $(wildcard cmd/export/flamegraph/*)
+FLAMEGRAPH := decoder/format/export/stacks/flamegraph
+$(BUILD)/$(FLAMEGRAPH).o: $(wildcard $(FLAMEGRAPH)/*)
 
 deps:
 	tests/install-packages

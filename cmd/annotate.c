@@ -6,6 +6,7 @@
 #include "cmd/output/message.h"
 #include "cmd/recording.h"
 #include "decoder/format/human.h"
+#include "decoder/format/quality/lacks.h"
 
 struct annotate_settings {
 	struct recording_options recording;
@@ -98,7 +99,7 @@ static enum exit_status run_annotate(const void *values, struct output *out, str
 	AUTO(code_profile_deinit) struct code_profile profile;
 
 	return code_profile_init(&profile, &recording.query, false, err) &&
-			       recording_conclude(&recording, out, &profile.quality, err) &&
+			       conclude_decoding(&out->writer, &profile.quality, err) &&
 			       annotate(settings, &profile, out, err)
 		       ? STATUS_OK
 		       : STATUS_NO_RESULT;

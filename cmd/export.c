@@ -1,8 +1,9 @@
 /* ptdecode export: a recording as the input of a viewer, a coverage tool or a compiler. */
-#include "cmd/export/export.h"
+#include "decoder/format/export/export.h"
 
 #include "base/cleanup.h"
 #include "cmd/output/message.h"
+#include "cmd/recording.h"
 
 struct export_settings {
 	struct recording_options recording;
@@ -21,14 +22,8 @@ static enum exit_status run_export(const void *values, struct output *out, struc
 	if (implied && implied != format)
 		message_warn(out, "%s gets the format %s, though its name suggests %s", out->path,
 			     format->name, implied->name);
-
-	const char *excess = export_options_excess(&settings->options, format->takes);
-
-	if (excess) {
-		error_format(err, ERROR_ARGUMENT, "--%s does not apply to the format %s", excess,
-			     format->name);
+	if (!export_check(format, &settings->options, err))
 		return STATUS_USAGE;
-	}
 	if (format->is_binary && isatty(out->fd)) {
 		error_format(err, ERROR_ARGUMENT,
 			     "%s is a binary format, and not for a terminal; give -o FILE",
@@ -38,15 +33,9 @@ static enum exit_status run_export(const void *values, struct output *out, struc
 
 	AUTO(recording_deinit) struct recording recording;
 
-	if (!recording_init(&recording, &settings->recording, out, err))
-		return STATUS_NO_RESULT;
-
-	struct export_job job = { .recording = &recording,
-				  .query = &recording.query,
-				  .out = out,
-				  .options = &settings->options };
-
-	return format->write(&job, err) ? STATUS_OK : STATUS_NO_RESULT;
+	return status_of(
+		recording_init(&recording, &settings->recording, out, err) &&
+		export_write(format, &recording.query, &settings->options, &out->writer, err));
 }
 
 static bool set_format(void *field, const char *name, struct error *err)

@@ -1,209 +1,34 @@
 /* ptdecode pack: a recording with its binaries, in one file. */
 #include "base/cleanup.h"
-#include "base/map.h"
 #include "cmd/output/message.h"
-#include "cmd/pack/plan.h"
-#include "cmd/pack/writer.h"
 #include "cmd/recording.h"
+#include "decoder/format/bundle/bundle.h"
 #include "decoder/format/human.h"
-#include "decoder/format/privacy.h"
-#include "decoder/format/quality/problems.h"
-
-/* A system-wide recording from another machine lacks hundreds. */
-enum { MOST_NAMED = 10 };
-
-DEFINE_U64_MAP(pid_set, bool);
-
-static bool watches_kernel(const struct perf_file *file)
-{
-	vector_for_each(event, &file->events)
-		if (!event->attr.exclude_kernel && !perf_event_is_dummy(event))
-			return true;
-	return false;
-}
-
-/* The others are fonts, heaps, or a kernel that was not watched, and their lack is no news. */
-static bool find_executable_images(const struct session *session, struct binary_uses *images)
-{
-	const struct machine *machine = session_machine(session);
-	bool with_kernel = watches_kernel(session_file(session));
-	size_t count;
-	const struct mapping *const *mappings = machine_mappings(machine, &count);
-
-	for (size_t i = 0; i < count; i++)
-		if (mappings[i]->executable &&
-		    (with_kernel || !machine_is_kernel_address(machine, mappings[i]->start)))
-			binary_uses_note_code(images, mappings[i]->image, 1);
-	if (with_kernel)
-		binary_uses_note_code(images, machine_kernel_image(machine), 1);
-	return !images->failed;
-}
-
-static void warn_of_lack(struct output *out, const struct inventory_item *item)
-{
-	AUTO(text_deinit) struct text text = { 0 };
-
-	if (item->entry.role != ROLE_BINARY)
-		text_printf(&text, "no %s for the debug information of %s; pass it with --binary",
-			    item->entry.origin, image_name(item->image));
-	else if (image_kind(item->image) == IMAGE_ANONYMOUS && item->entry.status == IMAGE_MISSING)
-		text_printf(&text, "no %s to name generated code; pass it with --binary",
-			    item->entry.name);
-	else
-		image_explain_names(item->image, &text);
-	message_warn(out, "%s", text_string(&text));
-}
-
-/* Of perf-PID.map or jit-PID.dump. */
-static uint64_t pid_of(const struct inventory_item *item)
-{
-	return strtoull(strrchr(item->entry.name, '-') + 1, NULL, 10);
-}
-
-/* Returns how many files are lacking. A process with a jitdump needs no perf map. */
-static uint64_t warn_of_lacks(struct output *out, const struct inventory *inventory,
-			      const struct binary_uses *executable)
-{
-	AUTO(pid_set_deinit) struct pid_set with_jitdump = { 0 };
-	uint64_t count = 0;
-
-	vector_for_each(item, &inventory->items)
-		if (image_kind(item->image) == IMAGE_JITDUMP)
-			pid_set_insert(&with_jitdump, pid_of(item));
-	vector_for_each(item, &inventory->items) {
-		if (!image_status_is_lack(item->entry.status) ||
-		    !binary_uses_find(executable, item->image) ||
-		    (image_kind(item->image) == IMAGE_ANONYMOUS &&
-		     pid_set_find(&with_jitdump, pid_of(item))))
-			continue;
-		if (++count <= MOST_NAMED)
-			warn_of_lack(out, item);
-	}
-	if (count > MOST_NAMED)
-		message_warn(out, "%s more not found; the bundle's MANIFEST lists all",
-			     human_count(count - MOST_NAMED).text);
-	out->writer.is_incomplete |= count > 0;
-	return count;
-}
-
-/* Better heard now, while the recording can still be made or copied again. */
-static void warn_of_faults(struct output *out, const struct session *session,
-			   const struct binary_uses *executable)
-{
-	const struct perf_damage *damage = &session_records(session)->damage;
-	AUTO(problems_deinit) struct problems problems = { 0 };
-
-	if (damage->kind != PERF_INTACT) {
-		message_warn(out, "%s: %s", session_name(session), damage->message);
-		out->writer.is_incomplete = true;
-	}
-	map_for_each(entry, &executable->by_image)
-		if (image_origin(entry->value.image)->file)
-			problems_add_mismatch(
-				&problems,
-				&(struct binary_use){
-					entry->value.image,
-					.mismatch = image_origin(entry->value.image)->mismatch });
-	problems_warn(&problems, &out->writer);
-}
-
-static bool holds_role(const struct bundle_plan *plan, enum file_role role)
-{
-	vector_for_each(item, &plan->inventory.items)
-		if (item->entry.role == role && !image_status_is_lack(item->entry.status))
-			return true;
-	return false;
-}
-
-static bool protect(struct writer *out, const struct session *session,
-		    const struct bundle_plan *plan)
-{
-	/* Anyone can open /proc/kallsyms, but not see the addresses in it. */
-	if (holds_role(plan, ROLE_KALLSYMS) || holds_role(plan, ROLE_KCORE))
-		return writer_limit_readers(out, NULL);
-	vector_for_each(item, &plan->inventory.items)
-		if (!image_status_is_lack(item->entry.status) &&
-		    !writer_limit_readers(out, item->entry.origin))
-			return false;
-	return privacy_protect(out, session_file(session), session_options(session)->path);
-}
-
-static void warn_of_secrets(struct output *out, const struct perf_file *file,
-			    const struct bundle_plan *plan)
-{
-	uint64_t types = privacy_sample_types(file);
-	const struct {
-		bool is_held;
-		const char *what;
-	} secrets[] = {
-		{ types & PERF_SAMPLE_STACK_USER,
-		  "copies of stacks, which can include arguments, environment variables and keys" },
-		{ types & (PERF_SAMPLE_REGS_USER | PERF_SAMPLE_REGS_INTR), "values of registers" },
-		{ types & PERF_SAMPLE_RAW, "the raw data of events" },
-		{ holds_role(plan, ROLE_KCORE), "a copy of the kernel's code" },
-		{ holds_role(plan, ROLE_KALLSYMS), "the kernel's addresses" },
-	};
-	AUTO(text_deinit) struct text list = { 0 };
-
-	for (size_t i = 0; i < ARRAY_SIZE(secrets); i++)
-		if (secrets[i].is_held)
-			text_printf(&list, "%s%s", list.length ? "; " : "", secrets[i].what);
-	if (list.length)
-		message_warn(out, "share the bundle with care: it holds %s", text_string(&list));
-}
-
-static bool pack(struct recording *recording, unsigned threads, struct output *out,
-		 struct error *err)
-{
-	AUTO(binary_uses_deinit) struct binary_uses executable = { 0 };
-	AUTO(bundle_plan_deinit) struct bundle_plan plan = { 0 };
-	const struct perf_file *file = session_file(recording->session);
-	uint64_t size;
-
-	if (!find_executable_images(recording->session, &executable))
-		return error_no_memory(err);
-	if (!bundle_plan_make(&plan, recording->session, err))
-		return false;
-	if (!protect(&out->writer, recording->session, &plan))
-		return error_errno(err, "others could read the bundle, and the mode of its file "
-					"cannot be changed (name a new file with -o)");
-	progress_deinit(&recording->progress);
-	progress_init(&recording->progress, out, "packing");
-	if (!bundle_write(plan.members.items, plan.members.count, threads, &recording->progress,
-			  out, &size, err))
-		return false;
-	warn_of_secrets(out, file, &plan);
-	warn_of_faults(out, recording->session, &executable);
-
-	uint64_t lacking = warn_of_lacks(out, &plan.inventory, &executable);
-
-	if (!out->quiet)
-		message_print("packed the recording and %s file%s into %s%s; %s not found",
-			      human_count(plan.file_count).text, human_plural(plan.file_count),
-			      human_bytes(size).text,
-			      file->features.command_line.count
-				      ? ", with the command line that was recorded"
-				      : "",
-			      human_count(lacking).text);
-	return true;
-}
 
 static enum exit_status run_pack(const void *values, struct output *out, struct error *err)
 {
-	const struct recording_options *options = values;
-	struct recording recording;
-
 	if (out->terminal.columns) {
 		error_format(err, ERROR_ARGUMENT,
 			     "a bundle is not for a terminal; name a file with -o");
 		return STATUS_USAGE;
 	}
 
-	bool ok = recording_init(&recording, options, out, err) &&
-		  pack(&recording, options->work.jobs, out, err);
+	AUTO(recording_deinit) struct recording recording;
+	struct bundle_summary packed;
 
-	recording_deinit(&recording);
-	return ok ? STATUS_OK : STATUS_NO_RESULT;
+	if (!recording_init(&recording, values, out, err))
+		return STATUS_NO_RESULT;
+	progress_init(&recording.progress, out, "packing");
+	if (!bundle_write(&recording.query, &out->writer, &packed, err))
+		return STATUS_NO_RESULT;
+	if (!out->quiet)
+		message_print("packed the recording and %s file%s into %s%s; %s not found",
+			      human_count(packed.files).text, human_plural(packed.files),
+			      human_bytes(packed.size).text,
+			      packed.has_command_line ? ", with the command line that was recorded"
+						      : "",
+			      human_count(packed.lacking).text);
+	return STATUS_OK;
 }
 
 #define SETTING(field) offsetof(struct recording_options, field)

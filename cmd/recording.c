@@ -1,8 +1,5 @@
 #include "cmd/recording.h"
 
-#include "cmd/output/message.h"
-#include "decoder/format/quality/problems.h"
-
 static bool show_progress(void *progress, uint64_t done, uint64_t total)
 {
 	progress_update(progress, done, total);
@@ -67,18 +64,6 @@ bool recording_init_shared(struct recording *recording, const struct recording_o
 {
 	*recording = (struct recording){ .images = images, .pool = pool, .is_shared = true };
 	return open_session(recording, options, path, err);
-}
-
-bool recording_conclude(struct recording *recording, struct output *out,
-			const struct quality *quality, struct error *err)
-{
-	quality_warn(&out->writer, quality);
-	if (!quality_trace_failed(quality))
-		return true;
-	quality_explain_failure(quality, err);
-	if (quality->samples.samples)
-		message_warn(out, "%s", error_text(err).text);
-	return quality->samples.samples;
 }
 
 void recording_deinit(struct recording *recording)

@@ -49,7 +49,3 @@ void recording_deinit(struct recording *recording);
 /* image_store_create(), with an error that names the option at fault. */
 struct image_store *recording_open_images(const struct recording_options *options,
 					  struct error *err);
-
-/* Warns. Fails if a trace could not be followed and there are no samples either. */
-bool recording_conclude(struct recording *recording, struct output *out,
-			const struct quality *quality, struct error *err);

@@ -1,309 +1,45 @@
 /* ptdecode script: a line for each sample, as perf script prints it or as JSON. */
+#include "decoder/format/script/script.h"
+
 #include "base/cleanup.h"
 #include "cmd/output/message.h"
 #include "cmd/recording.h"
-#include "cmd/script/parallel_printer.h"
-#include "cmd/script/settings.h"
-#include "decoder/analysis/timeline/thread_tails.h"
-#include "decoder/format/human.h"
-#include "decoder/format/privacy.h"
-#include "decoder/format/quality/problems.h"
-#include "decoder/query/sample_stream.h"
-
-#define LAST_BRANCH_FIELDS (FIELD(BRSTACK) | FIELD(BRSTACKSYM) | FIELD(BRSTACKOFF))
 
 struct script_settings {
 	struct recording_options recording;
 	struct script_options options;
 };
 
-struct script {
-	const struct script_options *options;
-	struct recording_options opened_with; /* the session borrows its filter */
-	struct recording recording;
-	struct synth_config config;
-	struct script_style style;
-	struct parallel_printer *parallel;
-	struct thread_tails tails;
-	struct quality quality;
-};
-
-static void script_deinit(struct script *script)
-{
-	quality_deinit(&script->quality);
-	thread_tails_deinit(&script->tails);
-	parallel_printer_destroy(script->parallel);
-	style_deinit(&script->style);
-	synth_config_deinit(&script->config);
-	recording_deinit(&script->recording);
-}
-
-static bool is_shown(const void *style, const struct sample *sample)
-{
-	return style_shows_task(style, sample->task, sample->cpu) &&
-	       style_shows_code(style, sample);
-}
-
-/* These fail only if the output has, which the frame then reports: so they leave `err` alone. */
-
-static bool take_sample(void *context, const struct sample *sample, struct error *err)
-{
-	struct script *script = context;
-	bool is_named = script->style.all_fields & FIELD(SYM) || script->options->style.json;
-	bool shows_stack = sample->details && sample->stack && is_shown(&script->style, sample);
-
-	if (sample->details && is_named)
-		binary_uses_note_samples(&script->quality.binaries, sample->ip, 1);
-	if (shows_stack && is_named)
-		binary_uses_note_callers(&script->quality.binaries, sample, NULL);
-	if (shows_stack)
-		quality_note_stack(&script->quality, sample);
-	return parallel_printer_add_sample(script->parallel, sample);
-}
-
-static bool take_if_last(void *context, const struct sample *sample, struct error *err)
-{
-	struct script *script = context;
-
-	return !sample->trace || !is_shown(&script->style, sample) ||
-	       !thread_tails_hold(&script->tails, sample) || take_sample(script, sample, err);
-}
-
-static bool take_run_if_last(void *context, const struct sample_run *run, struct error *err)
-{
-	struct script *script = context;
-
-	return thread_tails_pass_over(&script->tails, run) ||
-	       sample_run_expand(script->style.config, run,
-				 (struct sample_sink){ take_if_last, script }, err);
-}
-
-static bool take_run(void *script, const struct sample_run *run, struct error *err)
-{
-	return parallel_printer_add_run(((struct script *)script)->parallel, run);
-}
-
-static bool take_batch(void *script, const struct sample_batch *batch, struct error *err)
-{
-	return parallel_printer_add_batch(((struct script *)script)->parallel, batch);
-}
-
-static void take_path(void *script, struct path *path, struct time_index *time_index)
-{
-	parallel_printer_keep_path(((struct script *)script)->parallel, path, time_index);
-}
-
-static bool take_gap(void *context, const struct sample_gap *gap, struct error *err)
-{
-	struct script *script = context;
-	const struct itrace *itrace = &script->options->itrace;
-
-	if (script->options->last && !thread_tails_have_begun(&script->tails, gap->thread))
-		return true;
-	if ((!itrace->errors && !script->options->style.json) ||
-	    (gap->gap.cause == GAP_OVERFLOW && itrace->hides_overflows) ||
-	    (gap->gap.cause == GAP_LOST_DATA && itrace->hides_lost_data))
-		return true;
-	parallel_printer_own(script->parallel)
-		->dialect->add_gap(parallel_printer_text(script->parallel), gap);
-	return parallel_printer_move_on(script->parallel);
-}
-
-static bool take_record(void *context, const struct perf_record *record, struct error *err)
-{
-	struct script *script = context;
-
-	print_record(parallel_printer_own(script->parallel), &script->options->records, record,
-		     parallel_printer_text(script->parallel));
-	return parallel_printer_move_on(script->parallel);
-}
-
-static bool open_recording(struct script *script, const struct script_settings *settings,
-			   struct output *out, struct error *err)
-{
-	script->opened_with = settings->recording;
-	script->opened_with.ignores_time = settings->options.itrace.timeless;
-	script->opened_with.shares_include_sideband = true;
-	if (!recording_init(&script->recording, &script->opened_with, out, err))
-		return false;
-	script->quality.query = &script->recording.query;
-	return true;
-}
-
-static bool prepare(struct script *script, struct output *out, struct error *err)
-{
-	const struct script_options *options = script->options;
-	struct query *query = &script->recording.query;
-	const struct trace *trace = options->no_itrace ? NULL : session_trace(query->session);
-	struct itrace itrace = options->itrace;
-
-	if (options->max_stack)
-		itrace.chain_size = (uint32_t)MIN(itrace.chain_size, options->max_stack);
-	if ((trace && !synth_config_init(&script->config, trace, &itrace, err)) ||
-	    !style_init(&script->style, &options->style, query, trace ? &script->config : NULL,
-			err))
-		return false;
-	script->config.wants_code =
-		script->style.all_fields & (FIELD(INSN) | FIELD(DISASM)) ||
-		(options->style.json && script->style.all_fields & FIELD(INSNLEN));
-	if (options->style.json || script->style.all_fields & (FIELD(IREGS) | FIELD(UREGS)))
-		privacy_protect_listing(&out->writer, session_file(query->session),
-					session_options(query->session)->path);
-	return (script->parallel = parallel_printer_create(&script->style,
-							   session_pool(query->session), out, err));
-}
-
-/* Narrows the stream to the end of each thread. */
-static bool keep_to_thread_tails(struct script *script, struct stream_options *stream,
-				 struct stream_sink *sink, struct error *err)
-{
-	struct query *query = &script->recording.query;
-
-	if (!script->style.config)
-		return error_set(err, ERROR_NO_DATA,
-				 "%s: %s needs Intel PT; record with -e intel_pt//u",
-				 session_name(query->session), script->options->itrace_option);
-	stream->traced.windows = &script->tails.windows;
-	/* Whole stacks are worth the wait; indentation is not. */
-	stream->keeps_to_windows = !script->options->itrace.chains;
-	sink->trace = (struct trace_sink){ { take_if_last, script }, take_run_if_last, take_gap };
-	return thread_tails_init(
-		&script->tails, query, script->style.config,
-		(struct sample_test){ is_shown, &script->style, script->style.filters_code },
-		script->options->last, err);
-}
-
-static bool print_samples(struct script *script, struct error *err)
-{
-	const struct script_options *options = script->options;
-	struct query *query = &script->recording.query;
-	uint64_t fields = script->style.all_fields;
-	bool shows_stacks =
-		!options->style.hides_stacks && (fields & FIELD(IP) || options->style.json);
-	struct stream_options stream = {
-		.recorded = {
-			.stacks = shows_stacks ? options->stacks : STACKS_NONE,
-			.stitch_lbr = options->stitch_lbr,
-			.keeps_to_recorded_callers = !options->style.json,
-			.max_stack = (uint32_t)MIN(options->max_stack, UINT32_MAX),
-			.branches = options->style.json || fields & LAST_BRANCH_FIELDS,
-		},
-		.traced = {
-			.config = script->style.config,
-			.windows = &query->windows,
-			.wants_depth = fields & FIELD(CALLINDENT),
-			.wants_cycles = fields & FIELD(IPC),
-		},
-		.repairs_stacks = options->stacks == STACKS_REPAIRED,
-	};
-	struct stream_sink sink = {
-		{ { take_sample, script }, take_run, take_gap, take_batch, take_path },
-		shows_any_records(&options->records) ? take_record : NULL,
-	};
-
-	return (!options->last || keep_to_thread_tails(script, &stream, &sink, err)) &&
-	       sample_stream_run(query, &stream, sink, &script->quality, err) &&
-	       parallel_printer_finish(script->parallel);
-}
-
-/* What was asked for that this recording cannot give, or NULL. */
-static const char *unmet_wish(const struct script *script)
-{
-	const struct synth_config *config = script->style.config;
-	const struct script_options *options = script->options;
-	const struct itrace *itrace = &options->itrace;
-
-	if (!options->itrace_option || options->no_itrace)
-		return NULL;
-	if (!config)
-		return "needs Intel PT, and there is none; record with -e intel_pt//u";
-	if (!config->trace->settings.has_branches && (itrace->instructions || itrace->branches))
-		return "needs branches, and the trace has none; record without branch=0";
-	if (!config->trace->settings.has_tnt && (itrace->instructions || itrace->branches))
-		return "shows only the addresses in packets; record without notnt for the rest";
-	if (itrace->wants_log)
-		return "writes no log for 'd'; 'ptdecode dump' lists the packets";
-	return NULL;
-}
-
-static bool lacks_last_branches(const struct script_style *style)
-{
-	const struct synth_config *config = style->config;
-
-	if (!(style->all_fields & LAST_BRANCH_FIELDS) ||
-	    (config && config->itrace.last_branch_count))
-		return false;
-	vector_for_each(event, &style->events)
-		if (event->event && event->event->attr.sample_type & PERF_SAMPLE_BRANCH_STACK)
-			return false;
-	return true;
-}
-
-static void explain(const struct script *script, struct output *out)
-{
-	const struct query *query = &script->recording.query;
-	const struct script_options *options = script->options;
-	const char *name = session_name(query->session), *wish = unmet_wish(script);
-	uint64_t added = stack_quality_added_frames(&script->quality.sampled_stacks);
-
-	quality_warn(&out->writer, &script->quality);
-	if (added && !options->style.json)
-		message_warn(
-			out,
-			"%s: %s frame%s of these stacks had to be stitched or inferred; --json labels them",
-			name, human_count(added).text, human_plural(added));
-	if (lacks_last_branches(&script->style))
-		message_warn(out, "%s: no sample has last branches; %s", name,
-			     script->style.config ? "add l to --itrace, as in --itrace=i1000il"
-						  : "record with -b");
-	if (wish)
-		message_warn(out, "%s: %s %s", name, options->itrace_option, wish);
-	if (parallel_printer_count(script->parallel) || shows_any_records(&options->records) ||
-	    quality_trace_failed(&script->quality))
-		return;
-	if (!filter_is_empty(query->filter))
-		message_warn(out, "%s: nothing passes the filters", name);
-	else if (!wish && !trace_counts_gaps(&script->quality.trace.total.counts))
-		message_warn(out,
-			     "%s: no samples of the kinds asked for; 'ptdecode info' shows what "
-			     "was recorded",
-			     name);
-}
-
 static enum exit_status run_script(const void *values, struct output *out, struct error *err)
 {
 	const struct script_settings *settings = values;
 	const struct script_options *options = &settings->options;
-	AUTO(script_deinit) struct script script = { .options = options };
-	struct error why;
+	struct recording_options opened_with = settings->recording;
 
-	if (options->last && settings->recording.filter.time.count) {
+	if (options->last && opened_with.filter.time.count) {
 		error_format(err, ERROR_ARGUMENT, "%s chooses the time itself; leave out --time",
 			     options->itrace_option);
 		return STATUS_USAGE;
 	}
-	if (!open_recording(&script, settings, out, err) || !prepare(&script, out, err))
+	opened_with.ignores_time = options->itrace.timeless;
+	opened_with.shares_include_sideband = true;
+
+	AUTO(recording_deinit) struct recording recording;
+
+	if (!recording_init(&recording, &opened_with, out, err))
 		return STATUS_NO_RESULT;
 
-	const struct perf_file *file = session_file(script.recording.session);
+	enum script_outcome outcome = script_write(&recording.query, options, &out->writer, err);
 
-	if (file && (options->header || options->header_only))
-		print_header(file, &out->text);
-	if (options->header_only)
-		return STATUS_OK;
+	if (outcome != SCRIPT_UNDECODED)
+		return status_of(outcome == SCRIPT_WRITTEN);
+	/* perf succeeds here, and so must its text. Either way the lines are kept. */
 	if (options->style.json)
-		text_add(&out->text, "{\"type\":\"header\",\"schema\":\"ptdecode.script/1\"}\n");
-	if (!print_samples(&script, err))
-		return STATUS_NO_RESULT;
-	explain(&script, out);
-	if (!quality_trace_failed(&script.quality) || options->itrace.quickness)
-		return STATUS_OK;
-	quality_explain_failure(&script.quality, &why);
-	if (options->style.json)
-		message_print("%s", error_text(&why).text);
+		message_print("%s", error_text(err).text);
 	else
-		message_warn(out, "%s", error_text(&why).text);
-	return options->style.json ? STATUS_NO_RESULT : STATUS_OK;
+		message_warn(out, "%s", error_text(err).text);
+	*err = (struct error){ 0 };
+	return status_of(!options->style.json);
 }
 
 #define SETTING(field) offsetof(struct script_settings, field)

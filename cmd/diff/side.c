@@ -3,6 +3,7 @@
 #include "base/cleanup.h"
 #include "cmd/diff/names.h"
 #include "cmd/report/report.h"
+#include "decoder/format/quality/lacks.h"
 
 static bool keep_report(struct diff_side *side, const struct profile *profile, struct error *err)
 {
@@ -21,7 +22,7 @@ static bool decode_flat(struct diff_side *side, struct recording *recording,
 	AUTO(profile_deinit) struct profile profile;
 
 	return profile_init(&profile, &recording->query, order, err) &&
-	       recording_conclude(recording, out, &profile.quality, err) &&
+	       conclude_decoding(&out->writer, &profile.quality, err) &&
 	       keep_report(side, &profile, err);
 }
 
@@ -33,7 +34,7 @@ static bool decode_trees(struct diff_side *side, struct recording *recording,
 	AUTO(call_forest_deinit) struct call_forest forest;
 
 	if (!call_forest_init(&forest, &recording->query, &options, err) ||
-	    !recording_conclude(recording, out, &forest.quality, err))
+	    !conclude_decoding(&out->writer, &forest.quality, err))
 		return false;
 	vector_for_each(tree, &forest.trees) {
 		struct event_costs *costs = vector_append(&side->events);

@@ -1,0 +1,33 @@
+/* The options that only some formats of export take. */
+#pragma once
+
+#include "base/options/parser.h"
+
+enum weight {
+	WEIGHT_DEFAULT, /* instructions of a trace, events of samples */
+	WEIGHT_INSTRUCTIONS,
+	WEIGHT_TIME,
+	WEIGHT_EVENTS, /* the sum of the samples' periods */
+	WEIGHT_SAMPLES,
+	WEIGHT_COUNT
+};
+
+/* Zero stands for what was not given. */
+struct export_options {
+	enum weight weight;
+	bool per_thread;
+	uint64_t min_duration; /* in nanoseconds */
+	uint64_t max_size;     /* in bytes */
+};
+
+enum {
+	TAKES_WEIGHT = 1,
+	TAKES_PER_THREAD = 2,
+	TAKES_MIN_DURATION = 4,
+	TAKES_MAX_SIZE = 8,
+};
+
+extern const struct option_group export_options_group;
+
+/* As --weight has it. */
+const char *weight_name(enum weight weight);

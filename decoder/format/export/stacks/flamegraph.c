@@ -1,0 +1,242 @@
+/* A flame graph: the page in flamegraph/, with the call trees as its data. model.js reads them. */
+#include "base/cleanup.h"
+#include "decoder/format/export/binaries.h"
+#include "decoder/format/export/labels.h"
+#include "decoder/format/export/stacks/trees.h"
+#include "decoder/format/human.h"
+#include "decoder/format/json/json.h"
+
+enum { DEFAULT_MAX_SIZE = 9 << 20, FINEST_SHARE = 30 };
+enum node_flag { HAS_SECOND = 1, HAS_CALLS = 2, HAS_INFERRED = 4, FLAG_BITS = 3 };
+
+/* Defines `name` as the text of some files, which the Makefile lists as prerequisites. */
+#define FILE_TEXT(file) ".incbin \"decoder/format/export/stacks/flamegraph/" file "\"\n"
+#define EMBED(name, files)                                                          \
+	__asm__(".pushsection .rodata\n" #name ":\n" files ".byte 0\n.popsection"); \
+	extern const char name[] __attribute__((visibility("hidden")))
+
+EMBED(page_body, FILE_TEXT("page.html"));
+EMBED(page_style, FILE_TEXT("page.css"));
+EMBED(page_script, FILE_TEXT("model.js") FILE_TEXT("view.js"));
+
+struct page {
+	const struct export_job *job;
+	struct text data;
+	struct json json;
+	struct labels labels;
+	unsigned share;	 /* if not 0, contexts below 2^-share of their tree are lumped together */
+	uint64_t lumped; /* how many were */
+};
+
+static void page_deinit(struct page *page)
+{
+	text_deinit(&page->data);
+	labels_deinit(&page->labels);
+}
+
+/* Five bits to a character, the lowest first. One of the first 32 says that more follow. */
+static void add_number(struct text *text, uint64_t value)
+{
+	for (; value >= 32; value >>= 5)
+		text_add_char(text, "ABCDEFGHIJKLMNOPQRSTUVWXYZ012345"[value % 32]);
+	text_add_char(text, "abcdefghijklmnopqrstuvwxyz6789+-"[value]);
+}
+
+static void add_node(struct text *text, struct scale *second, const struct call_node *node,
+		     uint64_t name)
+{
+	uint64_t other = scale_weigh(second, &node->self);
+
+	add_number(text, (uint64_t)node->depth << FLAG_BITS | (other ? HAS_SECOND : 0) |
+				 (node->calls ? HAS_CALLS : 0) |
+				 (node->inferred ? HAS_INFERRED : 0));
+	add_number(text, name);
+	add_number(text, node->self.count);
+	if (other)
+		add_number(text, other);
+	if (node->calls)
+		add_number(text, node->calls);
+	if (node->inferred)
+		add_number(text, node->inferred);
+}
+
+static bool is_small(const struct page *page, const struct call_tree *tree,
+		     const struct call_node *node)
+{
+	return page->share && node->depth &&
+	       node->total.count <= tree->total.count >> page->share &&
+	       node->total.ticks <= tree->total.ticks >> page->share;
+}
+
+/* Name 0 is that of a lump, and of a root. Roots come in the order of "threads". */
+static void add_nodes(struct page *page, const struct call_tree *tree, struct scale *second)
+{
+	const struct call_node *nodes = tree->nodes.items;
+
+	for (uint32_t i = 0; i < tree->nodes.count;) {
+		const struct call_node *node = &nodes[i];
+		struct call_node lump = { .depth = node->depth };
+
+		if (!is_small(page, tree, node)) {
+			add_node(&page->data, second, node,
+				 node->depth ? label_of(&page->labels, node->function).number + 1
+					     : 0);
+			i++;
+			continue;
+		}
+		for (; i < nodes[node->parent].end && is_small(page, tree, &nodes[i]);
+		     i = nodes[i].end) {
+			call_cost_add(&lump.self, &nodes[i].total);
+			page->lumped += nodes[i].end - i;
+		}
+		add_node(&page->data, second, &lump, 0);
+	}
+}
+
+static void add_tree(struct page *page, const struct call_tree *tree)
+{
+	struct scale second = { tree, tree->is_traced ? WEIGHT_TIME : WEIGHT_SAMPLES };
+	struct json *json = &page->json;
+
+	json_begin_object(json, NULL);
+	json_string(json, "event", label_of_text(&page->labels, tree->name));
+	json_string(json, "first", weight_name(tree_weight_shown(tree, WEIGHT_DEFAULT)));
+	if (tree_has_weight(tree, second.weight))
+		json_string(json, "second", weight_name(second.weight));
+	json_begin_array(json, "threads");
+	call_tree_for_each_root(root, tree) {
+		const struct cpu_task *cpu_task = &tree->cpu_tasks.items[root->cpu_task];
+
+		json_begin_array(json, NULL);
+		json_string(json, NULL, label_of_cpu_task(&page->labels, cpu_task, false));
+		json_string(json, NULL, label_of_cpu_task(&page->labels, cpu_task, true));
+		json_end_array(json);
+	}
+	json_end_array(json);
+	json_key(json, "nodes");
+	text_add_char(&page->data, '"');
+	add_nodes(page, tree, &second);
+	text_add_char(&page->data, '"');
+	json_end_object(json);
+}
+
+static void add_names(struct page *page)
+{
+	AUTO(image_index_deinit) struct image_index binaries = { 0 };
+	struct json *json = &page->json;
+
+	/* Each function's name, and the number of its binary; 0 if it has none. */
+	json_begin_array(json, "names");
+	map_for_each(entry, &page->labels.known) {
+		const struct function *function = entry->value.function;
+		size_t *number =
+			function ? image_index_insert(&binaries, (uintptr_t)function->image) : NULL;
+
+		page->data.failed |= function && !number;
+		if (number && !*number)
+			*number = binaries.entries.count;
+		json_string(json, NULL, entry->value.text);
+		json_unsigned(json, NULL, number ? *number : 0);
+	}
+	json_end_array(json);
+	json_begin_array(json, "binaries");
+	map_for_each(entry, &binaries) {
+		const struct image *image = (const struct image *)(uintptr_t)entry->key;
+		bool is_kernel =
+			image_kind(image) == IMAGE_KERNEL || image_kind(image) == IMAGE_MODULE;
+
+		json_begin_array(json, NULL);
+		json_string(json, NULL, label_of_text(&page->labels, image_short_name(image)));
+		json_string(json, NULL,
+			    is_kernel		       ? "kernel"
+			    : export_is_program(image) ? "program"
+						       : "library");
+		json_end_array(json);
+	}
+	json_end_array(json);
+}
+
+static void add_note(void *json, const char *line)
+{
+	json_string(json, NULL, line);
+}
+
+static void add_data(struct page *page, const struct call_forest *forest)
+{
+	enum weight weight = page->job->options->weight;
+	struct json *json = &page->json;
+
+	json_begin_object(json, NULL);
+	json_begin_array(json, "notes");
+	page->data.failed |= !export_describe(&forest->quality, add_note, json);
+	json_end_array(json);
+	json_bool(json, "complete", quality_is_complete(&forest->quality));
+	json_string(json, "weight", weight_name(weight));
+	json_begin_array(json, "trees");
+	vector_for_each(tree, &forest->trees)
+		if (tree_has_weight(tree, weight) && tree->total.count)
+			add_tree(page, tree);
+	json_end_array(json);
+	json_unsigned(json, "lumped", page->lumped);
+	add_names(page);
+	json_end_object(json);
+}
+
+/* With no "<" in it, no name can end the script that holds the JSON. */
+static void add_inert(struct text *text, const char *json)
+{
+	for (const char *bracket; (bracket = strchr(json, '<')); json = bracket + 1) {
+		text_add_bytes(text, json, (size_t)(bracket - json));
+		text_add(text, "\\u003c");
+	}
+	text_add(text, json);
+}
+
+/* Replaces the output's text. False if memory ran out. */
+static bool render(struct page *page, const struct call_forest *forest)
+{
+	struct text *text = &page->job->out->text;
+
+	page->json = json_into(&page->data);
+	add_data(page, forest);
+	text_printf(text, "%s<style>\n%s</style>\n<script id=\"data\" type=\"application/json\">",
+		    page_body, page_style);
+	add_inert(text, text_string(&page->data));
+	text_printf(text, "</script>\n<script>\n%s</script>\n", page_script);
+	return !page->data.failed && !page->labels.failed;
+}
+
+static bool write_flamegraph(const struct export_job *job, struct error *err)
+{
+	uint64_t max_size = job->options->max_size ? job->options->max_size : DEFAULT_MAX_SIZE;
+	AUTO(call_forest_deinit) struct call_forest forest;
+
+	if (!export_trees(job, &(struct call_tree_options){ cpu_tasks_by_thread }, &forest, err))
+		return false;
+	for (unsigned share = 0;; share = share ? share - 2 : FINEST_SHARE) {
+		AUTO(page_deinit) struct page page = { job, .share = share };
+		bool rendered = render(&page, &forest);
+
+		if (rendered && job->out->text.length <= max_size) {
+			if (page.lumped)
+				writer_warn(
+					job->out,
+					"the %s smallest contexts are lumped together; to tell them apart, filter or raise --max-size",
+					human_count(page.lumped).text);
+			return true;
+		}
+		text_clear(&job->out->text);
+		if (!rendered)
+			return error_no_memory(err);
+		if (share == 2)
+			return error_set(err, ERROR_NO_DATA,
+					 "%s: no flame graph fits in %s; raise --max-size",
+					 session_name(job->query->session),
+					 human_bytes(max_size).text);
+	}
+}
+
+const struct export_format flamegraph_format = { .name = "flamegraph",
+						 .file_names = { "*.html", "*.htm" },
+						 .takes = TAKES_WEIGHT | TAKES_MAX_SIZE,
+						 .write = write_flamegraph };

@@ -1,0 +1,101 @@
+#include "decoder/format/export/stacks/trees.h"
+
+const struct sort_order cpu_tasks_by_thread = { { SORT_PID, SORT_TID, SORT_COMM }, 3 };
+const struct sort_order cpu_tasks_by_command = { { SORT_COMM }, 1 };
+
+static bool tree_counts_time(const struct call_tree *tree)
+{
+	return tree->recorded && !tree->lacks_periods && perf_event_is_clock(tree->recorded);
+}
+
+uint64_t scale_weigh(struct scale *scale, const struct call_cost *cost)
+{
+	const struct call_tree *tree = scale->tree;
+	uint64_t before = scale->nanoseconds;
+
+	switch (scale->weight) {
+	case WEIGHT_INSTRUCTIONS:
+		return tree->is_traced ? cost->count : 0;
+	case WEIGHT_EVENTS:
+		return tree->is_traced ? 0 : cost->count;
+	case WEIGHT_SAMPLES:
+		return cost->samples;
+	case WEIGHT_TIME:
+		if (!tree->conversion)
+			return tree_counts_time(tree) ? cost->count : 0;
+		scale->ticks += cost->ticks;
+		scale->nanoseconds = tsc_duration_ns(tree->conversion, scale->ticks);
+		return scale->nanoseconds - before;
+	default:
+		return cost->count;
+	}
+}
+
+bool tree_has_weight(const struct call_tree *tree, enum weight weight)
+{
+	return scale_weigh(&(struct scale){ tree, weight }, &tree->total);
+}
+
+bool tree_offers_weight(const struct call_tree *tree, enum weight weight)
+{
+	return tree_has_weight(tree, weight) &&
+	       !(weight == WEIGHT_EVENTS && tree_counts_time(tree));
+}
+
+enum weight tree_weight_shown(const struct call_tree *tree, enum weight wanted)
+{
+	if (wanted && tree_offers_weight(tree, wanted))
+		return wanted;
+	if (tree->is_traced)
+		return WEIGHT_INSTRUCTIONS;
+	return tree_counts_time(tree) ? WEIGHT_TIME : WEIGHT_EVENTS;
+}
+
+static void explain_no_weight(const struct export_job *job, const struct call_forest *forest,
+			      struct error *err)
+{
+	static const char *const lacks[] = {
+		[WEIGHT_INSTRUCTIONS] = "only a trace counts instructions; try --weight events",
+		[WEIGHT_EVENTS] = "there are no samples to weigh; try --weight instructions",
+		[WEIGHT_SAMPLES] = "there are no samples to weigh; try --weight instructions",
+		[WEIGHT_TIME] =
+			"no time was measured in this code; record with -e intel_pt/cyc/u or -e cpu-clock, or leave out --weight",
+	};
+
+	vector_for_each(tree, &forest->trees)
+		if (tree_has_weight(tree, WEIGHT_DEFAULT)) {
+			error_format(err, ERROR_NO_DATA, "%s: %s",
+				     session_name(job->query->session),
+				     lacks[job->options->weight]);
+			return;
+		}
+	export_nothing(job, "instructions or samples", err);
+}
+
+const struct call_tree *export_trees(const struct export_job *job,
+				     const struct call_tree_options *options,
+				     struct call_forest *forest, struct error *err)
+{
+	if (!call_forest_init(forest, job->query, options, err) ||
+	    !export_begin(job, &forest->quality, err))
+		return NULL;
+	vector_for_each(tree, &forest->trees)
+		if (tree_has_weight(tree, job->options->weight))
+			return tree;
+	explain_no_weight(job, forest, err);
+	return NULL;
+}
+
+const struct call_tree *export_one_tree(const struct export_job *job,
+					const struct call_tree_options *options,
+					struct call_forest *forest, struct error *err)
+{
+	const struct call_tree *chosen = export_trees(job, options, forest, err);
+
+	vector_for_each(tree, &forest->trees)
+		if (chosen && tree != chosen && tree_has_weight(tree, job->options->weight)) {
+			export_warn_of_other_events(job, chosen->name, tree->name);
+			break;
+		}
+	return chosen;
+}

@@ -1,0 +1,59 @@
+/* How the samples of each event are printed. Once it is made, any thread may read a style. */
+#pragma once
+
+#include "decoder/format/script/fields.h"
+#include "decoder/query/query.h"
+#include "decoder/synth/config.h"
+
+struct style_options {
+	struct field_choices fields;
+	bool json, nanoseconds, repairs_stacks, hides_stacks, full_source_paths;
+	bool pads_binaries; /* to one width, so that the indentation after them lines up */
+	/* perf has no such listings, so they can say more than perf would. */
+	bool lists_endings, lists_last_calls;
+	enum { INLINES_IF_UNWOUND, INLINES_NEVER, INLINES_ALWAYS } inlines;
+};
+
+struct event_style {
+	const struct perf_event *event; /* NULL if no event has this index */
+	uint64_t fields;
+	/* The fields after the time that print something, in their order. */
+	uint8_t order[FIELD_COUNT], count;
+	const char *label; /* the name, made harmless and padded */
+	bool is_shown;
+	bool is_branch;	   /* its line has the form FROM => TO */
+	bool addr_is_code; /* and so has a name */
+	bool has_stacks;
+};
+
+struct script_style {
+	struct style_options options;
+	const struct query *query;
+	const struct filter *filter;
+	const struct synth_config *config; /* NULL if no trace is decoded */
+	VECTOR(struct event_style) events; /* by index */
+	uint64_t all_fields;		   /* of any event */
+	uint64_t cannot_wait;		   /* the fields with that trait */
+	bool filters_names;		   /* of binaries or functions */
+	bool filters_code;		   /* by those, or otherwise */
+	bool has_perfs_names; /* of functions: the text is to equal perf's, mistakes and all */
+	struct arena arena;
+};
+
+/*
+ * It borrows the session and the config. It fails if a field was demanded that an event lacks.
+ * Call style_deinit() in any case.
+ */
+bool style_init(struct script_style *style, const struct style_options *options,
+		const struct query *query, const struct synth_config *config, struct error *err);
+void style_deinit(struct script_style *style);
+
+static inline const struct event_style *style_of(const struct script_style *style,
+						 const struct perf_event *event)
+{
+	return &style->events.items[event->index];
+}
+
+/* The filters on who ran, and those on what. */
+bool style_shows_task(const struct script_style *style, const struct task *task, int32_t cpu);
+bool style_shows_code(const struct script_style *style, const struct sample *sample);
