@@ -1,8 +1,10 @@
 /* ptdecode diff: two recordings or saved reports, compared by function. */
 #include "base/cleanup.h"
-#include "cmd/diff/print.h"
+#include "cmd/diff/text.h"
 #include "cmd/output/message.h"
 #include "cmd/output/overwrite_guard.h"
+#include "cmd/recording.h"
+#include "decoder/format/report/diff/json.h"
 
 struct diff_settings {
 	struct recording_options recording;
@@ -17,18 +19,33 @@ static void deinit_sides(struct diff_side (*sides)[SIDE_COUNT])
 	diff_side_deinit(&(*sides)[NEW]);
 }
 
-static enum diff_detail detail_for(const struct diff_settings *settings,
-				   const struct diff_side *sides, unsigned side)
+static bool read_side(const struct diff_settings *settings, struct diff_side *sides, unsigned side,
+		      struct output *out, struct error *err)
 {
-	if (!settings->rules.symbol.is_set &&
-	    !filter_selects_functions(&settings->recording.filter))
-		return DETAIL_FLAT;
-	/* Without the old calls, only the new DWARF can tell what has been inlined. */
-	if (side == NEW && diff_rules_have_gate(&settings->rules))
-		vector_for_each(event, &sides[OLD].events)
-			if (!event->has_tree)
-				return DETAIL_INLINING;
-	return DETAIL_CALL_TREE;
+	const struct filter *filter = &settings->recording.filter;
+	const struct diff_rules *rules = &settings->rules;
+	const char *path = settings->recording.input.files.items[side];
+	struct recording_options options = settings->recording;
+	AUTO(saved_file_deinit) struct saved_file file;
+
+	if (!saved_file_init(&file, path, err))
+		return false;
+	if (file.holds_json)
+		return diff_side_init_saved(&sides[side], &file, filter, &rules->order,
+					    &out->writer, err);
+	if (file.is_consumed) {
+		options.contents = file.contents.bytes;
+		path = file.name;
+	}
+	options.input.files = (struct string_list){ &path, 1 };
+
+	enum diff_detail detail =
+		diff_detail_needed(rules, filter, side == NEW ? &sides[OLD] : NULL);
+	AUTO(recording_deinit) struct recording recording;
+
+	return recording_init(&recording, &options, out, err) &&
+	       diff_side_init_decoded(&sides[side], &recording.query, filter, &rules->order, detail,
+				      &out->writer, err);
 }
 
 static enum exit_status run_diff(const void *values, struct output *out, struct error *err)
@@ -39,18 +56,16 @@ static enum exit_status run_diff(const void *values, struct output *out, struct 
 	vector_for_each(file, &settings->recording.input.files)
 		if (!spare_input(out->path, *file, err))
 			return STATUS_USAGE;
-	for (unsigned side = 0; side < SIDE_COUNT; side++)
-		if (!diff_side_init(&sides[side], settings->recording.input.files.items[side],
-				    &settings->recording, &settings->rules.order,
-				    detail_for(settings, sides, side), out, err))
-			return STATUS_NO_RESULT;
+	if (!read_side(settings, sides, OLD, out, err) ||
+	    !read_side(settings, sides, NEW, out, err))
+		return STATUS_NO_RESULT;
 
 	AUTO(comparison_deinit) struct comparison comparison;
 
 	if (!comparison_init(&comparison, sides, &settings->rules, err))
 		return STATUS_NO_RESULT;
 	if (settings->format.json)
-		diff_print_json(out, &comparison, settings->format.top);
+		diff_print_json(&out->writer, &comparison, settings->format.top);
 	else if (settings->markdown)
 		diff_print_markdown(out, &comparison, settings->format.top);
 	else

@@ -1,9 +1,7 @@
 #include "cmd/event_notes.h"
 
 #include "base/cleanup.h"
-#include "cmd/info/info.h"
 #include "decoder/analysis/info/explain.h"
-#include "decoder/samples/source.h"
 
 void event_print_selection(struct output *out, const struct perf_file *file,
 			   const struct perf_event *event)
@@ -14,23 +12,6 @@ void event_print_selection(struct output *out, const struct perf_file *file,
 	if (event)
 		explain_selection(&lines, file, event);
 	out->text.failed |= lines.failed;
-	for (size_t position = 0; (line = info_next_line(&lines, &position));)
+	for (size_t position = 0; (line = explain_next_line(&lines, &position));)
 		text_printf(&out->text, "  %s\n", line);
-}
-
-void event_print_notes_json(struct json *json, const struct perf_file *file,
-			    const struct perf_event *event)
-{
-	AUTO(text_deinit) struct text lines = { 0 };
-	const char *line;
-
-	json_string(json, "source", sample_source_name(event_source(file, event)));
-	explain_selection(&lines, file, event);
-	json->text->failed |= lines.failed;
-	if (!lines.length)
-		return;
-	json_begin_array(json, "explanation");
-	for (size_t position = 0; (line = info_next_line(&lines, &position));)
-		json_string(json, NULL, line);
-	json_end_array(json);
 }

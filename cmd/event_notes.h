@@ -2,12 +2,8 @@
 #pragma once
 
 #include "cmd/output/output.h"
-#include "decoder/format/json/json.h"
 #include "perfdata/file.h"
 
 /* Indented lines, if there is anything to say. Accepts a NULL event. */
 void event_print_selection(struct output *out, const struct perf_file *file,
 			   const struct perf_event *event);
-/* The members "source" and, if there is anything to say, "explanation". */
-void event_print_notes_json(struct json *json, const struct perf_file *file,
-			    const struct perf_event *event);

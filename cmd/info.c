@@ -42,21 +42,6 @@ const char *info_form_name(const struct perf_file *file)
 	return names[file->form];
 }
 
-char *info_next_line(struct text *lines, size_t *position)
-{
-	if (*position >= lines->length)
-		return NULL;
-
-	char *line = lines->data + *position;
-	char *end = memchr(line, '\n', lines->length - *position);
-
-	if (!end)
-		return NULL;
-	*end = '\0';
-	*position += (size_t)(end - line) + 1;
-	return line;
-}
-
 static enum exit_status run_info(const void *values, struct output *out, struct error *err)
 {
 	const struct info_settings *settings = values;

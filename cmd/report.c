@@ -1,16 +1,15 @@
 /* ptdecode report: where the instructions, time or samples went. */
 #include "cmd/report/report.h"
-
 #include "base/cleanup.h"
 #include "cmd/batch/batch.h"
 #include "cmd/function_search.h"
 #include "cmd/output/message.h"
-#include "cmd/report/csv.h"
-#include "cmd/report/shard.h"
 #include "cmd/report/tree.h"
 #include "decoder/analysis/calltree/children.h"
 #include "decoder/analysis/info/trace_setup.h"
 #include "decoder/format/quality/problems.h"
+#include "decoder/format/report/csv.h"
+#include "decoder/format/report/shard.h"
 
 struct report_settings {
 	struct recording_options recording;
@@ -19,15 +18,6 @@ struct report_settings {
 	bool branch_stack, csv;
 	struct stack_options stacks;
 };
-
-size_t report_rows_shown(const struct profile_event *event, const struct format_options *format,
-			 uint64_t top)
-{
-	if (event->total.inclusive)
-		return ROWS_SHOWN(&event->rows, counts.inclusive, event->total.inclusive, format,
-				  top);
-	return ROWS_SHOWN(&event->rows, counts.self, event->total.self, format, top);
-}
 
 /* Such a binary has a warning of its own. */
 static bool has_unread_sources(const struct binary_uses *binaries)
@@ -169,15 +159,13 @@ static enum exit_status report_file(const void *values, struct batch_item *item,
 	warn_if_no_lines(out, &profile);
 	if (settings->stacks.children)
 		warn_if_no_stacks(out, &profile.quality);
-	if (settings->csv) {
-		if (!report_print_csv(out, csv_layout_of(settings), &profile, &settings->format,
-				      err))
-			return STATUS_NO_RESULT;
-	} else if (settings->format.json) {
-		report_print_json(out, &profile, &settings->format);
-	} else {
+	if (settings->csv)
+		report_print_csv(&out->writer, csv_layout_of(settings), &profile,
+				 &settings->format);
+	else if (settings->format.json)
+		report_print_json(&out->writer, &profile, &settings->format);
+	else
 		report_print_text(out, &profile, &settings->format);
-	}
 	return judge(&profile.quality, profile_has_rows(&profile), out, err);
 }
 

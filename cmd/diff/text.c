@@ -1,8 +1,8 @@
-/* A comparison for people: on a terminal, or as Markdown. */
+#include "cmd/diff/text.h"
+
 #include <stdio.h>
 
 #include "base/cleanup.h"
-#include "cmd/diff/print.h"
 #include "cmd/output/table.h"
 #include "cmd/report/report.h"
 #include "decoder/format/human.h"

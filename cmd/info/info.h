@@ -25,5 +25,3 @@ static inline uint64_t loss_count(const struct overview *overview, const struct 
 }
 
 const char *info_form_name(const struct perf_file *file);
-/* The next line of an explanation, which is changed to terminate it; NULL after the last. */
-char *info_next_line(struct text *lines, size_t *position);

@@ -76,7 +76,7 @@ static void add_event(struct json *json, const struct perf_file *file,
 	explain_event(&lines, file, event);
 	json->text->failed |= lines.failed;
 	json_begin_array(json, "explanation");
-	for (size_t position = 0; (line = info_next_line(&lines, &position));)
+	for (size_t position = 0; (line = explain_next_line(&lines, &position));)
 		json_string(json, NULL, line);
 	json_end_array(json);
 	json_end_object(json);

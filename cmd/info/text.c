@@ -176,12 +176,12 @@ static void print_explanation(struct page *page, struct text *lines, struct text
 {
 	size_t position = 0;
 	const char *all = text_string(lines);
-	const char *line = info_next_line(lines, &position), *rest = all + position;
+	const char *line = explain_next_line(lines, &position), *rest = all + position;
 	bool repeats = *rest && strcmp(rest, text_string(details)) == 0;
 
 	text_clear(details);
 	text_add(details, rest);
-	for (; line; line = repeats ? NULL : info_next_line(lines, &position)) {
+	for (; line; line = repeats ? NULL : explain_next_line(lines, &position)) {
 		add_item(page, "%s%s", line, repeats ? "; otherwise as above" : "");
 		end_line(page, 2);
 	}

@@ -1,6 +1,6 @@
-#include "cmd/event_notes.h"
 #include "cmd/mem/mem.h"
 #include "cmd/report/report.h"
+#include "decoder/format/json/event.h"
 #include "decoder/format/json/quality.h"
 
 static void print_data(struct json *json, const struct data_place *data)

@@ -3,6 +3,7 @@
 #include "cmd/event_notes.h"
 #include "cmd/report/report.h"
 #include "decoder/format/human.h"
+#include "decoder/format/json/event.h"
 #include "decoder/format/json/quality.h"
 #include "decoder/format/quality/summary.h"
 

@@ -23,13 +23,6 @@ static void add_id(struct table *table, int32_t id)
 		table_printf(table, "%d", id);
 }
 
-const char *report_symbol_name(const struct row_key *row)
-{
-	if (row->inlined)
-		return row->inlined->function;
-	return row->function ? function_name(row->function) : "[unknown]";
-}
-
 void report_add_key(struct table *table, const struct row_key *row, enum sort_key key)
 {
 	switch (key) {

@@ -94,6 +94,14 @@ static inline bool binary_use_is_unverified(const struct binary_use *use)
 	return !binary_use_is_unmet(use) && (use->mismatch || image_is_unverified(use->image));
 }
 
+static inline bool binary_list_is_right(const struct binary_list *list)
+{
+	vector_for_each(use, list)
+		if (binary_use_is_wrong(use))
+			return false;
+	return true;
+}
+
 static inline void binary_list_deinit(struct binary_list *list)
 {
 	vector_deinit(list);

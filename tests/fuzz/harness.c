@@ -12,7 +12,7 @@
 #include "base/lines.h"
 #include "base/utf8.h"
 #include "cmd/command.h"
-#include "cmd/saved/json_tree.h"
+#include "decoder/format/report/saved/json_tree.h"
 
 extern const struct command report_command, script_command, annotate_command, latency_command,
 	mem_command, export_command, diff_command, merge_command, info_command, check_command,

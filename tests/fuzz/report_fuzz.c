@@ -3,7 +3,7 @@
  * files. What merge accepts, it must write as a report that can be read again.
  */
 #include "base/cleanup.h"
-#include "cmd/saved/saved_report.h"
+#include "decoder/format/report/saved/report.h"
 #include "tests/fuzz/harness.h"
 
 /* The inputs in found/ depend on the order, so add to the end. */

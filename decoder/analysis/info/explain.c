@@ -254,3 +254,18 @@ void explain_event(struct text *lines, const struct perf_file *file, const struc
 	for (size_t i = 0; i < ARRAY_SIZE(explainers); i++)
 		explainers[i](lines, file, event);
 }
+
+char *explain_next_line(struct text *lines, size_t *position)
+{
+	if (*position >= lines->length)
+		return NULL;
+
+	char *line = lines->data + *position;
+	char *end = memchr(line, '\n', lines->length - *position);
+
+	if (!end)
+		return NULL;
+	*end = '\0';
+	*position += (size_t)(end - line) + 1;
+	return line;
+}

@@ -19,3 +19,6 @@ void explain_pebs(struct text *lines, const struct perf_file *file, const struct
 
 /* Adds a warning, with no newline, if events had to take turns for registers. False if not. */
 bool explain_shortage(struct text *sentence, const struct perf_file *file);
+
+/* The next line of an explanation, which is changed to terminate it; NULL after the last. */
+char *explain_next_line(struct text *lines, size_t *position);

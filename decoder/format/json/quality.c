@@ -130,12 +130,10 @@ static void print_those(struct json *json, const char *key, const struct binary_
 static void print_binaries(struct json *json, const struct quality *quality)
 {
 	AUTO(binary_list_deinit) struct binary_list list = { 0 };
-	bool are_right = true;
 
 	json->text->failed |= !quality_list_binaries(quality, &list);
-	vector_for_each(use, &list)
-		are_right &= !binary_use_is_wrong(use);
-	json_bool(json, "has_binaries", are_right);
+
+	json_bool(json, "has_binaries", binary_list_is_right(&list));
 	vector_sort(&list, by_json_identity);
 	print_those(json, "missing_binaries", &list, binary_use_is_unmet);
 	print_those(json, "unverified_binaries", &list, binary_use_is_unverified);

@@ -1,0 +1,195 @@
+#include "decoder/format/report/diff/costs.h"
+
+#include "base/cleanup.h"
+#include "decoder/format/report/diff/names.h"
+#include "decoder/format/spelling.h"
+
+static bool add_node(struct event_costs *costs, struct cost_node node)
+{
+	costs->has_tree |= node.depth > 0;
+	costs->whole = add_saturating(costs->whole, node.self);
+	return vector_push(&costs->nodes, node);
+}
+
+static const char *name_at(const struct json_value *row, const char *key)
+{
+	return json_string_at(row, key) ?: "[unknown]";
+}
+
+static int32_t id_at(const struct json_value *row, const char *key)
+{
+	const struct json_value *id = json_member(row, key);
+
+	return json_is(id, JSON_COUNT) && id->count <= INT32_MAX ? (int32_t)id->count : -1;
+}
+
+static bool has_wanted_task(const struct json_value *row, const struct filter *filter)
+{
+	return filter_passes_cpu(filter, id_at(row, "cpu")) &&
+	       filter_passes_task(filter, id_at(row, "pid"), id_at(row, "tid"),
+				  json_string_at(row, "comm"));
+}
+
+/* A name may be given with or without a version, such as "@GLIBC_2.34". */
+static bool passes_name(const struct filter *filter, const char *name, struct arena *strings)
+{
+	const char *version = name && !strstr(name, "@plt") ? strchr(name, '@') : NULL;
+
+	return filter_passes_symbol(filter, name) ||
+	       (version && filter_passes_symbol(
+				   filter, arena_strndup(strings, name, (size_t)(version - name))));
+}
+
+/* Takes the function with its symbol as reported. */
+static bool add_function(struct event_costs *costs, struct cost_function function,
+			 const char *linkage_name, const struct filter *filter,
+			 struct arena *strings)
+{
+	const char *mark = strstr(function.symbol, UNCERTAIN_MARK);
+	const char *reported =
+		mark ? arena_strndup(strings, function.symbol, (size_t)(mark - function.symbol))
+		     : function.symbol;
+
+	function.is_uncertain = mark;
+	if (!reported || !(function.symbol = stable_function_name(strings, function.dso, reported)))
+		return false;
+	function.is_selected |= filter_passes_dso(filter, function.dso) &&
+				(passes_name(filter, reported, strings) ||
+				 passes_name(filter, function.symbol, strings) ||
+				 passes_name(filter, linkage_name, strings));
+	return vector_push(&costs->functions, function);
+}
+
+/* With --children, one selected row tells what it called. Several may have called each other. */
+static void use_inclusive(struct event_costs *costs, const struct json_value *row)
+{
+	uint64_t self = json_count_at(row, "self"), inclusive = json_count_at(row, "inclusive");
+
+	costs->has_callees =
+		inclusive > self || (costs->is_traced && inclusive && inclusive == self);
+	costs->callees = costs->has_callees ? inclusive - self : 0;
+}
+
+/* For a report that lost the other functions when it was saved. */
+static void find_whole(struct event_costs *costs, const struct saved_report *report,
+		       const struct json_value *event, bool is_of_all_tasks)
+{
+	const struct json_value *quality = saved_report_quality(report);
+
+	costs->whole = json_count_at(event, "inclusive");
+	if (!costs->whole && costs->is_traced && is_of_all_tasks)
+		costs->whole = json_count_at(quality, "instructions_by_sync") +
+			       json_count_at(quality, "instructions_by_time");
+	costs->has_whole = costs->whole;
+}
+
+bool event_costs_init_saved(struct event_costs *costs, const struct saved_report *report,
+			    const struct json_value *event, const struct filter *filter,
+			    struct arena *strings)
+{
+	struct spelled_filter saved =
+		filter_read_spelling(json_string_at(report->root, "filters") ?: "");
+	const struct json_value *selected = NULL;
+	size_t selected_count = 0;
+
+	*costs = (struct event_costs){ json_string_at(event, "name"), json_string_at(event, "unit"),
+				       saved_event_is_traced(event), .has_whole = true };
+	json_for_each(row, saved_event_rows(report, event)) {
+		struct cost_function function = { name_at(row, "comm"), name_at(row, "dso"),
+						  json_string_at(row, "build_id"),
+						  name_at(row, "symbol") };
+		struct cost_node node = { (uint32_t)costs->functions.count,
+					  report->is_tree ? (uint32_t)json_count_at(row, "depth")
+							  : 0,
+					  json_count_at(row, "self"), json_count_at(row, "calls") };
+
+		if (!has_wanted_task(row, filter))
+			continue;
+		if (!add_function(costs, function, json_string_at(row, "linkage_name"), filter,
+				  strings) ||
+		    !add_node(costs, node))
+			return false;
+		if (vector_last(&costs->functions)->is_selected) {
+			selected = row;
+			selected_count++;
+		}
+	}
+	costs->has_tree =
+		report->is_tree && !saved.selects_code && (costs->has_tree || costs->is_traced);
+	costs->has_callees = costs->has_tree;
+	if (!report->is_tree && selected_count == 1)
+		use_inclusive(costs, selected);
+	if (saved.selects_code)
+		find_whole(costs, report, event, !saved.selects_tasks_or_times);
+	return true;
+}
+
+struct owned_function {
+	const struct function *function;
+	uint32_t cpu_task;
+};
+
+static uint64_t owned_hash(struct owned_function key)
+{
+	return hash_combine(hash_u64((uintptr_t)key.function), key.cpu_task);
+}
+
+static bool owned_equal(struct owned_function a, struct owned_function b)
+{
+	return a.function == b.function && a.cpu_task == b.cpu_task;
+}
+
+/* Places among the functions, counted from 1. */
+DEFINE_MAP(function_places, struct owned_function, uint32_t, owned_hash, owned_equal);
+
+/* The names are copied, since the session ends first. */
+static bool add_traced_function(struct event_costs *costs, const char *comm,
+				const struct function *function, const struct filter *filter,
+				struct arena *strings)
+{
+	const char *build_id = function ? image_origin(function->image)->build_id : "";
+	struct cost_function copy = {
+		arena_strdup(strings, comm ?: "[unknown]"),
+		arena_strdup(strings, function ? image_name(function->image) : "[unknown]"),
+		*build_id ? arena_strdup(strings, build_id) : NULL,
+		arena_strdup(strings, function ? function_name(function) : "[unknown]"),
+		function && filter_passes_function(filter, function),
+	};
+
+	return copy.comm && copy.dso && copy.symbol &&
+	       add_function(costs, copy, NULL, filter, strings);
+}
+
+bool event_costs_init_tree(struct event_costs *costs, const struct call_tree *tree,
+			   const struct filter *filter, struct arena *strings)
+{
+	AUTO(function_places_deinit) struct function_places places = { 0 };
+
+	*costs = (struct event_costs){ arena_strdup(strings, tree->name),
+				       tree->is_traced ? "instructions" : "events", tree->is_traced,
+				       .has_tree = tree->is_traced, .has_whole = true };
+	vector_for_each(node, &tree->nodes) {
+		if (!node->depth)
+			continue;
+
+		uint32_t *place = function_places_insert(
+			&places, (struct owned_function){ node->function, node->cpu_task });
+
+		if (!place || (!*place && !add_traced_function(
+						  costs, tree->cpu_tasks.items[node->cpu_task].comm,
+						  node->function, filter, strings)))
+			return false;
+		*place = *place ?: (uint32_t)costs->functions.count;
+		if (!add_node(costs, (struct cost_node){ *place - 1, node->depth - 1U,
+							 node->self.count, node->calls }))
+			return false;
+	}
+	costs->has_callees = costs->has_tree;
+	return costs->name;
+}
+
+void event_costs_deinit(struct event_costs *costs)
+{
+	vector_deinit(&costs->functions);
+	vector_deinit(&costs->nodes);
+}

@@ -1,0 +1,27 @@
+/* A flat profile as JSON, which is also how reports are saved, and the parts that others share. */
+#pragma once
+
+#include "decoder/analysis/profile/profile.h"
+#include "decoder/format/json/json.h"
+#include "decoder/format/rows.h"
+#include "decoder/format/writer.h"
+
+#define TREE_SCHEMA "ptdecode.tree/1"
+#define REPORT_SCHEMA "ptdecode.report/1"
+
+void report_print_json(struct writer *out, const struct profile *profile,
+		       const struct format_options *format);
+
+/* How many of an event's rows are within --top and --percent-limit. `top` is the default. */
+size_t report_rows_shown(const struct profile_event *event, const struct format_options *format,
+			 uint64_t top);
+
+const char *report_symbol_name(const struct row_key *row);
+void report_print_key(struct json *json, const struct row_key *row, enum sort_key key);
+/* "build_id" and "offset", as far as they are known. */
+void report_print_identity(struct json *json, const struct row_key *key);
+/* What else tells apart rows that read the same, for whoever adds up or compares reports. */
+void report_print_distinctions(struct json *json, const struct row_key *key);
+/* "sort", "inline" and "filters". */
+void report_print_settings(struct json *json, const struct sort_order *order,
+			   const struct filter *filter);
