@@ -3,15 +3,15 @@
 #include <sys/stat.h>
 
 #include "base/cleanup.h"
-#include "cmd/batch/files.h"
 #include "cmd/batch/worker.h"
 #include "cmd/output/message.h"
+#include "decoder/query/recording_list.h"
 
 struct batch_state {
 	const struct batch *batch;
 	struct output *out;
 	struct image_store *images;
-	struct batch_files files;
+	struct recording_list files;
 	struct progress progress;
 	size_t done, by_status[STATUS_GATE_FAILED + 1];
 };
@@ -20,7 +20,7 @@ static void batch_state_deinit(struct batch_state *state)
 {
 	progress_deinit(&state->progress);
 	image_store_destroy(state->images);
-	batch_files_deinit(&state->files);
+	recording_list_deinit(&state->files);
 }
 
 static void publish(struct batch_state *state, struct file_result *file)
@@ -147,10 +147,10 @@ static enum exit_status run_one(const struct batch *batch, struct output *out, s
 	return status;
 }
 
-static bool list_files(const struct input_options *input, struct batch_files *files)
+static bool list_files(const struct input_options *input, struct recording_list *files)
 {
 	vector_for_each(path, &input->files)
-		if (!batch_files_add(files, *path))
+		if (!recording_list_add(files, *path))
 			return false;
 	return !input->raw_pt || vector_push(&files->paths, input->raw_pt);
 }

@@ -1,13 +1,12 @@
-#include "cmd/batch/files.h"
+#include "decoder/query/recording_list.h"
 
 #include <dirent.h>
-#include <errno.h>
-#include <fcntl.h>
 #include <fnmatch.h>
+#include <limits.h>
+#include <stdio.h>
 #include <sys/stat.h>
 
 #include "base/cleanup.h"
-#include "cmd/emergency.h"
 #include "perfdata/bundle.h"
 #include "perfdata/file.h"
 
@@ -41,27 +40,25 @@ static bool may_be_recording(const char *path)
 	       (strstr(basename(path), ".data") && file.bytes.size && !file.bytes.data[0]);
 }
 
-static bool holds_file(int folder, const char *name)
+static bool holds_file(const char *folder, const char *name)
 {
+	char path[PATH_MAX];
 	struct stat status;
 
-	return fstatat(folder, name, &status, 0) == 0 && !S_ISDIR(status.st_mode);
+	return snprintf(path, sizeof(path), "%s/%s", folder, name) < PATH_MAX &&
+	       stat(path, &status) == 0 && !S_ISDIR(status.st_mode);
 }
 
 /* One that has lost its header is still a recording. */
 static bool is_one_recording(const char *folder)
 {
-	AUTO_CLOSE int fd = open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
-
-	if (fd < 0)
-		emergency_exit_if_exhausted(errno);
-	return fd >= 0 &&
-	       (holds_file(fd, "data") || (holds_file(fd, "data.0") && matches("*.data*", folder)));
+	return holds_file(folder, "data") ||
+	       (holds_file(folder, "data.0") && matches("*.data*", folder));
 }
 
-static bool add_folder(struct batch_files *files, const char *folder);
+static bool add_folder(struct recording_list *files, const char *folder);
 
-static bool add_entry(struct batch_files *files, const char *folder, const char *name)
+static bool add_entry(struct recording_list *files, const char *folder, const char *name)
 {
 	const char *slash = folder[strlen(folder) - 1] == '/' ? "" : "/";
 	const char *path = arena_printf(&files->strings, "%s%s%s", folder, slash, name);
@@ -89,7 +86,7 @@ static int is_visible(const struct dirent *entry)
 	return entry->d_name[0] != '.';
 }
 
-static bool add_folder(struct batch_files *files, const char *folder)
+static bool add_folder(struct recording_list *files, const char *folder)
 {
 	struct dirent **entries;
 	int count = scandir(folder, &entries, is_visible, versionsort);
@@ -107,7 +104,7 @@ static bool add_folder(struct batch_files *files, const char *folder)
 	return succeeded;
 }
 
-bool batch_files_add(struct batch_files *files, const char *path)
+bool recording_list_add(struct recording_list *files, const char *path)
 {
 	size_t before = files->paths.count;
 	struct stat status;
@@ -121,7 +118,7 @@ bool batch_files_add(struct batch_files *files, const char *path)
 	return files->paths.count > before || vector_push(&files->paths, path);
 }
 
-void batch_files_deinit(struct batch_files *files)
+void recording_list_deinit(struct recording_list *files)
 {
 	vector_deinit(&files->paths);
 	arena_deinit(&files->strings);

@@ -5,7 +5,7 @@
 #include "base/options/values.h"
 
 /* A zeroed one is empty and ready for use. */
-struct batch_files {
+struct recording_list {
 	struct string_list paths;
 	struct arena strings;
 	bool has_folder; /* of recordings, as opposed to a folder that is one */
@@ -15,5 +15,5 @@ struct batch_files {
  * Adds a path, or the recordings below a folder in the order of their names. A folder that has none
  * is added itself, for its reader to complain about. False if memory ran out.
  */
-bool batch_files_add(struct batch_files *files, const char *path);
-void batch_files_deinit(struct batch_files *files);
+bool recording_list_add(struct recording_list *files, const char *path);
+void recording_list_deinit(struct recording_list *files);
