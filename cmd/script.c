@@ -54,6 +54,7 @@ const struct command script_command = {
 	.settings_size = sizeof(struct script_settings),
 	.options = {
 		RECORDING_OPTIONS(SETTING(recording)),
+		{ &itrace_group, SETTING(options) },
 		{ &script_trace_group, SETTING(options) },
 		{ &script_output_group, SETTING(options) },
 	},

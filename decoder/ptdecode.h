@@ -98,6 +98,9 @@ typedef int ptd_batch_fn(void *context, const void *items, size_t count);
  */
 typedef int ptd_progress_fn(void *context, uint64_t done, uint64_t total);
 
+/* Gets the next `size` bytes of a file. It returns 0 if it took them all, or else stops the call. */
+typedef int ptd_write_fn(void *context, const void *bytes, size_t size);
+
 /* ---- Recordings ---- */
 
 typedef struct ptd_recording ptd_recording;
@@ -230,6 +233,7 @@ void ptd_query_free(ptd_query *query);
  *	children		for ptd_profile()
  *	callers, callees	for ptd_call_tree()
  *	itrace, no-itrace	for ptd_samples()
+ *	weight, per-thread, min-duration, max-size	for ptd_export()
  *
  * A question ignores the options of the others. After a failure the query gives the same error to
  * every later call, so that a filter is never dropped unnoticed: make a new one.
@@ -293,10 +297,12 @@ struct ptd_key {
 	int32_t pid, tid, cpu;
 };
 
-/*
- * A cost counts the instructions of a trace, or the events that samples stand for. Times are
- * those of a trace with timing packets, and otherwise 0.
- */
+enum ptd_row_flag {
+	PTD_ROW_TIMED = 1 << 0,	    /* it is of a trace with times; or else its times are 0 */
+	PTD_ROW_NO_PERIODS = 1 << 1 /* what a sample stands for is unknown, so each counts as 1 */
+};
+
+/* A cost counts the instructions of a trace, or the events that samples stand for. */
 struct ptd_row {
 	struct ptd_key key;
 	uint64_t self, self_ns;
@@ -304,6 +310,8 @@ struct ptd_row {
 	uint64_t inferred; /* the part of `inclusive` under a frame that was only presumed */
 	uint64_t calls;	   /* in a trace */
 	uint64_t samples;  /* of a sampled event */
+	uint32_t flags;	   /* enum ptd_row_flag, the same for all rows of an event */
+	uint32_t reserved;
 };
 
 /*
@@ -407,13 +415,19 @@ struct ptd_slice {
 int ptd_slices(ptd_query *query, uint64_t min_ns, uint64_t most, size_t slice_size,
 	       ptd_batch_fn *take, void *context);
 
+enum ptd_frame_flag {
+	PTD_FRAME_INFERRED = 1 << 0,  /* it was presumed, and neither recorded nor traced */
+	PTD_FRAME_TAIL_CALL = 1 << 1, /* it jumped to the frame before it */
+	PTD_FRAME_CUT = 1 << 2	      /* it is the last one, and its callers are missing */
+};
+
 /* An address, and what lay there at the time. Final. */
 struct ptd_place {
 	uint64_t address;
 	uint64_t offset;      /* in the binary; the address again if nothing was mapped there */
 	const char *dso;      /* NULL if nothing was */
 	uint32_t function;    /* for ptd_function() */
-	uint32_t is_inferred; /* 1 for a frame that was presumed, and not recorded or traced */
+	uint32_t flags;	      /* enum ptd_frame_flag, in a stack */
 };
 
 enum ptd_sample_kind {
@@ -463,8 +477,70 @@ struct ptd_sample {
  * that were recorded, and those that "itrace" asks to have made from the trace. That is calls,
  * PTWRITEs and the like by default; "b" is every branch, and "i1i" every instruction. They are
  * given while they are decoded, so memory does not grow with their number.
+ *
+ * PTD_ERR_UNSUPPORTED	"itrace" has the letter Z, which would change how the recording is opened
  */
 int ptd_samples(ptd_query *query, size_t sample_size, ptd_batch_fn *take, void *context);
+
+/*
+ * Writes the file of `ptdecode export --format FORMAT`. The formats are flamegraph, folded, pprof,
+ * callgrind, perfetto, chrome, lcov, bolt, llvm and autofdo.
+ *
+ * PTD_ERR_ARGUMENT	also if the format is unknown, or does not take an option for exports
+ * PTD_ERR_NO_DATA	also if there is nothing to write, even if that is due to the filters
+ */
+int ptd_export(ptd_query *query, const char *format, ptd_write_fn *write, void *context);
+
+/* ---- How far an answer can be trusted ---- */
+
+enum ptd_problem_kind {
+	/* With these, something is missing from the answer. */
+	PTD_PROBLEM_DAMAGED_FILE,
+	PTD_PROBLEM_GAP,
+	PTD_PROBLEM_UNDECODABLE,
+	PTD_PROBLEM_LOST_SAMPLES,
+	PTD_PROBLEM_MISSING_BINARY,
+	PTD_PROBLEM_WRONG_BINARY,
+	/* These leave a doubt. */
+	PTD_PROBLEM_IGNORED_RECORDS = 100,
+	PTD_PROBLEM_LOST_MAPS,
+	PTD_PROBLEM_PRESUMED_CODE,
+	PTD_PROBLEM_GUESSED_TASKS,
+	PTD_PROBLEM_DOUBTFUL_BINARY,
+	PTD_PROBLEM_MISSING_SOURCE,
+	PTD_PROBLEM_DOUBTFUL_SAMPLES,
+	PTD_PROBLEM_CUT_STACKS,
+	/* Any other warning, as about what an export left out. */
+	PTD_PROBLEM_OTHER = 200
+};
+
+/* What the program prints as a warning. Final. */
+struct ptd_problem {
+	const char *message;
+	const char *hint; /* what to do about it, or "" */
+	uint32_t kind;	  /* enum ptd_problem_kind */
+	uint32_t reserved;
+};
+
+struct ptd_quality {
+	/* These and their strings last until the query's next question, or until it is freed. */
+	const struct ptd_problem *problems;
+	uint32_t problem_count;
+	uint32_t is_complete;		     /* 1 if nothing is known to be missing */
+	uint64_t trace_bytes, decoded_bytes; /* of the part of the trace that was read */
+	uint64_t gaps;			     /* in that part */
+	uint64_t lost_records, lost_samples; /* that the kernel or the hardware dropped */
+	/* Of ptd_slices(): the least duration that it kept, and how many slices it did not. */
+	uint64_t min_slice_ns, slices_left_out;
+};
+
+/*
+ * Says how good the query's latest answer is: all that was lost, skipped or presumed on the way. It
+ * also tells why, after PTD_ERR_NO_DATA, nothing could be decoded.
+ *
+ * PTD_ERR_NO_DATA	the latest question did not get that far, was ptd_index(), or there was none
+ */
+int ptd_quality(const ptd_query *query, struct ptd_quality *quality, size_t size);
 
 #pragma GCC visibility pop
 

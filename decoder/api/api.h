@@ -9,8 +9,10 @@
 
 #include "decoder/analysis/calltree/options.h"
 #include "decoder/api/ids.h"
+#include "decoder/format/export/options.h"
+#include "decoder/format/quality/problems.h"
+#include "decoder/format/script/options.h"
 #include "decoder/query/options.h"
-#include "decoder/synth/itrace.h"
 
 struct open_settings {
 	struct input_options input;
@@ -33,9 +35,22 @@ struct query_settings {
 	struct filter filter;
 	struct sort_order order;
 	struct stack_options stacks;
-	struct itrace itrace;
-	bool has_itrace, no_itrace;
+	struct script_options script;
+	struct export_options export;
 };
+
+extern const struct option_use query_settings_options[];
+
+/* What can still be asked about the latest answer. A zeroed one says nothing. */
+struct findings {
+	VECTOR(struct ptd_row) totals;
+	bool has_quality;
+	struct ptd_quality quality; /* but for its problems */
+	struct problems found;
+	VECTOR(struct ptd_problem) problems; /* with the strings of `found` */
+};
+
+void findings_deinit(struct findings *findings);
 
 struct ptd_query {
 	ptd_recording *recording;
@@ -48,7 +63,7 @@ struct ptd_query {
 	atomic_bool is_cancelled; /* for good, by ptd_cancel() */
 	atomic_bool must_stop;	  /* the question at hand: for that reason, or for a callback */
 	struct ptd_error error;
-	VECTOR(struct ptd_row) totals; /* of the latest question */
+	struct findings findings;
 };
 
 /*
@@ -66,8 +81,8 @@ struct ptd_query {
 /* As options_set(), with a copy of the value in `strings`. */
 bool api_set_option(const struct option_use *uses, void *settings, struct arena *strings,
 		    struct ptd_option option, struct error *err);
-/* Returns the code. `error` may be NULL. */
-int api_fail(struct ptd_error *error, const struct error *err);
+/* Returns the status. `err` is NULL after a success, and `error` may be NULL. */
+int api_report(struct ptd_error *error, const struct error *err);
 
 /* Whether a caller can mean this by the size of a struct. */
 static inline bool api_is_size(size_t size)
@@ -86,32 +101,44 @@ static inline void api_copy(void *theirs, size_t their_size, const void *ours, s
 	memcpy(theirs, ours, MIN(their_size, our_size));
 }
 
-/* Items on their way to a callback. Set the first three members, and zero the rest. */
-struct batch {
+struct question;
+
+/* What a public call asks for. */
+struct request {
+	bool (*answer)(struct question *question, struct error *err);
+	bool gives_items; /* of this size, to this callback */
 	size_t item_size;
 	ptd_batch_fn *take;
 	void *context;
-	char *items;
-	size_t count;
-	struct arena parts; /* what the items point to, until they have been given */
+	const void *arguments;	      /* the call's others */
+	bool shares_include_sideband; /* as in struct query_options */
 };
 
-/* A question that is being answered. */
+/* A request while it is being answered. */
 struct question {
+	struct request request;
 	ptd_query *asker;
 	struct ids *ids;
 	locale_t callers_locale;
 	struct query_settings settings; /* the asker's, with their defaults; it owns nothing */
 	struct query query;
-	struct batch batch;
-	const void *arguments; /* of the public call, if it has more */
+	struct writer writer; /* its warnings go to the asker's findings */
+	char *items;	      /* that have not been given yet */
+	size_t count;
+	struct arena parts; /* what they point to */
 };
 
-/* Does all that questions have in common, around `answer`. Without a batch there are no items. */
-int question_ask(ptd_query *query, const struct batch *batch, const void *arguments,
-		 bool (*answer)(struct question *question, struct error *err));
-/* Takes note of how good the answer is. Fails if nothing at all could be decoded. */
-bool question_conclude(struct question *question, const struct quality *quality, struct error *err);
+static inline struct question *question_of(struct writer *writer)
+{
+	return CONTAINER_OF(writer, struct question, writer);
+}
+
+/* The callbacks of a question's writer. */
+void findings_take_quality(struct writer *writer, const struct quality *quality);
+void findings_take_warning(struct writer *writer, const char *warning);
+
+/* Does all that questions have in common. */
+int question_ask(ptd_query *query, struct request request);
 /* Gives the items so far. Fails if the callback stops the question or it has been cancelled. */
 bool question_flush(struct question *question, struct error *err);
 
@@ -120,10 +147,10 @@ enum { BATCH_ITEMS = 512 };
 static inline bool question_give(struct question *question, const void *item, size_t size,
 				 struct error *err)
 {
-	struct batch *batch = &question->batch;
+	size_t their_size = question->request.item_size;
 
-	api_copy(batch->items + batch->count * batch->item_size, batch->item_size, item, size);
-	return ++batch->count < BATCH_ITEMS || question_flush(question, err);
+	api_copy(question->items + question->count * their_size, their_size, item, size);
+	return ++question->count < BATCH_ITEMS || question_flush(question, err);
 }
 
 /* A public constant that is copied from one of ours. */

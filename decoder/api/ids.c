@@ -188,7 +188,7 @@ int ptd_function(ptd_recording *recording, uint32_t id, struct ptd_function *fun
 		found.build_id = *build_id ? build_id : NULL;
 	}
 	if (!session_check(recording->session, &err))
-		return api_fail(NULL, &err);
+		return api_report(NULL, &err);
 	api_copy(function, size, &found, sizeof(found));
 	return PTD_OK;
 }
@@ -205,7 +205,7 @@ int ptd_source(ptd_recording *recording, uint32_t function, uint64_t offset, siz
 	struct error err;
 
 	if (!session_check(recording->session, &err))
-		return api_fail(NULL, &err);
+		return api_report(NULL, &err);
 	if (!source.count)
 		return PTD_OK;
 

@@ -2,6 +2,7 @@
 #include "base/cleanup.h"
 #include "decoder/analysis/calltree/children.h"
 #include "decoder/api/api.h"
+#include "decoder/format/quality/lacks.h"
 
 SAME_VALUE(PTD_LINK_CALL, LINK_CALL);
 SAME_VALUE(PTD_LINK_TAIL_CALL, LINK_TAIL_CALL);
@@ -13,6 +14,11 @@ SAME_VALUE(PTD_LINK_INTERRUPT, LINK_INTERRUPT);
 static uint64_t ns_of(const struct tsc_conversion *conversion, uint64_t ticks)
 {
 	return conversion ? tsc_duration_ns(conversion, ticks) : 0;
+}
+
+static uint32_t flags_of(const struct tsc_conversion *conversion, bool lacks_periods)
+{
+	return (conversion ? PTD_ROW_TIMED : 0) | (lacks_periods ? PTD_ROW_NO_PERIODS : 0);
 }
 
 static struct ptd_key key_of_event(struct question *question, const struct perf_event *recorded)
@@ -52,6 +58,7 @@ static struct ptd_row row_of(const struct profile_event *event, struct ptd_key k
 		.inferred = counts->inferred,
 		.calls = counts->calls,
 		.samples = counts->samples,
+		.flags = flags_of(event->conversion, event->lacks_periods),
 	};
 }
 
@@ -62,11 +69,11 @@ static bool give_profile(struct question *question, struct error *err)
 
 	if (!(settings->stacks.children ? profile_init_with_children : profile_init)(
 		    &profile, &question->query, &settings->order, err) ||
-	    !question_conclude(question, &profile.quality, err))
+	    !conclude_decoding(&question->writer, &profile.quality, err))
 		return false;
 	vector_for_each(event, &profile.events) {
 		if (!vector_push(
-			    &question->asker->totals,
+			    &question->asker->findings.totals,
 			    row_of(event, key_of_event(question, event->recorded), &event->total)))
 			return error_no_memory(err);
 		vector_for_each(each, &event->rows) {
@@ -83,7 +90,7 @@ static bool give_profile(struct question *question, struct error *err)
 
 int ptd_profile(ptd_query *query, size_t row_size, ptd_batch_fn *take, void *context)
 {
-	return question_ask(query, &(struct batch){ row_size, take, context }, NULL, give_profile);
+	return question_ask(query, (struct request){ give_profile, true, row_size, take, context });
 }
 
 static bool give_tree(struct question *question, const struct call_tree *tree, struct error *err)
@@ -96,9 +103,10 @@ static bool give_tree(struct question *question, const struct call_tree *tree, s
 				 .self_ns = total_ns,
 				 .inclusive = tree->total.count,
 				 .inclusive_ns = total_ns,
-				 .samples = tree->total.samples };
+				 .samples = tree->total.samples,
+				 .flags = flags_of(tree->conversion, tree->lacks_periods) };
 
-	if (!vector_push(&question->asker->totals, total))
+	if (!vector_push(&question->asker->findings.totals, total))
 		return error_no_memory(err);
 	vector_for_each(each, &tree->nodes) {
 		if (!each->depth)
@@ -131,7 +139,7 @@ static bool give_trees(struct question *question, struct error *err)
 
 	if (!call_forest_init(&forest, &question->query,
 			      &(struct call_tree_options){ settings->order }, err) ||
-	    !question_conclude(question, &forest.quality, err) ||
+	    !conclude_decoding(&question->writer, &forest.quality, err) ||
 	    !call_forest_focus(&forest, &settings->stacks, err))
 		return false;
 	vector_for_each(tree, &forest.trees)
@@ -142,17 +150,5 @@ static bool give_trees(struct question *question, struct error *err)
 
 int ptd_call_tree(ptd_query *query, size_t node_size, ptd_batch_fn *take, void *context)
 {
-	return question_ask(query, &(struct batch){ node_size, take, context }, NULL, give_trees);
-}
-
-int ptd_total(const ptd_query *query, uint32_t event, struct ptd_row *total, size_t size)
-{
-	if (!query || !total || !api_is_size(size))
-		return PTD_ERR_ARGUMENT;
-	vector_for_each(each, &query->totals)
-		if (each->key.event == event) {
-			api_copy(total, size, each, sizeof(*each));
-			return PTD_OK;
-		}
-	return PTD_ERR_NO_DATA;
+	return question_ask(query, (struct request){ give_trees, true, node_size, take, context });
 }

@@ -25,14 +25,16 @@ SAME_VALUE(-PTD_ERR_UNSUPPORTED, ERROR_UNSUPPORTED);
 SAME_VALUE(-PTD_ERR_ARGUMENT, ERROR_ARGUMENT);
 SAME_VALUE(-PTD_ERR_NO_DATA, ERROR_NO_DATA);
 
-int api_fail(struct ptd_error *error, const struct error *err)
+int api_report(struct ptd_error *error, const struct error *err)
 {
+	int status = err ? -(int)err->code : PTD_OK;
+
 	if (error) {
-		error->code = -(int)err->code;
-		snprintf(error->message, sizeof(error->message), "%s", err->message);
-		snprintf(error->hint, sizeof(error->hint), "%s", err->hint);
+		error->code = status;
+		snprintf(error->message, sizeof(error->message), "%s", err ? err->message : "");
+		snprintf(error->hint, sizeof(error->hint), "%s", err ? err->hint : "");
 	}
-	return -(int)err->code;
+	return status;
 }
 
 bool api_set_option(const struct option_use *uses, void *settings, struct arena *strings,
@@ -100,9 +102,7 @@ int ptd_open(const char *path, const struct ptd_option *options, ptd_recording *
 {
 	struct error err;
 
-	if (error)
-		*error = (struct ptd_error){ PTD_OK };
-	return open_recording(path, options, recording, &err) ? PTD_OK : api_fail(error, &err);
+	return api_report(error, open_recording(path, options, recording, &err) ? NULL : &err);
 }
 
 void ptd_close(ptd_recording *recording)

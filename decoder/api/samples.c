@@ -1,6 +1,7 @@
 /* Samples and gaps, one by one. */
 #include "base/cleanup.h"
 #include "decoder/api/api.h"
+#include "decoder/format/quality/lacks.h"
 #include "decoder/query/sample_stream.h"
 
 SAME_VALUE(PTD_GAP_OVERFLOW, GAP_OVERFLOW);
@@ -15,39 +16,20 @@ SAME_VALUE(PTD_GAP_GUEST, GAP_GUEST);
 SAME_VALUE(PTD_BRANCH, FLAG_BRANCH);
 SAME_VALUE(PTD_BRANCH_IN_TRANSACTION, FLAG_IN_TRANSACTION);
 
-struct known_event {
-	bool is_known, is_wanted;
-	uint32_t id;
-};
-
 struct listing {
 	struct question *question;
 	struct synth_config config;
+	struct script_style style; /* for its filters */
 	struct quality quality;
-	VECTOR(struct known_event) events; /* by index */
+	const struct perf_event *last_event;
+	uint32_t last_event_id;
 };
 
 static void listing_deinit(struct listing *listing)
 {
-	vector_deinit(&listing->events);
 	quality_deinit(&listing->quality);
+	style_deinit(&listing->style);
 	synth_config_deinit(&listing->config);
-}
-
-/* NULL if memory ran out. */
-static const struct known_event *find_event(struct listing *listing, const struct perf_event *event)
-{
-	if (!vector_extend_to(&listing->events, (size_t)event->index + 1))
-		return NULL;
-
-	struct known_event *known = &listing->events.items[event->index];
-
-	if (!known->is_known)
-		*known = (struct known_event){
-			true, filter_passes_event(listing->question->query.filter, event->name),
-			ids_of_event(listing->question->ids, event)
-		};
-	return known;
 }
 
 /* `offset` is the one by which to find the function. */
@@ -64,13 +46,15 @@ static struct ptd_place place_of(struct listing *listing, const struct place *pl
 static bool add_stack(struct listing *listing, struct ptd_sample *result, const struct stack *stack)
 {
 	struct ptd_place *frames =
-		arena_alloc(&listing->question->batch.parts, stack->count, sizeof(*frames));
+		arena_alloc(&listing->question->parts, stack->count, sizeof(*frames));
 
 	for (size_t i = 0; frames && i < stack->count; i++) {
 		const struct frame *frame = &stack->frames[i];
 
 		frames[i] = place_of(listing, &frame->place, frame_offset(frame));
-		frames[i].is_inferred = frame_is_inferred(frame);
+		frames[i].flags = (frame_is_inferred(frame) ? PTD_FRAME_INFERRED : 0) |
+				  (frame->made_tail_call ? PTD_FRAME_TAIL_CALL : 0) |
+				  (stack->cut && i == stack->count - 1 ? PTD_FRAME_CUT : 0);
 	}
 	result->frames = frames;
 	result->frame_count = (uint32_t)stack->count;
@@ -94,49 +78,31 @@ static void add_traced(struct listing *listing, struct ptd_sample *result,
 		result->to = place_of(listing, &trace->to, trace->to.offset);
 }
 
-static bool passes(const struct filter *filter, const struct sample *sample)
-{
-	const struct task *task = sample->task;
-	const struct place *ip = &sample->ip;
-
-	if (!filter_passes_task(filter, task->pid, task->tid, task->comm) ||
-	    !filter_passes_cpu(filter, sample->cpu))
-		return false;
-	return (name_set_is_empty(&filter->dsos) && name_set_is_empty(&filter->symbols)) ||
-	       (ip->image &&
-		filter_passes_function(filter, image_function_at(ip->image, ip->offset)));
-}
-
 static bool take_sample(void *context, const struct sample *sample, struct error *err)
 {
 	struct listing *listing = context;
 	struct question *question = listing->question;
-	const struct known_event *event = find_event(listing, sample->event);
 
-	if (!event)
-		return error_no_memory(err);
-	if (!event->is_wanted || !passes(question->query.filter, sample))
+	style_note_sample(&listing->style, sample, &listing->quality);
+	if (!style_shows(&listing->style, sample))
 		return true;
+	if (sample->event != listing->last_event) {
+		listing->last_event = sample->event;
+		listing->last_event_id = ids_of_event(question->ids, sample->event);
+	}
 
 	struct ptd_sample result = {
 		.time_ns = sample->time,
-		.period = sample->period,
+		.period = sample->has_period ? sample->period : 0,
 		.ip = place_of(listing, &sample->ip, sample->ip.offset),
-		.event = event->id,
+		.event = listing->last_event_id,
 		.thread = ids_of_thread(question->ids, thread_number(sample->task, sample->cpu),
 					sample->task->pid, sample->cpu),
 		.cpu = sample->cpu,
 	};
 
-	if (sample->details) {
-		binary_uses_note_samples(&listing->quality.binaries, sample->ip, 1);
-	} else {
+	if (sample->trace)
 		add_traced(listing, &result, sample->trace);
-	}
-	if (sample->details && sample->stack) {
-		binary_uses_note_callers(&listing->quality.binaries, sample, NULL);
-		quality_note_stack(&listing->quality, sample);
-	}
 	if (sample->stack && sample->stack->count && !add_stack(listing, &result, sample->stack))
 		return error_no_memory(err);
 	return question_give(question, &result, sizeof(result), err);
@@ -166,7 +132,7 @@ static bool take_gap(void *context, const struct sample_gap *gap, struct error *
 static bool give_samples(struct question *question, struct error *err)
 {
 	struct query *query = &question->query;
-	struct query_settings *settings = &question->settings;
+	struct script_options *settings = &question->settings.script;
 	const struct trace *trace = settings->no_itrace ? NULL : session_trace(query->session);
 	AUTO(listing_deinit) struct listing listing = { question, .quality.query = query };
 	struct stream_options stream = {
@@ -176,15 +142,21 @@ static bool give_samples(struct question *question, struct error *err)
 	};
 	struct stream_sink sink = { { { take_sample, &listing }, .take_gap = take_gap } };
 
-	return (settings->has_itrace || itrace_parse(&settings->itrace, ITRACE_DEFAULT, err)) &&
-	       (!trace || synth_config_init(&listing.config, trace, &settings->itrace, err)) &&
+	if (settings->itrace.timeless)
+		return error_set(
+			err, ERROR_UNSUPPORTED,
+			"the trace is always decoded with its times; leave Z out of --itrace");
+	settings->style.json = true;
+	return (!trace || synth_config_init(&listing.config, trace, &settings->itrace, err)) &&
+	       style_init(&listing.style, &settings->style, query, stream.traced.config, err) &&
 	       sample_stream_run(query, &stream, sink, &listing.quality, err) &&
 	       question_flush(question, err) &&
-	       (question_conclude(question, &listing.quality, err) || settings->itrace.quickness);
+	       (conclude_decoding(&question->writer, &listing.quality, err) ||
+		settings->itrace.quickness);
 }
 
 int ptd_samples(ptd_query *query, size_t sample_size, ptd_batch_fn *take, void *context)
 {
-	return question_ask(query, &(struct batch){ sample_size, take, context }, NULL,
-			    give_samples);
+	return question_ask(query, (struct request){ give_samples, true, sample_size, take, context,
+						     .shares_include_sideband = true });
 }

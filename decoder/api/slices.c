@@ -3,6 +3,7 @@
 
 #include "base/cleanup.h"
 #include "decoder/api/api.h"
+#include "decoder/format/quality/lacks.h"
 
 SAME_VALUE(PTD_SLICE_CALL, SLICE_CALL);
 SAME_VALUE(PTD_SLICE_SAMPLED, SLICE_SAMPLED);
@@ -68,12 +69,15 @@ static bool give_thread(struct question *question, struct slice_thread *thread, 
 
 static bool give_slices(struct question *question, struct error *err)
 {
-	const struct slice_bounds *bounds = question->arguments;
+	const struct slice_bounds *bounds = question->request.arguments;
+	struct ptd_quality *quality = &question->asker->findings.quality;
 	AUTO(slice_set_deinit) struct slice_set set;
 
 	if (!slice_set_init(&set, &question->query, bounds->min_ns, bounds->most, err) ||
-	    !question_conclude(question, &set.quality, err))
+	    !conclude_decoding(&question->writer, &set.quality, err))
 		return false;
+	quality->min_slice_ns = set.min_duration;
+	quality->slices_left_out = set.too_short + set.marks_left_out;
 	vector_for_each(thread, &set.threads)
 		if (thread->slices.count && !give_thread(question, thread, err))
 			return false;
@@ -83,6 +87,8 @@ static bool give_slices(struct question *question, struct error *err)
 int ptd_slices(ptd_query *query, uint64_t min_ns, uint64_t most, size_t slice_size,
 	       ptd_batch_fn *take, void *context)
 {
-	return question_ask(query, &(struct batch){ slice_size, take, context },
-			    &(struct slice_bounds){ min_ns, most ? most : SIZE_MAX }, give_slices);
+	struct slice_bounds bounds = { min_ns, most ? most : SIZE_MAX };
+
+	return question_ask(
+		query, (struct request){ give_slices, true, slice_size, take, context, &bounds });
 }

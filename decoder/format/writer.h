@@ -12,12 +12,16 @@
 
 enum style { STYLE_PLAIN, STYLE_BOLD, STYLE_DIM, STYLE_RED, STYLE_GREEN, STYLE_YELLOW, STYLE_CYAN };
 
+struct quality;
+
 struct writer {
 	struct text text; /* not yet written */
 	/* False if it failed, and is then not called again. */
 	bool (*write)(struct writer *writer, const void *bytes, size_t size);
 	/* The message can hold any bytes of a name from a recording. */
 	void (*warn)(struct writer *writer, const char *message);
+	/* Gets the quality of the result, in place of the warnings about it. */
+	void (*take_quality)(struct writer *writer, const struct quality *quality);
 	/*
 	 * Before the first write: the result is only for those who can read `path`, or if that is
 	 * NULL for its owner. False, with errno set, if that cannot be arranged.

@@ -270,6 +270,10 @@ void quality_warn(struct writer *writer, const struct quality *quality)
 {
 	AUTO(problems_deinit) struct problems problems = { 0 };
 
+	if (writer->take_quality) {
+		writer->take_quality(writer, quality);
+		return;
+	}
 	problems_add_all(&problems, quality);
 	problems_warn(&problems, writer);
 }

@@ -150,10 +150,14 @@ static bool finish(void *values, struct error *err)
 
 #define OPTION(field) offsetof(struct script_options, field)
 
-static const struct option_row trace_rows[] = {
+static const struct option_row itrace_rows[] = {
 	{ "itrace", 0, "[=LETTERS]", set_itrace, 0,
 	  "the samples to make of Intel PT (" ITRACE_DEFAULT ")" },
 	{ "no-itrace", 0, NULL, option_set_true, OPTION(no_itrace), "do not decode the trace" },
+	{ 0 },
+};
+
+static const struct option_row trace_rows[] = {
 	{ "call-trace", 0, NULL, set_call_trace, 0, "calls, indented by their depth" },
 	{ "call-ret-trace", 0, NULL, set_call_ret_trace, 0, "calls and returns, likewise" },
 	{ "insn-trace", 0, "[=disasm]", set_insn_trace, 0,
@@ -196,5 +200,6 @@ static const struct option_row output_rows[] = {
 	{ 0 },
 };
 
-const struct option_group script_trace_group = { "Trace", trace_rows, .finish = finish };
+const struct option_group itrace_group = { "Trace", itrace_rows, .finish = finish };
+const struct option_group script_trace_group = { "Trace", trace_rows };
 const struct option_group script_output_group = { "Output", output_rows };

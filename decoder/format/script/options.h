@@ -18,5 +18,5 @@ struct script_options {
 	bool header, header_only;
 };
 
-/* Both fill the same struct script_options. */
-extern const struct option_group script_trace_group, script_output_group;
+/* They fill the same struct script_options. The first, which the library has too, finishes it. */
+extern const struct option_group itrace_group, script_trace_group, script_output_group;

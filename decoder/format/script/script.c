@@ -31,8 +31,7 @@ static void script_deinit(struct script *script)
 
 static bool is_shown(const void *style, const struct sample *sample)
 {
-	return style_shows_task(style, sample->task, sample->cpu) &&
-	       style_shows_code(style, sample);
+	return style_shows(style, sample);
 }
 
 /* These fail only if the writer has, which its owner then sees: so they leave `err` alone. */
@@ -40,15 +39,8 @@ static bool is_shown(const void *style, const struct sample *sample)
 static bool take_sample(void *context, const struct sample *sample, struct error *err)
 {
 	struct script *script = context;
-	bool is_named = script->style.all_fields & FIELD(SYM) || script->options->style.json;
-	bool shows_stack = sample->details && sample->stack && is_shown(&script->style, sample);
 
-	if (sample->details && is_named)
-		binary_uses_note_samples(&script->quality.binaries, sample->ip, 1);
-	if (shows_stack && is_named)
-		binary_uses_note_callers(&script->quality.binaries, sample, NULL);
-	if (shows_stack)
-		quality_note_stack(&script->quality, sample);
+	style_note_sample(&script->style, sample, &script->quality);
 	return parallel_printer_add_sample(script->parallel, sample);
 }
 
@@ -92,8 +84,7 @@ static bool take_gap(void *context, const struct sample_gap *gap, struct error *
 	if (script->options->last && !thread_tails_have_begun(&script->tails, gap->thread))
 		return true;
 	if ((!itrace->errors && !script->options->style.json) ||
-	    (gap->gap.cause == GAP_OVERFLOW && itrace->hides_overflows) ||
-	    (gap->gap.cause == GAP_LOST_DATA && itrace->hides_lost_data))
+	    itrace_hides_gap(itrace, gap->gap.cause))
 		return true;
 	parallel_printer_own(script->parallel)
 		->dialect->add_gap(parallel_printer_text(script->parallel), gap);

@@ -256,3 +256,19 @@ bool style_shows_code(const struct script_style *style, const struct sample *sam
 	return filter_passes_function(style->filter, image_function_at(ip->image, ip->offset)) ||
 	       (shown && filter_passes_function(style->filter, shown));
 }
+
+void style_note_sample(const struct script_style *style, const struct sample *sample,
+		       struct quality *quality)
+{
+	bool is_named = style->all_fields & FIELD(SYM) || style->options.json;
+
+	if (!sample->details)
+		return;
+	if (is_named)
+		binary_uses_note_samples(&quality->binaries, sample->ip, 1);
+	if (!sample->stack || !style_shows(style, sample))
+		return;
+	if (is_named)
+		binary_uses_note_callers(&quality->binaries, sample, NULL);
+	quality_note_stack(quality, sample);
+}

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "decoder/format/script/fields.h"
-#include "decoder/query/query.h"
+#include "decoder/query/quality.h"
 #include "decoder/synth/config.h"
 
 struct style_options {
@@ -57,3 +57,13 @@ static inline const struct event_style *style_of(const struct script_style *styl
 /* The filters on who ran, and those on what. */
 bool style_shows_task(const struct script_style *style, const struct task *task, int32_t cpu);
 bool style_shows_code(const struct script_style *style, const struct sample *sample);
+
+static inline bool style_shows(const struct script_style *style, const struct sample *sample)
+{
+	return style_shows_task(style, sample->task, sample->cpu) &&
+	       style_shows_code(style, sample);
+}
+
+/* Adds to `quality` the binaries that a recorded sample takes names from, and its stack. */
+void style_note_sample(const struct script_style *style, const struct sample *sample,
+		       struct quality *quality);

@@ -1,0 +1,90 @@
+/* What can still be asked about a query's latest answer: its totals and its quality. */
+#include "decoder/api/api.h"
+
+void findings_deinit(struct findings *findings)
+{
+	vector_deinit(&findings->totals);
+	vector_deinit(&findings->problems);
+	problems_deinit(&findings->found);
+	*findings = (struct findings){ 0 };
+}
+
+static const uint8_t public_kinds[] = {
+	[PROBLEM_DAMAGED_FILE] = PTD_PROBLEM_DAMAGED_FILE,
+	[PROBLEM_GAP] = PTD_PROBLEM_GAP,
+	[PROBLEM_UNDECODABLE] = PTD_PROBLEM_UNDECODABLE,
+	[PROBLEM_LOST_SAMPLES] = PTD_PROBLEM_LOST_SAMPLES,
+	[PROBLEM_MISSING_BINARY] = PTD_PROBLEM_MISSING_BINARY,
+	[PROBLEM_WRONG_BINARY] = PTD_PROBLEM_WRONG_BINARY,
+	[PROBLEM_IGNORED_RECORDS] = PTD_PROBLEM_IGNORED_RECORDS,
+	[PROBLEM_LOST_MAPS] = PTD_PROBLEM_LOST_MAPS,
+	[PROBLEM_PRESUMED_CODE] = PTD_PROBLEM_PRESUMED_CODE,
+	[PROBLEM_GUESSED_TASKS] = PTD_PROBLEM_GUESSED_TASKS,
+	[PROBLEM_DOUBTFUL_BINARY] = PTD_PROBLEM_DOUBTFUL_BINARY,
+	[PROBLEM_MISSING_SOURCE] = PTD_PROBLEM_MISSING_SOURCE,
+	[PROBLEM_DOUBTFUL_SAMPLES] = PTD_PROBLEM_DOUBTFUL_SAMPLES,
+	[PROBLEM_CUT_STACKS] = PTD_PROBLEM_CUT_STACKS,
+};
+
+_Static_assert(ARRAY_SIZE(public_kinds) == PROBLEM_KIND_COUNT, "a kind lacks its public name");
+
+void findings_take_quality(struct writer *writer, const struct quality *quality)
+{
+	struct findings *findings = &question_of(writer)->asker->findings;
+	const struct trace_counts *counts = &quality->trace.total.counts;
+	size_t known = findings->found.list.count;
+
+	writer->text.failed |= !problems_add_all(&findings->found, quality);
+	for (size_t i = known; i < findings->found.list.count; i++) {
+		const struct problem *found = &findings->found.list.items[i];
+		struct ptd_problem problem = { found->message, found->hint,
+					       public_kinds[found->kind] };
+
+		writer->text.failed |= !vector_push(&findings->problems, problem);
+	}
+	findings->quality = (struct ptd_quality){
+		.is_complete = !findings->found.is_incomplete,
+		.trace_bytes = counts->trace_bytes,
+		.decoded_bytes = quality_decoded_bytes(counts),
+		.gaps = trace_counts_gaps(counts),
+		.lost_records = quality->samples.lost_records,
+		.lost_samples = quality->samples.lost_samples,
+	};
+	findings->has_quality = !writer->text.failed;
+}
+
+void findings_take_warning(struct writer *writer, const char *warning)
+{
+	struct findings *findings = &question_of(writer)->asker->findings;
+	struct ptd_problem problem = { arena_strdup(&findings->found.strings, warning), "",
+				       PTD_PROBLEM_OTHER };
+
+	writer->text.failed |= !problem.message || !vector_push(&findings->problems, problem);
+}
+
+int ptd_quality(const ptd_query *query, struct ptd_quality *quality, size_t size)
+{
+	if (!query || !quality || !api_is_size(size))
+		return PTD_ERR_ARGUMENT;
+	if (!query->findings.has_quality)
+		return PTD_ERR_NO_DATA;
+
+	struct ptd_quality found = query->findings.quality;
+
+	found.problems = query->findings.problems.items;
+	found.problem_count = (uint32_t)query->findings.problems.count;
+	api_copy(quality, size, &found, sizeof(found));
+	return PTD_OK;
+}
+
+int ptd_total(const ptd_query *query, uint32_t event, struct ptd_row *total, size_t size)
+{
+	if (!query || !total || !api_is_size(size))
+		return PTD_ERR_ARGUMENT;
+	vector_for_each(each, &query->findings.totals)
+		if (each->key.event == event) {
+			api_copy(total, size, each, sizeof(*each));
+			return PTD_OK;
+		}
+	return PTD_ERR_NO_DATA;
+}

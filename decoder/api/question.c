@@ -1,0 +1,121 @@
+/* What all questions have in common: one at a time, stopping, and giving items in batches. */
+#include "decoder/api/api.h"
+
+static bool tell_progress(void *context, uint64_t done, uint64_t total)
+{
+	const struct question *question = context;
+	const ptd_query *asker = question->asker;
+
+	return !asker->tell_progress ||
+	       !IN_LOCALE(question->callers_locale,
+			  asker->tell_progress(asker->progress_context, done, total));
+}
+
+bool question_flush(struct question *question, struct error *err)
+{
+	const struct request *request = &question->request;
+
+	if (!session_check(question->query.session, err) ||
+	    !progress_hook_check(&question->query.progress, err))
+		return false;
+	if (question->ids->failed || question->writer.text.failed)
+		return error_no_memory(err);
+	if (question->count &&
+	    IN_LOCALE(question->callers_locale,
+		      request->take(request->context, question->items, question->count)))
+		question->asker->must_stop = true;
+	question->count = 0;
+	arena_reset(&question->parts);
+	return progress_hook_check(&question->query.progress, err);
+}
+
+static bool make_room(struct question *question, struct error *err)
+{
+	const struct request *request = &question->request;
+
+	if (!request->take)
+		return error_set(err, ERROR_ARGUMENT, "no callback is given");
+	if (!api_is_size(request->item_size))
+		return error_set(err, ERROR_ARGUMENT, "%zu is not the size of a struct",
+				 request->item_size);
+	return (question->items = malloc(BATCH_ITEMS * request->item_size)) || error_no_memory(err);
+}
+
+static bool answer(struct question *question, struct error *err)
+{
+	ptd_query *asker = question->asker;
+	struct session *session = asker->recording->session;
+	struct query_options options = {
+		.filter = &question->settings.filter,
+		.shares_include_sideband = question->request.shares_include_sideband,
+		.progress = { tell_progress, question, &asker->must_stop },
+	};
+
+	/* In this order, no ptd_cancel() on another thread is lost. */
+	asker->must_stop = false;
+	if (asker->is_cancelled)
+		asker->must_stop = true;
+	findings_deinit(&asker->findings);
+	session_recover(session);
+	question->ids->failed = false;
+
+	bool is_answered = (!question->request.gives_items || make_room(question, err)) &&
+			   progress_hook_check(&options.progress, err) &&
+			   options_finish(query_settings_options, &question->settings, err) &&
+			   query_init(&question->query, session, &options, err) &&
+			   question->request.answer(question, err) && question_flush(question, err);
+
+	if (question->writer.text.failed)
+		error_format_no_memory(err);
+	text_deinit(&question->writer.text);
+	query_deinit(&question->query);
+	arena_deinit(&question->parts);
+	free(question->items);
+	return session_check(session, err) && is_answered;
+}
+
+int question_ask(ptd_query *query, struct request request)
+{
+	struct error err;
+
+	if (!query || query->is_spoiled)
+		return query ? query->error.code : PTD_ERR_ARGUMENT;
+
+	ptd_recording *recording = query->recording;
+	struct question question = {
+		request,
+		query,
+		&recording->ids,
+		uselocale(NULL),
+		query->settings,
+		.writer = { .warn = findings_take_warning, .take_quality = findings_take_quality }
+	};
+
+	if (atomic_exchange(&recording->is_busy, true)) {
+		error_format(&err, ERROR_ARGUMENT,
+			     "the recording is busy with another question; open it a second time");
+		return api_report(&query->error, &err);
+	}
+	query->is_answering = true;
+
+	bool is_answered = IN_LOCALE(recording->locale, answer(&question, &err));
+
+	query->is_answering = false;
+	recording->is_busy = false;
+	if (query->is_spoiled) /* by a callback */
+		return query->error.code;
+	if (is_answered || err.code != ERROR_CANCELLED || query->is_cancelled)
+		return api_report(&query->error, is_answered ? NULL : &err);
+	query->error = (struct ptd_error){ PTD_ERR_STOPPED, "stopped by a callback" };
+	return PTD_ERR_STOPPED;
+}
+
+static bool build_index(struct question *question, struct error *err)
+{
+	return query_build_index(&question->query, err);
+}
+
+int ptd_index(ptd_query *query)
+{
+	return question_ask(query, (struct request){ build_index });
+}
