@@ -1,13 +1,19 @@
-.PHONY: demo remake-demo
+.PHONY: demo remake-demo remake-table
 
 demo: $(PROGRAM)
 	@echo 'This recording is simulated: testdata/demo/demo.c ran under qemu, and tests/ptgen'
 	@echo 'wrote the Intel PT trace that a processor would have.'
 	@echo
 	$(PROGRAM) report --symfs testdata/demo/symfs testdata/demo/perf.data
+	@echo
+	@echo 'man/ptdecode-tutorial.7.md goes on from here.'
 
 remake-demo: $(PTGEN)/ptgen $(PTGEN)/ptlog.so
 	testdata/demo/remake $(PTGEN)
+
+# ptdecode-tutorial(7) shows the figures of both, and must follow.
+remake-table: $(PTGEN)/ptgen $(PTGEN)/ptlog.so $(PROGRAM)
+	testdata/table/remake $(PTGEN) $(PROGRAM)
 
 # The picture in the README. It needs Chromium, which `make check-clients` installs.
 .PHONY: remake-flamegraph
