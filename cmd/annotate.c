@@ -2,10 +2,8 @@
 #include "cmd/annotate/annotate.h"
 
 #include "base/cleanup.h"
-#include "cmd/function_search.h"
-#include "cmd/output/message.h"
 #include "cmd/recording.h"
-#include "decoder/format/human.h"
+#include "decoder/format/json/results.h"
 #include "decoder/format/quality/lacks.h"
 
 struct annotate_settings {
@@ -14,78 +12,26 @@ struct annotate_settings {
 	struct source_options source;
 };
 
-static void subjects_deinit(struct subjects *subjects)
-{
-	vector_deinit(subjects);
-}
-
-/* Says what became of the names that were asked for in vain. Fails if there is nothing to show. */
-static bool check_names(const struct subjects *subjects, const struct query *query,
-			const struct output *out, struct error *err)
-{
-	/* Each explanation reads all symbols, and a file can list thousands of names. */
-	enum { MOST_EXPLAINED = 10 };
-	const struct filter *filter = query->filter;
-	const char *file = session_name(query->session);
-	AUTO(name_set_deinit) struct name_set found = { 0 };
-	size_t misses = 0;
-
-	if (!name_set_is_empty(&filter->symbols) && !subjects_list_names(subjects, &found, err))
-		return false;
-	map_for_each(name, &filter->symbols.names) {
-		if (name_map_find(&found.names, name->key) || ++misses > MOST_EXPLAINED)
-			continue;
-		explain_missing_function(query, name->key, err);
-		if (!subjects->count && name == vector_last(&filter->symbols.names.entries))
-			return error_wrap(err, "%s", file);
-		message_warn(out, "%s: %s", file, error_text(err).text);
-	}
-	if (misses > MOST_EXPLAINED)
-		message_warn(out, "%s: there is nothing to show for %s more of the names", file,
-			     human_count(misses - MOST_EXPLAINED).text);
-	return subjects->count ||
-	       error_set(err, ERROR_NO_DATA, "%s: %s", file,
-			 filter_is_empty(filter)
-				 ? "no instructions or samples lie in a known binary; "
-				   "'ptdecode info' shows what was recorded"
-				 : "nothing passes the filters");
-}
-
-static void keep_the_wanted(struct subjects *subjects, const struct annotate_settings *settings)
-{
-	const struct format_options *format = &settings->format;
-	double total = 0;
-
-	vector_for_each(subject, subjects)
-		total += (double)subject->weight;
-	subjects->count = PARTITION_POINT(i, subjects->count,
-					  !i || (double)subjects->items[i].weight >=
-							  format->percent_limit / 100 * total);
-	if (format->top)
-		subjects->count = MIN(subjects->count, format->top);
-	else if (format->percent_limit <= 0 &&
-		 name_set_is_empty(&settings->recording.filter.symbols))
-		subjects->count = 1;
-}
-
 static bool annotate(const struct annotate_settings *settings, const struct code_profile *profile,
 		     struct output *out, struct error *err)
 {
 	AUTO(subjects_deinit) struct subjects subjects = { 0 };
-	AUTO(page_deinit) struct page page = { profile, x86_disassembler_create(err) };
+	AUTO(annotation_deinit) struct annotation annotation;
+	const struct query *query = profile->quality.query;
 
-	if (!page.disassembler)
+	if (!annotation_init(&annotation, profile, err))
 		return false;
 	if (!subjects_find(&subjects, profile))
 		return error_no_memory(err);
-	if (!check_names(&subjects, profile->quality.query, out, err))
+	if (!conclude_subjects(&out->writer, &subjects, query, err))
 		return false;
-	keep_the_wanted(&subjects, settings);
+	subjects_choose(&subjects, query->filter, settings->format.top,
+			settings->format.percent_limit);
 	if (settings->format.json)
-		annotate_print_json(out, &page, &subjects);
+		annotate_print_json(&out->writer, &annotation, &subjects);
 	else
-		annotate_print_text(out, &page, &subjects, &settings->source);
-	return !page.failed || error_no_memory(err);
+		annotate_print_text(out, &annotation, &subjects, &settings->source);
+	return !annotation.failed || error_no_memory(err);
 }
 
 static enum exit_status run_annotate(const void *values, struct output *out, struct error *err)
@@ -98,11 +44,9 @@ static enum exit_status run_annotate(const void *values, struct output *out, str
 
 	AUTO(code_profile_deinit) struct code_profile profile;
 
-	return code_profile_init(&profile, &recording.query, false, err) &&
-			       conclude_decoding(&out->writer, &profile.quality, err) &&
-			       annotate(settings, &profile, out, err)
-		       ? STATUS_OK
-		       : STATUS_NO_RESULT;
+	return status_of(code_profile_init(&profile, &recording.query, false, err) &&
+			 conclude_decoding(&out->writer, &profile.quality, err) &&
+			 annotate(settings, &profile, out, err));
 }
 
 static const struct option_row source_rows[] = {

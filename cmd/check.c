@@ -3,10 +3,12 @@
 
 #include "base/cleanup.h"
 #include "cmd/batch/batch.h"
-#include "cmd/check/verdict.h"
+#include "cmd/check/check.h"
 #include "cmd/output/message.h"
 #include "cmd/output/overwrite_guard.h"
+#include "decoder/format/check/junit.h"
 #include "decoder/format/display.h"
+#include "decoder/format/json/results.h"
 
 /* The settings start zeroed, and these limits do not. */
 struct optional_percent {
@@ -36,7 +38,7 @@ static enum exit_status check_file(const void *values, struct batch_item *item, 
 			  err))
 		return STATUS_NO_RESULT;
 	if (settings->format.json)
-		verdict_print_json(item->out, &verdict);
+		verdict_print_json(&item->out->writer, &verdict);
 	else
 		verdict_print_text(item->out, &verdict);
 	if (item->aside)

@@ -2,12 +2,11 @@
 #include "cmd/latency/latency.h"
 
 #include "base/cleanup.h"
-#include "cmd/function_search.h"
 #include "cmd/output/message.h"
 #include "cmd/recording.h"
-#include "decoder/format/human.h"
+#include "decoder/format/json/results.h"
+#include "decoder/format/quality/lacks.h"
 #include "decoder/format/quality/problems.h"
-#include "decoder/format/rows.h"
 
 enum { SLOW_CALLS_BY_DEFAULT = 5, MOST_SLOW_CALLS = 1000 };
 
@@ -15,22 +14,6 @@ struct latency_settings {
 	struct recording_options recording;
 	struct format_options format;
 };
-
-size_t latency_rows_shown(const struct latency *latency, const struct format_options *format,
-			  uint64_t top)
-{
-	if (!latency->functions.count || latency_is_detailed(latency->quality.query->filter))
-		return latency->functions.count;
-	return ROWS_SHOWN(&latency->functions, total, latency->functions.items[0].total, format,
-			  top);
-}
-
-void latency_add_window(struct text *text, const struct slow_call *call)
-{
-	human_add_time(text, call->window_start);
-	text_add_char(text, ',');
-	human_add_time(text, call->start + call->duration);
-}
 
 static size_t slow_calls_wanted(const struct latency_settings *settings)
 {
@@ -58,7 +41,7 @@ static enum exit_status run_latency(const void *values, struct output *out, stru
 		return STATUS_NO_RESULT;
 	}
 	if (settings->format.json)
-		latency_print_json(out, &latency, &settings->format);
+		latency_print_json(&out->writer, &latency, &settings->format);
 	else
 		latency_print_text(out, &latency, &settings->format);
 	writer_flush(&out->writer);
@@ -68,7 +51,7 @@ static enum exit_status run_latency(const void *values, struct output *out, stru
 		     filter_is_empty(&settings->recording.filter)
 			     ? "the trace has no call of a known function"
 			     : "no call passes the filters");
-	warn_of_missing_symbols(out, &recording.query);
+	warn_of_missing_symbols(&out->writer, &recording.query);
 	return STATUS_OK;
 }
 

@@ -2,33 +2,15 @@
 #include "cmd/mem/mem.h"
 
 #include "base/cleanup.h"
-#include "cmd/output/message.h"
 #include "cmd/recording.h"
-#include "decoder/format/quality/problems.h"
-#include "decoder/samples/source.h"
+#include "decoder/format/json/results.h"
+#include "decoder/format/quality/lacks.h"
 
 struct mem_settings {
 	struct recording_options recording;
 	struct format_options format;
 	struct access_order order;
 };
-
-const struct access_part_words access_parts[ACCESS_PART_COUNT] = {
-	[PART_DATA_SOURCE] = { "data_source", "Levels", "-d" },
-	[PART_ADDRESS] = { "address", "Data addresses", "-d" },
-	[PART_LATENCY] = { "latency", "Latencies", "-W" },
-	[PART_CPU] = { "cpu", "CPUs", "--sample-cpu" },
-};
-
-static const char *advice(const struct memory_profile *profile)
-{
-	const struct perf_file *file = session_file(profile->quality.query->session);
-
-	vector_for_each(event, &profile->events)
-		if (event->other_samples && event_source(file, event->recorded) == SOURCE_IBS_OP)
-			return "add -d -W, or -R, to perf record";
-	return "record with 'perf mem record' or 'perf c2c record'";
-}
 
 static enum exit_status run_mem(const void *values, struct output *out, struct error *err)
 {
@@ -38,21 +20,13 @@ static enum exit_status run_mem(const void *values, struct output *out, struct e
 	if (!recording_init(&recording, &settings->recording, out, err))
 		return STATUS_NO_RESULT;
 
-	const char *name = session_name(recording.session);
 	AUTO(memory_profile_deinit) struct memory_profile profile;
 
-	if (!memory_profile_init(&profile, &recording.query, &settings->order, err))
+	if (!memory_profile_init(&profile, &recording.query, &settings->order, err) ||
+	    !conclude_memory_profile(&out->writer, &profile, err))
 		return STATUS_NO_RESULT;
-	quality_warn(&out->writer, &profile.quality);
-	if (!profile.total.samples && filter_is_empty(&settings->recording.filter)) {
-		error_format(err, ERROR_NO_DATA, "%s: no sample is of a load or store; %s", name,
-			     advice(&profile));
-		return STATUS_NO_RESULT;
-	}
-	if (!profile.total.samples)
-		message_warn(out, "%s: no load or store passes the filters", name);
 	if (settings->format.json)
-		mem_print_json(out, &profile, &settings->format);
+		mem_print_json(&out->writer, &profile, &settings->format);
 	else
 		mem_print_text(out, &profile, &settings->format);
 	return STATUS_OK;
@@ -75,7 +49,8 @@ static const struct option_row sort_rows[] = {
 	{ 0 },
 };
 
-static const struct option_group sort_group = { "Output", sort_rows, .finish = default_order };
+static const struct option_group access_sort_group = { "Output", sort_rows,
+						       .finish = default_order };
 
 #define SETTING(field) offsetof(struct mem_settings, field)
 
@@ -89,7 +64,7 @@ const struct command mem_command = {
 	.settings_size = sizeof(struct mem_settings),
 	.options = {
 		RECORDING_OPTIONS(SETTING(recording)),
-		{ &sort_group, SETTING(order) },
+		{ &access_sort_group, SETTING(order) },
 		{ &format_group, SETTING(format) },
 	},
 	.run = run_mem,

@@ -2,11 +2,9 @@
 #include "cmd/report/report.h"
 #include "base/cleanup.h"
 #include "cmd/batch/batch.h"
-#include "cmd/function_search.h"
-#include "cmd/output/message.h"
-#include "cmd/report/tree.h"
 #include "decoder/analysis/calltree/children.h"
-#include "decoder/analysis/info/trace_setup.h"
+#include "decoder/format/json/results.h"
+#include "decoder/format/quality/lacks.h"
 #include "decoder/format/quality/problems.h"
 #include "decoder/format/report/csv.h"
 #include "decoder/format/report/shard.h"
@@ -19,75 +17,6 @@ struct report_settings {
 	struct stack_options stacks;
 };
 
-/* Such a binary has a warning of its own. */
-static bool has_unread_sources(const struct binary_uses *binaries)
-{
-	AUTO(text_deinit) struct text why = { 0 };
-
-	map_for_each(use, &binaries->by_image)
-		if (image_explain_source(use->value.image, &why))
-			return true;
-	return false;
-}
-
-static void warn_if_no_lines(struct output *out, const struct profile *profile)
-{
-	if (!sort_order_has(&profile->order, SORT_SRCLINE) || !profile_has_rows(profile) ||
-	    has_unread_sources(&profile->quality.binaries))
-		return;
-	vector_for_each(event, &profile->events)
-		vector_for_each(row, &event->rows)
-			if (row->key.line)
-				return;
-	message_warn(out,
-		     "%s: none of the code has source lines; build it with -g, "
-		     "or supply its debug file with --binary",
-		     session_name(profile->quality.query->session));
-}
-
-static void warn_if_no_stacks(struct output *out, const struct quality *quality)
-{
-	if (quality->samples.samples && !quality->has_stacks && !query_has_stacks(quality->query))
-		message_warn(out,
-			     "%s: the samples have no call stacks, so no function has callers; "
-			     "record with -g or --call-graph dwarf",
-			     session_name(quality->query->session));
-}
-
-static enum exit_status judge(const struct quality *quality, bool has_result, struct output *out,
-			      struct error *err)
-{
-	const struct query *query = quality->query;
-	const struct trace *trace = session_trace(query->session);
-
-	if (quality_trace_failed(quality)) {
-		quality_explain_failure(quality, err);
-		return STATUS_NO_RESULT;
-	}
-	if (has_result || query->shard.count)
-		return STATUS_OK;
-	if (!filter_is_empty(query->filter)) {
-		message_warn(out, "%s: nothing passes the filters", session_name(query->session));
-		warn_of_missing_symbols(out, query);
-		return STATUS_OK;
-	}
-
-	const char *hardware = trace ? NULL : trace_setup_of(session_file(query->session)).hardware;
-
-	if (hardware) {
-		error_format(err, ERROR_UNSUPPORTED,
-			     "%s: its trace is from %s, which ptdecode does not decode",
-			     session_name(query->session), hardware);
-		return STATUS_NO_RESULT;
-	}
-	error_format(
-		err, ERROR_NO_DATA, "%s: %s", session_name(query->session),
-		trace && !trace->settings.has_branches
-			? "the trace has no branches; 'ptdecode script' shows its events"
-			: "no instructions or samples were recorded; 'ptdecode info' shows what was");
-	return STATUS_NO_RESULT;
-}
-
 static enum exit_status report_branches(const struct report_settings *settings,
 					struct recording *recording, struct output *out,
 					struct error *err)
@@ -97,7 +26,10 @@ static enum exit_status report_branches(const struct report_settings *settings,
 	if (!branch_profile_init(&profile, &recording->query, &settings->order, err))
 		return STATUS_NO_RESULT;
 	quality_warn(&out->writer, &profile.quality);
-	report_print_branches(out, &profile, &settings->format);
+	if (settings->format.json)
+		branches_print_json(&out->writer, &profile, &settings->format);
+	else
+		branches_print_text(out, &profile, &settings->format);
 	return STATUS_OK;
 }
 
@@ -112,13 +44,18 @@ static enum exit_status report_trees(const struct report_settings *settings,
 			      &(struct call_tree_options){ settings->order }, err))
 		return STATUS_NO_RESULT;
 	quality_warn(&out->writer, &forest.quality);
-	warn_if_no_stacks(out, &forest.quality);
+	warn_if_no_stacks(&out->writer, &forest.quality);
 	if (!call_forest_focus(&forest, &settings->stacks, err))
 		return STATUS_NO_RESULT;
-	report_print_trees(out, &forest, &settings->stacks, &settings->order, &settings->format);
+	if (settings->format.json)
+		trees_print_json(&out->writer, &forest, &settings->stacks, &settings->order,
+				 &settings->format);
+	else
+		trees_print_text(out, &forest, &settings->stacks, &settings->order,
+				 &settings->format);
 	vector_for_each(tree, &forest.trees)
 		has_nodes |= tree->nodes.count > 0;
-	return judge(&forest.quality, has_nodes, out, err);
+	return status_of(conclude_report(&out->writer, &forest.quality, has_nodes, err));
 }
 
 static bool check_views(const struct report_settings *settings, struct error *err)
@@ -156,9 +93,9 @@ static enum exit_status report_file(const void *values, struct batch_item *item,
 		    &profile, &recording->query, &settings->order, err))
 		return STATUS_NO_RESULT;
 	quality_warn(&out->writer, &profile.quality);
-	warn_if_no_lines(out, &profile);
+	warn_if_no_lines(&out->writer, &profile);
 	if (settings->stacks.children)
-		warn_if_no_stacks(out, &profile.quality);
+		warn_if_no_stacks(&out->writer, &profile.quality);
 	if (settings->csv)
 		report_print_csv(&out->writer, csv_layout_of(settings), &profile,
 				 &settings->format);
@@ -166,14 +103,15 @@ static enum exit_status report_file(const void *values, struct batch_item *item,
 		report_print_json(&out->writer, &profile, &settings->format);
 	else
 		report_print_text(out, &profile, &settings->format);
-	return judge(&profile.quality, profile_has_rows(&profile), out, err);
+	return status_of(
+		conclude_report(&out->writer, &profile.quality, profile_has_rows(&profile), err));
 }
 
 static void print_failure(const void *values, struct batch_item *item, const char *message)
 {
 	const struct report_settings *settings = values;
-	const char *schema = settings->branch_stack			  ? "ptdecode.branches/1"
-			     : stack_options_want_tree(&settings->stacks) ? "ptdecode.tree/1"
+	const char *schema = settings->branch_stack			  ? BRANCHES_SCHEMA
+			     : stack_options_want_tree(&settings->stacks) ? TREE_SCHEMA
 									  : REPORT_SCHEMA;
 
 	if (settings->csv) {

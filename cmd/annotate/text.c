@@ -3,12 +3,12 @@
 #include "base/cleanup.h"
 #include "cmd/annotate/annotate.h"
 #include "cmd/annotate/arrows.h"
-#include "cmd/annotate/source_files.h"
+#include "cmd/emergency.h"
 #include "cmd/output/message.h"
+#include "decoder/analysis/code/source_files.h"
 #include "decoder/format/display.h"
 #include "decoder/format/human.h"
 #include "decoder/format/quality/summary.h"
-#include "decoder/image/dwarf/source.h"
 
 enum {
 	SHARE_WIDTH = 7,
@@ -20,11 +20,11 @@ enum {
 
 struct printer {
 	struct output *out;
-	struct page *page;
+	struct annotation *annotation;
 	struct source_files sources;
 	bool shows_source;
 
-	/* Of the page at hand. */
+	/* Of the function at hand. */
 	struct arrows arrows;
 	uint64_t most_runs;
 	int count_width, samples_width, address_width;
@@ -38,38 +38,40 @@ static void add_styled(struct output *out, enum style style, const char *name)
 	writer_style(&out->writer, STYLE_PLAIN);
 }
 
-static const char *event_name(const struct page *page, const struct code_hit *sum)
+static const char *event_name(const struct annotation *annotation, const struct code_hit *sum)
 {
-	return page->profile->events.items[sum->event].event->name;
+	return annotation->profile->events.items[sum->event].event->name;
 }
 
-static void print_totals(struct text *text, const struct page *page)
+static void print_totals(struct text *text, const struct annotation *annotation)
 {
-	const struct code_profile *profile = page->profile;
+	const struct code_profile *profile = annotation->profile;
 	bool shows_share = name_set_is_empty(&profile->quality.query->filter->symbols);
 
 	if (profile->instructions) {
-		text_printf(text, "%s instruction%s", human_count(page->subject.weight).text,
-			    human_plural(page->subject.weight));
+		text_printf(text, "%s instruction%s", human_count(annotation->subject.weight).text,
+			    human_plural(annotation->subject.weight));
 		if (shows_share)
-			text_printf(
-				text, " (%s)",
-				human_percent(page->subject.weight, profile->instructions).text);
+			text_printf(text, " (%s)",
+				    human_percent(annotation->subject.weight, profile->instructions)
+					    .text);
 		text_printf(text, ", entered %s%s; ",
-			    page->entries == 1 ? "once" : human_count(page->entries).text,
-			    page->entries == 1 ? "" : " times");
-		if (page->subject.function->kind == FUNCTION_UNKNOWN)
+			    annotation->entries == 1 ? "once"
+						     : human_count(annotation->entries).text,
+			    annotation->entries == 1 ? "" : " times");
+		if (annotation->subject.function->kind == FUNCTION_UNKNOWN)
 			text_add(text, "it has no symbol, so only what ran is listed\n");
-		else if (page->insns_run == page->listing.count)
+		else if (annotation->insns_run == annotation->listing.count)
 			text_add(text, "all of its code ran\n");
 		else
 			text_printf(text, "%zu of its %zu instructions never ran\n",
-				    page->listing.count - page->insns_run, page->listing.count);
+				    annotation->listing.count - annotation->insns_run,
+				    annotation->listing.count);
 	}
-	vector_for_each(sum, &page->sums) {
+	vector_for_each(sum, &annotation->sums) {
 		text_printf(text, "%s sample%s of ", human_count(sum->samples).text,
 			    human_plural(sum->samples));
-		display_add(text, event_name(page, sum));
+		display_add(text, event_name(annotation, sum));
 		if (shows_share)
 			text_printf(
 				text, " (%s)",
@@ -81,19 +83,19 @@ static void print_totals(struct text *text, const struct page *page)
 
 static void measure(struct printer *printer)
 {
-	const struct page *page = printer->page;
+	const struct annotation *annotation = printer->annotation;
 	uint64_t most_samples = 0;
 
 	printer->most_runs = 0;
 	printer->address_width = (int)strlen("Address");
-	vector_for_each(listed, &page->listing) {
-		uint64_t address = shown_address(page->subject.code->image, listed->offset);
+	vector_for_each(listed, &annotation->listing) {
+		uint64_t address = shown_address(annotation->subject.code->image, listed->offset);
 
 		printer->most_runs = MAX(printer->most_runs, listed->count);
 		printer->address_width =
 			MAX(printer->address_width, 16 - __builtin_clzll(address | 1) / 4);
 	}
-	vector_for_each(sum, &page->sums)
+	vector_for_each(sum, &annotation->sums)
 		most_samples = MAX(most_samples, sum->samples);
 	printer->count_width =
 		(int)MAX(strlen(human_count(printer->most_runs).text), strlen("In LBR"));
@@ -104,30 +106,31 @@ static void measure(struct printer *printer)
 /* How many columns precede the arrows. */
 static size_t margin_width(const struct printer *printer)
 {
-	const struct page *page = printer->page;
-	size_t counts = page_has_counts(page) ? (size_t)printer->count_width + 2 : 0;
+	const struct annotation *annotation = printer->annotation;
+	size_t counts = annotation_has_counts(annotation) ? (size_t)printer->count_width + 2 : 0;
 
-	return counts + page->sums.count * (size_t)(printer->samples_width + 1 + SHARE_WIDTH + 2) +
+	return counts +
+	       annotation->sums.count * (size_t)(printer->samples_width + 1 + SHARE_WIDTH + 2) +
 	       (size_t)printer->address_width + 1;
 }
 
 static void print_heading(struct printer *printer)
 {
 	struct output *out = printer->out;
-	const struct page *page = printer->page;
+	const struct annotation *annotation = printer->annotation;
 
 	text_add_char(&out->text, '\n');
-	add_styled(out, STYLE_BOLD, function_name(page->subject.function));
+	add_styled(out, STYLE_BOLD, function_name(annotation->subject.function));
 	text_add(&out->text, " in ");
-	display_add(&out->text, image_name(page->subject.code->image));
+	display_add(&out->text, image_name(annotation->subject.code->image));
 	text_add_char(&out->text, '\n');
-	print_totals(&out->text, page);
+	print_totals(&out->text, annotation);
 	text_add_char(&out->text, '\n');
 	writer_style(&out->writer, STYLE_BOLD);
-	if (page_has_counts(page))
+	if (annotation_has_counts(annotation))
 		text_printf(&out->text, "%*s  ", printer->count_width,
-			    page->profile->flow == CODE_FLOW_TRACED ? "Runs" : "In LBR");
-	for (size_t i = 0; i < page->sums.count; i++)
+			    annotation->profile->flow == CODE_FLOW_TRACED ? "Runs" : "In LBR");
+	for (size_t i = 0; i < annotation->sums.count; i++)
 		text_printf(&out->text, "%*s %*s  ", printer->samples_width, "Samples", SHARE_WIDTH,
 			    "Share");
 	text_printf(&out->text, "%*s %*s Instruction", printer->address_width, "Address",
@@ -167,16 +170,16 @@ static void add_source_text(struct output *out, struct bytes line)
 static void print_source(struct printer *printer, size_t row)
 {
 	struct output *out = printer->out;
-	const struct page *page = printer->page;
-	struct source_location location =
-		image_source_at(page->subject.code->image, page->listing.items[row].offset);
+	const struct annotation *annotation = printer->annotation;
+	struct source_location location = image_source_at(annotation->subject.code->image,
+							  annotation->listing.items[row].offset);
 	const struct source_frame *frame = location.frames;
 
 	if (!location.count || !frame->file || !frame->line ||
 	    is_same_line(location, printer->shown))
 		return;
 
-	struct bytes line = source_files_line(&printer->sources, page->subject.code->image,
+	struct bytes line = source_files_line(&printer->sources, annotation->subject.code->image,
 					      frame->file, frame->line);
 
 	printer->shown = location;
@@ -205,15 +208,15 @@ static enum style heat(uint64_t count, uint64_t most)
 static void add_counts(struct printer *printer, const struct listed_insn *listed)
 {
 	struct output *out = printer->out;
-	const struct page *page = printer->page;
+	const struct annotation *annotation = printer->annotation;
 
-	if (page_has_counts(page)) {
+	if (annotation_has_counts(annotation)) {
 		writer_style(&out->writer, heat(listed->count, printer->most_runs));
 		text_printf(&out->text, "%*s  ", printer->count_width,
 			    listed->count ? human_count(listed->count).text : "-");
 	}
-	vector_for_each(sum, &page->sums) {
-		struct code_hit hit = page_samples(page, listed, sum->event);
+	vector_for_each(sum, &annotation->sums) {
+		struct code_hit hit = annotation_samples(annotation, listed, sum->event);
 
 		writer_style(&out->writer, heat(hit.period, sum->period / 5));
 		text_printf(&out->text, "%*s %*s  ", printer->samples_width,
@@ -222,29 +225,31 @@ static void add_counts(struct printer *printer, const struct listed_insn *listed
 	}
 }
 
-/* "memcpy+0x20 in libc.so.6", with the binary only if it is not the page's. */
-static void add_place(struct text *text, const struct page *page, struct image *image,
+/* "memcpy+0x20 in libc.so.6", with the binary only if it is not the function's. */
+static void add_place(struct text *text, const struct annotation *annotation, struct image *image,
 		      uint64_t offset)
 {
 	const struct function *function = image ? image_function_at(image, offset) : NULL;
 
-	if (function == page->subject.function || !function || function->kind == FUNCTION_UNKNOWN) {
+	if (function == annotation->subject.function || !function ||
+	    function->kind == FUNCTION_UNKNOWN) {
 		text_printf(text, "0x%" PRIx64, image ? shown_address(image, offset) : offset);
 	} else {
 		display_add(text, function_name(function));
 		if (offset != function->entry)
 			text_printf(text, "+0x%" PRIx64, offset - function->entry);
 	}
-	if (image && image != page->subject.code->image) {
+	if (image && image != annotation->subject.code->image) {
 		text_add(text, " in ");
 		display_add(text, image_short_name(image));
 	}
 }
 
-static void add_disassembly(struct text *text, struct page *page, const struct listed_insn *listed)
+static void add_disassembly(struct text *text, struct annotation *annotation,
+			    const struct listed_insn *listed)
 {
-	const struct function *function = page->subject.function;
-	const char *whole = page_disassemble(page, listed);
+	const struct function *function = annotation->subject.function;
+	const char *whole = annotation_disassemble(annotation, listed);
 	const char *space = whole ? strchr(whole, ' ') : NULL;
 	uint64_t target;
 
@@ -256,7 +261,7 @@ static void add_disassembly(struct text *text, struct page *page, const struct l
 	    (target < function->start || target >= function->end) &&
 	    image_function_at(function->image, target)->kind != FUNCTION_UNKNOWN) {
 		text_add(text, " <");
-		add_place(text, page, function->image, target);
+		add_place(text, annotation, function->image, target);
 		text_add_char(text, '>');
 	}
 }
@@ -274,22 +279,22 @@ static void add_taken(struct output *out, const struct listed_insn *listed)
 static void print_insn(struct printer *printer, size_t row)
 {
 	struct output *out = printer->out;
-	struct page *page = printer->page;
-	const struct listed_insn *listed = &page->listing.items[row];
+	struct annotation *annotation = printer->annotation;
+	const struct listed_insn *listed = &annotation->listing.items[row];
 
 	add_counts(printer, listed);
 	writer_style(&out->writer, STYLE_DIM);
 	text_printf(&out->text, "%*" PRIx64 " ", printer->address_width,
-		    shown_address(page->subject.code->image, listed->offset));
+		    shown_address(annotation->subject.code->image, listed->offset));
 	writer_style(&out->writer, STYLE_PLAIN);
 	arrows_add_at(&printer->arrows, row, &out->text);
 	text_add(&out->text, printer->shown.count ? "   " : " ");
-	if (page_has_counts(page) && !listed->count)
+	if (annotation_has_counts(annotation) && !listed->count)
 		writer_style(&out->writer, STYLE_DIM);
 
 	size_t start = out->text.length;
 
-	add_disassembly(&out->text, page, listed);
+	add_disassembly(&out->text, annotation, listed);
 	if (listed->insn.kind == X86_INSN_CONDITIONAL && listed->count) {
 		size_t used = out->text.length - start;
 
@@ -311,30 +316,31 @@ static void begin_target(struct printer *printer, size_t row, uint64_t count, ui
 
 static void print_targets(struct printer *printer, size_t row)
 {
-	struct page *page = printer->page;
+	struct annotation *annotation = printer->annotation;
 	struct text *text = &printer->out->text;
-	const struct listed_insn *listed = &page->listing.items[row];
+	const struct listed_insn *listed = &annotation->listing.items[row];
 	uint64_t known = 0, shown = 0;
 
-	page_find_targets(page, listed);
-	vector_for_each(branch, &page->targets)
+	annotation_find_targets(annotation, listed);
+	vector_for_each(branch, &annotation->targets)
 		known += branch->count;
 
-	bool is_exact = page->profile->flow == CODE_FLOW_TRACED && listed_insn_is_indirect(listed);
+	bool is_exact =
+		annotation->profile->flow == CODE_FLOW_TRACED && listed_insn_is_indirect(listed);
 	uint64_t total = is_exact ? MAX(known, listed->count) : known;
 
-	for (size_t i = 0; i < MIN(page->targets.count, MOST_TARGETS); i++) {
-		const struct code_branch *branch = &page->targets.items[i];
+	for (size_t i = 0; i < MIN(annotation->targets.count, MOST_TARGETS); i++) {
+		const struct code_branch *branch = &annotation->targets.items[i];
 
 		begin_target(printer, row, branch->count, total);
-		add_place(text, page, branch->other, branch->to);
+		add_place(text, annotation, branch->other, branch->to);
 		text_add_char(text, '\n');
 		shown += branch->count;
 	}
 	if (shown < known) {
 		begin_target(printer, row, known - shown, total);
 		text_printf(text, "%zu more, which --json lists\n",
-			    page->targets.count - MOST_TARGETS);
+			    annotation->targets.count - MOST_TARGETS);
 	}
 	if (known < total) {
 		begin_target(printer, row, total - known, total);
@@ -342,18 +348,19 @@ static void print_targets(struct printer *printer, size_t row)
 	}
 }
 
-static void print_page(struct printer *printer)
+static void print_function(struct printer *printer)
 {
-	struct page *page = printer->page;
+	struct annotation *annotation = printer->annotation;
 
-	page->failed |= !arrows_lay_out(&printer->arrows, &page->listing);
-	if (page->failed)
+	annotation->failed |= !arrows_lay_out(&printer->arrows, &annotation->listing);
+	if (annotation->failed)
 		return;
 	printer->shown.count = 0;
 	measure(printer);
 	print_heading(printer);
 	for (size_t row = 0;
-	     row < page->listing.count && writer_flush_if_full(&printer->out->writer); row++) {
+	     row < annotation->listing.count && writer_flush_if_full(&printer->out->writer);
+	     row++) {
 		if (printer->shows_source)
 			print_source(printer, row);
 		print_insn(printer, row);
@@ -379,19 +386,20 @@ static void warn_of_sources(const struct output *out, const struct source_files 
 		     sources->first_newer, text_string(&others), image_name(sources->older_image));
 }
 
-void annotate_print_text(struct output *out, struct page *page, const struct subjects *subjects,
-			 const struct source_options *source)
+void annotate_print_text(struct output *out, struct annotation *annotation,
+			 const struct subjects *subjects, const struct source_options *source)
 {
 	struct printer printer = { out,
-				   page,
+				   annotation,
 				   { source->folder,
-				     session_name(page->profile->quality.query->session) },
+				     session_name(annotation->profile->quality.query->session),
+				     emergency_exit_if_exhausted },
 				   !source->hidden };
 
-	quality_print_summary(&out->writer, &page->profile->quality);
+	quality_print_summary(&out->writer, &annotation->profile->quality);
 	for (size_t i = 0; i < subjects->count && writer_flush_if_full(&out->writer); i++) {
-		page_turn_to(page, &subjects->items[i]);
-		print_page(&printer);
+		annotation_load(annotation, &subjects->items[i]);
+		print_function(&printer);
 	}
 	warn_of_sources(out, &printer.sources);
 	source_files_deinit(&printer.sources);

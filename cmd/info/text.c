@@ -333,9 +333,10 @@ static void print_binaries(struct page *page, const struct overview *overview, u
 	table_print(&table, page->out);
 }
 
-void info_print_text(struct output *out, const struct perf_file *file,
-		     const struct overview *overview, uint64_t top)
+void info_print_text(struct output *out, const struct info *info, uint64_t top)
 {
+	const struct perf_file *file = info->file;
+	const struct overview *overview = &info->overview;
 	struct page page = { out };
 
 	print_file(&page, file, &overview->summary);

@@ -136,7 +136,7 @@ static void print_slowest(struct output *out, const struct function_latency *fun
 		add_duration(&table, call->off_cpu);
 		report_add_key(&table, &(struct row_key){ .tid = call->cpu_task.tid }, SORT_TID);
 		text_clear(&window);
-		latency_add_window(&window, call);
+		human_add_window(&window, call->window_start, call->start + call->duration);
 		table_add(&table, text_string(&window));
 		table_add(&table,
 			  call->parts.count && is_above_median(worst) ? name_of(worst) : "-");
@@ -182,7 +182,6 @@ static void print_details(struct output *out, const struct latency *latency,
 /* The summary has stated the resolution; this says what follows from it. */
 static void warn_of_coarse_time(struct output *out, const struct latency *latency, size_t shown)
 {
-	const struct trace *trace = session_trace(latency->quality.query->session);
 	bool has_blank = false;
 
 	for (size_t i = 0; i < shown; i++)
@@ -190,7 +189,7 @@ static void warn_of_coarse_time(struct output *out, const struct latency *latenc
 	if (has_blank)
 		print_remark(
 			out,
-			trace->settings.has_cyc
+			latency->has_cyc
 				? "A duration of - lies between two timing packets"
 				: "A duration of - is less than a step of time; -e intel_pt/cyc/ records finer ones");
 }

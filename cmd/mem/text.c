@@ -1,9 +1,9 @@
 #include <inttypes.h>
 
 #include "base/cleanup.h"
-#include "cmd/event_notes.h"
 #include "cmd/mem/mem.h"
 #include "cmd/report/report.h"
+#include "decoder/format/event_notes.h"
 #include "decoder/format/human.h"
 #include "decoder/format/quality/summary.h"
 
@@ -111,8 +111,7 @@ static void print_events(struct output *out, const struct memory_profile *profil
 				    human_count(event->other_samples).text,
 				    human_plural(event->other_samples));
 		text_add_char(&out->text, '\n');
-		event_print_selection(out, session_file(profile->quality.query->session),
-				      event->recorded);
+		event_print_selection(&out->writer, profile->quality.query, event->recorded);
 	}
 }
 
@@ -165,7 +164,8 @@ static void add_line(struct table *table, const struct contended_line *line)
 	add_offsets(table, line->offsets);
 	table_add(table, line->threads < 2 ? "-" : line->looks_false ? "false?" : "true");
 	table_add(table, data_place_name(&busiest->data));
-	table_add(table, function_name_or_unknown(busiest->user.function));
+	table_add(table,
+		  busiest->user.function ? function_name(busiest->user.function) : "[unknown]");
 }
 
 static void print_lines(struct output *out, const struct memory_profile *profile,

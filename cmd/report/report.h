@@ -1,18 +1,18 @@
-/* The tables of `report`. */
+/* The tables of `report`, and the columns that other commands share with them. */
 #pragma once
 
-#include "cmd/options/groups.h"
 #include "cmd/output/table.h"
 #include "decoder/analysis/profile/branches.h"
-#include "decoder/analysis/profile/profile.h"
 #include "decoder/format/report/json.h"
+#include "decoder/format/tree_view.h"
 
 void report_print_text(struct output *out, const struct profile *profile,
 		       const struct format_options *format);
-
-/* Either way, by `format`. */
-void report_print_branches(struct output *out, const struct branch_profile *profile,
-			   const struct format_options *format);
+void branches_print_text(struct output *out, const struct branch_profile *profile,
+			 const struct format_options *format);
+void trees_print_text(struct output *out, const struct call_forest *forest,
+		      const struct stack_options *options, const struct sort_order *order,
+		      const struct format_options *format);
 
 /* The columns that come before the keys. */
 void report_add_count_columns(struct table *table, const char *self, bool is_traced,

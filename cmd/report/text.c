@@ -1,7 +1,7 @@
 #include "base/cleanup.h"
-#include "cmd/event_notes.h"
 #include "cmd/output/table.h"
 #include "cmd/report/report.h"
+#include "decoder/format/event_notes.h"
 #include "decoder/format/human.h"
 #include "decoder/format/quality/summary.h"
 
@@ -160,7 +160,7 @@ static void print_event(struct output *out, const struct profile *profile,
 	text_add_char(&out->text, '\n');
 	if (is_filtered || !event->is_traced || profile->events.count > 1)
 		print_title(out, event, is_filtered);
-	event_print_selection(out, session_file(profile->quality.query->session), event->recorded);
+	event_print_selection(&out->writer, profile->quality.query, event->recorded);
 	add_columns(&table, event, &profile->order, shows_inferred);
 	for (size_t i = 0; i < shown; i++) {
 		add_row(&table, event, &profile->order, &event->rows.items[i], shows_inferred);

@@ -84,3 +84,10 @@ void human_add_hex_bytes(struct text *text, struct bytes bytes)
 	for (size_t i = 0; i < bytes.size; i++)
 		text_add_hex(text, bytes.data[i], 2, '0');
 }
+
+void human_add_window(struct text *text, uint64_t first, uint64_t last)
+{
+	human_add_time(text, first);
+	text_add_char(text, ',');
+	human_add_time(text, last);
+}

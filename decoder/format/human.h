@@ -31,3 +31,6 @@ static inline const char *human_plural(uint64_t count)
 void human_add_time(struct text *text, uint64_t nanoseconds);
 /* "5f1c09" */
 void human_add_hex_bytes(struct text *text, struct bytes bytes);
+
+/* "12.000001000,12.000002000", as --time takes it */
+void human_add_window(struct text *text, uint64_t first, uint64_t last);

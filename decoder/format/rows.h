@@ -1,7 +1,8 @@
 /* How many rows of a table, the largest first, are shown under --top and --percent-limit. */
 #pragma once
 
-#include "base/vector.h"
+#include "decoder/analysis/profile/profile.h"
+#include "decoder/analysis/timeline/latency.h"
 
 struct format_options {
 	bool json;
@@ -17,3 +18,15 @@ struct format_options {
 			format, top)
 
 size_t rows_within_top(size_t above_limit, const struct format_options *format, uint64_t top);
+
+/* How many of an event's rows are shown, and how many functions. */
+size_t report_rows_shown(const struct profile_event *event, const struct format_options *format,
+			 uint64_t top);
+size_t latency_rows_shown(const struct latency *latency, const struct format_options *format,
+			  uint64_t top);
+
+/* With --symbols, each function is shown in detail, and --top counts its slowest calls. */
+static inline bool latency_is_detailed(const struct filter *filter)
+{
+	return !name_set_is_empty(&filter->symbols);
+}

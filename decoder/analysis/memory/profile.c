@@ -4,6 +4,13 @@
 #include "decoder/query/recorded_samples.h"
 #include "decoder/samples/ibs.h"
 
+const struct access_part_words access_parts[ACCESS_PART_COUNT] = {
+	[PART_DATA_SOURCE] = { "data_source", "Levels", "-d" },
+	[PART_ADDRESS] = { "address", "Data addresses", "-d" },
+	[PART_LATENCY] = { "latency", "Latencies", "-W" },
+	[PART_CPU] = { "cpu", "CPUs", "--sample-cpu" },
+};
+
 /* Latencies repeat, so each is counted and not kept. */
 struct latency_key {
 	size_t row;

@@ -8,6 +8,11 @@
 /* What a sample of an access may lack, depending on how it was recorded. */
 enum access_part { PART_DATA_SOURCE, PART_ADDRESS, PART_LATENCY, PART_CPU, ACCESS_PART_COUNT };
 
+/* What to call each part of an access, and the option of perf record that adds it. */
+extern const struct access_part_words {
+	const char *key, *words, *option;
+} access_parts[ACCESS_PART_COUNT];
+
 struct memory_event {
 	const struct perf_event *recorded;
 	uint64_t accesses, other_samples;

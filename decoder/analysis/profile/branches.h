@@ -10,6 +10,17 @@ struct branch_counts {
 	uint64_t timed, cycles;	       /* since the branch before it in the LBR */
 };
 
+static inline double branch_mean_cycles(const struct branch_counts *counts)
+{
+	return (double)counts->cycles / (double)counts->timed;
+}
+
+/* A branch has such a key for each of its ends. */
+static inline bool sort_key_is_of_code(enum sort_key key)
+{
+	return key == SORT_DSO || key == SORT_SYMBOL;
+}
+
 struct branch_row {
 	struct row_key from, to; /* the task and the CPU are in `from` alone */
 	struct branch_counts counts;

@@ -250,6 +250,7 @@ bool latency_init(struct latency *latency, struct query *query, size_t most_slow
 	if (!check_trace(query, err) ||
 	    !timeline_replay(query, &watch.sink, &latency->quality, err))
 		return false;
+	latency->has_cyc = session_trace(query->session)->settings.has_cyc;
 	if (!vector_reserve(&latency->functions, watch.functions.count))
 		return error_no_memory(err);
 	vector_for_each(durations, &watch.functions) {

@@ -47,6 +47,7 @@ struct function_latency {
 /* It points into the session. */
 struct latency {
 	VECTOR(struct function_latency) functions; /* the one with the largest total first */
+	bool has_cyc;				   /* its times come from cycle counts */
 	struct quality quality;
 };
 

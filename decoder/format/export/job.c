@@ -28,13 +28,12 @@ static void add_hints(struct text *text, const struct query *query)
 	const struct filter *filter = query->filter;
 	const struct perf_file *file = session_file(query->session);
 	const struct trace *trace = session_trace(query->session);
+	struct time_window span = session_time_span(query->session);
 	size_t listed = 0;
 
-	if (filter->time.count && session_time_span(query->session).last) {
+	if (filter->time.count && span.last) {
 		text_add(text, "; the recording spans ");
-		human_add_time(text, session_time_span(query->session).first);
-		text_add_char(text, ',');
-		human_add_time(text, session_time_span(query->session).last);
+		human_add_window(text, span.first, span.last);
 	}
 	if (filter->cpus.count && trace && !trace->settings.per_cpu)
 		text_add(text, "; its trace is by thread and names no CPUs");

@@ -1,6 +1,11 @@
 #include "decoder/format/quality/lacks.h"
 
+#include "base/cleanup.h"
+#include "decoder/analysis/info/trace_setup.h"
+#include "decoder/format/human.h"
 #include "decoder/format/quality/problems.h"
+#include "decoder/query/function_search.h"
+#include "decoder/samples/source.h"
 
 bool conclude_decoding(struct writer *out, const struct quality *quality, struct error *err)
 {
@@ -11,4 +16,142 @@ bool conclude_decoding(struct writer *out, const struct quality *quality, struct
 	if (quality->samples.samples)
 		writer_warn(out, "%s", error_text(err).text);
 	return quality->samples.samples;
+}
+
+void warn_of_missing_symbols(struct writer *out, const struct query *query)
+{
+	/* Each search reads all symbols, and a file can list thousands of names. */
+	enum { MOST_EXPLAINED = 3 };
+	const struct name_map *names = &query->filter->symbols.names;
+	struct error why;
+
+	for (size_t i = 0; i < MIN(names->entries.count, MOST_EXPLAINED); i++) {
+		explain_missing_function(query, names->entries.items[i].key, &why);
+		writer_warn(out, "%s: %s", session_name(query->session), error_text(&why).text);
+	}
+}
+
+/* Such a binary has a warning of its own. */
+static bool has_unread_sources(const struct binary_uses *binaries)
+{
+	AUTO(text_deinit) struct text why = { 0 };
+
+	map_for_each(use, &binaries->by_image)
+		if (image_explain_source(use->value.image, &why))
+			return true;
+	return false;
+}
+
+void warn_if_no_lines(struct writer *out, const struct profile *profile)
+{
+	if (!sort_order_has(&profile->order, SORT_SRCLINE) || !profile_has_rows(profile) ||
+	    has_unread_sources(&profile->quality.binaries))
+		return;
+	vector_for_each(event, &profile->events)
+		vector_for_each(row, &event->rows)
+			if (row->key.line)
+				return;
+	writer_warn(out,
+		    "%s: none of the code has source lines; build it with -g, "
+		    "or supply its debug file with --binary",
+		    session_name(profile->quality.query->session));
+}
+
+void warn_if_no_stacks(struct writer *out, const struct quality *quality)
+{
+	if (quality->samples.samples && !quality->has_stacks && !query_has_stacks(quality->query))
+		writer_warn(out,
+			    "%s: the samples have no call stacks, so no function has callers; "
+			    "record with -g or --call-graph dwarf",
+			    session_name(quality->query->session));
+}
+
+bool conclude_report(struct writer *out, const struct quality *quality, bool has_result,
+		     struct error *err)
+{
+	const struct query *query = quality->query;
+	const struct trace *trace = session_trace(query->session);
+
+	if (quality_trace_failed(quality)) {
+		quality_explain_failure(quality, err);
+		return false;
+	}
+	if (has_result || query->shard.count)
+		return true;
+	if (!filter_is_empty(query->filter)) {
+		writer_warn(out, "%s: nothing passes the filters", session_name(query->session));
+		warn_of_missing_symbols(out, query);
+		return true;
+	}
+
+	const char *hardware = trace ? NULL : trace_setup_of(session_file(query->session)).hardware;
+
+	if (hardware) {
+		error_format(err, ERROR_UNSUPPORTED,
+			     "%s: its trace is from %s, which ptdecode does not decode",
+			     session_name(query->session), hardware);
+		return false;
+	}
+	error_format(
+		err, ERROR_NO_DATA, "%s: %s", session_name(query->session),
+		trace && !trace->settings.has_branches
+			? "the trace has no branches; 'ptdecode script' shows its events"
+			: "no instructions or samples were recorded; 'ptdecode info' shows what was");
+	return false;
+}
+
+static const char *advice_on_accesses(const struct memory_profile *profile)
+{
+	const struct perf_file *file = session_file(profile->quality.query->session);
+
+	vector_for_each(event, &profile->events)
+		if (event->other_samples && event_source(file, event->recorded) == SOURCE_IBS_OP)
+			return "add -d -W, or -R, to perf record";
+	return "record with 'perf mem record' or 'perf c2c record'";
+}
+
+bool conclude_memory_profile(struct writer *out, const struct memory_profile *profile,
+			     struct error *err)
+{
+	const struct query *query = profile->quality.query;
+
+	quality_warn(out, &profile->quality);
+	if (profile->total.samples)
+		return true;
+	if (filter_is_empty(query->filter))
+		return error_set(err, ERROR_NO_DATA, "%s: no sample is of a load or store; %s",
+				 session_name(query->session), advice_on_accesses(profile));
+	writer_warn(out, "%s: no load or store passes the filters", session_name(query->session));
+	return true;
+}
+
+bool conclude_subjects(struct writer *out, const struct subjects *subjects,
+		       const struct query *query, struct error *err)
+{
+	/* Each explanation reads all symbols, and a file can list thousands of names. */
+	enum { MOST_EXPLAINED = 10 };
+	const struct filter *filter = query->filter;
+	const char *file = session_name(query->session);
+	AUTO(name_set_deinit) struct name_set found = { 0 };
+	size_t misses = 0;
+
+	if (!name_set_is_empty(&filter->symbols) && !subjects_list_names(subjects, &found, err))
+		return false;
+	map_for_each(name, &filter->symbols.names) {
+		if (name_map_find(&found.names, name->key) || ++misses > MOST_EXPLAINED)
+			continue;
+		explain_missing_function(query, name->key, err);
+		if (!subjects->count && name == vector_last(&filter->symbols.names.entries))
+			return error_wrap(err, "%s", file);
+		writer_warn(out, "%s: %s", file, error_text(err).text);
+	}
+	if (misses > MOST_EXPLAINED)
+		writer_warn(out, "%s: there is nothing to show for %s more of the names", file,
+			    human_count(misses - MOST_EXPLAINED).text);
+	return subjects->count ||
+	       error_set(err, ERROR_NO_DATA, "%s: %s", file,
+			 filter_is_empty(filter)
+				 ? "no instructions or samples lie in a known binary; "
+				   "'ptdecode info' shows what was recorded"
+				 : "nothing passes the filters");
 }

@@ -1,8 +1,26 @@
 /* Whether a result answers the question that was asked, and if not, why. */
 #pragma once
 
+#include "decoder/analysis/code/subjects.h"
+#include "decoder/analysis/memory/profile.h"
+#include "decoder/analysis/profile/profile.h"
 #include "decoder/format/writer.h"
-#include "decoder/query/quality.h"
 
 /* Warns of all problems. Fails if a trace could not be followed and there are no samples either. */
 bool conclude_decoding(struct writer *out, const struct quality *quality, struct error *err);
+/* Warns of all problems. Fails if there is nothing to show and no filter is to blame. */
+bool conclude_memory_profile(struct writer *out, const struct memory_profile *profile,
+			     struct error *err);
+
+/* After a report is written: fails likewise, or if its trace could not be followed. */
+bool conclude_report(struct writer *out, const struct quality *quality, bool has_result,
+		     struct error *err);
+/* Says what became of the names that were asked for in vain. Fails if there is nothing to show. */
+bool conclude_subjects(struct writer *out, const struct subjects *subjects,
+		       const struct query *query, struct error *err);
+
+/* For a result that is empty: why the first few names of --symbols are not in it. */
+void warn_of_missing_symbols(struct writer *out, const struct query *query);
+/* For a result by source line, and for one with callers. */
+void warn_if_no_lines(struct writer *out, const struct profile *profile);
+void warn_if_no_stacks(struct writer *out, const struct quality *quality);

@@ -1,19 +1,10 @@
 #include "decoder/format/report/json.h"
 
 #include "base/cleanup.h"
-#include "decoder/format/json/event.h"
+#include "decoder/format/event_notes.h"
 #include "decoder/format/json/quality.h"
 #include "decoder/format/report/shard.h"
 #include "decoder/format/spelling.h"
-
-size_t report_rows_shown(const struct profile_event *event, const struct format_options *format,
-			 uint64_t top)
-{
-	if (event->total.inclusive)
-		return ROWS_SHOWN(&event->rows, counts.inclusive, event->total.inclusive, format,
-				  top);
-	return ROWS_SHOWN(&event->rows, counts.self, event->total.self, format, top);
-}
 
 const char *report_symbol_name(const struct row_key *row)
 {
@@ -142,8 +133,7 @@ static void print_event(struct writer *out, struct json *json, const struct prof
 	json_string(json, "name", event->name);
 	json_string(json, "unit", event->is_traced ? "instructions" : "events");
 	if (event->recorded) {
-		event_print_notes_json(json, session_file(profile->quality.query->session),
-				       event->recorded);
+		event_print_notes_json(json, profile->quality.query, event->recorded);
 		json_bool(json, "has_periods", !event->lacks_periods);
 	}
 	print_counts(json, event, &event->total, "total", "total_ns");

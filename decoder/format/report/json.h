@@ -12,10 +12,6 @@
 void report_print_json(struct writer *out, const struct profile *profile,
 		       const struct format_options *format);
 
-/* How many of an event's rows are within --top and --percent-limit. `top` is the default. */
-size_t report_rows_shown(const struct profile_event *event, const struct format_options *format,
-			 uint64_t top);
-
 const char *report_symbol_name(const struct row_key *row);
 void report_print_key(struct json *json, const struct row_key *row, enum sort_key key);
 /* "build_id" and "offset", as far as they are known. */

@@ -1,5 +1,4 @@
-/* The functions that `annotate` can show. */
-#include "cmd/annotate/annotate.h"
+#include "decoder/analysis/code/subjects.h"
 
 static int hottest_first(const void *left, const void *right)
 {
@@ -58,4 +57,25 @@ bool subjects_list_names(const struct subjects *subjects, struct name_set *names
 			return false;
 	}
 	return true;
+}
+
+void subjects_choose(struct subjects *subjects, const struct filter *filter, uint64_t top,
+		     double percent_limit)
+{
+	double total = 0;
+
+	vector_for_each(subject, subjects)
+		total += (double)subject->weight;
+	subjects->count = PARTITION_POINT(i, subjects->count,
+					  !i || (double)subjects->items[i].weight >=
+							  percent_limit / 100 * total);
+	if (top)
+		subjects->count = MIN(subjects->count, top);
+	else if (percent_limit <= 0 && name_set_is_empty(&filter->symbols))
+		subjects->count = 1;
+}
+
+void subjects_deinit(struct subjects *subjects)
+{
+	vector_deinit(subjects);
 }

@@ -1,8 +1,8 @@
-#include "decoder/format/json/json.h"
 #include "base/cleanup.h"
-#include "cmd/info/info.h"
 #include "decoder/analysis/info/explain.h"
 #include "decoder/analysis/info/trace_setup.h"
+#include "decoder/format/json/json.h"
+#include "decoder/format/json/results.h"
 
 /* For numbers where 0 means that nothing was recorded. */
 static void add_if_recorded(struct json *json, const char *key, uint64_t value)
@@ -194,9 +194,10 @@ static void add_binaries(struct json *json, const struct overview *overview, uin
 	json_end_array(json);
 }
 
-void info_print_json(struct output *out, const struct perf_file *file,
-		     const struct overview *overview, uint64_t top)
+void info_print_json(struct writer *out, const struct info *info, uint64_t top)
 {
+	const struct perf_file *file = info->file;
+	const struct overview *overview = &info->overview;
 	struct json json = json_into(&out->text);
 
 	json_begin_object(&json, NULL);

@@ -1,7 +1,8 @@
 #include "base/cleanup.h"
-#include "cmd/latency/latency.h"
-#include "cmd/report/report.h"
+#include "decoder/format/human.h"
 #include "decoder/format/json/quality.h"
+#include "decoder/format/json/results.h"
+#include "decoder/format/report/json.h"
 
 static void print_function_key(struct json *json, const struct function *function)
 {
@@ -37,7 +38,7 @@ static void print_slow_call(struct json *json, const struct slow_call *call)
 				    call->cpu_task.comm };
 	AUTO(text_deinit) struct text window = { 0 };
 
-	latency_add_window(&window, call);
+	human_add_window(&window, call->window_start, call->start + call->duration);
 	json_begin_object(json, NULL);
 	json_time(json, "start", call->start);
 	json_string(json, "window", text_string(&window));
@@ -90,7 +91,7 @@ static void print_function(struct json *json, const struct function_latency *fun
 	json_end_object(json);
 }
 
-void latency_print_json(struct output *out, const struct latency *latency,
+void latency_print_json(struct writer *out, const struct latency *latency,
 			const struct format_options *format)
 {
 	const struct query *query = latency->quality.query;
@@ -103,7 +104,7 @@ void latency_print_json(struct output *out, const struct latency *latency,
 	quality_print_json(&json, &latency->quality);
 	json_unsigned(&json, "functions_left_out", latency->functions.count - shown);
 	json_begin_array(&json, "functions");
-	for (size_t i = 0; i < shown && writer_flush_if_full(&out->writer); i++)
+	for (size_t i = 0; i < shown && writer_flush_if_full(out); i++)
 		print_function(&json, &latency->functions.items[i],
 			       latency_is_detailed(query->filter));
 	json_end_array(&json);

@@ -1,6 +1,6 @@
-/* Verdicts in the XML that CI servers show as test results. */
+#include "decoder/format/check/junit.h"
+
 #include "base/cleanup.h"
-#include "cmd/check/verdict.h"
 #include "decoder/format/display.h"
 
 static void add_escaped(struct text *xml, const char *string)

@@ -1,11 +1,11 @@
-#include "cmd/annotate/annotate.h"
 #include "decoder/format/json/quality.h"
-#include "decoder/image/dwarf/source.h"
+#include "decoder/format/json/results.h"
 
-static void print_samples(struct json *json, const struct page *page, struct code_hit hit)
+static void print_samples(struct json *json, const struct annotation *annotation,
+			  struct code_hit hit)
 {
 	json_begin_object(json, NULL);
-	json_string(json, "event", page->profile->events.items[hit.event].event->name);
+	json_string(json, "event", annotation->profile->events.items[hit.event].event->name);
 	json_unsigned(json, "samples", hit.samples);
 	json_unsigned(json, "period", hit.period);
 	json_end_object(json);
@@ -45,20 +45,21 @@ static void print_source(struct json *json, struct source_location location)
 	json_end_array(json);
 }
 
-static void print_targets(struct json *json, struct page *page, const struct listed_insn *listed)
+static void print_targets(struct json *json, struct annotation *annotation,
+			  const struct listed_insn *listed)
 {
 	uint64_t target;
 
 	if (listed_insn_target(listed, &target)) {
 		json_begin_object(json, "target");
-		print_function_at(json, page->subject.code->image, target);
+		print_function_at(json, annotation->subject.code->image, target);
 		json_end_object(json);
 	}
-	page_find_targets(page, listed);
-	if (!page->targets.count)
+	annotation_find_targets(annotation, listed);
+	if (!annotation->targets.count)
 		return;
 	json_begin_array(json, "targets");
-	vector_for_each(branch, &page->targets) {
+	vector_for_each(branch, &annotation->targets) {
 		json_begin_object(json, NULL);
 		print_function_at(json, branch->other, branch->to);
 		json_unsigned(json, "count", branch->count);
@@ -67,56 +68,59 @@ static void print_targets(struct json *json, struct page *page, const struct lis
 	json_end_array(json);
 }
 
-static void print_insn(struct json *json, struct page *page, const struct listed_insn *listed)
+static void print_insn(struct json *json, struct annotation *annotation,
+		       const struct listed_insn *listed)
 {
-	struct image *image = page->subject.code->image;
+	struct image *image = annotation->subject.code->image;
 	uint8_t storage[X86_MAX_INSN_LENGTH];
 
 	json_begin_object(json, NULL);
 	print_place(json, image, listed->offset);
 	if (listed->insn.length)
 		json_hex_bytes(json, "bytes", listed_insn_bytes(listed, image, storage));
-	json_optional_string(json, "text", page_disassemble(page, listed));
-	if (page_has_counts(page)) {
+	json_optional_string(json, "text", annotation_disassemble(annotation, listed));
+	if (annotation_has_counts(annotation)) {
 		json_unsigned(json, "count", listed->count);
 		if (listed->insn.kind == X86_INSN_CONDITIONAL)
 			json_unsigned(json, "taken", listed->taken);
 	}
-	print_targets(json, page, listed);
-	if (page->sums.count) {
+	print_targets(json, annotation, listed);
+	if (annotation->sums.count) {
 		json_begin_array(json, "events");
-		vector_for_each(sum, &page->sums)
-			print_samples(json, page, page_samples(page, listed, sum->event));
+		vector_for_each(sum, &annotation->sums)
+			print_samples(json, annotation,
+				      annotation_samples(annotation, listed, sum->event));
 		json_end_array(json);
 	}
 	print_source(json, image_source_at(image, listed->offset));
 	json_end_object(json);
 }
 
-static void print_page(struct output *out, struct json *json, struct page *page)
+static void print_function(struct writer *out, struct json *json, struct annotation *annotation)
 {
-	struct image *image = page->subject.code->image;
+	struct image *image = annotation->subject.code->image;
 
 	json_begin_object(json, NULL);
-	print_function_at(json, image, page->subject.function->start);
+	print_function_at(json, image, annotation->subject.function->start);
 	if (*image_origin(image)->build_id)
 		json_string(json, "build_id", image_origin(image)->build_id);
-	if (page->profile->instructions)
-		json_unsigned(json, "self", page->subject.weight);
-	if (page_has_counts(page))
-		json_unsigned(json, "entered", page->entries);
+	if (annotation->profile->instructions)
+		json_unsigned(json, "self", annotation->subject.weight);
+	if (annotation_has_counts(annotation))
+		json_unsigned(json, "entered", annotation->entries);
 	json_begin_array(json, "events");
-	vector_for_each(sum, &page->sums)
-		print_samples(json, page, *sum);
+	vector_for_each(sum, &annotation->sums)
+		print_samples(json, annotation, *sum);
 	json_end_array(json);
 	json_begin_array(json, "instructions");
-	for (size_t i = 0; i < page->listing.count && writer_flush_if_full(&out->writer); i++)
-		print_insn(json, page, &page->listing.items[i]);
+	for (size_t i = 0; i < annotation->listing.count && writer_flush_if_full(out); i++)
+		print_insn(json, annotation, &annotation->listing.items[i]);
 	json_end_array(json);
 	json_end_object(json);
 }
 
-void annotate_print_json(struct output *out, struct page *page, const struct subjects *subjects)
+void annotate_print_json(struct writer *out, struct annotation *annotation,
+			 const struct subjects *subjects)
 {
 	static const char *const flow_names[] = {
 		[CODE_FLOW_TRACED] = "pt", [CODE_FLOW_LBR] = "lbr"
@@ -125,13 +129,13 @@ void annotate_print_json(struct output *out, struct page *page, const struct sub
 
 	json_begin_object(&json, NULL);
 	json_string(&json, "schema", "ptdecode.annotate/1");
-	json_string(&json, "file", session_name(page->profile->quality.query->session));
-	quality_print_json(&json, &page->profile->quality);
-	json_string(&json, "counts_from", flow_names[page->profile->flow]);
+	json_string(&json, "file", session_name(annotation->profile->quality.query->session));
+	quality_print_json(&json, &annotation->profile->quality);
+	json_string(&json, "counts_from", flow_names[annotation->profile->flow]);
 	json_begin_array(&json, "functions");
-	for (size_t i = 0; i < subjects->count && writer_flush_if_full(&out->writer); i++) {
-		page_turn_to(page, &subjects->items[i]);
-		print_page(out, &json, page);
+	for (size_t i = 0; i < subjects->count && writer_flush_if_full(out); i++) {
+		annotation_load(annotation, &subjects->items[i]);
+		print_function(out, &json, annotation);
 	}
 	json_end_array(&json);
 	json_end_object(&json);

@@ -1,11 +1,8 @@
 /* Whether a recording can be trusted: its quality, held against the limits that the user set. */
 #pragma once
 
-#include "cmd/output/output.h"
 #include "decoder/analysis/profile/profile.h"
 #include "decoder/format/quality/problems.h"
-
-#define CHECK_SCHEMA "ptdecode.check/1"
 
 struct limits {
 	double min_decoded, max_cut_stacks; /* percentages */
@@ -39,13 +36,3 @@ void verdict_deinit(struct verdict *verdict);
 
 /* "found", "unverifiable", "uncertain", "missing" or "different". */
 const char *binary_state_name(const struct binary_use *use);
-
-void verdict_print_text(struct output *out, const struct verdict *verdict);
-void verdict_print_json(struct output *out, const struct verdict *verdict);
-
-/* A JUnit report is its head, a test suite for each file, and its tail. */
-#define JUNIT_HEAD \
-	"<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"ptdecode check\">\n"
-#define JUNIT_TAIL "</testsuites>\n"
-void junit_add_verdict(struct text *xml, const struct verdict *verdict);
-void junit_add_failure(struct text *xml, const char *file, const char *message);

@@ -1,7 +1,7 @@
-#include "cmd/mem/mem.h"
-#include "cmd/report/report.h"
-#include "decoder/format/json/event.h"
+#include "decoder/format/event_notes.h"
 #include "decoder/format/json/quality.h"
+#include "decoder/format/json/results.h"
+#include "decoder/format/report/json.h"
 
 static void print_data(struct json *json, const struct data_place *data)
 {
@@ -60,7 +60,7 @@ static void print_counts(struct json *json, const struct memory_profile *profile
 	json_end_object(json);
 }
 
-static void print_rows(struct output *out, struct json *json, const struct memory_profile *profile,
+static void print_rows(struct writer *out, struct json *json, const struct memory_profile *profile,
 		       const struct format_options *format)
 {
 	size_t shown =
@@ -68,7 +68,7 @@ static void print_rows(struct output *out, struct json *json, const struct memor
 
 	json_unsigned(json, "rows_left_out", profile->rows.count - shown);
 	json_begin_array(json, "rows");
-	for (size_t i = 0; i < shown && writer_flush_if_full(&out->writer); i++) {
+	for (size_t i = 0; i < shown && writer_flush_if_full(out); i++) {
 		const struct memory_row *row = &profile->rows.items[i];
 
 		json_begin_object(json, NULL);
@@ -138,8 +138,7 @@ static void print_events(struct json *json, const struct memory_profile *profile
 			continue;
 		json_begin_object(json, NULL);
 		json_string(json, "name", event->recorded->name);
-		event_print_notes_json(json, session_file(profile->quality.query->session),
-				       event->recorded);
+		event_print_notes_json(json, profile->quality.query, event->recorded);
 		json_unsigned(json, "samples", event->accesses);
 		json_unsigned(json, "other_samples", event->other_samples);
 		json_end_object(json);
@@ -161,7 +160,7 @@ static void print_unrecorded(struct json *json, const struct memory_profile *pro
 	json_end_object(json);
 }
 
-void mem_print_json(struct output *out, const struct memory_profile *profile,
+void mem_print_json(struct writer *out, const struct memory_profile *profile,
 		    const struct format_options *format)
 {
 	struct json json = json_into(&out->text);
@@ -184,7 +183,7 @@ void mem_print_json(struct output *out, const struct memory_profile *profile,
 	print_rows(out, &json, profile, format);
 	json_unsigned(&json, "lines_left_out", lines - shown);
 	json_begin_array(&json, "contended_lines");
-	for (size_t i = 0; i < shown && writer_flush_if_full(&out->writer); i++)
+	for (size_t i = 0; i < shown && writer_flush_if_full(out); i++)
 		print_line(&json, &profile->contention.lines.items[i]);
 	json_end_array(&json);
 	json_end_object(&json);

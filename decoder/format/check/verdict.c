@@ -1,4 +1,4 @@
-#include "cmd/check/verdict.h"
+#include "decoder/format/check/verdict.h"
 
 #include "decoder/analysis/info/trace_events.h"
 #include "decoder/format/human.h"

@@ -15,10 +15,11 @@ struct source_file {
 
 DEFINE_STRING_MAP(source_file_map, struct source_file);
 
-/* Zero it, and set the first two members. */
+/* Zero it, and set the first three members. */
 struct source_files {
 	const char *folder;    /* searched first, for ever shorter ends of a path; or NULL */
 	const char *recording; /* its time stands in for those of the binaries in a bundle */
+	void (*on_shortage)(int error_number); /* as in an image_search; or NULL */
 	struct source_file_map files;
 	const char *first_missing; /* NULL while every file was found */
 	/* Of the files that may have changed since they were compiled. */

@@ -1,4 +1,4 @@
-#include "cmd/annotate/source_files.h"
+#include "decoder/analysis/code/source_files.h"
 
 #include <errno.h>
 #include <sys/stat.h>
@@ -6,7 +6,6 @@
 #include "base/cleanup.h"
 #include "base/lines.h"
 #include "base/text.h"
-#include "cmd/emergency.h"
 #include "decoder/image/dwarf/source_md5.h"
 
 /* 0 if it is not known. */
@@ -19,7 +18,8 @@ static double time_of_change(const char *path)
 	return (double)status.st_mtim.tv_sec + (double)status.st_mtim.tv_nsec / 1e9;
 }
 
-static bool try_to_map(struct source_file *source, const char *path)
+static bool try_to_map(const struct source_files *files, struct source_file *source,
+		       const char *path)
 {
 	struct error ignored;
 
@@ -27,26 +27,30 @@ static bool try_to_map(struct source_file *source, const char *path)
 		source->changed = time_of_change(path);
 		return true;
 	}
-	emergency_exit_if_exhausted(errno);
+	if (files->on_shortage)
+		files->on_shortage(errno);
 	return false;
 }
 
-static bool map_source(struct source_file *source, const char *folder, const char *path)
+static bool map_source(const struct source_files *files, struct source_file *source,
+		       const char *path)
 {
 	AUTO(text_deinit) struct text place = { 0 };
 
-	for (const char *end = path; folder && end; end = *end ? strchr(end + 1, '/') : NULL) {
+	for (const char *end = path; files->folder && end;
+	     end = *end ? strchr(end + 1, '/') : NULL) {
 		text_clear(&place);
-		text_printf(&place, "%s/%s", folder, end);
-		if (try_to_map(source, text_string(&place)))
+		text_printf(&place, "%s/%s", files->folder, end);
+		if (try_to_map(files, source, text_string(&place)))
 			return true;
 	}
-	return try_to_map(source, path);
+	return try_to_map(files, source, path);
 }
 
-static bool read_source(struct source_file *source, const char *folder, const char *path)
+static bool read_source(const struct source_files *files, struct source_file *source,
+			const char *path)
 {
-	if (!map_source(source, folder, path))
+	if (!map_source(files, source, path))
 		return false;
 
 	struct lines lines = lines_over(source->file.bytes);
@@ -88,7 +92,7 @@ struct bytes source_files_line(struct source_files *files, struct image *image, 
 	struct source_file *source = source_file_map_find(&files->files, path);
 
 	if (!source && (source = source_file_map_insert(&files->files, path)) &&
-	    !read_source(source, files->folder, path) && !files->first_missing)
+	    !read_source(files, source, path) && !files->first_missing)
 		files->first_missing = path;
 	if (source)
 		compare_times(files, source, image, path);

@@ -1,0 +1,28 @@
+/* The functions of a code profile that can be annotated, and the choice among them. */
+#pragma once
+
+#include "decoder/analysis/code/profile.h"
+
+struct subject {
+	const struct image_profile *code;
+	const struct function *function;
+	uint64_t weight; /* as code_profile_weight() has it */
+};
+
+struct subjects {
+	VECTOR_OF(struct subject);
+};
+
+/* Every function that has counts, the hottest first. False if memory ran out. */
+bool subjects_find(struct subjects *subjects, const struct code_profile *profile);
+/* Adds all that function_has_name() accepts for any of them. */
+bool subjects_list_names(const struct subjects *subjects, struct name_set *names,
+			 struct error *err);
+
+/*
+ * Keeps the first `top` of those with at least `percent_limit` of the weight, and never none. If
+ * both are 0, it keeps those that the filter names, or else the hottest.
+ */
+void subjects_choose(struct subjects *subjects, const struct filter *filter, uint64_t top,
+		     double percent_limit);
+void subjects_deinit(struct subjects *subjects);
