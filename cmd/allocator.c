@@ -9,6 +9,9 @@
 
 #include "cmd/emergency.h"
 
+/* Other libraries must find these. */
+#pragma GCC visibility push(default)
+
 /* Only a damaged size asks for this much at once. The refusal is left to whoever believed it. */
 #define ABSURD_SIZE BIT(36)
 
