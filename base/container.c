@@ -2,11 +2,11 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <fts.h>
 #include <limits.h>
 #include <stdio.h>
 
 #include "base/cleanup.h"
+#include "base/file_tree.h"
 
 void container_init(struct container *container, const char *name, struct unpacked *unpacked)
 {
@@ -14,46 +14,41 @@ void container_init(struct container *container, const char *name, struct unpack
 	unpacked->index = (struct container_index){ 0 };
 }
 
-static bool add_entry(struct container *container, const FTSENT *entry, struct error *err)
+struct gathering {
+	struct container *container;
+	struct error *err;
+};
+
+static bool add_entry(void *context, const char *path, mode_t mode, int error_number)
 {
-	const char *name = entry->fts_path + strlen(container->name) + 1;
-	bool is_folder = entry->fts_info == FTS_D;
+	struct container *container = ((struct gathering *)context)->container;
+	struct error *err = ((struct gathering *)context)->err;
+	const char *name = path + strlen(container->name) + 1;
+
+	if ((errno = error_number))
+		return errno == ENOENT || error_errno(err, "%s", name);
+
+	bool is_folder = S_ISDIR(mode);
 	struct mapped_file *file = vector_append(&container->files);
 	struct container_member member = { arena_printf(&container->index.names, "%s%s", name,
 							is_folder ? "/" : "") };
 
 	if (!file || !member.name)
 		return error_no_memory(err);
-	if ((errno = entry->fts_errno))
-		return error_errno(err, "%s", name);
-	if (!is_folder && entry->fts_info != FTS_F)
+	if (!is_folder && !S_ISREG(mode))
 		return error_set(err, ERROR_BAD_INPUT, "%s is a link or a special file", name);
-	if (!is_folder && !mapped_file_init(file, entry->fts_path, err))
+	if (!is_folder && !mapped_file_init(file, path, err))
 		return error_wrap(err, "%s", name);
 	member.bytes = file->bytes;
 	return vector_push(&container->index.members, member) || error_no_memory(err);
 }
 
-static void end_walk(FTS **walk)
-{
-	if (*walk)
-		fts_close(*walk);
-}
-
 static bool add_tree(struct container *container, const char *top, struct error *err)
 {
-	char *paths[] = { arena_printf(&container->index.names, "%s/%s", container->name, top),
-			  NULL };
-	AUTO(end_walk)
-	FTS *walk = *paths ? fts_open(paths, FTS_PHYSICAL | FTS_NOCHDIR, NULL) : NULL;
+	const char *path = arena_printf(&container->index.names, "%s/%s", container->name, top);
 
-	if (!walk)
-		return error_no_memory(err);
-	for (const FTSENT *entry; (entry = fts_read(walk));)
-		if (entry->fts_info != FTS_DP && entry->fts_errno != ENOENT &&
-		    !add_entry(container, entry, err))
-			return false;
-	return true;
+	return path ? file_tree_walk(path, false, add_entry, &(struct gathering){ container, err })
+		    : error_no_memory(err);
 }
 
 bool container_init_folder(struct container *container, const char *folder, const char *const *tops,

@@ -117,7 +117,15 @@ bool unpacked_init(struct unpacked *unpacked, struct bytes input, const struct u
 {
 	AUTO(unpacking_deinit) struct unpacking unpacking = { unpacked, goal };
 
-	if (!remove_layers(&unpacking, input, err))
+	errno = 0;
+
+	bool succeeded = remove_layers(&unpacking, input, err);
+
+	/* libarchive and dlopen() pass a failed allocation off as damage or as a missing library.
+	 */
+	if (errno == ENOMEM && (succeeded || err->code != ERROR_NO_MEMORY))
+		return error_no_memory(err);
+	if (!succeeded)
 		return false;
 	if (meets_goal(unpacked, goal))
 		return true;

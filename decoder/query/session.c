@@ -260,7 +260,7 @@ static struct time_window span_with(const struct session *session, struct time_w
 	struct time_window span = others;
 
 	if (session->trace) {
-		struct time_window traced = trace_time_span(session->trace);
+		struct time_window traced = session->trace->time_span;
 
 		span.first = MIN(span.first, traced.first);
 		span.last = MAX(span.last, traced.last);

@@ -71,89 +71,6 @@ static uint64_t find_kernel_start(const struct machine *machine)
 	return BIT(63);
 }
 
-static void destroy_trace(struct trace **trace)
-{
-	trace_destroy(*trace);
-}
-
-static struct trace *create_empty(const struct trace_settings *settings,
-				  const struct machine *machine)
-{
-	AUTO(destroy_trace) struct trace *trace = calloc(1, sizeof(*trace));
-
-	if (!trace || !block_graph_init(&trace->graph) || !(trace->regions = regions_create()) ||
-	    !address_filters_parse(&trace->filters, settings->address_filters))
-		return NULL;
-	trace->settings = *settings;
-	trace->machine = machine;
-	trace->kernel_start = find_kernel_start(machine);
-	trace->sync = plan_sync(trace);
-	return TAKE(trace);
-}
-
-struct trace *trace_create(const struct perf_file *file, const struct trace_settings *settings,
-			   struct aux_buffers *buffers, const struct machine *machine,
-			   struct error *err)
-{
-	AUTO(destroy_trace) struct trace *trace = create_empty(settings, machine);
-
-	if (!trace || !aux_buffers_assemble(buffers, settings, &trace->queues)) {
-		error_format_no_memory(err);
-		return NULL;
-	}
-	trace->file = file;
-	trace->partial_buffers = buffers->partial_count;
-	vector_for_each(queue, &trace->queues)
-		trace->size += trace_queue_size(queue);
-	return TAKE(trace);
-}
-
-static bool add_bare_queue(struct trace *trace, struct bytes bytes)
-{
-	struct trace_range whole = {
-		.end = bytes.size,
-		.lead_in = LEAD_IN_OF_RING,
-		.pid = -1,
-		.tid = -1,
-		.when = END_OF_TIME,
-	};
-
-	if (!vector_push(&trace->queues, (struct trace_queue){ .cpu = -1, .tid = -1 }))
-		return false;
-
-	struct trace_queue *queue = vector_last(&trace->queues);
-
-	trace->size = bytes.size;
-	return !bytes.size || (vector_push(&queue->buffers, (struct queue_buffer){ bytes }) &&
-			       vector_push(&queue->ranges, whole));
-}
-
-struct trace *trace_create_bare(struct bytes bytes, const struct x86_cpu *cpu,
-				const struct machine *machine, struct error *err)
-{
-	struct trace_settings settings = { .cpu = *cpu, .has_branches = true, .has_tnt = true };
-	AUTO(destroy_trace) struct trace *trace = create_empty(&settings, machine);
-
-	if (!trace || !add_bare_queue(trace, bytes)) {
-		error_format_no_memory(err);
-		return NULL;
-	}
-	return TAKE(trace);
-}
-
-void trace_destroy(struct trace *trace)
-{
-	if (!trace)
-		return;
-	vector_for_each(queue, &trace->queues)
-		trace_queue_deinit(queue);
-	vector_deinit(&trace->queues);
-	vector_deinit(&trace->filters);
-	block_graph_deinit(&trace->graph);
-	regions_destroy(trace->regions);
-	free(trace);
-}
-
 /* The last PSB of a range, or its end. */
 static uint64_t find_last_psb(const struct trace_queue *queue, const struct trace_range *range,
 			      struct text *scratch)
@@ -222,10 +139,10 @@ static uint64_t last_ticks(const struct trace *trace, const struct trace_queue *
 	return MIN(clock.now, latest);
 }
 
-struct time_window trace_time_span(const struct trace *trace)
+/* It reads only the ends of the queues. False if memory ran out. */
+static bool find_time_span(struct trace *trace)
 {
 	AUTO(text_deinit) struct text scratch = { 0 };
-	struct time_window span = NO_TIME_SPAN;
 
 	vector_for_each(queue, &trace->queues) {
 		if (!trace->settings.timed || !queue->ranges.count)
@@ -235,9 +152,96 @@ struct time_window trace_time_span(const struct trace *trace)
 			 end = last_ticks(trace, queue, &scratch);
 
 		if (start)
-			time_window_widen(&span, tsc_to_ns(&trace->settings.conversion, start));
+			time_window_widen(&trace->time_span,
+					  tsc_to_ns(&trace->settings.conversion, start));
 		if (end)
-			time_window_widen(&span, tsc_to_ns(&trace->settings.conversion, end));
+			time_window_widen(&trace->time_span,
+					  tsc_to_ns(&trace->settings.conversion, end));
 	}
-	return span;
+	return !scratch.failed;
+}
+
+static void destroy_trace(struct trace **trace)
+{
+	trace_destroy(*trace);
+}
+
+static struct trace *create_empty(const struct trace_settings *settings,
+				  const struct machine *machine)
+{
+	AUTO(destroy_trace) struct trace *trace = calloc(1, sizeof(*trace));
+
+	if (!trace || !block_graph_init(&trace->graph) || !(trace->regions = regions_create()) ||
+	    !address_filters_parse(&trace->filters, settings->address_filters))
+		return NULL;
+	trace->settings = *settings;
+	trace->machine = machine;
+	trace->time_span = NO_TIME_SPAN;
+	trace->kernel_start = find_kernel_start(machine);
+	trace->sync = plan_sync(trace);
+	return TAKE(trace);
+}
+
+struct trace *trace_create(const struct perf_file *file, const struct trace_settings *settings,
+			   struct aux_buffers *buffers, const struct machine *machine,
+			   struct error *err)
+{
+	AUTO(destroy_trace) struct trace *trace = create_empty(settings, machine);
+
+	if (!trace || !aux_buffers_assemble(buffers, settings, &trace->queues) ||
+	    !find_time_span(trace)) {
+		error_format_no_memory(err);
+		return NULL;
+	}
+	trace->file = file;
+	trace->partial_buffers = buffers->partial_count;
+	vector_for_each(queue, &trace->queues)
+		trace->size += trace_queue_size(queue);
+	return TAKE(trace);
+}
+
+static bool add_bare_queue(struct trace *trace, struct bytes bytes)
+{
+	struct trace_range whole = {
+		.end = bytes.size,
+		.lead_in = LEAD_IN_OF_RING,
+		.pid = -1,
+		.tid = -1,
+		.when = END_OF_TIME,
+	};
+
+	if (!vector_push(&trace->queues, (struct trace_queue){ .cpu = -1, .tid = -1 }))
+		return false;
+
+	struct trace_queue *queue = vector_last(&trace->queues);
+
+	trace->size = bytes.size;
+	return !bytes.size || (vector_push(&queue->buffers, (struct queue_buffer){ bytes }) &&
+			       vector_push(&queue->ranges, whole));
+}
+
+struct trace *trace_create_bare(struct bytes bytes, const struct x86_cpu *cpu,
+				const struct machine *machine, struct error *err)
+{
+	struct trace_settings settings = { .cpu = *cpu, .has_branches = true, .has_tnt = true };
+	AUTO(destroy_trace) struct trace *trace = create_empty(&settings, machine);
+
+	if (!trace || !add_bare_queue(trace, bytes)) {
+		error_format_no_memory(err);
+		return NULL;
+	}
+	return TAKE(trace);
+}
+
+void trace_destroy(struct trace *trace)
+{
+	if (!trace)
+		return;
+	vector_for_each(queue, &trace->queues)
+		trace_queue_deinit(queue);
+	vector_deinit(&trace->queues);
+	vector_deinit(&trace->filters);
+	block_graph_deinit(&trace->graph);
+	regions_destroy(trace->regions);
+	free(trace);
 }

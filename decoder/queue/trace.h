@@ -39,6 +39,8 @@ struct trace {
 	struct trace_queues queues;
 	uint64_t size; /* of all queues */
 	uint64_t partial_buffers;
+	struct time_window
+		time_span; /* from the first timing packet to the last, or NO_TIME_SPAN */
 
 	enum sync_verdict sync;
 	uint64_t switch_point, switch_marker; /* addresses; 0 unless sync is possible */
@@ -61,7 +63,3 @@ void trace_destroy(struct trace *trace);
 
 /* Why some of the queue with these counts was attributed by time. */
 enum sync_verdict trace_queue_verdict(const struct trace *trace, const struct trace_counts *counts);
-
-/* From the first timing packet to the last, or NO_TIME_SPAN. It reads only the ends of the queues.
- */
-struct time_window trace_time_span(const struct trace *trace);

@@ -1,9 +1,9 @@
 #include "decoder/image/find/search_path.h"
 
 #include <errno.h>
-#include <fts.h>
 #include <sys/stat.h>
 
+#include "base/file_tree.h"
 #include "decoder/image/find/files.h"
 
 const char *path_base_name(const char *path)
@@ -117,38 +117,25 @@ static bool offer(struct search_path *search_path, const char *path)
 	struct error ignored;
 	struct stat status;
 
+	if (!offered.path)
+		return false;
 	if (stat(path, &status) == 0)
 		offered.inode = status.st_ino;
 	if (files_open_elf(search_path, path, &file, &ignored)) {
 		offered.build_id = arena_strdup(&search_path->strings, file.id.digits);
 		elf_file_deinit(&file);
 	}
-	return offered.path && offered.build_id && vector_push(&search_path->offered, offered);
-}
-
-static int compare_entries(const FTSENT **a, const FTSENT **b)
-{
-	return strcmp((*a)->fts_name, (*b)->fts_name);
+	return offered.build_id && vector_push(&search_path->offered, offered);
 }
 
 /* Links to files count; links to folders are not followed. */
-static bool offer_tree(struct search_path *search_path, const char *root)
+static bool offer_if_file(void *context, const char *path, mode_t mode, int error_number)
 {
-	char *roots[] = { (char *)root, NULL };
-	FTS *walk = fts_open(roots, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, compare_entries);
-	bool ok = true;
+	struct search_path *search_path = context;
 
-	if (!walk)
-		return false;
-	for (FTSENT *entry; ok && (entry = fts_read(walk));) {
-		shortage_check(search_path->shortage);
-		if (entry->fts_info == FTS_F || entry->fts_info == FTS_SL)
-			ok = offer(search_path, entry->fts_path);
-		shortage_check(search_path->shortage);
-	}
-	shortage_check(search_path->shortage);
-	fts_close(walk);
-	return ok;
+	errno = error_number;
+	return (!(S_ISREG(mode) || S_ISLNK(mode)) || offer(search_path, path)) &&
+	       !shortage_check(search_path->shortage);
 }
 
 #define OFFERED(pointer) (*(const struct offered_file *const *)(pointer))
@@ -211,11 +198,11 @@ const struct offered_files *search_path_offered(struct search_path *search_path)
 	if (!search_path->is_indexed && !shortage_check(search_path->shortage)) {
 		search_path->offered.count = 0;
 		vector_for_each(root, &search_path->binaries)
-			ok = ok && offer_tree(search_path, *root);
+			ok = ok && file_tree_walk(*root, true, offer_if_file, search_path);
 		ok = ok && (search_path->offered.by_id = sorted(search_path, by_id)) &&
 		     (search_path->offered.by_name = sorted(search_path, by_name)) &&
 		     (search_path->offered.by_inode = sorted(search_path, by_inode));
-		search_path->is_indexed = ok && !shortage_check(search_path->shortage);
+		search_path->is_indexed = ok;
 	}
 	ok = search_path->is_indexed;
 	pthread_mutex_unlock(&search_path->lock);
