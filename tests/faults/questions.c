@@ -1,0 +1,232 @@
+#include "tests/faults/questions.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/compiler.h"
+
+struct asking {
+	ptd_recording *recording;
+	ptd_query *query;
+	struct answer *answer;
+	int lookup; /* how the first lookup of an id failed, or PTD_OK */
+};
+
+static void put(struct asking *asking, const void *data, size_t size)
+{
+	struct answer *answer = asking->answer;
+
+	if (size > MOST_ANSWER - answer->length)
+		abort();
+	if (asking->lookup)
+		return;
+	memcpy(answer->text + answer->length, data, size);
+	answer->length += size;
+}
+
+#define PUT(asking, ...) \
+	put(asking, (const uint64_t[]){ __VA_ARGS__ }, sizeof((const uint64_t[]){ __VA_ARGS__ }))
+
+static void put_string(struct asking *asking, const char *string)
+{
+	struct answer *answer = asking->answer;
+
+	if (string && answer->string_count < MOST_STRINGS) {
+		answer->strings[answer->string_count].string = string;
+		answer->strings[answer->string_count++].at = answer->length;
+	}
+	put(asking, string ?: "(none)", strlen(string ?: "(none)") + 1);
+}
+
+static void look_up(struct asking *asking, int status)
+{
+	asking->lookup = asking->lookup ?: status;
+}
+
+static void put_function(struct asking *asking, uint32_t id)
+{
+	struct ptd_function function = { 0 };
+
+	look_up(asking, ptd_function(asking->recording, id, &function, sizeof(function)));
+	put_string(asking, function.name);
+	put_string(asking, function.linkage_name);
+	put_string(asking, function.dso);
+	put_string(asking, function.build_id);
+	PUT(asking, function.start, function.end, function.flags);
+}
+
+static void put_thread(struct asking *asking, uint32_t id)
+{
+	struct ptd_thread thread = { 0 };
+
+	look_up(asking, ptd_thread(asking->recording, id, &thread, sizeof(thread)));
+	put_string(asking, thread.comm);
+	PUT(asking, thread.pid, thread.tid, thread.cpu);
+}
+
+static void put_event(struct asking *asking, uint32_t id)
+{
+	struct ptd_event event = { 0 };
+
+	look_up(asking, ptd_event(asking->recording, id, &event, sizeof(event)));
+	put_string(asking, event.name);
+}
+
+static void put_key(struct asking *asking, const struct ptd_key *key)
+{
+	put_string(asking, key->comm);
+	put_string(asking, key->dso);
+	put_string(asking, key->file);
+	put_function(asking, key->function);
+	put_event(asking, key->event);
+	PUT(asking, key->line, key->pid, key->tid, key->cpu);
+}
+
+static void put_place(struct asking *asking, const struct ptd_place *place)
+{
+	put_string(asking, place->dso);
+	put_function(asking, place->function);
+	PUT(asking, place->address, place->offset, place->is_inferred);
+}
+
+static int take_lines(void *asking, const void *items, size_t count)
+{
+	for (const struct ptd_line *line = items; count--; line++) {
+		put_string(asking, line->function);
+		put_string(asking, line->file);
+		PUT(asking, line->line, line->column);
+	}
+	return 0;
+}
+
+static int take_rows(void *context, const void *items, size_t count)
+{
+	struct asking *asking = context;
+
+	for (const struct ptd_row *row = items; count--; row++) {
+		put_key(asking, &row->key);
+		PUT(asking, row->self, row->self_ns, row->inclusive, row->inclusive_ns,
+		    row->inferred, row->calls, row->samples);
+	}
+	return asking->lookup;
+}
+
+static int take_sources(void *context, const void *items, size_t count)
+{
+	struct asking *asking = context;
+
+	for (const struct ptd_row *row = items; count--; row++) {
+		struct ptd_function function = { 0 };
+
+		look_up(asking, ptd_function(asking->recording, row->key.function, &function,
+					     sizeof(function)));
+		if (function.dso)
+			look_up(asking,
+				ptd_source(asking->recording, row->key.function, function.start,
+					   sizeof(struct ptd_line), take_lines, asking));
+	}
+	return asking->lookup;
+}
+
+static int take_nodes(void *context, const void *items, size_t count)
+{
+	struct asking *asking = context;
+
+	for (const struct ptd_node *node = items; count--; node++) {
+		put_key(asking, &node->key);
+		PUT(asking, node->self, node->self_ns, node->inclusive, node->inclusive_ns,
+		    node->inferred, node->calls, node->samples, node->depth, node->link);
+	}
+	return asking->lookup;
+}
+
+static int take_slices(void *context, const void *items, size_t count)
+{
+	struct asking *asking = context;
+
+	for (const struct ptd_slice *slice = items; count--; slice++) {
+		put_thread(asking, slice->thread);
+		put_function(asking, slice->function);
+		PUT(asking, slice->start_ns, slice->end_ns, slice->value, slice->depth, slice->kind,
+		    slice->flags);
+	}
+	return asking->lookup;
+}
+
+static int take_samples(void *context, const void *items, size_t count)
+{
+	struct asking *asking = context;
+
+	for (const struct ptd_sample *sample = items; count--; sample++) {
+		put_event(asking, sample->event);
+		put_thread(asking, sample->thread);
+		put_place(asking, &sample->ip);
+		put_place(asking, &sample->to);
+		for (uint32_t i = 0; i < sample->frame_count; i++)
+			put_place(asking, &sample->frames[i]);
+		PUT(asking, sample->time_ns, sample->period, sample->value, sample->cpu,
+		    sample->kind, sample->flags);
+	}
+	return asking->lookup;
+}
+
+static int ask_info(struct asking *asking)
+{
+	struct ptd_info info;
+	int status = ptd_info(asking->recording, &info, sizeof(info));
+
+	if (status == PTD_OK)
+		PUT(asking, info.first_ns, info.last_ns, info.samples, info.event_count);
+	return status;
+}
+
+static int ask_by_name(struct asking *asking, const char *name)
+{
+	ptd_query *query = asking->query;
+
+	if (strcmp(name, "info") == 0)
+		return ask_info(asking);
+	if (strcmp(name, "profile") == 0)
+		return ptd_profile(query, sizeof(struct ptd_row), take_rows, asking);
+	if (strcmp(name, "source") == 0)
+		return ptd_profile(query, sizeof(struct ptd_row), take_sources, asking);
+	if (strcmp(name, "index") == 0)
+		return ptd_index(query) ?: ask_by_name(asking, "call_tree");
+	if (strcmp(name, "call_tree") == 0)
+		return ptd_call_tree(query, sizeof(struct ptd_node), take_nodes, asking);
+	if (strcmp(name, "slices") == 0)
+		return ptd_slices(query, 0, 200, sizeof(struct ptd_slice), take_slices, asking);
+	if (strcmp(name, "samples") == 0)
+		return ptd_samples(query, sizeof(struct ptd_sample), take_samples, asking);
+	return PTD_ERR_ARGUMENT;
+}
+
+int ask(ptd_recording *recording, const char *question, struct answer *answer)
+{
+	struct asking asking = { recording, .answer = answer };
+	char words[256], *rest = words;
+
+	snprintf(words, sizeof(words), "%s", question);
+	answer->length = answer->string_count = 0;
+
+	const char *name = strsep(&rest, ":");
+	int status = ptd_query_new(recording, &asking.query);
+
+	while (rest && !status) {
+		char *value = strsep(&rest, ":"), *option = strsep(&value, "=");
+
+		status = ptd_query_set(asking.query, option, value);
+	}
+	status = status ?: ask_by_name(&asking, name);
+	ptd_query_free(asking.query);
+	return asking.lookup ?: status;
+}
+
+bool answer_has_its_strings(const struct answer *answer)
+{
+	for (size_t i = 0; i < answer->string_count; i++)
+		if (strcmp(answer->strings[i].string, answer->text + answer->strings[i].at) != 0)
+			return false;
+	return true;
+}
