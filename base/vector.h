@@ -52,6 +52,9 @@
 	  (memset((v)->items + (v)->count, 0, ((wanted) - (v)->count) * sizeof(*(v)->items)), \
 	   (v)->count = (wanted), true)))
 
+/* The bytes of its storage. */
+#define vector_bytes(v) ((v)->capacity * sizeof(*(v)->items))
+
 /* The last item of a vector that is not empty. */
 #define vector_last(v) (&(v)->items[(v)->count - 1])
 

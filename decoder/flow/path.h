@@ -124,6 +124,7 @@ enum mark_flag {
 	MARK_UNWANTED = 1 << 10,   /* MARK_TASK: the time is outside the windows asked for */
 	MARK_IN_TRANSACTION = 1 << 11, /* any mark: the state from here on */
 	MARK_IP_FROM_CODE = 1 << 12,   /* MARK_PTWRITE: its exact address is in no packet */
+	MARK_OPENS_CHUNK = 1 << 13,    /* MARK_TASK: every chunk starts with one, changed or not */
 };
 
 struct mark {

@@ -1,5 +1,8 @@
 #include "decoder/query/query.h"
 
+#include "decoder/query/index.h"
+#include "decoder/query/session_parts.h"
+
 bool query_init(struct query *query, struct session *session, const struct query_options *options,
 		struct error *err)
 {
@@ -40,12 +43,20 @@ const char *query_wanted_trace(const struct query *query)
 	return filter_passes_event(query->filter, name) ? name : NULL;
 }
 
+/* A shard starts from what it can find out by itself, which is then checked. */
+static const struct chunk_index *chunk_index_of(const struct query *query)
+{
+	const struct index *index = session_parts(query->session)->index;
+
+	return index && !query->shard.count ? &index->chunks : NULL;
+}
+
 bool query_count_blocks(struct query *query, struct block_counts_sink *sink,
 			struct run_quality *quality, struct error *err)
 {
 	struct session *session = query->session;
 	struct count_options options = { &query->windows, session_options(session)->chunk_size,
-					 query->progress, query->shard };
+					 query->progress, query->shard, chunk_index_of(query) };
 
 	if (!trace_count_blocks(session_trace(session), session_pool(session), &options, sink,
 				quality, err))
@@ -60,22 +71,7 @@ struct trace_run *query_start_run(struct query *query, struct run_options option
 	struct session *session = query->session;
 
 	options.chunk_size = session_options(session)->chunk_size;
+	options.index = chunk_index_of(query);
 	options.decoding.progress = query->progress;
 	return trace_run_create(session_trace(session), session_pool(session), &options, err);
-}
-
-static bool keep_no_counts(struct block_counts_sink *sink, struct cpu_task *cpu_task)
-{
-	return false;
-}
-
-bool query_build_index(struct query *query, struct error *err)
-{
-	struct block_counts_sink sink = { .simplify = keep_no_counts };
-	struct run_quality quality = { 0 };
-	bool succeeded =
-		!session_trace(query->session) || query_count_blocks(query, &sink, &quality, err);
-
-	run_quality_deinit(&quality);
-	return succeeded;
 }

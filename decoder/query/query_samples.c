@@ -2,7 +2,7 @@
 #include "decoder/query/query.h"
 
 #include "base/cleanup.h"
-#include "decoder/query/session_sums.h"
+#include "decoder/query/session_parts.h"
 
 enum { RECORDS_PER_PROGRESS = 1 << 8 };
 
@@ -120,16 +120,16 @@ bool query_samples(struct query *query, const struct sampler_options *options,
 {
 	AUTO(sample_pass_deinit)
 	struct sample_pass pass = { query, sink, !filter_is_empty(query->filter) };
-	struct session_sums *sums = session_sums(query->session);
+	struct session_parts *parts = session_parts(query->session);
 	uint64_t records = session_records(query->session)->by_type[PERF_RECORD_SAMPLE];
 	const struct shard *shard = &query->shard;
 
 	pass.share = shard_share_of(shard, records);
-	*quality = sums->quality;
+	*quality = parts->quality;
 	if (!records)
 		return true;
 	if (!start_pass(&pass, options, err) ||
-	    (options->in_sums && !shard->count && !feed_sums(&pass, &sums->samples, err)))
+	    (options->in_sums && !shard->count && !feed_sums(&pass, &parts->sums, err)))
 		return error_wrap(err, "%s", session_name(query->session));
 
 	const struct sample_quality *summed = sampler_quality(pass.sampler);

@@ -2,9 +2,12 @@
 
 #include "base/cleanup.h"
 #include "base/heap.h"
+#include "decoder/query/index.h"
+#include "decoder/query/session_parts.h"
 
 struct queue_reader {
 	struct path_reader reader;
+	struct decoded_chunk chunk;
 	const struct partial_trees *found; /* in its path, or NULL */
 	size_t next;			   /* among those */
 	/*
@@ -30,12 +33,6 @@ static void replay_deinit(struct replay *replay)
 	trace_run_destroy(replay->run);
 	vector_deinit(&replay->readers);
 	vector_deinit(&replay->waiting);
-}
-
-/* Those that a partial tree can pass are its yield points. */
-static bool may_yield_at(const struct mark *mark)
-{
-	return mark->kind == MARK_TASK || mark->kind == MARK_BEGIN || mark->kind == MARK_PSB;
 }
 
 /* Keeps or takes back the repairs since the last call. */
@@ -140,7 +137,7 @@ static bool read_path(struct replay *replay, struct queue_reader *queue, uint64_
 
 		if (unlikely(reader->cursor.is_in_window != was_in_window))
 			settle_repairs(replay, was_in_window);
-		if (unlikely(reader->cursor.ticks > until) && may_yield_at(mark))
+		if (unlikely(reader->cursor.ticks > until) && mark_is_yield_point(mark))
 			return false;
 	}
 	return true;
@@ -153,41 +150,98 @@ static bool take_stock(struct replay *replay, struct error *err)
 	return !replay->tracker->setup.failed || error_no_memory(err);
 }
 
+static bool pass_path(struct replay *replay, struct queue_reader *queue, bool has_ended,
+		      struct error *err)
+{
+	struct replay_host *host = replay->host;
+
+	return !host->pass_path || !queue->chunk.path ||
+	       host->pass_path(host, &queue->reader, &queue->chunk, has_ended) ||
+	       error_no_memory(err);
+}
+
+/* At the end of the queue, its chunk has no path. */
+static bool open_next_path(struct replay *replay, size_t index, struct error *err)
+{
+	struct queue_reader *queue = &replay->readers.items[index];
+
+	if (!pass_path(replay, queue, true, err) || !take_stock(replay, err) ||
+	    !trace_run_next(replay->run, index, &queue->chunk, err))
+		return false;
+	if (!queue->chunk.path)
+		return true;
+	path_reader_open(&queue->reader, &queue->chunk);
+	queue->found = queue->chunk.summary;
+	if (queue->found) {
+		queue->next =
+			PARTITION_POINT(i, queue->found->all.count,
+					queue->found->all.items[i].start.mark < queue->reader.mark);
+		binary_uses_add(replay->binaries, &queue->found->binaries);
+	}
+	return pass_path(replay, queue, false, err);
+}
+
+static bool wait_for_turn(struct replay *replay, size_t index, struct error *err)
+{
+	struct heap_item item = { ticks_of(&replay->readers.items[index]), index };
+
+	return heap_push(&replay->waiting, item) || error_no_memory(err);
+}
+
 static bool take_turn(struct replay *replay, size_t index, struct error *err)
 {
 	struct queue_reader *queue = &replay->readers.items[index];
 	uint64_t until = replay->waiting.count ? replay->waiting.items[0].key : UINT64_MAX;
-	struct decoded_chunk chunk;
 
-	while (!queue->reader.path || read_path(replay, queue, until)) {
-		if (!take_stock(replay, err) || !trace_run_next(replay->run, index, &chunk, err))
+	while (!queue->chunk.path || read_path(replay, queue, until)) {
+		if (!open_next_path(replay, index, err))
 			return false;
-		if (!chunk.path)
-			return true;
-		path_reader_open(&queue->reader, &chunk);
-		queue->found = chunk.summary;
-		queue->next = 0;
-		if (queue->found)
-			binary_uses_add(replay->binaries, &queue->found->binaries);
+		if (!queue->chunk.path)
+			break;
 	}
-	return heap_push(&replay->waiting, (struct heap_item){ ticks_of(queue), index }) ||
-	       error_no_memory(err);
+	settle_repairs(replay, queue->reader.cursor.is_in_window);
+	return !queue->chunk.path || wait_for_turn(replay, index, err);
 }
 
 static bool add_readers(struct replay *replay)
 {
-	const struct trace_queues *queues = &replay->tracker->trace->queues;
-
-	if (!vector_extend_to(&replay->readers, queues->count))
+	if (!vector_extend_to(&replay->readers, replay->tracker->trace->queues.count))
 		return false;
-	for (size_t i = 0; i < queues->count; i++) {
-		replay->readers.items[i].reader.cursor =
-			(struct stack_cursor){ replay->tracker, &queues->items[i],
-					       .catch_up = catch_up };
-		if (!heap_push(&replay->waiting, (struct heap_item){ 0, i }))
+	vector_for_each(queue, &replay->readers) {
+		queue->reader.cursor.catch_up = catch_up;
+		if (!stack_tracker_add_cursor(replay->tracker, &queue->reader.cursor))
 			return false;
 	}
 	return true;
+}
+
+static bool start(struct replay *replay, struct error *err)
+{
+	for (size_t i = 0; i < replay->readers.count; i++)
+		if (!wait_for_turn(replay, i, err))
+			return false;
+	return true;
+}
+
+/* Brings each queue to where it waited, and lets the one that was running end its turn. */
+static bool resume(struct replay *replay, const struct checkpoint *checkpoint, struct error *err)
+{
+	stack_tracker_resume(replay->tracker, &checkpoint->stacks);
+	index_note_binaries(session_parts(replay->query->session)->index, checkpoint,
+			    replay->binaries);
+	for (size_t i = 0; i < replay->readers.count; i++) {
+		struct queue_reader *queue = &replay->readers.items[i];
+
+		if (i == checkpoint->running_queue)
+			continue;
+		do {
+			if (!open_next_path(replay, i, err))
+				return false;
+		} while (queue->chunk.path && path_reader_is_skipping(&queue->reader));
+		if (queue->chunk.path && !wait_for_turn(replay, i, err))
+			return false;
+	}
+	return take_turn(replay, checkpoint->running_queue, err);
 }
 
 /* Calls are timed by a clock that moves with the draws. CYCs date all but a wait well enough. */
@@ -203,23 +257,26 @@ bool replay_trace(struct query *query, struct stack_tracker *tracker, struct rep
 {
 	AUTO(replay_deinit)
 	struct replay replay = { query, tracker, host, .binaries = &quality->binaries };
+	const struct checkpoint *checkpoint = query_checkpoint(query, &query->windows, 0);
 	struct run_options options = { { WALK_INSTRUCTIONS, &query->windows,
 					 .thins_paths = !tracker->observer->run,
 					 .charges = charges_for(tracker) },
 				       .leads_up = true,
-				       .summarizer = host->partial_tree_summarizer };
+				       .summarizer = host->partial_tree_summarizer,
+				       .starts = checkpoint ? checkpoint->starts.items : NULL };
 
 	if (!(replay.run = query_start_run(query, options, err)))
 		return false;
 	if (!add_readers(&replay))
 		return error_no_memory(err);
+	if (!(checkpoint ? resume(&replay, checkpoint, err) : start(&replay, err)))
+		return false;
 	while (replay.waiting.count) {
 		size_t queue = replay.waiting.items[0].value;
 
 		heap_pop(&replay.waiting);
 		if (!take_turn(&replay, queue, err))
 			return false;
-		settle_repairs(&replay, replay.readers.items[queue].reader.cursor.is_in_window);
 	}
 	stack_tracker_finish(tracker);
 	quality->has_stacks = true;

@@ -1,5 +1,6 @@
 /*
- * Feeds a whole trace to a tracker, so that each thread's runs come in their true order.
+ * Feeds a trace to a tracker, up to the end of the last window, so that each thread's runs come in
+ * their true order.
  *
  * The queues take turns by time, at the places where a thread can have come from another CPU.
  * Those places are in the trace itself, so the order does not depend on workers or chunks.
@@ -23,6 +24,9 @@ struct replay_host {
 			const struct partial_trees *found, const struct partial_tree *partial);
 	void (*merge)(struct replay_host *host, struct tracked_thread *thread,
 		      const struct partial_trees *found, const struct partial_tree *partial);
+	/* May be NULL. A reader has opened a path, or has read it all. False if memory ran out. */
+	bool (*pass_path)(struct replay_host *host, const struct path_reader *reader,
+			  const struct decoded_chunk *chunk, bool has_ended);
 };
 
 /* Finishes the tracker, and fills in what `quality` says of the trace. */

@@ -1,6 +1,7 @@
 #include "decoder/query/sample_stream.h"
 
 #include "base/cleanup.h"
+#include "decoder/query/index.h"
 #include "decoder/stacks/sample_stacks.h"
 
 enum { RECORDS_PER_PROGRESS = 1 << 8 };
@@ -61,6 +62,14 @@ static bool start_trace(struct stream *stream, const struct stream_options *opti
 		traced.sample_stacks = &stream->stacks;
 		stream->stacks.keeps_to_windows = options->keeps_to_windows;
 		run.leads_up = !options->keeps_to_windows;
+
+		const struct checkpoint *checkpoint =
+			query_checkpoint(stream->query, traced.windows, ESTIMATE_MARGIN_NS);
+
+		if (checkpoint && run.leads_up) {
+			run.starts = checkpoint->starts.items;
+			stack_tracker_resume(&stream->stacks.tracker, &checkpoint->stacks);
+		}
 	}
 	if (synth_makes_batches(&traced, &stream->sink.trace)) {
 		stream->time_indexer = time_indexer_for(config);

@@ -6,7 +6,8 @@
 #include "base/cleanup.h"
 #include "decoder/image/symbols/function.h"
 #include "decoder/query/image_list.h"
-#include "decoder/query/session_sums.h"
+#include "decoder/query/index.h"
+#include "decoder/query/session_parts.h"
 #include "perfdata/bundle.h"
 
 struct session {
@@ -16,7 +17,7 @@ struct session {
 	struct mapped_file bare_stream;
 	struct perf_read_summary records;
 	struct time_window record_times, sample_times;
-	struct session_sums sums;
+	struct session_parts parts;
 	struct machine *machine;
 	struct aux_buffers buffers;
 	struct trace *trace;
@@ -72,18 +73,18 @@ static bool read_records(struct session *session, const struct trace_settings *s
 			 struct error *err)
 {
 	const struct perf_file *file = session->file;
-	struct session_sums *sums = &session->sums;
+	struct session_parts *parts = &session->parts;
 	AUTO(destroy_reader)
 	struct perf_reader *reader = perf_reader_create(file, PERF_TIME_ORDER, err);
 	const struct perf_record *record;
 
 	if (!reader)
 		return false;
-	if (!perf_sample_sums_init(&sums->samples, file))
+	if (!perf_sample_sums_init(&parts->sums, file))
 		return error_no_memory(err);
-	perf_reader_use_sums(reader, &sums->samples, PERF_ADD_TO_SUMS);
+	perf_reader_use_sums(reader, &parts->sums, PERF_ADD_TO_SUMS);
 	while ((record = perf_reader_next(reader))) {
-		losses_note(&sums->losses, record, &sums->quality);
+		losses_note(&parts->losses, record, &parts->quality);
 		if (!machine_apply(session->machine, record, err))
 			return false;
 		if (settings && !aux_buffers_add(&session->buffers, file, settings, record))
@@ -91,7 +92,7 @@ static bool read_records(struct session *session, const struct trace_settings *s
 		if (perf_time_is_real(record->id.time))
 			note_time(session, settings, record);
 	}
-	map_for_each(sum, &sums->samples.sums) {
+	map_for_each(sum, &parts->sums.sums) {
 		session->record_times.last = MAX(session->record_times.last, sum->value.last);
 		session->sample_times.last = MAX(session->sample_times.last, sum->value.last);
 	}
@@ -184,7 +185,8 @@ void session_close(struct session *session)
 {
 	if (!session)
 		return;
-	perf_sample_sums_deinit(&session->sums.samples);
+	index_destroy(session->parts.index);
+	perf_sample_sums_deinit(&session->parts.sums);
 	trace_destroy(session->trace);
 	aux_buffers_deinit(&session->buffers);
 	machine_destroy(session->machine);
@@ -243,9 +245,9 @@ struct trace *session_trace(const struct session *session)
 	return session->trace;
 }
 
-struct session_sums *session_sums(struct session *session)
+struct session_parts *session_parts(struct session *session)
 {
-	return &session->sums;
+	return &session->parts;
 }
 
 struct pool *session_pool(const struct session *session)

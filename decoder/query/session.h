@@ -22,7 +22,8 @@ struct session_options {
 	bool ignores_time;	/* decode the trace as if it had no timestamps */
 	struct image_store *images;
 	struct pool *pool;
-	size_t chunk_size; /* 0 to let each run choose */
+	size_t chunk_size;   /* 0 to let each run choose */
+	size_t index_budget; /* in bytes; 0 to let it go by the trace */
 };
 
 struct session;

@@ -196,7 +196,8 @@ bool trace_count_blocks(struct trace *trace, struct pool *pool, const struct cou
 					     .progress = options->progress },
 					   options->chunk_size,
 					   counters.items,
-					   .shard = options->shard };
+					   .shard = options->shard,
+					   .index = options->index };
 	struct trace_run *run = trace_run_create(trace, pool, &run_options, err);
 	bool succeeded = run && run_to_the_end(run, err) && counters_finish(&counters, pool, err) &&
 			 trace_run_quality(run, quality, err);

@@ -46,6 +46,7 @@ struct count_options {
 	size_t chunk_size; /* 0 to let it choose */
 	struct progress_hook progress;
 	struct shard shard;
+	const struct chunk_index *index; /* or NULL */
 };
 
 /* Decodes the whole trace into `sink`, and fills a zeroed `quality`. */

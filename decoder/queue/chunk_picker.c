@@ -1,31 +1,51 @@
 #include "decoder/queue/chunk_picker.h"
 
-/* How far past the next PSB's time an estimate may carry a chunk's samples. */
-enum { ESTIMATE_MARGIN_NS = 100 * 1000 };
-
-static bool is_wanted(const struct picking *picking, const struct chunk *chunk)
+/* Of chunks that end at `end`. */
+static bool are_wanted(const struct chunk_picker *picker, const struct picking *picking,
+		       uint64_t end, struct time_window times)
 {
-	const struct trace_settings *settings = &picking->trace->settings;
-	struct time_window span = { 0, UINT64_MAX };
+	if (picking->leads_up)
+		times.last = UINT64_MAX;
+	return (!picker->start || end > picker->start) &&
+	       time_windows_overlap(picking->windows, times);
+}
 
-	if (!settings->timed || (chunk->stop_ticks && chunk->stop_ticks < chunk->start_ticks))
-		return true;
-	if (chunk->start_ticks)
-		span.first = tsc_to_ns(&settings->conversion, chunk->start_ticks);
-	if (chunk->stop_ticks && !picking->leads_up)
-		span.last = add_saturating(tsc_to_ns(&settings->conversion, chunk->stop_ticks),
-					   ESTIMATE_MARGIN_NS);
-	return time_windows_overlap(picking->windows, span);
+/* False unless the next chunk is the first of a group that is not wanted. */
+static bool skip_group(struct chunk_picker *picker, struct picking *picking)
+{
+	const struct chunk_groups *groups = picker->groups;
+	struct chunk_cutter *cutter = &picker->cutter;
+
+	while (groups && picker->group < groups->count &&
+	       groups->items[picker->group].cutter.next.start < cutter->next.start)
+		picker->group++;
+	if (!groups || picker->group == groups->count)
+		return false;
+
+	const struct chunk_group *group = &groups->items[picker->group];
+
+	if (group->cutter.next.start != cutter->next.start ||
+	    are_wanted(picker, picking, group->end, group->times))
+		return false;
+	picking->skipped_bytes += group->end - cutter->next.start;
+	cutter->has_next = ++picker->group < groups->count;
+	if (cutter->has_next)
+		*cutter = group[1].cutter;
+	return true;
 }
 
 static void skip_unwanted(struct chunk_picker *picker, struct picking *picking)
 {
 	struct chunk_cutter *cutter = &picker->cutter;
+	const struct chunk *next = &cutter->next;
 
 	picker->has_skipped = false;
-	while (cutter->has_next && !is_wanted(picking, &cutter->next)) {
-		picking->skipped_bytes += cutter->next.stop - cutter->next.start;
+	while (cutter->has_next &&
+	       !are_wanted(picker, picking, next->stop, chunk_times(picking->trace, next))) {
 		picker->has_skipped = true;
+		if (skip_group(picker, picking))
+			continue;
+		picking->skipped_bytes += next->stop - next->start;
 		chunk_cutter_advance(cutter, &picking->scratch);
 	}
 }
@@ -40,15 +60,17 @@ void chunk_picker_advance(struct chunk_picker *picker, struct picking *picking)
 	}
 }
 
-bool chunk_picker_init(struct chunk_picker *picker, struct picking *picking,
-		       const struct trace_queue *queue, size_t chunk_size,
-		       const struct shard *shard, struct chunk_run *warm_up)
+bool chunk_picker_init(struct chunk_picker *picker, struct picking *picking, size_t number,
+		       uint64_t start, struct chunk_run *warm_up)
 {
-	struct share share = shard_share_of(shard, trace_queue_size(queue));
+	const struct trace_queue *queue = &picking->trace->queues.items[number];
+	struct share share = shard_share_of(&picking->shard, trace_queue_size(queue));
 	struct chunk_cutter *cutter = &picker->cutter;
 
-	*picker = (struct chunk_picker){ .end = UINT64_MAX };
-	chunk_cutter_init(cutter, queue, chunk_size, &picking->scratch);
+	*picker = (struct chunk_picker){ .start = start, .end = UINT64_MAX };
+	if (picking->index)
+		picker->groups = chunk_index_cuts(picking->index, number, picking->chunk_size);
+	chunk_cutter_init(cutter, queue, picking->chunk_size, &picking->scratch);
 	for (skip_unwanted(picker, picking); cutter->has_next;
 	     chunk_picker_advance(picker, picking)) {
 		if (chunk_picker_starts_afresh(picker))

@@ -13,7 +13,8 @@ struct chunk_job {
 	struct chunk_job *next_made;
 	struct chunk_task task;
 	void *summary;
-	bool starts_afresh;
+	bool starts_afresh, resumes;
+	uint64_t entry_position; /* where its entry state holds, if that is true but earlier */
 	bool succeeded;
 	struct chunk_batch batch;   /* empty unless it is the first */
 	struct chunk_batch guesses; /* those of the batch whose entry is only an earlier state */
@@ -23,7 +24,8 @@ struct chunk_job {
 struct feed {
 	const struct trace_queue *queue;
 	struct chunk_picker picker;
-	struct chunk_job *first, *last; /* submitted and not yet taken */
+	const struct queue_start *start; /* or NULL */
+	struct chunk_job *first, *last;	 /* submitted and not yet taken */
 	struct chunk_job *taken;
 	struct chunk_state state; /* after the one taken */
 	struct trace_quality quality;
@@ -47,13 +49,29 @@ struct trace_run {
 	uint64_t entry_state_hashes;
 };
 
+/* An index is made with draws that carry time over, which this run may never do. */
+static struct chunk_state entry_of(const struct trace_run *run, const struct queue_state *known)
+{
+	struct chunk_state state = known->state;
+
+	if (run->decoding.charges <= CHARGE_WAITS)
+		state.walker.uncharged = 0;
+	return state;
+}
+
 /* In a shard, this finds the state that the earlier ones leave. */
 static bool start_feed(struct trace_run *run, struct feed *feed, const struct shard *shard)
 {
 	struct chunk_run warm_up = { 0 };
-	bool succeeded = chunk_picker_init(&feed->picker, &run->picking, feed->queue,
-					   run->plan.chunk_size, shard, &warm_up);
+	bool succeeded =
+		chunk_picker_init(&feed->picker, &run->picking, (size_t)(feed - run->feeds.items),
+				  feed->start ? feed->start->at.position : 0, &warm_up);
 
+	if (feed->start) {
+		feed->state = entry_of(run, &feed->start->at);
+		succeeded &=
+			trace_quality_add(&feed->quality, &feed->start->quality, MOST_LISTED_GAPS);
+	}
 	if (succeeded && warm_up.count) {
 		succeeded = shard_warm_up(shard, run->trace, run->decoders.items[POOL_OWNER],
 					  feed->queue, &warm_up, &feed->state);
@@ -72,6 +90,7 @@ static bool add_feeds(struct trace_run *run, const struct run_options *options)
 		struct feed *feed = &run->feeds.items[i];
 
 		feed->queue = &run->trace->queues.items[i];
+		feed->start = options->starts ? &options->starts[i] : NULL;
 		if (!start_feed(run, feed, &options->shard) ||
 		    !heap_push(&run->uncut,
 			       (struct heap_item){ feed->picker.cutter.next.start_ticks, i }))
@@ -101,11 +120,13 @@ struct trace_run *trace_run_create(struct trace *trace, struct pool *pool,
 			.trace = trace,
 			.pool = pool,
 			.plan = run_plan_for(trace, options, pool_workers(pool)),
-			.picking = { trace, options->decoding.windows, options->leads_up },
+			.picking = { trace, options->decoding.windows, options->leads_up,
+				     .shard = options->shard, .index = options->index },
 			.decoding = options->decoding,
 			.sinks = options->sinks,
 			.summarizer = options->summarizer,
 		};
+		run->picking.chunk_size = run->plan.chunk_size;
 		run->decoding.has_large_cache = run->plan.has_large_caches;
 		if (vector_extend_to(&run->decoders, run->plan.workers) &&
 		    decoder_of(run, POOL_OWNER) && add_feeds(run, options))
@@ -143,20 +164,6 @@ void trace_run_destroy(struct trace_run *run)
 	free(run);
 }
 
-/* Gives back the pages of a chunk, so that memory does not grow with the trace. */
-static void release_pages(const struct perf_file *file, const struct trace_queue *queue,
-			  const struct chunk *chunk)
-{
-	for (uint64_t at = chunk->start; file && at < chunk->stop;) {
-		const struct queue_buffer *buffer = trace_queue_buffer_at(queue, at);
-		size_t skipped = at - buffer->position;
-		size_t size = MIN(buffer->bytes.size - skipped, chunk->stop - at);
-
-		perf_file_release(file, (struct bytes){ buffer->bytes.data + skipped, size });
-		at += size;
-	}
-}
-
 static bool summary(const struct trace_run *run, unsigned worker, struct chunk_task *task)
 {
 	if (run->decoding.charges != CHARGE_ROUGHLY && !run->sinks)
@@ -168,19 +175,46 @@ static bool summary(const struct trace_run *run, unsigned worker, struct chunk_t
 					&CONTAINER_OF(task, struct chunk_job, task)->summary);
 }
 
+/* Brings the entry state up to the start of the chunk, and counts nothing. */
+static bool catch_up(struct chunk_decoder *decoder, const struct trace_queue *queue,
+		     struct chunk_task *task)
+{
+	const struct chunk chunk = task->chunk;
+	uint64_t known = CONTAINER_OF(task, struct chunk_job, task)->entry_position;
+
+	if (known == chunk.start)
+		return true;
+	task->chunk = (struct chunk){ chunk.range, .start = known, .stop = chunk.start };
+
+	bool is_long = chunk_decoder_is_long(decoder, &task->chunk), succeeded;
+
+	do
+		succeeded =
+			is_long ? chunk_decoder_run_part(decoder, queue, task)
+				: chunk_decoder_run(decoder,
+						    &(struct chunk_batch){ queue, { task }, 1 }, 0);
+	while (succeeded && task->rest);
+	task->chunk = chunk;
+	task->entry = task->exit;
+	return succeeded;
+}
+
 static void run_job(struct job *embedded, unsigned worker)
 {
 	struct chunk_job *job = CONTAINER_OF(embedded, struct chunk_job, job);
 	struct chunk_decoder *decoder = decoder_of(job->run, worker);
 	const struct chunk_batch *batch = &job->batch;
 
-	job->succeeded = !progress_hook_is_cancelled(&job->run->decoding.progress) && decoder &&
-			 chunk_decoder_guess(decoder, &job->guesses) &&
+	job->succeeded = !progress_hook_is_cancelled(&job->run->decoding.progress) && decoder;
+	for (size_t i = 0; job->succeeded && i < batch->count; i++)
+		job->succeeded = catch_up(decoder, batch->queue, batch->tasks[i]);
+	job->succeeded = job->succeeded && chunk_decoder_guess(decoder, &job->guesses) &&
 			 chunk_decoder_run(decoder, batch, 1);
 	for (size_t i = 0; job->succeeded && i < batch->count; i++) {
 		struct chunk_task *task = batch->tasks[i];
 
-		release_pages(job->run->trace->file, batch->queue, &task->chunk);
+		trace_release_pages(job->run->trace, batch->queue, task->chunk.start,
+				    task->chunk.stop);
 		if (!chunk_decoder_is_long(decoder, &task->chunk))
 			job->succeeded = summary(job->run, worker, task);
 	}
@@ -201,6 +235,28 @@ static struct chunk_job *get_job(struct trace_run *run)
 	return job;
 }
 
+/* Gives the first chunk after a skip a true state to start from. False if none is known. */
+static bool find_entry(const struct trace_run *run, const struct feed *feed, struct chunk_job *job)
+{
+	struct chunk *chunk = &job->task.chunk;
+	struct queue_state known;
+
+	if (feed->start && chunk->start <= feed->start->at.position) {
+		known = feed->start->at;
+		chunk->start = known.position;
+		job->starts_afresh = job->resumes = true;
+	} else if (feed->picker.has_skipped && run->picking.index &&
+		   run->decoding.depth == WALK_INSTRUCTIONS) {
+		known = chunk_index_state_before(run->picking.index,
+						 (size_t)(feed - run->feeds.items), chunk);
+	} else {
+		return false;
+	}
+	job->task.entry = entry_of(run, &known);
+	job->entry_position = known.position;
+	return true;
+}
+
 /* Adds the next chunk of a feed that has one to the batch of `leader`, which may be `job`. */
 static void add_to_batch(struct trace_run *run, struct feed *feed, struct chunk_job *job,
 			 struct chunk_job *leader)
@@ -209,15 +265,18 @@ static void add_to_batch(struct trace_run *run, struct feed *feed, struct chunk_
 
 	job->next = NULL;
 	job->starts_afresh = chunk_picker_starts_afresh(&feed->picker);
+	job->resumes = false;
 	job->succeeded = true;
 	job->batch = job->guesses = (struct chunk_batch){ feed->queue };
 	task->chunk = feed->picker.cutter.next;
 	/* A guess after a skip is never checked, so it must not depend on how far we have got. */
 	task->entry = feed->picker.has_skipped ? (struct chunk_state){ 0 } : feed->state;
+	job->entry_position = task->chunk.start;
+	if (!find_entry(run, feed, job) && !chunk_is_first(&task->chunk) &&
+	    (feed->first || feed->picker.has_skipped))
+		leader->guesses.tasks[leader->guesses.count++] = task;
 	run->submitted_bytes += task->chunk.stop - task->chunk.start;
 	leader->batch.tasks[leader->batch.count++] = task;
-	if (!chunk_is_first(&task->chunk) && (feed->first || feed->picker.has_skipped))
-		leader->guesses.tasks[leader->guesses.count++] = task;
 	*(feed->first ? &feed->last->next : &feed->first) = job;
 	feed->last = job;
 	chunk_picker_advance(&feed->picker, &run->picking);
@@ -310,10 +369,11 @@ static bool deliver(struct trace_run *run, struct feed *feed, struct decoded_chu
 	struct chunk_task *task = &feed->taken->task;
 	bool is_long = chunk_decoder_is_long(decoder, &task->chunk);
 
-	*chunk =
-		(struct decoded_chunk){ &task->path, feed->taken->starts_afresh && !task->rest,
-					task->chunk.range,
-					chunk_is_first(&task->chunk) ? NULL : &task->entry.walker };
+	*chunk = (struct decoded_chunk){
+		&task->path,	   feed->taken->starts_afresh && !task->rest,
+		task->chunk.range, chunk_is_first(&task->chunk) ? NULL : &task->entry.walker,
+		.task = task,	   .resumes = feed->taken->resumes
+	};
 	if (is_long && (!chunk_decoder_run_part(decoder, feed->queue, task) ||
 			!summary(run, POOL_OWNER, task)))
 		return false;
@@ -321,7 +381,7 @@ static bool deliver(struct trace_run *run, struct feed *feed, struct decoded_chu
 	if (task->rest)
 		return true;
 	if (is_long)
-		release_pages(run->trace->file, feed->queue, &task->chunk);
+		trace_release_pages(run->trace, feed->queue, task->chunk.start, task->chunk.stop);
 	feed->state = task->exit;
 	run->taken_bytes += task->chunk.stop - task->chunk.start;
 	return trace_quality_add(&feed->quality, &task->quality, MOST_LISTED_GAPS) &&

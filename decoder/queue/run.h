@@ -11,6 +11,7 @@
 #pragma once
 
 #include "base/pool.h"
+#include "decoder/queue/chunk_index.h"
 #include "decoder/queue/shard.h"
 
 /* Works on each whole path as soon as it is made, on the worker that made it. Embed it. */
@@ -25,14 +26,23 @@ struct path_summarizer {
 	void (*destroy)(void *summary); /* accepts NULL */
 };
 
+/* Where an earlier run has been in a queue. */
+struct queue_start {
+	struct queue_state at;
+	struct trace_quality quality; /* of all before */
+};
+
 struct run_options {
-	/* Chunks outside its windows are skipped, and decoding starts again from a guess. */
+	/* Chunks outside its windows are skipped, and decoding starts again from a guess, unless
+	 * there is an index. */
 	struct decoding_options decoding;
 	size_t chunk_size;	  /* 0 to let the run choose */
 	struct path_sink **sinks; /* one for each worker, or NULL to get whole paths */
 	bool leads_up;		  /* only the chunks after the last window are skipped */
 	struct shard shard;
 	struct path_summarizer *summarizer; /* NULL for none, as it must be with sinks */
+	const struct chunk_index *index;    /* or NULL */
+	const struct queue_start *starts;   /* by queue; NULL to start at the start */
 };
 
 struct trace_run;
@@ -50,6 +60,8 @@ struct decoded_chunk {
 	/* What held at its start; NULL if it is the first of its range. */
 	const struct walker_carry *entry;
 	void *summary; /* of the path, if the run has a summarizer */
+	const struct chunk_task *task;
+	bool resumes; /* it starts afresh at its queue's `queue_start` */
 };
 
 /*

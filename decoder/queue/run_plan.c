@@ -48,6 +48,13 @@ static struct run_plan plan_for_sinks(const struct trace *trace)
 	};
 }
 
+size_t run_plan_chunk_size(const struct trace *trace, enum run_output output)
+{
+	if (output == RUN_COUNTS)
+		return plan_for_sinks(trace).chunk_size;
+	return plan_for_paths(trace, output == RUN_THINNED_PATHS).chunk_size;
+}
+
 /* A lone worker decodes on demand. */
 static size_t chunks_ahead(const struct run_options *options, size_t batch, size_t workers)
 {

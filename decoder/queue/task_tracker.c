@@ -129,6 +129,8 @@ static void mark_task(struct task_tracker *tracker, const struct task *task, boo
 	    (last->flags & (MARK_BY_SYNC | MARK_UNWANTED)) == flags)
 		return;
 	count_instructions(tracker);
+	if (last->kind != MARK_TASK)
+		flags |= MARK_OPENS_CHUNK;
 
 	struct mark *mark = flow_add_mark(&tracker->walker->flow, MARK_TASK);
 

@@ -52,7 +52,7 @@ static void return_from(struct call_stack *stack, size_t called, const struct co
 	bool was_guess = frame[-1].guess == GUESS_OF_STACK;
 
 	if (frame_is_hole(&frame[-1]) && observer->reveal)
-		observer->reveal(observer, frame, to);
+		observer->reveal(observer, stack, frame, to);
 	stack_come_back_to(stack, called - 1, LEFT_BY_RETURN);
 	if (!to->address)
 		return;

@@ -101,8 +101,8 @@ struct stack_observer {
 	void (*guess)(struct stack_observer *observer, struct call_stack *stack,
 		      struct call_frame *frame);
 	/* `frame` lies on a hole, and is about to return to `to`. */
-	void (*reveal)(struct stack_observer *observer, const struct call_frame *frame,
-		       const struct code_point *to);
+	void (*reveal)(struct stack_observer *observer, struct call_stack *stack,
+		       const struct call_frame *frame, const struct code_point *to);
 };
 
 /* How often calls and returns did not pair up. */

@@ -246,7 +246,8 @@ static bool pause_at(struct partial_tree_finder *finder, const struct mark *mark
 		     struct code_site site)
 {
 	/* In the kernel it may be a switch of threads, which takes frames away. */
-	if (finder->options.is_timed || site.address >= finder->setup.kernel_start)
+	if (finder->options.is_timed || finder->options.keeps_order ||
+	    site.address >= finder->setup.kernel_start)
 		return false;
 	note_end(finder, mark->step);
 	finder->cursor.pending = (struct pending_branch){ BRANCH_PAUSE, site };

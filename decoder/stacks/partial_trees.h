@@ -15,7 +15,7 @@
 #include "decoder/queue/run.h"
 #include "decoder/samples/binary_uses.h"
 #include "decoder/stacks/context_key.h"
-#include "decoder/stacks/tracker.h"
+#include "decoder/stacks/path_reader.h"
 
 struct partial_tree_options {
 	bool by_site;
@@ -24,7 +24,7 @@ struct partial_tree_options {
 	 * stubs, and they count only the entries that are no moves. A pause ends a partial tree.
 	 */
 	bool is_timed;
-	bool keeps_order; /* of the moves: there are no yield points, and no timed calls */
+	bool keeps_order; /* there are no yield points, and no timed calls among the moves */
 };
 
 /* So many marks and steps come before it. */

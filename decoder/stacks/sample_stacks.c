@@ -13,34 +13,6 @@ static void enter(struct stack_observer *observer, struct call_stack *stack,
 	frame->context = frame == stack->frames.items ? 0 : frame[-1].context + is_called;
 }
 
-static bool is_switching_in(const struct call_frame *frame)
-{
-	return frame[-1].is_switch_in && frame->in_kernel;
-}
-
-/* A thread is always switched in by way of the same calls, but a new one by others. */
-static struct callers *callers_for(struct sample_stacks *stacks, const struct call_frame *hole)
-{
-	return &stacks->switch_in[!hole->from.address];
-}
-
-static void reveal(struct stack_observer *observer, const struct call_frame *frame,
-		   const struct code_point *to)
-{
-	struct sample_stacks *stacks =
-		CONTAINER_OF(observer, struct sample_stacks, observer.frames);
-
-	if (!is_switching_in(frame) || !to->function)
-		return;
-
-	struct code_point *caller =
-		callers_insert(callers_for(stacks, frame - 1), (uintptr_t)frame->function);
-
-	if (caller)
-		*caller = *to;
-	stacks->tracker.setup.failed |= !caller;
-}
-
 bool sample_stacks_reach(struct sample_stacks *stacks, const struct path_position *position)
 {
 	struct path_reader *reader = &stacks->readers.items[position->queue];
@@ -119,7 +91,9 @@ static size_t describe_switch_in(struct sample_stacks *stacks, const struct call
 	size_t count = 0;
 
 	while (function != scheduler && count < LONGEST_SWITCH_IN &&
-	       (caller = callers_find(callers_for(stacks, hole), (uintptr_t)function))) {
+	       (caller = callers_find(
+			switch_in_callers_for(&stacks->tracker.switch_in_callers, callee),
+			(uintptr_t)function))) {
 		function = caller->function;
 		frames[count++] =
 			(struct frame){ { caller->address, caller->offset, function->image },
@@ -140,7 +114,7 @@ static const struct stack *make_stack(struct sample_stacks *stacks, const struct
 	frames[0] = (struct frame){ sample->ip, FRAME_TRACED, sample->cpumode };
 	for (size_t i = top; stack && i && count <= most; i--) {
 		const struct call_frame *callee = &stack->frames.items[i];
-		size_t inferred = is_switching_in(callee)
+		size_t inferred = frame_is_switching_in(callee)
 					  ? describe_switch_in(stacks, callee, &frames[count])
 					  : 0;
 
@@ -219,7 +193,7 @@ bool sample_stacks_init(struct sample_stacks *stacks, const struct trace *trace,
 			size_t most_recorded)
 {
 	*stacks = (struct sample_stacks){
-		.observer = { { enter, stack_ignore_exit, .reveal = reveal } },
+		.observer = { { enter, stack_ignore_exit, .reveal = stack_note_switch_in_caller } },
 		.most_traced = most_traced ? MIN(most_traced, MOST_FRAMES) : MOST_FRAMES,
 		.most_recorded = most_recorded ? MIN(most_recorded, MOST_FRAMES) : MOST_FRAMES,
 	};
@@ -227,8 +201,8 @@ bool sample_stacks_init(struct sample_stacks *stacks, const struct trace *trace,
 	if (!vector_extend_to(&stacks->readers, trace->queues.count))
 		return false;
 	for (size_t i = 0; i < trace->queues.count; i++)
-		stacks->readers.items[i].cursor =
-			(struct stack_cursor){ &stacks->tracker, &trace->queues.items[i] };
+		if (!stack_tracker_add_cursor(&stacks->tracker, &stacks->readers.items[i].cursor))
+			return false;
 	return vector_reserve(&stacks->frames, MOST_FRAMES + 1 + LONGEST_SWITCH_IN);
 }
 
@@ -237,6 +211,4 @@ void sample_stacks_deinit(struct sample_stacks *stacks)
 	stack_tracker_deinit(&stacks->tracker);
 	vector_deinit(&stacks->readers);
 	vector_deinit(&stacks->frames);
-	callers_deinit(&stacks->switch_in[0]);
-	callers_deinit(&stacks->switch_in[1]);
 }

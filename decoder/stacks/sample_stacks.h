@@ -6,7 +6,7 @@
 
 #include "decoder/queue/run.h"
 #include "decoder/samples/sample.h"
-#include "decoder/stacks/tracker.h"
+#include "decoder/stacks/path_reader.h"
 
 struct path_position {
 	size_t queue;
@@ -15,19 +15,16 @@ struct path_position {
 	bool is_tracing;
 };
 
-DEFINE_U64_MAP(callers, struct code_point); /* by function: where it returned to */
-
 /* It must stay in place. A zeroed one may be ended. */
 struct sample_stacks {
 	/* Set it if the run skips chunks, or else the stacks depend on where those were cut. */
 	bool keeps_to_windows;
+	struct stack_tracker tracker; /* it may be resumed */
 
 	/* The rest is private. */
 	struct thread_observer observer;
-	struct stack_tracker tracker;
 	VECTOR(struct path_reader) readers;
 	size_t most_traced, most_recorded;
-	struct callers switch_in[2]; /* of a thread that has run before, and of a new one */
 	VECTOR(struct frame) frames;
 	struct stack stack;
 };

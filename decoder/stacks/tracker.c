@@ -1,8 +1,33 @@
 #include "decoder/stacks/tracker.h"
 
+#include "decoder/stacks/checkpoint.h"
+
 void stack_ignore_exit(struct stack_observer *observer, struct call_stack *stack,
 		       struct call_frame *frame, enum frame_exit how)
 {
+}
+
+void stack_note_switch_in_caller(struct stack_observer *observer, struct call_stack *stack,
+				 const struct call_frame *frame, const struct code_point *to)
+{
+	struct stack_tracker *tracker = CONTAINER_OF(stack->setup, struct stack_tracker, setup);
+
+	if (!frame_is_switching_in(frame) || !to->function)
+		return;
+
+	struct code_point *caller =
+		callers_insert(switch_in_callers_for(&tracker->switch_in_callers, frame),
+			       (uintptr_t)frame->function);
+
+	if (caller)
+		*caller = *to;
+	tracker->setup.failed |= !caller;
+}
+
+void switch_in_callers_deinit(struct switch_in_callers *callers)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(callers->of); i++)
+		callers_deinit(&callers->of[i]);
 }
 
 void stack_tracker_init(struct stack_tracker *tracker, const struct trace *trace,
@@ -13,23 +38,39 @@ void stack_tracker_init(struct stack_tracker *tracker, const struct trace *trace
 	};
 }
 
+bool stack_tracker_add_cursor(struct stack_tracker *tracker, struct stack_cursor *cursor)
+{
+	cursor->tracker = tracker;
+	cursor->queue = &tracker->trace->queues.items[tracker->cursors.count];
+	return vector_push(&tracker->cursors, cursor);
+}
+
+static int by_number(const void *left, const void *right)
+{
+	const struct tracked_threads_entry *a = left, *b = right;
+
+	return COMPARE(a->value->number, b->value->number);
+}
+
 void stack_tracker_finish(struct stack_tracker *tracker)
 {
+	/* Those of a checkpoint have come in any order. None is looked up after this. */
+	vector_sort_unless_sorted(&tracker->threads.entries, by_number);
 	map_for_each(entry, &tracker->threads)
-		if (entry->value)
-			call_stack_end(&entry->value->stack);
+		call_stack_end(&entry->value->stack);
 }
 
 void stack_tracker_deinit(struct stack_tracker *tracker)
 {
 	map_for_each(entry, &tracker->threads) {
-		if (entry->value)
-			call_stack_deinit(&entry->value->stack);
+		call_stack_deinit(&entry->value->stack);
 		free(entry->value);
 	}
 	tracked_threads_deinit(&tracker->threads);
 	block_facts_deinit(&tracker->facts);
 	open_forks_deinit(&tracker->forks);
+	switch_in_callers_deinit(&tracker->switch_in_callers);
+	vector_deinit(&tracker->cursors);
 }
 
 static uint64_t record_time(const struct stack_cursor *cursor, uint64_t ticks)
@@ -350,27 +391,64 @@ static struct code_site site_of(const struct stack_cursor *cursor, const struct 
 	return (struct code_site){ mark->ip, mark->ip - cursor->bias };
 }
 
-const struct tracked_thread *stack_tracker_find(const struct stack_tracker *tracker,
-						uint64_t thread)
+void stack_tracker_note_steps(struct stack_tracker *tracker, const uint32_t *steps, size_t count)
+{
+	tracker->setup.failed |= !block_facts_reserve(&tracker->facts);
+	for (size_t i = 0; i < count && !tracker->setup.failed; i++)
+		block_fact_of(&tracker->facts, step_block(step_itself(steps[i])));
+}
+
+struct tracked_thread *stack_tracker_find(struct stack_tracker *tracker, uint64_t thread)
 {
 	struct tracked_thread **slot = tracked_threads_find(&tracker->threads, thread);
 
-	return slot ? *slot : NULL;
+	if (slot)
+		return *slot;
+	return tracker->checkpoint ? stack_tracker_restore_thread(tracker, thread) : NULL;
+}
+
+struct tracked_thread *stack_tracker_add(struct stack_tracker *tracker,
+					 const struct tracked_thread *like)
+{
+	struct tracked_thread *thread = malloc(sizeof(*thread));
+	struct tracked_thread **slot =
+		thread ? tracked_threads_insert(&tracker->threads, like->id.thread) : NULL;
+
+	if (!slot) {
+		free(thread);
+		tracker->setup.failed = true;
+		return NULL;
+	}
+	*thread = *like;
+	thread->stack.setup = &tracker->setup;
+	thread->cursor = NULL;
+	return *slot = thread;
+}
+
+void stack_tracker_touch(struct stack_tracker *tracker, struct tracked_thread *thread)
+{
+	if (thread->is_touched)
+		return;
+	thread->is_touched = true;
+	thread->next_touched = tracker->touched;
+	tracker->touched = thread;
 }
 
 static struct tracked_thread *find_thread(struct stack_tracker *tracker, struct thread_id id)
 {
-	struct tracked_thread **slot = tracked_threads_insert(&tracker->threads, id.thread);
+	struct tracked_thread *thread =
+		stack_tracker_find(tracker, id.thread)
+			?: stack_tracker_add(tracker, &(struct tracked_thread){
+							      .stack.absence = ABSENCE_GAP,
+							      .number = tracker->thread_count++,
+							      .id = id,
+							      .pending.kind = BRANCH_NONE,
+						      });
 
-	if (slot && !*slot && (*slot = malloc(sizeof(**slot))))
-		**slot = (struct tracked_thread){
-			.stack = { &tracker->setup, .absence = ABSENCE_GAP },
-			.number = (uint32_t)tracker->threads.entries.count - 1,
-			.id = id,
-			.pending.kind = BRANCH_NONE,
-		};
-	tracker->setup.failed |= !slot || !*slot;
-	return slot ? *slot : NULL;
+	if (!thread || tracker->setup.failed)
+		return NULL;
+	stack_tracker_touch(tracker, thread);
+	return thread;
 }
 
 /* A queue of no CPU has an unknown task of its own. */

@@ -12,6 +12,7 @@
 #include "decoder/stacks/block_facts.h"
 #include "decoder/stacks/forks.h"
 
+struct stack_checkpoint;
 struct stack_cursor;
 
 /* One whose target is not known yet. */
@@ -37,6 +38,8 @@ struct tracked_thread {
 	/* The rest is private. */
 	struct stack_cursor *cursor;
 	struct pending_branch pending;
+	bool is_touched;
+	struct tracked_thread *next_touched;
 };
 
 static inline struct tracked_thread *thread_of_stack(struct call_stack *stack)
@@ -64,6 +67,27 @@ struct thread_observer {
 		    uint32_t block);
 };
 
+DEFINE_U64_MAP(callers, struct code_point); /* by function: where it returned to */
+
+/* A thread is always switched in by way of the same calls, but a new one by others. */
+struct switch_in_callers {
+	struct callers of[2];
+};
+
+void switch_in_callers_deinit(struct switch_in_callers *callers);
+
+/* Those that lead to a frame on a hole that `is_switch_in`. */
+static inline struct callers *switch_in_callers_for(struct switch_in_callers *callers,
+						    const struct call_frame *frame)
+{
+	return &callers->of[!frame[-1].from.address];
+}
+
+static inline bool frame_is_switching_in(const struct call_frame *frame)
+{
+	return frame[-1].is_switch_in && frame->in_kernel;
+}
+
 DEFINE_U64_MAP(tracked_threads, struct tracked_thread *);
 
 /* It must stay in place. Running out of memory is remembered in setup.failed. */
@@ -72,8 +96,13 @@ struct stack_tracker {
 	const struct trace *trace;
 	struct thread_observer *observer;
 	struct block_facts facts;
-	struct tracked_threads threads; /* in the order of their numbers */
+	struct tracked_threads threads;
+	uint32_t thread_count; /* with those that are still in the checkpoint */
 	struct open_forks forks;
+	struct switch_in_callers switch_in_callers;
+	VECTOR(struct stack_cursor *) cursors;	   /* by queue */
+	const struct stack_checkpoint *checkpoint; /* that it has gone on from, or NULL */
+	struct tracked_thread *touched; /* the first of those that a checkpoint has to copy */
 };
 
 void stack_tracker_init(struct stack_tracker *tracker, const struct trace *trace,
@@ -82,7 +111,7 @@ void stack_tracker_init(struct stack_tracker *tracker, const struct trace *trace
 void stack_tracker_finish(struct stack_tracker *tracker);
 void stack_tracker_deinit(struct stack_tracker *tracker);
 
-/* Zero it, and set the first two. It must stay in place. */
+/* It must stay in place. */
 struct stack_cursor {
 	struct stack_tracker *tracker;
 	const struct trace_queue *queue;
@@ -96,6 +125,9 @@ struct stack_cursor {
 	uint64_t bias;
 	struct cpu_task cpu_task;
 };
+
+/* Makes a zeroed cursor that of the next queue. False if memory ran out. */
+bool stack_tracker_add_cursor(struct stack_tracker *tracker, struct stack_cursor *cursor);
 
 void stack_cursor_steps(struct stack_cursor *cursor, const uint32_t *steps, size_t count);
 void stack_cursor_mark(struct stack_cursor *cursor, const struct mark *mark);
@@ -128,44 +160,19 @@ bool stack_cursor_approach(struct stack_cursor *cursor, uint32_t step);
 void stack_cursor_advance(struct stack_cursor *cursor, const struct cursor_advance *advance);
 
 /* By its thread_number(). NULL if the trace has not named it so far. */
-const struct tracked_thread *stack_tracker_find(const struct stack_tracker *tracker,
-						uint64_t thread);
+struct tracked_thread *stack_tracker_find(struct stack_tracker *tracker, uint64_t thread);
 
+/* Adds the blocks of steps to its `facts`, without following them. */
+void stack_tracker_note_steps(struct stack_tracker *tracker, const uint32_t *steps, size_t count);
+
+/* These two are for checkpoints. The copy borrows the frames, and is NULL if memory ran out. */
+struct tracked_thread *stack_tracker_add(struct stack_tracker *tracker,
+					 const struct tracked_thread *like);
+void stack_tracker_touch(struct stack_tracker *tracker, struct tracked_thread *thread);
+
+/* An observer's `reveal`, which fills the tracker's `switch_in_callers`. */
+void stack_note_switch_in_caller(struct stack_observer *observer, struct call_stack *stack,
+				 const struct call_frame *frame, const struct code_point *to);
 /* For an observer that has no use for them. */
 void stack_ignore_exit(struct stack_observer *observer, struct call_stack *stack,
 		       struct call_frame *frame, enum frame_exit how);
-
-/* A cursor, and how much of a chunk it has been fed. */
-struct path_reader {
-	struct stack_cursor cursor;
-	const struct path *path; /* NULL between chunks */
-	size_t mark, step;
-};
-
-static inline void path_reader_open(struct path_reader *reader, const struct decoded_chunk *chunk)
-{
-	if (chunk->starts_afresh)
-		stack_cursor_break(&reader->cursor);
-	reader->path = chunk->path;
-	reader->mark = reader->step = 0;
-}
-
-/* No mark may lie before `end`. */
-static inline void path_reader_take_steps(struct path_reader *reader, size_t end)
-{
-	if (end <= reader->step)
-		return;
-	stack_cursor_steps(&reader->cursor, reader->path->steps.items + reader->step,
-			   end - reader->step);
-	reader->step = end;
-}
-
-/* Feeds the next mark and the steps before it. */
-static inline const struct mark *path_reader_take_mark(struct path_reader *reader)
-{
-	const struct mark *mark = &reader->path->marks.items[reader->mark++];
-
-	path_reader_take_steps(reader, mark->step);
-	stack_cursor_mark(&reader->cursor, mark);
-	return mark;
-}

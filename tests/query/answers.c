@@ -1,0 +1,249 @@
+#include "tests/query/answers.h"
+
+#include <inttypes.h>
+
+#include "base/cleanup.h"
+#include "decoder/analysis/calltree/call_tree.h"
+#include "decoder/analysis/calltree/children.h"
+#include "decoder/analysis/timeline/latency.h"
+#include "decoder/analysis/timeline/slices.h"
+#include "decoder/query/sample_stream.h"
+
+static void add_numbers(struct text *text, const char *label, const uint64_t *numbers, size_t count)
+{
+	text_add(text, label);
+	for (size_t i = 0; i < count; i++)
+		text_printf(text, " %" PRIu64, numbers[i]);
+	text_add_char(text, '\n');
+}
+
+#define ADD_LINE(text, label, ...)                            \
+	add_numbers(text, label, (uint64_t[]){ __VA_ARGS__ }, \
+		    sizeof((uint64_t[]){ __VA_ARGS__ }) / sizeof(uint64_t))
+/* For a struct whose members are all of 64 bits. */
+#define ADD_STRUCT(text, label, value) \
+	add_numbers(text, label, (const uint64_t *)&(value), sizeof(value) / sizeof(uint64_t))
+
+static const char *name_of(const struct function *function)
+{
+	return function ? function_name(function) : "-";
+}
+
+static void add_gaps(struct text *text, const struct trace_quality *trace)
+{
+	ADD_LINE(text, "instructions", trace->counts.instructions_by_sync,
+		 trace->counts.instructions_by_time);
+	vector_for_each(gap, &trace->gaps)
+		if (gap->time)
+			ADD_LINE(text, "gap", gap->cause, gap->cpu, gap->tid, gap->time,
+				 gap->offset, gap->ip);
+}
+
+static void add_quality(struct text *text, const struct quality *quality)
+{
+	struct binary_list binaries = { 0 };
+
+	add_gaps(text, &quality->trace.total);
+	vector_for_each(counts, &quality->trace.queues)
+		ADD_STRUCT(text, "queue", *counts);
+	ADD_STRUCT(text, "repairs", quality->stacks);
+	ADD_STRUCT(text, "samples", quality->samples);
+	ADD_STRUCT(text, "sampled stacks", quality->sampled_stacks);
+	ADD_LINE(text, "presumed", quality->trace.total.presumed.count);
+	text->failed |= !quality_list_binaries(quality, &binaries);
+	vector_for_each(use, &binaries)
+		if (use->runs || use->samples)
+			ADD_LINE(text, image_short_name(use->image), use->samples, use->has_hole,
+				 use->mismatch);
+	vector_deinit(&binaries);
+}
+
+static void add_rows(struct text *text, const struct profile *profile)
+{
+	vector_for_each(event, &profile->events)
+		vector_for_each(row, &event->rows) {
+			text_printf(text, "%d ", row->key.tid);
+			ADD_STRUCT(text, name_of(row->key.function), row->counts);
+		}
+}
+
+static const struct sort_order by_thread = { { SORT_TID, SORT_DSO, SORT_SYMBOL }, 3 };
+
+static bool flat(struct query *query, struct text *text, struct error *err)
+{
+	AUTO(profile_deinit) struct profile profile;
+
+	if (!profile_init(&profile, query, &by_thread, err))
+		return false;
+	if (text) {
+		add_rows(text, &profile);
+		add_gaps(text, &profile.quality.trace.total);
+		ADD_STRUCT(text, "samples", profile.quality.samples);
+	}
+	return true;
+}
+
+static bool children(struct query *query, struct text *text, struct error *err)
+{
+	static const struct sort_order order = { { SORT_DSO, SORT_SYMBOL }, 2 };
+	AUTO(profile_deinit) struct profile profile;
+
+	if (!profile_init_with_children(&profile, query, &order, err))
+		return false;
+	if (text) {
+		add_rows(text, &profile);
+		add_quality(text, &profile.quality);
+	}
+	return true;
+}
+
+static bool add_forest(struct query *query, const struct call_tree_options *options,
+		       struct text *text, struct error *err)
+{
+	AUTO(call_forest_deinit) struct call_forest forest;
+
+	if (!call_forest_init(&forest, query, options, err))
+		return false;
+	if (!text)
+		return true;
+	vector_for_each(tree, &forest.trees)
+		vector_for_each(node, &tree->nodes) {
+			const struct source_frame *line = call_node_place(tree, node).line;
+
+			ADD_LINE(text, name_of(node->function),
+				 tree->cpu_tasks.items[node->cpu_task].tid, node->depth, node->link,
+				 tree->places ? (line ? line->line : 0) : node->site,
+				 node->self.count, node->self.ticks, node->self.samples,
+				 node->calls, node->entries, node->inferred);
+		}
+	add_quality(text, &forest.quality);
+	return true;
+}
+
+static bool tree(struct query *query, struct text *text, struct error *err)
+{
+	return add_forest(query, &(struct call_tree_options){ by_thread, .by_site = true }, text,
+			  err);
+}
+
+static bool tree_by_line(struct query *query, struct text *text, struct error *err)
+{
+	struct call_tree_options options = { { { SORT_SYMBOL, SORT_SRCLINE }, 2 } };
+
+	return add_forest(query, &options, text, err);
+}
+
+static bool add_latency(struct query *query, size_t slow_calls, struct text *text,
+			struct error *err)
+{
+	AUTO(latency_deinit) struct latency latency;
+
+	if (!latency_init(&latency, query, slow_calls, err))
+		return false;
+	if (!text)
+		return true;
+	vector_for_each(row, &latency.functions) {
+		ADD_LINE(text, name_of(row->function), row->calls, row->total, row->off_cpu,
+			 row->p50, row->p99, row->max, row->across_gaps, row->unfinished);
+		vector_for_each(call, &row->slowest)
+			ADD_LINE(text, "slow", call->start, call->duration, call->off_cpu,
+				 call->cpu_task.tid, call->window_start, call->parts.count);
+	}
+	add_quality(text, &latency.quality);
+	return true;
+}
+
+static bool latency(struct query *query, struct text *text, struct error *err)
+{
+	return add_latency(query, 0, text, err);
+}
+
+static bool slow_calls(struct query *query, struct text *text, struct error *err)
+{
+	return add_latency(query, 2, text, err);
+}
+
+static int by_thread_id(const void *left, const void *right)
+{
+	const struct slice_thread *a = left, *b = right;
+
+	return COMPARE(a->id.thread, b->id.thread);
+}
+
+static bool slices(struct query *query, struct text *text, struct error *err)
+{
+	AUTO(slice_set_deinit) struct slice_set set;
+
+	if (!slice_set_init(&set, query, 0, 1 << 20, err))
+		return false;
+	if (!text)
+		return true;
+	vector_sort(&set.threads, by_thread_id);
+	vector_for_each(thread, &set.threads)
+		vector_for_each(slice, &thread->slices)
+			ADD_LINE(text, slice_is_function(slice) ? name_of(slice->function) : "-",
+				 thread->cpu_task.tid, slice->start, slice->end, slice->kind,
+				 slice->is_inferred, slice->start_is_unseen, slice->end_is_unseen,
+				 slice->is_resumed);
+	add_quality(text, &set.quality);
+	return true;
+}
+
+static bool add_sample(void *context, const struct sample *sample, struct error *err)
+{
+	struct text *text = context;
+
+	if (!text)
+		return true;
+	text_printf(text, "%" PRIu64 " %d %d %" PRIu64 " %u %" PRIx64, sample->time, sample->cpu,
+		    sample->task->tid, sample->period, sample->trace ? sample->trace->depth : 0,
+		    sample->ip.address);
+	for (size_t i = 0; sample->stack && i < sample->stack->count; i++)
+		text_printf(text, " %" PRIx64 "/%d", sample->stack->frames[i].place.address,
+			    sample->stack->frames[i].origin);
+	text_add_char(text, '\n');
+	return true;
+}
+
+static bool samples(struct query *query, struct text *text, struct error *err)
+{
+	const struct trace *trace = session_trace(query->session);
+	struct itrace itrace = { 0 };
+	AUTO(quality_deinit) struct quality quality = { query };
+	AUTO(synth_config_deinit) struct synth_config config = { 0 };
+	struct stream_options options = {
+		.recorded.stacks = STACKS_REPAIRED,
+		.traced = { trace ? &config : NULL, &query->windows, .wants_depth = true },
+		.repairs_stacks = true,
+	};
+
+	if (!itrace_parse(&itrace, "i257ig", err) ||
+	    (trace && !synth_config_init(&config, trace, &itrace, err)) ||
+	    !sample_stream_run(query, &options, (struct stream_sink){ { { add_sample, text } } },
+			       &quality, err))
+		return false;
+	if (text)
+		add_quality(text, &quality);
+	return true;
+}
+
+const struct analysis analyses[] = {
+	{ "children", children },  { "flat", flat, true }, { "tree", tree },
+	{ "lines", tree_by_line }, { "latency", latency }, { "slow", slow_calls },
+	{ "slices", slices },	   { "samples", samples }, { 0 },
+};
+
+bool ask(struct session *session, const struct analysis *analysis, const struct time_filter *times,
+	 struct progress_hook progress, struct text *text)
+{
+	struct filter filter = { .time = *times };
+	struct query_options options = { &filter, .progress = progress };
+	AUTO(query_deinit) struct query query;
+	struct error err;
+
+	if (query_init(&query, session, &options, &err) && analysis->answer(&query, text, &err))
+		return true;
+	if (text)
+		text_printf(text, "error: %s\n", err.message);
+	return err.code != ERROR_CANCELLED;
+}
