@@ -1,8 +1,8 @@
 /* ptdecode annotate: a function's source and instructions, with their counts. */
-#include "cmd/annotate/annotate.h"
 
 #include "base/cleanup.h"
 #include "cmd/recording.h"
+#include "cmd/text/text.h"
 #include "decoder/format/json/results.h"
 #include "decoder/format/quality/lacks.h"
 

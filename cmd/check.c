@@ -3,9 +3,9 @@
 
 #include "base/cleanup.h"
 #include "cmd/batch/batch.h"
-#include "cmd/check/check.h"
 #include "cmd/output/message.h"
 #include "cmd/output/overwrite_guard.h"
+#include "cmd/text/text.h"
 #include "decoder/format/check/junit.h"
 #include "decoder/format/display.h"
 #include "decoder/format/json/results.h"
@@ -34,8 +34,7 @@ static enum exit_status check_file(const void *values, struct batch_item *item, 
 	};
 	AUTO(verdict_deinit) struct verdict verdict;
 
-	if (!verdict_init(&verdict, &item->recording->query, &limits, item->out->remarks->is_strict,
-			  err))
+	if (!verdict_init(&verdict, &item->recording->query, &limits, item->out->is_strict, err))
 		return STATUS_NO_RESULT;
 	if (settings->format.json)
 		verdict_print_json(&item->out->writer, &verdict);

@@ -98,12 +98,11 @@ static enum exit_status run(const struct command *command, const struct option_u
 {
 	static const struct output_options for_help = { .no_pager = true };
 	enum exit_status status = STATUS_OK;
-	struct remarks remarks = { .is_strict = invocation->strict };
 	struct output out;
 
 	if (!output_init(&out, invocation->help ? &for_help : &invocation->output, err))
 		return STATUS_NO_RESULT;
-	out.remarks = &remarks;
+	out.is_strict = invocation->strict;
 	if (invocation->help)
 		add_help(&out.text, command, uses);
 	else
@@ -114,7 +113,7 @@ static enum exit_status run(const struct command *command, const struct option_u
 		output_abandon(&out);
 	else if (!output_finish(&out, err))
 		status = STATUS_NO_RESULT;
-	if (status != STATUS_OK || !remarks.is_strict || !out.writer.is_incomplete)
+	if (status != STATUS_OK || !out.is_strict || !out.writer.is_incomplete)
 		return status;
 	message_print(
 		"the result is incomplete, which --strict forbids; 'ptdecode check' tells why");

@@ -1,9 +1,9 @@
 /* ptdecode diff: two recordings or saved reports, compared by function. */
 #include "base/cleanup.h"
-#include "cmd/diff/text.h"
 #include "cmd/output/message.h"
 #include "cmd/output/overwrite_guard.h"
 #include "cmd/recording.h"
+#include "cmd/text/text.h"
 #include "decoder/format/report/diff/json.h"
 
 struct diff_settings {

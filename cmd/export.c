@@ -2,7 +2,6 @@
 #include "decoder/format/export/export.h"
 
 #include "base/cleanup.h"
-#include "cmd/output/message.h"
 #include "cmd/recording.h"
 
 struct export_settings {
@@ -20,8 +19,8 @@ static enum exit_status run_export(const void *values, struct output *out, struc
 	if (!format)
 		return STATUS_USAGE;
 	if (implied && implied != format)
-		message_warn(out, "%s gets the format %s, though its name suggests %s", out->path,
-			     format->name, implied->name);
+		writer_warn(&out->writer, "%s gets the format %s, though its name suggests %s",
+			    out->path, format->name, implied->name);
 	if (!export_check(format, &settings->options, err))
 		return STATUS_USAGE;
 	if (format->is_binary && isatty(out->fd)) {

@@ -1,9 +1,9 @@
 /* ptdecode info: what was recorded, explained. */
-#include "cmd/info/info.h"
 
 #include "base/cleanup.h"
 #include "cmd/command.h"
 #include "cmd/options/groups.h"
+#include "cmd/text/text.h"
 #include "decoder/format/json/results.h"
 
 enum { ROWS_ON_SCREEN = 6 };

@@ -1,9 +1,8 @@
 /* ptdecode latency: how long calls took, and which were slowest. */
-#include "cmd/latency/latency.h"
 
 #include "base/cleanup.h"
-#include "cmd/output/message.h"
 #include "cmd/recording.h"
+#include "cmd/text/text.h"
 #include "decoder/format/json/results.h"
 #include "decoder/format/quality/lacks.h"
 #include "decoder/format/quality/problems.h"
@@ -47,10 +46,10 @@ static enum exit_status run_latency(const void *values, struct output *out, stru
 	writer_flush(&out->writer);
 	if (latency.functions.count)
 		return STATUS_OK;
-	message_warn(out, "%s: %s", session_name(recording.session),
-		     filter_is_empty(&settings->recording.filter)
-			     ? "the trace has no call of a known function"
-			     : "no call passes the filters");
+	writer_warn(&out->writer, "%s: %s", session_name(recording.session),
+		    filter_is_empty(&settings->recording.filter)
+			    ? "the trace has no call of a known function"
+			    : "no call passes the filters");
 	warn_of_missing_symbols(&out->writer, &recording.query);
 	return STATUS_OK;
 }

@@ -1,8 +1,8 @@
 /* ptdecode mem: loads and stores from PEBS and IBS. */
-#include "cmd/mem/mem.h"
 
 #include "base/cleanup.h"
 #include "cmd/recording.h"
+#include "cmd/text/text.h"
 #include "decoder/format/json/results.h"
 #include "decoder/format/quality/lacks.h"
 

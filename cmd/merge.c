@@ -1,9 +1,9 @@
 /* ptdecode merge: the reports of shards or of runs, added up. */
 #include "base/cleanup.h"
 #include "cmd/command.h"
-#include "cmd/merge/text.h"
 #include "cmd/options/groups.h"
 #include "cmd/output/message.h"
+#include "cmd/text/text.h"
 #include "decoder/format/report/saved/file.h"
 
 struct merge_settings {

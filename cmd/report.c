@@ -1,12 +1,13 @@
 /* ptdecode report: where the instructions, time or samples went. */
-#include "cmd/report/report.h"
 #include "base/cleanup.h"
 #include "cmd/batch/batch.h"
+#include "cmd/text/text.h"
 #include "decoder/analysis/calltree/children.h"
 #include "decoder/format/json/results.h"
 #include "decoder/format/quality/lacks.h"
 #include "decoder/format/quality/problems.h"
 #include "decoder/format/report/csv.h"
+#include "decoder/format/report/json.h"
 #include "decoder/format/report/shard.h"
 
 struct report_settings {

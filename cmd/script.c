@@ -37,7 +37,7 @@ static enum exit_status run_script(const void *values, struct output *out, struc
 	if (options->style.json)
 		message_print("%s", error_text(err).text);
 	else
-		message_warn(out, "%s", error_text(err).text);
+		writer_warn(&out->writer, "%s", error_text(err).text);
 	*err = (struct error){ 0 };
 	return status_of(!options->style.json);
 }

@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include "base/cleanup.h"
+#include "base/string.h"
 #include "cmd/batch/worker.h"
 #include "cmd/output/message.h"
 #include "decoder/query/recording_list.h"
@@ -29,14 +30,17 @@ static void publish(struct batch_state *state, struct file_result *file)
 	struct output *out = state->out;
 
 	file_result_conclude(file, batch);
-	remarks_for_each(warning, &file->remarks)
-		if (strstr(warning, file->path) == warning)
-			message_warn(out, "%s", warning);
+	for (size_t at = 0; at < file->warnings.length;
+	     at += strlen(file->warnings.data + at) + 1) {
+		const char *warning = file->warnings.data + at;
+
+		if (starts_with(warning, file->path))
+			writer_warn(&out->writer, "%s", warning);
 		else
-			message_warn(out, "%s: %s", file->path, warning);
+			writer_warn(&out->writer, "%s: %s", file->path, warning);
+	}
 	out->writer.is_incomplete |= file->out.writer.is_incomplete;
-	out->text.failed |=
-		file->out.text.failed || file->remarks.kept.failed || file->aside.failed;
+	out->text.failed |= file->out.text.failed || file->warnings.failed || file->aside.failed;
 	if (batch->separator && out->has_begun && file->out.text.length)
 		text_add(&out->text, batch->separator);
 	writer_write(&out->writer, file->out.text.data, file->out.text.length);

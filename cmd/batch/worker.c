@@ -20,19 +20,27 @@ enum {
 	KEPT_HEAP_SIZE = 16 << 20,
 };
 
+static void keep_warning(struct writer *writer, const char *message)
+{
+	struct file_result *result = CONTAINER_OF(writer, struct file_result, out.writer);
+
+	text_add_bytes(&result->warnings, message, strlen(message) + 1);
+}
+
 void file_result_init(struct file_result *result, const char *path, const struct output *like)
 {
-	*result = (struct file_result){ path, output_in_memory(), .status = STATUS_NO_RESULT };
-	result->remarks =
-		(struct remarks){ .are_kept = true, .is_strict = like->remarks->is_strict };
-	result->out.terminal = like->terminal;
-	result->out.remarks = &result->remarks;
+	*result = (struct file_result){ path, .status = STATUS_NO_RESULT };
+	result->out = (struct output){
+		.writer = { .warn = keep_warning, .styles = like->writer.styles },
+		.terminal = like->terminal,
+		.is_strict = like->is_strict,
+	};
 }
 
 void file_result_deinit(struct file_result *result)
 {
 	text_deinit(&result->out.text);
-	text_deinit(&result->remarks.kept);
+	text_deinit(&result->warnings);
 	text_deinit(&result->aside);
 }
 
@@ -75,7 +83,7 @@ static bool transfer_result(FILE *pipe, bool is_sender, struct file_result *resu
 	       transfer(pipe, is_sender, &result->err, sizeof(result->err)) &&
 	       transfer(pipe, is_sender, &result->out.writer.is_incomplete, sizeof(bool)) &&
 	       transfer_text(pipe, is_sender, &result->out.text) &&
-	       transfer_text(pipe, is_sender, &result->remarks.kept) &&
+	       transfer_text(pipe, is_sender, &result->warnings) &&
 	       transfer_text(pipe, is_sender, &result->aside);
 }
 

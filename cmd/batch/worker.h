@@ -13,8 +13,8 @@
 /* All that a file has to say. */
 struct file_result {
 	const char *path;
-	struct output out;
-	struct remarks remarks;
+	struct output out;    /* it keeps its text */
+	struct text warnings; /* each ended by a NUL */
 	struct text aside;
 	enum exit_status status;
 	struct error err;

@@ -63,7 +63,8 @@ static bool write_all(struct writer *writer, const void *start, size_t size)
 
 static void warn(struct writer *writer, const char *message)
 {
-	message_warn(CONTAINER_OF(writer, struct output, writer), "%s", message);
+	if (!CONTAINER_OF(writer, struct output, writer)->quiet)
+		message_print("warning: %s", message);
 }
 
 /* This holds even for a file that standard output leads to. */
@@ -83,11 +84,6 @@ static bool limit_readers(struct writer *writer, const char *path)
 	mode_t mode = status.st_mode & ACCESSPERMS;
 
 	return !(mode & ~allowed) || fchmod(out->fd, mode & allowed) == 0;
-}
-
-struct output output_in_memory(void)
-{
-	return (struct output){ .writer.warn = warn, .fd = -1 };
 }
 
 bool output_init(struct output *out, const struct output_options *options, struct error *err)

@@ -17,18 +17,6 @@ struct output_options {
 	bool quiet, no_pager;
 };
 
-/* What has been said about a result, beside it. */
-struct remarks {
-	bool is_strict; /* an incomplete result fails the command */
-	bool are_kept;	/* warnings go to `kept`, each ended by a NUL, not to stderr */
-	struct text kept;
-};
-
-#define remarks_for_each(remark, remarks)                                      \
-	for (const char *remark = (remarks)->kept.data;                        \
-	     remark && remark < (remarks)->kept.data + (remarks)->kept.length; \
-	     remark += strlen(remark) + 1)
-
 struct output {
 	union {
 		struct writer writer;
@@ -36,7 +24,7 @@ struct output {
 	};
 	struct terminal terminal;
 	bool quiet;
-	struct remarks *remarks; /* that of a command has them; others may have NULL */
+	bool is_strict; /* an incomplete result fails the command */
 
 	/* The rest belongs to cmd/output/. */
 	const char *path;
@@ -55,6 +43,3 @@ void output_abandon(struct output *out);
 
 /* The first write does this by itself. */
 void output_erase_progress(struct output *out);
-
-/* An output that keeps all of its text, which is then the caller's to end. */
-struct output output_in_memory(void);

@@ -1,7 +1,6 @@
 #include "cmd/output/table.h"
 
 #include "base/cleanup.h"
-#include "decoder/format/human.h"
 
 enum { GAP = 2, NARROWEST = 12 };
 
@@ -166,17 +165,4 @@ void table_print(const struct table *table, struct output *out)
 		fit(table, widths, out->terminal.columns);
 	print_rows(table, widths, out);
 	free(widths);
-}
-
-void rows_print_rest(struct output *out, const struct format_options *format, size_t hidden,
-		     uint64_t rest, uint64_t total)
-{
-	if (!hidden)
-		return;
-	writer_style(&out->writer, STYLE_DIM);
-	text_printf(&out->text, "%s in %s more row%s%s", human_percent(rest, total).text,
-		    human_count(hidden).text, human_plural(hidden),
-		    format->top || format->percent_limit > 0 ? "" : "; --top all shows them");
-	writer_style(&out->writer, STYLE_PLAIN);
-	text_add_char(&out->text, '\n');
 }

@@ -10,9 +10,6 @@
 #include "base/vector.h"
 #include "cmd/output/output.h"
 #include "decoder/format/display.h"
-#include "decoder/format/rows.h"
-
-enum { ROWS_BY_DEFAULT = 20 };
 
 struct table_column {
 	const char *title; /* a table without any has no heading */
@@ -44,6 +41,3 @@ void table_printf(struct table *table, const char *format, ...) PRINTF_LIKE(2, 3
 void table_style_last(struct table *table, enum style style);
 
 void table_print(const struct table *table, struct output *out);
-/* The line under a table that says what its `hidden` rows come to, unless there are none. */
-void rows_print_rest(struct output *out, const struct format_options *format, size_t hidden,
-		     uint64_t rest, uint64_t total);

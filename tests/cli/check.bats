@@ -261,3 +261,9 @@ verdict() {
 	[[ ${lines[-1]} == '3 files: 2 passed, 0 failed, 1 unreadable' ]]
 	verdict 1 '.passed == false' absent
 }
+
+@test "a verdict is in colour on a terminal, though another process words it" {
+	traced ''
+	NO_COLOR='' run -0 python3 "$ROOT/tests/cli/on-terminal.py" ptdecode check --no-pager --symfs symfs
+	[[ $output == *$'\e[32mPASS perf.data\e[0m'* ]]
+}

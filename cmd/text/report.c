@@ -1,64 +1,10 @@
 #include "base/cleanup.h"
 #include "cmd/output/table.h"
-#include "cmd/report/report.h"
+#include "cmd/text/columns.h"
+#include "cmd/text/text.h"
 #include "decoder/format/event_notes.h"
 #include "decoder/format/human.h"
 #include "decoder/format/quality/summary.h"
-
-const struct table_column report_key_columns[SORT_KEY_COUNT] = {
-	[SORT_COMM] = { "Command", .shortening = SHORTEN_END },
-	[SORT_PID] = { "PID", .align_right = true },
-	[SORT_TID] = { "TID", .align_right = true },
-	[SORT_CPU] = { "CPU", .align_right = true },
-	[SORT_DSO] = { "Binary", .shortening = SHORTEN_END, .style = STYLE_DIM },
-	[SORT_SYMBOL] = { "Function", .shortening = SHORTEN_SYMBOL },
-	[SORT_SRCLINE] = { "Line", .shortening = SHORTEN_PATH },
-};
-
-static void add_id(struct table *table, int32_t id)
-{
-	if (id < 0)
-		table_add(table, "-");
-	else
-		table_printf(table, "%d", id);
-}
-
-void report_add_key(struct table *table, const struct row_key *row, enum sort_key key)
-{
-	switch (key) {
-	case SORT_COMM:
-		table_add(table, row->comm ? row->comm : "[unknown]");
-		break;
-	case SORT_PID:
-		add_id(table, row->pid);
-		break;
-	case SORT_TID:
-		add_id(table, row->tid);
-		break;
-	case SORT_CPU:
-		add_id(table, row->cpu);
-		break;
-	case SORT_DSO:
-		table_add(table, row->image ? image_short_name(row->image) : "[unknown]");
-		break;
-	case SORT_SRCLINE:
-		if (row->line)
-			table_printf(table, "%s:%u", basename(row->line->file), row->line->line);
-		else
-			table_add(table, "[unknown]");
-		break;
-	default:
-		table_printf(table, "%s%s", report_symbol_name(row),
-			     row->inlined ? " (inlined)" : "");
-	}
-}
-
-void report_add_ticks(struct table *table, const struct tsc_conversion *conversion, uint64_t ticks)
-{
-	if (conversion)
-		table_add(table,
-			  ticks ? human_duration(tsc_duration_ns(conversion, ticks)).text : "-");
-}
 
 static bool has_inferred(const struct profile_event *event, size_t shown)
 {
@@ -66,15 +12,6 @@ static bool has_inferred(const struct profile_event *event, size_t shown)
 		if (event->rows.items[i].counts.inferred)
 			return true;
 	return false;
-}
-
-void report_add_count_columns(struct table *table, const char *self, bool is_traced, bool has_times)
-{
-	table_add_column(table, (struct table_column){ self, true });
-	table_add_column(table, (struct table_column){ "Share", true, .style = STYLE_BOLD });
-	table_add_column(table, (struct table_column){ is_traced ? "Calls" : "Samples", true });
-	if (has_times)
-		table_add_column(table, (struct table_column){ "Time", true });
 }
 
 static void add_inclusive_columns(struct table *table, const struct profile_event *event,
@@ -176,11 +113,8 @@ static void mention_unused_stacks(struct output *out, const struct quality *qual
 	if (quality->sampled_stacks.count || !quality->samples.samples ||
 	    !query_has_stacks(quality->query))
 		return;
-	writer_style(&out->writer, STYLE_DIM);
-	text_add(&out->text, "The samples have call stacks; --children and --tree show them, "
-			     "and how many are cut short");
-	writer_style(&out->writer, STYLE_PLAIN);
-	text_add_char(&out->text, '\n');
+	print_footnote(out, "The samples have call stacks; --children and --tree show them, "
+			    "and how many are cut short");
 }
 
 void report_print_text(struct output *out, const struct profile *profile,

@@ -1,6 +1,7 @@
 /* Call trees as tables: a line for each node, in preorder. */
 #include "base/cleanup.h"
-#include "cmd/report/report.h"
+#include "cmd/text/columns.h"
+#include "cmd/text/text.h"
 #include "decoder/format/human.h"
 #include "decoder/format/quality/summary.h"
 
@@ -115,11 +116,8 @@ static void print_tree(struct output *out, struct tree_view *view, bool needs_ev
 
 	if (!hidden)
 		return;
-	writer_style(&out->writer, STYLE_DIM);
-	text_printf(&out->text, "%s smaller node%s left out; see --percent-limit, or --top all",
-		    human_count(hidden).text, human_plural(hidden));
-	writer_style(&out->writer, STYLE_PLAIN);
-	text_add_char(&out->text, '\n');
+	print_footnote(out, "%s smaller node%s left out; see --percent-limit, or --top all",
+		       human_count(hidden).text, human_plural(hidden));
 }
 
 void trees_print_text(struct output *out, const struct call_forest *forest,

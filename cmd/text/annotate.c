@@ -1,10 +1,9 @@
 #include <inttypes.h>
 
 #include "base/cleanup.h"
-#include "cmd/annotate/annotate.h"
-#include "cmd/annotate/arrows.h"
 #include "cmd/emergency.h"
-#include "cmd/output/message.h"
+#include "cmd/text/arrows.h"
+#include "cmd/text/text.h"
 #include "decoder/analysis/code/source_files.h"
 #include "decoder/format/display.h"
 #include "decoder/format/human.h"
@@ -368,11 +367,11 @@ static void print_function(struct printer *printer)
 	}
 }
 
-static void warn_of_sources(const struct output *out, const struct source_files *sources)
+static void warn_of_sources(struct output *out, const struct source_files *sources)
 {
 	if (sources->first_missing)
-		message_warn(out, "cannot read %s; --source-dir says where the sources are",
-			     sources->first_missing);
+		writer_warn(&out->writer, "cannot read %s; --source-dir says where the sources are",
+			    sources->first_missing);
 	if (!sources->newer_count)
 		return;
 
@@ -380,10 +379,10 @@ static void warn_of_sources(const struct output *out, const struct source_files 
 
 	if (sources->newer_count > 1)
 		text_printf(&others, " (and %zu more)", sources->newer_count - 1);
-	message_warn(out,
-		     "source file %s%s is newer than %s, so its lines may not be those that ran; "
-		     "give --source-dir the version that was compiled",
-		     sources->first_newer, text_string(&others), image_name(sources->older_image));
+	writer_warn(&out->writer,
+		    "source file %s%s is newer than %s, so its lines may not be those that ran; "
+		    "give --source-dir the version that was compiled",
+		    sources->first_newer, text_string(&others), image_name(sources->older_image));
 }
 
 void annotate_print_text(struct output *out, struct annotation *annotation,

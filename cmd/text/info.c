@@ -2,8 +2,8 @@
 #include <time.h>
 
 #include "base/cleanup.h"
-#include "cmd/info/info.h"
 #include "cmd/output/table.h"
+#include "cmd/text/text.h"
 #include "decoder/analysis/info/explain.h"
 #include "decoder/analysis/info/trace_setup.h"
 #include "decoder/format/human.h"

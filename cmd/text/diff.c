@@ -1,10 +1,10 @@
-#include "cmd/diff/text.h"
 
 #include <stdio.h>
 
 #include "base/cleanup.h"
 #include "cmd/output/table.h"
-#include "cmd/report/report.h"
+#include "cmd/text/columns.h"
+#include "cmd/text/text.h"
 #include "decoder/format/human.h"
 
 static struct human signed_change(const uint64_t counts[SIDE_COUNT])

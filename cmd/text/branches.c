@@ -1,6 +1,7 @@
 /* report --branch-stack, as tables. */
 #include "base/cleanup.h"
-#include "cmd/report/report.h"
+#include "cmd/text/columns.h"
+#include "cmd/text/text.h"
 #include "decoder/format/event_notes.h"
 #include "decoder/format/human.h"
 #include "decoder/format/quality/summary.h"

@@ -1,6 +1,6 @@
 #include "base/cleanup.h"
-#include "cmd/check/check.h"
 #include "cmd/output/table.h"
+#include "cmd/text/text.h"
 #include "decoder/format/quality/summary.h"
 
 static void print_findings(struct output *out, const struct verdict *verdict)

@@ -1,4 +1,4 @@
-#include "cmd/annotate/arrows.h"
+#include "cmd/text/arrows.h"
 
 /* In instructions. The eye cannot follow a longer one. */
 enum { LONGEST_JUMP = 60 };

@@ -1,28 +1,14 @@
 #include "base/cleanup.h"
-#include "cmd/latency/latency.h"
-#include "cmd/report/report.h"
+#include "cmd/text/columns.h"
+#include "cmd/text/text.h"
 #include "decoder/format/human.h"
 #include "decoder/format/quality/summary.h"
 
 enum { BAR_WIDTH = 40, MOST_PARTS = 8, POWERS_OF_TWO = 65 };
 
-static void add_number_columns(struct table *table, const char *const *titles)
-{
-	for (; *titles; titles++)
-		table_add_column(table, (struct table_column){ *titles, true });
-}
-
 static void add_duration(struct table *table, uint64_t ns)
 {
 	table_add(table, ns ? human_duration(ns).text : "-");
-}
-
-static void print_remark(struct output *out, const char *remark)
-{
-	writer_style(&out->writer, STYLE_DIM);
-	text_add(&out->text, remark);
-	writer_style(&out->writer, STYLE_PLAIN);
-	text_add_char(&out->text, '\n');
 }
 
 static void print_list(struct output *out, const struct function_latency *functions, size_t count)
@@ -187,7 +173,7 @@ static void warn_of_coarse_time(struct output *out, const struct latency *latenc
 	for (size_t i = 0; i < shown; i++)
 		has_blank |= latency->functions.items[i].calls && !latency->functions.items[i].p50;
 	if (has_blank)
-		print_remark(
+		print_footnote(
 			out,
 			latency->has_cyc
 				? "A duration of - lies between two timing packets"
@@ -211,11 +197,9 @@ void latency_print_text(struct output *out, const struct latency *latency,
 		print_left_out(out, latency, latency->functions.items, count);
 	}
 	warn_of_coarse_time(out, latency, shown);
-	if (shown == count)
-		return;
-	writer_style(&out->writer, STYLE_DIM);
-	text_printf(&out->text,
-		    "%s more function%s; --top all shows them, and --symbols one in detail",
-		    human_count(count - shown).text, human_plural(count - shown));
-	print_remark(out, "");
+	if (shown < count)
+		print_footnote(
+			out,
+			"%s more function%s; --top all shows them, and --symbols one in detail",
+			human_count(count - shown).text, human_plural(count - shown));
 }

@@ -1,8 +1,8 @@
 #include <inttypes.h>
 
 #include "base/cleanup.h"
-#include "cmd/mem/mem.h"
-#include "cmd/report/report.h"
+#include "cmd/text/columns.h"
+#include "cmd/text/text.h"
 #include "decoder/format/event_notes.h"
 #include "decoder/format/human.h"
 #include "decoder/format/quality/summary.h"
@@ -16,22 +16,15 @@ static const struct table_column key_columns[MEMORY_KEY_COUNT] = {
 	[SORT_LINE] = { "Cache line", .align_right = true },
 };
 
-static void add_number_columns(struct table *table, const char *const *titles, size_t count)
-{
-	for (size_t i = 0; i < count; i++)
-		table_add_column(table, (struct table_column){ titles[i], true });
-}
-
 static void add_columns(struct table *table, const struct memory_profile *profile)
 {
-	static const char *const of_latency[] = {
-		"Waiting", "Timed", "Median", "p90", "p99", "Max"
-	};
+	static const char *const of_latency[] = { "Waiting", "Timed", "Median", "p90",
+						  "p99",     "Max",   NULL };
 
 	table_add_column(table, (struct table_column){ "Samples", true });
 	table_add_column(table, (struct table_column){ "Share", true, .style = STYLE_BOLD });
 	if (profile->total.latency.count)
-		add_number_columns(table, of_latency, ARRAY_SIZE(of_latency));
+		add_number_columns(table, of_latency);
 	for (unsigned i = 0; i < profile->order.count; i++) {
 		unsigned key = profile->order.keys[i];
 
@@ -171,8 +164,8 @@ static void add_line(struct table *table, const struct contended_line *line)
 static void print_lines(struct output *out, const struct memory_profile *profile,
 			const struct format_options *format)
 {
-	static const char *const titles[] = { "HITM", "Loads",	 "Stores",
-					      "CPUs", "Threads", "Cache line" };
+	static const char *const titles[] = { "HITM",	 "Loads",      "Stores", "CPUs",
+					      "Threads", "Cache line", NULL };
 	AUTO(table_deinit) struct table table = { 0 };
 	size_t count = profile->contention.lines.count;
 	size_t shown = MIN(count, format->top ? format->top : LINES_BY_DEFAULT);
@@ -187,7 +180,7 @@ static void print_lines(struct output *out, const struct memory_profile *profile
 	text_printf(&out->text, "\n%s contended cache line%s%s\n", human_count(count).text,
 		    human_plural(count),
 		    shown < count ? ", the worst first; --top all shows all" : "");
-	add_number_columns(&table, titles, ARRAY_SIZE(titles));
+	add_number_columns(&table, titles);
 	table_add_column(&table, (struct table_column){ "Offsets" });
 	table_add_column(&table, (struct table_column){ "Sharing" });
 	table_add_column(&table, key_columns[SORT_DATA]);

@@ -1,9 +1,9 @@
-#include "cmd/merge/text.h"
 
 #include <inttypes.h>
 
 #include "base/cleanup.h"
-#include "cmd/report/report.h"
+#include "cmd/text/columns.h"
+#include "cmd/text/text.h"
 #include "decoder/format/human.h"
 
 static void print_summary(struct output *out, const struct saved_report *sum, size_t shards)

@@ -1,0 +1,95 @@
+#include "cmd/text/columns.h"
+
+#include "decoder/format/human.h"
+
+const struct table_column report_key_columns[SORT_KEY_COUNT] = {
+	[SORT_COMM] = { "Command", .shortening = SHORTEN_END },
+	[SORT_PID] = { "PID", .align_right = true },
+	[SORT_TID] = { "TID", .align_right = true },
+	[SORT_CPU] = { "CPU", .align_right = true },
+	[SORT_DSO] = { "Binary", .shortening = SHORTEN_END, .style = STYLE_DIM },
+	[SORT_SYMBOL] = { "Function", .shortening = SHORTEN_SYMBOL },
+	[SORT_SRCLINE] = { "Line", .shortening = SHORTEN_PATH },
+};
+
+void add_number_columns(struct table *table, const char *const *titles)
+{
+	for (; *titles; titles++)
+		table_add_column(table, (struct table_column){ *titles, true });
+}
+
+void report_add_count_columns(struct table *table, const char *self, bool is_traced, bool has_times)
+{
+	table_add_column(table, (struct table_column){ self, true });
+	table_add_column(table, (struct table_column){ "Share", true, .style = STYLE_BOLD });
+	table_add_column(table, (struct table_column){ is_traced ? "Calls" : "Samples", true });
+	if (has_times)
+		table_add_column(table, (struct table_column){ "Time", true });
+}
+
+void report_add_ticks(struct table *table, const struct tsc_conversion *conversion, uint64_t ticks)
+{
+	if (conversion)
+		table_add(table,
+			  ticks ? human_duration(tsc_duration_ns(conversion, ticks)).text : "-");
+}
+
+static void add_id(struct table *table, int32_t id)
+{
+	if (id < 0)
+		table_add(table, "-");
+	else
+		table_printf(table, "%d", id);
+}
+
+void report_add_key(struct table *table, const struct row_key *row, enum sort_key key)
+{
+	switch (key) {
+	case SORT_COMM:
+		table_add(table, row->comm ? row->comm : "[unknown]");
+		break;
+	case SORT_PID:
+		add_id(table, row->pid);
+		break;
+	case SORT_TID:
+		add_id(table, row->tid);
+		break;
+	case SORT_CPU:
+		add_id(table, row->cpu);
+		break;
+	case SORT_DSO:
+		table_add(table, row->image ? image_short_name(row->image) : "[unknown]");
+		break;
+	case SORT_SRCLINE:
+		if (row->line)
+			table_printf(table, "%s:%u", basename(row->line->file), row->line->line);
+		else
+			table_add(table, "[unknown]");
+		break;
+	default:
+		table_printf(table, "%s%s", report_symbol_name(row),
+			     row->inlined ? " (inlined)" : "");
+	}
+}
+
+void print_footnote(struct output *out, const char *format, ...)
+{
+	va_list args;
+
+	writer_style(&out->writer, STYLE_DIM);
+	va_start(args, format);
+	text_vprintf(&out->text, format, args);
+	va_end(args);
+	writer_style(&out->writer, STYLE_PLAIN);
+	text_add_char(&out->text, '\n');
+}
+
+void rows_print_rest(struct output *out, const struct format_options *format, size_t hidden,
+		     uint64_t rest, uint64_t total)
+{
+	if (hidden)
+		print_footnote(out, "%s in %s more row%s%s", human_percent(rest, total).text,
+			       human_count(hidden).text, human_plural(hidden),
+			       format->top || format->percent_limit > 0 ? ""
+									: "; --top all shows them");
+}

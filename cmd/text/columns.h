@@ -1,0 +1,26 @@
+/* The columns and lines that the tables of several commands share. */
+#pragma once
+
+#include "cmd/output/table.h"
+#include "decoder/format/report/json.h"
+
+enum { ROWS_BY_DEFAULT = 20 };
+
+/* NULL ends the titles. */
+void add_number_columns(struct table *table, const char *const *titles);
+
+/* The columns that come before the keys. */
+void report_add_count_columns(struct table *table, const char *self, bool is_traced,
+			      bool has_times);
+/* A cell for a time, unless `conversion` is NULL. */
+void report_add_ticks(struct table *table, const struct tsc_conversion *conversion, uint64_t ticks);
+
+/* A row's keys, for every table that has them. */
+extern const struct table_column report_key_columns[SORT_KEY_COUNT];
+void report_add_key(struct table *table, const struct row_key *row, enum sort_key key);
+
+/* A dim line. */
+void print_footnote(struct output *out, const char *format, ...) PRINTF_LIKE(2, 3);
+/* The one under a table that says what its `hidden` rows come to, unless there are none. */
+void rows_print_rest(struct output *out, const struct format_options *format, size_t hidden,
+		     uint64_t rest, uint64_t total);
