@@ -1,8 +1,6 @@
 #!/usr/bin/env bats
-# The commands of ptdecode-tutorial(7) must print what the page shows.
+# The commands in the manual must print what it shows.
 load common
-
-PAGE=$ROOT/man/ptdecode-tutorial.7.md
 
 # follow PAGE: runs the commands of its `console` blocks in one shell, and compares what they print.
 follow() {
@@ -11,15 +9,19 @@ follow() {
 	grep '^\$ ' shown | while read -r line; do
 		printf 'echo %q\n%s\n' "$line" "${line#\$ }"
 	done >commands
-	bash commands 2>&1 | diff -u shown -
+	diff -u shown <(bash commands 2>&1)
 }
 
-@test "the tutorial shows what its commands print" {
-	follow "$PAGE"
+@test "the tutorial and the other pages show what their commands print" {
+	grep -lx '```console' "$ROOT"/man/*.md >pages
+	grep tutorial pages
+	while read -r page; do
+		(cd "$(mktemp -d -p .)" && follow "$page" </dev/null)
+	done <pages
 }
 
 @test "a wrong figure in the tutorial is noticed" {
-	sed 's/92,760/92,761/' "$PAGE" >wrong.md
+	sed 's/92,760/92,761/' "$ROOT/man/ptdecode-tutorial.7.md" >wrong.md
 	run -1 follow wrong.md
 	[[ $output == *$'\n-'*92,761* ]]
 }
