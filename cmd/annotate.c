@@ -57,7 +57,7 @@ static const struct option_row source_rows[] = {
 	{ 0 },
 };
 
-static const struct option_group source_group = { "Output", source_rows };
+static const struct option_group source_group = { "Options", source_rows };
 
 #define SETTING(field) offsetof(struct annotate_settings, field)
 

@@ -75,20 +75,39 @@ static bool is_first_with_title(const struct option_use *uses, const struct opti
 	return uses == use;
 }
 
+static bool is_common(const char *title)
+{
+	static const char *const common[] = { "Input", "Binaries", "Filters", "Work", "Output" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(common); i++)
+		if (strcmp(title, common[i]) == 0)
+			return true;
+	return false;
+}
+
+static void add_sections(struct text *text, const struct option_use *uses, bool common)
+{
+	for (const struct option_use *section = uses; section->group; section++) {
+		const char *title = section->group->title;
+
+		if (is_common(title) != common || !is_first_with_title(uses, section))
+			continue;
+		text_printf(text, "\n%s:\n", title);
+		for_each_option(use, row, section)
+			if (row->help && option_is_offered(use, row) &&
+			    strcmp(use->group->title, title) == 0)
+				add_option_help(text, row, owns_letter(uses, row));
+	}
+}
+
+/* The command's own sections come before those that most commands have. */
 static void add_help(struct text *text, const struct command *command,
 		     const struct option_use *uses)
 {
 	text_printf(text, "ptdecode %s: %s\n\nUsage: ptdecode %s [OPTIONS] %s\n", command->name,
 		    command->summary, command->name, command->operands);
-	for (const struct option_use *section = uses; section->group; section++) {
-		if (!is_first_with_title(uses, section))
-			continue;
-		text_printf(text, "\n%s:\n", section->group->title);
-		for_each_option(use, row, section)
-			if (row->help && option_is_offered(use, row) &&
-			    strcmp(use->group->title, section->group->title) == 0)
-				add_option_help(text, row, owns_letter(uses, row));
-	}
+	add_sections(text, uses, false);
+	add_sections(text, uses, true);
 	text_printf(text, "\nExamples:\n%s\nMore in 'man ptdecode-%s'.\n", command->examples,
 		    command->name);
 }

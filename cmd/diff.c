@@ -156,7 +156,7 @@ static const struct option_row output_rows[] = {
 
 static const struct option_group gate_group = { "Gates", gate_rows, add_side, finish_settings,
 						deinit_settings };
-static const struct option_group output_group = { "Output", output_rows };
+static const struct option_group output_group = { "Options", output_rows };
 
 const struct command diff_command = {
 	.name = "diff",

@@ -53,7 +53,7 @@ static const struct option_row export_rows[] = {
 	{ 0 },
 };
 
-static const struct option_group export_group = { "Output", export_rows };
+static const struct option_group export_group = { "Options", export_rows };
 
 const struct command export_command = {
 	.name = "export",

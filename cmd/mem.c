@@ -49,7 +49,7 @@ static const struct option_row sort_rows[] = {
 	{ 0 },
 };
 
-static const struct option_group access_sort_group = { "Output", sort_rows,
+static const struct option_group access_sort_group = { "Options", sort_rows,
 						       .finish = default_order };
 
 #define SETTING(field) offsetof(struct mem_settings, field)

@@ -152,7 +152,7 @@ static const struct option_row branch_rows[] = {
 	{ 0 },
 };
 
-static const struct option_group branch_group = { "Output", branch_rows };
+static const struct option_group branch_group = { "Options", branch_rows };
 
 static bool finish_settings(void *values, struct error *err)
 {
@@ -190,7 +190,7 @@ static const struct option_row own_rows[] = {
 	{ 0 },
 };
 
-static const struct option_group own_group = { "Output", own_rows, .finish = finish_settings };
+static const struct option_group own_group = { "Options", own_rows, .finish = finish_settings };
 
 const struct command report_command = {
 	.name = "report",

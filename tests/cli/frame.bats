@@ -31,6 +31,17 @@ commands() {
 	(($(ptdecode -h | wc -L) <= 80))
 }
 
+@test "a command's own options come first in its help" {
+	sed -n '/^# OPTIONS/,/^# /p' "$ROOT/man/ptdecode.1.md" | grep -B1 '^: ' |
+		grep -v '^: ' | grep -oP '\*\*\K--[a-z-]+' >common
+	for command in $(commands); do
+		# script's --json is its own: it prints lines of samples, and takes no --top.
+		ptdecode help "$command" | grep -oP '^  (-., |    )\K--[a-z-]+' | grep -vxe --json |
+			awk 'NR == FNR { is[$0]; next } { print ($0 in is ? "common" : "own") }' common - |
+			uniq | paste -s | grep -xE '(own\s)?common'
+	done
+}
+
 @test "the manual has every option that the help shows" {
 	for command in $(commands); do
 		for option in $(ptdecode help "$command" | grep -oP '^  (-., |    )\K--[a-z-]+'); do

@@ -23,7 +23,7 @@ static const struct option_row sort_rows[] = {
 	{ 0 },
 };
 
-const struct option_group sort_group = { "Output", sort_rows, .finish = default_order };
+const struct option_group sort_group = { "Options", sort_rows, .finish = default_order };
 
 static bool check_stack_options(void *values, struct error *err)
 {

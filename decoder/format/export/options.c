@@ -34,4 +34,4 @@ static const struct option_row rows[] = {
 	{ 0 },
 };
 
-const struct option_group export_options_group = { "Output", rows };
+const struct option_group export_options_group = { "Options", rows };

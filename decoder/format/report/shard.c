@@ -114,9 +114,9 @@ static bool set_shard(void *field, const char *value, struct error *err)
 }
 
 static const struct option_row shard_rows[] = {
-	{ "shard", 0, "K/N", set_shard, 0, "decode share K of N, as JSON for 'merge'" },
+	{ "shard", 0, "K/N", set_shard, 0, "decode part K of N, as JSON for 'merge'" },
 	{ "shard-from-start", 0, NULL, option_set_true, offsetof(struct shard, runs_up_from_start),
-	  "run up from the trace's start, if 'merge' asks" },
+	  "warm up from the trace's start, if 'merge' asks" },
 	{ 0 },
 };
 
@@ -128,4 +128,4 @@ static bool finish_shard(void *values, struct error *err)
 	       error_set(err, ERROR_ARGUMENT, "--shard-from-start needs --shard");
 }
 
-const struct option_group shard_group = { "Work", shard_rows, .finish = finish_shard };
+const struct option_group shard_group = { "Shards", shard_rows, .finish = finish_shard };

@@ -202,4 +202,4 @@ static const struct option_row output_rows[] = {
 
 const struct option_group itrace_group = { "Trace", itrace_rows, .finish = finish };
 const struct option_group script_trace_group = { "Trace", trace_rows };
-const struct option_group script_output_group = { "Output", output_rows };
+const struct option_group script_output_group = { "Options", output_rows };
