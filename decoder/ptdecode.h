@@ -77,7 +77,7 @@ enum ptd_status {
 /* Why a call failed, in English. Final. */
 struct ptd_error {
 	int32_t code;	   /* enum ptd_status */
-	char message[768]; /* the place and the cause: "perf.data: No such file or directory" */
+	char message[768]; /* the place and the cause: "perf.data: cannot open: ..." */
 	char hint[768];	   /* what to do about it, or "". It writes options as "--symfs". */
 };
 

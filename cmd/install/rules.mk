@@ -28,6 +28,8 @@ $(call $(1),link,$(LIBRARY_FILE),$(LIBDIR)/$(SONAME))
 $(call $(1),link,$(SONAME),$(LIBDIR)/libptdecode.so)
 $(call $(1),644,decoder/ptdecode.h,$(INCLUDEDIR)/ptdecode.h)
 $(call $(1),filled,cmd/install/libptdecode.pc.in,$(LIBDIR)/pkgconfig/libptdecode.pc)
+$(call $(1),644,man/examples/hottest.c,$(DATADIR)/ptdecode/examples/hottest.c)
+$(call $(1),755,man/examples/slowest.py,$(DATADIR)/ptdecode/examples/slowest.py)
 endef
 
 copy_link = ln -sf $(2)
@@ -51,7 +53,7 @@ install: all $(PAGES)
 
 uninstall:
 	$(call for_each_installed,remove_file)
-	rmdir '$(DESTDIR)$(DATADIR)/ptdecode/schemas' '$(DESTDIR)$(DATADIR)/ptdecode' 2>/dev/null || true
+	rmdir $(foreach f,/schemas /examples /,'$(DESTDIR)$(DATADIR)/ptdecode$f') 2>/dev/null || true
 
 dist:
 	@mkdir -p $(BUILD)

@@ -16,17 +16,33 @@ SAME_VALUE(PTD_GAP_GUEST, GAP_GUEST);
 SAME_VALUE(PTD_BRANCH, FLAG_BRANCH);
 SAME_VALUE(PTD_BRANCH_IN_TRANSACTION, FLAG_IN_TRANSACTION);
 
+enum { KNOWN_STEPS = 1 << 16, MOST_KNOWN_SAMPLES = 1 << 18, NOT_SHOWN = 255 };
+
+/* Where the samples are that a step gave when it last ran. */
+struct known_step {
+	struct step_key key;
+	uint32_t first;
+	uint16_t count;
+	uint16_t state; /* the flags of the run's header */
+};
+
 struct listing {
 	struct question *question;
 	struct synth_config config;
 	struct script_style style; /* for its filters */
 	struct quality quality;
+	/* Most samples are like an earlier one. */
 	const struct perf_event *last_event;
-	uint32_t last_event_id;
+	const struct function *last_function;
+	uint32_t last_event_id, last_function_id;
+	struct known_step *steps;
+	VECTOR(struct ptd_sample) known; /* some have NOT_SHOWN for a kind */
 };
 
 static void listing_deinit(struct listing *listing)
 {
+	vector_deinit(&listing->known);
+	free(listing->steps);
 	quality_deinit(&listing->quality);
 	style_deinit(&listing->style);
 	synth_config_deinit(&listing->config);
@@ -36,11 +52,31 @@ static void listing_deinit(struct listing *listing)
 static struct ptd_place place_of(struct listing *listing, const struct place *place,
 				 uint64_t offset)
 {
+	const struct function *last = listing->last_function;
+
 	if (!place->image)
 		return (struct ptd_place){ place->address, place->offset };
+	if (!last || last->image != place->image || offset < last->start || offset >= last->end) {
+		listing->last_function = image_function_at(place->image, offset);
+		listing->last_function_id =
+			ids_of_function(listing->question->ids, listing->last_function);
+	}
 	return (struct ptd_place){ place->address, place->offset, image_name(place->image),
-				   ids_of_function(listing->question->ids,
-						   image_function_at(place->image, offset)) };
+				   listing->last_function_id };
+}
+
+static uint32_t event_of(struct listing *listing, const struct perf_event *event)
+{
+	if (event != listing->last_event) {
+		listing->last_event = event;
+		listing->last_event_id = ids_of_event(listing->question->ids, event);
+	}
+	return listing->last_event_id;
+}
+
+static uint32_t thread_of(struct listing *listing, const struct task *task, int32_t cpu)
+{
+	return ids_of_thread(listing->question->ids, thread_number(task, cpu), task->pid, cpu);
 }
 
 static bool add_stack(struct listing *listing, struct ptd_sample *result, const struct stack *stack)
@@ -78,34 +114,111 @@ static void add_traced(struct listing *listing, struct ptd_sample *result,
 		result->to = place_of(listing, &trace->to, trace->to.offset);
 }
 
-static bool take_sample(void *context, const struct sample *sample, struct error *err)
+/* All but its stack. */
+static struct ptd_sample sample_of(struct listing *listing, const struct sample *sample)
 {
-	struct listing *listing = context;
-	struct question *question = listing->question;
-
-	style_note_sample(&listing->style, sample, &listing->quality);
-	if (!style_shows(&listing->style, sample))
-		return true;
-	if (sample->event != listing->last_event) {
-		listing->last_event = sample->event;
-		listing->last_event_id = ids_of_event(question->ids, sample->event);
-	}
-
 	struct ptd_sample result = {
 		.time_ns = sample->time,
 		.period = sample->has_period ? sample->period : 0,
 		.ip = place_of(listing, &sample->ip, sample->ip.offset),
-		.event = listing->last_event_id,
-		.thread = ids_of_thread(question->ids, thread_number(sample->task, sample->cpu),
-					sample->task->pid, sample->cpu),
+		.event = event_of(listing, sample->event),
+		.thread = thread_of(listing, sample->task, sample->cpu),
 		.cpu = sample->cpu,
 	};
 
 	if (sample->trace)
 		add_traced(listing, &result, sample->trace);
+	return result;
+}
+
+static bool take_sample(void *context, const struct sample *sample, struct error *err)
+{
+	struct listing *listing = context;
+
+	style_note_sample(&listing->style, sample, &listing->quality);
+	if (!style_shows(&listing->style, sample))
+		return true;
+
+	struct ptd_sample result = sample_of(listing, sample);
+
 	if (sample->stack && sample->stack->count && !add_stack(listing, &result, sample->stack))
 		return error_no_memory(err);
-	return question_give(question, &result, sizeof(result), err);
+	return question_give(listing->question, &result, sizeof(result), err);
+}
+
+static bool learn_sample(void *context, const struct sample *sample, struct error *err)
+{
+	struct listing *listing = context;
+
+	return vector_push(&listing->known, style_shows_code(&listing->style, sample)
+						    ? sample_of(listing, sample)
+						    : (struct ptd_sample){ .kind = NOT_SHOWN }) ||
+	       error_no_memory(err);
+}
+
+static bool learn_step(struct listing *listing, const struct sample_header *header,
+		       struct step_key key, struct known_step *known, struct error *err)
+{
+	if (listing->known.count > MOST_KNOWN_SAMPLES) {
+		memset(listing->steps, 0, KNOWN_STEPS * sizeof(*listing->steps));
+		listing->known.count = 0;
+	}
+	*known = (struct known_step){ key, (uint32_t)listing->known.count, .state = header->flags };
+	if (!step_expand(&listing->config, header, key,
+			 (struct sample_sink){ learn_sample, listing }, err))
+		return false;
+	known->count = (uint16_t)(listing->known.count - known->first);
+	return true;
+}
+
+/* A trace has millions of steps and few different ones, so each is worked out once. */
+static bool take_run(void *context, const struct sample_run *run, struct error *err)
+{
+	struct listing *listing = context;
+	const struct sample_header *header = &run->header;
+
+	if (!style_shows_task(&listing->style, header->task, header->cpu))
+		return true;
+
+	uint32_t thread = thread_of(listing, header->task, header->cpu);
+
+	for (size_t i = 0; i < run->count; i++) {
+		if (!listing->config.every_instruction && !step_taken(run->steps[i]))
+			continue;
+
+		struct step_key key = sample_run_step(run, i);
+		uint64_t hash = hash_u64(((uint64_t)key.next_block << 32 | key.step) + key.bias);
+		struct known_step *known = &listing->steps[hash % KNOWN_STEPS];
+
+		if ((memcmp(&known->key, &key, sizeof(key)) != 0 ||
+		     known->state != header->flags) &&
+		    !learn_step(listing, header, key, known, err))
+			return false;
+		for (uint32_t n = i ? 0 : run->skipped; n < known->count; n++) {
+			struct ptd_sample result = listing->known.items[known->first + n];
+
+			result.time_ns = header->time;
+			result.thread = thread;
+			result.cpu = header->cpu;
+			if (result.kind != NOT_SHOWN &&
+			    !question_give(listing->question, &result, sizeof(result), err))
+				return false;
+		}
+	}
+	return true;
+}
+
+static bool take_batch(void *context, const struct sample_batch *batch, struct error *err)
+{
+	struct listing *listing = context;
+
+	for (struct sample_batch rest = *batch; rest.step < rest.end;) {
+		struct sample_run run = batch_take_run(&rest, &listing->config);
+
+		if (!take_run(listing, &run, err))
+			return false;
+	}
+	return true;
 }
 
 static bool take_gap(void *context, const struct sample_gap *gap, struct error *err)
@@ -140,12 +253,14 @@ static bool give_samples(struct question *question, struct error *err)
 		.traced = { trace ? &listing.config : NULL, &query->windows },
 		.repairs_stacks = true,
 	};
-	struct stream_sink sink = { { { take_sample, &listing }, .take_gap = take_gap } };
+	struct stream_sink sink = { { { take_sample, &listing }, take_run, take_gap, take_batch } };
 
 	if (settings->itrace.timeless)
 		return error_set(
 			err, ERROR_UNSUPPORTED,
 			"the trace is always decoded with its times; leave Z out of --itrace");
+	if (trace && !(listing.steps = calloc(KNOWN_STEPS, sizeof(*listing.steps))))
+		return error_no_memory(err);
 	settings->style.json = true;
 	return (!trace || synth_config_init(&listing.config, trace, &settings->itrace, err)) &&
 	       style_init(&listing.style, &settings->style, query, stream.traced.config, err) &&

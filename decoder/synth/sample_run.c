@@ -29,14 +29,6 @@ bool step_expand(const struct synth_config *config, const struct sample_header *
 	return sink.take(sink.context, &traced.sample, err);
 }
 
-static struct step_key run_step_key(const struct sample_run *run, size_t index)
-{
-	if (index + 1 < run->count)
-		return (struct step_key){ run->steps[index], step_block(run->steps[index + 1]),
-					  run->bias, run->bias };
-	return (struct step_key){ run->steps[index], run->next.block, run->bias, run->next.bias };
-}
-
 struct skipper {
 	struct sample_sink sink;
 	uint32_t left;
@@ -58,7 +50,7 @@ bool sample_run_expand(const struct synth_config *config, const struct sample_ru
 	struct skipper skipper = { sink, run->skipped };
 
 	for (size_t i = 0; i < run->count; i++)
-		if (!step_expand(config, &run->header, run_step_key(run, i),
+		if (!step_expand(config, &run->header, sample_run_step(run, i),
 				 (struct sample_sink){ take_unless_skipped, &skipper }, err))
 			return false;
 	return true;

@@ -24,6 +24,14 @@ struct step_key {
 	uint64_t bias, next_bias;
 };
 
+static inline struct step_key sample_run_step(const struct sample_run *run, size_t index)
+{
+	if (index + 1 < run->count)
+		return (struct step_key){ run->steps[index], step_block(run->steps[index + 1]),
+					  run->bias, run->bias };
+	return (struct step_key){ run->steps[index], run->next.block, run->bias, run->next.bias };
+}
+
 /* Delivers the samples of one step. */
 bool step_expand(const struct synth_config *config, const struct sample_header *header,
 		 struct step_key key, struct sample_sink sink, struct error *err);

@@ -1,0 +1,410 @@
+"""The library's answers, against ptgen's truth, scenarios, and what the program prints."""
+import hashlib
+import json
+import locale
+import os
+import random
+import subprocess
+import tempfile
+import unittest
+from collections import Counter
+from pathlib import Path
+
+import ptd
+from ptd import Query
+
+DEMO = ptd.ROOT / "testdata/demo"
+
+
+def folder_of(case):
+    return DEMO if case == "demo" else ptd.BUILD / "cases" / case
+
+
+def opened(folder, **options):
+    return ptd.Recording(folder / "perf.data", symfs=folder / "symfs", **options)
+
+
+def truth_of(case):
+    return json.loads((folder_of(case) / "truth.json").read_text())
+
+
+def program(command, folder, **options):
+    words = [b"--" + name + (b"=" + value if value else b"") for name, value in ptd.encoded(options)]
+    return subprocess.run([ptd.BUILD / "ptdecode", command, folder / "perf.data", "--symfs",
+                           folder / "symfs", *words], check=True, capture_output=True)
+
+
+def ns_of(seconds):
+    return int(seconds.replace(".", ""))
+
+
+def seconds_of(ns):
+    return f"{ns // 10**9}.{ns % 10**9:09}"
+
+
+def name_of(recording, item):
+    return recording.look_up("function", item["function"])["name"]
+
+
+def sums(items, key, value="self"):
+    result = Counter()
+    for item in items:
+        result[key(item)] += item[value]
+    return dict(result)
+
+
+class Case(unittest.TestCase):
+    maxDiff = 2000
+
+    def scratch(self):
+        return Path(self.enterContext(tempfile.TemporaryDirectory()))
+
+    def scenario(self, text):
+        folder = self.scratch()
+        lines = "\n".join(line.strip() for line in text.splitlines())
+        subprocess.run([ptd.ROOT / "tests/scenario/generate", "-", folder], input=lines, text=True,
+                       check=True)
+        return folder
+
+    def assertSameItems(self, ours, theirs):
+        """Unlike assertEqual, it is quick to say where long lists differ."""
+        self.assertTrue(theirs)
+        for our, their in zip(ours, theirs):
+            self.assertEqual(our, their)
+        self.assertEqual(len(ours), len(theirs))
+
+    def assertFails(self, code, text, call, *arguments, **options):
+        with self.assertRaises(ptd.Failure) as caught:
+            call(*arguments, **options)
+        self.assertEqual(caught.exception.args[0], code)
+        self.assertRegex(" | ".join(caught.exception.args[1:]), text)
+
+
+class Truth(Case):
+    def test_instructions_by_thread_binary_and_cpu(self):
+        for case in "demo", "multi", "kernel-fork-exec", "jit":
+            truth, recording = truth_of(case), opened(folder_of(case))
+            query = Query(recording, sort="tid,cpu")
+            self.assertEqual({(str(row["cpu"]), str(row["tid"])): row["self"]
+                              for row in query.profile()},
+                             {(cpu, tid): count for cpu, each in truth["cpus"].items()
+                              for tid, count in each["tids"].items() if count})
+            self.assertEqual(query.total(0)["self"], truth["instructions"])
+            self.assertEqual(sum(node["self"] for node in query.call_tree()), truth["instructions"])
+        recording = opened(folder_of("multi"))
+        for tid, thread in truth_of("multi")["tids"].items():
+            self.assertEqual(sums(Query(recording, tid=tid).profile(), lambda row: row["dso"]),
+                             thread["dsos"])
+
+    def test_a_bare_stream(self):
+        folder = folder_of("single")
+        self.addCleanup(os.chdir, os.getcwd())
+        os.chdir(folder)
+        counts = []
+        for stream in sorted(folder.glob("raw/cpu*.pt")):
+            recording = ptd.Recording(None, raw_pt=stream, images="raw/images.txt")
+            counts += [row["self"] for row in Query(recording).profile()]
+            self.assertEqual(recording.look_up("event", 0)["kind"], ptd.EVENT_TRACE)
+        self.assertEqual(sum(counts), truth_of("single")["instructions"])
+
+    def test_calls_and_threads_of_the_demo(self):
+        recording = opened(DEMO)
+        calls = sums(Query(recording).profile(), lambda row: name_of(recording, row), "calls")
+        # By its source: the numbers from 2 to 5999, and 2 * fib(21) - 1.
+        self.assertEqual((calls["is_prime"], calls["fibonacci"]), (5998, 21891))
+        callers = Query(recording, callers="is_prime").call_tree()
+        self.assertEqual([(node["depth"], name_of(recording, node)) for node in callers],
+                         list(enumerate(["is_prime", "count_primes", "main", "_start"])))
+        slices = Query(recording, symbols="fibonacci").slices()
+        slices = [each for each in slices if each["kind"] == ptd.SLICE_CALL]
+        self.assertEqual((len(slices), max(each["depth"] for each in slices)), (21891, 19))
+        self.assertEqual(recording.look_up("thread", slices[0]["thread"]),
+                         {"comm": "demo", "pid": 4002, "tid": 4002, "cpu": -1, "reserved": 0})
+
+    def test_the_source_of_a_sample(self):
+        recording = opened(DEMO)
+        call = next(each["to"] for each in Query(recording, itrace="c", symbols="count_primes")
+                    .samples())
+        function = recording.look_up("function", call["function"])
+        self.assertEqual((function["name"], function["start"]), ("is_prime", call["offset"]))
+        lines = ptd.gathered("line", ptd.lib.ptd_source, recording.handle, call["function"],
+                             call["offset"])
+        self.assertEqual([(line["function"], Path(line["file"]).name) for line in lines],
+                         [("is_prime", "demo.c")])
+        source = (DEMO / "demo.c").read_text().splitlines()
+        self.assertIn(lines[0]["line"] - source.index("static int is_prime(unsigned number)"),
+                      (1, 2, 3))
+
+    def test_every_instruction_in_order(self):
+        recording, digests = opened(folder_of("unwinding")), {}
+
+        def take(_, items, count):
+            for sample in (ptd.sample * count).from_address(items):
+                digests.setdefault(sample.thread, hashlib.sha256()).update(
+                    b"%x\n" % sample.ip.address)
+            return 0
+
+        Query(recording, itrace="i1i").call("samples", ptd.ctypes.sizeof(ptd.sample),
+                                            ptd.BatchFn(take), None)
+        self.assertEqual({str(recording.look_up("thread", thread)["tid"]): digest.hexdigest()
+                          for thread, digest in digests.items()},
+                         {tid: each["sha256"] for tid, each in truth_of("unwinding")["tids"].items()})
+
+    def test_stacks_at_a_throw(self):
+        folder = folder_of("exceptions")
+        recording = opened(folder)
+        truths = [json.loads(line) for line in (folder / "stacks.jsonl").read_text().splitlines()]
+        entries = [each for each in Query(recording, itrace="i1ig", symbols="checkpoint").samples()
+                   if each["ip"]["address"] == int(truths[0]["ip"], 16)]
+        self.assertEqual(len(entries), len(truths))
+        for entry, truth in zip(entries, truths):
+            ours = [name_of(recording, frame).split("@")[0] for frame in entry["frames"][1:]]
+            self.assertEqual([name and our for our, name in zip(ours, truth["callers"], strict=True)],
+                             truth["callers"])
+
+    def test_gaps_are_counted_and_explained(self):
+        query = Query(opened(folder_of("overflow")), itrace="e")
+        overflows = truth_of("overflow")["overflows"]
+        self.assertEqual([each["value"] for each in query.samples()
+                          if each["kind"] == ptd.SAMPLE_GAP], [ptd.GAP_OVERFLOW] * overflows)
+        for question in query.profile, query.call_tree, lambda: query.export("folded"):
+            question()
+            quality = query.quality()
+            self.assertEqual((quality["is_complete"], quality["gaps"]), (0, overflows))
+            self.assertIn(ptd.PROBLEM_GAP, [each["kind"] for each in quality["problems"]])
+
+    def test_slices_of_a_scenario(self):
+        recording = opened(self.scenario("""
+            code  main:: call work; back: syscall
+            code  work:: ptwrite %rax; ret
+            trace psb+ tsc=1000; tip.pge main; tsc 2000; ptw 7; tsc 3000; tnt T; tsc 4000; tip.pgd
+        """))
+        query = Query(recording)
+        self.assertEqual([(each["kind"], name_of(recording, each), each["depth"], each["value"])
+                          for each in query.slices()],
+                         [(ptd.SLICE_CALL, "main", 0, 0), (ptd.SLICE_CALL, "work", 1, 0),
+                          (ptd.SLICE_PTWRITE, "[unknown]", 2, 7)])
+        self.assertEqual([each["value"] for each in query.samples()
+                          if each["kind"] == ptd.SAMPLE_PTWRITE], [7])
+
+    def test_a_reused_tid_is_another_thread(self):
+        recording = opened(self.scenario("""
+            code  main:: nop; stop: syscall
+            task  shell
+            cpu   0 shell
+            at    100 fork one tid=7; switch one; 110 comm first; 300 exit; 310 switch shell
+            at    400 fork two tid=7; switch two; 410 comm second; 420 comm third
+            trace psb+ tsc=200; tip.pge main; tip.pgd; tsc 415; tip.pge main; tip.pgd
+        """))
+        threads = dict.fromkeys(each["thread"] for each in Query(recording, itrace="b").samples())
+        self.assertEqual([(thread["tid"], thread["comm"])
+                          for thread in (recording.look_up("thread", each) for each in threads)],
+                         [(7, "first"), (7, "third")])
+
+    def test_slices_are_bounded(self):
+        query = Query(opened(DEMO))
+        everything, some = query.slices(1000), query.slices(1000, 20)
+        quality = query.quality()
+        self.assertLessEqual(len(some), 20)
+        self.assertSameItems([(each["start_ns"], each["function"]) for each in some],
+                             [(each["start_ns"], each["function"]) for each in everything
+                              if each["end_ns"] - each["start_ns"] >= quality["min_slice_ns"]])
+
+
+class SameAsTheProgram(Case):
+    def as_printed(self, recording, item):
+        """The members of a row or a node that are set, by their names in JSON."""
+        function = recording.look_up("function", item["function"])
+        return item | {
+            "symbol": function["name"],
+            "inlined": bool(function["flags"] & ptd.FUNCTION_INLINED),
+            "dso": item["dso"] or function["dso"] or "[unknown]",
+            "srcline": f"{item['file']}:{item['line']}" if item["file"] else "[unknown]",
+            "link": ["call", "tail_call", "cold_part", "signal", "syscall",
+                     "interrupt"][item.get("link", 0)],
+            "event": recording.look_up("event", item["event"])["name"],
+        } | {key: None for key in ("pid", "tid", "cpu") if item[key] < 0}
+
+    def compare(self, folder, query, part, **options):
+        ours = query.profile() if part == "rows" else query.call_tree()
+        printed = program("report", folder, json=True, **options)
+        events = json.loads(printed.stdout)["events"]
+        theirs = [{key: value for key, value in item.items()
+                   if key not in ("build_id", "offset", "linkage_name", "entered")}
+                  | {"event": event["name"]} for event in events for item in event[part]]
+        self.assertEqual(len(ours), len(theirs))
+        for our, their in zip(ours, theirs):
+            self.assertEqual({key: value for key, value in self.as_printed(query.recording, our).items()
+                              if key in their}, their)
+        for number, event in zip(dict.fromkeys(each["event"] for each in ours), events):
+            total = query.total(number)
+            self.assertEqual((total["self"], total["self_ns"]),
+                             (event["total"], event.get("total_ns", 0)))
+        # These two are remarks on the table, not problems of the recording.
+        warnings = [line for line in printed.stderr.decode().splitlines()
+                    if "none of the code has source" not in line and "passes the filters" not in line]
+        for problem, line in zip(query.quality()["problems"], warnings, strict=True):
+            self.assertTrue(line.endswith("; ".join(filter(None, (problem["message"],
+                                                                  problem["hint"])))), line)
+        return len(ours)
+
+    def test_profiles_and_trees(self):
+        for case in "demo", "kernel-damaged", "lbr16":
+            recording = opened(folder_of(case))
+            for options in ({}, {"sort": "comm,pid,tid,cpu"}, {"children": True, "cpu": "1-2"},
+                            {"sort": "symbol,srcline", "inline": True}):
+                self.assertTrue(self.compare(folder_of(case), Query(recording, **options), "rows",
+                                             **options))
+            self.assertTrue(self.compare(folder_of(case), Query(recording, sort="tid"), "nodes",
+                                         sort="tid", tree=True))
+        for options in {"callers": "swap"}, {"callees": "quicksort"}:
+            self.assertTrue(self.compare(DEMO, Query(opened(DEMO), **options), "nodes", **options))
+
+    def test_one_query_over_many_windows_with_and_without_the_index(self):
+        folder, chance = folder_of("kernel-fork-exec"), random.Random(17)
+        recording = opened(folder, chunk_size=4096)
+        info, query, nodes = recording.look_up("info"), Query(recording), 0
+        for turn in range(6):
+            if turn == 3:
+                query.call("index")
+            window = sorted(chance.randrange(info["first_ns"], info["last_ns"]) for _ in "ab")
+            query.call("query_time", *window)
+            time = ",".join(map(seconds_of, window))
+            self.compare(folder, query, "rows", time=time)
+            nodes += self.compare(folder, query, "nodes", time=time, tree=True)
+        self.assertGreater(nodes, 100)
+        query.call("query_time", 0, 2**64 - 1)
+        self.assertEqual(sum(row["self"] for row in query.profile()),
+                         truth_of("kernel-fork-exec")["instructions"])
+
+    def test_samples(self):
+        def place(ours):
+            symbol = name_of(recording, ours) if ours["function"] else None
+            return ours["address"], ours["dso"], symbol
+
+        def printed(theirs):
+            return int(theirs.get("ip", "0"), 16), theirs.get("dso"), theirs.get("symbol")
+
+        for case, options in (("kernel-damaged", {"itrace": "i5000ige"}),
+                              ("demo", {"time": "50%-100%", "tid": 4001, "symbols": "partition"}),
+                              ("demo", {"itrace": "i1ib", "symbols": "fill"}),
+                              ("kernel-fork-exec", {"itrace": "cr"}),
+                              ("lbr16", {"cpu": 2})):
+            recording = opened(folder_of(case))
+            lines = program("script", folder_of(case), json=True, **options).stdout.splitlines()
+            self.assertSameItems(
+                [(each["time_ns"], each["cpu"], recording.look_up("thread", each["thread"])["tid"],
+                  each["kind"] != ptd.SAMPLE_GAP and recording.look_up("event", each["event"])["name"],
+                  each["period"], bool(each["flags"] & ptd.BRANCH_RETURN), place(each["ip"]), place(each["to"]),
+                  [place(frame) for frame in each["frames"]],
+                  any(frame["flags"] & ptd.FRAME_CUT for frame in each["frames"]))
+                 for each in Query(recording, **options).samples()],
+                [(ns_of(each.get("time", "0")), each["cpu"], each["tid"], each.get("event", False),
+                  each.get("period", 0), "return" in each.get("flags", ()), printed(each), printed(each.get("to", {})),
+                  [printed(frame) for frame in each.get("stack", [])], "stack_cut" in each)
+                 for each in map(json.loads, lines[1:])])
+
+    def test_slices(self):
+        recording = opened(DEMO)
+        text = program("export", DEMO, format="chrome", min_duration="1us").stdout
+        chrome = json.loads(text)
+        origin = ns_of(chrome["otherData"]["origin"])
+        names = {ptd.SLICE_UNTRACED: "[not traced]", ptd.SLICE_OFF_CPU: "[off CPU]"}
+        self.assertSameItems(
+            [(recording.look_up("thread", each["thread"])["tid"], each["start_ns"],
+              names.get(each["kind"]) or name_of(recording, each))
+             for each in Query(recording).slices(1000)],
+            [(each["tid"], origin + round(each["ts"] * 1000), each["name"])
+             for each in chrome["traceEvents"] if each["ph"] == "B"])
+
+    def test_every_export(self):
+        recording, file = opened(DEMO), self.scratch() / "export"
+        cases = [(name, {}) for name in "flamegraph pprof callgrind lcov bolt llvm autofdo".split()]
+        for name, options in cases + [("folded", {"weight": "time", "per_thread": True}),
+                                      ("perfetto", {"min_duration": "0.5us"}),
+                                      ("chrome", {"max_size": "1.5M"})]:
+            warnings = program("export", DEMO, format=name, output=file, **options).stderr
+            query = Query(recording, **options)
+            self.assertTrue(query.export(name) == file.read_bytes(), name)
+            self.assertEqual(query.quality()["problem_count"], warnings.count(b"warning: "))
+
+    def test_the_version(self):
+        version = ptd.lib.ptd_version().to_bytes(3, "big")
+        self.assertEqual(subprocess.check_output([ptd.BUILD / "ptdecode", "--version"], text=True),
+                         "ptdecode {}.{}.{}\n".format(*version))
+
+
+class Errors(Case):
+    def test_opening(self):
+        missing = self.scratch() / "none"
+        self.assertFails(ptd.ERR_SYSTEM, "none: .*No such file", ptd.Recording, missing)
+        self.assertFails(ptd.ERR_BAD_INPUT, "demo.c: ", ptd.Recording, DEMO / "demo.c")
+        self.assertFails(ptd.ERR_ARGUMENT, "no recording", ptd.Recording, None)
+        self.assertFails(ptd.ERR_SYSTEM, "--vmlinux: .*none", opened, DEMO, vmlinux=missing)
+        self.assertFails(ptd.ERR_ARGUMENT, r"\| did you mean --jobs", opened, DEMO, job=1)
+        self.assertFails(ptd.ERR_ARGUMENT, "'0' is not a number", opened, DEMO, jobs=0)
+        self.assertFails(ptd.ERR_ARGUMENT, r"\| set DEBUGINFOD_URLS", opened, DEMO,
+                         debuginfod=f"file://{missing}")
+
+    def test_options(self):
+        recording = opened(DEMO)
+        for text, options in (("did you mean --comms", {"comm": "demo"}),
+                              ("--sort needs a value", {"sort": True}),
+                              ("--inline takes no value", {"inline": "yes"}),
+                              ("--tid: ", {"tid": "4001,x"})):
+            self.assertFails(ptd.ERR_ARGUMENT, text, Query, recording, **options)
+        self.assertFails(ptd.ERR_ARGUMENT, "only one of",
+                         Query(recording, callers="swap", callees="swap").call_tree)
+        self.assertFails(ptd.ERR_ARGUMENT, "did you mean 'pprof'", Query(recording).export, "pproff")
+        self.assertFails(ptd.ERR_ARGUMENT, "weight", Query(recording, weight="time").export, "lcov")
+        self.assertFails(ptd.ERR_UNSUPPORTED, "leave Z out", Query(recording, itrace="bZ").samples)
+
+    def test_questions_without_an_answer(self):
+        recording = opened(DEMO)
+        self.assertEqual(Query(recording, comms="other").profile(), [])
+        self.assertFails(ptd.ERR_NO_DATA, "did you mean 'swap'",
+                         Query(recording, callers="swop").call_tree)
+        timeless = opened(self.scenario("code main:: syscall\ntrace psb+; tip.pge main; tip.pgd"))
+        self.assertFails(ptd.ERR_NO_DATA, "times", Query(timeless, time="1,2").profile)
+        self.assertFails(ptd.ERR_NO_DATA, "time", Query(timeless).slices)
+
+    def test_missing_binaries(self):
+        query = Query(ptd.Recording(DEMO / "perf.data"))
+        for question in query.profile, query.call_tree, query.slices, query.samples:
+            self.assertFails(ptd.ERR_NO_DATA, "perf.data: ", question)
+            self.assertIn((ptd.PROBLEM_MISSING_BINARY, True),
+                          [(each["kind"], "/demo" in each["message"])
+                           for each in query.quality()["problems"]])
+
+
+class Locale(Case):
+    def test_a_decimal_comma_changes_nothing_and_stays_with_the_caller(self):
+        def answers():
+            recording = opened(DEMO)
+            return [Query(recording, time="0.5%-50.5%", min_duration="1.5us").export("chrome"),
+                    Query(recording).export("flamegraph")]
+
+        def decimal_point():
+            return chr(libc.nl_langinfo(locale.RADIXCHAR)[0])
+
+        def note(*_):
+            seen.add(decimal_point())
+            return 0
+
+        folder, expected, seen = self.scratch(), answers(), set()
+        libc = ptd.ctypes.CDLL(None)
+        libc.nl_langinfo.restype = ptd.ctypes.c_char_p
+        subprocess.run(["localedef", "-i", "de_DE", "-f", "ISO-8859-1", folder / "de"], check=True)
+        os.environ["LOCPATH"] = str(folder)
+        self.addCleanup(locale.setlocale, locale.LC_NUMERIC, "C")
+        locale.setlocale(locale.LC_NUMERIC, "de")
+        self.assertTrue(answers() == expected)
+        query, tell = Query(opened(DEMO)), ptd.ProgressFn(note)
+        ptd.lib.ptd_query_progress(query.handle, tell, None)
+        query.call("profile", 8, ptd.BatchFn(note), None)
+        query.call("export", b"folded", ptd.BatchFn(note), None)
+        self.assertEqual(seen | {decimal_point()}, {","})
+
+
+if __name__ == "__main__":
+    unittest.main()
