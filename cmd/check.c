@@ -3,7 +3,6 @@
 
 #include "base/cleanup.h"
 #include "cmd/batch/batch.h"
-#include "cmd/output/message.h"
 #include "cmd/output/overwrite_guard.h"
 #include "cmd/text/text.h"
 #include "decoder/format/check/junit.h"

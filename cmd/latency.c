@@ -44,13 +44,7 @@ static enum exit_status run_latency(const void *values, struct output *out, stru
 	else
 		latency_print_text(out, &latency, &settings->format);
 	writer_flush(&out->writer);
-	if (latency.functions.count)
-		return STATUS_OK;
-	writer_warn(&out->writer, "%s: %s", session_name(recording.session),
-		    filter_is_empty(&settings->recording.filter)
-			    ? "the trace has no call of a known function"
-			    : "no call passes the filters");
-	warn_of_missing_symbols(&out->writer, &recording.query);
+	warn_if_no_calls(&out->writer, &latency);
 	return STATUS_OK;
 }
 

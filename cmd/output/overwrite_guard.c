@@ -9,7 +9,7 @@
 #include "base/cleanup.h"
 #include "cmd/emergency.h"
 
-bool starts_like_a_recording(const char *path)
+static bool starts_like_a_recording(const char *path)
 {
 	struct stat status;
 

@@ -3,9 +3,8 @@
 
 #include "base/error.h"
 
-/* Whether `path` is a regular file that starts like a perf.data. */
-bool starts_like_a_recording(const char *path);
-/* Fails if the name for a result is that of one. `path` may be NULL. */
+/* Fails if the name for a result is that of a file that starts like a perf.data. `path` may be
+ * NULL. */
 bool spare_recording(const char *path, struct error *err);
 /* Fails if it leads to `input`, whatever its form, or to a data file in that folder. */
 bool spare_input(const char *path, const char *input, struct error *err);

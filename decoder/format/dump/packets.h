@@ -23,6 +23,6 @@ struct trace_source {
 	int32_t queue, cpu;
 };
 
-/* A failure of the output only ends it early. */
+/* A failure of the writer only ends it early. */
 bool dump_packets(struct packet_printer *printer, struct trace_source source,
 		  struct packet_carry *carry, struct stream_part part, struct error *err);

@@ -18,7 +18,7 @@ bool conclude_decoding(struct writer *out, const struct quality *quality, struct
 	return quality->samples.samples;
 }
 
-void warn_of_missing_symbols(struct writer *out, const struct query *query)
+static void warn_of_missing_symbols(struct writer *out, const struct query *query)
 {
 	/* Each search reads all symbols, and a file can list thousands of names. */
 	enum { MOST_EXPLAINED = 3 };
@@ -64,6 +64,18 @@ void warn_if_no_stacks(struct writer *out, const struct quality *quality)
 			    "%s: the samples have no call stacks, so no function has callers; "
 			    "record with -g or --call-graph dwarf",
 			    session_name(quality->query->session));
+}
+
+void warn_if_no_calls(struct writer *out, const struct latency *latency)
+{
+	const struct query *query = latency->quality.query;
+
+	if (latency->functions.count)
+		return;
+	writer_warn(out, "%s: %s", session_name(query->session),
+		    filter_is_empty(query->filter) ? "the trace has no call of a known function"
+						   : "no call passes the filters");
+	warn_of_missing_symbols(out, query);
 }
 
 bool conclude_report(struct writer *out, const struct quality *quality, bool has_result,

@@ -4,6 +4,7 @@
 #include "decoder/analysis/code/subjects.h"
 #include "decoder/analysis/memory/profile.h"
 #include "decoder/analysis/profile/profile.h"
+#include "decoder/analysis/timeline/latency.h"
 #include "decoder/format/writer.h"
 
 /* Warns of all problems. Fails if a trace could not be followed and there are no samples either. */
@@ -19,8 +20,7 @@ bool conclude_report(struct writer *out, const struct quality *quality, bool has
 bool conclude_subjects(struct writer *out, const struct subjects *subjects,
 		       const struct query *query, struct error *err);
 
-/* For a result that is empty: why the first few names of --symbols are not in it. */
-void warn_of_missing_symbols(struct writer *out, const struct query *query);
-/* For a result by source line, and for one with callers. */
+/* For a result by source line, for one with callers, and for one of durations. */
 void warn_if_no_lines(struct writer *out, const struct profile *profile);
 void warn_if_no_stacks(struct writer *out, const struct quality *quality);
+void warn_if_no_calls(struct writer *out, const struct latency *latency);

@@ -192,7 +192,7 @@ static void add_inert(struct text *text, const char *json)
 	text_add(text, json);
 }
 
-/* Replaces the output's text. False if memory ran out. */
+/* Replaces the writer's text. False if memory ran out. */
 static bool render(struct page *page, const struct call_forest *forest)
 {
 	struct text *text = &page->job->out->text;

@@ -5,7 +5,7 @@
 
 #include "decoder/format/writer.h"
 
-/* Failures are the output's. It must stay in place. */
+/* Failures are the writer's. It must stay in place. */
 struct gzip {
 	struct text text;
 	struct writer *out;
@@ -15,6 +15,6 @@ struct gzip {
 void gzip_init(struct gzip *gzip, struct writer *out);
 void gzip_deinit(struct gzip *gzip);
 
-/* Compresses `text` if enough has gathered. False once the output has failed. */
+/* Compresses `text` if enough has gathered. False once the writer has failed. */
 bool gzip_flush_if_full(struct gzip *gzip);
 void gzip_finish(struct gzip *gzip);

@@ -139,7 +139,7 @@ static struct timeline_track track_of(struct timeline_file *file, struct shown_i
 	return track;
 }
 
-/* Into the output's text, and no further than just past `max_size`. False if memory ran out. */
+/* Into the writer's text, and no further than just past `max_size`. False if memory ran out. */
 static bool render(const struct export_job *job, const struct timeline_client *client,
 		   struct slice_set *set, uint64_t max_size)
 {
