@@ -6,14 +6,20 @@ UNIT_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/unit/support/*.c))
 TEST_TOOLS :=
 SANITIZERS = -fsanitize=address,undefined -fno-sanitize-recover=all
 # The tests find the program and their tools through $BUILD.
-RUN_BATS = BUILD=$(abspath $(BUILD)) bats --print-output-on-failure
+RUN_BATS = BUILD=$(abspath $(BUILD)) tests/run-bats
+# One job more than there are cores, since some tests sleep.
+RUN_BATS_FILES = $(RUN_BATS) --jobs $$(($$(nproc) + 1)) --no-parallelize-within-files
+# A recipe that makes its arguments on all cores, unless make was given -j itself.
+make_in_parallel = $(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$$(nproc)) $1
 
 include $(wildcard tests/*/rules.mk)
 
-.PHONY: check check-unit check-cli check-sanitized check-corpus test-tools
+.PHONY: check check-unit check-cli check-slow check-sanitized check-corpus test-tools
 .PHONY: lint lint-layers lint-format lint-tidy lint-shell typecheck format
 
-check: check-unit check-cli
+check: | $(filter deps,$(MAKECMDGOALS))
+	+@$(call make_in_parallel,test-tools $(UNIT_TESTS))
+	@$(MAKE) --no-print-directory check-unit check-cli
 
 test-tools: $(PROGRAM) $(TEST_TOOLS)
 
@@ -26,15 +32,24 @@ check-unit: $(UNIT_TESTS)
 	@status=0; for test in $^; do $$test || status=1; done; exit $$status
 
 check-cli: test-tools
-	$(RUN_BATS) --jobs "$$(nproc)" --no-parallelize-within-files $(wildcard tests/cli tests/differential)
+	$(RUN_BATS_FILES) --filter-tags '!slow' tests/cli tests/differential
 
-check-sanitized:
-	$(MAKE) BUILD=$(BUILD)/variant/sanitized CFLAGS='-O1 -g $(SANITIZERS)' check-unit check-found
+check-slow: test-tools
+	$(RUN_BATS_FILES) --filter-tags slow tests/cli tests/differential
+
+# No sanitizer sees into assembly, so this build takes the engine's portable step.
+SANITIZED = $(BUILD)/variant/sanitized
+
+check-sanitized: test-tools
+	$(MAKE) BUILD=$(SANITIZED) CFLAGS='-O1 -g $(SANITIZERS)' CPPFLAGS=-DWITHOUT_ASSEMBLY \
+		$(SANITIZED)/ptdecode check-unit check-found
+	ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99 VARIANT=$(abspath $(SANITIZED)) \
+		$(RUN_BATS_FILES) --filter-tags '!slow,!no-sanitizer' tests/cli tests/differential/report.bats
 
 # Real recordings are not part of the project: CORPUS names a folder of them, with a MANIFEST.tsv.
 check-corpus: test-tools
 	CORPUS=$(abspath $(or $(CORPUS),$(error set CORPUS to the folder of recordings))) \
-		$(RUN_BATS) tests/corpus
+		$(RUN_BATS_FILES) tests/corpus
 
 # `make lint FILES='a.c b.h'` looks at those files alone.
 FILES = $(shell git ls-files --cached --others --exclude-standard)

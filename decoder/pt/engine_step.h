@@ -57,7 +57,7 @@ static ALWAYS_INLINE struct landing jump(const struct fast_path *fast)
 static ALWAYS_INLINE struct landing
 take_any_tip(const struct transition *entry, const struct token_snapshot *tip, struct landing to)
 {
-#ifdef __x86_64__
+#if defined(__x86_64__) && !defined(WITHOUT_ASSEMBLY)
 	__asm__("testb %5, %4; cmovnz %2, %0; cmovnz %3, %1"
 		: "+&r"(to.place), "+&r"(to.bias)
 		: "m"(tip->target_place), "m"(tip->target_bias), "m"(entry->shape), "i"(TAKES_TIP)
@@ -74,7 +74,7 @@ static ALWAYS_INLINE uint32_t spend_token(const uint8_t *tokens, size_t *index, 
 {
 	uint32_t next = tokens[*index + 1];
 
-#ifdef __x86_64__
+#if defined(__x86_64__) && !defined(WITHOUT_ASSEMBLY)
 	__asm__("cmp $1, %0; cmovc %2, %0; adc $0, %1"
 		: "+r"(rest), "+r"(*index)
 		: "r"(next)

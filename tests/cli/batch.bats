@@ -107,6 +107,7 @@ traced() {
 	EOF
 }
 
+# bats test_tags=no-sanitizer
 @test "a recording that runs out of memory does not end a batch" {
 	traced a.data 2
 	"$ROOT/tests/faults/excess.py" names 1000000 >greedy.data

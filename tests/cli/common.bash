@@ -3,8 +3,9 @@ bats_require_minimum_version 1.5.0
 
 ROOT=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
 BUILD=${BUILD:-$ROOT/build}
+# $VARIANT is the folder of another build of the program.
 # The tests are written for the distribution's tools, and pyenv takes 0.1 s to start each Python.
-PATH=$BUILD:/usr/bin:$PATH
+PATH=${VARIANT:-$BUILD}:/usr/bin:$PATH
 export ROOT BUILD LC_ALL=C.UTF-8
 # Distributions set this, and perf and binutils would then ask a server for debug files.
 unset DEBUGINFOD_URLS

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Debug information that is compressed, or kept in other files.
+# bats file_tags=slow
 load common
 load debug-info
 

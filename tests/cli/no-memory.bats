@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Each allocation fails in turn.
+# bats file_tags=slow
 load common
 load every-command
 

@@ -34,6 +34,7 @@ peak_kib() {
 }
 
 # With a node for each call, the exports take 7 times as much, and the report 25 times.
+# bats test_tags=no-sanitizer
 @test "no command needs much more memory for it than a flame graph does" {
 	most=$(($(peak_kib export --format flamegraph) * 5 / 2))
 	for command in 'export --format pprof' 'export --format callgrind' 'report --children -s srcline'; do

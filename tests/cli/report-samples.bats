@@ -167,6 +167,7 @@ two_events() {
 	[[ $output == *"its LBR holds call stacks"* ]]
 }
 
+# bats test_tags=no-sanitizer
 @test "--children needs no memory for each different stack" {
 	build_app
 	python3 - "$APP_MAPS" <<-'EOF' | sampled

@@ -48,6 +48,7 @@ note_usual() {
 	[[ $output == *"cannot write a temporary copy in $PWD (set TMPDIR"* && -z $(ls -A) ]]
 }
 
+# bats test_tags=no-sanitizer
 @test "a limit on open files gives the right result or a clear error, and 8 are enough" {
 	run_short() {
 		note_usual "$@"
@@ -59,6 +60,7 @@ note_usual() {
 	for_every_command run_short
 }
 
+# bats test_tags=no-sanitizer
 @test "every command works in 256 MiB of address space" {
 	run_in_little() {
 		note_usual "$@"
@@ -68,6 +70,7 @@ note_usual() {
 	for_every_command run_in_little
 }
 
+# bats test_tags=no-sanitizer
 @test "many workers do not use up a limited address space" {
 	cd "$BUILD/cases/kernel"
 	for command in report 'export --format folded' 'script --itrace=i10us'; do
@@ -115,6 +118,7 @@ as_ordinary_user() {
 	done
 }
 
+# bats test_tags=no-sanitizer
 @test "a recording that is unreadable or a device gives one error" {
 	install -m 0 "$BATS_FILE_TMPDIR/trace.data" secret.data
 	for command in report script annotate latency mem 'export --format folded' info dump merge; do

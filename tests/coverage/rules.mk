@@ -1,4 +1,4 @@
-# make coverage    runs `make check` on a build that counts lines, and fails below LEAST_COVERAGE
+# make coverage    runs `make check check-slow` on a build that counts lines, and fails below LEAST_COVERAGE
 
 COVERED = $(BUILD)/variant/coverage
 LEAST_COVERAGE = 90
@@ -11,6 +11,6 @@ $(OBJECTS): ALL_CFLAGS += $(PRODUCT_CFLAGS)
 coverage:
 	@mkdir -p $(COVERED) && find $(COVERED) -name '*.gcda' -delete
 	$(MAKE) BUILD=$(COVERED) CC=gcc PRODUCT_CFLAGS='-Og --coverage -fprofile-update=single' \
-		LDFLAGS=--coverage check
+		LDFLAGS=--coverage check check-slow
 	tests/coverage/summarize.py --least $(LEAST_COVERAGE) --missed $(COVERED)/missed.txt \
 		$(SOURCES:%.c=$(COVERED)/%.gcno)

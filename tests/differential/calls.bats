@@ -1,4 +1,5 @@
 # What a call is: every command against counts that are known from the source.
+# bats file_tags=slow
 load ../cli/common
 load ../stacks/programs
 load ../stacks/calls

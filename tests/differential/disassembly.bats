@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The text of instructions against objdump's.
+# bats file_tags=slow
 load ../cli/common
 
 setup_file() {

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # Names and source lines beside those of perf, objdump and addr2line.
 
+# bats file_tags=slow
 load ../cli/common
 
 SOURCE=$ROOT/tests/image/program.cc

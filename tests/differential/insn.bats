@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The length decoder against objdump: length, kind of branch and target.
+# bats file_tags=slow
 load ../cli/common
 
 setup_file() {

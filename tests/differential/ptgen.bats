@@ -1,4 +1,5 @@
 # The generator's truth is what other tests expect, so perf and libipt have to agree with it.
+# bats file_tags=slow
 load ../cli/common
 
 CASES=$BUILD/cases

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The scenarios are themselves checked: by perf and libipt, wherever they say that these agree.
+# bats file_tags=slow
 load ../cli/common
 
 SCENARIO=$ROOT/tests/scenario

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The stacks of recorded samples, against perf's and against the truth.
+# bats file_tags=slow
 load ../cli/common
 
 CASES=$BUILD/cases

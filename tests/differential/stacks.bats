@@ -1,4 +1,5 @@
 # Call stacks of real programs, against the stack slots that qemu saw and against callgrind.
+# bats file_tags=slow
 load ../cli/common
 load ../stacks/programs
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Time by function, inlined function and line, against the time that each instruction took in ptgen.
+# bats file_tags=slow
 load ../cli/common
 
 setup_file() {

@@ -73,12 +73,8 @@ ptgen_case = $(eval $(PTGEN_CASE))
 
 include tests/ptgen/cases.mk
 
-# A rule's recipe that makes its arguments on all cores, unless make was given -j itself.
-make_in_parallel = $(MAKE) --no-print-directory -s $(if $(filter -j%,$(MAKEFLAGS)),,-j$$(nproc)) $1
-
 .PHONY: cases
 .SECONDARY: $(PTGEN_PROGRAMS)
 TEST_TOOLS += cases
 
-cases: $(PTGEN_SUPPORT)
-	+@$(call make_in_parallel,$(PTGEN_TOOLS) $(SMALL_CASES))
+cases: $(PTGEN_TOOLS) $(SMALL_CASES)
