@@ -1,4 +1,4 @@
-# make            builds build/ptdecode and build/libptdecode.so
+# make            builds build/ptdecode and build/libptdecode.so; V=1 shows the whole commands
 # make deps       installs the Debian or Ubuntu packages that building and testing need
 # make demo       reports on a bundled, simulated recording
 # make check      runs the tests; tests/rules.mk has its parts and the linters
@@ -23,7 +23,9 @@ ALL_CPPFLAGS = -std=gnu11 -D_GNU_SOURCE -I. $(LIBRARY_CPPFLAGS) $(CPPFLAGS)
 # A fused multiply-add, as arm64 has, would round times differently.
 ALL_CFLAGS = -pthread -fPIC -fvisibility=hidden -ffp-contract=off $(WARNINGS) $(CFLAGS)
 ALL_LDLIBS = $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -liberty -lm $(LDLIBS)
-LINK = $(CC) $(ALL_CFLAGS) $(LDFLAGS)
+# Before a command: unless V is set, hides it and prints $1 and the target, or with -s nothing.
+say = $(if $(V),,$(if $(findstring s,$(firstword -$(MAKEFLAGS))),,$(info $1 $@))@)
+LINK = $(call say,LINK)$(CC) $(ALL_CFLAGS) $(LDFLAGS)
 
 SOURCES := $(sort $(shell find $(wildcard arch base cmd decoder perfdata) -name '*.c'))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
@@ -59,11 +61,11 @@ $(LIBRARY): $(filter $(BUILD)/decoder/api/%,$(OBJECTS)) $(ARCHIVE) decoder/api/e
 
 $(ARCHIVE): $(filter-out $(BUILD)/cmd/main.o $(BUILD)/cmd/allocator.o,$(OBJECTS))
 	@rm -f $@
-	@$(AR) rcs $@ $^
+	$(call say,AR  )$(AR) rcs $@ $^
 
 $(BUILD)/%.o: %.c Makefile | $(filter deps,$(MAKECMDGOALS))
 	@mkdir -p $(@D)
-	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
+	$(call say,CC  )$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
 
 # Packing a step's results into vectors, to save a few stores, makes it slower.
 $(BUILD)/decoder/pt/engine.o: ALL_CFLAGS += -fno-tree-slp-vectorize
@@ -79,9 +81,9 @@ man: $(PAGES)
 
 $(BUILD)/man/%: man/%.md cmd/install/manual.sed
 	@mkdir -p $(@D)
-	lowdown -s -Tman --parse-no-super --out-no-smarty -M title=$(basename $*) \
-		-M section=$(subst .,,$(suffix $*)) -M source=ptdecode -o $@ $<
-	sed -i -zEf cmd/install/manual.sed $@
+	$(call say,MAN )lowdown -s -Tman --parse-no-super --out-no-smarty -M title=$(basename $*) \
+		-M section=$(subst .,,$(suffix $*)) -M source=ptdecode -o $@ $< && \
+		sed -i -zEf cmd/install/manual.sed $@
 
 clean:
 	rm -rf $(BUILD)

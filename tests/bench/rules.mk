@@ -27,7 +27,7 @@ TEST_TOOLS += $(SAMPLED)
 
 $(SAMPLED): tests/bench/sampled.c
 	@mkdir -p $(@D)
-	$(CC) $(TRACED_FLAGS) -fno-omit-frame-pointer -o $@ $<
+	$(call say,CC  )$(CC) $(TRACED_FLAGS) -fno-omit-frame-pointer -o $@ $<
 
 # These two are real recordings, of about 1,000,000 and 20,000 samples. Their truth.json only says
 # how they were made.

@@ -1,4 +1,4 @@
-# make coverage    runs `make check check-slow` on a build that counts lines, and fails below LEAST_COVERAGE
+# make coverage    runs the tests on a build that counts lines, and fails below LEAST_COVERAGE
 
 COVERED = $(BUILD)/variant/coverage
 LEAST_COVERAGE = 90

@@ -7,7 +7,7 @@ TEST_TOOLS += $(NO_MEMORY)
 
 $(NO_MEMORY): tests/faults/no_memory.c
 	@mkdir -p $(@D)
-	$(CC) $(ALL_CPPFLAGS) $(WARNINGS) -Wno-conversion -O1 -shared -fPIC -o $@ $<
+	$(call say,CC  )$(CC) $(ALL_CPPFLAGS) $(WARNINGS) -Wno-conversion -O1 -shared -fPIC -o $@ $<
 
 .PHONY: check-allocations check-threads check-4gib
 

@@ -22,7 +22,7 @@ $(FUZZ_TARGETS:%=$(BUILD)/tests/fuzz/%_replay): %_replay: %_fuzz.o $(BUILD)/test
 # Without macros its debug sections are too small for objcopy to compress.
 $(BUILD)/tests/fuzz/library.so: tests/fuzz/library.cc
 	@mkdir -p $(@D)
-	$(IMAGE_CC) -O1 -g -fdebug-macro -fPIC -shared -o $@ $<
+	$(call say,CC  )$(IMAGE_CC) -O1 -g -fdebug-macro -fPIC -shared -o $@ $<
 
 SEED_TESTS = $(filter $(foreach area,perfdata image machine sideband,$(BUILD)/tests/unit/$(area)/%),$(UNIT_TESTS))
 

@@ -7,7 +7,7 @@ TEST_TOOLS += $(BUILD)/tests/image/loopback.so
 
 $(BUILD)/tests/image/loopback.so: tests/image/loopback.c
 	@mkdir -p $(@D)
-	$(CC) -D_GNU_SOURCE $(WARNINGS) -shared -fPIC -o $@ $<
+	$(call say,CC  )$(CC) -D_GNU_SOURCE $(WARNINGS) -shared -fPIC -o $@ $<
 
 # Tiny binaries for tests/unit/image. clang and lld make them for any machine on any other.
 IMAGE_DIR := $(BUILD)/tests/image/fixtures
@@ -46,6 +46,6 @@ IMAGE_FIXTURES := $(addprefix $(IMAGE_DIR)/,$(IMAGE_SHAPES) $(IMAGE_KERNELS) $(I
 
 $(IMAGE_FIXTURES):
 	@mkdir -p $(@D)
-	$(IMAGE_CC) $(IMAGE_FLAGS) -o $@ $^
+	$(call say,CC  )$(IMAGE_CC) $(IMAGE_FLAGS) -o $@ $^
 
 $(filter $(BUILD)/tests/unit/image/%,$(UNIT_TESTS)): | $(IMAGE_FIXTURES)

@@ -25,7 +25,7 @@ $(PTGEN)/iptlist $(PTGEN)/iptblocks: $(PTGEN)/%: $(PTGEN)/libipt/%.o $(PTGEN)/li
 # What runs inside qemu takes no CFLAGS, which may ask for a sanitizer.
 $(PTGEN)/ptlog.so: $(PTLOG_SOURCES) $(wildcard tests/ptgen/plugin/*.h)
 	@mkdir -p $(@D)
-	$(CC) $(ALL_CPPFLAGS) $(WARNINGS) -Wno-conversion -O2 -pthread -shared -fPIC \
+	$(call say,CC  )$(CC) $(ALL_CPPFLAGS) $(WARNINGS) -Wno-conversion -O2 -pthread -shared -fPIC \
 		-fvisibility=hidden -o $@ $(PTLOG_SOURCES)
 
 # Every function of a traced program stays a function, and every call a call.
@@ -36,20 +36,20 @@ $(PTGEN)/programs/shapes: TRACED_FLAGS = -g -O2 -Wall
 
 $(PTGEN)/programs/%: tests/ptgen/programs/%.c
 	@mkdir -p $(@D)
-	$(CC) $(TRACED_FLAGS) -o $@ $< -ldl
+	$(call say,CC  )$(CC) $(TRACED_FLAGS) -o $@ $< -ldl
 
 $(PTGEN)/programs/%: tests/ptgen/programs/%.cc
 	@mkdir -p $(@D)
-	$(CXX) $(TRACED_FLAGS) -o $@ $<
+	$(call say,CC  )$(CXX) $(TRACED_FLAGS) -o $@ $<
 
 $(PTGEN)/programs/%.so: tests/ptgen/programs/%.c
 	@mkdir -p $(@D)
-	$(CC) $(TRACED_FLAGS) -shared -fPIC -o $@ $<
+	$(call say,CC  )$(CC) $(TRACED_FLAGS) -shared -fPIC -o $@ $<
 
 $(PTGEN)/vmlinux: $(addprefix tests/ptgen/code/,vmlinux.S vmlinux.lds kernel_hooks.h)
 	@mkdir -p $(@D)
-	$(CC) -I. -c -o $@.o $<
-	$(LD) -T tests/ptgen/code/vmlinux.lds --build-id=sha1 -o $@ $@.o
+	$(call say,LINK)$(CC) -I. -c -o $@.o $< && \
+		$(LD) -T tests/ptgen/code/vmlinux.lds --build-id=sha1 -o $@ $@.o
 
 # A log holds for one libc. An upgrade may bring a file that is older than the log, so its time
 # goes into the name of a stamp.
@@ -58,7 +58,7 @@ $(LIBC_STAMP):
 	@mkdir -p $(@D) && rm -f $(@D)/libc-* && touch $@
 
 $(PTGEN)/logs/%.log: tests/ptgen/record $(PTGEN)/ptlog.so $(PTGEN_PROGRAMS) $(LIBC_STAMP)
-	tests/ptgen/record $(PTGEN) $*
+	$(call say,RUN )tests/ptgen/record $(PTGEN) $*
 
 # $(call ptgen_case,LIST,NAME,WORKLOADS,OPTIONS) defines a case and adds it to a list. ptgen frees
 # nothing, so a sanitized build must not look for leaks.
@@ -66,8 +66,8 @@ define PTGEN_CASE
 $1 += $(BUILD)/cases/$2/truth.json
 $(BUILD)/cases/$2/truth.json: $(PTGEN)/ptgen $(PTGEN)/vmlinux $(3:%=$(PTGEN)/logs/%.log)
 	@rm -rf $$(@D)
-	ASAN_OPTIONS=detect_leaks=0 $(PTGEN)/ptgen --out $$(@D) --raw --root $$(realpath $(PTGEN)) \
-		$4 $$(filter %.log,$$+)
+	$$(call say,GEN )ASAN_OPTIONS=detect_leaks=0 $(PTGEN)/ptgen --out $$(@D) --raw \
+		--root $$(realpath $(PTGEN)) $4 $$(filter %.log,$$+)
 endef
 ptgen_case = $(eval $(PTGEN_CASE))
 

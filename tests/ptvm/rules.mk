@@ -31,7 +31,7 @@ ptvm-packages:
 $(PTVM)/ptvm.so: $(PTVM_SOURCES) $(wildcard tests/ptvm/plugin/*.h) tests/ptvm/request.h \
 		tests/ptgen/machine/trace_unit.h
 	@mkdir -p $(@D)
-	$(CC) $(ALL_CPPFLAGS) $(WARNINGS) -Wno-conversion -O2 -shared -fPIC -fvisibility=hidden \
+	$(call say,CC  )$(CC) $(ALL_CPPFLAGS) $(WARNINGS) -Wno-conversion -O2 -shared -fPIC -fvisibility=hidden \
 		-o $@ $(PTVM_SOURCES)
 
 $(PTVM)/compare: $(BUILD)/tests/ptvm/compare.o $(PTGEN_SUPPORT)
@@ -42,7 +42,7 @@ $(PTVM)/programs/workload32: GUEST_FLAGS = -m32 -nostdlib -static -fno-pie -no-p
 
 $(PTVM)/programs/%: tests/ptvm/programs/%.c
 	@mkdir -p $(@D)
-	$(CC) -D_GNU_SOURCE -g -O2 -pthread -Wall $(GUEST_FLAGS) -o $@ $<
+	$(call say,CC  )$(CC) -D_GNU_SOURCE -g -O2 -pthread -Wall $(GUEST_FLAGS) -o $@ $<
 
 $(PTVM)/%/vmlinuz:
 	tests/ptvm/unpack-kernel $* $(@D)

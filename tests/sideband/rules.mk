@@ -6,6 +6,6 @@ $(filter-out %/x86_64,$(SAMPLED_PROGRAMS)): tests/sideband/portable.S
 
 $(SAMPLED_PROGRAMS):
 	@mkdir -p $(@D)
-	clang --target=$(@F)-linux-gnu -nostdlib -fuse-ld=lld -static -o $@ $^
+	$(call say,CC  )clang --target=$(@F)-linux-gnu -nostdlib -fuse-ld=lld -static -o $@ $^
 
 $(filter $(BUILD)/tests/unit/sideband/%,$(UNIT_TESTS)): | $(SAMPLED_PROGRAMS)
