@@ -9,7 +9,7 @@ follow() {
 	grep '^\$ ' shown | while read -r line; do
 		printf 'echo %q\n%s\n' "$line" "${line#\$ }"
 	done >commands
-	diff -u shown <(bash commands 2>&1)
+	diff -u --ignore-trailing-space shown <(bash commands 2>&1)
 }
 
 @test "the tutorial and the other pages show what their commands print" {

@@ -1,4 +1,4 @@
-/* ptgen turns execution logs into a perf.data and the truth about it: see ptdecode-testing(7). */
+/* ptgen turns execution logs into a perf.data and the truth about it: see tests/README.md. */
 #include <inttypes.h>
 
 #include "tests/ptgen/machine/machine.h"

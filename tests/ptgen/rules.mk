@@ -1,4 +1,4 @@
-# ptgen, and the cases that it generates under $(BUILD)/cases: see ptdecode-testing(7).
+# ptgen, and the cases that it generates under $(BUILD)/cases: see tests/README.md.
 #
 # make cases                        the small cases, which the tests use
 # make build/cases/NAME/truth.json  any one case

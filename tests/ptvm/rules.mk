@@ -1,4 +1,4 @@
-# ptvm, which records a real Linux kernel under qemu: see ptdecode-testing(7).
+# ptvm, which records a real Linux kernel under qemu: see tests/README.md.
 #
 # make check-kernel     checks every case on each kernel with each kind of mitigations
 # make check-kernel KERNELS=6.12 MITIGATIONS='default off' CASES='mixed task' CPUS=3    a part

@@ -1,4 +1,4 @@
-/* truth.json, which ptdecode-testing(7) describes. */
+/* truth.json, which tests/README.md describes. */
 #pragma once
 
 #include "tests/ptgen/machine/task.h"

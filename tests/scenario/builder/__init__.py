@@ -1,1 +1,1 @@
-"""Builds Intel PT recordings from text. ptdecode-testing(7) describes the language."""
+"""Builds Intel PT recordings from text. tests/scenario/README.md describes the language."""

@@ -1,4 +1,4 @@
-"""Builds perf.data, symfs/, raw/ and labels.txt from a scenario; see ptdecode-testing(7)."""
+"""Builds perf.data, symfs/, raw/ and labels.txt from a scenario; see tests/scenario/README.md."""
 
 import argparse
 import sys

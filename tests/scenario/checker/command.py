@@ -1,4 +1,4 @@
-"""Checks decoders against scenarios; see ptdecode-testing(7)."""
+"""Checks decoders against scenarios; see tests/scenario/README.md."""
 
 import argparse
 import os

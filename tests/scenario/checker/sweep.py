@@ -1,5 +1,5 @@
 """Overwrites trace bytes of random scenarios. What lies outside the damaged PSB segments must still
-be what the simulation ran; see ptdecode-testing(7)."""
+be what the simulation ran; see tests/README.md."""
 
 import argparse
 import re
