@@ -98,7 +98,7 @@ typedef int ptd_batch_fn(void *context, const void *items, size_t count);
  */
 typedef int ptd_progress_fn(void *context, uint64_t done, uint64_t total);
 
-/* Gets the next `size` bytes of a file. It returns 0 if it took them all, or else stops the call. */
+/* Gets the next `size` bytes of a file. It returns 0 for more, or else stops the call. */
 typedef int ptd_write_fn(void *context, const void *bytes, size_t size);
 
 /* ---- Recordings ---- */
@@ -424,10 +424,10 @@ enum ptd_frame_flag {
 /* An address, and what lay there at the time. Final. */
 struct ptd_place {
 	uint64_t address;
-	uint64_t offset;      /* in the binary; the address again if nothing was mapped there */
-	const char *dso;      /* NULL if nothing was */
-	uint32_t function;    /* for ptd_function() */
-	uint32_t flags;	      /* enum ptd_frame_flag, in a stack */
+	uint64_t offset;   /* in the binary; the address again if nothing was mapped there */
+	const char *dso;   /* NULL if nothing was */
+	uint32_t function; /* for ptd_function() */
+	uint32_t flags;	   /* enum ptd_frame_flag, in a stack */
 };
 
 enum ptd_sample_kind {

@@ -65,7 +65,7 @@ uint32_t ids_of_thread(struct ids *ids, uint64_t number, int32_t pid, int32_t cp
 	struct numbered_thread *known = thread_ids_insert(&ids->threads, number);
 
 	ids->failed |= !known;
-	if (ids->threads.entries.count > count) {
+	if (known && ids->threads.entries.count > count) {
 		const struct task *task = last_task(session_machine(ids->session), number, cpu);
 		int32_t tid = (int32_t)number;
 

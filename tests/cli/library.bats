@@ -17,6 +17,10 @@ answers() {
 	python3 -B "$ROOT/tests/library/answers_test.py" "$@"
 }
 
+imports_of() {
+	nm -Du "$1" | sed -E 's/.* (__)?//; s/(_chk)?(@.*)?$//'
+}
+
 @test "its answers are the truth" {
 	answers Truth
 }
@@ -66,13 +70,14 @@ answers() {
 }
 
 @test "it calls nothing that prints, exits, takes signals or changes the process" {
-	nm -Du "$PREFIX/lib/libptdecode.so" | sed -E 's/.* (__)?//; s/(_chk)?(@.*)?$//' >imported
-	grep -x mmap imported
-	run -1 grep -xE -f - imported <<-'EOF'
+	cat >forbidden <<-'EOF'
 		std(in|out|err)|v?[fd]?printf|f?puts|f?putc|putchar|fwrite|perror|v?(err|warn)x?|error|syslog
 		_?_?[eE]xit|quick_exit|(cxa_)?atexit|abort|assert_fail|x(m|c|re)alloc|xstrdup
 		(bsd_|sysv_)?signal|sig(action|procmask|altstack)|pthread_(sigmask|kill)|raise|kill|alarm
 		setlocale|(set|put|unset|clear)env|f?chdir|umask|mallopt|setrlimit|prctl|s?rand(om)?|strtok
 		v?fork|exec[lv].*|system|popen|posix_spawnp?|dup2|sched_setaffinity|nice
 	EOF
+	imports_of "$PREFIX/bin/ptdecode" | grep -xEf forbidden | grep -x mallopt
+	imports_of "$PREFIX/lib/libptdecode.so" >imported
+	run -1 grep -xEf forbidden imported
 }
