@@ -12,7 +12,7 @@ BUILD ?= build
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
 
-LIBRARIES = libelf libdw capstone libzstd zlib liblzma
+LIBRARIES = libelf libdw capstone libzstd zlib liblzma json-c
 WARNINGS = -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wundef -Wvla -Wwrite-strings \
 	-Wstrict-prototypes -Wmissing-prototypes -Wpointer-arith -Wno-unused-parameter \
 	-Wno-missing-field-initializers

@@ -8,7 +8,7 @@
 
 static void print_summary(struct output *out, const struct saved_report *sum, size_t shards)
 {
-	const struct json_value *quality = saved_report_quality(sum);
+	const struct json_object *quality = saved_report_quality(sum);
 	uint64_t bytes = json_count_at(quality, "trace_bytes");
 	uint64_t reports = MAX(json_count_at(sum->root, "reports"), 1);
 	bool is_complete = json_is_true_at(quality, "complete");
@@ -42,24 +42,24 @@ static struct table_column column_for(const char *name)
 	return (struct table_column){ "Other" };
 }
 
-static void add_key(struct table *table, const struct json_value *row, const char *key)
+static void add_key(struct table *table, const struct json_object *row, const char *key)
 {
-	const struct json_value *value = json_member(row, key);
+	const struct json_object *value = json_member(row, key);
 
 	if (json_is(value, JSON_COUNT))
-		table_printf(table, "%" PRIu64, value->count);
+		table_printf(table, "%" PRIu64, json_count(value));
 	else if (!json_is(value, JSON_STRING))
 		table_add(table, string_equal(key, "comm") ? "[unknown]" : "-");
 	else if (string_equal(key, "dso") || string_equal(key, "srcline"))
-		table_add(table, basename(value->text));
+		table_add(table, basename(json_text(value)));
 	else if (string_equal(key, "symbol") && json_is_true_at(row, "inlined"))
-		table_printf(table, "%s (inlined)", value->text);
+		table_printf(table, "%s (inlined)", json_text(value));
 	else
-		table_add(table, value->text);
+		table_add(table, json_text(value));
 }
 
-static void add_row(struct table *table, const struct json_value *event,
-		    const struct json_value *keys, const struct json_value *row)
+static void add_row(struct table *table, const struct json_object *event,
+		    const struct json_object *keys, const struct json_object *row)
 {
 	const char *headers = saved_event_is_traced(event) ? "calls" : "samples";
 	uint64_t self = json_count_at(row, "self"), time = json_count_at(row, "self_ns");
@@ -67,32 +67,34 @@ static void add_row(struct table *table, const struct json_value *event,
 	table_add(table, human_count(self).text);
 	table_add(table, human_percent(self, json_count_at(event, "total")).text);
 	table_add(table, human_count(json_count_at(row, headers)).text);
-	if (json_member(event, "total_ns"))
+	if (json_has(event, "total_ns"))
 		table_add(table, time ? human_duration(time).text : "-");
 	json_for_each(key, keys)
-		add_key(table, row, key->text);
+		add_key(table, row, json_text(key));
 }
 
-static void print_event(struct output *out, const struct json_value *event,
-			const struct json_value *keys, const struct format_options *format)
+static void print_event(struct output *out, const struct json_object *event,
+			const struct json_object *keys, const struct format_options *format)
 {
 	AUTO(table_deinit) struct table table = { 0 };
 	struct visible_rows rows = visible_rows_of(event, format, ROWS_BY_DEFAULT);
-	const struct json_value *row = json_first(json_member(event, "rows"));
+	const struct json_object *all = json_member(event, "rows");
 	uint64_t total = json_count_at(event, "total"), rest = total;
 	bool is_traced = saved_event_is_traced(event);
 
-	if (!row)
+	if (!json_item_count(all))
 		return;
 	text_add_char(&out->text, '\n');
 	display_add(&out->text, json_string_at(event, "name"));
 	text_printf(&out->text, ": %s %s\n", human_count(total).text,
 		    is_traced ? "instructions" : "events");
 	report_add_count_columns(&table, is_traced ? "Instructions" : "Events", is_traced,
-				 json_member(event, "total_ns"));
+				 json_has(event, "total_ns"));
 	json_for_each(key, keys)
-		table_add_column(&table, column_for(key->text));
-	for (; rows.shown--; row = row->next) {
+		table_add_column(&table, column_for(json_text(key)));
+	for (size_t i = 0; i < rows.shown; i++) {
+		const struct json_object *row = json_item(all, i);
+
 		add_row(&table, event, keys, row);
 		rest -= MIN(rest, json_count_at(row, "self"));
 	}

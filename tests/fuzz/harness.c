@@ -12,7 +12,7 @@
 #include "base/lines.h"
 #include "base/utf8.h"
 #include "cmd/command.h"
-#include "decoder/format/report/saved/json_tree.h"
+#include "decoder/format/report/saved/parse.h"
 
 extern const struct command report_command, script_command, annotate_command, latency_command,
 	mem_command, export_command, diff_command, merge_command, info_command, check_command,
@@ -84,11 +84,10 @@ static bool is_harmless(struct bytes text)
 
 static bool is_json(struct bytes text)
 {
-	AUTO(arena_deinit) struct arena arena = { 0 };
 	struct error err;
+	AUTO(json_put) struct json_object *values = json_parse(text, &err);
 
-	return !text.size || json_parse(text, &arena, &err) ||
-	       strstr(err.message, "deep"); /* a call tree may pass the reader's limit */
+	return values || strstr(err.message, "deep"); /* a call tree may pass the reader's limit */
 }
 
 static bool is_csv(struct bytes text)

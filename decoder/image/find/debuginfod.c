@@ -1,32 +1,34 @@
 #include "decoder/image/find/debuginfod.h"
 
 #include <dlfcn.h>
+#include <elfutils/debuginfod.h>
 #include <errno.h>
 #include <pthread.h>
 
 #include "base/cleanup.h"
 
+#define LOOK_UP(library, function) ((__typeof__(function) *)dlsym(library, #function))
+
 struct debuginfod {
 	pthread_mutex_t lock; /* a client suits one thread at a time */
-	void *client;
-	void (*end)(void *client);
-	/* A size of 0 says that the id is a string. They give a descriptor, or -errno. */
-	int (*find[DEBUGINFOD_KINDS])(void *client, const char *id, int size, char **path);
+	debuginfod_client *client;
+	__typeof__(debuginfod_end) *end;
+	__typeof__(debuginfod_find_executable) *find[DEBUGINFOD_KINDS];
 };
 
 static bool start_client(struct debuginfod *servers, struct error *err)
 {
 	/* It is never closed: the libraries that it loads in turn leave handlers behind. */
-	void *library = dlopen("libdebuginfod.so.1", RTLD_NOW | RTLD_LOCAL);
+	void *library = dlopen(DEBUGINFOD_SONAME, RTLD_NOW | RTLD_LOCAL);
 
 	if (!library)
 		return error_set(err, ERROR_UNSUPPORTED, "%s; install libdebuginfod", dlerror());
 
-	void *(*begin)(void) = dlsym(library, "debuginfod_begin");
+	__auto_type begin = LOOK_UP(library, debuginfod_begin);
 
-	servers->end = dlsym(library, "debuginfod_end");
-	servers->find[DEBUGINFOD_EXECUTABLE] = dlsym(library, "debuginfod_find_executable");
-	servers->find[DEBUGINFOD_DEBUG_FILE] = dlsym(library, "debuginfod_find_debuginfo");
+	servers->end = LOOK_UP(library, debuginfod_end);
+	servers->find[DEBUGINFOD_EXECUTABLE] = LOOK_UP(library, debuginfod_find_executable);
+	servers->find[DEBUGINFOD_DEBUG_FILE] = LOOK_UP(library, debuginfod_find_debuginfo);
 	if (begin && servers->end && servers->find[DEBUGINFOD_EXECUTABLE] &&
 	    servers->find[DEBUGINFOD_DEBUG_FILE])
 		servers->client = begin();
@@ -61,7 +63,9 @@ char *debuginfod_fetch(struct debuginfod *servers, enum debuginfod_kind kind, co
 
 	pthread_mutex_lock(&servers->lock);
 
-	AUTO_CLOSE int fd = servers->find[kind](servers->client, build_id, 0, &path);
+	/* A size of 0 says that the id is a string. It gives a descriptor, or -errno. */
+	AUTO_CLOSE int fd =
+		servers->find[kind](servers->client, (const unsigned char *)build_id, 0, &path);
 
 	pthread_mutex_unlock(&servers->lock);
 	if (fd >= 0)

@@ -11,19 +11,15 @@ static bool add_node(struct event_costs *costs, struct cost_node node)
 	return vector_push(&costs->nodes, node);
 }
 
-static const char *name_at(const struct json_value *row, const char *key)
+static int32_t id_at(const struct json_object *row, const char *key)
 {
-	return json_string_at(row, key) ?: "[unknown]";
+	const struct json_object *id = json_member(row, key);
+
+	return json_is(id, JSON_COUNT) && json_count(id) <= INT32_MAX ? (int32_t)json_count(id)
+								      : -1;
 }
 
-static int32_t id_at(const struct json_value *row, const char *key)
-{
-	const struct json_value *id = json_member(row, key);
-
-	return json_is(id, JSON_COUNT) && id->count <= INT32_MAX ? (int32_t)id->count : -1;
-}
-
-static bool has_wanted_task(const struct json_value *row, const struct filter *filter)
+static bool has_wanted_task(const struct json_object *row, const struct filter *filter)
 {
 	return filter_passes_cpu(filter, id_at(row, "cpu")) &&
 	       filter_passes_task(filter, id_at(row, "pid"), id_at(row, "tid"),
@@ -40,18 +36,21 @@ static bool passes_name(const struct filter *filter, const char *name, struct ar
 				   filter, arena_strndup(strings, name, (size_t)(version - name))));
 }
 
-/* Takes the function with its symbol as reported. */
+/* Takes the function as it is reported, with NULL for what is not known. It copies the names. */
 static bool add_function(struct event_costs *costs, struct cost_function function,
 			 const char *linkage_name, const struct filter *filter,
 			 struct arena *strings)
 {
-	const char *mark = strstr(function.symbol, UNCERTAIN_MARK);
+	const char *symbol = function.symbol ?: "[unknown]", *mark = strstr(symbol, UNCERTAIN_MARK);
 	const char *reported =
-		mark ? arena_strndup(strings, function.symbol, (size_t)(mark - function.symbol))
-		     : function.symbol;
+		arena_strndup(strings, symbol, mark ? (size_t)(mark - symbol) : strlen(symbol));
 
 	function.is_uncertain = mark;
-	if (!reported || !(function.symbol = stable_function_name(strings, function.dso, reported)))
+	if (!(function.comm = arena_strdup(strings, function.comm ?: "[unknown]")) ||
+	    !(function.dso = arena_strdup(strings, function.dso ?: "[unknown]")) ||
+	    (function.build_id &&
+	     !(function.build_id = arena_strdup(strings, function.build_id))) ||
+	    !reported || !(function.symbol = stable_function_name(strings, function.dso, reported)))
 		return false;
 	function.is_selected |= filter_passes_dso(filter, function.dso) &&
 				(passes_name(filter, reported, strings) ||
@@ -61,7 +60,7 @@ static bool add_function(struct event_costs *costs, struct cost_function functio
 }
 
 /* With --children, one selected row tells what it called. Several may have called each other. */
-static void use_inclusive(struct event_costs *costs, const struct json_value *row)
+static void use_inclusive(struct event_costs *costs, const struct json_object *row)
 {
 	uint64_t self = json_count_at(row, "self"), inclusive = json_count_at(row, "inclusive");
 
@@ -72,9 +71,9 @@ static void use_inclusive(struct event_costs *costs, const struct json_value *ro
 
 /* For a report that lost the other functions when it was saved. */
 static void find_whole(struct event_costs *costs, const struct saved_report *report,
-		       const struct json_value *event, bool is_of_all_tasks)
+		       const struct json_object *event, bool is_of_all_tasks)
 {
-	const struct json_value *quality = saved_report_quality(report);
+	const struct json_object *quality = saved_report_quality(report);
 
 	costs->whole = json_count_at(event, "inclusive");
 	if (!costs->whole && costs->is_traced && is_of_all_tasks)
@@ -84,20 +83,21 @@ static void find_whole(struct event_costs *costs, const struct saved_report *rep
 }
 
 bool event_costs_init_saved(struct event_costs *costs, const struct saved_report *report,
-			    const struct json_value *event, const struct filter *filter,
+			    const struct json_object *event, const struct filter *filter,
 			    struct arena *strings)
 {
 	struct spelled_filter saved =
 		filter_read_spelling(json_string_at(report->root, "filters") ?: "");
-	const struct json_value *selected = NULL;
+	const struct json_object *selected = NULL;
 	size_t selected_count = 0;
 
 	*costs = (struct event_costs){ json_string_at(event, "name"), json_string_at(event, "unit"),
 				       saved_event_is_traced(event), .has_whole = true };
 	json_for_each(row, saved_event_rows(report, event)) {
-		struct cost_function function = { name_at(row, "comm"), name_at(row, "dso"),
+		struct cost_function function = { json_string_at(row, "comm"),
+						  json_string_at(row, "dso"),
 						  json_string_at(row, "build_id"),
-						  name_at(row, "symbol") };
+						  json_string_at(row, "symbol") };
 		struct cost_node node = { (uint32_t)costs->functions.count,
 					  report->is_tree ? (uint32_t)json_count_at(row, "depth")
 							  : 0,
@@ -142,22 +142,20 @@ static bool owned_equal(struct owned_function a, struct owned_function b)
 /* Places among the functions, counted from 1. */
 DEFINE_MAP(function_places, struct owned_function, uint32_t, owned_hash, owned_equal);
 
-/* The names are copied, since the session ends first. */
 static bool add_traced_function(struct event_costs *costs, const char *comm,
 				const struct function *function, const struct filter *filter,
 				struct arena *strings)
 {
 	const char *build_id = function ? image_origin(function->image)->build_id : "";
-	struct cost_function copy = {
-		arena_strdup(strings, comm ?: "[unknown]"),
-		arena_strdup(strings, function ? image_name(function->image) : "[unknown]"),
-		*build_id ? arena_strdup(strings, build_id) : NULL,
-		arena_strdup(strings, function ? function_name(function) : "[unknown]"),
+	struct cost_function reported = {
+		comm,
+		function ? image_name(function->image) : NULL,
+		*build_id ? build_id : NULL,
+		function ? function_name(function) : NULL,
 		function && filter_passes_function(filter, function),
 	};
 
-	return copy.comm && copy.dso && copy.symbol &&
-	       add_function(costs, copy, NULL, filter, strings);
+	return add_function(costs, reported, NULL, filter, strings);
 }
 
 bool event_costs_init_tree(struct event_costs *costs, const struct call_tree *tree,

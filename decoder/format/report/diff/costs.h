@@ -44,11 +44,11 @@ static inline bool filter_selects_functions(const struct filter *filter)
 }
 
 /*
- * Both point into `strings`, and the first into the report too. They are false if memory ran out,
- * and need event_costs_deinit() even then.
+ * Both point into `strings`, and the first into the event too, though not into its rows. They are
+ * false if memory ran out, and need event_costs_deinit() even then.
  */
 bool event_costs_init_saved(struct event_costs *costs, const struct saved_report *report,
-			    const struct json_value *event, const struct filter *filter,
+			    const struct json_object *event, const struct filter *filter,
 			    struct arena *strings);
 bool event_costs_init_tree(struct event_costs *costs, const struct call_tree *tree,
 			   const struct filter *filter, struct arena *strings);

@@ -128,12 +128,14 @@ static bool check_saved(const struct diff_side *side, const char *name,
 
 static bool add_reported_events(struct diff_side *side, const struct filter *filter)
 {
-	json_for_each(event, saved_report_events(side->report))
+	json_for_each(event, saved_report_events(side->report)) {
 		if (filter_passes_event(filter, json_string_at(event, "name")) &&
 		    (!vector_append(&side->events) ||
 		     !event_costs_init_saved(vector_last(&side->events), side->report, event,
 					     filter, &side->storage.arena)))
 			return false;
+		saved_event_free_rows(side->report, event);
+	}
 	return true;
 }
 
@@ -175,7 +177,7 @@ void diff_side_deinit(struct diff_side *side)
 	saved_reports_deinit(&side->storage);
 }
 
-bool diff_side_keeps_binary(const struct diff_side *side, const struct json_value *binary)
+bool diff_side_keeps_binary(const struct diff_side *side, const struct json_object *binary)
 {
 	return !side->is_saved || filter_passes_dso(side->filter, json_string_at(binary, "dso"));
 }

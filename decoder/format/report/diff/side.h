@@ -32,7 +32,7 @@ bool diff_side_init_decoded(struct diff_side *side, struct query *query,
 			    enum diff_detail detail, struct writer *out, struct error *err);
 void diff_side_deinit(struct diff_side *side);
 
-bool diff_side_keeps_binary(const struct diff_side *side, const struct json_value *binary);
+bool diff_side_keeps_binary(const struct diff_side *side, const struct json_object *binary);
 /* False only if DWARF says that it did not run inlined. Both names are stable ones. */
 bool diff_side_may_inline(const struct diff_side *side, const char *binary, const char *function,
 			  struct arena *strings);

@@ -74,7 +74,7 @@ static bool check_binaries(struct comparison *comparison, unsigned side, struct 
 {
 	const struct diff_rules *rules = comparison->rules;
 	const struct diff_side *own = &comparison->sides[side];
-	const struct json_value *quality = saved_report_quality(own->report);
+	const struct json_object *quality = saved_report_quality(own->report);
 	bool gates_rows = rules->symbol.is_set && sort_order_has(&rules->order, SORT_SYMBOL);
 	AUTO(name_map_deinit) struct name_map named_by_other = { 0 };
 

@@ -7,74 +7,81 @@ static enum fold_rule rule_for(const struct member_rule *rules, const char *key)
 	return rules->rule;
 }
 
-static void replace(struct json_value *value, struct json_value with)
+void fold_set(struct fold *fold, struct json_object *object, const char *key,
+	      struct json_object *value)
 {
-	with.key = value->key;
-	with.next = value->next;
-	*value = with;
+	if (value && json_object_object_add(object, key, value) == 0)
+		return;
+	json_object_put(value);
+	fold->lacks_memory = true;
 }
 
-static void join(struct json_value *sum, struct json_value *part)
+void fold_set_count(struct fold *fold, struct json_object *object, const char *key, uint64_t count)
 {
-	struct json_value **end = &part->first;
-
-	while (*end)
-		end = &(*end)->next;
-	*end = sum->first;
-	sum->first = part->first;
+	if (!json_object_set_uint64(json_member(object, key), count) && json_has(object, key))
+		fold_set(fold, object, key, json_object_new_uint64(count));
 }
 
-static void fold_member(struct fold *fold, struct json_value *sum, struct json_value *part,
+static void copy_member(struct fold *fold, struct json_object *object,
+			const struct lh_entry *member)
+{
+	struct json_object *value = json_member_value(member);
+
+	if (value)
+		fold_set(fold, object, json_member_key(member), json_object_get(value));
+	else
+		fold->lacks_memory |=
+			json_object_object_add(object, json_member_key(member), NULL) != 0;
+}
+
+void fold_copy_members(struct fold *fold, struct json_object *object,
+		       const struct json_object *from)
+{
+	json_for_each_member(member, from)
+		copy_member(fold, object, member);
+}
+
+static void fold_member(struct fold *fold, struct json_object *sum, const struct lh_entry *member,
 			enum fold_rule rule)
 {
-	if (sum->kind != part->kind || rule == FOLD_KEEP ||
-	    (rule == FOLD_ADD_RUNS && fold->of_shards))
+	const char *key = json_member_key(member);
+	struct json_object *known, *part = json_member_value(member);
+	uint64_t count;
+
+	if (!json_object_object_get_ex(sum, key, &known)) {
+		if (rule != FOLD_ADD_IF_IN_ALL)
+			copy_member(fold, sum, member);
+		return;
+	}
+	if (rule == FOLD_KEEP || (rule == FOLD_ADD_RUNS && fold->of_shards) ||
+	    json_kind_of(known) != json_kind_of(part))
 		return;
 	if (rule == FOLD_LEAST || rule == FOLD_GREATEST) {
-		if ((json_compare(part, sum) < 0) == (rule == FOLD_LEAST))
-			replace(sum, *part);
-	} else if (sum->kind == JSON_COUNT) {
+		if ((json_compare(part, known) < 0) == (rule == FOLD_LEAST))
+			copy_member(fold, sum, member);
+	} else if (json_is(known, JSON_COUNT)) {
 		fold->has_overflowed |=
-			__builtin_add_overflow(sum->count, part->count, &sum->count);
-	} else if (sum->kind == JSON_OBJECT) {
-		fold_object(fold, sum, part, &(struct member_rule){ NULL, FOLD_ADD });
-	} else if (sum->kind == JSON_ARRAY && rule == FOLD_JOIN) {
-		join(sum, part);
+			__builtin_add_overflow(json_count(known), json_count(part), &count);
+		fold_set_count(fold, sum, key, count);
+	} else {
+		fold_object(fold, known, part, &(struct member_rule){ NULL, FOLD_ADD });
 	}
 }
 
-static void append_member(struct json_value *object, struct json_value *member)
-{
-	struct json_value **end = &object->first;
-
-	for (size_t count = 1; *end; end = &(*end)->next)
-		if (count++ == JSON_MOST_MEMBERS)
-			return;
-	member->next = NULL;
-	*end = member;
-}
-
-void fold_object(struct fold *fold, struct json_value *sum, struct json_value *part,
+void fold_object(struct fold *fold, struct json_object *sum, struct json_object *part,
 		 const struct member_rule *rules)
 {
 	if (!json_is(sum, JSON_OBJECT) || !json_is(part, JSON_OBJECT))
 		return;
 	for (const struct member_rule *row = rules; row->key; row++)
-		if (row->rule == FOLD_ADD_IF_IN_ALL && !json_member(part, row->key))
-			json_remove_member(sum, row->key);
-	for (struct json_value *member = part->first, *next; member; member = next) {
-		struct json_value *known = json_member(sum, member->key);
-		enum fold_rule rule = rule_for(rules, member->key);
-
-		next = member->next;
-		if (known)
-			fold_member(fold, known, member, rule);
-		else if (rule != FOLD_ADD_IF_IN_ALL)
-			append_member(sum, member);
-	}
+		if (row->rule == FOLD_ADD_IF_IN_ALL && !json_has(part, row->key))
+			json_object_object_del(sum, row->key);
+	json_for_each_member(member, part)
+		fold_member(fold, sum, member, rule_for(rules, json_member_key(member)));
 }
 
-void fold_list_add(struct fold *fold, struct fold_list *list, struct json_value *value, size_t rank)
+void fold_list_add(struct fold *fold, struct fold_list *list, struct json_object *value,
+		   uint64_t rank)
 {
 	struct fold_entry entry = { value, rank, list->count };
 
@@ -117,18 +124,18 @@ void fold_list_unite(struct fold *fold, struct fold_list *list, entry_order *ide
 	list->count = kept;
 }
 
-void fold_list_finish(struct fold_list *list, struct json_value *object, const char *key)
+void fold_list_finish(struct fold *fold, struct fold_list *list, struct json_object *object,
+		      const char *key)
 {
-	struct json_value *array = json_member(object, key);
+	if (json_is(json_member(object, key), JSON_ARRAY)) {
+		struct json_object *array = json_object_new_array();
 
-	if (json_is(array, JSON_ARRAY)) {
-		struct json_value **end = &array->first;
-
-		vector_for_each(entry, list) {
-			*end = entry->value;
-			end = &entry->value->next;
-		}
-		*end = NULL;
+		vector_for_each(entry, list)
+			if (array && json_object_array_add(array, entry->value) == 0)
+				json_object_get(entry->value);
+			else
+				fold->lacks_memory = true;
+		fold_set(fold, object, key, array);
 	}
 	vector_deinit(list);
 }
@@ -136,12 +143,4 @@ void fold_list_finish(struct fold_list *list, struct json_value *object, const c
 int fold_compare_at(const struct fold_entry *a, const struct fold_entry *b, const char *key)
 {
 	return json_compare(json_member(a->value, key), json_member(b->value, key));
-}
-
-void fold_set_count(struct json_value *object, const char *key, uint64_t count)
-{
-	struct json_value *member = json_member(object, key);
-
-	if (member)
-		replace(member, (struct json_value){ JSON_COUNT, .count = count });
 }

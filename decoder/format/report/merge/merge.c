@@ -4,42 +4,44 @@
 #include "decoder/format/report/merge/steps.h"
 
 /* Gives the sum of runs a count of them, and takes away what is not true of all. */
-static void describe_runs(struct fold *fold, const struct saved_reports *reports,
-			  struct writer *out)
+static void describe_runs(struct fold *fold, struct saved_reports *reports, struct writer *out)
 {
-	struct json_value *sum = reports->items[0].root;
-	struct json_value *count = ARENA_NEW(fold->arena, struct json_value);
+	struct json_object *sum = reports->items[0].root;
+	struct json_object *counted = json_object_new_object();
 	bool files_differ = false, filters_differ = false;
+	uint64_t count = 0;
 
-	if (!count) {
+	if (!counted) {
 		fold->lacks_memory = true;
 		return;
 	}
-	*count = (struct json_value){ JSON_COUNT, "reports" };
 	vector_for_each(report, reports) {
-		count->count =
-			add_saturating(count->count, json_count_at(report->root, "reports") ?: 1);
+		count = add_saturating(count, json_count_at(report->root, "reports") ?: 1);
 		files_differ |= !json_agree_at(sum, report->root, "file");
 		filters_differ |= !json_agree_at(sum, report->root, "filters");
 	}
 	if (files_differ)
-		json_remove_member(sum, "file");
+		json_object_object_del(sum, "file");
 	if (filters_differ) {
 		writer_warn(out, "the reports were made with different filters");
-		json_remove_member(sum, "filters");
+		json_object_object_del(sum, "filters");
 	}
-	json_remove_member(sum, "reports");
-	count->next = sum->first->next;
-	sum->first->next = count;
+	/* json-c adds only at the end, and the count comes second. */
+	json_object_object_add(counted, json_member_key(json_first_member(sum)), NULL);
+	json_object_object_add(counted, "reports", NULL);
+	fold_copy_members(fold, counted, sum);
+	fold_set(fold, counted, "reports", json_object_new_uint64(count));
+	json_object_put(sum);
+	reports->items[0].root = counted;
 }
 
 static bool add_up(struct saved_reports *reports, struct writer *out, struct error *err)
 {
-	struct fold fold = { saved_report_shard(&reports->items[0]), &reports->arena };
+	struct fold fold = { saved_report_shard(&reports->items[0]) };
 
 	merge_quality(&fold, reports);
 	merge_events(&fold, reports);
-	json_remove_member(reports->items[0].root, "shard");
+	json_object_object_del(reports->items[0].root, "shard");
 	if (!fold.of_shards && reports->count > 1)
 		describe_runs(&fold, reports, out);
 	if (fold.lacks_memory)
@@ -52,7 +54,7 @@ static bool add_up(struct saved_reports *reports, struct writer *out, struct err
 static void warn_of_quality(struct writer *out, const struct saved_report *sum)
 {
 	enum { MOST_NAMED = 5 };
-	const struct json_value *quality = saved_report_quality(sum);
+	const struct json_object *quality = saved_report_quality(sum);
 	AUTO(text_deinit) struct text losses = { 0 };
 	size_t lacking = 0;
 
@@ -81,7 +83,7 @@ static bool is_empty(const struct saved_report *report)
 	json_for_each(event, saved_report_events(report))
 		if (json_count_at(event, "total") || json_count_at(event, "samples"))
 			return false;
-	return !json_member(report->root, "filters");
+	return !json_has(report->root, "filters");
 }
 
 bool merge_reports(struct saved_reports *reports, struct merged_report *sum, struct writer *out,
@@ -98,7 +100,7 @@ bool merge_reports(struct saved_reports *reports, struct merged_report *sum, str
 	return true;
 }
 
-struct visible_rows visible_rows_of(const struct json_value *event,
+struct visible_rows visible_rows_of(const struct json_object *event,
 				    const struct format_options *format, uint64_t top)
 {
 	double least = format->percent_limit / 100 * (double)json_count_at(event, "total");
@@ -118,15 +120,16 @@ void merge_print_json(struct writer *out, const struct merged_report *sum,
 		      const struct format_options *format)
 {
 	struct json json = json_into(&out->text);
+	struct fold fold = { 0 };
 
 	json_for_each(event, saved_report_events(sum->report)) {
 		struct visible_rows rows = visible_rows_of(event, format, UINT64_MAX);
-		struct json_value **end = &json_member(event, "rows")->first;
 
-		while (rows.shown--)
-			end = &(*end)->next;
-		*end = NULL;
-		fold_set_count(event, "rows_left_out", rows.hidden);
+		if (rows.hidden)
+			json_object_array_del_idx(json_member(event, "rows"), rows.shown,
+						  rows.hidden);
+		fold_set_count(&fold, event, "rows_left_out", rows.hidden);
 	}
 	json_write(&json, NULL, sum->report->root);
+	out->text.failed |= fold.lacks_memory;
 }

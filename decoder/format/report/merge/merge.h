@@ -20,7 +20,7 @@ struct visible_rows {
 };
 
 /* Under --top and --percent-limit. `top` is the default. */
-struct visible_rows visible_rows_of(const struct json_value *event,
+struct visible_rows visible_rows_of(const struct json_object *event,
 				    const struct format_options *format, uint64_t top);
 
 /* Takes the hidden rows out of the sum. */

@@ -17,7 +17,7 @@ static int by_number(const void *left, const void *right)
 /* What keeps two reports from being added up, or NULL. */
 static const char *objection_to(const struct saved_report *a, const struct saved_report *b)
 {
-	const struct json_value *shard_a = saved_report_shard(a), *shard_b = saved_report_shard(b);
+	const struct json_object *shard_a = saved_report_shard(a), *shard_b = saved_report_shard(b);
 
 	if (!json_agree_at(a->root, b->root, "sort") || !json_agree_at(a->root, b->root, "inline"))
 		return "their rows have different keys; use one --sort and --inline for all";
@@ -35,7 +35,7 @@ static const char *objection_to(const struct saved_report *a, const struct saved
 	return NULL;
 }
 
-DEFINE_STRING_MAP(finding_map, const struct json_value *);
+DEFINE_STRING_MAP(finding_map, const struct json_object *);
 
 static bool check_binaries(const struct saved_reports *reports, struct error *err)
 {
@@ -43,7 +43,7 @@ static bool check_binaries(const struct saved_reports *reports, struct error *er
 
 	vector_for_each(report, reports)
 		json_for_each(binary, json_member(saved_report_shard(report), "binaries")) {
-			const struct json_value **first = finding_map_insert(
+			const struct json_object **first = finding_map_insert(
 				&findings, json_string_at(binary, "sought") ?: "");
 
 			if (!first)
@@ -110,7 +110,7 @@ bool merge_check_parts(struct saved_reports *reports, struct error *err)
 		const char *objection = objection_to(first, report);
 
 		json_for_each(event, saved_report_events(report))
-			if (json_member(event, "inclusive"))
+			if (json_has(event, "inclusive"))
 				return error_set(
 					err, ERROR_BAD_INPUT,
 					"%s has inclusive counts, which are not added up; save it without --children",

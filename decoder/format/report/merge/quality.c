@@ -1,5 +1,6 @@
 /* Adds up what json/quality.c prints. */
 #include "decoder/format/json/quality.h"
+#include "base/cleanup.h"
 #include "decoder/format/report/merge/steps.h"
 
 /* For the whole and for each queue. */
@@ -21,9 +22,7 @@ static const struct member_rule quality_rules[] = {
 	{ "time_resolution_ns", FOLD_GREATEST },
 	/* Shards can differ only in "kernel_gap", which outranks "guest_switches". */
 	{ "by_time_because", FOLD_GREATEST },
-	{ "missing_binaries", FOLD_JOIN },
-	{ "unverified_binaries", FOLD_JOIN },
-	{ "presumed_mappings", FOLD_JOIN },
+
 	{ "decoded_percent", FOLD_KEEP },
 	{ "offcore_shortage", FOLD_KEEP },
 	{ "cpu", FOLD_KEEP },
@@ -61,9 +60,9 @@ static int most_sampled_first(const void *a, const void *b, void *context)
 	return fold_compare_at(b, a, "samples") ?: by_binary(a, b, NULL);
 }
 
-static uint64_t gap_count(const struct json_value *queue)
+static uint64_t gap_count(const struct json_object *queue)
 {
-	const struct json_value *gaps = json_member(queue, "gaps");
+	const struct json_object *gaps = json_member(queue, "gaps");
 	uint64_t count = 0;
 
 	for (enum gap_cause cause = 0; cause < GAP_CAUSE_COUNT; cause++)
@@ -72,16 +71,17 @@ static uint64_t gap_count(const struct json_value *queue)
 }
 
 /* A report lists them queue by queue, so the counts of its queues tell whose each one is. */
-static void gather_gaps(struct fold *fold, const struct json_value *quality, struct fold_list *list)
+static void gather_gaps(struct fold *fold, const struct json_object *quality,
+			struct fold_list *list)
 {
-	struct json_value *gap = json_first(json_member(quality, "first_gaps"));
-	size_t rank = 0;
+	const struct json_object *gaps = json_member(quality, "first_gaps");
+	size_t next = 0, rank = 0;
 
 	json_for_each(queue, json_member(quality, "queues")) {
 		uint64_t left = MIN(gap_count(queue), MOST_LISTED_GAPS);
 
-		for (; gap && left; gap = gap->next, left--)
-			fold_list_add(fold, list, gap, rank);
+		while (left--)
+			fold_list_add(fold, list, json_item(gaps, next++), rank);
 		rank++;
 	}
 }
@@ -98,54 +98,63 @@ static void keep_first_gaps(struct fold_list *list)
 	list->count = kept;
 }
 
-static void sort_causes(struct json_value *gaps)
+static void sort_causes(struct fold *fold, struct json_object *object)
 {
-	for (enum gap_cause cause = GAP_CAUSE_COUNT; cause-- > 0;) {
-		struct json_value *member = json_member(gaps, gap_cause_name(cause));
+	const struct json_object *gaps = json_member(object, "gaps");
 
-		if (member) {
-			json_remove_member(gaps, member->key);
-			member->next = gaps->first;
-			gaps->first = member;
-		}
-	}
+	if (!json_is(gaps, JSON_OBJECT))
+		return;
+
+	struct json_object *sorted = json_object_new_object();
+
+	for (enum gap_cause cause = 0; sorted && cause < GAP_CAUSE_COUNT; cause++)
+		if (json_has(gaps, gap_cause_name(cause)))
+			json_object_object_add(sorted, gap_cause_name(cause), NULL);
+	if (sorted)
+		fold_copy_members(fold, sorted, gaps);
+	fold_set(fold, object, "gaps", sorted);
 }
 
 /* Works out again what does not add up. */
-static void finish_counts(struct fold *fold, struct json_value *object)
+static void finish_counts(struct fold *fold, struct json_object *object)
 {
-	struct json_value *percent = json_member(object, "decoded_percent");
+
 	struct trace_counts counts = { .trace_bytes = json_count_at(object, "trace_bytes"),
 				       .undecoded_bytes =
 					       json_count_at(object, "undecoded_bytes") };
 
-	sort_causes(json_member(object, "gaps"));
-	fold_set_count(object, "decoded_bytes", quality_decoded_bytes(&counts));
-	if (!percent)
+	sort_causes(fold, object);
+	fold_set_count(fold, object, "decoded_bytes", quality_decoded_bytes(&counts));
+	if (!json_has(object, "decoded_percent"))
 		return;
-	percent->kind = JSON_NUMBER;
-	percent->text = arena_printf(fold->arena, "%.2f", quality_percent_decoded(&counts));
-	fold->lacks_memory |= !percent->text;
+
+	AUTO(text_deinit) struct text percent = { 0 };
+	struct json json = json_into(&percent);
+
+	json_double(&json, NULL, quality_percent_decoded(&counts), 2);
+	fold_set(fold, object, "decoded_percent", json_new_decimal(text_string(&percent)));
+	fold->lacks_memory |= percent.failed;
 }
 
-static void unite_binaries(struct fold *fold, struct json_value *quality, const char *key)
+static void unite_binaries(struct fold *fold, const struct saved_reports *reports, const char *key)
 {
 	struct fold_list list = { 0 };
 
-	json_for_each(binary, json_member(quality, key))
-		fold_list_add(fold, &list, binary, 0);
+	for (size_t i = reports->count; i-- > 0;)
+		json_for_each(binary, json_member(saved_report_quality(&reports->items[i]), key))
+			fold_list_add(fold, &list, binary, 0);
 	fold_list_unite(fold, &list, by_binary, NULL, binary_rules);
 	fold_list_sort(&list, most_sampled_first, NULL);
-	fold_list_finish(&list, quality, key);
+	fold_list_finish(fold, &list, saved_report_quality(&reports->items[0]), key);
 }
 
 void merge_quality(struct fold *fold, const struct saved_reports *reports)
 {
-	struct json_value *sum = saved_report_quality(&reports->items[0]);
+	struct json_object *sum = saved_report_quality(&reports->items[0]);
 	struct fold_list queues = { 0 }, gaps = { 0 };
 
 	vector_for_each(report, reports) {
-		struct json_value *quality = saved_report_quality(report);
+		struct json_object *quality = saved_report_quality(report);
 		size_t position = 0;
 
 		json_for_each(queue, json_member(quality, "queues"))
@@ -160,14 +169,14 @@ void merge_quality(struct fold *fold, const struct saved_reports *reports)
 	fold_list_sort(&queues, NULL, NULL);
 	vector_for_each(queue, &queues)
 		finish_counts(fold, queue->value);
-	fold_list_finish(&queues, sum, "queues");
+	fold_list_finish(fold, &queues, sum, "queues");
 	keep_first_gaps(&gaps);
-	fold_list_finish(&gaps, sum, "first_gaps");
+	fold_list_finish(fold, &gaps, sum, "first_gaps");
 	finish_counts(fold, sum);
-	for (const struct member_rule *row = quality_rules; row->key; row++)
-		if (row->rule == FOLD_JOIN)
-			unite_binaries(fold, sum, row->key);
+	unite_binaries(fold, reports, "missing_binaries");
+	unite_binaries(fold, reports, "unverified_binaries");
+	unite_binaries(fold, reports, "presumed_mappings");
 	/* No shard can tell that none of them had a PSB to start from. */
 	if (json_count_at(sum, "bytes_before_sync") && !json_count_at(sum, "trace_bytes"))
-		json_member(sum, "complete")->count = false;
+		json_object_set_boolean(json_member(sum, "complete"), false);
 }

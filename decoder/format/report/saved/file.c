@@ -4,6 +4,7 @@
 #include <fcntl.h>
 
 #include "base/cleanup.h"
+#include "decoder/format/report/saved/parse.h"
 #include "perfdata/file.h"
 
 /* tee() copies from a pipe without consuming, so a recording is still whole for its reader. */

@@ -2,8 +2,10 @@
 
 #include <inttypes.h>
 
+#include "base/cleanup.h"
 #include "decoder/format/human.h"
 #include "decoder/format/report/json.h"
+#include "decoder/format/report/saved/parse.h"
 
 /* What a member must be. Lists of these end with a zeroed one. */
 struct shape {
@@ -58,7 +60,7 @@ static const struct shape row_shape[] = {
 	{ 0 },
 };
 
-static bool check_shape(const struct json_value *object, const struct shape *shape,
+static bool check_shape(const struct json_object *object, const struct shape *shape,
 			struct error *err)
 {
 	static const char *const kinds[] = {
@@ -68,12 +70,11 @@ static bool check_shape(const struct json_value *object, const struct shape *sha
 	};
 
 	for (; shape->key; shape++) {
-		const struct json_value *member = json_member(object, shape->key);
-		bool is_absent = !member || member->kind == JSON_NULL;
+		const struct json_object *member = json_member(object, shape->key);
 
-		if (is_absent && shape->is_required)
+		if (!member && shape->is_required)
 			return error_set(err, ERROR_BAD_INPUT, "\"%s\" is missing", shape->key);
-		if (!is_absent && member->kind != shape->kind)
+		if (member && !json_is(member, shape->kind))
 			return error_set(err, ERROR_BAD_INPUT, "\"%s\" is not %s", shape->key,
 					 kinds[shape->kind]);
 	}
@@ -88,7 +89,7 @@ static bool check_unit(const char *unit, struct error *err)
 			 "its unit is \"%s\", not instructions, events or samples", unit);
 }
 
-static bool check_event(const struct saved_report *report, const struct json_value *event,
+static bool check_event(const struct saved_report *report, const struct json_object *event,
 			struct error *err)
 {
 	uint64_t sum = 0, total = json_count_at(event, "total");
@@ -118,7 +119,7 @@ static bool check_event(const struct saved_report *report, const struct json_val
 
 static bool check_report(struct saved_report *report, struct error *err)
 {
-	const struct json_value *root = report->root;
+	const struct json_object *root = report->root;
 	const char *schema = json_string_at(root, "schema");
 	size_t number = 0;
 
@@ -134,8 +135,8 @@ static bool check_report(struct saved_report *report, struct error *err)
 	if (json_string_at(root, "error"))
 		return error_set(err, ERROR_BAD_INPUT, "it reports a failure: %s",
 				 json_string_at(root, "error"));
-	if (report->is_tree && (json_member(root, "callers_of") ||
-				json_member(root, "callees_of") || !json_member(root, "sort")))
+	if (report->is_tree && (json_has(root, "callers_of") || json_has(root, "callees_of") ||
+				!json_has(root, "sort")))
 		return error_set(
 			err, ERROR_BAD_INPUT,
 			"it may be only a part of the call tree; save it again, with --tree");
@@ -143,7 +144,7 @@ static bool check_report(struct saved_report *report, struct error *err)
 	    !check_shape(json_member(root, "quality"), quality_shape, err))
 		return false;
 	json_for_each(key, json_member(root, "sort"))
-		if (key->kind != JSON_STRING || ++number > JSON_MOST_MEMBERS)
+		if (!json_text(key) || ++number > MOST_SORT_KEYS)
 			return error_set(err, ERROR_BAD_INPUT, "\"sort\" is not a list of keys");
 	number = 0;
 	json_for_each(event, json_member(root, "events")) {
@@ -156,6 +157,8 @@ static bool check_report(struct saved_report *report, struct error *err)
 
 void saved_reports_deinit(struct saved_reports *reports)
 {
+	vector_for_each(report, reports)
+		json_object_put(report->root);
 	vector_deinit(reports);
 	arena_deinit(&reports->arena);
 }
@@ -163,24 +166,27 @@ void saved_reports_deinit(struct saved_reports *reports)
 bool saved_reports_parse(struct saved_reports *reports, struct bytes text, const char *name,
 			 struct error *err)
 {
-	const struct json_value *all = json_parse(text, &reports->arena, err);
+	AUTO(json_put) struct json_object *values = json_parse(text, err);
+	const struct json_object *all = values;
 	size_t number = 0;
 
 	if (!all)
 		return error_wrap(err, "%s", name);
-	if (json_is(all->first, JSON_ARRAY) && !all->first->next)
-		all = all->first;
-	if (!all->first)
+	if (json_item_count(all) == 1 && json_is(json_item(all, 0), JSON_ARRAY))
+		all = json_item(all, 0);
+	if (!json_item_count(all))
 		return error_set(err, ERROR_BAD_INPUT,
 				 "%s holds no report; did the command that wrote it fail?", name);
 	json_for_each(root, all) {
 		struct saved_report report = { .root = root };
 
-		report.name = all->first->next ? arena_printf(&reports->arena, "%s, report %zu",
-							      name, ++number)
-					       : arena_strdup(&reports->arena, name);
+		report.name =
+			json_item_count(all) > 1
+				? arena_printf(&reports->arena, "%s, report %zu", name, ++number)
+				: arena_strdup(&reports->arena, name);
 		if (!report.name || !vector_push(reports, report))
 			return error_no_memory(err);
+		json_object_get(root);
 		if (!check_report(vector_last(reports), err))
 			return error_wrap(err, "%s", report.name);
 	}
@@ -190,14 +196,14 @@ bool saved_reports_parse(struct saved_reports *reports, struct bytes text, const
 bool saved_report_sorts_by(const struct saved_report *report, const char *key)
 {
 	json_for_each(each, json_member(report->root, "sort"))
-		if (strcmp(each->text, key) == 0)
+		if (strcmp(json_text(each), key) == 0)
 			return true;
 	return false;
 }
 
 bool saved_report_lacks_anything(const struct saved_report *report, const struct filter *filter)
 {
-	const struct json_value *quality = saved_report_quality(report);
+	const struct json_object *quality = saved_report_quality(report);
 
 	json_for_each(binary, json_member(quality, "missing_binaries"))
 		if (filter_passes_dso(filter, json_string_at(binary, "dso")))
@@ -209,7 +215,7 @@ bool saved_report_lacks_anything(const struct saved_report *report, const struct
 	return !json_is_true_at(quality, "complete");
 }
 
-bool saved_event_is_traced(const struct json_value *event)
+bool saved_event_is_traced(const struct json_object *event)
 {
 	return strcmp(json_string_at(event, "unit"), "instructions") == 0;
 }
@@ -221,18 +227,18 @@ static void add_loss(struct text *text, size_t start, uint64_t count, const char
 			    human_count(count).text, what);
 }
 
-void saved_quality_describe(const struct json_value *quality, struct text *text)
+void saved_quality_describe(const struct json_object *quality, struct text *text)
 {
 	static const char *const losses[] = { "damaged_records",  "partial_buffers",
 					      "lost_records",	  "lost_samples",
 					      "throttles",	  "unparsable_samples",
 					      "counters_bounded", "partial_jitdumps",
 					      "unmapped_samples", "saturated_events" };
-	const struct json_value *gaps = json_member(quality, "gaps");
+	const struct json_object *gaps = json_member(quality, "gaps");
 	size_t start = text->length;
 
-	json_for_each(gap, gaps)
-		add_loss(text, start, json_count_at(gaps, gap->key), gap->key);
+	json_for_each_member(gap, gaps)
+		add_loss(text, start, json_count(json_member_value(gap)), json_member_key(gap));
 	for (size_t i = 0; i < ARRAY_SIZE(losses); i++)
 		add_loss(text, start, json_count_at(quality, losses[i]), losses[i]);
 	if (json_is_true_at(quality, "partial_file"))

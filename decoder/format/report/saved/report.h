@@ -1,18 +1,22 @@
 /* The output of `report --json`, flat or with --tree, read back. */
 #pragma once
 
+#include "base/arena.h"
+#include "base/error.h"
 #include "base/vector.h"
-#include "decoder/format/report/saved/json_tree.h"
+#include "decoder/format/report/saved/value.h"
 #include "decoder/samples/filter.h"
+
+enum { MOST_SORT_KEYS = 256 };
 
 /* What it has of the schema is of the right kinds, and its totals are the sums of its rows. */
 struct saved_report {
 	const char *name; /* for messages: its file, and its number if that holds several */
-	struct json_value *root;
+	struct json_object *root;
 	bool is_tree;
 };
 
-/* A zeroed one is empty and ready for use. */
+/* A zeroed one is empty and ready for use. It has a reference to each root. */
 struct saved_reports {
 	VECTOR_OF(struct saved_report);
 	struct arena arena;
@@ -26,27 +30,34 @@ bool saved_reports_parse(struct saved_reports *reports, struct bytes text, const
 
 bool saved_report_sorts_by(const struct saved_report *report, const char *key);
 
-static inline struct json_value *saved_report_events(const struct saved_report *report)
+static inline struct json_object *saved_report_events(const struct saved_report *report)
 {
 	return json_member(report->root, "events");
 }
 
 /* Those of a tree are its nodes. */
-static inline struct json_value *saved_event_rows(const struct saved_report *report,
-						  const struct json_value *event)
+static inline struct json_object *saved_event_rows(const struct saved_report *report,
+						   const struct json_object *event)
 {
 	return json_member(event, report->is_tree ? "nodes" : "rows");
 }
 
-static inline struct json_value *saved_report_quality(const struct saved_report *report)
+/* They are most of a report's memory. */
+static inline void saved_event_free_rows(const struct saved_report *report,
+					 struct json_object *event)
+{
+	json_object_object_del(event, report->is_tree ? "nodes" : "rows");
+}
+
+static inline struct json_object *saved_report_quality(const struct saved_report *report)
 {
 	return json_member(report->root, "quality");
 }
 
 /* NULL if it is of a whole recording. */
-static inline const struct json_value *saved_report_shard(const struct saved_report *report)
+static inline const struct json_object *saved_report_shard(const struct saved_report *report)
 {
-	const struct json_value *shard = json_member(report->root, "shard");
+	const struct json_object *shard = json_member(report->root, "shard");
 
 	return json_is(shard, JSON_OBJECT) ? shard : NULL;
 }
@@ -55,7 +66,7 @@ static inline const struct json_value *saved_report_shard(const struct saved_rep
 bool saved_report_lacks_anything(const struct saved_report *report, const struct filter *filter);
 
 /* Whether it counts the instructions of a trace, rather than samples. */
-bool saved_event_is_traced(const struct json_value *event);
+bool saved_event_is_traced(const struct json_object *event);
 
 /* Adds what keeps a report from being complete: "2 overflow, 1 missing_code, a partial file". */
-void saved_quality_describe(const struct json_value *quality, struct text *text);
+void saved_quality_describe(const struct json_object *quality, struct text *text);
