@@ -104,6 +104,16 @@ merges_exactly() {
 	[[ $output == *'1.json is one shard'* ]]
 }
 
+@test "reports and shards that version 0.1.0 saved are read whole" {
+	cp "$ROOT"/testdata/saved-0.1.0/*.json .
+	ptdecode merge --json report.json | cmp - report.json
+	ptdecode merge --json shard-2.json shard-1.json | cmp - report.json
+	ptdecode diff --json --top all report.json children.json >diff.json
+	diff <(jq -r '.events[].rows[] | "\(.symbol) \(.old) \(.new)"' diff.json | sort) \
+		<(jq -r '.events[].rows[] | "\(.symbol) \(.self) \(.self)"' report.json | sort)
+	[[ $(jq '[.events[].rows[].old] | add' diff.json) == 2292490 ]]
+}
+
 @test "shards of version 0.1.0, which counts calls and times otherwise, merge only with each other" {
 	use multi
 	for number in 1 2; do
