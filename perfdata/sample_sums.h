@@ -4,6 +4,9 @@
  * A long recording has millions of samples at a few thousand places. A reader that is given a table
  * of sums counts them in one tight loop, and spares them its sorting and their user all the rest.
  * It takes only the plainest samples, and only so many places: the others it delivers as ever.
+ *
+ * A session fills the table as it opens. A flat profile takes a sum as one sample if its task and
+ * mapping were the same throughout and no edge of a window lies within, and reads only the rest.
  */
 #pragma once
 

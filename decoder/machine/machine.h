@@ -2,7 +2,7 @@
  * The recorded machine over time: its tasks, what they and the kernel had mapped, and who ran
  * where.
  *
- * One thread creates it, applies records or adds mappings, and state hashes it. From then on it is
+ * One thread creates it, applies records or adds mappings, and seals it. From then on it is
  * read-only: any thread may ask it anything, with no lock and no allocation, and what it hands out
  * lives as long as it does. Nothing may be asked before that.
  *

@@ -9,7 +9,9 @@
  * unusual it hands to the walker, a packet at a time, so the two can never disagree about anything
  * but the common case.
  *
- * It either writes the same paths as the walkers would, or only counts. One thread at a time.
+ * It either writes the same paths as the walkers would, or only counts. A CYC can charge a block
+ * that has already run, so on such traces it writes steps even while it counts. One thread at a
+ * time.
  */
 #pragma once
 

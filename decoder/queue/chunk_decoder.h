@@ -71,7 +71,8 @@ bool chunk_decoder_run(struct chunk_decoder *decoder, const struct chunk_batch *
 /*
  * Where PSBs are far apart, a whole path would be too large. So with no sink, the function above
  * passes over a long chunk, and each call of the one below replaces the path by its next part. The
- * other results are valid once `rest` is NULL again.
+ * other results are valid once `rest` is NULL again. An interval of time that spans two parts is
+ * charged within one.
  */
 bool chunk_decoder_is_long(const struct chunk_decoder *decoder, const struct chunk *chunk);
 bool chunk_decoder_run_part(struct chunk_decoder *decoder, const struct trace_queue *queue,

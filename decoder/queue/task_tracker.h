@@ -2,6 +2,9 @@
  * Follows one queue's tasks through a chunk. It is the walker's host: it applies the CPU's switch
  * records as trace time passes them, runs the queue's sync_switch machine, shows the walker the
  * current task's code, and writes a MARK_TASK wherever the task changes.
+ *
+ * On a return to user space it starts from perf's estimate of the time, so that the records that
+ * the kernel has just written apply to the code that runs next. arrival.h then corrects that.
  */
 #pragma once
 

@@ -5,7 +5,9 @@
  * base. It ends at the first branch or mark whose meaning could depend on what lies below, such as
  * the base's own return. So it is the same on any stack, and can be summed up ahead of time: as a
  * small call tree, and the frames that it leaves open. The thread that knows the true stack merges
- * these onto it, and itself follows only what lies between partial trees.
+ * these onto it, and itself follows only what lies between partial trees. It follows one step
+ * by step after all if the true stack does not suit it, as when that is nearly full, or if another
+ * CPU claims the thread in the middle of it. So the result is what one thread would have made.
  *
  * For a timeline, partial trees are *timed*. Most calls begin and end between two timing packets,
  * and are only counted. The others are listed: whole, or by their entries and exits, the *moves*.
