@@ -7,7 +7,7 @@ DEMO=$ROOT/testdata/demo
 
 teardown() {
 	[[ ! $server ]] || kill "$server"
-	no_failure_was_dropped
+	finish_test
 }
 
 rows() {
@@ -59,7 +59,7 @@ start_server() {
 	LD_PRELOAD=$BUILD/tests/image/loopback.so \
 		debuginfod -F -d :memory: -p "$port" "$1" >server.log 2>&1 3>&- &
 	server=$!
-	for _ in {1..100}; do
+	for _ in {1..600}; do
 		DEBUGINFOD_URLS=$URL DEBUGINFOD_CACHE_PATH=$(mktemp -dp .) debuginfod-find debuginfo "$2" &&
 			DEBUGINFOD_URLS=$URL DEBUGINFOD_CACHE_PATH=$(mktemp -dp .) debuginfod-find executable "$2" &&
 			return

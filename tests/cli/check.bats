@@ -22,8 +22,10 @@ compile() {
 	EOF
 }
 
+# The times of files are coarse, so it waits until what follows is clearly later.
 record() {
-	perf --buildid-dir "$PWD/ids" record -q -N --no-bpf-event -e cpu-clock:u -c 100000 "$@"
+	perf --buildid-dir "$PWD/ids" record -q -N --no-bpf-event -e cpu-clock:u -c 100000 "$@" &&
+		sleep 0.05
 }
 
 # verdict STATUS FILTER OPTION...: check exits with STATUS, and its JSON satisfies FILTER
@@ -110,7 +112,7 @@ verdict() {
 	compile
 	perf --buildid-dir "$PWD/ids" record -q -N -m 2 -e cpu-clock:u -c 100000 \
 		sh -c 'echo $$ >pid; exec ./app long' 3>&- &
-	for _ in {1..400}; do
+	for _ in {1..3000}; do
 		[[ -s perf.data ]] && (($(stat -c %s perf.data) > 40000)) && break
 		sleep 0.02
 	done

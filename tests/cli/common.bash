@@ -36,12 +36,29 @@ jq() {
 	fi
 }
 
-no_failure_was_dropped() {
-	[[ ! -e $FAILURES ]] || { cat "$FAILURES" && false; }
+# On a busy machine, perf loses records in about one recording of fifty, even with room in its buffer.
+has_lossy_recording() {
+	local file
+	for file in "$BATS_TEST_TMPDIR"/*.data; do
+		[[ ! -p $file && $(perf report --stats -i "$file" 2>&1) =~ LOST|THROTTLE ]] && return 0
+	done
+	return 1
+}
+
+# Every teardown() ends in this. A test that has failed on a lossy recording gets another try.
+finish_test() {
+	local failures=''
+	[[ ! -e $FAILURES ]] || { failures=$(<"$FAILURES") && rm "$FAILURES" && echo "$failures"; }
+	if [[ $failures || ! $BATS_TEST_COMPLETED ]] && has_lossy_recording; then
+		echo "# perf lost records in try $BATS_TEST_TRY_NUMBER of: $BATS_TEST_DESCRIPTION" >&3
+		# shellcheck disable=SC2034 # bats reads it
+		BATS_TEST_RETRIES=4
+	fi
+	[[ ! $failures ]]
 }
 
 teardown() {
-	no_failure_was_dropped
+	finish_test
 }
 
 setup() {

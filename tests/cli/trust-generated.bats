@@ -56,7 +56,7 @@ setup_file() {
 
 @test "a recording that was copied slowly does not make its map seem old" {
 	pid=$(record generator anonymous map)
-	sleep 1.5
+	outlast_drift 1.5
 	{ head -c 1000 perf.data && sleep 0.5 && tail -c +1001 perf.data; } >slow.data
 	is_believed generated --binary "perf-$pid.map" slow.data
 }

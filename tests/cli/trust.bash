@@ -1,8 +1,15 @@
 # For the tests of which files are believed. They make real recordings, of programs that they build.
 # shellcheck disable=SC2154
 
+# The times of files are coarse, so it waits until what follows is clearly later.
 record() {
-	perf record -q --no-bpf-event -e cpu-clock:u -c 100000 -o perf.data "$@"
+	perf record -q --no-bpf-event -e cpu-clock:u -c 100000 -o perf.data "$@" &&
+		sleep 0.05
+}
+
+# outlast_drift SECONDS: waits that long, and for what ptdecode allows clocks to drift since boot
+outlast_drift() {
+	sleep "$(awk -v more="$1" '{ print $1 / 100000 + more }' /proc/uptime)"
 }
 
 # names OPTION...: the functions that have a tenth of the samples or more, in alphabetical order

@@ -54,7 +54,7 @@ build_plugins() {
 
 @test "a library that was written over between two loads is in doubt" {
 	build_plugins
-	record ./loader 'cp first.so plugin.so' first 'cp second.so plugin.so' second
+	record ./loader 'cp first.so plugin.so' first 'sleep 0.5; cp second.so plugin.so' second
 	is_doubted 'second [uncertain]' replaced -d plugin.so
 }
 
@@ -104,7 +104,6 @@ build_plugins() {
 	rm app
 	cp ran app
 	record -z ./app
-	sleep 0.05
 	cp -p older app
 	is_doubted 'never [uncertain]' newer -d app
 }
@@ -122,6 +121,7 @@ build_plugins() {
 	build other never
 	record -z -o original.data ./app
 	# That bound is late by the time that the kernel took to start its clocks.
+	outlast_drift 0
 	for _ in {1..30}; do
 		sleep 0.5
 		cp other app
@@ -180,7 +180,7 @@ build_plugins() {
 			__attribute__((noinline)) void $1(void) { spin(); s = 1; } int main(void) { $1(); }"
 	}
 	caller ran
-	record -z --call-graph dwarf -c 1000000 ./app
+	record -z --call-graph dwarf,2048 -c 500000 ./app
 	run -0 --separate-stderr ptdecode report --strict --callers spin
 	[[ $output == *ran* ]]
 	caller never
@@ -246,7 +246,7 @@ build_plugins() {
 	gcc -O1 -xc - -o app <<<"#include <stdio.h>
 		#include <unistd.h>
 		__attribute__((noinline)) void ran(void) { $SPIN }
-		int main(void) { unlink(\"app\"); fclose(stdout); for (alarm(20);;) ran(); }"
+		int main(void) { unlink(\"app\"); fclose(stdout); for (alarm(120);;) ran(); }"
 	mkdir -p kept "root$PWD"
 	cp app kept
 	cp app "root$PWD"

@@ -10,7 +10,7 @@ record() {
 
 teardown() {
 	[[ -z ${python_pid:-} ]] || rm -f "/tmp/jit-$python_pid.dump" "/tmp/jitted-$python_pid-"*.so
-	no_failure_was_dropped
+	finish_test
 }
 
 @test "stacks pass through Python's trampolines, as they do after perf inject" {
