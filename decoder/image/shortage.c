@@ -5,7 +5,8 @@ bool shortage_check(struct shortage *shortage)
 	int number = errno;
 
 	if (number == ENOMEM || number == EMFILE || number == ENFILE) {
-		shortage->error_number = number;
+		/* The first is the cause. */
+		shortage->error_number = shortage->error_number ?: number;
 		if (shortage->notify)
 			shortage->notify(number);
 	}

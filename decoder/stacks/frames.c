@@ -175,9 +175,12 @@ bool stack_inherit(struct call_stack *stack, const struct code_point *at, uint64
 {
 	struct inherited_stack *inherited = &stack->inherited;
 
-	if (!inherited->frames.count || at->address != inherited->site.address ||
-	    !vector_reserve(&stack->frames, inherited->frames.count))
+	if (!inherited->frames.count || at->address != inherited->site.address)
 		return false;
+	if (!vector_reserve(&stack->frames, inherited->frames.count)) {
+		stack->setup->failed = true;
+		return false;
+	}
 	stack_cut(stack, 0, LEFT_UNSEEN);
 	vector_for_each(frame, &inherited->frames) {
 		frame->since = since;

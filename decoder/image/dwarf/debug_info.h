@@ -78,6 +78,13 @@ bool debug_info_use(struct image *image, void (*work)(struct image *, void *cont
 /* NULL if `file` has no DWARF. For use within debug_info_use() alone. */
 Dwarf *debug_info_begin_dwarf(const struct elf_file *file);
 
+/* Steps on from `*unit`, or from NULL. It stops where libdw would crash for lack of a table. */
+static inline bool debug_info_next_unit(Dwarf *dwarf, Dwarf_CU **unit, uint8_t *type,
+					Dwarf_Die *die)
+{
+	return dwarf_get_units(dwarf, *unit, unit, NULL, type, die, NULL) == 0 && errno != ENOMEM;
+}
+
 /* Once the DWARF is open. */
 static inline struct dwarf_owner debug_info_owner(const struct image *image)
 {

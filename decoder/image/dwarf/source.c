@@ -54,7 +54,7 @@ static const struct die_ranges *units_of(struct image *image)
 	if (info->has_units)
 		return &info->units;
 	info->has_units = true;
-	while (dwarf && dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0)
+	while (debug_info_next_unit(dwarf, &unit, NULL, &die))
 		add_ranges(NULL, &die, &info->units);
 	vector_sort(&info->units, compare_ranges);
 	return &info->units;

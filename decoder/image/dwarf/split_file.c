@@ -26,7 +26,7 @@ static void read_units(struct split_file *file)
 	if (file->is_damaged || (cursor_left(&file->index) && !LIBDW_READS_PACKAGES))
 		return;
 	file->dwarf = debug_info_begin_dwarf(&file->elf);
-	while (dwarf_get_units(file->dwarf, unit, &unit, NULL, &type, &die, NULL) == 0) {
+	while (debug_info_next_unit(file->dwarf, &unit, &type, &die)) {
 		if (type != DW_UT_split_compile ||
 		    dwarf_cu_info(unit, NULL, NULL, NULL, NULL, &id, &address_size, NULL) != 0 ||
 		    !address_size)

@@ -107,7 +107,7 @@ static void add_dwarf_files(struct image *image, void *context)
 	Dwarf_CU *unit = NULL;
 	Dwarf_Die die;
 
-	while (ok && dwarf && dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0) {
+	while (ok && debug_info_next_unit(dwarf, &unit, NULL, &die)) {
 		const struct split_unit *split = debug_info_split_unit(image, &die);
 		bool is_found = split && split->status >= SPLIT_PACKAGED;
 
