@@ -34,7 +34,8 @@
  *
  * THE PROCESS. The library never prints or exits. It sets no signal handler, and changes neither
  * the environment nor the locale. It maps the files that it reads, so the process gets SIGBUS if
- * one of them is cut short while the recording is open.
+ * one of them is cut short while the recording is open. libdw and libarchive can end the process
+ * if an allocation of theirs fails; libptdecode(3) says when.
  */
 #ifndef PTDECODE_H
 #define PTDECODE_H

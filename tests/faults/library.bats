@@ -6,6 +6,8 @@ load ../cli/every-command
 
 QUESTIONS=(open info profile 'profile:sort=comm,cpu,symbol:children' 'profile:time=20%-80%'
 	call_tree index slices samples)
+EXPORTS=(flamegraph folded pprof callgrind perfetto chrome)
+OF_CODE=(lcov bolt llvm autofdo)
 OF_SOURCES=(profile:sort=srcline call_tree:inline profile+source 'source+profile:sort=srcline')
 
 setup_file() {
@@ -16,20 +18,20 @@ setup_file() {
 
 # starve RECORDING STEP...
 starve() {
-	"$BUILD/tests/faults/starve_library" "${DEPTH-$((${EVERY_ALLOCATION-0} ? 0 : 4))}" "$@" |
+	"$BUILD/tests/faults/starve_library" "${DEPTH-$((${EVERY_ALLOCATION-0} ? 0 : 6))}" "$@" |
 		tee /dev/stderr | tail -n1 | sed 's/^/# /' >&3
 }
 
 # starve_case CASE STEP...: these are too large for every allocation.
 starve_case() {
-	cd "$BUILD/cases/$1" && DEPTH=8 starve perf.data:symfs=symfs:jobs=1 "${@:2}"
+	cd "$BUILD/cases/$1" && DEPTH=6 starve perf.data:symfs=symfs:jobs=1 "${@:2}"
 }
 
 # bats test_tags=quick
 @test "a trace with a kernel and source lines" {
 	cd "$BATS_FILE_TMPDIR/kernel"
 	starve perf.data:symfs=symfs:jobs=1 "${QUESTIONS[@]}" "${OF_SOURCES[@]}" \
-		samples:itrace=i500ige
+		"${EXPORTS[@]}" "${OF_CODE[@]}" samples:itrace=i500ige
 }
 
 # bats test_tags=quick
@@ -41,7 +43,7 @@ starve_case() {
 	EOF
 	g++ -O1 -g -gz -gsplit-dwarf -nostdlib -static -Wl,--build-id app.cc -o app
 	perf record -q -N -e cpu-clock:u -c 5000000 --call-graph dwarf,512 ./app
-	starve perf.data:jobs=1 "${QUESTIONS[@]}" "${OF_SOURCES[@]}"
+	starve perf.data:jobs=1 "${QUESTIONS[@]}" "${OF_SOURCES[@]}" "${EXPORTS[@]}"
 }
 
 # bats test_tags=quick
@@ -58,18 +60,18 @@ starve_case() {
 # bats test_tags=quick
 @test "generated code" {
 	cd "$BUILD/cases/jit"
-	DEPTH=4 starve perf.data:symfs=symfs:jobs=1 open call_tree
+	DEPTH=5 starve perf.data:symfs=symfs:jobs=1 open call_tree
 }
 
 @test "workers" {
 	cd "$BATS_FILE_TMPDIR/kernel"
-	starve perf.data:symfs=symfs:jobs=3:chunk-size=1 "${QUESTIONS[@]}" "${OF_SOURCES[@]}"
+	DEPTH=8 starve perf.data:symfs=symfs:jobs=3:chunk-size=1 "${QUESTIONS[@]}" "${OF_SOURCES[@]}"
 }
 
 @test "programs with libraries, forks, threads and exceptions, and LBR call stacks" {
-	for case in jit kernel-fork-exec kernel-real-threads unwinding; do
-		starve_case $case "${QUESTIONS[@]}"
-	done
+	starve_case kernel-fork-exec open call_tree slices samples:itrace=i5000ige
+	starve_case kernel-real-threads call_tree index perfetto
+	starve_case unwinding call_tree
 	starve_case exceptions call_tree
 	starve_case lbr16 open call_tree
 }

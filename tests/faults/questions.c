@@ -87,7 +87,7 @@ static void put_place(struct asking *asking, const struct ptd_place *place)
 {
 	put_string(asking, place->dso);
 	put_function(asking, place->function);
-	PUT(asking, place->address, place->offset, place->is_inferred);
+	PUT(asking, place->address, place->offset, place->flags);
 }
 
 static int take_lines(void *asking, const void *items, size_t count)
@@ -171,6 +171,26 @@ static int take_samples(void *context, const void *items, size_t count)
 	return asking->lookup;
 }
 
+static int take_bytes(void *asking, const void *bytes, size_t size)
+{
+	put(asking, bytes, size);
+	return 0;
+}
+
+static void put_quality(struct asking *asking)
+{
+	struct ptd_quality quality;
+
+	if (ptd_quality(asking->query, &quality, sizeof(quality)) != PTD_OK)
+		return;
+	for (uint32_t i = 0; i < quality.problem_count; i++) {
+		put(asking, quality.problems[i].message, strlen(quality.problems[i].message));
+		put(asking, quality.problems[i].hint, strlen(quality.problems[i].hint));
+	}
+	PUT(asking, quality.is_complete, quality.decoded_bytes, quality.gaps,
+	    quality.slices_left_out);
+}
+
 static int ask_info(struct asking *asking)
 {
 	struct ptd_info info;
@@ -199,7 +219,7 @@ static int ask_by_name(struct asking *asking, const char *name)
 		return ptd_slices(query, 0, 200, sizeof(struct ptd_slice), take_slices, asking);
 	if (strcmp(name, "samples") == 0)
 		return ptd_samples(query, sizeof(struct ptd_sample), take_samples, asking);
-	return PTD_ERR_ARGUMENT;
+	return ptd_export(query, name, take_bytes, asking);
 }
 
 int ask(ptd_recording *recording, const char *question, struct answer *answer)
@@ -219,6 +239,8 @@ int ask(ptd_recording *recording, const char *question, struct answer *answer)
 		status = ptd_query_set(asking.query, option, value);
 	}
 	status = status ?: ask_by_name(&asking, name);
+	if (status == PTD_OK)
+		put_quality(&asking);
 	ptd_query_free(asking.query);
 	return asking.lookup ?: status;
 }

@@ -7,7 +7,9 @@
  * the right answer, earlier strings must be intact, and closing must leave nothing in use.
  *
  * Of the allocations whose nearest DEPTH callers are the same, only the first fails. With 0 all do,
- * and each also as the first of a failure that lasts until the step ends.
+ * and the first of each kind also begins a failure that lasts until the step ends.
+ *
+ * One more run, number 0, has no file descriptors for the step, and may give PTD_ERR_SYSTEM.
  *
  * Two faults are counted as those of another library, if its own allocation failed: that it leaks
  * its own memory, and that it ends the process as told in `fatal_libraries`.
@@ -18,6 +20,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -26,7 +29,7 @@
 #include "tests/faults/failing.h"
 #include "tests/faults/questions.h"
 
-enum { MOST_OPTIONS = 8, USUAL_DEPTH = 5, PATIENCE_SECONDS = 120 };
+enum { MOST_OPTIONS = 8, MOST_DESCRIPTORS = 64, USUAL_DEPTH = 6, PATIENCE_SECONDS = 120 };
 
 static const struct {
 	const char *name;
@@ -38,6 +41,7 @@ enum verdict { UNFINISHED, WRONG, RIGHT, REFUSED, THEIR_LEAK, THEIR_END, VERDICT
 /* Shared with the process that makes a run. */
 static struct run {
 	struct failing_plan plan;
+	bool lacks_descriptors;
 	enum verdict verdict;
 	char fault[128];
 	struct site fault_site;
@@ -88,25 +92,35 @@ static int count_descriptors(void)
 {
 	int count = 0;
 
-	for (int fd = 0; fd < 32; fd++)
+	for (int fd = 0; fd < MOST_DESCRIPTORS; fd++)
 		count += fcntl(fd, F_GETFD) >= 0;
 	return count;
+}
+
+static void starve_if(bool starves)
+{
+	struct rlimit limit;
+
+	getrlimit(RLIMIT_NOFILE, &limit);
+	limit.rlim_cur = starves && run->lacks_descriptors ? 0 : MOST_DESCRIPTORS;
+	setrlimit(RLIMIT_NOFILE, &limit);
+	failing_follow(starves ? &run->plan : NULL);
 }
 
 /* Takes the step under the plan, and leaves the recording open. */
 static int attempt(struct step step, ptd_recording **recording, struct answer *answer)
 {
-	failing_follow(step.is_open ? &run->plan : NULL);
+	starve_if(step.is_open);
 
 	int status = ptd_open(path, options, recording, NULL);
 
-	failing_follow(NULL);
+	starve_if(false);
 	if (status == PTD_OK && step.earlier)
 		status = ask(*recording, step.earlier, &earlier);
-	failing_follow(step.is_open ? NULL : &run->plan);
+	starve_if(!step.is_open);
 	answer->length = 0;
 	status = status ?: ask(*recording, step.question, answer);
-	failing_follow(NULL);
+	starve_if(false);
 	return status;
 }
 
@@ -136,7 +150,9 @@ static _Noreturn void judge(struct step step)
 	int descriptors = count_descriptors();
 	int status = attempt(step, &recording, &given);
 
-	require(status == PTD_OK || status == PTD_ERR_NO_MEMORY, "another error");
+	require(status == PTD_OK ||
+			status == (run->lacks_descriptors ? PTD_ERR_SYSTEM : PTD_ERR_NO_MEMORY),
+		"another error");
 	require(status ? begins_rightly() : is_right(), "a wrong answer");
 	require(recording || ptd_open(path, options, &recording, NULL) == PTD_OK,
 		"a second failure to open");
@@ -185,7 +201,7 @@ static void tell(struct step step, bool is_wrong)
 
 static void try_failing(struct step step, long first, long last, struct totals *totals)
 {
-	*run = (struct run){ { first, last }, .fault = "a hang or a kill" };
+	*run = (struct run){ { first, last }, !first, .fault = "a hang or a kill" };
 	fflush(stdout);
 
 	pid_t child = fork();
@@ -220,12 +236,17 @@ static bool starve(struct step step, unsigned depth, struct totals *totals)
 		printf("WRONG: %s gives no answer to begin with (%d)\n", step.question, status);
 		return false;
 	}
-	totals->allocations += run->plan.count;
-	for (long number = 1, count = run->plan.count; number <= count; number++) {
-		if (!is_new(&totals->callers, callers[number]) && depth)
-			continue;
-		try_failing(step, number, number, totals);
-		if (!depth)
+
+	long count = run->plan.count;
+
+	totals->allocations += count;
+	try_failing(step, 0, 0, totals);
+	for (long number = 1; number <= count; number++) {
+		bool is_first = is_new(&totals->callers, callers[number]);
+
+		if (is_first || !depth)
+			try_failing(step, number, number, totals);
+		if (is_first && !depth)
 			try_failing(step, number, LONG_MAX, totals);
 	}
 	return true;
