@@ -6,3 +6,5 @@ s/\n\.TH [^\n]*\n/&.nr HY 0\n.ds AD l\n.nh\n.ad l\n/
 s/T\{\n(([^.'|\n\\]|\\f.|\\[-e&]|\\\(..)([^|\n\\]|\\f.|\\[-e&]|\\\(..){0,17}|[^.'| \n][^| \n]*)\nT\}/\1/g
 # The last column, which has the prose, takes the rest of the line.
 s/(\n\.TS\n[^\n]*) expand([^.]*)\.\n/\1\2x.\n/g
+# The lower edge of a table takes up the blank line after it.
+s/\n\.TE\n/&.sp\n/g
