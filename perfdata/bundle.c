@@ -42,12 +42,12 @@ bool perf_bundle_is_in(const char *folder)
 	uint8_t start[64];
 
 	/* perf renames the recording so when it makes the next. */
-	if (fstatat(at, BUNDLE_MANIFEST, &status, 0) != 0 || !S_ISREG(status.st_mode) ||
+	if (at < 0 || fstatat(at, BUNDLE_MANIFEST, &status, 0) != 0 || !S_ISREG(status.st_mode) ||
 	    faccessat(at, BUNDLE_RECORDING ".old", F_OK, 0) == 0)
 		return false;
 
 	AUTO_CLOSE int fd = openat(at, BUNDLE_MANIFEST, O_RDONLY | O_CLOEXEC);
-	ssize_t size = read(fd, start, sizeof(start));
+	ssize_t size = fd < 0 ? 0 : read(fd, start, sizeof(start));
 
 	return size > 0 && version_of((struct bytes){ start, (size_t)size });
 }

@@ -92,11 +92,15 @@ static bool map_path(struct perf_file *file, const char *path, const char **fold
 	for (size_t length = strlen(whole); length > 1 && whole[length - 1] == '/';)
 		whole[--length] = '\0';
 
+	errno = 0;
+
 	const char *parent = dirname(copy);
 	const char *bundle = extracted_bundle(whole, parent, S_ISDIR(status.st_mode));
 
 	if (bundle)
 		return perf_bundle_open_folder(file, bundle, err);
+	if (errno == EMFILE || errno == ENFILE) /* so it may be one */
+		return error_errno(err, "cannot open");
 	*folder = S_ISDIR(status.st_mode) ? whole : parent;
 	return S_ISDIR(status.st_mode) ? map_folder(file, path, err)
 				       : mapped_file_init(mapping, path, err);

@@ -1,5 +1,6 @@
 #include "decoder/analysis/code/coverage.h"
 
+#include <errno.h>
 #include <limits.h>
 
 /* A header may be reached by several paths, through "." and "..". NULL if memory ran out. */
@@ -8,11 +9,13 @@ static const char *simple_path(struct coverage *coverage, const char *file)
 	const char **path = simple_paths_insert(&coverage->paths, (uintptr_t)file);
 	char real[PATH_MAX];
 
-	if (path && !*path)
-		*path = *file == '/' && strstr(file, "./") && realpath(file, real)
-				? arena_strdup(&coverage->arena, real)
-				: file;
-	return path ? *path : NULL;
+	if (!path || *path)
+		return path ? *path : NULL;
+	if (*file != '/' || !strstr(file, "./"))
+		return *path = file;
+	if (realpath(file, real))
+		return *path = arena_strdup(&coverage->arena, real);
+	return errno == ENOMEM ? NULL : (*path = file);
 }
 
 bool coverage_note(struct coverage *coverage, struct covered covered)
