@@ -50,6 +50,17 @@ void error_format(struct error *err, enum error_code code, const char *format, .
 	append(err->message, "", whole);
 }
 
+void error_format_sentence(struct error *err, enum error_code code, const char *sentence)
+{
+	const char *separator = strstr(sentence, BEFORE_HINT);
+
+	if (separator)
+		error_format(err, code, "%.*s" BEFORE_HINT "%s", (int)(separator - sentence),
+			     sentence, separator + strlen(BEFORE_HINT));
+	else
+		error_format(err, code, "%s", sentence);
+}
+
 void error_format_hint(struct error *err, const char *format, ...)
 {
 	va_list args;

@@ -4,7 +4,7 @@
  * A function that can fail returns false (or NULL) and describes the failure in the caller's
  * `struct error`, its last parameter. The message gives the place and the cause; whoever knows the
  * file's name puts it in front with error_wrap(). The hint gives the next step. Below cmd/, only
- * the hint may name a command-line option.
+ * the hint may name a command-line option, unless the options themselves are what is wrong.
  */
 #pragma once
 
@@ -29,9 +29,11 @@ struct error {
 	enum error_code code;
 };
 
-/* What follows the first "; " in `format` itself, not in an argument, is the hint. */
+/* What follows the first "; " in `format` itself, not in an argument, is the hint, if any. */
 void error_format(struct error *err, enum error_code code, const char *format, ...)
 	PRINTF_LIKE(3, 4);
+/* The same for a sentence that comes whole, as from a table. */
+void error_format_sentence(struct error *err, enum error_code code, const char *sentence);
 void error_format_hint(struct error *err, const char *format, ...) PRINTF_LIKE(2, 3);
 void error_format_errno(struct error *err, const char *format, ...) PRINTF_LIKE(2, 3);
 void error_format_prefix(struct error *err, const char *format, ...) PRINTF_LIKE(2, 3);

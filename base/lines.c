@@ -45,7 +45,7 @@ bool lines_next(struct lines *lines, struct bytes *line)
 
 const char *line_encoding_advice(struct bytes line)
 {
-	return memchr(line.data, '\0', line.size) ? "; if the file is in UTF-16, save it as UTF-8"
+	return memchr(line.data, '\0', line.size) ? "if the file is in UTF-16, save it as UTF-8"
 						  : "";
 }
 

@@ -16,7 +16,7 @@ struct lines lines_over(struct bytes text);
 /* The next line that is not blank, without the white space around it. False at the end. */
 bool lines_next(struct lines *lines, struct bytes *line);
 
-/* To end a message on a line that cannot be read: advice if its encoding is to blame, or "". */
+/* The hint for a line that cannot be read, if its encoding is to blame, or "". */
 const char *line_encoding_advice(struct bytes line);
 
 /* The lines that a reader had to skip. A zeroed one has none. */

@@ -41,8 +41,9 @@ void contents_note_bad_lines(struct contents *contents, struct search *search, c
 {
 	if (bad.count)
 		contents->origin.damage = search_printf(
-			search, "%s: line %zu: expected %s; skipped %zu such line%s%s", path,
-			bad.first, form, bad.count, bad.count > 1 ? "s" : "", bad.advice);
+			search, "%s: line %zu: expected %s; skipped %zu such line%s%s%s", path,
+			bad.first, form, bad.count, bad.count > 1 ? "s" : "",
+			*bad.advice ? "; " : "", bad.advice);
 }
 
 void contents_deinit(struct contents *contents)

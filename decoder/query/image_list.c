@@ -15,7 +15,7 @@ static bool parse_line(struct bytes line, struct bytes *path, struct mapping_spe
 	*path = line;
 	*spec = (struct mapping_spec){ .pid = -1 };
 	if (!line.size || memchr(line.data, '\0', line.size))
-		return error_set(err, ERROR_BAD_INPUT, "expected FILE OFFSET SIZE ADDRESS%s",
+		return error_set(err, ERROR_BAD_INPUT, "expected FILE OFFSET SIZE ADDRESS; %s",
 				 advice);
 	if (!word_to_hex(offset, &spec->pgoff) || !word_to_hex(size, &spec->size) ||
 	    !word_to_hex(address, &spec->start))

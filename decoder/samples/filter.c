@@ -96,8 +96,8 @@ static bool add_lines_of(struct name_set *set, const char *path, struct error *e
 		return error_wrap(err, "%s", path);
 	for (struct lines lines = lines_over(file.bytes); lines_next(&lines, &line);) {
 		if (memchr(line.data, 0, line.size))
-			return error_set(err, ERROR_ARGUMENT, "%s: line %zu: is not a name%s", path,
-					 lines.number, line_encoding_advice(line));
+			return error_set(err, ERROR_ARGUMENT, "%s: line %zu: is not a name; %s",
+					 path, lines.number, line_encoding_advice(line));
 		if (!name_set_add(set, (const char *)line.data, line.size, err))
 			return false;
 	}

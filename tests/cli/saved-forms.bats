@@ -131,6 +131,13 @@ save_every_way() {
 	done
 }
 
+@test "a gzip file whose checksum is wrong gives a partial result" {
+	gzip <"$DEMO/perf.data" >whole.gz
+	{ head -c -8 whole.gz && printf '\0\0\0\0' && tail -c 4 whole.gz; } >wrong.gz
+	run -3 --separate-stderr ptdecode report --strict --symfs "$DEMO/symfs" wrong.gz
+	[[ $stderr == *'the compressed file is cut or corrupt'* ]]
+}
+
 @test "an archive with two recordings, or none, says so" {
 	cp "$DEMO/perf.data" a.data
 	cp a.data b.data

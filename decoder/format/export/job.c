@@ -66,10 +66,12 @@ bool export_nothing(const struct export_job *job, const char *what, struct error
 			name, what);
 	add_filters(&filters, job->query);
 	add_hints(&hints, job->query);
-	return error_set(err, ERROR_NO_DATA, "%s: no %s pass the filters%s%s", name, what,
+	if (filters.failed || hints.failed)
+		return error_no_memory(err);
+	return error_set(err, ERROR_NO_DATA, "%s: no %s pass the filters%s; %s", name, what,
 			 text_string(&filters),
-			 hints.length ? text_string(&hints)
-				      : "; 'ptdecode report' shows what there is");
+			 hints.length ? text_string(&hints) + strlen("; ")
+				      : "'ptdecode report' shows what there is");
 }
 
 void export_warn_of_other_events(const struct export_job *job, const char *chosen,

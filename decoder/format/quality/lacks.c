@@ -104,12 +104,12 @@ bool conclude_report(struct writer *out, const struct quality *quality, bool has
 			     session_name(query->session), hardware);
 		return false;
 	}
-	error_format(
-		err, ERROR_NO_DATA, "%s: %s", session_name(query->session),
+	error_format_sentence(
+		err, ERROR_NO_DATA,
 		trace && !trace->settings.has_branches
 			? "the trace has no branches; 'ptdecode script' shows its events"
 			: "no instructions or samples were recorded; 'ptdecode info' shows what was");
-	return false;
+	return error_wrap(err, "%s", session_name(query->session));
 }
 
 static const char *advice_on_accesses(const struct memory_profile *profile)
@@ -160,10 +160,12 @@ bool conclude_subjects(struct writer *out, const struct subjects *subjects,
 	if (misses > MOST_EXPLAINED)
 		writer_warn(out, "%s: there is nothing to show for %s more of the names", file,
 			    human_count(misses - MOST_EXPLAINED).text);
-	return subjects->count ||
-	       error_set(err, ERROR_NO_DATA, "%s: %s", file,
-			 filter_is_empty(filter)
-				 ? "no instructions or samples lie in a known binary; "
-				   "'ptdecode info' shows what was recorded"
-				 : "nothing passes the filters");
+	if (subjects->count)
+		return true;
+	if (!filter_is_empty(filter))
+		return error_set(err, ERROR_NO_DATA, "%s: nothing passes the filters", file);
+	return error_set(err, ERROR_NO_DATA,
+			 "%s: no instructions or samples lie in a known binary; "
+			 "'ptdecode info' shows what was recorded",
+			 file);
 }

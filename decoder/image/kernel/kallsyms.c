@@ -67,7 +67,7 @@ static bool explain_lack(const struct kallsyms *kallsyms, struct error *err)
 	if (!kallsyms->text.length)
 		return error_set(err, ERROR_BAD_INPUT, "is empty");
 	if (bad->count)
-		return error_set(err, ERROR_BAD_INPUT, "line %zu: expected " KALLSYMS_LINE "%s",
+		return error_set(err, ERROR_BAD_INPUT, "line %zu: expected " KALLSYMS_LINE "; %s",
 				 bad->first, bad->advice);
 	return error_set(err, ERROR_BAD_INPUT,
 			 "has no addresses; kernel.kptr_restrict hides them from all but root");

@@ -37,6 +37,11 @@ static void the_hint_is_kept_apart(void **state)
 	error_format(&err, ERROR_BAD_INPUT, "%s is empty", "a; b");
 	assert_string_equal(error_text(&err).text, "a; b is empty");
 	assert_string_equal(err.hint, "");
+	error_format(&err, ERROR_BAD_INPUT, "is empty; %s", "");
+	assert_string_equal(error_text(&err).text, "is empty");
+	error_format_sentence(&err, ERROR_NO_DATA, "100% is missing; pass --symfs");
+	assert_string_equal(err.message, "100% is missing");
+	assert_string_equal(err.hint, "pass --symfs");
 }
 
 static void a_message_of_any_length_is_cut_to_fit(void **state)

@@ -230,12 +230,14 @@ static bool lacks_lines(const struct export_job *job, struct image *image, struc
 {
 	AUTO(text_deinit) struct text why = { 0 };
 
-	if (!image_origin(image)->has_code && image_explain(image, &why))
-		return error_set(err, ERROR_NO_DATA, "%s: %s", session_name(job->query->session),
-				 text_string(&why));
-	if (image_explain_source(image, &why))
-		return error_set(err, ERROR_NO_DATA, "%s: %s", image_name(image),
-				 text_string(&why));
+	if (!image_origin(image)->has_code && image_explain(image, &why)) {
+		error_format_sentence(err, ERROR_NO_DATA, text_string(&why));
+		return error_wrap(err, "%s", session_name(job->query->session));
+	}
+	if (image_explain_source(image, &why)) {
+		error_format_sentence(err, ERROR_NO_DATA, text_string(&why));
+		return error_wrap(err, "%s", image_name(image));
+	}
 	return error_set(err, ERROR_NO_DATA,
 			 "%s has no source lines; build it with -g, supply its debug file "
 			 "with --binary, or choose another binary with --dsos",

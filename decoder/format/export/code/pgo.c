@@ -31,8 +31,8 @@ static bool translation_init(struct translation *translation, struct image *imag
 			text_add(&why, "only the kernel's image has them; pass it with --vmlinux");
 		else if (!image_explain(image, &why))
 			text_printf(&why, "%s is no ELF file", image_name(image));
-		return error_set(err, ERROR_NO_DATA, "this format needs the binary's addresses: %s",
-				 text_string(&why));
+		error_format_sentence(err, ERROR_NO_DATA, text_string(&why));
+		return error_wrap(err, "this format needs the binary's addresses");
 	}
 	translation->image = image;
 	if (base == PGO_FROM_TEXT_PAGE)

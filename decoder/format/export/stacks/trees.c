@@ -64,9 +64,8 @@ static void explain_no_weight(const struct export_job *job, const struct call_fo
 
 	vector_for_each(tree, &forest->trees)
 		if (tree_has_weight(tree, WEIGHT_DEFAULT)) {
-			error_format(err, ERROR_NO_DATA, "%s: %s",
-				     session_name(job->query->session),
-				     lacks[job->options->weight]);
+			error_format_sentence(err, ERROR_NO_DATA, lacks[job->options->weight]);
+			error_format_prefix(err, "%s", session_name(job->query->session));
 			return;
 		}
 	export_nothing(job, "instructions or samples", err);

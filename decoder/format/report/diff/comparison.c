@@ -194,7 +194,7 @@ static bool pair_events(const struct diff_side *sides, struct pair_map *pairs, s
 			if (!pair)
 				return error_no_memory(err);
 			if (pair->events[side])
-				return error_set(err, ERROR_ARGUMENT,
+				return error_set(err, ERROR_NO_DATA,
 						 "%s counts %s twice, so it cannot be paired; "
 						 "choose another event with --event",
 						 sides[side].report->name, measure_of(event));
@@ -213,7 +213,7 @@ static bool refuse_units(const struct diff_side *sides, const struct pair_map *p
 
 		measures[side] = measures[side] ?: pair->key;
 	}
-	return error_set(err, ERROR_ARGUMENT,
+	return error_set(err, ERROR_NO_DATA,
 			 "the units differ: %s counts %s and %s counts %s; record both alike",
 			 sides[OLD].report->name, measures[OLD] ?: "nothing",
 			 sides[NEW].report->name, measures[NEW] ?: "nothing");
@@ -242,7 +242,7 @@ static bool add_events(struct comparison *comparison, struct error *err)
 	if (pairs.entries.count && !has_pair)
 		return refuse_units(sides, &pairs, err);
 	return comparison->events.count ||
-	       error_set(err, ERROR_ARGUMENT,
+	       error_set(err, ERROR_NO_DATA,
 			 "nothing in %s or %s passes the filters, so there is nothing to compare",
 			 sides[OLD].report->name, sides[NEW].report->name);
 }

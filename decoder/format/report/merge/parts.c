@@ -115,9 +115,11 @@ bool merge_check_parts(struct saved_reports *reports, struct error *err)
 					err, ERROR_BAD_INPUT,
 					"%s has inclusive counts, which are not added up; save it without --children",
 					report->name);
-		if (objection)
-			return error_set(err, ERROR_BAD_INPUT, "cannot add up %s and %s: %s",
-					 first->name, report->name, objection);
+		if (objection) {
+			error_format_sentence(err, ERROR_BAD_INPUT, objection);
+			return error_wrap(err, "cannot add up %s and %s", first->name,
+					  report->name);
+		}
 	}
 	return !saved_report_shard(first) || check_shards(reports, err);
 }
