@@ -9,6 +9,7 @@ MANDIR ?= $(DATADIR)/man
 BASH_COMPLETIONS ?= $(DATADIR)/bash-completion/completions
 ZSH_COMPLETIONS ?= $(DATADIR)/zsh/site-functions
 LIBRARY_FILE := libptdecode.so.$(VERSION)
+EXAMPLES := $(wildcard man/examples/*.c man/examples/*.py)
 SCHEMAS := $(wildcard man/schemas/*.json)
 
 # Runs $(1) with the mode, source and destination of each file. For a mode, `link` makes a link,
@@ -28,8 +29,7 @@ $(call $(1),link,$(LIBRARY_FILE),$(LIBDIR)/$(SONAME))
 $(call $(1),link,$(SONAME),$(LIBDIR)/libptdecode.so)
 $(call $(1),644,decoder/ptdecode.h,$(INCLUDEDIR)/ptdecode.h)
 $(call $(1),filled,cmd/install/libptdecode.pc.in,$(LIBDIR)/pkgconfig/libptdecode.pc)
-$(call $(1),644,man/examples/hottest.c,$(DATADIR)/ptdecode/examples/hottest.c)
-$(call $(1),755,man/examples/slowest.py,$(DATADIR)/ptdecode/examples/slowest.py)
+$(foreach f,$(EXAMPLES),$(call $(1),644,$f,$(DATADIR)/ptdecode/examples/$(notdir $f)))
 endef
 
 copy_link = ln -sf $(2)

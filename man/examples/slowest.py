@@ -1,7 +1,6 @@
-#!/usr/bin/env python3
 """Prints the five longest calls of a function in a trace.
 
-usage: slowest.py RECORDING FUNCTION [SYMFS]
+usage: python3 slowest.py RECORDING FUNCTION [SYMFS]
 """
 import os
 import sys

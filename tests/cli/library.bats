@@ -52,13 +52,13 @@ imports_of() {
 }
 
 @test "the Python example finds the one call of insertion_sort, and lists five of fibonacci" {
-	run -0 "$EXAMPLES/slowest.py" "$DEMO/perf.data" insertion_sort "$DEMO/symfs"
+	run -0 python3 "$EXAMPLES/slowest.py" "$DEMO/perf.data" insertion_sort "$DEMO/symfs"
 	read -r duration _ <<<"$output"
 	ptdecode latency --json --symbols insertion_sort --symfs "$DEMO/symfs" "$DEMO/perf.data" |
 		json_is '.functions[0] | [.calls, .max_ns]' "[${#lines[@]},$duration]"
-	run -0 "$EXAMPLES/slowest.py" "$DEMO/perf.data" fibonacci "$DEMO/symfs"
+	run -0 python3 "$EXAMPLES/slowest.py" "$DEMO/perf.data" fibonacci "$DEMO/symfs"
 	((${#lines[@]} == 5))
-	run -1 "$EXAMPLES/slowest.py" none.data main
+	run -1 python3 "$EXAMPLES/slowest.py" none.data main
 	[[ $output == 'none.data: '*'No such file'* ]]
 }
 
