@@ -24,6 +24,9 @@ struct perf_reader {
 	struct perf_sample_sums *sums; /* or NULL */
 	enum perf_summing summing;
 
+	struct perf_time_range range; /* its table may be NULL */
+	size_t wanted_until;	      /* the offset at which to look at that again */
+
 	struct perf_sorter sorter;
 	uint64_t latest_delivered;
 
@@ -61,6 +64,11 @@ void perf_reader_use_sums(struct perf_reader *reader, struct perf_sample_sums *s
 {
 	reader->sums = sums->layouts.count ? sums : NULL;
 	reader->summing = summing;
+}
+
+void perf_reader_keep_to(struct perf_reader *reader, struct perf_time_range range)
+{
+	reader->range = range;
 }
 
 static bool is_compressed(const struct perf_record *record)
@@ -125,11 +133,18 @@ static void leave_part(struct perf_reader *reader)
 				 part->records_end, "the last compressed record is not whole");
 	perf_unpacker_deinit(&reader->unpacker);
 	reader->compression = PLAIN;
-	reader->latest_in_part = 0;
+	reader->latest_in_part = reader->wanted_until = 0;
 	reader->size_of_parts_behind += part->bytes.size;
 	reader->at_end = next == reader->file->parts.count;
 	if (!reader->at_end)
 		reader->frames = perf_frames_of(reader->file, next);
+}
+
+static void pass_unwanted_blocks(struct perf_reader *reader)
+{
+	if (unlikely(reader->range.table) &&
+	    perf_frames_offset(&reader->frames) >= reader->wanted_until)
+		reader->wanted_until = perf_time_range_seek(&reader->range, &reader->frames);
 }
 
 static void pass_summed_samples(struct perf_reader *reader)
@@ -138,6 +153,8 @@ static void pass_summed_samples(struct perf_reader *reader)
 	struct perf_passed passed;
 
 	do {
+		pass_unwanted_blocks(reader);
+
 		size_t start = perf_frames_offset(frames);
 
 		passed = perf_sample_sums_pass(reader->sums, reader->summing, frames);
@@ -159,6 +176,8 @@ static bool take_framed(struct perf_reader *reader)
 {
 	if (reader->sums)
 		pass_summed_samples(reader);
+	else
+		pass_unwanted_blocks(reader);
 	return perf_frames_next(&reader->frames, &reader->record, &reader->summary.damage);
 }
 

@@ -14,6 +14,7 @@
 #include "perfdata/file.h"
 #include "perfdata/record.h"
 #include "perfdata/sample_sums.h"
+#include "perfdata/time_table.h"
 
 enum perf_order {
 	/*
@@ -53,6 +54,8 @@ void perf_reader_destroy(struct perf_reader *reader);
 /* Before the first record: lets `sums` take samples, which the summary still counts. */
 void perf_reader_use_sums(struct perf_reader *reader, struct perf_sample_sums *sums,
 			  enum perf_summing summing);
+/* Likewise: lets it leave out records that lie outside the range. The summary then lacks them. */
+void perf_reader_keep_to(struct perf_reader *reader, struct perf_time_range range);
 
 /*
  * The next record, or NULL at the end or on failure. The struct lasts until the next call; for its

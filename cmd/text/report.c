@@ -5,6 +5,7 @@
 #include "decoder/format/event_notes.h"
 #include "decoder/format/human.h"
 #include "decoder/format/quality/summary.h"
+#include "decoder/query/samples.h"
 
 static bool has_inferred(const struct profile_event *event, size_t shown)
 {

@@ -1,8 +1,8 @@
 /* Samples and gaps, one by one. */
+#include "decoder/query/samples.h"
 #include "base/cleanup.h"
 #include "decoder/api/api.h"
 #include "decoder/format/quality/lacks.h"
-#include "decoder/query/sample_stream.h"
 
 SAME_VALUE(PTD_GAP_OVERFLOW, GAP_OVERFLOW);
 SAME_VALUE(PTD_GAP_LOST_DATA, GAP_LOST_DATA);
@@ -248,12 +248,13 @@ static bool give_samples(struct question *question, struct error *err)
 	struct script_options *settings = &question->settings.script;
 	const struct trace *trace = settings->no_itrace ? NULL : session_trace(query->session);
 	AUTO(listing_deinit) struct listing listing = { question, .quality.query = query };
-	struct stream_options stream = {
+	struct sample_request request = {
 		.recorded.stacks = STACKS_REPAIRED,
+		.sink = { { take_sample, &listing }, take_run, take_gap, take_batch },
+		.lists_all = true,
 		.traced = { trace ? &listing.config : NULL, &query->windows },
 		.repairs_stacks = true,
 	};
-	struct stream_sink sink = { { { take_sample, &listing }, take_run, take_gap, take_batch } };
 
 	if (settings->itrace.timeless)
 		return error_set(
@@ -263,8 +264,8 @@ static bool give_samples(struct question *question, struct error *err)
 		return error_no_memory(err);
 	settings->style.json = true;
 	return (!trace || synth_config_init(&listing.config, trace, &settings->itrace, err)) &&
-	       style_init(&listing.style, &settings->style, query, stream.traced.config, err) &&
-	       sample_stream_run(query, &stream, sink, &listing.quality, err) &&
+	       style_init(&listing.style, &settings->style, query, request.traced.config, err) &&
+	       query_samples(query, &request, &listing.quality, err) &&
 	       question_flush(question, err) &&
 	       (conclude_decoding(&question->writer, &listing.quality, err) ||
 		settings->itrace.quickness);

@@ -2,6 +2,7 @@
 
 #include "base/cleanup.h"
 #include "decoder/query/replay.h"
+#include "decoder/query/samples.h"
 #include "decoder/query/session_parts.h"
 #include "decoder/queue/run_plan.h"
 
@@ -37,7 +38,6 @@ static void indexer_deinit(struct indexer *indexer)
 	vector_for_each(queue, &indexer->queues)
 		trace_quality_deinit(&queue->start.quality);
 	vector_deinit(&indexer->queues);
-	index_destroy(indexer->index);
 }
 
 void index_destroy(struct index *index)
@@ -54,6 +54,7 @@ void index_destroy(struct index *index)
 	stack_history_deinit(&index->history);
 	chunk_index_deinit(&index->chunks);
 	binary_uses_deinit(&index->binaries);
+	perf_time_table_deinit(&index->records);
 	free(index);
 }
 
@@ -213,17 +214,18 @@ static bool add_cuts(struct chunk_index *chunks, const struct query *query)
 	return true;
 }
 
-static bool indexer_init(struct indexer *indexer, const struct query *query)
+static bool indexer_init(struct indexer *indexer, struct index *index, const struct query *query)
 {
 	const struct trace *trace = session_trace(query->session);
 	size_t budget =
 		session_options(query->session)->index_budget
 			?: CLAMP(trace->size / TRACE_BYTES_PER_BYTE, LEAST_BUDGET, MOST_BUDGET);
 
+	budget -= MIN(index->size, budget / 2);
 	*indexer = (struct indexer){
 		.observer = { checkpoint_observer },
-		.host = { .merge = merge, .pass_path = pass_path },
-		.index = calloc(1, sizeof(*indexer->index)),
+		.host = { .merge = merge, .pass_path = pass_path, .chunk_size = run_plan_chunk_size(trace, RUN_WHOLE_PATHS) },
+		.index = index,
 		.budget = budget - budget / CHUNK_INDEX_SHARE,
 	};
 	/* A queue then never waits inside a partial tree, where no checkpoint could have it. */
@@ -233,38 +235,103 @@ static bool indexer_init(struct indexer *indexer, const struct query *query)
 	stack_tracker_init(&indexer->tracker, trace, &indexer->observer);
 	vector_for_each(queue, &trace->queues)
 		indexer->begun_queues += !queue->ranges.count;
-	return indexer->index && indexer->host.partial_tree_summarizer &&
+	return indexer->host.partial_tree_summarizer &&
 	       vector_extend_to(&indexer->queues, trace->queues.count) &&
 	       chunk_index_init(&indexer->index->chunks, trace, budget / CHUNK_INDEX_SHARE) &&
 	       add_cuts(&indexer->index->chunks, query);
 }
 
-static bool index_trace(const struct query *asked, struct error *err)
+static bool index_trace(struct index *index, struct query *query, struct error *err)
 {
-	struct time_window never = { UINT64_MAX, UINT64_MAX };
-	struct query query = { asked->session, .windows = { &never, 1 },
-			       .progress = asked->progress };
-	AUTO(quality_deinit) struct quality quality = { &query };
+	AUTO(quality_deinit) struct quality quality = { query };
 	AUTO(indexer_deinit) struct indexer indexer;
 
-	if (!indexer_init(&indexer, &query))
+	if (!indexer_init(&indexer, index, query))
 		return error_no_memory(err);
-	if (!replay_trace(&query, &indexer.tracker, &indexer.host, &quality, err))
+	if (!replay_trace(query, &indexer.tracker, &indexer.host, &quality, err))
 		return false;
-	if (indexer.index->binaries.failed)
-		return error_no_memory(err);
-	indexer.index->size = indexer.spent + chunk_index_size(&indexer.index->chunks);
-	session_parts(query.session)->index = TAKE(indexer.index);
+	index->size += indexer.spent + chunk_index_size(&index->chunks);
+	return !index->binaries.failed || error_no_memory(err);
+}
+
+struct record_indexer {
+	struct index *index;
+	uint64_t latest;
+};
+
+static bool add_record(void *context, const struct perf_record *record, struct error *err)
+{
+	struct record_indexer *indexer = context;
+	struct index *index = indexer->index;
+
+	if (perf_time_is_real(record->id.time)) {
+		index->has_records &= record->id.time >= indexer->latest;
+		indexer->latest = record->id.time;
+	} else {
+		index->has_records &= record->type != PERF_RECORD_SAMPLE;
+	}
+	return perf_time_table_add(&index->records, record) || error_no_memory(err);
+}
+
+static bool ignore_sample(void *context, const struct sample *sample, struct error *err)
+{
 	return true;
 }
 
-bool query_build_index(struct query *query, struct error *err)
+static bool can_index_records(const struct session *session)
 {
-	const struct trace *trace = session_trace(query->session);
+	const uint64_t *counts = session_records(session)->by_type;
+
+	/* Which samples lack a map depends on what is asked of their stacks. */
+	return session_file(session) && session_file(session)->timed &&
+	       !counts[PERF_RECORD_COMPRESSED] && !counts[PERF_RECORD_COMPRESSED2] &&
+	       !counts[PERF_RECORD_CALLCHAIN_DEFERRED] &&
+	       !machine_doubts(session_machine(session))->truncated_maps;
+}
+
+static bool index_records(struct index *index, struct query *query, struct error *err)
+{
+	struct quality quality = { query };
+	struct sample_request request = { .sink.samples = { ignore_sample,
+							    &(struct record_indexer){ index } },
+					  .lists_all = true,
+					  .take_record = add_record };
+
+	index->has_records = true;
+	if (!query_samples(query, &request, &quality, err))
+		return false;
+	index->samples = quality.samples;
+	index->size += perf_time_table_size(&index->records);
+	return true;
+}
+
+static void destroy_index(struct index **index)
+{
+	index_destroy(*index);
+}
+
+bool query_build_index(struct query *asked, struct error *err)
+{
+	struct session *session = asked->session;
+	const struct trace *trace = session_trace(session);
+	struct time_window never = { UINT64_MAX, UINT64_MAX };
+	struct query query = {
+		session, &(struct filter){}, { &never, 1 }, .progress = asked->progress
+	};
 
 	/* Without times there are no windows. */
-	return !trace || !trace->settings.timed || session_parts(query->session)->index ||
-	       index_trace(query, err);
+	if (session_parts(session)->index || (trace && !trace->settings.timed))
+		return true;
+
+	AUTO(destroy_index) struct index *index = calloc(1, sizeof(*index));
+
+	if (!index)
+		return error_no_memory(err);
+	if ((can_index_records(session) && !index_records(index, &query, err)) ||
+ (trace && !index_trace(index, &query, err)))
+		return false;
+	session_parts(session)->index = TAKE(index);
+	return true;
 }
 
 const struct checkpoint *query_checkpoint(const struct query *query,

@@ -8,6 +8,7 @@
 
 #include "decoder/query/query.h"
 #include "decoder/samples/binary_uses.h"
+#include "decoder/samples/quality.h"
 #include "decoder/stacks/checkpoint.h"
 
 /* A replay as one queue has begun a chunk and the others wait. */
@@ -24,7 +25,11 @@ struct index {
 	struct stack_history history;
 	VECTOR(struct checkpoint) checkpoints;
 	struct binary_uses binaries; /* in the order in which they first ran */
-	size_t size;		     /* in bytes, counted generously */
+	/* Unless samples wait for their stacks, or records are compressed or out of order. */
+	bool has_records;
+	struct perf_time_table records;
+	struct sample_quality samples; /* of all */
+	size_t size;		       /* in bytes, counted generously */
 };
 
 /* Accepts NULL. */

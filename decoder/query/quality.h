@@ -3,6 +3,7 @@
 
 #include "decoder/query/query.h"
 #include "decoder/samples/binary_uses.h"
+#include "decoder/samples/quality.h"
 #include "decoder/stacks/call_stack.h"
 
 /* Zero it and set the session; whoever decodes fills in the rest. */

@@ -11,6 +11,7 @@ bool query_init(struct query *query, struct session *session, const struct query
 
 	*query = (struct query){ session, options->filter, .shard = options->shard,
 				 .progress = options->progress };
+	session_forget_doubts(session);
 	if (!times->count)
 		return true;
 
@@ -70,7 +71,7 @@ struct trace_run *query_start_run(struct query *query, struct run_options option
 {
 	struct session *session = query->session;
 
-	options.chunk_size = session_options(session)->chunk_size;
+	options.chunk_size = session_options(session)->chunk_size ?: options.chunk_size;
 	options.index = chunk_index_of(query);
 	options.decoding.progress = query->progress;
 	return trace_run_create(session_trace(session), session_pool(session), &options, err);

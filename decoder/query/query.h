@@ -7,7 +7,6 @@
 #include "decoder/query/session.h"
 #include "decoder/queue/block_counts.h"
 #include "decoder/samples/filter.h"
-#include "decoder/samples/sampler.h"
 
 struct query_options {
 	const struct filter *filter; /* borrowed */
@@ -35,20 +34,6 @@ void query_deinit(struct query *query);
  * their windows and not by where those lie. Of the query it uses only the progress hook.
  */
 bool query_build_index(struct query *query, struct error *err);
-
-/*
- * Gives `sink` the recorded samples in time order, but for those of dummy events and those that the
- * filter leaves out by time, CPU, task or event. Binaries and symbols are the sink's to filter.
- * `quality` is about all samples, filtered or not. Under `any_order` they may come as stored.
- */
-bool query_samples(struct query *query, const struct sampler_options *options,
-		   struct sample_sink sink, struct sample_quality *quality, struct error *err);
-/* Whether the filters on time, CPU and task let a sample pass. */
-bool query_passes_sample(const struct query *query, const struct sample *sample);
-/* Whether query_samples() can give samples of this event. */
-bool query_wants_event(const struct query *query, const struct perf_event *event);
-/* Whether any such event was recorded with call stacks. */
-bool query_has_stacks(const struct query *query);
 
 /* The name of the trace's event, if it has branches and the filter lets it pass; or else NULL. */
 const char *query_wanted_trace(const struct query *query);

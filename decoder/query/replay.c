@@ -261,6 +261,7 @@ bool replay_trace(struct query *query, struct stack_tracker *tracker, struct rep
 	struct run_options options = { { WALK_INSTRUCTIONS, &query->windows,
 					 .thins_paths = !tracker->observer->run,
 					 .charges = charges_for(tracker) },
+				       host->chunk_size,
 				       .leads_up = true,
 				       .summarizer = host->partial_tree_summarizer,
 				       .starts = checkpoint ? checkpoint->starts.items : NULL };

@@ -21,6 +21,7 @@ struct session {
 	struct machine *machine;
 	struct aux_buffers buffers;
 	struct trace *trace;
+	bool has_doubts; /* a query may have marked names */
 };
 
 static bool open_bare_stream(struct session *session, struct error *err)
@@ -205,6 +206,7 @@ void session_recover(struct session *session)
 {
 	if (session_check(session, &(struct error){ 0 }))
 		return;
+	index_destroy(TAKE(session->parts.index)); /* it points to blocks and functions */
 	image_store_recover(session_images(session));
 	if (session->trace)
 		block_graph_clear(&session->trace->graph);
@@ -285,7 +287,7 @@ struct time_window session_time_span(const struct session *session)
 	return span.last ? span : session_span_with_sideband(session);
 }
 
-void session_doubt_contradicted(const struct session *session, const struct trace_quality *trace)
+void session_doubt_contradicted(struct session *session, const struct trace_quality *trace)
 {
 	vector_for_each(gap, &trace->gaps) {
 		if (gap->cause != GAP_MISMATCH)
@@ -297,6 +299,17 @@ void session_doubt_contradicted(const struct session *session, const struct trac
 			machine_find_mapping(session->machine, task.space, gap->ip, time);
 
 		if (mapping)
-			image_doubt_functions(mapping->image, MISMATCH_TRACE);
+			image_set_contradicted(mapping->image, true);
+		session->has_doubts = true;
 	}
+}
+
+void session_forget_doubts(struct session *session)
+{
+	size_t count;
+	const struct mapping *const *mappings = machine_mappings(session->machine, &count);
+
+	for (size_t i = 0; session->has_doubts && i < count; i++)
+		image_set_contradicted(mappings[i]->image, false);
+	session->has_doubts = false;
 }

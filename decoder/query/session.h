@@ -60,4 +60,6 @@ struct time_window session_time_span(const struct session *session);
 struct time_window session_span_with_sideband(const struct session *session);
 
 /* After a run: marks the names from files that it contradicted and that nothing else proves. */
-void session_doubt_contradicted(const struct session *session, const struct trace_quality *trace);
+void session_doubt_contradicted(struct session *session, const struct trace_quality *trace);
+/* Takes those marks back, so that no query has the doubts of another. */
+void session_forget_doubts(struct session *session);

@@ -7,7 +7,7 @@
 #include "decoder/analysis/calltree/children.h"
 #include "decoder/analysis/timeline/latency.h"
 #include "decoder/analysis/timeline/slices.h"
-#include "decoder/query/sample_stream.h"
+#include "decoder/query/samples.h"
 
 static void add_numbers(struct text *text, const char *label, const uint64_t *numbers, size_t count)
 {
@@ -69,17 +69,40 @@ static void add_rows(struct text *text, const struct profile *profile)
 
 static const struct sort_order by_thread = { { SORT_TID, SORT_DSO, SORT_SYMBOL }, 3 };
 
+/* The order of the rows does not count, since that of the children is another. */
+static void add_own_costs(struct text *text, const struct profile *profile)
+{
+	vector_for_each(event, &profile->events) {
+		uint64_t sum = 0;
+
+		vector_for_each(row, &event->rows)
+			sum += hash_combine(hash_string(name_of(row->key.function)), row->key.tid) *
+			       row->counts.self;
+		ADD_LINE(text, event->name, event->total.self, sum);
+	}
+	add_gaps(text, &profile->quality.trace.total);
+	ADD_STRUCT(text, "samples", profile->quality.samples);
+}
+
 static bool flat(struct query *query, struct text *text, struct error *err)
 {
 	AUTO(profile_deinit) struct profile profile;
 
 	if (!profile_init(&profile, query, &by_thread, err))
 		return false;
-	if (text) {
-		add_rows(text, &profile);
-		add_gaps(text, &profile.quality.trace.total);
-		ADD_STRUCT(text, "samples", profile.quality.samples);
-	}
+	if (text)
+		add_own_costs(text, &profile);
+	return true;
+}
+
+/* A flat profile with no index starts from a guess, but the children are decoded from the start. */
+static bool flat_from_start(struct query *query, struct text *text, struct error *err)
+{
+	AUTO(profile_deinit) struct profile profile;
+
+	if (!profile_init_with_children(&profile, query, &by_thread, err))
+		return false;
+	add_own_costs(text, &profile);
 	return true;
 }
 
@@ -211,16 +234,17 @@ static bool samples(struct query *query, struct text *text, struct error *err)
 	struct itrace itrace = { 0 };
 	AUTO(quality_deinit) struct quality quality = { query };
 	AUTO(synth_config_deinit) struct synth_config config = { 0 };
-	struct stream_options options = {
+	struct sample_request request = {
 		.recorded.stacks = STACKS_REPAIRED,
+		.sink.samples = { add_sample, text },
+		.lists_all = true,
 		.traced = { trace ? &config : NULL, &query->windows, .wants_depth = true },
 		.repairs_stacks = true,
 	};
 
 	if (!itrace_parse(&itrace, "i257ig", err) ||
 	    (trace && !synth_config_init(&config, trace, &itrace, err)) ||
-	    !sample_stream_run(query, &options, (struct stream_sink){ { { add_sample, text } } },
-			       &quality, err))
+	    !query_samples(query, &request, &quality, err))
 		return false;
 	if (text)
 		add_quality(text, &quality);
@@ -228,9 +252,15 @@ static bool samples(struct query *query, struct text *text, struct error *err)
 }
 
 const struct analysis analyses[] = {
-	{ "children", children },  { "flat", flat, true }, { "tree", tree },
-	{ "lines", tree_by_line }, { "latency", latency }, { "slow", slow_calls },
-	{ "slices", slices },	   { "samples", samples }, { 0 },
+	{ "children", children },
+	{ "flat", flat, &(const struct analysis){ "flat", flat_from_start } },
+	{ "tree", tree },
+	{ "lines", tree_by_line },
+	{ "latency", latency },
+	{ "slow", slow_calls },
+	{ "slices", slices },
+	{ "samples", samples },
+	{ 0 },
 };
 
 bool ask(struct session *session, const struct analysis *analysis, const struct time_filter *times,

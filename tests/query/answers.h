@@ -8,7 +8,7 @@ struct analysis {
 	const char *name;
 	/* `text` is NULL if the answer is only to be worked out. */
 	bool (*answer)(struct query *query, struct text *text, struct error *err);
-	bool guesses; /* without an index, it starts a window from a guess */
+	const struct analysis *serial; /* if not NULL, it gives the answer to expect */
 };
 
 /* The last is zeroed. */

@@ -82,7 +82,7 @@ static bool agree(struct session *serial, struct session *indexed, const struct 
 {
 	AUTO(text_deinit) struct text expected = { 0 }, found = { 0 };
 
-	ask(serial, analysis, times, (struct progress_hook){ 0 }, &expected);
+	ask(serial, analysis->serial ?: analysis, times, (struct progress_hook){ 0 }, &expected);
 	ask(indexed, analysis, times, (struct progress_hook){ 0 }, &found);
 	if (strcmp(text_string(&expected), text_string(&found)) == 0)
 		return true;
@@ -115,14 +115,8 @@ int main(int argc, char **argv)
 			options_finish(uses, &settings, &err),
 		&err);
 
-	/* With one chunk to a range, there is nothing to guess. */
-	struct driver_options uncut = settings.driver;
-
-	uncut.work.chunk_size = UINT64_MAX;
-
-	struct opened serial = open_recording(&settings.driver, 0),
-		      whole = open_recording(&uncut, 0),
-		      indexed = open_recording(&settings.driver, settings.budget);
+	struct opened serial = open_recording(&settings.driver, 0);
+	struct opened indexed = open_recording(&settings.driver, settings.budget);
 	struct time_window span = session_time_span(serial.session);
 	uint64_t random = settings.seed, differences = 0, resumed = 0, cancelled = 0;
 
@@ -142,14 +136,12 @@ int main(int argc, char **argv)
 			if (i < 3)
 				cancelled += !ask(indexed.session, analysis, &times,
 						  hook_of(&countdown), NULL);
-			differences += !agree(analysis->guesses ? whole.session : serial.session,
-					      indexed.session, analysis, &times);
+			differences += !agree(serial.session, indexed.session, analysis, &times);
 		}
 	}
 	printf("%" PRIu64 " differ, %" PRIu64 " from checkpoints, %" PRIu64 " cancelled\n",
 	       differences, resumed, cancelled);
 	close_recording(&serial);
-	close_recording(&whole);
 	close_recording(&indexed);
 	vector_deinit(&settings.only);
 	options_deinit(uses, &settings);

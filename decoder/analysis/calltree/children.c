@@ -6,7 +6,7 @@
 
 #include "base/cleanup.h"
 #include "decoder/analysis/calltree/contexts.h"
-#include "decoder/query/recorded_samples.h"
+#include "decoder/query/samples.h"
 
 /* A function, or a place in one, in one task. Those that read the same share a row. */
 struct member {
@@ -258,8 +258,8 @@ static bool add_samples(struct profile *profile, struct query *query, struct sou
 		if (!vector_push(&folder.events, folding))
 			return error_no_memory(err);
 	}
-	if (!recorded_samples_run(query, &options, (struct sample_sink){ take_sample, &folder },
-				  &profile->quality, err))
+	if (!query_samples(query, &(struct sample_request){ options, { { take_sample, &folder } } },
+			   &profile->quality, err))
 		return false;
 	vector_for_each(folding, &folder.events)
 		if (query_wants_event(query, folding->event.recorded) &&

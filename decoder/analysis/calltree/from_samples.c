@@ -1,7 +1,7 @@
 /* The call trees of sampled events: each sample's stack is one path from the root. */
 #include "base/cleanup.h"
 #include "decoder/analysis/calltree/parts.h"
-#include "decoder/query/recorded_samples.h"
+#include "decoder/query/samples.h"
 
 struct event_contexts {
 	struct contexts contexts;
@@ -87,8 +87,8 @@ bool call_forest_add_samples(struct call_forest *forest, struct query *query,
 			return error_no_memory(err);
 		event->contexts.recursion = options->recursion;
 	}
-	if (!recorded_samples_run(query, &sampling, (struct sample_sink){ take, &trees },
-				  &forest->quality, err))
+	if (!query_samples(query, &(struct sample_request){ sampling, { { take, &trees } } },
+			   &forest->quality, err))
 		return false;
 	vector_for_each(event, &file->events) {
 		if (!query_wants_event(query, event))

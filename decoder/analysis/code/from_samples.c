@@ -1,6 +1,6 @@
 /* Counts recorded samples by instruction, and their LBRs by range and branch. */
 #include "decoder/analysis/code/sources.h"
-#include "decoder/query/recorded_samples.h"
+#include "decoder/query/samples.h"
 
 /* No code runs so far without a branch. */
 enum { LONGEST_RANGE = 1 << 20 };
@@ -196,8 +196,9 @@ bool code_profile_add_samples(struct code_profile *profile, struct query *query,
 	struct counter counter = { profile, query->filter };
 	const struct sampler_options options = { .stacks = STACKS_NONE,
 						 .branches = profile->flow != CODE_FLOW_TRACED };
-	bool succeeded = recorded_samples_run(
-		query, &options, (struct sample_sink){ take, &counter }, &profile->quality, err);
+	bool succeeded =
+		query_samples(query, &(struct sample_request){ options, { { take, &counter } } },
+			      &profile->quality, err);
 
 	if (succeeded && !(file_hits(&counter) && file_ranges(&counter) && file_branches(&counter)))
 		succeeded = error_no_memory(err);

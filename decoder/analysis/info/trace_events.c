@@ -1,7 +1,7 @@
 #include "decoder/analysis/info/trace_events.h"
 
 #include "base/cleanup.h"
-#include "decoder/query/sample_stream.h"
+#include "decoder/query/samples.h"
 
 bool query_traces_only_events(const struct query *query)
 {
@@ -33,11 +33,12 @@ bool trace_events_count(struct query *query, struct quality *quality, uint64_t *
 	struct counter counter = { query };
 	AUTO(quality_deinit) struct quality found = { query };
 	AUTO(synth_config_deinit) struct synth_config config;
-	struct stream_options options = { .traced = { &config, &query->windows } };
+	struct sample_request request = { .sink.samples = { take, &counter },
+					  .lists_all = true,
+					  .traced = { &config, &query->windows } };
 
 	if (!synth_config_init(&config, session_trace(query->session), &itrace, err) ||
-	    !sample_stream_run(query, &options, (struct stream_sink){ { { take, &counter } } },
-			       &found, err))
+	    !query_samples(query, &request, &found, err))
 		return false;
 	if (!quality->trace.queues.count) {
 		quality->trace = found.trace;

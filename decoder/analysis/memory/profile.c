@@ -1,7 +1,7 @@
 #include "decoder/analysis/memory/profile.h"
 
 #include "base/cleanup.h"
-#include "decoder/query/recorded_samples.h"
+#include "decoder/query/samples.h"
 #include "decoder/samples/ibs.h"
 
 const struct access_part_words access_parts[ACCESS_PART_COUNT] = {
@@ -218,8 +218,8 @@ bool memory_profile_init(struct memory_profile *profile, struct query *query,
 	for (size_t i = 0; file && i < file->events.count; i++)
 		if (!vector_push(&profile->events, (struct memory_event){ &file->events.items[i] }))
 			return error_no_memory(err);
-	if (!recorded_samples_run(query, &options, (struct sample_sink){ take, &sums },
-				  &profile->quality, err))
+	if (!query_samples(query, &(struct sample_request){ options, { { take, &sums } } },
+			   &profile->quality, err))
 		return false;
 	find_percentiles(profile, &sums.latencies);
 	vector_sort(&profile->rows, most_sampled_first);

@@ -1,7 +1,7 @@
 #include "decoder/analysis/profile/branches.h"
 
 #include "base/cleanup.h"
-#include "decoder/query/recorded_samples.h"
+#include "decoder/query/samples.h"
 #include "decoder/samples/source.h"
 
 struct branch_key {
@@ -152,8 +152,8 @@ bool branch_profile_init(struct branch_profile *profile, struct query *query,
 	*profile = (struct branch_profile){ .order = *order, .quality.query = query };
 	if (!sort_order_add_list(&profile->order, "dso", err) ||
 	    !choose_events(&sums, query, err) ||
-	    !recorded_samples_run(query, &options, (struct sample_sink){ take, &sums },
-				  &profile->quality, err))
+	    !query_samples(query, &(struct sample_request){ options, { { take, &sums } } },
+			   &profile->quality, err))
 		return false;
 	map_for_each(entry, &sums.rows) {
 		struct branch_event *event = sums.events.items[entry->key.event];

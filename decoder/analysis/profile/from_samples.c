@@ -1,7 +1,7 @@
 #include "decoder/analysis/profile/from_samples.h"
 
 #include "base/cleanup.h"
-#include "decoder/query/recorded_samples.h"
+#include "decoder/query/samples.h"
 
 struct event_sums {
 	struct row_table table;
@@ -78,8 +78,8 @@ bool profile_add_samples(struct profile *profile, struct query *query, struct er
 		return error_no_memory(err);
 	vector_for_each(event, &sums.events)
 		event->table = (struct row_table){ &profile->order, filter };
-	if (!recorded_samples_run(query, &options, (struct sample_sink){ take, &sums },
-				  &profile->quality, err))
+	if (!query_samples(query, &(struct sample_request){ options, { { take, &sums } } },
+			   &profile->quality, err))
 		return false;
 	vector_for_each(event, &file->events)
 		if (query_wants_event(query, event) &&

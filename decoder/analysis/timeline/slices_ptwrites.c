@@ -1,7 +1,7 @@
 /* The slices of a trace without branches: its PTWRITEs, and the gaps between them. */
 #include "base/cleanup.h"
 #include "decoder/analysis/timeline/slices.h"
-#include "decoder/query/sample_stream.h"
+#include "decoder/query/samples.h"
 
 DEFINE_U64_MAP(thread_places, size_t); /* in the set, counted from 1 */
 
@@ -77,10 +77,11 @@ bool slices_add_ptwrites(struct slice_set *set, struct query *query, struct erro
 	const struct itrace itrace = { .ptwrites = true, .errors = true };
 	AUTO(slicer_deinit) struct slicer slicer = { set, query };
 	AUTO(synth_config_deinit) struct synth_config config;
-	struct stream_options options = { .traced = { &config, &query->windows } };
-	struct stream_sink sink = { { { take, &slicer }, .take_gap = take_gap } };
+	struct sample_request request = { .sink = { { take, &slicer }, .take_gap = take_gap },
+					  .lists_all = true,
+					  .traced = { &config, &query->windows } };
 
 	set->event = event->name;
 	return synth_config_init(&config, trace, &itrace, err) &&
-	       sample_stream_run(query, &options, sink, &set->quality, err);
+	       query_samples(query, &request, &set->quality, err);
 }

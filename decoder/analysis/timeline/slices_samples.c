@@ -4,7 +4,7 @@
  */
 #include "base/cleanup.h"
 #include "decoder/analysis/timeline/slices.h"
-#include "decoder/query/recorded_samples.h"
+#include "decoder/query/samples.h"
 #include "decoder/stacks/call_stack.h"
 
 enum { MOST_INTERVALS = 1 << 16, INTERVALS_IN_A_PAUSE = 3 };
@@ -158,8 +158,9 @@ bool slices_add_samples(struct slice_set *set, struct query *query, struct error
 	AUTO(slicer_deinit) struct slicer slicer = { set, query->filter };
 	AUTO(quality_deinit) struct quality first_pass = { query };
 
-	if (!recorded_samples_run(query, &(struct sampler_options){ 0 },
-				  (struct sample_sink){ note_interval, &slicer }, &first_pass, err))
+	if (!query_samples(query,
+			   &(struct sample_request){ .sink.samples = { note_interval, &slicer } },
+			   &first_pass, err))
 		return false;
 	if (!slicer.event && slicer.lacks_times)
 		return error_set(err, ERROR_NO_DATA,
@@ -171,8 +172,10 @@ bool slices_add_samples(struct slice_set *set, struct query *query, struct error
 		slicer.intervals.count ? slicer.intervals.items[slicer.intervals.count / 2] : 1;
 	map_for_each(entry, &slicer.threads)
 		entry->value.latest = 0;
-	if (!recorded_samples_run(query, &(struct sampler_options){ .stacks = STACKS_REPAIRED },
-				  (struct sample_sink){ add_sample, &slicer }, &set->quality, err))
+	if (!query_samples(query,
+			   &(struct sample_request){ { .stacks = STACKS_REPAIRED },
+						     { { add_sample, &slicer } } },
+			   &set->quality, err))
 		return false;
 	map_for_each(entry, &slicer.threads)
 		if (!end_before_pause(&slicer, &entry->value))

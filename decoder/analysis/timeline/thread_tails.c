@@ -179,10 +179,11 @@ static bool count_run(void *context, const struct sample_run *run, struct error 
 static bool take_census(struct thread_tails *tails, struct query *query, struct error *err)
 {
 	AUTO(quality_deinit) struct quality quality = { query };
-	struct stream_options options = { .traced = { &tails->config, &tails->windows } };
-	struct stream_sink sink = { { { count_sample, tails }, count_run } };
+	struct sample_request request = { .sink = { { count_sample, tails }, count_run },
+					  .lists_all = true,
+					  .traced = { &tails->config, &tails->windows } };
 
-	return sample_stream_run(query, &options, sink, &quality, err);
+	return query_samples(query, &request, &quality, err);
 }
 
 /* False if no window has grown. */

@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "decoder/query/sample_stream.h"
+#include "decoder/query/samples.h"
 
 struct thread_tail {
 	uint64_t first_seen, anchor; /* roughly when it first and last ran */

@@ -3,7 +3,7 @@
 #include "decoder/analysis/info/trace_events.h"
 #include "decoder/format/human.h"
 #include "decoder/format/quality/problems.h"
-#include "decoder/query/recorded_samples.h"
+#include "decoder/query/samples.h"
 
 enum { MOST_NAMED_BINARIES = 5 };
 
@@ -154,8 +154,9 @@ static bool examine_stacks(struct query *query, struct quality *quality, struct 
 	const struct sampler_options options = { .stacks = STACKS_REPAIRED };
 
 	return !query_has_stacks(query) ||
-	       recorded_samples_run(query, &options, (struct sample_sink){ note_stack, quality },
-				    quality, err);
+	       query_samples(query,
+			     &(struct sample_request){ options, { { note_stack, quality } } },
+			     quality, err);
 }
 
 bool verdict_init(struct verdict *verdict, struct query *query, const struct limits *limits,

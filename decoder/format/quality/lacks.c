@@ -1,4 +1,5 @@
 #include "decoder/format/quality/lacks.h"
+#include "decoder/query/samples.h"
 
 #include "base/cleanup.h"
 #include "decoder/analysis/info/trace_setup.h"

@@ -6,7 +6,7 @@
 #include "decoder/format/privacy.h"
 #include "decoder/format/quality/problems.h"
 #include "decoder/format/script/parallel_printer.h"
-#include "decoder/query/sample_stream.h"
+#include "decoder/query/samples.h"
 
 #define LAST_BRANCH_FIELDS (FIELD(BRSTACK) | FIELD(BRSTACKSYM) | FIELD(BRSTACKOFF))
 
@@ -123,9 +123,9 @@ static bool prepare(struct script *script, struct writer *out, struct error *err
 							   session_pool(query->session), out, err));
 }
 
-/* Narrows the stream to the end of each thread. */
-static bool keep_to_thread_tails(struct script *script, struct stream_options *stream,
-				 struct stream_sink *sink, struct error *err)
+/* Narrows the request to the end of each thread. */
+static bool keep_to_thread_tails(struct script *script, struct sample_request *request,
+				 struct error *err)
 {
 	struct query *query = script->query;
 
@@ -133,10 +133,10 @@ static bool keep_to_thread_tails(struct script *script, struct stream_options *s
 		return error_set(err, ERROR_NO_DATA,
 				 "%s: %s needs Intel PT; record with -e intel_pt//u",
 				 session_name(query->session), script->options->itrace_option);
-	stream->traced.windows = &script->tails.windows;
+	request->traced.windows = &script->tails.windows;
 	/* Whole stacks are worth the wait; indentation is not. */
-	stream->keeps_to_windows = !script->options->itrace.chains;
-	sink->trace = (struct trace_sink){ { take_if_last, script }, take_run_if_last, take_gap };
+	request->keeps_to_windows = !script->options->itrace.chains;
+	request->sink = (struct trace_sink){ { take_if_last, script }, take_run_if_last, take_gap };
 	return thread_tails_init(
 		&script->tails, query, script->style.config,
 		(struct sample_test){ is_shown, &script->style, script->style.filters_code },
@@ -150,7 +150,7 @@ static bool print_samples(struct script *script, struct error *err)
 	uint64_t fields = script->style.all_fields;
 	bool shows_stacks =
 		!options->style.hides_stacks && (fields & FIELD(IP) || options->style.json);
-	struct stream_options stream = {
+	struct sample_request request = {
 		.recorded = {
 			.stacks = shows_stacks ? options->stacks : STACKS_NONE,
 			.stitch_lbr = options->stitch_lbr,
@@ -158,6 +158,8 @@ static bool print_samples(struct script *script, struct error *err)
 			.max_stack = (uint32_t)MIN(options->max_stack, UINT32_MAX),
 			.branches = options->style.json || fields & LAST_BRANCH_FIELDS,
 		},
+		.sink = { { take_sample, script }, take_run, take_gap, take_batch, take_path },
+		.lists_all = true,
 		.traced = {
 			.config = script->style.config,
 			.windows = &query->windows,
@@ -165,14 +167,11 @@ static bool print_samples(struct script *script, struct error *err)
 			.wants_cycles = fields & FIELD(IPC),
 		},
 		.repairs_stacks = options->stacks == STACKS_REPAIRED,
-	};
-	struct stream_sink sink = {
-		{ { take_sample, script }, take_run, take_gap, take_batch, take_path },
-		shows_any_records(&options->records) ? take_record : NULL,
+		.take_record = shows_any_records(&options->records) ? take_record : NULL,
 	};
 
-	return (!options->last || keep_to_thread_tails(script, &stream, &sink, err)) &&
-	       sample_stream_run(query, &stream, sink, &script->quality, err) &&
+	return (!options->last || keep_to_thread_tails(script, &request, err)) &&
+	       query_samples(query, &request, &script->quality, err) &&
 	       parallel_printer_finish(script->parallel);
 }
 

@@ -84,16 +84,23 @@ const struct function *image_functions(struct image *image, size_t *count)
 	return first;
 }
 
-void image_doubt_functions(struct image *image, enum mismatch mismatch)
+static bool can_be_contradicted(struct image *image)
+{
+	const struct image_origin *origin = &image->contents.origin;
+
+	return image_kind(image) == IMAGE_ELF && image_is_unverified(image) &&
+	       !origin->is_very_file && !origin->mismatch && !image_shortage(image)->error_number;
+}
+
+void image_set_contradicted(struct image *image, bool is_contradicted)
 {
 	struct image_origin *origin = &image->contents.origin;
 
-	if (image_kind(image) != IMAGE_ELF || !image_is_unverified(image) || origin->is_very_file ||
-	    origin->mismatch || image_shortage(image)->error_number)
+	if (is_contradicted ? !can_be_contradicted(image) : origin->mismatch != MISMATCH_TRACE)
 		return;
-	origin->mismatch = mismatch;
+	origin->mismatch = is_contradicted ? MISMATCH_TRACE : MISMATCH_NONE;
 	vector_for_each(function, &image->functions.functions) {
-		function->is_uncertain = function->linkage_name;
+		function->is_uncertain = is_contradicted && function->linkage_name;
 		function->name = NULL;
 	}
 }

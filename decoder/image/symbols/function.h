@@ -63,10 +63,10 @@ const struct function *image_variable_at(struct image *image, uint64_t offset);
 const struct function *image_find_function(struct image *image, const char *name);
 
 /*
- * Marks them all as uncertain from now on, unless something proves the file. Nothing else may be
- * using the image, so it must be one that its store does not lend.
+ * Marks them all as uncertain, unless something proves the file, or takes that back. Nothing else
+ * may be using the image, so it must be one that its store does not lend.
  */
-void image_doubt_functions(struct image *image, enum mismatch mismatch);
+void image_set_contradicted(struct image *image, bool is_contradicted);
 
 /* All of them by offset, the unknown stretches too. */
 const struct function *image_functions(struct image *image, size_t *count);
