@@ -224,7 +224,9 @@ static bool indexer_init(struct indexer *indexer, struct index *index, const str
 	budget -= MIN(index->size, budget / 2);
 	*indexer = (struct indexer){
 		.observer = { checkpoint_observer },
-		.host = { .merge = merge, .pass_path = pass_path, .chunk_size = run_plan_chunk_size(trace, RUN_WHOLE_PATHS) },
+		.host = { .merge = merge,
+			  .pass_path = pass_path,
+			  .chunk_size = run_plan_chunk_size(trace, RUN_WHOLE_PATHS) },
 		.index = index,
 		.budget = budget - budget / CHUNK_INDEX_SHARE,
 	};
@@ -328,7 +330,7 @@ bool query_build_index(struct query *asked, struct error *err)
 	if (!index)
 		return error_no_memory(err);
 	if ((can_index_records(session) && !index_records(index, &query, err)) ||
- (trace && !index_trace(index, &query, err)))
+	    (trace && !index_trace(index, &query, err)))
 		return false;
 	session_parts(session)->index = TAKE(index);
 	return true;

@@ -32,6 +32,11 @@ void query_deinit(struct query *query)
 	time_windows_deinit(&query->windows);
 }
 
+bool query_fail(const struct query *query, struct error *err)
+{
+	return progress_hook_check(&query->progress, err) && error_no_memory(err);
+}
+
 const char *query_wanted_trace(const struct query *query)
 {
 	const struct trace *trace = session_trace(query->session);

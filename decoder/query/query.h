@@ -29,6 +29,9 @@ bool query_init(struct query *query, struct session *session, const struct query
 		struct error *err);
 void query_deinit(struct query *query);
 
+/* For a step that fails only if it is cancelled or memory runs out: says which. It is false. */
+bool query_fail(const struct query *query, struct error *err);
+
 /*
  * Decodes the whole recording once, so that later queries of the session take a time that goes by
  * their windows and not by where those lie. Of the query it uses only the progress hook.

@@ -1,17 +1,24 @@
 # make bench                                               every comparison, on its own cases
 # make bench ROWS='report libipt' CASES='tight mix' RUNS=5  a choice
+# make bench-index                                         what the index costs and saves
 # make bench-serial                                        the serial share of each command
 
 BENCH = tests/bench/bench.py --build $(BUILD) $(if $(ROWS),--rows $(ROWS)) \
 	$(if $(CASES),--cases $(CASES)) $(if $(RUNS),--runs $(RUNS))
 BENCH_CASES = $(patsubst %,$(BUILD)/cases/%/truth.json,$(shell $(BENCH) --list-cases))
 
-.PHONY: bench bench-serial
+.PHONY: bench bench-index bench-serial
 
 bench: $(PROGRAM) $(BUILD)/tests/ptgen/iptblocks
 	@echo 'Generating the cases that are missing, which can take some minutes'
 	+@$(call make_in_parallel,$(BENCH_CASES))
 	@$(BENCH)
+	+$(if $(ROWS)$(CASES),,@$(MAKE) --no-print-directory bench-index)
+
+INDEXED_CASES = $(addprefix $(BUILD)/cases/,$(or $(CASES),wide interp-x10 kernel-switches-x10))
+
+bench-index: $(BUILD)/tests/query/costs $(INDEXED_CASES:=/truth.json)
+	@for case in $(INDEXED_CASES); do $< --symfs $$case/symfs $$case/perf.data || exit; done
 
 CLOCKED = $(BUILD)/tests/bench/ptdecode-clocked
 TEST_TOOLS += $(CLOCKED)

@@ -10,7 +10,7 @@
 #include "tests/query/answers.h"
 #include "tests/query/opened.h"
 
-enum { OPENINGS = 3, REPEATS = 9, CANCELS = 8 };
+enum { OPENINGS = 3, REPEATS = 9, CANCELS = 8, MS_TO_CANCEL_BY = 1000 };
 
 static const struct option_use uses[] = { DRIVER_OPTION_USES, { 0 } };
 
@@ -179,15 +179,18 @@ int main(int argc, char **argv)
 	double duration = measure_indexing(&options);
 	struct opened opened = open_recording(&options, 0);
 
-	measure_cancelling(opened.session, NULL, MIN(duration, 1000));
+	measure_cancelling(opened.session, NULL, MIN(duration, MS_TO_CANCEL_BY));
 	build_index(opened.session, (struct progress_hook){ 0 });
 
 	const struct index *index = session_parts(opened.session)->index;
 
 	for (const struct analysis *analysis = analyses; analysis->name; analysis++)
 		measure_ends(opened.session, analysis);
+	/* The children are also cancelled while their tree is laid out. */
 	for (const struct analysis *analysis = analyses; analysis->name; analysis++)
-		measure_cancelling(opened.session, analysis, MIN(duration, 1000));
+		measure_cancelling(opened.session, analysis,
+				   analysis == analyses ? duration
+							: MIN(duration, MS_TO_CANCEL_BY));
 	if (index && session_trace(opened.session))
 		printf("  the index has %zu checkpoints in %.2f MiB, %.2f%% of the trace\n",
 		       index->checkpoints.count, index->size / 1048576.0,

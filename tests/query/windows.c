@@ -1,6 +1,7 @@
 /*
  * Asks every analysis about random windows of a recording, with an index and without one, and fails
- * if two answers differ. In between, it cancels queries of the indexed session.
+ * if two answers differ. The indexed session answers all, and has queries cancelled in between. The
+ * other is opened anew for each window.
  */
 #include <inttypes.h>
 #include <stdio.h>
@@ -115,9 +116,8 @@ int main(int argc, char **argv)
 			options_finish(uses, &settings, &err),
 		&err);
 
-	struct opened serial = open_recording(&settings.driver, 0);
 	struct opened indexed = open_recording(&settings.driver, settings.budget);
-	struct time_window span = session_time_span(serial.session);
+	struct time_window span = session_time_span(indexed.session);
 	uint64_t random = settings.seed, differences = 0, resumed = 0, cancelled = 0;
 
 	build_index(indexed.session, hook_of(&(struct countdown){ 2 }));
@@ -126,6 +126,7 @@ int main(int argc, char **argv)
 		struct time_request windows[] = { random_window(&random, span),
 						  random_window(&random, span) };
 		struct time_filter times = { windows, i % 5 == 4 ? 2 : 1 };
+		struct opened serial = open_recording(&settings.driver, 0);
 
 		resumed += resumes(indexed.session, &times);
 		for (const struct analysis *analysis = analyses; analysis->name; analysis++) {
@@ -138,10 +139,10 @@ int main(int argc, char **argv)
 						  hook_of(&countdown), NULL);
 			differences += !agree(serial.session, indexed.session, analysis, &times);
 		}
+		close_recording(&serial);
 	}
 	printf("%" PRIu64 " differ, %" PRIu64 " from checkpoints, %" PRIu64 " cancelled\n",
 	       differences, resumed, cancelled);
-	close_recording(&serial);
 	close_recording(&indexed);
 	vector_deinit(&settings.only);
 	options_deinit(uses, &settings);

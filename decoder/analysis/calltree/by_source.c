@@ -87,7 +87,8 @@ bool call_tree_unfold_source(struct call_tree *tree, const struct filter *filter
 	if (!contexts_init(&unfolding.contexts, 0) ||
 	    !vector_extend_to(&unfolding.callers, tree->nodes.count))
 		return false;
-	for (uint32_t i = 0; i < tree->nodes.count; i++)
+	for (uint32_t i = 0; i < tree->nodes.count && !progress_hook_is_cancelled(&tree->progress);
+	     i++)
 		if (tree->nodes.items[i].link != LINK_SAMPLE)
 			unfold(&unfolding, i);
 	return !source_places_failed(tree->places) &&

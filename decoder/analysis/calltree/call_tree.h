@@ -49,6 +49,8 @@ struct call_tree {
 	/* From ticks to nanoseconds; NULL if there are no times. */
 	const struct tsc_conversion *conversion;
 	struct source_places *places; /* the forest's */
+	struct progress_hook
+		progress; /* the query's: work on the tree fails if that is cancelled */
 	struct call_cost total;
 	VECTOR(struct cpu_task) cpu_tasks; /* what the options do not tell apart is 0 */
 	VECTOR(struct call_node) nodes;

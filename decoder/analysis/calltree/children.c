@@ -162,6 +162,8 @@ static bool add_tree(struct profile *profile, const struct call_tree *tree,
 					  .inclusive_ticks = node->total.ticks,
 					  .inferred = node->inferred };
 
+		if (progress_hook_is_cancelled(&tree->progress))
+			return false;
 		if (!node->depth ||
 		    !find_row(&folding, member, &tree->cpu_tasks.items[node->cpu_task], &row))
 			continue;
@@ -285,6 +287,6 @@ bool profile_init_with_children(struct profile *profile, struct query *query,
 		return false;
 	vector_for_each(tree, &forest.trees)
 		if (!add_tree(profile, tree, query->filter))
-			return error_no_memory(err);
+			return query_fail(query, err);
 	return add_samples(profile, query, forest.places, err);
 }

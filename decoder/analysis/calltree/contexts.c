@@ -259,11 +259,14 @@ static void numbers_deinit(struct context_numbers *numbers)
 	vector_deinit(numbers);
 }
 
-static bool move_all(const struct contexts *from, struct contexts *to, uint32_t *moved)
+static bool move_all(const struct contexts *from, struct contexts *to, uint32_t *moved,
+		     const struct progress_hook *progress)
 {
 	AUTO(numbers_deinit) struct context_numbers waiting = { 0 };
 
 	for (uint32_t next = 0; next < from->all.count; next++) {
+		if (progress_hook_is_cancelled(progress))
+			return false;
 		for (uint32_t at = next; moved[at] >= UNMOVED_AND_OPEN;
 		     at = from->all.items[at].key.parent)
 			if (!vector_push(&waiting, at))
@@ -289,7 +292,7 @@ bool contexts_are_compact(const struct contexts *contexts)
 }
 
 bool contexts_compact(struct contexts *contexts, const struct context_numbers *open,
-		      struct context_numbers *moved)
+		      struct context_numbers *moved, const struct progress_hook *progress)
 {
 	AUTO(contexts_deinit) struct contexts other;
 
@@ -304,7 +307,7 @@ bool contexts_compact(struct contexts *contexts, const struct context_numbers *o
 	moved->items[ROOT_CONTEXT] = ROOT_CONTEXT;
 	/* Nothing is looked up in the old tree any more. */
 	map_index_deinit(&contexts->index);
-	if (!move_all(contexts, &other, moved->items))
+	if (!move_all(contexts, &other, moved->items, progress))
 		return false;
 
 	struct contexts old = *contexts;

@@ -111,10 +111,11 @@ struct context_numbers {
 bool contexts_are_compact(const struct contexts *contexts);
 /*
  * Dissolves all holes but the `open` ones, and merges what is then the same. Each context comes to
- * lie after its parent, and `moved` gives its new number by its old one.
+ * lie after its parent, and `moved` gives its new number by its old one. False if memory ran out or
+ * it was cancelled.
  */
 bool contexts_compact(struct contexts *contexts, const struct context_numbers *open,
-		      struct context_numbers *moved);
+		      struct context_numbers *moved, const struct progress_hook *progress);
 
 static inline void context_counts_add(struct context_counts *sum, const struct context_counts *more)
 {

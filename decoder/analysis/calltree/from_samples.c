@@ -96,12 +96,12 @@ bool call_forest_add_samples(struct call_forest *forest, struct query *query,
 
 		struct event_contexts *counted = &trees.events.items[event->index];
 		struct call_tree tree = { event->name, event, counted->lacks_periods,
-					  .places = forest->places };
+					  .places = forest->places, .progress = query->progress };
 
 		if (!vector_push(&forest->trees, tree) ||
 		    !call_tree_finish(vector_last(&forest->trees), &counted->contexts, options,
 				      trees.filter))
-			return error_no_memory(err);
+			return query_fail(query, err);
 	}
 	return true;
 }

@@ -16,7 +16,7 @@ struct tree_builder {
 	struct thread_observer observer;
 	struct replay_host host;
 	const struct call_tree_options *options;
-	const struct filter *filter;
+	const struct query *query;
 	struct source_places *places; /* or NULL */
 	struct stack_tracker tracker;
 	struct contexts contexts;
@@ -185,7 +185,7 @@ static void change_cpu_task(struct thread_observer *observer, struct tracked_thr
 	builder->contexts.failed |= !vector_extend_to(&builder->threads, thread->number + 1);
 	if (thread->is_in_window)
 		cpu_task = contexts_cpu_task(&builder->contexts, &builder->options->order,
-					     builder->filter, thread->cpu_task);
+					     builder->query->filter, thread->cpu_task);
 
 	struct thread_sums *sums = sums_of(builder, stack);
 
@@ -307,7 +307,8 @@ static bool compact(struct tree_builder *builder)
 {
 	builder->open.count = 0;
 	if (!for_all_stacks(builder, note_holes) ||
-	    !contexts_compact(&builder->contexts, &builder->open, &builder->moved))
+	    !contexts_compact(&builder->contexts, &builder->open, &builder->moved,
+			      &builder->query->progress))
 		return false;
 	builder->compacted_size = builder->contexts.all.count;
 	builder->compacted_holes = builder->contexts.holes;
@@ -325,7 +326,7 @@ static bool take_stock(struct replay_host *host, struct error *err)
 	if (contexts->all.count < MAX(FIRST_COMPACTION, 2 * builder->compacted_size) ||
 	    contexts->holes < builder->compacted_holes + FEW_HOLES)
 		return true;
-	return compact(builder) || error_no_memory(err);
+	return compact(builder) || query_fail(builder->query, err);
 }
 
 /* Places in the source are numbered by one thread, so workers cannot help with those. */
@@ -353,7 +354,7 @@ static bool build(struct call_tree *tree, struct query *query,
 			      .run = tree->places ? count_by_place : NULL },
 		.host = { take_stock },
 		.options = options,
-		.filter = query->filter,
+		.query = query,
 		.places = tree->places,
 	};
 
@@ -365,8 +366,8 @@ static bool build(struct call_tree *tree, struct query *query,
 	if (!replay_trace(query, &builder.tracker, &builder.host, quality, err))
 		return false;
 	return ((contexts_are_compact(&builder.contexts) || compact(&builder)) &&
-		call_tree_finish(tree, &builder.contexts, options, builder.filter)) ||
-	       error_no_memory(err);
+		call_tree_finish(tree, &builder.contexts, options, query->filter)) ||
+	       query_fail(query, err);
 }
 
 bool call_forest_add_trace(struct call_forest *forest, struct query *query,
@@ -384,6 +385,7 @@ bool call_forest_add_trace(struct call_forest *forest, struct query *query,
 	tree->name = name;
 	tree->is_traced = true;
 	tree->places = forest->places;
+	tree->progress = query->progress;
 	tree->conversion = trace_settings_clock(&session_trace(query->session)->settings);
 	return build(tree, query, options, &forest->quality, err);
 }

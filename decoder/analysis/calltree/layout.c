@@ -88,6 +88,8 @@ static bool add_counts(struct layout *layout, uint32_t cpu_task, uint32_t contex
 {
 	if (cpu_task == NO_CPU_TASK)
 		return true;
+	if (progress_hook_is_cancelled(&layout->tree->progress))
+		return false;
 
 	uint32_t number = draft_of(layout, cpu_task, context);
 	struct call_node *draft = &layout->drafts.items[number];
@@ -200,7 +202,7 @@ static void place_children(struct layout *layout, uint32_t draft, uint32_t next)
 
 	if (end - child > 1)
 		qsort_r(child, (size_t)(end - child), sizeof(*child), costliest_first, layout);
-	for (; child < end; child++) {
+	for (; child < end && !progress_hook_is_cancelled(&layout->tree->progress); child++) {
 		struct call_node *node = &layout->tree->nodes.items[next];
 
 		*node = layout->drafts.items[*child];
@@ -227,5 +229,5 @@ bool call_tree_lay_out(struct call_tree *tree, struct contexts *contexts,
 	tree->nodes.count = layout.drafts.items[0].end;
 	tree->total = layout.drafts.items[0].total;
 	place_children(&layout, 0, 0);
-	return true;
+	return !progress_hook_is_cancelled(&tree->progress);
 }
