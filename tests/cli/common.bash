@@ -6,7 +6,8 @@ BUILD=${BUILD:-$ROOT/build}
 # $VARIANT is the folder of another build of the program.
 # The tests are written for the distribution's tools, and pyenv takes 0.1 s to start each Python.
 PATH=${VARIANT:-$BUILD}:/usr/bin:$PATH
-export ROOT BUILD LC_ALL=C.UTF-8
+export ROOT BUILD LC_ALL=C.UTF-8 TERM=xterm
+unset NO_COLOR PAGER
 # Distributions set this, and perf and binutils would then ask a server for debug files.
 unset DEBUGINFOD_URLS
 # So no pipe may end in a reader that leaves early: tests/lint-bats looks for those.

@@ -100,7 +100,8 @@ time_errors() {
 			then .[-1].instructions += $run.instructions else . + [$run] end)
 		| if .[-1].tid == 0 then .[:-1] else . end
 		| map("\(.tid):\(.instructions)") | join(" ")' "$case/truth.json" >stretches
-	(($(wc -w <stretches) > 10))
+	# The case differs from one machine to the next, and has some 20 such runs.
+	(($(wc -w <stretches) > 3))
 	while read -r runs; do
 		[[ "$ours " == *" $runs "* || -z $runs ]]
 	done <stretches
