@@ -72,7 +72,10 @@ enum mark_kind {
 	MARK_TASK,
 	/* The queue waited at a switch point for a record, which had `time.ticks`. */
 	MARK_RESUMED,
-	/* The step before was a switch point that came unannounced, so perf estimates its time. */
+	/*
+	 * The step before was a switch point that came unannounced, so perf estimates its time.
+	 * `time.ticks` is that of the record that was then found, or 0.
+	 */
 	MARK_UNANNOUNCED,
 	/* Tracing starts at `ip`, or decoding starts again there after a gap. */
 	MARK_BEGIN,

@@ -74,6 +74,13 @@ static ALWAYS_INLINE struct run_size size_of_run(struct block_graph *graph, uint
 	return size;
 }
 
+bool charge_run_sleeps(struct block_graph *graph, uint32_t block)
+{
+	struct run_size run = size_of_run(graph, block, &(struct charge_interval){ 0 });
+
+	return graph->blocks[run.waiter.block].wait == X86_SLEEP;
+}
+
 /* `point` is below the weight of the run. */
 static uint32_t find_ahead(struct block_graph *graph, uint32_t block, unsigned point)
 {

@@ -241,9 +241,10 @@ void decode_slot_leave_fast_path(struct decode_slot *slot)
 void decode_slot_walk(struct decode_slot *slot)
 {
 	if (decode_slot_has_timing_before(slot, slot->token)) {
-		do
+		do {
 			walker_on_scanned_timing(slot->walker, &slot->tokens, slot->timing++, true);
-		while (decode_slot_has_timing_before(slot, slot->token));
+			walker_check_window_edge(slot->walker);
+		} while (decode_slot_has_timing_before(slot, slot->token));
 		return;
 	}
 	if (slot->token == slot->tokens.count) {

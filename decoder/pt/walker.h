@@ -110,11 +110,17 @@ enum interval {
 	INTERVAL_BROKEN,    /* tracing stopped, or there was a gap, for a time that is not known */
 };
 
+/* What has been left for the next draw. */
+struct uncharged {
+	uint64_t ticks, instructions;
+};
+
 struct walker_carry {
 	struct walker_status status;
 	struct trace_clock clock;
 	uint64_t ip, last_ip;
-	uint64_t untimed_instructions, uncharged;
+	uint64_t untimed_instructions;
+	struct uncharged uncharged;
 	uint32_t charged_block;
 	size_t bytes_past_psb;
 };
@@ -152,7 +158,8 @@ struct walker {
 	const struct walker_config *config;
 	struct walker_host *host;
 	struct code_view_key view_key;
-	uint64_t deadline; /* the host's to set */
+	/* The host's to set. The second is where a window of time next begins or ends, or 0. */
+	uint64_t deadline, window_edge;
 
 	struct walker_input input;
 	struct packet_stream packets;
@@ -164,9 +171,9 @@ struct walker {
 	struct trace_clock clock;
 	struct tsc_lookahead lookahead;
 	uint64_t timed_instructions; /* flow.instructions at the last timing packet */
-	uint64_t uncharged;	     /* ticks that are left for the next draw */
 	uint32_t charged_block;	     /* that of the last branch to spend a packet; 0 while off */
 	uint32_t timed_block;	     /* the one at hand at the last timing packet, or 0 */
+	struct uncharged uncharged;
 	struct flow flow;
 	struct walker_losses losses;
 };
@@ -196,5 +203,7 @@ void walker_set_view(struct walker *walker, struct code_view_key key);
 uint64_t walker_latest_time(struct walker *walker);
 /* For the host: perf's estimate of the time after `more` further instructions, or 0. */
 uint64_t walker_estimated_time(const struct walker *walker, uint64_t more);
+/* For the host: no later code may take the time that was left for it, so that is untimed. */
+void walker_drop_uncharged(struct walker *walker);
 /* For the host: the stream breaks off here. */
 void walker_break_off(struct walker *walker, enum gap_cause cause);

@@ -39,6 +39,9 @@ void walker_hop(struct walker *walker, const struct packet *packet);
 
 /* walker_time.c */
 
+/* After an MTC or CYC, off the fast path: tells the host if a sleep has gone into another window.
+ */
+void walker_check_window_edge(struct walker *walker);
 void walker_on_timing(struct walker *walker, const struct packet *packet, unsigned flags);
 /* As walker_step(), for a packet that has been scanned. Unless it `marks`, only returns the time.
  */

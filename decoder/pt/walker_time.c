@@ -142,16 +142,29 @@ static ALWAYS_INLINE void charge(struct walker *walker, uint64_t before, struct 
 						    : 0,
 					    flow->instructions - walker->timed_instructions,
 					    time->ticks - before,
-					    walker->uncharged,
+					    walker->uncharged.ticks,
 					    config->has_filters ? flow->block_cache->view : NULL,
 					    flow->at.bias };
 
 	time->block = flow->at.block ? flow->at.block : walker->charged_block;
 	if (before && walker->charged_block)
 		time->charged = traced_part(walker, walker_chargeable(config, before, time->ticks));
-	if (charge_needs_draw(config->charges, time->charged))
-		walker->uncharged = charge_draw(flow->block_cache->graph, flow->path,
-						config->charges, &interval, time);
+	if (!charge_needs_draw(config->charges, time->charged))
+		return;
+
+	uint64_t left =
+		charge_draw(flow->block_cache->graph, flow->path, config->charges, &interval, time);
+
+	walker->uncharged = (struct uncharged){
+		left, left ? walker->uncharged.instructions + interval.instructions : 0
+	};
+}
+
+void walker_drop_uncharged(struct walker *walker)
+{
+	walker->losses.untimed_ticks += walker->uncharged.ticks;
+	walker->losses.untimed_instructions += walker->uncharged.instructions;
+	walker->uncharged = (struct uncharged){ 0 };
 }
 
 /* False if the packet is not worth a mark. */
@@ -197,6 +210,40 @@ static void reject(struct walker *walker, const struct packet *packet)
 	walker->losses.undecoded_bytes += walker->status.in_gap ? 0 : packet->size;
 }
 
+static void take_tsc(struct walker *walker, uint64_t tsc, unsigned flags)
+{
+	uint64_t before = walker->clock.now, uncharged = walker->uncharged.ticks;
+	uint64_t instructions = walker->flow.instructions - walker->timed_instructions;
+	struct mark_time time;
+
+	read_time(walker, &(struct packet){ PACKET_TSC, .payload = tsc },
+		  (struct timings_ahead){ 0 }, &time);
+	if (before && instructions && time.ticks > before && !time.charged &&
+	    walker->uncharged.ticks == uncharged) {
+		walker->losses.untimed_ticks += time.ticks - before;
+		walker->losses.untimed_instructions += instructions;
+	}
+	mark_time(walker, time, flags);
+}
+
+/* The host otherwise hears of the time at the next branch, and one window would get all the sleep.
+ */
+static bool sleeps_past_window_edge(struct walker *walker, uint64_t ticks)
+{
+	struct flow *flow = &walker->flow;
+
+	return walker->window_edge && ticks >= walker->window_edge &&
+	       walker->config->charges != CHARGE_ROUGHLY && walker->charged_block &&
+	       flow_locate(flow) == FLOW_OK &&
+	       charge_run_sleeps(flow->block_cache->graph, flow->at.block);
+}
+
+void walker_check_window_edge(struct walker *walker)
+{
+	if (sleeps_past_window_edge(walker, walker->clock.now))
+		walker_reach_time(walker, walker->clock.now);
+}
+
 static void on_tsc(struct walker *walker, struct packet tsc, unsigned flags)
 {
 	uint64_t near = walker->clock.tsc ? walker->clock.tsc : walker->input.reference;
@@ -207,16 +254,13 @@ static void on_tsc(struct walker *walker, struct packet tsc, unsigned flags)
 	if (walker->status.doubts_tsc)
 		return;
 	if (walker_believes_tsc(walker, tsc.payload)) {
-		uint64_t before = walker->clock.now;
-		uint64_t instructions = walker->flow.instructions - walker->timed_instructions;
-		struct mark_time time;
-
-		read_time(walker, &tsc, (struct timings_ahead){ 0 }, &time);
-		if (before && instructions && time.ticks > before && !time.charged) {
-			walker->losses.untimed_ticks += time.ticks - before;
-			walker->losses.untimed_instructions += instructions;
+		for (uint64_t edge = 0;
+		     edge < walker->window_edge && sleeps_past_window_edge(walker, tsc.payload);) {
+			edge = walker->window_edge;
+			take_tsc(walker, MAX(edge, walker->clock.now), flags);
+			walker_reach_time(walker, walker->clock.now);
 		}
-		mark_time(walker, time, flags);
+		take_tsc(walker, tsc.payload, flags);
 		return;
 	}
 	walker->status.doubts_tsc = true;
@@ -284,5 +328,6 @@ void walker_on_timing(struct walker *walker, const struct packet *packet, unsign
 		break;
 	default:
 		on_mtc_or_cyc(walker, packet, flags, (struct timings_ahead){ 0 }, true);
+		walker_check_window_edge(walker);
 	}
 }

@@ -87,19 +87,6 @@ static void note_hole(struct binary_uses *uses, struct image *image)
 	binary_uses_of(uses, image)->has_hole = true;
 }
 
-/* A kcore stands for all the kernel's addresses, but has only what lay there at the start. */
-static void note_holes_in_kernel(struct binary_uses *uses, const struct machine *machine,
-				 const struct trace_quality *trace)
-{
-	vector_for_each(gap, &trace->gaps) {
-		const struct mapping *mapping = address_space_find(
-			machine_kernel_space(machine), gap->ip, gap->time ?: END_OF_TIME);
-
-		if (gap->cause == GAP_MISSING_CODE && mapping)
-			note_hole(uses, mapping->image);
-	}
-}
-
 bool quality_list_binaries(const struct quality *quality, struct binary_list *list)
 {
 	AUTO(binary_uses_deinit) struct binary_uses all = { 0 };
@@ -107,7 +94,6 @@ bool quality_list_binaries(const struct quality *quality, struct binary_list *li
 	binary_uses_add(&all, &quality->binaries);
 	vector_for_each(mapping, &quality->trace.total.without_code)
 		note_hole(&all, (*mapping)->image);
-	note_holes_in_kernel(&all, session_machine(quality->query->session), &quality->trace.total);
 	note_missing_jitdumps(&all, session_machine(quality->query->session));
 	session_doubt_contradicted(quality->query->session, &quality->trace.total);
 	return binary_uses_list(&all, list);

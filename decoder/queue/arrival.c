@@ -91,5 +91,6 @@ struct arrival_time arrival_date(const struct trace *trace, struct arrival arriv
 	}
 	if (may_arrive)
 		try_turn(&search, task, since, arrival.latest);
+	search.best.task_is_guessed |= search.tries > MOST_TRIES;
 	return search.best;
 }

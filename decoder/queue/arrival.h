@@ -22,7 +22,7 @@ struct arrival {
 
 struct arrival_time {
 	uint64_t time;
-	bool task_is_guessed; /* another thread would fit as well */
+	bool task_is_guessed; /* another thread would fit as well, or there were too many to try */
 };
 
 struct arrival_time arrival_date(const struct trace *trace, struct arrival arrival);

@@ -259,6 +259,8 @@ static bool finish_chunk(struct walk *walk, struct chunk_task *task)
 {
 	if (ends_in_gap(&walk->walker, &task->chunk))
 		walker_break_off(&walk->walker, task->chunk.range->cause);
+	if (chunk_is_last(&task->chunk))
+		walker_drop_uncharged(&walk->walker);
 	count_bytes(&walk->walker, &task->chunk, &task->quality.counts);
 	return walk_finish(walk, &task->exit);
 }

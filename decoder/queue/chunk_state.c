@@ -2,7 +2,7 @@
 
 /* A state without its padding, its dead members and its block id. */
 struct words {
-	uint64_t at[29];
+	uint64_t at[30];
 };
 
 static uint64_t task_word(struct task_id task)
@@ -22,7 +22,8 @@ static struct words words_of(const struct chunk_state *state)
 		walker->ip,
 		walker->last_ip,
 		walker->untimed_instructions,
-		walker->uncharged,
+		walker->uncharged.ticks,
+		walker->uncharged.instructions,
 		walker->bytes_past_psb,
 		clock->now,
 		clock->tsc,

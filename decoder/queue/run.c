@@ -55,7 +55,7 @@ static struct chunk_state entry_of(const struct trace_run *run, const struct que
 	struct chunk_state state = known->state;
 
 	if (run->decoding.charges <= CHARGE_WAITS)
-		state.walker.uncharged = 0;
+		state.walker.uncharged = (struct uncharged){ 0 };
 	return state;
 }
 

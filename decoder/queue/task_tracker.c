@@ -28,9 +28,12 @@ static uint64_t record_time(const struct task_tracker *tracker, uint64_t ticks)
 	return settings->timed && ticks ? tsc_to_latest_ns(&settings->conversion, ticks) : 0;
 }
 
+/* After an overflow, the packet that has told the time is about to tell the position. */
 static bool is_following_code(const struct task_tracker *tracker)
 {
-	return tracker->walker->status.tracing == TRACING_ON &&
+	enum tracing tracing = tracker->walker->status.tracing;
+
+	return (tracing == TRACING_ON || tracing == TRACING_OVERFLOWED) &&
 	       tracker->walker->config->depth == WALK_INSTRUCTIONS;
 }
 
@@ -57,10 +60,12 @@ static void apply_entry(struct task_tracker *tracker, const struct switch_entry 
 	struct task_id task = { entry->pid, entry->tid };
 	bool missed_switch_point =
 		sync->state == SYNC_EXPECTING_IP && entry->kind != SWITCH_TRACE_START;
+	bool lacks_sync = trace->sync == SYNC_LACKS_SYMBOL ||
+			  (trace->sync == SYNC_IS_POSSIBLE && sync->state == SYNC_OFF);
 
 	tracker->state.task_is_by_time |= missed_switch_point;
-	if ((missed_switch_point || trace->sync == SYNC_LACKS_SYMBOL) &&
-	    task.tid != sync->current.tid && is_following_code(tracker))
+	if ((missed_switch_point || lacks_sync) && task.tid != sync->current.tid &&
+	    is_following_code(tracker))
 		count_guess(tracker);
 	if (entry->kind == SWITCH_ANNOUNCE)
 		sync_switch_announce(sync, task);
@@ -131,6 +136,8 @@ static void mark_task(struct task_tracker *tracker, const struct task *task, boo
 	count_instructions(tracker);
 	if (last->kind != MARK_TASK)
 		flags |= MARK_OPENS_CHUNK;
+	else if (last->task.tid != task->tid)
+		walker_drop_uncharged(tracker->walker);
 
 	struct mark *mark = flow_add_mark(&tracker->walker->flow, MARK_TASK);
 
@@ -151,15 +158,19 @@ static uint64_t first_tick_of(const struct tsc_conversion *conversion, uint64_t 
 	return add_saturating(ticks, tsc_to_ns(conversion, ticks) < ns);
 }
 
-/* The tick at which something next has to be looked at. Records are due by `until` at the latest.
- */
-static uint64_t next_deadline(struct task_tracker *tracker, uint64_t until, uint64_t trace_time)
+static uint64_t next_window_edge(const struct task_tracker *tracker, uint64_t trace_time)
+{
+	uint64_t edge = time_windows_next_boundary(tracker->windows, trace_time);
+
+	return edge == UINT64_MAX ? edge : first_tick_of(&settings_of(tracker)->conversion, edge);
+}
+
+/* The tick at which something next has to be looked at. Records are due by `until`. */
+static uint64_t next_deadline(struct task_tracker *tracker, uint64_t until)
 {
 	const struct tsc_conversion *conversion = &settings_of(tracker)->conversion;
 	const struct switch_entry *entry = peek_entry(tracker);
-	uint64_t boundary = time_windows_next_boundary(tracker->windows, trace_time);
-	uint64_t deadline =
-		boundary == UINT64_MAX ? UINT64_MAX : first_tick_of(conversion, boundary);
+	uint64_t deadline = tracker->walker->window_edge;
 
 	if (!tracker->state.time)
 		return 1;
@@ -189,8 +200,10 @@ static void refresh(struct task_tracker *tracker)
 	tracker->task_exits = task.exited;
 	mark_task(tracker, &task, time_windows_contain(tracker->windows, trace_time));
 	walker_set_view(walker, task_view_move(&tracker->view, task.space, time, &until));
-	if (settings->timed)
-		walker->deadline = next_deadline(tracker, MIN(until, task.until), trace_time);
+	if (!settings->timed)
+		return;
+	walker->window_edge = next_window_edge(tracker, trace_time);
+	walker->deadline = next_deadline(tracker, MIN(until, task.until));
 }
 
 static void on_deadline(struct walker_host *host, uint64_t ticks)
@@ -246,10 +259,13 @@ static void look_for_announcement(struct task_tracker *tracker)
 {
 	const struct switch_entry *entry = peek_entry(tracker);
 	uint64_t time = record_time(tracker, walker_estimated_time(tracker->walker, 0));
+	struct mark *mark = flow_add_mark(&tracker->walker->flow, MARK_UNANNOUNCED);
 
-	flow_add_mark(&tracker->walker->flow, MARK_UNANNOUNCED);
-	if (entry && entry->kind == SWITCH_ANNOUNCE && entry->time <= time)
-		apply_entry(tracker, entry);
+	if (!entry || entry->kind != SWITCH_ANNOUNCE || entry->time > time)
+		return;
+	mark->time.ticks = tsc_from_ns(&settings_of(tracker)->conversion, entry->time);
+	tracker->state.time = MAX(tracker->state.time, entry->time);
+	apply_entry(tracker, entry);
 }
 
 static void on_watched(struct code_view *view, uint64_t address)
@@ -357,6 +373,8 @@ static void lose_sync(struct task_tracker *tracker)
 	if (tracker->state.sync.state == SYNC_OFF)
 		return;
 	tracker->view.quality->counts.sync_losses++;
+	if (tracker->state.sync.has_pending)
+		count_guess(tracker);
 	sync_switch_turn_off(&tracker->state.sync);
 	refresh(tracker);
 }
@@ -386,6 +404,16 @@ static void on_event(struct walker_host *host, enum walk_event event, uint64_t a
 	}
 }
 
+/* A kcore stands for all the kernel's addresses, but has only what lay there at the start. */
+static bool note_hole_in_kernel(struct task_tracker *tracker, uint64_t address)
+{
+	const struct task_view *view = &tracker->view;
+	const struct mapping *mapping =
+		address_space_find(machine_kernel_space(view->trace->machine), address, view->time);
+
+	return !mapping || mapping_set_add(&view->quality->without_code, mapping);
+}
+
 static void count_gap(struct task_tracker *tracker, const struct mark *mark)
 {
 	const struct trace_settings *settings = settings_of(tracker);
@@ -405,7 +433,8 @@ static void count_gap(struct task_tracker *tracker, const struct mark *mark)
 		return;
 	if (mark->gap.symptom == GAP_MISSING_CODE && !task_view_is_mapped(&tracker->view, gap.ip))
 		quality->counts.unmapped_gaps++;
-	if (!trace_quality_add_gap(quality, gap))
+	if (!trace_quality_add_gap(quality, gap) ||
+	    (gap.cause == GAP_MISSING_CODE && !note_hole_in_kernel(tracker, gap.ip)))
 		tracker->walker->flow.path->failed = true;
 }
 

@@ -19,6 +19,17 @@ load common
 	done
 }
 
+@test "a hole in a kcore is told of after any number of other gaps" {
+	scenario <<-EOF
+		kernel stored=kcore
+		code   entry:: jmp *%rax; leave:: sysretq; hole: .skip 100, 0; after:: ret
+		cpu    0
+		trace  psb+ tsc=50; tip.pge entry; (ovf; fup entry; tip entry;)*100 tip hole; tip leave; tip.pgd
+	EOF
+	run -3 ptdecode check --min-decoded 0 --max-gaps 200
+	[[ $output == *'is missing some code that ran'* && $output == *bpf_jit_enable=0* ]]
+}
+
 @test "a trampoline whose code came in patches is not missing, but one without them is" {
 	trampoline() {
 		rm -rf perf.data

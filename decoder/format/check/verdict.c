@@ -130,7 +130,10 @@ static void judge_binaries(struct verdict *verdict)
 	vector_for_each(use, &verdict->binaries)
 		if (binary_use_is_wrong(use) && named < MOST_NAMED_BINARIES)
 			text_printf(detail, "%s%s is %s", named++ ? ", " : "",
-				    image_short_name(use->image), binary_state_name(use));
+				    image_short_name(use->image),
+				    use->has_hole && image_origin(use->image)->has_code
+					    ? "missing some code that ran"
+					    : binary_state_name(use));
 	if (wrong > named)
 		text_printf(detail, ", and %zu more", wrong - named);
 	if (!wrong)

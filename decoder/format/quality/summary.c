@@ -118,7 +118,8 @@ static void print_untimed(struct text *text, const struct quality *quality)
 		text_printf(
 			text,
 			"Times are too low: %s, in which %s of the instructions ran, went to no "
-			"function, as tracing stopped in between and there are no MTC packets\n",
+			"function, as tracing stopped or the CPU slept in between and there are no "
+			"MTC packets\n",
 			human_duration(ns).text,
 			human_percent(MIN(counts->untimed_instructions, all), all).text);
 }
