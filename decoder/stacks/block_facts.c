@@ -6,18 +6,6 @@ void block_facts_deinit(struct block_facts *facts)
 {
 	vector_deinit(&facts->blocks);
 	vector_deinit(&facts->plain);
-	role_map_deinit(&facts->roles);
-}
-
-struct code_point block_facts_point(struct block_facts *facts, const struct function *function,
-				    uint64_t offset, uint64_t address)
-{
-	uint8_t *known = role_map_find(&facts->roles, (uintptr_t)function);
-	enum function_role role = known ? *known : function_role(function);
-
-	if (!known && (known = role_map_insert(&facts->roles, (uintptr_t)function)))
-		*known = (uint8_t)role;
-	return code_point_in(function, role, offset, address);
 }
 
 /* Such a call is followed by a trap for speculation, and never returns. */
@@ -136,7 +124,7 @@ void block_facts_work_out(struct block_facts *facts, uint32_t id)
 {
 	const struct block *block = &facts->graph->blocks[id];
 	const struct block_info *info = &facts->graph->infos[id];
-	struct code_point start = block_facts_point(facts, info->function, info->offset, 0);
+	struct code_point start = code_point_in(info->function, info->offset, 0);
 	struct block_fact *fact = &facts->blocks.items[id];
 
 	/* A coroutine library's own swapcontext, under any name. */

@@ -1,7 +1,6 @@
 /* What each block means to a call stack, worked out when it is first met. For one thread. */
 #pragma once
 
-#include "base/map.h"
 #include "decoder/flow/block.h"
 #include "decoder/stacks/call_stack.h"
 
@@ -21,15 +20,12 @@ struct block_fact {
 	uint8_t branch[2]; /* by whether it is taken */
 };
 
-DEFINE_U64_MAP(role_map, uint8_t);
-
 /* Zero it and set `graph`. */
 struct block_facts {
 	const struct block_graph *graph;
 	VECTOR(struct block_fact) blocks;
 	/* By step: its instruction count if it is known to be BRANCH_NONE, and else 0. */
 	VECTOR(uint8_t) plain;
-	struct role_map roles;
 };
 
 void block_facts_deinit(struct block_facts *facts);
@@ -70,7 +66,3 @@ static ALWAYS_INLINE bool block_fact_stays(const struct block_fact *from, uint8_
 	return kind == BRANCH_NONE ||
 	       (kind == BRANCH_INDIRECT_JUMP && from->function == to->function && !to->is_entry);
 }
-
-/* For a place that no block has been made of. */
-struct code_point block_facts_point(struct block_facts *facts, const struct function *function,
-				    uint64_t offset, uint64_t address);

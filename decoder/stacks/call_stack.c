@@ -65,14 +65,15 @@ static void return_from(struct call_stack *stack, size_t called, const struct co
 					 false, to);
 }
 
-static void return_to_restorer(struct call_stack *stack, size_t handler,
-			       const struct code_point *to)
+/* What was put between a function and its caller takes the function's place. */
+static void return_by_way_of(struct call_stack *stack, size_t called, enum function_role role,
+			     const struct code_point *to)
 {
-	struct code_point restorer = *to;
+	struct code_point between = *to;
 
-	restorer.role = ROLE_RESTORER;
-	stack_cut(stack, handler + 1, LEFT_BY_RETURN);
-	stack_replace_top(stack, &restorer, entry_at(to));
+	between.role = (uint8_t)role;
+	stack_cut(stack, called + 1, LEFT_BY_RETURN);
+	stack_replace_top(stack, &between, entry_at(to));
 }
 
 /* A return that does not go where its frame was called from. */
@@ -125,7 +126,9 @@ static void return_unexpectedly(struct call_stack *stack, struct code_site from,
 	if (frame_ends_retpoline(top, to))
 		stack_jump(stack, from, true, to);
 	else if (frame->link == LINK_SIGNAL && frame->role != ROLE_RESTORER && !was_forged)
-		return_to_restorer(stack, called, to);
+		return_by_way_of(stack, called, ROLE_RESTORER, to);
+	else if (to->role == ROLE_RETURN_HOOK && to->is_entry)
+		return_by_way_of(stack, called, ROLE_RETURN_HOOK, to);
 	else if (was_forged || (has_unknown_caller && top->role != ROLE_SWITCHER))
 		return_from(stack, called, to);
 	else

@@ -22,7 +22,9 @@ static struct inherited_stack take(struct open_forks *forks, struct open_fork *f
 bool open_forks_add(struct open_forks *forks, int32_t parent, uint64_t time,
 		    const struct call_stack *stack, struct code_site site)
 {
-	struct open_fork fork = { parent, time, { .presumed = stack->presumed, .site = site } };
+	struct open_fork fork = {
+		parent, time, END_OF_TIME, { .presumed = stack->presumed, .site = site }
+	};
 
 	if (forks->count == MOST_OPEN_FORKS)
 		free(take(forks, forks->items).frames.items);
@@ -33,6 +35,13 @@ bool open_forks_add(struct open_forks *forks, int32_t parent, uint64_t time,
 	return false;
 }
 
+void open_forks_end(struct open_forks *forks, int32_t parent, uint64_t time)
+{
+	vector_for_each(fork, forks)
+		if (fork->parent == parent && fork->returned == END_OF_TIME)
+			fork->returned = time;
+}
+
 static bool are_alike(const struct call_frames *a, const struct call_frames *b)
 {
 	for (size_t i = 0; i < MIN(a->count, b->count); i++)
@@ -41,7 +50,10 @@ static bool are_alike(const struct call_frames *a, const struct call_frames *b)
 	return a->count == b->count;
 }
 
-/* Coarse timing gives several forks one time. Children mostly run in the order of their birth. */
+/*
+ * The trace's times are only lower bounds, so a fork is ruled out once a time after its return has
+ * come before the child's birth. Of the others, children mostly run in the order of their birth.
+ */
 struct inherited_stack open_forks_take(struct open_forks *forks, const struct task *child)
 {
 	struct open_fork *found = NULL;
@@ -51,7 +63,7 @@ struct inherited_stack open_forks_take(struct open_forks *forks, const struct ta
 	vector_for_each(fork, forks) {
 		if (fork->parent != child->parent || fork->time > child->forked)
 			continue;
-		if (!found || fork->time > found->time) {
+		if (!found || fork->time > found->returned) {
 			found = fork;
 		} else if (!are_alike(&fork->stack.frames, &found->stack.frames)) {
 			fork->stack.presumed = fork->stack.frames.count - 1;

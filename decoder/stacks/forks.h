@@ -11,7 +11,8 @@
 
 struct open_fork {
 	int32_t parent; /* the tid */
-	uint64_t time;	/* in nanoseconds; the fork was no earlier */
+	/* The trace's time, in nanoseconds, at the system call and at its return or END_OF_TIME. */
+	uint64_t time, returned;
 	struct inherited_stack stack;
 };
 
@@ -25,5 +26,7 @@ void open_forks_deinit(struct open_forks *forks);
 /* The top of `stack` makes the system call that ends at `site`. False if memory ran out. */
 bool open_forks_add(struct open_forks *forks, int32_t parent, uint64_t time,
 		    const struct call_stack *stack, struct code_site site);
+/* The parent is back from its last fork. */
+void open_forks_end(struct open_forks *forks, int32_t parent, uint64_t time);
 /* The stack of the fork that made `child`, for the caller to own. Empty if none is known. */
 struct inherited_stack open_forks_take(struct open_forks *forks, const struct task *child);

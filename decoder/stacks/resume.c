@@ -2,7 +2,7 @@
 #include "decoder/stacks/call_stack_parts.h"
 
 enum {
-	/* The kernel restarts a system call by stepping back over its instruction. */
+	/* The kernel steps back over a system call to restart it, and INT returns past itself. */
 	SYSCALL_SIZE = 2,
 	/* Without a limit, each gap could leave a guess on top of the last. */
 	MOST_HOLES = 4,
@@ -45,7 +45,8 @@ void stack_push_unexplained(struct call_stack *stack, const struct code_point *a
 static bool goes_on_from(struct code_site site, const struct code_point *at)
 {
 	return at->address == site.address ||
-	       (at->address + SYSCALL_SIZE == site.address && !at->is_entry);
+	       (!at->is_entry && (at->address + SYSCALL_SIZE == site.address ||
+				  at->address == site.address + SYSCALL_SIZE));
 }
 
 static bool ends_signal(struct call_stack *stack, const struct code_point *at)
@@ -104,6 +105,21 @@ static void resume_in_scheduler(struct call_stack *stack, const struct code_poin
 		stack_push_hole(stack, hole);
 }
 
+/* The driver stops the trace in an NMI to move to the next buffer, and starts it in another call.
+ */
+static bool resumes_in_nmi(struct call_stack *stack, const struct code_point *at)
+{
+	size_t nmi = stack->frames.count - 1;
+
+	while (stack->frames.items[nmi].in_kernel && stack->frames.items[nmi].role != ROLE_NMI)
+		nmi--;
+	if (stack->frames.items[nmi].role != ROLE_NMI)
+		return false;
+	stack_guess(stack, nmi + 1, stack->frames.count, GUESS_OF_STACK);
+	stack_push_unexplained(stack, at);
+	return true;
+}
+
 static bool resumes_after_pause(struct call_stack *stack, const struct code_point *at)
 {
 	const struct call_frame *top = call_stack_top(stack);
@@ -111,7 +127,9 @@ static bool resumes_after_pause(struct call_stack *stack, const struct code_poin
 
 	if (goes_on_from(site, at) || ends_signal(stack, at))
 		return true;
-	if (!at->is_entry || top->in_kernel || stack_in_kernel(stack, at))
+	if (stack_in_kernel(stack, at))
+		return resumes_in_nmi(stack, at);
+	if (!at->is_entry || top->in_kernel)
 		return false;
 	/* One handler has ended, and the next was waiting. */
 	if (top->role == ROLE_RESTORER && top->link == LINK_SIGNAL) {
@@ -268,7 +286,9 @@ void stack_return_from_kernel(struct call_stack *stack, const struct code_point 
 		return;
 
 	struct call_frame entry = stack->frames.items[first];
-	bool was_presumed = first < stack->presumed;
+	/* After a gap, an entry is taken for a new call, unless the interrupt came right there. */
+	bool was_presumed =
+		first < stack->presumed && !(to->is_entry && to->address == entry.from.address);
 
 	stack_cut(stack, first, LEFT_BY_RETURN);
 	if (!to->address)

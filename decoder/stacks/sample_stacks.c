@@ -164,7 +164,8 @@ static size_t count_certain(const struct stack *stack)
 	for (size_t i = 0; i < stack->count; i++) {
 		const struct frame *frame = &stack->frames[i];
 
-		if (frame->is_doubtful)
+		/* A frame pointer that has gone astray gives addresses without code. */
+		if (frame->is_doubtful || !frame->place.image)
 			break;
 		count += !frame->made_tail_call && !frame_is_inferred(frame);
 	}

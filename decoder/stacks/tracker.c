@@ -97,7 +97,7 @@ static const struct mapping *find_later(const struct machine *machine, struct ta
 		task = machine_task(machine, task.pid, task.tid, task.until);
 		mapping = address_space_find_later(task.space, address, time);
 	}
-	return mapping;
+	return mapping && mapping->executable ? mapping : NULL;
 }
 
 static struct code_point point_at(const struct stack_cursor *cursor, uint64_t address)
@@ -115,8 +115,7 @@ static struct code_point point_at(const struct stack_cursor *cursor, uint64_t ad
 
 	uint64_t offset = mapping_offset_of(mapping, address);
 
-	return block_facts_point(&cursor->tracker->facts, image_function_at(mapping->image, offset),
-				 offset, address);
+	return code_point_in(image_function_at(mapping->image, offset), offset, address);
 }
 
 static void suspend(struct tracked_thread *thread, enum absence why, struct code_site at)
@@ -194,17 +193,31 @@ static bool is_under_way(const struct stack_cursor *cursor)
 	return !is_running(cursor) || cursor->thread->pending.kind != BRANCH_NONE;
 }
 
+/* Once the parent is back in user space, its fork has been recorded. */
+static void end_fork(struct tracked_thread *thread)
+{
+	struct stack_cursor *cursor = thread->cursor;
+
+	if (likely(!thread->is_forking) || !thread->stack.frames.count ||
+	    call_stack_top(&thread->stack)->in_kernel)
+		return;
+	thread->is_forking = false;
+	open_forks_end(&cursor->tracker->forks, cursor->cpu_task.tid,
+		       record_time(cursor, cursor->ticks));
+}
+
 static void arrive(struct stack_cursor *cursor, const struct code_point *at)
 {
 	struct tracked_thread *thread = cursor->thread;
 	enum branch_kind kind = thread->pending.kind;
 
-	if (!is_running(cursor)) {
+	if (is_running(cursor)) {
+		thread->pending.kind = BRANCH_NONE;
+		call_stack_branch(&thread->stack, kind, thread->pending.from, at);
+	} else {
 		reappear(cursor, at);
-		return;
 	}
-	thread->pending.kind = BRANCH_NONE;
-	call_stack_branch(&thread->stack, kind, thread->pending.from, at);
+	end_fork(thread);
 }
 
 static bool is_ready(struct stack_cursor *cursor)
@@ -253,6 +266,7 @@ static NO_INLINE uint8_t note_fork(struct stack_cursor *cursor, struct code_site
 {
 	struct stack_tracker *tracker = cursor->tracker;
 
+	cursor->thread->is_forking = true;
 	tracker->setup.failed |=
 		!open_forks_add(&tracker->forks, cursor->cpu_task.tid,
 				record_time(cursor, cursor->ticks), &cursor->thread->stack, from);
@@ -305,6 +319,8 @@ static ALWAYS_INLINE void branch(struct call_stack *stack, enum branch_kind kind
 	struct code_point copy = target;
 
 	call_stack_branch(stack, kind, block_fact_end(from, bias), &copy);
+	if (kind == BRANCH_FAR_RETURN)
+		end_fork(thread_of_stack(stack));
 }
 
 /* Follows `count` steps. `end` is that of all the steps at hand. */
@@ -478,6 +494,7 @@ static void on_task(struct stack_cursor *cursor, const struct mark *mark)
 	if (was_running && mark->ip && !point_at(cursor, mark->ip).is_entry)
 		stack_cursor_arrive_at(cursor, mark->ip);
 	if (was_running && !is_same_thread) {
+		cursor->thread->now = MAX(cursor->thread->now, cursor->ticks);
 		if (mark->ip)
 			call_stack_suspend(&cursor->thread->stack, ABSENCE_PAUSE,
 					   site_of(cursor, mark));
@@ -556,9 +573,14 @@ static void on_gap(struct stack_cursor *cursor, const struct mark *mark)
 		return;
 	if (cursor->thread->gap_cause == GAP_CAUSE_COUNT)
 		cursor->thread->gap_cause = mark->gap.cause;
-	suspend(cursor->thread,
-		mark->gap.symptom == GAP_MISSING_CODE ? ABSENCE_NO_CODE : ABSENCE_GAP,
-		site_of(cursor, mark));
+
+	/* After a branch through a null pointer, the thread was last seen at that branch. */
+	const struct pending_branch *pending = &cursor->thread->pending;
+	bool lacks_code = mark->gap.symptom == GAP_MISSING_CODE;
+	bool went_to_null = lacks_code && !mark->ip && pending->kind != BRANCH_NONE;
+
+	suspend(cursor->thread, lacks_code ? ABSENCE_NO_CODE : ABSENCE_GAP,
+		went_to_null ? pending->from : site_of(cursor, mark));
 }
 
 static void on_ptwrite(struct stack_cursor *cursor, const struct mark *mark)
@@ -581,6 +603,7 @@ void stack_cursor_mark(struct stack_cursor *cursor, const struct mark *mark)
 		on_time(cursor, mark);
 		break;
 	case MARK_RESUMED:
+	case MARK_UNANNOUNCED:
 		cursor->ticks = MAX(cursor->ticks, mark->time.ticks);
 		break;
 	case MARK_TASK:

@@ -38,7 +38,7 @@ struct tracked_thread {
 	/* The rest is private. */
 	struct stack_cursor *cursor;
 	struct pending_branch pending;
-	bool is_touched;
+	bool is_forking, is_touched;
 	struct tracked_thread *next_touched;
 };
 

@@ -62,6 +62,84 @@ with_retpolines() {
 	done
 }
 
+@test "another function may have a name like a return thunk's" {
+	with_retpolines set_return_thunk
+	decode report --json --symbols set_return_thunk | jq -e '.events[0].rows[0].calls > 0'
+}
+
+@test "a fault at a null pointer lies under the function that called it" {
+	scenario <<-'EOF'
+		code    main:: call crash; ud2
+		        crash:: call *%rax; ud2
+		kernel
+		code    fault:: nop;  done: nop
+		cpu     0
+		trace   psb+ tsc=100; tip.pge main; tip 0; fup 0; tip fault; fup done; tip.pgd
+	EOF
+	[[ $(stacks_of_script | tail -n1) == 'main?;crash?;fault' ]]
+}
+
+@test "a return that a probe has hooked goes on to the caller" {
+	for hook in arch_rethook_trampoline return_to_handler; do
+		scenario <<-EOF
+			set     noretcomp=1
+			code    main:: syscall;  done: syscall
+			kernel
+			code    entry:: call probed;  back: sysretq
+			        probed:: ret
+			        $hook:: ret
+			cpu     0
+			trace   psb+ tsc=100; tip.pge main; tip entry; tip $hook; tip back; tip done; tip.pgd
+		EOF
+		[[ $(stacks_of_script | xargs) == "main main;entry main;entry;probed main;entry;$hook main;entry main" ]]
+		no_repairs
+	done
+}
+
+@test "a system call by INT returns to the same frames" {
+	scenario <<-'EOF'
+		code    main:: call ask; ud2
+		        ask:: nop;  trap: int $0x80;  back: nop;  done: nop
+		kernel
+		code    entry:: iretq
+		cpu     0
+		trace   psb+ tsc=100; tip.pge main; fup trap; tip entry; tip back; fup done; tip.pgd
+	EOF
+	[[ $(stacks_of_script | tail -n1) == 'main;ask' ]]
+	no_repairs
+}
+
+@test "a trace that is restarted in an NMI leaves no doubt about what was interrupted" {
+	scenario <<-'EOF'
+		set     noretcomp=1
+		code    main:: call work; ud2
+		        work:: nop;  done: nop
+		kernel
+		code    asm_exc_nmi:: call handler;  handled: iretq
+		        handler:: call stop; call start;  started: ret
+		        stop:: wrmsr;  stopped: ret
+		        start:: wrmsr;  running: ret
+		cpu     0
+		trace   psb+ tsc=100; tip.pge main; fup work; tip asm_exc_nmi; fup stopped; tip.pgd
+		        tip.pge running; tip started; tip handled; tip work; fup done; tip.pgd
+	EOF
+	stacks_of_script | tail -n4 | diff - <(printf 'main;work%s\n' \
+		';asm_exc_nmi;handler'{'?;stop?;start',} ';asm_exc_nmi' '')
+}
+
+@test "an interrupt at a function's entry makes no second frame, even after a gap" {
+	scenario <<-'EOF'
+		code    main:: call work; ud2
+		        work:: nop;  done: nop
+		kernel
+		code    fault:: jmp *%rax;  leave: iretq
+		cpu     0
+		trace   psb+ tsc=100; tip.pge main; fup work; tip fault; tip fault; ovf; fup leave; tip work
+		        fup done; tip.pgd
+	EOF
+	[[ $(stacks_of_script | tail -n1) == 'main?;work' ]]
+}
+
 @test "the padding before a function gives way to it" {
 	with_retpolines call_depth_return_thunk _padding
 	stacks_of_script | grep 'read$\|write$' |
@@ -115,7 +193,8 @@ with_forks() {
 		        two:: call fork;  in_two: ret
 		        fork:: (nop;)*20 mov \$56, %eax; syscall;  forked: nop; ret;  $1
 		cpu     0
-		trace   psb+ tsc=100; tip.pge main; tip.pgd; tsc $2; tip.pge forked; tip in_one; tip second
+		trace   psb+ tsc=100; tip.pge main; tip.pgd; tsc $2; tip.pge forked; tip in_one
+		        tsc $3; tip second
 		        tip.pgd; tsc 400; tip.pge forked; tip in_two; tip end; tip.pgd
 		        tsc 600; tip.pge forked; fup forked+1; tip.pgd
 		        tsc 800; tip.pge forked; fup forked+1; tip.pgd
@@ -124,19 +203,21 @@ with_forks() {
 }
 
 @test "a child has the stack with which its parent forked it" {
-	with_forks nop 200
+	with_forks nop 200 250
 	[[ $(stacks_of_script --tid 201) == 'main;one;fork' && $(stacks_of_tree --tid 201) == 'main;one;fork' ]]
 	[[ $(stacks_of_script --tid 202) == 'main;two;fork' && $(stacks_of_tree --tid 202) == 'main;two;fork' ]]
 	calls_are one=1 two=1 fork=2
 }
 
 @test "a child's callers are inferred if the times do not tell the forks apart" {
-	with_forks nop 100
-	[[ $(stacks_of_script --tid 201) == 'main?;'*'?;fork' && $(stacks_of_script --tid 202) == 'main?;'*'?;fork' ]]
+	for time in 100 120; do
+		with_forks nop $time $time
+		[[ $(stacks_of_script --tid 201) == 'main?;'*'?;fork' && $(stacks_of_script --tid 202) == 'main?;'*'?;fork' ]]
+	done
 }
 
 @test "a child with a stack of its own inherits nothing" {
-	with_forks 'xor %ebp, %ebp' 200
+	with_forks 'xor %ebp, %ebp' 200 250
 	[[ $(stacks_of_script --tid 201) == fork ]]
 }
 

@@ -54,6 +54,11 @@ folded() {
 	[[ $(folded cycles) == 'app;other;main;work;leaf 1000' ]]
 }
 
+@test "callers where there is no code do not outweigh the trace's" {
+	sampled_in_leaf back 0x10 0x10 0x10
+	[[ $(folded cycles) == 'app;main;work;leaf 1000' ]]
+}
+
 @test "PEBS records in the trace are counted like other samples" {
 	local rows='[.events[] | select(.unit == "events") | .rows[] | [.symbol, .samples, .self]]'
 	with_pebs

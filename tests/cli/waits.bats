@@ -81,6 +81,56 @@ calls_of() {
 	[[ $(own_times) == 'idle 16998 main 2502' ]]
 }
 
+@test "work before a sleep is untimed if its task does not go on after it" {
+	for packets in 'tip.pgd' 'tip switch; tip main; tsc 10100; tip idle; tip.pgd'; do
+		scenario <<-EOF
+			set     mtc=0
+			kernel
+			code    main:: (nop;)*999 jmp *%rax
+			        idle:: hlt; jmp *%rax
+			        switch:: jmp __switch_to;  __switch_to:: jmp *%rax
+			task    a
+			task    b
+			cpu     0
+			trace   psb+ tsc=1000; tip.pge main; tip idle; tsc 10000; $packets
+			at      10001 switch-out b
+		EOF
+		ptdecode report --symfs symfs --json --sort comm | json_is \
+			'[.quality.untimed_instructions, ([.events[0].rows[].self_ns] | add <= 8100)]' '[1000,true]'
+	done
+}
+
+@test "a window of time has only its own part of a sleep" {
+	for packets in 'tsc 11000' "$(printf 'mtc %d; ' {1..100})"; do
+		scenario <<-EOF
+			code    main:: jmp *%rax
+			        idle:: hlt; jmp *%rax
+			trace   psb; tsc 1000; tma 0; psbend; mode.exec 64; tip.pge main; tip idle; $packets
+			        tip main; tip.pgd
+		EOF
+		ptdecode report --symfs symfs --json --time 0.000001020,0.000001060 |
+			jq -e '.events[0].rows | length == 1 and (.[0].self_ns | . > 30 and . < 50)'
+	done
+}
+
+@test "with TSC packets alone, a thread is off the CPU from the time of its switch record" {
+	scenario <<-EOF
+		kernel
+		code    main:: call work;  back: jmp *%rax
+		        work:: jmp *%rax;  switch: jmp __switch_to;  done: ret
+		        __perf_event_task_sched_out:: ret
+		        __switch_to:: jmp *%rax
+		task    a
+		task    b
+		cpu     0
+		trace   psb+ tsc=1000; tip.pge __switch_to; tip main; tip switch; tip switch; tip done; tip back
+		        tip.pgd
+		at      900 switch a; 3000 switch-out b; 8000 switch-out a
+	EOF
+	ptdecode latency --symfs symfs --json --symbols work |
+		json_is '.functions[0] | [.total_ns, .off_cpu_ns]' '[7000,5000]'
+}
+
 @test "a call lasts as long as its wait, with CYC packets and without" {
 	for packets in 'tsc $((1000 + i * 10000))' 'cyc 10000'; do
 		calls_of hlt "$packets"

@@ -3,6 +3,8 @@
 #include "base/cleanup.h"
 #include "decoder/query/replay.h"
 
+enum { MOST_RECORDS_BETWEEN = 256 };
+
 struct shown_thread {
 	struct timeline_thread thread;
 	bool is_shown;	/* it passes the filters at present */
@@ -133,11 +135,30 @@ static uint64_t time_of_leaving(const struct switches *switches, const struct cp
 	return leaves ? entry->time : since;
 }
 
+/* A trace stops without telling the time, so a record may have a later one for the switch-out. */
+static uint64_t time_of_switch_out(const struct timeline *timeline, const struct cpu_task *cpu_task,
+				   struct time_window absence)
+{
+	const struct trace *trace = timeline->tracker.trace;
+	struct switch_timeline records =
+		switches_on_cpu(machine_switches(trace->machine), cpu_task->cpu);
+	size_t first = switch_timeline_after(records, absence.first);
+
+	for (size_t i = first; i < MIN(records.count, first + MOST_RECORDS_BETWEEN); i++) {
+		const struct switch_entry *entry = &records.items[i];
+
+		if (!trace->settings.timed || entry->time > absence.last)
+			break;
+		if (entry->kind == SWITCH_OUT && entry->tid == cpu_task->tid)
+			return entry->time;
+	}
+	return absence.first;
+}
+
 /* Linux restarts a task's trace before it records the switch to it, which shows in kernel code. */
 static bool is_being_switched_in(const struct switches *switches, const struct cpu_task *cpu_task,
 				 uint64_t time)
 {
-	enum { MOST_RECORDS_BETWEEN = 256 };
 	struct switch_timeline timeline = switches_on_cpu(switches, cpu_task->cpu);
 	size_t first = switch_timeline_after(timeline, time);
 
@@ -192,7 +213,9 @@ static void reappear(struct thread_observer *observer, struct tracked_thread *th
 		tell(timeline, &(struct call_event){ CALL_EVENT_GAP, &shown->thread, absence.last,
 						     absence.first, .cause = thread->gap_cause });
 	} else if (thread->was_switched_out || thread->stack.absence == ABSENCE_SWITCH) {
-		tell_span(timeline, shown, CALL_EVENT_OFF_CPU, absence.first, absence.last);
+		tell_span(timeline, shown, CALL_EVENT_OFF_CPU,
+			  time_of_switch_out(timeline, &shown->thread.cpu_task, absence),
+			  absence.last);
 	} else if (absence.first) {
 		struct time_window off = off_cpu_part(timeline, &shown->thread.cpu_task,
 						      &thread->cursor->cpu_task, absence);

@@ -1,47 +1,53 @@
 #include "decoder/image/symbols/role.h"
 
-#include <fnmatch.h>
 #include <stdatomic.h>
 
 #include "base/string.h"
 #include "decoder/image/image_private.h"
 
+static bool equals(const char *name, const char *text)
+{
+	return strcmp(name, text) == 0;
+}
+
+static bool has_suffix(const char *name, const char *text)
+{
+	size_t length = strlen(name);
+
+	return length >= strlen(text) && equals(name + length - strlen(text), text);
+}
+
 static const struct {
-	const char *pattern;
+	bool (*matches)(const char *name, const char *text);
+	const char *text;
 	enum function_role role;
 } named_roles[] = {
-	{ "*setjmp", ROLE_SETJMP },
-	{ "*longjmp", ROLE_LONGJMP },
-	{ "*longjmp_chk", ROLE_LONGJMP },
-	{ "_Unwind_RaiseException", ROLE_UNWINDER },
-	{ "_Unwind_Resume*", ROLE_UNWINDER },
-	{ "_Unwind_ForcedUnwind", ROLE_UNWINDER },
-	{ "*swapcontext", ROLE_SWITCHER },
-	{ "runtime.mcall*", ROLE_GO_SUSPEND },
-	{ "runtime.morestack*", ROLE_GO_SUSPEND },
-	{ "runtime.gogo*", ROLE_GO_RESUME },
-	{ "gogo", ROLE_GO_RESUME },
-	{ "__perf_event_task_sched_out", ROLE_SWITCH_OUT },
-	{ "__x86_indirect_*thunk*", ROLE_STUB },
-	{ "__llvm_retpoline_*", ROLE_STUB },
-	{ "*_return_thunk", ROLE_RETURN_THUNK },
-	{ "__x86_return_skl", ROLE_RETURN_THUNK }, /* call_depth_return_thunk, before Linux 6.7 */
-	{ "__SCT__*", ROLE_STUB },		   /* Linux's static calls */
+	{ has_suffix, "setjmp", ROLE_SETJMP },
+	{ has_suffix, "longjmp", ROLE_LONGJMP },
+	{ has_suffix, "longjmp_chk", ROLE_LONGJMP },
+	{ equals, "_Unwind_RaiseException", ROLE_UNWINDER },
+	{ starts_with, "_Unwind_Resume", ROLE_UNWINDER },
+	{ equals, "_Unwind_ForcedUnwind", ROLE_UNWINDER },
+	{ has_suffix, "swapcontext", ROLE_SWITCHER },
+	{ starts_with, "runtime.mcall", ROLE_GO_SUSPEND },
+	{ starts_with, "runtime.morestack", ROLE_GO_SUSPEND },
+	{ starts_with, "runtime.gogo", ROLE_GO_RESUME },
+	{ equals, "gogo", ROLE_GO_RESUME },
+	{ equals, "__perf_event_task_sched_out", ROLE_SWITCH_OUT },
+	{ equals, "asm_exc_nmi", ROLE_NMI },
+	{ equals, "arch_rethook_trampoline", ROLE_RETURN_HOOK },
+	{ equals, "return_to_handler", ROLE_RETURN_HOOK },
+	{ starts_with, "__x86_indirect_", ROLE_STUB },
+	{ starts_with, "__llvm_retpoline_", ROLE_STUB },
+	{ starts_with, "__SCT__", ROLE_STUB }, /* Linux's static calls */
+	{ equals, "__x86_return_thunk", ROLE_RETURN_THUNK },
+	{ equals, "srso_return_thunk", ROLE_RETURN_THUNK },
+	{ equals, "srso_alias_return_thunk", ROLE_RETURN_THUNK },
+	{ equals, "retbleed_return_thunk", ROLE_RETURN_THUNK },
+	{ equals, "its_return_thunk", ROLE_RETURN_THUNK },
+	{ equals, "call_depth_return_thunk", ROLE_RETURN_THUNK },
+	{ equals, "__x86_return_skl", ROLE_RETURN_THUNK }, /* the same, before Linux 6.7 */
 };
-
-/* Matching is slow, and most names have none of the patterns' fixed parts. */
-static bool may_match(const char *name)
-{
-	static const char *const starts[] = { "runtime.", "gogo",    "_Unwind_", "__x86_",
-					      "__llvm_",  "__SCT__", "__perf_" };
-
-	if (starts_with(name, "_Z"))
-		return false;
-	for (size_t i = 0; i < ARRAY_SIZE(starts); i++)
-		if (name[0] == starts[i][0] && starts_with(name, starts[i]))
-			return true;
-	return strstr(name, "jmp") || strstr(name, "swapcontext") || strstr(name, "_thunk");
-}
 
 /* What leads to the resolver begins by pushing its argument: a number, a word of the GOT or r11. */
 static bool leads_to_resolver(const struct function *function)
@@ -80,10 +86,10 @@ static enum function_role find_role(const struct function *function)
 	/* At a function's old address, BOLT leaves a jump to the new one. */
 	if (part)
 		return strstr(part, ".org") ? ROLE_STUB : ROLE_PART;
-	if (!may_match(name))
+	if (starts_with(name, "_Z"))
 		return ROLE_ORDINARY;
 	for (size_t i = 0; i < ARRAY_SIZE(named_roles); i++)
-		if (fnmatch(named_roles[i].pattern, name, 0) == 0)
+		if (named_roles[i].matches(name, named_roles[i].text))
 			return named_roles[i].role;
 	return ROLE_ORDINARY;
 }
@@ -102,9 +108,9 @@ enum function_role function_role(const struct function *function)
 	return (enum function_role)(role - 1);
 }
 
-struct code_point code_point_in(const struct function *function, enum function_role role,
-				uint64_t offset, uint64_t address)
+struct code_point code_point_in(const struct function *function, uint64_t offset, uint64_t address)
 {
+	enum function_role role = function_role(function);
 	struct code_point point = { function, address, offset, (uint8_t)role,
 				    offset == function->entry };
 

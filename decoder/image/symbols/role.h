@@ -9,12 +9,14 @@ enum function_role {
 	ROLE_PROGRAM_START, /* only of a point: the entry point of a binary */
 	ROLE_SETJMP,
 	ROLE_LONGJMP,
-	ROLE_UNWINDER,	 /* it jumps to the landing pad of an exception */
-	ROLE_SWITCHER,	 /* swapcontext: it returns on another stack */
-	ROLE_RESTORER,	 /* what a signal handler returns to; known only by that */
-	ROLE_GO_SUSPEND, /* a goroutine calls it to enter Go's scheduler */
-	ROLE_GO_RESUME,	 /* the scheduler calls it to go on with a goroutine */
-	ROLE_SWITCH_OUT, /* Linux's scheduler calls it to stop the events of a thread */
+	ROLE_UNWINDER,	  /* it jumps to the landing pad of an exception */
+	ROLE_SWITCHER,	  /* swapcontext: it returns on another stack */
+	ROLE_RESTORER,	  /* what a signal handler returns to; known only by that */
+	ROLE_GO_SUSPEND,  /* a goroutine calls it to enter Go's scheduler */
+	ROLE_GO_RESUME,	  /* the scheduler calls it to go on with a goroutine */
+	ROLE_SWITCH_OUT,  /* Linux's scheduler calls it to stop the events of a thread */
+	ROLE_NMI,	  /* the entry of Linux's handler */
+	ROLE_RETURN_HOOK, /* a kretprobe or function_graph makes a function return to it */
 	/* The rest are stubs, which give way to the function that they jump to. */
 	ROLE_STUB,	 /* a PLT entry, a thunk, or the dynamic linker's resolver */
 	ROLE_PLT_HEADER, /* it leads to the resolver, as does the lazy half of an entry */
@@ -51,11 +53,9 @@ static inline bool code_point_takes_call(const struct code_point *point)
 	return point->is_entry && role_takes_calls(point->role);
 }
 
-/* Any thread may call these. They are too slow to be called for each branch. */
+/* Any thread may call these. */
 enum function_role function_role(const struct function *function);
-/* `role` is that of the function. */
-struct code_point code_point_in(const struct function *function, enum function_role role,
-				uint64_t offset, uint64_t address);
+struct code_point code_point_in(const struct function *function, uint64_t offset, uint64_t address);
 /* Whether `part` was split off `other`, or off the same function as that. Either may be NULL. */
 bool function_is_part_of(const struct function *part, const struct function *other);
 /* Whether it is Linux's "__pfx_NAME", which may count calls or check a type and runs on into NAME.
