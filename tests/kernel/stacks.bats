@@ -2,19 +2,37 @@
 # Call stacks, beside those that the guest's stack slots give.
 load common
 
-# perf moves between CPUs to start and stop the trace, which costs some 20 stacks in any recording.
-# That is more than 0.2% of a short one.
+# Of the stacks, 0.2% may be short or inferred wrongly, besides 100 that do not grow with a recording:
+# those where perf starts the trace, and before a first switch has shown its callers. Five may be
+# wrong and unmarked, since the truth lacks the caller of vfork while that holds its return address.
 has_true_stacks() {
-	"$ROOT/tests/ptvm/verify-stacks.py" ptdecode "$RECORDINGS" "$1" >verdict && return
+	local right short inferred wrong
+	"$ROOT/tests/ptvm/verify-stacks.py" ptdecode "$RECORDINGS" "$1" >verdict || return
 	cat verdict
-	! grep -q "out of step" verdict &&
-		(($(sed -n '1s/.*right, \([0-9]*\) not.*/\1/p' verdict) <= 25))
+	read -r _ _ _ right _ short _ inferred _ wrong <verdict
+	case $1 in
+	# What a thread does on the other CPU is not seen: see ptdecode-stacks(7).
+	one-cpu) ((wrong < right / 100)) ;;
+	mixed | task) ((wrong <= 5 && short + inferred + wrong <= right / 500)) ;;
+	*) ((wrong <= 5 && short + inferred <= 100 + right / 500)) ;;
+	esac
 }
 
-@test "script has the true stacks" {
-	local losing_data=(lossy overflow snapshot one-cpu)
+@test "script has the true stacks, or marks them as inferred" {
+	local losing_data=(lossy overflow snapshot)
 	local lacking_code=(compressed insmod no-kcore seccomp)
 	holds_for_all_but has_true_stacks "${losing_data[@]}" "${lacking_code[@]}" per-thread
+}
+
+@test "the mitigations that the boot asked for have run" {
+	local thunks=
+	needs mixed
+	case $RECORDINGS in
+	*-stuff) thunks='^call_depth_return_thunk$' ;;
+	*-default) thunks='^__x86_indirect_.*thunk_rax$' ;;
+	*) skip "it asked for none" ;;
+	esac
+	decode report mixed --json --top all | jq -r '.events[0].rows[].symbol' | grep "$thunks"
 }
 
 @test "workers build the call trees that following each step gives, without a stray return" {

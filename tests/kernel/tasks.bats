@@ -2,12 +2,17 @@
 # Tasks and losses on a real kernel, where times are coarse or the trace is restarted.
 load common
 
-is_the_same_however_cut() {
-	decode report "$1" --json --top all --sort cpu,tid,comm,dso -j1 >whole
-	decode report "$1" --json --top all --sort cpu,tid,comm,dso -j3 --chunk-size 1 | cmp whole -
+# is_the_same COMMAND CASE OPTION...
+is_the_same() {
+	decode "$@" -j1 >whole && decode "$@" -j3 --chunk-size 1 >parts && cmp whole parts
 }
 
-@test "tasks do not depend on the workers or the chunks" {
+is_the_same_however_cut() {
+	is_the_same report "$1" --json --top all --sort cpu,tid,comm,dso,symbol &&
+		is_the_same export "$1" --format folded --weight time
+}
+
+@test "tasks and times do not depend on the workers or the chunks" {
 	holds_for_all_but is_the_same_however_cut
 }
 

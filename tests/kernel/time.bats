@@ -26,7 +26,7 @@ as_sampled() {
 
 stubs_take_no_time() {
 	decode report "$1" --json --top all >flat
-	grep -q '@plt\|_thunk' flat && jq -e '[.events[0].rows[] | select(.symbol | test("@plt$|_thunk|^__(pfx|SCT)_"))] |
+	grep -q '@plt\|_thunk' flat && jq -e '[.events[0].rows[] | select(.symbol | test("@plt$|^__x86_.*thunk|^(its|call_depth)_return_thunk|^__(pfx|SCT)_"))] |
 		all(.self_ns // 0 == 0)' flat
 }
 

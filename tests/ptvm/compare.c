@@ -1,96 +1,207 @@
 /*
  * compare TRUTH DECODED: counts the instructions that a decoder missed, invented or gave to the
  * wrong task. TRUTH has lines "cpu tid address", and DECODED is the text of
- * `script --itrace=i1i -F tid,event,ip`. With VERBOSE=N it lists N places of each kind.
+ * `script --itrace=i1ie -F tid,cpu,event,ip`.
+ *
+ * Each CPU is compared in order, or each thread if the decoder names no CPUs. What was decoded
+ * between two gaps must have run without a break, and after what was decoded before it. Otherwise
+ * all of it is extra. With VERBOSE set, it tells where that is, and where tasks are wrong.
  */
 #include <inttypes.h>
 #include <stdio.h>
 
 #include "base/map.h"
+#include "base/vector.h"
 #include "tests/ptgen/support/fatal.h"
 
-struct place {
-	uint64_t ip;
-	long tid;
+/* After so many lines, what has been equal from the start is dropped to save memory. */
+enum { LINES_PER_DROP = 1 << 20 };
+
+struct listing {
+	VECTOR(uint64_t) ips;
+	VECTOR(int) tids;
 };
 
-static uint64_t hash_place(struct place place)
+struct stream {
+	struct listing truth, decoded;
+	VECTOR(size_t) gaps; /* positions in `decoded` */
+};
+
+DEFINE_U64_MAP(streams, struct stream);
+
+struct comparison {
+	struct streams streams;
+	bool is_per_thread;
+	size_t truth, decoded, extra, wrong_task;
+};
+
+static struct stream *stream_of(struct comparison *all, int cpu, int tid)
 {
-	return hash_combine(place.ip, place.tid);
+	return ALLOCATED(streams_insert(&all->streams, (unsigned)(all->is_per_thread ? tid : cpu)));
 }
 
-static bool same_place(struct place a, struct place b)
+/* The next number in a line. With billions of them, strtoull() would take most of the time. */
+static uint64_t next_number(const char **text, unsigned base)
 {
-	return a.ip == b.ip && a.tid == b.tid;
+	const char *at = *text + strspn(*text, " [-");
+	uint64_t number = 0;
+
+	for (; (*at >= '0' && *at <= '9') || (*at >= 'a' && *at <= 'f'); at++)
+		number = number * base + (unsigned)((*at & 15) + 9 * (*at >> 6));
+	*text = at;
+	return number;
 }
 
-/* How much more often an instruction was decoded than it ran. */
-DEFINE_MAP(excess, struct place, long, hash_place, same_place);
-
-/* Returns the number of instructions. */
-static long read_listing(const char *path, bool is_truth, struct excess *excess)
+static void add(struct listing *listing, int tid, const char *address)
 {
-	FILE *file = fopen(path, "r");
-	char line[4096], *rest;
-	long count = 0;
+	if (!vector_push(&listing->ips, next_number(&address, 16)) ||
+	    !vector_push(&listing->tids, tid))
+		fatal("out of memory");
+}
 
-	if (!file)
-		fatal("cannot open %s", path);
-	while ((rest = fgets(line, sizeof(line), file))) {
-		if (is_truth)
-			strtol(rest, &rest, 10);
-		else if (!strstr(line, "instructions"))
-			continue;
+static bool read_truth(struct comparison *all, FILE *file)
+{
+	char line[256];
+	const char *rest = fgets_unlocked(line, sizeof(line), file);
 
-		struct place place = { strtoull(strrchr(line, ' '), NULL, 16),
-				       strtol(rest, NULL, 10) };
+	if (!rest)
+		return false;
 
-		*ALLOCATED(excess_insert(excess, place)) += is_truth ? -1 : 1;
-		count++;
+	int cpu = (int)next_number(&rest, 10), tid = (int)next_number(&rest, 10);
+
+	add(&stream_of(all, cpu, tid)->truth, tid, rest);
+	all->truth++;
+	return true;
+}
+
+static void read_gap(struct comparison *all, const char *line)
+{
+	const char *cpu = strstr(line, " cpu "), *tid = strstr(line, " tid ");
+
+	if (!cpu || !tid)
+		fatal("a gap has no cpu or tid: %s", line);
+
+	struct stream *stream = stream_of(all, atoi(cpu + 5), atoi(tid + 5));
+
+	if (!vector_push(&stream->gaps, stream->decoded.ips.count))
+		fatal("out of memory");
+}
+
+static bool read_decoded(struct comparison *all, FILE *file)
+{
+	char line[4096];
+	const char *rest = fgets_unlocked(line, sizeof(line), file);
+
+	if (!rest)
+		return false;
+	if (strstr(line, "instructions:")) {
+		int tid = line[strspn(line, " ")] == '-' ? -1 : 1;
+
+		tid *= (int)next_number(&rest, 10);
+		all->is_per_thread = rest[2] == '-';
+		add(&stream_of(all, (int)next_number(&rest, 10), tid)->decoded, tid,
+		    strrchr(line, ' '));
+		all->decoded++;
+	} else if (strstr(line, "trace error")) {
+		read_gap(all, line);
 	}
-	fclose(file);
-	return count;
+	return true;
 }
 
-static long sum_of_sign(const struct excess *excess, int sign, const char *kind)
+/* `length` instructions from `at` in what was decoded are those from `true_at` in the truth. */
+static void compare_tasks(struct comparison *all, const struct stream *stream, size_t at,
+			  size_t true_at, size_t length)
 {
-	const char *verbose = getenv("VERBOSE");
-	long total = 0, to_list = verbose ? atol(verbose) : 0;
+	const int *tids = stream->decoded.tids.items + at;
+	const int *true_tids = stream->truth.tids.items + true_at;
 
-	map_for_each(entry, excess) {
-		if (entry->value * sign <= 0)
+	for (size_t i = 0; i < length; i++) {
+		if (tids[i] == true_tids[i])
 			continue;
-		total += entry->value * sign;
-		if (to_list-- > 0)
-			printf("%s %ld %" PRIx64 " %+ld\n", kind, entry->key.tid, entry->key.ip,
-			       entry->value);
+		all->wrong_task++;
+		if ((!i || tids[i - 1] == true_tids[i - 1]) && getenv("VERBOSE"))
+			printf("task %d for %d from %" PRIx64 ", %zu after a gap\n", tids[i],
+			       true_tids[i], stream->decoded.ips.items[at + i], i);
 	}
-	return total;
+}
+
+static void drop(struct listing *listing, size_t count)
+{
+	size_t left = listing->ips.count = listing->tids.count -= count;
+
+	memmove(listing->ips.items, listing->ips.items + count, left * sizeof(uint64_t));
+	memmove(listing->tids.items, listing->tids.items + count, left * sizeof(int));
+}
+
+static void drop_equal_start(struct comparison *all, struct stream *stream)
+{
+	size_t count = MIN(stream->truth.ips.count, stream->decoded.ips.count);
+
+	if (!count || stream->gaps.count ||
+	    memcmp(stream->truth.ips.items, stream->decoded.ips.items, count * sizeof(uint64_t)))
+		return;
+	compare_tasks(all, stream, 0, 0, count);
+	drop(&stream->truth, count);
+	drop(&stream->decoded, count);
+}
+
+static void compare(struct comparison *all, const struct stream *stream)
+{
+	const uint64_t *truth = stream->truth.ips.items, *decoded = stream->decoded.ips.items;
+
+	for (size_t i = 0, at = 0, true_at = 0; at < stream->decoded.ips.count; i++) {
+		size_t end =
+			i < stream->gaps.count ? stream->gaps.items[i] : stream->decoded.ips.count;
+		size_t left = stream->truth.ips.count - true_at;
+		const uint64_t *found = left ? memmem(truth + true_at, left * sizeof(*truth),
+						      decoded + at, (end - at) * sizeof(*truth))
+					     : NULL;
+
+		if (found) {
+			compare_tasks(all, stream, at, (size_t)(found - truth), end - at);
+			true_at = (size_t)(found - truth) + end - at;
+		} else {
+			all->extra += end - at;
+			if (getenv("VERBOSE"))
+				printf("extra %zu from %" PRIx64 " after %zu gaps\n", end - at,
+				       decoded[at], i);
+		}
+		at = end;
+	}
+}
+
+static void stream_deinit(struct stream *stream)
+{
+	vector_deinit(&stream->truth.ips);
+	vector_deinit(&stream->truth.tids);
+	vector_deinit(&stream->decoded.ips);
+	vector_deinit(&stream->decoded.tids);
+	vector_deinit(&stream->gaps);
 }
 
 int main(int argc, char **argv)
 {
-	struct excess by_task = { 0 }, by_address = { 0 };
+	struct comparison all = { 0 };
+	FILE *truth, *decoded;
 
-	if (argc != 3)
-		fatal("usage: compare TRUTH DECODED");
-
-	long truth = read_listing(argv[1], true, &by_task);
-	long decoded = read_listing(argv[2], false, &by_task);
-
-	map_for_each(entry, &by_task) {
-		struct place address = { entry->key.ip };
-
-		*ALLOCATED(excess_insert(&by_address, address)) += entry->value;
+	if (argc != 3 || !(truth = fopen(argv[1], "r")) || !(decoded = fopen(argv[2], "r")))
+		fatal("usage: compare TRUTH DECODED, which are files that can be read");
+	while (read_decoded(&all, decoded))
+		if (all.truth < all.decoded && read_truth(&all, truth) &&
+		    all.truth % LINES_PER_DROP == 0)
+			map_for_each(entry, &all.streams)
+				drop_equal_start(&all, &entry->value);
+	while (read_truth(&all, truth))
+		continue;
+	map_for_each(entry, &all.streams) {
+		compare(&all, &entry->value);
+		stream_deinit(&entry->value);
 	}
+	streams_deinit(&all.streams);
 
-	long missing = sum_of_sign(&by_address, -1, "missing");
-	long extra = sum_of_sign(&by_address, 1, "extra");
-	long misplaced = sum_of_sign(&by_task, 1, "task") - extra;
+	size_t missing = all.truth - (all.decoded - all.extra);
 
-	printf("truth %ld decoded %ld missing %ld extra %ld wrong-task %ld\n", truth, decoded,
-	       missing, extra, misplaced);
-	excess_deinit(&by_task);
-	excess_deinit(&by_address);
-	return !truth || missing || extra || misplaced;
+	printf("truth %zu decoded %zu missing %zu extra %zu wrong-task %zu\n", all.truth,
+	       all.decoded, missing, all.extra, all.wrong_task);
+	return !all.truth || missing || all.extra || all.wrong_task;
 }

@@ -9,15 +9,15 @@ PTVM_SOURCES := $(wildcard tests/ptvm/plugin/*.c) base/text.c base/vector.c \
 	$(addprefix tests/ptgen/,code/branch.c machine/trace_unit.c support/fatal.c)
 PTVM_PROGRAMS := $(patsubst tests/ptvm/%.c,$(PTVM)/%,$(wildcard tests/ptvm/programs/*.c))
 
-KERNELS = 6.1 $(if $(QUICK),,6.12)
-MITIGATIONS = default $(if $(QUICK),,stuff off)
+KERNELS = $(if $(QUICK),,6.1) 6.12
+MITIGATIONS = stuff $(if $(QUICK),,default off)
 CPUS = 2
 kernel_options.default =
 kernel_options.stuff = retbleed=stuff
 kernel_options.off = mitigations=off
 
 ALL_GUEST_CASES = $(subst _,-,$(shell sed -n 's/^case_\([a-z_]*\).*/\1/p' tests/ptvm/guest/cases))
-QUICK_GUEST_CASES = mixed task sampled tsc-only thread-exec lossy kprobe insmod jit
+QUICK_GUEST_CASES = mixed task sampled tsc-only thread-exec lossy kprobe insmod jit ftrace
 GUEST_CASES = $(or $(CASES),$(if $(QUICK),$(QUICK_GUEST_CASES),$(ALL_GUEST_CASES)))
 
 .PHONY: check-kernel ptvm-packages
@@ -73,5 +73,7 @@ check-kernel-$1-$2: $(PTVM)/recordings/$1-$2/$(PTVM_STAMP) $(PROGRAM) $(PTVM)/co
 endef
 
 PTVM_STAMP := .recorded-$(firstword $(shell echo $(GUEST_CASES) $(CPUS) | cksum))
+# Linux 6.1 ignores retbleed=stuff.
 $(foreach kernel,$(KERNELS),$(foreach mitigations,$(MITIGATIONS), \
-	$(eval $(call PTVM_BOOT,$(kernel),$(mitigations)))))
+	$(if $(filter-out 6.1-stuff,$(kernel)-$(mitigations)), \
+		$(eval $(call PTVM_BOOT,$(kernel),$(mitigations))))))

@@ -2,7 +2,11 @@
 """Compares ptdecode's stacks with the true ones, at every 251st instruction of each CPU.
 
 The recording must be per CPU and without gaps. A frame that made a tail call has no return address
-and is not compared.
+and is not compared. A stack that is not right is one of these, by its first difference from the leaf:
+
+  short     it ends there, as callers are not known yet
+  inferred  that frame, or one before it, is marked as inferred
+  wrong     neither
 """
 import argparse
 import json
@@ -14,8 +18,6 @@ from pathlib import Path
 from typing import Any
 
 Json = dict[str, Any]
-
-LEAST_SHARE_RIGHT = 0.998
 
 
 def lines(*command: str | Path) -> Iterator[str]:
@@ -39,25 +41,27 @@ def true_stacks(path: Path) -> dict[int, deque[list[int]]]:
     return stacks
 
 
-def first_difference(frames: list[Json], returns: list[int]) -> str | None:
-    """From the leaf up."""
-    callers = [frame for frame in frames[1:] if not frame.get("tail_call")]
-    for i, address in enumerate(returns):
-        callee = (callers[i - 1] if i else frames[0]).get("symbol")
-        if i == len(callers):
-            return f"no caller for {callee}"
-        if int(callers[i]["ip"], 16) != address:
-            return f"{callee} is wrongly under {callers[i].get('symbol')}"
-    if len(callers) > len(returns):
-        return f"extra root {callers[len(returns)].get('symbol')}"
-    return None
+def first_difference(frames: list[Json], returns: list[int]) -> tuple[str, str] | None:
+    """Its kind and a description."""
+    callee, kind, count = frames[0].get("symbol"), "wrong", 0
+    for frame in frames[1:]:
+        if frame.get("origin") == "inferred":
+            kind = "inferred"
+        if frame.get("tail_call"):
+            continue
+        if count == len(returns):
+            return kind, f"extra root {frame.get('symbol')}"
+        if int(frame["ip"], 16) != returns[count]:
+            return kind, f"{callee} under {frame.get('symbol')}"
+        callee, count = frame.get("symbol"), count + 1
+    return ("short", f"no caller for {callee}") if count < len(returns) else None
 
 
-def verify(ptdecode: str, out: Path, name: str) -> bool:
+def verify(ptdecode: str, out: Path, name: str) -> None:
     truth = true_stacks(out / f"{name}.stacks.zst")
-    right = 0
-    wrong: Counter[str] = Counter()
-    examples: dict[str, str] = {}
+    kinds = dict.fromkeys(["right", "short", "inferred", "wrong"], 0)
+    differences: Counter[tuple[str, str]] = Counter()
+    examples: dict[tuple[str, str], str] = {}
     script = [ptdecode, "script", "--itrace=i251ig1024", "--json"]
     script += [f"--buildid-dir={out}/.debug", f"--binary={out}/symfs/usr/local/bin"]
     for sample in map(json.loads, lines(*script, out / name)):
@@ -66,20 +70,18 @@ def verify(ptdecode: str, out: Path, name: str) -> bool:
         place = f"{sample['time']} cpu {sample['cpu']}"
         stacks = truth[sample["cpu"]]
         if not stacks or stacks[0][0] != int(sample["ip"], 16):
-            print(f"{name}: out of step with the truth at {place}")
-            return False
-        returns = stacks.popleft()[1:]
-        if difference := first_difference(sample["stack"], returns):
-            wrong[difference] += 1
+            sys.exit(f"{name}: out of step with the truth at {place}")
+        difference = first_difference(sample["stack"], stacks.popleft()[1:])
+        kinds[difference[0] if difference else "right"] += 1
+        if difference:
+            differences[difference] += 1
             examples.setdefault(difference, place)
-        else:
-            right += 1
-    if left := sum(map(len, truth.values())):
-        wrong["not decoded"] = left
-    print(f"{name}: {right} stacks right, {wrong.total()} not")
-    for difference, count in wrong.most_common(15):
-        print(f"  {count:6} {difference} ({examples.get(difference, 'at the end')})")
-    return right > 0 and right >= LEAST_SHARE_RIGHT * (right + wrong.total())
+    if any(truth.values()) or not kinds["right"]:
+        sys.exit(f"{name}: the decoded stacks end before the true ones")
+    share = f"{100 * kinds['right'] / sum(kinds.values()):.2f}%"
+    print(name, share, *(f"{kind} {count}" for kind, count in kinds.items()))
+    for difference, count in differences.most_common(15):
+        print(f"  {count:6} {': '.join(difference)} ({examples[difference]})")
 
 
 def main() -> None:
@@ -88,7 +90,8 @@ def main() -> None:
     parser.add_argument("out", type=Path, help="the folder that record wrote")
     parser.add_argument("cases", nargs="+")
     args = parser.parse_args()
-    sys.exit(not all([verify(args.ptdecode, args.out, name) for name in args.cases]))
+    for name in args.cases:
+        verify(args.ptdecode, args.out, name)
 
 
 if __name__ == "__main__":
