@@ -1,4 +1,4 @@
-# The programs that the samples of tests/unit/sideband pretend to come from, named by machine.
+# The programs that the samples of tests/unit/samples pretend to come from, named by machine.
 SAMPLED_PROGRAMS := $(addprefix $(BUILD)/tests/sideband/,x86_64 i386 aarch64)
 
 $(filter %/x86_64,$(SAMPLED_PROGRAMS)): tests/sideband/program.S
@@ -8,4 +8,4 @@ $(SAMPLED_PROGRAMS):
 	@mkdir -p $(@D)
 	$(call say,CC  )clang --target=$(@F)-linux-gnu -nostdlib -fuse-ld=lld -static -o $@ $^
 
-$(filter $(BUILD)/tests/unit/sideband/%,$(UNIT_TESTS)): | $(SAMPLED_PROGRAMS)
+$(filter $(BUILD)/tests/unit/samples/%,$(UNIT_TESTS)): | $(SAMPLED_PROGRAMS)
