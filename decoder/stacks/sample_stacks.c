@@ -66,7 +66,9 @@ static bool describe_caller(const struct call_stack *stack, const struct call_fr
 	const struct function *function = caller->function;
 	struct code_site site = callee->from;
 
-	if (!site.address || caller->link == LINK_HOLE || callee->link == LINK_COLD_PART)
+	/* A hook runs once the return address of its caller has left the stack. */
+	if (!site.address || caller->link == LINK_HOLE || callee->link == LINK_COLD_PART ||
+	    callee->role == ROLE_RETURN_HOOK)
 		return false;
 	*frame = (struct frame){
 		.place = { site.address, function ? site.offset : site.address,

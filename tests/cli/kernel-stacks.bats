@@ -91,7 +91,8 @@ with_retpolines() {
 			cpu     0
 			trace   psb+ tsc=100; tip.pge main; tip entry; tip $hook; tip back; tip done; tip.pgd
 		EOF
-		[[ $(stacks_of_script | xargs) == "main main;entry main;entry;probed main;entry;$hook main;entry main" ]]
+		[[ $(stacks_of_script | xargs) == "main main;entry main;entry;probed main;$hook main;entry main" ]]
+		stacks_of_tree | grep -x "main;entry;$hook"
 		no_repairs
 	done
 }

@@ -21,7 +21,8 @@ has_true_stacks() {
 @test "script has the true stacks, or marks them as inferred" {
 	local losing_data=(lossy overflow snapshot)
 	local lacking_code=(compressed insmod no-kcore seccomp)
-	holds_for_all_but has_true_stacks "${losing_data[@]}" "${lacking_code[@]}" per-thread
+	local guessing_tasks=user-tsc-only
+	holds_for_all_but has_true_stacks "${losing_data[@]}" "${lacking_code[@]}" $guessing_tasks per-thread
 }
 
 @test "the mitigations that the boot asked for have run" {
