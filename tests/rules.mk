@@ -21,7 +21,7 @@ check: | $(filter deps,$(MAKECMDGOALS))
 	+@$(call make_in_parallel,test-tools $(UNIT_TESTS))
 	@$(MAKE) --no-print-directory check-unit check-cli
 
-test-tools: all $(TEST_TOOLS)
+test-tools: all man $(TEST_TOOLS)
 
 $(BUILD)/tests/%.o: WARNINGS += -Wno-conversion
 
