@@ -146,6 +146,12 @@ void image_build_part(struct image *image, enum image_part part, bool (*build)(s
 	pthread_mutex_unlock(&image->lock);
 }
 
+void image_note_no_memory(struct image *image)
+{
+	errno = ENOMEM;
+	shortage_check(image_shortage(image));
+}
+
 static bool load(struct image *image)
 {
 	static void (*const loaders[])(struct contents *, const struct image_spec *,

@@ -117,6 +117,9 @@ bool image_is_uncertain_at(struct image *image, uint64_t offset, uint64_t *until
 /* Whether the recording mapped it as executable. It does not load the image. */
 bool image_was_executable(const struct image *image);
 
+/* For a lookup about it that cannot fail, but could not allocate: see image_store_check(). */
+void image_note_no_memory(struct image *image);
+
 /* The code from `offset` to the end of what is contiguous with it, or none. */
 struct bytes image_code_at(struct image *image, uint64_t offset);
 /* Copies up to `size` bytes of that, and returns how many. */

@@ -209,12 +209,15 @@ bool filter_passes_symbol(const struct filter *filter, const char *symbol)
 	return name_passes(&filter->symbols, symbol);
 }
 
-static bool passes_by_prefix(const struct filter *filter, const char *name, size_t length)
+static bool passes_by_prefix(const struct filter *filter, struct image *image, const char *name,
+			     size_t length)
 {
 	char *prefix = name[length] ? strndup(name, length) : NULL;
 	bool passes = filter_passes_symbol(filter, name) ||
 		      (prefix && filter_passes_symbol(filter, prefix));
 
+	if (name[length] && !prefix)
+		image_note_no_memory(image);
 	free(prefix);
 	return passes;
 }
@@ -224,9 +227,9 @@ bool filter_passes_function(const struct filter *filter, const struct function *
 	return (filter_passes_dso(filter, image_name(function->image)) ||
 		filter_passes_dso(filter, image_short_name(function->image))) &&
 	       (name_set_is_empty(&filter->symbols) ||
-		passes_by_prefix(filter, function_linkage_name(function),
+		passes_by_prefix(filter, function->image, function_linkage_name(function),
 				 function_unversioned_length(function)) ||
-		passes_by_prefix(filter, function_name(function),
+		passes_by_prefix(filter, function->image, function_name(function),
 				 function_unmarked_length(function)));
 }
 

@@ -105,7 +105,7 @@ static void open_kallsyms(struct kernel_loader *loader, const char *path, enum i
 	struct error err;
 	uint64_t slide;
 
-	if (contents->listed.count)
+	if (contents->listed.count || loader->search->failed)
 		return;
 	if (!kallsyms_init(kallsyms, loader->search->search_path, path, &err) ||
 	    !find_slide(loader, kallsyms, &slide, &err)) {
