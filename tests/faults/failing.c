@@ -65,7 +65,10 @@ static int list_callers(void **frames, int most)
 /* That keeps blocks for itself, and can leak one when another allocation fails. */
 static bool is_in_newlocale(void *address)
 {
-	return (uintptr_t)address - (uintptr_t)newlocale < 4096;
+	Dl_info info;
+
+	return (uintptr_t)address - (uintptr_t)newlocale < 4096 && dladdr(address, &info) &&
+	       info.dli_saddr == (void *)newlocale;
 }
 
 /* `caller` is on the stack. */

@@ -4,11 +4,11 @@
 load ../cli/common
 load ../cli/every-command
 
-QUESTIONS=(open info profile 'profile:sort=comm,cpu,symbol:children' 'profile:time=20%-80%'
-	call_tree index slices samples)
-EXPORTS=(flamegraph folded pprof callgrind perfetto chrome)
-OF_CODE=(lcov bolt llvm autofdo)
-OF_SOURCES=(profile:sort=srcline call_tree:inline profile+source 'source+profile:sort=srcline')
+QUESTIONS='open info profile profile:sort=comm,cpu,symbol:children call_tree index slices samples'
+FILTERED='profile:time=20%-80% profile:cpu=0:symbols=main index+call_tree:time=70%-90%'
+OF_SOURCES='profile:sort=srcline call_tree:inline profile+source source+profile:sort=srcline'
+EXPORTS='flamegraph folded pprof callgrind perfetto chrome'
+OF_CODE='lcov bolt llvm autofdo'
 
 setup_file() {
 	make_tiny_recordings
@@ -16,62 +16,80 @@ setup_file() {
 		--slice 2 --irq 2 --limit 8000 --chunk 1 --kernel "$BUILD/tests/ptgen/vmlinux" log log
 }
 
-# starve RECORDING STEP...
+# starve STEPS RECORDING...: with DEPTH set, never every allocation.
 starve() {
 	"$BUILD/tests/faults/starve_library" "${DEPTH-$((${EVERY_ALLOCATION-0} ? 0 : 6))}" "$@" |
 		tee /dev/stderr | tail -n1 | sed 's/^/# /' >&3
 }
 
-# starve_case CASE STEP...: these are too large for every allocation.
+# starve_case CASE STEPS
 starve_case() {
-	cd "$BUILD/cases/$1" && DEPTH=6 starve perf.data:symfs=symfs:jobs=1 "${@:2}"
+	DEPTH=6 starve "$2" "$BUILD/cases/$1/perf.data:symfs=$BUILD/cases/$1/symfs:jobs=1"
 }
 
 # bats test_tags=quick
 @test "a trace with a kernel and source lines" {
 	cd "$BATS_FILE_TMPDIR/kernel"
-	starve perf.data:symfs=symfs:jobs=1 "${QUESTIONS[@]}" "${OF_SOURCES[@]}" \
-		"${EXPORTS[@]}" "${OF_CODE[@]}" samples:itrace=i500ige
+	starve "$QUESTIONS $FILTERED $OF_SOURCES $EXPORTS $OF_CODE samples:itrace=i500ige" \
+		perf.data:symfs=symfs:jobs=1:chunk-size=1024
 }
 
 # bats test_tags=quick
 @test "samples whose stacks are unwound, with C++ names and split, compressed DWARF" {
 	cat >app.cc <<-'EOF'
+		#include <unistd.h>
 		static inline void spin(long n) { for (volatile long i = 0; i < n; i++); }
 		namespace app { __attribute__((noinline)) void work(long n) { spin(n); } }
-		extern "C" void _start() { app::work(100000000); asm("syscall" :: "a"(60), "D"(0)); }
+		extern "C" void _start() { app::work(200000000); _exit(0); }
 	EOF
-	g++ -O1 -g -gz -gsplit-dwarf -nostdlib -static -Wl,--build-id app.cc -o app
+	g++ -O1 -g -gz -gsplit-dwarf -nostartfiles -static -Wl,--build-id app.cc -o app
 	perf record -q -N -e cpu-clock:u -c 5000000 --call-graph dwarf,512 ./app
-	starve perf.data:jobs=1 "${QUESTIONS[@]}" "${OF_SOURCES[@]}" "${EXPORTS[@]}"
+	starve "$QUESTIONS $OF_SOURCES $EXPORTS call_tree:callers=_start lcov" perf.data:jobs=1
 }
 
 # bats test_tags=quick
-@test "a bundle, a compressed recording, a folder of binaries and branch records" {
+@test "bundles, a compressed recording, a folder of binaries and branch records" {
 	cd "$BATS_FILE_TMPDIR"
-	starve bundle.tar.zst:jobs=1 open profile:sort=srcline
-	starve trace.data.gz:binary=symfs:jobs=1 open profile
-	starve samples.data:symfs=symfs:jobs=1 open call_tree samples
 	mkdir folder
 	tar -C folder -xf bundle.tar.zst
-	starve folder:jobs=1 open profile
+	starve 'open profile:sort=srcline' bundle.tar.zst:jobs=1 trace.data.gz:binary=symfs:jobs=1
+	starve 'open profile' folder:jobs=1
+	starve 'open call_tree samples llvm' samples.data:symfs=symfs:jobs=1
 }
 
 # bats test_tags=quick
 @test "generated code" {
-	cd "$BUILD/cases/jit"
-	DEPTH=5 starve perf.data:symfs=symfs:jobs=1 open call_tree
+	starve_case jit 'open call_tree'
 }
 
 @test "workers" {
 	cd "$BATS_FILE_TMPDIR/kernel"
-	DEPTH=8 starve perf.data:symfs=symfs:jobs=3:chunk-size=1 "${QUESTIONS[@]}" "${OF_SOURCES[@]}"
+	DEPTH=8 starve "$QUESTIONS $OF_SOURCES perfetto" perf.data:symfs=symfs:jobs=3:chunk-size=1
 }
 
 @test "programs with libraries, forks, threads and exceptions, and LBR call stacks" {
-	starve_case kernel-fork-exec open call_tree slices samples:itrace=i5000ige
-	starve_case kernel-real-threads call_tree index perfetto
+	starve_case kernel-fork-exec 'open call_tree slices samples:itrace=i5000ige'
+	starve_case kernel-real-threads 'call_tree index perfetto'
 	starve_case unwinding call_tree
 	starve_case exceptions call_tree
-	starve_case lbr16 open call_tree
+	starve_case lbr16 'open call_tree'
+}
+
+@test "the scenarios" {
+	PYTHONPATH=$ROOT/tests/scenario python3 -B - "$ROOT"/tests/scenario/cases/*.scn <<-'EOF'
+		import sys
+		from pathlib import Path
+		from builder.output import write_folder
+		from builder.scenario import Scenario
+		from builder.syntax import read_sources
+		sources = [source for name in sys.argv[1:]
+		           for source in read_sources(Path(name).read_text(), name)]
+		for number, source in enumerate(sources):
+		    write_folder(Scenario(source), Path(str(number)))
+	EOF
+	for folder in [0-9]*; do
+		recordings+=("$folder/perf.data:symfs=$folder/symfs:jobs=1:chunk-size=1")
+		[[ ! -e $folder/kallsyms ]] || recordings[-1]+=:kallsyms=$folder/kallsyms
+	done
+	DEPTH=7 starve "$QUESTIONS samples:itrace=i1igxwpoe folded perfetto bolt" "${recordings[@]}"
 }

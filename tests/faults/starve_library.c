@@ -1,5 +1,5 @@
 /*
- * starve_library DEPTH RECORDING[:OPTION=VALUE]... STEP...
+ * starve_library DEPTH 'STEP...' RECORDING[:OPTION=VALUE...]...
  *
  * Fails one allocation of libptdecode after another, each in a process of its own. A STEP is "open"
  * or a question as questions.h has it; "EARLIER+QUESTION" asks another first, undisturbed. The step
@@ -24,6 +24,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/cleanup.h"
 #include "base/map.h"
 #include "base/string.h"
 #include "tests/faults/failing.h"
@@ -50,6 +51,7 @@ static struct run {
 static const char *path;
 static struct ptd_option options[MOST_OPTIONS + 1];
 static struct answer right, given, earlier;
+static int right_status; /* PTD_OK, or PTD_ERR_NO_DATA */
 
 struct step {
 	const char *earlier, *question; /* the first may be NULL */
@@ -150,13 +152,13 @@ static _Noreturn void judge(struct step step)
 	int descriptors = count_descriptors();
 	int status = attempt(step, &recording, &given);
 
-	require(status == PTD_OK ||
+	require(status == right_status ||
 			status == (run->lacks_descriptors ? PTD_ERR_SYSTEM : PTD_ERR_NO_MEMORY),
 		"another error");
-	require(status ? begins_rightly() : is_right(), "a wrong answer");
+	require(status != right_status ? begins_rightly() : is_right(), "a wrong answer");
 	require(recording || ptd_open(path, options, &recording, NULL) == PTD_OK,
 		"a second failure to open");
-	require(ask(recording, step.question, &given) == PTD_OK && is_right(),
+	require(ask(recording, step.question, &given) == right_status && is_right(),
 		"a wrong second answer");
 	require(!step.earlier || answer_has_its_strings(&earlier), "changed strings");
 	ptd_close(recording);
@@ -165,14 +167,14 @@ static _Noreturn void judge(struct step step)
 		conclude(WRONG, "a leak", leak);
 	if (failing_find_leak(false, &leak))
 		conclude(THEIR_LEAK, "a leak", leak);
-	conclude(status ? REFUSED : RIGHT, "", leak);
+	conclude(status != right_status ? REFUSED : RIGHT, "", leak);
 }
 
 DEFINE_U64_MAP(key_set, bool);
 
 struct totals {
 	long allocations, runs, verdicts[VERDICTS];
-	struct key_set callers, told;
+	struct key_set callers, steps, told;
 };
 
 static bool is_new(struct key_set *set, uint64_t key)
@@ -190,7 +192,7 @@ static void tell(struct step step, bool is_wrong)
 {
 	const struct failing_plan *plan = &run->plan;
 
-	printf("%s: %s: failing %ld%s gave %s", is_wrong ? "WRONG" : "theirs",
+	printf("%s: %s: %s: failing %ld%s gave %s", is_wrong ? "WRONG" : "theirs", path,
 	       step.is_open ? "open" : step.question, plan->first,
 	       plan->first == plan->last ? "" : " and on", run->fault);
 	print_site(" at ", run->fault_site);
@@ -224,23 +226,24 @@ static bool starve(struct step step, unsigned depth, struct totals *totals)
 {
 	static uint64_t callers[MOST_ALLOCATIONS];
 	ptd_recording *recording;
-	int status = PTD_OK;
 
 	/* The first time, libraries are loaded and make what they keep for good. */
 	for (int i = 0; i < 2; i++) {
 		*run = (struct run){ { .depth = depth ?: USUAL_DEPTH, .callers = callers } };
-		status = attempt(step, &recording, &right);
+		right_status = attempt(step, &recording, &right);
 		ptd_close(recording);
 	}
-	if (status != PTD_OK || !right.length) {
-		printf("WRONG: %s gives no answer to begin with (%d)\n", step.question, status);
+	if (right_status != PTD_OK && right_status != PTD_ERR_NO_DATA) {
+		printf("WRONG: %s: %s fails to begin with (%d)\n", path, step.question,
+		       right_status);
 		return false;
 	}
 
 	long count = run->plan.count;
 
 	totals->allocations += count;
-	try_failing(step, 0, 0, totals);
+	if (is_new(&totals->steps, hash_string(step.question) + step.is_open))
+		try_failing(step, 0, 0, totals);
 	for (long number = 1; number <= count; number++) {
 		bool is_first = is_new(&totals->callers, callers[number]);
 
@@ -261,6 +264,23 @@ static struct step step_of(char *words)
 	return words ? (struct step){ first, words } : (struct step){ NULL, first };
 }
 
+static bool starve_recording(char *words, const char *steps, unsigned depth, struct totals *totals)
+{
+	AUTO_FREE char *copy = strdup(steps);
+	bool ok = true;
+
+	path = strsep(&words, ":");
+	memset(options, 0, sizeof(options));
+	for (size_t i = 0; words && i < MOST_OPTIONS; i++) {
+		char *value = strsep(&words, ":"), *name = strsep(&value, "=");
+
+		options[i] = (struct ptd_option){ name, value };
+	}
+	for (char *rest = copy; rest;)
+		ok &= starve(step_of(strsep(&rest, " ")), depth, totals);
+	return ok;
+}
+
 int main(int argc, char **argv)
 {
 	struct totals totals = { 0 };
@@ -269,17 +289,12 @@ int main(int argc, char **argv)
 	run = mmap(NULL, sizeof(*run), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	if (argc < 4 || run == MAP_FAILED)
 		return 2;
-	path = strsep(&argv[2], ":");
-	for (size_t i = 0; argv[2] && i < MOST_OPTIONS; i++) {
-		char *value = strsep(&argv[2], ":"), *name = strsep(&value, "=");
-
-		options[i] = (struct ptd_option){ name, value };
-	}
 	for (int i = 3; i < argc; i++)
-		ok &= starve(step_of(argv[i]), (unsigned)strtoul(argv[1], NULL, 10), &totals);
-	printf("%s: %ld allocations from %zu call stacks, %ld runs: %ld refused, %ld right, %ld wrong; "
+		ok &= starve_recording(argv[i], argv[2], (unsigned)strtoul(argv[1], NULL, 10),
+				       &totals);
+	printf("%ld allocations from %zu call stacks, %ld runs: %ld refused, %ld right, %ld wrong; "
 	       "another library leaked in %ld and ended %ld\n",
-	       path, totals.allocations, totals.callers.entries.count, totals.runs,
+	       totals.allocations, totals.callers.entries.count, totals.runs,
 	       totals.verdicts[REFUSED], totals.verdicts[RIGHT], totals.verdicts[WRONG],
 	       totals.verdicts[THEIR_LEAK], totals.verdicts[THEIR_END]);
 	return ok && totals.verdicts[REFUSED] && !totals.verdicts[WRONG] ? 0 : 1;
