@@ -193,6 +193,10 @@ struct ptd_function {
 	uint32_t reserved;
 };
 
+/*
+ * The flag PTD_FUNCTION_UNCERTAIN, which the name shows too, can depend on the latest question: it
+ * is set if that decoded a part of the trace which contradicts the binary. The id stays the same.
+ */
 int ptd_function(ptd_recording *recording, uint32_t id, struct ptd_function *function, size_t size);
 
 struct ptd_line {
