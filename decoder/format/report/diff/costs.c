@@ -46,11 +46,12 @@ static bool add_function(struct event_costs *costs, struct cost_function functio
 		arena_strndup(strings, symbol, mark ? (size_t)(mark - symbol) : strlen(symbol));
 
 	function.is_uncertain = mark;
-	if (!(function.comm = arena_strdup(strings, function.comm ?: "[unknown]")) ||
-	    !(function.dso = arena_strdup(strings, function.dso ?: "[unknown]")) ||
-	    (function.build_id &&
-	     !(function.build_id = arena_strdup(strings, function.build_id))) ||
-	    !reported || !(function.symbol = stable_function_name(strings, function.dso, reported)))
+	function.comm = arena_strdup(strings, function.comm ?: "[unknown]");
+	function.dso = arena_strdup(strings, function.dso ?: "[unknown]");
+	if (function.build_id && !(function.build_id = arena_strdup(strings, function.build_id)))
+		return false;
+	if (!function.comm || !function.dso || !reported ||
+	    !(function.symbol = stable_function_name(strings, function.dso, reported)))
 		return false;
 	function.is_selected |= filter_passes_dso(filter, function.dso) &&
 				(passes_name(filter, reported, strings) ||

@@ -14,7 +14,6 @@ static const struct member_rule event_rules[] = {
 	{ "has_periods", FOLD_LEAST },
 	{ "inclusive", FOLD_ADD_IF_IN_ALL },
 	{ "inclusive_ns", FOLD_ADD_IF_IN_ALL },
-
 	{ NULL, FOLD_KEEP },
 };
 
@@ -58,7 +57,12 @@ static int compare_binaries(const struct row_keys *a, const struct row_keys *b)
 
 static int compare_functions(const struct row_keys *a, const struct row_keys *b)
 {
-	return json_compare(a->inlined, b->inlined) ?: COMPARE(a->offset, b->offset) ?: strcmp(a->linkage_name, b->linkage_name) ?: starts_with(a->linkage_name, "0x") ? compare_binaries(a, b) : 0;
+	int order = json_compare(a->inlined, b->inlined) ?: COMPARE(a->offset, b->offset);
+
+	if (order)
+		return order;
+	order = strcmp(a->linkage_name, b->linkage_name);
+	return !order && starts_with(a->linkage_name, "0x") ? compare_binaries(a, b) : order;
 }
 
 /* "FILE:LINE" */
@@ -107,7 +111,7 @@ static int highest_rank_first(const void *left, const void *right, void *context
 /* Adds up those with the same keys, and sorts them: the largest first, and then by their keys. */
 static void unite_rows(struct fold *fold, struct fold_list *rows, const struct json_object *sort)
 {
-	AUTO_FREE struct row_keys *keys = calloc(rows->count + 1, sizeof(*keys));
+	struct row_keys *keys = calloc(rows->count + 1, sizeof(*keys));
 	const char *names[MOST_SORT_KEYS + 1] = { NULL };
 
 	if (!keys) {
@@ -128,6 +132,7 @@ static void unite_rows(struct fold *fold, struct fold_list *rows, const struct j
 			(struct fold_entry){ row, .rank = json_count_at(row, "self"), .order = i };
 	}
 	fold_list_sort(rows, highest_rank_first, NULL);
+	free(keys);
 }
 
 /* Nanoseconds round, so those of shards are worked out again from the sum of their ticks. */

@@ -11,7 +11,6 @@ enum fold_rule {
 	FOLD_ADD_IF_IN_ALL, /* a count that is dropped unless all have it */
 	FOLD_LEAST,
 	FOLD_GREATEST,
-
 };
 
 /* A list of these ends with one that has no key, which is for all other members. */
@@ -22,7 +21,6 @@ struct member_rule {
 
 struct fold {
 	bool of_shards;
-
 	bool has_overflowed, lacks_memory;
 };
 
@@ -36,8 +34,7 @@ struct fold_entry {
 	const void *keys; /* what the caller has looked up in it, to sort by */
 };
 
-/* Borrowed items on their way from several arrays into one. A zeroed list is empty and ready for
- * use. */
+/* Borrowed items on their way from several arrays into one. A zeroed list is empty. */
 struct fold_list {
 	VECTOR_OF(struct fold_entry);
 };

@@ -22,7 +22,6 @@ static const struct member_rule quality_rules[] = {
 	{ "time_resolution_ns", FOLD_GREATEST },
 	/* Shards can differ only in "kernel_gap", which outranks "guest_switches". */
 	{ "by_time_because", FOLD_GREATEST },
-
 	{ "decoded_percent", FOLD_KEEP },
 	{ "offcore_shortage", FOLD_KEEP },
 	{ "cpu", FOLD_KEEP },
