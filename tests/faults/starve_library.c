@@ -44,7 +44,7 @@ static struct run {
 	struct failing_plan plan;
 	bool lacks_descriptors;
 	enum verdict verdict;
-	char fault[128];
+	const char *fault;
 	struct site fault_site;
 } * run;
 
@@ -62,7 +62,7 @@ static _Noreturn void conclude(enum verdict verdict, const char *fault, struct s
 {
 	run->verdict = verdict;
 	run->fault_site = site;
-	snprintf(run->fault, sizeof(run->fault), "%s", fault);
+	run->fault = fault;
 	_exit(0);
 }
 
@@ -141,9 +141,9 @@ static _Noreturn void judge(struct step step)
 	ptd_recording *recording;
 	struct site leak;
 
-	signal(SIGSEGV, on_end);
-	signal(SIGFPE, on_end);
-	signal(SIGABRT, on_end);
+	sigaction(SIGSEGV, &(struct sigaction){ .sa_handler = on_end }, NULL);
+	sigaction(SIGFPE, &(struct sigaction){ .sa_handler = on_end }, NULL);
+	sigaction(SIGABRT, &(struct sigaction){ .sa_handler = on_end }, NULL);
 	atexit(on_exit_call);
 	alarm(PATIENCE_SECONDS);
 	dup2(open("/dev/null", O_WRONLY), STDERR_FILENO);
