@@ -7,13 +7,17 @@ is_the_same() {
 	decode "$@" -j1 >whole && decode "$@" -j3 --chunk-size 1 >parts && cmp whole parts
 }
 
-is_the_same_however_cut() {
-	is_the_same report "$1" --json --top all --sort cpu,tid,comm,dso,symbol &&
-		is_the_same export "$1" --format folded --weight time
+has_the_same_rows() {
+	is_the_same report "$1" --json --top all --sort cpu,tid,comm,dso,symbol
+}
+
+has_the_same_times() {
+	is_the_same export "$1" --format folded --weight time
 }
 
 @test "tasks and times do not depend on the workers or the chunks" {
-	holds_for_all_but is_the_same_however_cut
+	holds_for_all_but has_the_same_rows
+	holds_for_all_but has_the_same_times user-tsc-only # which has none
 }
 
 @test "a thread that calls exec takes the new program's name at once" {
