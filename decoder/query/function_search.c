@@ -54,7 +54,7 @@ static void search_recording(struct name_search *search, const struct query *que
 	for (size_t i = 0; i < count && !search->same; i++) {
 		size_t *visits = image_visits_insert(&searched, (uintptr_t)mappings[i]->image);
 
-		if (visits && mappings[i]->executable && !(*visits)++)
+		if (mappings[i]->executable && (!visits || !(*visits)++))
 			search_image(search, mappings[i]->image);
 	}
 	image_visits_deinit(&searched);

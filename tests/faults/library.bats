@@ -8,6 +8,7 @@ QUESTIONS='open info profile profile:sort=comm,cpu,symbol:children call_tree ind
 FILTERED='profile:time=20%-80% profile:cpu=0:symbols=main index+call_tree:time=70%-90%'
 OF_SOURCES='profile:sort=srcline call_tree:inline profile+source source+profile:sort=srcline'
 EXPORTS='flamegraph folded pprof callgrind perfetto chrome'
+BY_NAME='call_tree:callers=_start profile:symbols=other profile:symbols=othe'
 OF_CODE='lcov bolt llvm autofdo'
 
 setup_file() {
@@ -40,11 +41,13 @@ starve_case() {
 		#include <unistd.h>
 		static inline void spin(long n) { for (volatile long i = 0; i < n; i++); }
 		namespace app { __attribute__((noinline)) void work(long n) { spin(n); } }
-		extern "C" void _start() { app::work(200000000); _exit(0); }
+		extern "C" __attribute__((noinline)) void other() { spin(100000000); }
+		extern "C" void _start() { app::work(100000000); other(); _exit(0); }
 	EOF
 	g++ -O1 -g -gz -gsplit-dwarf -nostartfiles -static -Wl,--build-id app.cc -o app
+	objcopy --redefine-sym other=other@V1 app
 	perf record -q -N -e cpu-clock:u -c 5000000 --call-graph dwarf,512 ./app
-	starve "$QUESTIONS $OF_SOURCES $EXPORTS call_tree:callers=_start lcov" perf.data:jobs=1
+	starve "$QUESTIONS $OF_SOURCES $EXPORTS lcov $BY_NAME" perf.data:jobs=1
 }
 
 # bats test_tags=quick
@@ -55,6 +58,16 @@ starve_case() {
 	starve 'open profile:sort=srcline' bundle.tar.zst:jobs=1 trace.data.gz:binary=symfs:jobs=1
 	starve 'open profile' folder:jobs=1
 	starve 'open call_tree samples llvm' samples.data:symfs=symfs:jobs=1
+}
+
+# bats test_tags=quick
+@test "a warning about offcore events" {
+	sampled <<-EOF
+		cpuid GenuineIntel,6,85,4
+		$(printf 'event offcore%d config=0x1b7 config1=0x1000%d\n' 1 1 2 2 4 4)
+		sample ip=0x1000
+	EOF
+	starve 'open profile' perf.data:jobs=1
 }
 
 # bats test_tags=quick

@@ -103,10 +103,7 @@ bool explain_shortage(struct text *sentence, const struct perf_file *file)
 {
 	struct offcore_shortage shortage;
 
-	if (!offcore_find_shortage(file, &shortage)) {
-		text_add(sentence, "out of memory, so the offcore masks were not compared");
-		return true;
-	}
+	sentence->failed |= !offcore_find_shortage(file, &shortage);
 	if (shortage.masks)
 		text_printf(
 			sentence,
