@@ -3,6 +3,7 @@
 #include <locale.h>
 #include <pthread.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -108,13 +109,23 @@ unsigned pool_workers(const struct pool *pool)
 }
 
 /* If the system has no thread to give, those that there are do the work. */
+/* Signals are the program's to take, on its own threads. Only faults cannot be left to those. */
 static void start_thread(struct pool *pool)
 {
+	static const int faults[] = { SIGBUS, SIGFPE, SIGILL, SIGSEGV };
 	struct pool_thread *thread = &pool->threads[pool->started];
+	pthread_attr_t attributes;
+	sigset_t blocked;
 
+	sigfillset(&blocked);
+	for (size_t i = 0; i < ARRAY_SIZE(faults); i++)
+		sigdelset(&blocked, faults[i]);
 	thread->pool = pool;
-	if (pthread_create(&thread->handle, NULL, work, thread) == 0)
+	pthread_attr_init(&attributes);
+	if (pthread_attr_setsigmask_np(&attributes, &blocked) == 0 &&
+	    pthread_create(&thread->handle, &attributes, work, thread) == 0)
 		pool->started++;
+	pthread_attr_destroy(&attributes);
 }
 
 void pool_submit(struct pool *pool, struct job *job)

@@ -178,8 +178,9 @@ int ptd_thread(ptd_recording *recording, uint32_t id, struct ptd_thread *thread,
 #define PTD_NO_FUNCTION 0
 
 enum ptd_function_flag {
-	PTD_FUNCTION_INLINED = 1 << 0,	/* all the copies of a function that were inlined */
-	PTD_FUNCTION_UNCERTAIN = 1 << 1 /* its binary may not be the one that ran */
+	PTD_FUNCTION_INLINED = 1 << 0, /* all the copies of a function that were inlined */
+	/* Its binary may not be the one that ran. An answer without that doubt has another id. */
+	PTD_FUNCTION_UNCERTAIN = 1 << 1
 };
 
 /* An offset is a place in a binary's file, whichever process maps it where. */

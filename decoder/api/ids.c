@@ -15,7 +15,8 @@ uint64_t function_key_hash(struct function_key key)
 bool function_key_equal(struct function_key a, struct function_key b)
 {
 	if (!a.inlined || !b.inlined)
-		return a.function == b.function && a.inlined == b.inlined;
+		return a.function == b.function && a.inlined == b.inlined &&
+		       a.is_uncertain == b.is_uncertain;
 	return a.image == b.image &&
 	       string_equal(inlined_linkage_name(a.inlined), inlined_linkage_name(b.inlined));
 }
@@ -38,7 +39,8 @@ uint32_t ids_of_function(struct ids *ids, const struct function *function)
 {
 	if (!function || function->kind == FUNCTION_UNKNOWN)
 		return PTD_NO_FUNCTION;
-	return id_of_key(ids, (struct function_key){ function, function->image });
+	return id_of_key(ids, (struct function_key){ function, function->image,
+						     .is_uncertain = function->is_uncertain });
 }
 
 uint32_t ids_of_row_function(struct ids *ids, const struct row_key *key)
@@ -175,11 +177,11 @@ int ptd_function(ptd_recording *recording, uint32_t id, struct ptd_function *fun
 					       .flags = PTD_FUNCTION_INLINED };
 	if (key->function)
 		found = (struct ptd_function){
-			function_name(key->function),
+			function_name_when(key->function, key->is_uncertain),
 			function_linkage_name(key->function),
 			.start = key->function->entry,
 			.end = key->function->end,
-			.flags = key->function->is_uncertain ? PTD_FUNCTION_UNCERTAIN : 0,
+			.flags = key->is_uncertain ? PTD_FUNCTION_UNCERTAIN : 0,
 		};
 	if (key->image) {
 		const char *build_id = image_origin(key->image)->build_id;

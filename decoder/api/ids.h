@@ -13,6 +13,7 @@ struct function_key {
 	const struct function *function;
 	struct image *image;
 	const struct source_frame *inlined;
+	bool is_uncertain; /* as the function was in the answer that handed the id out */
 };
 
 uint64_t function_key_hash(struct function_key key);

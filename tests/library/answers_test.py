@@ -346,6 +346,17 @@ class Errors(Case):
         self.assertFails(ptd.ERR_ARGUMENT, r"\| set DEBUGINFOD_URLS", opened, DEMO,
                          debuginfod=f"file://{missing}")
 
+    def test_an_id_keeps_the_doubt_of_its_answer(self):
+        recording = opened(self.scenario("""
+set    build-ids=none
+code   spin:: nop; test: jz done; done: syscall
+trace  psb+ tsc=1000; tip.pge spin; tnt T; tip.pgd
+trace  psb+ tsc=900000000; tip.pge spin; tnt T; tip.pgd; tip.pge test; tip done
+"""))
+        rows = [Query(recording, time=window).profile()[0] for window in (",0.1", "0.5,", ",0.1")]
+        self.assertEqual([name_of(recording, row) for row in rows],
+                         ["spin", "spin [uncertain]", "spin"])
+
     def test_options(self):
         recording = opened(DEMO)
         for text, options in (("did you mean --comms", {"comm": "demo"}),

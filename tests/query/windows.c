@@ -7,7 +7,6 @@
 #include <stdio.h>
 
 #include "base/cleanup.h"
-#include "decoder/query/index.h"
 #include "tests/query/answers.h"
 #include "tests/query/opened.h"
 #include "tests/unit/support/random.h"
@@ -78,13 +77,16 @@ static void show_difference(const char *serial, const char *indexed)
 	printf("  indexed: %.*s\n", (int)strcspn(indexed + line, "\n"), indexed + line);
 }
 
+/* Adds 1 to `saved` if the index spared the analysis some chunks, as progress is told for each. */
 static bool agree(struct session *serial, struct session *indexed, const struct analysis *analysis,
-		  const struct time_filter *times)
+		  const struct time_filter *times, uint64_t *saved)
 {
 	AUTO(text_deinit) struct text expected = { 0 }, found = { 0 };
+	struct countdown without = { UINT64_MAX }, with = { UINT64_MAX };
 
-	ask(serial, analysis->serial ?: analysis, times, (struct progress_hook){ 0 }, &expected);
-	ask(indexed, analysis, times, (struct progress_hook){ 0 }, &found);
+	ask(serial, analysis->serial ?: analysis, times, hook_of(&without), &expected);
+	ask(indexed, analysis, times, hook_of(&with), &found);
+	*saved += !analysis->serial && with.left > without.left;
 	if (strcmp(text_string(&expected), text_string(&found)) == 0)
 		return true;
 	printf("%s differs for --time '", analysis->name);
@@ -95,16 +97,6 @@ static bool agree(struct session *serial, struct session *indexed, const struct 
 	printf("'\n");
 	show_difference(text_string(&expected), text_string(&found));
 	return false;
-}
-
-static bool resumes(struct session *session, const struct time_filter *times)
-{
-	struct filter filter = { .time = *times };
-	AUTO(query_deinit) struct query query;
-	struct error err;
-
-	return query_init(&query, session, &(struct query_options){ &filter }, &err) &&
-	       query_checkpoint(&query, &query.windows, 0);
 }
 
 int main(int argc, char **argv)
@@ -128,7 +120,6 @@ int main(int argc, char **argv)
 		struct time_filter times = { windows, i % 5 == 4 ? 2 : 1 };
 		struct opened serial = open_recording(&settings.driver, 0);
 
-		resumed += resumes(indexed.session, &times);
 		for (const struct analysis *analysis = analyses; analysis->name; analysis++) {
 			struct countdown countdown = { i % 3 };
 
@@ -137,7 +128,8 @@ int main(int argc, char **argv)
 			if (i < 3)
 				cancelled += !ask(indexed.session, analysis, &times,
 						  hook_of(&countdown), NULL);
-			differences += !agree(serial.session, indexed.session, analysis, &times);
+			differences +=
+				!agree(serial.session, indexed.session, analysis, &times, &resumed);
 		}
 		close_recording(&serial);
 	}

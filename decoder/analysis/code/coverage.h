@@ -34,7 +34,7 @@ struct coverage {
 	struct arena arena;
 };
 
-/* Adds all of an image's code that has lines, whether it ran or not. False if memory ran out. */
+/* Adds all of an image's code that has lines, whether it ran or not. False as for query_fail(). */
 bool coverage_add(struct coverage *coverage, const struct code_profile *profile,
 		  const struct image_profile *code);
 /*

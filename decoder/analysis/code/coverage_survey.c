@@ -308,7 +308,8 @@ static bool add_function(struct survey *survey, const struct function *function)
 bool coverage_add(struct coverage *coverage, const struct code_profile *profile,
 		  const struct image_profile *code)
 {
-	const struct filter *filter = profile->quality.query->filter;
+	const struct query *query = profile->quality.query;
+	const struct filter *filter = query->filter;
 	struct survey survey = { coverage, profile, code, profile->flow == CODE_FLOW_NONE };
 	size_t count;
 	const struct function *functions = image_functions(code->image, &count);
@@ -318,7 +319,8 @@ bool coverage_add(struct coverage *coverage, const struct code_profile *profile,
 	for (size_t i = 0; succeeded && survey.rows.count && i < count; i++)
 		if (name_set_is_empty(&filter->symbols) ||
 		    filter_passes_function(filter, &functions[i]))
-			succeeded = add_function(&survey, &functions[i]);
+			succeeded = !progress_hook_is_cancelled(&query->progress) &&
+				    add_function(&survey, &functions[i]);
 	listing_deinit(&survey.listing);
 	vector_deinit(&survey.copies);
 	vector_deinit(&survey.copy_numbers);

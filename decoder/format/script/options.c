@@ -143,7 +143,7 @@ static bool finish(void *values, struct error *err)
 		return false;
 	if (!options->stacks)
 		options->stacks = STACKS_REPAIRED;
-	options->style.lists_endings = options->last;
+	options->style.lists_thread_tails = options->last;
 	options->style.repairs_stacks = options->stacks == STACKS_REPAIRED;
 	return options->itrace_option || itrace_parse(&options->itrace, ITRACE_DEFAULT, err);
 }

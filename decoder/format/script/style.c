@@ -174,7 +174,7 @@ static bool is_perfs_text(const struct script_style *style)
 	bool shows_traced_stacks = itrace && (itrace->chains || itrace->adds_chains ||
 					      style->all_fields & FIELD(CALLINDENT));
 
-	return !options->json && !options->lists_endings &&
+	return !options->json && !options->lists_thread_tails &&
 	       !(options->repairs_stacks && shows_traced_stacks);
 }
 

@@ -10,7 +10,7 @@ struct style_options {
 	bool json, nanoseconds, repairs_stacks, hides_stacks, full_source_paths;
 	bool pads_binaries; /* to one width, so that the indentation after them lines up */
 	/* perf has no such listings, so they can say more than perf would. */
-	bool lists_endings, lists_last_calls;
+	bool lists_thread_tails, lists_last_calls;
 	enum { INLINES_IF_UNWOUND, INLINES_NEVER, INLINES_ALWAYS } inlines;
 };
 

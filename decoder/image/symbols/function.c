@@ -99,10 +99,8 @@ void image_set_contradicted(struct image *image, bool is_contradicted)
 	if (is_contradicted ? !can_be_contradicted(image) : origin->mismatch != MISMATCH_TRACE)
 		return;
 	origin->mismatch = is_contradicted ? MISMATCH_TRACE : MISMATCH_NONE;
-	vector_for_each(function, &image->functions.functions) {
+	vector_for_each(function, &image->functions.functions)
 		function->is_uncertain = is_contradicted && function->linkage_name;
-		function->name = NULL;
-	}
 }
 
 static bool build_names(struct image *image)
@@ -239,11 +237,11 @@ static const char *suffix_of(const struct function *function)
 }
 
 /* NULL if memory ran out. */
-static const char *make_name(const struct function *function)
+static const char *make_name(const struct function *function, bool is_uncertain)
 {
 	const char *name = function->linkage_name;
 	AUTO_FREE char *plain = name ? symbol_demangle(name) : NULL;
-	const char *mark = function->is_uncertain ? UNCERTAIN_MARK : "";
+	const char *mark = is_uncertain ? UNCERTAIN_MARK : "";
 	struct image *image = function->image;
 
 	if (function->kind == FUNCTION_SYMBOL && !plain && !*mark)
@@ -261,10 +259,10 @@ static const char *make_name(const struct function *function)
 	return name;
 }
 
-const char *function_name(const struct function *function)
+const char *function_name_when(const struct function *function, bool is_uncertain)
 {
 	/* The name is a cache in a function that is otherwise constant. */
-	_Atomic(const char *) *cache = &((struct function *)function)->name;
+	_Atomic(const char *) *cache = &((struct function *)function)->names[is_uncertain];
 	const char *known = atomic_load_explicit(cache, memory_order_acquire);
 
 	if (known)
@@ -273,11 +271,16 @@ const char *function_name(const struct function *function)
 		return "[unknown]";
 
 	int outer = shortage_watch();
-	const char *name = make_name(function);
+	const char *name = make_name(function, is_uncertain);
 
 	if (shortage_end_watch(image_shortage(function->image), outer) || !name)
 		return "[unknown]";
 	return atomic_compare_exchange_strong(cache, &known, name) ? name : known;
+}
+
+const char *function_name(const struct function *function)
+{
+	return function_name_when(function, function->is_uncertain);
 }
 
 const char *function_linkage_name(const struct function *function)

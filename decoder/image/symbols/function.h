@@ -29,7 +29,7 @@ struct function {
 	/* Private: use function_role(), function_linkage_name() and function_name(). */
 	_Atomic uint8_t role; /* plus one, or 0 before it is asked for */
 	const char *linkage_name;
-	_Atomic(const char *) name;
+	_Atomic(const char *) names[2]; /* without the mark of doubt, and with it */
 };
 
 /* Never NULL. Among aliases the name is the one that perf chooses. */
@@ -81,6 +81,8 @@ const char *function_part_suffix(const struct function *function);
  * Demangled on the first call, with no parameters. Unlike perf's, it keeps that suffix. Never NULL.
  */
 const char *function_name(const struct function *function);
+/* What that was at a time when `is_uncertain` had this value, which each query can change. */
+const char *function_name_when(const struct function *function, bool is_uncertain);
 /* As the symbol table has it; for what has no symbol, the same as function_name(). */
 const char *function_linkage_name(const struct function *function);
 /* The length of that without a symbol version, such as the "@GLIBC_2.34". */

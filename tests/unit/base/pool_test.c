@@ -2,6 +2,7 @@
 
 #include <glob.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <unistd.h>
 
@@ -136,6 +137,23 @@ static void a_pool_starts_no_more_threads_than_it_had_jobs(void **state)
 	pool_destroy(pool);
 }
 
+static void a_signal_waits_for_the_program_though_a_worker_could_take_it(void **state)
+{
+	struct pool *pool = pool_create(2);
+	struct shared shared = { 0 };
+	struct counting_job only = { { count }, &shared };
+	sigset_t wanted;
+
+	pool_submit(pool, &only.job);
+	pool_wait(pool, &only.job);
+	sigemptyset(&wanted);
+	sigaddset(&wanted, SIGUSR1);
+	pthread_sigmask(SIG_BLOCK, &wanted, NULL);
+	kill(getpid(), SIGUSR1);
+	pool_destroy(pool);
+	assert_int_equal(sigtimedwait(&wanted, NULL, &(struct timespec){ 0 }), SIGUSR1);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -143,6 +161,7 @@ int main(void)
 		cmocka_unit_test(the_owner_begins_no_long_job_while_it_waits_for_a_brief_one),
 		cmocka_unit_test(a_burst_of_jobs_wakes_every_worker),
 		cmocka_unit_test(a_pool_starts_no_more_threads_than_it_had_jobs),
+		cmocka_unit_test(a_signal_waits_for_the_program_though_a_worker_could_take_it),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -258,7 +258,7 @@ static bool write_lcov(const struct export_job *job, struct error *err)
 		if (!export_is_about(job, code))
 			continue;
 		if (!coverage_add(&coverage, &profile, code))
-			return error_no_memory(err);
+			return query_fail(job->query, err);
 		if (coverage.count == before && !without_lines)
 			without_lines = code->image;
 	}

@@ -1,8 +1,8 @@
 # Call trees and latencies that workers have had a hand in, against those of one thread that follows every step.
 load common
 
-# grafts_are_true FOLDER ARGUMENT...
-grafts_are_true() {
+# equals_stepwise FOLDER ARGUMENT...
+equals_stepwise() {
 	local work words=("${@:2}" --quiet --symfs "$1/symfs" "$1/perf.data")
 	"$BUILD/tests/stacks/ptdecode-stepwise" "${words[@]}" -j1 >followed
 	(($(wc -c <followed) > 1000))
@@ -16,23 +16,23 @@ grafts_are_true() {
 	local case
 	for case in multi kernel-cyc kernel-damaged kernel-fork-exec overflow unwinding exceptions jit; do
 		echo "$case"
-		grafts_are_true "$BUILD/cases/$case" report --tree --json --top all
+		equals_stepwise "$BUILD/cases/$case" report --tree --json --top all
 	done
 }
 
 @test "call sites, owners and filters" {
-	grafts_are_true "$BUILD/cases/kernel" export --format callgrind
-	grafts_are_true "$BUILD/cases/cyc" report --tree --json --top all --sort cpu,tid,symbol
-	grafts_are_true "$BUILD/cases/overflow" report --tree --json --top all --time 20%-40%,60%-100% --cpu 1
+	equals_stepwise "$BUILD/cases/kernel" export --format callgrind
+	equals_stepwise "$BUILD/cases/cyc" report --tree --json --top all --sort cpu,tid,symbol
+	equals_stepwise "$BUILD/cases/overflow" report --tree --json --top all --time 20%-40%,60%-100% --cpu 1
 }
 
 @test "latencies of real programs" {
 	local case
 	for case in multi kernel-cyc kernel-damaged unwinding exceptions; do
 		echo "$case"
-		grafts_are_true "$BUILD/cases/$case" latency --json
+		equals_stepwise "$BUILD/cases/$case" latency --json
 	done
-	grafts_are_true "$BUILD/cases/overflow" latency --json --time 20%-40%,60%-100% --cpu 1
+	equals_stepwise "$BUILD/cases/overflow" latency --json --time 20%-40%,60%-100% --cpu 1
 }
 
 @test "the slowest calls and their parts" {
@@ -40,7 +40,7 @@ grafts_are_true() {
 	for case in multi kernel-cyc; do
 		symbols=$(ptdecode latency --json --quiet --symfs "$BUILD/cases/$case/symfs" "$BUILD/cases/$case/perf.data" |
 			jq -r '[.functions[].symbol] | join(",")')
-		grafts_are_true "$BUILD/cases/$case" latency --json --symbols "$symbols"
+		equals_stepwise "$BUILD/cases/$case" latency --json --symbols "$symbols"
 	done
 }
 
@@ -50,9 +50,9 @@ grafts_are_true() {
 		echo "seed $seed"
 		mkdir "$seed"
 		"$ROOT/tests/stacks/wild.py" "$seed" | (cd "$seed" && scenario)
-		grafts_are_true "$seed" report --tree --json --top all
-		grafts_are_true "$seed" latency --json
-		grafts_are_true "$seed" latency --json --top 40 --symbols main,work,leaf,shared,other,setjmp,handler
+		equals_stepwise "$seed" report --tree --json --top all
+		equals_stepwise "$seed" latency --json
+		equals_stepwise "$seed" latency --json --top 40 --symbols main,work,leaf,shared,other,setjmp,handler
 	done
 }
 
@@ -67,7 +67,7 @@ grafts_are_true() {
 		  $(printf 'tip deeper; %.0s' {1..4200}) tip leaf; mtc 1
 		  $(printf 'tip back; %.0s' {1..4200}) tip.pgd out
 	EOF
-	grafts_are_true . latency --json
+	equals_stepwise . latency --json
 }
 
 @test "of equally slow calls on two CPUs, the first to end comes first" {
@@ -86,5 +86,5 @@ grafts_are_true() {
 			done
 		done
 	} | scenario
-	grafts_are_true . latency --json --symbols leaf --top 60
+	equals_stepwise . latency --json --symbols leaf --top 60
 }
