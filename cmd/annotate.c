@@ -4,7 +4,7 @@
 #include "cmd/recording.h"
 #include "cmd/text/text.h"
 #include "decoder/format/json/results.h"
-#include "decoder/format/quality/lacks.h"
+#include "decoder/format/quality/empty_results.h"
 
 struct annotate_settings {
 	struct recording_options recording;

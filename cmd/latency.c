@@ -4,7 +4,7 @@
 #include "cmd/recording.h"
 #include "cmd/text/text.h"
 #include "decoder/format/json/results.h"
-#include "decoder/format/quality/lacks.h"
+#include "decoder/format/quality/empty_results.h"
 #include "decoder/format/quality/problems.h"
 
 enum { SLOW_CALLS_BY_DEFAULT = 5, MOST_SLOW_CALLS = 1000 };

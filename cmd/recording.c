@@ -26,14 +26,7 @@ static bool open_session(struct recording *recording, const struct recording_opt
 	session.images = recording->images;
 	session.pool = recording->pool;
 	recording->session = session_open(&session, err);
-	if (!recording->session)
-		return false;
-	if (query_init(&recording->query, recording->session, &query, err))
-		return true;
-	if (err->code == ERROR_NO_DATA)
-		error_format(err, err->code, "%s: --time needs a recording with times; %s",
-			     session_name(recording->session), err->hint);
-	return false;
+	return recording->session && query_init(&recording->query, recording->session, &query, err);
 }
 
 struct image_store *recording_open_images(const struct recording_options *options,

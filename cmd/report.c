@@ -1,10 +1,9 @@
 /* ptdecode report: where the instructions, time or samples went. */
+#include "decoder/format/report/report.h"
 #include "base/cleanup.h"
 #include "cmd/batch/batch.h"
 #include "cmd/text/text.h"
-#include "decoder/analysis/calltree/children.h"
 #include "decoder/format/json/results.h"
-#include "decoder/format/quality/lacks.h"
 #include "decoder/format/quality/problems.h"
 #include "decoder/format/report/csv.h"
 #include "decoder/format/report/json.h"
@@ -34,31 +33,6 @@ static enum exit_status report_branches(const struct report_settings *settings,
 	return STATUS_OK;
 }
 
-static enum exit_status report_trees(const struct report_settings *settings,
-				     struct recording *recording, struct output *out,
-				     struct error *err)
-{
-	AUTO(call_forest_deinit) struct call_forest forest;
-	bool has_nodes = false;
-
-	if (!call_forest_init(&forest, &recording->query,
-			      &(struct call_tree_options){ settings->order }, err))
-		return STATUS_NO_RESULT;
-	quality_warn(&out->writer, &forest.quality);
-	warn_if_no_stacks(&out->writer, &forest.quality);
-	if (!call_forest_focus(&forest, &settings->stacks, err))
-		return STATUS_NO_RESULT;
-	if (settings->format.json)
-		trees_print_json(&out->writer, &forest, &settings->stacks, &settings->order,
-				 &settings->format);
-	else
-		trees_print_text(out, &forest, &settings->stacks, &settings->order,
-				 &settings->format);
-	vector_for_each(tree, &forest.trees)
-		has_nodes |= tree->nodes.count > 0;
-	return status_of(conclude_report(&out->writer, &forest.quality, has_nodes, err));
-}
-
 static bool check_views(const struct report_settings *settings, struct error *err)
 {
 	if (settings->branch_stack && sort_order_uses_source(&settings->order))
@@ -77,35 +51,51 @@ static struct csv_layout csv_layout_of(const struct report_settings *settings)
 	return (struct csv_layout){ &settings->order, settings->stacks.children };
 }
 
+struct printing {
+	const struct report_settings *settings;
+	struct output *out;
+};
+
+static bool print_profile(void *context, const struct profile *profile, struct error *err)
+{
+	const struct printing *printing = context;
+	const struct report_settings *settings = printing->settings;
+	struct output *out = printing->out;
+
+	if (settings->csv)
+		report_print_csv(&out->writer, csv_layout_of(settings), profile, &settings->format);
+	else if (settings->format.json)
+		report_print_json(&out->writer, profile, &settings->format);
+	else
+		report_print_text(out, profile, &settings->format);
+	return true;
+}
+
+static bool print_trees(void *context, const struct call_forest *forest, struct error *err)
+{
+	const struct printing *printing = context;
+	const struct report_settings *settings = printing->settings;
+
+	if (settings->format.json)
+		trees_print_json(&printing->out->writer, forest, &settings->stacks,
+				 &settings->order, &settings->format);
+	else
+		trees_print_text(printing->out, forest, &settings->stacks, &settings->order,
+				 &settings->format);
+	return true;
+}
+
 static enum exit_status report_file(const void *values, struct batch_item *item, struct error *err)
 {
 	const struct report_settings *settings = values;
-	struct recording *recording = item->recording;
-	struct output *out = item->out;
+	struct report report = { &item->recording->query, &settings->order, &settings->stacks,
+				 &item->out->writer, &(struct printing){ settings, item->out } };
 
 	if (settings->branch_stack)
-		return report_branches(settings, recording, out, err);
+		return report_branches(settings, item->recording, item->out, err);
 	if (stack_options_want_tree(&settings->stacks))
-		return report_trees(settings, recording, out, err);
-
-	AUTO(profile_deinit) struct profile profile;
-
-	if (!(settings->stacks.children ? profile_init_with_children : profile_init)(
-		    &profile, &recording->query, &settings->order, err))
-		return STATUS_NO_RESULT;
-	quality_warn(&out->writer, &profile.quality);
-	warn_if_no_lines(&out->writer, &profile);
-	if (settings->stacks.children)
-		warn_if_no_stacks(&out->writer, &profile.quality);
-	if (settings->csv)
-		report_print_csv(&out->writer, csv_layout_of(settings), &profile,
-				 &settings->format);
-	else if (settings->format.json)
-		report_print_json(&out->writer, &profile, &settings->format);
-	else
-		report_print_text(out, &profile, &settings->format);
-	return status_of(
-		conclude_report(&out->writer, &profile.quality, profile_has_rows(&profile), err));
+		return status_of(report_trees(&report, print_trees, err) == OUTCOME_DONE);
+	return status_of(report_profile(&report, print_profile, err) == OUTCOME_DONE);
 }
 
 static void print_failure(const void *values, struct batch_item *item, const char *message)
@@ -206,7 +196,7 @@ const struct command report_command = {
 		{ &sort_group, SETTING(order) },
 		{ &branch_group, SETTING(branch_stack) },
 		{ &format_group, SETTING(format) },
-		{ &stack_group, SETTING(stacks) },
+		{ &one_view_stack_group, SETTING(stacks) },
 		{ &shard_group, SETTING(recording.shard) },
 		{ &own_group, 0 },
 	},

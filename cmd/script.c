@@ -29,10 +29,10 @@ static enum exit_status run_script(const void *values, struct output *out, struc
 	if (!recording_init(&recording, &opened_with, out, err))
 		return STATUS_NO_RESULT;
 
-	enum script_outcome outcome = script_write(&recording.query, options, &out->writer, err);
+	enum outcome outcome = script_write(&recording.query, options, &out->writer, err);
 
-	if (outcome != SCRIPT_UNDECODED)
-		return status_of(outcome == SCRIPT_WRITTEN);
+	if (outcome != OUTCOME_UNDECODED)
+		return status_of(outcome == OUTCOME_DONE);
 	/* perf succeeds here, and so must its text. Either way the lines are kept. */
 	if (options->style.json)
 		message_print("%s", error_text(err).text);

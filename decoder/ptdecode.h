@@ -279,7 +279,8 @@ const struct ptd_error *ptd_query_error(const ptd_query *query);
  *			and none of the trace could be followed, as when its binaries are missing
  * PTD_ERR_CANCELLED, PTD_ERR_STOPPED, PTD_ERR_NO_MEMORY, PTD_ERR_SYSTEM, PTD_ERR_BAD_INPUT
  *
- * If nothing passes the filters, the callback is not called, and that is no failure.
+ * If nothing passes the filters, the callback is not called, and that is no failure. ptd_quality()
+ * has the program's warnings, also those about an answer that is empty or lacks what was asked for.
  */
 
 /*
@@ -323,6 +324,9 @@ struct ptd_row {
 /*
  * Gives the flat profile of `ptdecode report`, as a struct ptd_row for each key. The rows come
  * event by event, with the trace first, and the costliest first within each.
+ *
+ * PTD_ERR_NO_DATA	also if there is no row and no filter, as for a trace without branches
+ * PTD_ERR_UNSUPPORTED	likewise, if the trace is not Intel PT
  */
 int ptd_profile(ptd_query *query, size_t row_size, ptd_batch_fn *take, void *context);
 
@@ -356,7 +360,10 @@ struct ptd_node {
  * With "callees", the outermost node is that function. With "callers" the tree is upside down:
  * under the function are those that called it, and `self` is 0.
  *
- * PTD_ERR_NO_DATA	also if that function did not run
+ * It fails as ptd_profile() does, and with
+ *
+ * PTD_ERR_NO_DATA	if that function did not run
+ * PTD_ERR_ARGUMENT	if both options are set
  */
 int ptd_call_tree(ptd_query *query, size_t node_size, ptd_batch_fn *take, void *context);
 
@@ -443,7 +450,8 @@ enum ptd_sample_kind {
 	PTD_SAMPLE_INSTRUCTION,
 	PTD_SAMPLE_TRANSACTION,
 	PTD_SAMPLE_PTWRITE, /* `value` is what was written */
-	PTD_SAMPLE_OTHER    /* of the trace: its event says which, and `value` is the payload */
+	PTD_SAMPLE_OTHER,   /* of the trace: its event says which, and `value` is the payload */
+	PTD_SAMPLE_BROKEN_PTWRITE /* no sample, but an emulated PTWRITE whose value is lost */
 };
 
 /* They are perf's flags, in the order of its letters "bcrosyiABEx". */
@@ -544,7 +552,8 @@ struct ptd_quality {
  * Says how good the query's latest answer is: all that was lost, skipped or presumed on the way. It
  * also tells why, after PTD_ERR_NO_DATA, nothing could be decoded.
  *
- * PTD_ERR_NO_DATA	the latest question did not get that far, was ptd_index(), or there was none
+ * PTD_ERR_NO_DATA	the latest question did not get that far, has not returned yet, was
+ *			ptd_index(), or there was none
  */
 int ptd_quality(const ptd_query *query, struct ptd_quality *quality, size_t size);
 

@@ -10,6 +10,7 @@
 #include "decoder/analysis/calltree/options.h"
 #include "decoder/api/ids.h"
 #include "decoder/format/export/options.h"
+#include "decoder/format/outcome.h"
 #include "decoder/format/quality/problems.h"
 #include "decoder/format/script/options.h"
 #include "decoder/query/options.h"
@@ -42,7 +43,7 @@ struct query_settings {
 extern const struct option_use query_settings_options[];
 
 /* What can still be asked about the latest answer. A zeroed one says nothing. */
-struct findings {
+struct last_answer {
 	VECTOR(struct ptd_row) totals;
 	bool has_quality;
 	struct ptd_quality quality; /* but for its problems */
@@ -50,7 +51,7 @@ struct findings {
 	VECTOR(struct ptd_problem) problems; /* with the strings of `found` */
 };
 
-void findings_deinit(struct findings *findings);
+void last_answer_deinit(struct last_answer *answer);
 
 struct ptd_query {
 	ptd_recording *recording;
@@ -63,7 +64,7 @@ struct ptd_query {
 	atomic_bool is_cancelled; /* for good, by ptd_cancel() */
 	atomic_bool must_stop;	  /* the question at hand: for that reason, or for a callback */
 	struct ptd_error error;
-	struct findings findings;
+	struct last_answer last_answer;
 };
 
 /*
@@ -112,6 +113,7 @@ struct request {
 	void *context;
 	const void *arguments;	      /* the call's others */
 	bool shares_include_sideband; /* as in struct query_options */
+	bool ignores_filters;
 };
 
 /* A request while it is being answered. */
@@ -122,8 +124,11 @@ struct question {
 	locale_t callers_locale;
 	struct query_settings settings; /* the asker's, with their defaults; it owns nothing */
 	struct query query;
-	struct writer writer; /* its warnings go to the asker's findings */
-	char *items;	      /* that have not been given yet */
+	struct writer writer;	 /* its warnings go to the asker's last_answer */
+	bool has_samples;	 /* recorded ones, as the writer was told */
+	bool skips_instructions; /* on purpose, so that a lack of them is no problem */
+	uint64_t given;		 /* how many items */
+	char *items;		 /* that have not been given yet */
 	size_t count;
 	struct arena parts; /* what they point to */
 };
@@ -134,13 +139,19 @@ static inline struct question *question_of(struct writer *writer)
 }
 
 /* The callbacks of a question's writer. */
-void findings_take_quality(struct writer *writer, const struct quality *quality);
-void findings_take_warning(struct writer *writer, const char *warning);
+void last_answer_take_quality(struct writer *writer, const struct quality *quality);
+void last_answer_take_warning(struct writer *writer, const char *warning);
 
 /* Does all that questions have in common. */
 int question_ask(ptd_query *query, struct request request);
 /* Gives the items so far. Fails if the callback stops the question or it has been cancelled. */
 bool question_flush(struct question *question, struct error *err);
+
+/* Recorded samples are an answer even without the trace, as in conclude_decoding(). */
+static inline bool question_is_answered(const struct question *question, enum outcome outcome)
+{
+	return outcome == OUTCOME_DONE || (outcome == OUTCOME_UNDECODED && question->has_samples);
+}
 
 enum { BATCH_ITEMS = 512 };
 

@@ -1,8 +1,6 @@
 /* Flat profiles and call trees. */
-#include "base/cleanup.h"
-#include "decoder/analysis/calltree/children.h"
 #include "decoder/api/api.h"
-#include "decoder/format/quality/lacks.h"
+#include "decoder/format/report/report.h"
 
 SAME_VALUE(PTD_LINK_CALL, LINK_CALL);
 SAME_VALUE(PTD_LINK_TAIL_CALL, LINK_TAIL_CALL);
@@ -62,18 +60,19 @@ static struct ptd_row row_of(const struct profile_event *event, struct ptd_key k
 	};
 }
 
-static bool give_profile(struct question *question, struct error *err)
+static struct report report_of(struct question *question)
 {
-	const struct query_settings *settings = &question->settings;
-	AUTO(profile_deinit) struct profile profile;
+	return (struct report){ &question->query, &question->settings.order,
+				&question->settings.stacks, &question->writer, question };
+}
 
-	if (!(settings->stacks.children ? profile_init_with_children : profile_init)(
-		    &profile, &question->query, &settings->order, err) ||
-	    !conclude_decoding(&question->writer, &profile.quality, err))
-		return false;
-	vector_for_each(event, &profile.events) {
+static bool give_rows(void *context, const struct profile *profile, struct error *err)
+{
+	struct question *question = context;
+
+	vector_for_each(event, &profile->events) {
 		if (!vector_push(
-			    &question->asker->findings.totals,
+			    &question->asker->last_answer.totals,
 			    row_of(event, key_of_event(question, event->recorded), &event->total)))
 			return error_no_memory(err);
 		vector_for_each(each, &event->rows) {
@@ -86,6 +85,13 @@ static bool give_profile(struct question *question, struct error *err)
 		}
 	}
 	return true;
+}
+
+static bool give_profile(struct question *question, struct error *err)
+{
+	struct report report = report_of(question);
+
+	return question_is_answered(question, report_profile(&report, give_rows, err));
 }
 
 int ptd_profile(ptd_query *query, size_t row_size, ptd_batch_fn *take, void *context)
@@ -106,7 +112,7 @@ static bool give_tree(struct question *question, const struct call_tree *tree, s
 				 .samples = tree->total.samples,
 				 .flags = flags_of(tree->conversion, tree->lacks_periods) };
 
-	if (!vector_push(&question->asker->findings.totals, total))
+	if (!vector_push(&question->asker->last_answer.totals, total))
 		return error_no_memory(err);
 	vector_for_each(each, &tree->nodes) {
 		if (!each->depth)
@@ -132,20 +138,21 @@ static bool give_tree(struct question *question, const struct call_tree *tree, s
 	return true;
 }
 
-static bool give_trees(struct question *question, struct error *err)
+static bool give_forest(void *question, const struct call_forest *forest, struct error *err)
 {
-	const struct query_settings *settings = &question->settings;
-	AUTO(call_forest_deinit) struct call_forest forest;
-
-	if (!call_forest_init(&forest, &question->query,
-			      &(struct call_tree_options){ settings->order }, err) ||
-	    !conclude_decoding(&question->writer, &forest.quality, err) ||
-	    !call_forest_focus(&forest, &settings->stacks, err))
-		return false;
-	vector_for_each(tree, &forest.trees)
+	vector_for_each(tree, &forest->trees)
 		if (!give_tree(question, tree, err))
 			return false;
 	return true;
+}
+
+static bool give_trees(struct question *question, struct error *err)
+{
+	struct report report = report_of(question);
+
+	if (report.stacks->callers && report.stacks->callees)
+		return error_set(err, ERROR_ARGUMENT, "give only one of --callers and --callees");
+	return question_is_answered(question, report_trees(&report, give_forest, err));
 }
 
 int ptd_call_tree(ptd_query *query, size_t node_size, ptd_batch_fn *take, void *context)

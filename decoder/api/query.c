@@ -28,7 +28,7 @@ void ptd_query_free(ptd_query *query)
 {
 	if (!query)
 		return;
-	findings_deinit(&query->findings);
+	last_answer_deinit(&query->last_answer);
 	options_deinit(query_settings_options, &query->settings);
 	arena_deinit(&query->strings);
 	free(query);

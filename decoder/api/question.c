@@ -24,6 +24,7 @@ bool question_flush(struct question *question, struct error *err)
 	    IN_LOCALE(question->callers_locale,
 		      request->take(request->context, question->items, question->count)))
 		question->asker->must_stop = true;
+	question->given += question->count;
 	question->count = 0;
 	arena_reset(&question->parts);
 	return progress_hook_check(&question->query.progress, err);
@@ -55,7 +56,6 @@ static bool answer(struct question *question, struct error *err)
 	asker->must_stop = false;
 	if (asker->is_cancelled)
 		asker->must_stop = true;
-	findings_deinit(&asker->findings);
 	session_recover(session);
 	question->ids->failed = false;
 
@@ -78,19 +78,24 @@ int question_ask(ptd_query *query, struct request request)
 {
 	struct error err;
 
-	if (!query || query->is_spoiled)
-		return query ? query->error.code : PTD_ERR_ARGUMENT;
+	if (!query)
+		return PTD_ERR_ARGUMENT;
+	if (!query->is_answering)
+		last_answer_deinit(&query->last_answer);
+	if (query->is_spoiled)
+		return query->error.code;
 
 	ptd_recording *recording = query->recording;
-	struct question question = {
-		request,
-		query,
-		&recording->ids,
-		uselocale(NULL),
-		query->settings,
-		.writer = { .warn = findings_take_warning, .take_quality = findings_take_quality }
-	};
+	struct question question = { request,
+				     query,
+				     &recording->ids,
+				     uselocale(NULL),
+				     query->settings,
+				     .writer = { .warn = last_answer_take_warning,
+						 .take_quality = last_answer_take_quality } };
 
+	if (request.ignores_filters)
+		question.settings.filter = (struct filter){ 0 };
 	if (atomic_exchange(&recording->is_busy, true)) {
 		error_format(&err, ERROR_ARGUMENT,
 			     "the recording is busy with another question; open it a second time");
@@ -117,5 +122,5 @@ static bool build_index(struct question *question, struct error *err)
 
 int ptd_index(ptd_query *query)
 {
-	return question_ask(query, (struct request){ build_index });
+	return question_ask(query, (struct request){ build_index, .ignores_filters = true });
 }

@@ -1,8 +1,7 @@
 /* Samples and gaps, one by one. */
-#include "decoder/query/samples.h"
 #include "base/cleanup.h"
 #include "decoder/api/api.h"
-#include "decoder/format/quality/lacks.h"
+#include "decoder/format/script/sample_list.h"
 
 SAME_VALUE(PTD_GAP_OVERFLOW, GAP_OVERFLOW);
 SAME_VALUE(PTD_GAP_LOST_DATA, GAP_LOST_DATA);
@@ -28,9 +27,8 @@ struct known_step {
 
 struct listing {
 	struct question *question;
-	struct synth_config config;
-	struct script_style style; /* for its filters */
-	struct quality quality;
+	struct sample_list list;
+	uint64_t gaps; /* among the items that were given */
 	/* Most samples are like an earlier one. */
 	const struct perf_event *last_event;
 	const struct function *last_function;
@@ -43,9 +41,7 @@ static void listing_deinit(struct listing *listing)
 {
 	vector_deinit(&listing->known);
 	free(listing->steps);
-	quality_deinit(&listing->quality);
-	style_deinit(&listing->style);
-	synth_config_deinit(&listing->config);
+	sample_list_deinit(&listing->list);
 }
 
 /* `offset` is the one by which to find the function. */
@@ -135,8 +131,8 @@ static bool take_sample(void *context, const struct sample *sample, struct error
 {
 	struct listing *listing = context;
 
-	style_note_sample(&listing->style, sample, &listing->quality);
-	if (!style_shows(&listing->style, sample))
+	style_note_sample(&listing->list.style, sample, &listing->list.quality);
+	if (!style_shows(&listing->list.style, sample))
 		return true;
 
 	struct ptd_sample result = sample_of(listing, sample);
@@ -150,7 +146,7 @@ static bool learn_sample(void *context, const struct sample *sample, struct erro
 {
 	struct listing *listing = context;
 
-	return vector_push(&listing->known, style_shows_code(&listing->style, sample)
+	return vector_push(&listing->known, style_shows_code(&listing->list.style, sample)
 						    ? sample_of(listing, sample)
 						    : (struct ptd_sample){ .kind = NOT_SHOWN }) ||
 	       error_no_memory(err);
@@ -164,7 +160,7 @@ static bool learn_step(struct listing *listing, const struct sample_header *head
 		listing->known.count = 0;
 	}
 	*known = (struct known_step){ key, (uint32_t)listing->known.count, .state = header->flags };
-	if (!step_expand(&listing->config, header, key,
+	if (!step_expand(&listing->list.config, header, key,
 			 (struct sample_sink){ learn_sample, listing }, err))
 		return false;
 	known->count = (uint16_t)(listing->known.count - known->first);
@@ -177,13 +173,13 @@ static bool take_run(void *context, const struct sample_run *run, struct error *
 	struct listing *listing = context;
 	const struct sample_header *header = &run->header;
 
-	if (!style_shows_task(&listing->style, header->task, header->cpu))
+	if (!style_shows_task(&listing->list.style, header->task, header->cpu))
 		return true;
 
 	uint32_t thread = thread_of(listing, header->task, header->cpu);
 
 	for (size_t i = 0; i < run->count; i++) {
-		if (!listing->config.every_instruction && !step_taken(run->steps[i]))
+		if (!listing->list.config.every_instruction && !step_taken(run->steps[i]))
 			continue;
 
 		struct step_key key = sample_run_step(run, i);
@@ -213,7 +209,7 @@ static bool take_batch(void *context, const struct sample_batch *batch, struct e
 	struct listing *listing = context;
 
 	for (struct sample_batch rest = *batch; rest.step < rest.end;) {
-		struct sample_run run = batch_take_run(&rest, &listing->config);
+		struct sample_run run = batch_take_run(&rest, &listing->list.config);
 
 		if (!take_run(listing, &run, err))
 			return false;
@@ -226,49 +222,49 @@ static bool take_gap(void *context, const struct sample_gap *gap, struct error *
 	struct listing *listing = context;
 	struct question *question = listing->question;
 
-	if (gap->is_broken_ptwrite || itrace_hides_gap(&listing->config.itrace, gap->gap.cause))
+	if (!sample_list_shows_gap(&listing->list, gap))
 		return true;
 
 	struct ptd_sample result = {
 		.time_ns = gap->gap.time,
-		.value = gap->gap.cause,
+		.value = gap->is_broken_ptwrite ? 0 : gap->gap.cause,
 		.ip = { gap->gap.ip, gap->gap.ip },
 		.event = ids_of_event(question->ids, NULL),
 		.thread = ids_of_thread(question->ids, gap->thread, gap->pid, gap->gap.cpu),
 		.cpu = gap->gap.cpu,
-		.kind = PTD_SAMPLE_GAP,
+		.kind = gap->is_broken_ptwrite ? PTD_SAMPLE_BROKEN_PTWRITE : PTD_SAMPLE_GAP,
 	};
 
+	listing->gaps++;
 	return question_give(question, &result, sizeof(result), err);
 }
 
 static bool give_samples(struct question *question, struct error *err)
 {
-	struct query *query = &question->query;
-	struct script_options *settings = &question->settings.script;
-	const struct trace *trace = settings->no_itrace ? NULL : session_trace(query->session);
-	AUTO(listing_deinit) struct listing listing = { question, .quality.query = query };
-	struct sample_request request = {
-		.recorded.stacks = STACKS_REPAIRED,
-		.sink = { { take_sample, &listing }, take_run, take_gap, take_batch },
-		.lists_all = true,
-		.traced = { trace ? &listing.config : NULL, &query->windows },
-		.repairs_stacks = true,
-	};
+	struct script_options *options = &question->settings.script;
+	AUTO(listing_deinit) struct listing listing = { question };
+	struct sample_list *list = &listing.list;
 
-	if (settings->itrace.timeless)
+	if (options->itrace.timeless)
 		return error_set(
 			err, ERROR_UNSUPPORTED,
 			"the trace is always decoded with its times; leave Z out of --itrace");
-	if (trace && !(listing.steps = calloc(KNOWN_STEPS, sizeof(*listing.steps))))
+	options->style.json = true;
+	question->skips_instructions = options->itrace.quickness;
+	if (!sample_list_init(list, &question->query, options, err))
+		return false;
+	if (list->style.config && !(listing.steps = calloc(KNOWN_STEPS, sizeof(*listing.steps))))
 		return error_no_memory(err);
-	settings->style.json = true;
-	return (!trace || synth_config_init(&listing.config, trace, &settings->itrace, err)) &&
-	       style_init(&listing.style, &settings->style, query, request.traced.config, err) &&
-	       query_samples(query, &request, &listing.quality, err) &&
+
+	struct sample_request request = sample_list_request(list);
+
+	request.sink =
+		(struct trace_sink){ { take_sample, &listing }, take_run, take_gap, take_batch };
+	return query_samples(&question->query, &request, &list->quality, err) &&
 	       question_flush(question, err) &&
-	       (conclude_decoding(&question->writer, &listing.quality, err) ||
-		settings->itrace.quickness);
+	       question_is_answered(question,
+				    sample_list_conclude(list, question->given > listing.gaps,
+							 &question->writer, err));
 }
 
 int ptd_samples(ptd_query *query, size_t sample_size, ptd_batch_fn *take, void *context)

@@ -3,7 +3,7 @@
 
 #include "base/cleanup.h"
 #include "decoder/api/api.h"
-#include "decoder/format/quality/lacks.h"
+#include "decoder/format/quality/empty_results.h"
 
 SAME_VALUE(PTD_SLICE_CALL, SLICE_CALL);
 SAME_VALUE(PTD_SLICE_SAMPLED, SLICE_SAMPLED);
@@ -70,7 +70,7 @@ static bool give_thread(struct question *question, struct slice_thread *thread, 
 static bool give_slices(struct question *question, struct error *err)
 {
 	const struct slice_bounds *bounds = question->request.arguments;
-	struct ptd_quality *quality = &question->asker->findings.quality;
+	struct ptd_quality *quality = &question->asker->last_answer.quality;
 	AUTO(slice_set_deinit) struct slice_set set;
 
 	if (!slice_set_init(&set, &question->query, bounds->min_ns, bounds->most, err) ||

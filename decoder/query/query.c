@@ -20,10 +20,9 @@ bool query_init(struct query *query, struct session *session, const struct query
 					  : session_time_span(session);
 
 	if (trace ? !trace->settings.timed : !span.last)
-		return error_set(
-			err, ERROR_NO_DATA,
-			"%s: a window of time needs a recording with times; record with --timestamp",
-			session_name(session));
+		return error_set(err, ERROR_NO_DATA,
+				 "%s: --time needs a recording with times; record with --timestamp",
+				 session_name(session));
 	return time_windows_init(&query->windows, times, span, err);
 }
 

@@ -14,6 +14,15 @@ import ptd
 from ptd import Query
 
 DEMO = ptd.ROOT / "testdata/demo"
+# One PEBS sample, without a stack or a source line, in a trace without branches.
+SAMPLED = """
+    set   branch=0
+    code  main:: nop
+    task  app
+    cpu   0 app
+    trace psb+ tsc=1000; bbp 4; bip 0 main; bip 1 1; bep
+    at    5 hw-id 0
+"""
 
 
 def folder_of(case):
@@ -28,10 +37,10 @@ def truth_of(case):
     return json.loads((folder_of(case) / "truth.json").read_text())
 
 
-def program(command, folder, **options):
+def program(command, folder, check=True, **options):
     words = [b"--" + name + (b"=" + value if value else b"") for name, value in ptd.encoded(options)]
     return subprocess.run([ptd.BUILD / "ptdecode", command, folder / "perf.data", "--symfs",
-                           folder / "symfs", *words], check=True, capture_output=True)
+                           folder / "symfs", *words], check=check, capture_output=True)
 
 
 def ns_of(seconds):
@@ -72,6 +81,13 @@ class Case(unittest.TestCase):
         for our, their in zip(ours, theirs):
             self.assertEqual(our, their)
         self.assertEqual(len(ours), len(theirs))
+
+    def assertSameWarnings(self, query, stderr):
+        quality = query.quality()
+        for problem, line in zip(quality["problems"], stderr.decode().splitlines(), strict=True):
+            self.assertTrue(line.endswith("; ".join(filter(None, (problem["message"],
+                                                                  problem["hint"])))), line)
+            self.assertFalse(quality["is_complete"] and problem["kind"] < ptd.PROBLEM_IGNORED_RECORDS)
 
     def assertFails(self, code, text, call, *arguments, **options):
         with self.assertRaises(ptd.Failure) as caught:
@@ -240,12 +256,7 @@ class SameAsTheProgram(Case):
             total = query.total(number)
             self.assertEqual((total["self"], total["self_ns"]),
                              (event["total"], event.get("total_ns", 0)))
-        # These two are remarks on the table, not problems of the recording.
-        warnings = [line for line in printed.stderr.decode().splitlines()
-                    if "none of the code has source" not in line and "passes the filters" not in line]
-        for problem, line in zip(query.quality()["problems"], warnings, strict=True):
-            self.assertTrue(line.endswith("; ".join(filter(None, (problem["message"],
-                                                                  problem["hint"])))), line)
+        self.assertSameWarnings(query, printed.stderr)
         return len(ours)
 
     def test_profiles_and_trees(self):
@@ -303,6 +314,32 @@ class SameAsTheProgram(Case):
                   each.get("period", 0), "return" in each.get("flags", ()), printed(each), printed(each.get("to", {})),
                   [printed(frame) for frame in each.get("stack", [])], "stack_cut" in each)
                  for each in map(json.loads, lines[1:])])
+
+    def test_warnings_of_an_answer_that_lacks_what_was_asked_for(self):
+        folder = self.scenario(SAMPLED)
+        for text, command, question, options in (
+                ("no call stacks", "report", Query.call_tree, {"callees": "main"}),
+                ("no call stacks", "report", Query.profile, {"children": True}),
+                ("has source lines", "report", Query.profile, {"sort": "srcline"}),
+                ("nothing passes", "report", Query.profile, {"comms": "other"}),
+                ("nothing passes", "script", Query.samples, {"comms": "other"}),
+                ("needs branches", "script", Query.samples, {"itrace": "b"}),
+                ("no samples of the kinds", "script", Query.samples, {"no_itrace": True})):
+            query = Query(opened(folder), **options)
+            question(query)
+            stderr = program(command, folder, json=True, **options).stderr
+            self.assertIn(text, stderr.decode())
+            self.assertSameWarnings(query, stderr)
+
+    def test_a_broken_ptwrite(self):
+        folder = self.scenario("""
+            code  main:: jmp bits; ud2; .ascii "perf,ptwrite  "; bits: jc 1f; 1: call work
+            code  work:: syscall
+            trace psb+; tip.pge main; tnt N; tip.pgd
+        """)
+        self.assertIn(b'"broken_ptwrite"', program("script", folder, json=True, itrace="w").stdout)
+        self.assertEqual([each["kind"] for each in Query(opened(folder), itrace="w").samples()],
+                         [ptd.SAMPLE_BROKEN_PTWRITE])
 
     def test_slices(self):
         recording = opened(DEMO)
@@ -378,6 +415,60 @@ trace  psb+ tsc=900000000; tip.pge spin; tnt T; tip.pgd; tip.pge test; tip done
         timeless = opened(self.scenario("code main:: syscall\ntrace psb+; tip.pge main; tip.pgd"))
         self.assertFails(ptd.ERR_NO_DATA, "times", Query(timeless, time="1,2").profile)
         self.assertFails(ptd.ERR_NO_DATA, "time", Query(timeless).slices)
+
+    def test_an_empty_answer_fails_as_in_the_program(self):
+        folder = self.scenario("set branch=0\ncode main:: nop\ntrace psb; tsc 9; psbend; ptw 1")
+        query = Query(opened(folder))
+        for question in query.profile, query.call_tree:
+            self.assertFails(ptd.ERR_NO_DATA, "the trace has no branches", question)
+        records = map(json.loads, subprocess.check_output(
+            [ptd.BUILD / "ptdecode", "dump", "--json", folder / "perf.data"]).splitlines())
+        offset = next(each["offset"] for each in records if each.get("name") == "AUXTRACE_INFO")
+        with open(folder / "perf.data", "r+b") as file:
+            file.seek(int(str(offset), 0) + 8)
+            file.write(b"\3")
+        query = Query(opened(folder))
+        for question in query.profile, query.call_tree:
+            self.assertFails(ptd.ERR_UNSUPPORTED, "Arm CoreSight", question)
+
+    def test_an_undecodable_trace_is_a_problem_with_and_without_samples(self):
+        def told():
+            return [(each["kind"], "notnt" in each["message"], "shows the" in each["hint"])
+                    for each in query.quality()["problems"]]
+
+        text = "set notnt\ncode main:: syscall\ntrace psb+ tsc=9; tip.pge main; tip.pgd\n"
+        query = Query(opened(self.scenario(text)))
+        for question in query.profile, query.call_tree, lambda: query.export("folded"):
+            self.assertFails(ptd.ERR_NO_DATA, "notnt", question)
+            self.assertEqual(told(), [(ptd.PROBLEM_UNDECODABLE, True, True)])
+        query = Query(opened(self.scenario(text + "at 5 sample main main")))
+        for question in query.profile, query.call_tree, query.samples, lambda: query.export("folded"):
+            self.assertTrue(question())
+            self.assertEqual([each for each in told() if each[1]],
+                             [(ptd.PROBLEM_UNDECODABLE, True, True)])
+
+    def test_a_question_ignores_the_options_of_the_others(self):
+        recording = opened(DEMO)
+        query = Query(recording, children=True, callers="swap")
+        self.assertEqual(query.profile(), Query(recording, children=True).profile())
+        self.assertEqual(query.call_tree(), Query(recording, callers="swap").call_tree())
+        timeless = opened(self.scenario("code main:: syscall\ntrace psb+; tip.pge main; tip.pgd"))
+        Query(timeless, time="1,2", callers="a", callees="b").call("index")
+
+    def test_quality_and_totals_are_of_the_latest_question_once_it_has_ended(self):
+        def write(*_):
+            statuses.add(ptd.lib.ptd_quality(query.handle, ptd.quality(), 8))
+            return 0
+
+        query, statuses = Query(opened(DEMO)), set()
+        query.call("export", b"folded", ptd.BatchFn(write), None)
+        self.assertEqual(statuses, {ptd.ERR_NO_DATA})
+        query.profile()
+        self.assertFails(ptd.ERR_ARGUMENT, "--tid", query.call, "query_set", b"tid", b"x")
+        self.assertTrue(query.quality()["is_complete"])
+        self.assertFails(ptd.ERR_ARGUMENT, "--tid", query.profile)
+        self.assertRaises(LookupError, query.quality)
+        self.assertRaises(LookupError, query.total, 0)
 
     def test_missing_binaries(self):
         query = Query(ptd.Recording(DEMO / "perf.data"))

@@ -63,8 +63,9 @@ static const struct option_row stack_rows[] = {
 	{ 0 },
 };
 
-const struct option_group stack_group = { "Call stacks", stack_rows,
-					  .finish = check_stack_options };
+const struct option_group stack_group = { "Call stacks", stack_rows };
+const struct option_group one_view_stack_group = { "Call stacks", stack_rows,
+						   .finish = check_stack_options };
 
 bool call_forest_focus(struct call_forest *forest, const struct stack_options *options,
 		       struct error *err)

@@ -12,8 +12,8 @@ struct stack_options {
 	const char *callers, *callees;
 };
 
-/* Fills a struct stack_options, of which at most one is then set. */
-extern const struct option_group stack_group;
+/* They fill a struct stack_options. The second lets at most one of its members be set. */
+extern const struct option_group stack_group, one_view_stack_group;
 
 static inline bool stack_options_want_tree(const struct stack_options *options)
 {

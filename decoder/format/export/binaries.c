@@ -6,7 +6,7 @@ bool export_code_profile(const struct export_job *job, struct code_profile *prof
 	const struct code_event *first = NULL;
 
 	if (!code_profile_init(profile, job->query, false, err) ||
-	    !export_begin(job, &profile->quality, err))
+	    !conclude_decoding(job->out, &profile->quality, err))
 		return false;
 	vector_for_each(event, &profile->events) {
 		if (event->samples && first) {

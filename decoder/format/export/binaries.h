@@ -5,8 +5,8 @@
 #include "decoder/format/export/job.h"
 
 /*
- * Builds the profile and calls export_begin(). The hits are those of the first event that has any.
- * Call code_profile_deinit() even after a failure.
+ * Builds the profile and calls conclude_decoding(). The hits are those of the first event that has
+ * any. Call code_profile_deinit() even after a failure.
  */
 bool export_code_profile(const struct export_job *job, struct code_profile *profile,
 			 struct error *err);

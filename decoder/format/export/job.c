@@ -3,7 +3,6 @@
 #include "base/cleanup.h"
 #include "decoder/format/display.h"
 #include "decoder/format/human.h"
-#include "decoder/format/quality/lacks.h"
 #include "decoder/format/quality/problems.h"
 #include "decoder/format/quality/summary.h"
 #include "decoder/format/spelling.h"
@@ -47,11 +46,6 @@ static void add_hints(struct text *text, const struct query *query)
 			break;
 		display_add(text, event->name);
 	}
-}
-
-bool export_begin(const struct export_job *job, const struct quality *quality, struct error *err)
-{
-	return conclude_decoding(job->out, quality, err);
 }
 
 bool export_nothing(const struct export_job *job, const char *what, struct error *err)

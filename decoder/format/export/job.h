@@ -2,12 +2,12 @@
  * What the formats of export share. Each has a file of its own, which defines
  * `const struct export_format NAME_format`, and a row in export.c.
  *
- * A format runs an analysis, calls export_begin() with its quality, and then writes to `job->out`.
+ * A format runs an analysis, calls conclude_decoding() on its quality, and writes to `job->out`.
  */
 #pragma once
 
 #include "decoder/format/export/export.h"
-#include "decoder/query/quality.h"
+#include "decoder/format/quality/empty_results.h"
 
 struct export_job {
 	struct query *query;
@@ -15,8 +15,6 @@ struct export_job {
 	const struct export_options *options;
 };
 
-/* Warns of what is missing. Fails if a trace could not be followed. */
-bool export_begin(const struct export_job *job, const struct quality *quality, struct error *err);
 /* Always false: says why there is no `what` to export, such as "call stacks". */
 bool export_nothing(const struct export_job *job, const char *what, struct error *err);
 /* For a format that holds only the event `chosen`. */

@@ -1,7 +1,7 @@
 #include "decoder/format/json/quality.h"
 
 #include "base/cleanup.h"
-#include "decoder/format/quality/counts.h"
+#include "decoder/format/quality/sample_problems.h"
 #include "decoder/samples/offcore.h"
 
 double quality_percent_decoded(const struct trace_counts *counts)

@@ -5,7 +5,7 @@
 #include "base/cleanup.h"
 #include "decoder/analysis/info/explain.h"
 #include "decoder/format/human.h"
-#include "decoder/format/quality/counts.h"
+#include "decoder/format/quality/sample_problems.h"
 
 void problems_add(struct problems *problems, enum problem_kind kind, const char *file,
 		  const char *format, ...)

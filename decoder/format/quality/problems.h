@@ -57,11 +57,6 @@ void problems_add(struct problems *problems, enum problem_kind kind, const char 
 		  const char *format, ...) PRINTF_LIKE(4, 5);
 void problems_deinit(struct problems *problems);
 
-static inline bool problem_makes_incomplete(const struct problem *problem)
-{
-	return problem->kind < PROBLEM_IGNORED_RECORDS;
-}
-
 /* Makes `text` "FILE: MESSAGE; HINT", with or without the file, and returns it. */
 const char *problem_text(const struct problem *problem, bool with_file, struct text *text);
 

@@ -2,7 +2,7 @@
 
 #include "decoder/format/display.h"
 #include "decoder/format/human.h"
-#include "decoder/format/quality/counts.h"
+#include "decoder/format/quality/sample_problems.h"
 
 static const char *traced_code(const struct trace_settings *settings)
 {

@@ -76,7 +76,7 @@ const struct call_tree *export_trees(const struct export_job *job,
 				     struct call_forest *forest, struct error *err)
 {
 	if (!call_forest_init(forest, job->query, options, err) ||
-	    !export_begin(job, &forest->quality, err))
+	    !conclude_decoding(job->out, &forest->quality, err))
 		return NULL;
 	vector_for_each(tree, &forest->trees)
 		if (tree_has_weight(tree, job->options->weight))

@@ -8,8 +8,8 @@
 extern const struct sort_order cpu_tasks_by_thread, cpu_tasks_by_command;
 
 /*
- * Builds the forest, calls export_begin(), and returns the first tree that can be weighed as was
- * asked, or NULL. Call call_forest_deinit() even after a failure.
+ * Builds the forest, calls conclude_decoding(), and returns the first tree that can be weighed as
+ * was asked, or NULL. Call call_forest_deinit() even after a failure.
  */
 const struct call_tree *export_trees(const struct export_job *job,
 				     const struct call_tree_options *options,

@@ -200,7 +200,7 @@ bool timeline_export(const struct export_job *job, const struct timeline_client 
 
 	if (!slice_set_init(&set, job->query, job->options->min_duration,
 			    max_size / client->least_slice_size, err) ||
-	    !export_begin(job, &set.quality, err))
+	    !conclude_decoding(job->out, &set.quality, err))
 		return false;
 	if (!slice_set_limit_depth(&set, MOST_LEVELS))
 		return error_no_memory(err);

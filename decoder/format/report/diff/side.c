@@ -1,7 +1,7 @@
 #include "decoder/format/report/diff/side.h"
 
 #include "base/cleanup.h"
-#include "decoder/format/quality/lacks.h"
+#include "decoder/format/quality/empty_results.h"
 #include "decoder/format/report/diff/names.h"
 #include "decoder/format/report/json.h"
 

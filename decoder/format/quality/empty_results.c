@@ -1,5 +1,4 @@
-#include "decoder/format/quality/lacks.h"
-#include "decoder/query/samples.h"
+#include "decoder/format/quality/empty_results.h"
 
 #include "base/cleanup.h"
 #include "decoder/analysis/info/trace_setup.h"
@@ -14,7 +13,7 @@ bool conclude_decoding(struct writer *out, const struct quality *quality, struct
 	if (!quality_trace_failed(quality))
 		return true;
 	quality_explain_failure(quality, err);
-	if (quality->samples.samples)
+	if (quality->samples.samples && !out->take_quality)
 		writer_warn(out, "%s", error_text(err).text);
 	return quality->samples.samples;
 }
@@ -32,41 +31,6 @@ static void warn_of_missing_symbols(struct writer *out, const struct query *quer
 	}
 }
 
-/* Such a binary has a warning of its own. */
-static bool has_unread_sources(const struct binary_uses *binaries)
-{
-	AUTO(text_deinit) struct text why = { 0 };
-
-	map_for_each(use, &binaries->by_image)
-		if (image_explain_source(use->value.image, &why))
-			return true;
-	return false;
-}
-
-void warn_if_no_lines(struct writer *out, const struct profile *profile)
-{
-	if (!sort_order_has(&profile->order, SORT_SRCLINE) || !profile_has_rows(profile) ||
-	    has_unread_sources(&profile->quality.binaries))
-		return;
-	vector_for_each(event, &profile->events)
-		vector_for_each(row, &event->rows)
-			if (row->key.line)
-				return;
-	writer_warn(out,
-		    "%s: none of the code has source lines; build it with -g, "
-		    "or supply its debug file with --binary",
-		    session_name(profile->quality.query->session));
-}
-
-void warn_if_no_stacks(struct writer *out, const struct quality *quality)
-{
-	if (quality->samples.samples && !quality->has_stacks && !query_has_stacks(quality->query))
-		writer_warn(out,
-			    "%s: the samples have no call stacks, so no function has callers; "
-			    "record with -g or --call-graph dwarf",
-			    session_name(quality->query->session));
-}
-
 void warn_if_no_calls(struct writer *out, const struct latency *latency)
 {
 	const struct query *query = latency->quality.query;
@@ -79,17 +43,11 @@ void warn_if_no_calls(struct writer *out, const struct latency *latency)
 	warn_of_missing_symbols(out, query);
 }
 
-bool conclude_report(struct writer *out, const struct quality *quality, bool has_result,
-		     struct error *err)
+bool conclude_empty_report(struct writer *out, const struct query *query, struct error *err)
 {
-	const struct query *query = quality->query;
 	const struct trace *trace = session_trace(query->session);
 
-	if (quality_trace_failed(quality)) {
-		quality_explain_failure(quality, err);
-		return false;
-	}
-	if (has_result || query->shard.count)
+	if (query->shard.count)
 		return true;
 	if (!filter_is_empty(query->filter)) {
 		writer_warn(out, "%s: nothing passes the filters", session_name(query->session));

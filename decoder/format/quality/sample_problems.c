@@ -1,8 +1,12 @@
-#include "decoder/format/quality/counts.h"
+#include "decoder/format/quality/sample_problems.h"
 
 #define SAMPLES(member) #member, offsetof(struct quality, samples.member)
 #define STACKS(member) #member, offsetof(struct quality, stacks.member)
 
+/*
+ * A row of PROBLEM_LOST_SAMPLES also belongs in samples_are_missing() of query/quality.c, and if
+ * `check` is to count it against --max-gaps, in judge_losses().
+ */
 const struct quality_count sample_counts[] = {
 	{ SAMPLES(lost_records), "record", "lost",
 	  "as a buffer was full, so samples may be missing, and tasks or binaries mistaken; "

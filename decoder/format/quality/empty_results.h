@@ -3,7 +3,6 @@
 
 #include "decoder/analysis/code/subjects.h"
 #include "decoder/analysis/memory/profile.h"
-#include "decoder/analysis/profile/profile.h"
 #include "decoder/analysis/timeline/latency.h"
 #include "decoder/format/writer.h"
 
@@ -12,15 +11,10 @@ bool conclude_decoding(struct writer *out, const struct quality *quality, struct
 /* Warns of all problems. Fails if there is nothing to show and no filter is to blame. */
 bool conclude_memory_profile(struct writer *out, const struct memory_profile *profile,
 			     struct error *err);
-
-/* After a report is written: fails likewise, or if its trace could not be followed. */
-bool conclude_report(struct writer *out, const struct quality *quality, bool has_result,
-		     struct error *err);
+/* For a report without rows. Fails unless a filter or a shard is to blame. */
+bool conclude_empty_report(struct writer *out, const struct query *query, struct error *err);
 /* Says what became of the names that were asked for in vain. Fails if there is nothing to show. */
 bool conclude_subjects(struct writer *out, const struct subjects *subjects,
 		       const struct query *query, struct error *err);
 
-/* For a result by source line, for one with callers, and for one of durations. */
-void warn_if_no_lines(struct writer *out, const struct profile *profile);
-void warn_if_no_stacks(struct writer *out, const struct quality *quality);
 void warn_if_no_calls(struct writer *out, const struct latency *latency);

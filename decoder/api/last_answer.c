@@ -1,12 +1,12 @@
 /* What can still be asked about a query's latest answer: its totals and its quality. */
 #include "decoder/api/api.h"
 
-void findings_deinit(struct findings *findings)
+void last_answer_deinit(struct last_answer *answer)
 {
-	vector_deinit(&findings->totals);
-	vector_deinit(&findings->problems);
-	problems_deinit(&findings->found);
-	*findings = (struct findings){ 0 };
+	vector_deinit(&answer->totals);
+	vector_deinit(&answer->problems);
+	problems_deinit(&answer->found);
+	*answer = (struct last_answer){ 0 };
 }
 
 static const uint8_t public_kinds[] = {
@@ -28,51 +28,57 @@ static const uint8_t public_kinds[] = {
 
 _Static_assert(ARRAY_SIZE(public_kinds) == PROBLEM_KIND_COUNT, "a kind lacks its public name");
 
-void findings_take_quality(struct writer *writer, const struct quality *quality)
+void last_answer_take_quality(struct writer *writer, const struct quality *quality)
 {
-	struct findings *findings = &question_of(writer)->asker->findings;
+	struct question *question = question_of(writer);
+	struct last_answer *answer = &question->asker->last_answer;
 	const struct trace_counts *counts = &quality->trace.total.counts;
-	size_t known = findings->found.list.count;
+	size_t known = answer->found.list.count;
 
-	writer->text.failed |= !problems_add_all(&findings->found, quality);
-	for (size_t i = known; i < findings->found.list.count; i++) {
-		const struct problem *found = &findings->found.list.items[i];
+	question->has_samples = quality->samples.samples;
+	problems_add_all(&answer->found, quality);
+	if (quality_trace_failed(quality) && !question->skips_instructions)
+		problems_add_failure(&answer->found, quality);
+	writer->text.failed |= answer->found.failed;
+	for (size_t i = known; i < answer->found.list.count; i++) {
+		const struct problem *found = &answer->found.list.items[i];
 		struct ptd_problem problem = { found->message, found->hint,
 					       public_kinds[found->kind] };
 
-		writer->text.failed |= !vector_push(&findings->problems, problem);
+		writer->text.failed |= !vector_push(&answer->problems, problem);
 	}
-	findings->quality = (struct ptd_quality){
-		.is_complete = !findings->found.is_incomplete,
+	answer->quality = (struct ptd_quality){
+		.is_complete = !answer->found.is_incomplete,
 		.trace_bytes = counts->trace_bytes,
 		.decoded_bytes = quality_decoded_bytes(counts),
 		.gaps = trace_counts_gaps(counts),
 		.lost_records = quality->samples.lost_records,
 		.lost_samples = quality->samples.lost_samples,
 	};
-	findings->has_quality = !writer->text.failed;
+	answer->has_quality = !writer->text.failed;
 }
 
-void findings_take_warning(struct writer *writer, const char *warning)
+void last_answer_take_warning(struct writer *writer, const char *warning)
 {
-	struct findings *findings = &question_of(writer)->asker->findings;
-	struct ptd_problem problem = { arena_strdup(&findings->found.strings, warning), "",
+	struct last_answer *answer = &question_of(writer)->asker->last_answer;
+	struct ptd_problem problem = { arena_strdup(&answer->found.strings, warning), "",
 				       PTD_PROBLEM_OTHER };
 
-	writer->text.failed |= !problem.message || !vector_push(&findings->problems, problem);
+	writer->text.failed |= !problem.message || !vector_push(&answer->problems, problem);
 }
 
 int ptd_quality(const ptd_query *query, struct ptd_quality *quality, size_t size)
 {
 	if (!query || !quality || !api_is_size(size))
 		return PTD_ERR_ARGUMENT;
-	if (!query->findings.has_quality)
+	/* Until the question ends, problems can be added, and the list can move. */
+	if (query->is_answering || !query->last_answer.has_quality)
 		return PTD_ERR_NO_DATA;
 
-	struct ptd_quality found = query->findings.quality;
+	struct ptd_quality found = query->last_answer.quality;
 
-	found.problems = query->findings.problems.items;
-	found.problem_count = (uint32_t)query->findings.problems.count;
+	found.problems = query->last_answer.problems.items;
+	found.problem_count = (uint32_t)query->last_answer.problems.count;
 	api_copy(quality, size, &found, sizeof(found));
 	return PTD_OK;
 }
@@ -81,7 +87,7 @@ int ptd_total(const ptd_query *query, uint32_t event, struct ptd_row *total, siz
 {
 	if (!query || !total || !api_is_size(size))
 		return PTD_ERR_ARGUMENT;
-	vector_for_each(each, &query->findings.totals)
+	vector_for_each(each, &query->last_answer.totals)
 		if (each->key.event == event) {
 			api_copy(total, size, each, sizeof(*each));
 			return PTD_OK;
