@@ -89,7 +89,8 @@ struct ptd_error {
  * names, and they last until the callback returns. It returns 0 for more, or else stops the call.
  *
  * A callback may look up ids, as with ptd_function(). It cannot ask the same recording another
- * question, and must not free the query, close the recording, throw or longjmp().
+ * question or change the query, and must not free the query, close the recording, throw or
+ * longjmp().
  */
 typedef int ptd_batch_fn(void *context, const void *items, size_t count);
 
@@ -123,6 +124,9 @@ struct ptd_option {
  *	jobs			how many threads decode; by default, one for each allowed core
  *	raw-pt, images, cpu-model	a bare Intel PT stream; `path` is then NULL
  *
+ * A relative path is taken from the working directory at the time of the search. A binary that was
+ * not found stays missing until the recording is opened again.
+ *
  * On failure `*recording` is NULL, and `error` is filled in unless it is NULL.
  *
  * PTD_ERR_ARGUMENT	an option is unknown, or its value is wrong
@@ -139,7 +143,7 @@ struct ptd_info {
 	const char *name; /* as messages call it */
 	/* The span of the trace and the samples, on the recording's clock; 0 if it has no times. */
 	uint64_t first_ns, last_ns;
-	uint64_t samples;     /* how many were recorded, of all events */
+	uint64_t samples;     /* how many records of them there are; a group of events shares one */
 	uint32_t event_count; /* the recorded events have the ids from 0 to this, less one */
 	uint32_t has_trace;   /* 1 if there is Intel PT */
 };
@@ -232,7 +236,8 @@ void ptd_query_free(ptd_query *query);
 
 /*
  * Sets an option, by the long name that it has in ptdecode(1), without the dashes. `value` is NULL
- * for one that takes none. Setting a list again adds to it, as on the command line.
+ * for one that takes none. Setting a filter or another list again adds to it, as on the command
+ * line.
  *
  *	pid, tid, cpu, comms, dsos, symbols, event, time	filters, for every question
  *	sort, inline		for ptd_profile() and ptd_call_tree()
@@ -421,7 +426,12 @@ struct ptd_slice {
  *
  * Those shorter than `min_ns` are left out, but for gaps and PTWRITEs. All are gathered before the
  * first is given, so `most` bounds the memory: `min_ns` is raised until there are no more than
- * that many. 0 is no bound. ptd_quality() says what was left out.
+ * that many, and gaps and PTWRITEs get at most half of them. 0 is no bound. ptd_quality() says what
+ * was left out.
+ *
+ * A window keeps a thread from the first code that the trace dates inside it to the first that it
+ * dates after it. So a wait that began earlier is missing, one that begins inside is given whole,
+ * and a window that lies between two timing packets is empty. `min_ns` applies to what is kept.
  *
  * PTD_ERR_NO_DATA	also if the recording has no times
  */
@@ -431,7 +441,9 @@ int ptd_slices(ptd_query *query, uint64_t min_ns, uint64_t most, size_t slice_si
 enum ptd_frame_flag {
 	PTD_FRAME_INFERRED = 1 << 0,  /* it was presumed, and neither recorded nor traced */
 	PTD_FRAME_TAIL_CALL = 1 << 1, /* it jumped to the frame before it */
-	PTD_FRAME_CUT = 1 << 2	      /* it is the last one, and its callers are missing */
+	PTD_FRAME_CUT = 1 << 2,	      /* it is the last one, and its callers are missing */
+	/* Its address is the one after a call, so ask ptd_source() about `offset - 1`. */
+	PTD_FRAME_RETURN = 1 << 3
 };
 
 /* An address, and what lay there at the time. Final. */

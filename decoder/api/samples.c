@@ -85,6 +85,7 @@ static bool add_stack(struct listing *listing, struct ptd_sample *result, const 
 
 		frames[i] = place_of(listing, &frame->place, frame_offset(frame));
 		frames[i].flags = (frame_is_inferred(frame) ? PTD_FRAME_INFERRED : 0) |
+				  (frame->is_return_address ? PTD_FRAME_RETURN : 0) |
 				  (frame->made_tail_call ? PTD_FRAME_TAIL_CALL : 0) |
 				  (stack->cut && i == stack->count - 1 ? PTD_FRAME_CUT : 0);
 	}

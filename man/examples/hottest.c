@@ -52,13 +52,16 @@ int main(int argc, char **argv)
 
 	int status = ptd_query_new(table.recording, &query);
 
-	if (status)
-		complain("out of memory", "");
-	else if ((status = ptd_profile(query, sizeof(struct ptd_row), print_rows, &table)))
-		complain(ptd_query_error(query)->message, ptd_query_error(query)->hint);
-	else if (!ptd_quality(query, &quality, sizeof(quality)))
+	if (!status)
+		status = ptd_profile(query, sizeof(struct ptd_row), print_rows, &table);
+	/* After a failure too: this names the binaries that are missing. */
+	if (!ptd_quality(query, &quality, sizeof(quality)))
 		for (uint32_t i = 0; i < quality.problem_count; i++)
 			complain(quality.problems[i].message, quality.problems[i].hint);
+	if (status && query)
+		complain(ptd_query_error(query)->message, ptd_query_error(query)->hint);
+	else if (status)
+		complain("out of memory", "");
 	ptd_query_free(query);
 	ptd_close(table.recording);
 	return status ? 1 : 0;

@@ -22,9 +22,15 @@ class Slice(Structure):
                 ("kind", c_uint16), ("flags", c_uint16)]
 
 
-class Function(Structure):
+class Problem(Structure):
+    _fields_ = [("message", c_char_p), ("hint", c_char_p), ("kind", c_uint32),
+                ("reserved", c_uint32)]
+
+
+class Quality(Structure):
     """The library is told each struct's size, so the members after these can be left out."""
-    _fields_ = [("name", c_char_p)]
+    _fields_ = [("problems", POINTER(Problem)), ("problem_count", c_uint32),
+                ("is_complete", c_uint32)]
 
 
 PTD_SLICE_CALL = 0
@@ -32,12 +38,19 @@ TakeSlices = CFUNCTYPE(c_int, c_void_p, POINTER(Slice), c_size_t)
 
 ptd = CDLL("libptdecode.so.0")
 ptd.ptd_query_error.restype = POINTER(Error)
-ptd.ptd_function.argtypes = [c_void_p, c_uint32, POINTER(Function), c_size_t]
+ptd.ptd_quality.argtypes = [c_void_p, POINTER(Quality), c_size_t]
 ptd.ptd_slices.argtypes = [c_void_p, c_uint64, c_uint64, c_size_t, TakeSlices, c_void_p]
 
 
-def explain(error: Error) -> str:
+def explain(error: Error | Problem) -> str:
     return "; ".join(os.fsdecode(part) for part in (error.message, error.hint) if part)
+
+
+def warn(query: c_void_p) -> None:
+    quality = Quality()
+    if not ptd.ptd_quality(query, byref(quality), sizeof(quality)):
+        for problem in quality.problems[:quality.problem_count]:
+            print(explain(problem), file=sys.stderr)
 
 
 def calls_of(recording: c_void_p, name: bytes) -> list[tuple[int, int]]:
@@ -57,7 +70,10 @@ def calls_of(recording: c_void_p, name: bytes) -> list[tuple[int, int]]:
                 or ptd.ptd_slices(query, 0, 0, sizeof(Slice), TakeSlices(take), None)):
             sys.exit(explain(ptd.ptd_query_error(query).contents))
     finally:
+        warn(query)
         ptd.ptd_query_free(query)
+    if not calls:
+        sys.exit(f"no call of {os.fsdecode(name)} was traced")
     return calls
 
 

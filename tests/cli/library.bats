@@ -48,7 +48,7 @@ imports_of() {
 	objdump -p hottest | grep 'NEEDED *libptdecode.so.0$'
 	[[ $(ptdecode --version) == "ptdecode $(pkg-config --modversion libptdecode)" ]]
 	run -1 ./hottest "$DEMO/perf.data"
-	[[ $output == "hottest: $DEMO/perf.data: "* ]]
+	[[ $output == *"no code for /demo"*"hottest: $DEMO/perf.data: "* ]]
 }
 
 @test "the Python example finds the one call of insertion_sort, and lists five of fibonacci" {

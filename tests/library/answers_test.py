@@ -383,6 +383,16 @@ class Errors(Case):
         self.assertFails(ptd.ERR_ARGUMENT, r"\| set DEBUGINFOD_URLS", opened, DEMO,
                          debuginfod=f"file://{missing}")
 
+    def test_a_return_address_is_flagged(self):
+        recording = opened(self.scenario("""
+code   main:: call leaf; syscall
+code   leaf:: ret
+trace  psb+ tsc=1000; tip.pge main; tnt T; tip.pgd
+"""))
+        stacks = [sample["frames"] for sample in Query(recording, itrace="i1ig").samples()]
+        self.assertEqual([[frame["flags"] & ptd.FRAME_RETURN for frame in stack] for stack in stacks],
+                         [[0], [0, ptd.FRAME_RETURN], [0]])
+
     def test_an_id_keeps_the_doubt_of_its_answer(self):
         recording = opened(self.scenario("""
 set    build-ids=none
