@@ -158,8 +158,10 @@ class Seeds:
 
     def add_from_unit_tests(self, folder: Path) -> None:
         """They know every record and feature, in both byte orders."""
-        for area in ("perfdata", "machine", "sideband"):
-            for test in (self.build / "tests/unit" / area).glob("*_test"):
+        for area in ("perfdata", "machine", "samples"):
+            tests = sorted((self.build / "tests/unit" / area).glob("*_test"))
+            assert tests, f"there are no unit tests in {area}"
+            for test in tests:
                 kept = folder / area / test.name
                 kept.mkdir(parents=True)
                 subprocess.run(test, env=os.environ | {"KEEP_RECORDINGS": str(kept)},

@@ -24,7 +24,7 @@ $(BUILD)/tests/fuzz/library.so: tests/fuzz/library.cc
 	@mkdir -p $(@D)
 	$(call say,CC  )$(IMAGE_CC) -O1 -g -fdebug-macro -fPIC -shared -o $@ $<
 
-SEED_TESTS = $(filter $(foreach area,perfdata image machine sideband,$(BUILD)/tests/unit/$(area)/%),$(UNIT_TESTS))
+SEED_TESTS = $(filter $(foreach area,perfdata image machine samples,$(BUILD)/tests/unit/$(area)/%),$(UNIT_TESTS))
 
 $(SEEDS): tests/fuzz/make_seeds.py $(BUILD)/tests/fuzz/library.so | $(PROGRAM) $(SEED_TESTS)
 	rm -rf $@ $@.new
