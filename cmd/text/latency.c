@@ -106,13 +106,15 @@ static bool is_above_median(const struct latency_part *part)
 	return part->ns > part->median_ns;
 }
 
-static void print_slowest(struct output *out, const struct function_latency *function)
+static void print_slowest(struct output *out, const struct latency *latency,
+			  const struct function_latency *function)
 {
 	AUTO(table_deinit) struct table table = { .indent = 2 };
 	AUTO(text_deinit) struct text window = { 0 };
 
 	add_number_columns(&table, (const char *const[]){ "Took", "Off CPU", "TID", NULL });
-	table_add_column(&table, (struct table_column){ "--time" });
+	table_add_column(&table,
+			 (struct table_column){ latency->allows_windows ? "--time" : "When" });
 	table_add_column(&table,
 			 (struct table_column){ "Lost most in", .shortening = SHORTEN_SYMBOL });
 	vector_for_each(call, &function->slowest) {
@@ -161,7 +163,7 @@ static void print_details(struct output *out, const struct latency *latency,
 	if (!function->calls)
 		return;
 	print_histogram(out, function);
-	print_slowest(out, function);
+	print_slowest(out, latency, function);
 	print_parts(out, function->slowest.items);
 }
 

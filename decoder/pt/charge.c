@@ -74,11 +74,11 @@ static ALWAYS_INLINE struct run_size size_of_run(struct block_graph *graph, uint
 	return size;
 }
 
-bool charge_run_sleeps(struct block_graph *graph, uint32_t block)
+uint32_t charge_find_sleep(struct block_graph *graph, uint32_t block)
 {
 	struct run_size run = size_of_run(graph, block, &(struct charge_interval){ 0 });
 
-	return graph->blocks[run.waiter.block].wait == X86_SLEEP;
+	return graph->blocks[run.waiter.block].wait == X86_SLEEP ? run.waiter.block : 0;
 }
 
 /* `point` is below the weight of the run. */

@@ -57,5 +57,5 @@ static inline bool charge_needs_draw(enum charge_detail detail, uint64_t ticks)
  */
 uint64_t charge_draw(struct block_graph *graph, const struct path *path, enum charge_detail detail,
 		     const struct charge_interval *interval, struct mark_time *time);
-/* Whether the run that starts with `block` has an instruction that puts the core to sleep. */
-bool charge_run_sleeps(struct block_graph *graph, uint32_t block);
+/* The block that puts the core to sleep, in the run that starts with `block`; or 0. */
+uint32_t charge_find_sleep(struct block_graph *graph, uint32_t block);

@@ -10,7 +10,9 @@ struct placer {
 	const struct block_graph *graph;
 	bool by_instruction;
 	uint32_t first_step, end_step; /* between which the charges at hand may move */
-	VECTOR(struct mark) moved;     /* by step */
+	size_t end_mark;	       /* the first that they cannot pass */
+	/* By step. Until it is inserted, the `ip` of each is its `end_mark`. */
+	VECTOR(struct mark) moved;
 };
 
 /* A long wait has many charges for a few blocks. Those add up, which keeps the search short. */
@@ -22,7 +24,7 @@ static bool add_moved(struct placer *placer, const struct mark *new)
 	while (place && moved[place - 1].step > new->step)
 		place--;
 	for (size_t i = place; i && moved[i - 1].step == new->step; i--) {
-		if (moved[i - 1].time.block == new->time.block) {
+		if (moved[i - 1].time.block == new->time.block && moved[i - 1].ip == new->ip) {
 			moved[i - 1].time.charged += new->time.charged;
 			return true;
 		}
@@ -71,6 +73,7 @@ static void move_charge(struct placer *placer, struct mark *mark)
 	}
 	mark->flags |= GIVES_CHARGE;
 	moved.flags |= TAKES_CHARGE;
+	moved.ip = placer->end_mark;
 	placer->path->failed |= !add_moved(placer, &moved);
 }
 
@@ -80,7 +83,17 @@ static bool can_be_passed(const struct mark *mark)
 	return mark->kind == MARK_TIME || mark->kind == MARK_BIAS || mark->kind == MARK_CBR;
 }
 
-/* Each goes after the other marks of its step. */
+/* The edge of a window falls within a sleep, whose step then comes just after the edge's mark. */
+static bool interrupts_sleep(const struct placer *placer, const struct mark *mark)
+{
+	const struct path *path = placer->path;
+
+	return mark->kind == MARK_TASK && mark->step < path->steps.count &&
+	       placer->graph->blocks[step_block(step_itself(path->steps.items[mark->step]))].wait ==
+		       X86_SLEEP;
+}
+
+/* Each goes after the other marks of its step that it can pass. */
 static bool insert_moved(const struct placer *placer)
 {
 	struct path *path = placer->path;
@@ -90,8 +103,9 @@ static bool insert_moved(const struct placer *placer)
 		return false;
 	while (left) {
 		struct mark *to = &path->marks.items[old + left - 1];
+		const struct mark *moved = &placer->moved.items[left - 1];
 
-		if (path->marks.items[old - 1].step > placer->moved.items[left - 1].step)
+		if (path->marks.items[old - 1].step > moved->step || old > moved->ip)
 			*to = path->marks.items[--old];
 		else
 			*to = placer->moved.items[--left];
@@ -133,8 +147,9 @@ void path_place_charges(struct path *path, const struct block_graph *graph,
 	for (size_t first = 0, end = 0; first < path->marks.count; first = ++end) {
 		while (end + 1 < path->marks.count && can_be_passed(&marks[end]))
 			end++;
-		placer.first_step = placer.end_step;
-		placer.end_step = marks[end].step;
+		placer.first_step = first ? marks[first - 1].step : 0;
+		placer.end_step = marks[end].step + interrupts_sleep(&placer, &marks[end]);
+		placer.end_mark = end;
 		for (size_t i = first; i < end; i++) {
 			/* Marks lie far apart, and the steps have left the cache. */
 			__builtin_prefetch(

@@ -1,4 +1,5 @@
 /* The timing packets: they move the clock, and charge the interval that they end. */
+#include "decoder/flow/lookahead.h"
 #include "decoder/pt/walker_parts.h"
 
 void walker_reach_time(struct walker *walker, uint64_t ticks)
@@ -226,16 +227,45 @@ static void take_tsc(struct walker *walker, uint64_t tsc, unsigned flags)
 	mark_time(walker, time, flags);
 }
 
-/* The host otherwise hears of the time at the next branch, and one window would get all the sleep.
+/* Whether the next packet that tells of the flow shows that a block of the run ahead has run. */
+static bool is_borne_out(struct walker *walker, struct block_address block)
+{
+	struct packet_stream ahead = walker->packets;
+	struct packet packet;
+
+	if (walker->flow.tnt != TNT_EMPTY || walker->binding.interrupted)
+		return false;
+	while (packet_stream_next(&ahead, &packet) == PACKET_OK && packet.type != PACKET_OVF) {
+		if (packet.type == PACKET_FUP)
+			return lookahead_reaches(walker->flow.block_cache, block, packet.payload);
+		if (packet.type >= PACKET_TNT && packet.type <= PACKET_TIP_PGD)
+			return packet.type <= PACKET_TIP;
+	}
+	return false;
+}
+
+/*
+ * The host otherwise hears of the time at the next branch, and one window would get all the sleep.
+ * This also goes on to the block that sleeps, so that both sides of the edge have its stack.
  */
 static bool sleeps_past_window_edge(struct walker *walker, uint64_t ticks)
 {
 	struct flow *flow = &walker->flow;
+	struct block_graph *graph = flow->block_cache->graph;
 
-	return walker->window_edge && ticks >= walker->window_edge &&
-	       walker->config->charges != CHARGE_ROUGHLY && walker->charged_block &&
-	       flow_locate(flow) == FLOW_OK &&
-	       charge_run_sleeps(flow->block_cache->graph, flow->at.block);
+	if (!walker->window_edge || ticks < walker->window_edge ||
+	    walker->config->charges == CHARGE_ROUGHLY || !walker->charged_block ||
+	    flow_locate(flow) != FLOW_OK)
+		return false;
+
+	struct block_address sleep = { flow->at.bias, charge_find_sleep(graph, flow->at.block) };
+
+	if (sleep.block && sleep.block != flow->at.block && is_borne_out(walker, sleep)) {
+		walker_check(walker,
+			     flow_to_address(flow, sleep.bias + graph->infos[sleep.block].offset));
+		walker->timed_instructions = flow->instructions;
+	}
+	return sleep.block;
 }
 
 void walker_check_window_edge(struct walker *walker)

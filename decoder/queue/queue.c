@@ -2,6 +2,7 @@
 
 #include "decoder/pt/clock.h"
 #include "decoder/pt/packet_stream.h"
+#include "decoder/queue/overlap.h"
 
 enum { SEARCH_WINDOW = 8 << 10 };
 
@@ -9,6 +10,15 @@ void trace_queue_deinit(struct trace_queue *queue)
 {
 	vector_deinit(&queue->buffers);
 	vector_deinit(&queue->ranges);
+}
+
+bool trace_queue_ends_in_loss(const struct trace_queue *queue)
+{
+	vector_for_each(range, &queue->ranges)
+		if (range->breaks_off && range->cause == GAP_LOST_DATA &&
+		    trace_queue_size(queue) - range->end <= AUX_MAX_PADDING)
+			return true;
+	return false;
 }
 
 const struct queue_buffer *trace_queue_buffer_at(const struct trace_queue *queue, uint64_t position)

@@ -54,6 +54,9 @@ static inline uint64_t trace_queue_size(const struct trace_queue *queue)
 	return queue->ranges.count ? vector_last(&queue->ranges)->end : 0;
 }
 
+/* Whether data was lost, and nothing but padding came after that. */
+bool trace_queue_ends_in_loss(const struct trace_queue *queue);
+
 /* The buffer that holds a position, which is below the size. */
 const struct queue_buffer *trace_queue_buffer_at(const struct trace_queue *queue,
 						 uint64_t position);

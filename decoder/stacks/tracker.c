@@ -493,8 +493,9 @@ static void on_task(struct stack_cursor *cursor, const struct mark *mark)
 	 */
 	if (was_running && mark->ip && !point_at(cursor, mark->ip).is_entry)
 		stack_cursor_arrive_at(cursor, mark->ip);
-	if (was_running && !is_same_thread) {
+	if (was_running)
 		cursor->thread->now = MAX(cursor->thread->now, cursor->ticks);
+	if (was_running && !is_same_thread) {
 		if (mark->ip)
 			call_stack_suspend(&cursor->thread->stack, ABSENCE_PAUSE,
 					   site_of(cursor, mark));

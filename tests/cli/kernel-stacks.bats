@@ -235,6 +235,15 @@ with_forks() {
 	[[ $(decode script --last-calls 3 | cut -f2 | xargs) == 'entry switch [interrupted at switch+0xc0]' ]]
 }
 
+@test "--last-calls names the function that a retpoline enters" {
+	local padding
+	for padding in '' _padding; do
+		with_retpolines __x86_return_thunk "$padding"
+		[[ $(decode script --last-calls 9 | cut -f2 | xargs) == \
+			'entry dispatch __x86_indirect_thunk_rax read write [system call at main+0x2]' ]]
+	done
+}
+
 @test "a function keeps its name beside the mark of a section" {
 	scenario <<-'EOF'
 		code    main:: syscall

@@ -251,6 +251,7 @@ bool latency_init(struct latency *latency, struct query *query, size_t most_slow
 	    !timeline_replay(query, &watch.sink, &latency->quality, err))
 		return false;
 	latency->has_cyc = session_trace(query->session)->settings.has_cyc;
+	latency->allows_windows = session_trace(query->session)->settings.timed;
 	if (!vector_reserve(&latency->functions, watch.functions.count))
 		return error_no_memory(err);
 	vector_for_each(durations, &watch.functions) {

@@ -48,6 +48,8 @@ struct function_latency {
 struct latency {
 	VECTOR(struct function_latency) functions; /* the one with the largest total first */
 	bool has_cyc;				   /* its times come from cycle counts */
+	bool allows_windows; /* the records have times too, so a query can ask for a call's window
+			      */
 	struct quality quality;
 };
 

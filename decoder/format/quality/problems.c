@@ -142,6 +142,16 @@ static void add_tasks(struct problems *problems, const struct quality *quality)
 		     settings->timed ? "--switch-events" : "tsc=1");
 }
 
+/* The loss of a buffer's last bytes may stand for most of the run, which no percentage shows. */
+static uint64_t count_queues_that_break_off(const struct trace *trace)
+{
+	uint64_t count = 0;
+
+	vector_for_each(queue, &trace->queues)
+		count += trace_queue_ends_in_loss(queue);
+	return count;
+}
+
 static void add_trace(struct problems *problems, const struct quality *quality)
 {
 	const struct trace_quality *total = &quality->trace.total;
@@ -150,6 +160,11 @@ static void add_trace(struct problems *problems, const struct quality *quality)
 	add_tasks(problems, quality);
 	for (enum gap_cause cause = 0; cause < GAP_CAUSE_COUNT; cause++)
 		add_gaps(problems, quality, cause);
+	if (total->counts.gaps[GAP_LOST_DATA] &&
+	    session_records(quality->query->session)->damage.kind == PERF_INTACT)
+		add_count(
+			problems, quality, PROBLEM_GAP, count_queues_that_break_off(trace),
+			"traces that never went on after a loss, so that all that ran later is missing");
 	add_count(problems, quality, PROBLEM_GAP, total->counts.unmapped_gaps,
 		  trace->file ? "gaps at addresses that no record maps"
 			      : "gaps at addresses that are not in --images");

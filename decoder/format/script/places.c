@@ -381,7 +381,10 @@ static bool add_other_than_call(const struct line *line)
 
 void print_indented_name(struct line *line)
 {
-	const struct place *subject = subject_of(line->sample);
+	bool is_last_call = line->printer->style->options.lists_last_calls;
+	bool ends_retpoline = is_last_call && is_end_of_retpoline(line->sample);
+	const struct place *subject =
+		ends_retpoline ? &line->sample->trace->to : subject_of(line->sample);
 	size_t *width = &line->printer->indent_width;
 	struct text *text = line->text;
 
@@ -391,13 +394,13 @@ void print_indented_name(struct line *line)
 	}
 
 	size_t start = text->length;
-	bool is_last_call = line->printer->style->options.lists_last_calls;
 
 	if (!(is_last_call && add_other_than_call(line)) && subject && subject->address) {
 		const struct function *symbol = symbol_at(line, subject);
 
 		if (symbol && !line->printer->style->has_perfs_names &&
-		    line->sample->trace->flags & FLAG_CALL && function_is_padding(symbol))
+		    (ends_retpoline || line->sample->trace->flags & FLAG_CALL) &&
+		    function_is_padding(symbol))
 			symbol = image_function_at(symbol->image, symbol->end);
 		text_repeat(text, ' ', (size_t)LEVEL_INDENT * line->sample->trace->depth);
 		if (symbol)

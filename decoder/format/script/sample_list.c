@@ -14,9 +14,16 @@ bool sample_list_init(struct sample_list *list, struct query *query,
 	*list = (struct sample_list){ options, query, .quality.query = query };
 	if (options->max_stack)
 		itrace.chain_size = (uint32_t)MIN(itrace.chain_size, options->max_stack);
+
+	/* The kernel's retpolines enter a function by a return. */
+	bool adds_returns = options->style.lists_last_calls && trace &&
+			    trace->settings.traces_kernel && itrace.calls && !itrace.returns;
+
+	itrace.returns |= adds_returns;
 	if ((trace && !synth_config_init(&list->config, trace, &itrace, err)) ||
 	    !style_init(&list->style, &options->style, query, trace ? &list->config : NULL, err))
 		return false;
+	list->style.hides_returns = adds_returns;
 	list->config.wants_code = list->style.all_fields & (FIELD(INSN) | FIELD(DISASM)) ||
 				  (options->style.json && list->style.all_fields & FIELD(INSNLEN));
 	return true;

@@ -238,6 +238,28 @@ static bool only_misleads_predictor(const struct sample *sample)
 	       to->offset < function->end;
 }
 
+bool is_end_of_retpoline(const struct sample *sample)
+{
+	const struct sample_trace *trace = sample->trace;
+
+	if (!trace || sample->cpumode != PERF_CPUMODE_KERNEL || !trace->to.image ||
+	    (trace->flags & (FLAG_RETURN | FLAG_SYSCALL | FLAG_INTERRUPT)) != FLAG_RETURN)
+		return false;
+
+	const struct function *function = image_function_at(trace->to.image, trace->to.offset);
+
+	return function->kind != FUNCTION_UNKNOWN &&
+	       (trace->to.offset == function->entry || function_is_padding(function));
+}
+
+static bool is_hidden_return(const struct sample *sample)
+{
+	unsigned flags = sample->trace ? sample->trace->flags : 0;
+
+	return flags & (FLAG_RETURN | FLAG_TRACE_BEGIN) &&
+	       !(flags & (FLAG_CALL | FLAG_ASYNC | FLAG_TRACE_END)) && !is_end_of_retpoline(sample);
+}
+
 bool style_shows_code(const struct script_style *style, const struct sample *sample)
 {
 	const struct place *ip = &sample->ip;
@@ -245,6 +267,8 @@ bool style_shows_code(const struct script_style *style, const struct sample *sam
 	if (!style_of(style, sample->event)->is_shown)
 		return false;
 	if (style->options.lists_last_calls && only_misleads_predictor(sample))
+		return false;
+	if (style->hides_returns && is_hidden_return(sample))
 		return false;
 	if (!style->filters_names || !ip->image)
 		return !style->filters_names;

@@ -35,6 +35,7 @@ struct script_style {
 	uint64_t all_fields;		   /* of any event */
 	uint64_t cannot_wait;		   /* the fields with that trait */
 	bool filters_names;		   /* of binaries or functions */
+	bool hides_returns;		   /* but for those that end a retpoline */
 	bool filters_code;		   /* by those, or otherwise */
 	bool has_perfs_names; /* of functions: the text is to equal perf's, mistakes and all */
 	struct arena arena;
@@ -67,3 +68,7 @@ static inline bool style_shows(const struct script_style *style, const struct sa
 /* Adds to `quality` the binaries that a recorded sample takes names from, and its stack. */
 void style_note_sample(const struct script_style *style, const struct sample *sample,
 		       struct quality *quality);
+
+/* Whether a sample is the return that ends a retpoline of the kernel, at the start of a function.
+ */
+bool is_end_of_retpoline(const struct sample *sample);

@@ -240,8 +240,9 @@ static bool lacks_lines(const struct export_job *job, struct image *image, struc
 	}
 	return error_set(err, ERROR_NO_DATA,
 			 "%s has no source lines; build it with -g, supply its debug file "
-			 "with --binary, or choose another binary with --dsos",
-			 image_name(image));
+			 "with %s, or choose another binary with --dsos",
+			 image_name(image),
+			 image_kind(image) == IMAGE_KERNEL ? "--vmlinux" : "--binary");
 }
 
 static bool write_lcov(const struct export_job *job, struct error *err)

@@ -24,8 +24,9 @@ static bool translation_init(struct translation *translation, struct image *imag
 		return image_kind(image) == IMAGE_ELF || image_kind(image) == IMAGE_RAW_FILE ||
 		       error_set(err, ERROR_NO_DATA,
 				 "%s has no file offsets, which this format needs; "
-				 "try --format llvm or bolt",
-				 image_name(image));
+				 "try --format llvm or bolt%s",
+				 image_name(image),
+				 image_kind(image) == IMAGE_KERNEL ? ", with --vmlinux" : "");
 	if (!image_text_address(image, &text_address)) {
 		if (image_kind(image) == IMAGE_KERNEL)
 			text_add(&why, "only the kernel's image has them; pass it with --vmlinux");
