@@ -139,6 +139,10 @@ static bool read_path(struct replay *replay, struct queue_reader *queue, uint64_
 			settle_repairs(replay, was_in_window);
 		if (unlikely(reader->cursor.ticks > until) && mark_is_yield_point(mark))
 			return false;
+		/* Asking for the next path then fails. */
+		if (unlikely(mark->kind == MARK_PSB) &&
+		    progress_hook_is_cancelled(&replay->query->progress))
+			break;
 	}
 	return true;
 }

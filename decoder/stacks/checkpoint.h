@@ -59,4 +59,4 @@ void stack_checkpoint_deinit(struct stack_checkpoint *checkpoint);
 void stack_tracker_resume(struct stack_tracker *tracker, const struct stack_checkpoint *checkpoint);
 
 /* For the tracker: adds the thread as its checkpoint has it. NULL if that has not. */
-struct tracked_thread *stack_tracker_restore_thread(struct stack_tracker *tracker, uint64_t thread);
+struct tracked_thread *stack_tracker_restore_thread(struct stack_tracker *tracker, uint64_t number);

@@ -392,10 +392,11 @@ void stack_cursor_steps(struct stack_cursor *cursor, const uint32_t *steps, size
 		return;
 
 	struct thread_observer *observer = cursor->tracker->observer;
-	size_t batch = observer->run ? 1 : STEPS_PER_BATCH;
+	bool tells_each = observer->run && cursor->is_in_window;
+	size_t batch = tells_each ? 1 : STEPS_PER_BATCH;
 
 	for (size_t done = 0; done < count; done += batch) {
-		if (observer->run)
+		if (tells_each)
 			observer->run(observer, cursor->thread, step_block(steps[done]));
 		follow_batch(cursor, steps + done, MIN(count - done, batch), steps + count);
 	}

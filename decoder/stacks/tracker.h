@@ -62,7 +62,7 @@ struct thread_observer {
 		       uint32_t block, uint64_t ticks);
 	void (*ptwrite)(struct thread_observer *observer, struct tracked_thread *thread,
 			uint64_t value);
-	/* The top frame is about to run a block. Asking for this makes tracking much slower. */
+	/* In a window, the top frame is about to run a block. This makes tracking much slower. */
 	void (*run)(struct thread_observer *observer, struct tracked_thread *thread,
 		    uint32_t block);
 };

@@ -53,7 +53,8 @@ used_checkpoints() {
 		at    1500 fork child; 40500 switch child
 	EOF
 	ptdecode export --format folded --symfs symfs --time 90%-100% | grep 'main.*;spawn'
-	windows_agree . --chunk-size 1 -j1
+	# Only a window in which the child first runs needs the fork.
+	windows_agree . --chunk-size 1 -j1 --only tree --windows 200
 	used_checkpoints
 }
 

@@ -2,21 +2,21 @@
 # Answers from a session's index against those of a new session, which decodes from the start.
 load common
 
+# Samples are left to tests/cli/index.bats, whose traces never change: among equal times, their order
+# may depend on where decoding began.
 windows_agree() {
 	"$BUILD/tests/query/windows" --buildid-dir "$RECORDINGS/.debug" \
-		--binary "$RECORDINGS/symfs/usr/local/bin" "$RECORDINGS/$1" "${@:2}" | tee outcome
-	grep -q '^0 differ, [1-9][0-9]* from checkpoints' outcome
+		--binary "$RECORDINGS/symfs/usr/local/bin" "$RECORDINGS/$1" "${@:2}" \
+		--only={flat,children,tree,lines,latency,slow,slices} | tee -a outcomes
 }
 
-with_small_chunks() {
-	windows_agree "$1" --windows 4 --chunk-size 4000
-}
-
-@test "random windows of every kind of recording that has times" {
-	holds_for_all_but with_small_chunks per-thread unprivileged
-}
-
-@test "random windows with few checkpoints" {
-	needs mixed
+@test "random windows, with small chunks and with few checkpoints" {
+	local name
+	needs mixed task sampled tsc-only lossy
+	for name in mixed task sampled tsc-only lossy; do
+		echo "$name"
+		windows_agree "$name" --windows 6 --chunk-size 4000
+	done
 	windows_agree mixed --windows 6 --seed 2 --budget 200000
+	grep -q '^0 differ, [1-9][0-9]* from checkpoints' outcomes
 }

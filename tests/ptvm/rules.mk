@@ -68,7 +68,7 @@ $(PTVM)/recordings/$1-$2/$(PTVM_STAMP): $(PTVM)/$1/initrd $(PTVM)/ptvm.so tests/
 .PHONY: check-kernel-$1-$2
 check-kernel: check-kernel-$1-$2
 check-kernel-$1-$2: $(PTVM)/recordings/$1-$2/$(PTVM_STAMP) $(PROGRAM) $(PTVM)/compare \
-		$(BUILD)/tests/stacks/ptdecode-stepwise
+		$(BUILD)/tests/stacks/ptdecode-stepwise $(BUILD)/tests/query/windows
 	RECORDINGS=$$(abspath $$(<D)) $$(RUN_BATS) tests/kernel
 endef
 

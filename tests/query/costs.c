@@ -1,10 +1,12 @@
 /* Measures what the index of a recording costs and saves, and how soon a cancelled query returns.
  */
+#include <malloc.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <time.h>
 #include <unistd.h>
 
+#include "base/cleanup.h"
 #include "decoder/query/index.h"
 #include "decoder/query/session_parts.h"
 #include "tests/query/answers.h"
@@ -166,6 +168,30 @@ static void measure_cancelling(struct session *session, const struct analysis *a
 		  (struct cost){ 50, 50 });
 }
 
+static size_t bytes_allocated(void)
+{
+	struct mallinfo2 heap = mallinfo2();
+
+	return heap.uordblks + heap.hblkhd;
+}
+
+/* By what the heap gets back, and not by the index's own count. */
+static void measure_size(struct session *session)
+{
+	struct index *index = TAKE(session_parts(session)->index);
+
+	if (index && session_trace(session))
+		printf("  the index has %zu checkpoints", index->checkpoints.count);
+
+	size_t size = bytes_allocated();
+
+	index_destroy(index);
+	size -= bytes_allocated();
+	if (size && session_trace(session))
+		printf(" in %.2f MiB, %.2f%% of the trace\n", size / 1048576.0,
+		       100.0 * size / session_trace(session)->size);
+}
+
 int main(int argc, char **argv)
 {
 	struct driver_options options = { 0 };
@@ -182,8 +208,6 @@ int main(int argc, char **argv)
 	measure_cancelling(opened.session, NULL, MIN(duration, MS_TO_CANCEL_BY));
 	build_index(opened.session, (struct progress_hook){ 0 });
 
-	const struct index *index = session_parts(opened.session)->index;
-
 	for (const struct analysis *analysis = analyses; analysis->name; analysis++)
 		measure_ends(opened.session, analysis);
 	/* The children are also cancelled while their tree is laid out. */
@@ -191,10 +215,7 @@ int main(int argc, char **argv)
 		measure_cancelling(opened.session, analysis,
 				   analysis == analyses ? duration
 							: MIN(duration, MS_TO_CANCEL_BY));
-	if (index && session_trace(opened.session))
-		printf("  the index has %zu checkpoints in %.2f MiB, %.2f%% of the trace\n",
-		       index->checkpoints.count, index->size / 1048576.0,
-		       100.0 * index->size / session_trace(opened.session)->size);
+	measure_size(opened.session);
 	close_recording(&opened);
 	options_deinit(uses, &options);
 	return 0;
