@@ -58,6 +58,12 @@ void index_destroy(struct index *index)
 	free(index);
 }
 
+/* With this, time is charged as for a call tree, and states have the time that draws carry over. */
+static void ignore_charge(struct thread_observer *observer, struct tracked_thread *thread,
+			  uint32_t block, uint64_t ticks)
+{
+}
+
 static void merge(struct replay_host *host, struct tracked_thread *thread,
 		  const struct partial_trees *found, const struct partial_tree *partial)
 {
@@ -223,7 +229,7 @@ static bool indexer_init(struct indexer *indexer, struct index *index, const str
 
 	budget -= MIN(index->size, budget / 2);
 	*indexer = (struct indexer){
-		.observer = { checkpoint_observer },
+		.observer = { checkpoint_observer, .charge = ignore_charge },
 		.host = { .merge = merge,
 			  .pass_path = pass_path,
 			  .chunk_size = run_plan_chunk_size(trace, RUN_WHOLE_PATHS) },

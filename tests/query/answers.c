@@ -39,13 +39,19 @@ static void add_gaps(struct text *text, const struct trace_quality *trace)
 				 gap->offset, gap->ip);
 }
 
-static void add_quality(struct text *text, const struct quality *quality)
+/* An index counts the time that no function was given as a call tree does. */
+static void add_quality(struct text *text, const struct quality *quality, bool is_of_tree)
 {
 	struct binary_list binaries = { 0 };
 
 	add_gaps(text, &quality->trace.total);
-	vector_for_each(counts, &quality->trace.queues)
-		ADD_STRUCT(text, "queue", *counts);
+	vector_for_each(queue, &quality->trace.queues) {
+		struct trace_counts counts = *queue;
+
+		if (!is_of_tree)
+			counts.untimed_ticks = counts.untimed_instructions = 0;
+		ADD_STRUCT(text, "queue", counts);
+	}
 	ADD_STRUCT(text, "repairs", quality->stacks);
 	ADD_STRUCT(text, "samples", quality->samples);
 	ADD_STRUCT(text, "sampled stacks", quality->sampled_stacks);
@@ -115,7 +121,7 @@ static bool children(struct query *query, struct text *text, struct error *err)
 		return false;
 	if (text) {
 		add_rows(text, &profile);
-		add_quality(text, &profile.quality);
+		add_quality(text, &profile.quality, true);
 	}
 	return true;
 }
@@ -139,7 +145,7 @@ static bool add_forest(struct query *query, const struct call_tree_options *opti
 				 node->self.count, node->self.ticks, node->self.samples,
 				 node->calls, node->entries, node->inferred);
 		}
-	add_quality(text, &forest.quality);
+	add_quality(text, &forest.quality, !forest.places);
 	return true;
 }
 
@@ -172,7 +178,7 @@ static bool add_latency(struct query *query, size_t slow_calls, struct text *tex
 			ADD_LINE(text, "slow", call->start, call->duration, call->off_cpu,
 				 call->cpu_task.tid, call->window_start, call->parts.count);
 	}
-	add_quality(text, &latency.quality);
+	add_quality(text, &latency.quality, false);
 	return true;
 }
 
@@ -208,7 +214,7 @@ static bool slices(struct query *query, struct text *text, struct error *err)
 				 thread->cpu_task.tid, slice->start, slice->end, slice->kind,
 				 slice->is_inferred, slice->start_is_unseen, slice->end_is_unseen,
 				 slice->is_resumed);
-	add_quality(text, &set.quality);
+	add_quality(text, &set.quality, false);
 	return true;
 }
 
@@ -247,7 +253,7 @@ static bool samples(struct query *query, struct text *text, struct error *err)
 	    !query_samples(query, &request, &quality, err))
 		return false;
 	if (text)
-		add_quality(text, &quality);
+		add_quality(text, &quality, false);
 	return true;
 }
 
