@@ -6,11 +6,14 @@ on() {
 	ptdecode "${@:2}" --quiet --symfs "$BUILD/cases/$1/symfs" "$BUILD/cases/$1/perf.data"
 }
 
+# Only stacks see a thread's last call if the trace ends before its first instruction.
 @test "--children keeps the counts of the flat report, for traces and samples" {
 	local case rows='[.events[].rows[] | select(.self > 0) | [.tid, .dso, .symbol, .self, .calls]] | sort'
 	for case in multi kernel overflow lbr16; do
 		on "$case" report --json --sort tid,dso,symbol | jq -c "$rows" >flat
-		on "$case" report --json --sort tid,dso,symbol --children | jq -c "$rows" | cmp - flat
+		on "$case" report --json --sort tid,dso,symbol --children | jq -c "$rows" >children
+		jq -se 'transpose | map(select(.[0] != .[1])) | all(.[1] == (.[0] | .[4] += 1)) and
+			length == (map(.[0][0]) | unique | length)' flat children
 		[[ $(jq length flat) -gt 100 ]]
 	done
 }
