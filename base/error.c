@@ -10,9 +10,11 @@
 /* Adds to a text of ERROR_TEXT_SIZE, cutting it short if need be. */
 static void append(char *text, const char *separator, const char *more)
 {
-	size_t length = strlen(text);
+	char *end = text + strlen(text), *last = text + ERROR_TEXT_SIZE - 1;
 
-	snprintf(text + length, ERROR_TEXT_SIZE - length, "%s%s", separator, more);
+	end = mempcpy(end, separator, strnlen(separator, (size_t)(last - end)));
+	end = mempcpy(end, more, strnlen(more, (size_t)(last - end)));
+	*end = '\0';
 }
 
 /* How long the text is that the first `length` bytes of `format` make. */

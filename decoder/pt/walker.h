@@ -46,7 +46,7 @@ enum walk_event {
 /* Who is told what happens, and decides whose code runs. Embed it. */
 struct walker_host {
 	struct code_view view;
-	/* Time has reached the walker's deadline. The host must move that beyond `ticks`. */
+	/* Time has reached the walker's deadline. The host must move that beyond the clock. */
 	void (*on_deadline)(struct walker_host *host, uint64_t ticks);
 	void (*on_event)(struct walker_host *host, enum walk_event event, uint64_t address);
 	void (*on_gap)(struct walker_host *host, const struct mark *gap);

@@ -209,10 +209,14 @@ static void refresh(struct task_tracker *tracker)
 static void on_deadline(struct walker_host *host, uint64_t ticks)
 {
 	struct task_tracker *tracker = tracker_of(host);
+	struct walker *walker = tracker->walker;
 
 	apply_records_until(tracker, record_time(tracker, ticks));
 	refresh(tracker);
-	tracker->walker->deadline = MAX(tracker->walker->deadline, add_saturating(ticks, 1));
+	walker->deadline = MAX(walker->deadline, add_saturating(ticks, 1));
+	/* `ticks` may be an estimate, but windows go by the clock, which may not have got there. */
+	if (walker->window_edge > walker->clock.now)
+		walker->deadline = MIN(walker->deadline, walker->window_edge);
 }
 
 /* A record is written before its switch, so one from well after it is that of another. */

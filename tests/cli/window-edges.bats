@@ -25,6 +25,18 @@ load common
 		json_is '[.traceEvents[] | select(.name == "waits") | .ts]' '[2,2.5]'
 }
 
+@test "a window opens with the clock, though an estimate has passed its edge before" {
+	scenario <<-'EOF'
+		set     nonturbo=1 mtc=0
+		code    main:: jz main; syscall
+		kernel
+		code    entry:: (nop;)*2000 sysretq
+		cpu     0
+		trace   psb+ tsc=1000 cbr=1; tip.pge entry; tip main; tnt TT; tsc 1600; tnt TTTN; tip.pgd
+	EOF
+	ptdecode report -q --symfs symfs --json --time 0.000001500, | json_is '.events[0].total' 5
+}
+
 @test "latency offers no window where no command would take one" {
 	local times
 	for times in '1 --time' '0 When'; do
