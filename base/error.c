@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#define BEFORE_HINT "; "
+#include "base/sentence.h"
 
 /* Adds to a text of ERROR_TEXT_SIZE, cutting it short if need be. */
 static void append(char *text, const char *separator, const char *more)
@@ -17,33 +17,19 @@ static void append(char *text, const char *separator, const char *more)
 	*end = '\0';
 }
 
-/* How long the text is that the first `length` bytes of `format` make. */
-static PRINTF_LIKE(1, 0) size_t printed_length(const char *format, size_t length, va_list args)
-{
-	char start[ERROR_TEXT_SIZE];
-
-	snprintf(start, sizeof(start), "%.*s", (int)length, format);
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wformat-nonliteral" /* the whole of it was checked */
-	return (size_t)vsnprintf(NULL, 0, start, args);
-#pragma GCC diagnostic pop
-}
-
 void error_format(struct error *err, enum error_code code, const char *format, ...)
 {
-	const char *separator = strstr(format, BEFORE_HINT);
 	char whole[2 * ERROR_TEXT_SIZE];
-	size_t length = sizeof(whole);
 	va_list args;
 
 	va_start(args, format);
 	vsnprintf(whole, sizeof(whole), format, args);
 	va_end(args);
-	if (separator) {
-		va_start(args, format);
-		length = printed_length(format, (size_t)(separator - format), args);
-		va_end(args);
-	}
+	va_start(args, format);
+
+	size_t length = printed_cause_length(format, args);
+
+	va_end(args);
 	*err = (struct error){ .code = code };
 	if (length < sizeof(whole) - strlen(BEFORE_HINT)) {
 		append(err->hint, "", whole + length + strlen(BEFORE_HINT));

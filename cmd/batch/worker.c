@@ -20,11 +20,11 @@ enum {
 	KEPT_HEAP_SIZE = 16 << 20,
 };
 
-static void keep_warning(struct writer *writer, const char *message)
+static void keep_warning(struct writer *writer, struct sentence *message)
 {
 	struct file_result *result = CONTAINER_OF(writer, struct file_result, out.writer);
 
-	text_add_bytes(&result->warnings, message, strlen(message) + 1);
+	text_add_bytes(&result->warnings, text_string(&message->text), message->text.length + 1);
 }
 
 void file_result_init(struct file_result *result, const char *path, const struct output *like)

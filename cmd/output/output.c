@@ -61,10 +61,10 @@ static bool write_all(struct writer *writer, const void *start, size_t size)
 	return !out->write_errno;
 }
 
-static void warn(struct writer *writer, const char *message)
+static void warn(struct writer *writer, struct sentence *message)
 {
 	if (!CONTAINER_OF(writer, struct output, writer)->quiet)
-		message_print("warning: %s", message);
+		message_print("warning: %s", text_string(&message->text));
 }
 
 /* This holds even for a file that standard output leads to. */

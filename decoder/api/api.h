@@ -1,6 +1,7 @@
 /*
  * What the files that implement decoder/ptdecode.h share. They check arguments, call an analysis
- * and copy its results into the public structs; what decides a result lives below them.
+ * and copy its results into the public structs; what decides a result lives below them. Only
+ * samples.c keeps a cache, of the public structs that each step of a trace gives.
  */
 #pragma once
 
@@ -140,7 +141,7 @@ static inline struct question *question_of(struct writer *writer)
 
 /* The callbacks of a question's writer. */
 void last_answer_take_quality(struct writer *writer, const struct quality *quality);
-void last_answer_take_warning(struct writer *writer, const char *warning);
+void last_answer_take_warning(struct writer *writer, struct sentence *warning);
 
 /* Does all that questions have in common. */
 int question_ask(ptd_query *query, struct request request);

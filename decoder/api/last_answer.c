@@ -58,13 +58,17 @@ void last_answer_take_quality(struct writer *writer, const struct quality *quali
 	answer->has_quality = !writer->text.failed;
 }
 
-void last_answer_take_warning(struct writer *writer, const char *warning)
+void last_answer_take_warning(struct writer *writer, struct sentence *warning)
 {
 	struct last_answer *answer = &question_of(writer)->asker->last_answer;
-	struct ptd_problem problem = { arena_strdup(&answer->found.strings, warning), "",
-				       PTD_PROBLEM_OTHER };
+	struct arena *strings = &answer->found.strings;
+	struct ptd_problem problem = {
+		arena_strndup(strings, text_string(&warning->text), sentence_cause_length(warning)),
+		arena_strdup(strings, sentence_hint(warning)), PTD_PROBLEM_OTHER
+	};
 
-	writer->text.failed |= !problem.message || !vector_push(&answer->problems, problem);
+	writer->text.failed |=
+		!problem.message || !problem.hint || !vector_push(&answer->problems, problem);
 }
 
 int ptd_quality(const ptd_query *query, struct ptd_quality *quality, size_t size)

@@ -26,21 +26,23 @@ bool writer_write(struct writer *writer, const void *bytes, size_t size)
 	return writer_flush_if_full(writer);
 }
 
-void writer_warn(struct writer *writer, const char *format, ...)
+void writer_warn_sentence(struct writer *writer, struct sentence *message)
 {
-	AUTO(text_deinit) struct text text = { 0 };
-	va_list args;
-
 	if (!writer->warn)
 		return;
-	va_start(args, format);
-	text_vprintf(&text, format, args);
-	va_end(args);
-
-	const char *message = text_string(&text);
-
-	if (text.failed)
+	if (message->text.failed)
 		writer->text.failed = true;
 	else
 		writer->warn(writer, message);
+}
+
+void writer_warn(struct writer *writer, const char *format, ...)
+{
+	AUTO(sentence_deinit) struct sentence message = { 0 };
+	va_list args;
+
+	va_start(args, format);
+	sentence_vprintf(&message, format, args);
+	va_end(args);
+	writer_warn_sentence(writer, &message);
 }

@@ -8,7 +8,7 @@
  */
 #pragma once
 
-#include "base/text.h"
+#include "base/sentence.h"
 
 enum style { STYLE_PLAIN, STYLE_BOLD, STYLE_DIM, STYLE_RED, STYLE_GREEN, STYLE_YELLOW, STYLE_CYAN };
 
@@ -19,7 +19,7 @@ struct writer {
 	/* False if it failed, and is then not called again. */
 	bool (*write)(struct writer *writer, const void *bytes, size_t size);
 	/* The message can hold any bytes of a name from a recording. */
-	void (*warn)(struct writer *writer, const char *message);
+	void (*warn)(struct writer *writer, struct sentence *message);
 	/* Gets the quality of the result, in place of the warnings about it. */
 	void (*take_quality)(struct writer *writer, const struct quality *quality);
 	/*
@@ -66,4 +66,5 @@ static inline bool writer_limit_readers(struct writer *writer, const char *path)
 	return !writer->limit_readers || writer->limit_readers(writer, path);
 }
 
+void writer_warn_sentence(struct writer *writer, struct sentence *message);
 void writer_warn(struct writer *writer, const char *format, ...) PRINTF_LIKE(2, 3);

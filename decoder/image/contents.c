@@ -16,6 +16,12 @@ void contents_found(struct contents *contents, const struct search *search, cons
 	}
 }
 
+void contents_note_damage(struct contents *contents, const char *damage, const char *hint)
+{
+	contents->origin.damage = damage;
+	contents->origin.damage_hint = hint;
+}
+
 void contents_use_elf(struct contents *contents, struct search *search, const char *name,
 		      const char *path)
 {
@@ -24,9 +30,10 @@ void contents_use_elf(struct contents *contents, struct search *search, const ch
 	contents->elf_path = path;
 	if (add_saturating(header->e_shoff, (uint64_t)header->e_shnum * header->e_shentsize) >
 	    contents->elf.bytes.size)
-		contents->origin.damage = search_printf(
-			search, "%s: is cut short, so its symbols are missing; copy it again",
-			path);
+		contents_note_damage(
+			contents,
+			search_printf(search, "%s: is cut short, so its symbols are missing", path),
+			"copy it again");
 	if (elf_section_of_type(&contents->elf, SHT_SYMTAB).handle &&
 	    elf_section_named(&contents->elf, ".debug_info").handle)
 		return;
@@ -40,10 +47,11 @@ void contents_note_bad_lines(struct contents *contents, struct search *search, c
 			     struct bad_lines bad, const char *form)
 {
 	if (bad.count)
-		contents->origin.damage = search_printf(
-			search, "%s: line %zu: expected %s; skipped %zu such line%s%s%s", path,
-			bad.first, form, bad.count, bad.count > 1 ? "s" : "",
-			*bad.advice ? "; " : "", bad.advice);
+		contents_note_damage(
+			contents,
+			search_printf(search, "%s: line %zu: expected %s; skipped %zu such line%s",
+				      path, bad.first, form, bad.count, bad.count > 1 ? "s" : ""),
+			bad.advice);
 }
 
 void contents_deinit(struct contents *contents)

@@ -44,6 +44,8 @@ void contents_found(struct contents *contents, const struct search *search, cons
 /* Notes that `elf`, recorded as `name`, was found at `path`, and looks for its debug file. */
 void contents_use_elf(struct contents *contents, struct search *search, const char *name,
 		      const char *path);
+/* As `damage` and `damage_hint` of struct image_origin. */
+void contents_note_damage(struct contents *contents, const char *damage, const char *hint);
 /* Makes them the image's damage, if there are any. `form` is what a line should be. */
 void contents_note_bad_lines(struct contents *contents, struct search *search, const char *path,
 			     struct bad_lines bad, const char *form);

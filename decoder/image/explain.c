@@ -126,19 +126,19 @@ static void add_refusal(const struct image_origin *origin, struct text *out)
 	}
 }
 
-void image_explain_doubt(struct image *image, enum mismatch mismatch, struct text *out)
+void image_explain_doubt(struct image *image, enum mismatch mismatch, struct sentence *out)
 {
 	const struct contents *contents = image_contents(image);
 	const char *file = contents->kallsyms_path ?: contents->origin.file;
 
 	if (mismatch == MISMATCH_TRACE)
-		text_printf(out,
-			    "%s is probably not what ran, as %s, so names and counts may be wrong",
-			    file, mismatch_explanation(mismatch));
+		sentence_printf(
+			out, "%s is probably not what ran, as %s, so names and counts may be wrong",
+			file, mismatch_explanation(mismatch));
 	else
-		text_printf(out, "names from %s are uncertain, as %s", file,
-			    mismatch_explanation(mismatch));
-	text_printf(out, "; %s", cure_for(image, mismatch));
+		sentence_printf(out, "names from %s are uncertain, as %s", file,
+				mismatch_explanation(mismatch));
+	sentence_printf(out, "; %s", cure_for(image, mismatch));
 }
 
 bool image_is_unverified(struct image *image)
@@ -166,7 +166,7 @@ static const char *doubt(struct image *image)
 	return NULL;
 }
 
-bool image_explain(struct image *image, struct text *out)
+bool image_explain(struct image *image, struct sentence *out)
 {
 	const struct image_origin *origin = image_origin(image);
 
@@ -174,45 +174,49 @@ bool image_explain(struct image *image, struct text *out)
 		const char *text = doubt(image);
 
 		if (text) {
-			add_title(image, out);
-			text_printf(out, ": %s", text);
+			add_title(image, &out->text);
+			text_add(&out->text, ": ");
+			sentence_add(out, text);
 		}
 		return text;
 	}
-	text_add(out, origin->file ? "names but no code" : "no code");
-	add_subject(image, out);
-	add_refusal(origin, out);
-	text_printf(out, "; %s", cure_for(image, origin->file ? MISMATCH_NONE : origin->mismatch));
+	sentence_add(out, origin->file ? "names but no code" : "no code");
+	add_subject(image, &out->text);
+	add_refusal(origin, &out->text);
+	sentence_printf(out, "; %s",
+			cure_for(image, origin->file ? MISMATCH_NONE : origin->mismatch));
 	if (image->contents.caveat)
-		text_printf(out, "; %s", image->contents.caveat);
+		sentence_printf(out, "; %s", image->contents.caveat);
 	return true;
 }
 
-bool image_explain_hole(struct image *image, struct text *out)
+bool image_explain_hole(struct image *image, struct sentence *out)
 {
 	const struct contents *contents = image_contents(image);
 
 	if (!contents->memory || contents->origin.code_may_be_patched)
 		return image_explain(image, out);
-	text_add(out,
-		 "the kernel ran code that is not in the recording's kcore, such as a module or a "
-		 "seccomp filter that came later; load modules before recording, and have filters "
-		 "interpreted, with sysctl net.core.bpf_jit_enable=0");
+	sentence_add(
+		out,
+		"the kernel ran code that is not in the recording's kcore, such as a module or a "
+		"seccomp filter that came later; load modules before recording, and have filters "
+		"interpreted, with sysctl net.core.bpf_jit_enable=0");
 	return true;
 }
 
-bool image_explain_names(struct image *image, struct text *out)
+bool image_explain_names(struct image *image, struct sentence *out)
 {
 	const struct image_origin *origin = image_origin(image);
 	enum image_kind kind = image->spec.kind;
 
 	if (!image_status_is_lack(origin->status))
 		return false;
-	text_add(out, "no symbols");
-	add_subject(image, out);
-	add_refusal(origin, out);
-	text_printf(out, "; %s",
-		    cures_for_names[kind] && !origin->mismatch ? cures_for_names[kind]
-							       : cure_for(image, origin->mismatch));
+	sentence_add(out, "no symbols");
+	add_subject(image, &out->text);
+	add_refusal(origin, &out->text);
+	sentence_printf(out, "; %s",
+			cures_for_names[kind] && !origin->mismatch
+				? cures_for_names[kind]
+				: cure_for(image, origin->mismatch));
 	return true;
 }

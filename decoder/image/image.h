@@ -12,7 +12,7 @@
 #pragma once
 
 #include "base/cursor.h"
-#include "base/text.h"
+#include "base/sentence.h"
 #include "decoder/image/find/mismatch.h"
 
 enum image_kind {
@@ -69,6 +69,7 @@ struct image_origin {
 	const char *symbol_file;  /* a separate debug file or kallsyms in use, or NULL */
 	const char *build_id;	  /* in hexadecimal: as recorded, else the file's, else "" */
 	const char *damage;	  /* "FILE: what was skipped in it, and why", or NULL */
+	const char *damage_hint;  /* with that: what to do about it, or "" */
 	bool has_code;		  /* kallsyms, a .ko and a perf map give names alone */
 	bool code_may_be_patched; /* it comes from a vmlinux, not from the kernel as it ran */
 	bool is_untimed;	  /* a jitdump whose times are not on the recording's clock */
@@ -99,17 +100,17 @@ const char *image_status_name(enum image_status status);
  * Adds a sentence, with no newline, on what is wrong with the image: its name, its build-id and the
  * option that supplies it. False, with nothing added, if its code is at hand and is what ran.
  */
-bool image_explain(struct image *image, struct text *out);
+bool image_explain(struct image *image, struct sentence *out);
 /* The same where a trace went to code that the image does not have. */
-bool image_explain_hole(struct image *image, struct text *out);
+bool image_explain_hole(struct image *image, struct sentence *out);
 /* The same for a user who needs only its names. False if there is a file to take them from. */
-bool image_explain_names(struct image *image, struct text *out);
+bool image_explain_names(struct image *image, struct sentence *out);
 /* The same for names that are marked as uncertain, because of `mismatch`. */
-void image_explain_doubt(struct image *image, enum mismatch mismatch, struct text *out);
+void image_explain_doubt(struct image *image, enum mismatch mismatch, struct sentence *out);
 /* Adds why the file was refused, as a clause. */
 void image_place_explain(const struct image_place *place, struct text *out);
 /* What its debug information has been found to lack so far. `out` must be empty. */
-bool image_explain_source(struct image *image, struct text *out);
+bool image_explain_source(struct image *image, struct sentence *out);
 /* Its file is in use, but nothing shows that it is the one that ran. */
 bool image_is_unverified(struct image *image);
 /* Whether the name at `offset` is in doubt. That stays so up to `*until`, which is excluded. */

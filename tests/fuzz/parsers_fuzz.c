@@ -74,7 +74,7 @@ static void ask_about(struct image *image, uint64_t offset)
 /* Whatever the file says, the functions must tile the image. */
 static void explore(struct image *image)
 {
-	AUTO(text_deinit) struct text explanation = { 0 };
+	AUTO(sentence_deinit) struct sentence explanation = { 0 };
 	size_t count, rows;
 	const struct function *functions = image_functions(image, &count);
 

@@ -480,6 +480,27 @@ trace  psb+ tsc=900000000; tip.pge spin; tnt T; tip.pgd; tip.pge test; tip done
         self.assertRaises(LookupError, query.quality)
         self.assertRaises(LookupError, query.total, 0)
 
+    def test_a_name_never_begins_the_hint(self):
+        def told():
+            return [(each["message"], each["hint"]) for each in query.quality()["problems"]]
+
+        folder = self.scenario("code main:: syscall\ntrace psb+; tip.pge main; tip.pgd")
+        folder = folder.rename(self.scratch() / "a; b")
+        binary = folder / "symfs/bin/app"
+        os.truncate(binary, binary.stat().st_size - 8)
+        query = Query(ptd.Recording(folder / "perf.data", binary=binary), sort="srcline")
+        query.profile()
+        self.assertEqual(told(), [
+            (f"{binary}: is cut short, so its symbols are missing", "copy it again"),
+            (f"{folder}/perf.data: none of the code has source lines",
+             "build it with -g, or supply its debug file with --binary")])
+        binary.write_text("no ELF file")
+        query = Query(ptd.Recording(folder / "perf.data", symfs=folder / "symfs",
+                                    buildid_dir=self.scratch()))
+        self.assertFails(ptd.ERR_NO_DATA, "missing", query.profile)
+        self.assertEqual([hint for message, hint in told() if str(binary) in message],
+                         ["copy it from the traced machine and pass --symfs or --binary"])
+
     def test_missing_binaries(self):
         query = Query(ptd.Recording(DEMO / "perf.data"))
         for question in query.profile, query.call_tree, query.slices, query.samples:

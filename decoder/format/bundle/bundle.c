@@ -40,17 +40,18 @@ static bool find_executable_images(const struct session *session, struct binary_
 
 static void warn_of_lack(struct writer *out, const struct inventory_item *item)
 {
-	AUTO(text_deinit) struct text text = { 0 };
+	AUTO(sentence_deinit) struct sentence why = { 0 };
 
 	if (item->entry.role != ROLE_BINARY)
-		text_printf(&text, "no %s for the debug information of %s; pass it with --binary",
-			    item->entry.origin, image_name(item->image));
+		sentence_printf(&why,
+				"no %s for the debug information of %s; pass it with --binary",
+				item->entry.origin, image_name(item->image));
 	else if (image_kind(item->image) == IMAGE_ANONYMOUS && item->entry.status == IMAGE_MISSING)
-		text_printf(&text, "no %s to name generated code; pass it with --binary",
-			    item->entry.name);
+		sentence_printf(&why, "no %s to name generated code; pass it with --binary",
+				item->entry.name);
 	else
-		image_explain_names(item->image, &text);
-	writer_warn(out, "%s", text_string(&text));
+		image_explain_names(item->image, &why);
+	writer_warn_sentence(out, &why);
 }
 
 /* Of perf-PID.map or jit-PID.dump. */

@@ -17,11 +17,10 @@ static bool is_traced_kernel(const struct quality *quality, const struct image *
 static void add_code(struct problems *problems, enum problem_kind kind, struct image *image,
 		     bool has_hole)
 {
-	AUTO(text_deinit) struct text text = { 0 };
+	AUTO(sentence_deinit) struct sentence why = { 0 };
 
-	if ((has_hole ? image_explain_hole : image_explain)(image, &text))
-		problems_add(problems, kind, NULL, "%s", text_string(&text));
-	problems->failed |= text.failed;
+	if ((has_hole ? image_explain_hole : image_explain)(image, &why))
+		problems_add_sentence(problems, kind, NULL, &why);
 }
 
 static void add_missing_code(struct problems *problems, const struct quality *quality,
@@ -44,17 +43,18 @@ static void add_missing_names(struct problems *problems, const struct binary_lis
 	uint64_t count = 0, unnamed_samples = 0;
 
 	vector_for_each(use, list) {
-		AUTO(text_deinit) struct text text = { 0 };
+		AUTO(sentence_deinit) struct sentence why = { 0 };
 
-		if (use->runs || !image_explain_names(use->image, &text))
+		if (use->runs)
+			continue;
+		sentence_printf(&why, "%s sample%s: ", human_count(use->samples).text,
+				human_plural(use->samples));
+		if (!image_explain_names(use->image, &why))
 			continue;
 		if (++count <= MOST_NAMED)
-			problems_add(problems, PROBLEM_MISSING_BINARY, NULL, "%s sample%s: %s",
-				     human_count(use->samples).text, human_plural(use->samples),
-				     text_string(&text));
+			problems_add_sentence(problems, PROBLEM_MISSING_BINARY, NULL, &why);
 		else
 			unnamed_samples += use->samples;
-		problems->failed |= text.failed;
 	}
 	if (count > MOST_NAMED)
 		problems_add(problems, PROBLEM_MISSING_BINARY, NULL,
@@ -66,12 +66,13 @@ static void add_missing_names(struct problems *problems, const struct binary_lis
 
 static void add_missing_source(struct problems *problems, struct image *image)
 {
-	AUTO(text_deinit) struct text text = { 0 };
+	AUTO(sentence_deinit) struct sentence why = { 0 };
 
-	if (image_explain_source(image, &text))
-		problems_add(problems, PROBLEM_MISSING_SOURCE, NULL, "%s: %s", image_name(image),
-			     text_string(&text));
-	problems->failed |= text.failed;
+	if (image_explain_source(image, &why))
+		problems_add(problems, PROBLEM_MISSING_SOURCE, NULL, "%s: %.*s; %s",
+			     image_name(image), (int)sentence_cause_length(&why),
+			     text_string(&why.text), sentence_hint(&why));
+	problems->failed |= why.text.failed;
 }
 
 static void add_unverified(struct problems *problems, const struct binary_list *list)
@@ -107,25 +108,29 @@ static void add_unverified(struct problems *problems, const struct binary_list *
 
 void problems_add_mismatch(struct problems *problems, const struct binary_use *use)
 {
-	AUTO(text_deinit) struct text text = { 0 };
+	AUTO(sentence_deinit) struct sentence why = { 0 };
 
 	if (!use->mismatch || binary_use_is_unmet(use))
 		return;
 	if (use->uncertain_samples)
-		text_printf(&text, "%s sample%s: ", human_count(use->uncertain_samples).text,
-			    human_plural(use->uncertain_samples));
-	image_explain_doubt(use->image, use->mismatch, &text);
-	problems_add(problems, PROBLEM_WRONG_BINARY, NULL, "%s", text_string(&text));
-	problems->failed |= text.failed;
+		sentence_printf(&why, "%s sample%s: ", human_count(use->uncertain_samples).text,
+				human_plural(use->uncertain_samples));
+	image_explain_doubt(use->image, use->mismatch, &why);
+	problems_add_sentence(problems, PROBLEM_WRONG_BINARY, NULL, &why);
 	problems->is_incomplete = true;
 }
 
 static void add_damage(struct problems *problems, const struct binary_list *list)
 {
-	vector_for_each(use, list)
-		if (image_origin(use->image)->damage)
-			problems_add(problems, PROBLEM_DOUBTFUL_BINARY, NULL, "%s",
-				     image_origin(use->image)->damage);
+	vector_for_each(use, list) {
+		const struct image_origin *origin = image_origin(use->image);
+
+		if (origin->damage && *origin->damage_hint)
+			problems_add(problems, PROBLEM_DOUBTFUL_BINARY, NULL, "%s; %s",
+				     origin->damage, origin->damage_hint);
+		else if (origin->damage)
+			problems_add(problems, PROBLEM_DOUBTFUL_BINARY, NULL, "%s", origin->damage);
+	}
 }
 
 void problems_add_binaries(struct problems *problems, const struct quality *quality)

@@ -7,23 +7,49 @@
 #include "decoder/format/human.h"
 #include "decoder/format/quality/sample_problems.h"
 
+void problems_add_sentence(struct problems *problems, enum problem_kind kind, const char *file,
+			   struct sentence *sentence)
+{
+	char *message = arena_strdup(&problems->strings, text_string(&sentence->text));
+	struct problem problem = { kind, file, message, "" };
+
+	if (!message || sentence->text.failed) {
+		problems->failed = true;
+		return;
+	}
+	if (sentence->hint_offset) {
+		message[sentence_cause_length(sentence)] = '\0';
+		problem.hint = message + sentence->hint_offset;
+	}
+	problems->failed |= !vector_push(&problems->list, problem);
+}
+
 void problems_add(struct problems *problems, enum problem_kind kind, const char *file,
 		  const char *format, ...)
 {
-	AUTO(text_deinit) struct text text = { 0 };
+	AUTO(sentence_deinit) struct sentence sentence = { 0 };
 	va_list args;
 
 	va_start(args, format);
-	text_vprintf(&text, format, args);
+	sentence_vprintf(&sentence, format, args);
 	va_end(args);
+	problems_add_sentence(problems, kind, file, &sentence);
+}
 
-	char *message = arena_strdup(&problems->strings, text_string(&text));
-	char *separator = message ? strstr(message, "; ") : NULL;
-	struct problem problem = { kind, file, message, separator ? separator + 2 : "" };
+/* As problems_add(), where the arguments hold no name, so that the hint may begin in them. */
+static PRINTF_LIKE(4, 5) void add_words(struct problems *problems, enum problem_kind kind,
+					const char *file, const char *format, ...)
+{
+	AUTO(text_deinit) struct text words = { 0 };
+	AUTO(sentence_deinit) struct sentence sentence = { 0 };
+	va_list args;
 
-	if (separator)
-		*separator = '\0';
-	problems->failed |= text.failed || !message || !vector_push(&problems->list, problem);
+	va_start(args, format);
+	text_vprintf(&words, format, args);
+	va_end(args);
+	sentence_add(&sentence, text_string(&words));
+	problems_add_sentence(problems, kind, file, &sentence);
+	problems->failed |= words.failed;
 }
 
 void problems_deinit(struct problems *problems)
@@ -56,8 +82,8 @@ static void add_records(struct problems *problems, const struct quality *quality
 		machine_doubts(session_machine(quality->query->session));
 
 	if (records->damage.kind != PERF_INTACT)
-		problems_add(problems, PROBLEM_DAMAGED_FILE, session_name(quality->query->session),
-			     "the result is partial: %s", records->damage.message);
+		add_words(problems, PROBLEM_DAMAGED_FILE, session_name(quality->query->session),
+			  "the result is partial: %s", records->damage.message);
 	add_count(problems, quality, PROBLEM_DAMAGED_FILE, quality_damaged_records(quality),
 		  "damaged records skipped");
 	add_count(problems, quality, PROBLEM_IGNORED_RECORDS, records->unknown,
@@ -114,8 +140,8 @@ static void add_gaps(struct problems *problems, const struct quality *quality, e
 	if (cures[cause] && !(cause == GAP_LOST_DATA &&
 			      session_records(quality->query->session)->damage.kind != PERF_INTACT))
 		text_printf(&text, "; %s", cures[cause]);
-	problems_add(problems, PROBLEM_GAP, session_name(quality->query->session), "%s",
-		     text_string(&text));
+	add_words(problems, PROBLEM_GAP, session_name(quality->query->session), "%s",
+		  text_string(&text));
 	problems->failed |= text.failed;
 }
 
@@ -125,13 +151,13 @@ static void add_tasks(struct problems *problems, const struct quality *quality)
 	uint64_t guesses = quality->trace.total.counts.guessed_tasks;
 
 	if (guesses)
-		problems_add(problems, PROBLEM_GUESSED_TASKS, session_name(quality->query->session),
-			     "the task is a guess at %s place%s%s", human_count(guesses).text,
-			     human_plural(guesses),
-			     settings->traces_kernel
-				     ? ", where a switch could not be matched with its record"
-				     : ", as the times are too coarse; trace the kernel too, "
-				       "or record with mtc=1,mtc_period=3");
+		add_words(problems, PROBLEM_GUESSED_TASKS, session_name(quality->query->session),
+			  "the task is a guess at %s place%s%s", human_count(guesses).text,
+			  human_plural(guesses),
+			  settings->traces_kernel
+				  ? ", where a switch could not be matched with its record"
+				  : ", as the times are too coarse; trace the kernel too, "
+				    "or record with mtc=1,mtc_period=3");
 	if (!settings->per_cpu || settings->in_samples || !settings->has_branches ||
 	    (settings->timed && settings->switches != SWITCHES_NONE))
 		return;
@@ -185,9 +211,9 @@ static void add_samples(struct problems *problems, const struct quality *quality
 		uint64_t count = quality_count_of(quality, row);
 
 		if (count && row->warning)
-			problems_add(problems, row->kind, name, "%s %s%s %s %s",
-				     human_count(count).text, row->noun, human_plural(count),
-				     row->fate, row->warning);
+			add_words(problems, row->kind, name, "%s %s%s %s %s",
+				  human_count(count).text, row->noun, human_plural(count),
+				  row->fate, row->warning);
 	}
 	for (enum stack_cut cut = STACK_NOT_CUT + 1; cut < STACK_CUT_COUNT; cut++)
 		if (stacks->cut[cut])
@@ -202,8 +228,7 @@ void problems_add_events(struct problems *problems, const struct perf_file *file
 	AUTO(text_deinit) struct text text = { 0 };
 
 	if (file && explain_shortage(&text, file))
-		problems_add(problems, PROBLEM_DOUBTFUL_SAMPLES, file->name, "%s",
-			     text_string(&text));
+		add_words(problems, PROBLEM_DOUBTFUL_SAMPLES, file->name, "%s", text_string(&text));
 	problems->failed |= text.failed;
 }
 
@@ -259,8 +284,8 @@ void problems_add_failure(struct problems *problems, const struct quality *quali
 	struct error why;
 
 	explain_failure(quality, &why);
-	problems_add(problems, PROBLEM_UNDECODABLE, session_name(quality->query->session), "%s",
-		     error_text(&why).text);
+	problems_add(problems, PROBLEM_UNDECODABLE, session_name(quality->query->session), "%s; %s",
+		     why.message, why.hint);
 }
 
 const char *problem_text(const struct problem *problem, bool with_file, struct text *text)

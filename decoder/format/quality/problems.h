@@ -52,7 +52,9 @@ void problems_add_events(struct problems *problems, const struct perf_file *file
 /* The part about binaries, and that about one which is in use though in doubt, if it is. */
 void problems_add_binaries(struct problems *problems, const struct quality *quality);
 void problems_add_mismatch(struct problems *problems, const struct binary_use *use);
-/* What follows the first "; " is the hint. */
+void problems_add_sentence(struct problems *problems, enum problem_kind kind, const char *file,
+			   struct sentence *sentence);
+/* What follows the first "; " of `format` itself is the hint. */
 void problems_add(struct problems *problems, enum problem_kind kind, const char *file,
 		  const char *format, ...) PRINTF_LIKE(4, 5);
 void problems_deinit(struct problems *problems);

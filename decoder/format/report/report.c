@@ -9,7 +9,7 @@
 /* Such a binary has a warning of its own. */
 static bool has_unread_sources(const struct binary_uses *binaries)
 {
-	AUTO(text_deinit) struct text why = { 0 };
+	AUTO(sentence_deinit) struct sentence why = { 0 };
 
 	map_for_each(use, &binaries->by_image)
 		if (image_explain_source(use->value.image, &why))

@@ -1,5 +1,6 @@
 #include "decoder/format/script/sample_list.h"
 
+#include "base/cleanup.h"
 #include "decoder/format/human.h"
 #include "decoder/format/quality/problems.h"
 
@@ -120,8 +121,13 @@ static void explain(const struct sample_list *list, bool has_samples, struct wri
 		writer_warn(out, "%s: no sample has last branches; %s", name,
 			    list->style.config ? "add l to --itrace, as in --itrace=i1000il"
 					       : "record with -b");
-	if (about_itrace)
-		writer_warn(out, "%s: %s %s", name, options->itrace_option, about_itrace);
+	if (about_itrace) {
+		AUTO(sentence_deinit) struct sentence warning = { 0 };
+
+		sentence_printf(&warning, "%s: %s ", name, options->itrace_option);
+		sentence_add(&warning, about_itrace);
+		writer_warn_sentence(out, &warning);
+	}
 	if (has_samples || shows_any_records(&options->records) ||
 	    quality_trace_failed(&list->quality))
 		return;

@@ -149,8 +149,11 @@ void contents_read_jitdump(struct contents *contents, struct search *search, con
 	contents->jit.count = reader.loads.count;
 	contents->jit.unread_size = unread_size;
 	if (unread_size)
-		contents->origin.damage = search_printf(
-			search,
-			"%s: cut short or damaged at offset 0x%zx, so later code is missing", path,
-			reader.file.size - unread_size);
+		contents_note_damage(
+			contents,
+			search_printf(
+				search,
+				"%s: cut short or damaged at offset 0x%zx, so later code is missing",
+				path, reader.file.size - unread_size),
+			"");
 }

@@ -268,8 +268,10 @@ static void note_if_unused(struct contents *contents, struct search *search, con
 		    strcmp(place->path, named) != 0)
 			continue;
 		image_place_explain(place, &why);
-		contents->origin.damage =
-			search_printf(search, "%s: not used: %s", place->path, text_string(&why));
+		contents_note_damage(
+			contents,
+			search_printf(search, "%s: not used: %s", place->path, text_string(&why)),
+			"");
 	}
 }
 

@@ -144,10 +144,10 @@ static inline int byte_at(struct image *image, uint64_t offset)
 
 static inline void assert_explains(struct image *image, const char *part)
 {
-	struct text text = { 0 };
+	struct sentence why = { 0 };
 
-	assert_true(image_explain(image, &text));
-	if (!strstr(text_string(&text), part))
-		fail_msg("\"%s\" is not in \"%s\"", part, text_string(&text));
-	text_deinit(&text);
+	assert_true(image_explain(image, &why));
+	if (!strstr(text_string(&why.text), part))
+		fail_msg("\"%s\" is not in \"%s\"", part, text_string(&why.text));
+	sentence_deinit(&why);
 }

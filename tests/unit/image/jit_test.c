@@ -90,7 +90,8 @@ static void assert_lines(struct image *image, size_t load, const char *expected)
 
 static void lines_belong_to_the_next_load_alone(void **state)
 {
-	struct text dump = begin_dump(0), why = { 0 };
+	struct text dump = begin_dump(0);
+	struct sentence why = { 0 };
 	size_t count;
 
 	add_lines(&dump, 0x5000, 1, "app.js");
@@ -109,8 +110,8 @@ static void lines_belong_to_the_next_load_alone(void **state)
 	image_source_rows(image, &count);
 	assert_int_equal(count, 2);
 	assert_true(image_explain_source(image, &why));
-	assert_non_null(strstr(text_string(&why), "2 functions are garbled"));
-	text_deinit(&why);
+	assert_non_null(strstr(text_string(&why.text), "2 functions are garbled"));
+	sentence_deinit(&why);
 }
 
 static void the_lines_of_v8_are_moved_back_if_it_has_moved_them(void **state)

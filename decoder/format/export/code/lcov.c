@@ -228,14 +228,14 @@ static void write_files(struct writer *out, const struct coverage *coverage)
 
 static bool lacks_lines(const struct export_job *job, struct image *image, struct error *err)
 {
-	AUTO(text_deinit) struct text why = { 0 };
+	AUTO(sentence_deinit) struct sentence why = { 0 };
 
 	if (!image_origin(image)->has_code && image_explain(image, &why)) {
-		error_format_sentence(err, ERROR_NO_DATA, text_string(&why));
+		sentence_to_error(&why, ERROR_NO_DATA, err);
 		return error_wrap(err, "%s", session_name(job->query->session));
 	}
 	if (image_explain_source(image, &why)) {
-		error_format_sentence(err, ERROR_NO_DATA, text_string(&why));
+		sentence_to_error(&why, ERROR_NO_DATA, err);
 		return error_wrap(err, "%s", image_name(image));
 	}
 	return error_set(err, ERROR_NO_DATA,

@@ -16,7 +16,7 @@ struct translation {
 static bool translation_init(struct translation *translation, struct image *image,
 			     enum pgo_base base, struct error *err)
 {
-	AUTO(text_deinit) struct text why = { 0 };
+	AUTO(sentence_deinit) struct sentence why = { 0 };
 	uint64_t text_address;
 
 	*translation = (struct translation){ 0 };
@@ -29,10 +29,11 @@ static bool translation_init(struct translation *translation, struct image *imag
 				 image_kind(image) == IMAGE_KERNEL ? ", with --vmlinux" : "");
 	if (!image_text_address(image, &text_address)) {
 		if (image_kind(image) == IMAGE_KERNEL)
-			text_add(&why, "only the kernel's image has them; pass it with --vmlinux");
+			sentence_add(&why,
+				     "only the kernel's image has them; pass it with --vmlinux");
 		else if (!image_explain(image, &why))
-			text_printf(&why, "%s is no ELF file", image_name(image));
-		error_format_sentence(err, ERROR_NO_DATA, text_string(&why));
+			sentence_printf(&why, "%s is no ELF file", image_name(image));
+		sentence_to_error(&why, ERROR_NO_DATA, err);
 		return error_wrap(err, "this format needs the binary's addresses");
 	}
 	translation->image = image;

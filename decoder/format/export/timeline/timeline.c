@@ -196,6 +196,7 @@ bool timeline_export(const struct export_job *job, const struct timeline_client 
 {
 	uint64_t max_size = job->options->max_size ? job->options->max_size : DEFAULT_MAX_SIZE;
 	AUTO(text_deinit) struct text omissions = { 0 };
+	AUTO(sentence_deinit) struct sentence warning = { 0 };
 	AUTO(slice_set_deinit) struct slice_set set;
 
 	if (!slice_set_init(&set, job->query, job->options->min_duration,
@@ -222,7 +223,8 @@ bool timeline_export(const struct export_job *job, const struct timeline_client 
 	if (set.other_event)
 		export_warn_of_other_events(job, set.event, set.other_event);
 	add_omissions(&omissions, job, &set);
+	sentence_add(&warning, text_string(&omissions));
 	if (omissions.length)
-		writer_warn(job->out, "%s", text_string(&omissions));
+		writer_warn_sentence(job->out, &warning);
 	return true;
 }
