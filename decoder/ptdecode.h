@@ -280,8 +280,10 @@ const struct ptd_error *ptd_query_error(const ptd_query *query);
  * Each decodes as much as the query needs, and can fail after it has given part of its answer:
  *
  * PTD_ERR_ARGUMENT	options contradict each other, or the recording is busy with a question
- * PTD_ERR_NO_DATA	the query has a window and the recording no times; or there are no samples,
- *			and none of the trace could be followed, as when its binaries are missing
+ * PTD_ERR_NO_DATA	the query has a window and the recording no times; or none of the trace
+ *			could be followed, as when its binaries are missing. Profiles, trees and
+ *			samples then fail after giving what the recorded samples show; slices and
+ *			exports make do with those, if there are any.
  * PTD_ERR_CANCELLED, PTD_ERR_STOPPED, PTD_ERR_NO_MEMORY, PTD_ERR_SYSTEM, PTD_ERR_BAD_INPUT
  *
  * If nothing passes the filters, the callback is not called, and that is no failure. ptd_quality()
@@ -292,6 +294,7 @@ const struct ptd_error *ptd_query_error(const ptd_query *query);
  * Decodes the whole trace once, and keeps an index of it in the recording. Later questions that
  * need call stacks then start near their window, and not at the start of the trace. Their answers
  * are the same with and without it. It ignores the query's options, and is quick the second time.
+ * It succeeds even if none of the trace can be followed.
  */
 int ptd_index(ptd_query *query);
 

@@ -11,7 +11,6 @@
 #include "decoder/analysis/calltree/options.h"
 #include "decoder/api/ids.h"
 #include "decoder/format/export/options.h"
-#include "decoder/format/outcome.h"
 #include "decoder/format/quality/problems.h"
 #include "decoder/format/script/options.h"
 #include "decoder/query/options.h"
@@ -126,7 +125,6 @@ struct question {
 	struct query_settings settings; /* the asker's, with their defaults; it owns nothing */
 	struct query query;
 	struct writer writer;	 /* its warnings go to the asker's last_answer */
-	bool has_samples;	 /* recorded ones, as the writer was told */
 	bool skips_instructions; /* on purpose, so that a lack of them is no problem */
 	uint64_t given;		 /* how many items */
 	char *items;		 /* that have not been given yet */
@@ -147,12 +145,6 @@ void last_answer_take_warning(struct writer *writer, struct sentence *warning);
 int question_ask(ptd_query *query, struct request request);
 /* Gives the items so far. Fails if the callback stops the question or it has been cancelled. */
 bool question_flush(struct question *question, struct error *err);
-
-/* Recorded samples are an answer even without the trace, as in conclude_decoding(). */
-static inline bool question_is_answered(const struct question *question, enum outcome outcome)
-{
-	return outcome == OUTCOME_DONE || (outcome == OUTCOME_UNDECODED && question->has_samples);
-}
 
 enum { BATCH_ITEMS = 512 };
 

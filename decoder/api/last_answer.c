@@ -35,7 +35,6 @@ void last_answer_take_quality(struct writer *writer, const struct quality *quali
 	const struct trace_counts *counts = &quality->trace.total.counts;
 	size_t known = answer->found.list.count;
 
-	question->has_samples = quality->samples.samples;
 	problems_add_all(&answer->found, quality);
 	if (quality_trace_failed(quality) && !question->skips_instructions)
 		problems_add_failure(&answer->found, quality);

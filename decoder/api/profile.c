@@ -66,6 +66,13 @@ static struct report report_of(struct question *question)
 				&question->settings.stacks, &question->writer, question };
 }
 
+/* Fails where the program does, but first gives what that would have printed. */
+static bool conclude(struct question *question, enum outcome outcome, struct error *err)
+{
+	return outcome != OUTCOME_FAILED && question_flush(question, err) &&
+	       outcome == OUTCOME_DONE;
+}
+
 static bool give_rows(void *context, const struct profile *profile, struct error *err)
 {
 	struct question *question = context;
@@ -91,7 +98,7 @@ static bool give_profile(struct question *question, struct error *err)
 {
 	struct report report = report_of(question);
 
-	return question_is_answered(question, report_profile(&report, give_rows, err));
+	return conclude(question, report_profile(&report, give_rows, err), err);
 }
 
 int ptd_profile(ptd_query *query, size_t row_size, ptd_batch_fn *take, void *context)
@@ -152,7 +159,7 @@ static bool give_trees(struct question *question, struct error *err)
 
 	if (report.stacks->callers && report.stacks->callees)
 		return error_set(err, ERROR_ARGUMENT, "give only one of --callers and --callees");
-	return question_is_answered(question, report_trees(&report, give_forest, err));
+	return conclude(question, report_trees(&report, give_forest, err), err);
 }
 
 int ptd_call_tree(ptd_query *query, size_t node_size, ptd_batch_fn *take, void *context)

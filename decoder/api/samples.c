@@ -263,9 +263,8 @@ static bool give_samples(struct question *question, struct error *err)
 		(struct trace_sink){ { take_sample, &listing }, take_run, take_gap, take_batch };
 	return query_samples(&question->query, &request, &list->quality, err) &&
 	       question_flush(question, err) &&
-	       question_is_answered(question,
-				    sample_list_conclude(list, question->given > listing.gaps,
-							 &question->writer, err));
+	       sample_list_conclude(list, question->given > listing.gaps, &question->writer, err) ==
+		       OUTCOME_DONE;
 }
 
 int ptd_samples(ptd_query *query, size_t sample_size, ptd_batch_fn *take, void *context)

@@ -322,6 +322,7 @@ class SameAsTheProgram(Case):
                 ("no call stacks", "report", Query.profile, {"children": True}),
                 ("has source lines", "report", Query.profile, {"sort": "srcline"}),
                 ("nothing passes", "report", Query.profile, {"comms": "other"}),
+                ("'nope'", "report", Query.profile, {"symbols": "nope"}),
                 ("nothing passes", "script", Query.samples, {"comms": "other"}),
                 ("needs branches", "script", Query.samples, {"itrace": "b"}),
                 ("no samples of the kinds", "script", Query.samples, {"no_itrace": True})):
@@ -451,11 +452,18 @@ trace  psb+ tsc=900000000; tip.pge spin; tnt T; tip.pgd; tip.pge test; tip done
         for question in query.profile, query.call_tree, lambda: query.export("folded"):
             self.assertFails(ptd.ERR_NO_DATA, "notnt", question)
             self.assertEqual(told(), [(ptd.PROBLEM_UNDECODABLE, True, True)])
-        query = Query(opened(self.scenario(text + "at 5 sample main main")))
-        for question in query.profile, query.call_tree, query.samples, lambda: query.export("folded"):
-            self.assertTrue(question())
-            self.assertEqual([each for each in told() if each[1]],
-                             [(ptd.PROBLEM_UNDECODABLE, True, True)])
+        folder = self.scenario(text + "at 5 sample main main")
+        query = Query(opened(folder))
+        self.assertEqual(program("report", folder, check=False).returncode, 1)
+        for name in "profile", "call_tree", "samples":
+            counts = []
+            self.assertFails(ptd.ERR_NO_DATA, "notnt", query.call, name, 8,
+                             ptd.BatchFn(lambda _, items, count: counts.append(count) or 0), None)
+            self.assertTrue(counts)
+            self.assertIn((ptd.PROBLEM_UNDECODABLE, True, True), told())
+        self.assertTrue(query.export("folded"))
+        self.assertEqual([each for each in told() if each[1]],
+                         [(ptd.PROBLEM_UNDECODABLE, True, True)])
 
     def test_a_question_ignores_the_options_of_the_others(self):
         recording = opened(DEMO)
