@@ -44,7 +44,7 @@ check-sanitized: test-tools
 	$(MAKE) BUILD=$(SANITIZED) CFLAGS='-O1 -g $(SANITIZERS)' CPPFLAGS=-DWITHOUT_ASSEMBLY \
 		$(SANITIZED)/ptdecode check-unit check-found
 	ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99 VARIANT=$(abspath $(SANITIZED)) \
-		$(RUN_BATS_FILES) --filter-tags '!slow,!no-sanitizer' tests/cli tests/differential/report.bats
+		$(RUN_BATS_FILES) --filter-tags '!no-sanitizer' tests/cli tests/differential/report.bats
 
 # Real recordings are not part of the project: CORPUS names a folder of them, with a MANIFEST.tsv.
 check-corpus: test-tools

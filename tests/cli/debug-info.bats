@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Debug information that is compressed, or kept in other files.
-# bats file_tags=slow
+# bats file_tags=slow,no-sanitizer
 load common
 load debug-info
 

@@ -19,7 +19,7 @@ used_checkpoints() {
 	done
 }
 
-# bats test_tags=slow
+# bats test_tags=slow,no-sanitizer
 @test "more windows of more programs, with small chunks and with few checkpoints" {
 	local case
 	for case in kernel kernel-cyc kernel-damaged multi overflow snapshot threads; do

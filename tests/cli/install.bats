@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # make install, uninstall, dist and deb, and what they deliver.
 # shellcheck disable=SC2154
-# bats file_tags=slow
+# bats file_tags=slow,no-sanitizer
 load common
 
 DEMO=$ROOT/testdata/demo

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # The limits of ptdecode-damage(7), and recordings that are large in one respect.
-# bats file_tags=slow
+# bats file_tags=slow,no-sanitizer
 load common
 
 # within MIB COMMAND...: in so much address space, and a time that only a hang would need

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # A name from a recording or a binary can neither command a terminal nor break a format.
+# bats file_tags=slow
 load common
 
 # Every name holds the word Name, and every Name becomes four bytes that would do harm.

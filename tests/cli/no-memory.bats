@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Each allocation fails in turn.
-# bats file_tags=slow
+# bats file_tags=slow,no-sanitizer
 load common
 load every-command
 

@@ -54,10 +54,12 @@ passes() {
 	passes "$ROOT/tests/scenario/cases/stacks.scn"
 }
 
+# bats test_tags=slow
 @test "random programs, schedules and packet timings decode to what ran" {
 	passes --random 1 16
 }
 
+# bats test_tags=slow
 @test "overwritten trace bytes leave all outside their PSB segments exact" {
 	"$ROOT/tests/scenario/sweep" ptdecode 1 6 12
 }

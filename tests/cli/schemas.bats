@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # What the commands print as JSON is what the schemas describe, and no more.
+# bats file_tags=slow
 load common
 load schemas
 

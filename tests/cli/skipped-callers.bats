@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Callers that a sampled stack leaves out are put in, and marked.
+# bats file_tags=slow
 load common
 
 # record METHOD COMPILER FLAG...: the commoner stacks of frameless.c, from main on

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # Which perf maps and jitdumps are found and believed.
 # shellcheck disable=SC2154
+# bats file_tags=slow
 load common
 load trust
 

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # A binary is believed if nothing speaks against it, marked if it is in doubt, and else refused.
 # shellcheck disable=SC2154
+# bats file_tags=slow
 load common
 load trust
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # `ptdecode dump` against libipt's packet decoder: the offset, kind and fields of every packet.
+# bats file_tags=slow
 load ../cli/common
 
 # ours DUMP_ARGUMENTS...: the packets, without their bytes.

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # ptdecode script prints what perf script prints. perf is slow, so only so many lines of each
 # listing are compared; set SCRIPT_LINES to a huge number to compare all.
+# bats file_tags=slow
 load ../cli/common
 
 CASES=$BUILD/cases
