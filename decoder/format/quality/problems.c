@@ -60,8 +60,8 @@ void problems_deinit(struct problems *problems)
 
 static const char *const cures[GAP_CAUSE_COUNT] = {
 	[GAP_OVERFLOW] = "record fewer timing packets (no cyc, a larger mtc_period)",
-	[GAP_LOST_DATA] = "the totals lack all that ran meanwhile, so give perf record a larger "
-			  "buffer, as with -m,64M",
+	[GAP_LOST_DATA] =
+		"the totals lack all that ran meanwhile, so give perf record a larger buffer, as with -m,64M",
 	[GAP_MISMATCH] = "check that the binaries are the ones that ran",
 	[GAP_BAD_PACKET] = "'ptdecode dump' shows the bytes",
 	[GAP_SNAPSHOT_HOLE] = "larger snapshots overlap more often",
