@@ -41,7 +41,7 @@ static struct image_store *create_store(struct image_search search)
 	return image_store_create(&search, &err);
 }
 
-static void unwind_from(struct code_place place)
+static void unwind_from(struct unwind_site place)
 {
 	AUTO(unwind_cache_deinit) struct unwind_cache cache = { 0 };
 	const struct unwind_rules *rules = unwind_cache_rules(&cache, place);
@@ -68,7 +68,7 @@ static void ask_about(struct image *image, uint64_t offset)
 	image_source_at(image, offset);
 	image_source_copies(image, offset, &copies);
 	vector_deinit(&copies);
-	unwind_from((struct code_place){ image, offset });
+	unwind_from((struct unwind_site){ image, offset });
 }
 
 /* Whatever the file says, the functions must tile the image. */
