@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # Bundles: making them, opening them, and refusing them.
 # shellcheck disable=SC2154
+# bats file_tags=slow
 load common
 
 DEMO=$ROOT/testdata/demo

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # Recordings, bundles and reports, as people compress and archive them.
 # shellcheck disable=SC2154
+# bats file_tags=slow
 load common
 
 DEMO=$ROOT/testdata/demo
