@@ -60,7 +60,6 @@ struct perf_file {
 	struct perf_tracepoints tracepoints;
 	struct perf_auxtrace_info auxtrace_info;
 	struct perf_time_conv time_conv;
-	bool has_id_index;
 
 	/* Sideband records carry times, so perf_record.when is a time and not an ordinal. */
 	bool timed;

@@ -95,7 +95,6 @@ static bool gather_id_index(struct perf_file *file, const struct perf_record *re
 		id->tid = tid;
 		id->machine_pid = machine_pid ? machine_pid : -1;
 		id->vcpu = machine_pid ? vcpu : -1;
-		file->has_id_index = true;
 	}
 	return true;
 }

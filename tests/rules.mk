@@ -74,7 +74,10 @@ lint-shell:
 	$(if $(strip $(SHELL_FILES)),shellcheck -x $(SHELL_FILES))
 	@tests/lint-bats $(filter tests/%.bats tests/%.bash,$(FILES))
 
+# All headers must also compile together, so that no two define one name.
 typecheck:
+	@find arch base decoder perfdata -name '*.h' -printf '#include "%p"\n' | \
+		$(CC) $(ALL_CPPFLAGS) -fsyntax-only -xc -
 	$(if $(filter $(SOURCES),$(FILES)),@for compiler in gcc clang; do \
 		$$compiler $(ALL_CPPFLAGS) $(WARNINGS) -Werror -fsyntax-only \
 			$(filter $(SOURCES),$(FILES)) || exit; \

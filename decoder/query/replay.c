@@ -147,9 +147,9 @@ static bool read_path(struct replay *replay, struct queue_reader *queue, uint64_
 	return true;
 }
 
-static bool take_stock(struct replay *replay, struct error *err)
+static bool between_chunks(struct replay *replay, struct error *err)
 {
-	if (replay->host->take_stock && !replay->host->take_stock(replay->host, err))
+	if (replay->host->between_chunks && !replay->host->between_chunks(replay->host, err))
 		return false;
 	return !replay->tracker->setup.failed || error_no_memory(err);
 }
@@ -169,7 +169,7 @@ static bool open_next_path(struct replay *replay, size_t index, struct error *er
 {
 	struct queue_reader *queue = &replay->readers.items[index];
 
-	if (!pass_path(replay, queue, true, err) || !take_stock(replay, err) ||
+	if (!pass_path(replay, queue, true, err) || !between_chunks(replay, err) ||
 	    !trace_run_next(replay->run, index, &queue->chunk, err))
 		return false;
 	if (!queue->chunk.path)
@@ -289,7 +289,7 @@ bool replay_trace(struct query *query, struct stack_tracker *tracker, struct rep
 	vector_for_each(fact, &tracker->facts.blocks)
 		if (fact->function)
 			binary_uses_note_code(&quality->binaries, fact->function->image, 1);
-	if (!take_stock(&replay, err) || !trace_run_quality(replay.run, &quality->trace, err))
+	if (!between_chunks(&replay, err) || !trace_run_quality(replay.run, &quality->trace, err))
 		return false;
 	session_doubt_contradicted(query->session, &quality->trace.total);
 	return true;

@@ -13,7 +13,7 @@
 /* Embed it. */
 struct replay_host {
 	/* Called between chunks, and may be NULL. A failure ends the replay with its error. */
-	bool (*take_stock)(struct replay_host *host, struct error *err);
+	bool (*between_chunks)(struct replay_host *host, struct error *err);
 	/*
 	 * If this is not NULL, the observers hear nothing of most partial trees, and `merge` must
 	 * instead give the thread their frames. A thread's times are exact only with timed ones.

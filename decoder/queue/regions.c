@@ -60,7 +60,7 @@ static const struct region *region_of(const struct code_region *code)
 	return CONTAINER_OF(code, const struct region, code);
 }
 
-struct image *region_image(const struct code_region *region)
+static struct image *region_image(const struct code_region *region)
 {
 	return region_of(region)->mapping->image;
 }

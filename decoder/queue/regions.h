@@ -17,6 +17,3 @@ void regions_destroy(struct regions *regions);
 /* NULL if memory ran out. Takes a lock. */
 const struct code_region *regions_get(struct regions *regions, const struct mapping *mapping,
 				      uint32_t version);
-
-/* For a region that came from regions_get(). */
-struct image *region_image(const struct code_region *region);

@@ -28,7 +28,7 @@ script_on() { ptdecode script --quiet -i "$CASES/$1/perf.data" --symfs "$CASES/$
 	script_on multi --itrace=b --ns -F time,cpu,tid,ip,addr --time "$start,$stop" | cmp - expected
 }
 
-# Within a window, a lane takes each mark itself. Without one, it leaps over most.
+# Within a window, a queue takes each mark itself. Without one, it emits batches.
 @test "a window that holds everything changes nothing" {
 	for name in kernel-damaged kernel-cyc overflow snapshot; do
 		script_on "$name" --itrace=be --ns -F time,cpu,tid,ip,addr,flags --time 0,99999 >expected

@@ -315,7 +315,7 @@ static bool compact(struct tree_builder *builder)
 	return for_all_stacks(builder, renumber);
 }
 
-static bool take_stock(struct replay_host *host, struct error *err)
+static bool between_chunks(struct replay_host *host, struct error *err)
 {
 	enum { FEW_HOLES = 16 };
 	struct tree_builder *builder = CONTAINER_OF(host, struct tree_builder, host);
@@ -352,7 +352,7 @@ static bool build(struct call_tree *tree, struct query *query,
 			      change_cpu_task,
 			      charge,
 			      .run = tree->places ? count_by_place : NULL },
-		.host = { take_stock },
+		.host = { between_chunks },
 		.options = options,
 		.query = query,
 		.places = tree->places,

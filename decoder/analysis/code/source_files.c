@@ -64,12 +64,12 @@ static bool read_source(const struct source_files *files, struct source_file *so
 static bool is_newer(const struct source_file *source, struct image *image, const char *recording)
 {
 	/* Files that are copied together differ by a moment. Nix dates its own to 1970. */
-	enum { MOMENT = 1, FIRST_DAY = 24 * 60 * 60 };
+	enum { SLACK = 1, FIRST_DAY = 24 * 60 * 60 };
 	double built = time_of_change(image_origin(image)->file);
 
 	if (built <= 0)
 		built = time_of_change(recording);
-	return built > FIRST_DAY && source->changed > built + MOMENT &&
+	return built > FIRST_DAY && source->changed > built + SLACK &&
 	       !image_has_md5_of_source(image, source->file.bytes);
 }
 

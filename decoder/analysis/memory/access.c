@@ -43,7 +43,7 @@ bool access_of_sample(const struct machine *machine, const struct sample *sample
 		.function = sample->ip.image
 				    ? image_function_at(sample->ip.image, sample->ip.offset)
 				    : NULL,
-		.owner = is_shared ? -1 : (int64_t)thread_id_of(sample->task, 0).process,
+		.process = is_shared ? -1 : (int64_t)thread_id_of(sample->task, 0).process,
 	};
 	return true;
 }

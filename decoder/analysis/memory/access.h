@@ -24,7 +24,7 @@ struct access {
 	const struct function *function; /* NULL if no image holds the instruction */
 	/* The number of the process whose address it is, or -1: all processes share the kernel's.
 	 */
-	int64_t owner;
+	int64_t process;
 };
 
 /* False if the sample is of no load or store. `access` borrows from it. */

@@ -8,7 +8,8 @@ static int compare_lines(struct line_id a, struct line_id b)
 {
 	if (a.is_physical != b.is_physical)
 		return COMPARE(a.is_physical, b.is_physical);
-	return a.owner != b.owner ? COMPARE(a.owner, b.owner) : COMPARE(a.address, b.address);
+	return a.process != b.process ? COMPARE(a.process, b.process)
+				      : COMPARE(a.address, b.address);
 }
 
 uint64_t line_user_hash(struct line_user user)
@@ -41,7 +42,7 @@ bool contention_add(struct contention *contention, const struct machine *machine
 	uint64_t address = is_physical ? memory->physical_address : memory->address;
 	size_t known = contention->counting.entries.count;
 	struct line_user user = {
-		.line = { cache_line_of(address), is_physical ? -1 : access->owner, is_physical },
+		.line = { cache_line_of(address), is_physical ? -1 : access->process, is_physical },
 		.function = access->function,
 		.thread = thread_number(access->sample->task, access->sample->cpu),
 		.cpu = access->sample->cpu,

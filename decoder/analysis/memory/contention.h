@@ -10,7 +10,7 @@
 /* A physical line where samples have one, else a line of one process or of the kernel. */
 struct line_id {
 	uint64_t address;
-	int64_t owner;
+	int64_t process;
 	bool is_physical;
 };
 

@@ -83,7 +83,7 @@ struct memory_key memory_key_of(const struct access_order *order, const struct m
 	if (access_order_has(order, SORT_LINE) && memory->has_address) {
 		key.has_line = true;
 		key.line = cache_line_of(memory->address);
-		key.line_owner = access->owner;
+		key.line_process = access->process;
 	}
 	return key;
 }
@@ -102,7 +102,7 @@ uint64_t memory_key_hash(struct memory_key key)
 		key.data.region ? hash_string(key.data.region) : (uintptr_t)key.data.variable;
 
 	return hash_combine(row_key_hash(key.code) + (uintptr_t)key.op + outcome_number(&key),
-			    hash_combine(data + (uint32_t)key.line_owner, key.line));
+			    hash_combine(data + (uint32_t)key.line_process, key.line));
 }
 
 static bool regions_equal(const char *a, const char *b)
@@ -114,6 +114,6 @@ bool memory_key_equal(struct memory_key a, struct memory_key b)
 {
 	return row_key_equal(a.code, b.code) && a.op == b.op &&
 	       outcome_number(&a) == outcome_number(&b) && a.has_line == b.has_line &&
-	       a.line == b.line && a.line_owner == b.line_owner &&
+	       a.line == b.line && a.line_process == b.line_process &&
 	       a.data.variable == b.data.variable && regions_equal(a.data.region, b.data.region);
 }

@@ -27,7 +27,7 @@ struct memory_key {
 	struct data_outcome outcome;
 	struct data_place data;
 	uint64_t line;
-	int64_t line_owner; /* as in an access */
+	int64_t line_process; /* as in an access */
 };
 
 struct memory_key memory_key_of(const struct access_order *order, const struct machine *machine,

@@ -237,7 +237,7 @@ static void ptwrite(struct thread_observer *observer, struct tracked_thread *thr
 						     .value = value });
 }
 
-static bool take_stock(struct replay_host *host, struct error *err)
+static bool between_chunks(struct replay_host *host, struct error *err)
 {
 	return !CONTAINER_OF(host, struct timeline, host)->failed;
 }
@@ -349,7 +349,7 @@ bool timeline_replay(struct query *query, struct timeline_sink *sink, struct qua
 	AUTO(timeline_deinit)
 	struct timeline timeline = {
 		.observer = { { enter, leave }, reappear, change_cpu_task, NULL, ptwrite },
-		.host = { take_stock, .accepts = accepts, .merge = merge },
+		.host = { between_chunks, .accepts = accepts, .merge = merge },
 		.sink = sink,
 		.filter = query->filter,
 		.clock = trace_settings_clock(&session_trace(query->session)->settings),

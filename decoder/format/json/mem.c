@@ -28,8 +28,8 @@ static void print_key(struct json *json, const struct memory_key *row, unsigned 
 			json_hex(json, "line", row->line);
 		else
 			json_null(json, "line");
-		if (row->has_line && row->line_owner >= 0)
-			json_signed(json, "line_pid", (int32_t)row->line_owner);
+		if (row->has_line && row->line_process >= 0)
+			json_signed(json, "line_pid", (int32_t)row->line_process);
 		break;
 	default:
 		report_print_key(json, &row->code, key);

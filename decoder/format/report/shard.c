@@ -90,12 +90,12 @@ void report_print_shard(struct json *json, const struct profile *profile)
 	json_end_object(json);
 }
 
-static bool read_part(const char **text, char ending, uint32_t *part)
+static bool read_part(const char **text, char terminator, uint32_t *part)
 {
 	size_t digits = strspn(*text, "0123456789");
 	uint64_t number = strtoull(*text, NULL, 10);
 
-	if ((*text)[digits] != ending || !digits || number > MOST_SHARDS)
+	if ((*text)[digits] != terminator || !digits || number > MOST_SHARDS)
 		return false;
 	*text += digits + 1;
 	*part = (uint32_t)number;

@@ -52,8 +52,6 @@ field_printer print_interrupt_registers, print_user_registers, print_tracepoint;
 
 /* "COND", "CALL" and so on; "" if the type was not recorded. */
 const char *branch_type_name(const struct perf_branch *branch);
-/* The name of an x86 register by its number in a sample, or NULL. */
-const char *register_name(unsigned number);
 
 /* payloads.c */
 field_printer print_payload;

@@ -66,7 +66,8 @@ const char *branch_type_name(const struct perf_branch *branch)
 	return index < ARRAY_SIZE(names) ? names[index] : "";
 }
 
-const char *register_name(unsigned number)
+/* The name of an x86 register by its number in a sample, or NULL. */
+static const char *register_name(unsigned number)
 {
 	static const char *const names[] = {
 		"AX", "BX", "CX", "DX", "SI", "DI", "BP",  "SP",  "IP",	 "FLAGS", "CS",	 "SS",

@@ -62,16 +62,16 @@ void candidate_examine(struct candidate *candidate, const char *real_path)
 	candidate->is_unlinked = !inode.links;
 }
 
-static bool is_after(uint64_t moment, struct wall_time time)
+static bool is_after(uint64_t when, struct wall_time time)
 {
-	return time.latest && moment > time.latest;
+	return time.latest && when > time.latest;
 }
 
-static bool is_during_recording(uint64_t moment, const struct file_loads *loads)
+static bool is_during_recording(uint64_t when, const struct file_loads *loads)
 {
 	uint64_t start = loads->recording_start.earliest;
 
-	return start && moment >= start && !is_after(moment, loads->recording_end);
+	return start && when >= start && !is_after(when, loads->recording_end);
 }
 
 /* A linker writes a new file at once; a file that is written over was born a run earlier. */

@@ -179,7 +179,8 @@ static struct doubts check_recorded(struct repair *repair, size_t recorded)
 		struct place target =
 			resolver_place(repair->resolver, PERF_CPUMODE_USER, call->target);
 		const struct function *called = known_function_at(target);
-		enum verdict link = check_link(&repair->repairer->checker, called, call->running);
+		enum call_verdict link =
+			check_link(&repair->repairer->checker, called, call->running);
 
 		if (link == UNDECIDABLE && (abandons_calls(called) || abandons_calls(call->caller)))
 			link = CONTRADICTED;

@@ -23,7 +23,7 @@ bool insn_at(struct place place, struct x86_insn *insn)
 	       x86_insn_decode(code.data, code.size, mode_of(place.image), insn) == X86_DECODED;
 }
 
-enum verdict check_call_site(struct place site, uint64_t target)
+enum call_verdict check_call_site(struct place site, uint64_t target)
 {
 	struct x86_insn insn;
 
@@ -107,8 +107,8 @@ bool is_stub_of(const struct function *stub, const struct function *function)
 	return strcspn(name, "@") == length && !memcmp(name, wanted, length);
 }
 
-enum verdict check_link(struct call_checker *checker, const struct function *called,
-			const struct function *running)
+enum call_verdict check_link(struct call_checker *checker, const struct function *called,
+			     const struct function *running)
 {
 	if (!called || !running)
 		return UNDECIDABLE;

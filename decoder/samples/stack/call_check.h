@@ -9,7 +9,7 @@
 #include "decoder/image/symbols/function.h"
 #include "decoder/samples/sample.h"
 
-enum verdict { CONFIRMED, UNDECIDABLE, CONTRADICTED };
+enum call_verdict { CONFIRMED, UNDECIDABLE, CONTRADICTED };
 
 /* How a function can be left other than by a call or a return. */
 struct function_exits {
@@ -33,10 +33,10 @@ bool insn_at(struct place place, struct x86_insn *insn);
 bool is_stub_of(const struct function *stub, const struct function *function);
 
 /* Whether there is a call at `site` that can lead to the address `target`. */
-enum verdict check_call_site(struct place site, uint64_t target);
+enum call_verdict check_call_site(struct place site, uint64_t target);
 /* Whether a call of `called` can arrive in `running` by jumps alone. Either may be NULL. */
-enum verdict check_link(struct call_checker *checker, const struct function *called,
-			const struct function *running);
+enum call_verdict check_link(struct call_checker *checker, const struct function *called,
+			     const struct function *running);
 /* Whether it is one of those that end calls without returning from them, such as longjmp. */
 bool abandons_calls(const struct function *function);
 void call_checker_deinit(struct call_checker *checker);

@@ -26,10 +26,10 @@ static struct items take_kind(struct items *items, enum covered_kind kind)
 	return (struct items){ first, items->at };
 }
 
-static void add_number(struct text *text, uint64_t number, char ending)
+static void add_number(struct text *text, uint64_t number, char terminator)
 {
 	text_add_decimal(text, number, 0, ' ');
-	text_add_char(text, ending);
+	text_add_char(text, terminator);
 }
 
 /* Passes over the lines before this one, and takes the items that are on it. */

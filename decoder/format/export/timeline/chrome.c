@@ -119,7 +119,7 @@ static bool write_chrome(const struct export_job *job, struct error *err)
 						       .begin = begin,
 						       .add_track = add_track,
 						       .add_edge = add_edge,
-						       .ending = "]}\n" };
+						       .footer = "]}\n" };
 
 	return timeline_export(job, &client, err);
 }

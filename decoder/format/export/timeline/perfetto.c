@@ -172,7 +172,7 @@ static bool write_perfetto(const struct export_job *job, struct error *err)
 						       .begin = begin,
 						       .add_track = add_track,
 						       .add_edge = add_edge,
-						       .ending = "" };
+						       .footer = "" };
 
 	return timeline_export(job, &client, err);
 }

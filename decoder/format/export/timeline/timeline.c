@@ -163,7 +163,7 @@ static bool render(const struct export_job *job, const struct timeline_client *c
 		for (size_t i = 0; i < edges.count && file.text->length <= max_size; i++)
 			client->add_edge(&file, &track, edges.items[i]);
 	}
-	text_add(file.text, client->ending);
+	text_add(file.text, client->footer);
 	succeeded &= !notes.failed && !ids.failed && !file.labels.failed && !file.text->failed;
 	vector_deinit(&edges);
 	labels_deinit(&file.labels);

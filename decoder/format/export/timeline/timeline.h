@@ -33,7 +33,7 @@ struct timeline_client {
 	void (*add_track)(struct timeline_file *file, const struct timeline_track *track);
 	void (*add_edge)(struct timeline_file *file, const struct timeline_track *track,
 			 struct slice_edge edge);
-	const char *ending;
+	const char *footer;
 };
 
 bool timeline_export(const struct export_job *job, const struct timeline_client *client,
