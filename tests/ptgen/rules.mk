@@ -5,7 +5,7 @@
 
 PTGEN := $(BUILD)/tests/ptgen
 PTGEN_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/ptgen/support/*.c)) \
-	$(addprefix $(BUILD)/base/,arena.o error.o map.o mapped_file.o text.o vector.o)
+	$(addprefix $(BUILD)/base/,arena.o error.o map.o mapped_file.o sentence.o text.o vector.o)
 PTGEN_SOURCES := $(wildcard $(addprefix tests/ptgen/,*.c code/*.c machine/*.c perf/*.c truth/*.c))
 PTLOG_SOURCES := $(wildcard tests/ptgen/plugin/*.c) tests/ptgen/code/branch.c \
 	tests/ptgen/support/fatal.c base/vector.c
