@@ -76,4 +76,6 @@ void sentence_to_error(struct sentence *sentence, enum error_code code, struct e
 	error_format(err, code, "%.*s", (int)sentence_cause_length(sentence),
 		     text_string(&sentence->text));
 	error_format_hint(err, "%s", sentence_hint(sentence));
+	if (sentence->text.failed)
+		error_format_no_memory(err);
 }

@@ -71,7 +71,9 @@ static void explain_miss(const struct name_search *search, struct error *why)
 		if (!nearest || !string_equal(nearest, search->longer[i]))
 			text_printf(&names, "%s'%s'", names.length ? " or " : "",
 				    search->longer[i]);
-	if (names.length)
+	if (names.failed)
+		error_format_no_memory(why);
+	else if (names.length)
 		error_format(why, ERROR_NO_DATA, "no function is named '%s'; did you mean %s?",
 			     search->name, text_string(&names));
 	else

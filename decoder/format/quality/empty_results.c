@@ -27,6 +27,7 @@ static void warn_of_missing_symbols(struct writer *out, const struct query *quer
 
 	for (size_t i = 0; i < MIN(names->entries.count, MOST_EXPLAINED); i++) {
 		explain_missing_function(query, names->entries.items[i].key, &why);
+		out->text.failed |= why.code == ERROR_NO_MEMORY;
 		writer_warn(out, "%s: %s", session_name(query->session), error_text(&why).text);
 	}
 }
@@ -112,7 +113,8 @@ bool conclude_subjects(struct writer *out, const struct subjects *subjects,
 		if (name_map_find(&found.names, name->key) || ++misses > MOST_EXPLAINED)
 			continue;
 		explain_missing_function(query, name->key, err);
-		if (!subjects->count && name == vector_last(&filter->symbols.names.entries))
+		if (err->code == ERROR_NO_MEMORY ||
+		    (!subjects->count && name == vector_last(&filter->symbols.names.entries)))
 			return error_wrap(err, "%s", file);
 		writer_warn(out, "%s: %s", file, error_text(err).text);
 	}

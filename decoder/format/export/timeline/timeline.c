@@ -226,5 +226,5 @@ bool timeline_export(const struct export_job *job, const struct timeline_client 
 	sentence_add(&warning, text_string(&omissions));
 	if (omissions.length)
 		writer_warn_sentence(job->out, &warning);
-	return true;
+	return !omissions.failed || error_no_memory(err);
 }
