@@ -49,8 +49,8 @@ void stack_leave_kernel(struct stack *stack, uint64_t to, uint64_t rsp, uint64_t
 		return;
 	if (page_table != stack->user_page_table) /* exec */
 		stack->frames.count = 0;
-	else if (!entry.slot && rsp + RED_ZONE < stack->user_rsp) /* a signal */
-		stack_call(stack, entry.return_ip, stack->user_rsp - RED_ZONE);
+	else if (!entry.slot && to != entry.return_ip && rsp + RED_ZONE < stack->user_rsp)
+		stack_call(stack, entry.return_ip, stack->user_rsp - RED_ZONE); /* a signal */
 }
 
 void stack_copy(struct stack *copy, const struct stack *stack)
