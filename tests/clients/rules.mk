@@ -16,16 +16,17 @@ $(NEWER_GENHTML):
 # Later builds of Python keep frame pointers, which would hide a failure to read its unwinding rules.
 CONDA = $(abspath $(BUILD))/clients/conda
 OLD_GO = $(abspath $(BUILD))/clients/go-1.16
-$(CONDA)/bin/go: CONDA_PACKAGES = 'elfutils>=0.191' 'go-nocgo>=1.26' python=3.13.5 'nodejs>=26'
+$(CONDA)/bin/go: CONDA_PACKAGES = 'elfutils>=0.191' 'go-nocgo>=1.26' python=3.13.5 'nodejs>=26' libiconv
 $(OLD_GO)/bin/go: CONDA_PACKAGES = go-nocgo=1.16
 
 $(CONDA)/bin/go $(OLD_GO)/bin/go:
 	micromamba create --quiet --yes --prefix $(@:/bin/go=) --channel conda-forge $(CONDA_PACKAGES)
 
+# That prefix has its own iconv.h, which hides that of the C library.
 .PHONY: with-newer-elfutils
 with-newer-elfutils: $(CONDA)/bin/go
 	PKG_CONFIG_PATH=$(CONDA)/lib/pkgconfig $(MAKE) BUILD=$(BUILD)/variant/elfutils CFLAGS=-O0 \
-		LDFLAGS=-Wl,-rpath,$(CONDA)/lib all
+		LDFLAGS=-Wl,-rpath,$(CONDA)/lib LDLIBS=-liconv all
 
 check-clients: with-newer-elfutils $(OLD_GO)/bin/go $(BUILD)/tests/image/symbolize
 check-clients: $(PROGRAM) $(BUILD)/tests/ptgen/ptgen $(BUILD)/tests/ptgen/ptlog.so $(SPEEDSCOPE)
