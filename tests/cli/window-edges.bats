@@ -46,8 +46,8 @@ load common
 			        work:: jz 1f;  1: ret
 			trace   psb+ tsc=1000; tip.pge main; tnt T; tsc 2000; tnt T; tip.pgd
 		EOF
-		ptdecode latency --symfs symfs --symbols work >latency
-		grep -e "TID  *${times#* } " latency
+		ptdecode latency --symfs symfs --symbols work >listing
+		grep -e "TID  *${times#* } " listing
 	done
 }
 
@@ -58,7 +58,7 @@ load common
 			code    main:: jz main; syscall
 			trace   psb+ tsc=1000; tip.pge main; tnt TT; cut truncated$rest
 		EOF
-		ptdecode report --symfs symfs >report 2>warnings
+		ptdecode report --symfs symfs >listing 2>warnings
 		grep -c 'never went on after a loss.*: 1$' warnings >>counts || true
 	done
 	[[ $(xargs <counts) == '1 0' ]]
