@@ -12,4 +12,4 @@ $(LIBRARY_CALLER): %: %.o $(LIBRARY)
 .PHONY: bench-library
 
 bench-library: $(PROGRAM) $(LIBRARY_CALLER) $(BUILD)/cases/wide-short/truth.json
-	@BUILD=$(BUILD) tests/library/bench.py $(BUILD)/cases/wide-short
+	@BUILD=$(BUILD) tests/library/time_calls.py $(BUILD)/cases/wide-short

@@ -138,7 +138,8 @@ static void drop_equal_start(struct comparison *all, struct stream *stream)
 	size_t count = MIN(stream->truth.ips.count, stream->decoded.ips.count);
 
 	if (!count || stream->gaps.count ||
-	    memcmp(stream->truth.ips.items, stream->decoded.ips.items, count * sizeof(uint64_t)))
+	    memcmp(stream->truth.ips.items, stream->decoded.ips.items, count * sizeof(uint64_t)) !=
+		    0)
 		return;
 	compare_tasks(all, stream, 0, 0, count);
 	drop(&stream->truth, count);
