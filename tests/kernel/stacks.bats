@@ -4,7 +4,7 @@ load common
 
 # Of the stacks, 0.2% may be short or inferred wrongly, besides 100 that do not grow with a recording:
 # those where perf starts the trace, and before a first switch has shown its callers. Five may be
-# wrong and unmarked, since the truth lacks the caller of vfork while that holds its return address.
+# wrong and unmarked.
 has_true_stacks() {
 	local right short inferred wrong
 	"$ROOT/tests/ptvm/verify-stacks.py" ptdecode "$RECORDINGS" "$1" >verdict || return

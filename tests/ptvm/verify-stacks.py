@@ -19,6 +19,9 @@ from typing import Any
 
 Json = dict[str, Any]
 
+# For a while these keep their return address in a register, where the truth cannot see it.
+HIDE_THEIR_CALLER = {"__vfork", "return_to_handler"}
+
 
 def lines(*command: str | Path) -> Iterator[str]:
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as child:
@@ -48,6 +51,9 @@ def first_difference(frames: list[Json], returns: list[int]) -> tuple[str, str] 
         if frame.get("origin") == "inferred":
             kind = "inferred"
         if frame.get("tail_call"):
+            continue
+        if callee in HIDE_THEIR_CALLER and returns[count:count + 1] != [int(frame["ip"], 16)]:
+            callee = frame.get("symbol")
             continue
         if count == len(returns):
             return kind, f"extra root {frame.get('symbol')}"
