@@ -228,7 +228,7 @@ static void take_tsc(struct walker *walker, uint64_t tsc, unsigned flags)
 }
 
 /* Whether the next packet that tells of the flow shows that a block of the run ahead has run. */
-static bool is_borne_out(struct walker *walker, struct block_address block)
+static bool is_shown_to_run(struct walker *walker, struct block_address block)
 {
 	struct packet_stream ahead = walker->packets;
 	struct packet packet;
@@ -246,9 +246,10 @@ static bool is_borne_out(struct walker *walker, struct block_address block)
 
 /*
  * The host otherwise hears of the time at the next branch, and one window would get all the sleep.
- * This also goes on to the block that sleeps, so that both sides of the edge have its stack.
+ * This goes on to the block that sleeps, so that both sides of the edge have its stack.
+ * False if `ticks` lies before the edge, or the run ahead does not sleep.
  */
-static bool sleeps_past_window_edge(struct walker *walker, uint64_t ticks)
+static bool advance_to_sleep_at_edge(struct walker *walker, uint64_t ticks)
 {
 	struct flow *flow = &walker->flow;
 	struct block_graph *graph = flow->block_cache->graph;
@@ -260,7 +261,7 @@ static bool sleeps_past_window_edge(struct walker *walker, uint64_t ticks)
 
 	struct block_address sleep = { flow->at.bias, charge_find_sleep(graph, flow->at.block) };
 
-	if (sleep.block && sleep.block != flow->at.block && is_borne_out(walker, sleep)) {
+	if (sleep.block && sleep.block != flow->at.block && is_shown_to_run(walker, sleep)) {
 		walker_check(walker,
 			     flow_to_address(flow, sleep.bias + graph->infos[sleep.block].offset));
 		walker->timed_instructions = flow->instructions;
@@ -270,7 +271,7 @@ static bool sleeps_past_window_edge(struct walker *walker, uint64_t ticks)
 
 void walker_check_window_edge(struct walker *walker)
 {
-	if (sleeps_past_window_edge(walker, walker->clock.now))
+	if (advance_to_sleep_at_edge(walker, walker->clock.now))
 		walker_reach_time(walker, walker->clock.now);
 }
 
@@ -285,7 +286,7 @@ static void on_tsc(struct walker *walker, struct packet tsc, unsigned flags)
 		return;
 	if (walker_believes_tsc(walker, tsc.payload)) {
 		for (uint64_t edge = 0;
-		     edge < walker->window_edge && sleeps_past_window_edge(walker, tsc.payload);) {
+		     edge < walker->window_edge && advance_to_sleep_at_edge(walker, tsc.payload);) {
 			edge = walker->window_edge;
 			take_tsc(walker, MAX(edge, walker->clock.now), flags);
 			walker_reach_time(walker, walker->clock.now);
