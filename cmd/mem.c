@@ -9,7 +9,7 @@
 struct mem_settings {
 	struct recording_options recording;
 	struct format_options format;
-	struct access_order order;
+	struct sort_order order;
 };
 
 static enum exit_status run_mem(const void *values, struct output *out, struct error *err)
@@ -34,14 +34,14 @@ static enum exit_status run_mem(const void *values, struct output *out, struct e
 
 static bool add_sort_keys(void *order, const char *list, struct error *err)
 {
-	return access_order_add_list(order, list, err);
+	return sort_order_add_access_list(order, list, err);
 }
 
 static bool default_order(void *values, struct error *err)
 {
-	struct access_order *order = values;
+	struct sort_order *order = values;
 
-	return order->count || access_order_add_list(order, "op,level", err);
+	return order->count || sort_order_add_access_list(order, "op,level", err);
 }
 
 static const struct option_row sort_rows[] = {

@@ -9,7 +9,7 @@
 
 enum { LINES_BY_DEFAULT = 10, MOST_OFFSETS_SHOWN = 4 };
 
-static const struct table_column key_columns[MEMORY_KEY_COUNT] = {
+static const struct table_column key_columns[ACCESS_KEY_COUNT] = {
 	[SORT_OP] = { "Access" },
 	[SORT_LEVEL] = { "Level" },
 	[SORT_DATA] = { "Data", .shortening = SHORTEN_SYMBOL },
@@ -26,14 +26,14 @@ static void add_columns(struct table *table, const struct memory_profile *profil
 	if (profile->total.latency.count)
 		add_number_columns(table, of_latency);
 	for (unsigned i = 0; i < profile->order.count; i++) {
-		unsigned key = profile->order.keys[i];
+		enum sort_key key = profile->order.keys[i];
 
 		table_add_column(table,
 				 key < SORT_KEY_COUNT ? report_key_columns[key] : key_columns[key]);
 	}
 }
 
-static void add_key(struct table *table, const struct memory_key *row, unsigned key)
+static void add_key(struct table *table, const struct memory_key *row, enum sort_key key)
 {
 	switch (key) {
 	case SORT_OP:

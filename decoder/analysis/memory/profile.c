@@ -201,7 +201,7 @@ static void note_binaries_of_lines(struct memory_profile *profile)
 }
 
 bool memory_profile_init(struct memory_profile *profile, struct query *query,
-			 const struct access_order *order, struct error *err)
+			 const struct sort_order *order, struct error *err)
 {
 	const struct perf_file *file = session_file(query->session);
 	const struct filter *filter = query->filter;
@@ -214,7 +214,7 @@ bool memory_profile_init(struct memory_profile *profile, struct query *query,
 					    .total.number = ALL_ROWS,
 					    .quality.query = query };
 	sums.shows_code =
-		access_order_has(order, SORT_SYMBOL) || !name_set_is_empty(&filter->symbols);
+		sort_order_has(order, SORT_SYMBOL) || !name_set_is_empty(&filter->symbols);
 	for (size_t i = 0; file && i < file->events.count; i++)
 		if (!vector_push(&profile->events, (struct memory_event){ &file->events.items[i] }))
 			return error_no_memory(err);

@@ -20,7 +20,7 @@ struct memory_event {
 
 /* It points into the session. */
 struct memory_profile {
-	struct access_order order;
+	struct sort_order order;
 	VECTOR(struct memory_event) events; /* one for each of the file's */
 	/*
 	 * How many accesses were recorded without each part. A latency may be recorded and absent.
@@ -34,5 +34,5 @@ struct memory_profile {
 
 /* Of what passes the session's filter. Call memory_profile_deinit() even after a failure. */
 bool memory_profile_init(struct memory_profile *profile, struct query *query,
-			 const struct access_order *order, struct error *err);
+			 const struct sort_order *order, struct error *err);
 void memory_profile_deinit(struct memory_profile *profile);

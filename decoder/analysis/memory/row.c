@@ -1,86 +1,25 @@
 #include "decoder/analysis/memory/row.h"
 
-/* A key's own name comes before its aliases, which are mostly perf's. */
-static const struct {
-	const char *name;
-	unsigned key;
-} names[] = {
-	{ "op", SORT_OP },	    { "level", SORT_LEVEL },	   { "mem", SORT_LEVEL },
-	{ "data", SORT_DATA },	    { "symbol_daddr", SORT_DATA }, { "line", SORT_LINE },
-	{ "cacheline", SORT_LINE }, { "dcacheline", SORT_LINE },   { "symbol", SORT_SYMBOL },
-	{ "sym", SORT_SYMBOL },	    { "function", SORT_SYMBOL },   { "dso", SORT_DSO },
-	{ "comm", SORT_COMM },	    { "pid", SORT_PID },	   { "tid", SORT_TID },
-	{ "cpu", SORT_CPU },
-};
-
-const char *memory_key_name(unsigned key)
-{
-	size_t i = 0;
-
-	while (names[i].key != key)
-		i++;
-	return names[i].name;
-}
-
-bool access_order_has(const struct access_order *order, unsigned key)
-{
-	for (unsigned i = 0; i < order->count; i++)
-		if (order->keys[i] == key)
-			return true;
-	return false;
-}
-
-static bool add_key(struct access_order *order, const char *name, size_t length, struct error *err)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
-		unsigned key = names[i].key;
-
-		if (strncmp(names[i].name, name, length) != 0 || names[i].name[length])
-			continue;
-		if (!access_order_has(order, key))
-			order->keys[order->count++] = key;
-		return key >= SORT_KEY_COUNT ||
-		       sort_order_add_list(&order->of_code, sort_key_name(key), err);
-	}
-	return error_set(
-		err, ERROR_ARGUMENT,
-		"unknown key '%.*s'; use op, level, data, line, symbol, dso, comm, pid, tid or cpu",
-		(int)length, name);
-}
-
-bool access_order_add_list(struct access_order *order, const char *list, struct error *err)
-{
-	size_t length;
-
-	do {
-		length = strcspn(list, ",");
-		if (!add_key(order, list, length, err))
-			return false;
-		list += length;
-	} while (*list++);
-	return true;
-}
-
-struct memory_key memory_key_of(const struct access_order *order, const struct machine *machine,
+struct memory_key memory_key_of(const struct sort_order *order, const struct machine *machine,
 				const struct access *access)
 {
 	const struct sample_memory *memory = access->memory;
-	struct memory_key key = { row_key_of_sample(&order->of_code, access->sample) };
+	struct memory_key key = { row_key_of_sample(order, access->sample) };
 
-	row_key_set_function(&key.code, &order->of_code, access->function);
-	if (access_order_has(order, SORT_OP))
+	row_key_set_function(&key.code, order, access->function);
+	if (sort_order_has(order, SORT_OP))
 		key.op = access->op;
-	if (access_order_has(order, SORT_LEVEL) && memory->has_data_source) {
+	if (sort_order_has(order, SORT_LEVEL) && memory->has_data_source) {
 		key.has_outcome = true;
 		key.outcome = access->outcome;
 	}
-	if (access_order_has(order, SORT_DATA)) {
+	if (sort_order_has(order, SORT_DATA)) {
 		key.data = access_data_place(machine, access);
 		/* A variable can lie across mappings. */
 		if (key.data.variable)
 			key.data.region = NULL;
 	}
-	if (access_order_has(order, SORT_LINE) && memory->has_address) {
+	if (sort_order_has(order, SORT_LINE) && memory->has_address) {
 		key.has_line = true;
 		key.line = cache_line_of(memory->address);
 		key.line_process = access->process;

@@ -4,21 +4,6 @@
 #include "decoder/analysis/memory/access.h"
 #include "decoder/analysis/profile/row.h"
 
-/* These follow the keys of a flat profile, which it has too. */
-enum { SORT_OP = SORT_KEY_COUNT, SORT_LEVEL, SORT_DATA, SORT_LINE, MEMORY_KEY_COUNT };
-
-struct access_order {
-	unsigned keys[MEMORY_KEY_COUNT];
-	unsigned count;
-	struct sort_order of_code; /* those among them that a flat profile has */
-};
-
-/* The name in --sort and in JSON. */
-const char *memory_key_name(unsigned key);
-/* Adds a list such as "level,symbol". */
-bool access_order_add_list(struct access_order *order, const char *list, struct error *err);
-bool access_order_has(const struct access_order *order, unsigned key);
-
 /* What is not sorted by is 0. */
 struct memory_key {
 	struct row_key code;
@@ -30,7 +15,7 @@ struct memory_key {
 	int64_t line_process; /* as in an access */
 };
 
-struct memory_key memory_key_of(const struct access_order *order, const struct machine *machine,
+struct memory_key memory_key_of(const struct sort_order *order, const struct machine *machine,
 				const struct access *access);
 uint64_t memory_key_hash(struct memory_key key);
 bool memory_key_equal(struct memory_key a, struct memory_key b);

@@ -1,52 +1,68 @@
 #include "decoder/analysis/profile/row.h"
 #include "decoder/analysis/profile/calls.h"
 
-static const char *const key_names[SORT_KEY_COUNT] = {
-	[SORT_COMM] = "comm",	    [SORT_PID] = "pid", [SORT_TID] = "tid",
-	[SORT_CPU] = "cpu",	    [SORT_DSO] = "dso", [SORT_SYMBOL] = "symbol",
-	[SORT_SRCLINE] = "srcline",
+/* A key's own name comes first. Its aliases are mostly perf's. */
+static const char *const key_names[ACCESS_KEY_COUNT][3] = {
+	[SORT_COMM] = { "comm" },
+	[SORT_PID] = { "pid" },
+	[SORT_TID] = { "tid" },
+	[SORT_CPU] = { "cpu" },
+	[SORT_DSO] = { "dso" },
+	[SORT_SYMBOL] = { "symbol", "sym", "function" },
+	[SORT_SRCLINE] = { "srcline" },
+	[SORT_IP] = { "ip", "iaddr", "symbol_iaddr" },
+	[SORT_OP] = { "op" },
+	[SORT_LEVEL] = { "level", "mem" },
+	[SORT_DATA] = { "data", "symbol_daddr" },
+	[SORT_LINE] = { "line", "cacheline", "dcacheline" },
 };
 
 const char *sort_key_name(enum sort_key key)
 {
-	return key_names[key];
+	return key_names[key][0];
 }
 
-static bool is_word(const char *text, size_t length, const char *word)
+static bool key_has_name(enum sort_key key, const char *name, size_t length)
 {
-	return strlen(word) == length && memcmp(text, word, length) == 0;
+	for (size_t i = 0; i < ARRAY_SIZE(*key_names) && key_names[key][i]; i++)
+		if (strncmp(key_names[key][i], name, length) == 0 && !key_names[key][i][length])
+			return true;
+	return false;
 }
 
-static bool add_key(struct sort_order *order, const char *name, size_t length, struct error *err)
+/* It takes the keys before `end`. */
+static bool add_keys(struct sort_order *order, const char *list, enum sort_key end,
+		     struct error *err)
 {
-	enum sort_key key = is_word(name, length, "sym") ? SORT_SYMBOL : 0;
+	do {
+		list += strspn(list, " ");
 
-	while (!is_word(name, length, "sym") && key < SORT_KEY_COUNT &&
-	       !is_word(name, length, key_names[key]))
-		key++;
-	if (key == SORT_KEY_COUNT)
-		return error_set(
-			err, ERROR_ARGUMENT,
-			"unknown key '%.*s'; use comm, pid, tid, cpu, dso, symbol or srcline",
-			(int)length, name);
-	if (!sort_order_has(order, key))
-		order->keys[order->count++] = key;
+		size_t length = strcspn(list, ", ");
+		enum sort_key key = 0;
+
+		while (key < end && !key_has_name(key, list, length))
+			key++;
+		if (key == end)
+			return error_set(
+				err, ERROR_ARGUMENT,
+				"unknown key '%.*s'; use %scomm, pid, tid, cpu, dso, symbol or srcline",
+				(int)length, list,
+				end > SORT_KEY_COUNT ? "op, level, data, line, ip, " : "");
+		if (!sort_order_has(order, key))
+			order->keys[order->count++] = key;
+		list += length;
+	} while (*list++);
 	return true;
 }
 
 bool sort_order_add_list(struct sort_order *order, const char *list, struct error *err)
 {
-	for (;; list++) {
-		list += strspn(list, " ");
+	return add_keys(order, list, SORT_KEY_COUNT, err);
+}
 
-		size_t length = strcspn(list, ", ");
-
-		if (!add_key(order, list, length, err))
-			return false;
-		list += length;
-		if (!*list)
-			return true;
-	}
+bool sort_order_add_access_list(struct sort_order *order, const char *list, struct error *err)
+{
+	return add_keys(order, list, ACCESS_KEY_COUNT, err);
 }
 
 bool sort_order_has(const struct sort_order *order, enum sort_key key)

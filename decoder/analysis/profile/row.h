@@ -15,11 +15,18 @@ enum sort_key {
 	SORT_DSO,
 	SORT_SYMBOL,
 	SORT_SRCLINE,
-	SORT_KEY_COUNT
+	SORT_KEY_COUNT,
+	/* Only loads and stores have these. */
+	SORT_IP = SORT_KEY_COUNT,
+	SORT_OP,
+	SORT_LEVEL,
+	SORT_DATA,
+	SORT_LINE,
+	ACCESS_KEY_COUNT
 };
 
 struct sort_order {
-	enum sort_key keys[SORT_KEY_COUNT];
+	enum sort_key keys[ACCESS_KEY_COUNT];
 	unsigned count;
 	bool inlines; /* inlined functions have rows of their own */
 };
@@ -28,6 +35,8 @@ struct sort_order {
 const char *sort_key_name(enum sort_key key);
 /* Adds a list such as "tid,dso,symbol". */
 bool sort_order_add_list(struct sort_order *order, const char *list, struct error *err);
+/* The same, but it also takes the keys of loads and stores. */
+bool sort_order_add_access_list(struct sort_order *order, const char *list, struct error *err);
 bool sort_order_has(const struct sort_order *order, enum sort_key key);
 /* Whether two instructions of one function can belong to different rows. */
 bool sort_order_uses_source(const struct sort_order *order);

@@ -10,7 +10,7 @@ static void print_data(struct json *json, const struct data_place *data)
 		json_string(json, "data_dso", image_name(data->variable->image));
 }
 
-static void print_key(struct json *json, const struct memory_key *row, unsigned key)
+static void print_key(struct json *json, const struct memory_key *row, enum sort_key key)
 {
 	switch (key) {
 	case SORT_OP:
@@ -172,7 +172,7 @@ void mem_print_json(struct writer *out, const struct memory_profile *profile,
 	json_string(&json, "file", session_name(profile->quality.query->session));
 	json_begin_array(&json, "sort");
 	for (unsigned i = 0; i < profile->order.count; i++)
-		json_string(&json, NULL, memory_key_name(profile->order.keys[i]));
+		json_string(&json, NULL, sort_key_name(profile->order.keys[i]));
 	json_end_array(&json);
 	quality_print_json(&json, &profile->quality);
 	print_events(&json, profile);
