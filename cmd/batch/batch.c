@@ -179,11 +179,8 @@ enum exit_status batch_run(const struct batch *batch, struct output *out, struct
 struct json batch_begin_json_failure(struct batch_item *item, const char *schema,
 				     const char *message)
 {
-	struct json json = json_into(&item->out->text);
+	struct json json = json_begin_result(&item->out->text, schema, item->path);
 
-	json_begin_object(&json, NULL);
-	json_string(&json, "schema", schema);
-	json_string(&json, "file", item->path);
 	json_string(&json, "error", message);
 	return json;
 }

@@ -1,3 +1,4 @@
+#include "decoder/format/json/code.h"
 #include "decoder/format/json/quality.h"
 #include "decoder/format/json/results.h"
 
@@ -11,40 +12,6 @@ static void print_samples(struct json *json, const struct annotation *annotation
 	json_end_object(json);
 }
 
-static void print_place(struct json *json, struct image *image, uint64_t offset)
-{
-	uint64_t address;
-
-	json_hex(json, "offset", offset);
-	if (image_offset_to_address(image, offset, &address))
-		json_hex(json, "address", address);
-}
-
-static void print_function_at(struct json *json, struct image *image, uint64_t offset)
-{
-	json_string(json, "symbol",
-		    image ? function_name(image_function_at(image, offset)) : "[unknown]");
-	json_string(json, "dso", image ? image_name(image) : "[unknown]");
-	if (image)
-		print_place(json, image, offset);
-}
-
-static void print_source(struct json *json, struct source_location location)
-{
-	if (!location.count)
-		return;
-	json_begin_array(json, "source");
-	for (size_t i = 0; i < location.count; i++) {
-		json_begin_object(json, NULL);
-		json_optional_string(json, "function", location.frames[i].function);
-		json_optional_string(json, "file", location.frames[i].file);
-		if (location.frames[i].line)
-			json_unsigned(json, "line", location.frames[i].line);
-		json_end_object(json);
-	}
-	json_end_array(json);
-}
-
 static void print_targets(struct json *json, struct annotation *annotation,
 			  const struct listed_insn *listed)
 {
@@ -52,7 +19,7 @@ static void print_targets(struct json *json, struct annotation *annotation,
 
 	if (listed_insn_target(listed, &target)) {
 		json_begin_object(json, "target");
-		print_function_at(json, annotation->subject.code->image, target);
+		code_print_function_at(json, annotation->subject.code->image, target);
 		json_end_object(json);
 	}
 	annotation_find_targets(annotation, listed);
@@ -61,7 +28,7 @@ static void print_targets(struct json *json, struct annotation *annotation,
 	json_begin_array(json, "targets");
 	vector_for_each(branch, &annotation->targets) {
 		json_begin_object(json, NULL);
-		print_function_at(json, branch->other, branch->to);
+		code_print_function_at(json, branch->other, branch->to);
 		json_unsigned(json, "count", branch->count);
 		json_end_object(json);
 	}
@@ -75,7 +42,7 @@ static void print_insn(struct json *json, struct annotation *annotation,
 	uint8_t storage[X86_MAX_INSN_LENGTH];
 
 	json_begin_object(json, NULL);
-	print_place(json, image, listed->offset);
+	code_print_place(json, image, listed->offset);
 	if (listed->insn.length)
 		json_hex_bytes(json, "bytes", listed_insn_bytes(listed, image, storage));
 	json_optional_string(json, "text", annotation_disassemble(annotation, listed));
@@ -92,7 +59,7 @@ static void print_insn(struct json *json, struct annotation *annotation,
 				      annotation_samples(annotation, listed, sum->event));
 		json_end_array(json);
 	}
-	print_source(json, image_source_at(image, listed->offset));
+	code_print_source(json, image_source_at(image, listed->offset));
 	json_end_object(json);
 }
 
@@ -101,7 +68,7 @@ static void print_function(struct writer *out, struct json *json, struct annotat
 	struct image *image = annotation->subject.code->image;
 
 	json_begin_object(json, NULL);
-	print_function_at(json, image, annotation->subject.function->start);
+	code_print_function_at(json, image, annotation->subject.function->start);
 	if (*image_origin(image)->build_id)
 		json_string(json, "build_id", image_origin(image)->build_id);
 	if (annotation->profile->instructions)
@@ -125,11 +92,10 @@ void annotate_print_json(struct writer *out, struct annotation *annotation,
 	static const char *const flow_names[] = {
 		[CODE_FLOW_TRACED] = "pt", [CODE_FLOW_LBR] = "lbr"
 	};
-	struct json json = json_into(&out->text);
+	struct json json =
+		json_begin_result(&out->text, "ptdecode.annotate/1",
+				  session_name(annotation->profile->quality.query->session));
 
-	json_begin_object(&json, NULL);
-	json_string(&json, "schema", "ptdecode.annotate/1");
-	json_string(&json, "file", session_name(annotation->profile->quality.query->session));
 	quality_print_json(&json, &annotation->profile->quality);
 	json_string(&json, "counts_from", flow_names[annotation->profile->flow]);
 	json_begin_array(&json, "functions");

@@ -64,11 +64,9 @@ static void print_event(struct writer *out, struct json *json, const struct bran
 void branches_print_json(struct writer *out, const struct branch_profile *profile,
 			 const struct format_options *format)
 {
-	struct json json = json_into(&out->text);
+	struct json json = json_begin_result(&out->text, BRANCHES_SCHEMA,
+					     session_name(profile->quality.query->session));
 
-	json_begin_object(&json, NULL);
-	json_string(&json, "schema", BRANCHES_SCHEMA);
-	json_string(&json, "file", session_name(profile->quality.query->session));
 	quality_print_json(&json, &profile->quality);
 	json_begin_array(&json, "events");
 	vector_for_each(event, &profile->events)

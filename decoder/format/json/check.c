@@ -31,12 +31,10 @@ static void print_binary(struct json *json, const struct binary_use *use)
 
 void verdict_print_json(struct writer *out, const struct verdict *verdict)
 {
-	struct json json = json_into(&out->text);
 	AUTO(text_deinit) struct text line = { 0 };
+	struct json json = json_begin_result(&out->text, CHECK_SCHEMA,
+					     session_name(verdict->profile.quality.query->session));
 
-	json_begin_object(&json, NULL);
-	json_string(&json, "schema", CHECK_SCHEMA);
-	json_string(&json, "file", session_name(verdict->profile.quality.query->session));
 	json_bool(&json, "passed", verdict->passed);
 	json_begin_array(&json, "checks");
 	for (size_t i = 0; i < verdict->finding_count; i++) {

@@ -26,6 +26,16 @@ void json_begin_object(struct json *json, const char *key)
 	begin(json, key, '{');
 }
 
+struct json json_begin_result(struct text *text, const char *schema, const char *file)
+{
+	struct json json = json_into(text);
+
+	json_begin_object(&json, NULL);
+	json_string(&json, "schema", schema);
+	json_string(&json, "file", file);
+	return json;
+}
+
 void json_end_object(struct json *json)
 {
 	end(json, '}');

@@ -38,6 +38,9 @@ static inline void json_key(struct json *json, const char *key)
 	}
 }
 
+/* Begins the object of a command's result, with its "schema" and the "file" that it is about. */
+struct json json_begin_result(struct text *text, const char *schema, const char *file);
+
 void json_begin_object(struct json *json, const char *key);
 void json_end_object(struct json *json);
 void json_begin_array(struct json *json, const char *key);

@@ -95,12 +95,10 @@ void latency_print_json(struct writer *out, const struct latency *latency,
 			const struct format_options *format)
 {
 	const struct query *query = latency->quality.query;
-	struct json json = json_into(&out->text);
 	size_t shown = latency_rows_shown(latency, format, UINT64_MAX);
+	struct json json =
+		json_begin_result(&out->text, "ptdecode.latency/1", session_name(query->session));
 
-	json_begin_object(&json, NULL);
-	json_string(&json, "schema", "ptdecode.latency/1");
-	json_string(&json, "file", session_name(query->session));
 	quality_print_json(&json, &latency->quality);
 	json_unsigned(&json, "functions_left_out", latency->functions.count - shown);
 	json_begin_array(&json, "functions");

@@ -163,13 +163,11 @@ static void print_unrecorded(struct json *json, const struct memory_profile *pro
 void mem_print_json(struct writer *out, const struct memory_profile *profile,
 		    const struct format_options *format)
 {
-	struct json json = json_into(&out->text);
 	size_t lines = profile->contention.lines.count;
 	size_t shown = format->top ? MIN(lines, format->top) : lines;
+	struct json json = json_begin_result(&out->text, "ptdecode.mem/1",
+					     session_name(profile->quality.query->session));
 
-	json_begin_object(&json, NULL);
-	json_string(&json, "schema", "ptdecode.mem/1");
-	json_string(&json, "file", session_name(profile->quality.query->session));
 	json_begin_array(&json, "sort");
 	for (unsigned i = 0; i < profile->order.count; i++)
 		json_string(&json, NULL, sort_key_name(profile->order.keys[i]));

@@ -73,12 +73,9 @@ void trees_print_json(struct writer *out, const struct call_forest *forest,
 		      const struct format_options *format)
 {
 	const struct query *query = forest->quality.query;
-	struct json json = json_into(&out->text);
 	struct sort_order keys = call_tree_keys(order);
+	struct json json = json_begin_result(&out->text, TREE_SCHEMA, session_name(query->session));
 
-	json_begin_object(&json, NULL);
-	json_string(&json, "schema", TREE_SCHEMA);
-	json_string(&json, "file", session_name(query->session));
 	report_print_settings(&json, &keys, query->filter);
 	json_optional_string(&json, "callers_of", options->callers);
 	json_optional_string(&json, "callees_of", options->callees);

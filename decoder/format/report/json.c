@@ -170,11 +170,9 @@ void report_print_settings(struct json *json, const struct sort_order *order,
 void report_print_json(struct writer *out, const struct profile *profile,
 		       const struct format_options *format)
 {
-	struct json json = json_into(&out->text);
+	struct json json = json_begin_result(&out->text, REPORT_SCHEMA,
+					     session_name(profile->quality.query->session));
 
-	json_begin_object(&json, NULL);
-	json_string(&json, "schema", REPORT_SCHEMA);
-	json_string(&json, "file", session_name(profile->quality.query->session));
 	report_print_settings(&json, &profile->order, profile->quality.query->filter);
 	report_print_shard(&json, profile);
 	quality_print_json(&json, &profile->quality);
