@@ -216,25 +216,39 @@ bool row_table_passes_inlined(struct row_table *table, const struct function *fu
 		filter_passes_symbol(filter, inlined->linkage_name));
 }
 
-struct row_counts *row_table_counts_at(struct row_table *table, struct row_key key,
-				       const struct function *function, uint64_t offset,
-				       bool is_called)
+static bool locate(struct row_table *table, struct row_key *key, const struct function *function,
+		   uint64_t offset, bool is_called)
 {
 	const struct sort_order *order = table->order;
-
-	if (!row_table_passes(table, function) &&
-	    (!order->inlines || name_set_is_empty(&table->filter->symbols)))
-		return &table->discarded;
-
 	struct source_location location = image_source_at(function->image, offset);
 	const struct source_frame *frame = location.count ? location.frames : NULL;
 	bool is_inlined = order->inlines && !is_called && location.count > 1 && frame->function;
 
-	if (!row_table_passes_inlined(table, function, is_inlined ? frame : NULL))
+	row_key_set_function(key, order, function);
+	row_key_set_source(key, order, is_inlined ? frame : NULL, frame);
+	return row_table_passes_inlined(table, function, is_inlined ? frame : NULL);
+}
+
+bool row_table_locate(struct row_table *table, struct row_key *key, struct place place)
+{
+	const struct function *function =
+		place.image ? image_function_at(place.image, place.offset) : NULL;
+
+	if (function && sort_order_uses_source(table->order))
+		return locate(table, key, function, place.offset, false);
+	row_key_set_function(key, table->order, function);
+	return row_table_passes(table, function);
+}
+
+struct row_counts *row_table_counts_at(struct row_table *table, struct row_key key,
+				       const struct function *function, uint64_t offset,
+				       bool is_called)
+{
+	if (!row_table_passes(table, function) &&
+	    (!table->order->inlines || name_set_is_empty(&table->filter->symbols)))
 		return &table->discarded;
-	row_key_set_function(&key, order, function);
-	row_key_set_source(&key, order, is_inlined ? frame : NULL, frame);
-	return counts_of(table, key);
+	return locate(table, &key, function, offset, is_called) ? counts_of(table, key)
+								: &table->discarded;
 }
 
 bool profile_rows_add(struct profile_rows *rows, const struct row_table *table)

@@ -126,6 +126,9 @@ struct row_counts *row_table_counts_at(struct row_table *table, struct row_key k
 				       const struct function *function, uint64_t offset,
 				       bool is_called);
 
+/* Sets all that `key` has of the instruction at `place`. False if the filter leaves that out. */
+bool row_table_locate(struct row_table *table, struct row_key *key, struct place place);
+
 /* Sets the image and the function of `key`, as far as the order uses them. NULL is "no image". */
 void row_key_set_function(struct row_key *key, const struct sort_order *order,
 			  const struct function *function);
