@@ -55,7 +55,7 @@ const struct command dump_command = {
 		{ &input_group, SETTING(input), .without = "images cpu-model" },
 		{ &dump_group },
 		{ &filter_group, SETTING(filter),
-		  .without = "pid tid comms dsos symbols event time" },
+		  .without = "pid tid comms dsos symbols event time own-sources" },
 		{ &format_group, SETTING(format), .without = "top percent-limit" },
 	},
 	.run = run_dump,

@@ -152,6 +152,11 @@ static bool add_times(void *field, const char *value, struct error *err)
 	return time_filter_add(field, value, err);
 }
 
+static bool add_own_sources(void *field, const char *value, struct error *err)
+{
+	return own_sources_add_list(field, value, err);
+}
+
 static void deinit_filter(void *values)
 {
 	filter_deinit(values);
@@ -170,6 +175,8 @@ static const struct option_row filter_rows[] = {
 	{ "event", 'e', "NAME,...", add_events, FILTER(events), "only these events" },
 	{ "time", 0, "START,STOP", add_times, FILTER(time),
 	  "only then: in seconds, or as 10%/2 or 0%-10%" },
+	{ "own-sources", 0, "DIR,...", add_own_sources, FILTER(own),
+	  "your own code is in these folders" },
 	{ 0 },
 };
 

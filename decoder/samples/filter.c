@@ -20,6 +20,7 @@ void filter_deinit(struct filter *filter)
 	name_set_deinit(&filter->symbols);
 	name_set_deinit(&filter->events);
 	time_filter_deinit(&filter->time);
+	own_sources_deinit(&filter->own);
 }
 
 static bool take_id(const char **text, uint32_t *id)

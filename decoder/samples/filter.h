@@ -7,6 +7,7 @@
 #include "base/arena.h"
 #include "base/error.h"
 #include "base/map.h"
+#include "decoder/image/dwarf/own_sources.h"
 #include "decoder/image/symbols/function.h"
 #include "decoder/samples/time_filter.h"
 
@@ -30,6 +31,7 @@ struct filter {
 	struct id_set pids, tids, cpus;
 	struct name_set comms, dsos, symbols, events;
 	struct time_filter time;
+	struct own_sources own; /* this one leaves nothing out */
 };
 
 void filter_deinit(struct filter *filter);

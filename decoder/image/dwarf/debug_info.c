@@ -78,6 +78,11 @@ void debug_info_destroy(struct debug_info *info)
 	map_for_each(unit, &info->functions)
 		vector_deinit(&unit->value);
 	unit_functions_deinit(&info->functions);
+	map_for_each(function, &info->stretches)
+		vector_deinit(&function->value);
+	function_stretches_deinit(&info->stretches);
+	inlined_functions_deinit(&info->inlined);
+	vector_deinit(&info->copies);
 	derived_names_deinit(&info->paths);
 	derived_names_deinit(&info->demangled);
 	location_map_deinit(&info->locations);

@@ -4,7 +4,7 @@
 #include <elfutils/libdw.h>
 
 #include "base/map.h"
-#include "decoder/image/dwarf/source.h"
+#include "decoder/image/dwarf/inlined.h"
 #include "decoder/image/dwarf/split_unit.h"
 #include "decoder/image/find/companions.h"
 #include "decoder/image/image_private.h"
@@ -21,6 +21,37 @@ struct die_ranges {
 	VECTOR_OF(struct die_range);
 };
 
+struct inlined_node {
+	struct inlined_call call;
+	uint64_t entry; /* as in its source_copy */
+	bool has_code;
+	struct inlined_call *last_callee;
+};
+
+/* Code that belongs to one inlined call or to none, up to the start of the next. */
+struct call_stretch {
+	uint64_t start;
+	struct inlined_node *node;
+};
+
+struct call_stretches {
+	VECTOR_OF(struct call_stretch);
+};
+
+static inline uint64_t inlined_function_hash(const struct function *function)
+{
+	return hash_combine(hash_string(function->linkage_name),
+			    ((const struct inlined_function *)function)->line);
+}
+
+static inline bool inlined_function_equal(const struct function *a, const struct function *b)
+{
+	return inlined_function_compare(a, b) == 0;
+}
+
+DEFINE_MAP(inlined_functions, const struct function *, const struct function *,
+	   inlined_function_hash, inlined_function_equal);
+DEFINE_U64_MAP(function_stretches, struct call_stretches);
 DEFINE_U64_MAP(location_map, struct source_location);
 DEFINE_U64_MAP(unit_functions, struct die_ranges);
 DEFINE_U64_MAP(split_units, struct split_unit *);
@@ -62,6 +93,10 @@ struct debug_info {
 	struct unit_functions functions;       /* by the offset of their unit */
 	struct derived_names paths, demangled; /* by the address of the name that libdw gives */
 	struct location_map locations;	       /* by image offset */
+
+	struct inlined_functions inlined;
+	struct function_stretches stretches; /* by the address of the function's DIE */
+	struct source_copies copies;	     /* of the function at hand */
 
 	bool has_rows, has_other_rows;
 	struct source_rows rows;

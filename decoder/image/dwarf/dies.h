@@ -14,6 +14,10 @@ struct function_die {
 /* False if no function covers the address. The unit is set if one of those does. */
 bool function_die_at(struct image *image, uint64_t address, struct function_die *found);
 
+/* Appends what image_source_copies() gives. */
+void function_add_copies(struct image *image, const struct function_die *function,
+			 struct source_copies *copies);
+
 /* 0 if neither the DIE nor its origin has the attribute. */
 uint32_t die_number(Dwarf_Die *die, unsigned name);
 /* Or else its plain name, or NULL. */

@@ -48,6 +48,9 @@ struct source_copy {
 	const char *linkage_name, *file; /* as in a frame */
 	uint32_t line;			 /* where it is declared, or 0 */
 	uint32_t number;		 /* the ranges of one copy share it; 0 is not inlined */
+	uint32_t depth;			 /* how many copies it lies in */
+	uint32_t call_line;
+	const char *call_file;
 	bool is_own_part;	    /* gcc split it off the copy that it lies in, and put it back */
 	uint64_t entry, start, end; /* offsets; a range may be empty, and need not hold the entry */
 };

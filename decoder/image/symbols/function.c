@@ -236,6 +236,11 @@ static const char *suffix_of(const struct function *function)
 	return part ? part : "";
 }
 
+static bool has_linkage_name(const struct function *function)
+{
+	return function->kind == FUNCTION_SYMBOL || function->kind == FUNCTION_INLINED;
+}
+
 /* NULL if memory ran out. */
 static const char *make_name(const struct function *function, bool is_uncertain)
 {
@@ -244,7 +249,7 @@ static const char *make_name(const struct function *function, bool is_uncertain)
 	const char *mark = is_uncertain ? UNCERTAIN_MARK : "";
 	struct image *image = function->image;
 
-	if (function->kind == FUNCTION_SYMBOL && !plain && !*mark)
+	if (has_linkage_name(function) && !plain && !*mark)
 		return name;
 
 	/* This may take the lock itself. */
@@ -285,7 +290,7 @@ const char *function_name(const struct function *function)
 
 const char *function_linkage_name(const struct function *function)
 {
-	return function->kind == FUNCTION_SYMBOL ? function->linkage_name : function_name(function);
+	return has_linkage_name(function) ? function->linkage_name : function_name(function);
 }
 
 size_t function_unversioned_length(const struct function *function)

@@ -12,6 +12,7 @@ enum function_kind {
 	FUNCTION_SYMBOL,
 	FUNCTION_PLT,	  /* "memcpy@plt", or ".plt" for the code that all stubs share */
 	FUNCTION_UNNAMED, /* known from .eh_frame alone, and named by its offset: "0x3c10" */
+	FUNCTION_INLINED, /* from dwarf/inlined.h: it tiles nothing, and its offsets are 0 */
 };
 
 #define UNCERTAIN_MARK " [uncertain]"

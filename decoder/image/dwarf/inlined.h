@@ -1,0 +1,47 @@
+/*
+ * The calls that a compiler has inlined, by an image's DWARF. Any thread may call this, and what it
+ * returns lives as long as the store. Addresses are stable, so they serve as keys.
+ */
+#pragma once
+
+#include "decoder/image/dwarf/source.h"
+#include "decoder/image/symbols/function.h"
+
+/* One stands for all the inlined copies in an image that have its linkage name and declaration. */
+struct inlined_function {
+	struct function function; /* a FUNCTION_INLINED */
+	const char *file;	  /* of the declaration, without its folders; "" if unknown */
+	uint32_t line;
+};
+
+static inline bool function_is_inlined(const struct function *function)
+{
+	return function && function->kind == FUNCTION_INLINED;
+}
+
+/* An order for two FUNCTION_INLINED of one image. */
+int inlined_function_compare(const struct function *a, const struct function *b);
+
+/* One copy of a function, in the real function that it was inlined into. */
+struct inlined_call {
+	const struct function *function;	   /* a FUNCTION_INLINED */
+	const struct inlined_call *caller;	   /* NULL if that is the real function */
+	const struct inlined_call *callees, *next; /* the first of those; and its next sibling */
+	struct source_frame site; /* in the caller; it has only a file and a line */
+	uint32_t depth;		  /* 1 if it has no caller */
+	/* One of its instructions, or of its callees', is a branch other than a direct jump. */
+	bool has_branches;
+	uint64_t first; /* the offset of its first instruction, as far as DWARF tells */
+};
+
+/* The innermost call that the instruction at `offset` belongs to, or NULL. */
+const struct inlined_call *image_inlined_call_at(struct image *image, uint64_t offset);
+
+/* Whether `inner` is `call` or lies in it. NULL is the real function, which holds all. */
+static inline bool inlined_call_holds(const struct inlined_call *call,
+				      const struct inlined_call *inner)
+{
+	while (call && inner && inner->depth > call->depth)
+		inner = inner->caller;
+	return !call || call == inner;
+}
