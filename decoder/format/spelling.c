@@ -28,19 +28,27 @@ static void spell_names(struct text *text, const char *option, const struct name
 	}
 }
 
+static void spell_time(struct text *text, uint64_t value, enum time_form form)
+{
+	if (form == TIME_AS_SHARE) {
+		text_printf(text, "%.12g%%", (double)value / 1e9);
+		return;
+	}
+	text_add(text, form == TIME_FROM_START ? "+" : "");
+	human_add_time(text, value);
+}
+
 static void spell_times(struct text *text, const struct time_filter *filter)
 {
 	vector_for_each(request, filter) {
+		bool is_share =
+			request->start_form == TIME_AS_SHARE && request->stop_form == TIME_AS_SHARE;
+
 		begin_item(text, "time", true);
-		if (request->is_share) {
-			text_printf(text, "%.12g%%-%.12g%%", (double)request->start / 1e9,
-				    (double)request->stop / 1e9);
-			continue;
-		}
-		human_add_time(text, request->start);
-		text_add_char(text, ',');
+		spell_time(text, request->start, request->start_form);
+		text_add_char(text, is_share ? '-' : ',');
 		if (request->stop != UINT64_MAX)
-			human_add_time(text, request->stop);
+			spell_time(text, request->stop, request->stop_form);
 	}
 }
 

@@ -23,7 +23,9 @@ bool query_init(struct query *query, struct session *session, const struct query
 		return error_set(err, ERROR_NO_DATA,
 				 "%s: --time needs a recording with times; record with --timestamp",
 				 session_name(session));
-	return time_windows_init(&query->windows, times, span, err);
+	return time_windows_init(&query->windows, times, span, session_time_span(session).first,
+				 err) ||
+	       error_wrap(err, "%s", session_name(session));
 }
 
 void query_deinit(struct query *query)

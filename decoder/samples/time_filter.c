@@ -1,6 +1,9 @@
 #include "decoder/samples/time_filter.h"
 
+#include <stdio.h>
+
 #include "base/lines.h"
+#include "base/options/values.h"
 
 #define BILLION UINT64_C(1000000000)
 #define WHOLE_RECORDING (100 * BILLION)
@@ -43,7 +46,7 @@ static bool take_share(const char **text, struct time_request *request)
 {
 	uint64_t share, slice = 1;
 
-	*request = (struct time_request){ .is_share = true };
+	*request = (struct time_request){ .start_form = TIME_AS_SHARE, .stop_form = TIME_AS_SHARE };
 	if (!take_percentage(text, &share))
 		return false;
 	if (take_char(text, '-')) {
@@ -59,32 +62,66 @@ static bool take_share(const char **text, struct time_request *request)
 	return true;
 }
 
-static bool take_seconds(const char **text, struct time_request *request)
+/* Without a unit it is in seconds. */
+static bool take_duration(const char **text, uint64_t *nanoseconds)
+{
+	size_t length = strcspn(*text, ", ");
+	char word[32];
+	struct error ignored;
+
+	if (strspn(*text, "0123456789.") == length)
+		return take_billionths(text, nanoseconds);
+	snprintf(word, sizeof(word), "%.*s", (int)length, *text);
+	*text += length;
+	return length < sizeof(word) && option_set_duration(nanoseconds, word, &ignored);
+}
+
+static bool take_end(const char **text, uint64_t *value, enum time_form *form)
+{
+	if (take_char(text, '+')) {
+		*form = TIME_FROM_START;
+		return take_duration(text, value);
+	}
+	if ((*text)[strcspn(*text, "%, ")] != '%')
+		return take_billionths(text, value);
+	*form = TIME_AS_SHARE;
+	return take_percentage(text, value);
+}
+
+static bool take_ends(const char **text, struct time_request *request)
 {
 	*request = (struct time_request){ .stop = UINT64_MAX };
-	if (**text != ',' && !take_billionths(text, &request->start))
+	if (**text != ',' && !take_end(text, &request->start, &request->start_form))
 		return false;
 	if (!take_char(text, ',') || **text == ' ' || !**text)
 		return true;
-	return take_billionths(text, &request->stop);
+	return take_end(text, &request->stop, &request->stop_form);
+}
+
+/* In perf's notation a comma after a share separates windows, and not the ends of one. */
+static bool is_list_of_shares(const char *text)
+{
+	size_t length = strcspn(text, " ");
+
+	return memchr(text, '%', length) && !memchr(text, '+', length);
 }
 
 bool time_filter_add(struct time_filter *filter, const char *text, struct error *err)
 {
-	bool in_shares = strchr(text, '%');
-	const char *separators = in_shares ? ", " : " ";
 	const char *rest = text + strspn(text, " ");
 
 	do {
+		bool in_shares = is_list_of_shares(rest);
+		const char *separators = in_shares ? ", " : " ";
 		struct time_request request;
 
-		if (!(in_shares ? take_share : take_seconds)(&rest, &request) ||
+		if (!(in_shares ? take_share : take_ends)(&rest, &request) ||
 		    !strchr(separators, *rest))
 			return error_set(
 				err, ERROR_ARGUMENT,
-				"'%s' is neither START,STOP in seconds nor a share of the recording such as 10%%/2 or 0%%-10%%",
+				"'%s' is not START,STOP in seconds, or from the start as in +2ms,+3ms, or a share such as 10%%/2 or 0%%-10%%",
 				text);
-		if (request.start > request.stop)
+		if (request.start_form == request.stop_form && request.start > request.stop)
 			return error_set(err, ERROR_ARGUMENT, "'%s' stops before it starts", text);
 		if (!vector_push(filter, request))
 			return error_no_memory(err);
@@ -98,29 +135,29 @@ void time_filter_deinit(struct time_filter *filter)
 	vector_deinit(filter);
 }
 
-static uint64_t time_at_share(struct time_window recording, uint64_t share)
+static uint64_t time_of(uint64_t value, enum time_form form, struct time_window whole,
+			uint64_t start)
 {
-	unsigned __int128 length = MAX(recording.last, recording.first) - recording.first;
+	unsigned __int128 length = MAX(whole.last, whole.first) - whole.first;
 
-	return recording.first +
-	       (uint64_t)((length * share + WHOLE_RECORDING / 2) / WHOLE_RECORDING);
+	if (form != TIME_AS_SHARE)
+		return form == TIME_FROM_START ? add_saturating(start, value) : value;
+	return whole.first + (uint64_t)((length * value + WHOLE_RECORDING / 2) / WHOLE_RECORDING);
 }
 
-static struct time_window resolve(struct time_request request, struct time_window recording)
+static struct time_window resolve(struct time_request request, struct time_window whole,
+				  uint64_t start)
 {
-	if (!request.is_share)
-		return (struct time_window){ request.start, request.stop };
-
-	struct time_window window = { time_at_share(recording, request.start),
-				      time_at_share(recording, request.stop) };
+	struct time_window window = { time_of(request.start, request.start_form, whole, start),
+				      time_of(request.stop, request.stop_form, whole, start) };
 
 	/* The moment between two slices belongs to the later one. */
-	if (window.last > window.first)
+	if (request.stop_form == TIME_AS_SHARE && window.last > window.first)
 		window.last--;
 	/* Estimated times, and those of a damaged trace, can lie outside its span. */
-	if (!request.start)
+	if (request.start_form == TIME_AS_SHARE && !request.start)
 		window.first = 0;
-	if (request.stop == WHOLE_RECORDING)
+	if (request.stop_form == TIME_AS_SHARE && request.stop == WHOLE_RECORDING)
 		window.last = UINT64_MAX;
 	return window;
 }
@@ -133,15 +170,21 @@ static int compare_windows(const void *a, const void *b)
 }
 
 bool time_windows_init(struct time_windows *windows, const struct time_filter *filter,
-		       struct time_window recording, struct error *err)
+		       struct time_window whole, uint64_t start, struct error *err)
 {
 	size_t kept = 0;
 
 	*windows = (struct time_windows){ 0 };
 	if (!vector_reserve(windows, filter->count))
 		return error_no_memory(err);
-	vector_for_each(request, filter)
-		windows->items[windows->count++] = resolve(*request, recording);
+	vector_for_each(request, filter) {
+		struct time_window window = resolve(*request, whole, start);
+
+		if (window.first > window.last)
+			return error_set(err, ERROR_ARGUMENT,
+					 "in this recording, --time stops before it starts");
+		windows->items[windows->count++] = window;
+	}
 	vector_sort(windows, compare_windows);
 	vector_for_each(window, windows) {
 		struct time_window *previous = kept ? &windows->items[kept - 1] : NULL;

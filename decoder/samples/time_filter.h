@@ -1,7 +1,8 @@
 /*
- * The windows of time that --time asks for, in perf's notation:
+ * The windows of time that --time asks for, in perf's notation and one more:
  *
  *	12.5,13  12.5,  ,13	seconds; several windows are separated by spaces
+ *	+2ms,+3ms  +1s,50%	from the start of the recording; each end may have its own form
  *	10%/2			the second tenth of the recording
  *	0%-10%,30%-40%		shares of the recording
  *
@@ -13,9 +14,15 @@
 #include "base/error.h"
 #include "base/vector.h"
 
+enum time_form {
+	TIME_ON_CLOCK,	 /* in nanoseconds, as is the next */
+	TIME_FROM_START, /* of the recording */
+	TIME_AS_SHARE,	 /* in billionths of a percent */
+};
+
 struct time_request {
 	uint64_t start, stop;
-	bool is_share; /* in billionths of a percent, not in nanoseconds */
+	enum time_form start_form, stop_form;
 };
 
 struct time_filter {
@@ -43,8 +50,9 @@ struct time_windows {
 	VECTOR_OF(struct time_window);
 };
 
+/* Shares are of `whole`, and TIME_FROM_START counts from `start`. */
 bool time_windows_init(struct time_windows *windows, const struct time_filter *filter,
-		       struct time_window recording, struct error *err);
+		       struct time_window whole, uint64_t start, struct error *err);
 void time_windows_deinit(struct time_windows *windows);
 
 bool time_windows_contain(const struct time_windows *windows, uint64_t time);

@@ -254,7 +254,8 @@ static void as_option_value(struct bytes input)
 		name_set_add_events(&filter.events, value, &err);
 	}
 	if (time_filter_add(&filter.time, value, &err))
-		time_windows_init(&windows, &filter.time, (struct time_window){ 1, BIT(62) }, &err);
+		time_windows_init(&windows, &filter.time, (struct time_window){ 1, BIT(62) }, 1,
+				  &err);
 }
 
 /* The first byte is the width of a column. */

@@ -110,7 +110,7 @@ static bool make_windows(struct thread_tails *tails, struct error *err)
 			return error_no_memory(err);
 	}
 	time_windows_deinit(&tails->windows);
-	return time_windows_init(&tails->windows, &wishes, (struct time_window){ 0 }, err);
+	return time_windows_init(&tails->windows, &wishes, (struct time_window){ 0 }, 0, err);
 }
 
 /* NULL at a time that only another thread's window holds. */

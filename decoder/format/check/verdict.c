@@ -2,6 +2,7 @@
 
 #include "decoder/analysis/info/trace_events.h"
 #include "decoder/format/human.h"
+#include "decoder/format/quality/empty_results.h"
 #include "decoder/format/quality/problems.h"
 #include "decoder/query/samples.h"
 
@@ -45,7 +46,8 @@ static void judge_content(struct verdict *verdict)
 		text_add(add_finding(verdict, "content", false),
 			 "no instruction of the trace could be decoded");
 	else if (!filter_is_empty(quality->query->filter) && !profile_has_rows(&verdict->profile))
-		text_add(add_finding(verdict, "content", false), "nothing passes the filters");
+		text_printf(add_finding(verdict, "content", false), "nothing passes the filters%s",
+			    span_hint(quality->query).text);
 	else
 		text_printf(add_finding(verdict, "content", instructions || samples),
 			    "%s instruction%s and %s sample%s", human_count(instructions).text,

@@ -2,7 +2,6 @@
 
 #include "base/cleanup.h"
 #include "decoder/format/display.h"
-#include "decoder/format/human.h"
 #include "decoder/format/quality/problems.h"
 #include "decoder/format/quality/summary.h"
 #include "decoder/format/spelling.h"
@@ -27,13 +26,9 @@ static void add_hints(struct text *text, const struct query *query)
 	const struct filter *filter = query->filter;
 	const struct perf_file *file = session_file(query->session);
 	const struct trace *trace = session_trace(query->session);
-	struct time_window span = session_time_span(query->session);
 	size_t listed = 0;
 
-	if (filter->time.count && span.last) {
-		text_add(text, "; the recording spans ");
-		human_add_window(text, span.first, span.last);
-	}
+	text_add(text, span_hint(query).text);
 	if (filter->cpus.count && trace && !trace->settings.per_cpu)
 		text_add(text, "; its trace is by thread and names no CPUs");
 	if (!file || name_set_is_empty(&filter->events))

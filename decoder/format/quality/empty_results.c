@@ -1,11 +1,29 @@
 #include "decoder/format/quality/empty_results.h"
 
+#include <inttypes.h>
+#include <stdio.h>
+
 #include "base/cleanup.h"
 #include "decoder/analysis/info/trace_setup.h"
 #include "decoder/format/human.h"
 #include "decoder/format/quality/problems.h"
 #include "decoder/query/function_search.h"
 #include "decoder/samples/source.h"
+
+struct span_hint span_hint(const struct query *query)
+{
+	enum { SECOND = 1000000000 };
+	struct time_window span = session_time_span(query->session);
+	struct span_hint hint = { "" };
+
+	if (query->windows.count)
+		snprintf(hint.text, sizeof(hint.text),
+			 "; the recording spans %" PRIu64 ".%09" PRIu64 ",%" PRIu64 ".%09" PRIu64
+			 ", or %s from +0",
+			 span.first / SECOND, span.first % SECOND, span.last / SECOND,
+			 span.last % SECOND, human_duration(span.last - span.first).text);
+	return hint;
+}
 
 bool conclude_decoding(struct writer *out, const struct quality *quality, struct error *err)
 {
@@ -38,9 +56,10 @@ void warn_if_no_calls(struct writer *out, const struct latency *latency)
 
 	if (latency->functions.count)
 		return;
-	writer_warn(out, "%s: %s", session_name(query->session),
+	writer_warn(out, "%s: %s%s", session_name(query->session),
 		    filter_is_empty(query->filter) ? "the trace has no call of a known function"
-						   : "no call passes the filters");
+						   : "no call passes the filters",
+		    span_hint(query).text);
 	warn_of_missing_symbols(out, query);
 }
 
@@ -51,7 +70,8 @@ bool conclude_empty_report(struct writer *out, const struct query *query, struct
 	if (query->shard.count)
 		return true;
 	if (!filter_is_empty(query->filter)) {
-		writer_warn(out, "%s: nothing passes the filters", session_name(query->session));
+		writer_warn(out, "%s: nothing passes the filters%s", session_name(query->session),
+			    span_hint(query).text);
 		warn_of_missing_symbols(out, query);
 		return true;
 	}
@@ -93,7 +113,8 @@ bool conclude_memory_profile(struct writer *out, const struct memory_profile *pr
 	if (filter_is_empty(query->filter))
 		return error_set(err, ERROR_NO_DATA, "%s: no sample is of a load or store; %s",
 				 session_name(query->session), advice_on_accesses(profile));
-	writer_warn(out, "%s: no load or store passes the filters", session_name(query->session));
+	writer_warn(out, "%s: no load or store passes the filters%s", session_name(query->session),
+		    span_hint(query).text);
 	return true;
 }
 
@@ -114,7 +135,8 @@ bool conclude_subjects(struct writer *out, const struct subjects *subjects,
 			continue;
 		explain_missing_function(query, name->key, err);
 		if (err->code == ERROR_NO_MEMORY ||
-		    (!subjects->count && name == vector_last(&filter->symbols.names.entries)))
+		    (!subjects->count && !query->windows.count &&
+		     name == vector_last(&filter->symbols.names.entries)))
 			return error_wrap(err, "%s", file);
 		writer_warn(out, "%s: %s", file, error_text(err).text);
 	}
@@ -124,7 +146,8 @@ bool conclude_subjects(struct writer *out, const struct subjects *subjects,
 	if (subjects->count)
 		return true;
 	if (!filter_is_empty(filter))
-		return error_set(err, ERROR_NO_DATA, "%s: nothing passes the filters", file);
+		return error_set(err, ERROR_NO_DATA, "%s: nothing passes the filters%s", file,
+				 span_hint(query).text);
 	return error_set(err, ERROR_NO_DATA,
 			 "%s: no instructions or samples lie in a known binary; "
 			 "'ptdecode info' shows what was recorded",

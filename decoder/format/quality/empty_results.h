@@ -6,6 +6,13 @@
 #include "decoder/analysis/timeline/latency.h"
 #include "decoder/format/writer.h"
 
+struct span_hint {
+	char text[160];
+};
+
+/* "; the recording spans ...", for an empty result under --time. Without that option it is "". */
+struct span_hint span_hint(const struct query *query);
+
 /* Warns of all problems. Fails if a trace could not be followed and there are no samples either. */
 bool conclude_decoding(struct writer *out, const struct quality *quality, struct error *err);
 /* Warns of all problems. Fails if there is nothing to show and no filter is to blame. */

@@ -90,7 +90,7 @@ static struct time_windows windows_of(const char *text)
 
 	assert_true(time_filter_add(&filter.time, text, &err));
 	assert_true(time_windows_init(&windows, &filter.time, (struct time_window){ 1000, 2000 },
-				      &err));
+				      1000, &err));
 	return windows;
 }
 
@@ -110,6 +110,12 @@ static void times_resolve_to_sorted_and_merged_windows(void **state)
 		{ "2.5%", { { 0, 1024 } } },
 		{ "10%/2,10%/1", { { 0, 1199 } } },
 		{ "0%-10%,30%-40%", { { 0, 1099 }, { 1300, 1399 } } },
+		{ "+20ns,+0.3us", { { 1020, 1300 } } },
+		{ "+2ms,+1.5", { { 2001000, 1500001000 } } },
+		{ ",+5ns +30000000000ns,", { { 0, 1005 }, { 30000001000, UINT64_MAX } } },
+		{ ".000001010,+1s", { { 1010, 1000001000 } } },
+		{ "+5ns,50%", { { 1005, 1499 } } },
+		{ "10%/1 90%,+1us", { { 0, 1099 }, { 1900, 2000 } } },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
@@ -124,8 +130,9 @@ static void times_resolve_to_sorted_and_merged_windows(void **state)
 static void wrong_times_are_refused(void **state)
 {
 	static const char *const wrong[] = {
-		"",	"2,1",	 "1,2,3", "1e3,", "0.0000000001,", "10%/0",	   "10%/11",
-		"101%", "9%-8%", "1,10%", "0%/1", "-1,",	   "99999999999,", "."
+		"",	"2,1",	 "1,2,3",     "1e3,",	 "0.0000000001,", "10%/0",	  "10%/11",
+		"101%", "9%-8%", "1,10%",     "0%/1",	 "-1,",		  "99999999999,", ".",
+		"+",	"+2m,",	 "+3ms,+2ms", "2ms,3ms", "+1ms-+2ms"
 	};
 	FILTER(filter);
 
