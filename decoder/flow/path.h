@@ -86,7 +86,7 @@ enum mark_kind {
 	MARK_END,
 	/*
 	 * An interrupt or abort came before the instruction at `ip`, and went to `target`. With
-	 * MARK_STOPS tracing stops, and the target may be 0.
+	 * MARK_STOPS tracing stops, and the target may be 0. An `ip` of 0 is a null pointer.
 	 */
 	MARK_ASYNC,
 	/* Execution is lost after `ip`, which is 0 if unknown. */

@@ -119,7 +119,7 @@ static void on_flow_packet(struct walker *walker, const struct packet *packet)
 		walker_on_tip(walker, packet->payload);
 		break;
 	case PACKET_TIP_PGE:
-		walker_on_pge(walker, packet->payload);
+		walker_on_pge(walker, packet);
 		break;
 	case PACKET_TIP_PGD:
 		walker_on_pgd(walker, packet->payload);

@@ -142,16 +142,6 @@ static ALWAYS_INLINE bool take_target(struct walker *walker, uint64_t target)
 	return likely(!result && !flow->unread_ptwrite) || walker_check(walker, result);
 }
 
-/* A branch through a null pointer has run, and is what a crash is traced for. */
-static NO_INLINE void take_null_target(struct walker *walker)
-{
-	enum flow_result result = reach_branch(walker, 0);
-
-	if (!result)
-		result = flow_take_target(&walker->flow, 0);
-	walker_check(walker, result ? result : FLOW_NO_CODE);
-}
-
 void walker_on_tip(struct walker *walker, uint64_t target)
 {
 	if (unlikely(walker->binding.interrupted) && target) {
@@ -161,8 +151,6 @@ void walker_on_tip(struct walker *walker, uint64_t target)
 		return;
 	}
 	drop_binding(walker);
-	if (unlikely(!target) && is_on(walker))
-		take_null_target(walker);
 	if (likely(is_on(walker)) && take_target(walker, target)) {
 		/* A deferred TIP leaves bits for the branches after its own. */
 		if (unlikely(walker->flow.tnt != TNT_EMPTY))
@@ -174,13 +162,16 @@ void walker_on_tip(struct walker *walker, uint64_t target)
 		walker_try_to_resume(walker, target, 0);
 }
 
-void walker_on_pge(struct walker *walker, uint64_t ip)
+/* The address is 0 when a handler returns to the fault of a branch through a null pointer. */
+void walker_on_pge(struct walker *walker, const struct packet *packet)
 {
+	bool has_ip = packet->ip_form != IP_SUPPRESSED;
+
 	drop_binding(walker);
-	if (is_on(walker) || !ip)
+	if (is_on(walker) || !has_ip)
 		walker_lose(walker, GAP_MISMATCH);
-	if (ip)
-		walker_begin(walker, ip, 0);
+	if (has_ip)
+		walker_begin(walker, packet->payload, 0);
 }
 
 /*
@@ -265,8 +256,10 @@ static bool reach_address(struct walker *walker, uint64_t ip)
 {
 	struct flow *flow = &walker->flow;
 
-	return walker_check(walker, ip && flow->tnt == TNT_EMPTY ? flow_to_address(flow, ip)
-								 : FLOW_MISMATCH);
+	/* Only a branch through a null pointer leads to 0, where it faults. */
+	bool can_fit = (ip || !flow_ip(flow)) && flow->tnt == TNT_EMPTY;
+
+	return walker_check(walker, can_fit ? flow_to_address(flow, ip) : FLOW_MISMATCH);
 }
 
 /* Takes the FUP that a packet before it has asked for, if one has. */

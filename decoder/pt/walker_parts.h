@@ -30,7 +30,7 @@ void walker_on_tnt(struct walker *walker, uint64_t tnt);
 /* For what is left of a TNT that has been begun. */
 void walker_spend_bits(struct walker *walker, uint64_t tnt);
 void walker_on_tip(struct walker *walker, uint64_t target);
-void walker_on_pge(struct walker *walker, uint64_t ip);
+void walker_on_pge(struct walker *walker, const struct packet *packet);
 void walker_on_pgd(struct walker *walker, uint64_t target);
 void walker_on_fup(struct walker *walker, uint64_t ip);
 void walker_on_overflow(struct walker *walker);

@@ -64,19 +64,6 @@ static void ignore_charge(struct thread_observer *observer, struct tracked_threa
 {
 }
 
-static void merge(struct replay_host *host, struct tracked_thread *thread,
-		  const struct partial_trees *found, const struct partial_tree *partial)
-{
-	struct call_stack *stack = &thread->stack;
-
-	for (uint32_t i = partial->frames.first + 1; i < partial->frames.end; i++) {
-		struct call_frame frame = found->frames.items[i];
-
-		frame.since = frame.context = 0;
-		stack->setup->failed |= !vector_push(&stack->frames, frame);
-	}
-}
-
 /* The walker's clock at a MARK_TIME, or later: one in a stub withholds its interval. */
 static uint64_t clock_at(const struct indexer *indexer, const struct indexed_queue *queue,
 			 const struct mark *mark)
@@ -230,7 +217,7 @@ static bool indexer_init(struct indexer *indexer, struct index *index, const str
 	budget -= MIN(index->size, budget / 2);
 	*indexer = (struct indexer){
 		.observer = { checkpoint_observer, .charge = ignore_charge },
-		.host = { .merge = merge,
+		.host = { .merge = replay_merge_frames,
 			  .pass_path = pass_path,
 			  .chunk_size = run_plan_chunk_size(trace, RUN_WHOLE_PATHS) },
 		.index = index,

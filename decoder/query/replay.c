@@ -104,15 +104,33 @@ static bool pass_yield_points(struct queue_reader *queue, const struct partial_t
 	return true;
 }
 
+void replay_merge_frames(struct replay_host *host, struct tracked_thread *thread,
+			 const struct partial_trees *found, const struct partial_tree *partial)
+{
+	struct call_stack *stack = &thread->stack;
+
+	for (uint32_t i = partial->frames.first + 1; i < partial->frames.end; i++) {
+		struct call_frame frame = found->frames.items[i];
+
+		frame.since = frame.context = 0;
+		stack->setup->failed |= !vector_push(&stack->frames, frame);
+	}
+}
+
 /* One that does not suit the stack is left to be fed step by step. False as for read_path(). */
 static bool take_partial_tree(struct replay *replay, struct queue_reader *queue,
 			      const struct partial_tree *partial, uint64_t until)
 {
 	struct path_reader *reader = &queue->reader;
+	struct thread_observer *observer = replay->tracker->observer;
 
 	if (queue->reached || approach(replay->host, queue, partial)) {
 		if (!pass_yield_points(queue, partial, until))
 			return false;
+		if (observer->steps && reader->cursor.is_in_window)
+			observer->steps(observer, reader->cursor.thread,
+					reader->path->steps.items + partial->start.step,
+					partial->end.step - partial->start.step);
 		replay->host->merge(replay->host, reader->cursor.thread, queue->found, partial);
 		stack_cursor_advance(&reader->cursor, &partial->advance);
 		reader->mark = partial->end.mark;
@@ -263,7 +281,8 @@ bool replay_trace(struct query *query, struct stack_tracker *tracker, struct rep
 	struct replay replay = { query, tracker, host, .binaries = &quality->binaries };
 	const struct checkpoint *checkpoint = query_checkpoint(query, &query->windows, 0);
 	struct run_options options = { { WALK_INSTRUCTIONS, &query->windows,
-					 .thins_paths = !tracker->observer->run,
+					 .thins_paths = !tracker->observer->run &&
+							!tracker->observer->steps,
 					 .charges = charges_for(tracker) },
 				       host->chunk_size,
 				       .leads_up = true,

@@ -30,6 +30,10 @@ struct replay_host {
 	size_t chunk_size; /* 0 to let the run choose */
 };
 
+/* A `merge` for a host that wants only the frames that stay open. */
+void replay_merge_frames(struct replay_host *host, struct tracked_thread *thread,
+			 const struct partial_trees *found, const struct partial_tree *partial);
+
 /* Finishes the tracker, and fills in what `quality` says of the trace. */
 bool replay_trace(struct query *query, struct stack_tracker *tracker, struct replay_host *host,
 		  struct quality *quality, struct error *err);

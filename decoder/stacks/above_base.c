@@ -100,7 +100,7 @@ bool call_stack_can_carry(const struct call_stack *stack, const struct call_fram
 			  const struct stack_demands *demands)
 {
 	if (stack->frames.count <= MAX(stack->presumed, 1) || stack->excess ||
-	    stack->frames.count + demands->height >= MOST_FRAMES ||
+	    stack->frames.count + demands->height >= call_stack_limit(stack) ||
 	    stack_may_switch_by_return(stack, demands->retpolines))
 		return false;
 

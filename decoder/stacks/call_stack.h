@@ -111,7 +111,7 @@ struct stack_repairs {
 	uint64_t learnt_frames; /* callers known only from a return */
 	uint64_t presumptions;	/* times that frames were kept across a gap, or picked by a guess */
 	uint64_t stray_returns; /* to a place that no stack explains */
-	uint64_t calls_too_deep; /* beyond MOST_FRAMES */
+	uint64_t calls_too_deep; /* beyond the limit of a stack */
 };
 
 /* Where the trace of a process starts again, and the function that it does so under. */
@@ -124,6 +124,7 @@ struct switch_in {
 struct stack_setup {
 	struct stack_observer *observer; /* not NULL */
 	uint64_t kernel_start;
+	size_t extra_frames;	    /* a stack may have so many more than MOST_FRAMES */
 	struct switch_in switch_in; /* the latest; zero if there has been none */
 	struct stack_repairs repairs;
 	bool failed; /* memory ran out, so frames are missing */
@@ -164,7 +165,7 @@ struct call_stack {
 	struct stack_setup *setup;
 	struct call_frames frames;
 	size_t presumed; /* so many of the outermost frames are */
-	uint64_t excess; /* open calls beyond MOST_FRAMES; the top stands for them */
+	uint64_t excess; /* open calls beyond its limit; the top stands for them */
 	VECTOR(struct parked_stack) parked; /* the oldest first */
 	struct inherited_stack inherited;   /* set it for a child: it is taken on at its site */
 	enum absence absence;
@@ -172,6 +173,11 @@ struct call_stack {
 };
 
 void call_stack_deinit(struct call_stack *stack);
+
+static inline size_t call_stack_limit(const struct call_stack *stack)
+{
+	return MOST_FRAMES + stack->setup->extra_frames;
+}
 
 enum branch_kind {
 	BRANCH_CALL,

@@ -1,5 +1,7 @@
 #include "decoder/stacks/checkpoint.h"
 
+#include "decoder/stacks/thread_table.h"
+
 /* In bytes: what malloc() adds to a block, and the most that a map takes for an entry. */
 enum { BLOCK_OVERHEAD = 16, ENTRY_COST = 160 };
 
@@ -221,6 +223,7 @@ void stack_tracker_resume(struct stack_tracker *tracker, const struct stack_chec
 
 		cursor->ticks = saved->cursor.ticks;
 		cursor->bias = saved->cursor.bias;
+		cursor->ip = saved->cursor.ip;
 		cursor->cpu_task = saved->cursor.cpu_task;
 		cursor->thread =
 			saved->has_thread ? stack_tracker_find(tracker, saved->thread) : NULL;

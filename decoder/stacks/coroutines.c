@@ -185,7 +185,7 @@ bool stack_correct_switch(struct call_stack *stack, const struct code_point *to)
 		size_t above = frames->count - twin - 1;
 
 		if (!twin || frames->items[twin].return_address != to->address ||
-		    stack->frames.count + above > MOST_FRAMES)
+		    stack->frames.count + above > call_stack_limit(stack))
 			continue;
 		stack_cut(stack, returning + 1, LEFT_BY_RETURN);
 		call_stack_top(stack)->in_retpoline = false;

@@ -25,7 +25,7 @@ bool call_frames_append(struct call_frames *frames, const struct call_frame *mor
 /* A stack that cannot grow is as good as full. There is always room for a hole and a frame. */
 bool stack_make_room(struct call_stack *stack, enum frame_link link)
 {
-	if (stack->frames.count < MOST_FRAMES) {
+	if (stack->frames.count < call_stack_limit(stack)) {
 		if (vector_reserve(&stack->frames, 1))
 			return true;
 		stack->setup->failed = true;
@@ -40,7 +40,7 @@ bool stack_make_room(struct call_stack *stack, enum frame_link link)
 void stack_push_hole(struct call_stack *stack, struct call_frame like)
 {
 	/* What is put on the hole must not take its place. */
-	while (stack->frames.count + 2 > MOST_FRAMES)
+	while (stack->frames.count + 2 > call_stack_limit(stack))
 		stack_cut(stack, stack->frames.count - 1, LEFT_UNSEEN);
 	if (!vector_reserve(&stack->frames, 2)) {
 		stack->setup->failed = true;

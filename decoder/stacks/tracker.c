@@ -1,6 +1,6 @@
 #include "decoder/stacks/tracker.h"
 
-#include "decoder/stacks/checkpoint.h"
+#include "decoder/stacks/thread_table.h"
 
 void stack_ignore_exit(struct stack_observer *observer, struct call_stack *stack,
 		       struct call_frame *frame, enum frame_exit how)
@@ -45,28 +45,9 @@ bool stack_tracker_add_cursor(struct stack_tracker *tracker, struct stack_cursor
 	return vector_push(&tracker->cursors, cursor);
 }
 
-static int by_number(const void *left, const void *right)
-{
-	const struct tracked_threads_entry *a = left, *b = right;
-
-	return COMPARE(a->value->number, b->value->number);
-}
-
-void stack_tracker_finish(struct stack_tracker *tracker)
-{
-	/* Those of a checkpoint have come in any order. None is looked up after this. */
-	vector_sort_unless_sorted(&tracker->threads.entries, by_number);
-	map_for_each(entry, &tracker->threads)
-		call_stack_end(&entry->value->stack);
-}
-
 void stack_tracker_deinit(struct stack_tracker *tracker)
 {
-	map_for_each(entry, &tracker->threads) {
-		call_stack_deinit(&entry->value->stack);
-		free(entry->value);
-	}
-	tracked_threads_deinit(&tracker->threads);
+	stack_tracker_drop_threads(tracker);
 	block_facts_deinit(&tracker->facts);
 	open_forks_deinit(&tracker->forks);
 	switch_in_callers_deinit(&tracker->switch_in_callers);
@@ -176,7 +157,7 @@ static NO_INLINE void reappear(struct stack_cursor *cursor, const struct code_po
 		observer->reappear(observer, thread, since);
 	set_cpu_task(cursor);
 	thread->gap_cause = GAP_CAUSE_COUNT;
-	thread->was_switched_out = false;
+	thread->was_switched_out = thread->was_interrupted = false;
 	if (thread->pending.kind != BRANCH_NONE && at->address == thread->stack.paused_at.address) {
 		thread->stack.absence = ABSENCE_NONE;
 		call_stack_branch(&thread->stack, thread->pending.kind, thread->pending.from, at);
@@ -395,6 +376,8 @@ void stack_cursor_steps(struct stack_cursor *cursor, const uint32_t *steps, size
 	bool tells_each = observer->run && cursor->is_in_window;
 	size_t batch = tells_each ? 1 : STEPS_PER_BATCH;
 
+	if (observer->steps && cursor->is_in_window)
+		observer->steps(observer, cursor->thread, steps, count);
 	for (size_t done = 0; done < count; done += batch) {
 		if (tells_each)
 			observer->run(observer, cursor->thread, step_block(steps[done]));
@@ -408,64 +391,20 @@ static struct code_site site_of(const struct stack_cursor *cursor, const struct 
 	return (struct code_site){ mark->ip, mark->ip - cursor->bias };
 }
 
+struct pending_branch tracked_thread_position(const struct tracked_thread *thread)
+{
+	const struct stack_cursor *cursor = thread->cursor;
+
+	if (thread->pending.kind != BRANCH_NONE)
+		return thread->pending;
+	return (struct pending_branch){ BRANCH_NONE, { cursor->ip, cursor->ip - cursor->bias } };
+}
+
 void stack_tracker_note_steps(struct stack_tracker *tracker, const uint32_t *steps, size_t count)
 {
 	tracker->setup.failed |= !block_facts_reserve(&tracker->facts);
 	for (size_t i = 0; i < count && !tracker->setup.failed; i++)
 		block_fact_of(&tracker->facts, step_block(step_itself(steps[i])));
-}
-
-struct tracked_thread *stack_tracker_find(struct stack_tracker *tracker, uint64_t thread)
-{
-	struct tracked_thread **slot = tracked_threads_find(&tracker->threads, thread);
-
-	if (slot)
-		return *slot;
-	return tracker->checkpoint ? stack_tracker_restore_thread(tracker, thread) : NULL;
-}
-
-struct tracked_thread *stack_tracker_add(struct stack_tracker *tracker,
-					 const struct tracked_thread *like)
-{
-	struct tracked_thread *thread = malloc(sizeof(*thread));
-	struct tracked_thread **slot =
-		thread ? tracked_threads_insert(&tracker->threads, like->id.thread) : NULL;
-
-	if (!slot) {
-		free(thread);
-		tracker->setup.failed = true;
-		return NULL;
-	}
-	*thread = *like;
-	thread->stack.setup = &tracker->setup;
-	thread->cursor = NULL;
-	return *slot = thread;
-}
-
-void stack_tracker_touch(struct stack_tracker *tracker, struct tracked_thread *thread)
-{
-	if (thread->is_touched)
-		return;
-	thread->is_touched = true;
-	thread->next_touched = tracker->touched;
-	tracker->touched = thread;
-}
-
-static struct tracked_thread *find_thread(struct stack_tracker *tracker, struct thread_id id)
-{
-	struct tracked_thread *thread =
-		stack_tracker_find(tracker, id.thread)
-			?: stack_tracker_add(tracker, &(struct tracked_thread){
-							      .stack.absence = ABSENCE_GAP,
-							      .number = tracker->thread_count++,
-							      .id = id,
-							      .pending.kind = BRANCH_NONE,
-						      });
-
-	if (!thread || tracker->setup.failed)
-		return NULL;
-	stack_tracker_touch(tracker, thread);
-	return thread;
 }
 
 /* A queue of no CPU has an unknown task of its own. */
@@ -507,7 +446,7 @@ static void on_task(struct stack_cursor *cursor, const struct mark *mark)
 	cursor->cpu_task = cpu_task;
 	cursor->is_in_window = is_in_window;
 	if (!is_same_thread)
-		cursor->thread = find_thread(cursor->tracker, id);
+		cursor->thread = stack_tracker_get(cursor->tracker, id);
 	else if (was_running)
 		set_cpu_task(cursor);
 }
@@ -550,13 +489,23 @@ static void on_end(struct stack_cursor *cursor, const struct mark *mark)
 	suspend(thread, ABSENCE_UNTRACED, site_of(cursor, mark));
 }
 
+/* A return to where nothing is mapped faults there, and says nothing about the callers. */
+static void keep_frames_of_wild_return(struct stack_cursor *cursor, uint64_t target)
+{
+	if (is_running(cursor) && cursor->thread->pending.kind == BRANCH_RETURN &&
+	    !point_at(cursor, target).function)
+		cursor->thread->pending.kind = BRANCH_JUMP;
+}
+
 static void on_async(struct stack_cursor *cursor, const struct mark *mark)
 {
 	bool stays_in_user_space = mark->target < cursor->tracker->setup.kernel_start;
 
+	keep_frames_of_wild_return(cursor, mark->ip);
 	stack_cursor_arrive_at(cursor, mark->ip);
 	if (!is_running(cursor))
 		return;
+	cursor->thread->was_interrupted = mark->flags & MARK_STOPS;
 	if (mark->flags & MARK_STOPS)
 		suspend(cursor->thread, ABSENCE_PAUSE, site_of(cursor, mark));
 	else if (mark->flags & MARK_ABORT && stays_in_user_space)
@@ -575,14 +524,9 @@ static void on_gap(struct stack_cursor *cursor, const struct mark *mark)
 		return;
 	if (cursor->thread->gap_cause == GAP_CAUSE_COUNT)
 		cursor->thread->gap_cause = mark->gap.cause;
-
-	/* After a branch through a null pointer, the thread was last seen at that branch. */
-	const struct pending_branch *pending = &cursor->thread->pending;
-	bool lacks_code = mark->gap.symptom == GAP_MISSING_CODE;
-	bool went_to_null = lacks_code && !mark->ip && pending->kind != BRANCH_NONE;
-
-	suspend(cursor->thread, lacks_code ? ABSENCE_NO_CODE : ABSENCE_GAP,
-		went_to_null ? pending->from : site_of(cursor, mark));
+	suspend(cursor->thread,
+		mark->gap.symptom == GAP_MISSING_CODE ? ABSENCE_NO_CODE : ABSENCE_GAP,
+		site_of(cursor, mark));
 }
 
 static void on_ptwrite(struct stack_cursor *cursor, const struct mark *mark)
@@ -597,6 +541,7 @@ static void on_ptwrite(struct stack_cursor *cursor, const struct mark *mark)
 
 void stack_cursor_mark(struct stack_cursor *cursor, const struct mark *mark)
 {
+	cursor->ip = mark->ip;
 	switch ((enum mark_kind)mark->kind) {
 	case MARK_BIAS:
 		cursor->bias = mark->bias;

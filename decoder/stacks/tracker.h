@@ -34,6 +34,7 @@ struct tracked_thread {
 	/* Of the gap that took it out of sight, or GAP_CAUSE_COUNT. */
 	enum gap_cause gap_cause;
 	bool was_switched_out; /* the trace shows it: it went out of sight at a switch */
+	bool was_interrupted;  /* its pause began with an interrupt or a fault */
 
 	/* The rest is private. */
 	struct stack_cursor *cursor;
@@ -65,6 +66,11 @@ struct thread_observer {
 	/* In a window, the top frame is about to run a block. This makes tracking much slower. */
 	void (*run)(struct thread_observer *observer, struct tracked_thread *thread,
 		    uint32_t block);
+	/* In a window, the thread runs these steps of a whole path. They last as long as that. */
+	void (*steps)(struct thread_observer *observer, struct tracked_thread *thread,
+		      const uint32_t *steps, size_t count);
+	/* The trace is over, and the thread's frames are about to be left. */
+	void (*finish)(struct thread_observer *observer, struct tracked_thread *thread);
 };
 
 DEFINE_U64_MAP(callers, struct code_point); /* by function: where it returned to */
@@ -123,8 +129,12 @@ struct stack_cursor {
 
 	/* The rest is private. */
 	uint64_t bias;
+	uint64_t ip; /* of the latest mark */
 	struct cpu_task cpu_task;
 };
+
+/* Where a thread that is in sight stands, if the last thing that its cursor had was a mark. */
+struct pending_branch tracked_thread_position(const struct tracked_thread *thread);
 
 /* Makes a zeroed cursor that of the next queue. False if memory ran out. */
 bool stack_tracker_add_cursor(struct stack_tracker *tracker, struct stack_cursor *cursor);
@@ -164,11 +174,6 @@ struct tracked_thread *stack_tracker_find(struct stack_tracker *tracker, uint64_
 
 /* Adds the blocks of steps to its `facts`, without following them. */
 void stack_tracker_note_steps(struct stack_tracker *tracker, const uint32_t *steps, size_t count);
-
-/* These two are for checkpoints. The copy borrows the frames, and is NULL if memory ran out. */
-struct tracked_thread *stack_tracker_add(struct stack_tracker *tracker,
-					 const struct tracked_thread *like);
-void stack_tracker_touch(struct stack_tracker *tracker, struct tracked_thread *thread);
 
 /* An observer's `reveal`, which fills the tracker's `switch_in_callers`. */
 void stack_note_switch_in_caller(struct stack_observer *observer, struct call_stack *stack,

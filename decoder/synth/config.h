@@ -20,7 +20,12 @@ struct synth_config {
 	uint16_t branch_flags; /* a branch must have one of these to yield a sample */
 	uint32_t branch_kinds; /* the same, as a bit for each enum x86_insn_kind */
 	bool every_instruction;
-	bool wants_code; /* the user may set this, to have sample_trace.code filled in */
+	/* The user may set these three. */
+	bool wants_code;	 /* sample_trace.code is filled in */
+	bool wants_interrupted;	 /* an instruction that did not complete has a sample, with
+				    FLAG_ASYNC */
+	bool takes_null_for_gap; /* as perf does with the fault after a branch through a null
+				    pointer */
 	struct arena arena;
 };
 

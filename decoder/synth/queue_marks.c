@@ -169,6 +169,15 @@ static void look_for_toggle(struct synth_queue *queue, const struct mark *mark)
 			!next->value == !(queue->state_flags & FLAG_INTERRUPTS_OFF);
 }
 
+static void emit_interrupted(struct synth_queue *queue, uint64_t ip)
+{
+	struct traced_sample traced;
+
+	queue_init_sample(queue, &traced, ip);
+	traced.trace.flags |= FLAG_ASYNC;
+	queue_emit(queue, &traced, TRACED_INSTRUCTION);
+}
+
 static bool interrupt(struct synth_queue *queue, uint64_t from, uint64_t to, unsigned mark_flags)
 {
 	unsigned flags = mark_flags & MARK_STOPS ? FLAG_TRACE_END : 0;
@@ -176,6 +185,8 @@ static bool interrupt(struct synth_queue *queue, uint64_t from, uint64_t to, uns
 	queue_plan_period(queue);
 	if (!arrive_at_packet(queue, from, to))
 		return false;
+	if (queue->config->wants_interrupted && walks_code(queue))
+		emit_interrupted(queue, from);
 	if (mark_flags & MARK_ABORT)
 		flags |= FLAG_ABORT;
 	else
@@ -229,6 +240,16 @@ static void on_gap(struct synth_queue *queue, const struct mark *mark)
 		queue->is_tracing = false;
 	}
 	queue_emit_gap(queue, mark);
+}
+
+/* perf looks for code at address 0, fails, and starts again in the kernel's handler. */
+static bool lose_at_null(struct synth_queue *queue, const struct mark *mark)
+{
+	/* This is called again if the handler has to wait for its turn. */
+	if (queue->is_tracing)
+		on_gap(queue, &(struct mark){ .kind = MARK_GAP, .gap.cause = GAP_MISSING_CODE });
+	return mark->flags & MARK_STOPS ||
+	       on_begin(queue, &(struct mark){ .kind = MARK_BEGIN, .ip = mark->target });
 }
 
 static bool on_interrupt_flag(struct synth_queue *queue, const struct mark *mark)
@@ -304,6 +325,8 @@ static bool act_on(struct synth_queue *queue, const struct mark *mark)
 	case MARK_END:
 		return on_end(queue, mark);
 	case MARK_ASYNC:
+		if (!mark->ip && queue->config->takes_null_for_gap)
+			return lose_at_null(queue, mark);
 		look_for_toggle(queue, mark);
 		return interrupt(queue, mark->ip, mark->target, mark->flags);
 	case MARK_GAP:

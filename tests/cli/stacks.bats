@@ -42,7 +42,7 @@ on() {
 
 @test "--last-insns and --last-calls are the end of each thread's whole listing" {
 	on kernel script --tid 4002 --itrace=i1i -F tid,ip | tail -5000 >expected
-	on kernel script --tid 4002 --last-insns 5000 -F tid,ip | cmp - expected
+	on kernel script --tid 4002 --last-insns 5000 -F tid,ip | grep -v 'did not complete' | cmp - expected
 	[[ $(on multi script --last-calls 7 -F tid | sort | uniq -c | awk '{ print $1 }' | xargs) == '7 7 7' ]]
 }
 
@@ -55,7 +55,8 @@ on() {
 	on multi script --tid 4002 --itrace=c -F tid,ip,addr | tail -900 >expected
 	on multi script --tid 4002 --last-calls 900 -F tid,ip,addr | cmp - expected
 	on multi script --tid 4002 --itrace=i1i --symbols malloc -F tid,ip | tail -90 >expected
-	on multi script --tid 4002 --last-insns 90 --symbols malloc -F tid,ip | cmp - expected
+	on multi script --tid 4002 --last-insns 90 --symbols malloc -F tid,ip | grep -v 'did not complete' |
+		cmp - expected
 	[[ -s expected ]]
 }
 
@@ -96,9 +97,31 @@ ending() {
 	ending
 	for style in perf repaired; do
 		ptdecode script --symfs symfs --last-insns 1 --itrace=g --stacks "$style" -F ip,sym |
-			awk 'NF { print $2 }' | xargs >"$style.txt"
+			awk '$2 ~ /^(work|main)$/ { print $2 }' | xargs >"$style.txt"
 	done
-	[[ $(<repaired.txt) == 'work main' && $(<perf.txt) == work* ]]
+	[[ $(<repaired.txt) == 'work main work main' && $(<perf.txt) == work* ]]
+}
+
+@test "--last-insns ends with the instruction that did not complete, and marks it" {
+	ending
+	ptdecode script --symfs symfs --last-insns 1 -F ip,sym,symoff | awk '{ $1 = ""; print }' >found
+	printf ' %s\n' work+0x7 'work+0x8 [did not complete: a fault or an interrupt]' | diff - found
+	ptdecode script --symfs symfs --last-insns 1 --json |
+		json_is 'select(.kind) | [.kind, .symbol_offset]' $'["instruction","0x7"]\n["interrupted","0x8"]'
+}
+
+@test "a call through a null pointer is no gap, also if a handler returns to it" {
+	scenario <<-'EOF'
+		code    main:: call *%rax; ud2
+		        handler:: syscall
+		cpu     0
+		trace   psb+ tsc=1000; tip.pge main; tip 0 form=6; fup 0 form=6; tip.pgd
+		trace   tip.pge handler; tip.pgd; tip.pge 0 form=6; fup 0 form=6; tip.pgd
+	EOF
+	ptdecode check --symfs symfs | grep -F 'no gaps'
+	ptdecode script --symfs symfs --json --itrace=be | jq -es 'all(.type != "gap")'
+	ptdecode script --symfs symfs --last-calls 9 | grep -F '[call through a null pointer at main+0x0]'
+	[[ $(ptdecode script --symfs symfs --last-insns 9 | grep -cF '[fault: no code is mapped here]') == 2 ]]
 }
 
 @test "--last-calls and --last-insns refuse what would make them something else" {

@@ -213,6 +213,7 @@ bool thread_tails_init(struct thread_tails *tails, struct query *query,
 	*tails = (struct thread_tails){
 		.filter = query->filter, .config = *config, .test = test, .wanted = wanted
 	};
+	tails->config.wants_interrupted = false;
 	itrace->chains = itrace->adds_chains = false;
 	itrace->last_branches = itrace->adds_last_branches = false;
 	/* Without times there is no way to the end but through all the rest. */

@@ -173,7 +173,9 @@ static void add_traced(struct json *json, const struct line *line, const struct 
 {
 	const struct synth_config *config = line->printer->style->config;
 
-	json_string(json, "kind", traced_kind_name(trace->kind));
+	json_string(json, "kind",
+		    is_interrupted_instruction(line->sample) ? "interrupted"
+							     : traced_kind_name(trace->kind));
 	add_place_as(json, "to", line, &trace->to);
 	if (trace->flags)
 		add_flags(json, trace->flags);

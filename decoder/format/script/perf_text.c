@@ -200,6 +200,11 @@ static void add_body(struct line *line)
 {
 	for (size_t i = 0; i < line->event->count; i++)
 		field_table[line->event->order[i]].print(line);
+	if (unlikely(line->printer->style->options.lists_thread_tails) &&
+	    is_interrupted_instruction(line->sample))
+		text_add(line->text, line->sample->ip.image
+					     ? "  [did not complete: a fault or an interrupt]"
+					     : "  [fault: no code is mapped here]");
 	text_add_char(line->text, '\n');
 }
 

@@ -359,11 +359,13 @@ static bool add_other_than_call(const struct line *line)
 {
 	const struct sample *sample = line->sample;
 	unsigned flags = sample->trace ? sample->trace->flags : 0;
-	const char *what = flags & FLAG_ASYNC	  ? "interrupted"
-			   : flags & FLAG_SYSCALL ? "system call"
-						  : "out of the traced code";
+	const char *what = flags & FLAG_ASYNC	    ? "interrupted"
+			   : flags & FLAG_SYSCALL   ? "system call"
+			   : flags & FLAG_TRACE_END ? "out of the traced code"
+						    : "call through a null pointer";
 
-	if (!(flags & FLAG_ASYNC) && (!(flags & FLAG_TRACE_END) || sample->trace->to.address))
+	if (!(flags & FLAG_ASYNC) &&
+	    (!(flags & (FLAG_TRACE_END | FLAG_CALL)) || sample->trace->to.address))
 		return false;
 
 	const struct function *symbol = symbol_at(line, &sample->ip);

@@ -38,8 +38,16 @@ static bool take_if_last(void *context, const struct sample *sample, struct erro
 {
 	struct script *script = context;
 
-	return !sample->trace || !is_shown(&script->list.style, sample) ||
-	       !thread_tails_hold(&script->tails, sample) || take_sample(script, sample, err);
+	if (!sample->trace || !is_shown(&script->list.style, sample))
+		return true;
+
+	/* One that did not complete is not among the N. */
+	bool is_last = is_interrupted_instruction(sample)
+			       ? thread_tails_have_begun(&script->tails,
+							 thread_number(sample->task, sample->cpu))
+			       : thread_tails_hold(&script->tails, sample);
+
+	return !is_last || take_sample(script, sample, err);
 }
 
 static bool take_run_if_last(void *context, const struct sample_run *run, struct error *err)
@@ -93,6 +101,8 @@ static bool prepare(struct script *script, struct writer *out, struct error *err
 	const struct script_options *options = script->list.options;
 	struct query *query = script->list.query;
 
+	script->list.config.wants_interrupted = options->last;
+	script->list.config.takes_null_for_gap = !options->last && !options->style.json;
 	if (options->style.json || script->list.style.all_fields & (FIELD(IREGS) | FIELD(UREGS)))
 		privacy_protect_listing(out, session_file(query->session),
 					session_options(query->session)->path);

@@ -69,6 +69,13 @@ static inline bool style_shows(const struct script_style *style, const struct sa
 void style_note_sample(const struct script_style *style, const struct sample *sample,
 		       struct quality *quality);
 
+/* Only --last-insns has these: an interrupt or a fault came before it had completed. */
+static inline bool is_interrupted_instruction(const struct sample *sample)
+{
+	return sample->trace && sample->trace->kind == TRACED_INSTRUCTION &&
+	       sample->trace->flags & FLAG_ASYNC;
+}
+
 /* Whether a sample is the return that ends a retpoline of the kernel, at the start of a function.
  */
 bool is_end_of_retpoline(const struct sample *sample);
