@@ -12,11 +12,6 @@ SAME_VALUE(PTD_SLICE_OFF_CPU, SLICE_OFF_CPU);
 SAME_VALUE(PTD_SLICE_GAP, SLICE_GAP);
 SAME_VALUE(PTD_SLICE_PTWRITE, SLICE_PTWRITE);
 
-struct slice_bounds {
-	uint64_t min_ns;
-	size_t most;
-};
-
 static struct ptd_slice slice_of(struct ids *ids, const struct slice *slice)
 {
 	struct ptd_slice result = {
@@ -69,11 +64,12 @@ static bool give_thread(struct question *question, struct slice_thread *thread, 
 
 static bool give_slices(struct question *question, struct error *err)
 {
-	const struct slice_bounds *bounds = question->request.arguments;
+	struct slice_options options = *(const struct slice_options *)question->request.arguments;
 	struct ptd_quality *quality = &question->asker->last_answer.quality;
 	AUTO(slice_set_deinit) struct slice_set set;
 
-	if (!slice_set_init(&set, &question->query, bounds->min_ns, bounds->most, err) ||
+	options.inlines = question->settings.order.inlines;
+	if (!slice_set_init(&set, &question->query, options, err) ||
 	    !conclude_decoding(&question->writer, &set.quality, err))
 		return false;
 	quality->min_slice_ns = set.min_duration;
@@ -87,7 +83,7 @@ static bool give_slices(struct question *question, struct error *err)
 int ptd_slices(ptd_query *query, uint64_t min_ns, uint64_t most, size_t slice_size,
 	       ptd_batch_fn *take, void *context)
 {
-	struct slice_bounds bounds = { min_ns, most ? most : SIZE_MAX };
+	struct slice_options bounds = { min_ns, most ? most : SIZE_MAX };
 
 	return question_ask(
 		query, (struct request){ give_slices, true, slice_size, take, context, &bounds });

@@ -203,7 +203,7 @@ static bool slices(struct query *query, struct text *text, struct error *err)
 {
 	AUTO(slice_set_deinit) struct slice_set set;
 
-	if (!slice_set_init(&set, query, 0, 1 << 20, err))
+	if (!slice_set_init(&set, query, (struct slice_options){ .most = 1 << 20 }, err))
 		return false;
 	if (!text)
 		return true;

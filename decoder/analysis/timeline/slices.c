@@ -10,11 +10,13 @@ static void drop_threads(struct slice_set *set)
 	set->count = set->marks = set->too_short = set->marks_left_out = 0;
 }
 
-bool slice_set_init(struct slice_set *set, struct query *query, uint64_t min_duration, size_t most,
+bool slice_set_init(struct slice_set *set, struct query *query, struct slice_options options,
 		    struct error *err)
 {
-	*set = (struct slice_set){ .min_duration = min_duration,
-				   .most = most,
+	*set = (struct slice_set){ .min_duration = options.min_duration,
+				   .most = options.most,
+				   .inlines = options.inlines || options.own_code,
+				   .own.sources = options.own_code ? &query->filter->own : NULL,
 				   .quality.query = query };
 	if (query_wanted_trace(query)) {
 		if (!slices_add_trace(set, query, err))
@@ -35,6 +37,7 @@ bool slice_set_init(struct slice_set *set, struct query *query, uint64_t min_dur
 void slice_set_deinit(struct slice_set *set)
 {
 	drop_threads(set);
+	own_functions_deinit(&set->own);
 	quality_deinit(&set->quality);
 }
 

@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "decoder/image/dwarf/own_functions.h"
 #include "decoder/query/quality.h"
 
 enum slice_kind {
@@ -45,6 +46,13 @@ struct slice_thread {
 	VECTOR(struct slice) pending; /* begun and not ended, the outermost first */
 };
 
+struct slice_options {
+	uint64_t min_duration;
+	size_t most;
+	bool inlines;  /* inlined calls have slices too */
+	bool own_code; /* only the user's own functions have any */
+};
+
 struct slice_set {
 	VECTOR(struct slice_thread) threads; /* some may have no slices */
 	const char *event, *other_event;     /* the latter, if not NULL, was left out */
@@ -52,6 +60,8 @@ struct slice_set {
 	size_t most, count, marks; /* `count` includes the marks */
 	uint64_t too_short, too_deep, marks_left_out;
 	uint64_t serial;
+	bool inlines;
+	struct own_functions own; /* its sources are NULL if all functions are wanted */
 	struct quality quality;
 };
 
@@ -59,7 +69,7 @@ struct slice_set {
  * Of the trace if it can be followed or has PTWRITEs, else of the first event that has samples.
  * Call slice_set_deinit() even after a failure.
  */
-bool slice_set_init(struct slice_set *set, struct query *query, uint64_t min_duration, size_t most,
+bool slice_set_init(struct slice_set *set, struct query *query, struct slice_options options,
 		    struct error *err);
 void slice_set_deinit(struct slice_set *set);
 

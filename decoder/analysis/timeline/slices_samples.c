@@ -4,6 +4,7 @@
  */
 #include "base/cleanup.h"
 #include "decoder/analysis/timeline/slices.h"
+#include "decoder/image/dwarf/inlined.h"
 #include "decoder/query/samples.h"
 #include "decoder/stacks/call_stack.h"
 
@@ -88,30 +89,61 @@ static bool end_down_to(struct slice_set *set, struct slice_thread *thread, size
 	return true;
 }
 
+/* A sample while its frames are being compared with the open slices. */
+struct stack_walk {
+	struct slicer *slicer;
+	struct slice_thread *thread;
+	uint64_t now;
+	size_t depth;
+	bool is_inferred;
+};
+
+static bool follow_function(struct stack_walk *walk, const struct function *function)
+{
+	const struct filter *filter = walk->slicer->filter;
+	struct slice_set *set = walk->slicer->set;
+	struct slice_thread *thread = walk->thread;
+
+	if ((function ? !filter_passes_function(filter, function)
+		      : !filter_passes_dso(filter, NULL) || !filter_passes_symbol(filter, NULL)) ||
+	    !own_functions_has(&set->own, function))
+		return true;
+	if ((walk->depth == thread->pending.count ||
+	     thread->pending.items[walk->depth].function != function) &&
+	    (!end_down_to(set, thread, walk->depth, walk->now) ||
+	     !slice_begin(
+		     set, thread,
+		     (struct slice){ walk->now, .function = function, .kind = SLICE_SAMPLED })))
+		return false;
+	thread->pending.items[walk->depth++].is_inferred |= walk->is_inferred;
+	return true;
+}
+
+static bool follow_inlined(struct stack_walk *walk, const struct inlined_call *call)
+{
+	return !call ||
+	       (follow_inlined(walk, call->caller) && follow_function(walk, call->function));
+}
+
 static bool follow_stack(struct slicer *slicer, struct slice_thread *thread,
 			 const struct sample *sample, uint64_t now)
 {
 	const struct frame leaf = { sample->ip };
-	size_t count = sample->stack ? sample->stack->count : 0, depth = 0;
+	size_t count = sample->stack ? sample->stack->count : 0;
+	struct stack_walk walk = { slicer, thread, now };
 
 	for (size_t i = MIN(MAX(count, 1), MOST_FRAMES); i--;) {
 		const struct frame *frame = i ? &sample->stack->frames[i] : &leaf;
 		struct image *image = frame->place.image;
-		struct slice slice = { now, .kind = SLICE_SAMPLED };
+		uint64_t offset = frame_offset(frame);
 
-		slice.function = image ? image_function_at(image, frame_offset(frame)) : NULL;
-		if (slice.function ? !filter_passes_function(slicer->filter, slice.function)
-				   : !filter_passes_dso(slicer->filter, NULL) ||
-					     !filter_passes_symbol(slicer->filter, NULL))
-			continue;
-		if ((depth == thread->pending.count ||
-		     thread->pending.items[depth].function != slice.function) &&
-		    (!end_down_to(slicer->set, thread, depth, now) ||
-		     !slice_begin(slicer->set, thread, slice)))
+		walk.is_inferred = frame_is_inferred(frame);
+		if (!follow_function(&walk, image ? image_function_at(image, offset) : NULL) ||
+		    (image && slicer->set->inlines &&
+		     !follow_inlined(&walk, image_inlined_call_at(image, offset))))
 			return false;
-		thread->pending.items[depth++].is_inferred |= frame_is_inferred(frame);
 	}
-	return end_down_to(slicer->set, thread, depth, now);
+	return end_down_to(slicer->set, thread, walk.depth, now);
 }
 
 static bool end_before_pause(struct slicer *slicer, const struct sampled_thread *thread)

@@ -20,6 +20,8 @@ static bool add_edge(struct slicer *slicer, struct slice_thread *thread,
 {
 	if (!row_table_passes(&slicer->verdicts, event->frame.function))
 		return !slicer->verdicts.failed;
+	if (!own_functions_has(&slicer->set->own, event->frame.function))
+		return true;
 	if (event->kind == CALL_EVENT_ENTER)
 		return slice_begin(
 			slicer->set, thread,
@@ -72,7 +74,10 @@ bool slices_add_trace(struct slice_set *set, struct query *query, struct error *
 {
 	const struct trace_settings *settings = &session_trace(query->session)->settings;
 	AUTO(slicer_deinit)
-	struct slicer slicer = { { take }, set, .verdicts.filter = query->filter };
+	struct slicer slicer = { { take,
+				   .inlined = set->inlines ? INLINED_FILTERED : INLINED_NONE },
+				 set,
+				 .verdicts.filter = query->filter };
 
 	if (!session_file(query->session))
 		return error_set(

@@ -1,6 +1,7 @@
 #include "decoder/analysis/timeline/timeline.h"
 
 #include "base/cleanup.h"
+#include "decoder/analysis/timeline/inlined_frames.h"
 #include "decoder/query/replay.h"
 
 enum { MOST_RECORDS_BETWEEN = 256 };
@@ -20,6 +21,7 @@ struct timeline {
 	const struct tsc_conversion *clock; /* or NULL */
 	struct stack_tracker tracker;
 	VECTOR(struct shown_thread) threads;
+	struct inlined_frames *inlined; /* or NULL */
 	bool failed;
 	struct error *err;
 };
@@ -28,6 +30,7 @@ static void timeline_deinit(struct timeline *timeline)
 {
 	stack_tracker_deinit(&timeline->tracker);
 	vector_deinit(&timeline->threads);
+	inlined_frames_destroy(timeline->inlined);
 	partial_tree_summarizer_destroy(timeline->host.partial_tree_summarizer);
 }
 
@@ -75,20 +78,74 @@ static void tell_frame(struct timeline *timeline, struct call_stack *stack,
 	tell(timeline, event);
 }
 
+static void tell_inlined(struct stack_observer *observer, struct call_stack *stack,
+			 const struct inlined_move *move)
+{
+	struct timeline *timeline = timeline_of(observer);
+	const struct tracked_thread *thread = thread_of_stack(stack);
+	struct shown_thread *shown = &timeline->threads.items[thread->number];
+
+	tell(timeline,
+	     &(struct call_event){
+		     move->is_exit ? CALL_EVENT_LEAVE : CALL_EVENT_ENTER, &shown->thread,
+		     in_ns(timeline, move->time), in_ns(timeline, MAX(move->since, shown->since)),
+		     .frame = { move->call->function,
+				move->is_exit ? --shown->depth : shown->depth++,
+				.entry = move->entry, .exit = move->exit,
+				.earliest = in_ns(timeline, MIN(thread->earlier, move->time)),
+				.is_presumed = call_stack_infers(stack, move->frame) } });
+}
+
+/* NULL unless the inlined calls of the thread are wanted. */
+static struct inlined_frames *inlined_of(struct stack_observer *observer, struct call_stack *stack)
+{
+	struct timeline *timeline = timeline_of(observer);
+
+	return timeline->inlined && if_shown(timeline, thread_of_stack(stack)) ? timeline->inlined
+									       : NULL;
+}
+
 static void enter(struct stack_observer *observer, struct call_stack *stack,
 		  struct call_frame *frame, enum frame_entry how)
 {
+	struct inlined_frames *inlined =
+		frame->link == LINK_HOLE ? NULL : inlined_of(observer, stack);
+
 	if (!frame->since)
 		frame->since = thread_of_stack(stack)->now;
+	if (inlined)
+		inlined_frames_call(inlined, stack, frame);
 	tell_frame(timeline_of(observer), stack, frame,
 		   &(struct call_event){ CALL_EVENT_ENTER, .frame.entry = how });
+	if (inlined)
+		inlined_frames_enter(inlined, stack, frame, how);
 }
 
 static void leave(struct stack_observer *observer, struct call_stack *stack,
 		  struct call_frame *frame, enum frame_exit how)
 {
+	struct inlined_frames *inlined =
+		frame->link == LINK_HOLE ? NULL : inlined_of(observer, stack);
+
+	if (inlined)
+		inlined_frames_leave(inlined, stack, frame, how);
 	tell_frame(timeline_of(observer), stack, frame,
 		   &(struct call_event){ CALL_EVENT_LEAVE, .frame.exit = how });
+}
+
+static void reveal(struct stack_observer *observer, struct call_stack *stack,
+		   const struct call_frame *frame, const struct code_point *to)
+{
+	if (inlined_of(observer, stack))
+		inlined_frames_reveal(inlined_of(observer, stack), stack, to);
+}
+
+static void run(struct thread_observer *observer, struct tracked_thread *thread, uint32_t block)
+{
+	struct inlined_frames *inlined = inlined_of(&observer->frames, &thread->stack);
+
+	if (inlined)
+		inlined_frames_run(inlined, &thread->stack, block);
 }
 
 static void change_cpu_task(struct thread_observer *observer, struct tracked_thread *thread)
@@ -209,6 +266,8 @@ static void reappear(struct thread_observer *observer, struct tracked_thread *th
 
 	if (!shown)
 		return;
+	if (timeline->inlined)
+		inlined_frames_reappear(timeline->inlined, &thread->stack);
 	if (thread->stack.absence >= ABSENCE_NO_CODE) {
 		tell(timeline, &(struct call_event){ CALL_EVENT_GAP, &shown->thread, absence.last,
 						     absence.first, .cause = thread->gap_cause });
@@ -343,6 +402,16 @@ static bool share_work(struct timeline *timeline, struct query *query)
 	return timeline->host.partial_tree_summarizer;
 }
 
+static bool follow_inlined(struct timeline *timeline)
+{
+	timeline->observer.frames.reveal = reveal;
+	timeline->observer.run = run;
+	return (timeline->inlined = inlined_frames_create(
+			&timeline->tracker,
+			timeline->sink->inlined == INLINED_ALL ? NULL : timeline->filter,
+			tell_inlined));
+}
+
 bool timeline_replay(struct query *query, struct timeline_sink *sink, struct quality *quality,
 		     struct error *err)
 {
@@ -357,7 +426,7 @@ bool timeline_replay(struct query *query, struct timeline_sink *sink, struct qua
 	};
 
 	stack_tracker_init(&timeline.tracker, session_trace(query->session), &timeline.observer);
-	if (!share_work(&timeline, query))
+	if (!(sink->inlined ? follow_inlined(&timeline) : share_work(&timeline, query)))
 		return error_no_memory(err);
 	return replay_trace(query, &timeline.tracker, &timeline.host, quality, err);
 }

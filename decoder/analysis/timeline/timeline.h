@@ -56,6 +56,13 @@ struct call_event {
 	};
 };
 
+/* Which inlined calls have events. Their function is a FUNCTION_INLINED, and their link a call. */
+enum inlined_events {
+	INLINED_NONE,
+	INLINED_FILTERED, /* those whose function passes the filters on binaries and symbols */
+	INLINED_ALL,
+};
+
 /* Embed it. An event is lent for the call; a failure of `take` ends the replay with its error. */
 struct timeline_sink {
 	bool (*take)(struct timeline_sink *sink, const struct call_event *event, struct error *err);
@@ -72,6 +79,7 @@ struct timeline_sink {
 	 * and only once this has said that it no longer wants an event for each.
 	 */
 	bool (*wants_each)(struct timeline_sink *sink, const struct call_event *like);
+	enum inlined_events inlined; /* with any, those two are never called */
 };
 
 /* The session must have a trace with branches. Fills in what `quality` says of it. */

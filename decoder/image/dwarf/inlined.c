@@ -2,20 +2,20 @@
 #include "arch/x86/insn.h"
 #include "decoder/image/dwarf/dies.h"
 
+/* Units can spell the folder of one header in different ways. */
 int inlined_function_compare(const struct function *a, const struct function *b)
 {
 	const struct inlined_function *f = (const void *)a, *g = (const void *)b;
 
 	return strcmp(a->linkage_name, b->linkage_name)
-		       ?: strcmp(f->file, g->file) ?: COMPARE(f->line, g->line);
+		       ?: strcmp(basename(f->file), basename(g->file)) ?: COMPARE(f->line, g->line);
 }
 
-/* Units can spell the folder of one header in different ways. */
 static const struct function *function_of(struct image *image, const struct source_copy *copy)
 {
 	struct inlined_function like = {
 		{ .image = image, .kind = FUNCTION_INLINED, .linkage_name = copy->linkage_name },
-		copy->file ? basename(copy->file) : "",
+		copy->file ?: "",
 		copy->line
 	};
 	struct debug_info *info = image->debug_info;

@@ -10,7 +10,7 @@
 /* One stands for all the inlined copies in an image that have its linkage name and declaration. */
 struct inlined_function {
 	struct function function; /* a FUNCTION_INLINED */
-	const char *file;	  /* of the declaration, without its folders; "" if unknown */
+	const char *file;	  /* of the declaration, as any one unit spells it; "" if unknown */
 	uint32_t line;
 };
 

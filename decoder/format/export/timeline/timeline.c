@@ -195,12 +195,13 @@ bool timeline_export(const struct export_job *job, const struct timeline_client 
 		     struct error *err)
 {
 	uint64_t max_size = job->options->max_size ? job->options->max_size : DEFAULT_MAX_SIZE;
+	struct slice_options options = { job->options->min_duration,
+					 max_size / client->least_slice_size };
 	AUTO(text_deinit) struct text omissions = { 0 };
 	AUTO(sentence_deinit) struct sentence warning = { 0 };
 	AUTO(slice_set_deinit) struct slice_set set;
 
-	if (!slice_set_init(&set, job->query, job->options->min_duration,
-			    max_size / client->least_slice_size, err) ||
+	if (!slice_set_init(&set, job->query, options, err) ||
 	    !conclude_decoding(job->out, &set.quality, err))
 		return false;
 	if (!slice_set_limit_depth(&set, MOST_LEVELS))

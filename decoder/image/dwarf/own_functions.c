@@ -1,0 +1,63 @@
+#include "decoder/image/dwarf/own_functions.h"
+
+#include "base/string.h"
+#include "decoder/image/dwarf/inlined.h"
+
+void own_functions_deinit(struct own_functions *own)
+{
+	own_answers_deinit(&own->known);
+}
+
+static const char *file_of(const struct function *function)
+{
+	if (function_is_inlined(function))
+		return ((const struct inlined_function *)function)->file;
+
+	struct source_location location = image_source_at(function->image, function->entry);
+
+	return location.count ? location.frames[location.count - 1].file : NULL;
+}
+
+static bool has_reserved_name(const struct function *function)
+{
+	static const char *const prefixes[] = { "_", "std::", "core::", "alloc::", "hashbrown::" };
+	const char *name = function_name(function);
+
+	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++)
+		if (starts_with(name + (*name == '<'), prefixes[i]))
+			return true;
+	return false;
+}
+
+static bool is_own(const struct own_sources *sources, const struct function *function)
+{
+	if (function->kind == FUNCTION_PLT || function->kind == FUNCTION_UNKNOWN)
+		return false;
+
+	const char *file = file_of(function);
+
+	if (file && *file)
+		return source_is_own(sources, function->image, file);
+	if (sources->folders.count || !image_may_be_own(function->image) ||
+	    has_reserved_name(function))
+		return false;
+
+	/* In a program that has debug information, what has none is from a static library. */
+	const struct function *main = image_find_function(function->image, "main");
+
+	return !main || !file_of(main);
+}
+
+bool own_functions_has(struct own_functions *own, const struct function *function)
+{
+	if (!own->sources || !function)
+		return !own->sources;
+
+	bool *known = own_answers_find(&own->known, (uintptr_t)function);
+
+	if (!known && (known = own_answers_insert(&own->known, (uintptr_t)function)))
+		*known = is_own(own->sources, function);
+	if (!known)
+		image_note_no_memory(function->image);
+	return known && *known;
+}
