@@ -3,6 +3,8 @@
 #include "base/cleanup.h"
 #include "cmd/recording.h"
 #include "cmd/text/text.h"
+#include "decoder/analysis/calltree/options.h"
+#include "decoder/analysis/memory/options.h"
 #include "decoder/format/json/results.h"
 #include "decoder/format/quality/empty_results.h"
 
@@ -32,26 +34,6 @@ static enum exit_status run_mem(const void *values, struct output *out, struct e
 	return STATUS_OK;
 }
 
-static bool add_sort_keys(void *order, const char *list, struct error *err)
-{
-	return sort_order_add_access_list(order, list, err);
-}
-
-static bool default_order(void *values, struct error *err)
-{
-	struct sort_order *order = values;
-
-	return order->count || sort_order_add_access_list(order, "op,level", err);
-}
-
-static const struct option_row sort_rows[] = {
-	{ "sort", 's', "KEYS", add_sort_keys, 0, "group by op, level, data, line, symbol, tid..." },
-	{ 0 },
-};
-
-static const struct option_group access_sort_group = { "Options", sort_rows,
-						       .finish = default_order };
-
 #define SETTING(field) offsetof(struct mem_settings, field)
 
 const struct command mem_command = {
@@ -59,12 +41,14 @@ const struct command mem_command = {
 	.summary = "show loads and stores from PEBS and IBS",
 	.operands = "[FILE]",
 	.examples = "  ptdecode mem\n"
+		    "  ptdecode mem --sort ip\n"
 		    "  ptdecode mem --sort symbol,data --symfs rootfs/ server.data\n"
 		    "  ptdecode mem --json | jq '.contended_lines[0]'\n",
 	.settings_size = sizeof(struct mem_settings),
 	.options = {
 		RECORDING_OPTIONS(SETTING(recording)),
 		{ &access_sort_group, SETTING(order) },
+		{ &sort_group, SETTING(order), "sort" },
 		{ &format_group, SETTING(format) },
 	},
 	.run = run_mem,

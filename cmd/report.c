@@ -35,10 +35,6 @@ static enum exit_status report_branches(const struct report_settings *settings,
 
 static bool check_views(const struct report_settings *settings, struct error *err)
 {
-	if (settings->branch_stack && sort_order_uses_source(&settings->order))
-		return error_set(err, ERROR_ARGUMENT,
-				 "--branch-stack goes with neither --inline nor --sort srcline; "
-				 "'ptdecode annotate' shows branches by line");
 	if (settings->branch_stack && stack_options_want_any(&settings->stacks))
 		return error_set(
 			err, ERROR_ARGUMENT,
@@ -138,7 +134,7 @@ static enum exit_status run_report(const void *values, struct output *out, struc
 
 static const struct option_row branch_rows[] = {
 	{ "branch-stack", 'b', NULL, option_set_true, 0,
-	  "tabulate the branches that the samples' LBR holds" },
+	  "rank the branches that the samples' LBR holds" },
 	{ 0 },
 };
 

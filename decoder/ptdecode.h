@@ -240,7 +240,7 @@ void ptd_query_free(ptd_query *query);
  * line.
  *
  *	pid, tid, cpu, comms, dsos, symbols, event, time	filters, for every question
- *	sort, inline		for ptd_profile() and ptd_call_tree()
+ *	sort, inline		for ptd_profile(), ptd_call_tree(), ptd_branches() and ptd_memory()
  *	children		for ptd_profile()
  *	callers, callees	for ptd_call_tree()
  *	itrace, no-itrace	for ptd_samples()
@@ -519,6 +519,63 @@ int ptd_samples(ptd_query *query, size_t sample_size, ptd_batch_fn *take, void *
  * PTD_ERR_NO_DATA	also if there is nothing to write, even if that is due to the filters
  */
 int ptd_export(ptd_query *query, const char *format, ptd_write_fn *write, void *context);
+
+/* A branch that the LBR of samples shows taken. Those that were not taken are never recorded. */
+struct ptd_lbr_branch {
+	struct ptd_key key;	   /* of `from` */
+	struct ptd_place from, to; /* the addresses are those in its first sample */
+	uint64_t count;
+	uint64_t predicted, mispredicted; /* both 0 if the hardware does not tell */
+	uint64_t timed, cycles; /* how many have a time since the branch before, and its sum */
+};
+
+/*
+ * Gives the single branches of `ptdecode report --branch-stack`, as struct ptd_lbr_branch. They
+ * come event by event, and the most frequent first. Tasks and CPUs among the keys of "sort" split
+ * them.
+ *
+ * PTD_ERR_NO_DATA	also if no event has a branch stack
+ */
+int ptd_branches(ptd_query *query, size_t branch_size, ptd_batch_fn *take, void *context);
+
+/* What the samples of a cache line suggest. ptdecode-mem(1) has the rule. */
+enum ptd_sharing { PTD_SHARING_UNKNOWN, PTD_SHARING_FALSE, PTD_SHARING_TRUE, PTD_SHARING_BOTH };
+
+/* Sampled loads and stores. What is not among the keys, or is not known, is 0 or NULL. */
+struct ptd_access {
+	struct ptd_key key; /* all events are added up, so `event` is 0 */
+	struct ptd_place ip;
+	const char *op;	   /* "load", "store" and so on */
+	const char *level; /* "L3 HITM"; it lasts only as long as the item */
+	const char *data;  /* the variable, or else the mapping */
+	uint64_t line;	   /* the address of the cache line */
+	uint64_t samples;
+	uint64_t stores, hitm; /* among those */
+	uint64_t inexact;      /* likewise: `ip` may be an instruction soon after the access */
+	uint64_t cycles;       /* the sum of the latencies */
+	/* Only from ptd_memory(): how many have a latency, and its percentiles. */
+	uint64_t timed, median, p90, p99, max;
+	/* Only from ptd_contention(). Two processes can have lines of one address. */
+	uint64_t locked;      /* loads of atomic operations, which write too */
+	uint32_t line_number; /* from 1, for the worst line */
+	uint16_t line_offset;
+	uint16_t sharing; /* enum ptd_sharing, of the line */
+};
+
+/*
+ * Gives the rows of `ptdecode mem`, as struct ptd_access, those with the most samples first. For
+ * this call "sort" also takes op, level, data, line and ip, and is "op,level" by default.
+ *
+ * PTD_ERR_NO_DATA	also if no sample is of a load or store, and there is no filter
+ */
+int ptd_memory(ptd_query *query, size_t access_size, ptd_batch_fn *take, void *context);
+
+/*
+ * Gives the contended cache lines of `ptdecode mem`, the worst first. Each has a struct ptd_access
+ * for every offset, instruction, thread and CPU that used it, in this order, with their data. If
+ * the samples have only a physical address, that is `line`. It fails as ptd_memory() does.
+ */
+int ptd_contention(ptd_query *query, size_t access_size, ptd_batch_fn *take, void *context);
 
 /* ---- How far an answer can be trusted ---- */
 

@@ -157,6 +157,12 @@ static inline bool question_give(struct question *question, const void *item, si
 	return ++question->count < BATCH_ITEMS || question_flush(question, err);
 }
 
+/* The public form of a row's key, by the question's order. `recorded` is NULL for the trace. */
+struct ptd_key question_key(struct question *question, const struct perf_event *recorded,
+			    const struct row_key *row);
+/* Fails if the order has a key that only loads and stores have. */
+bool question_check_order(const struct question *question, struct error *err);
+
 /* A public constant that is copied from one of ours. */
 #define SAME_VALUE(public, ours) \
 	_Static_assert((int)(public) == (int)(ours), "the ABI would change")

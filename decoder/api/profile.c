@@ -26,8 +26,8 @@ static struct ptd_key key_of_event(struct question *question, const struct perf_
 	};
 }
 
-static struct ptd_key key_of(struct question *question, const struct perf_event *recorded,
-			     const struct row_key *row)
+struct ptd_key question_key(struct question *question, const struct perf_event *recorded,
+			    const struct row_key *row)
 {
 	const struct sort_order *order = &question->settings.order;
 
@@ -42,6 +42,16 @@ static struct ptd_key key_of(struct question *question, const struct perf_event 
 		.tid = sort_order_has(order, SORT_TID) ? row->tid : -1,
 		.cpu = sort_order_has(order, SORT_CPU) ? row->cpu : -1,
 	};
+}
+
+bool question_check_order(const struct question *question, struct error *err)
+{
+	for (enum sort_key key = SORT_KEY_COUNT; key < ACCESS_KEY_COUNT; key++)
+		if (sort_order_has(&question->settings.order, key))
+			return error_set(err, ERROR_ARGUMENT,
+					 "--sort: only ptd_memory() takes the key '%s'",
+					 sort_key_name(key));
+	return true;
 }
 
 static struct ptd_row row_of(const struct profile_event *event, struct ptd_key key,
@@ -84,7 +94,7 @@ static bool give_rows(void *context, const struct profile *profile, struct error
 			return error_no_memory(err);
 		vector_for_each(each, &event->rows) {
 			struct ptd_row row =
-				row_of(event, key_of(question, event->recorded, &each->key),
+				row_of(event, question_key(question, event->recorded, &each->key),
 				       &each->counts);
 
 			if (!question_give(question, &row, sizeof(row), err))
@@ -98,7 +108,8 @@ static bool give_profile(struct question *question, struct error *err)
 {
 	struct report report = report_of(question);
 
-	return conclude(question, report_profile(&report, give_rows, err), err);
+	return question_check_order(question, err) &&
+	       conclude(question, report_profile(&report, give_rows, err), err);
 }
 
 int ptd_profile(ptd_query *query, size_t row_size, ptd_batch_fn *take, void *context)
@@ -127,7 +138,7 @@ static bool give_tree(struct question *question, const struct call_tree *tree, s
 
 		struct row_key key = call_node_key(tree, each, &keys);
 		struct ptd_node node = {
-			.key = key_of(question, tree->recorded, &key),
+			.key = question_key(question, tree->recorded, &key),
 			.self = has_self ? each->self.count : 0,
 			.self_ns = has_self ? ns_of(tree->conversion, each->self.ticks) : 0,
 			.inclusive = each->total.count,
@@ -159,7 +170,8 @@ static bool give_trees(struct question *question, struct error *err)
 
 	if (report.stacks->callers && report.stacks->callees)
 		return error_set(err, ERROR_ARGUMENT, "give only one of --callers and --callees");
-	return conclude(question, report_trees(&report, give_forest, err), err);
+	return question_check_order(question, err) &&
+	       conclude(question, report_trees(&report, give_forest, err), err);
 }
 
 int ptd_call_tree(ptd_query *query, size_t node_size, ptd_batch_fn *take, void *context)

@@ -15,6 +15,7 @@ make_tiny_recordings() {
 		event loads config=0x1cd precise=2 fields=addr,data_src,weights,branches
 		map /demo start=0x401000 size=0x1000 offset=0x1000
 		sample data_src=0x229080144 ip=0x$main addr=0x402100 branches=0x$main:0x401000:0x42 times=3
+		sample data_src=0x629800842 ip=0x$main addr=0x402108 tid=8
 	EOF
 	mv perf.data samples.data
 	gzip -k trace.data
@@ -36,7 +37,8 @@ every_command() {
 		script --json $samples
 		annotate --source-dir $ROOT $trace
 		latency $trace
-		mem $samples
+		mem --sort ip,srcline $samples
+		mem --json $samples
 		diff saved.json $trace
 		merge saved.json saved.json
 		info trace.data

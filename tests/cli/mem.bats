@@ -51,6 +51,8 @@ pebs() {
 		'[["table",7],["counters",3],["[heap]",2],["[unknown]",1]]'
 	ptdecode mem --json --sort line --symbols first,third | json_is '[.rows[] | [.line, .samples]]' \
 		'[["0x402000",4],["0x402040",3],[null,1]]'
+	run -0 ptdecode mem --sort srcline
+	[[ $output == *'For source lines, build with -g'* ]]
 	run -2 ptdecode mem --sort levels
 	[[ $output == *"unknown key 'levels'"* ]]
 }
@@ -105,7 +107,48 @@ pebs() {
 	json_is '[.contended_lines[] | [.line, .data, .hitm, .stores, .cpus, .sharing]]' \
 		'[["0x402100","counters",2,3,2,"likely_false_sharing"],["0x600000","[unknown]",0,1,2,"true_sharing"]]' <json
 	json_is '[.contended_lines[0].uses[] | [.line_offset, .tid, .symbol]]' '[[0,7,"first"],[8,8,"second"]]' <json
-	ptdecode mem | grep -E '^ +2 +2 +3 +2 +2 +0x402100 +0,8 +false\? +counters +first$'
+	run -0 ptdecode mem
+	[[ $output == *$'Line 0x402100: likely false sharing, by few samples\n  2 HITMs in 5 samples of 2 threads on 2 CPUs'* ]]
+	grep -E '^ +8 +2 +2 +0 +8 +401100 +second$' <<<"$output"
+}
+
+@test "sharing is true only as far as threads meet at bytes that are written" {
+	# One line each: read by two beside a writer, two counters and a rare reader, and both kinds.
+	pebs addr,data_src,cpu <<-EOF
+		sample data_src=$L1_STORE addr=0x402008 tid=7 cpu=0 times=30
+		sample data_src=$L1_LOAD addr=0x402000 tid=8 cpu=1 times=30
+		sample data_src=$L1_LOAD addr=0x402000 tid=9 cpu=2 times=30
+		sample data_src=$L1_STORE addr=0x402040 tid=7 cpu=0 times=30
+		sample data_src=$L1_STORE addr=0x402048 tid=8 cpu=1 times=30
+		sample data_src=$L1_LOAD addr=0x402048 tid=9 cpu=2
+		sample data_src=$L1_STORE addr=0x402080 tid=7 cpu=0 times=10
+		sample data_src=$L1_STORE addr=0x402080 tid=8 cpu=1 times=10
+		sample data_src=$L1_STORE addr=0x402088 tid=9 cpu=2 times=10
+	EOF
+	ptdecode mem --json | json_is '[.contended_lines[] | [.sharing, .also_false_sharing]]' \
+		'[["likely_false_sharing",null],["likely_false_sharing",null],["true_sharing",true]]'
+}
+
+@test "uses are by function, and instructions are not" {
+	pebs addr,data_src,cpu <<-EOF
+		sample data_src=$HITM_LOAD ip=0x401000 step=4 addr=0x402148 tid=7 cpu=0 times=2
+		sample data_src=$L1_LOAD ip=0x401004 addr=0x402148 tid=8 cpu=1
+	EOF
+	ptdecode mem --json | jq '.contended_lines[0]' >json
+	json_is '[.uses[] | [.tid, .loads]]' '[[7,2],[8,1]]' <json
+	json_is '[.instructions[] | [.ip.address, .data, .data_offset, .tids, .cpus]]' \
+		'[["0x401004","counters",72,[7,8],2],["0x401000","counters",72,[7],1]]' <json
+}
+
+@test "an instruction that is not exact is counted and marked" {
+	pebs addr,data_src <<-EOF
+		sample data_src=$HITM_LOAD ip=0x401004 addr=0x402100 exact=0 times=3
+		sample data_src=$L1_LOAD ip=0x401008 addr=0x402100
+	EOF
+	ptdecode mem --json --sort ip |
+		json_is '[.total, .rows[], .contended_lines[0].instructions[] | .inexact]' '[3,3,null,3,null]'
+	run -0 ptdecode mem --sort ip
+	[[ $output == *'not exact in 75.00%'*'~401004'*' 401008'*'~401004'*'~ not exact'*'build with -g'* ]]
 }
 
 @test "IBS is recognised by the PMU's name, whatever its number" {

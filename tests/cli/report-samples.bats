@@ -151,7 +151,7 @@ two_events() {
 	json_is '.events[0] | [.unit, .samples, .total, .wrong_path]' '["branches",3,5,1]' <json
 	json_is '[.events[0].rows[] | [.from.symbol, .to.symbol, .count, .mispredicted, .mean_cycles]]' \
 		'[["first","second",3,1,6],["second","third",2,0,null]]' <json
-	ptdecode report -b | grep -E '^ +3 +60.00% +1 +33.33% +6.0 +app +first +app +second$'
+	ptdecode report -b | grep -E '^ +3 +60.00% +1 +33.33% +6.0 +first +second$'
 	ptdecode report -b --json --symbols third | json_is '.events[0].total' 2
 	ptdecode report -b --json --sort tid | json_is '[.events[0].rows[] | [.tid, .count]]' '[[7,4],[8,1]]'
 	ptdecode script --json --tid 8 | tail -n 1 | json_is '[.branches[].wrong_path]' '[null,true]'
@@ -161,7 +161,7 @@ two_events() {
 	two_events
 	run -1 ptdecode report --branch-stack
 	[[ $output == *"no event has a branch stack; record with perf record -b" ]]
-	run -2 ptdecode report --branch-stack --sort srcline
+	run -2 ptdecode report --branch-stack --tree
 	printf '%s\n' 'event cycles fields=branches branch_type=0x801' sample | sampled
 	run -1 ptdecode report --branch-stack
 	[[ $output == *"its LBR holds call stacks"* ]]

@@ -84,7 +84,7 @@ collect_general() {
 	EOF
 	collect_general perf.data
 	collect mem mem
-	collect mem mem --sort op,level,data,line,symbol
+	collect mem mem --sort op,level,data,line,symbol,ip,srcline --inline
 	collect branches report --branch-stack
 	all_valid
 }

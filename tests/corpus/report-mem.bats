@@ -22,6 +22,28 @@ load ../cli/common
 	done
 }
 
+@test "each branch of the kernel has the count, mispredictions and cycles that perf prints" {
+	file=$CORPUS/samples/lbr-pebs-skylake-4.14.data
+	perf --buildid-dir ids script -i "$file" -F brstack 2>/dev/null | tr -s ' ' '\n' |
+		awk -F/ '$1 ~ /^0xffffffff/ && $2 ~ /^0xffffffff/ { at = $1 " " $2; n[at]++; m[at] += $3 == "M"; c[at] += $6 }
+			END { for (at in n) print at, n[at], m[at], c[at] }' | sort >theirs
+	(($(wc -l <theirs) > 100))
+	ptdecode report -q -b --json "$file" | jq -r '.events[0].branches[]
+		| select([.from.dso, .to.dso] | unique == ["[kernel.kallsyms]"])
+		| "\(.from.offset) \(.to.offset) \(.count) \(.mispredicted) \((.mean_cycles // 0) * (.timed // 0) | round)"' |
+		sort | diff theirs -
+}
+
+@test "mem has perf's samples and latencies for each instruction of the kernel" {
+	file=$CORPUS/samples/pebs-ldlat-weightstruct-5.17.data
+	perf --buildid-dir ids script -i "$file" -F ip,weight 2>/dev/null |
+		awk '$2 ~ /^ffff/ { n[$2]++; sum[$2] += $1 } END { for (ip in n) print "0x" ip, n[ip], sum[ip] }' |
+		sort >theirs
+	(($(wc -l <theirs) > 5))
+	ptdecode mem -q --json --sort ip "$file" | jq -r '.rows[] | select(.ip.dso == "[kernel.kallsyms]")
+		| "\(.ip.offset) \(.samples) \(.latency.total)"' | sort | diff theirs -
+}
+
 @test "mem has perf's samples and latencies for each level of a PEBS recording" {
 	file=$CORPUS/samples/pebs-ldlat-weightstruct-5.17.data
 	perf --buildid-dir ids script -i "$file" -F data_src,weight 2>/dev/null |

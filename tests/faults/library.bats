@@ -57,7 +57,8 @@ starve_case() {
 	tar -C folder -xf bundle.tar.zst
 	starve 'open profile:sort=srcline' bundle.tar.zst:jobs=1 trace.data.gz:binary=symfs:jobs=1
 	starve 'open profile' folder:jobs=1
-	starve 'open call_tree samples llvm' samples.data:symfs=symfs:jobs=1
+	starve 'open call_tree samples llvm branches memory contention' \
+		samples.data:symfs=symfs:jobs=1
 }
 
 # bats test_tags=quick

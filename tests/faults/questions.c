@@ -100,6 +100,32 @@ static int take_lines(void *asking, const void *items, size_t count)
 	return 0;
 }
 
+static int take_branches(void *context, const void *items, size_t count)
+{
+	struct asking *asking = context;
+
+	for (const struct ptd_lbr_branch *branch = items; count--; branch++) {
+		put_key(asking, &branch->key);
+		put_place(asking, &branch->from);
+		put_place(asking, &branch->to);
+		PUT(asking, branch->count, branch->mispredicted, branch->cycles);
+	}
+	return asking->lookup;
+}
+
+static int take_accesses(void *context, const void *items, size_t count)
+{
+	struct asking *asking = context;
+
+	for (const struct ptd_access *access = items; count--; access++) {
+		put_key(asking, &access->key);
+		put_place(asking, &access->ip);
+		put_string(asking, access->data);
+		PUT(asking, access->level != NULL, access->samples, access->hitm, access->sharing);
+	}
+	return asking->lookup;
+}
+
 static int take_rows(void *context, const void *items, size_t count)
 {
 	struct asking *asking = context;
@@ -219,6 +245,12 @@ static int ask_by_name(struct asking *asking, const char *name)
 		return ptd_slices(query, 0, 200, sizeof(struct ptd_slice), take_slices, asking);
 	if (strcmp(name, "samples") == 0)
 		return ptd_samples(query, sizeof(struct ptd_sample), take_samples, asking);
+	if (strcmp(name, "branches") == 0)
+		return ptd_branches(query, sizeof(struct ptd_lbr_branch), take_branches, asking);
+	if (strcmp(name, "memory") == 0)
+		return ptd_memory(query, sizeof(struct ptd_access), take_accesses, asking);
+	if (strcmp(name, "contention") == 0)
+		return ptd_contention(query, sizeof(struct ptd_access), take_accesses, asking);
 	return ptd_export(query, name, take_bytes, asking);
 }
 

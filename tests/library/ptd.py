@@ -143,6 +143,15 @@ class Query:
     def samples(self) -> list[dict[str, Any]]:
         return gathered("sample", self.call, "samples")
 
+    def branches(self) -> list[dict[str, Any]]:
+        return gathered("lbr_branch", self.call, "branches")
+
+    def memory(self) -> list[dict[str, Any]]:
+        return gathered("access", self.call, "memory")
+
+    def contention(self) -> list[dict[str, Any]]:
+        return gathered("access", self.call, "contention")
+
     def export(self, format_name: str) -> bytes:
         parts: list[bytes] = []
 

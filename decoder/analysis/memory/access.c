@@ -39,30 +39,35 @@ bool access_of_sample(const struct machine *machine, const struct sample *sample
 		.memory = memory,
 		.op = op,
 		.is_store = source.op & DATA_OP_STORE,
+		.is_locked = source.lock & DATA_LOCKED,
 		.outcome = data_source_outcome(source),
-		.function = sample->ip.image
-				    ? image_function_at(sample->ip.image, sample->ip.offset)
-				    : NULL,
 		.process = is_shared ? -1 : (int64_t)thread_id_of(sample->task, 0).process,
 	};
 	return true;
+}
+
+static struct data_place variable_at(struct image *image, uint64_t offset)
+{
+	const struct function *variable = image_variable_at(image, offset);
+
+	return (struct data_place){ image, variable,
+				    .offset = variable ? offset - variable->entry : 0 };
 }
 
 static struct data_place variable_in(const struct mapping *mapping, uint64_t address)
 {
 	if (!mapping || image_kind(mapping->image) == IMAGE_ANONYMOUS)
 		return (struct data_place){ 0 };
-	return (struct data_place){ mapping->image,
-				    image_variable_at(mapping->image,
-						      mapping_offset_of(mapping, address)) };
+	return variable_at(mapping->image, mapping_offset_of(mapping, address));
 }
 
 static struct data_place kernel_place(const struct machine *machine, uint64_t address)
 {
 	struct image *kernel = machine_kernel_image(machine);
-	const struct function *variable = kernel ? image_variable_at(kernel, address) : NULL;
+	struct data_place place = kernel ? variable_at(kernel, address) : (struct data_place){ 0 };
 
-	return (struct data_place){ variable ? kernel : NULL, variable, "[kernel]" };
+	return (struct data_place){ place.variable ? kernel : NULL, place.variable, "[kernel]",
+				    place.offset };
 }
 
 struct data_place access_data_place(const struct machine *machine, const struct access *access)

@@ -1,9 +1,8 @@
 /* A sampled load or store, with everything looked up that the analyses of memory group by. */
 #pragma once
 
-#include "decoder/image/symbols/function.h"
+#include "decoder/analysis/profile/instruction.h"
 #include "decoder/machine/machine.h"
-#include "decoder/samples/sample.h"
 #include "perfdata/data_source.h"
 
 enum { CACHE_LINE_BYTES = 64 };
@@ -13,6 +12,7 @@ struct data_place {
 	struct image *image;
 	const struct function *variable;
 	const char *region; /* the name of its mapping, such as "[heap]" */
+	uint64_t offset;    /* in the variable */
 };
 
 struct access {
@@ -20,8 +20,8 @@ struct access {
 	const struct sample_memory *memory;
 	const char *op; /* from data_op_name() */
 	bool is_store;
+	bool is_locked; /* an atomic operation, which writes even if it is sampled as a load */
 	struct data_outcome outcome;
-	const struct function *function; /* NULL if no image holds the instruction */
 	/* The number of the process whose address it is, or -1: all processes share the kernel's.
 	 */
 	int64_t process;

@@ -55,6 +55,8 @@ static bool add_to_row(struct memory_sums *sums, struct memory_row *row,
 
 	row->samples++;
 	row->events = add_saturating(row->events, access->sample->period);
+	row->stores += access->is_store;
+	row->inexact += !access->sample->exact_ip;
 	row->hitm += access->outcome.modified;
 	if (!cycles)
 		return true;
@@ -102,18 +104,18 @@ static void note_unrecorded(uint64_t *unrecorded, const struct sample *sample)
 	unrecorded[PART_CPU] += sample->cpu < 0;
 }
 
-static bool add_access(struct memory_sums *sums, const struct access *access)
+static bool add_access(struct memory_sums *sums, const struct access *access,
+		       const struct memory_key *key)
 {
 	struct memory_profile *profile = sums->profile;
 	struct binary_uses *binaries = &profile->quality.binaries;
-	struct memory_key key = memory_key_of(&profile->order, sums->machine, access);
-	struct memory_row *row = row_of(sums, key);
+	struct memory_row *row = row_of(sums, *key);
 
 	note_unrecorded(profile->unrecorded, access->sample);
 	binary_uses_next_sample(binaries);
 	if (sums->shows_code)
 		binary_uses_note_address(binaries, access->sample->ip);
-	binary_uses_note_address(binaries, (struct place){ .image = key.data.image });
+	binary_uses_note_address(binaries, (struct place){ .image = key->data.image });
 	return row && add_to_row(sums, row, access) && add_to_row(sums, &profile->total, access) &&
 	       contention_add(&profile->contention, sums->machine, access);
 }
@@ -131,10 +133,14 @@ static bool take(void *context, const struct sample *sample, struct error *err)
 		event->other_samples++;
 		return true;
 	}
-	if (!row_table_passes(&sums->verdicts, access.function))
+
+	struct memory_key key = { row_key_of_sample(&sums->profile->order, sample) };
+
+	if (!row_table_locate(&sums->verdicts, &key.code, sample->ip))
 		return !sums->verdicts.failed || error_no_memory(err);
 	event->accesses++;
-	return add_access(sums, &access) || error_no_memory(err);
+	memory_key_set_access(&key, &sums->profile->order, sums->machine, &access);
+	return add_access(sums, &access, &key) || error_no_memory(err);
 }
 
 static int by_row_and_cycles(const void *left, const void *right)
@@ -184,20 +190,13 @@ static int most_sampled_first(const void *left, const void *right)
 	return order ? order : COMPARE(a->number, b->number);
 }
 
-/* Contended lines are shown with their functions, whatever the order. */
+/* Contended lines are shown with their instructions, whatever the order. */
 static void note_binaries_of_lines(struct memory_profile *profile)
 {
 	vector_for_each(line, &profile->contention.lines)
-		for (size_t i = 0; i < line->use_count; i++) {
-			const struct line_use *use = &line->uses[i];
-			const struct function *function = use->user.function;
-
-			if (function)
-				binary_uses_note_samples(&profile->quality.binaries,
-							 (struct place){ .offset = function->start,
-									 .image = function->image },
-							 use->counts.loads + use->counts.stores);
-		}
+		vector_for_each(each, &line->instructions)
+			binary_uses_note_samples(&profile->quality.binaries, each->uses->key.ip,
+						 line_counts_samples(&each->counts));
 }
 
 bool memory_profile_init(struct memory_profile *profile, struct query *query,
@@ -208,13 +207,13 @@ bool memory_profile_init(struct memory_profile *profile, struct query *query,
 	const struct sampler_options options = { .stacks = STACKS_NONE };
 	AUTO(memory_sums_deinit)
 	struct memory_sums sums = { profile, session_machine(query->session),
-				    .verdicts.filter = filter };
+				    .verdicts = { order, filter } };
 
 	*profile = (struct memory_profile){ .order = *order,
 					    .total.number = ALL_ROWS,
 					    .quality.query = query };
-	sums.shows_code =
-		sort_order_has(order, SORT_SYMBOL) || !name_set_is_empty(&filter->symbols);
+	sums.shows_code = sort_order_has(order, SORT_SYMBOL) || sort_order_has(order, SORT_IP) ||
+			  sort_order_uses_source(order) || !name_set_is_empty(&filter->symbols);
 	for (size_t i = 0; file && i < file->events.count; i++)
 		if (!vector_push(&profile->events, (struct memory_event){ &file->events.items[i] }))
 			return error_no_memory(err);

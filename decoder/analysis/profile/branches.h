@@ -1,4 +1,4 @@
-/* The branches that samples carry in their LBR, counted by where they came from and went to. */
+/* The branches that samples carry in their LBR: one by one, and added up by the sort keys. */
 #pragma once
 
 #include "decoder/analysis/profile/row.h"
@@ -18,21 +18,34 @@ static inline double branch_mean_cycles(const struct branch_counts *counts)
 /* A branch has such a key for each of its ends. */
 static inline bool sort_key_is_of_code(enum sort_key key)
 {
-	return key == SORT_DSO || key == SORT_SYMBOL;
+	return key == SORT_DSO || key == SORT_SYMBOL || key == SORT_SRCLINE;
 }
 
 struct branch_row {
 	struct row_key from, to; /* the task and the CPU are in `from` alone */
 	struct branch_counts counts;
-	size_t number; /* in the order of first appearance, which breaks ties */
+	size_t number;			  /* in the order of first appearance, which breaks ties */
+	struct place instruction, target; /* of a single branch, at its first sample */
 };
+
+struct branch_rows {
+	VECTOR_OF(struct branch_row);
+};
+
+enum branch_measure { BRANCHES_TAKEN, BRANCHES_MISPREDICTED, BRANCH_CYCLES, BRANCH_MEASURE_COUNT };
+
+uint64_t branch_counts_measure(const struct branch_counts *counts, enum branch_measure measure);
+/* Puts those with the most of it first. */
+void branch_rows_rank(struct branch_rows *rows, enum branch_measure measure);
 
 struct branch_event {
 	const struct perf_event *recorded;
 	uint64_t samples;
 	uint64_t wrong_path; /* entries for speculative branches that never retired: in no row */
 	struct branch_counts total;
-	VECTOR(struct branch_row) rows; /* the most frequent first */
+	/* Both have the most frequent first. The order's tasks and CPUs also split single branches.
+	 */
+	struct branch_rows rows, singles;
 };
 
 /* It points into the session. */

@@ -1,4 +1,5 @@
 #include "decoder/format/event_notes.h"
+#include "decoder/format/json/code.h"
 #include "decoder/format/json/quality.h"
 #include "decoder/format/json/results.h"
 #include "decoder/format/report/json.h"
@@ -23,19 +24,26 @@ static void print_end(struct json *json, const char *name, const struct sort_ord
 	report_print_key(json, end, SORT_DSO);
 	if (sort_order_has(order, SORT_SYMBOL))
 		report_print_key(json, end, SORT_SYMBOL);
+	if (sort_order_has(order, SORT_SRCLINE))
+		report_print_key(json, end, SORT_SRCLINE);
 	report_print_identity(json, end);
 	json_end_object(json);
 }
 
 static void print_row(struct json *json, const struct sort_order *order,
-		      const struct branch_row *row)
+		      const struct branch_row *row, bool is_single)
 {
 	json_begin_object(json, NULL);
 	for (unsigned i = 0; i < order->count; i++)
 		if (!sort_key_is_of_code(order->keys[i]))
 			report_print_key(json, &row->from, order->keys[i]);
-	print_end(json, "from", order, &row->from);
-	print_end(json, "to", order, &row->to);
+	if (is_single) {
+		code_print_instruction(json, "from", row->instruction);
+		code_print_instruction(json, "to", row->target);
+	} else {
+		print_end(json, "from", order, &row->from);
+		print_end(json, "to", order, &row->to);
+	}
 	print_counts(json, &row->counts, "count");
 	json_end_object(json);
 }
@@ -45,6 +53,8 @@ static void print_event(struct writer *out, struct json *json, const struct bran
 {
 	size_t shown =
 		ROWS_SHOWN(&event->rows, counts.count, event->total.count, format, UINT64_MAX);
+	size_t singles =
+		ROWS_SHOWN(&event->singles, counts.count, event->total.count, format, UINT64_MAX);
 
 	json_begin_object(json, NULL);
 	json_string(json, "name", event->recorded->name);
@@ -56,7 +66,12 @@ static void print_event(struct writer *out, struct json *json, const struct bran
 	json_unsigned(json, "rows_left_out", event->rows.count - shown);
 	json_begin_array(json, "rows");
 	for (size_t i = 0; i < shown && writer_flush_if_full(out); i++)
-		print_row(json, &profile->order, &event->rows.items[i]);
+		print_row(json, &profile->order, &event->rows.items[i], false);
+	json_end_array(json);
+	json_unsigned(json, "branches_left_out", event->singles.count - singles);
+	json_begin_array(json, "branches");
+	for (size_t i = 0; i < singles && writer_flush_if_full(out); i++)
+		print_row(json, &profile->order, &event->singles.items[i], true);
 	json_end_array(json);
 	json_end_object(json);
 }

@@ -1,4 +1,6 @@
+#include "base/cleanup.h"
 #include "decoder/format/event_notes.h"
+#include "decoder/format/json/code.h"
 #include "decoder/format/json/quality.h"
 #include "decoder/format/json/results.h"
 #include "decoder/format/report/json.h"
@@ -13,6 +15,9 @@ static void print_data(struct json *json, const struct data_place *data)
 static void print_key(struct json *json, const struct memory_key *row, enum sort_key key)
 {
 	switch (key) {
+	case SORT_IP:
+		code_print_instruction(json, "ip", row->ip);
+		break;
 	case SORT_OP:
 		json_string(json, "op", row->op);
 		break;
@@ -43,6 +48,8 @@ static void print_counts(struct json *json, const struct memory_profile *profile
 
 	json_unsigned(json, "samples", row->samples);
 	json_unsigned(json, "period", row->events);
+	if (row->inexact)
+		json_unsigned(json, "inexact", row->inexact);
 	if (profile->unrecorded[PART_DATA_SOURCE] < profile->total.samples)
 		json_unsigned(json, "hitm", row->hitm);
 	if (!latency->count) {
@@ -86,19 +93,22 @@ static void print_line_counts(struct json *json, const struct line_counts *count
 	json_unsigned(json, "loads", counts->loads);
 	json_unsigned(json, "stores", counts->stores);
 	json_unsigned(json, "hitm", counts->hitm);
+	if (counts->locked)
+		json_unsigned(json, "locked", counts->locked);
+	if (counts->inexact)
+		json_unsigned(json, "inexact", counts->inexact);
 	if (counts->cycles)
 		json_unsigned(json, "total_latency", counts->cycles);
 }
 
-static void print_use(struct json *json, const struct line_use *use)
+static void print_use(struct json *json, const struct line_user *user, const struct line_use *use)
 {
-	const struct function *function = use->user.function;
-	const struct row_key key = { use->user.cpu, .tid = use->user.tid,
-				     .image = function ? function->image : NULL, function };
+	const struct row_key key = { user->cpu, .tid = user->tid, .image = user->ip.image,
+				     instruction_function(user->ip) };
 	static const enum sort_key keys[] = { SORT_TID, SORT_CPU, SORT_DSO, SORT_SYMBOL };
 
 	json_begin_object(json, NULL);
-	json_unsigned(json, "line_offset", use->user.offset);
+	json_unsigned(json, "line_offset", user->offset);
 	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
 		report_print_key(json, &key, keys[i]);
 	print_data(json, &use->data);
@@ -106,26 +116,56 @@ static void print_use(struct json *json, const struct line_use *use)
 	json_end_object(json);
 }
 
-static void print_line(struct json *json, const struct contended_line *line)
+static void print_instruction(struct json *json, const struct line_instruction *instruction)
 {
-	const struct line_use *busiest = line->busiest;
+	const struct line_uses_entry *uses = instruction->uses;
 
 	json_begin_object(json, NULL);
-	if (busiest->address)
-		json_hex(json, "line", cache_line_of(busiest->address));
-	if (busiest->user.line.is_physical)
-		json_hex(json, "physical_line", busiest->user.line.address);
-	print_data(json, &busiest->data);
+	json_unsigned(json, "line_offset", uses->key.offset);
+	code_print_instruction(json, "ip", uses->key.ip);
+	print_data(json, &uses->value.data);
+	if (uses->value.data.variable)
+		json_unsigned(json, "data_offset", uses->value.data.offset);
+	print_line_counts(json, &instruction->counts);
+	if (instruction->cpus)
+		json_unsigned(json, "cpus", instruction->cpus);
+	json_begin_array(json, "tids");
+	for (size_t i = 0; i < instruction->use_count; i++)
+		if (uses[i].key.tid >= 0 && (!i || uses[i].key.thread != uses[i - 1].key.thread))
+			json_signed(json, NULL, uses[i].key.tid);
+	json_end_array(json);
+	json_end_object(json);
+}
+
+static void print_line(struct json *json, const struct contended_line *line)
+{
+	const struct line_uses_entry *worst = line_worst_use(line);
+	AUTO(line_uses_deinit) struct line_uses uses = { 0 };
+
+	json_begin_object(json, NULL);
+	if (worst->value.address)
+		json_hex(json, "line", cache_line_of(worst->value.address));
+	if (worst->key.line.is_physical)
+		json_hex(json, "physical_line", worst->key.line.address);
+	print_data(json, &worst->value.data);
 	print_line_counts(json, &line->counts);
 	if (line->cpus)
 		json_unsigned(json, "cpus", line->cpus);
 	json_unsigned(json, "threads", line->threads);
-	if (line->threads > 1)
+	if (line->sharing != SHARING_UNKNOWN)
 		json_string(json, "sharing",
-			    line->looks_false ? "likely_false_sharing" : "true_sharing");
+			    line->sharing == SHARING_FALSE ? "likely_false_sharing"
+							   : "true_sharing");
+	if (line->sharing == SHARING_BOTH)
+		json_bool(json, "also_false_sharing", true);
+	json_begin_array(json, "instructions");
+	vector_for_each(instruction, &line->instructions)
+		print_instruction(json, instruction);
+	json_end_array(json);
+	json->text->failed |= !line_sum_by_function(line, &uses);
 	json_begin_array(json, "uses");
-	for (size_t i = 0; i < line->use_count; i++)
-		print_use(json, &line->uses[i]);
+	map_for_each(use, &uses)
+		print_use(json, &use->key, &use->value);
 	json_end_array(json);
 	json_end_object(json);
 }
@@ -168,10 +208,7 @@ void mem_print_json(struct writer *out, const struct memory_profile *profile,
 	struct json json = json_begin_result(&out->text, "ptdecode.mem/1",
 					     session_name(profile->quality.query->session));
 
-	json_begin_array(&json, "sort");
-	for (unsigned i = 0; i < profile->order.count; i++)
-		json_string(&json, NULL, sort_key_name(profile->order.keys[i]));
-	json_end_array(&json);
+	report_print_settings(&json, &profile->order, profile->quality.query->filter);
 	quality_print_json(&json, &profile->quality);
 	print_events(&json, profile);
 	print_unrecorded(&json, profile);
