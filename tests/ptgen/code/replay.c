@@ -112,3 +112,24 @@ const struct log_event *replay_next_event(struct replay *replay)
 	replay->events_read++;
 	return event;
 }
+
+const struct log_event *replay_peek_stop(struct replay *replay)
+{
+	for (; replay->stops_read < replay->footer.events; replay->stops_read++) {
+		const struct log_event *event = &replay->events[replay->stops_read];
+
+		if (event->kind >= LOG_KILLS)
+			return event->blocks_executed <= replay->blocks_read ? event : NULL;
+	}
+	return NULL;
+}
+
+const struct log_event *replay_take_stop(struct replay *replay, enum log_event_kind kind)
+{
+	const struct log_event *event = replay_peek_stop(replay);
+
+	if (!event || event->kind != kind)
+		return NULL;
+	replay->stops_read++;
+	return event;
+}

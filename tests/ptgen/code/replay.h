@@ -16,7 +16,7 @@ struct replay {
 	struct block *blocks;
 
 	struct cursor stream;
-	uint64_t blocks_read, events_read;
+	uint64_t blocks_read, events_read, stops_read;
 	uint64_t stack_slot; /* that the latest call or return touched, if the log says */
 };
 
@@ -29,3 +29,7 @@ void replay_place(struct replay *replay, struct layout *layout, int pid, struct 
 const struct block *replay_next_block(struct replay *replay);
 /* The next event of the system calls that have been passed, or NULL if there is none yet. */
 const struct log_event *replay_next_event(struct replay *replay);
+/* The next event from LOG_KILLS on, if it is of the latest block; or else NULL. */
+const struct log_event *replay_peek_stop(struct replay *replay);
+/* The same if it is of this kind, and then passes it. */
+const struct log_event *replay_take_stop(struct replay *replay, enum log_event_kind kind);

@@ -83,7 +83,8 @@ static void overflow(struct cpu *cpu)
 	struct task *task = cpu->task;
 	uint64_t blocks = random_about(cpu->random, BLOCKS_PER_OVERFLOW);
 
-	for (; blocks && task->block->branch != SYSTEM_CALL; blocks--) {
+	for (; blocks && task->block->branch != SYSTEM_CALL && !replay_peek_stop(task->replay);
+	     blocks--) {
 		cpu->tally->lost_instructions += task->block->instructions;
 		cpu->now += task->block->instructions;
 		task_advance(task);
@@ -127,6 +128,68 @@ static void interrupt(struct cpu *cpu)
 	cpu->tally->interrupts++;
 }
 
+/* As the Intel SDM has it, a fault is traced like an interrupt: its instruction does not retire. */
+static void fault(struct cpu *cpu, const struct log_event *in_block)
+{
+	struct task *task = cpu->task;
+	uint32_t first = task->block_progress;
+
+	if (cpu->rings->mode->trace.traces_kernel)
+		fatal("%s has a fault, which the stand-in kernel cannot take", task->replay->path);
+	if (in_block) {
+		while (task_ip(task) < task->block->start + in_block->argument)
+			task->block_progress++;
+		cpu_retire(cpu, task->block, first, task->block_progress);
+	}
+	trace_interrupt(cpu->trace, task_ip(task));
+	cpu->tally->interrupts++;
+	if (in_block)
+		task_skip_block(task);
+	task->wild_branch = NULL;
+	task->exiting = !task->block;
+}
+
+/* Whether the log has the task leave user code in its next block, by other than a system call. */
+static bool stops_as_logged(struct cpu *cpu)
+{
+	struct task *task = cpu->task;
+	const struct log_event *event = NULL;
+	bool can_wait = !cpu->rings->mode->trace.traces_kernel;
+
+	if (task->wild_branch || (event = replay_take_stop(task->replay, LOG_FAULT))) {
+		fault(cpu, event);
+		return true;
+	}
+	if (replay_take_stop(task->replay, LOG_KILLS) && can_wait) {
+		task->is_killer = true;
+	} else if ((event = replay_take_stop(task->replay, LOG_KILLED)) && can_wait) {
+		task->is_killed = true;
+		task->latest_wait = event->argument;
+		if (task->block->branch == SYSTEM_CALL)
+			return false;
+	} else {
+		return false;
+	}
+	trace_interrupt(cpu->trace, task_ip(task));
+	cpu->tally->interrupts++;
+	cpu->slice_end = cpu->now;
+	return true;
+}
+
+static bool is_interrupted(struct cpu *cpu)
+{
+	struct task *task = cpu->task;
+
+	if (stops_as_logged(cpu))
+		return true;
+	task->exiting = task->retired >= cpu->disturbances->instruction_limit;
+	if (task->is_killed || (cpu->now < cpu->next_interrupt && cpu->now < cpu->slice_end &&
+				!cpu_trace_is_full(cpu) && !task->exiting))
+		return false;
+	interrupt(cpu);
+	return true;
+}
+
 void cpu_run_user(struct cpu *cpu)
 {
 	struct task *task = cpu->task;
@@ -134,10 +197,7 @@ void cpu_run_user(struct cpu *cpu)
 	for (;;) {
 		const struct block *block = task->block;
 
-		task->exiting = task->retired >= cpu->disturbances->instruction_limit;
-		if (cpu->now >= cpu->next_interrupt || cpu->now >= cpu->slice_end ||
-		    cpu_trace_is_full(cpu) || task->exiting) {
-			interrupt(cpu);
+		if (is_interrupted(cpu)) {
 			cpu->in_system_call = false;
 			return;
 		}
@@ -149,12 +209,14 @@ void cpu_run_user(struct cpu *cpu)
 		task_advance(task);
 		if (block->branch == SYSTEM_CALL) {
 			cpu->tally->taken_branches++;
-			task->exiting =
-				!task->block && task->programs_begun == task->programs.count;
+			task->exiting = !task->block && !task->wild_branch && !task->is_killed &&
+					task->programs_begun == task->programs.count;
 			cpu->in_system_call = true;
 			return;
 		}
-		cpu_branch(cpu, block, task->block->start);
+		cpu_branch(cpu, block, task_ip(task));
+		if (task->wild_branch)
+			continue;
 		if (task->block->start == task->checkpoint)
 			stack_log_add(cpu->stack_log, task, cpu->number, cpu->now, true);
 		if (overflows_after(cpu, block))

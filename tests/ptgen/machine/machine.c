@@ -59,7 +59,10 @@ static void step_untraced_kernel(struct cpu *cpu, const struct tasks *tasks,
 		os_start_task(cpu, tasks);
 	cpu->task->started = true;
 	cpu_spend_about(cpu, microseconds(2));
-	run_until_switch(cpu, tasks);
+	if (cpu->task->is_killed)
+		cpu->task->exiting = true;
+	else
+		run_until_switch(cpu, tasks);
 	cpu_spend_about(cpu, microseconds(4));
 	if (cpu->task->exiting) {
 		stop_trace(cpu, spare);

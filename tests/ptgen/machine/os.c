@@ -100,13 +100,14 @@ void os_service(struct cpu *cpu, const struct tasks *tasks)
 
 	while (cpu->in_system_call && (event = replay_next_event(task->replay)))
 		repeat_system_call(cpu, event);
-	if (cpu->in_system_call && task->index && !task->block && !task->exiting)
+	if (cpu->in_system_call && task->index && !task->block && !task->exiting &&
+	    !task->wild_branch && !task->is_killed)
 		exec(cpu);
 	if (cpu->now >= cpu->next_interrupt)
 		cpu->next_interrupt = cpu->now + random_about(cpu->random, interrupt_interval);
 	cpu->preempted = cpu->now >= cpu->slice_end && !task->exiting;
 	cpu->must_switch =
-		cpu->preempted || task->exiting ||
+		cpu->preempted || task->exiting || task->is_killed ||
 		(cpu->in_system_call && !random_below(cpu->random, SYSTEM_CALLS_PER_SLEEP)) ||
 		task_is_waiting(task, tasks, cpu->now);
 	if (cpu_trace_is_full(cpu)) {

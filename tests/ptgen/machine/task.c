@@ -65,7 +65,7 @@ static void load_program(const struct loader *loader, struct task *task, struct 
 	ALLOCATED(vector_push(&task->programs, replay));
 	task->replay = task->programs.items[0];
 	for (size_t i = 0; i < replay->footer.events; i++)
-		if (replay->events[i].kind != LOG_MMAP && replay->events[i].kind != LOG_WAIT)
+		if (replay->events[i].kind >= LOG_THREAD && replay->events[i].kind <= LOG_EXEC)
 			load_offspring(loader, task, replay, &replay->events[i]);
 }
 
@@ -102,15 +102,21 @@ void task_begin_program(struct task *task)
 		fatal("%s was not made with stacks=on", task->replay->path);
 }
 
+void task_skip_block(struct task *task)
+{
+	task->block = replay_next_block(task->replay);
+	task->block_progress = 0;
+}
+
 void task_advance(struct task *task)
 {
 	const struct block *passed = task->block;
 	uint64_t slot = task->replay->stack_slot;
 
-	task->block = replay_next_block(task->replay);
-	task->block_progress = 0;
-	if (!task->block && passed->branch != SYSTEM_CALL)
-		fatal("%s does not end in a system call", task->replay->path);
+	task->wild_branch = replay_take_stop(task->replay, LOG_WILD_BRANCH);
+	task_skip_block(task);
+	if (!task->block && !task->wild_branch && passed->branch != SYSTEM_CALL)
+		fatal("%s ends neither in a system call nor in a fault", task->replay->path);
 	if (task->block && task->follows_stack)
 		call_stack_follow(&task->stack, passed, slot, task->block->start);
 }
@@ -124,6 +130,13 @@ void task_die(struct task *task, uint64_t now)
 
 bool task_is_waiting(const struct task *task, const struct tasks *tasks, uint64_t now)
 {
+	for (size_t i = 0; task->is_killer && task->block && i < tasks->count; i++) {
+		const struct task *other = tasks->items[i];
+
+		if (other != task && other->id.pid == task->id.pid && other->died_at > now &&
+		    !other->is_killed)
+			return true;
+	}
 	for (size_t i = 0; task->latest_wait && i < tasks->count; i++) {
 		const struct task *other = tasks->items[i];
 

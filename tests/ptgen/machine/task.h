@@ -25,14 +25,18 @@ struct task {
 	size_t programs_begun, children_born;
 
 	struct replay *replay;
-	const struct block *block; /* the user code to run next */
-	uint32_t block_progress;   /* how many of its instructions have run */
+	const struct block *block;	     /* the user code to run next */
+	uint32_t block_progress;	     /* how many of its instructions have run */
+	const struct log_event *wild_branch; /* it is about to fault there, before that block */
 	uint64_t retired;
 	bool follows_stack;
 	struct call_stack stack;
 	uint64_t checkpoint; /* the address at which to log the stack */
 
 	bool started, on_cpu, exiting;
+	/* A killer's last block waits until the other threads have run theirs, and they for its
+	 * exit. */
+	bool is_killer, is_killed;
 	unsigned last_cpu;
 	uint64_t ready_at, died_at;
 	uint64_t latest_wait; /* when it ended on the host, where the log was made */
@@ -51,14 +55,17 @@ void task_repeat(struct task *task, struct binaries *binaries, struct random *ra
 
 static inline uint64_t task_ip(const struct task *task)
 {
-	return block_address(task->block, task->block_progress);
+	return task->wild_branch ? task->wild_branch->argument
+				 : block_address(task->block, task->block_progress);
 }
 
 /* Moves to the start of the task's next program. */
 void task_begin_program(struct task *task);
 /* Moves past the current block. At the end of the log, `block` becomes NULL. */
 void task_advance(struct task *task);
+/* The same for a block that has not run to its end. */
+void task_skip_block(struct task *task);
 /* Children that are not born yet die with it. */
 void task_die(struct task *task, uint64_t now);
-/* True while a relative lives that had exited by the end of the task's latest real wait. */
+/* True while a relative lives that had exited by the end of its latest real wait, or as above. */
 bool task_is_waiting(const struct task *task, const struct tasks *tasks, uint64_t now);

@@ -39,13 +39,18 @@ struct log_block {
 	uint32_t map, instructions;
 };
 
-/* What a system call did. */
+/* What a system call did, or from LOG_KILLS on what else stopped the thread in its latest block. */
 enum log_event_kind {
 	LOG_MMAP,   /* argument: the map */
 	LOG_THREAD, /* argument of these three: the number that ends the name of the new log */
 	LOG_FORK,
 	LOG_EXEC,
-	LOG_WAIT, /* argument: when the wait ended, on the host's clock */
+	LOG_WAIT,   /* argument: when the wait ended, on the host's clock */
+	LOG_KILLS,  /* the block is the last, and takes other threads with it */
+	LOG_KILLED, /* it is the last because of that; argument: when, on the host's clock */
+	LOG_FAULT,  /* argument: how many bytes of the block ran before the instruction that faulted
+		     */
+	LOG_WILD_BRANCH, /* argument: where the thread went after the block, and found no code */
 };
 
 struct log_event {

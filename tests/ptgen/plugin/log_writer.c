@@ -7,7 +7,7 @@
 
 enum { LONGEST_NUMBER = 10 };
 
-static uint64_t host_time(void)
+uint64_t host_time(void)
 {
 	struct timespec now;
 
@@ -89,24 +89,14 @@ void log_stack_slot(struct log_writer *log, uint64_t address)
 	log->last_stack_slot = address;
 }
 
-static void add_event(struct log_writer *log, enum log_event_kind kind, uint64_t argument)
+void log_event(struct log_writer *log, enum log_event_kind kind, uint64_t argument)
 {
 	ALLOCATED(vector_push(&log->events,
 			      (struct log_event){ log->blocks_executed, kind, argument }));
 }
 
-void log_mmap(struct log_writer *log, uint32_t map)
-{
-	add_event(log, LOG_MMAP, map);
-}
-
-void log_wait(struct log_writer *log)
-{
-	add_event(log, LOG_WAIT, host_time());
-}
-
 const char *log_child(struct log_writer *log, enum log_event_kind kind)
 {
-	add_event(log, kind, ++log->children);
+	log_event(log, kind, ++log->children);
 	return format_string("%s.%u", log->path, log->children);
 }

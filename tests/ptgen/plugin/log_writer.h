@@ -15,6 +15,8 @@ struct log_writer {
 	uint8_t buffer[1 << 20];
 };
 
+uint64_t host_time(void);
+
 struct log_writer *log_writer_create(const char *path);
 /* Completes the log. */
 void log_writer_destroy(struct log_writer *log, const struct code_table *code,
@@ -22,7 +24,6 @@ void log_writer_destroy(struct log_writer *log, const struct code_table *code,
 
 void log_block(struct log_writer *log, uint32_t block);
 void log_stack_slot(struct log_writer *log, uint64_t address);
-void log_mmap(struct log_writer *log, uint32_t map);
-void log_wait(struct log_writer *log);
+void log_event(struct log_writer *log, enum log_event_kind kind, uint64_t argument);
 /* Notes a new thread, a fork or an exec, and returns the path of the log that it is to have. */
 const char *log_child(struct log_writer *log, enum log_event_kind kind);

@@ -12,6 +12,7 @@
 #include "base/cleanup.h"
 #include "tests/ptgen/code/branch.h"
 #include "tests/ptgen/plugin/exec.h"
+#include "tests/ptgen/plugin/faults.h"
 #include "tests/ptgen/plugin/log_writer.h"
 #include "tests/ptgen/support/fatal.h"
 
@@ -21,6 +22,8 @@ EXPORTED const int qemu_plugin_version = 1;
 enum system_call {
 	GUEST_MMAP = 9,
 	GUEST_MUNMAP = 11,
+	GUEST_SIGACTION = 13,
+	GUEST_SIGRETURN = 15,
 	GUEST_CLONE = 56,
 	GUEST_FORK = 57,
 	GUEST_VFORK = 58,
@@ -29,6 +32,7 @@ enum system_call {
 	GUEST_WAIT4 = 61,
 	GUEST_PRCTL = 157,
 	GUEST_FUTEX = 202,
+	GUEST_EXIT_GROUP = 231,
 	GUEST_WAITID = 247,
 };
 
@@ -38,12 +42,14 @@ enum { MAX_THREADS = 1024, LONGEST_INSTRUCTION = 15 };
 struct translated_block {
 	uint64_t first, last; /* addresses of instructions */
 	uint32_t number;
-	bool ends_in_rep, ends_in_call;
+	bool ends_in_rep;
+	enum branch_kind branch;
 };
 
 struct thread {
 	struct log_writer *log; /* NULL until it runs, and after it has ended */
 	struct translated_block *previous;
+	int64_t system_call; /* the latest */
 	struct log_map map_in_progress;
 	const char *fork_in_progress; /* the path of the child's log */
 };
@@ -60,8 +66,11 @@ static struct {
 	struct thread threads[MAX_THREADS]; /* by qemu's vcpu number */
 } process = { .code_lock = PTHREAD_MUTEX_INITIALIZER };
 
+static __thread struct thread *this_thread;
+
 static void begin_thread(struct thread *thread)
 {
+	this_thread = thread;
 	*thread = (struct thread){ .log = log_writer_create(process.newborn_path) };
 	sem_post(&process.turn_to_clone);
 }
@@ -73,11 +82,47 @@ static void end_thread(struct thread *thread)
 	pthread_mutex_unlock(&process.code_lock);
 }
 
+/* A signal has come with the thread at `ip`. One that it has sent itself is no fault. */
+static void log_signal(struct thread *thread, uint64_t ip)
+{
+	const struct translated_block *block = thread->previous;
+
+	if (block->first <= ip && ip <= block->last) {
+		if (process.logs_stack_slots && branch_touches_stack(block->branch))
+			log_stack_slot(thread->log, 0);
+		log_event(thread->log, LOG_FAULT, ip - block->first);
+	} else if (block->branch != SYSTEM_CALL || thread->system_call == GUEST_SIGRETURN) {
+		log_event(thread->log, LOG_WILD_BRANCH, ip);
+	}
+	thread->previous = NULL;
+}
+
 static void end_all_threads(plugin_id id, void *unused)
 {
+	if (this_thread->log)
+		end_thread(this_thread);
+	for (size_t i = 0; i < MAX_THREADS; i++) {
+		if (!process.threads[i].log)
+			continue;
+		log_event(process.threads[i].log, LOG_KILLED, host_time());
+		end_thread(&process.threads[i]);
+	}
+}
+
+static void note_killing(void)
+{
 	for (size_t i = 0; i < MAX_THREADS; i++)
-		if (process.threads[i].log)
-			end_thread(&process.threads[i]);
+		if (process.threads[i].log && &process.threads[i] != this_thread) {
+			log_event(this_thread->log, LOG_KILLS, 0);
+			return;
+		}
+}
+
+static void on_death(uint64_t ip)
+{
+	note_killing();
+	log_signal(this_thread, ip);
+	end_all_threads(0, NULL);
 }
 
 /* qemu lists an instruction that crosses a page with the block before it, but runs it alone. */
@@ -98,11 +143,14 @@ static void on_execute(unsigned vcpu, void *data)
 {
 	struct translated_block *block = data;
 	struct thread *thread = &process.threads[vcpu];
+	uint64_t ip;
 
 	if (vcpu >= MAX_THREADS)
 		fatal("the program has more than %d threads", MAX_THREADS);
 	if (!thread->log)
 		begin_thread(thread);
+	if (thread->previous && faults_is_handling(process.guest_base, block->first, &ip))
+		log_signal(thread, ip);
 	if (thread->previous && block->first == thread->previous->last) {
 		/* qemu enters a REP instruction anew for each iteration; it retires once. */
 		if (thread->previous->ends_in_rep)
@@ -122,7 +170,7 @@ static void on_call_or_return(unsigned vcpu, uint32_t access, uint64_t address, 
 	 * memory also loads its target.
 	 */
 	if (block == process.threads[vcpu].previous &&
-	    qemu_plugin_mem_is_store(access) == block->ends_in_call)
+	    qemu_plugin_mem_is_store(access) == branch_is_call(block->branch))
 		log_stack_slot(process.threads[vcpu].log, address);
 }
 
@@ -158,7 +206,7 @@ static void on_translate(plugin_id id, struct qemu_block *source)
 	block->first = qemu_plugin_insn_vaddr(first);
 	block->last = qemu_plugin_insn_vaddr(last);
 	block->ends_in_rep = length && is_rep_string(code, length);
-	block->ends_in_call = branch_is_call(branch_kind_of(code));
+	block->branch = branch_kind_of(code);
 
 	pthread_mutex_lock(&process.code_lock);
 	block->number = code_table_add_block(&process.code, source);
@@ -167,7 +215,7 @@ static void on_translate(plugin_id id, struct qemu_block *source)
 
 	qemu_plugin_register_vcpu_tb_exec_cb(source, on_execute, QEMU_NO_REGISTERS, block);
 	if (process.logs_stack_slots)
-		watch_stack(source, block, branch_touches_stack(branch_kind_of(code)));
+		watch_stack(source, block, branch_touches_stack(block->branch));
 }
 
 static void before_mmap(struct thread *thread, uint64_t size, uint64_t protection, uint64_t flags,
@@ -193,7 +241,7 @@ static void after_mmap(struct thread *thread, int64_t address)
 	map->start = address;
 	map->end += address;
 	pthread_mutex_lock(&process.code_lock);
-	log_mmap(thread->log, code_table_add_map(&process.code, map));
+	log_event(thread->log, LOG_MMAP, code_table_add_map(&process.code, map));
 	pthread_mutex_unlock(&process.code_lock);
 }
 
@@ -204,7 +252,8 @@ static void name_memory(struct thread *thread, uint64_t address, uint64_t size, 
 	const char *function = (const char *)(process.guest_base + name);
 
 	pthread_mutex_lock(&process.code_lock);
-	log_mmap(thread->log, code_table_add_function(&process.code, function, address, code));
+	log_event(thread->log, LOG_MMAP,
+		  code_table_add_function(&process.code, function, address, code));
 	pthread_mutex_unlock(&process.code_lock);
 }
 
@@ -257,9 +306,17 @@ static void on_system_call(plugin_id id, unsigned vcpu, int64_t number, uint64_t
 {
 	struct thread *thread = &process.threads[vcpu];
 
+	thread->system_call = number;
 	switch (number) {
 	case GUEST_MMAP:
 		before_mmap(thread, a2, a3, a4, (int)a5, a6);
+		break;
+	case GUEST_SIGACTION:
+		if (a2)
+			faults_note_handler(a1, (const void *)(process.guest_base + a2));
+		break;
+	case GUEST_EXIT_GROUP:
+		note_killing();
 		break;
 	case GUEST_MUNMAP:
 		pthread_mutex_lock(&process.code_lock);
@@ -300,7 +357,8 @@ static void on_system_call_return(plugin_id id, unsigned vcpu, int64_t number, i
 	case GUEST_WAIT4:
 	case GUEST_WAITID:
 	case GUEST_FUTEX:
-		log_wait(thread->log);
+		if (thread->log) /* or another thread has ended the process */
+			log_event(thread->log, LOG_WAIT, host_time());
 		break;
 	}
 }
@@ -322,5 +380,6 @@ int qemu_plugin_install(plugin_id id, const void *info, int argc, char **argv)
 	qemu_plugin_register_vcpu_syscall_cb(id, on_system_call);
 	qemu_plugin_register_vcpu_syscall_ret_cb(id, on_system_call_return);
 	qemu_plugin_register_atexit_cb(id, end_all_threads, NULL);
+	faults_watch_death(on_death);
 	return 0;
 }
