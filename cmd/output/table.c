@@ -2,7 +2,9 @@
 
 #include "base/cleanup.h"
 
-enum { GAP = 2, NARROWEST = 12 };
+enum { GAP = 2, NARROWEST = 12, ROOM_FOR_NAME = 28, ROOM_BESIDE_GUIDES = 20 };
+
+#define LEFT_OUT SIZE_MAX /* in place of a width */
 
 void table_add_column(struct table *table, struct table_column column)
 {
@@ -83,30 +85,85 @@ static size_t row_width(const struct table *table, const size_t *widths, size_t 
 	size_t total = table->indent;
 
 	for (size_t i = 0; i < table->columns.count; i++)
-		total += limited(&table->columns.items[i], widths[i], limit) + (i ? GAP : 0);
-	return total;
+		if (widths[i] != LEFT_OUT)
+			total += limited(&table->columns.items[i], widths[i], limit) + GAP;
+	return total - MIN(total, GAP);
 }
 
-static void fit(const struct table *table, size_t *widths, size_t available)
+static size_t deepest_guides(const struct table *table)
 {
+	size_t deepest = 0;
+
+	for (size_t i = 0; i < table->cells.count; i++)
+		if (table->columns.items[i % table->columns.count].shortening == SHORTEN_SYMBOL)
+			deepest = MAX(deepest, display_guides_length(cell_string(table, i)));
+	return deepest;
+}
+
+static void fit(const struct table *table, size_t *widths, size_t available, size_t guides)
+{
+	size_t count = table->columns.count, last_order = 0;
+
+	vector_for_each(column, &table->columns)
+		last_order = MAX(last_order, column->drop_order);
+	for (size_t order = 1; order <= last_order &&
+			       row_width(table, widths, ROOM_FOR_NAME + guides / 2) > available;
+	     order++)
+		for (size_t i = 0; i < count; i++)
+			if (table->columns.items[i].drop_order == order)
+				widths[i] = LEFT_OUT;
+
 	size_t limit =
 		PARTITION_POINT(i, 2 * available, row_width(table, widths, i + 1) <= available);
 
-	for (size_t i = 0; i < table->columns.count; i++)
-		widths[i] = limited(&table->columns.items[i], widths[i], limit);
+	for (size_t i = 0; i < count; i++)
+		if (widths[i] != LEFT_OUT)
+			widths[i] = limited(&table->columns.items[i], widths[i], limit);
+
+	/* What the other columns did not need, or lost by rounding, goes to the last symbol. */
+	size_t spare = available - MIN(available, row_width(table, widths, SIZE_MAX));
+
+	if (count && table->columns.items[count - 1].shortening == SHORTEN_SYMBOL)
+		widths[count - 1] += spare;
 }
 
 struct row_printer {
 	struct output *out;
-	struct text fitted;
+	struct text narrowed, fitted;
+	size_t deepest_guides;
 	size_t spaces_owed; /* printed only if something follows them */
 };
+
+/* One column for each level. Where even that is too much, a number stands for the outer levels. */
+static const char *narrow_guides(struct text *text, const char *string, size_t room)
+{
+	size_t levels = display_guides_length(string) / 2, hidden = 0;
+
+	if (!levels)
+		return string;
+	text_clear(text);
+	if (levels >= room) {
+		size_t step = room - strlen("+00 ");
+
+		hidden = (levels - room) / step * step + room - 1;
+		text_printf(text, "+%zu ", hidden);
+	}
+	for (size_t i = hidden; i + 1 < levels; i++)
+		text_add_char(text, string[2 * i]);
+	text_add(text, string + 2 * (levels - 1));
+	return text_string(text);
+}
 
 static void print_cell(struct row_printer *printer, const struct table_column *column, size_t width,
 		       const char *string, enum style style)
 {
 	struct output *out = printer->out;
+	size_t room = MAX(width - MIN(width, ROOM_BESIDE_GUIDES), NARROWEST / 2);
 
+	if (width == LEFT_OUT)
+		return;
+	if (column->shortening == SHORTEN_SYMBOL && printer->deepest_guides > room)
+		string = narrow_guides(&printer->narrowed, string, room);
 	text_clear(&printer->fitted);
 	display_add_fitted(&printer->fitted, string, width, column->shortening);
 	string = text_string(&printer->fitted);
@@ -126,10 +183,13 @@ static void print_cell(struct row_printer *printer, const struct table_column *c
 	printer->spaces_owed += GAP + (column->align_right ? 0 : padding);
 }
 
-static void print_rows(const struct table *table, const size_t *widths, struct output *out)
+static void print_rows(const struct table *table, const size_t *widths, size_t guides,
+		       struct output *out)
 {
 	const struct table_column *columns = table->columns.items;
-	struct row_printer printer = { .out = out, .spaces_owed = table->indent };
+	struct row_printer printer = { .out = out,
+				       .deepest_guides = guides,
+				       .spaces_owed = table->indent };
 	size_t count = table->columns.count;
 	bool has_heading = false;
 
@@ -147,8 +207,30 @@ static void print_rows(const struct table *table, const size_t *widths, struct o
 				   table->cells.items[row + i].style);
 		text_add_char(&out->text, '\n');
 	}
-	out->text.failed |= printer.fitted.failed;
+	out->text.failed |= printer.narrowed.failed || printer.fitted.failed;
+	text_deinit(&printer.narrowed);
 	text_deinit(&printer.fitted);
+}
+
+static void name_left_out(const struct table *table, const size_t *widths, struct output *out)
+{
+	const char *joint = NULL;
+
+	for (size_t i = 0; i < table->columns.count; i++) {
+		if (widths[i] != LEFT_OUT)
+			continue;
+		if (!joint) {
+			text_repeat(&out->text, ' ', table->indent);
+			writer_style(&out->writer, STYLE_DIM);
+		}
+		text_printf(&out->text, "%s%s", joint ?: "A wider terminal also shows ",
+			    title_of(&table->columns.items[i]));
+		joint = ", ";
+	}
+	if (!joint)
+		return;
+	writer_style(&out->writer, STYLE_PLAIN);
+	text_add_char(&out->text, '\n');
 }
 
 void table_print(const struct table *table, struct output *out)
@@ -161,8 +243,14 @@ void table_print(const struct table *table, struct output *out)
 		return;
 	}
 	measure(table, widths);
-	if (out->terminal.columns)
-		fit(table, widths, out->terminal.columns);
-	print_rows(table, widths, out);
+
+	size_t available = out->terminal.columns;
+	bool is_too_wide = available && row_width(table, widths, SIZE_MAX) > available;
+	size_t guides = is_too_wide ? deepest_guides(table) : 0;
+
+	if (is_too_wide)
+		fit(table, widths, available, guides);
+	print_rows(table, widths, guides, out);
+	name_left_out(table, widths, out);
 	free(widths);
 }

@@ -1,7 +1,8 @@
 /*
  * Rows in aligned columns. Cells are added from left to right, row after row, and are made
  * harmless on the way, so names from a recording need no care. On a terminal the columns that
- * allow it are shortened until the rows fit; anywhere else nothing is ever cut.
+ * allow it are shortened until the rows fit; anywhere else nothing is ever cut. In a column of
+ * symbols, a cell may begin with the guides of a tree, two columns for each level.
  *
  * Running out of memory is remembered, and makes the output fail when the table is printed.
  */
@@ -16,6 +17,8 @@ struct table_column {
 	bool align_right;
 	enum shortening shortening;
 	enum style style;
+	/* If names have too little room, the columns with 1 are left out, then 2, and so on. */
+	unsigned drop_order;
 };
 
 struct table_cell {

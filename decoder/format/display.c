@@ -2,9 +2,10 @@
 
 #include "base/cleanup.h"
 #include "base/utf8.h"
+#include "decoder/format/short_name.h"
 
 #define ELLIPSIS "..."
-enum { ELLIPSIS_WIDTH = 3, DEEPEST_KEPT_BRACKETS = 4 };
+enum { ELLIPSIS_WIDTH = 3 };
 
 struct character_range {
 	uint32_t first, last;
@@ -100,38 +101,6 @@ static void add_tail(struct text *text, const char *string, size_t width)
 	text_add(text, string);
 }
 
-/* The length of "operator<<", "->" and the like, whose angles are no brackets, or else 0. */
-static size_t operator_length(const char *symbol)
-{
-	static const char keyword[] = "operator";
-	size_t length = strlen(keyword);
-
-	if (strncmp(symbol, keyword, length) == 0)
-		return length + strspn(symbol + length, "<>=-");
-	return strncmp(symbol, "->", 2) == 0 ? 2 : 0;
-}
-
-/* Copies `symbol` with an ellipsis for whatever lies more than `kept` brackets deep. */
-static void add_without_arguments(struct text *text, const char *symbol, size_t kept)
-{
-	size_t depth = 0;
-
-	for (const char *at = symbol; *at;) {
-		size_t length = operator_length(at);
-		/* A Rust name may begin "<Type as Trait>", which is no list of arguments. */
-		bool opens = !length && at != symbol && (*at == '<' || *at == '(');
-
-		if (!length && depth && (*at == '>' || *at == ')'))
-			depth--;
-		length = MAX(length, 1);
-		if (depth <= kept)
-			text_add_bytes(text, at, length);
-		at += length;
-		if (opens && depth++ == kept && *at != '>' && *at != ')')
-			text_add(text, ELLIPSIS);
-	}
-}
-
 static void add_cut(struct text *text, const char *string, size_t head_width, size_t width)
 {
 	add_head(text, string, head_width);
@@ -139,21 +108,51 @@ static void add_cut(struct text *text, const char *string, size_t head_width, si
 	add_tail(text, string, width - ELLIPSIS_WIDTH - head_width);
 }
 
-static void add_shortened_symbol(struct text *text, const char *symbol, size_t width)
+/* Without its notes, a name may be cut to no fewer columns than this. */
+enum { NARROWEST_NAME = 14 };
+
+static void add_shortened_name(struct text *text, struct span name, size_t width)
 {
 	AUTO(text_deinit) struct text shorter = { 0 };
 
-	for (size_t kept = DEEPEST_KEPT_BRACKETS + 1; kept--;) {
+	for (unsigned brevity = 0; brevity <= GREATEST_BREVITY; brevity++) {
 		text_clear(&shorter);
-		add_without_arguments(&shorter, symbol, kept);
-		text->failed |= shorter.failed;
-		if (display_width(text_string(&shorter)) <= width) {
-			text_add(text, text_string(&shorter));
-			return;
-		}
+		short_name_add(&shorter, name, brevity);
+		if (display_width(text_string(&shorter)) <= width)
+			break;
 	}
-	/* The function's own name comes last, so the tail gets the greater part. */
-	add_cut(text, text_string(&shorter), (width - ELLIPSIS_WIDTH) / 3, width);
+	text->failed |= shorter.failed;
+	if (display_width(text_string(&shorter)) <= width || width <= ELLIPSIS_WIDTH)
+		display_add_fitted(text, text_string(&shorter), width, SHORTEN_END);
+	else
+		add_cut(text, text_string(&shorter), (width - ELLIPSIS_WIDTH + 1) / 2, width);
+}
+
+static void add_shortened_symbol(struct text *text, const char *symbol, size_t width)
+{
+	size_t indent = MIN(display_guides_length(symbol), width - ELLIPSIS_WIDTH);
+	struct span name = { symbol + indent, strchr(symbol, '\0') };
+	const char *notes =
+		MIN(name_find(name.at, name.end, " ("), name_find(name.at, name.end, " ["));
+	size_t room = width - indent, start = text->length;
+
+	name.end = notes;
+	text_add_bytes(text, symbol, indent);
+	add_shortened_name(text, name,
+			   MAX(room - MIN(room, display_width(notes)), MIN(room, NARROWEST_NAME)));
+	room = width - MIN(width, text->failed ? 0 : display_width(text_string(text) + start));
+	if (room > ELLIPSIS_WIDTH + strlen(" ("))
+		display_add_fitted(text, notes, room, SHORTEN_END);
+}
+
+size_t display_guides_length(const char *string)
+{
+	const char *at = string;
+
+	/* A number may stand for the outer levels. */
+	if (*at == '+')
+		at += 1 + strspn(at + 1, "0123456789");
+	return (size_t)(at - string) + strspn(at, " |`-");
 }
 
 void display_add_fitted(struct text *text, const char *string, size_t width, enum shortening how)

@@ -14,11 +14,16 @@ size_t display_width(const char *string);
 
 enum shortening {
 	SHORTEN_NEVER,
-	SHORTEN_END,	/* "a long senten..." */
-	SHORTEN_PATH,	/* ".../lib/libc.so.6" */
-	SHORTEN_SYMBOL, /* "std::map<...>::at": arguments go first, the innermost before the others
-			 */
+	SHORTEN_END,  /* "a long senten..." */
+	SHORTEN_PATH, /* ".../lib/libc.so.6" */
+	/*
+	 * "| `-std::map<...>::at (inlined)": the name, as short_name.h has it. The guides of a tree
+	 * before it stay, and so do the notes after it, each of which begins " (" or " [".
+	 */
+	SHORTEN_SYMBOL,
 };
+
+size_t display_guides_length(const char *string);
 
 /* Adds harmless text, shortened if need be to at most `width` columns. */
 void display_add_fitted(struct text *text, const char *string, size_t width, enum shortening how);

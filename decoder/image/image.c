@@ -1,5 +1,6 @@
 #include <inttypes.h>
 
+#include "base/cleanup.h"
 #include "decoder/image/image_private.h"
 
 static bool copy_string(struct arena *arena, const char **string)
@@ -70,6 +71,7 @@ struct image *image_create(const struct image_spec *spec, struct search_path *se
 		.everything = { .end = UINT64_MAX, .image = image },
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.search = { .search_path = search_path, .strings = strings, .spec = copy },
+		.label_lock = PTHREAD_MUTEX_INITIALIZER,
 		.dwarf_lock = PTHREAD_MUTEX_INITIALIZER,
 	};
 	if (copy_string(strings, &copy->path) && copy_string(strings, &copy->kcore_dir) &&
@@ -99,6 +101,12 @@ static void drop_part(struct image *image, enum image_part part)
 		break;
 	case PART_NAMES:
 		symbol_names_deinit(&image->names);
+		break;
+	case PART_SYMBOL_ORDER:
+		free(TAKE(image->symbol_order));
+		break;
+	case PART_LABELS:
+		label_table_destroy(TAKE(image->labels));
 		break;
 	case PART_VARIABLES:
 		function_table_deinit(&image->variables);

@@ -14,6 +14,8 @@ enum image_part {
 	PART_NAMES,
 	PART_VARIABLES,
 	PART_PERF_SYMBOLS,
+	PART_SYMBOL_ORDER,
+	PART_LABELS,
 	PART_EXCEPTIONS,
 	PART_COUNT
 };
@@ -38,10 +40,15 @@ struct image {
 	struct contents contents;
 	struct elf_file embedded; /* MiniDebugInfo */
 	struct symbols symbols;
+	uint32_t *symbol_order;	   /* of image_symbols() */
 	struct symbol_names names; /* of functions */
 	struct function_table functions, variables;
 	struct perf_table perf_symbols;
 	struct exception_tables exceptions;
+
+	/* Guards the labels once they are ready. It is taken before `lock`. */
+	pthread_mutex_t label_lock;
+	struct label_table *labels;
 
 	/* Guards all use of libdw. It is taken before `lock`. */
 	pthread_mutex_t dwarf_lock;
@@ -75,4 +82,11 @@ static inline void image_need(struct image *image, enum image_part part,
 
 const struct contents *image_contents(struct image *image);
 
+/* They are read by the first lookup of a function. */
+static inline const struct symbols *image_symbols(const struct image *image)
+{
+	return image->contents.listed.count ? &image->contents.listed : &image->symbols;
+}
+
+void label_table_destroy(struct label_table *table);
 void debug_info_destroy(struct debug_info *info);

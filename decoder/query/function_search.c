@@ -2,99 +2,184 @@
 
 #include "base/cleanup.h"
 #include "base/options/suggest.h"
+#include "decoder/image/symbols/label.h"
 
-enum { MOST_NEAR_MISSES = 5, SHORTEST_PART = 3 };
+enum { MOST_NEAR_MISSES = 5, SHORTEST_PART = 3, LONGEST_LISTED = 120 };
 
-DEFINE_U64_MAP(image_visits, size_t);
+struct searched_binaries query_binaries(const struct query *query, const struct filter *filter)
+{
+	return (struct searched_binaries){ session_machine(query->session), filter,
+					   session_records_kernel(query->session) };
+}
 
-/* A search for a name among all functions of the recording's binaries. */
-struct name_search {
-	const char *name;
-	const struct function *same; /* it has the name, perhaps as an alias */
-	struct suggestion nearest;
-	const char *longer[MOST_NEAR_MISSES]; /* names that contain it */
-	size_t longer_count;
+bool function_search_init(struct function_search *search, const struct query *query,
+			  const char *name, struct error *err)
+{
+	*search = (struct function_search){ 0 };
+	if (!name_set_add(&search->name, name, strlen(name), err))
+		return false;
+	search->matcher = name_matcher_create(&search->name, query_binaries(query, NULL));
+	return search->matcher || error_no_memory(err);
+}
+
+void function_search_deinit(struct function_search *search)
+{
+	name_matcher_destroy(search->matcher);
+	name_set_deinit(&search->name);
+}
+
+/* The best first. */
+enum closeness { FITS_LOOSELY, HAS_SAME_KEY, IS_MISSPELT, CONTAINS_IT, IS_FAR };
+
+struct near_miss {
+	const struct function *function;
+	enum closeness closeness;
 };
 
-static void note_longer(struct name_search *search, const char *name)
+struct survey {
+	struct function_search search;
+	const char *key; /* the typed name without scope, arguments and parameters */
+	const struct function *exact, *loose;
+	struct near_miss misses[MOST_NEAR_MISSES];
+	size_t miss_count;
+	struct arena scratch;
+	bool failed;
+};
+
+static void survey_deinit(struct survey *survey)
 {
-	for (size_t i = 0; i < search->longer_count; i++)
-		if (string_equal(search->longer[i], name))
-			return;
-	if (search->longer_count < MOST_NEAR_MISSES)
-		search->longer[search->longer_count++] = name;
+	function_search_deinit(&survey->search);
+	arena_deinit(&survey->scratch);
 }
 
-static void search_image(struct name_search *search, struct image *image)
+/* Of two that are as close, the user's own is likelier to be meant, and then the shorter. */
+static bool is_nearer(struct near_miss a, struct near_miss b)
 {
-	size_t count;
-	const struct function *functions = image_functions(image, &count);
+	bool is_own = image_may_be_own(a.function->image);
 
-	search->same = image_find_function(image, search->name);
-	for (size_t i = 0; i < count && !search->same; i++) {
-		const char *name = function_name(&functions[i]);
+	if (a.closeness != b.closeness)
+		return a.closeness < b.closeness;
+	if (is_own != image_may_be_own(b.function->image))
+		return is_own;
+	return strlen(function_name(a.function)) < strlen(function_name(b.function));
+}
 
-		if (function_has_name(&functions[i], search->name))
-			search->same = &functions[i];
-		if (functions[i].kind != FUNCTION_SYMBOL)
-			continue;
-		suggestion_consider(&search->nearest, name);
-		if (search->nearest.length >= SHORTEST_PART && strcasestr(name, search->name))
-			note_longer(search, name);
+static void note_miss(struct survey *survey, struct near_miss miss)
+{
+	size_t place = PARTITION_POINT(i, survey->miss_count, !is_nearer(miss, survey->misses[i]));
+
+	if (place == MOST_NEAR_MISSES)
+		return;
+	survey->miss_count = MIN(survey->miss_count + 1, MOST_NEAR_MISSES);
+	memmove(&survey->misses[place + 1], &survey->misses[place],
+		(survey->miss_count - 1 - place) * sizeof(miss));
+	survey->misses[place] = miss;
+}
+
+static enum closeness closeness_of(const char *typed, const char *key)
+{
+	struct suggestion suggestion = suggestion_for(typed, strlen(typed));
+
+	if (strcasecmp(typed, key) == 0)
+		return HAS_SAME_KEY;
+	if (suggestion.length >= SHORTEST_PART && strcasestr(key, typed))
+		return CONTAINS_IT;
+	suggestion_consider(&suggestion, key);
+	return suggestion.best ? IS_MISSPELT : IS_FAR;
+}
+
+static void survey_function(void *context, const struct function *function)
+{
+	struct survey *survey = context;
+	enum name_fit fit = name_matcher_fit(survey->search.matcher, function);
+
+	if (fit == FIT_EXACT) {
+		survey->exact = survey->exact ?: function;
+		return;
 	}
+	if (function->kind != FUNCTION_SYMBOL || function_part_suffix(function))
+		return;
+
+	/* A label is dear to make only for a mangled name, which has no other alias to offer. */
+	const char *name = function_name(function);
+	const char *key = name_key(name == function->linkage_name ? function_label(function) : name,
+				   &survey->scratch);
+	struct near_miss miss = { function,
+				  fit ? FITS_LOOSELY : closeness_of(survey->key, key ?: "") };
+
+	survey->failed |= !key;
+	survey->loose = survey->loose ?: fit ? function : NULL;
+	if (miss.closeness != IS_FAR)
+		note_miss(survey, miss);
+	arena_reset(&survey->scratch);
 }
 
-static void search_recording(struct name_search *search, const struct query *query)
+/* Adds a label, and in place of a long one the linkage name if that is shorter. */
+static void add_quoted(struct text *list, const char *joint, const struct function *function)
 {
-	size_t count;
-	const struct mapping *const *mappings =
-		machine_mappings(session_machine(query->session), &count);
-	struct image_visits searched = { 0 };
+	AUTO(text_deinit) struct text quoted = { 0 };
+	const char *name = function_label(function);
 
-	for (size_t i = 0; i < count && !search->same; i++) {
-		size_t *visits = image_visits_insert(&searched, (uintptr_t)mappings[i]->image);
-
-		if (mappings[i]->executable && (!visits || !(*visits)++))
-			search_image(search, mappings[i]->image);
-	}
-	image_visits_deinit(&searched);
+	if (strlen(name) > LONGEST_LISTED && strlen(function_linkage_name(function)) < strlen(name))
+		name = function_linkage_name(function);
+	text_printf(&quoted, "'%s'", name);
+	if (!strstr(text_string(list), text_string(&quoted)) &&
+	    (!list->length || list->length + quoted.length < ERROR_TEXT_SIZE - LONGEST_LISTED))
+		text_printf(list, "%s%s", list->length ? joint : "", text_string(&quoted));
+	list->failed |= quoted.failed;
 }
 
-static void explain_miss(const struct name_search *search, struct error *why)
+static void explain_survey(const struct survey *survey, const char *name, struct error *why)
 {
-	AUTO(text_deinit) struct text names = { 0 };
-	const char *nearest = search->nearest.best;
+	AUTO(text_deinit) struct text others = { 0 };
+	const struct function *found = survey->exact ?: survey->loose;
+	enum closeness furthest = survey->exact ? FITS_LOOSELY : CONTAINS_IT;
 
-	if (nearest)
-		text_printf(&names, "'%s'", nearest);
-	for (size_t i = 0; i < search->longer_count; i++)
-		if (!nearest || !string_equal(nearest, search->longer[i]))
-			text_printf(&names, "%s'%s'", names.length ? " or " : "",
-				    search->longer[i]);
-	if (names.failed)
-		error_format_no_memory(why);
-	else if (names.length)
-		error_format(why, ERROR_NO_DATA, "no function is named '%s'; did you mean %s?",
-			     search->name, text_string(&names));
+	if (survey->miss_count && survey->misses[0].closeness == HAS_SAME_KEY)
+		furthest = MIN(furthest, HAS_SAME_KEY);
+	for (size_t i = 0; (survey->exact || !found) && i < survey->miss_count; i++)
+		if (survey->misses[i].closeness <= furthest)
+			add_quoted(&others, " or ", survey->misses[i].function);
+	if (found)
+		error_format(why, ERROR_NO_DATA,
+			     "'%s' of %s was not seen to run in what the filters let pass", name,
+			     image_short_name(found->image));
 	else
 		error_format(why, ERROR_NO_DATA,
-			     "no function is named '%s'; 'ptdecode report' lists those that ran, "
-			     "and one that was inlined is part of its callers",
-			     search->name);
+			     "no function is named '%s'; 'ptdecode report --inline' lists those "
+			     "that ran, also where they were inlined",
+			     name);
+	if (others.length)
+		error_format_hint(why, "did you mean %s?", text_string(&others));
+	if (others.failed)
+		error_format_no_memory(why);
 }
 
 void explain_missing_function(const struct query *query, const char *name, struct error *why)
 {
-	struct name_search search = { name, .nearest = suggestion_for(name, strlen(name)) };
+	AUTO(survey_deinit) struct survey survey = { 0 };
+	struct name_pattern pattern;
 
-	search_recording(&search, query);
-	if (!search.same)
-		explain_miss(&search, why);
-	else if (!function_has_name(search.same, name))
-		error_format(why, ERROR_NO_DATA, "'%s' is an alias; ask for '%s'", name,
-			     function_name(search.same));
+	if (!function_search_init(&survey.search, query, name, why))
+		return;
+	if (name_pattern_init(&pattern, name, &survey.search.name.storage))
+		survey.key = pattern.parts.key;
+	if (survey.key && name_matcher_visit_all(survey.search.matcher, survey_function, &survey) &&
+	    !survey.failed)
+		explain_survey(&survey, name, why);
 	else
-		error_format(why, ERROR_NO_DATA,
-			     "'%s' of %s was not seen to run in what the filters let pass", name,
-			     image_short_name(search.same->image));
+		error_format_no_memory(why);
+}
+
+void explain_several_functions(const struct function *const *functions, size_t count,
+			       struct error *why)
+{
+	AUTO(text_deinit) struct text list = { 0 };
+
+	for (size_t i = 0; i < count; i++)
+		add_quoted(&list, ", ", functions[i]);
+	error_format(why, ERROR_NO_DATA, "%zu functions match, but one is needed; give one of %s",
+		     count, text_string(&list));
+	if (list.failed)
+		error_format_no_memory(why);
 }

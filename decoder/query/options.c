@@ -142,6 +142,11 @@ static bool add_names(void *field, const char *value, struct error *err)
 	return name_set_add_list(field, value, err);
 }
 
+static bool add_functions(void *field, const char *value, struct error *err)
+{
+	return name_set_add_functions(field, value, err);
+}
+
 static bool add_events(void *field, const char *value, struct error *err)
 {
 	return name_set_add_events(field, value, err);
@@ -171,7 +176,8 @@ static const struct option_row filter_rows[] = {
 	{ "comms", 'c', "NAME,...", add_names, FILTER(comms), "only tasks with these names" },
 	{ "dsos", 'd', "NAME,...", add_names, FILTER(dsos),
 	  "only these binaries, by path or base name" },
-	{ "symbols", 'S', "NAME,...", add_names, FILTER(symbols), "only these functions" },
+	{ "symbols", 'S', "NAME,...", add_functions, FILTER(symbols),
+	  "only these functions, such as free,json::*" },
 	{ "event", 'e', "NAME,...", add_events, FILTER(events), "only these events" },
 	{ "time", 0, "START,STOP", add_times, FILTER(time),
 	  "only then: in seconds, or as 10%/2 or 0%-10%" },

@@ -1,7 +1,18 @@
 #include "decoder/query/query.h"
 
+#include "decoder/query/function_search.h"
 #include "decoder/query/index.h"
 #include "decoder/query/session_parts.h"
+
+static bool add_matcher(struct query *query)
+{
+	struct filter *filter = &query->with_matcher;
+
+	*filter = *query->filter;
+	filter->matcher = name_matcher_create(&filter->symbols, query_binaries(query, filter));
+	query->filter = filter;
+	return filter->matcher;
+}
 
 bool query_init(struct query *query, struct session *session, const struct query_options *options,
 		struct error *err)
@@ -12,6 +23,8 @@ bool query_init(struct query *query, struct session *session, const struct query
 	*query = (struct query){ session, options->filter, .shard = options->shard,
 				 .progress = options->progress };
 	session_forget_doubts(session);
+	if (!name_set_is_empty(&options->filter->symbols) && !add_matcher(query))
+		return error_no_memory(err);
 	if (!times->count)
 		return true;
 
@@ -30,6 +43,7 @@ bool query_init(struct query *query, struct session *session, const struct query
 
 void query_deinit(struct query *query)
 {
+	name_matcher_destroy(query->with_matcher.matcher);
 	time_windows_deinit(&query->windows);
 }
 

@@ -22,6 +22,7 @@ struct query {
 	struct time_windows windows; /* the filter's, resolved against the recording */
 	struct shard shard;
 	struct progress_hook progress;
+	struct filter with_matcher; /* what `filter` points to if it names functions */
 };
 
 /* Call query_deinit() even after a failure. A zeroed query may be ended too. */

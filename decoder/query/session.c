@@ -232,6 +232,18 @@ const struct perf_read_summary *session_records(const struct session *session)
 	return &session->records;
 }
 
+bool session_records_kernel(const struct session *session)
+{
+	const struct perf_file *file = session_file(session);
+
+	if (!file)
+		return true;
+	vector_for_each(event, &file->events)
+		if (!event->attr.exclude_kernel && !perf_event_is_dummy(event))
+			return true;
+	return false;
+}
+
 const struct machine *session_machine(const struct session *session)
 {
 	return session->machine;

@@ -49,6 +49,8 @@ const struct perf_file *session_file(const struct session *session);
 /* What reading the records showed; all zero for a bare stream. */
 const struct perf_read_summary *session_records(const struct session *session);
 const struct machine *session_machine(const struct session *session);
+/* Whether any event was recorded in the kernel too. */
+bool session_records_kernel(const struct session *session);
 /* The store in the options, or the session's own if the recording is in a bundle. */
 struct image_store *session_images(const struct session *session);
 /* NULL if the recording has no Intel PT. */

@@ -3,6 +3,8 @@
 #include "base/cleanup.h"
 #include "base/lines.h"
 #include "base/mapped_file.h"
+#include "decoder/image/symbols/name_syntax.h"
+#include "decoder/samples/name_matcher.h"
 
 void name_set_deinit(struct name_set *set)
 {
@@ -119,6 +121,11 @@ static size_t name_length(const char *list)
 	return length;
 }
 
+static size_t function_length(const char *list)
+{
+	return (size_t)(name_find(list, strchr(list, '\0'), ",") - list);
+}
+
 static size_t event_length(const char *list)
 {
 	size_t length = 0;
@@ -154,6 +161,11 @@ static bool add_list(struct name_set *set, const char *list, size_t (*length_of)
 bool name_set_add_list(struct name_set *set, const char *list, struct error *err)
 {
 	return add_list(set, list, name_length, err);
+}
+
+bool name_set_add_functions(struct name_set *set, const char *list, struct error *err)
+{
+	return add_list(set, list, function_length, err);
 }
 
 bool name_set_add_events(struct name_set *set, const char *list, struct error *err)
@@ -210,28 +222,17 @@ bool filter_passes_symbol(const struct filter *filter, const char *symbol)
 	return name_passes(&filter->symbols, symbol);
 }
 
-static bool passes_by_prefix(const struct filter *filter, struct image *image, const char *name,
-			     size_t length)
+bool filter_passes_image(const struct filter *filter, const struct image *image)
 {
-	char *prefix = name[length] ? strndup(name, length) : NULL;
-	bool passes = filter_passes_symbol(filter, name) ||
-		      (prefix && filter_passes_symbol(filter, prefix));
-
-	if (name[length] && !prefix)
-		image_note_no_memory(image);
-	free(prefix);
-	return passes;
+	return name_set_is_empty(&filter->dsos) || filter_passes_dso(filter, image_name(image)) ||
+	       filter_passes_dso(filter, image_short_name(image));
 }
 
 bool filter_passes_function(const struct filter *filter, const struct function *function)
 {
-	return (filter_passes_dso(filter, image_name(function->image)) ||
-		filter_passes_dso(filter, image_short_name(function->image))) &&
-	       (name_set_is_empty(&filter->symbols) ||
-		passes_by_prefix(filter, function->image, function_linkage_name(function),
-				 function_unversioned_length(function)) ||
-		passes_by_prefix(filter, function->image, function_name(function),
-				 function_unmarked_length(function)));
+	return filter_passes_image(filter, function->image) &&
+	       (filter->matcher ? name_matcher_selects(filter->matcher, function)
+				: filter_passes_symbol(filter, function_linkage_name(function)));
 }
 
 bool filter_passes_event(const struct filter *filter, const char *event)

@@ -32,6 +32,9 @@ struct filter {
 	struct name_set comms, dsos, symbols, events;
 	struct time_filter time;
 	struct own_sources own; /* this one leaves nothing out */
+	/* Of `symbols`, if there are any. Only the filter of a query has one, and does not own it.
+	 */
+	struct name_matcher *matcher;
 };
 
 void filter_deinit(struct filter *filter);
@@ -41,10 +44,12 @@ bool id_set_add_list(struct id_set *set, const char *list, struct error *err);
 void name_set_deinit(struct name_set *set);
 bool name_set_add(struct name_set *set, const char *name, size_t length, struct error *err);
 /*
- * Adds a list such as "main,std::map<int, int>::at", or the lines of a file if it is "file://PATH".
+ * Adds a list such as "sh,gzip", or the lines of a file if it is "file://PATH".
  * A comma inside a name's brackets that is followed by a space does not separate.
  */
 bool name_set_add_list(struct name_set *set, const char *list, struct error *err);
+/* The same for functions, where no comma inside brackets separates: "parse(int,int)". */
+bool name_set_add_functions(struct name_set *set, const char *list, struct error *err);
 /* The same for events, where a comma between slashes does not separate: "cpu/event=1,umask=2/". */
 bool name_set_add_events(struct name_set *set, const char *list, struct error *err);
 
@@ -61,8 +66,9 @@ bool filter_passes_task(const struct filter *filter, int32_t pid, int32_t tid, c
 bool filter_passes_cpu(const struct filter *filter, int32_t cpu);
 /* By its whole path or its base name. */
 bool filter_passes_dso(const struct filter *filter, const char *path);
+bool filter_passes_image(const struct filter *filter, const struct image *image);
 bool filter_passes_symbol(const struct filter *filter, const char *symbol);
-/* By its binary, and by a name as in function_has_name(). */
+/* By its binary, and by its names as name_matcher.h has it. */
 bool filter_passes_function(const struct filter *filter, const struct function *function);
 /* By its whole name or without its modifiers: "cycles:pp" is "cycles" too. */
 bool filter_passes_event(const struct filter *filter, const char *event);

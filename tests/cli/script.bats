@@ -101,7 +101,7 @@ script_on() { ptdecode script --quiet -i "$CASES/$1/perf.data" --symfs "$CASES/$
 @test "what cannot be served is explained" {
 	scenario <<<"$LOOP"
 	run -0 script --itrace=b --symbols nowhere
-	[[ $output == *"nothing passes the filters" ]]
+	[[ $output == *"nothing passes the filters"*"no function is named 'nowhere'"* ]]
 	run -0 script --itrace=i1i -F ip,brstack
 	[[ $output == *"no sample has last branches; add l to --itrace"* ]]
 	run -0 script --itrace=i1il -F ip,brstack

@@ -165,14 +165,13 @@ ending() {
 	[[ $(ptdecode script --symfs symfs --itrace=i1i -F ip,sym | awk '{ print $2 }' | sort -u | xargs) == 'main work' ]]
 }
 
-@test "a function is found without its version, and a name that is not found is explained" {
+@test "a function is found by an alias or without its version, and a name that is not found is explained" {
 	ending
 	objcopy --redefine-sym leaf=leaf@@V1 --add-symbol __also=.text:5,function,local symfs/bin/app
 	for case in '0 report --symbols' '1 report --callers' '0 latency --symbols'; do
 		read -r if_absent command option <<<"$case"
 		ptdecode "$command" "$option" leaf --symfs symfs --json | grep -F '"leaf@@V1"'
-		run "-$if_absent" ptdecode "$command" "$option" __also --symfs symfs
-		[[ $output == *"alias; ask for 'work'"* ]]
+		ptdecode "$command" "$option" __also --symfs symfs --json | grep -F '"work"'
 		run "-$if_absent" ptdecode "$command" "$option" wrok --symfs symfs
 		[[ $output == *"did you mean 'work'"* ]]
 	done

@@ -246,7 +246,7 @@ class SameAsTheProgram(Case):
         printed = program("report", folder, json=True, **options)
         events = json.loads(printed.stdout)["events"]
         theirs = [{key: value for key, value in item.items()
-                   if key not in ("build_id", "offset", "linkage_name", "entered")}
+                   if key not in ("build_id", "offset", "linkage_name", "label", "entered")}
                   | {"event": event["name"]} for event in events for item in event[part]]
         self.assertEqual(len(ours), len(theirs))
         for our, their in zip(ours, theirs):

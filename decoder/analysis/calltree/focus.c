@@ -7,8 +7,7 @@ DEFINE_MAP(node_map, struct row_key, const struct call_node *, row_key_hash, row
 
 struct view {
 	const struct call_tree *tree;
-	const char *symbol;
-	struct verdict_map verdicts;
+	struct name_matcher *matcher;
 	struct node_map inlined; /* the first node of each inlined function, or line in one */
 	struct contexts contexts;
 	struct context_numbers numbers; /* by node */
@@ -16,30 +15,33 @@ struct view {
 
 static void view_deinit(struct view *view)
 {
-	verdict_map_deinit(&view->verdicts);
 	node_map_deinit(&view->inlined);
 	contexts_deinit(&view->contexts);
 	vector_deinit(&view->numbers);
 }
 
-static bool is_in_focus(struct view *view, const struct call_node *node)
+static bool is_selected(struct view *view, const struct call_node *node)
 {
 	const struct source_frame *inlined = call_node_place(view->tree, node).inlined;
-	const struct function *function = node->function;
+	bool is_selected = false;
 
-	if (inlined)
-		return string_equal(inlined->linkage_name, view->symbol) ||
-		       string_equal(inlined->function, view->symbol);
+	if (!inlined)
+		return node->function && name_matcher_selects(view->matcher, node->function);
+	view->contexts.failed |= !name_matcher_selects_reported(
+		view->matcher,
+		(struct reported_function){ inlined->function, inlined->linkage_name },
+		&is_selected);
+	return is_selected;
+}
 
-	bool *verdict = verdict_map_find(&view->verdicts, (uintptr_t)function);
+/* What a compiler split off a function in focus counts as something that it calls. */
+static bool is_in_focus(struct view *view, const struct call_node *node)
+{
+	const struct call_node *parent = &view->tree->nodes.items[node->parent];
 
-	if (!function || verdict)
-		return function && *verdict;
-	if (!(verdict = verdict_map_insert(&view->verdicts, (uintptr_t)function))) {
-		view->contexts.failed = true;
-		return false;
-	}
-	return *verdict = function_has_name(function, view->symbol);
+	return is_selected(view, node) &&
+	       (node->function == parent->function || !*function_clone_suffix(node->function) ||
+		!is_selected(view, parent));
 }
 
 static struct context_counts *counts_of(struct view *view, uint32_t context,
@@ -128,9 +130,9 @@ static void add_callers(struct view *view, uint32_t index)
 	context_counts_add_cost(counts_of(view, context, focused), &cost);
 }
 
-bool call_tree_focus(struct call_tree *tree, enum focus focus, const char *symbol)
+bool call_tree_focus(struct call_tree *tree, enum focus focus, struct name_matcher *matcher)
 {
-	AUTO(view_deinit) struct view view = { tree, symbol };
+	AUTO(view_deinit) struct view view = { tree, matcher };
 	struct call_cost total = tree->total;
 
 	if (!contexts_init(&view.contexts, 0) ||

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "decoder/analysis/calltree/call_tree.h"
+#include "decoder/samples/name_matcher.h"
 
 enum focus {
 	/* All its calls merged, and under them what they called. */
@@ -15,4 +16,4 @@ enum focus {
 };
 
 /* Changes the tree's nodes, but not its total. False if memory ran out. */
-bool call_tree_focus(struct call_tree *tree, enum focus focus, const char *symbol);
+bool call_tree_focus(struct call_tree *tree, enum focus focus, struct name_matcher *matcher);

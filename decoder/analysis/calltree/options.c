@@ -1,5 +1,6 @@
 #include "decoder/analysis/calltree/options.h"
 
+#include "base/cleanup.h"
 #include "decoder/analysis/calltree/focus.h"
 #include "decoder/query/function_search.h"
 
@@ -75,10 +76,15 @@ bool call_forest_focus(struct call_forest *forest, const struct stack_options *o
 
 	if (!symbol)
 		return true;
+
+	AUTO(function_search_deinit) struct function_search search;
+
+	if (!function_search_init(&search, forest->quality.query, symbol, err))
+		return false;
 	vector_for_each(tree, &forest->trees) {
 		had_any |= tree->nodes.count > 0;
 		if (!call_tree_focus(tree, options->callers ? FOCUS_CALLERS : FOCUS_CALLEES,
-				     symbol))
+				     search.matcher))
 			return error_no_memory(err);
 		has_any |= tree->nodes.count > 0;
 	}

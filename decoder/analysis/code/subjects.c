@@ -44,21 +44,6 @@ bool subjects_find(struct subjects *subjects, const struct code_profile *profile
 	return true;
 }
 
-bool subjects_list_names(const struct subjects *subjects, struct name_set *names, struct error *err)
-{
-	vector_for_each(subject, subjects) {
-		const struct function *function = subject->function;
-		const char *shown = function_name(function);
-		const char *linked = function_linkage_name(function);
-
-		if (!name_set_add(names, shown, strlen(shown), err) ||
-		    !name_set_add(names, linked, strlen(linked), err) ||
-		    !name_set_add(names, linked, function_unversioned_length(function), err))
-			return false;
-	}
-	return true;
-}
-
 void subjects_choose(struct subjects *subjects, const struct filter *filter, uint64_t top,
 		     double percent_limit)
 {

@@ -15,9 +15,6 @@ struct subjects {
 
 /* Every function that has counts, the hottest first. False if memory ran out. */
 bool subjects_find(struct subjects *subjects, const struct code_profile *profile);
-/* Adds all that function_has_name() accepts for any of them. */
-bool subjects_list_names(const struct subjects *subjects, struct name_set *names,
-			 struct error *err);
 
 /*
  * Keeps the first `top` of those with at least `percent_limit` of the weight, and never none. If

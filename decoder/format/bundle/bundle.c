@@ -13,19 +13,11 @@ enum { MOST_NAMED = 10 };
 
 DEFINE_U64_MAP(pid_set, bool);
 
-static bool watches_kernel(const struct perf_file *file)
-{
-	vector_for_each(event, &file->events)
-		if (!event->attr.exclude_kernel && !perf_event_is_dummy(event))
-			return true;
-	return false;
-}
-
 /* The others are fonts, heaps, or a kernel that was not watched, and their lack is no news. */
 static bool find_executable_images(const struct session *session, struct binary_uses *images)
 {
 	const struct machine *machine = session_machine(session);
-	bool with_kernel = watches_kernel(session_file(session));
+	bool with_kernel = session_records_kernel(session);
 	size_t count;
 	const struct mapping *const *mappings = machine_mappings(machine, &count);
 

@@ -2,6 +2,7 @@
 
 #include "base/cleanup.h"
 #include "decoder/format/display.h"
+#include "decoder/format/quality/missing_names.h"
 #include "decoder/format/quality/problems.h"
 #include "decoder/format/quality/summary.h"
 #include "decoder/format/spelling.h"
@@ -53,6 +54,7 @@ bool export_nothing(const struct export_job *job, const char *what, struct error
 			err, ERROR_NO_DATA,
 			"%s: there are no %s to export; 'ptdecode info' shows what was recorded",
 			name, what);
+	warn_of_all_names(job->out, job->query);
 	add_filters(&filters, job->query);
 	add_hints(&hints, job->query);
 	if (filters.failed || hints.failed)

@@ -6,6 +6,7 @@
 #include "base/cleanup.h"
 #include "decoder/analysis/info/trace_setup.h"
 #include "decoder/format/human.h"
+#include "decoder/format/quality/missing_names.h"
 #include "decoder/format/quality/problems.h"
 #include "decoder/query/function_search.h"
 #include "decoder/samples/source.h"
@@ -36,20 +37,6 @@ bool conclude_decoding(struct writer *out, const struct quality *quality, struct
 	return quality->samples.samples;
 }
 
-static void warn_of_missing_symbols(struct writer *out, const struct query *query)
-{
-	/* Each search reads all symbols, and a file can list thousands of names. */
-	enum { MOST_EXPLAINED = 3 };
-	const struct name_map *names = &query->filter->symbols.names;
-	struct error why;
-
-	for (size_t i = 0; i < MIN(names->entries.count, MOST_EXPLAINED); i++) {
-		explain_missing_function(query, names->entries.items[i].key, &why);
-		out->text.failed |= why.code == ERROR_NO_MEMORY;
-		writer_warn(out, "%s: %s", session_name(query->session), error_text(&why).text);
-	}
-}
-
 void warn_if_no_calls(struct writer *out, const struct latency *latency)
 {
 	const struct query *query = latency->quality.query;
@@ -60,7 +47,7 @@ void warn_if_no_calls(struct writer *out, const struct latency *latency)
 		    filter_is_empty(query->filter) ? "the trace has no call of a known function"
 						   : "no call passes the filters",
 		    span_hint(query).text);
-	warn_of_missing_symbols(out, query);
+	warn_of_all_names(out, query);
 }
 
 bool conclude_empty_report(struct writer *out, const struct query *query, struct error *err)
@@ -72,7 +59,7 @@ bool conclude_empty_report(struct writer *out, const struct query *query, struct
 	if (!filter_is_empty(query->filter)) {
 		writer_warn(out, "%s: nothing passes the filters%s", session_name(query->session),
 			    span_hint(query).text);
-		warn_of_missing_symbols(out, query);
+		warn_of_all_names(out, query);
 		return true;
 	}
 
@@ -115,36 +102,23 @@ bool conclude_memory_profile(struct writer *out, const struct memory_profile *pr
 				 session_name(query->session), advice_on_accesses(profile));
 	writer_warn(out, "%s: no load or store passes the filters%s", session_name(query->session),
 		    span_hint(query).text);
+	warn_of_all_names(out, query);
 	return true;
 }
 
 bool conclude_subjects(struct writer *out, const struct subjects *subjects,
 		       const struct query *query, struct error *err)
 {
-	/* Each explanation reads all symbols, and a file can list thousands of names. */
-	enum { MOST_EXPLAINED = 10 };
 	const struct filter *filter = query->filter;
 	const char *file = session_name(query->session);
-	AUTO(name_set_deinit) struct name_set found = { 0 };
-	size_t misses = 0;
 
-	if (!name_set_is_empty(&filter->symbols) && !subjects_list_names(subjects, &found, err))
-		return false;
-	map_for_each(name, &filter->symbols.names) {
-		if (name_map_find(&found.names, name->key) || ++misses > MOST_EXPLAINED)
-			continue;
-		explain_missing_function(query, name->key, err);
-		if (err->code == ERROR_NO_MEMORY ||
-		    (!subjects->count && !query->windows.count &&
-		     name == vector_last(&filter->symbols.names.entries)))
-			return error_wrap(err, "%s", file);
-		writer_warn(out, "%s: %s", file, error_text(err).text);
-	}
-	if (misses > MOST_EXPLAINED)
-		writer_warn(out, "%s: there is nothing to show for %s more of the names", file,
-			    human_count(misses - MOST_EXPLAINED).text);
 	if (subjects->count)
 		return true;
+	if (filter->symbols.names.entries.count == 1) {
+		explain_missing_function(query, filter->symbols.names.entries.items[0].key, err);
+		return error_wrap(err, "%s", file);
+	}
+	warn_of_all_names(out, query);
 	if (!filter_is_empty(filter))
 		return error_set(err, ERROR_NO_DATA, "%s: nothing passes the filters%s", file,
 				 span_hint(query).text);

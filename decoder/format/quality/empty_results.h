@@ -20,7 +20,7 @@ bool conclude_memory_profile(struct writer *out, const struct memory_profile *pr
 			     struct error *err);
 /* For a report without rows. Fails unless a filter or a shard is to blame. */
 bool conclude_empty_report(struct writer *out, const struct query *query, struct error *err);
-/* Says what became of the names that were asked for in vain. Fails if there is nothing to show. */
+/* Fails if there is nothing to show, and says what became of the names that were asked for. */
 bool conclude_subjects(struct writer *out, const struct subjects *subjects,
 		       const struct query *query, struct error *err);
 

@@ -5,6 +5,7 @@
 #include "base/cleanup.h"
 #include "decoder/analysis/info/explain.h"
 #include "decoder/format/human.h"
+#include "decoder/format/quality/missing_names.h"
 #include "decoder/format/quality/sample_problems.h"
 
 void problems_add_sentence(struct problems *problems, enum problem_kind kind, const char *file,
@@ -311,6 +312,7 @@ void quality_warn(struct writer *writer, const struct quality *quality)
 {
 	AUTO(problems_deinit) struct problems problems = { 0 };
 
+	warn_of_unused_names(writer, quality->query);
 	if (writer->take_quality) {
 		writer->take_quality(writer, quality);
 		return;

@@ -5,12 +5,18 @@
 #include "decoder/format/json/quality.h"
 #include "decoder/format/report/shard.h"
 #include "decoder/format/spelling.h"
+#include "decoder/image/symbols/label.h"
 
 const char *report_symbol_name(const struct row_key *row)
 {
 	if (row->inlined)
 		return row->inlined->function;
 	return row->function ? function_name(row->function) : "[unknown]";
+}
+
+const char *report_label(const struct row_key *row)
+{
+	return row->inlined ? row->inlined->function : function_label(row->function);
 }
 
 static void print_id(struct json *json, enum sort_key key, int32_t id)
@@ -71,6 +77,8 @@ void report_print_distinctions(struct json *json, const struct row_key *key)
 {
 	const struct function *function = key->function;
 
+	if (function && !string_equal(function_label(function), function_name(function)))
+		json_string(json, "label", function_label(function));
 	if (key->inlined) {
 		if (key->inlined->linkage_name &&
 		    !string_equal(key->inlined->linkage_name, key->inlined->function))

@@ -13,6 +13,8 @@ void report_print_json(struct writer *out, const struct profile *profile,
 		       const struct format_options *format);
 
 const char *report_symbol_name(const struct row_key *row);
+/* The same for people: see function_label(). */
+const char *report_label(const struct row_key *row);
 void report_print_key(struct json *json, const struct row_key *row, enum sort_key key);
 /* "build_id" and "offset", as far as they are known. */
 void report_print_identity(struct json *json, const struct row_key *key);

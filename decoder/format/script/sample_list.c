@@ -3,6 +3,7 @@
 #include "base/cleanup.h"
 #include "decoder/format/human.h"
 #include "decoder/format/quality/empty_results.h"
+#include "decoder/format/quality/missing_names.h"
 #include "decoder/format/quality/problems.h"
 
 #define LAST_BRANCH_FIELDS (FIELD(BRSTACK) | FIELD(BRSTACKSYM) | FIELD(BRSTACKOFF))
@@ -132,13 +133,15 @@ static void explain(const struct sample_list *list, bool has_samples, struct wri
 	if (has_samples || shows_any_records(&options->records) ||
 	    quality_trace_failed(&list->quality))
 		return;
-	if (!filter_is_empty(query->filter))
+	if (!filter_is_empty(query->filter)) {
 		writer_warn(out, "%s: nothing passes the filters%s", name, span_hint(query).text);
-	else if (!about_itrace && !trace_counts_gaps(&list->quality.trace.total.counts))
+		warn_of_all_names(out, query);
+	} else if (!about_itrace && !trace_counts_gaps(&list->quality.trace.total.counts)) {
 		writer_warn(out,
 			    "%s: no samples of the kinds asked for; 'ptdecode info' shows what "
 			    "was recorded",
 			    name);
+	}
 }
 
 enum outcome sample_list_conclude(const struct sample_list *list, bool has_samples,

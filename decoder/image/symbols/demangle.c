@@ -7,12 +7,16 @@
 #include <libiberty/demangle.h>
 #include <setjmp.h>
 
+#include "base/cleanup.h"
 #include "base/limits.h"
+#include "base/string.h"
+#include "decoder/image/symbols/name_syntax.h"
 
 struct demangling {
 	jmp_buf too_long;
+	int options;
 	size_t length;
-	char text[LONGEST_SHOWN_NAME];
+	char text[LONGEST_SHOWN_NAME + 1];
 };
 
 enum outcome { DEMANGLED, NOT_MANGLED, TOO_LONG };
@@ -23,7 +27,7 @@ static void add_piece(const char *piece, size_t length, void *context)
 {
 	struct demangling *demangling = context;
 
-	if (length > sizeof(demangling->text) - demangling->length)
+	if (length > LONGEST_SHOWN_NAME - demangling->length)
 		longjmp(demangling->too_long, 1);
 	memcpy(demangling->text + demangling->length, piece, length);
 	demangling->length += length;
@@ -34,7 +38,7 @@ static enum outcome run(demangler *print, const char *name, struct demangling *d
 	demangling->length = 0;
 	if (setjmp(demangling->too_long))
 		return TOO_LONG;
-	return print(name, DMGL_NO_OPTS, add_piece, demangling) ? DEMANGLED : NOT_MANGLED;
+	return print(name, demangling->options, add_piece, demangling) ? DEMANGLED : NOT_MANGLED;
 }
 
 /*
@@ -73,9 +77,42 @@ char *symbol_demangle(const char *name)
 	struct demangling demangling;
 	char *cut;
 
+	demangling.options = DMGL_NO_OPTS;
 	if (name[0] == '_' && demangle(name, &demangling))
 		return strndup(demangling.text, demangling.length);
 	if (strnlen(name, LONGEST_SHOWN_NAME + 1) <= LONGEST_SHOWN_NAME)
 		return NULL;
 	return asprintf(&cut, "%.*s...", LONGEST_SHOWN_NAME, name) < 0 ? NULL : cut;
+}
+
+char *symbol_parameters(const char *name)
+{
+	if (!starts_with(name, "_Z") || symbol_find_hash(name))
+		return NULL;
+
+	AUTO_FREE char *stem = strndup(name, strcspn(name, ".@"));
+	struct demangling demangling;
+
+	demangling.options = DMGL_PARAMS | DMGL_ANSI | DMGL_RET_DROP;
+	if (!stem || !demangle(stem, &demangling))
+		return NULL;
+
+	char *end = demangling.text + demangling.length;
+
+	*end = '\0';
+
+	const char *parameters = name_find_parameters(demangling.text, end);
+
+	return parameters < end ? strdup(parameters) : NULL;
+}
+
+const char *symbol_find_hash(const char *name)
+{
+	for (const char *at = name; starts_with(name, "_ZN") && (at = strstr(at, "17h"));) {
+		at += strlen("17h");
+		if (strspn(at, "0123456789abcdef") == RUST_HASH_DIGITS &&
+		    at[RUST_HASH_DIGITS] == 'E' && strchr(".@", at[RUST_HASH_DIGITS + 1]))
+			return at;
+	}
+	return NULL;
 }

@@ -53,17 +53,12 @@ static bool read_elf_symbols(struct image *image)
 		elf_read_frame_ranges(file, out));
 }
 
-static const struct symbols *all_symbols(const struct image *image)
-{
-	return image->contents.listed.count ? &image->contents.listed : &image->symbols;
-}
-
 static bool build_functions(struct image *image)
 {
 	bool ok =
 		image->contents.listed.count || !image->contents.elf.elf || read_elf_symbols(image);
 
-	return function_table_init(&image->functions, image, all_symbols(image), TABLE_OF_CODE) &&
+	return function_table_init(&image->functions, image, image_symbols(image), TABLE_OF_CODE) &&
 	       ok;
 }
 
@@ -105,7 +100,7 @@ void image_set_contradicted(struct image *image, bool is_contradicted)
 
 static bool build_names(struct image *image)
 {
-	vector_for_each(symbol, all_symbols(image)) {
+	vector_for_each(symbol, image_symbols(image)) {
 		/* Any number of symbols can share one endless name. */
 		if (!symbol->name || symbol->kind == SYMBOL_VARIABLE ||
 		    symbol->kind == SYMBOL_PLT ||
@@ -136,7 +131,7 @@ const struct function *image_find_function(struct image *image, const char *name
 
 static bool build_variables(struct image *image)
 {
-	return function_table_init(&image->variables, image, all_symbols(image),
+	return function_table_init(&image->variables, image, image_symbols(image),
 				   TABLE_OF_VARIABLES);
 }
 
@@ -213,17 +208,29 @@ const struct function *image_recall_perf_symbol(struct image *image, uint64_t of
 	return entry->answer.function;
 }
 
+/* In generated code and in Go, "main.cold" is a name like any other. Parts are local. */
+static bool can_have_suffix(const struct function *function)
+{
+	struct image *image = function->image;
+
+	return image_kind(image) != IMAGE_ANONYMOUS && image_kind(image) != IMAGE_JITDUMP &&
+	       !(function->is_global && image_find_function(image, "runtime.main"));
+}
+
+const char *function_clone_suffix(const struct function *function)
+{
+	const char *name = function->kind == FUNCTION_SYMBOL ? function->linkage_name : "";
+	const char *suffix = name + suffix_stem_length(name);
+
+	return *suffix && can_have_suffix(function) ? suffix : "";
+}
+
 const char *function_part_suffix(const struct function *function)
 {
 	const char *suffix =
 		function->kind == FUNCTION_SYMBOL ? suffix_find_part(function->linkage_name) : NULL;
-	struct image *image = function->image;
 
-	/* In generated code and in Go, "main.cold" is a name like any other. Parts are local. */
-	if (!suffix || image_kind(image) == IMAGE_ANONYMOUS || image_kind(image) == IMAGE_JITDUMP ||
-	    (function->is_global && image_find_function(image, "runtime.main")))
-		return NULL;
-	return suffix;
+	return suffix && can_have_suffix(function) ? suffix : NULL;
 }
 
 /* What demangling drops, but a reader needs to tell two functions apart. */
@@ -291,29 +298,4 @@ const char *function_name(const struct function *function)
 const char *function_linkage_name(const struct function *function)
 {
 	return has_linkage_name(function) ? function->linkage_name : function_name(function);
-}
-
-size_t function_unversioned_length(const struct function *function)
-{
-	return strcspn(function_linkage_name(function),
-		       function->kind == FUNCTION_SYMBOL ? "@" : "");
-}
-
-size_t function_unmarked_length(const struct function *function)
-{
-	const char *name = function_name(function);
-
-	return function->is_uncertain ? (size_t)((strstr(name, UNCERTAIN_MARK) ?: name) - name)
-				      : strlen(name);
-}
-
-bool function_has_name(const struct function *function, const char *name)
-{
-	const char *linkage_name = function_linkage_name(function);
-	size_t length = function_unversioned_length(function);
-	size_t unmarked = function_unmarked_length(function);
-
-	return (strncmp(name, linkage_name, length) == 0 && !name[length]) ||
-	       (strncmp(name, function_name(function), unmarked) == 0 && !name[unmarked]) ||
-	       strcmp(name, linkage_name) == 0 || strcmp(name, function_name(function)) == 0;
 }

@@ -77,18 +77,15 @@ const struct function *image_functions(struct image *image, size_t *count);
  * so, such as ".cold". Otherwise NULL.
  */
 const char *function_part_suffix(const struct function *function);
+/* All that marks it as a copy or a part, such as ".isra.0.cold", or else "". */
+const char *function_clone_suffix(const struct function *function);
 
 /*
- * Demangled on the first call, with no parameters. Unlike perf's, it keeps that suffix. Never NULL.
+ * Demangled on the first call, with no parameters. Unlike perf's, it keeps the suffix of a
+ * part. Never NULL. This is the name for programs; label.h has the one for people.
  */
 const char *function_name(const struct function *function);
 /* What that was at a time when `is_uncertain` had this value, which each query can change. */
 const char *function_name_when(const struct function *function, bool is_uncertain);
 /* As the symbol table has it; for what has no symbol, the same as function_name(). */
 const char *function_linkage_name(const struct function *function);
-/* The length of that without a symbol version, such as the "@GLIBC_2.34". */
-size_t function_unversioned_length(const struct function *function);
-/* The length of function_name() without UNCERTAIN_MARK. */
-size_t function_unmarked_length(const struct function *function);
-/* Either of those names, with or without the version or the mark. */
-bool function_has_name(const struct function *function, const char *name);

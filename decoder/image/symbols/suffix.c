@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/compiler.h"
+#include "base/string.h"
 
 /* A dot precedes each. A dot and a number may follow any, and do follow those that are numbered. */
 static const struct suffix {
@@ -76,4 +77,10 @@ size_t suffix_stem_length(const char *name)
 		    !(begins_number(dot) && dot + 1 + strspn(dot + 1, "0123456789") == end))
 			break;
 	return (size_t)(end - name);
+}
+
+bool suffix_is_surely_go(const char *name)
+{
+	return starts_with(name, "runtime.") || strstr(name, ".(") ||
+	       (strchr(name, '/') && !strstr(name, "operator/"));
 }

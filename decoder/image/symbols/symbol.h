@@ -43,6 +43,13 @@ uint32_t *symbols_order(const struct symbols *symbols);
  * A name that is longer as it stands is cut there, and ends in "...".
  */
 char *symbol_demangle(const char *name);
+/* What that leaves out of a C++ name, such as "(int) const", for the caller to free; or NULL. */
+char *symbol_parameters(const char *name);
+
+enum { RUST_HASH_DIGITS = 16 };
+
+/* Where the hash begins that ends a name in Rust's older mangling, or NULL. */
+const char *symbol_find_hash(const char *name);
 
 /* A function that a JIT compiler made. */
 static inline struct symbol symbol_generated(uint64_t start, uint64_t size, const char *name)

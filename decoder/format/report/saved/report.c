@@ -54,6 +54,7 @@ static const struct shape row_shape[] = {
 	{ "build_id", JSON_STRING },
 	{ "symbol", JSON_STRING },
 	{ "linkage_name", JSON_STRING },
+	{ "label", JSON_STRING },
 	{ "offset", JSON_STRING },
 	{ "depth", JSON_COUNT },
 	{ "inclusive", JSON_COUNT },
