@@ -1,8 +1,8 @@
 /* How many rows of a table, the largest first, are shown under --top and --percent-limit. */
 #pragma once
 
+#include "decoder/analysis/latency/latency.h"
 #include "decoder/analysis/profile/profile.h"
-#include "decoder/analysis/timeline/latency.h"
 
 struct format_options {
 	bool json;

@@ -5,7 +5,7 @@
 #include "base/cleanup.h"
 #include "decoder/analysis/calltree/call_tree.h"
 #include "decoder/analysis/calltree/children.h"
-#include "decoder/analysis/timeline/latency.h"
+#include "decoder/analysis/latency/latency.h"
 #include "decoder/analysis/timeline/slices.h"
 #include "decoder/query/samples.h"
 

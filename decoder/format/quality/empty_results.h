@@ -2,8 +2,8 @@
 #pragma once
 
 #include "decoder/analysis/code/subjects.h"
+#include "decoder/analysis/latency/latency.h"
 #include "decoder/analysis/memory/profile.h"
-#include "decoder/analysis/timeline/latency.h"
 #include "decoder/format/writer.h"
 
 struct span_hint {

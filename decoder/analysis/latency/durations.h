@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/map.h"
-#include "decoder/analysis/timeline/latency.h"
+#include "decoder/analysis/latency/latency.h"
 
 struct part_key {
 	const struct function *callee;

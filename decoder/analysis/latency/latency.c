@@ -1,6 +1,6 @@
 /* Pairs the entries and exits of a timeline. */
 #include "base/cleanup.h"
-#include "decoder/analysis/timeline/latency_parts.h"
+#include "decoder/analysis/latency/durations.h"
 #include "decoder/analysis/timeline/timeline.h"
 
 enum { NOT_WANTED = 1 };

@@ -1,6 +1,5 @@
-/* One function's durations: its histogram and its slowest calls. */
+#include "decoder/analysis/latency/durations.h"
 #include "decoder/analysis/profile/row.h"
-#include "decoder/analysis/timeline/latency_parts.h"
 
 enum { KEPT_BITS = 8 };
 
