@@ -577,6 +577,79 @@ int ptd_memory(ptd_query *query, size_t access_size, ptd_batch_fn *take, void *c
  */
 int ptd_contention(ptd_query *query, size_t access_size, ptd_batch_fn *take, void *context);
 
+enum ptd_change_kind {
+	PTD_CHANGE_NEW_CALL,
+	PTD_CHANGE_GONE_CALL,
+	PTD_CHANGE_MORE_CALLS,
+	PTD_CHANGE_FEWER_CALLS,
+	PTD_CHANGE_DEARER_CALLS, /* with samples, they may be more calls instead */
+	PTD_CHANGE_CHEAPER_CALLS,
+	PTD_CHANGE_CODE_GREW,
+	PTD_CHANGE_CODE_SHRANK,
+	/* These differ between the builds, and not between the programs. */
+	PTD_CHANGE_INLINED,
+	PTD_CHANGE_NOT_INLINED,
+	PTD_CHANGE_RENAMED
+};
+
+/* What something cost in two runs. A trace has calls, and any other event samples. Final. */
+struct ptd_costs {
+	uint64_t old_cost, new_cost;
+	uint64_t old_calls, new_calls;
+	uint64_t old_samples, new_samples;
+};
+
+/* A place where the growth enters. Its strings last only until the callback returns. */
+struct ptd_change {
+	const char *text;	/* "backend now calls snprintf, at s.cc:19" */
+	const char *function;	/* whose code has changed; NULL if the callee is outermost */
+	const char *inlined;	/* the function within that one that has the line, or NULL */
+	const char *callee;	/* NULL for own code */
+	const char *file;	/* NULL if the line is not known */
+	int64_t amount;		/* how much of the growth of the total it accounts for */
+	struct ptd_costs costs; /* of the callee with all that it calls, or else of the own code */
+	uint32_t line;
+	uint32_t is_old_line; /* 1 if it is in the baseline's source */
+	uint32_t kind;	      /* enum ptd_change_kind */
+	uint32_t event;	      /* for ptd_event(), in the query's recording */
+	uint32_t
+		path; /* that of `function` among the event's from ptd_diff_paths(), from 1; or 0 */
+	uint32_t reserved;
+};
+
+/*
+ * Says what `ptdecode diff` says has changed from `baseline` to `query`, as struct ptd_change:
+ * event by event, the largest first. The two may be of one recording, as for two windows of time.
+ * Of the baseline only the filters are used: errors, progress, quality and ptd_cancel() are the
+ * query's.
+ *
+ * Of samples, it gives only what cannot be noise. `noise_percent` is how much the times of two runs
+ * differ anyway; the program's default is 20. Gaps are allowed, so look at ptd_quality().
+ *
+ * PTD_ERR_NO_DATA	also if the two have no event with call stacks in common
+ * PTD_ERR_ARGUMENT	also if the baseline's recording is busy, or one of its options was refused
+ */
+int ptd_diff(ptd_query *query, ptd_query *baseline, double noise_percent, size_t change_size,
+	     ptd_batch_fn *take, void *context);
+
+/* A function under one chain of callers, in two runs. Its strings last as those of a change. */
+struct ptd_path {
+	const char *name, *dso;
+	struct ptd_costs costs; /* with all that it called */
+	uint64_t old_self, new_self;
+	uint32_t depth;		 /* 0 for an outermost function */
+	uint32_t event;		 /* as in a change */
+	uint32_t is_significant; /* 1 if the costs differ by more than noise */
+	uint32_t reserved;
+};
+
+/*
+ * Likewise gives the tree of `ptdecode diff --tree`, whole, as struct ptd_path. They come event by
+ * event and in preorder, the largest change first among siblings.
+ */
+int ptd_diff_paths(ptd_query *query, ptd_query *baseline, double noise_percent, size_t path_size,
+		   ptd_batch_fn *take, void *context);
+
 /* ---- How far an answer can be trusted ---- */
 
 enum ptd_problem_kind {

@@ -1,81 +1,99 @@
+#include "cmd/text/diff.h"
 
-#include <stdio.h>
+#include <math.h>
 
 #include "base/cleanup.h"
-#include "cmd/output/table.h"
 #include "cmd/text/columns.h"
-#include "cmd/text/text.h"
-#include "decoder/format/human.h"
 
-static struct human signed_change(const uint64_t counts[SIDE_COUNT])
+static struct human signed_change(const struct diff_event *event, const struct diff_row *row)
 {
-	struct human change;
-
-	snprintf(change.text, sizeof(change.text), "%c%.30s", counts[NEW] < counts[OLD] ? '-' : '+',
-		 human_count(distance_between(counts)).text);
-	return change;
+	return diff_growth(event, growth_of(row->self.count));
 }
 
-static struct human relative_change(const uint64_t counts[SIDE_COUNT])
+static struct human relative_change(const struct diff_row *row)
 {
-	struct human change = { "new" };
-
-	if (counts[OLD])
-		snprintf(change.text, sizeof(change.text), "%+.2f%%", percent_change(counts));
-	return change;
+	return diff_percent((double)row->self.count[OLD], (double)row->self.count[NEW]);
 }
 
+/* Noise is shown only to those who ask for a number of rows. */
 static size_t rows_shown(const struct diff_event *event, uint64_t top)
 {
-	return MIN(event->changed_rows, top ?: ROWS_BY_DEFAULT);
+	return top ? MIN(event->changed_rows + event->noisy_rows, top)
+		   : MIN(event->changed_rows, ROWS_BY_DEFAULT);
 }
 
-static void add_totals(struct text *text, const struct diff_event *event)
+static const char *mark_of(const struct diff_row *row)
 {
-	const char *unit = event->is_traced ? "instructions" : "events";
-
-	if (event->total[OLD] == event->total[NEW])
-		text_printf(text, ": %s %s in both\n", human_count(event->total[OLD]).text, unit);
-	else
-		text_printf(text, ": from %s to %s %s, %s (%s)\n",
-			    human_count(event->total[OLD]).text,
-			    human_count(event->total[NEW]).text, unit,
-			    signed_change(event->total).text, relative_change(event->total).text);
+	return row->verdict == GATE_FAILS ? "FAIL"
+	       : row->is_excused	  ? "moved"
+	       : row->has_changed	  ? NULL
+					  : "noise";
 }
 
-static void add_hidden(struct text *text, const struct diff_event *event, uint64_t top)
+static void add_hidden(struct text *text, const struct diff_event *event, size_t shown,
+		       uint64_t top)
 {
-	size_t hidden = event->changed_rows - rows_shown(event, top);
+	size_t changed = event->changed_rows - MIN(shown, event->changed_rows);
+	size_t noisy = event->changed_rows + event->noisy_rows - shown - changed;
+	const char *cure = top ? "" : "; --top all shows them";
 
-	if (hidden)
-		text_printf(text, "%s more row%s changed%s\n", human_count(hidden).text,
-			    human_plural(hidden), top ? "" : "; --top all shows them");
+	if (changed)
+		text_printf(text, "%s more row%s changed%s\n", human_count(changed).text,
+			    human_plural(changed), cure);
+	if (noisy)
+		text_printf(text, "%s row%s only by noise%s\n", human_count(noisy).text,
+			    noisy == 1 ? " differs" : "s differ", cure);
 }
 
-/* Each verdict is a line that starts with one of the two labels. */
+static void add_verdict(struct text *text, const char *const *labels, enum verdict_of_gate verdict,
+			const char *subject, const struct gate *gate)
+{
+	static const char *const verbs[] = { [GATE_PASSES] = "did not grow",
+					     [GATE_IS_UNSURE] = "may have grown",
+					     [GATE_FAILS] = "grew" };
+
+	text_printf(text, "%s %s %s by more than %g%%", labels[verdict], subject, verbs[verdict],
+		    gate_percent(gate));
+}
+
+static void add_doubt(struct text *text, const struct diff_event *event,
+		      const struct cost_pair *cost)
+{
+	struct ratio_range range = noise_range(&event->noise, cost);
+
+	if (isfinite(range.most))
+		text_printf(text, ": by %+.1f%% to %+.1f%%", (range.least - 1) * 100,
+			    (range.most - 1) * 100);
+}
+
+/* Each verdict is a line that starts with its label. */
 static void add_verdicts(struct text *text, const struct diff_rules *rules,
-			 const struct diff_event *event, const char *pass, const char *fail)
+			 const struct diff_event *event, const char *const *labels)
 {
-	if (rules->total.is_set)
-		text_printf(text, "%s the total %s by more than %g%%\n", event->fails ? fail : pass,
-			    event->fails ? "grew" : "did not grow", gate_percent(&rules->total));
-	if (event->gates_whole)
-		text_printf(text, "%s the whole total %s by more than %g%%, from %s to %s\n",
-			    event->whole_fails ? fail : pass,
-			    event->whole_fails ? "grew" : "did not grow",
-			    gate_percent(diff_rules_whole_gate(rules)),
-			    human_count(event->whole[OLD]).text,
-			    human_count(event->whole[NEW]).text);
+	size_t rows = event->failing_rows ?: event->unsure_rows;
+
+	if (rules->total.is_set) {
+		add_verdict(text, labels, event->verdict, "the total", &rules->total);
+		if (event->verdict == GATE_IS_UNSURE)
+			add_doubt(text, event, &event->total);
+		text_add_char(text, '\n');
+	}
+	if (event->gates_whole) {
+		add_verdict(text, labels, event->whole_verdict, "the whole total",
+			    diff_rules_whole_gate(rules));
+		text_printf(text, ", from %s to %s\n",
+			    diff_amount(event, event->whole.count[OLD]).text,
+			    diff_amount(event, event->whole.count[NEW]).text);
+	}
 	if (!rules->symbol.is_set)
 		return;
-	if (event->failing_rows)
-		text_printf(text, "%s %s row%s", fail, human_count(event->failing_rows).text,
-			    human_plural(event->failing_rows));
-	else
-		text_printf(text, "%s no row", pass);
+	text_printf(text, "%s %s row%s", labels[diff_event_row_verdict(event)],
+		    rows ? human_count(rows).text : "no", rows > 1 ? "s" : "");
 	if (rules->percent_limit > 0)
 		text_printf(text, " with a share of %g%% or more", rules->percent_limit);
-	text_printf(text, " grew by more than %g%%\n", gate_percent(&rules->symbol));
+	text_printf(text, " %s by more than %g%%\n",
+		    rows > event->failing_rows ? "may have grown" : "grew",
+		    gate_percent(&rules->symbol));
 }
 
 static void print_table(struct output *out, const struct sort_order *order,
@@ -83,24 +101,28 @@ static void print_table(struct output *out, const struct sort_order *order,
 {
 	static const char *const titles[] = { "Old", "New", "Change", "%" };
 	AUTO(table_deinit) struct table table = { 0 };
+	bool has_gate = event->failing_rows || event->excused_rows;
+	bool has_marks = has_gate || shown > event->changed_rows;
 
 	for (size_t i = 0; i < ARRAY_SIZE(titles); i++)
 		table_add_column(&table, (struct table_column){ titles[i], true });
-	if (event->failing_rows || event->excused_rows)
-		table_add_column(&table, (struct table_column){ "Gate" });
+	if (has_marks)
+		table_add_column(&table, (struct table_column){ has_gate ? "Gate" : "" });
 	for (unsigned i = 0; i < order->count; i++)
 		table_add_column(&table, report_key_columns[order->keys[i]]);
 	for (size_t i = 0; i < shown; i++) {
 		const struct diff_row *row = &event->rows.items[i];
 
-		table_add(&table, human_count(row->self[OLD]).text);
-		table_add(&table, human_count(row->self[NEW]).text);
-		table_add(&table, signed_change(row->self).text);
-		table_add(&table, relative_change(row->self).text);
-		table_style_last(&table, row->self[NEW] > row->self[OLD] ? STYLE_RED : STYLE_GREEN);
-		if (event->failing_rows || event->excused_rows) {
-			table_add(&table, row->fails ? "FAIL" : row->is_excused ? "moved" : NULL);
-			table_style_last(&table, row->fails ? STYLE_RED : STYLE_PLAIN);
+		table_add(&table, diff_amount(event, row->self.count[OLD]).text);
+		table_add(&table, diff_amount(event, row->self.count[NEW]).text);
+		table_add(&table, signed_change(event, row).text);
+		table_add(&table, relative_change(row).text);
+		table_style_last(&table, row->self.count[NEW] > row->self.count[OLD] ? STYLE_RED
+										     : STYLE_GREEN);
+		if (has_marks) {
+			table_add(&table, mark_of(row));
+			table_style_last(&table,
+					 row->verdict == GATE_FAILS ? STYLE_RED : STYLE_PLAIN);
 		}
 		for (unsigned key = 0; key < order->count; key++)
 			table_add(&table, diff_key_part(&row->key, order->keys[key]));
@@ -108,7 +130,41 @@ static void print_table(struct output *out, const struct sort_order *order,
 	table_print(&table, out);
 }
 
-void diff_print_text(struct output *out, const struct comparison *comparison, uint64_t top)
+static void print_event(struct output *out, const struct comparison *comparison,
+			const struct diff_event *event, const struct diff_view *view)
+{
+	struct text *text = &out->text;
+	size_t shown = rows_shown(event, view->top);
+
+	text_add_char(text, '\n');
+	display_add(text, event->name);
+	text_add(text, ": ");
+	diff_add_totals(text, event);
+	text_add_char(text, '\n');
+	add_verdicts(text, comparison->rules, event,
+		     (const char *[]){ "PASS:", "UNSURE:", "FAIL:" });
+	if (event->changes.count) {
+		text_add_char(text, '\n');
+		diff_print_changes(out, event, view->top);
+	}
+	if (event->hint) {
+		text_add(text, "Hint: ");
+		display_add(text, event->hint);
+		text_add_char(text, '\n');
+	}
+	if (shown)
+		text_add_char(text, '\n');
+	if (view->has_tree && event->paths.nodes.count) {
+		diff_print_tree(out, event, view->top);
+		return;
+	}
+	if (shown)
+		print_table(out, &comparison->rules->order, event, shown);
+	add_hidden(text, event, shown, view->top);
+}
+
+void diff_print_text(struct output *out, const struct comparison *comparison,
+		     const struct diff_view *view)
 {
 	struct text *text = &out->text;
 
@@ -122,21 +178,12 @@ void diff_print_text(struct output *out, const struct comparison *comparison, ui
 		display_add(text, *note);
 		text_add_char(text, '\n');
 	}
-	vector_for_each(event, &comparison->events) {
-		text_add_char(text, '\n');
-		display_add(text, event->name);
-		add_totals(text, event);
-		add_verdicts(text, comparison->rules, event, "PASS:", "FAIL:");
-		if (!event->changed_rows)
-			continue;
-		text_add_char(text, '\n');
-		print_table(out, &comparison->rules->order, event, rows_shown(event, top));
-		add_hidden(text, event, top);
-	}
+	vector_for_each(event, &comparison->events)
+		print_event(out, comparison, event, view);
 }
 
-/* In a code span, a name can be neither markup nor a mention. Only a table's bar gets through. */
-static void add_code_span(struct text *text, const char *name, bool in_table)
+/* Only a table's bar gets through a code span. */
+void markdown_add_code(struct text *text, const char *name, bool in_table)
 {
 	AUTO(text_deinit) struct text harmless = { 0 };
 
@@ -166,43 +213,53 @@ static void add_markdown_table(struct text *text, const struct sort_order *order
 	for (size_t i = 0; i < shown; i++) {
 		const struct diff_row *row = &event->rows.items[i];
 
-		text_printf(text, "\n| %s | %s | %s | %s%s |", human_count(row->self[OLD]).text,
-			    human_count(row->self[NEW]).text, signed_change(row->self).text,
-			    relative_change(row->self).text,
-			    row->fails	      ? " **FAIL**"
-			    : row->is_excused ? " moved"
-					      : "");
+		text_printf(text, "\n| %s | %s | %s | %s%s |",
+			    diff_amount(event, row->self.count[OLD]).text,
+			    diff_amount(event, row->self.count[NEW]).text,
+			    signed_change(event, row).text, relative_change(row).text,
+			    row->verdict == GATE_FAILS ? " **FAIL**"
+			    : row->is_excused	       ? " moved"
+			    : row->has_changed	       ? ""
+						       : " noise");
 		for (unsigned key = 0; key < order->count; key++) {
 			text_add_char(text, ' ');
-			add_code_span(text, diff_key_part(&row->key, order->keys[key]), true);
+			markdown_add_code(text, diff_key_part(&row->key, order->keys[key]), true);
 			text_add(text, " |");
 		}
 	}
 	text_add(text, "\n\n");
 }
 
-void diff_print_markdown(struct output *out, const struct comparison *comparison, uint64_t top)
+void diff_print_markdown(struct output *out, const struct comparison *comparison,
+			 const struct diff_view *view)
 {
 	struct text *text = &out->text;
 
 	text_add(text, "### From ");
-	add_code_span(text, comparison->sides[OLD].report->name, false);
+	markdown_add_code(text, comparison->sides[OLD].report->name, false);
 	text_add(text, " to ");
-	add_code_span(text, comparison->sides[NEW].report->name, false);
+	markdown_add_code(text, comparison->sides[NEW].report->name, false);
 	text_add_char(text, '\n');
 	vector_for_each(note, &comparison->notes) {
 		text_add(text, "\n> Note: ");
-		add_code_span(text, *note, false);
+		markdown_add_code(text, *note, false);
 		text_add_char(text, '\n');
 	}
 	vector_for_each(event, &comparison->events) {
 		text_add_char(text, '\n');
-		add_code_span(text, event->name, false);
-		add_totals(text, event);
-		add_verdicts(text, comparison->rules, event, "\nPASS:", "\n**FAIL:**");
-		if (event->changed_rows)
-			add_markdown_table(text, &comparison->rules->order, event,
-					   rows_shown(event, top));
-		add_hidden(text, event, top);
+		markdown_add_code(text, event->name, false);
+		text_add(text, ": ");
+		diff_add_totals(text, event);
+		text_add_char(text, '\n');
+		add_verdicts(text, comparison->rules, event,
+			     (const char *[]){ "\nPASS:", "\n**UNSURE:**", "\n**FAIL:**" });
+		text_add(text, event->changes.count ? "\n" : "");
+		diff_add_markdown_changes(text, event, view->top);
+
+		size_t shown = rows_shown(event, view->top);
+
+		if (shown)
+			add_markdown_table(text, &comparison->rules->order, event, shown);
+		add_hidden(text, event, shown, view->top);
 	}
 }

@@ -7,7 +7,6 @@
 #include "decoder/analysis/profile/branches.h"
 #include "decoder/format/check/verdict.h"
 #include "decoder/format/info.h"
-#include "decoder/format/report/diff/comparison.h"
 #include "decoder/format/report/merge/merge.h"
 #include "decoder/format/tree_view.h"
 
@@ -26,9 +25,6 @@ void mem_print_text(struct output *out, const struct memory_profile *profile,
 		    const struct format_options *format);
 void verdict_print_text(struct output *out, const struct verdict *verdict);
 
-/* `top` is as in struct format_options. */
-void diff_print_text(struct output *out, const struct comparison *comparison, uint64_t top);
-void diff_print_markdown(struct output *out, const struct comparison *comparison, uint64_t top);
 /* Lists of tasks and of binaries are cut after `top` rows. */
 void info_print_text(struct output *out, const struct info *info, uint64_t top);
 

@@ -77,6 +77,8 @@ static bool add_entry(struct recording_list *files, const char *folder, const ch
 	/* perf renames a recording so when it makes the next. */
 	if ((exists && !S_ISREG(status.st_mode)) || matches("*.old", name))
 		return true;
+	if (files->takes_reports && matches("*.json?(.@(gz|zst|xz|bz2|lz4))", name))
+		return vector_push(&files->paths, path);
 	return !(is_named_as_recording(name) || (exists && may_be_recording(path))) ||
 	       vector_push(&files->paths, path);
 }

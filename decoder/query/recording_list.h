@@ -8,7 +8,8 @@
 struct recording_list {
 	struct string_list paths;
 	struct arena strings;
-	bool has_folder; /* of recordings, as opposed to a folder that is one */
+	bool takes_reports; /* set it to list the saved reports in a folder too */
+	bool has_folder;    /* of recordings, as opposed to a folder that is one */
 };
 
 /*

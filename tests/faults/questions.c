@@ -113,6 +113,26 @@ static int take_branches(void *context, const void *items, size_t count)
 	return asking->lookup;
 }
 
+static int take_changes(void *context, const void *items, size_t count)
+{
+	for (const struct ptd_change *change = items; count--; change++) {
+		put(context, change->text, strlen(change->text));
+		PUT(context, (uint64_t)change->amount, change->costs.old_cost, change->path);
+	}
+	return 0;
+}
+
+/* Against the start of the same recording. */
+static int ask_diff(struct asking *asking)
+{
+	ptd_query *baseline;
+	int status = ptd_query_new(asking->recording, &baseline) ?: ptd_query_set(baseline, "time", "0%-50%") ?:
+		ptd_diff(asking->query, baseline, 0, sizeof(struct ptd_change), take_changes, asking);
+
+	ptd_query_free(baseline);
+	return status;
+}
+
 static int take_accesses(void *context, const void *items, size_t count)
 {
 	struct asking *asking = context;
@@ -251,6 +271,8 @@ static int ask_by_name(struct asking *asking, const char *name)
 		return ptd_memory(query, sizeof(struct ptd_access), take_accesses, asking);
 	if (strcmp(name, "contention") == 0)
 		return ptd_contention(query, sizeof(struct ptd_access), take_accesses, asking);
+	if (strcmp(name, "diff") == 0)
+		return ask_diff(asking);
 	return ptd_export(query, name, take_bytes, asking);
 }
 

@@ -152,6 +152,12 @@ class Query:
     def contention(self) -> list[dict[str, Any]]:
         return gathered("access", self.call, "contention")
 
+    def diff(self, baseline: "Query", noise: float = 20) -> list[dict[str, Any]]:
+        return gathered("change", self.call, "diff", baseline.handle, noise)
+
+    def diff_paths(self, baseline: "Query", noise: float = 20) -> list[dict[str, Any]]:
+        return gathered("path", self.call, "diff_paths", baseline.handle, noise)
+
     def export(self, format_name: str) -> bytes:
         parts: list[bytes] = []
 

@@ -1,6 +1,8 @@
 #include "decoder/format/report/diff/comparison.h"
 
 #include "base/cleanup.h"
+#include "base/string.h"
+#include "decoder/analysis/diff/lines.h"
 #include "decoder/format/report/diff/match.h"
 #include "decoder/format/report/diff/moves.h"
 #include "decoder/format/report/diff/soundness.h"
@@ -24,21 +26,11 @@ bool comparison_add_note(struct comparison *comparison, const char *format, ...)
 	return note && !text.failed && vector_push(&comparison->notes, note);
 }
 
-/* What `moved` in counts as if it had been there before. */
-static bool exceeds(const struct gate *gate, const uint64_t counts[SIDE_COUNT], uint64_t moved)
-{
-	uint64_t before = add_saturating(counts[OLD], moved);
-
-	return gate->is_set && counts[NEW] > before &&
-	       (unsigned __int128)(counts[NEW] - before) * 1000000000 >
-		       (unsigned __int128)before * gate->parts_per_billion;
-}
-
 static bool reaches_limit(const struct diff_event *event, const struct diff_row *row, double limit)
 {
 	for (unsigned side = 0; side < SIDE_COUNT; side++)
-		if (row->self[side] &&
-		    (double)row->self[side] * 100 >= limit * (double)event->total[side])
+		if (row->self.count[side] &&
+		    (double)row->self.count[side] * 100 >= limit * (double)event->total.count[side])
 			return true;
 	return false;
 }
@@ -47,31 +39,45 @@ static int most_telling_first(const void *left, const void *right)
 {
 	const struct diff_row *a = left, *b = right;
 
-	return COMPARE(b->fails, a->fails) ?:
-	       COMPARE(distance_between(b->self), distance_between(a->self)) ?:
-	       COMPARE(b->self[NEW], a->self[NEW]) ?:
+	return COMPARE(b->verdict == GATE_FAILS, a->verdict == GATE_FAILS) ?:
+ COMPARE(b->has_changed, a->has_changed) ?:
+	       COMPARE(distance_between(b->self.count), distance_between(a->self.count)) ?:
+	       COMPARE(b->self.count[NEW], a->self.count[NEW]) ?:
 	       strcmp(a->key.dso, b->key.dso) ?:
 	       strcmp(a->key.symbol, b->key.symbol) ?: strcmp(a->key.comm, b->key.comm);
 }
 
+static void judge_row(const struct gate *gate, const struct noise_test *noise,
+		      struct diff_event *event, struct diff_row *row)
+{
+	row->verdict = gate_judge(gate, noise, row->self, row->moved);
+	row->is_excused =
+		row->verdict != GATE_FAILS && gate_judge(gate, noise, row->self, 0) == GATE_FAILS;
+	row->has_changed = noise_is_exceeded(noise, &row->self);
+	event->excused_rows += row->is_excused;
+	event->failing_rows += row->verdict == GATE_FAILS;
+	event->unsure_rows += row->verdict == GATE_IS_UNSURE;
+	event->changed_rows += row->has_changed;
+	event->noisy_rows += !row->has_changed && distance_between(row->self.count);
+}
+
 static void apply_rules(const struct diff_rules *rules, struct diff_event *event)
 {
+	struct noise_test noise = event->noise;
 	size_t kept = 0;
 
-	event->fails = exceeds(&rules->total, event->total, event->moved);
-	event->whole_fails =
-		event->gates_whole && exceeds(diff_rules_whole_gate(rules), event->whole, 0);
-	vector_for_each(row, &event->rows) {
-		if (!row->key.is_selected || !reaches_limit(event, row, rules->percent_limit))
-			continue;
-		row->fails = exceeds(&rules->symbol, row->self, row->moved);
-		row->is_excused = !row->fails && exceeds(&rules->symbol, row->self, 0);
-		event->excused_rows += row->is_excused;
-		event->failing_rows += row->fails;
-		event->changed_rows += row->self[OLD] != row->self[NEW];
-		event->rows.items[kept++] = *row;
-	}
+	event->verdict = gate_judge(&rules->total, &noise, event->total, event->moved);
+	if (event->gates_whole)
+		event->whole_verdict =
+			gate_judge(diff_rules_whole_gate(rules), &noise, event->whole, 0);
+	vector_for_each(row, &event->rows)
+		if (row->key.is_selected && reaches_limit(event, row, rules->percent_limit)) {
+			noise_add_subject(&noise, &row->self);
+			event->rows.items[kept++] = *row;
+		}
 	event->rows.count = kept;
+	vector_for_each(row, &event->rows)
+		judge_row(&rules->symbol, &noise, event, row);
 	vector_sort(&event->rows, most_telling_first);
 }
 
@@ -104,7 +110,8 @@ static bool note_unnamed(struct comparison *comparison, const struct diff_event 
 static bool note_moves(struct comparison *comparison, const struct diff_event *event)
 {
 	if (!event->excused_rows &&
-	    event->fails == exceeds(&comparison->rules->total, event->total, 0))
+	    (event->verdict == GATE_FAILS ||
+	     gate_judge(&comparison->rules->total, &event->noise, event->total, 0) != GATE_FAILS))
 		return true;
 	return comparison_add_note(
 		comparison,
@@ -120,6 +127,8 @@ static void diff_event_deinit(struct diff_event *event)
 	vector_deinit(&event->rows);
 	vector_deinit(&event->links[OLD]);
 	vector_deinit(&event->links[NEW]);
+	changes_deinit(&event->changes);
+	call_paths_deinit(&event->paths);
 }
 
 static bool has_selected_caller(const struct event_costs *costs)
@@ -128,6 +137,50 @@ static bool has_selected_caller(const struct event_costs *costs)
 		if (function->is_selected)
 			return costs->has_callees;
 	return false;
+}
+
+static bool find_changes(const struct event_costs *const costs[SIDE_COUNT],
+			 struct diff_event *event, struct error *err)
+{
+	if (call_paths_init(&event->paths, costs, event->counts_callees) &&
+	    changes_init(&event->changes, &event->paths, event->noise))
+		return changes_find_lines(&event->changes, &event->paths, err);
+	return costs[NEW]->query ? query_fail(costs[NEW]->query, err) : error_no_memory(err);
+}
+
+static const struct diff_side *side_without_stacks(const struct comparison *comparison,
+						   const struct diff_event *event)
+{
+	return &comparison->sides[event->has_tree[OLD] ? NEW : OLD];
+}
+
+static const char *cure_for_stacks(const struct comparison *comparison,
+				   const struct diff_event *event)
+{
+	const struct diff_side *side = side_without_stacks(comparison, event);
+
+	return side->is_saved && (!side->report->is_tree || event->is_traced)
+		       ? "save it with 'report --tree --json', unfiltered"
+		       : "record with -g or --call-graph dwarf";
+}
+
+/* False if memory ran out. */
+static bool add_hint(struct comparison *comparison, struct diff_event *event)
+{
+	const struct change *first = event->changes.items;
+
+	if (event->changed_rows && !event->paths.nodes.count)
+		return (event->hint = arena_printf(
+				&comparison->strings,
+				"%s has no call stacks to show where the change enters; %s",
+				side_without_stacks(comparison, event)->report->name,
+				cure_for_stacks(comparison, event)));
+	if (event->changes.count && !first->line && !change_is_move(first) && *first->function)
+		event->hint =
+			comparison->sides[OLD].is_saved || comparison->sides[NEW].is_saved
+				? "a saved report has no source lines; recordings of builds with -g do"
+				: "for source lines, build with -g, or supply debug files with --binary";
+	return true;
 }
 
 static bool add_event(struct comparison *comparison,
@@ -144,15 +197,19 @@ static bool add_event(struct comparison *comparison,
 		costs[NEW]->name,
 		costs[NEW]->unit,
 		costs[NEW]->is_traced,
+		costs[NEW]->period > 1 && (starts_with(costs[NEW]->name, "cpu-clock") ||
+					   starts_with(costs[NEW]->name, "task-clock")),
+		noise_test_of(costs, (rules->noise.is_set ? gate_percent(&rules->noise)
+							  : DEFAULT_NOISE_PERCENT) /
+					     100),
 		.counts_callees =
 			wants_callees && costs[OLD]->has_callees && costs[NEW]->has_callees,
-		.whole = { costs[OLD]->whole, costs[NEW]->whole },
 	};
 	if (!match_rows(comparison, costs, event))
 		return error_no_memory(err);
 	for (unsigned side = 0; side < SIDE_COUNT; side++)
-		event->has_any[side] =
-			event->total[side] || (wants_callees && has_selected_caller(costs[side]));
+		event->has_any[side] = event->total.count[side] ||
+				       (wants_callees && has_selected_caller(costs[side]));
 	if (!event->has_any[OLD] && !event->has_any[NEW]) {
 		diff_event_deinit(event);
 		comparison->events.count--;
@@ -168,8 +225,12 @@ static bool add_event(struct comparison *comparison,
 	     !find_moves(comparison, event)))
 		return error_no_memory(err);
 	apply_rules(rules, event);
+	if (!rules->is_flat && event->has_tree[OLD] && event->has_tree[NEW] &&
+	    !find_changes(costs, event, err))
+		return false;
 	return (note_moves(comparison, event) && mark_uncertain(comparison, event) &&
-		note_unnamed(comparison, event)) ||
+		note_unnamed(comparison, event) &&
+		(rules->is_flat || add_hint(comparison, event))) ||
 	       error_no_memory(err);
 }
 
@@ -250,14 +311,16 @@ static bool add_events(struct comparison *comparison, struct error *err)
 enum diff_detail diff_detail_needed(const struct diff_rules *rules, const struct filter *filter,
 				    const struct diff_side *old)
 {
+	bool lacks_old_tree = false, lacks_all = old;
+
+	for (size_t i = 0; old && i < old->events.count; i++) {
+		lacks_old_tree |= !old->events.items[i].has_tree;
+		lacks_all &= !old->events.items[i].has_tree;
+	}
 	if (!rules->symbol.is_set && !filter_selects_functions(filter))
-		return DETAIL_FLAT;
+		return rules->is_flat || lacks_all ? DETAIL_FLAT : DETAIL_CALL_TREE;
 	/* Without the old calls, only the new DWARF can tell what has been inlined. */
-	if (old && diff_rules_have_gate(rules))
-		vector_for_each(event, &old->events)
-			if (!event->has_tree)
-				return DETAIL_INLINING;
-	return DETAIL_CALL_TREE;
+	return lacks_old_tree && diff_rules_have_gate(rules) ? DETAIL_INLINING : DETAIL_CALL_TREE;
 }
 
 bool comparison_init(struct comparison *comparison, const struct diff_side *sides,
@@ -279,10 +342,22 @@ void comparison_deinit(struct comparison *comparison)
 	arena_deinit(&comparison->strings);
 }
 
-bool comparison_fails(const struct comparison *comparison)
+bool comparison_check_paths(const struct comparison *comparison, struct error *err)
 {
 	vector_for_each(event, &comparison->events)
-		if (event->fails || event->whole_fails || event->failing_rows)
+		if (event->paths.nodes.count)
 			return true;
-	return false;
+	return error_set(err, ERROR_NO_DATA, "%s has no call stacks to compare; %s",
+			 side_without_stacks(comparison, comparison->events.items)->report->name,
+			 cure_for_stacks(comparison, comparison->events.items));
+}
+
+enum verdict_of_gate comparison_verdict(const struct comparison *comparison)
+{
+	enum verdict_of_gate worst = GATE_PASSES;
+
+	vector_for_each(event, &comparison->events)
+		worst = MAX(MAX(worst, diff_event_row_verdict(event)),
+			    MAX(event->verdict, event->whole_verdict));
+	return worst;
 }

@@ -1,25 +1,24 @@
-/* Two reports side by side: their events paired, their rows matched, and the gates applied. */
+/*
+ * Two reports side by side: their events paired, their rows matched, the gates applied, and the
+ * changes found that explain the difference.
+ */
 #pragma once
 
+#include "decoder/analysis/diff/changes.h"
+#include "decoder/format/report/diff/gates.h"
 #include "decoder/format/report/diff/side.h"
 
-/* The row for the functions of a binary that have offsets for names, which a rebuild changes. */
-#define UNNAMED_FUNCTIONS "[unnamed functions]"
 #define SAVE_A_TREE "save a baseline with 'ptdecode report --tree --json'"
 
-enum { OLD, NEW, SIDE_COUNT };
-
-/* Growth that fails. */
-struct gate {
-	bool is_set;
-	uint64_t parts_per_billion;
-};
+enum { DEFAULT_NOISE_PERCENT = 20 };
 
 struct diff_rules {
 	struct sort_order order; /* of comm, dso and symbol */
 	struct gate total, symbol;
+	struct gate noise; /* how much two runs differ in time by themselves */
 	double percent_limit;
 	bool allows_gaps;
+	bool is_flat; /* no paths and no changes are wanted */
 };
 
 static inline bool diff_rules_have_gate(const struct diff_rules *rules)
@@ -42,11 +41,13 @@ struct diff_key {
 
 struct diff_row {
 	struct diff_key key;
-	uint64_t self[SIDE_COUNT], calls[SIDE_COUNT];
+	struct cost_pair self;
+	uint64_t calls[SIDE_COUNT];
 	uint64_t moved;	   /* how much of its growth came from other rows: see moves.h */
 	bool is_uncertain; /* its name is, on either side */
-	bool fails;
-	bool is_excused; /* it would fail but for that */
+	bool has_changed;  /* by more than noise */
+	enum verdict_of_gate verdict;
+	bool is_excused; /* it would fail but for what moved */
 };
 
 /* A call between two rows: from the caller on the old side, and from the callee on the new one. */
@@ -60,22 +61,35 @@ struct diff_links {
 
 struct diff_event {
 	const char *name, *unit;
-	bool is_traced, fails;
-	uint64_t total[SIDE_COUNT];
+	bool is_traced, is_time; /* the second if it counts nanoseconds */
+	struct noise_test noise; /* for one subject */
+	struct cost_pair total;
+	enum verdict_of_gate verdict;
 	bool has_any[SIDE_COUNT]; /* anything passes the filters, if only as a caller */
 	uint64_t moved;		  /* into the selected rows, from others */
 	/* A row's `self` includes what it calls, up to the next function that is selected. */
 	bool counts_callees;
 	/* That was wanted and may be incomplete, so the cost of all functions has a gate too. */
-	bool gates_whole, whole_fails;
-	uint64_t whole[SIDE_COUNT];
+	bool gates_whole;
+	struct cost_pair whole;
+	enum verdict_of_gate whole_verdict;
 	/* Of the rows as they were matched. */
 	bool has_tree[SIDE_COUNT];
 	struct diff_links links[SIDE_COUNT];
-	/* Those that reach the percent limit: failing ones first, then the largest change. */
+	/* Those that reach the percent limit: failing ones first, noise last, and else by change.
+	 */
 	VECTOR(struct diff_row) rows;
-	size_t failing_rows, excused_rows, changed_rows;
+	size_t failing_rows, unsure_rows, excused_rows, changed_rows, noisy_rows;
+	/* They are empty unless both sides have stacks. */
+	struct call_paths paths;
+	struct changes changes;
+	const char *hint; /* what would say more about them, as a clause; or NULL */
 };
+
+static inline enum verdict_of_gate diff_event_row_verdict(const struct diff_event *event)
+{
+	return event->failing_rows ? GATE_FAILS : event->unsure_rows ? GATE_IS_UNSURE : GATE_PASSES;
+}
 
 /* It points into the sides and the rules. */
 struct comparison {
@@ -97,12 +111,10 @@ void comparison_deinit(struct comparison *comparison);
 
 /* False if memory ran out. */
 bool comparison_add_note(struct comparison *comparison, const char *format, ...) PRINTF_LIKE(2, 3);
-bool comparison_fails(const struct comparison *comparison);
-
-static inline uint64_t distance_between(const uint64_t counts[SIDE_COUNT])
-{
-	return MAX(counts[OLD], counts[NEW]) - MIN(counts[OLD], counts[NEW]);
-}
+/* Fails unless some event has paths. */
+bool comparison_check_paths(const struct comparison *comparison, struct error *err);
+/* The worst of all its gates. */
+enum verdict_of_gate comparison_verdict(const struct comparison *comparison);
 
 static inline const char *diff_key_part(const struct diff_key *key, enum sort_key part)
 {
@@ -112,12 +124,5 @@ static inline const char *diff_key_part(const struct diff_key *key, enum sort_ke
 /* Not finite if there was nothing before. */
 static inline double percent_change(const uint64_t counts[SIDE_COUNT])
 {
-	double percent = (double)distance_between(counts) * 100 / (double)counts[OLD];
-
-	return counts[NEW] < counts[OLD] ? -percent : percent;
-}
-
-static inline double gate_percent(const struct gate *gate)
-{
-	return (double)gate->parts_per_billion / 1e7;
+	return growth_of(counts) * 100 / (double)counts[OLD];
 }

@@ -1,7 +1,7 @@
 #include "decoder/format/report/diff/match.h"
 
 #include "base/cleanup.h"
-#include "decoder/format/report/diff/names.h"
+#include "decoder/analysis/diff/names.h"
 
 #define NO_ROW UINT32_MAX
 
@@ -48,11 +48,6 @@ static void matcher_deinit(struct matcher *matcher)
 	link_set_deinit(&matcher->links);
 }
 
-static bool is_unnamed(const struct cost_function *function)
-{
-	return strncmp(function->symbol, "0x", 2) == 0;
-}
-
 static bool note_build(struct matcher *matcher, const struct cost_function *function)
 {
 	const char *binary = stable_binary_name(&matcher->comparison->strings, function->dso);
@@ -81,7 +76,7 @@ static bool key_of(struct matcher *matcher, const struct cost_function *function
 		.symbol = sort_order_has(order, SORT_SYMBOL) ? function->symbol : "",
 		.is_selected = function->is_selected,
 	};
-	if (!*key->symbol || !is_unnamed(function))
+	if (!*key->symbol || !cost_function_is_unnamed(function))
 		return true;
 
 	const struct builds *builds = build_map_find(&matcher->builds, binary);
@@ -129,11 +124,6 @@ static bool has_own_row(const struct diff_event *event, const struct cost_functi
 		(callers_row == NO_ROW || !strstr(function->symbol, "@plt")));
 }
 
-static void charge(uint64_t *sum, uint64_t cost)
-{
-	*sum = add_saturating(*sum, cost);
-}
-
 static bool add_node(struct matcher *matcher, unsigned side, const struct event_costs *costs,
 		     const struct cost_node *node)
 {
@@ -151,12 +141,16 @@ static bool add_node(struct matcher *matcher, unsigned side, const struct event_
 		    (charged != NO_ROW && !add_link(matcher, side, charged, *own)))
 			return false;
 		charged = *own;
-		charge(&event->rows.items[charged].calls[side], node->calls);
+
+		uint64_t *calls = &event->rows.items[charged].calls[side];
+
+		*calls = add_saturating(*calls, node->calls);
 		if (event->counts_callees)
-			charge(&event->rows.items[charged].self[side], costs->callees);
+			cost_pair_charge(&event->rows.items[charged].self, side, costs->callees,
+					 event_costs_samples_in(costs, costs->callees));
 	}
 	if (charged != NO_ROW)
-		charge(&event->rows.items[charged].self[side], node->self);
+		cost_pair_charge(&event->rows.items[charged].self, side, node->self, node->samples);
 	return vector_push(&matcher->charged_rows, charged);
 }
 
@@ -173,7 +167,11 @@ static bool add_side(struct matcher *matcher, unsigned side, const struct event_
 		if (!add_node(matcher, side, costs, node))
 			return false;
 	vector_for_each(row, &event->rows)
-		charge(&event->total[side], row->key.is_selected ? row->self[side] : 0);
+		if (row->key.is_selected)
+			cost_pair_charge(&event->total, side, row->self.count[side],
+					 row->self.samples[side]);
+	cost_pair_charge(&event->whole, side, costs->whole,
+			 event_costs_samples_in(costs, costs->whole));
 	event->has_tree[side] = costs->has_tree;
 	return true;
 }
@@ -185,7 +183,7 @@ bool match_rows(struct comparison *comparison, const struct event_costs *const c
 
 	for (unsigned side = 0; side < SIDE_COUNT; side++)
 		vector_for_each(function, &costs[side]->functions)
-			if (is_unnamed(function) && !note_build(&matcher, function))
+			if (cost_function_is_unnamed(function) && !note_build(&matcher, function))
 				return false;
 	return add_side(&matcher, OLD, costs[OLD]) && add_side(&matcher, NEW, costs[NEW]);
 }

@@ -42,13 +42,13 @@ static void finder_deinit(struct finder *finder)
 static uint64_t due_to_calls(const struct diff_event *event, const struct diff_row *row,
 			     unsigned side)
 {
-	uint64_t difference = distance_between(row->self), calls = row->calls[side];
+	uint64_t difference = distance_between(row->self.count), calls = row->calls[side];
 
-	if (!row->self[!side])
+	if (!row->self.count[!side])
 		return calls || !event->is_traced || event->has_tree[side] ? difference : 0;
 	if (calls <= row->calls[!side])
 		return 0;
-	return MIN(difference, (uint64_t)((unsigned __int128)row->self[side] *
+	return MIN(difference, (uint64_t)((unsigned __int128)row->self.count[side] *
 					  (calls - row->calls[!side]) / calls));
 }
 
@@ -66,11 +66,11 @@ static bool note_row(struct finder *finder, uint32_t index)
 
 	if (!loss_map_insert(&finder->binaries, row->key.dso))
 		return false;
-	if (row->self[NEW] > row->self[OLD])
+	if (row->self.count[NEW] > row->self.count[OLD])
 		return !row->key.is_selected || vector_push(&finder->growing, index);
 	lost[INLINED] = due_to_calls(finder->event, row, OLD);
-	lost[OUTLINED] = distance_between(row->self) - lost[INLINED];
-	lost[RENAMED] = row->self[NEW] ? 0 : lost[INLINED];
+	lost[OUTLINED] = distance_between(row->self.count) - lost[INLINED];
+	lost[RENAMED] = row->self.count[NEW] ? 0 : lost[INLINED];
 	if (lost[INLINED] && diff_side_may_inline(&finder->comparison->sides[NEW], row->key.dso,
 						  row->key.symbol, &finder->comparison->strings))
 		lost[INLINED_BY_DWARF] = lost[INLINED];
@@ -131,7 +131,7 @@ static bool take_along_calls(struct finder *finder, uint32_t start, unsigned sid
 			*lost -= take(finder, &rows[start], side, rows[to].key.is_selected, *lost,
 				      wanted);
 			if ((rows[to].calls[side] > rows[to].calls[!side] ||
-			     !rows[to].self[!side]) &&
+			     !rows[to].self.count[!side]) &&
 			    !vector_push(&finder->pending, to))
 				return false;
 		}
@@ -145,8 +145,8 @@ static bool explain_growth(struct finder *finder, uint32_t index)
 	struct diff_row *row = &event->rows.items[index];
 	uint64_t wanted[SIDE_COUNT] = { [OUTLINED] = due_to_calls(event, row, NEW) };
 
-	if (row->self[OLD])
-		wanted[INLINED] = distance_between(row->self) - wanted[OUTLINED];
+	if (row->self.count[OLD])
+		wanted[INLINED] = distance_between(row->self.count) - wanted[OUTLINED];
 	else
 		take_from_any(finder, row, RENAMED, &wanted[OUTLINED]);
 	for (unsigned side = 0; side < SIDE_COUNT; side++)
@@ -170,7 +170,7 @@ static int largest_growth_first(const void *left, const void *right, void *rows)
 	uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
 	const struct diff_row *items = rows;
 
-	return COMPARE(distance_between(items[b].self), distance_between(items[a].self))
+	return COMPARE(distance_between(items[b].self.count), distance_between(items[a].self.count))
 		       ?: COMPARE(a, b);
 }
 

@@ -1,8 +1,8 @@
 #include "decoder/format/report/diff/side.h"
 
 #include "base/cleanup.h"
+#include "decoder/analysis/diff/names.h"
 #include "decoder/format/quality/empty_results.h"
-#include "decoder/format/report/diff/names.h"
 #include "decoder/format/report/json.h"
 
 static bool keep_report(struct diff_side *side, const struct profile *profile, struct error *err)
@@ -34,7 +34,8 @@ static bool decode_flat(struct diff_side *side, struct query *query, const struc
 static bool decode_trees(struct diff_side *side, struct query *query,
 			 const struct sort_order *order, struct writer *out, struct error *err)
 {
-	struct call_tree_options options = { *order, .keeps_all_functions = true };
+	struct call_tree_options options = { *order, .by_site = true, .keeps_all_functions = true,
+					     .recursion = RECURSION_MERGE_ALL };
 	AUTO(call_forest_deinit) struct call_forest forest;
 
 	if (!call_forest_init(&forest, query, &options, err) ||
@@ -43,8 +44,7 @@ static bool decode_trees(struct diff_side *side, struct query *query,
 	vector_for_each(tree, &forest.trees) {
 		struct event_costs *costs = vector_append(&side->events);
 
-		if (!costs ||
-		    !event_costs_init_tree(costs, tree, side->filter, &side->storage.arena))
+		if (!costs || !event_costs_init_tree(costs, tree, query, &side->storage.arena))
 			return error_no_memory(err);
 	}
 	return keep_report(side, &(struct profile){ *order, .quality = forest.quality }, err);
@@ -154,12 +154,12 @@ bool diff_side_init_saved(struct diff_side *side, const struct saved_file *file,
 }
 
 bool diff_side_init_decoded(struct diff_side *side, struct query *query,
-			    const struct filter *filter, const struct sort_order *order,
-			    enum diff_detail detail, struct writer *out, struct error *err)
+			    const struct sort_order *order, enum diff_detail detail,
+			    struct writer *out, struct error *err)
 {
 	static const struct filter applied_already;
 
-	*side = (struct diff_side){ .filter = filter };
+	*side = (struct diff_side){ .filter = query->filter };
 	if (!(detail ? decode_trees : decode_flat)(side, query, order, out, err) ||
 	    (detail == DETAIL_INLINING && !find_inlining(side, query, err)))
 		return false;

@@ -1,7 +1,7 @@
 /* One of the two things that `diff` compares: a saved report, or the report of a recording. */
 #pragma once
 
-#include "decoder/format/report/diff/costs.h"
+#include "decoder/format/report/diff/load.h"
 #include "decoder/format/report/saved/file.h"
 #include "decoder/format/writer.h"
 
@@ -21,15 +21,15 @@ struct diff_side {
 };
 
 /*
- * The report has the keys of `order`. A side outlives its file or its session, but not its filter.
+ * The report has the keys of `order`. A side outlives its file, but not its query or its filter.
  * Call diff_side_deinit() even after a failure.
  */
 bool diff_side_init_saved(struct diff_side *side, const struct saved_file *file,
 			  const struct filter *filter, const struct sort_order *order,
 			  struct writer *out, struct error *err);
 bool diff_side_init_decoded(struct diff_side *side, struct query *query,
-			    const struct filter *filter, const struct sort_order *order,
-			    enum diff_detail detail, struct writer *out, struct error *err);
+			    const struct sort_order *order, enum diff_detail detail,
+			    struct writer *out, struct error *err);
 void diff_side_deinit(struct diff_side *side);
 
 bool diff_side_keeps_binary(const struct diff_side *side, const struct json_object *binary);

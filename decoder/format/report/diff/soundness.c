@@ -1,7 +1,7 @@
 #include "decoder/format/report/diff/soundness.h"
 
 #include "base/cleanup.h"
-#include "decoder/format/report/diff/names.h"
+#include "decoder/analysis/diff/names.h"
 #include "decoder/format/spelling.h"
 
 bool comparison_check_gaps(struct comparison *comparison, const struct saved_report *report,

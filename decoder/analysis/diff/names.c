@@ -1,4 +1,4 @@
-#include "decoder/format/report/diff/names.h"
+#include "decoder/analysis/diff/names.h"
 
 #include <string.h>
 

@@ -1,14 +1,43 @@
-#include "decoder/format/report/diff/costs.h"
+#include "decoder/format/report/diff/load.h"
 
 #include "base/cleanup.h"
-#include "decoder/format/report/diff/names.h"
+#include "decoder/analysis/diff/names.h"
 #include "decoder/format/spelling.h"
 
 static bool add_node(struct event_costs *costs, struct cost_node node)
 {
 	costs->has_tree |= node.depth > 0;
-	costs->whole = add_saturating(costs->whole, node.self);
-	return vector_push(&costs->nodes, node);
+	return costs->nodes.count < NO_NODE && vector_push(&costs->nodes, node);
+}
+
+/* A saved tree has the samples of a node together with those of its callees. */
+static void finish(struct event_costs *costs, bool has_inclusive_samples)
+{
+	uint64_t samples = 0;
+
+	event_costs_link(costs);
+	vector_for_each(node, &costs->nodes)
+		if (has_inclusive_samples && node->parent != NO_NODE) {
+			uint64_t *callers = &costs->nodes.items[node->parent].samples;
+
+			*callers -= MIN(*callers, node->samples);
+		}
+	vector_for_each(node, &costs->nodes) {
+		costs->whole = add_saturating(costs->whole, node->self);
+		samples = add_saturating(samples, node->samples);
+	}
+	if (samples)
+		costs->period = (double)costs->whole / (double)samples;
+}
+
+static enum frame_link link_at(const struct json_object *row)
+{
+	const char *name = json_string_at(row, "link");
+
+	for (enum frame_link link = 0; name && link <= LINK_INTERRUPT; link++)
+		if (string_equal(name, frame_link_name(link)))
+			return link;
+	return LINK_CALL;
 }
 
 static int32_t id_at(const struct json_object *row, const char *key)
@@ -53,6 +82,7 @@ static bool add_function(struct event_costs *costs, struct cost_function functio
 	if (!function.comm || !function.dso || !reported ||
 	    !(function.symbol = stable_function_name(strings, function.dso, reported)))
 		return false;
+	function.is_part = !string_equal(function.symbol, reported);
 	function.is_selected |= filter_passes_dso(filter, function.dso) &&
 				(passes_name(filter, reported, strings) ||
 				 passes_name(filter, function.symbol, strings) ||
@@ -99,10 +129,14 @@ bool event_costs_init_saved(struct event_costs *costs, const struct saved_report
 						  json_string_at(row, "dso"),
 						  json_string_at(row, "build_id"),
 						  json_string_at(row, "symbol") };
-		struct cost_node node = { (uint32_t)costs->functions.count,
-					  report->is_tree ? (uint32_t)json_count_at(row, "depth")
-							  : 0,
-					  json_count_at(row, "self"), json_count_at(row, "calls") };
+		struct cost_node node = {
+			(uint32_t)costs->functions.count,
+			report->is_tree ? (uint32_t)json_count_at(row, "depth") : 0,
+			json_count_at(row, "self"),
+			json_count_at(row, "calls"),
+			json_count_at(row, "samples"),
+			.link = link_at(row)
+		};
 
 		if (!has_wanted_task(row, filter))
 			continue;
@@ -115,6 +149,7 @@ bool event_costs_init_saved(struct event_costs *costs, const struct saved_report
 			selected_count++;
 		}
 	}
+	finish(costs, report->is_tree);
 	costs->has_tree =
 		report->is_tree && !saved.selects_code && (costs->has_tree || costs->is_traced);
 	costs->has_callees = costs->has_tree;
@@ -153,6 +188,7 @@ static bool add_traced_function(struct event_costs *costs, const char *comm,
 		function ? image_name(function->image) : NULL,
 		*build_id ? build_id : NULL,
 		function ? function_name(function) : NULL,
+		function,
 		function && filter_passes_function(filter, function),
 	};
 
@@ -160,13 +196,17 @@ static bool add_traced_function(struct event_costs *costs, const char *comm,
 }
 
 bool event_costs_init_tree(struct event_costs *costs, const struct call_tree *tree,
-			   const struct filter *filter, struct arena *strings)
+			   struct query *query, struct arena *strings)
 {
 	AUTO(function_places_deinit) struct function_places places = { 0 };
 
 	*costs = (struct event_costs){ arena_strdup(strings, tree->name),
-				       tree->is_traced ? "instructions" : "events", tree->is_traced,
-				       .has_tree = tree->is_traced, .has_whole = true };
+				       tree->is_traced ? "instructions" : "events",
+				       tree->is_traced,
+				       query,
+				       tree->recorded,
+				       .has_tree = tree->is_traced,
+				       .has_whole = true };
 	vector_for_each(node, &tree->nodes) {
 		if (!node->depth)
 			continue;
@@ -176,19 +216,16 @@ bool event_costs_init_tree(struct event_costs *costs, const struct call_tree *tr
 
 		if (!place || (!*place && !add_traced_function(
 						  costs, tree->cpu_tasks.items[node->cpu_task].comm,
-						  node->function, filter, strings)))
+						  node->function, query->filter, strings)))
 			return false;
 		*place = *place ?: (uint32_t)costs->functions.count;
-		if (!add_node(costs, (struct cost_node){ *place - 1, node->depth - 1U,
-							 node->self.count, node->calls }))
+		if (!add_node(costs,
+			      (struct cost_node){ *place - 1, node->depth - 1U, node->self.count,
+						  node->calls, node->self.samples, node->site,
+						  node->link }))
 			return false;
 	}
+	finish(costs, false);
 	costs->has_callees = costs->has_tree;
 	return costs->name;
-}
-
-void event_costs_deinit(struct event_costs *costs)
-{
-	vector_deinit(&costs->functions);
-	vector_deinit(&costs->nodes);
 }

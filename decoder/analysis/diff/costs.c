@@ -1,0 +1,21 @@
+#include "decoder/analysis/diff/costs.h"
+
+void event_costs_link(struct event_costs *costs)
+{
+	struct cost_node *nodes = costs->nodes.items;
+	uint32_t open = NO_NODE, count = (uint32_t)costs->nodes.count;
+
+	for (uint32_t i = 0; i < count; open = i++) {
+		for (; open != NO_NODE && nodes[open].depth >= nodes[i].depth;
+		     open = nodes[open].parent)
+			nodes[open].end = i;
+		nodes[i].parent = open;
+		nodes[i].end = count;
+	}
+}
+
+void event_costs_deinit(struct event_costs *costs)
+{
+	vector_deinit(&costs->functions);
+	vector_deinit(&costs->nodes);
+}
