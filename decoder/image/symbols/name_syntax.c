@@ -139,8 +139,8 @@ struct implementation name_implementation(struct span part)
 /* What follows something that a person would not write, or `at`. */
 static const char *skip_noise(const char *at, const char *end)
 {
-	static const char *const defaults[] = { ", std::allocator<", ", std::char_traits<",
-						", std::default_delete<" };
+	static const char *const defaults[] = { "std::allocator<", "std::char_traits<",
+						"std::default_delete<" };
 	static const char *const namespaces[] = { "__cxx11::", "__1::" };
 
 	for (size_t i = 0; *at == '_' && i < ARRAY_SIZE(namespaces); i++)
@@ -152,7 +152,7 @@ static const char *skip_noise(const char *at, const char *end)
 	const char *next = at;
 
 	for (size_t i = 0; *next == ',' && i < ARRAY_SIZE(defaults);)
-		if (starts_with(next, defaults[i++])) {
+		if (starts_with(next + 1 + (next[1] == ' '), defaults[i++])) {
 			next = name_skip_item(strchr(next, '<'), end);
 			i = 0;
 		}
