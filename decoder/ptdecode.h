@@ -189,13 +189,15 @@ enum ptd_function_flag {
 
 /* An offset is a place in a binary's file, whichever process maps it where. */
 struct ptd_function {
-	const char *name;	  /* demangled, as in a report; never NULL */
+	const char *name;	  /* demangled, as `symbol` in JSON; never NULL */
 	const char *linkage_name; /* as in the symbol table; never NULL */
 	const char *dso;	  /* the recorded path of its binary, or NULL */
 	const char *build_id;	  /* of that, in hexadecimal, or NULL */
 	uint64_t start, end;	  /* offsets, of which `end` is excluded; 0 if it is inlined */
 	uint32_t flags;		  /* enum ptd_function_flag */
 	uint32_t reserved;
+	/* The name to show, such as "free" or "parse(int)", which "symbols" takes; never NULL. */
+	const char *label;
 };
 
 /*

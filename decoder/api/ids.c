@@ -1,6 +1,7 @@
 /* Hands out ids, and says what they stand for. */
 #include "base/cleanup.h"
 #include "decoder/api/api.h"
+#include "decoder/image/symbols/label.h"
 
 static const char *inlined_linkage_name(const struct source_frame *inlined)
 {
@@ -183,6 +184,8 @@ int ptd_function(ptd_recording *recording, uint32_t id, struct ptd_function *fun
 			.end = key->function->end,
 			.flags = key->is_uncertain ? PTD_FUNCTION_UNCERTAIN : 0,
 		};
+	found.label =
+		key->function ? function_label_when(key->function, key->is_uncertain) : found.name;
 	if (key->image) {
 		const char *build_id = image_origin(key->image)->build_id;
 

@@ -22,7 +22,7 @@ from builder.tracepoint import tracing_data
 
 TESTS = Path(__file__).resolve().parent.parent
 PARSERS = ("elf vmlinux jitdump perf-map kallsyms image-list tracing-data manifest instruction "
-           "option-value name split-dwarf").split()
+           "option-value name split-dwarf function-name").split()
 COMMAND_LINES, REPORT_LINES = 46, 8
 LARGEST_RECORDING = 8192
 SKYLAKE_SERVER = 85
@@ -46,6 +46,9 @@ TEXTS = {
     "option-value": [b"GenuineIntel-6-55-7", b"6/85/7", b"i100usg16e-o", b"0,4-7", b"10%/2",
                      b"1.5,2 3,", b"0%-10%,30%-40%", b"map<int, int>::at,cpu/event=1,umask=2/"],
     "name": ["Tstd::map<a<b>, 漢字>::operator<<(int)\x1b".encode()],
+    "function-name": [b"vector<*>::push*(const int &)\n_ZNSt6vectorIiSaIiEE9push_backERKi.isra.0",
+                      b"<Sq as T>::f#cc\n_ZN24_$LT$Sq$u20$as$u20$T$GT$1f17hcc9ab7f852148344E",
+                      b"(*S).f[int]\nnet/http.(*S).f[go.shape.int]"],
 }
 SAMPLED = """
     cpuid GenuineIntel,6,143,8

@@ -11,9 +11,11 @@
 #include "decoder/image/find/manifest.h"
 #include "decoder/image/jit/jit.h"
 #include "decoder/image/store.h"
+#include "decoder/image/symbols/label.h"
 #include "decoder/machine/machine.h"
 #include "decoder/query/image_list.h"
 #include "decoder/samples/filter.h"
+#include "decoder/samples/name_pattern.h"
 #include "decoder/samples/unwind/rules.h"
 #include "decoder/synth/itrace.h"
 #include "perfdata/tracing.h"
@@ -85,7 +87,7 @@ static void explore(struct image *image)
 		require(image_function_at(image, functions[i].start) == &functions[i]);
 		if (i >= MOST_FUNCTIONS)
 			continue;
-		require(function_name(&functions[i]));
+		require(function_name(&functions[i]) && function_label(&functions[i]));
 		ask_about(image, functions[i].start + (functions[i].end - functions[i].start) / 2);
 	}
 	image_find_function(image, "main");
@@ -250,7 +252,8 @@ static void as_option_value(struct bytes input)
 	itrace_parse(&(struct itrace){ 0 }, value, &err);
 	id_set_add_list(&filter.cpus, value, &err);
 	if (!strstr(value, "file://")) {
-		name_set_add_list(&filter.symbols, value, &err);
+		name_set_add_list(&filter.comms, value, &err);
+		name_set_add_functions(&filter.symbols, value, &err);
 		name_set_add_events(&filter.events, value, &err);
 	}
 	if (time_filter_add(&filter.time, value, &err))
@@ -273,10 +276,28 @@ static void as_name(struct bytes input)
 	}
 }
 
+/* A typed name, a line break and a symbol. */
+static void as_function_name(struct bytes input)
+{
+	AUTO(text_deinit) struct text copy = { 0 };
+	AUTO(arena_deinit) struct arena arena = { 0 };
+	const char *text = terminated(&copy, input), *symbol = strchrnul(text, '\n');
+	const char *typed = arena_strndup(&arena, text, (size_t)(symbol - text));
+	AUTO_FREE char *plain = symbol_demangle(symbol += !!*symbol);
+	struct name_pattern pattern;
+	struct name_parts name;
+	enum name_fit fit;
+
+	require(name_pattern_init(&pattern, typed, &arena) &&
+		name_parts_init(&name, plain ?: symbol, symbol, "", &arena) &&
+		name_pattern_fit(&pattern, &name, &arena, &fit));
+}
+
 /* make-seeds and the inputs in found/ depend on the order, so add to the end. */
 static void (*const parsers[16])(struct bytes input) = {
-	as_elf,		 as_vmlinux,  as_jitdump,     as_perf_map,     as_kallsyms, as_image_list,
-	as_tracing_data, as_manifest, as_instruction, as_option_value, as_name,	    as_split_dwarf,
+	as_elf,	       as_vmlinux,	as_jitdump,	  as_perf_map,	  as_kallsyms,
+	as_image_list, as_tracing_data, as_manifest,	  as_instruction, as_option_value,
+	as_name,       as_split_dwarf,	as_function_name,
 };
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -233,6 +233,7 @@ class SameAsTheProgram(Case):
         function = recording.look_up("function", item["function"])
         return item | {
             "symbol": function["name"],
+            "label": function["label"],
             "inlined": bool(function["flags"] & ptd.FUNCTION_INLINED),
             "dso": item["dso"] or function["dso"] or "[unknown]",
             "srcline": f"{item['file']}:{item['line']}" if item["file"] else "[unknown]",
@@ -246,7 +247,7 @@ class SameAsTheProgram(Case):
         printed = program("report", folder, json=True, **options)
         events = json.loads(printed.stdout)["events"]
         theirs = [{key: value for key, value in item.items()
-                   if key not in ("build_id", "offset", "linkage_name", "label", "entered")}
+                   if key not in ("build_id", "offset", "linkage_name", "entered")}
                   | {"event": event["name"]} for event in events for item in event[part]]
         self.assertEqual(len(ours), len(theirs))
         for our, their in zip(ours, theirs):

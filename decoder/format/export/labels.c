@@ -1,6 +1,7 @@
 #include "decoder/format/export/labels.h"
 
 #include "decoder/format/display.h"
+#include "decoder/image/symbols/label.h"
 
 void labels_deinit(struct labels *labels)
 {
@@ -34,10 +35,13 @@ static void add_function(struct labels *labels, const struct function *function)
 		text_add(&labels->scratch, *binary == '[' ? "" : "]");
 		return;
 	}
-	if (function->kind == FUNCTION_UNNAMED) {
-		add_name(labels, binary);
-		text_add_char(&labels->scratch, '+');
+	if (function->kind != FUNCTION_UNNAMED) {
+		add_name(labels, function_label(function));
+		return;
 	}
+	/* In a stack, its caller says more of it than its neighbour does. */
+	add_name(labels, binary);
+	text_add_char(&labels->scratch, '+');
 	add_name(labels, function_name(function));
 }
 
