@@ -231,8 +231,8 @@ bool filter_passes_image(const struct filter *filter, const struct image *image)
 bool filter_passes_function(const struct filter *filter, const struct function *function)
 {
 	return filter_passes_image(filter, function->image) &&
-	       (filter->matcher ? name_matcher_selects(filter->matcher, function)
-				: filter_passes_symbol(filter, function_linkage_name(function)));
+	       (name_set_is_empty(&filter->symbols) ||
+		name_matcher_selects(filter->matcher, function));
 }
 
 bool filter_passes_event(const struct filter *filter, const char *event)

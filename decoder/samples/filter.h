@@ -68,7 +68,7 @@ bool filter_passes_cpu(const struct filter *filter, int32_t cpu);
 bool filter_passes_dso(const struct filter *filter, const char *path);
 bool filter_passes_image(const struct filter *filter, const struct image *image);
 bool filter_passes_symbol(const struct filter *filter, const char *symbol);
-/* By its binary, and by its names as name_matcher.h has it. */
+/* For the filter of a query: by its binary, and by its names as name_matcher.h has it. */
 bool filter_passes_function(const struct filter *filter, const struct function *function);
 /* By its whole name or without its modifiers: "cycles:pp" is "cycles" too. */
 bool filter_passes_event(const struct filter *filter, const char *event);
