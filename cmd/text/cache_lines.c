@@ -55,6 +55,31 @@ static void shown_instructions_deinit(struct shown_instructions *shown)
 	vector_deinit(shown);
 }
 
+/*
+ * First the worst reader and writer of each offset, and then the worst of the rest. Otherwise the
+ * copies in one unrolled loop would hide those that they contend with.
+ */
+static bool choose(struct shown_instructions *shown, const struct contended_line *line,
+		   uint64_t top)
+{
+	for (int takes_first = 1; takes_first >= 0; takes_first--) {
+		uint64_t offsets[2] = { 0 };
+
+		vector_for_each(each, &line->instructions) {
+			uint64_t *seen = &offsets[each->counts.stores > 0];
+			uint64_t offset = BIT(each->uses->key.offset);
+			bool is_first = !(*seen & offset);
+
+			if (is_first == takes_first && shown->count < top &&
+			    !vector_push(shown, *each))
+				return false;
+			*seen |= offset;
+		}
+	}
+	vector_sort(shown, by_offset);
+	return true;
+}
+
 /* Each variable or region once, at the first offset at which it was used. */
 static void print_data(struct output *out, const struct shown_instructions *shown)
 {
@@ -107,15 +132,12 @@ static bool print_instructions(struct output *out, const struct contended_line *
 	uint64_t all = line_counts_samples(&line->counts), rest = all;
 	bool has_locked = false;
 
-	for (size_t i = 0; i < MIN(line->instructions.count, top); i++) {
-		const struct line_instruction *each = &line->instructions.items[i];
-
-		out->text.failed |= !vector_push(&shown, *each);
+	out->text.failed |= !choose(&shown, line, top);
+	vector_for_each(each, &shown) {
 		instruction_columns_note(columns, each->uses->key.ip, each->counts.inexact);
 		rest -= line_counts_samples(&each->counts);
 		has_locked |= each->counts.locked > 0;
 	}
-	vector_sort(&shown, by_offset);
 	print_data(out, &shown);
 	add_number_columns(&table, titles);
 	instruction_columns_add(columns, &table);

@@ -140,6 +140,14 @@ pebs() {
 		'[["0x401004","counters",72,[7,8],2],["0x401000","counters",72,[7],1]]' <json
 }
 
+@test "an unrolled loop does not hide the store that it contends with" {
+	pebs addr,data_src,cpu <<-EOF
+		sample data_src=$HITM_LOAD ip=0x401000 step=4 addr=0x402100 tid=7 cpu=0 times=20
+		sample data_src=$L1_STORE ip=0x401100 addr=0x402100 tid=8 cpu=1
+	EOF
+	[[ $(ptdecode mem) == *' 401100  second'*'in 11 more'* ]]
+}
+
 @test "an instruction that is not exact is counted and marked" {
 	pebs addr,data_src <<-EOF
 		sample data_src=$HITM_LOAD ip=0x401004 addr=0x402100 exact=0 times=3

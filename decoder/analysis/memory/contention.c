@@ -305,7 +305,8 @@ bool line_sum_by_function(const struct contended_line *line, struct line_uses *s
 		user.ip.offset = user.ip.image ? instruction_function(user.ip)->start : 0;
 		if (!(sum = line_uses_insert(sums, user)))
 			return false;
-		sum->data = use->value.data;
+		if (!line_counts_samples(&sum->counts))
+			sum->data = use->value.data;
 		line_counts_add(&sum->counts, &use->value.counts);
 	}
 	vector_sort(&sums->entries, by_offset_and_task);
