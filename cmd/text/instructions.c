@@ -7,14 +7,16 @@
 void instruction_columns_note(struct instruction_columns *columns, struct place place,
 			      bool is_inexact)
 {
-	bool has_line = instruction_names_of(columns->own, place).line;
+	enum { LONG_FILE = 14 };
+	const struct source_frame *line = instruction_names_of(columns->own, place).line;
 
-	columns->has_lines |= has_line;
+	columns->has_lines |= line != NULL;
+	columns->has_long_file |= line && strlen(basename(line->file)) >= LONG_FILE;
 	columns->has_inexact |= is_inexact;
 	if (!place.image)
 		return;
 	if (!image_status_is_lack(image_origin(place.image)->status))
-		columns->lacks_lines |= !has_line && image_kind(place.image) == IMAGE_ELF;
+		columns->lacks_lines |= !line && image_kind(place.image) == IMAGE_ELF;
 	else
 		columns->has_offsets |= place.offset != place.address;
 }
@@ -25,7 +27,10 @@ void instruction_columns_add(const struct instruction_columns *columns, struct t
 	if (!columns->omits_function)
 		table_add_column(table, report_key_columns[SORT_SYMBOL]);
 	if (columns->has_lines && !columns->omits_line)
-		table_add_column(table, report_key_columns[SORT_SRCLINE]);
+		table_add_column(table, (struct table_column){
+						"Line", .shortening = columns->has_long_file
+									      ? SHORTEN_PATH
+									      : SHORTEN_NEVER });
 }
 
 static void add_line(struct table *table, const struct source_frame *line)
@@ -55,14 +60,14 @@ void instruction_columns_fill_target(const struct instruction_columns *columns, 
 	const struct source_frame *from = instruction_names_of(columns->own, branch).line;
 	bool stays = function == instruction_function(branch);
 
-	if (stays && names.line && from && from->file == names.line->file)
+	if (stays && names.line && from && string_equal(from->file, names.line->file))
 		table_printf(table, "line %u", names.line->line);
 	else if (stays && names.line)
 		add_line(table, names.line);
 	else if (!stays && names.function && target.offset == function->entry)
-		table_add(table, function_name(function));
+		table_add(table, function_label(function));
 	else if (!stays && names.function)
-		table_printf(table, "%s+0x%" PRIx64, function_name(function),
+		table_printf(table, "%s+0x%" PRIx64, function_label(function),
 			     target.offset - function->entry);
 	else if (target.image != branch.image && target.offset != target.address)
 		table_printf(table, "%s:%" PRIx64, image_short_name(target.image), names.address);

@@ -9,8 +9,9 @@ struct instruction_columns {
 	const struct own_sources *own;
 	bool omits_function, omits_line; /* the table has them among its keys */
 	bool has_lines, has_inexact;
-	bool has_offsets; /* in place of addresses, for lack of a binary */
-	bool lacks_lines; /* in a binary that is at hand */
+	bool has_long_file; /* otherwise lines are never shortened: they matter most */
+	bool has_offsets;   /* in place of addresses, for lack of a binary */
+	bool lacks_lines;   /* in a binary that is at hand */
 };
 
 void instruction_columns_note(struct instruction_columns *columns, struct place place,

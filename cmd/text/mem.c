@@ -16,34 +16,30 @@ static const struct table_column key_columns[ACCESS_KEY_COUNT] = {
 };
 
 struct layout {
-	bool is_brief; /* of the latencies, it has only Waiting and Median */
+	bool is_brief; /* it has no percentile but the median, to leave room for lines */
 	bool has_hitm;
 	struct instruction_columns instructions;
 };
 
-/* Names need the room that percentiles would take. */
-static bool is_brief(const struct sort_order *order, const struct terminal *terminal)
-{
-	enum { WIDE = 120 };
-
-	return sort_order_has(order, SORT_IP) || sort_order_has(order, SORT_SRCLINE) ||
-	       (terminal->columns && terminal->columns < WIDE &&
-		(sort_order_has(order, SORT_SYMBOL) || sort_order_has(order, SORT_DATA) ||
-		 order->count > 2));
-}
-
 static void add_columns(struct table *table, const struct memory_profile *profile,
 			const struct layout *layout)
 {
-	static const char *const all[] = {
-		"Waiting", "Timed", "Median", "p90", "p99", "Max", NULL
+	const struct table_column median = { "Median", true, .drop_order = 3 };
+	const struct table_column all[] = {
+		{ "Timed", true, .drop_order = 1 }, median,
+		{ "p90", true, .drop_order = 1 },   { "p99", true, .drop_order = 2 },
+		{ "Max", true, .drop_order = 1 },
 	};
-	static const char *const brief[] = { "Waiting", "Median", NULL };
 
 	table_add_column(table, (struct table_column){ "Samples", true });
 	table_add_column(table, (struct table_column){ "Share", true, .style = STYLE_BOLD });
-	if (profile->total.latency.count)
-		add_number_columns(table, layout->is_brief ? brief : all);
+	if (profile->total.latency.count) {
+		table_add_column(table, (struct table_column){ "Waiting", true });
+		if (layout->is_brief)
+			table_add_column(table, median);
+		for (size_t i = 0; !layout->is_brief && i < ARRAY_SIZE(all); i++)
+			table_add_column(table, all[i]);
+	}
 	if (layout->has_hitm)
 		table_add_column(table, (struct table_column){ "HITM", true });
 	for (unsigned i = 0; i < profile->order.count; i++) {
@@ -179,7 +175,8 @@ void mem_print_text(struct output *out, const struct memory_profile *profile,
 		    const struct format_options *format)
 {
 	const struct sort_order *order = &profile->order;
-	struct layout layout = { is_brief(order, &out->terminal),
+	struct layout layout = { sort_order_has(order, SORT_IP) ||
+					 sort_order_has(order, SORT_SRCLINE),
 				 .instructions = { &profile->quality.query->filter->own,
 						   sort_order_has(order, SORT_SYMBOL),
 						   sort_order_has(order, SORT_SRCLINE) } };

@@ -1,27 +1,31 @@
 #include "decoder/analysis/profile/instruction.h"
 
 #include "decoder/analysis/code/annotation.h"
+#include "decoder/image/dwarf/inlined.h"
 
 struct instruction_names instruction_names_of(const struct own_sources *own, struct place place)
 {
 	if (!place.image)
 		return (struct instruction_names){ place.address };
 
-	const struct function *function = instruction_function(place);
 	struct source_location source = image_source_at(place.image, place.offset);
-	struct instruction_names names = { shown_address(place.image, place.offset) };
-	size_t level = 0;
+	const struct source_frame *line = source.count ? source.frames : NULL;
+	const struct inlined_call *call =
+		line ? image_inlined_call_at(place.image, place.offset) : NULL;
 
 	/* An atomic operation's innermost line is in the standard library, and tells little. */
-	while (level < source.count && !source_is_own(own, place.image, source.frames[level].file))
-		level++;
-	if (level == source.count)
-		level = 0;
-	if (function->kind == FUNCTION_SYMBOL || function->kind == FUNCTION_PLT)
-		names.function = function_name(function);
-	if (level + 1 < source.count && source.frames[level].function)
-		names.function = source.frames[level].function;
-	if (source.count && source.frames[level].file && source.frames[level].line)
-		names.line = &source.frames[level];
-	return names;
+	for (const struct inlined_call *inner = call;
+	     inner && !source_is_own(own, place.image, line->file); inner = inner->caller) {
+		if (source_is_own(own, place.image, inner->site.file)) {
+			line = &inner->site;
+			call = inner->caller;
+		}
+	}
+
+	const struct function *function = call ? call->function : instruction_function(place);
+	bool has_name = function->kind != FUNCTION_UNKNOWN && function->kind != FUNCTION_UNNAMED;
+
+	return (struct instruction_names){ shown_address(place.image, place.offset),
+					   has_name ? function_label(function) : NULL,
+					   line && line->file && line->line ? line : NULL };
 }

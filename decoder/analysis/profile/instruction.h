@@ -4,7 +4,7 @@
 #include "base/map.h"
 #include "decoder/image/dwarf/own_sources.h"
 #include "decoder/image/dwarf/source.h"
-#include "decoder/image/symbols/function.h"
+#include "decoder/image/symbols/label.h"
 #include "decoder/samples/sample.h"
 
 static inline uint64_t instruction_hash(struct place place)
