@@ -41,7 +41,7 @@ static void add_hidden(struct text *text, const struct diff_event *event, size_t
 		text_printf(text, "%s more row%s changed%s\n", human_count(changed).text,
 			    human_plural(changed), cure);
 	if (noisy)
-		text_printf(text, "%s row%s only by noise%s\n", human_count(noisy).text,
+		text_printf(text, "%s row%s within the noise%s\n", human_count(noisy).text,
 			    noisy == 1 ? " differs" : "s differ", cure);
 }
 
@@ -105,7 +105,9 @@ static void print_table(struct output *out, const struct sort_order *order,
 	bool has_marks = has_gate || shown > event->changed_rows;
 
 	for (size_t i = 0; i < ARRAY_SIZE(titles); i++)
-		table_add_column(&table, (struct table_column){ titles[i], true });
+		table_add_column(&table,
+				 (struct table_column){ titles[i], true,
+							.drop_order = i < SIDE_COUNT ? 2 : 0 });
 	if (has_marks)
 		table_add_column(&table, (struct table_column){ has_gate ? "Gate" : "" });
 	for (unsigned i = 0; i < order->count; i++)
@@ -125,7 +127,7 @@ static void print_table(struct output *out, const struct sort_order *order,
 					 row->verdict == GATE_FAILS ? STYLE_RED : STYLE_PLAIN);
 		}
 		for (unsigned key = 0; key < order->count; key++)
-			table_add(&table, diff_key_part(&row->key, order->keys[key]));
+			table_add(&table, diff_row_label(row, order->keys[key]));
 	}
 	table_print(&table, out);
 }
@@ -223,7 +225,7 @@ static void add_markdown_table(struct text *text, const struct sort_order *order
 						       : " noise");
 		for (unsigned key = 0; key < order->count; key++) {
 			text_add_char(text, ' ');
-			markdown_add_code(text, diff_key_part(&row->key, order->keys[key]), true);
+			markdown_add_code(text, diff_row_label(row, order->keys[key]), true);
 			text_add(text, " |");
 		}
 	}

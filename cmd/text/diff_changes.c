@@ -1,4 +1,6 @@
 /* Where the growth of a comparison enters: in sentences, and as a tree. */
+#include <math.h>
+
 #include "base/cleanup.h"
 #include "cmd/text/columns.h"
 #include "cmd/text/diff.h"
@@ -20,61 +22,85 @@ static bool is_shown(const struct changes *changes, const struct change *change,
 	return rank < (top ?: CHANGES_BY_DEFAULT);
 }
 
+/* As many as fit, but not what calls main, which is the same in every program. */
 static void add_callers(struct text *text, const struct call_paths *paths,
-			const struct change *change)
+			const struct change *change, size_t width)
 {
-	const struct call_path *nodes = paths->nodes.items;
-	uint32_t at = nodes[change->path].parent;
+	const struct call_path *path = &paths->nodes.items[change->path];
 
-	/* What calls main is the same in every program. */
-	for (unsigned count = 0; at != ROOT_PATH && count < CALLERS_SHOWN;
-	     count++, at = nodes[at].parent) {
-		if (*nodes[at].name == '_' || string_equal(nodes[change->path].name, "main"))
+	for (unsigned count = 0; count < CALLERS_SHOWN && path->parent != ROOT_PATH &&
+				 !string_equal(path->name, "main");
+	     count++) {
+		path = &paths->nodes.items[path->parent];
+		if (*path->name == '[' ||
+		    text->length + strlen("; under ") + strlen(path->name) > width)
 			return;
-		text_add(text, count ? " < " : "; from ");
-		text_add(text, nodes[at].name);
-		if (string_equal(nodes[at].name, "main"))
-			return;
+		text_printf(text, "%s%s", count ? " < " : "; under ", path->name);
 	}
+}
+
+/* Adds what `line` holds, and empties it. */
+static void add_line(struct table *table, const char *amount, enum style amount_style,
+		     struct text *line, enum style style)
+{
+	table_add(table, amount);
+	table_style_last(table, amount_style);
+	table_add(table, text_string(line));
+	table_style_last(table, style);
+	text_clear(line);
+}
+
+static void add_change(struct table *table, const struct diff_event *event,
+		       const struct change *change, size_t width)
+{
+	AUTO(text_deinit) struct text line = { 0 };
+	struct human amount = diff_growth(event, change->amount);
+	enum style colour = change->amount > 0 ? STYLE_RED : STYLE_GREEN;
+
+	if (change_is_move(change)) {
+		text_add(&line, "no change: ");
+		change_add_subject(&line, change, width - line.length);
+		add_line(table, fabs(change->amount) > 0 ? amount.text : NULL, STYLE_DIM, &line,
+			 STYLE_DIM);
+		table->strings.failed |= line.failed;
+		return;
+	}
+	change_add_sentence(&line, change);
+	if (display_width(text_string(&line)) > width) {
+		text_clear(&line);
+		change_add_subject(&line, change, width - 1);
+		text_add(&line, change->line ? "," : "");
+		if (change->line) {
+			add_line(table, amount.text, colour, &line, STYLE_BOLD);
+			amount.text[0] = '\0';
+			text_add(&line, "  ");
+			change_add_place(&line, change);
+		}
+	}
+	add_line(table, amount.text, colour, &line, STYLE_BOLD);
+	text_add(&line, "  ");
+	change_add_figures(&line, event, change);
+	add_callers(&line, &event->paths, change, width);
+	add_line(table, NULL, STYLE_PLAIN, &line, STYLE_PLAIN);
+	table->strings.failed |= line.failed;
 }
 
 void diff_print_changes(struct output *out, const struct diff_event *event, uint64_t top)
 {
-	const struct changes *changes = &event->changes;
+	enum { LEAST_WIDTH = 40 };
 	AUTO(table_deinit) struct table table = { 0 };
-	AUTO(text_deinit) struct text line = { 0 };
-	size_t hidden = 0, indent = 0, columns = out->terminal.columns;
+	size_t hidden = 0, indent = 0, columns = out->terminal.columns ?: SIZE_MAX;
 
-	vector_for_each(change, changes)
+	vector_for_each(change, &event->changes)
 		indent = MAX(indent, strlen(diff_growth(event, change->amount).text) + 2);
 	table_add_column(&table, (struct table_column){ .align_right = true });
 	table_add_column(&table, (struct table_column){ .shortening = SHORTEN_END });
-	vector_for_each(change, changes) {
-		if (!is_shown(changes, change, top)) {
+	vector_for_each(change, &event->changes)
+		if (is_shown(&event->changes, change, top))
+			add_change(&table, event, change,
+				   MAX(columns, indent + LEAST_WIDTH) - indent);
+		else
 			hidden++;
-			continue;
-		}
-		table_add(&table, diff_growth(event, change->amount).text);
-		table_style_last(&table, change_is_move(change) ? STYLE_DIM
-					 : change->amount > 0	? STYLE_RED
-								: STYLE_GREEN);
-		text_clear(&line);
-		text_add(&line, change_is_move(change) ? "no change: " : "");
-		change_add_sentence(&line, change,
-				    columns > indent + line.length ? columns - indent - line.length
-								   : 0);
-		table_add(&table, text_string(&line));
-		table_style_last(&table, change_is_move(change) ? STYLE_DIM : STYLE_BOLD);
-		if (change_is_move(change))
-			continue;
-		text_clear(&line);
-		text_add(&line, "  ");
-		change_add_figures(&line, event, change);
-		add_callers(&line, &event->paths, change);
-		table_add(&table, NULL);
-		table_add(&table, text_string(&line));
-	}
-	out->text.failed |= line.failed;
 	table_print(&table, out);
 	if (hidden)
 		print_footnote(out, "%s more%s", human_count(hidden).text,
@@ -89,7 +115,7 @@ void diff_add_markdown_changes(struct text *text, const struct diff_event *event
 		if (!is_shown(&event->changes, change, top))
 			continue;
 		text_clear(&sentence);
-		change_add_sentence(&sentence, change, 0);
+		change_add_sentence(&sentence, change);
 		if (change_is_move(change))
 			text_add(text, "- no change: ");
 		else

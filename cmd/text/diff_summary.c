@@ -30,9 +30,9 @@ void diff_summary_add(struct diff_summary *summary, const char *name,
 	if (diff_rules_have_gate(comparison->rules))
 		text_printf(&result, "%-8s", labels[verdict]);
 	if (event->changes.count)
-		change_add_sentence(&result, event->changes.items, 0);
+		change_add_sentence(&result, event->changes.items);
 	else if (!noise_is_exceeded(&event->noise, &event->total) && !event->changed_rows)
-		text_add(&result, distance_between(total) ? "only noise" : "no change");
+		text_add(&result, distance_between(total) ? "within noise" : "no change");
 	while (result.length && result.data[result.length - 1] == ' ')
 		result.length--;
 	begin_row(summary, name);

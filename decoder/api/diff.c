@@ -29,7 +29,7 @@ static bool give_changes(struct question *question, const struct diff_event *eve
 
 	vector_for_each(change, &event->changes) {
 		text_clear(&sentence);
-		change_add_sentence(&sentence, change, 0);
+		change_add_sentence(&sentence, change);
 
 		struct ptd_change item = {
 			arena_strdup(&question->parts, text_string(&sentence)),

@@ -11,7 +11,8 @@ enum { OLD, NEW, SIDE_COUNT };
 /* What is not known is "[unknown]", but a build-id is then NULL. */
 struct cost_function {
 	const char *comm, *dso, *build_id;
-	const char *symbol;	     /* a stable one */
+	const char *symbol; /* a stable one */
+	const char *label;  /* for people, and stable too; NULL if a saved report has none */
 	const struct function *code; /* NULL unless it is of a recording's call tree */
 	bool is_selected;	     /* by --dsos and --symbols */
 	bool is_uncertain;	     /* it was reported with UNCERTAIN_MARK, which `symbol` lacks */
@@ -52,6 +53,25 @@ struct event_costs {
 /* Sets `parent` and `end` of all nodes, by their depths. */
 void event_costs_link(struct event_costs *costs);
 void event_costs_deinit(struct event_costs *costs);
+
+/* What is shown for all the functions that share a symbol: their label, if they agree on one. */
+struct shared_label {
+	const char *label;
+	bool is_disputed;
+};
+
+static inline void shared_label_add(struct shared_label *shared,
+				    const struct cost_function *function)
+{
+	shared->is_disputed |=
+		shared->label && function->label && !string_equal(shared->label, function->label);
+	shared->label = function->label ?: shared->label;
+}
+
+static inline const char *shared_label_or(const struct shared_label *shared, const char *symbol)
+{
+	return shared->label && !shared->is_disputed ? shared->label : symbol;
+}
 
 /* About how many samples a cost stands for. */
 static inline uint64_t event_costs_samples_in(const struct event_costs *costs, uint64_t cost)

@@ -1,15 +1,11 @@
-/*
- * Where a path leaves the program's own code for the kernel, or for a library of the system or the
- * language. DWARF says whose a function is; without it, the names of the function and its binary
- * do.
- */
+/* Where a path leaves the program's own code for the kernel, or for a library that is another's. */
 #pragma once
 
 #include "decoder/analysis/diff/paths.h"
+#include "decoder/image/dwarf/own_functions.h"
 
 struct path_owner {
 	bool is_known, is_own;
-	bool is_under_lines; /* it or a caller is own code with source lines */
 	uint32_t entry;
 };
 
@@ -17,6 +13,7 @@ struct path_owner {
 struct libraries {
 	const struct call_paths *paths;
 	bool has_selection; /* what is selected counts as the program's own */
+	struct own_functions own;
 	VECTOR(struct path_owner) owners;
 };
 

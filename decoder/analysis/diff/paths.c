@@ -8,6 +8,7 @@
 
 struct name_facts {
 	bool runs[SIDE_COUNT];
+	struct shared_label label;
 	uint32_t callee, level; /* its place among the callees, while `level` is the merger's */
 };
 
@@ -93,9 +94,11 @@ static bool number_names(struct merger *merger)
 				return false;
 	for (unsigned side = 0; side < SIDE_COUNT; side++)
 		vector_for_each(function, &merger->paths->costs[side]->functions) {
-			struct name_facts *facts =
-				note_name(&merger->names, name_in_path(merger, function), side);
+			const char *name = name_in_path(merger, function);
+			struct name_facts *facts = note_name(&merger->names, name, side);
 
+			if (facts && name == function->symbol)
+				shared_label_add(&facts->label, function);
 			if (!facts ||
 			    !vector_push(
 				    &merger->name_of[side],
@@ -111,6 +114,13 @@ static struct name_table_entry *name_of(const struct merger *merger, unsigned si
 	uint32_t function = merger->paths->costs[side]->nodes.items[node].function;
 
 	return &merger->names.entries.items[merger->name_of[side].items[function]];
+}
+
+static const char *label_of(const struct merger *merger, const struct callee *callee)
+{
+	const struct name_table_entry *name = &merger->names.entries.items[callee->name];
+
+	return shared_label_or(&name->value.label, name->key);
 }
 
 /* A fault is an interrupt too, but one that the code has caused. */
@@ -173,9 +183,13 @@ static bool add_to_callees(struct merger *merger, unsigned side, uint32_t at)
 	}
 
 	struct callee *callee = find_callee(merger, name);
+	uint32_t *link = &callee->first[side];
 
-	facts->next = callee->first[side];
-	callee->first[side] = at;
+	/* The costliest stays first, and stands for them all. */
+	if (*link != NO_NODE && merger->facts[side].items[*link].total >= facts->total)
+		link = &merger->facts[side].items[*link].next;
+	facts->next = *link;
+	*link = at;
 	callee->self[side] += facts->is_counted ? node->self : 0;
 	callee->samples[side] += facts->is_counted ? node->samples : 0;
 	callee->total[side] += facts->total;
@@ -296,7 +310,7 @@ static bool is_inlined_by_other(struct merger *merger, const struct call_path *p
 
 static bool add_move(struct merger *merger, struct path_move move, const struct callee *callee)
 {
-	move.name = merger->names.entries.items[callee->name].key;
+	move.name = label_of(merger, callee);
 	memcpy(move.self.count, callee->self, sizeof(callee->self));
 	memcpy(move.self.samples, callee->samples, sizeof(callee->samples));
 	return vector_push(&merger->paths->moves, move);
@@ -365,9 +379,8 @@ static bool undo_renaming(struct merger *merger, uint32_t index, size_t first)
 		best->total[OLD] = old->total[OLD];
 		best->calls[OLD] = old->calls[OLD];
 		if (!add_move(merger,
-			      (struct path_move){
-				      PATH_RENAMED, index,
-				      .old_name = name_of(merger, OLD, old->first[OLD])->key },
+			      (struct path_move){ PATH_RENAMED, index,
+						  .old_name = label_of(merger, old) },
 			      best))
 			return false;
 		*old = empty_callee(old->name);
@@ -416,7 +429,7 @@ static bool add_path(struct merger *merger, uint32_t parent, struct callee calle
 	uint32_t index = (uint32_t)paths->nodes.count;
 	size_t first = merger->callees.count;
 	struct call_path path = {
-		merger->names.entries.items[callee.name].key,
+		label_of(merger, &callee),
 		{ callee_function(merger, &callee, OLD), callee_function(merger, &callee, NEW) },
 		parent,
 		.depth = paths->nodes.items[parent].depth + 1,

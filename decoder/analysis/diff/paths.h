@@ -16,13 +16,10 @@
 #include "base/arena.h"
 #include "decoder/analysis/diff/costs.h"
 
-/* For the functions of a binary that have offsets for names, which a rebuild changes. */
-#define UNNAMED_FUNCTIONS "[unnamed functions]"
-
 enum { ROOT_PATH = 0 };
 
 struct call_path {
-	const char *name; /* the new one; "" in the root. Equal names are the same pointer. */
+	const char *name; /* the new label; "" in the root. One function has one pointer. */
 	const struct cost_function *function[SIDE_COUNT]; /* NULL if that side lacks the path */
 	uint32_t parent, end, depth;			  /* as in a call_node */
 	struct cost_pair self, total;

@@ -18,10 +18,9 @@ static const char *file_of(const struct function *function)
 	return location.count ? location.frames[location.count - 1].file : NULL;
 }
 
-static bool has_reserved_name(const struct function *function)
+bool name_is_reserved(const char *name)
 {
 	static const char *const prefixes[] = { "_", "std::", "core::", "alloc::", "hashbrown::" };
-	const char *name = function_name(function);
 
 	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++)
 		if (starts_with(name + (*name == '<'), prefixes[i]))
@@ -39,7 +38,7 @@ static bool is_own(const struct own_sources *sources, const struct function *fun
 	if (file && *file)
 		return source_is_own(sources, function->image, file);
 	if (sources->folders.count || !image_may_be_own(function->image) ||
-	    has_reserved_name(function))
+	    name_is_reserved(function_name(function)))
 		return false;
 
 	/* In a program that has debug information, what has none is from a static library. */

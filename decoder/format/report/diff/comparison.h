@@ -8,6 +8,8 @@
 #include "decoder/format/report/diff/gates.h"
 #include "decoder/format/report/diff/side.h"
 
+/* The row for the functions of a binary that have offsets for names, which a rebuild changes. */
+#define UNNAMED_FUNCTIONS "[unnamed functions]"
 #define SAVE_A_TREE "save a baseline with 'ptdecode report --tree --json'"
 
 enum { DEFAULT_NOISE_PERCENT = 20 };
@@ -41,6 +43,7 @@ struct diff_key {
 
 struct diff_row {
 	struct diff_key key;
+	struct shared_label label;
 	struct cost_pair self;
 	uint64_t calls[SIDE_COUNT];
 	uint64_t moved;	   /* how much of its growth came from other rows: see moves.h */
@@ -119,6 +122,14 @@ enum verdict_of_gate comparison_verdict(const struct comparison *comparison);
 static inline const char *diff_key_part(const struct diff_key *key, enum sort_key part)
 {
 	return part == SORT_COMM ? key->comm : part == SORT_DSO ? key->dso : key->symbol;
+}
+
+/* The same for people. */
+static inline const char *diff_row_label(const struct diff_row *row, enum sort_key part)
+{
+	return part == SORT_SYMBOL && !row->is_uncertain
+		       ? shared_label_or(&row->label, row->key.symbol)
+		       : diff_key_part(&row->key, part);
 }
 
 /* Not finite if there was nothing before. */

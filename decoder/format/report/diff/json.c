@@ -66,7 +66,7 @@ static void print_change(struct json *json, const struct diff_event *event,
 {
 	AUTO(text_deinit) struct text sentence = { 0 };
 
-	change_add_sentence(&sentence, change, 0);
+	change_add_sentence(&sentence, change);
 	json_begin_object(json, NULL);
 	json_string(json, "kind", change_kind_name(change->kind));
 	json_string(json, "text", text_string(&sentence));
@@ -111,7 +111,7 @@ static void print_nodes(struct writer *out, struct json *json, const struct diff
 		json_begin_object(json, NULL);
 		json_unsigned(json, "depth", path->depth - 1);
 		json_string(json, "dso", call_path_function(path)->dso);
-		json_string(json, "symbol", path->name);
+		json_string(json, "name", path->name);
 		print_cost(json, event, &path->total);
 		print_pair(json, "old_self", "new_self", path->self.count);
 		if (event->is_traced)

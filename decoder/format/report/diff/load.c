@@ -3,6 +3,8 @@
 #include "base/cleanup.h"
 #include "decoder/analysis/diff/names.h"
 #include "decoder/format/spelling.h"
+#include "decoder/image/symbols/label.h"
+#include "decoder/samples/name_matcher.h"
 
 static bool add_node(struct event_costs *costs, struct cost_node node)
 {
@@ -55,26 +57,48 @@ static bool has_wanted_task(const struct json_object *row, const struct filter *
 				  json_string_at(row, "comm"));
 }
 
-/* A name may be given with or without a version, such as "@GLIBC_2.34". */
-static bool passes_name(const struct filter *filter, const char *name, struct arena *strings)
+static struct reported_function function_at(const struct json_object *row)
 {
-	const char *version = name && !strstr(name, "@plt") ? strchr(name, '@') : NULL;
+	return (struct reported_function){ json_string_at(row, "symbol") ?: "[unknown]",
+					   json_string_at(row, "linkage_name"),
+					   json_string_at(row, "label") };
+}
 
-	return filter_passes_symbol(filter, name) ||
-	       (version && filter_passes_symbol(
-				   filter, arena_strndup(strings, name, (size_t)(version - name))));
+static void matcher_destroy(struct name_matcher **matcher)
+{
+	name_matcher_destroy(*matcher);
+}
+
+/* It stays NULL if the filter names no functions. False if memory ran out. */
+static bool learn_names(struct name_matcher **matcher, const struct json_object *rows,
+			const struct filter *filter)
+{
+	if (name_set_is_empty(&filter->symbols))
+		return true;
+	if (!(*matcher = name_matcher_create(&filter->symbols, (struct searched_binaries){ 0 })))
+		return false;
+	json_for_each(row, rows)
+		if (!name_matcher_learn(*matcher, function_at(row)))
+			return false;
+	return true;
+}
+
+/* NULL if memory ran out. */
+static const char *without_mark(struct arena *strings, const char *name)
+{
+	const char *mark = strstr(name, UNCERTAIN_MARK);
+
+	return arena_strndup(strings, name, mark ? (size_t)(mark - name) : strlen(name));
 }
 
 /* Takes the function as it is reported, with NULL for what is not known. It copies the names. */
 static bool add_function(struct event_costs *costs, struct cost_function function,
-			 const char *linkage_name, const struct filter *filter,
-			 struct arena *strings)
+			 const struct filter *filter, struct arena *strings)
 {
-	const char *symbol = function.symbol ?: "[unknown]", *mark = strstr(symbol, UNCERTAIN_MARK);
-	const char *reported =
-		arena_strndup(strings, symbol, mark ? (size_t)(mark - symbol) : strlen(symbol));
+	const char *symbol = function.symbol ?: "[unknown]",
+		   *reported = without_mark(strings, symbol);
 
-	function.is_uncertain = mark;
+	function.is_uncertain = strstr(symbol, UNCERTAIN_MARK);
 	function.comm = arena_strdup(strings, function.comm ?: "[unknown]");
 	function.dso = arena_strdup(strings, function.dso ?: "[unknown]");
 	if (function.build_id && !(function.build_id = arena_strdup(strings, function.build_id)))
@@ -82,11 +106,14 @@ static bool add_function(struct event_costs *costs, struct cost_function functio
 	if (!function.comm || !function.dso || !reported ||
 	    !(function.symbol = stable_function_name(strings, function.dso, reported)))
 		return false;
+	if (function.label &&
+	    (!(function.label = without_mark(strings, function.label)) ||
+	     !(function.label = stable_function_name(strings, function.dso, function.label))))
+		return false;
 	function.is_part = !string_equal(function.symbol, reported);
-	function.is_selected |= filter_passes_dso(filter, function.dso) &&
-				(passes_name(filter, reported, strings) ||
-				 passes_name(filter, function.symbol, strings) ||
-				 passes_name(filter, linkage_name, strings));
+	function.is_selected =
+		filter_passes_dso(filter, function.dso) &&
+		(function.is_selected || filter_passes_symbol(filter, function.symbol));
 	return vector_push(&costs->functions, function);
 }
 
@@ -120,15 +147,20 @@ bool event_costs_init_saved(struct event_costs *costs, const struct saved_report
 	struct spelled_filter saved =
 		filter_read_spelling(json_string_at(report->root, "filters") ?: "");
 	const struct json_object *selected = NULL;
+	const struct json_object *rows = saved_event_rows(report, event);
+	AUTO(matcher_destroy) struct name_matcher *matcher = NULL;
 	size_t selected_count = 0;
 
 	*costs = (struct event_costs){ json_string_at(event, "name"), json_string_at(event, "unit"),
 				       saved_event_is_traced(event), .has_whole = true };
-	json_for_each(row, saved_event_rows(report, event)) {
+	if (!learn_names(&matcher, rows, filter))
+		return false;
+	json_for_each(row, rows) {
 		struct cost_function function = { json_string_at(row, "comm"),
 						  json_string_at(row, "dso"),
 						  json_string_at(row, "build_id"),
-						  json_string_at(row, "symbol") };
+						  json_string_at(row, "symbol"),
+						  json_string_at(row, "label") };
 		struct cost_node node = {
 			(uint32_t)costs->functions.count,
 			report->is_tree ? (uint32_t)json_count_at(row, "depth") : 0,
@@ -140,9 +172,9 @@ bool event_costs_init_saved(struct event_costs *costs, const struct saved_report
 
 		if (!has_wanted_task(row, filter))
 			continue;
-		if (!add_function(costs, function, json_string_at(row, "linkage_name"), filter,
-				  strings) ||
-		    !add_node(costs, node))
+		if ((matcher && !name_matcher_selects_reported(matcher, function_at(row),
+							       &function.is_selected)) ||
+		    !add_function(costs, function, filter, strings) || !add_node(costs, node))
 			return false;
 		if (vector_last(&costs->functions)->is_selected) {
 			selected = row;
@@ -188,11 +220,12 @@ static bool add_traced_function(struct event_costs *costs, const char *comm,
 		function ? image_name(function->image) : NULL,
 		*build_id ? build_id : NULL,
 		function ? function_name(function) : NULL,
+		function ? function_label(function) : NULL,
 		function,
 		function && filter_passes_function(filter, function),
 	};
 
-	return add_function(costs, reported, NULL, filter, strings);
+	return add_function(costs, reported, filter, strings);
 }
 
 bool event_costs_init_tree(struct event_costs *costs, const struct call_tree *tree,

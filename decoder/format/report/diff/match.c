@@ -101,6 +101,8 @@ static bool find_row(struct matcher *matcher, const struct cost_function *functi
 		*position = (uint32_t)event->rows.count;
 	*row = *position - 1;
 	event->rows.items[*row].is_uncertain |= function->is_uncertain && *key.symbol;
+	if (key.symbol == function->symbol)
+		shared_label_add(&event->rows.items[*row].label, function);
 	return true;
 }
 

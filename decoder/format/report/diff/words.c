@@ -66,7 +66,7 @@ static void add_name(struct text *text, const char *name, size_t width)
 	text->failed |= harmless.failed;
 }
 
-static void add_sentence(struct text *text, const struct change *change, size_t name_width)
+static void add_subject(struct text *text, const struct change *change, size_t name_width)
 {
 	const char *words =
 		*change->function ? kinds[change->kind].sentence : kinds[change->kind].outermost;
@@ -87,25 +87,35 @@ static void add_sentence(struct text *text, const struct change *change, size_t 
 			text_add_char(text, *words);
 		}
 	}
-	if (!change->line)
-		return;
-	text_add(text, change->is_old_line ? ", at the old " : ", at ");
-	add_name(text, basename(change->line->file), name_width);
-	text_printf(text, ":%u", change->line->line);
 }
 
-void change_add_sentence(struct text *text, const struct change *change, size_t width)
+void change_add_subject(struct text *text, const struct change *change, size_t width)
 {
-	enum { NARROWEST_NAME = 24 };
+	enum { NARROWEST_NAME = 16, WIDEST_NAME = 256 };
 	size_t start = text->length;
 
-	for (size_t name_width = width;; name_width = MIN(name_width, 256) - 2) {
-		add_sentence(text, change, name_width);
+	for (size_t name_width = width;; name_width = MIN(name_width, WIDEST_NAME) - 1) {
+		add_subject(text, change, name_width);
 		if (name_width <= NARROWEST_NAME || text->failed ||
 		    display_width(text_string(text) + start) <= width)
 			return;
 		text->length = start;
 	}
+}
+
+void change_add_place(struct text *text, const struct change *change)
+{
+	text_printf(text, "at %s%s:%u", change->is_old_line ? "the old " : "",
+		    basename(change->line->file), change->line->line);
+}
+
+void change_add_sentence(struct text *text, const struct change *change)
+{
+	add_subject(text, change, 0);
+	if (!change->line)
+		return;
+	text_add(text, ", ");
+	change_add_place(text, change);
 }
 
 static struct human per_call(const struct change *change, unsigned side)

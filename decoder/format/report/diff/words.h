@@ -13,11 +13,11 @@ struct human diff_percent(double before, double after);
 
 /* The name in JSON, such as "new_call". */
 const char *change_kind_name(enum change_kind kind);
-/*
- * "backend now calls snprintf, at s.cc:19". With a `width`, names are made harmless, and shortened
- * for it to fit.
- */
-void change_add_sentence(struct text *text, const struct change *change, size_t width);
+/* "backend now calls snprintf, at s.cc:19" */
+void change_add_sentence(struct text *text, const struct change *change);
+/* Its two parts. In the first, names are made harmless, and shortened for it to fit. */
+void change_add_subject(struct text *text, const struct change *change, size_t width);
+void change_add_place(struct text *text, const struct change *change);
 /* "from 100 to 200 calls, of 47 instructions each" */
 void change_add_figures(struct text *text, const struct diff_event *event,
 			const struct change *change);
