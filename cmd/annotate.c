@@ -10,6 +10,7 @@ struct annotate_settings {
 	struct recording_options recording;
 	struct format_options format;
 	struct source_options source;
+	bool inlines;
 };
 
 static bool annotate(const struct annotate_settings *settings, const struct code_profile *profile,
@@ -21,14 +22,17 @@ static bool annotate(const struct annotate_settings *settings, const struct code
 
 	if (!annotation_init(&annotation, profile, err))
 		return false;
-	if (!subjects_find(&subjects, profile))
+	if (!subjects_find(&subjects, profile) ||
+	    (profile->options.keeps_all_functions &&
+	     !subjects_add_inlined(&annotation.inlined, &subjects, profile)))
 		return error_no_memory(err);
-	if (!conclude_subjects(&out->writer, &subjects, query, err))
+	if (!conclude_decoding(&out->writer, &profile->quality, err) ||
+	    !conclude_subjects(&out->writer, &subjects, query, err))
 		return false;
 	subjects_choose(&subjects, query->filter, settings->format.top,
 			settings->format.percent_limit);
 	if (settings->format.json)
-		annotate_print_json(&out->writer, &annotation, &subjects);
+		annotate_print_json(&out->writer, &annotation, &subjects, settings->source.alone);
 	else
 		annotate_print_text(out, &annotation, &subjects, &settings->source);
 	return !annotation.failed || error_no_memory(err);
@@ -44,22 +48,35 @@ static enum exit_status run_annotate(const void *values, struct output *out, str
 
 	AUTO(code_profile_deinit) struct code_profile profile;
 
-	return status_of(code_profile_init(&profile, &recording.query, false, err) &&
-			 conclude_decoding(&out->writer, &profile.quality, err) &&
+	return status_of(code_profile_init_for_subjects(&profile, &recording.query,
+							settings->inlines, err) &&
 			 annotate(settings, &profile, out, err));
 }
 
-static const struct option_row source_rows[] = {
-	{ "source-dir", 0, "DIR", option_set_folder, offsetof(struct source_options, folder),
+static bool check_options(void *values, struct error *err)
+{
+	const struct annotate_settings *settings = values;
+
+	return !settings->source.hidden || !settings->source.alone ||
+	       error_set(err, ERROR_ARGUMENT, "give either --no-source or --source-only, not both");
+}
+
+#define SETTING(field) offsetof(struct annotate_settings, field)
+
+static const struct option_row annotate_rows[] = {
+	{ "source-dir", 0, "DIR", option_set_folder, SETTING(source.folder),
 	  "look for source files under DIR" },
-	{ "no-source", 0, NULL, option_set_true, offsetof(struct source_options, hidden),
+	{ "no-source", 0, NULL, option_set_true, SETTING(source.hidden),
 	  "show the instructions alone" },
+	{ "source-only", 0, NULL, option_set_true, SETTING(source.alone),
+	  "show the source alone, with the counts of each line" },
+	{ "inline", 0, NULL, option_set_true, SETTING(inlines),
+	  "show inlined copies also of a function that has a symbol" },
 	{ 0 },
 };
 
-static const struct option_group source_group = { "Options", source_rows };
-
-#define SETTING(field) offsetof(struct annotate_settings, field)
+static const struct option_group annotate_group = { "Options", annotate_rows,
+						    .finish = check_options };
 
 const struct command annotate_command = {
 	.name = "annotate",
@@ -67,11 +84,12 @@ const struct command annotate_command = {
 	.operands = "[FILE]",
 	.examples = "  ptdecode annotate\n"
 		    "  ptdecode annotate --symbols parse --source-dir src/ server.data\n"
+		    "  ptdecode annotate --symbols parse --source-only\n"
 		    "  ptdecode annotate --dsos libc.so.6 --top 3\n",
 	.settings_size = sizeof(struct annotate_settings),
 	.options = {
 		RECORDING_OPTIONS(SETTING(recording)),
-		{ &source_group, SETTING(source) },
+		{ &annotate_group },
 		{ &format_group, SETTING(format) },
 	},
 	.run = run_annotate,

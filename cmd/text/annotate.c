@@ -2,6 +2,7 @@
 
 #include "base/cleanup.h"
 #include "cmd/emergency.h"
+#include "cmd/text/annotate_source.h"
 #include "cmd/text/arrows.h"
 #include "cmd/text/text.h"
 #include "decoder/analysis/code/source_files.h"
@@ -21,13 +22,15 @@ struct printer {
 	struct output *out;
 	struct annotation *annotation;
 	struct source_files sources;
-	bool shows_source;
+	const struct source_options *options;
+	const struct function *first_without_lines;
 
 	/* Of the function at hand. */
 	struct arrows arrows;
 	uint64_t most_runs;
 	int count_width, samples_width, address_width;
-	struct source_location shown; /* the line above the instruction at hand */
+	struct source_location shown;	 /* the line above the instruction at hand */
+	const struct inlined_call *copy; /* likewise, if the function is an inlined one */
 };
 
 static void add_styled(struct output *out, enum style style, const char *name)
@@ -54,10 +57,13 @@ static void print_totals(struct text *text, const struct annotation *annotation)
 			text_printf(text, " (%s)",
 				    human_percent(annotation->subject.weight, profile->instructions)
 					    .text);
-		text_printf(text, ", entered %s%s; ",
-			    annotation->entries == 1 ? "once"
-						     : human_count(annotation->entries).text,
-			    annotation->entries == 1 ? "" : " times");
+		if (!function_is_inlined(annotation->subject.function))
+			text_printf(text, ", entered %s%s",
+				    annotation->entries == 1
+					    ? "once"
+					    : human_count(annotation->entries).text,
+				    annotation->entries == 1 ? "" : " times");
+		text_add(text, "; ");
 		if (annotation->subject.function->kind == FUNCTION_UNKNOWN)
 			text_add(text, "it has no symbol, so only what ran is listed\n");
 		else if (annotation->insns_run == annotation->listing.count)
@@ -119,12 +125,20 @@ static void print_heading(struct printer *printer)
 	const struct annotation *annotation = printer->annotation;
 
 	text_add_char(&out->text, '\n');
-	add_styled(out, STYLE_BOLD, function_name(annotation->subject.function));
-	text_add(&out->text, " in ");
+	add_styled(out, STYLE_BOLD, function_label(annotation->subject.function));
+	text_add(&out->text,
+		 function_is_inlined(annotation->subject.function) ? " (inlined) in " : " in ");
 	display_add(&out->text, image_name(annotation->subject.code->image));
 	text_add_char(&out->text, '\n');
 	print_totals(&out->text, annotation);
 	text_add_char(&out->text, '\n');
+}
+
+static void print_titles(struct printer *printer)
+{
+	struct output *out = printer->out;
+	const struct annotation *annotation = printer->annotation;
+
 	writer_style(&out->writer, STYLE_BOLD);
 	if (annotation_has_counts(annotation))
 		text_printf(&out->text, "%*s  ", printer->count_width,
@@ -144,6 +158,36 @@ static void begin_aside(struct printer *printer, size_t row)
 	text_repeat(&printer->out->text, ' ', margin_width(printer));
 	arrows_add_above(&printer->arrows, row, &printer->out->text);
 	text_add_char(&printer->out->text, ' ');
+}
+
+/* Says where a copy of an inlined function begins, and where its caller's code is left out. */
+static void print_copy(struct printer *printer, size_t row)
+{
+	struct output *out = printer->out;
+	const struct function *function = printer->annotation->subject.function;
+	const struct listed_insn *listed = &printer->annotation->listing.items[row];
+	const struct inlined_call *copy = inlined_copy_at(function, listed->offset);
+
+	if (!copy || (copy == printer->copy && listed->offset <= listed_insn_end(listed - 1)))
+		return;
+	begin_aside(printer, row);
+	if (copy == printer->copy) {
+		add_styled(out, STYLE_DIM, "  ...");
+	} else {
+		text_add(&out->text, "in ");
+		add_styled(out, STYLE_BOLD,
+			   function_label(copy->caller ? copy->caller->function
+						       : image_function_at(function->image,
+									   listed->offset)));
+		if (copy->site.file) {
+			text_add(&out->text, ", at ");
+			display_add(&out->text, basename(copy->site.file));
+			text_printf(&out->text, ":%" PRIu32, copy->site.line);
+		}
+		printer->shown.count = 0;
+	}
+	text_add_char(&out->text, '\n');
+	printer->copy = copy;
 }
 
 static bool is_same_line(struct source_location a, struct source_location b)
@@ -186,7 +230,10 @@ static void print_source(struct printer *printer, size_t row)
 	writer_style(&out->writer, STYLE_DIM);
 	display_add(&out->text, basename(frame->file));
 	text_printf(&out->text, ":%" PRIu32, frame->line);
-	if (location.count > 1 && frame->function) {
+	if (location.count > 1 && frame->function &&
+	    (!printer->copy ||
+	     image_inlined_call_at(annotation->subject.code->image,
+				   annotation->listing.items[row].offset) != printer->copy)) {
 		text_add(&out->text, " (");
 		display_add(&out->text, frame->function);
 		text_add(&out->text, ", inlined)");
@@ -197,27 +244,20 @@ static void print_source(struct printer *printer, size_t row)
 	text_add_char(&out->text, '\n');
 }
 
-static enum style heat(uint64_t count, uint64_t most)
-{
-	if (!count)
-		return STYLE_DIM;
-	return count > most / 2 ? STYLE_RED : count > most / 10 ? STYLE_YELLOW : STYLE_PLAIN;
-}
-
 static void add_counts(struct printer *printer, const struct listed_insn *listed)
 {
 	struct output *out = printer->out;
 	const struct annotation *annotation = printer->annotation;
 
 	if (annotation_has_counts(annotation)) {
-		writer_style(&out->writer, heat(listed->count, printer->most_runs));
+		writer_style(&out->writer, annotate_heat(listed->count, printer->most_runs));
 		text_printf(&out->text, "%*s  ", printer->count_width,
 			    listed->count ? human_count(listed->count).text : "-");
 	}
 	vector_for_each(sum, &annotation->sums) {
 		struct code_hit hit = annotation_samples(annotation, listed, sum->event);
 
-		writer_style(&out->writer, heat(hit.period, sum->period / 5));
+		writer_style(&out->writer, annotate_heat(hit.period, sum->period / 5));
 		text_printf(&out->text, "%*s %*s  ", printer->samples_width,
 			    hit.samples ? human_count(hit.samples).text : "", SHARE_WIDTH,
 			    hit.samples ? human_percent(hit.period, sum->period).text : "");
@@ -234,7 +274,7 @@ static void add_place(struct text *text, const struct annotation *annotation, st
 	    function->kind == FUNCTION_UNKNOWN) {
 		text_printf(text, "0x%" PRIx64, image ? shown_address(image, offset) : offset);
 	} else {
-		display_add(text, function_name(function));
+		display_add(text, function_label(function));
 		if (offset != function->entry)
 			text_printf(text, "+0x%" PRIx64, offset - function->entry);
 	}
@@ -247,7 +287,8 @@ static void add_place(struct text *text, const struct annotation *annotation, st
 static void add_disassembly(struct text *text, struct annotation *annotation,
 			    const struct listed_insn *listed)
 {
-	const struct function *function = annotation->subject.function;
+	const struct function *function =
+		image_function_at(annotation->subject.code->image, listed->offset);
 	const char *whole = annotation_disassemble(annotation, listed);
 	const char *space = whole ? strchr(whole, ' ') : NULL;
 	uint64_t target;
@@ -354,13 +395,23 @@ static void print_function(struct printer *printer)
 	annotation->failed |= !arrows_lay_out(&printer->arrows, &annotation->listing);
 	if (annotation->failed)
 		return;
-	printer->shown.count = 0;
-	measure(printer);
 	print_heading(printer);
+	if (printer->options->alone) {
+		if (annotate_print_lines(printer->out, annotation, &printer->sources))
+			return;
+		printer->first_without_lines =
+			printer->first_without_lines ?: annotation->subject.function;
+	}
+	printer->shown.count = 0;
+	printer->copy = NULL;
+	measure(printer);
+	print_titles(printer);
 	for (size_t row = 0;
 	     row < annotation->listing.count && writer_flush_if_full(&printer->out->writer);
 	     row++) {
-		if (printer->shows_source)
+		if (function_is_inlined(annotation->subject.function))
+			print_copy(printer, row);
+		if (!printer->options->hidden)
 			print_source(printer, row);
 		print_insn(printer, row);
 		print_targets(printer, row);
@@ -393,13 +444,19 @@ void annotate_print_text(struct output *out, struct annotation *annotation,
 				   { source->folder,
 				     session_name(annotation->profile->quality.query->session),
 				     emergency_exit_if_exhausted },
-				   !source->hidden };
+				   source };
 
 	quality_print_summary(&out->writer, &annotation->profile->quality);
 	for (size_t i = 0; i < subjects->count && writer_flush_if_full(&out->writer); i++) {
 		annotation_load(annotation, &subjects->items[i]);
 		print_function(&printer);
 	}
+	if (printer.first_without_lines)
+		writer_warn(
+			&out->writer,
+			"%s has no source lines, so its instructions are shown; build it with -g, "
+			"or supply its debug file with --binary",
+			function_label(printer.first_without_lines));
 	warn_of_sources(out, &printer.sources);
 	source_files_deinit(&printer.sources);
 	arrows_deinit(&printer.arrows);

@@ -30,7 +30,7 @@ void info_print_text(struct output *out, const struct info *info, uint64_t top);
 
 struct source_options {
 	const char *folder; /* or NULL */
-	bool hidden;
+	bool hidden, alone;
 };
 
 void annotate_print_text(struct output *out, struct annotation *annotation,

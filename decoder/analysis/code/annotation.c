@@ -11,6 +11,7 @@ static bool sum_samples(struct annotation *annotation)
 {
 	const struct image_profile *code = annotation->subject.code;
 	const struct function *function = annotation->subject.function;
+	bool is_inlined = function_is_inlined(function);
 
 	annotation->sums.count = 0;
 	for (size_t event = 0; event < annotation->profile->events.count; event++)
@@ -18,13 +19,14 @@ static bool sum_samples(struct annotation *annotation)
 		    !vector_push(&annotation->sums, (struct code_hit){ .event = event }))
 			return false;
 	for (size_t i = FIRST_AT(&code->hits, offset, function->start);
-	     i < code->hits.count && code->hits.items[i].offset < function->end; i++) {
+	     i < code->hits.count && (is_inlined || code->hits.items[i].offset < function->end);
+	     i++) {
 		const struct code_hit *hit = &code->hits.items[i];
-		struct code_hit *sum =
-			&annotation->sums.items[FIRST_AT(&annotation->sums, event, hit->event)];
 
-		sum->samples += hit->samples;
-		sum->period = add_saturating(sum->period, hit->period);
+		if (!is_inlined || listing_find(&annotation->listing, hit->offset))
+			code_hit_add(&annotation->sums.items[FIRST_AT(&annotation->sums, event,
+								      hit->event)],
+				     *hit);
 	}
 	return true;
 }
@@ -41,7 +43,10 @@ void annotation_load(struct annotation *annotation, const struct subject *subjec
 	annotation->subject = *subject;
 	annotation->entries = annotation->insns_run = 0;
 	annotation->failed |=
-		!listing_of_whole(&annotation->listing, subject->code, subject->function) ||
+		!(function_is_inlined(subject->function)
+			  ? listing_of_inlined(&annotation->listing, &annotation->inlined, subject)
+			  : listing_of_whole(&annotation->listing, subject->code,
+					     subject->function)) ||
 		!sum_samples(annotation);
 	vector_for_each(listed, &annotation->listing) {
 		annotation->insns_run += listed->count > 0;
@@ -56,6 +61,7 @@ void annotation_load(struct annotation *annotation, const struct subject *subjec
 void annotation_deinit(struct annotation *annotation)
 {
 	x86_disassembler_destroy(annotation->disassembler);
+	inlined_subjects_free(&annotation->inlined);
 	listing_deinit(&annotation->listing);
 	vector_deinit(&annotation->sums);
 	vector_deinit(&annotation->targets);

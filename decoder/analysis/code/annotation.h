@@ -2,19 +2,19 @@
 #pragma once
 
 #include "arch/x86/disassemble.h"
-#include "decoder/analysis/code/listing.h"
-#include "decoder/analysis/code/subjects.h"
-#include "decoder/image/dwarf/source.h"
+#include "decoder/analysis/code/inlined_subjects.h"
+#include "decoder/image/symbols/label.h"
 
 /* Running out of memory is remembered. */
 struct annotation {
 	const struct code_profile *profile;
 	struct x86_disassembler *disassembler;
+	struct inlined_subjects inlined; /* the user fills it, to load any of those */
 
 	struct subject subject;
 	struct listing listing;
-	uint64_t entries;	      /* how often it was called or jumped to from outside */
-	size_t insns_run;	      /* how many of its instructions have a count */
+	uint64_t entries; /* how often it was called or jumped to from outside; 0 if inlined */
+	size_t insns_run; /* how many of its instructions have a count */
 	VECTOR(struct code_hit) sums; /* of its samples, for each event that has any at all */
 	struct code_branches targets; /* see annotation_find_targets() */
 	struct text scratch;

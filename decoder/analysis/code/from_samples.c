@@ -140,7 +140,7 @@ static bool file_hits(const struct counter *counter)
 					entry->value.extra };
 		struct code_event *event = &counter->profile->events.items[hit.event];
 		struct image_profile *code;
-		bool passes = code_passes(counter->filter, pair.image, hit.offset);
+		bool passes = code_passes(counter->profile, pair.image, hit.offset);
 
 		/* A binary that is missing may be why no function passes. */
 		if (pair.image &&
@@ -168,7 +168,7 @@ static bool file_ranges(const struct counter *counter)
 					    entry->value.extra };
 		struct image_profile *code;
 
-		if (code_passes(counter->filter, pair.image, range.first) &&
+		if (code_passes(counter->profile, pair.image, range.first) &&
 		    (!(code = code_profile_of(counter->profile, pair.image)) ||
 		     !vector_push(&code->ranges, range)))
 			return false;
@@ -183,8 +183,8 @@ static bool file_branches(const struct counter *counter)
 		struct code_branch branch = { pair.first, pair.second, pair.other,
 					      entry->value.count, entry->value.extra };
 
-		if ((code_passes(counter->filter, pair.image, branch.from) ||
-		     code_passes(counter->filter, pair.other, branch.to)) &&
+		if ((code_passes(counter->profile, pair.image, branch.from) ||
+		     code_passes(counter->profile, pair.other, branch.to)) &&
 		    !code_profile_add_branch(counter->profile, pair.image, branch))
 			return false;
 	}

@@ -78,11 +78,10 @@ static bool has_fixed_target(const struct block *block, const struct block_info 
 static bool file_branch(struct code_profile *profile, const struct block_info *from,
 			struct image *image, uint64_t to, uint64_t count)
 {
-	const struct filter *filter = profile->quality.query->filter;
 	struct image *source = from->function->image;
 
 	if (!count ||
-	    (!code_passes(filter, source, from->offset) && !code_passes(filter, image, to)))
+	    (!code_passes(profile, source, from->offset) && !code_passes(profile, image, to)))
 		return true;
 	return code_profile_add_branch(
 		profile, source, (struct code_branch){ block_last_offset(from), to, image, count });
@@ -99,7 +98,7 @@ static bool file_block(struct code_profile *profile, const struct block *block,
 	if (has_fixed_target(block, info) &&
 	    !file_branch(profile, info, image, block_next_offset(info, true), sum->runs[1]))
 		return false;
-	if (!code_passes(profile->quality.query->filter, image, info->offset))
+	if (!code_passes(profile, image, info->offset))
 		return true;
 
 	struct image_profile *code = code_profile_of(profile, image);
@@ -108,7 +107,7 @@ static bool file_block(struct code_profile *profile, const struct block *block,
 	return code &&
 	       vector_push(&code->blocks,
 			   (struct code_block){ info, block, info->offset, count, sum->runs[1],
-						profile->is_timed ? sum->ticks : 0 });
+						profile->options.is_timed ? sum->ticks : 0 });
 }
 
 struct call_filer {
@@ -136,7 +135,7 @@ static bool file_all(struct code_profile *profile, const struct block_graph *gra
 	for (size_t id = 1; id < total->blocks.count; id++) {
 		const struct block_count *sum = &total->blocks.items[id];
 
-		if (!sum->runs[0] && !sum->runs[1] && !(profile->is_timed && sum->ticks))
+		if (!sum->runs[0] && !sum->runs[1] && !(profile->options.is_timed && sum->ticks))
 			continue;
 		if (!file_block(profile, &graph->blocks[id], &graph->infos[id], sum))
 			return false;
@@ -160,8 +159,8 @@ bool code_profile_add_trace(struct code_profile *profile, struct query *query, s
 	struct code_sink code = { { .edge_kinds = EDGES_OF_CALLS_AND_JUMPS,
 				    .simplify = simplify,
 				    .add = add,
-				    .charges = profile->is_timed ? CHARGE_INSTRUCTIONS
-								 : CHARGE_ROUGHLY },
+				    .charges = profile->options.is_timed ? CHARGE_INSTRUCTIONS
+									 : CHARGE_ROUGHLY },
 				  query->filter };
 	unsigned workers = pool_workers(session_pool(query->session));
 

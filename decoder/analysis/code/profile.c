@@ -2,10 +2,13 @@
 #include "decoder/analysis/code/sources.h"
 #include "decoder/analysis/profile/calls.h"
 
-bool code_passes(const struct filter *filter, struct image *image, uint64_t offset)
+bool code_passes(const struct code_profile *profile, struct image *image, uint64_t offset)
 {
-	if (name_set_is_empty(&filter->dsos) && name_set_is_empty(&filter->symbols))
-		return true;
+	const struct filter *filter = profile->quality.query->filter;
+
+	if (profile->options.keeps_all_functions || name_set_is_empty(&filter->symbols))
+		return image ? filter_passes_image(filter, image)
+			     : name_set_is_empty(&filter->dsos);
 	return image && filter_passes_function(filter, image_function_at(image, offset));
 }
 
@@ -103,10 +106,10 @@ static void finish(struct code_profile *profile)
 	}
 }
 
-bool code_profile_init(struct code_profile *profile, struct query *query, bool is_timed,
-		       struct error *err)
+bool code_profile_init(struct code_profile *profile, struct query *query,
+		       struct code_options options, struct error *err)
 {
-	*profile = (struct code_profile){ .is_timed = is_timed, .quality.query = query };
+	*profile = (struct code_profile){ .options = options, .quality.query = query };
 	if (query_wanted_trace(query) && !code_profile_add_trace(profile, query, err))
 		return false;
 	if (!code_profile_add_samples(profile, query, err))

@@ -61,6 +61,12 @@ struct image_profile {
 	VECTOR(struct code_hit) hits;
 };
 
+static inline void code_hit_add(struct code_hit *sum, struct code_hit more)
+{
+	sum->samples += more.samples;
+	sum->period = add_saturating(sum->period, more.period);
+}
+
 struct code_event {
 	const struct perf_event *event;
 	uint64_t samples, period; /* of all that passes the filters */
@@ -69,10 +75,15 @@ struct code_event {
 DEFINE_U64_MAP(image_index, size_t);
 DEFINE_U64_MAP(call_counts, uint64_t);
 
+struct code_options {
+	bool is_timed;
+	bool keeps_all_functions; /* the filter on symbols does not apply */
+};
+
 /* It points into the session. */
 struct code_profile {
 	enum code_flow flow;
-	bool is_timed;
+	struct code_options options;
 	VECTOR(struct image_profile) images; /* by name */
 	VECTOR(struct code_event) events;    /* as in the file, even those without samples */
 	uint64_t instructions;		     /* that were traced and pass the filters */
@@ -86,8 +97,8 @@ struct code_profile {
  * Of what passes the session's filter; a branch does if either of its ends does. Where there is a
  * trace, the LBR is not used. Call code_profile_deinit() even after a failure.
  */
-bool code_profile_init(struct code_profile *profile, struct query *query, bool is_timed,
-		       struct error *err);
+bool code_profile_init(struct code_profile *profile, struct query *query,
+		       struct code_options options, struct error *err);
 void code_profile_deinit(struct code_profile *profile);
 
 /* Drops the hits of all but one of `events`. */

@@ -1,5 +1,6 @@
 #include "decoder/analysis/code/source_files.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <sys/stat.h>
 
@@ -98,6 +99,17 @@ struct bytes source_files_line(struct source_files *files, struct image *image, 
 		compare_times(files, source, image, path);
 	return source && line < source->lines.count ? source->lines.items[line]
 						    : (struct bytes){ 0 };
+}
+
+struct bytes source_files_indented_line(struct source_files *files, struct image *image,
+					const char *path, uint32_t line)
+{
+	struct bytes text = source_files_line(files, image, path, line);
+	const struct source_file *source = source_file_map_find(&files->files, path);
+
+	while (text.size && text.data > source->file.bytes.data && isblank(text.data[-1]))
+		text = (struct bytes){ text.data - 1, text.size + 1 };
+	return text;
 }
 
 void source_files_deinit(struct source_files *files)

@@ -34,4 +34,7 @@ struct source_files {
  */
 struct bytes source_files_line(struct source_files *files, struct image *image, const char *path,
 			       uint32_t line);
+/* The same with the white space before it. */
+struct bytes source_files_indented_line(struct source_files *files, struct image *image,
+					const char *path, uint32_t line);
 void source_files_deinit(struct source_files *files);

@@ -13,4 +13,4 @@ bool code_profile_add_branch(struct code_profile *profile, struct image *source,
 			     struct code_branch branch);
 
 /* Whether --dsos and --symbols let a place pass. `image` may be NULL. */
-bool code_passes(const struct filter *filter, struct image *image, uint64_t offset);
+bool code_passes(const struct code_profile *profile, struct image *image, uint64_t offset);

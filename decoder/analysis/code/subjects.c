@@ -1,13 +1,18 @@
 #include "decoder/analysis/code/subjects.h"
 
+#include "decoder/image/dwarf/inlined.h"
+
 static int hottest_first(const void *left, const void *right)
 {
 	const struct subject *a = left, *b = right;
 
 	if (a->weight != b->weight)
 		return COMPARE(b->weight, a->weight);
-	return a->code != b->code ? COMPARE(a->code, b->code)
-				  : COMPARE(a->function->start, b->function->start);
+	if (a->code != b->code)
+		return COMPARE(a->code, b->code);
+	if (function_is_inlined(a->function) && function_is_inlined(b->function))
+		return inlined_function_compare(a->function, b->function);
+	return COMPARE(a->function->end, b->function->end);
 }
 
 /* Where the next block, range or sample lies from `offset` on, or UINT64_MAX. */
@@ -40,8 +45,13 @@ bool subjects_find(struct subjects *subjects, const struct code_profile *profile
 			at = next_counted(code, function->end);
 		}
 	}
-	vector_sort(subjects, hottest_first);
+	subjects_sort(subjects);
 	return true;
+}
+
+void subjects_sort(struct subjects *subjects)
+{
+	vector_sort(subjects, hottest_first);
 }
 
 void subjects_choose(struct subjects *subjects, const struct filter *filter, uint64_t top,

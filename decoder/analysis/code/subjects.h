@@ -15,6 +15,8 @@ struct subjects {
 
 /* Every function that has counts, the hottest first. False if memory ran out. */
 bool subjects_find(struct subjects *subjects, const struct code_profile *profile);
+/* Brings them into that order again. */
+void subjects_sort(struct subjects *subjects);
 
 /*
  * Keeps the first `top` of those with at least `percent_limit` of the weight, and never none. If

@@ -165,7 +165,8 @@ static bool gather_lines(struct line_finder *finder, unsigned side, struct error
 	vector_for_each(each, &finder->by_number) {
 		if (!has_lines(&each->code[side]))
 			continue;
-		if (!profile.quality.query && !code_profile_init(&profile, &query, false, err))
+		if (!profile.quality.query &&
+		    !code_profile_init(&profile, &query, (struct code_options){ 0 }, err))
 			return false;
 		map_for_each(entry, &each->code[side])
 			if (!add_own_lines(&each->lines[side], costs, &profile,

@@ -5,7 +5,7 @@ bool export_code_profile(const struct export_job *job, struct code_profile *prof
 {
 	const struct code_event *first = NULL;
 
-	if (!code_profile_init(profile, job->query, false, err) ||
+	if (!code_profile_init(profile, job->query, (struct code_options){ 0 }, err) ||
 	    !conclude_decoding(job->out, &profile->quality, err))
 		return false;
 	vector_for_each(event, &profile->events) {

@@ -1,3 +1,5 @@
+#include "base/cleanup.h"
+#include "decoder/analysis/code/source_lines.h"
 #include "decoder/format/json/code.h"
 #include "decoder/format/json/quality.h"
 #include "decoder/format/json/results.h"
@@ -63,31 +65,65 @@ static void print_insn(struct json *json, struct annotation *annotation,
 	json_end_object(json);
 }
 
-static void print_function(struct writer *out, struct json *json, struct annotation *annotation)
+static void print_lines(struct json *json, struct annotation *annotation)
+{
+	AUTO(source_lines_deinit) struct source_lines lines = { 0 };
+
+	source_lines_count(&lines, annotation);
+	json_begin_array(json, "lines");
+	vector_for_each(line, &lines) {
+		json_begin_object(json, NULL);
+		json_optional_string(json, "file", line->file);
+		if (line->file)
+			json_unsigned(json, "line", line->line);
+		if (annotation_has_counts(annotation))
+			json_unsigned(json, "count", line->count);
+		json_begin_array(json, "events");
+		for (size_t i = 0; i < annotation->sums.count; i++)
+			print_samples(json, annotation, lines.hits.items[line->first_hit + i]);
+		json_end_array(json);
+		json_end_object(json);
+	}
+	json_end_array(json);
+}
+
+static void print_function(struct writer *out, struct json *json, struct annotation *annotation,
+			   bool by_line)
 {
 	struct image *image = annotation->subject.code->image;
+	const struct function *function = annotation->subject.function;
 
 	json_begin_object(json, NULL);
-	code_print_function_at(json, image, annotation->subject.function->start);
+	if (function_is_inlined(function)) {
+		json_string(json, "symbol", function_name(function));
+		json_string(json, "dso", image_name(image));
+		json_bool(json, "inlined", true);
+	} else {
+		code_print_function_at(json, image, function->start);
+	}
 	if (*image_origin(image)->build_id)
 		json_string(json, "build_id", image_origin(image)->build_id);
 	if (annotation->profile->instructions)
 		json_unsigned(json, "self", annotation->subject.weight);
-	if (annotation_has_counts(annotation))
+	if (annotation_has_counts(annotation) && !function_is_inlined(function))
 		json_unsigned(json, "entered", annotation->entries);
 	json_begin_array(json, "events");
 	vector_for_each(sum, &annotation->sums)
 		print_samples(json, annotation, *sum);
 	json_end_array(json);
-	json_begin_array(json, "instructions");
-	for (size_t i = 0; i < annotation->listing.count && writer_flush_if_full(out); i++)
-		print_insn(json, annotation, &annotation->listing.items[i]);
-	json_end_array(json);
+	if (by_line) {
+		print_lines(json, annotation);
+	} else {
+		json_begin_array(json, "instructions");
+		for (size_t i = 0; i < annotation->listing.count && writer_flush_if_full(out); i++)
+			print_insn(json, annotation, &annotation->listing.items[i]);
+		json_end_array(json);
+	}
 	json_end_object(json);
 }
 
 void annotate_print_json(struct writer *out, struct annotation *annotation,
-			 const struct subjects *subjects)
+			 const struct subjects *subjects, bool by_line)
 {
 	static const char *const flow_names[] = {
 		[CODE_FLOW_TRACED] = "pt", [CODE_FLOW_LBR] = "lbr"
@@ -101,7 +137,7 @@ void annotate_print_json(struct writer *out, struct annotation *annotation,
 	json_begin_array(&json, "functions");
 	for (size_t i = 0; i < subjects->count && writer_flush_if_full(out); i++) {
 		annotation_load(annotation, &subjects->items[i]);
-		print_function(out, &json, annotation);
+		print_function(out, &json, annotation, by_line);
 	}
 	json_end_array(&json);
 	json_end_object(&json);

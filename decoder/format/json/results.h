@@ -21,7 +21,7 @@ void latency_print_json(struct writer *out, const struct latency *latency,
 void mem_print_json(struct writer *out, const struct memory_profile *profile,
 		    const struct format_options *format);
 void annotate_print_json(struct writer *out, struct annotation *annotation,
-			 const struct subjects *subjects);
+			 const struct subjects *subjects, bool by_line);
 /* Lists of tasks and of binaries are cut after `top` rows. */
 void info_print_json(struct writer *out, const struct info *info, uint64_t top);
 void verdict_print_json(struct writer *out, const struct verdict *verdict);

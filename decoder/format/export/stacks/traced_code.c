@@ -9,7 +9,8 @@ bool traced_code_visit(const struct export_job *job, instruction_visitor *visit,
 	AUTO(code_profile_deinit) struct code_profile profile;
 	AUTO(listing_deinit) struct listing listing = { 0 };
 
-	if (!code_profile_init(&profile, job->query, true, err))
+	if (!code_profile_init(&profile, job->query, (struct code_options){ .is_timed = true },
+			       err))
 		return false;
 	vector_for_each(code, &profile.images) {
 		for (size_t at = 0; at < code->blocks.count;) {
