@@ -61,3 +61,25 @@ load ../cli/common
 		json_is '[(.rows[] | .op, .samples), .total.hitm, .events[0].other_samples]' \
 			'["load",330,"store",101,3,1090]'
 }
+
+@test "the instructions that perf c2c lists for an IBS recording have its samples and CPUs" {
+	file=$CORPUS/samples/ibs-op-c2c-zen4-small-6.8.data
+	# perf 6.1 reads it once its only attr has lost the last 8 bytes, which are zero.
+	python3 - "$file" <<-'EOF'
+		import struct, sys
+		data = bytearray(open(sys.argv[1], "rb").read())
+		attr, = struct.unpack_from("<Q", data, 24)
+		data[attr + 128:attr + 144] = data[attr + 136:attr + 152]
+		struct.pack_into("<I", data, attr + 4, 128)
+		struct.pack_into("<QQQ", data, 16, 144, attr, 144)
+		open("shorter", "wb").write(data)
+	EOF
+	perf --buildid-dir ids c2c report -i shorter --stdio --no-source 2>/dev/null |
+		awk 'NF == 7 && $7 ~ /^0x/ { line = $7 } $15 ~ /^\[[.k]\]$/ { sub(/0x0*/, "0x", $16); print line, $6, $16, $13, $14 }' |
+		while read -r line offset rest; do echo "$line $((offset)) $rest"; done | sort >theirs
+	[[ $(wc -l <theirs) == 9 ]]
+	# perf leaves out the loads that found the line unmodified.
+	ptdecode mem -q --json "$file" | jq -r '.contended_lines[] | select(.hitm > 0) | .line as $line
+		| .instructions[] | select(.hitm + .stores > 0)
+		| "\($line) \(.line_offset) \(.ip.offset) \(.loads + .stores) \(.cpus)"' | sort | diff theirs -
+}
