@@ -83,6 +83,7 @@ void debug_info_destroy(struct debug_info *info)
 	function_stretches_deinit(&info->stretches);
 	inlined_functions_deinit(&info->inlined);
 	vector_deinit(&info->copies);
+	derived_names_deinit(&info->scoped);
 	derived_names_deinit(&info->paths);
 	derived_names_deinit(&info->demangled);
 	location_map_deinit(&info->locations);

@@ -96,6 +96,7 @@ struct debug_info {
 
 	struct inlined_functions inlined;
 	struct function_stretches stretches; /* by the address of the function's DIE */
+	struct derived_names scoped;	     /* likewise */
 	struct source_copies copies;	     /* of the function at hand */
 
 	bool has_rows, has_other_rows;

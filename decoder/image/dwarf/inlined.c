@@ -113,7 +113,7 @@ static void list_stretches(struct image *image, const struct function_die *funct
 	uint32_t number = 0;
 
 	copies->count = 0;
-	function_add_copies(image, function, copies);
+	function_add_copies(image, function, true, copies);
 	if (!cut(stretches, copies))
 		stretches->count = 0;
 	vector_for_each(copy, copies) {

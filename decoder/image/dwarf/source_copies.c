@@ -7,24 +7,19 @@ struct walk {
 	struct image *image;
 	struct function_die function;
 	struct source_copies *out;
-	uint32_t count; /* of the copies so far */
+	bool has_scopes; /* in the names of copies */
+	uint32_t count;	 /* of the copies so far */
 };
-
-static bool follow(Dwarf_Die *die, unsigned name)
-{
-	Dwarf_Attribute attribute;
-
-	return dwarf_formref_die(dwarf_attr_integrate(die, name, &attribute), die);
-}
 
 /* gcc gives a lambda no place in the source, but it does give one to the type of its `this`. */
 static Dwarf_Die declaration_of(Dwarf_Die die)
 {
-	if (dwarf_hasattr_integrate(&die, DW_AT_decl_line) || !follow(&die, DW_AT_object_pointer))
+	if (dwarf_hasattr_integrate(&die, DW_AT_decl_line) ||
+	    !die_follow(&die, DW_AT_object_pointer))
 		return die;
 	for (unsigned i = 0; i < MAX_NESTING && !dwarf_hasattr_integrate(&die, DW_AT_decl_line);
 	     i++)
-		if (!follow(&die, DW_AT_type))
+		if (!die_follow(&die, DW_AT_type))
 			break;
 	return die;
 }
@@ -66,6 +61,8 @@ static bool add_copy(struct walk *walk, Dwarf_Die *die, const char *caller, uint
 	uint64_t entry = ranges.start;
 
 	copy.is_own_part = copy.linkage_name == caller && copy.call_line == copy.line;
+	if (walk->has_scopes)
+		copy.linkage_name = die_scoped_name(walk->image->debug_info, *die);
 	if (depth)
 		copy.call_file = unit_file(walk->image->debug_info, &walk->function.unit,
 					   die_number(die, DW_AT_call_file));
@@ -97,10 +94,10 @@ static void add_inlined(struct walk *walk, Dwarf_Die *parent, const char *caller
 	} while (dwarf_siblingof(&die, &die) == 0);
 }
 
-void function_add_copies(struct image *image, const struct function_die *function,
+void function_add_copies(struct image *image, const struct function_die *function, bool has_scopes,
 			 struct source_copies *copies)
 {
-	struct walk walk = { image, *function, copies };
+	struct walk walk = { image, *function, copies, has_scopes };
 	Dwarf_Die *die = &walk.function.die;
 
 	add_copy(&walk, die, NULL, 0);
@@ -120,7 +117,7 @@ static void find_copies(struct image *image, void *context)
 
 	if (image_offset_to_address(image, request->offset, &address) &&
 	    function_die_at(image, address, &function))
-		function_add_copies(image, &function, request->copies);
+		function_add_copies(image, &function, false, request->copies);
 }
 
 bool image_source_copies(struct image *image, uint64_t offset, struct source_copies *copies)
