@@ -22,12 +22,31 @@ static size_t rows_shown(const struct diff_event *event, uint64_t top)
 		   : MIN(event->changed_rows, ROWS_BY_DEFAULT);
 }
 
-static const char *mark_of(const struct diff_row *row)
+/* Whether a move has a part in the row, and no change does. */
+static bool has_only_moved(const struct diff_event *event, const struct diff_row *row)
 {
-	return row->verdict == GATE_FAILS ? "FAIL"
-	       : row->is_excused	  ? "moved"
-	       : row->has_changed	  ? NULL
-					  : "noise";
+	const char *name = diff_row_label(row, SORT_SYMBOL);
+
+	if (!event->changes.move_count)
+		return false;
+	vector_for_each(change, &event->changes) {
+		bool is_caller =
+			change->kind != CHANGE_RENAMED && string_equal(change->function, name);
+
+		if (is_caller || (change->callee && string_equal(change->callee, name)) ||
+		    (change->old_name && string_equal(change->old_name, name)))
+			return change_is_move(change);
+	}
+	return false;
+}
+
+static const char *mark_of(const struct diff_event *event, const struct diff_row *row)
+{
+	if (row->verdict == GATE_FAILS)
+		return "FAIL";
+	return row->is_excused || has_only_moved(event, row) ? "moved"
+	       : row->has_changed			     ? NULL
+							     : "noise";
 }
 
 static void add_hidden(struct text *text, const struct diff_event *event, size_t shown,
@@ -102,7 +121,7 @@ static void print_table(struct output *out, const struct sort_order *order,
 	static const char *const titles[] = { "Old", "New", "Change", "%" };
 	AUTO(table_deinit) struct table table = { 0 };
 	bool has_gate = event->failing_rows || event->excused_rows;
-	bool has_marks = has_gate || shown > event->changed_rows;
+	bool has_marks = has_gate || event->changes.move_count || shown > event->changed_rows;
 
 	for (size_t i = 0; i < ARRAY_SIZE(titles); i++)
 		table_add_column(&table,
@@ -122,7 +141,7 @@ static void print_table(struct output *out, const struct sort_order *order,
 		table_style_last(&table, row->self.count[NEW] > row->self.count[OLD] ? STYLE_RED
 										     : STYLE_GREEN);
 		if (has_marks) {
-			table_add(&table, mark_of(row));
+			table_add(&table, mark_of(event, row));
 			table_style_last(&table,
 					 row->verdict == GATE_FAILS ? STYLE_RED : STYLE_PLAIN);
 		}
@@ -214,15 +233,15 @@ static void add_markdown_table(struct text *text, const struct sort_order *order
 		text_add(text, "---|");
 	for (size_t i = 0; i < shown; i++) {
 		const struct diff_row *row = &event->rows.items[i];
+		const char *mark = mark_of(event, row);
 
-		text_printf(text, "\n| %s | %s | %s | %s%s |",
+		text_printf(text, "\n| %s | %s | %s | %s",
 			    diff_amount(event, row->self.count[OLD]).text,
 			    diff_amount(event, row->self.count[NEW]).text,
-			    signed_change(event, row).text, relative_change(row).text,
-			    row->verdict == GATE_FAILS ? " **FAIL**"
-			    : row->is_excused	       ? " moved"
-			    : row->has_changed	       ? ""
-						       : " noise");
+			    signed_change(event, row).text, relative_change(row).text);
+		if (mark)
+			text_printf(text, row->verdict == GATE_FAILS ? " **%s**" : " %s", mark);
+		text_add(text, " |");
 		for (unsigned key = 0; key < order->count; key++) {
 			text_add_char(text, ' ');
 			markdown_add_code(text, diff_row_label(row, order->keys[key]), true);

@@ -125,6 +125,25 @@ ROWS=(--fail-symbol-above 10% --percent-limit 1)
 	verdict 0 base inlined --dsos server "${ROWS[@]}"
 }
 
+# said OLD NEW: the sentences on the moves, and on the changes of 1,000 instructions or more
+said() {
+	ptdecode diff --json "$@" | jq -r '.events[0] |
+		[(.changes[] | select(.change | fabs >= 1000)), .moves[] | .text | sub(", at.*"; "")] | sort | join("; ")'
+}
+
+@test "inlining, cloning and renaming are no changes, but growth beside them is" {
+	inlining='helper is now inlined in handle; inner is now inlined in handle'
+	for old in base.data base.tree; do
+		[ "$(said $old inlined.data)" = "$inlining" ]
+		[ "$(said $old inlined-bare.data)" = "$inlining" ]
+		[ "$(said $old renamed.data)" = 'parse is now named read_request' ]
+		[[ $(said $old inlined-slow.data) == *handle*' grew in its own code'* ]]
+		[ "$(said $old traded.data)" = '_start (server) calls write_log less often; parse grew in its own code' ]
+	done
+	[ "$(said inlined.data base.data)" = "${inlining//now/no longer}" ]
+	[ "$(said plain.data unique.data)" = '' ]
+}
+
 @test "growth still fails beside a move, or beside a saving elsewhere" {
 	verdict 3 base inlined-slow "${ROWS[@]}"
 	verdict 3 inlined slow-callee "${ROWS[@]}"

@@ -8,6 +8,7 @@
 
 struct name_facts {
 	bool runs[SIDE_COUNT];
+	const char *symbol;
 	struct shared_label label;
 	uint32_t callee, level; /* its place among the callees, while `level` is the merger's */
 };
@@ -30,7 +31,7 @@ struct callee {
 
 struct merger {
 	struct call_paths *paths;
-	struct name_table names;
+	struct name_table names, binaries;
 	struct name_table builds;	      /* by build-id */
 	VECTOR(uint32_t) name_of[SIDE_COUNT]; /* by function */
 	VECTOR(struct node_facts) facts[SIDE_COUNT];
@@ -42,6 +43,7 @@ struct merger {
 static void merger_deinit(struct merger *merger)
 {
 	name_table_deinit(&merger->names);
+	name_table_deinit(&merger->binaries);
 	name_table_deinit(&merger->builds);
 	for (unsigned side = 0; side < SIDE_COUNT; side++) {
 		vector_deinit(&merger->name_of[side]);
@@ -51,27 +53,27 @@ static void merger_deinit(struct merger *merger)
 	inlining_deinit(&merger->inlining);
 }
 
-static bool is_unchanged(const struct merger *merger, const struct cost_function *function)
+static bool is_in_both(const struct name_table *table, const char *name)
 {
-	const struct name_facts *build =
-		function->build_id ? name_table_find(&merger->builds, function->build_id) : NULL;
+	const struct name_facts *facts = name ? name_table_find(table, name) : NULL;
 
-	return build && build->runs[OLD] && build->runs[NEW];
+	return facts && facts->runs[OLD] && facts->runs[NEW];
 }
 
-static const char *name_in_path(struct merger *merger, const struct cost_function *function)
+static bool is_unchanged(const struct merger *merger, const struct cost_function *function)
+{
+	return is_in_both(&merger->builds, function->build_id);
+}
+
+/* What is shown for a function that has no name. NULL if memory ran out. */
+static const char *name_by_binary(struct merger *merger, const struct cost_function *function,
+				  const char *binary)
 {
 	struct arena *strings = &merger->paths->strings;
-	bool is_unnamed = cost_function_is_unnamed(function);
 
-	if (!is_unnamed && !string_equal(function->symbol, "[unknown]"))
-		return function->symbol;
-
-	const char *binary = stable_binary_name(strings, function->dso);
-
-	if (!binary || *binary == '[')
+	if (*binary == '[')
 		return binary;
-	return is_unnamed && is_unchanged(merger, function)
+	return cost_function_is_unnamed(function) && is_unchanged(merger, function)
 		       ? arena_printf(strings, "%s+%s", binary, function->symbol)
 		       : arena_printf(strings, "[%s]", binary);
 }
@@ -85,27 +87,46 @@ static struct name_facts *note_name(struct name_table *table, const char *name, 
 	return facts;
 }
 
+/* A binary that only one side has may have been renamed, so it is no part of the key. */
+static bool number_name(struct merger *merger, unsigned side, const struct cost_function *function)
+{
+	struct arena *strings = &merger->paths->strings;
+	const char *binary = stable_binary_name(strings, function->dso), *symbol = function->symbol;
+	bool has_name = !cost_function_is_unnamed(function) && !string_equal(symbol, "[unknown]");
+
+	if (!binary || (!has_name && !(symbol = name_by_binary(merger, function, binary))))
+		return false;
+
+	const char *key = has_name && is_in_both(&merger->binaries, binary)
+				  ? arena_printf(strings, "%s (%s)", symbol, binary)
+				  : symbol;
+	struct name_facts *facts = note_name(&merger->names, key, side);
+
+	if (!facts)
+		return false;
+	/* Every program begins so. */
+	facts->symbol = string_equal(symbol, "_start") ? key : symbol;
+	if (facts->symbol == function->symbol)
+		shared_label_add(&facts->label, function);
+	return vector_push(&merger->name_of[side],
+			   (uint32_t)(CONTAINER_OF(facts, struct name_table_entry, value) -
+				      merger->names.entries.items));
+}
+
 static bool number_names(struct merger *merger)
 {
 	for (unsigned side = 0; side < SIDE_COUNT; side++)
 		vector_for_each(function, &merger->paths->costs[side]->functions)
-			if (function->build_id &&
-			    !note_name(&merger->builds, function->build_id, side))
+			if (!note_name(&merger->binaries,
+				       stable_binary_name(&merger->paths->strings, function->dso),
+				       side) ||
+			    (function->build_id &&
+			     !note_name(&merger->builds, function->build_id, side)))
 				return false;
 	for (unsigned side = 0; side < SIDE_COUNT; side++)
-		vector_for_each(function, &merger->paths->costs[side]->functions) {
-			const char *name = name_in_path(merger, function);
-			struct name_facts *facts = note_name(&merger->names, name, side);
-
-			if (facts && name == function->symbol)
-				shared_label_add(&facts->label, function);
-			if (!facts ||
-			    !vector_push(
-				    &merger->name_of[side],
-				    (uint32_t)(CONTAINER_OF(facts, struct name_table_entry, value) -
-					       merger->names.entries.items)))
+		vector_for_each(function, &merger->paths->costs[side]->functions)
+			if (!number_name(merger, side, function))
 				return false;
-		}
 	return true;
 }
 
@@ -120,7 +141,7 @@ static const char *label_of(const struct merger *merger, const struct callee *ca
 {
 	const struct name_table_entry *name = &merger->names.entries.items[callee->name];
 
-	return shared_label_or(&name->value.label, name->key);
+	return shared_label_or(&name->value.label, name->value.symbol);
 }
 
 /* A fault is an interrupt too, but one that the code has caused. */

@@ -1,7 +1,7 @@
 /*
  * The call trees of two runs as one: each path of calls, with what it cost on either side.
  *
- * Paths are matched by the names of their functions, whatever the binary or the thread. What a
+ * Paths are matched by the names of their functions and binaries, whatever the thread. What a
  * rebuild changes by itself is undone first:
  *
  * - A function that one side has inlined counts as its caller's own code on both.

@@ -52,6 +52,8 @@ static int32_t id_at(const struct json_object *row, const char *key)
 
 static bool has_wanted_task(const struct json_object *row, const struct filter *filter)
 {
+	if (filter_is_empty(filter))
+		return true;
 	return filter_passes_cpu(filter, id_at(row, "cpu")) &&
 	       filter_passes_task(filter, id_at(row, "pid"), id_at(row, "tid"),
 				  json_string_at(row, "comm"));

@@ -155,7 +155,8 @@ void change_add_figures(struct text *text, const struct diff_event *event,
 			    human_count(calls[is_whole ? after : NEW]));
 		text_printf(text, " call%s, ", human_plural(calls[after]));
 		add_from_to(text, per_call(change, before), per_call(change, after));
-		text_add(text, " instructions each");
+		text_add(text,
+			 MAX(calls[OLD], calls[NEW]) > 1 ? " instructions each" : " instructions");
 	}
 }
 
