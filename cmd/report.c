@@ -35,6 +35,11 @@ static enum exit_status report_branches(const struct report_settings *settings,
 
 static bool check_views(const struct report_settings *settings, struct error *err)
 {
+	if (weight_is_time(settings->order.weight) &&
+	    (settings->branch_stack || settings->recording.shard.count))
+		return error_set(err, ERROR_ARGUMENT,
+				 "--weight %s goes with neither --branch-stack nor --shard",
+				 weight_name(settings->order.weight));
 	if (settings->branch_stack && stack_options_want_any(&settings->stacks))
 		return error_set(
 			err, ERROR_ARGUMENT,
@@ -140,6 +145,13 @@ static const struct option_row branch_rows[] = {
 
 static const struct option_group branch_group = { "Options", branch_rows };
 
+static bool set_weight(void *field, const char *value, struct error *err)
+{
+	return (option_set_weight(field, value, err) && *(enum weight *)field != WEIGHT_SAMPLES) ||
+	       error_set(err, ERROR_ARGUMENT,
+			 "cannot rank by '%s'; use instructions, events, time or elapsed", value);
+}
+
 static bool finish_settings(void *values, struct error *err)
 {
 	struct report_settings *settings = values;
@@ -169,6 +181,8 @@ static bool finish_settings(void *values, struct error *err)
 #define SETTING(field) offsetof(struct report_settings, field)
 
 static const struct option_row own_rows[] = {
+	{ "weight", 0, "WHAT", set_weight, SETTING(order.weight),
+	  "rank by instructions, time or elapsed (with waits)" },
 	{ "csv", 0, NULL, option_set_true, SETTING(csv), "print CSV, for spreadsheets" },
 	/* perf has to be asked for these. */
 	{ "stdio", 0, NULL, option_ignore },

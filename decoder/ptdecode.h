@@ -246,7 +246,8 @@ void ptd_query_free(ptd_query *query);
  *	children		for ptd_profile()
  *	callers, callees	for ptd_call_tree()
  *	itrace, no-itrace	for ptd_samples()
- *	weight, per-thread, min-duration, max-size	for ptd_export()
+ *	weight			for ptd_profile(), ptd_call_tree() and ptd_export()
+ *	per-thread, min-duration, max-size	for ptd_export()
  *
  * A question ignores the options of the others. After a failure the query gives the same error to
  * every later call, so that a filter is never dropped unnoticed: make a new one.
@@ -315,11 +316,19 @@ struct ptd_key {
 };
 
 enum ptd_row_flag {
-	PTD_ROW_TIMED = 1 << 0,	    /* it is of a trace with times; or else its times are 0 */
-	PTD_ROW_NO_PERIODS = 1 << 1 /* what a sample stands for is unknown, so each counts as 1 */
+	PTD_ROW_TIMED = 1 << 0,	     /* it is of a trace with times; or else its times are 0 */
+	PTD_ROW_NO_PERIODS = 1 << 1, /* what a sample stands for is unknown, so each counts as 1 */
+	PTD_ROW_COUNTS_NS =
+		1 << 2 /* it is of a clock such as cpu-clock: its costs are nanoseconds */
 };
 
-/* A cost counts the instructions of a trace, or the events that samples stand for. */
+/*
+ * A cost counts the instructions of a trace, or the events that samples stand for.
+ *
+ * With the "weight" of "time" or "elapsed", a trace is ranked by its times. With "elapsed" those
+ * include waits, which are functions such as "[off CPU]" in the dso "[no code]", and there is only
+ * one event. See ELAPSED TIME in ptdecode-report(1).
+ */
 struct ptd_row {
 	struct ptd_key key;
 	uint64_t self, self_ns;

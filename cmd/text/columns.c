@@ -27,13 +27,6 @@ void report_add_count_columns(struct table *table, const char *self, bool is_tra
 		table_add_column(table, (struct table_column){ "Time", true });
 }
 
-void report_add_ticks(struct table *table, const struct tsc_conversion *conversion, uint64_t ticks)
-{
-	if (conversion)
-		table_add(table,
-			  ticks ? human_duration(tsc_duration_ns(conversion, ticks)).text : "-");
-}
-
 static void add_id(struct table *table, int32_t id)
 {
 	if (id < 0)

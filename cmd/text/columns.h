@@ -12,8 +12,6 @@ void add_number_columns(struct table *table, const char *const *titles);
 /* The columns that come before the keys. */
 void report_add_count_columns(struct table *table, const char *self, bool is_traced,
 			      bool has_times);
-/* A cell for a time, unless `conversion` is NULL. */
-void report_add_ticks(struct table *table, const struct tsc_conversion *conversion, uint64_t ticks);
 
 /* A row's keys, for every table that has them. */
 extern const struct table_column report_key_columns[SORT_KEY_COUNT];

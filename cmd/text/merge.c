@@ -3,6 +3,7 @@
 
 #include "base/cleanup.h"
 #include "cmd/text/columns.h"
+#include "cmd/text/measure.h"
 #include "cmd/text/text.h"
 #include "decoder/format/human.h"
 
@@ -58,13 +59,20 @@ static void add_key(struct table *table, const struct json_object *row, const ch
 		table_add(table, json_text(value));
 }
 
+static struct measure measure_of(const struct json_object *event)
+{
+	if (saved_event_is_traced(event))
+		return (struct measure){ WEIGHT_INSTRUCTIONS };
+	return (struct measure){ saved_event_counts_time(event) ? WEIGHT_TIME : WEIGHT_EVENTS };
+}
+
 static void add_row(struct table *table, const struct json_object *event,
 		    const struct json_object *keys, const struct json_object *row)
 {
 	const char *headers = saved_event_is_traced(event) ? "calls" : "samples";
 	uint64_t self = json_count_at(row, "self"), time = json_count_at(row, "self_ns");
 
-	table_add(table, human_count(self).text);
+	table_add(table, measure_human(measure_of(event), self).text);
 	table_add(table, human_percent(self, json_count_at(event, "total")).text);
 	table_add(table, human_count(json_count_at(row, headers)).text);
 	if (json_has(event, "total_ns"))
@@ -86,9 +94,10 @@ static void print_event(struct output *out, const struct json_object *event,
 		return;
 	text_add_char(&out->text, '\n');
 	display_add(&out->text, json_string_at(event, "name"));
-	text_printf(&out->text, ": %s %s\n", human_count(total).text,
-		    is_traced ? "instructions" : "events");
-	report_add_count_columns(&table, is_traced ? "Instructions" : "Events", is_traced,
+	text_add(&out->text, ": ");
+	measure_add_amount(&out->text, measure_of(event), total);
+	text_add_char(&out->text, '\n');
+	report_add_count_columns(&table, measure_title(measure_of(event)), is_traced,
 				 json_has(event, "total_ns"));
 	json_for_each(key, keys)
 		table_add_column(&table, column_for(json_text(key)));

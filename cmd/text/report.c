@@ -1,6 +1,7 @@
 #include "base/cleanup.h"
 #include "cmd/output/table.h"
 #include "cmd/text/columns.h"
+#include "cmd/text/measure.h"
 #include "cmd/text/text.h"
 #include "decoder/format/event_notes.h"
 #include "decoder/format/human.h"
@@ -18,29 +19,32 @@ static bool has_inferred(const struct profile_event *event, size_t shown)
 static void add_inclusive_columns(struct table *table, const struct profile_event *event,
 				  bool shows_inferred)
 {
+	struct measure measure = measure_of_event(event);
+
 	table_add_column(table, (struct table_column){ "Inclusive", true });
 	table_add_column(table, (struct table_column){ "Share", true, .style = STYLE_BOLD });
 	if (shows_inferred)
 		table_add_column(table,
 				 (struct table_column){ "Inferred", true, .style = STYLE_YELLOW });
-	if (event->conversion)
-		table_add_column(table, (struct table_column){ "Time", true });
+	measure_add_other_column(table, measure, event->conversion, false);
 	table_add_column(table, (struct table_column){ "Self", true });
 	table_add_column(table, (struct table_column){ "Self %", true });
 	table_add_column(
 		table, (struct table_column){ event->is_traced ? "Calls" : "Self samples", true });
-	if (event->conversion)
-		table_add_column(table, (struct table_column){ "Self time", true });
+	measure_add_other_column(table, measure, event->conversion, true);
 }
 
 static void add_columns(struct table *table, const struct profile_event *event,
 			const struct sort_order *order, bool shows_inferred)
 {
-	if (event->total.inclusive)
+	struct measure measure = measure_of_event(event);
+
+	if (profile_event_has_inclusive(event)) {
 		add_inclusive_columns(table, event, shows_inferred);
-	else
-		report_add_count_columns(table, event->is_traced ? "Instructions" : "Events",
-					 event->is_traced, event->conversion);
+	} else {
+		report_add_count_columns(table, measure_title(measure), event->is_traced, false);
+		measure_add_other_column(table, measure, event->conversion, false);
+	}
 	for (unsigned i = 0; i < order->count; i++)
 		table_add_column(table, report_key_columns[order->keys[i]]);
 }
@@ -50,21 +54,28 @@ static void add_row(struct table *table, const struct profile_event *event,
 		    bool shows_inferred)
 {
 	const struct row_counts *counts = &row->counts;
-	uint64_t whole = MAX(event->total.self, event->total.inclusive);
+	struct measure measure = measure_of_event(event);
+	uint64_t self = profile_event_weigh(event, counts, false);
+	uint64_t inclusive = profile_event_weigh(event, counts, true);
+	uint64_t whole = MAX(profile_event_weigh(event, &event->total, false),
+			     profile_event_weigh(event, &event->total, true));
+	uint64_t times = event->is_traced ? counts->calls : counts->samples;
 
-	if (event->total.inclusive) {
-		table_add(table, human_count(counts->inclusive).text);
-		table_add(table, human_percent(counts->inclusive, whole).text);
+	if (profile_event_has_inclusive(event)) {
+		table_add(table, measure_human(measure, inclusive).text);
+		table_add(table, human_percent(inclusive, whole).text);
 		if (shows_inferred)
-			table_add(table, counts->inferred
-						 ? human_percent(counts->inferred, whole).text
-						 : "-");
-		report_add_ticks(table, event->conversion, counts->inclusive_ticks);
+			table_add(table, counts->inferred ? human_percent(counts->inferred,
+									  event->total.inclusive)
+								    .text
+							  : "-");
+		measure_add_other(table, measure, event->conversion, counts->inclusive,
+				  counts->inclusive_ticks);
 	}
-	table_add(table, human_count(counts->self).text);
-	table_add(table, human_percent(counts->self, whole).text);
-	table_add(table, human_count(event->is_traced ? counts->calls : counts->samples).text);
-	report_add_ticks(table, event->conversion, counts->ticks);
+	table_add(table, measure_human(measure, self).text);
+	table_add(table, human_percent(self, whole).text);
+	table_add(table, human_count(times).text);
+	measure_add_other(table, measure, event->conversion, counts->self, counts->ticks);
 	for (unsigned i = 0; i < order->count; i++)
 		report_add_key(table, &row->key, order->keys[i]);
 }
@@ -72,17 +83,19 @@ static void add_row(struct table *table, const struct profile_event *event,
 static void print_title(struct output *out, const struct profile_event *event, bool is_filtered)
 {
 	display_add(&out->text, event->name);
-	if (event->is_traced)
-		text_printf(&out->text, ": %s instructions", human_count(event->total.self).text);
-	else if (event->lacks_periods)
-		text_printf(&out->text, ": %s sample%s without periods (perf record -P adds them)",
+	text_add(&out->text, ": ");
+	if (event->lacks_periods) {
+		text_printf(&out->text, "%s sample%s without periods (perf record -P adds them)",
 			    human_count(event->total.samples).text,
 			    human_plural(event->total.samples));
-	else
-		text_printf(&out->text, ": %s event%s in %s sample%s",
-			    human_count(event->total.self).text, human_plural(event->total.self),
-			    human_count(event->total.samples).text,
-			    human_plural(event->total.samples));
+	} else {
+		measure_add_amount(&out->text, measure_of_event(event),
+				   profile_event_weigh(event, &event->total, false));
+		if (!event->is_traced)
+			text_printf(&out->text, " in %s sample%s",
+				    human_count(event->total.samples).text,
+				    human_plural(event->total.samples));
+	}
 	text_add(&out->text, is_filtered ? " pass the filters\n" : "\n");
 }
 
@@ -93,19 +106,20 @@ static void print_event(struct output *out, const struct profile *profile,
 	size_t shown = report_rows_shown(event, format, ROWS_BY_DEFAULT);
 	bool is_filtered = !filter_is_empty(profile->quality.query->filter);
 	bool shows_inferred = has_inferred(event, shown);
-	uint64_t rest = event->total.self;
+	uint64_t total = profile_event_weigh(event, &event->total, false), rest = total;
 
 	text_add_char(&out->text, '\n');
-	if (is_filtered || !event->is_traced || profile->events.count > 1)
+	if (is_filtered || !event->is_traced || profile_event_ranks_by_ticks(event) ||
+	    profile->events.count > 1)
 		print_title(out, event, is_filtered);
 	event_print_selection(&out->writer, profile->quality.query, event->recorded);
 	add_columns(&table, event, &profile->order, shows_inferred);
 	for (size_t i = 0; i < shown; i++) {
 		add_row(&table, event, &profile->order, &event->rows.items[i], shows_inferred);
-		rest -= MIN(rest, event->rows.items[i].counts.self);
+		rest -= MIN(rest, profile_event_weigh(event, &event->rows.items[i].counts, false));
 	}
 	table_print(&table, out);
-	rows_print_rest(out, format, event->rows.count - shown, rest, event->total.self);
+	rows_print_rest(out, format, event->rows.count - shown, rest, total);
 }
 
 /* Making the stacks can cost many times what a flat profile does. */

@@ -1,6 +1,7 @@
 /* Call trees as tables: a line for each node, in preorder. */
 #include "base/cleanup.h"
 #include "cmd/text/columns.h"
+#include "cmd/text/measure.h"
 #include "cmd/text/text.h"
 #include "decoder/format/human.h"
 #include "decoder/format/quality/summary.h"
@@ -9,15 +10,14 @@ static void add_columns(struct table *table, const struct tree_view *view)
 {
 	const struct call_tree *tree = view->tree;
 
-	table_add_column(
-		table, (struct table_column){ tree->is_traced ? "Instructions" : "Events", true });
+	table_add_column(table,
+			 (struct table_column){ measure_title(measure_of_tree(tree)), true });
 	table_add_column(table, (struct table_column){ "Share", true, .style = STYLE_BOLD });
 	if (!view->options->callers)
 		table_add_column(table, (struct table_column){ "Self", true });
 	table_add_column(table,
 			 (struct table_column){ tree->is_traced ? "Calls" : "Samples", true });
-	if (tree->conversion)
-		table_add_column(table, (struct table_column){ "Time", true });
+	measure_add_other_column(table, measure_of_tree(tree), tree->conversion, false);
 	for (unsigned i = 0; i < view->keys.count; i++)
 		table_add_column(table, report_key_columns[view->keys.keys[i]]);
 }
@@ -43,13 +43,16 @@ static void add_line(struct table *table, const struct tree_view *view,
 	struct row_key key = call_node_key(tree, node, &view->keys);
 	uint64_t times = tree->is_traced ? node->calls : node->total.samples;
 	bool is_partly_inferred = node->inferred < node->total.count;
+	struct measure measure = measure_of_tree(tree);
+	uint64_t cost = call_tree_weigh(tree, &node->total),
+		 whole = call_tree_weigh(tree, &tree->total);
 
-	table_add(table, human_count(node->total.count).text);
-	table_add(table, human_percent(node->total.count, tree->total.count).text);
+	table_add(table, measure_human(measure, cost).text);
+	table_add(table, human_percent(cost, whole).text);
 	if (!view->options->callers)
-		table_add(table, human_percent(node->self.count, tree->total.count).text);
+		table_add(table, human_percent(call_tree_weigh(tree, &node->self), whole).text);
 	table_add(table, times ? human_count(times).text : "-");
-	report_add_ticks(table, tree->conversion, node->total.ticks);
+	measure_add_other(table, measure, tree->conversion, node->total.count, node->total.ticks);
 	for (unsigned i = 0; view->keys.keys[i] != SORT_SYMBOL; i++)
 		report_add_key(table, &key, view->keys.keys[i]);
 	table_printf(table, "%s%s%s%s%s", guides, report_symbol_name(&key),
@@ -89,8 +92,10 @@ static void print_title(struct output *out, const struct tree_view *view, bool n
 	text_add_char(&out->text, '\n');
 	if (needs_event) {
 		display_add(&out->text, view->tree->name);
-		text_printf(&out->text, ": %s %s\n", human_count(view->tree->total.count).text,
-			    view->tree->is_traced ? "instructions" : "events");
+		text_add(&out->text, ": ");
+		measure_add_amount(&out->text, measure_of_tree(view->tree),
+				   call_tree_weigh(view->tree, &view->tree->total));
+		text_add_char(&out->text, '\n');
 	}
 	if (options->tree)
 		return;
@@ -132,6 +137,8 @@ void trees_print_text(struct output *out, const struct call_forest *forest,
 
 		if (tree->nodes.count)
 			print_tree(out, &view,
-				   is_filtered || !tree->is_traced || forest->trees.count > 1);
+				   is_filtered || !tree->is_traced ||
+					   call_tree_ranks_by_ticks(tree) ||
+					   forest->trees.count > 1);
 	}
 }

@@ -14,9 +14,11 @@ static uint64_t ns_of(const struct tsc_conversion *conversion, uint64_t ticks)
 	return conversion ? tsc_duration_ns(conversion, ticks) : 0;
 }
 
-static uint32_t flags_of(const struct tsc_conversion *conversion, bool lacks_periods)
+static uint32_t flags_of(const struct tsc_conversion *conversion, const struct perf_event *recorded,
+			 bool lacks_periods)
 {
-	return (conversion ? PTD_ROW_TIMED : 0) | (lacks_periods ? PTD_ROW_NO_PERIODS : 0);
+	return (conversion ? PTD_ROW_TIMED : 0) | (lacks_periods ? PTD_ROW_NO_PERIODS : 0) |
+	       (event_counts_time(recorded, lacks_periods) ? PTD_ROW_COUNTS_NS : 0);
 }
 
 static struct ptd_key key_of_event(struct question *question, const struct perf_event *recorded)
@@ -66,7 +68,7 @@ static struct ptd_row row_of(const struct profile_event *event, struct ptd_key k
 		.inferred = counts->inferred,
 		.calls = counts->calls,
 		.samples = counts->samples,
-		.flags = flags_of(event->conversion, event->lacks_periods),
+		.flags = flags_of(event->conversion, event->recorded, event->lacks_periods),
 	};
 }
 
@@ -128,7 +130,8 @@ static bool give_tree(struct question *question, const struct call_tree *tree, s
 				 .inclusive = tree->total.count,
 				 .inclusive_ns = total_ns,
 				 .samples = tree->total.samples,
-				 .flags = flags_of(tree->conversion, tree->lacks_periods) };
+				 .flags = flags_of(tree->conversion, tree->recorded,
+						   tree->lacks_periods) };
 
 	if (!vector_push(&question->asker->last_answer.totals, total))
 		return error_no_memory(err);

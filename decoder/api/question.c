@@ -94,6 +94,7 @@ int question_ask(ptd_query *query, struct request request)
 				     .writer = { .warn = last_answer_take_warning,
 						 .take_quality = last_answer_take_quality } };
 
+	question.settings.order.weight = question.settings.export.weight;
 	if (request.ignores_filters)
 		question.settings.filter = (struct filter){ 0 };
 	if (atomic_exchange(&recording->is_busy, true)) {

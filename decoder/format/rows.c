@@ -10,10 +10,15 @@ size_t rows_within_top(size_t above_limit, const struct format_options *format, 
 size_t report_rows_shown(const struct profile_event *event, const struct format_options *format,
 			 uint64_t top)
 {
-	if (event->total.inclusive)
-		return ROWS_SHOWN(&event->rows, counts.inclusive, event->total.inclusive, format,
-				  top);
-	return ROWS_SHOWN(&event->rows, counts.self, event->total.self, format, top);
+	bool is_inclusive = profile_event_has_inclusive(event);
+	double least = format->percent_limit / 100 *
+		       (double)profile_event_weigh(event, &event->total, is_inclusive);
+
+	return rows_within_top(
+		PARTITION_POINT(i, event->rows.count,
+				(double)profile_event_weigh(event, &event->rows.items[i].counts,
+							    is_inclusive) >= least),
+		format, top);
 }
 
 size_t latency_rows_shown(const struct latency *latency, const struct format_options *format,

@@ -12,7 +12,7 @@ struct tree_view tree_view_of(const struct call_tree *tree, const struct stack_o
 
 	/* From one function, the limit is a share of that function's cost. */
 	call_tree_for_each_root(root, tree)
-		whole = add_saturating(whole, root->total.count);
+		whole = add_saturating(whole, call_tree_weigh(tree, &root->total));
 	view.least =
 		(is_default ? DEFAULT_PERCENT_LIMIT : format->percent_limit) / 100 * (double)whole;
 	return view;
@@ -21,7 +21,8 @@ struct tree_view tree_view_of(const struct call_tree *tree, const struct stack_o
 bool tree_view_shows(const struct tree_view *view, uint32_t node, uint32_t end, uint64_t rank)
 {
 	return node < end && rank < view->top &&
-	       (double)view->tree->nodes.items[node].total.count >= view->least;
+	       (double)call_tree_weigh(view->tree, &view->tree->nodes.items[node].total) >=
+		       view->least;
 }
 
 size_t tree_view_hidden(const struct tree_view *view)

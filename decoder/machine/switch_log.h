@@ -22,7 +22,7 @@ struct sched_switch_format {
 
 struct switches {
 	VECTOR(struct switch_entries) cpus; /* from CPU -1 on */
-	struct switch_times_by_tid resumed;
+	struct switch_times_by_tid resumed, suspended;
 	VECTOR(struct sched_switch_format) formats; /* by event, up to the last that is one */
 	uint64_t first_in_guest;
 	uint64_t malformed_records;

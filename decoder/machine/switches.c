@@ -1,4 +1,5 @@
 #include "decoder/machine/switch_log.h"
+#include "decoder/machine/task.h"
 #include "perfdata/bodies.h"
 
 /* The bits of sched_switch's prev_state that say why a task sleeps. Higher ones vary by kernel. */
@@ -30,9 +31,19 @@ void switches_deinit(struct switches *switches)
 		vector_deinit(cpu);
 	map_for_each(task, &switches->resumed)
 		vector_deinit(&task->value);
+	map_for_each(task, &switches->suspended)
+		vector_deinit(&task->value);
 	vector_deinit(&switches->cpus);
 	vector_deinit(&switches->formats);
 	switch_times_by_tid_deinit(&switches->resumed);
+	switch_times_by_tid_deinit(&switches->suspended);
+}
+
+static bool add_time(struct switch_times_by_tid *by_tid, int32_t tid, uint64_t time)
+{
+	struct switch_times *times = switch_times_by_tid_insert(by_tid, (uint32_t)tid);
+
+	return times && vector_push(times, time);
 }
 
 static bool add_entry(struct switches *switches, const struct perf_record *record,
@@ -49,13 +60,12 @@ static bool add_entry(struct switches *switches, const struct perf_record *recor
 	entry.order = (uint32_t)cpu->count;
 	if (!vector_push(cpu, entry))
 		return false;
-	if (entry.kind != SWITCH_IN && !entry.via_tracepoint)
-		return true;
-
-	struct switch_times *times =
-		switch_times_by_tid_insert(&switches->resumed, (uint32_t)entry.tid);
-
-	return times && vector_push(times, entry.time);
+	if ((entry.kind == SWITCH_OUT || entry.kind == SWITCH_ANNOUNCE) &&
+	    record->id.tid > TID_IDLE &&
+	    !add_time(&switches->suspended, record->id.tid, entry.time))
+		return false;
+	return (entry.kind != SWITCH_IN && !entry.via_tracepoint) ||
+	       add_time(&switches->resumed, entry.tid, entry.time);
 }
 
 static bool skip_malformed(struct switches *switches)
@@ -162,6 +172,8 @@ void switches_seal(struct switches *switches)
 		vector_sort_unless_sorted(cpu, compare_entries);
 	map_for_each(task, &switches->resumed)
 		vector_sort_unless_sorted(&task->value, compare_times);
+	map_for_each(task, &switches->suspended)
+		vector_sort_unless_sorted(&task->value, compare_times);
 }
 
 struct switch_timeline switches_on_cpu(const struct switches *switches, int32_t cpu)
@@ -201,4 +213,30 @@ bool switches_task_resumed(const struct switches *switches, int32_t tid, uint64_
 	size_t next = PARTITION_POINT(i, count, times[i] <= after);
 
 	return next < count && times[next] <= until;
+}
+
+struct off_cpu_span switches_next_off_cpu(const struct switches *switches, int32_t tid,
+					  uint64_t time)
+{
+	size_t count;
+	const uint64_t *ins = switches_into_task(switches, tid, &count);
+	size_t next = PARTITION_POINT(i, count, ins[i] <= time);
+	uint64_t came = next ? ins[next - 1] : 0, back = next < count ? ins[next] : UINT64_MAX;
+	const struct switch_times *outs =
+		switch_times_by_tid_find(&switches->suspended, (uint32_t)tid);
+	size_t out = PARTITION_POINT(i, outs ? outs->count : 0, outs->items[i] <= came);
+
+	if (outs && out < outs->count && outs->items[out] <= back)
+		return (struct off_cpu_span){ outs->items[out], back };
+	return (struct off_cpu_span){ next < count ? came : UINT64_MAX, back };
+}
+
+size_t switches_count_tasks(const struct switches *switches)
+{
+	return switches->resumed.entries.count;
+}
+
+int32_t switches_task_at(const struct switches *switches, size_t index)
+{
+	return (int32_t)switches->resumed.entries.items[index].key;
 }

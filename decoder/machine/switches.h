@@ -41,3 +41,18 @@ const uint64_t *switches_into_task(const struct switches *switches, int32_t tid,
 /* Whether one of them is later than `after` and no later than `until`. */
 bool switches_task_resumed(const struct switches *switches, int32_t tid, uint64_t after,
 			   uint64_t until);
+
+struct off_cpu_span {
+	uint64_t out, in; /* either is UINT64_MAX if it does not come */
+};
+
+/*
+ * The first time that `tid` is off the CPU, of those that end after `time`. If no record tells when
+ * it left, `out` is when it last came in, or 0.
+ */
+struct off_cpu_span switches_next_off_cpu(const struct switches *switches, int32_t tid,
+					  uint64_t time);
+
+/* The tids that were ever given a CPU, in the order of their first records. */
+size_t switches_count_tasks(const struct switches *switches);
+int32_t switches_task_at(const struct switches *switches, size_t index);

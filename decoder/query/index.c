@@ -60,7 +60,7 @@ void index_destroy(struct index *index)
 
 /* With this, time is charged as for a call tree, and states have the time that draws carry over. */
 static void ignore_charge(struct thread_observer *observer, struct tracked_thread *thread,
-			  uint32_t block, uint64_t ticks)
+			  const struct mark_time *time)
 {
 }
 

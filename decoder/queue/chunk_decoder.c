@@ -37,14 +37,6 @@ static unsigned most_cache_bits(const struct trace *trace, const struct decoding
 	return MIN(bits, options->has_large_cache ? CACHE_BITS + 1u : CACHE_BITS);
 }
 
-/* A draw for every CYC would double the work. This leaves tens of thousands, or all. */
-static uint8_t charge_shift(const struct trace *trace)
-{
-	enum { BYTES_PER_DOUBLING = 32 << 10, MOST_SHIFT = 8 };
-
-	return (uint8_t)MIN(63 - __builtin_clzll(trace->size / BYTES_PER_DOUBLING | 1), MOST_SHIFT);
-}
-
 struct chunk_decoder *chunk_decoder_create(struct trace *trace,
 					   const struct decoding_options *options,
 					   struct path_sink *sink)
@@ -69,7 +61,7 @@ struct chunk_decoder *chunk_decoder_create(struct trace *trace,
 		.depth = settings->has_tnt ? options->depth : MAX(options->depth, WALK_HOPS),
 		.only_walks = options->only_walks,
 		.charges = options->charges,
-		.charge_shift = looks_back ? charge_shift(trace) : 0,
+		.charge_shift = looks_back ? trace_charge_shift(trace) : 0,
 		.looks_back = looks_back,
 		.kernel_start = trace->kernel_start,
 		.has_filters = trace->filters.count,

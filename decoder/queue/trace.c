@@ -245,3 +245,12 @@ void trace_destroy(struct trace *trace)
 	regions_destroy(trace->regions);
 	free(trace);
 }
+
+/* A draw for every CYC would double the work. This leaves tens of thousands, or all. */
+uint8_t trace_charge_shift(const struct trace *trace)
+{
+	enum { BYTES_PER_DOUBLING = 32 << 10, MOST_SHIFT = 8 };
+	uint64_t doublings = trace->settings.has_cyc ? trace->size / BYTES_PER_DOUBLING : 0;
+
+	return (uint8_t)MIN(63 - __builtin_clzll(doublings | 1), MOST_SHIFT);
+}

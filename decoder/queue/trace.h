@@ -63,3 +63,6 @@ void trace_destroy(struct trace *trace);
 
 /* Why some of the queue with these counts was attributed by time. */
 enum sync_verdict trace_queue_verdict(const struct trace *trace, const struct trace_counts *counts);
+
+/* Charges that need a draw come in units of 2^shift ticks. */
+uint8_t trace_charge_shift(const struct trace *trace);

@@ -91,6 +91,7 @@ struct partial_tree_finder *partial_tree_finder_create(const struct trace *trace
 	finder->setup = (struct stack_setup){ &finder->observer, trace->kernel_start };
 	finder->facts.graph = &trace->graph;
 	finder->options = options;
+	finder->whole_units = -BIT(trace_charge_shift(trace));
 	finder->stack.setup = &finder->setup;
 	if (vector_reserve(&finder->stack.frames, MOST_PARTIAL_TREE_FRAMES))
 		return finder;
@@ -141,6 +142,7 @@ static void begin_partial_tree(struct partial_tree_finder *finder, uint32_t step
 		.moves.first = (uint32_t)found->moves.count,
 		.calls.first = (uint32_t)found->calls.count,
 		.demands.height = finder->options.is_timed ? MOST_PARTIAL_TREE_FRAMES : 0,
+		.charges.start = UINT64_MAX,
 	};
 	append_node(finder, (struct context_key){ at->function }, 0);
 	finder->cursor.pending.kind = BRANCH_NONE;
@@ -237,8 +239,15 @@ static bool charge(struct partial_tree_finder *finder, const struct mark *mark)
 	if (!is_next || !follow_pending(finder, fact))
 		return false;
 	catch_up_with_cursor(finder);
-	if (!finder->options.is_timed)
-		finder->nodes[call_stack_top(&finder->stack)->context].ticks += mark->time.charged;
+	if (finder->options.is_timed)
+		return true;
+
+	struct partial_charges *charges = &finder->partial.charges;
+	uint64_t end = mark->time.ticks & finder->whole_units;
+
+	finder->nodes[call_stack_top(&finder->stack)->context].ticks += mark->time.charged;
+	charges->ticks += mark->time.charged;
+	charges->start = MIN(charges->start, end - MIN(end, charges->ticks));
 	return true;
 }
 
@@ -247,7 +256,7 @@ static bool pause_at(struct partial_tree_finder *finder, const struct mark *mark
 {
 	/* In the kernel it may be a switch of threads, which takes frames away. */
 	if (finder->options.is_timed || finder->options.keeps_order ||
-	    site.address >= finder->setup.kernel_start)
+	    finder->options.ends_at_pauses || site.address >= finder->setup.kernel_start)
 		return false;
 	note_end(finder, mark->step);
 	finder->cursor.pending = (struct pending_branch){ BRANCH_PAUSE, site };

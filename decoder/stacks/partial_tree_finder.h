@@ -18,6 +18,7 @@ struct partial_tree_finder {
 	struct stack_setup setup;
 	struct block_facts facts;
 	struct partial_tree_options options;
+	uint64_t whole_units; /* a mask for times, by trace_charge_shift() */
 
 	struct partial_trees *found;
 	uint32_t mark; /* the next */

@@ -26,7 +26,8 @@ struct partial_tree_options {
 	 * stubs, and they count only the entries that are no moves. A pause ends a partial tree.
 	 */
 	bool is_timed;
-	bool keeps_order; /* there are no yield points, and no timed calls among the moves */
+	bool keeps_order;    /* there are no yield points, and no timed calls among the moves */
+	bool ends_at_pauses; /* as with either of those two, so that observers hear of each */
 };
 
 /* So many marks and steps come before it. */
@@ -66,6 +67,11 @@ struct partial_tree {
 	struct index_range nodes, frames, yield_points, moves, calls;
 	struct stack_demands demands;
 	struct cursor_advance advance;
+	/* Their sum, and the latest time from which they fit one after another, each by its mark.
+	 */
+	struct partial_charges {
+		uint64_t ticks, start;
+	} charges;
 };
 
 /* The summary of a path. */

@@ -64,10 +64,13 @@ static int by_number(const void *left, const void *right)
 
 void stack_tracker_finish(struct stack_tracker *tracker)
 {
+	if (tracker->checkpoint && tracker->observer->finish)
+		map_for_each(saved, &tracker->checkpoint->history->threads)
+			stack_tracker_find(tracker, saved->key);
 	/* Those of a checkpoint have come in any order. None is looked up after this. */
 	vector_sort_unless_sorted(&tracker->threads.entries, by_number);
 	map_for_each(entry, &tracker->threads) {
-		if (tracker->observer->finish)
+		if (tracker->observer->finish && !tracker->setup.failed)
 			tracker->observer->finish(tracker->observer, entry->value);
 		call_stack_end(&entry->value->stack);
 	}

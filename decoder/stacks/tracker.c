@@ -466,8 +466,7 @@ static void on_time(struct stack_cursor *cursor, const struct mark *mark)
 			 call_stack_top(&cursor->thread->stack)->function != fact->function)
 			stack_cursor_arrive_at(cursor, mark->ip);
 		if (observer->charge && !cursor->tracker->setup.failed)
-			observer->charge(observer, cursor->thread, mark->time.block,
-					 mark->time.charged);
+			observer->charge(observer, cursor->thread, &mark->time);
 	}
 	if (mark->time.ticks > cursor->ticks && is_running(cursor))
 		cursor->thread->earlier = cursor->ticks;

@@ -60,7 +60,7 @@ struct thread_observer {
 	void (*change_cpu_task)(struct thread_observer *observer, struct tracked_thread *thread);
 	/* A timing packet charges an interval to a block, which the top frame is about to run. */
 	void (*charge)(struct thread_observer *observer, struct tracked_thread *thread,
-		       uint32_t block, uint64_t ticks);
+		       const struct mark_time *time);
 	void (*ptwrite)(struct thread_observer *observer, struct tracked_thread *thread,
 			uint64_t value);
 	/* In a window, the top frame is about to run a block. This makes tracking much slower. */
@@ -69,7 +69,8 @@ struct thread_observer {
 	/* In a window, the thread runs these steps of a whole path. They last as long as that. */
 	void (*steps)(struct thread_observer *observer, struct tracked_thread *thread,
 		      const uint32_t *steps, size_t count);
-	/* The trace is over, and the thread's frames are about to be left. */
+	/* The trace is over, and the frames are about to be left: also of a checkpoint's threads.
+	 */
 	void (*finish)(struct thread_observer *observer, struct tracked_thread *thread);
 };
 

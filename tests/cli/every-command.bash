@@ -27,6 +27,7 @@ every_command() {
 	local trace='--symfs symfs trace.data' samples='--symfs symfs samples.data' format
 	cat <<-EOF
 		report $trace
+		report --weight elapsed --time 10%-60% $trace
 		report --json --sort comm,cpu,srcline bundle.tar.zst
 		report --children --binary symfs trace.data.gz
 		report --json $trace trace.data

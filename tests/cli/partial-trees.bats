@@ -24,6 +24,7 @@ equals_stepwise() {
 	equals_stepwise "$BUILD/cases/kernel" export --format callgrind
 	equals_stepwise "$BUILD/cases/cyc" report --tree --json --top all --sort cpu,tid,symbol
 	equals_stepwise "$BUILD/cases/overflow" report --tree --json --top all --time 20%-40%,60%-100% --cpu 1
+	equals_stepwise "$BUILD/cases/kernel-cyc" export --format folded --weight elapsed --time 20%-70%
 }
 
 @test "latencies of real programs" {

@@ -48,6 +48,8 @@ collect_general() {
 	collect check check "$DEMO" absent
 	collect report report "$DEMO" absent
 	collect tree report --tree "$DEMO" absent
+	collect tree report --tree --weight elapsed "$DEMO"
+	collect report report --children --weight elapsed "$DEMO"
 	collect branches report -b absent absent
 	collect diff diff --fail-above 1% --fail-symbol-above 1% "$DEMO" "$DEMO"
 	all_valid

@@ -22,7 +22,7 @@ load common
 		300 0.000002000,0.000002099 0.000003000,0.000003199
 	EOF
 	ptdecode export --symfs symfs --format chrome --time 0.000002000,0.000002499 |
-		json_is '[.traceEvents[] | select(.name == "waits") | .ts]' '[2,2.5]'
+		json_is '[.traceEvents[] | select(.name == "waits") | .ts]' '[2,2.499]'
 }
 
 @test "a window opens with the clock, though an estimate has passed its edge before" {

@@ -63,3 +63,14 @@ stubs_take_no_time() {
 		decode report mixed --json --time "10%/$tenth" | jq -e '.events[0].total > 0'
 	done
 }
+
+# Where the kernel is traced, so is the code between a switch and its records, and after an exit.
+@test "elapsed time is that of the records, and has the ten naps of a millisecond" {
+	needs user task
+	decode report user --weight elapsed --sort tid,symbol --json |
+		"$ROOT/tests/cli/lifetimes.py" "$RECORDINGS/user" 400
+	for name in $(cases_but '' | grep -x 'user\|task\|mixed\|per-thread'); do
+		decode export "$name" --format folded --weight elapsed |
+			awk '/;naps;.*;\[off CPU\] / { sum += $NF } END { print sum; exit sum < 10e6 || sum > 11e6 }'
+	done
+}

@@ -155,6 +155,15 @@ static bool tree(struct query *query, struct text *text, struct error *err)
 			  err);
 }
 
+static bool elapsed(struct query *query, struct text *text, struct error *err)
+{
+	struct call_tree_options options = { by_thread, .by_site = true };
+
+	/* Samples alone may not tell of waits, and then there is no answer to compare. */
+	options.order.weight = query_wanted_trace(query) ? WEIGHT_ELAPSED : WEIGHT_DEFAULT;
+	return add_forest(query, &options, text, err);
+}
+
 static bool tree_by_line(struct query *query, struct text *text, struct error *err)
 {
 	struct call_tree_options options = { { { SORT_SYMBOL, SORT_SRCLINE }, 2 } };
@@ -261,6 +270,7 @@ const struct analysis analyses[] = {
 	{ "children", children },
 	{ "flat", flat, &(const struct analysis){ "flat", flat_from_start } },
 	{ "tree", tree },
+	{ "elapsed", elapsed },
 	{ "lines", tree_by_line },
 	{ "latency", latency },
 	{ "slow", slow_calls },

@@ -11,9 +11,12 @@ bool call_forest_init(struct call_forest *forest, struct query *query,
 		if (!(forest->places = source_places_create(&options->order)))
 			return error_no_memory(err);
 	}
-	return call_forest_add_trace(forest, query, &gathering, err) &&
-	       (options->leaves_out_samples ||
-		call_forest_add_samples(forest, query, &gathering, err));
+	if (!call_forest_add_trace(forest, query, &gathering, err))
+		return false;
+	if (options->order.weight == WEIGHT_ELAPSED ? forest->trees.count
+						    : options->leaves_out_samples)
+		return true;
+	return call_forest_add_samples(forest, query, &gathering, err);
 }
 
 void call_forest_deinit(struct call_forest *forest)
@@ -39,7 +42,7 @@ bool call_tree_finish(struct call_tree *tree, struct contexts *contexts,
 
 struct sort_order call_tree_keys(const struct sort_order *order)
 {
-	struct sort_order keys = { .inlines = order->inlines };
+	struct sort_order keys = { .weight = order->weight, .inlines = order->inlines };
 
 	for (unsigned i = 0; i < order->count; i++)
 		if (order->keys[i] != SORT_DSO && order->keys[i] != SORT_SYMBOL)

@@ -15,7 +15,7 @@
 
 struct call_cost {
 	uint64_t count;	  /* instructions, or the sum of the samples' periods */
-	uint64_t ticks;	  /* of a trace */
+	uint64_t ticks;	  /* of a trace; they include those of the leaves of elapsed time */
 	uint64_t samples; /* of a sampled event */
 };
 
@@ -48,6 +48,9 @@ struct call_tree {
 	bool is_traced; /* rather than sampled, and then without calls, entries and ticks */
 	/* From ticks to nanoseconds; NULL if there are no times. */
 	const struct tsc_conversion *conversion;
+	/* Siblings are ranked by this. It is a time if the order asked for one that the tree has.
+	 */
+	enum weight weight;
 	struct source_places *places; /* the forest's */
 	struct progress_hook
 		progress; /* the query's: work on the tree fails if that is cancelled */
@@ -72,7 +75,8 @@ struct call_tree_options {
 	/*
 	 * Its comm, pid, tid and cpu tell roots apart; with none there is one root. If it uses the
 	 * source, inlined functions or lines have nodes of their own, and the next two do not
-	 * apply.
+	 * apply. If its weight is WEIGHT_ELAPSED, the forest has one tree, with the leaves of
+	 * leaves.h.
 	 */
 	struct sort_order order;
 	bool by_site;		  /* two calls from one function to another are two nodes */
@@ -114,6 +118,17 @@ struct sort_order call_tree_keys(const struct sort_order *order);
 /* The node's task, and as much of its code as the order uses. */
 struct row_key call_node_key(const struct call_tree *tree, const struct call_node *node,
 			     const struct sort_order *order);
+
+static inline bool call_tree_ranks_by_ticks(const struct call_tree *tree)
+{
+	return tree->conversion && weight_is_time(tree->weight);
+}
+
+/* The member of a cost that the tree is ranked by. */
+static inline uint64_t call_tree_weigh(const struct call_tree *tree, const struct call_cost *cost)
+{
+	return call_tree_ranks_by_ticks(tree) ? cost->ticks : cost->count;
+}
 
 static inline void call_cost_add(struct call_cost *sum, const struct call_cost *more)
 {

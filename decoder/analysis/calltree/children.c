@@ -146,7 +146,8 @@ static bool add_tree(struct profile *profile, const struct call_tree *tree,
 {
 	AUTO(folding_deinit)
 	struct folding folding = {
-		{ tree->name, .is_traced = true, tree->conversion,
+		{ tree->name, tree->recorded, .is_traced = tree->is_traced, tree->conversion,
+		  .weight = tree->weight,
 		  .total = { .inclusive = tree->total.count,
 			     .inclusive_ticks = tree->total.ticks } },
 		tree->places,
@@ -156,7 +157,7 @@ static bool add_tree(struct profile *profile, const struct call_tree *tree,
 	for (uint32_t i = 0, row; i < tree->nodes.count; i++) {
 		const struct call_node *node = &tree->nodes.items[i];
 		struct member member = { node->function, node->cpu_task, (uint32_t)node->site };
-		struct row_counts own = { node->self.count, .calls = node->calls,
+		struct row_counts own = { node->self.count, node->self.samples, node->calls,
 					  node->self.ticks };
 		struct row_counts all = { .inclusive = node->total.count,
 					  .inclusive_ticks = node->total.ticks,
@@ -288,5 +289,20 @@ bool profile_init_with_children(struct profile *profile, struct query *query,
 	vector_for_each(tree, &forest.trees)
 		if (!add_tree(profile, tree, query->filter))
 			return query_fail(query, err);
-	return add_samples(profile, query, forest.places, err);
+	return order->weight == WEIGHT_ELAPSED || add_samples(profile, query, forest.places, err);
+}
+
+bool profile_init_from_stacks(struct profile *profile, struct query *query,
+			      const struct sort_order *order, struct error *err)
+{
+	if (!profile_init_with_children(profile, query, order, err))
+		return false;
+	vector_for_each(event, &profile->events) {
+		event->total.inclusive = event->total.inclusive_ticks = 0;
+		vector_for_each(row, &event->rows)
+			row->counts.inclusive = row->counts.inclusive_ticks = row->counts.inferred =
+				0;
+		profile_rows_finish(&event->rows, order);
+	}
+	return true;
 }

@@ -10,3 +10,6 @@
  */
 bool profile_init_with_children(struct profile *profile, struct query *query,
 				const struct sort_order *order, struct error *err);
+/* The same without the inclusive costs, for elapsed time: only stacks give that. */
+bool profile_init_from_stacks(struct profile *profile, struct query *query,
+			      const struct sort_order *order, struct error *err);

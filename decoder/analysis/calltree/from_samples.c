@@ -1,6 +1,7 @@
 /* The call trees of sampled events: each sample's stack is one path from the root. */
 #include "base/cleanup.h"
 #include "decoder/analysis/calltree/parts.h"
+#include "decoder/analysis/calltree/sampled_waits.h"
 #include "decoder/query/samples.h"
 
 struct event_contexts {
@@ -15,6 +16,9 @@ struct sample_trees {
 	struct quality *quality;
 	struct row_table verdicts; /* only to apply the filter */
 	VECTOR(struct event_contexts) events;
+	/* For elapsed time, of which the clock's tree has all. Otherwise they are zeroed. */
+	struct wait_events of_elapsed;
+	struct sampled_waits waits;
 };
 
 static void sample_trees_deinit(struct sample_trees *trees)
@@ -23,12 +27,19 @@ static void sample_trees_deinit(struct sample_trees *trees)
 		contexts_deinit(&event->contexts);
 	vector_deinit(&trees->events);
 	row_table_deinit(&trees->verdicts);
+	sampled_waits_deinit(&trees->waits);
 }
 
 static bool take(void *context, const struct sample *sample, struct error *err)
 {
 	struct sample_trees *trees = context;
-	struct event_contexts *event = &trees->events.items[sample->event->index];
+	const struct perf_event *counted = trees->of_elapsed.clock ?: sample->event;
+	bool is_wait = sample->event == trees->of_elapsed.waits;
+
+	if (sample->event != counted && !is_wait)
+		return true;
+
+	struct event_contexts *event = &trees->events.items[counted->index];
 	struct contexts *contexts = &event->contexts;
 	const struct task *task = sample->task;
 	struct cpu_task who = { sample->cpu, task->pid, task->tid, task->comm };
@@ -37,7 +48,7 @@ static bool take(void *context, const struct sample *sample, struct error *err)
 	struct stack stack = sample->stack ? *sample->stack : (struct stack){ 0 };
 	struct context_key key = { .parent = ROOT_CONTEXT };
 	uint64_t site = 0;
-	size_t most_frames = MOST_FRAMES - (size_t)trees->options->by_sample;
+	size_t most_frames = MOST_FRAMES - (size_t)(trees->options->by_sample || is_wait);
 
 	/* The cost lies at the sample's own address, even where a chain begins a little later. */
 	for (size_t i = MIN(MAX(stack.count, 1), most_frames); i--;) {
@@ -49,21 +60,36 @@ static bool take(void *context, const struct sample *sample, struct error *err)
 		if (trees->options->by_site || (!i && trees->options->by_sample))
 			site = call_tree_site(trees->places, key.function, frame_offset(frame));
 		key.way = context_way(frame->made_tail_call ? LINK_TAIL_CALL : LINK_CALL, site);
-		if (frame_is_inferred(frame))
+		if (frame_is_inferred(frame) && !is_wait)
 			context_counts_add(contexts_counts(contexts, key.parent, cpu_task),
 					   &(struct context_counts){ .inferred = sample->period });
 	}
-	if (trees->options->by_sample)
-		key.parent = contexts_get_sample(contexts, key.parent, site);
-	context_counts_add(contexts_counts(contexts, key.parent, cpu_task),
-			   &(struct context_counts){ sample->period, 1 });
-	event->lacks_periods |= !sample->has_period;
+	if (is_wait) {
+		key.way = context_way(LINK_CALL, site);
+		sampled_waits_take(&trees->waits, sample, key, cpu_task);
+	} else {
+		if (trees->options->by_sample)
+			key.parent = contexts_get_sample(contexts, key.parent, site);
+		context_counts_add(contexts_counts(contexts, key.parent, cpu_task),
+				   &(struct context_counts){ sample->period, 1 });
+		event->lacks_periods |= !sample->has_period;
+	}
 	binary_uses_note_samples(&trees->quality->binaries, sample->ip, 1);
 	/* Also where the filter fails, as that may be for lack of a caller's name. */
 	binary_uses_note_callers(&trees->quality->binaries, sample, NULL);
 	if (trees->options->keeps_all_functions || row_table_passes(&trees->verdicts, key.function))
 		quality_note_stack(trees->quality, sample);
 	return !contexts->failed || error_no_memory(err);
+}
+
+static bool follow_waits(struct sample_trees *trees, const struct query *query, struct error *err)
+{
+	trees->of_elapsed = wait_events_of(query);
+	trees->waits = (struct sampled_waits){ query, &trees->options->order };
+	if (!sampled_waits_init(&trees->waits, err))
+		return false;
+	trees->waits.contexts = &trees->events.items[trees->of_elapsed.clock->index].contexts;
+	return true;
 }
 
 bool call_forest_add_samples(struct call_forest *forest, struct query *query,
@@ -87,16 +113,26 @@ bool call_forest_add_samples(struct call_forest *forest, struct query *query,
 			return error_no_memory(err);
 		event->contexts.recursion = options->recursion;
 	}
-	if (!query_samples(query, &(struct sample_request){ sampling, { { take, &trees } } },
+	if ((options->order.weight == WEIGHT_ELAPSED && !follow_waits(&trees, query, err)) ||
+	    !query_samples(query, &(struct sample_request){ sampling, { { take, &trees } } },
 			   &forest->quality, err))
 		return false;
+
+	const struct perf_event *clock = trees.of_elapsed.clock;
+
+	if (clock)
+		sampled_waits_finish(&trees.waits);
 	vector_for_each(event, &file->events) {
-		if (!query_wants_event(query, event))
+		if (clock ? event != clock : !query_wants_event(query, event))
 			continue;
 
 		struct event_contexts *counted = &trees.events.items[event->index];
-		struct call_tree tree = { event->name, event, counted->lacks_periods,
-					  .places = forest->places, .progress = query->progress };
+		struct call_tree tree = { event->name,
+					  event,
+					  counted->lacks_periods,
+					  .weight = clock ? WEIGHT_ELAPSED : WEIGHT_DEFAULT,
+					  .places = forest->places,
+					  .progress = query->progress };
 
 		if (!vector_push(&forest->trees, tree) ||
 		    !call_tree_finish(vector_last(&forest->trees), &counted->contexts, options,

@@ -1,5 +1,6 @@
 /* The call tree of a trace: each frame of each stack holds its context. */
 #include "base/cleanup.h"
+#include "decoder/analysis/calltree/elapsed.h"
 #include "decoder/analysis/calltree/parts.h"
 #include "decoder/query/replay.h"
 
@@ -20,6 +21,7 @@ struct tree_builder {
 	struct source_places *places; /* or NULL */
 	struct stack_tracker tracker;
 	struct contexts contexts;
+	struct elapsed elapsed; /* zeroed unless it is wanted */
 	VECTOR(struct thread_sums) threads;
 	size_t compacted_size, compacted_holes;
 	struct context_numbers open, moved;
@@ -30,6 +32,7 @@ static void builder_deinit(struct tree_builder *builder)
 {
 	stack_tracker_deinit(&builder->tracker);
 	contexts_deinit(&builder->contexts);
+	elapsed_deinit(&builder->elapsed);
 	vector_deinit(&builder->threads);
 	vector_deinit(&builder->open);
 	vector_deinit(&builder->moved);
@@ -183,6 +186,8 @@ static void change_cpu_task(struct thread_observer *observer, struct tracked_thr
 	uint32_t cpu_task = NO_CPU_TASK;
 
 	builder->contexts.failed |= !vector_extend_to(&builder->threads, thread->number + 1);
+	if (builder->elapsed.query)
+		elapsed_meet(&builder->elapsed, thread);
 	if (thread->is_in_window)
 		cpu_task = contexts_cpu_task(&builder->contexts, &builder->options->order,
 					     builder->query->filter, thread->cpu_task);
@@ -198,15 +203,20 @@ static void change_cpu_task(struct thread_observer *observer, struct tracked_thr
 	sums->cpu_task = cpu_task;
 }
 
-static void charge(struct thread_observer *observer, struct tracked_thread *thread, uint32_t block,
-		   uint64_t ticks)
+static void charge(struct thread_observer *observer, struct tracked_thread *thread,
+		   const struct mark_time *time)
 {
 	struct tree_builder *builder = builder_of(&observer->frames);
-	struct thread_sums *sums = sums_of(builder, &thread->stack);
+	uint32_t block = time->block, cpu_task = sums_of(builder, &thread->stack)->cpu_task;
+	uint64_t ticks = time->charged;
 	const struct function *function = builder->tracker.facts.blocks.items[block].function;
 	struct contexts *contexts = &builder->contexts;
 
-	if (sums->cpu_task == NO_CPU_TASK)
+	/* Elapsed time goes by the clock, where all else goes by the marks at a window's edges. */
+	if (builder->elapsed.query && (ticks = elapsed_charge(&builder->elapsed, thread, time)) &&
+	    !thread->is_in_window)
+		cpu_task = elapsed_cpu_task(&builder->elapsed, thread);
+	if (cpu_task == NO_CPU_TASK)
 		return;
 
 	uint32_t context = call_stack_top(&thread->stack)->context;
@@ -217,7 +227,25 @@ static void charge(struct thread_observer *observer, struct tracked_thread *thre
 		context = contexts_get_sample(contexts, context,
 					      source_places_at(builder->places, function, last));
 	}
-	contexts_counts(contexts, context, sums->cpu_task)->more += ticks;
+	contexts_counts(contexts, context, cpu_task)->more += ticks;
+}
+
+static void add_absence(struct thread_observer *observer, struct tracked_thread *thread,
+			uint64_t since)
+{
+	elapsed_add_absence(&builder_of(&observer->frames)->elapsed, thread, since);
+}
+
+static void add_rest(struct thread_observer *observer, struct tracked_thread *thread)
+{
+	elapsed_add_rest(&builder_of(&observer->frames)->elapsed, thread);
+}
+
+static bool accepts(struct replay_host *host, const struct tracked_thread *thread,
+		    const struct partial_trees *found, const struct partial_tree *partial)
+{
+	return elapsed_accepts(&CONTAINER_OF(host, struct tree_builder, host)->elapsed, thread,
+			       partial);
 }
 
 /* Counts a block's instructions ahead of count_up(), each at its place. */
@@ -256,6 +284,8 @@ static void merge(struct replay_host *host, struct tracked_thread *thread,
 		return;
 	}
 	count_up_top(builder, stack);
+	if (builder->elapsed.query)
+		elapsed_merge(&builder->elapsed, thread, partial);
 
 	uint32_t *merged = builder->merged.items;
 
@@ -337,8 +367,19 @@ static bool share_work(struct tree_builder *builder, struct query *query)
 	builder->host.merge = merge;
 	builder->host.partial_tree_summarizer = partial_tree_summarizer_create(
 		session_trace(query->session), pool_workers(session_pool(query->session)),
-		(struct partial_tree_options){ builder->options->by_site });
+		(struct partial_tree_options){ builder->options->by_site,
+					       .ends_at_pauses = builder->elapsed.query });
 	return builder->host.partial_tree_summarizer;
+}
+
+static bool follow_elapsed(struct tree_builder *builder)
+{
+	builder->elapsed = (struct elapsed){ builder->query, builder->options, &builder->contexts,
+					     builder->places };
+	builder->observer.reappear = add_absence;
+	builder->observer.finish = add_rest;
+	builder->host.accepts = accepts;
+	return elapsed_init(&builder->elapsed);
 }
 
 static bool build(struct call_tree *tree, struct query *query,
@@ -360,11 +401,14 @@ static bool build(struct call_tree *tree, struct query *query,
 
 	stack_tracker_init(&builder.tracker, session_trace(query->session), &builder.observer);
 	if (!contexts_init(&builder.contexts, 0) || !vector_append(&builder.threads) ||
+	    (tree->weight == WEIGHT_ELAPSED && !follow_elapsed(&builder)) ||
 	    !share_work(&builder, query))
 		return error_no_memory(err);
 	builder.contexts.recursion = options->recursion;
 	if (!replay_trace(query, &builder.tracker, &builder.host, quality, err))
 		return false;
+	if (builder.elapsed.query)
+		elapsed_add_unmet(&builder.elapsed);
 	return ((contexts_are_compact(&builder.contexts) || compact(&builder)) &&
 		call_tree_finish(tree, &builder.contexts, options, query->filter)) ||
 	       query_fail(query, err);
@@ -387,5 +431,12 @@ bool call_forest_add_trace(struct call_forest *forest, struct query *query,
 	tree->places = forest->places;
 	tree->progress = query->progress;
 	tree->conversion = trace_settings_clock(&session_trace(query->session)->settings);
+	if (tree->conversion)
+		tree->weight = options->order.weight;
+	else if (options->order.weight == WEIGHT_ELAPSED)
+		return error_set(
+			err, ERROR_NO_DATA,
+			"%s: the trace has no times; record with -e intel_pt/tsc,cyc/u, or leave out --weight",
+			session_name(query->session));
 	return build(tree, query, options, &forest->quality, err);
 }

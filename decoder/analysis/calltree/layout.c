@@ -1,6 +1,7 @@
 /* From contexts that all tasks share to a sorted tree for each. */
 #include "base/cleanup.h"
 #include "base/huge_pages.h"
+#include "decoder/analysis/calltree/leaves.h"
 #include "decoder/analysis/calltree/parts.h"
 
 DEFINE_U64_MAP(draft_numbers, uint32_t);
@@ -83,6 +84,16 @@ static uint32_t draft_of(struct layout *layout, uint32_t cpu_task, uint32_t numb
 	return *slot = (uint32_t)layout->drafts.count - 1;
 }
 
+/* A leaf of elapsed time also passes with the function that it lies under. */
+static bool passes(struct layout *layout, const struct call_node *draft)
+{
+	return !layout->verdicts.filter ||
+	       row_table_passes_inlined(&layout->verdicts, draft->function,
+					call_node_place(layout->tree, draft).inlined) ||
+	       (layout->tree->weight == WEIGHT_ELAPSED && function_is_leaf(draft->function) &&
+		passes(layout, &layout->drafts.items[draft->parent]));
+}
+
 static bool add_counts(struct layout *layout, uint32_t cpu_task, uint32_t context,
 		       const struct context_counts *counts)
 {
@@ -95,9 +106,7 @@ static bool add_counts(struct layout *layout, uint32_t cpu_task, uint32_t contex
 	struct call_node *draft = &layout->drafts.items[number];
 
 	draft->inferred = add_saturating(draft->inferred, counts->inferred);
-	if (!layout->verdicts.filter ||
-	    row_table_passes_inlined(&layout->verdicts, draft->function,
-				     call_node_place(layout->tree, draft).inlined)) {
+	if (passes(layout, draft)) {
 		draft->self.count = add_saturating(draft->self.count, counts->count);
 		*(layout->tree->is_traced ? &draft->self.ticks : &draft->self.samples) +=
 			counts->more;
@@ -181,6 +190,8 @@ static int costliest_first(const void *left, const void *right, void *context)
 	const struct call_node *a = &layout->drafts.items[*(const uint32_t *)left];
 	const struct call_node *b = &layout->drafts.items[*(const uint32_t *)right];
 
+	if (call_tree_ranks_by_ticks(layout->tree) && a->total.ticks != b->total.ticks)
+		return COMPARE(b->total.ticks, a->total.ticks);
 	if (a->total.count != b->total.count)
 		return COMPARE(b->total.count, a->total.count);
 

@@ -17,6 +17,7 @@ static bool add_trace(struct profile *profile, struct query *query, struct error
 	event->name = name;
 	event->is_traced = true;
 	event->conversion = trace_settings_clock(&session_trace(query->session)->settings);
+	event->weight = event->conversion ? profile->order.weight : WEIGHT_DEFAULT;
 	event->keeps_ticks = event->conversion && query->shard.count;
 	return profile_trace(query, &profile->order, &event->rows, &profile->quality, err);
 }

@@ -42,6 +42,11 @@ static bool add_keys(struct sort_order *order, const char *list, enum sort_key e
 
 		while (key < end && !key_has_name(key, list, length))
 			key++;
+		if (key == end && end == SORT_KEY_COUNT && length > 3 &&
+		    (!strncmp(list, "time", length) || !strncmp(list, "elapsed", length)))
+			return error_set(
+				err, ERROR_ARGUMENT,
+				"keys tell rows apart; to rank them, use --weight time or --weight elapsed");
 		if (key == end)
 			return error_set(
 				err, ERROR_ARGUMENT,
@@ -340,6 +345,12 @@ static int largest_first(const void *left, const void *right, void *order)
 {
 	const struct profile_row *a = left, *b = right;
 
+	if (weight_is_time(((const struct sort_order *)order)->weight)) {
+		if (a->counts.inclusive_ticks != b->counts.inclusive_ticks)
+			return COMPARE(b->counts.inclusive_ticks, a->counts.inclusive_ticks);
+		if (a->counts.ticks != b->counts.ticks)
+			return COMPARE(b->counts.ticks, a->counts.ticks);
+	}
 	if (a->counts.inclusive != b->counts.inclusive)
 		return COMPARE(b->counts.inclusive, a->counts.inclusive);
 	return a->counts.self != b->counts.self ? COMPARE(b->counts.self, a->counts.self)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/map.h"
+#include "decoder/analysis/profile/weight.h"
 #include "decoder/image/dwarf/source.h"
 #include "decoder/image/symbols/function.h"
 #include "decoder/samples/filter.h"
@@ -28,7 +29,8 @@ enum sort_key {
 struct sort_order {
 	enum sort_key keys[ACCESS_KEY_COUNT];
 	unsigned count;
-	bool inlines; /* inlined functions have rows of their own */
+	bool inlines;	    /* inlined functions have rows of their own */
+	enum weight weight; /* if it is a time, a trace is ranked by that and not by instructions */
 };
 
 /* The name in --sort and in JSON. */

@@ -1,23 +1,27 @@
 #include "decoder/analysis/timeline/timeline.h"
 
 #include "base/cleanup.h"
+#include "decoder/analysis/timeline/absence.h"
 #include "decoder/analysis/timeline/inlined_frames.h"
+#include "decoder/analysis/timeline/tick_windows.h"
 #include "decoder/query/replay.h"
-
-enum { MOST_RECORDS_BETWEEN = 256 };
 
 struct shown_thread {
 	struct timeline_thread thread;
-	bool is_shown;	/* it passes the filters at present */
-	uint32_t depth; /* of the frames shown */
-	uint64_t since; /* when it came to be shown */
+	bool passes_filters; /* on tasks and CPUs */
+	bool is_shown;	     /* it does, and is in a window */
+	uint32_t edges;	     /* of `windows`, that it has passed */
+	uint32_t depth;	     /* of the frames shown */
+	uint64_t since;	     /* when it came to be shown */
 };
 
 struct timeline {
 	struct thread_observer observer;
 	struct replay_host host;
 	struct timeline_sink *sink;
+	const struct session *session;
 	const struct filter *filter;
+	struct tick_windows windows;	    /* if events are clipped to them */
 	const struct tsc_conversion *clock; /* or NULL */
 	struct stack_tracker tracker;
 	VECTOR(struct shown_thread) threads;
@@ -30,6 +34,7 @@ static void timeline_deinit(struct timeline *timeline)
 {
 	stack_tracker_deinit(&timeline->tracker);
 	vector_deinit(&timeline->threads);
+	vector_deinit(&timeline->windows);
 	inlined_frames_destroy(timeline->inlined);
 	partial_tree_summarizer_destroy(timeline->host.partial_tree_summarizer);
 }
@@ -105,9 +110,23 @@ static struct inlined_frames *inlined_of(struct stack_observer *observer, struct
 									       : NULL;
 }
 
+static void pass_edges(struct timeline *timeline, struct tracked_thread *thread, size_t frames,
+		       uint64_t until);
+
+/* Comes before each event. The frames from `end` on did not exist before it. */
+static void catch_up(struct stack_observer *observer, struct call_stack *stack,
+		     const struct call_frame *end)
+{
+	if (unlikely(timeline_of(observer)->windows.count))
+		pass_edges(timeline_of(observer), thread_of_stack(stack),
+			   (size_t)(end - stack->frames.items), thread_of_stack(stack)->now);
+}
+
 static void enter(struct stack_observer *observer, struct call_stack *stack,
 		  struct call_frame *frame, enum frame_entry how)
 {
+	catch_up(observer, stack, frame);
+
 	struct inlined_frames *inlined =
 		frame->link == LINK_HOLE ? NULL : inlined_of(observer, stack);
 
@@ -124,6 +143,8 @@ static void enter(struct stack_observer *observer, struct call_stack *stack,
 static void leave(struct stack_observer *observer, struct call_stack *stack,
 		  struct call_frame *frame, enum frame_exit how)
 {
+	catch_up(observer, stack, frame + 1);
+
 	struct inlined_frames *inlined =
 		frame->link == LINK_HOLE ? NULL : inlined_of(observer, stack);
 
@@ -142,151 +163,163 @@ static void reveal(struct stack_observer *observer, struct call_stack *stack,
 
 static void run(struct thread_observer *observer, struct tracked_thread *thread, uint32_t block)
 {
+	catch_up(&observer->frames, &thread->stack, call_stack_top(&thread->stack) + 1);
+
 	struct inlined_frames *inlined = inlined_of(&observer->frames, &thread->stack);
 
 	if (inlined)
 		inlined_frames_run(inlined, &thread->stack, block);
 }
 
+/* Enters or leaves the outermost `frames`, if that has changed. */
+static void show(struct timeline *timeline, struct tracked_thread *thread, size_t frames,
+		 bool is_wanted)
+{
+	struct shown_thread *shown = &timeline->threads.items[thread->number];
+	struct stack_observer *observer = &timeline->observer.frames;
+	struct call_stack *stack = &thread->stack;
+
+	if (shown->is_shown == is_wanted)
+		return;
+	for (size_t i = frames; !is_wanted && i--;)
+		leave(observer, stack, &stack->frames.items[i], LEFT_UNSEEN);
+	shown->is_shown = is_wanted;
+	shown->since = thread->now;
+	for (size_t i = 0; is_wanted && i < frames; i++)
+		enter(observer, stack, &stack->frames.items[i], ENTERED_UNSEEN);
+}
+
+/* The first tick at which the thread next comes into a window or leaves one, or UINT64_MAX. */
+static uint64_t next_edge(const struct timeline *timeline, const struct shown_thread *shown)
+{
+	size_t window = shown->edges / 2;
+
+	if (window >= timeline->windows.count)
+		return UINT64_MAX;
+	return shown->edges % 2 ? timeline->windows.items[window].end
+				: timeline->windows.items[window].first;
+}
+
+/* The thread has had its outermost `frames` since its last event, and is set back to each edge. */
+static void pass_edges(struct timeline *timeline, struct tracked_thread *thread, size_t frames,
+		       uint64_t until)
+{
+	uint64_t now = thread->now;
+
+	while (timeline->windows.count && !timeline->failed) {
+		struct shown_thread *shown = &timeline->threads.items[thread->number];
+		uint64_t edge = next_edge(timeline, shown);
+
+		if (edge > until || edge == UINT64_MAX)
+			break;
+
+		bool opens = ++shown->edges % 2;
+
+		thread->now = opens ? edge : edge - 1;
+		show(timeline, thread, frames, opens && shown->passes_filters);
+	}
+	thread->now = now;
+}
+
 static void change_cpu_task(struct thread_observer *observer, struct tracked_thread *thread)
 {
 	struct timeline *timeline = timeline_of(&observer->frames);
-	struct call_stack *stack = &thread->stack;
 	const struct cpu_task *cpu_task = &thread->cpu_task;
-	bool is_wanted =
-		thread->is_in_window && filter_passes_cpu(timeline->filter, cpu_task->cpu) &&
-		filter_passes_task(timeline->filter, cpu_task->pid, cpu_task->tid, cpu_task->comm);
+	size_t frames = thread->stack.frames.count;
 
 	if (!timeline->failed && !vector_extend_to(&timeline->threads, thread->number + 1))
 		timeline->failed = !error_no_memory(timeline->err);
 	if (timeline->failed)
 		return;
+	pass_edges(timeline, thread, frames, thread->now);
 
 	struct shown_thread *shown = &timeline->threads.items[thread->number];
 
-	for (size_t i = stack->frames.count; shown->is_shown && !is_wanted && i--;)
-		leave(&observer->frames, stack, &stack->frames.items[i], LEFT_UNSEEN);
+	shown->passes_filters =
+		filter_passes_cpu(timeline->filter, cpu_task->cpu) &&
+		filter_passes_task(timeline->filter, cpu_task->pid, cpu_task->tid, cpu_task->comm);
+
+	bool is_wanted = shown->passes_filters &&
+			 (timeline->windows.count ? shown->edges % 2 : thread->is_in_window);
+
+	if (!is_wanted)
+		show(timeline, thread, frames, false);
 	shown->thread = (struct timeline_thread){ thread->number, *cpu_task, thread->id };
-	if (shown->is_shown == is_wanted)
-		return;
-	shown->is_shown = is_wanted;
-	shown->since = thread->now;
-	for (size_t i = 0; is_wanted && i < stack->frames.count; i++)
-		enter(&observer->frames, stack, &stack->frames.items[i], ENTERED_UNSEEN);
+	show(timeline, thread, frames, is_wanted);
 }
 
-/* When the thread left its CPU, as the first record after `since` has it; or else `since`. */
-static uint64_t time_of_leaving(const struct switches *switches, const struct cpu_task *cpu_task,
-				uint64_t since, uint64_t back)
+/* Tells what lies between each two edges. */
+static void tell_span(struct timeline *timeline, struct tracked_thread *thread,
+		      struct call_event span)
 {
-	struct switch_timeline timeline = switches_on_cpu(switches, cpu_task->cpu);
-	size_t next = switch_timeline_after(timeline, since);
+	const struct shown_thread *shown = &timeline->threads.items[thread->number];
+	uint64_t until = span.time;
 
-	if (cpu_task->cpu < 0 || next == timeline.count || timeline.items[next].time > back)
-		return since;
+	span.thread = &shown->thread;
+	while (!timeline->failed) {
+		uint64_t edge = next_edge(timeline, shown);
+		bool is_last = edge == UINT64_MAX || in_ns(timeline, edge) > until;
 
-	const struct switch_entry *entry = &timeline.items[next];
-	bool leaves = entry->kind == SWITCH_ANNOUNCE ||
-		      (entry->kind == SWITCH_OUT && entry->tid == cpu_task->tid);
-
-	return leaves ? entry->time : since;
-}
-
-/* A trace stops without telling the time, so a record may have a later one for the switch-out. */
-static uint64_t time_of_switch_out(const struct timeline *timeline, const struct cpu_task *cpu_task,
-				   struct time_window absence)
-{
-	const struct trace *trace = timeline->tracker.trace;
-	struct switch_timeline records =
-		switches_on_cpu(machine_switches(trace->machine), cpu_task->cpu);
-	size_t first = switch_timeline_after(records, absence.first);
-
-	for (size_t i = first; i < MIN(records.count, first + MOST_RECORDS_BETWEEN); i++) {
-		const struct switch_entry *entry = &records.items[i];
-
-		if (!trace->settings.timed || entry->time > absence.last)
+		span.time = is_last ? until : in_ns(timeline, edge - !!edge);
+		if (shown->is_shown && (span.time > span.since || span.kind == CALL_EVENT_GAP) &&
+		    span.time >= span.since)
+			tell(timeline, &span);
+		if (is_last)
 			break;
-		if (entry->kind == SWITCH_OUT && entry->tid == cpu_task->tid)
-			return entry->time;
+		span.since = MAX(span.since, in_ns(timeline, edge));
+		pass_edges(timeline, thread, thread->stack.frames.count, edge);
 	}
-	return absence.first;
 }
 
-/* Linux restarts a task's trace before it records the switch to it, which shows in kernel code. */
-static bool is_being_switched_in(const struct switches *switches, const struct cpu_task *cpu_task,
-				 uint64_t time)
+static void tell_absence(struct timeline *timeline, struct tracked_thread *thread, uint64_t since,
+			 uint64_t until)
 {
-	struct switch_timeline timeline = switches_on_cpu(switches, cpu_task->cpu);
-	size_t first = switch_timeline_after(timeline, time);
+	struct absence_parts parts = { timeline->tracker.trace, thread, since, until };
 
-	for (size_t i = first; i < MIN(timeline.count, first + MOST_RECORDS_BETWEEN); i++) {
-		const struct switch_entry *entry = &timeline.items[i];
-
-		if (entry->kind != SWITCH_TRACE_START &&
-		    (cpu_task->cpu >= 0 || entry->tid == cpu_task->tid))
-			return entry->kind == SWITCH_IN && entry->tid == cpu_task->tid;
+	if (timeline->failed || (!timeline->windows.count && !if_shown(timeline, thread)))
+		return;
+	if (absence_is_gap(thread)) {
+		tell_span(timeline, thread,
+			  (struct call_event){ CALL_EVENT_GAP, NULL, until, since,
+					       .cause = thread->gap_cause });
+		return;
 	}
-	return false;
-}
-
-/* The part of an absence that the records show to be off the CPU. It is empty if there is none. */
-static struct time_window off_cpu_part(const struct timeline *timeline,
-				       const struct cpu_task *cpu_task, const struct cpu_task *now,
-				       struct time_window absence)
-{
-	const struct trace *trace = timeline->tracker.trace;
-	const struct switches *switches = machine_switches(trace->machine);
-	size_t count = 0;
-	const uint64_t *ins =
-		trace->settings.timed ? switches_into_task(switches, cpu_task->tid, &count) : NULL;
-	size_t after = PARTITION_POINT(i, count, ins[i] <= absence.last);
-	uint64_t back = after ? ins[after - 1] : 0;
-
-	if (after < count && is_being_switched_in(switches, now, absence.last))
-		back = absence.last;
-	if (back <= absence.first)
-		return (struct time_window){ absence.last, absence.last };
-	return (struct time_window){ time_of_leaving(switches, cpu_task, absence.first, back),
-				     back };
-}
-
-static void tell_span(struct timeline *timeline, const struct shown_thread *shown,
-		      enum call_event_kind kind, uint64_t since, uint64_t until)
-{
-	if (until > since)
-		tell(timeline, &(struct call_event){ kind, &shown->thread, until, since });
+	/* Up to a switch that the trace shows, the thread has run what it was last seen in. */
+	for (struct absence_part part; since && absence_next_part(&parts, &part);)
+		if (part.is_off_cpu || !absence_is_switch(thread))
+			tell_span(timeline, thread,
+				  (struct call_event){ part.is_off_cpu ? CALL_EVENT_OFF_CPU
+								       : CALL_EVENT_UNTRACED,
+						       NULL, part.until, part.since });
 }
 
 static void reappear(struct thread_observer *observer, struct tracked_thread *thread,
 		     uint64_t since)
 {
 	struct timeline *timeline = timeline_of(&observer->frames);
-	const struct shown_thread *shown = if_shown(timeline, thread);
-	struct time_window absence = { in_ns(timeline, since), in_ns(timeline, thread->now) };
 
-	if (!shown)
+	tell_absence(timeline, thread, in_ns(timeline, since), in_ns(timeline, thread->now));
+}
+
+/* A thread that outlives the last window may be waiting for a return that is not replayed. */
+static void finish(struct thread_observer *observer, struct tracked_thread *thread)
+{
+	struct timeline *timeline = timeline_of(&observer->frames);
+	uint64_t end = vector_last(&timeline->windows)->end;
+
+	if (!thread->stack.frames.count || !thread->now || thread->now >= end ||
+	    end == UINT64_MAX ||
+	    thread_lifetime(timeline->session, thread).last < in_ns(timeline, end))
 		return;
-	if (timeline->inlined)
-		inlined_frames_reappear(timeline->inlined, &thread->stack);
-	if (thread->stack.absence >= ABSENCE_NO_CODE) {
-		tell(timeline, &(struct call_event){ CALL_EVENT_GAP, &shown->thread, absence.last,
-						     absence.first, .cause = thread->gap_cause });
-	} else if (thread->was_switched_out || thread->stack.absence == ABSENCE_SWITCH) {
-		tell_span(timeline, shown, CALL_EVENT_OFF_CPU,
-			  time_of_switch_out(timeline, &shown->thread.cpu_task, absence),
-			  absence.last);
-	} else if (absence.first) {
-		struct time_window off = off_cpu_part(timeline, &shown->thread.cpu_task,
-						      &thread->cursor->cpu_task, absence);
-
-		tell_span(timeline, shown, CALL_EVENT_UNTRACED, absence.first, off.first);
-		tell_span(timeline, shown, CALL_EVENT_OFF_CPU, off.first, off.last);
-		tell_span(timeline, shown, CALL_EVENT_UNTRACED, off.last, absence.last);
-	}
+	absence_begin_last(thread);
+	if (thread->now < end)
+		tell_absence(timeline, thread, in_ns(timeline, thread->now), in_ns(timeline, end));
 }
 
 static void ptwrite(struct thread_observer *observer, struct tracked_thread *thread, uint64_t value)
 {
+	catch_up(&observer->frames, &thread->stack, call_stack_top(&thread->stack) + 1);
+
 	struct timeline *timeline = timeline_of(&observer->frames);
 	const struct shown_thread *shown = if_shown(timeline, thread);
 	uint64_t now = in_ns(timeline, thread->now);
@@ -420,12 +453,17 @@ bool timeline_replay(struct query *query, struct timeline_sink *sink, struct qua
 		.observer = { { enter, leave }, reappear, change_cpu_task, NULL, ptwrite },
 		.host = { between_chunks, .accepts = accepts, .merge = merge },
 		.sink = sink,
+		.session = query->session,
 		.filter = query->filter,
 		.clock = trace_settings_clock(&session_trace(query->session)->settings),
 		.err = err,
 	};
 
 	stack_tracker_init(&timeline.tracker, session_trace(query->session), &timeline.observer);
+	if (sink->is_clipped && query->windows.count &&
+	    !tick_windows_init(&timeline.windows, query))
+		return error_no_memory(err);
+	timeline.observer.finish = timeline.windows.count ? finish : NULL;
 	if (!(sink->inlined ? follow_inlined(&timeline) : share_work(&timeline, query)))
 		return error_no_memory(err);
 	return replay_trace(query, &timeline.tracker, &timeline.host, quality, err);

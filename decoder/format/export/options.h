@@ -2,15 +2,7 @@
 #pragma once
 
 #include "base/options/parser.h"
-
-enum weight {
-	WEIGHT_DEFAULT, /* instructions of a trace, events of samples */
-	WEIGHT_INSTRUCTIONS,
-	WEIGHT_TIME,
-	WEIGHT_EVENTS, /* the sum of the samples' periods */
-	WEIGHT_SAMPLES,
-	WEIGHT_COUNT
-};
+#include "decoder/analysis/profile/weight.h"
 
 /* Zero stands for what was not given. */
 struct export_options {
@@ -28,6 +20,3 @@ enum {
 };
 
 extern const struct option_group export_options_group;
-
-/* As --weight has it. */
-const char *weight_name(enum weight weight);

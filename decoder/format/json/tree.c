@@ -28,10 +28,11 @@ static void print_node(struct json *json, const struct tree_view *view,
 		json_unsigned(json, "samples", node->total.samples);
 	}
 	if (tree->conversion)
-		json_unsigned(json, "inclusive_ns",
+		json_unsigned(json, report_time_member(tree->weight, TIME_INCLUSIVE),
 			      tsc_duration_ns(tree->conversion, node->total.ticks));
 	if (tree->conversion && has_self)
-		json_unsigned(json, "self_ns", tsc_duration_ns(tree->conversion, node->self.ticks));
+		json_unsigned(json, report_time_member(tree->weight, TIME_OF_SELF),
+			      tsc_duration_ns(tree->conversion, node->self.ticks));
 	json_end_object(json);
 }
 
@@ -56,9 +57,11 @@ static void print_event(struct writer *out, struct json *json, struct tree_view 
 	json_begin_object(json, NULL);
 	json_string(json, "name", tree->name);
 	json_string(json, "unit", tree->is_traced ? "instructions" : "events");
+	if (event_counts_time(tree->recorded, tree->lacks_periods))
+		json_bool(json, "counts_ns", true);
 	json_unsigned(json, "total", tree->total.count);
 	if (tree->conversion)
-		json_unsigned(json, "total_ns",
+		json_unsigned(json, report_time_member(tree->weight, TIME_OF_ALL),
 			      tsc_duration_ns(tree->conversion, tree->total.ticks));
 	json_begin_array(json, "nodes");
 	call_tree_for_each_root(root, tree)

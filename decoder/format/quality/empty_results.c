@@ -114,7 +114,7 @@ bool conclude_subjects(struct writer *out, const struct subjects *subjects,
 
 	if (subjects->count)
 		return true;
-	if (filter->symbols.names.entries.count == 1) {
+	if (filter->symbols.names.entries.count == 1 && !query->windows.count) {
 		explain_missing_function(query, filter->symbols.names.entries.items[0].key, err);
 		return error_wrap(err, "%s", file);
 	}

@@ -5,13 +5,11 @@
 #include "decoder/format/display.h"
 #include "decoder/format/report/json.h"
 
-/* The last three are those of --children. */
-static const char *const count_names[] = { "self",	"calls",	"samples", "self_ns",
-					   "inclusive", "inclusive_ns", "inferred" };
+enum { COUNT_COLUMNS = 7, COLUMNS_OF_CHILDREN = 3 };
 
 static size_t count_columns(struct csv_layout layout)
 {
-	return ARRAY_SIZE(count_names) - (layout.has_children ? 0 : 3);
+	return COUNT_COLUMNS - (layout.has_children ? 0 : COLUMNS_OF_CHILDREN);
 }
 
 /*
@@ -99,7 +97,7 @@ static void add_time(struct text *text, const struct tsc_conversion *conversion,
 static void add_counts(struct text *text, struct csv_layout layout,
 		       const struct profile_event *event, const struct row_counts *counts)
 {
-	bool has_inclusive = event->total.inclusive;
+	bool has_inclusive = profile_event_has_inclusive(event);
 
 	add_count(text, true, counts->self);
 	add_count(text, event->is_traced, counts->calls);
@@ -114,6 +112,14 @@ static void add_counts(struct text *text, struct csv_layout layout,
 
 void report_add_csv_header(struct text *text, struct csv_layout layout)
 {
+	enum weight weight = layout.order->weight;
+	const char *count_names[COUNT_COLUMNS] = {
+		"self",	     "calls",
+		"samples",   report_time_member(weight, TIME_OF_SELF),
+		"inclusive", report_time_member(weight, TIME_INCLUSIVE),
+		"inferred"
+	};
+
 	text_add(text, "file,event,unit,");
 	for (unsigned i = 0; i < layout.order->count; i++)
 		text_printf(text, "%s,", sort_key_name(layout.order->keys[i]));

@@ -92,8 +92,19 @@ void report_print_distinctions(struct json *json, const struct row_key *key)
 	}
 }
 
+const char *report_time_member(enum weight weight, enum time_member member)
+{
+	static const char *const names[][2] = {
+		[TIME_OF_ALL] = { "total_ns", "total_elapsed_ns" },
+		[TIME_OF_SELF] = { "self_ns", "self_elapsed_ns" },
+		[TIME_INCLUSIVE] = { "inclusive_ns", "inclusive_elapsed_ns" },
+	};
+
+	return names[member][weight == WEIGHT_ELAPSED];
+}
+
 static void print_counts(struct json *json, const struct profile_event *event,
-			 const struct row_counts *counts, const char *self, const char *time)
+			 const struct row_counts *counts, const char *self, enum time_member time)
 {
 	json_unsigned(json, self, counts->self);
 	if (event->is_traced)
@@ -101,17 +112,18 @@ static void print_counts(struct json *json, const struct profile_event *event,
 	else
 		json_unsigned(json, "samples", counts->samples);
 	if (event->conversion)
-		json_unsigned(json, time, tsc_duration_ns(event->conversion, counts->ticks));
+		json_unsigned(json, report_time_member(event->weight, time),
+			      tsc_duration_ns(event->conversion, counts->ticks));
 }
 
 static void print_inclusive(struct json *json, const struct profile_event *event,
 			    const struct row_counts *counts)
 {
-	if (!event->total.inclusive)
+	if (!profile_event_has_inclusive(event))
 		return;
 	json_unsigned(json, "inclusive", counts->inclusive);
 	if (event->conversion)
-		json_unsigned(json, "inclusive_ns",
+		json_unsigned(json, report_time_member(event->weight, TIME_INCLUSIVE),
 			      tsc_duration_ns(event->conversion, counts->inclusive_ticks));
 }
 
@@ -123,9 +135,9 @@ static void print_row(struct json *json, const struct profile_event *event,
 		report_print_key(json, &row->key, order->keys[i]);
 	report_print_identity(json, &row->key);
 	report_print_distinctions(json, &row->key);
-	print_counts(json, event, &row->counts, "self", "self_ns");
+	print_counts(json, event, &row->counts, "self", TIME_OF_SELF);
 	print_inclusive(json, event, &row->counts);
-	if (event->total.inclusive)
+	if (profile_event_has_inclusive(event))
 		json_unsigned(json, "inferred", row->counts.inferred);
 	if (event->keeps_ticks)
 		json_unsigned(json, "self_ticks", row->counts.ticks);
@@ -144,7 +156,9 @@ static void print_event(struct writer *out, struct json *json, const struct prof
 		event_print_notes_json(json, profile->quality.query, event->recorded);
 		json_bool(json, "has_periods", !event->lacks_periods);
 	}
-	print_counts(json, event, &event->total, "total", "total_ns");
+	if (event_counts_time(event->recorded, event->lacks_periods))
+		json_bool(json, "counts_ns", true);
+	print_counts(json, event, &event->total, "total", TIME_OF_ALL);
 	print_inclusive(json, event, &event->total);
 	if (event->keeps_ticks) {
 		json_unsigned(json, "total_ticks", event->total.ticks);
@@ -170,6 +184,8 @@ void report_print_settings(struct json *json, const struct sort_order *order,
 	json_end_array(json);
 	if (order->inlines)
 		json_bool(json, "inline", true);
+	if (weight_is_time(order->weight))
+		json_string(json, "weight", weight_name(order->weight));
 	filter_spell(filter, &text);
 	json_optional_string(json, "filters", text.length ? text_string(&text) : NULL);
 	json->text->failed |= text.failed;

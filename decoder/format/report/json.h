@@ -20,6 +20,11 @@ void report_print_key(struct json *json, const struct row_key *row, enum sort_ke
 void report_print_identity(struct json *json, const struct row_key *key);
 /* What else tells apart rows that read the same, for whoever adds up or compares reports. */
 void report_print_distinctions(struct json *json, const struct row_key *key);
-/* "sort", "inline" and "filters". */
+
+enum time_member { TIME_OF_ALL, TIME_OF_SELF, TIME_INCLUSIVE };
+
+/* Such as "self_ns". Elapsed time has other names, so that nobody adds it to time in code. */
+const char *report_time_member(enum weight weight, enum time_member member);
+/* "sort", "inline", "weight" and "filters". */
 void report_print_settings(struct json *json, const struct sort_order *order,
 			   const struct filter *filter);

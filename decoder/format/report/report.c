@@ -2,6 +2,7 @@
 
 #include "base/cleanup.h"
 #include "decoder/analysis/calltree/children.h"
+#include "decoder/format/quality/elapsed.h"
 #include "decoder/format/quality/empty_results.h"
 #include "decoder/format/quality/problems.h"
 #include "decoder/query/samples.h"
@@ -41,6 +42,24 @@ static void warn_if_no_stacks(struct writer *out, const struct quality *quality)
 			    session_name(quality->query->session));
 }
 
+static bool check_weight(const struct report *report, struct error *err)
+{
+	const struct session *session = report->query->session;
+	const struct perf_file *file = session_file(session);
+
+	if (report->order->weight != WEIGHT_TIME ||
+	    (query_wanted_trace(report->query) &&
+	     trace_settings_clock(&session_trace(session)->settings)))
+		return true;
+	for (size_t i = 0; file && i < file->events.count; i++)
+		if (perf_event_is_clock(&file->events.items[i]))
+			return true;
+	return error_set(
+		err, ERROR_NO_DATA,
+		"%s: no time was measured; record with -e intel_pt/cyc/u or -e cpu-clock, or leave out --weight",
+		session_name(session));
+}
+
 static enum outcome conclude(struct writer *out, const struct quality *quality, bool has_result,
 			     struct error *err)
 {
@@ -55,13 +74,18 @@ static enum outcome conclude(struct writer *out, const struct quality *quality, 
 enum outcome report_profile(const struct report *report, show_profile_fn *show, struct error *err)
 {
 	bool has_children = report->stacks->children;
-	AUTO(profile_deinit) struct profile profile;
+	bool is_elapsed = report->order->weight == WEIGHT_ELAPSED;
+	AUTO(profile_deinit) struct profile profile = { 0 };
 
-	if (!(has_children ? profile_init_with_children : profile_init)(&profile, report->query,
-									report->order, err))
+	if (!check_weight(report, err) ||
+	    !(has_children ? profile_init_with_children
+	      : is_elapsed ? profile_init_from_stacks
+			   : profile_init)(&profile, report->query, report->order, err))
 		return OUTCOME_FAILED;
 	quality_warn(report->out, &profile.quality);
 	warn_if_no_lines(report->out, &profile);
+	if (is_elapsed)
+		warn_of_elapsed_time(report->out, report->query);
 	if (has_children)
 		warn_if_no_stacks(report->out, &profile.quality);
 	if (!show(report->context, &profile, err))
@@ -71,14 +95,17 @@ enum outcome report_profile(const struct report *report, show_profile_fn *show, 
 
 enum outcome report_trees(const struct report *report, show_trees_fn *show, struct error *err)
 {
-	AUTO(call_forest_deinit) struct call_forest forest;
+	AUTO(call_forest_deinit) struct call_forest forest = { 0 };
 	bool has_nodes = false;
 
-	if (!call_forest_init(&forest, report->query, &(struct call_tree_options){ *report->order },
+	if (!check_weight(report, err) ||
+	    !call_forest_init(&forest, report->query, &(struct call_tree_options){ *report->order },
 			      err))
 		return OUTCOME_FAILED;
 	quality_warn(report->out, &forest.quality);
 	warn_if_no_stacks(report->out, &forest.quality);
+	if (report->order->weight == WEIGHT_ELAPSED)
+		warn_of_elapsed_time(report->out, report->query);
 	if (!call_forest_focus(&forest, report->stacks, err) ||
 	    !show(report->context, &forest, err))
 		return OUTCOME_FAILED;

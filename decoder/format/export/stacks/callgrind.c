@@ -119,6 +119,11 @@ static bool gather_arcs(struct callgrind *callgrind)
 		if (arc.is_call && i < *end)
 			cost = (struct call_cost){ 0 };
 		*end = MAX(*end, node->end);
+		/* Elapsed time is in the tree alone, which does not know its instructions. */
+		if (tree->weight == WEIGHT_ELAPSED && arc.is_call &&
+		    (node->self.count || node->self.ticks) &&
+		    !add_arc(arcs, (struct arc){ node->function }, 0, node->self))
+			return false;
 
 		bool is_part =
 			tree->is_traced && (node->link == LINK_COLD_PART ||
@@ -265,7 +270,7 @@ static bool write_arc(struct callgrind *callgrind, struct arc arc, struct arc_co
 	struct text *text = &callgrind->out->text;
 
 	/* Such as a thunk that is inlined in its caller. */
-	if (arc.is_call && !sum.calls && !sum.cost.count)
+	if (arc.is_call && !sum.calls && !sum.cost.count && !sum.cost.ticks)
 		return true;
 	if (arc.is_call) {
 		struct position to = position_of(arc.callee, 0);
@@ -293,13 +298,18 @@ static void add_description(void *text, const char *line)
 	text_printf(text, "desc: Note: %s\n", line);
 }
 
+static const char *time_column(const struct call_tree *tree)
+{
+	return tree->weight == WEIGHT_ELAPSED ? "Elapsed_ns" : "Nanoseconds";
+}
+
 /* The name of a column is one word. */
 static void add_event(struct text *text, const struct call_tree *tree)
 {
 	if (tree->is_traced) {
 		text_add(text, "Ir");
-	} else if (tree_weight_shown(tree, WEIGHT_DEFAULT) == WEIGHT_TIME) {
-		text_add(text, "Nanoseconds");
+	} else if (weight_is_time(tree_weight_shown(tree, WEIGHT_DEFAULT))) {
+		text_add(text, time_column(tree));
 	} else {
 		text_add(text, isalpha((unsigned char)*tree->name) ? "" : "Event_");
 		for (const char *c = tree->name; *c; c++)
@@ -319,7 +329,7 @@ static bool write_header(struct callgrind *callgrind, const struct quality *qual
 	text_add(text, "positions: instr line\nevents: ");
 	add_event(text, tree);
 	if (fresh.weight)
-		text_add(text, fresh.weight == WEIGHT_TIME ? " Nanoseconds" : " Samples");
+		text_printf(text, " %s", tree->is_traced ? time_column(tree) : "Samples");
 	text_add(text, "\nsummary:");
 	add_cost(text, &fresh, &tree->total);
 	return true;
@@ -336,11 +346,12 @@ static bool write_callgrind(const struct export_job *job, struct error *err)
 
 	if (!tree)
 		return false;
-	if (!tree->is_traced || tree_has_weight(tree, WEIGHT_TIME))
-		callgrind.second.weight = tree->is_traced ? WEIGHT_TIME : WEIGHT_SAMPLES;
+	if (!tree->is_traced || tree_has_weight(tree, tree_time_weight(tree)))
+		callgrind.second.weight = tree->is_traced ? tree_time_weight(tree) : WEIGHT_SAMPLES;
 	if (!gather_arcs(&callgrind) || !write_header(&callgrind, &forest.quality))
 		return error_no_memory(err);
-	if (tree->is_traced && !traced_code_visit(job, write_instruction, &callgrind, err))
+	if (tree->is_traced && tree->weight != WEIGHT_ELAPSED &&
+	    !traced_code_visit(job, write_instruction, &callgrind, err))
 		return false;
 	map_for_each(entry, &callgrind.arcs)
 		if (!write_arc(&callgrind, entry->key, entry->value))
@@ -351,4 +362,5 @@ static bool write_callgrind(const struct export_job *job, struct error *err)
 const struct export_format callgrind_format = { .name = "callgrind",
 						.file_names = { "*.callgrind", "*callgrind.out",
 								"*callgrind.out.[0-9]*" },
+						.takes = TAKES_WEIGHT,
 						.write = write_callgrind };

@@ -95,7 +95,7 @@ static void add_nodes(struct page *page, const struct call_tree *tree, struct sc
 
 static void add_tree(struct page *page, const struct call_tree *tree)
 {
-	struct scale second = { tree, tree->is_traced ? WEIGHT_TIME : WEIGHT_SAMPLES };
+	struct scale second = { tree, tree->is_traced ? tree_time_weight(tree) : WEIGHT_SAMPLES };
 	struct json *json = &page->json;
 
 	json_begin_object(json, NULL);
@@ -174,7 +174,7 @@ static void add_data(struct page *page, const struct call_forest *forest)
 	json_string(json, "weight", weight_name(weight));
 	json_begin_array(json, "trees");
 	vector_for_each(tree, &forest->trees)
-		if (tree_has_weight(tree, weight) && tree->total.count)
+		if (tree_has_weight(tree, weight))
 			add_tree(page, tree);
 	json_end_array(json);
 	json_unsigned(json, "lumped", page->lumped);

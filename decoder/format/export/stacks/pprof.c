@@ -81,7 +81,7 @@ static void add_types(struct pprof *pprof, enum weight wanted)
 			continue;
 		pprof->scales[pprof->scale_count++] = (struct scale){ tree, weight };
 		add_type(pprof, weight == WEIGHT_EVENTS ? tree->name : weight_name(weight),
-			 weight == WEIGHT_TIME, weight == wanted);
+			 weight_is_time(weight), weight == wanted);
 	}
 	if (tree->is_traced)
 		add_type(pprof, "lines", false, false);

@@ -1,11 +1,18 @@
 #include "decoder/format/export/stacks/trees.h"
 
+#include "decoder/format/quality/elapsed.h"
+
 const struct sort_order cpu_tasks_by_thread = { { SORT_PID, SORT_TID, SORT_COMM }, 3 };
 const struct sort_order cpu_tasks_by_command = { { SORT_COMM }, 1 };
 
 static bool tree_counts_time(const struct call_tree *tree)
 {
-	return tree->recorded && !tree->lacks_periods && perf_event_is_clock(tree->recorded);
+	return event_counts_time(tree->recorded, tree->lacks_periods);
+}
+
+enum weight tree_time_weight(const struct call_tree *tree)
+{
+	return tree->weight == WEIGHT_ELAPSED ? WEIGHT_ELAPSED : WEIGHT_TIME;
 }
 
 uint64_t scale_weigh(struct scale *scale, const struct call_cost *cost)
@@ -21,6 +28,9 @@ uint64_t scale_weigh(struct scale *scale, const struct call_cost *cost)
 	case WEIGHT_SAMPLES:
 		return cost->samples;
 	case WEIGHT_TIME:
+	case WEIGHT_ELAPSED:
+		if (scale->weight != tree_time_weight(tree))
+			return 0;
 		if (!tree->conversion)
 			return tree_counts_time(tree) ? cost->count : 0;
 		scale->ticks += cost->ticks;
@@ -48,7 +58,7 @@ enum weight tree_weight_shown(const struct call_tree *tree, enum weight wanted)
 		return wanted;
 	if (tree->is_traced)
 		return WEIGHT_INSTRUCTIONS;
-	return tree_counts_time(tree) ? WEIGHT_TIME : WEIGHT_EVENTS;
+	return tree_counts_time(tree) ? tree_time_weight(tree) : WEIGHT_EVENTS;
 }
 
 static void explain_no_weight(const struct export_job *job, const struct call_forest *forest,
@@ -60,6 +70,7 @@ static void explain_no_weight(const struct export_job *job, const struct call_fo
 		[WEIGHT_SAMPLES] = "there are no samples to weigh; try --weight instructions",
 		[WEIGHT_TIME] =
 			"no time was measured in this code; record with -e intel_pt/cyc/u or -e cpu-clock, or leave out --weight",
+		[WEIGHT_ELAPSED] = "no time passed in this code; try --weight instructions",
 	};
 
 	vector_for_each(tree, &forest->trees)
@@ -75,9 +86,15 @@ const struct call_tree *export_trees(const struct export_job *job,
 				     const struct call_tree_options *options,
 				     struct call_forest *forest, struct error *err)
 {
-	if (!call_forest_init(forest, job->query, options, err) ||
+	struct call_tree_options weighed = *options;
+
+	if (job->options->weight == WEIGHT_ELAPSED)
+		weighed.order.weight = WEIGHT_ELAPSED;
+	if (!call_forest_init(forest, job->query, &weighed, err) ||
 	    !conclude_decoding(job->out, &forest->quality, err))
 		return NULL;
+	if (weighed.order.weight == WEIGHT_ELAPSED)
+		warn_of_elapsed_time(job->out, job->query);
 	vector_for_each(tree, &forest->trees)
 		if (tree_has_weight(tree, job->options->weight))
 			return tree;

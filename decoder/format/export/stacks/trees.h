@@ -19,6 +19,8 @@ const struct call_tree *export_one_tree(const struct export_job *job,
 					const struct call_tree_options *options,
 					struct call_forest *forest, struct error *err);
 
+/* WEIGHT_TIME or WEIGHT_ELAPSED: a tree holds only one of them. */
+enum weight tree_time_weight(const struct call_tree *tree);
 bool tree_has_weight(const struct call_tree *tree, enum weight weight);
 /* For a format that holds all weights: these leave out the events of a clock, which are time. */
 bool tree_offers_weight(const struct call_tree *tree, enum weight weight);

@@ -14,13 +14,23 @@ static const struct member_rule event_rules[] = {
 	{ "has_periods", FOLD_LEAST },
 	{ "inclusive", FOLD_ADD_IF_IN_ALL },
 	{ "inclusive_ns", FOLD_ADD_IF_IN_ALL },
+	{ "total_elapsed_ns", FOLD_ADD_IF_IN_ALL },
+	{ "inclusive_elapsed_ns", FOLD_ADD_IF_IN_ALL },
 	{ NULL, FOLD_KEEP },
 };
 
 static const struct member_rule row_rules[] = {
-	{ "self", FOLD_ADD },	      { "calls", FOLD_ADD },	  { "samples", FOLD_ADD },
-	{ "self_ns", FOLD_ADD },      { "self_ticks", FOLD_ADD }, { "inclusive", FOLD_ADD },
-	{ "inclusive_ns", FOLD_ADD }, { "inferred", FOLD_ADD },	  { NULL, FOLD_KEEP },
+	{ "self", FOLD_ADD },
+	{ "calls", FOLD_ADD },
+	{ "samples", FOLD_ADD },
+	{ "self_ns", FOLD_ADD },
+	{ "self_ticks", FOLD_ADD },
+	{ "inclusive", FOLD_ADD },
+	{ "inclusive_ns", FOLD_ADD },
+	{ "inferred", FOLD_ADD },
+	{ "self_elapsed_ns", FOLD_ADD },
+	{ "inclusive_elapsed_ns", FOLD_ADD },
+	{ NULL, FOLD_KEEP },
 };
 
 /* Looked up once, since sorting would spend most of its time on that. */

@@ -41,24 +41,12 @@ static const struct shape flat_shape[] = { { "rows", JSON_ARRAY, true }, { 0 } }
 static const struct shape tree_shape[] = { { "nodes", JSON_ARRAY, true }, { 0 } };
 
 static const struct shape row_shape[] = {
-	{ "self", JSON_COUNT, true },
-	{ "calls", JSON_COUNT },
-	{ "samples", JSON_COUNT },
-	{ "self_ns", JSON_COUNT },
-	{ "self_ticks", JSON_COUNT },
-	{ "pid", JSON_COUNT },
-	{ "tid", JSON_COUNT },
-	{ "cpu", JSON_COUNT },
-	{ "comm", JSON_STRING },
-	{ "dso", JSON_STRING },
-	{ "build_id", JSON_STRING },
-	{ "symbol", JSON_STRING },
-	{ "linkage_name", JSON_STRING },
-	{ "label", JSON_STRING },
-	{ "offset", JSON_STRING },
-	{ "depth", JSON_COUNT },
-	{ "inclusive", JSON_COUNT },
-	{ 0 },
+	{ "self", JSON_COUNT, true },	 { "calls", JSON_COUNT },      { "samples", JSON_COUNT },
+	{ "self_ns", JSON_COUNT },	 { "self_ticks", JSON_COUNT }, { "pid", JSON_COUNT },
+	{ "tid", JSON_COUNT },		 { "cpu", JSON_COUNT },	       { "comm", JSON_STRING },
+	{ "dso", JSON_STRING },		 { "build_id", JSON_STRING },  { "symbol", JSON_STRING },
+	{ "linkage_name", JSON_STRING }, { "label", JSON_STRING },     { "offset", JSON_STRING },
+	{ "depth", JSON_COUNT },	 { "inclusive", JSON_COUNT },  { 0 },
 };
 
 static bool check_shape(const struct json_object *object, const struct shape *shape,
@@ -219,6 +207,11 @@ bool saved_report_lacks_anything(const struct saved_report *report, const struct
 bool saved_event_is_traced(const struct json_object *event)
 {
 	return strcmp(json_string_at(event, "unit"), "instructions") == 0;
+}
+
+bool saved_event_counts_time(const struct json_object *event)
+{
+	return json_is_true_at(event, "counts_ns");
 }
 
 static void add_loss(struct text *text, size_t start, uint64_t count, const char *what)

@@ -67,6 +67,8 @@ bool saved_report_lacks_anything(const struct saved_report *report, const struct
 
 /* Whether it counts the instructions of a trace, rather than samples. */
 bool saved_event_is_traced(const struct json_object *event);
+/* Whether it is a clock, whose counts are nanoseconds. */
+bool saved_event_counts_time(const struct json_object *event);
 
 /* Adds what keeps a report from being complete: "2 overflow, 1 missing_code, a partial file". */
 void saved_quality_describe(const struct json_object *quality, struct text *text);

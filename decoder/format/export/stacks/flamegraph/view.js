@@ -20,7 +20,7 @@ function percent(part, whole) {
 
 function amount(value, weight = state.weight) {
   const name = state.tree.weights[weight];
-  if (name !== 'time')
+  if (name !== 'time' && name !== 'elapsed')
     return `${value.toLocaleString('en')} ${name === 'events' ? state.tree.event : name}`;
   const [size, unit] = [[1e9, 's'], [1e6, 'ms'], [1e3, 'µs']].find(([size]) => value >= size) ?? [];
   return unit ? `${(value / size).toFixed(2)} ${unit}` : `${value} ns`;
