@@ -1,11 +1,13 @@
 /* Queries, and their options. */
+#include "decoder/analysis/memory/options.h"
 #include "decoder/api/api.h"
 
 #define SETTING(field) offsetof(struct query_settings, field)
 
 const struct option_use query_settings_options[] = {
 	{ &filter_group, SETTING(filter) },
-	{ &sort_group, SETTING(order) },
+	{ &sort_group, SETTING(order), "sort" },
+	{ &access_sort_group, SETTING(order) },
 	{ &stack_group, SETTING(stacks), "tree call-graph" },
 	{ &itrace_group, SETTING(script) },
 	{ &export_options_group, SETTING(export) },

@@ -77,10 +77,13 @@ line_of() {
 		equal(line_of(worst["from"]), coin)
 		equal({(row["op"], row["level"]) for row in ptd.Query(recording).memory()},
 		      {("load", "L1"), ("load", "L3 HITM"), ("store", "L1")})
-		query = ptd.Query(recording)
+		query = ptd.Query(recording, sort="ip,data")
+		equal([(row["data"], line_of(row["ip"])) for row in query.memory() if row["stores"] == 400],
+		      [("stats", misses)])
 		equal([(use["line_number"], use["sharing"], use["line_offset"], use["tid"], use["locked"])
 		       for use in query.contention() if use["samples"] == 400],
 		      [(1, ptd.SHARING_TRUE, 0, 7, 400), (1, ptd.SHARING_TRUE, 0, 8, 400),
 		       (2, ptd.SHARING_FALSE, 0, 7, 400), (2, ptd.SHARING_FALSE, 8, 8, 0)])
+		TestCase().assertRaisesRegex(ptd.Failure, "only ptd_memory", query.profile)
 	EOF
 }
