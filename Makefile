@@ -72,7 +72,7 @@ $(BUILD)/decoder/pt/engine.o: ALL_CFLAGS += -fno-tree-slp-vectorize
 
 # The assembler embeds these, so the compiler does not list them.
 FLAMEGRAPH := decoder/format/export/stacks/flamegraph
-$(BUILD)/$(FLAMEGRAPH).o: $(wildcard $(FLAMEGRAPH)/*)
+$(BUILD)/$(FLAMEGRAPH)_page.o: $(wildcard $(FLAMEGRAPH)/*)
 
 deps:
 	tests/install-packages

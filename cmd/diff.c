@@ -1,18 +1,20 @@
 /* ptdecode diff: two recordings or saved reports, or two folders of them, compared. */
 #include <fnmatch.h>
+#include <malloc.h>
 
 #include "base/cleanup.h"
 #include "cmd/output/message.h"
 #include "cmd/output/overwrite_guard.h"
 #include "cmd/recording.h"
 #include "cmd/text/diff.h"
+#include "decoder/format/report/diff/flamegraph.h"
 #include "decoder/format/report/diff/folders.h"
 
 struct diff_settings {
 	struct recording_options recording;
 	struct format_options format;
 	struct diff_rules rules;
-	bool markdown, tree;
+	bool markdown, flamegraph, tree;
 };
 
 /* A recording stays open, since what is asked of it depends on the other. */
@@ -61,12 +63,21 @@ static bool open_side(const struct diff_settings *settings, struct opened_sides 
 		       &out->writer, err);
 }
 
+static bool wants_flamegraph(const struct diff_settings *settings, const struct output *out)
+{
+	return settings->flamegraph ||
+	       (!settings->markdown && !settings->format.json && out->path &&
+		!fnmatch("*.htm?(l)", out->path, FNM_EXTMATCH | FNM_CASEFOLD));
+}
+
 static bool print_comparison(const struct diff_settings *settings,
 			     const struct comparison *comparison, struct output *out,
 			     struct error *err)
 {
 	struct diff_view view = { settings->format.top, settings->tree };
 
+	if (wants_flamegraph(settings, out))
+		return diff_write_flamegraph(&out->writer, comparison, err);
 	if (settings->format.json)
 		diff_print_json(&out->writer, comparison, &view);
 	else
@@ -179,6 +190,8 @@ static enum exit_status run_diff(const void *values, struct output *out, struct 
 	AUTO(folder_pairs_deinit) struct folder_pairs pairs;
 	bool has_pair = false;
 
+	/* json-c frees a saved tree in millions of small pieces, which fast bins only slow down. */
+	mallopt(M_MXFAST, 0);
 	if (!folder_pairs_init(&pairs, paths))
 		return status_of(error_no_memory(err));
 	for (unsigned side = 0; side < SIDE_COUNT; side++) {
@@ -190,8 +203,17 @@ static enum exit_status run_diff(const void *values, struct output *out, struct 
 				return STATUS_USAGE;
 		}
 	}
+	if (settings->rules.is_flat && wants_flamegraph(settings, out)) {
+		error_format(err, ERROR_ARGUMENT,
+			     "a flame graph needs call paths; leave out --flat");
+		return STATUS_USAGE;
+	}
 	if (!pairs.count)
 		return compare(settings, &given, NULL, out, err);
+	if (wants_flamegraph(settings, out)) {
+		error_format(err, ERROR_ARGUMENT, "a flame graph shows one pair; name two files");
+		return STATUS_USAGE;
+	}
 	if (!has_pair)
 		return status_of(error_set(
 			err, ERROR_NO_DATA,
@@ -238,6 +260,9 @@ static bool finish_settings(void *values, struct error *err)
 		return error_set(err, ERROR_ARGUMENT, "only one of the two can be standard input");
 	if (settings->markdown && settings->format.json)
 		return error_set(err, ERROR_ARGUMENT, "give either --json or --markdown, not both");
+	if (settings->flamegraph && (settings->markdown || settings->format.json))
+		return error_set(err, ERROR_ARGUMENT,
+				 "--flamegraph writes a page, not JSON or Markdown");
 	if (settings->tree && (settings->markdown || settings->rules.is_flat))
 		return error_set(err, ERROR_ARGUMENT,
 				 "--tree goes with neither --markdown nor --flat");
@@ -271,6 +296,8 @@ static const struct option_row output_rows[] = {
 	{ "tree", 0, NULL, option_set_true, SETTING(tree), "show the call paths that changed" },
 	{ "flat", 0, NULL, option_set_true, SETTING(rules.is_flat),
 	  "compare only functions, which is quicker" },
+	{ "flamegraph", 0, NULL, option_set_true, SETTING(flamegraph),
+	  "write a flame graph, as -o FILE.html does" },
 	{ "markdown", 0, NULL, option_set_true, SETTING(markdown), "print Markdown" },
 	{ 0 },
 };
@@ -284,6 +311,7 @@ const struct command diff_command = {
 	.summary = "say what changed between two runs",
 	.operands = "OLD NEW",
 	.examples = "  ptdecode diff before.data after.data\n"
+		    "  ptdecode diff -o changes.html before.data after.data\n"
 		    "  ptdecode diff --fail-above 2% baselines/ tonight/\n"
 		    "  ptdecode diff --fail-above 2% --dsos server baseline.json perf.data\n"
 		    "  ptdecode diff --markdown --percent-limit 1 main.json branch.json\n",

@@ -65,10 +65,29 @@ pprof_counts() {
 		${lines[2]} == *' 2,000 cycles' ]]
 }
 
+@test "the flame graph of a comparison colours what changed, and leads to it" {
+	ptdecode diff -o page.html "$ROOT"/testdata/table/{old,new}.tar.zst
+	redness='(name => { const [red, , blue] = getComputedStyle([...document.querySelectorAll(".box")]
+		.find(box => box.textContent == name)).backgroundColor.match(/\d+/g); return Math.sign(red - blue); })'
+	browse page.html text .change text '.box:first-child' eval "['find', 'hash'].map($redness).join()" \
+		hover find text '#tip div' click '+26,064' text .caller click Reset click Old text '.box:first-child' >seen
+	diff seen - <<-'EOF'
+		+26,064 instructionsfind grew in its own code, at table.c:29|−2,484 instructionshash shrank in its own code, at the old table.c:20
+		all  ·  124,631 instructions
+		1,-1
+		find|36,800 instructions → 58,632 instructions (+59.33%)|In itself: 30,800 instructions → 54,632 instructions (+77.38%)|Calls: 2,000 → 2,000|Each call: 18.4 instructions → 29.3 instructions (+59.24%)
+		handle_request|main|_start (table)|all  ·  124,631 instructions
+		all  ·  101,051 instructions
+	EOF
+}
+
 @test "hostile names are shown as text" {
 	hostile_names
 	ptdecode export --symfs symfs -o page.html
 	run -0 browse page.html click 'a"b' search 'src=x>\xff' text .match eval document.images.length
+	[[ $output == "$HOSTILE"$'\n0' ]]
+	ptdecode diff --symfs symfs perf.data perf.data -o page.html
+	run -0 browse page.html search 'src=x>\xff' text .match eval document.images.length
 	[[ $output == "$HOSTILE"$'\n0' ]]
 	ptdecode export --symfs symfs -o names.pprof
 	pprof -top names.pprof | grep -F "$HOSTILE"

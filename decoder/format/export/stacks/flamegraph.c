@@ -2,22 +2,12 @@
 #include "base/cleanup.h"
 #include "decoder/format/export/binaries.h"
 #include "decoder/format/export/labels.h"
+#include "decoder/format/export/stacks/flamegraph_page.h"
 #include "decoder/format/export/stacks/trees.h"
 #include "decoder/format/human.h"
 #include "decoder/format/json/json.h"
 
 enum { DEFAULT_MAX_SIZE = 9 << 20, FINEST_SHARE = 30 };
-enum node_flag { HAS_SECOND = 1, HAS_CALLS = 2, HAS_INFERRED = 4, FLAG_BITS = 3 };
-
-/* Defines `name` as the text of some files, which the Makefile lists as prerequisites. */
-#define FILE_TEXT(file) ".incbin \"decoder/format/export/stacks/flamegraph/" file "\"\n"
-#define EMBED(name, files)                                                          \
-	__asm__(".pushsection .rodata\n" #name ":\n" files ".byte 0\n.popsection"); \
-	extern const char name[] __attribute__((visibility("hidden")))
-
-EMBED(page_body, FILE_TEXT("page.html"));
-EMBED(page_style, FILE_TEXT("page.css"));
-EMBED(page_script, FILE_TEXT("model.js") FILE_TEXT("view.js"));
 
 struct page {
 	const struct export_job *job;
@@ -34,30 +24,12 @@ static void page_deinit(struct page *page)
 	labels_deinit(&page->labels);
 }
 
-/* Five bits to a character, the lowest first. One of the first 32 says that more follow. */
-static void add_number(struct text *text, uint64_t value)
-{
-	for (; value >= 32; value >>= 5)
-		text_add_char(text, "ABCDEFGHIJKLMNOPQRSTUVWXYZ012345"[value % 32]);
-	text_add_char(text, "abcdefghijklmnopqrstuvwxyz6789+-"[value]);
-}
-
 static void add_node(struct text *text, struct scale *second, const struct call_node *node,
 		     uint64_t name)
 {
-	uint64_t other = scale_weigh(second, &node->self);
-
-	add_number(text, (uint64_t)node->depth << FLAG_BITS | (other ? HAS_SECOND : 0) |
-				 (node->calls ? HAS_CALLS : 0) |
-				 (node->inferred ? HAS_INFERRED : 0));
-	add_number(text, name);
-	add_number(text, node->self.count);
-	if (other)
-		add_number(text, other);
-	if (node->calls)
-		add_number(text, node->calls);
-	if (node->inferred)
-		add_number(text, node->inferred);
+	flame_add_node(text, (struct flame_node){ node->depth, name, node->self.count,
+						  scale_weigh(second, &node->self), node->calls,
+						  node->inferred });
 }
 
 static bool is_small(const struct page *page, const struct call_tree *tree,
@@ -182,27 +154,12 @@ static void add_data(struct page *page, const struct call_forest *forest)
 	json_end_object(json);
 }
 
-/* With no "<" in it, no name can end the script that holds the JSON. */
-static void add_inert(struct text *text, const char *json)
-{
-	for (const char *bracket; (bracket = strchr(json, '<')); json = bracket + 1) {
-		text_add_bytes(text, json, (size_t)(bracket - json));
-		text_add(text, "\\u003c");
-	}
-	text_add(text, json);
-}
-
 /* Replaces the writer's text. False if memory ran out. */
 static bool render(struct page *page, const struct call_forest *forest)
 {
-	struct text *text = &page->job->out->text;
-
 	page->json = json_into(&page->data);
 	add_data(page, forest);
-	text_printf(text, "%s<style>\n%s</style>\n<script id=\"data\" type=\"application/json\">",
-		    page_body, page_style);
-	add_inert(text, text_string(&page->data));
-	text_printf(text, "</script>\n<script>\n%s</script>\n", page_script);
+	flame_add_page(&page->job->out->text, text_string(&page->data), FLAME_COSTS);
 	return !page->data.failed && !page->labels.failed;
 }
 

@@ -49,7 +49,7 @@ static const struct shape row_shape[] = {
 	{ "depth", JSON_COUNT },	 { "inclusive", JSON_COUNT },  { 0 },
 };
 
-static bool check_shape(const struct json_object *object, const struct shape *shape,
+static bool check_shape(const struct json_object *object, const struct shape *shapes,
 			struct error *err)
 {
 	static const char *const kinds[] = {
@@ -58,15 +58,21 @@ static bool check_shape(const struct json_object *object, const struct shape *sh
 		[JSON_OBJECT] = "an object",
 	};
 
-	for (; shape->key; shape++) {
-		const struct json_object *member = json_member(object, shape->key);
+	/* A tree has many rows, and going through their members is quicker than looking them up. */
+	json_for_each_member(member, object) {
+		const char *key = json_member_key(member);
+		const struct json_object *value = json_member_value(member);
+		const struct shape *shape = shapes;
 
-		if (!member && shape->is_required)
-			return error_set(err, ERROR_BAD_INPUT, "\"%s\" is missing", shape->key);
-		if (member && !json_is(member, shape->kind))
-			return error_set(err, ERROR_BAD_INPUT, "\"%s\" is not %s", shape->key,
+		while (shape->key && (*shape->key != *key || strcmp(shape->key, key) != 0))
+			shape++;
+		if (shape->key && value && !json_is(value, shape->kind))
+			return error_set(err, ERROR_BAD_INPUT, "\"%s\" is not %s", key,
 					 kinds[shape->kind]);
 	}
+	for (const struct shape *shape = shapes; shape->key; shape++)
+		if (shape->is_required && !json_member(object, shape->key))
+			return error_set(err, ERROR_BAD_INPUT, "\"%s\" is missing", shape->key);
 	return true;
 }
 

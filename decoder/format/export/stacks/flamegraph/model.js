@@ -18,6 +18,7 @@ function readFunctions(data) {
 class Tree {
   constructor(source) {
     const text = source.nodes, room = Math.floor(text.length / 3);
+    this.source = source;
     this.event = source.event;
     this.weights = source.second ? [source.first, source.second] : [source.first];
     this.name = new Uint32Array(room);

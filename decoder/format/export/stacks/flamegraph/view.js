@@ -1,12 +1,21 @@
 
 // Draws the page and answers the user. Names only ever go into the page as text.
-const ROW = 22, LEAST_WIDTH = 2, MOST_BOXES = 12000, HOTTEST = 14, LEGEND = 8;
-const HUES = { program: [24, 44, 6], library: [140, 166, 100, 120], kernel: [216, 240] };
+const ROW = 22, LEAST_WIDTH = 2, MOST_BOXES = 12000, ASIDE_ROWS = 14;
+
+/**
+ * @typedef {{frame: Frame, x: number, width: number}} Box
+ * @typedef {object} Look What the graph means. The script after this one gives it to start().
+ * @property {(frame: Frame) => string} fill A colour, or '' for the plain one.
+ * @property {(boxes: Box[]) => string[][]} legend A text and a colour for each entry.
+ * @property {(frame: Frame) => any[]} describe The lines of a tip. Those that are false are left out.
+ * @property {string} asideTitle
+ * @property {() => HTMLElement[]} aside The list beside the graph.
+ */
 
 const $ = id => document.getElementById(id);
 const data = JSON.parse($('data').textContent);
 const functions = readFunctions(data);
-const state = { tree: null, root: null, zoom: null, weight: 0, matches: null };
+const state = { /** @type {Look} */ look: null, tree: null, root: null, zoom: null, weight: 0, matches: null };
 const frames = new WeakMap(); // of each box's element
 
 function element(tag, text, className) {
@@ -19,24 +28,11 @@ function percent(part, whole) {
 }
 
 function amount(value, weight = state.weight) {
-  const name = state.tree.weights[weight];
+  const name = state.tree.source.unit ?? state.tree.weights[weight];
   if (name !== 'time' && name !== 'elapsed')
     return `${value.toLocaleString('en')} ${name === 'events' ? state.tree.event : name}`;
   const [size, unit] = [[1e9, 's'], [1e6, 'ms'], [1e3, 'µs']].find(([size]) => value >= size) ?? [];
   return unit ? `${(value / size).toFixed(2)} ${unit}` : `${value} ns`;
-}
-
-// A hue for each binary, and a shade of it for each name.
-const huesTaken = { program: 0, library: 0, kernel: 0 };
-function colour(binary, name = '') {
-  const hues = HUES[binary.kind];
-  if (!hues) return 'var(--plain)';
-  binary.hue ??= hues[huesTaken[binary.kind]++ % hues.length];
-  let hash = 0;
-  for (let i = 0; i < name.length; i++) hash = Math.imul(hash + name.charCodeAt(i), 0x9e3779b1) >>> 0;
-  const turn = name ? (hash >>> 24) % 9 - 4 : 0, shade = (hash >>> 12) % 11;
-  const light = (binary.kind === 'kernel' ? 75 : 65) + shade;
-  return `hsl(${binary.hue + turn} ${binary.kind === 'library' ? 52 : 92}% ${light}%)`;
 }
 
 const titleOf = frame => frame.title ?? functions[frame.id].name;
@@ -45,7 +41,7 @@ function drawBox({ frame, x, width, hidden = [] }, className = '') {
   const { tree, matches, weight } = state, inferred = frame.sum(tree.inferred);
   const box = element('div', width > 24 ? titleOf(frame) : '', `box ${className}`);
   box.style.cssText = `left:${x}px;top:${frame.depth * ROW}px;width:${width - 1}px`;
-  if (frame.id) box.style.setProperty('--fill', colour(functions[frame.id].binary, titleOf(frame)));
+  if (frame.id) box.style.setProperty('--fill', state.look.fill(frame));
   if (!frame.parent) box.append(`  ·  ${amount(frame.sum(tree.total[weight]))}`);
   if (inferred) {
     box.classList.add('inferred');
@@ -66,33 +62,18 @@ function drawRest({ frame, rest }) {
 }
 
 function drawLegend(boxes) {
-  const binaries = new Set(boxes.filter(box => box.frame.id).map(box => functions[box.frame.id].binary));
   const entry = (text, fill, className) => {
     const item = element('span', text), swatch = element('i', '', className);
     if (fill) swatch.style.setProperty('--fill', fill);
     item.prepend(swatch);
     return item;
   };
-  const named = [...binaries].filter(binary => binary.name).slice(0, LEGEND);
-  $('legend').replaceChildren(...named.map(binary => entry(binary.name, colour(binary))));
+  $('legend').replaceChildren(...state.look.legend(boxes).map(([text, fill]) => entry(text, fill)));
   if ($('graph').querySelector('.rest')) $('legend').append(entry('too narrow to show', 'var(--rule)'));
   if ($('graph').querySelector('.inferred'))
     $('legend').append(entry('inferred, not seen', null, 'inferred'));
   if ($('graph').querySelector('.hides-match'))
     $('legend').append(entry('holds a match too narrow to show', 'var(--dimmed)', 'hides-match'));
-}
-
-function drawHottest() {
-  const { tree, zoom, weight } = state, whole = zoom.sum(tree.total[weight]);
-  const rows = zoom.hottest(functions.length, weight, HOTTEST);
-  $('hottest').replaceChildren(...rows.map(([id, cost]) => {
-    const { name, binary } = functions[id], row = element('button', '');
-    row.append(element('span', name), element('small', percent(cost, whole)));
-    row.title = `${name}: ${amount(cost)}`;
-    row.style.cssText = `--fill:${colour(binary)};--share:${100 * cost / rows[0][1]}%`;
-    row.onclick = () => search(`^${name.replace(/[^\w:]/g, c => c < '\x7f' ? `\\${c}` : c)}$`);
-    return row;
-  }));
 }
 
 function draw() {
@@ -112,30 +93,14 @@ function draw() {
   $('matched').value =
     matches ? `${amount(matched)}, ${percent(matched, zoom.sum(tree.total[weight]))}` : '';
   drawLegend(boxes);
-  drawHottest();
-}
-
-function describe(frame) {
-  const { tree, root, weight } = state, calls = frame.sum(tree.calls);
-  const inferred = frame.sum(tree.inferred);
-  return [
-    titleOf(frame),
-    frame.id && functions[frame.id].binary.name,
-    ...tree.weights.map((_, i) => {
-      const total = frame.sum(tree.total[i]);
-      return `${amount(total, i)}, ${percent(total, root.sum(tree.total[i]))}`;
-    }),
-    frame.id && `${amount(frame.sum(tree.self[weight]))} in itself`,
-    calls && `${calls.toLocaleString('en')} call${calls === 1 ? '' : 's'}`,
-    inferred && `Inferred, not seen, for ${percent(inferred, frame.sum(tree.total[0]))}`,
-  ].filter(Boolean);
+  $('hottest').replaceChildren(...state.look.aside());
 }
 
 function showTip({ target, clientX, clientY }) {
   const frame = frames.get(target), tip = $('tip');
   tip.hidden = !frame;
   if (!frame) return;
-  tip.replaceChildren(...describe(frame).map(line => element('div', line)));
+  tip.replaceChildren(...state.look.describe(frame).filter(Boolean).map(line => element('div', line)));
   const fitsBelow = clientY + 18 + tip.offsetHeight < innerHeight;
   tip.style.left = `${Math.max(0, Math.min(clientX + 12, innerWidth - tip.offsetWidth - 24))}px`;
   tip.style.top = `${fitsBelow ? clientY + 18 : clientY - tip.offsetHeight - 8}px`;
@@ -206,15 +171,20 @@ function onKey(event) {
   }
 }
 
-showQuality();
-$('event').replaceChildren(...data.trees.map(tree => new Option(tree.event)));
-$('event').hidden = data.trees.every(tree => tree.first === 'instructions');
-$('event').onchange = chooseEvent;
-$('thread').onchange = chooseThread;
-$('search').oninput = () => search($('search').value);
-$('reset').onclick = () => zoomTo(state.root);
-$('graph').onclick = ({ target }) => frames.has(target) && zoomTo(frames.get(target));
-onmousemove = showTip;
-onkeydown = onKey;
-onresize = draw;
-chooseEvent();
+/** @param {Look} look */
+function start(look) {
+  state.look = look;
+  $('aside-title').textContent = look.asideTitle;
+  showQuality();
+  $('event').replaceChildren(...data.trees.map(tree => new Option(tree.event)));
+  $('event').hidden = data.trees.every(tree => (tree.unit ?? tree.first) === 'instructions');
+  $('event').onchange = chooseEvent;
+  $('thread').onchange = chooseThread;
+  $('search').oninput = () => search($('search').value);
+  $('reset').onclick = () => zoomTo(state.root);
+  $('graph').onclick = ({ target }) => frames.has(target) && zoomTo(frames.get(target));
+  onmousemove = showTip;
+  onkeydown = onKey;
+  onresize = draw;
+  chooseEvent();
+}
