@@ -125,6 +125,18 @@ elapsed() {
 	done
 }
 
+@test "the samples of perf record --off-cpu are waits too" {
+	build_app
+	sampled <<-EOF
+		event cpu-clock type=1 config=0 period=1000 fields=chain
+		event offcpu-time type=1 config=10 period=1 fields=chain,period
+		$APP_MAPS
+		sample ip=0x401010 chain=0x401010 times=2
+		sample event=1 time=0xffffffff00000000 ip=0x401110 period=5000 chain=0x401110,0x401010
+	EOF
+	[[ $(ptdecode export -f folded --weight elapsed | paste -sd,) == 'app;first 2000,app;first;second;[off CPU] 5000' ]]
+}
+
 @test "a clock is shown as time" {
 	build_app
 	sampled <<-EOF
@@ -157,6 +169,13 @@ elapsed() {
 	ptdecode export -f folded --weight elapsed stacks.data | awk '/off CPU/ {
 		doze += /;doze;/ * $NF; slumber += /;slumber;/ * $NF
 	} END { print doze, slumber; exit doze < 15e6 || slumber < 35e6 }'
+	local asleep
+	# A millisecond of the longest time from a switch in slumber() to the next switch.
+	asleep=$(ptdecode script -F time,ip,sym -e cs/period=1/ stacks.data | awk '
+		/:/ { if (slept && $1 - time > most) { most = $1 - time; start = time }; time = $1 + 0; slept = 0 }
+		/ slumber$/ { slept = 1 }
+		END { printf "%.6f,%.6f", start + 0.001, start + 0.002 }')
+	ptdecode export -f folded --weight elapsed --time "$asleep" stacks.data | grep ';slumber;.*off CPU. 1000001$'
 	perf record -q --switch-events -e cpu-clock -o records.data ./sleeper
 	for file in stacks.data records.data; do
 		ptdecode report --weight elapsed --sort tid,symbol --json $file 2>$file.said |

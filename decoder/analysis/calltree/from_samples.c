@@ -16,9 +16,7 @@ struct sample_trees {
 	struct quality *quality;
 	struct row_table verdicts; /* only to apply the filter */
 	VECTOR(struct event_contexts) events;
-	/* For elapsed time, of which the clock's tree has all. Otherwise they are zeroed. */
-	struct wait_events of_elapsed;
-	struct sampled_waits waits;
+	struct sampled_waits waits; /* zeroed but for elapsed time, which all goes to its clock */
 };
 
 static void sample_trees_deinit(struct sample_trees *trees)
@@ -33,10 +31,10 @@ static void sample_trees_deinit(struct sample_trees *trees)
 static bool take(void *context, const struct sample *sample, struct error *err)
 {
 	struct sample_trees *trees = context;
-	const struct perf_event *counted = trees->of_elapsed.clock ?: sample->event;
-	bool is_wait = sample->event == trees->of_elapsed.waits;
+	const struct perf_event *counted = trees->waits.events.clock ?: sample->event;
+	bool is_wait = sample->event == trees->waits.events.waits;
 
-	if (sample->event != counted && !is_wait)
+	if (trees->waits.events.clock && !sampled_waits_want(&trees->waits, sample))
 		return true;
 
 	struct event_contexts *event = &trees->events.items[counted->index];
@@ -82,13 +80,15 @@ static bool take(void *context, const struct sample *sample, struct error *err)
 	return !contexts->failed || error_no_memory(err);
 }
 
-static bool follow_waits(struct sample_trees *trees, const struct query *query, struct error *err)
+/* `sampled` is a copy of the query, whose windows it may widen. */
+static bool follow_waits(struct sample_trees *trees, struct query *sampled, struct error *err)
 {
-	trees->of_elapsed = wait_events_of(query);
-	trees->waits = (struct sampled_waits){ query, &trees->options->order };
-	if (!sampled_waits_init(&trees->waits, err))
+	struct sampled_waits *waits = &trees->waits;
+
+	*waits = (struct sampled_waits){ trees->quality->query, &trees->options->order };
+	if (!sampled_waits_init(waits, &sampled->windows, err))
 		return false;
-	trees->waits.contexts = &trees->events.items[trees->of_elapsed.clock->index].contexts;
+	waits->contexts = &trees->events.items[waits->events.clock->index].contexts;
 	return true;
 }
 
@@ -113,12 +113,16 @@ bool call_forest_add_samples(struct call_forest *forest, struct query *query,
 			return error_no_memory(err);
 		event->contexts.recursion = options->recursion;
 	}
-	if ((options->order.weight == WEIGHT_ELAPSED && !follow_waits(&trees, query, err)) ||
-	    !query_samples(query, &(struct sample_request){ sampling, { { take, &trees } } },
+
+	struct query sampled = *query;
+
+	if (options->order.weight == WEIGHT_ELAPSED && !follow_waits(&trees, &sampled, err))
+		return false;
+	if (!query_samples(&sampled, &(struct sample_request){ sampling, { { take, &trees } } },
 			   &forest->quality, err))
 		return false;
 
-	const struct perf_event *clock = trees.of_elapsed.clock;
+	const struct perf_event *clock = trees.waits.events.clock;
 
 	if (clock)
 		sampled_waits_finish(&trees.waits);

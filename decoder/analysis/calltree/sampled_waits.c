@@ -32,12 +32,17 @@ struct wait_events wait_events_of(const struct query *query)
 	return events;
 }
 
-bool sampled_waits_init(struct sampled_waits *waits, struct error *err)
+bool sampled_waits_init(struct sampled_waits *waits, struct time_windows *sampled,
+			struct error *err)
 {
-	struct wait_events events = wait_events_of(waits->query);
+	struct wait_events events = waits->events = wait_events_of(waits->query);
 	bool has_waits =
 		events.has_switches || (events.waits && perf_event_is_off_cpu(events.waits));
 
+	if (sampled->count && events.waits && samples_switches(events.waits)) {
+		waits->lead_up = (struct time_window){ 0, vector_last(sampled)->last };
+		*sampled = (struct time_windows){ &waits->lead_up, 1 };
+	}
 	if (events.clock && has_waits)
 		return leaves_init(&waits->leaves, waits->query->session) || error_no_memory(err);
 	return error_set(
@@ -50,6 +55,13 @@ bool sampled_waits_init(struct sampled_waits *waits, struct error *err)
 void sampled_waits_deinit(struct sampled_waits *waits)
 {
 	times_by_tid_deinit(&waits->counted);
+}
+
+bool sampled_waits_want(const struct sampled_waits *waits, const struct sample *sample)
+{
+	return sample->event == waits->events.waits ||
+	       (sample->event == waits->events.clock &&
+		time_windows_contain(&waits->query->windows, sample->time));
 }
 
 static void add_leaf(struct sampled_waits *waits, struct context_key key, uint32_t cpu_task,
@@ -133,7 +145,7 @@ void sampled_waits_take(struct sampled_waits *waits, const struct sample *sample
 void sampled_waits_finish(struct sampled_waits *waits)
 {
 	const struct switches *switches = machine_switches(session_machine(waits->query->session));
-	const struct perf_event *event = wait_events_of(waits->query).waits;
+	const struct perf_event *event = waits->events.waits;
 	uint64_t *counted;
 
 	if (event && perf_event_is_off_cpu(event))
