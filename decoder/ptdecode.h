@@ -661,6 +661,104 @@ struct ptd_path {
 int ptd_diff_paths(ptd_query *query, ptd_query *baseline, double noise_percent, size_t path_size,
 		   ptd_batch_fn *take, void *context);
 
+/* ---- How threads ended. ptdecode-tail(1) says what is proven and what is inferred. ---- */
+
+enum ptd_end_reason {
+	PTD_END_FAULT,
+	PTD_END_ABORT,
+	PTD_END_SIGNAL, /* that it sent itself */
+	PTD_END_EXIT,
+	PTD_END_KILLED,
+	PTD_END_RUNNING,
+	PTD_END_GAP,
+	PTD_END_UNTRACED,
+	PTD_END_PREEMPTED,
+	PTD_END_SYSCALL,
+	PTD_END_BLOCKED
+};
+
+enum ptd_end_flag {
+	PTD_END_INFERRED = 1 << 0, /* the reason */
+	PTD_END_EXITED = 1 << 1,
+	PTD_END_IN_SYSCALL = 1 << 2,
+	PTD_END_FAULT_PROVEN = 1 << 3,	/* without it, the fault may have been an interrupt */
+	PTD_END_FAULT_HANDLED = 1 << 4, /* the thread ended in a signal handler after it */
+	PTD_END_LIKE_OVERFLOW = 1 << 5	/* of the stack */
+};
+
+/* The last three went to an address where no code is mapped. */
+enum ptd_fault_kind {
+	PTD_FAULT_NONE,
+	PTD_FAULT_OF_INSTRUCTION,
+	PTD_FAULT_OF_CALL,
+	PTD_FAULT_OF_JUMP,
+	PTD_FAULT_OF_RETURN
+};
+
+/* An item that has a `length` begins a run of so many, which came `times` times in a row. Final. */
+struct ptd_repeat {
+	uint32_t length, times;
+};
+
+enum ptd_end_frame_flag {
+	PTD_END_FRAME_UNSEEN = 1 << 0,	 /* no frame, but callers that are not known */
+	PTD_END_FRAME_NO_PLACE = 1 << 1, /* only its function is known */
+	PTD_END_FRAME_KERNEL = 1 << 2,
+	PTD_END_FRAME_SIGNALLED = 1 << 3 /* the frame before it is a signal's handler */
+};
+
+/* ptd_source() gives its line and its inlined calls. Final. */
+struct ptd_end_frame {
+	struct ptd_place place;
+	struct ptd_repeat repeat;
+	uint32_t flags; /* enum ptd_end_frame_flag */
+	uint32_t reserved;
+};
+
+enum ptd_end_line_flag {
+	PTD_END_LINE_GAP = 1 << 0,     /* no line, but a hole in the trace */
+	PTD_END_LINE_AT_LEAST = 1 << 1 /* its run may have come more often */
+};
+
+/* Final. */
+struct ptd_end_line {
+	const char *file; /* NULL without debug information: then it says that the function ran */
+	uint64_t offset;  /* of one of its instructions */
+	struct ptd_repeat repeat;
+	uint32_t line;
+	uint32_t function; /* for ptd_function() and ptd_source() */
+	uint32_t flags;	   /* enum ptd_end_line_flag */
+	uint32_t reserved;
+};
+
+/* What its frames, its lines and its text point to lasts only as long as it does. */
+struct ptd_end {
+	uint64_t time_ns;		    /* when the thread was last seen, or 0 */
+	uint64_t depth;			    /* of its stack, before that was folded */
+	struct ptd_place fault_at;	    /* the instruction, or the last byte of the branch */
+	uint64_t fault_target;		    /* of the branch */
+	const char *fault_text;		    /* of the instruction, or "" */
+	const struct ptd_end_frame *frames; /* the innermost first */
+	const struct ptd_end_line *lines;   /* the latest last */
+	uint32_t frame_count, line_count;
+	uint32_t thread;    /* for ptd_thread() */
+	uint32_t group;	    /* counts from 0; its threads stopped for one reason, with one stack */
+	uint32_t reason;    /* enum ptd_end_reason */
+	uint32_t flags;	    /* enum ptd_end_flag */
+	uint32_t fault;	    /* enum ptd_fault_kind */
+	uint32_t gap_cause; /* enum ptd_gap_cause */
+	int32_t syscall;    /* its number on x86-64, or -1 */
+	int32_t killer;	    /* the tid of the thread that ended the process, or -1 */
+};
+
+/*
+ * Gives the threads of `ptdecode tail --json`, in its order, as struct ptd_end. Each has at most
+ * `lines` lines. With a window of time, they are as they stood at its end.
+ *
+ * PTD_ERR_NO_DATA	the recording has no trace of branches, or none of it could be decoded
+ */
+int ptd_tail(ptd_query *query, uint32_t lines, size_t end_size, ptd_batch_fn *take, void *context);
+
 /* ---- How far an answer can be trusted ---- */
 
 enum ptd_problem_kind {

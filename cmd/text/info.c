@@ -17,23 +17,6 @@ struct page {
 	struct text line;
 };
 
-/* How much of `text` goes on a line: whole items of a list, or else words, at least one. */
-static size_t wrap_length(const char *text, size_t width)
-{
-	size_t length = strcspn(text, " "), items = 0;
-
-	while (text[length]) {
-		size_t longer = length + 1 + strcspn(text + length + 1, " ");
-
-		if (length > width / 2 && text[length - 1] == ',')
-			items = length;
-		if (longer > width)
-			return items ? items : length;
-		length = longer;
-	}
-	return length;
-}
-
 static void add_label(struct page *page)
 {
 	writer_style(&page->out->writer, STYLE_BOLD);
@@ -51,7 +34,8 @@ static void end_line(struct page *page, size_t indent)
 
 	display_add(&harmless, text_string(&page->line));
 	for (const char *rest = text_string(&harmless); *rest; rest += strspn(rest, " ")) {
-		size_t length = wrap_length(rest, columns > margin ? columns - margin : SIZE_MAX);
+		size_t length =
+			display_wrap_length(rest, columns > margin ? columns - margin : SIZE_MAX);
 
 		add_label(page);
 		text_repeat(text, ' ', indent);

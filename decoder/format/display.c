@@ -166,3 +166,19 @@ void display_add_fitted(struct text *text, const char *string, size_t width, enu
 	else
 		add_cut(text, string, how == SHORTEN_END ? width - ELLIPSIS_WIDTH : 0, width);
 }
+
+size_t display_wrap_length(const char *text, size_t width)
+{
+	size_t length = strcspn(text, " "), items = 0;
+
+	while (text[length]) {
+		size_t longer = length + 1 + strcspn(text + length + 1, " ");
+
+		if (length > width / 2 && text[length - 1] == ',')
+			items = length;
+		if (longer > width)
+			return items ? items : length;
+		length = longer;
+	}
+	return length;
+}

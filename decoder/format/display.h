@@ -11,6 +11,8 @@ void display_add(struct text *text, const char *name);
 
 /* How many columns harmless text takes. */
 size_t display_width(const char *string);
+/* How much of `text` goes on a line: whole items of a list, or else words, at least one. */
+size_t display_wrap_length(const char *text, size_t width);
 
 enum shortening {
 	SHORTEN_NEVER,

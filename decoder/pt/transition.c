@@ -131,7 +131,7 @@ static enum step_tag tag_of(const struct block *block, unsigned taken)
 	return block->exit == EXIT_RETURN ? STEP_RETURNS : STEP_UNTAGGED;
 }
 
-static void thin(struct trail *trail, const struct block *blocks)
+static void thin(struct trail *trail, const struct block *blocks, bool keeps_steps)
 {
 	unsigned kept = 0;
 
@@ -142,8 +142,9 @@ static void thin(struct trail *trail, const struct block *blocks)
 		unsigned both = step_instructions(before) + block->insn_count;
 
 		/* A block that waits keeps its own step, where a draw of time can find it. */
-		if (tag == STEP_STAYS && step_tag(before) == tag && both < BIT(STEP_COUNT_BITS) &&
-		    !block->wait && !blocks[step_block(step_itself(before))].wait)
+		if (!keeps_steps && tag == STEP_STAYS && step_tag(before) == tag &&
+		    both < BIT(STEP_COUNT_BITS) && !block->wait &&
+		    !blocks[step_block(step_itself(before))].wait)
 			trail->steps[kept - 1] = step_tagged(before, tag, both);
 		else
 			trail->steps[kept++] =
@@ -163,7 +164,7 @@ static void write_entry(struct transition *entry, const struct transition_setup 
 		(exit == EXIT_INDIRECT_JUMP && setup->edge_kinds >= EDGES_OF_CALLS_AND_JUMPS);
 
 	if (setup->thins_steps)
-		thin(trail, setup->graph->blocks);
+		thin(trail, setup->graph->blocks, setup->keeps_steps);
 	entry->key = key;
 	entry->uses = 0;
 	for (size_t i = 0; i < TRANSITION_MAX_PUSHES; i++)

@@ -86,6 +86,7 @@ struct transition_setup {
 	struct counts *counts; /* NULL if no use is ever counted */
 	enum edge_kinds edge_kinds;
 	bool thins_steps; /* as for a thinned path; they cannot be counted then */
+	bool keeps_steps; /* then they are only tagged */
 };
 
 /* It starts small, and grows for as long as it has to evict much. */

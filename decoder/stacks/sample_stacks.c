@@ -65,10 +65,12 @@ static bool describe_caller(const struct call_stack *stack, const struct call_fr
 	const struct call_frame *caller = callee - 1;
 	const struct function *function = caller->function;
 	struct code_site site = callee->from;
+	bool is_at_null =
+		!function && (callee->link == LINK_INTERRUPT || callee->link == LINK_SIGNAL);
 
 	/* A hook runs once the return address of its caller has left the stack. */
-	if (!site.address || caller->link == LINK_HOLE || callee->link == LINK_COLD_PART ||
-	    callee->role == ROLE_RETURN_HOOK)
+	if ((!site.address && !is_at_null) || caller->link == LINK_HOLE ||
+	    callee->link == LINK_COLD_PART || callee->role == ROLE_RETURN_HOOK)
 		return false;
 	*frame = (struct frame){
 		.place = { site.address, function ? site.offset : site.address,

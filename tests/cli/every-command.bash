@@ -38,6 +38,7 @@ every_command() {
 		script --json $samples
 		annotate --source-dir $ROOT $trace
 		latency $trace
+		tail --source-dir $ROOT $trace
 		mem --sort ip,srcline $samples
 		mem --json $samples
 		diff saved.json $trace

@@ -76,7 +76,7 @@ with_retpolines() {
 		cpu     0
 		trace   psb+ tsc=100; tip.pge main; tip 0; fup 0; tip fault; fup done; tip.pgd
 	EOF
-	[[ $(stacks_of_script | tail -n1) == 'main;crash;fault' ]]
+	[[ $(stacks_of_script | tail -n1) == 'main;crash;;fault' ]] # address 0 has no name
 }
 
 @test "a return that a probe has hooked goes on to the caller" {

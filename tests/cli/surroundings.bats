@@ -121,7 +121,7 @@ as_ordinary_user() {
 # bats test_tags=no-sanitizer
 @test "a recording that is unreadable or a device gives one error" {
 	install -m 0 "$BATS_FILE_TMPDIR/trace.data" secret.data
-	for command in report script annotate latency mem 'export --format folded' info dump merge; do
+	for command in report script annotate latency tail mem 'export --format folded' info dump merge; do
 		read -ra words <<<"$command"
 		run -1 as_ordinary_user ptdecode "${words[@]}" secret.data
 		[[ $output == 'ptdecode: secret.data: '*'Permission denied' ]]

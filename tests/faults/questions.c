@@ -113,6 +113,21 @@ static int take_branches(void *context, const void *items, size_t count)
 	return asking->lookup;
 }
 
+static int take_ends(void *context, const void *items, size_t count)
+{
+	struct asking *asking = context;
+
+	for (const struct ptd_end *end = items; count--; end++) {
+		put_thread(asking, end->thread);
+		PUT(asking, end->reason, end->flags, end->group, (uint64_t)end->syscall);
+		for (size_t i = 0; i < end->frame_count; i++)
+			put_place(asking, &end->frames[i].place);
+		for (size_t i = 0; i < end->line_count; i++)
+			PUT(asking, end->lines[i].line, end->lines[i].repeat.times);
+	}
+	return asking->lookup;
+}
+
 static int take_changes(void *context, const void *items, size_t count)
 {
 	for (const struct ptd_change *change = items; count--; change++) {
@@ -271,6 +286,8 @@ static int ask_by_name(struct asking *asking, const char *name)
 		return ptd_memory(query, sizeof(struct ptd_access), take_accesses, asking);
 	if (strcmp(name, "contention") == 0)
 		return ptd_contention(query, sizeof(struct ptd_access), take_accesses, asking);
+	if (strcmp(name, "tail") == 0)
+		return ptd_tail(query, 5, sizeof(struct ptd_end), take_ends, asking);
 	if (strcmp(name, "diff") == 0)
 		return ask_diff(asking);
 	return ptd_export(query, name, take_bytes, asking);

@@ -27,7 +27,7 @@ agrees() {
 
 @test "every command on traces" {
 	for case in kernel-damaged snapshot cyc; do
-		for command in report 'report --children' 'report --time 20%-60%' annotate latency check \
+		for command in report 'report --children' 'report --time 20%-60%' annotate latency tail check \
 			'script --itrace=i10usge' 'export --format '{pprof,perfetto,bolt}; do
 			read -ra words <<<"$command"
 			agrees $case "${words[@]}"

@@ -15,13 +15,13 @@
 #include "decoder/format/report/saved/parse.h"
 
 extern const struct command report_command, script_command, annotate_command, latency_command,
-	mem_command, export_command, diff_command, merge_command, info_command, check_command,
-	dump_command, pack_command;
+	tail_command, mem_command, export_command, diff_command, merge_command, info_command,
+	check_command, dump_command, pack_command;
 
 static const struct command *const commands[] = {
-	&report_command, &script_command, &annotate_command, &latency_command,
-	&mem_command,	 &export_command, &diff_command,     &merge_command,
-	&info_command,	 &check_command,  &dump_command,     &pack_command,
+	&report_command, &script_command, &annotate_command, &latency_command, &tail_command,
+	&mem_command,	 &export_command, &diff_command,     &merge_command,   &info_command,
+	&check_command,	 &dump_command,	  &pack_command,
 };
 
 static char scratch_path[PATH_MAX];

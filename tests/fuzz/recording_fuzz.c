@@ -57,6 +57,8 @@ static const char *const lines[64] = {
 	"export --format=autofdo",
 	"diff input --allow-gaps",
 	"pack",
+	"tail",
+	"tail --json --time=0%-60% --chunk-size=1",
 };
 
 enum { FIRST_THAT_DECODES = 4, TAR_BLOCK = 512 };

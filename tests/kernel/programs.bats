@@ -56,3 +56,39 @@ calls_are() {
 	[[ $(awk '{ sum += $NF } END { print sum }' whole) == "$ran" ]]
 	decode export server --format callgrind | grep -E "^(summary|totals): $ran( |$)"
 }
+
+# ends_of CASE: the threads of dying.c that died, and the line of each fault
+ends_of() {
+	decode tail "$1" --json | jq -r '.threads[] | select(.fault or .reason == "abort" or .comm == "alarm") |
+		[.comm, .reason, .fault.proven, .fault.exception, .fault.at.source[0].line] | map(. // "-") | join(" ")' |
+		sed '/^overflow/s/ [0-9]*$//' | sort
+}
+
+marked() {
+	grep -nF "/* $1 */" "$ROOT/tests/ptvm/programs/dying.c" | cut -d: -f1
+}
+
+@test "the kernel's trace proves each fault, and that a signal from a timer is none" {
+	needs dying
+	ends_of dying | diff - <(
+		cat <<-EOF
+			abort abort - - -
+			alarm killed - - -
+			divide fault true divide_error $(marked divide)
+			handled exit true page_fault $(marked load)
+			load fault true page_fault $(marked load)
+			null fault true page_fault $(marked null)
+			overflow fault true page_fault
+			smash fault true page_fault $(marked smash)
+			trap fault true invalid_op $(marked trap)
+			wild fault true page_fault $(marked null)
+		EOF
+	)
+}
+
+@test "without the kernel, and in a snapshot, the faulting line is named too" {
+	needs dying-user dying-snapshot
+	ends_of dying-user | grep -x "null fault true - $(marked null)"
+	ends_of dying-user | grep -x "load fault - - $(marked load)"
+	[[ $(ends_of dying-snapshot) == "load fault - - $(marked load)" ]]
+}

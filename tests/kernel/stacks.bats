@@ -19,10 +19,13 @@ has_true_stacks() {
 }
 
 @test "script has the true stacks, or marks them as inferred" {
-	local losing_data=(lossy overflow snapshot)
+	local losing_data=(lossy overflow snapshot dying-snapshot)
 	local lacking_code=(compressed insmod no-kcore seccomp)
 	local guessing_tasks=user-tsc-only
-	holds_for_all_but has_true_stacks "${losing_data[@]}" "${lacking_code[@]}" $guessing_tasks per-thread
+	# One stack is deeper than is compared, and a wild return keeps the frame whose slot it popped.
+	local dying=(dying dying-user)
+	holds_for_all_but has_true_stacks "${losing_data[@]}" "${lacking_code[@]}" $guessing_tasks \
+		"${dying[@]}" per-thread
 }
 
 @test "the mitigations that the boot asked for have run" {

@@ -519,6 +519,31 @@ trace  psb+ tsc=900000000; tip.pge spin; tnt T; tip.pgd; tip.pge test; tip done
                            for each in query.quality()["problems"]])
 
 
+class Tail(Case):
+    def test_threads_end_as_the_program_says(self):
+        folder = folder_of("kernel-real-threads")
+        recording = opened(folder)
+        told = json.loads(program("tail", folder, json=True).stdout)["threads"]
+        ends = Query(recording).tail()
+        self.assertEqual({recording.look_up("thread", end["thread"])["tid"] for end in ends},
+                         set(map(int, truth_of("kernel-real-threads")["tids"])) - {0})
+        self.assertEqual(
+            [(end["reason"], end["syscall"], [line["line"] for line in end["lines"]],
+              [name_of(recording, frame["place"]) for frame in end["frames"]]) for end in ends],
+            [(ptd.END_EXIT, thread["syscall"]["number"], [line["line"] for line in thread["lines"]],
+              [frame.get("symbol", "[unknown]") for frame in thread["stack"]]) for thread in told])
+
+    def test_a_call_through_a_null_pointer(self):
+        folder = self.scratch()
+        subprocess.run([ptd.ROOT / "tests/scenario/generate", "-", folder], check=True, input=b"""
+code main:: nop; call *%rax; ud2
+trace psb+; tip.pge main; tip 0 form=6; fup 0 form=6; tip.pgd""")
+        recording = opened(folder)
+        [end] = Query(recording).tail()
+        self.assertEqual((end["reason"], end["fault"], end["flags"], name_of(recording, end["fault_at"])),
+                         (ptd.END_FAULT, ptd.FAULT_OF_CALL, ptd.END_FAULT_PROVEN, "main"))
+
+
 class Locale(Case):
     def test_a_decimal_comma_changes_nothing_and_stays_with_the_caller(self):
         def answers():

@@ -73,7 +73,7 @@ def plain(struct: Any) -> dict[str, Any]:
         value = getattr(struct, name)
         if name == "key":
             result |= plain(value)
-        elif name in ("frames", "problems"):
+        elif name in ("frames", "lines", "problems") and hasattr(struct, name[:-1] + "_count"):
             result[name] = [plain(each) for each in value[:getattr(struct, name[:-1] + "_count")]]
         elif isinstance(value, ctypes.Structure):
             result[name] = plain(value)
@@ -157,6 +157,9 @@ class Query:
 
     def diff_paths(self, baseline: "Query", noise: float = 20) -> list[dict[str, Any]]:
         return gathered("path", self.call, "diff_paths", baseline.handle, noise)
+
+    def tail(self, lines: int = 12) -> list[dict[str, Any]]:
+        return gathered("end", self.call, "tail", lines)
 
     def export(self, format_name: str) -> bytes:
         parts: list[bytes] = []

@@ -3,11 +3,14 @@
  * the comments on them.
  * Usage: dying WAY [IDLE-THREADS]
  */
+#include <limits.h>
+#include <linux/futex.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #define APART __attribute__((noipa))
@@ -20,7 +23,7 @@ struct node {
 
 static volatile long sink, zero;
 static void (*volatile callback)(void);
-static pthread_barrier_t all_started;
+static int idlers, uncounted, counted;
 
 static INLINED long value_of(const struct node *node)
 {
@@ -114,9 +117,7 @@ static APART void leave(void)
 
 static APART void *idle(void *unused)
 {
-	pthread_barrier_wait(&all_started);
-	while (!zero)
-		pause(); /* idles */
+	syscall(SYS_futex, &uncounted, FUTEX_WAIT_PRIVATE, 0, NULL); /* idles */
 	return NULL;
 }
 
@@ -139,24 +140,25 @@ static APART void *run(void *way)
 	return NULL;
 }
 
-/* The others get the time to fall asleep. */
+/* Moving the others to another futex tells how many are asleep. */
 static APART void *run_among_others(void *way)
 {
-	pthread_barrier_wait(&all_started);
-	usleep(50 * 1000);
+	for (long asleep = 0; asleep < idlers + 1; usleep(1000))
+		asleep += syscall(SYS_futex, &uncounted, FUTEX_CMP_REQUEUE_PRIVATE, 0, INT_MAX,
+				  &counted, 0);
 	return run(way);
 }
 
 int main(int argc, char **argv)
 {
-	int idlers = argc > 2 ? atoi(argv[2]) : 0;
 	pthread_t thread;
 
+	idlers = argc > 2 ? atoi(argv[2]) : 0;
 	if (!idlers)
 		return run(argv[1]) != NULL;
-	pthread_barrier_init(&all_started, NULL, idlers + 1);
 	for (int i = 0; i < idlers; i++)
 		pthread_create(&thread, NULL, idle, NULL);
 	pthread_create(&thread, NULL, run_among_others, argv[1]);
-	return pthread_join(thread, NULL); /* joins */
+	syscall(SYS_futex, &uncounted, FUTEX_WAIT_PRIVATE, 0, NULL); /* waits */
+	return 0;
 }
