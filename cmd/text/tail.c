@@ -184,7 +184,7 @@ static void add_remarks(struct text *text, const struct thread_end *end)
 	if (end->reason == END_GAP && end->gap_cause < GAP_CAUSE_COUNT)
 		text_printf(text, "From here on, %s. ", gap_cause_explanation(end->gap_cause));
 	if (end->has_exited && end->reason > END_KILLED)
-		text_add(text, "It exited later. ");
+		text_add(text, "It exited later, where the trace does not show it. ");
 }
 
 static void add_time_and_group(struct text *text, const struct thread_end *end)

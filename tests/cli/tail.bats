@@ -124,17 +124,18 @@ first() {
 		json_is '.threads | map([.tid, .reason])' '[[4,"gap"],[1,"syscall"]]'
 }
 
-# stopped_at INSTRUCTION [HANDLER]: a thread is interrupted there, and exits
+# stopped_at INSTRUCTION [HANDLER [LAST]]: a thread is interrupted there, and exits
 stopped_at() {
 	scenario <<-EOF
 		code    main:: nop;  stop: $1
 		${2:+kernel}
-		${2:+code    asm_exc_page_fault:: call $2; nop}
+		${2:+code    asm_exc_page_fault:: call $2; call ${3:-do_exit}}
+		${2:+code    do_exit:: nop;  schedule:: nop}
 		${2:+code    force_sig_info_to_task:: ret}
 		${2:+code    map_page:: ret}
 		cpu     0
 		trace   psb+ tsc=1000; tip.pge main; fup stop
-		trace   ${2:+tip asm_exc_page_fault; tnt T; fup asm_exc_page_fault+5;} tip.pgd
+		trace   ${2:+tip asm_exc_page_fault; tnt T; fup ${3:-do_exit};} tip.pgd
 		at      2000 exit
 	EOF
 	ptdecode tail -q --json --symfs symfs | jq -c '.threads[0] | [.reason, .inferred, .fault.exception]'
@@ -147,6 +148,25 @@ stopped_at() {
 	[[ $(stopped_at 'movl main(%rip), %eax') == '["killed",true,null]' ]]
 	[[ $(stopped_at 'movl (%rdi), %eax' force_sig_info_to_task) == '["fault",false,"page_fault"]' ]]
 	[[ $(stopped_at 'movl (%rdi), %eax' map_page) == '["killed",false,null]' ]]
+	[[ $(stopped_at 'movl (%rdi), %eax' map_page schedule) == '["gap",false,null]' ]]
+}
+
+@test "a thread in a signal handler has no fault if another ended the process" {
+	scenario <<-'EOF'
+		code    work:: nop;  load: mov (%rdi), %eax
+		        handler:: mov $34, %eax; syscall
+		        quit:: mov $231, %eax; syscall
+		task    a tid=1
+		task    b tid=2 thread-of=a
+		cpu     0 a
+		trace   psb+ tsc=1000; tip.pge work; fup load; tip.pgd; tip.pge handler; tip.pgd
+		at      3000 exit
+		cpu     1 b
+		trace   psb+ tsc=2000; tip.pge quit; tip.pgd
+		at      3000 exit
+	EOF
+	ptdecode tail -q --symfs symfs --json |
+		json_is '.threads | map([.tid, .reason, .killed_by, .fault])' '[[2,"exit",null,null],[1,"killed",2,null]]'
 }
 
 @test "tail needs a trace" {

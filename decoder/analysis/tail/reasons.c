@@ -152,12 +152,16 @@ static struct end_fault find_handled_fault(struct reason_finder *finder,
 	return fault;
 }
 
-static bool is_under_abort(const struct thread_stop *stop)
+static bool has_frame_of(const struct thread_stop *stop, const char *name, bool in_kernel)
 {
-	vector_for_each(frame, &stop->frames)
-		if (frame->function && !frame->in_kernel &&
-		    frame->function == image_find_function(frame->function->image, "abort"))
+	const struct function *last = NULL;
+
+	vector_for_each(frame, &stop->frames) {
+		if (frame->function && frame->function != last && frame->in_kernel == in_kernel &&
+		    frame->function == image_find_function(frame->function->image, name))
 			return true;
+		last = frame->function;
+	}
 	return false;
 }
 
@@ -166,18 +170,20 @@ static bool is_syscall(const struct thread_end *end, const char *name)
 	return syscall_name(end->syscall) && !strcmp(syscall_name(end->syscall), name);
 }
 
-static void judge_exit_in_syscall(struct thread_end *end, const struct thread_stop *stop)
+/* Unless its exit is in the trace, a thread may have gone on where that does not show. */
+static void judge_exit_in_syscall(struct thread_end *end, const struct thread_stop *stop,
+				  bool shows_exit)
 {
 	bool sends_signal =
 		is_syscall(end, "tgkill") || is_syscall(end, "tkill") || is_syscall(end, "kill");
 
 	if (is_syscall(end, "exit") || is_syscall(end, "exit_group")) {
 		end->reason = END_EXIT;
-	} else if (is_under_abort(stop)) {
+	} else if (has_frame_of(stop, "abort", false)) {
 		end->reason = END_ABORT;
 	} else {
 		end->reason = sends_signal ? END_SIGNAL : end->syscall < 0 ? END_EXIT : END_KILLED;
-		end->is_inferred = end->reason != END_KILLED;
+		end->is_inferred = end->reason != END_KILLED || !shows_exit;
 	}
 }
 
@@ -230,7 +236,8 @@ struct judged_end judge_thread(struct reason_finder *finder, uint32_t thread)
 		return judged;
 	}
 
-	bool has_left_user_code = is_in_kernel || stop->absence;
+	bool has_left_user_code = is_in_kernel || (stop->absence && !stop->follows_branch);
+	bool shows_exit = has_frame_of(stop, "do_exit", true);
 	struct end_fault fault = { 0 };
 
 	end->is_in_syscall =
@@ -247,12 +254,14 @@ struct judged_end judge_thread(struct reason_finder *finder, uint32_t thread)
 		end->fault = fault;
 	} else if (!end->has_exited) {
 		end->reason = reason_if_alive(end, out);
+	} else if (is_in_kernel && finder->stops->sees_forced_signals && !shows_exit) {
+		end->reason = END_GAP;
 	} else if (end->is_in_syscall) {
-		judge_exit_in_syscall(end, stop);
+		judge_exit_in_syscall(end, stop, shows_exit);
 	} else {
 		/* A thread of which only kernel code is traced may have asked to exit. */
 		end->reason = entry > 1 ? END_KILLED : END_EXIT;
-		end->is_inferred = entry <= 1 || !finder->stops->sees_forced_signals;
+		end->is_inferred = entry <= 1 || !shows_exit;
 	}
 	return judged;
 }
@@ -311,12 +320,15 @@ void judge_process(struct judged_end *ends, size_t count)
 		}
 		if (!killer || !end->has_exited)
 			continue;
+		/* Whatever signal it was handling, that did not end the process. */
+		if (!end->fault.is_proven)
+			end->fault = (struct end_fault){ 0 };
 		if (end->reason == END_EXIT && end->is_inferred &&
 		    judged->exit_time >= killer->end.time)
 			end->reason = END_KILLED;
 		if (end->reason == END_KILLED) {
 			end->killer = killer->end.cpu_task.tid;
-			end->is_inferred |= killer->end.is_inferred;
+			end->is_inferred = killer->end.is_inferred;
 		}
 	}
 }

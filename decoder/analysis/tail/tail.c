@@ -154,25 +154,28 @@ static int most_telling_first(const void *left, const void *right)
 
 static bool group_threads(struct tail *tail)
 {
-	size_t count = tail->threads.count;
-	AUTO_FREE struct thread_end **firsts = calloc(count + 1, sizeof(struct thread_end *));
-	AUTO_FREE struct thread_end *sorted = calloc(count + 1, sizeof(*sorted));
-	size_t next = 0;
+	VECTOR(struct thread_end *) firsts = { 0 };
+	struct thread_ends sorted = { 0 };
+	struct thread_end *first = NULL;
+	bool succeeded = true;
 
-	if (!firsts || !sorted)
-		return false;
 	vector_sort(&tail->threads, by_group);
 	vector_for_each(end, &tail->threads) {
-		if (!tail->groups || compare_groups(firsts[tail->groups - 1], end))
-			firsts[tail->groups++] = end;
-		firsts[tail->groups - 1]->group_size++;
+		if (!first || compare_groups(first, end)) {
+			first = end;
+			succeeded &= vector_push(&firsts, first);
+		}
+		first->group_size++;
 	}
-	qsort(firsts, tail->groups, sizeof(struct thread_end *), most_telling_first);
-	for (size_t i = 0; i < tail->groups; next += firsts[i++]->group_size)
-		memcpy(sorted + next, firsts[i], firsts[i]->group_size * sizeof(*sorted));
-	for (size_t i = 0; i < count; i++)
-		tail->threads.items[i] = sorted[i];
-	return true;
+	vector_sort(&firsts, most_telling_first);
+	vector_for_each(group, &firsts)
+		for (size_t i = 0; i < (*group)->group_size; i++)
+			succeeded &= vector_push(&sorted, (*group)[i]);
+	for (size_t i = 0; succeeded && i < sorted.count; i++)
+		tail->threads.items[i] = sorted.items[i];
+	vector_deinit(&firsts);
+	vector_deinit(&sorted);
+	return succeeded;
 }
 
 bool tail_init(struct tail *tail, struct query *query, size_t lines, struct error *err)

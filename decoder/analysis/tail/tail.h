@@ -106,10 +106,13 @@ static inline bool thread_end_is_death(const struct thread_end *end)
 /* The index of its innermost frame outside the kernel; 0 if there is none. */
 size_t thread_end_first_user_frame(const struct thread_end *end);
 
+struct thread_ends {
+	VECTOR_OF(struct thread_end);
+};
+
 struct tail {
 	struct quality quality;
-	VECTOR(struct thread_end) threads; /* those that died first */
-	size_t groups;
+	struct thread_ends threads; /* those that died first */
 };
 
 /* Each thread gets at most `lines`, after folding. Call tail_deinit() even after a failure. */
