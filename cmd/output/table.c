@@ -2,7 +2,7 @@
 
 #include "base/cleanup.h"
 
-enum { GAP = 2, NARROWEST = 12, ROOM_FOR_NAME = 28, ROOM_BESIDE_GUIDES = 20 };
+enum { GAP = 2, NARROWEST = 12, ROOM_FOR_NAME = 22, MOST_GUIDES = 18 };
 
 #define LEFT_OUT SIZE_MAX /* in place of a width */
 
@@ -106,8 +106,9 @@ static void fit(const struct table *table, size_t *widths, size_t available, siz
 
 	vector_for_each(column, &table->columns)
 		last_order = MAX(last_order, column->drop_order);
-	for (size_t order = 1; order <= last_order &&
-			       row_width(table, widths, ROOM_FOR_NAME + guides / 2) > available;
+	for (size_t order = 1;
+	     order <= last_order &&
+	     row_width(table, widths, ROOM_FOR_NAME + MIN(guides, MOST_GUIDES)) > available;
 	     order++)
 		for (size_t i = 0; i < count; i++)
 			if (table->columns.items[i].drop_order == order)
@@ -158,7 +159,7 @@ static void print_cell(struct row_printer *printer, const struct table_column *c
 		       const char *string, enum style style)
 {
 	struct output *out = printer->out;
-	size_t room = MAX(width - MIN(width, ROOM_BESIDE_GUIDES), NARROWEST / 2);
+	size_t room = MAX(width - MIN(width, ROOM_FOR_NAME), NARROWEST / 2);
 
 	if (width == LEFT_OUT)
 		return;

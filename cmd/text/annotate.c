@@ -2,6 +2,7 @@
 
 #include "base/cleanup.h"
 #include "cmd/emergency.h"
+#include "cmd/output/line.h"
 #include "cmd/text/annotate_source.h"
 #include "cmd/text/arrows.h"
 #include "cmd/text/text.h"
@@ -15,7 +16,11 @@ enum {
 	MNEMONIC_WIDTH = 7,
 	INSN_WIDTH = 34,
 	MOST_TARGETS = 10,
-	LONGEST_SOURCE = 200
+	LONGEST_SOURCE = 200,
+	/* On a terminal, what is kept free for each of these. */
+	ROOM_FOR_PLACE = 24,
+	ROOM_FOR_SOURCE = 30,
+	ROOM_FOR_TAKEN = 24
 };
 
 struct printer {
@@ -119,16 +124,24 @@ static size_t margin_width(const struct printer *printer)
 	       (size_t)printer->address_width + 1;
 }
 
+/* It leaves room to say where the function is. */
+static void add_function(struct output *out, const struct function *function)
+{
+	writer_style(&out->writer, STYLE_BOLD);
+	line_add_fitted(out, function_label(function), SHORTEN_SYMBOL, ROOM_FOR_PLACE);
+	writer_style(&out->writer, STYLE_PLAIN);
+}
+
 static void print_heading(struct printer *printer)
 {
 	struct output *out = printer->out;
 	const struct annotation *annotation = printer->annotation;
 
 	text_add_char(&out->text, '\n');
-	add_styled(out, STYLE_BOLD, function_label(annotation->subject.function));
+	add_function(out, annotation->subject.function);
 	text_add(&out->text,
 		 function_is_inlined(annotation->subject.function) ? " (inlined) in " : " in ");
-	display_add(&out->text, image_name(annotation->subject.code->image));
+	line_add_fitted(out, image_name(annotation->subject.code->image), SHORTEN_PATH, 0);
 	text_add_char(&out->text, '\n');
 	print_totals(&out->text, annotation);
 	text_add_char(&out->text, '\n');
@@ -175,10 +188,9 @@ static void print_copy(struct printer *printer, size_t row)
 		add_styled(out, STYLE_DIM, "  ...");
 	} else {
 		text_add(&out->text, "in ");
-		add_styled(out, STYLE_BOLD,
-			   function_label(copy->caller ? copy->caller->function
-						       : image_function_at(function->image,
-									   listed->offset)));
+		add_function(out, copy->caller
+					  ? copy->caller->function
+					  : image_function_at(function->image, listed->offset));
 		if (copy->site.file) {
 			text_add(&out->text, ", at ");
 			display_add(&out->text, basename(copy->site.file));
@@ -196,18 +208,23 @@ static bool is_same_line(struct source_location a, struct source_location b)
 	       string_equal(a.frames->file, b.frames->file);
 }
 
-static void add_source_text(struct output *out, struct bytes line)
+static void add_source_text(struct printer *printer, size_t row, struct bytes line)
 {
-	char plain[LONGEST_SOURCE + 1];
+	struct output *out = printer->out;
+	char plain[LONGEST_SOURCE + sizeof("...")];
 	size_t length = MIN(line.size, LONGEST_SOURCE);
 
 	for (size_t i = 0; i < length; i++)
 		plain[i] = (char)(line.data[i] == '\t' ? ' ' : line.data[i]);
-	plain[length] = '\0';
+	strcpy(plain + length, length < line.size ? "..." : "");
+	if (line_room(out) < MIN(length + strlen("  "), ROOM_FOR_SOURCE)) {
+		text_add_char(&out->text, '\n');
+		begin_aside(printer, row);
+	}
 	text_add(&out->text, "  ");
-	add_styled(out, STYLE_CYAN, plain);
-	if (length < line.size)
-		text_add(&out->text, "...");
+	writer_style(&out->writer, STYLE_CYAN);
+	line_add_fitted(out, plain, SHORTEN_END, 0);
+	writer_style(&out->writer, STYLE_PLAIN);
 }
 
 static void print_source(struct printer *printer, size_t row)
@@ -230,17 +247,19 @@ static void print_source(struct printer *printer, size_t row)
 	writer_style(&out->writer, STYLE_DIM);
 	display_add(&out->text, basename(frame->file));
 	text_printf(&out->text, ":%" PRIu32, frame->line);
-	if (location.count > 1 && frame->function &&
-	    (!printer->copy ||
-	     image_inlined_call_at(annotation->subject.code->image,
-				   annotation->listing.items[row].offset) != printer->copy)) {
+
+	const struct inlined_call *call = image_inlined_call_at(
+		annotation->subject.code->image, annotation->listing.items[row].offset);
+
+	if (call && call != printer->copy) {
 		text_add(&out->text, " (");
-		display_add(&out->text, frame->function);
+		line_add_fitted(out, function_label(call->function), SHORTEN_SYMBOL,
+				strlen(", inlined)"));
 		text_add(&out->text, ", inlined)");
 	}
 	writer_style(&out->writer, STYLE_PLAIN);
 	if (line.size)
-		add_source_text(out, line);
+		add_source_text(printer, row, line);
 	text_add_char(&out->text, '\n');
 }
 
@@ -265,16 +284,17 @@ static void add_counts(struct printer *printer, const struct listed_insn *listed
 }
 
 /* "memcpy+0x20 in libc.so.6", with the binary only if it is not the function's. */
-static void add_place(struct text *text, const struct annotation *annotation, struct image *image,
+static void add_place(struct output *out, const struct annotation *annotation, struct image *image,
 		      uint64_t offset)
 {
+	struct text *text = &out->text;
 	const struct function *function = image ? image_function_at(image, offset) : NULL;
 
 	if (function == annotation->subject.function || !function ||
 	    function->kind == FUNCTION_UNKNOWN) {
 		text_printf(text, "0x%" PRIx64, image ? shown_address(image, offset) : offset);
 	} else {
-		display_add(text, function_label(function));
+		line_add_fitted(out, function_label(function), SHORTEN_SYMBOL, strlen("+0x00>"));
 		if (offset != function->entry)
 			text_printf(text, "+0x%" PRIx64, offset - function->entry);
 	}
@@ -284,9 +304,10 @@ static void add_place(struct text *text, const struct annotation *annotation, st
 	}
 }
 
-static void add_disassembly(struct text *text, struct annotation *annotation,
+static void add_disassembly(struct output *out, struct annotation *annotation,
 			    const struct listed_insn *listed)
 {
+	struct text *text = &out->text;
 	const struct function *function =
 		image_function_at(annotation->subject.code->image, listed->offset);
 	const char *whole = annotation_disassemble(annotation, listed);
@@ -301,7 +322,7 @@ static void add_disassembly(struct text *text, struct annotation *annotation,
 	    (target < function->start || target >= function->end) &&
 	    image_function_at(function->image, target)->kind != FUNCTION_UNKNOWN) {
 		text_add(text, " <");
-		add_place(text, annotation, function->image, target);
+		add_place(out, annotation, function->image, target);
 		text_add_char(text, '>');
 	}
 }
@@ -334,11 +355,12 @@ static void print_insn(struct printer *printer, size_t row)
 
 	size_t start = out->text.length;
 
-	add_disassembly(&out->text, annotation, listed);
+	add_disassembly(out, annotation, listed);
 	if (listed->insn.kind == X86_INSN_CONDITIONAL && listed->count) {
 		size_t used = out->text.length - start;
+		size_t spare = MAX(line_room(out), ROOM_FOR_TAKEN + 1) - ROOM_FOR_TAKEN;
 
-		text_repeat(&out->text, ' ', used < INSN_WIDTH ? INSN_WIDTH - used : 1);
+		text_repeat(&out->text, ' ', used < INSN_WIDTH ? MIN(INSN_WIDTH - used, spare) : 1);
 		add_taken(out, listed);
 	}
 	writer_style(&out->writer, STYLE_PLAIN);
@@ -373,7 +395,7 @@ static void print_targets(struct printer *printer, size_t row)
 		const struct code_branch *branch = &annotation->targets.items[i];
 
 		begin_target(printer, row, branch->count, total);
-		add_place(text, annotation, branch->other, branch->to);
+		add_place(printer->out, annotation, branch->other, branch->to);
 		text_add_char(text, '\n');
 		shown += branch->count;
 	}

@@ -38,12 +38,11 @@ static int nesting(char c)
 
 const char *name_skip_item(const char *at, const char *end)
 {
-	const char *first = name_skip_token(at, end), *next = first;
-	int depth = nesting(*at);
+	const char *next = name_skip_token(at, end);
 
-	for (; depth > 0 && next < end; next = name_skip_token(next, end))
+	for (int depth = nesting(*at); depth > 0 && next < end; next = name_skip_token(next, end))
 		depth += nesting(*next);
-	return depth ? first : next;
+	return next;
 }
 
 const char *name_find(const char *at, const char *end, const char *separator)

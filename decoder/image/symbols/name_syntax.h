@@ -41,7 +41,7 @@ static inline bool is_identifier_char(char c)
 
 /* What follows a word, an operator's name such as "operator<<", "->", or else one character. */
 const char *name_skip_token(const char *at, const char *end);
-/* The same, but a bracket is passed with all that it holds, if it is ever closed. */
+/* The same, but a bracket is passed with all that it holds: all the rest if it is never closed. */
 const char *name_skip_item(const char *at, const char *end);
 /* The first `separator` that lies in no brackets, or `end`. */
 const char *name_find(const char *at, const char *end, const char *separator);

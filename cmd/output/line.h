@@ -1,0 +1,10 @@
+/* Fitting what is no table into the line that is being written. Only a terminal has a limit. */
+#pragma once
+
+#include "cmd/output/output.h"
+#include "decoder/format/display.h"
+
+/* How many columns are left of the line. */
+size_t line_room(struct output *out);
+/* Adds a name from a recording, shortened so that `reserved` columns are left after it. */
+void line_add_fitted(struct output *out, const char *name, enum shortening how, size_t reserved);
