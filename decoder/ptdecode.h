@@ -645,7 +645,8 @@ int ptd_diff(ptd_query *query, ptd_query *baseline, double noise_percent, size_t
 
 /* A function under one chain of callers, in two runs. Its strings last as those of a change. */
 struct ptd_path {
-	const char *name, *dso;
+	const char *name;
+	const char *dso;
 	struct ptd_costs costs; /* with all that it called */
 	uint64_t old_self, new_self;
 	uint32_t depth;		 /* 0 for an outermost function */

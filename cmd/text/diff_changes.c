@@ -13,7 +13,7 @@ static size_t count_of(const struct changes *changes, bool are_moves)
 }
 
 /* Its rank is among the changes, or among the moves. */
-static bool is_shown(const struct changes *changes, const struct change *change, uint64_t top)
+static bool is_shown(const struct changes *changes, const struct diff_change *change, uint64_t top)
 {
 	size_t rank = (size_t)(change - changes->items);
 
@@ -24,7 +24,7 @@ static bool is_shown(const struct changes *changes, const struct change *change,
 
 /* As many as fit, but not what calls main, which is the same in every program. */
 static void add_callers(struct text *text, const struct call_paths *paths,
-			const struct change *change, size_t width)
+			const struct diff_change *change, size_t width)
 {
 	const struct call_path *path = &paths->nodes.items[change->path];
 
@@ -51,7 +51,7 @@ static void add_line(struct table *table, const char *amount, enum style amount_
 }
 
 static void add_change(struct table *table, const struct diff_event *event,
-		       const struct change *change, size_t width)
+		       const struct diff_change *change, size_t width)
 {
 	AUTO(text_deinit) struct text line = { 0 };
 	struct human amount = diff_growth(event, change->amount);
@@ -174,7 +174,10 @@ static void add_path(struct tree_printer *printer, const struct call_path *path)
 
 	table_add(table, diff_growth(event, after - before).text);
 	table_style_last(table, after > before ? STYLE_RED : STYLE_GREEN);
-	table_add(table, change_of(before, after).text);
+	table_add(table, !noise_applies(&event->noise) ||
+					 noise_is_exceeded(&event->changes.noise, &path->total)
+				 ? change_of(before, after).text
+				 : "noise");
 	if (event->is_traced) {
 		table_add(table, has_calls && distance_between(path->calls)
 					 ? change_of(calls[OLD], calls[NEW]).text
@@ -215,5 +218,6 @@ void diff_print_tree(struct output *out, const struct diff_event *event, uint64_
 	table_add_column(&printer.table, report_key_columns[SORT_SYMBOL]);
 	add_children(&printer, event->paths.nodes.items);
 	out->text.failed |= printer.guides.failed;
-	table_print(&printer.table, out);
+	if (printer.table.cells.count)
+		table_print(&printer.table, out);
 }

@@ -63,6 +63,15 @@ sentences() {
 	ptdecode diff --json --tree -j3 --chunk-size 512 old.data new.data | cmp - one
 }
 
+@test "whatever the trees, the paths hold all the cost, and the changes all but their small ones" {
+	"$ROOT/tests/cli/random_trees.py" 200
+	ptdecode diff --json --tree old new | jq -s -e 'length == 200 and all(.[].events[0];
+		[.changes[], .moves[] | .change] as $amounts |
+		([.nodes[].old_self] | add) == .old and ([.nodes[] | select(.depth == 0).new] | add) == .new and
+		(($amounts | add // 0) - .change | fabs) <= 5 + ($amounts | map(fabs) | max // 0) / 20)'
+	ptdecode diff --json new new | jq -s -e 'all(.[].events[0]; .changes + .moves == [])'
+}
+
 @test "the tree tells more calls from dearer calls" {
 	run -0 ptdecode diff --tree old.data new.data
 	grep -E '\+100.00% +\+100.00% +\+0.00% .*-parse$' <<<"$output"
@@ -92,6 +101,24 @@ sentences() {
 	grep -A1 'now calls snprintf,' screen | grep "at $(at 'new call')"
 	run -0 ptdecode diff --markdown old.data new.data
 	[[ $output == *"** \`handle calls parse more often, at $(at 'more calls')\`: from 100 to 200 calls"* ]]
+}
+
+@test "the library gives the same changes and paths" {
+	ptdecode diff --json --tree old.data new.data >expected
+	PYTHONPATH=$ROOT/tests/library python3 -B - <<-'EOF'
+		import json, pathlib, ptd
+		old, new = (ptd.Query(ptd.Recording(pathlib.Path(name))) for name in ("old.data", "new.data"))
+		event = json.load(open("expected"))["events"][0]
+		changes, paths = new.diff(old), new.diff_paths(old)
+		assert [(each["text"], each["amount"]) for each in changes] == \
+		    [(each["text"], each["change"]) for each in event["changes"] + event["moves"]]
+		assert [(each["name"], each["depth"], each["costs"]["new_cost"]) for each in paths] == \
+		    [(each["name"], each["depth"], each["new"]) for each in event["nodes"]]
+		assert all(paths[each["path"] - 1]["name"] == each["function"] for each in changes)
+		assert new.diff(new) == []
+		halves = [ptd.Query(old.recording, time=window) for window in ("0%-50%", "0%-100%")]
+		assert "main calls handle more often" in halves[1].diff(halves[0])[0]["text"]
+	EOF
 }
 
 # bats test_tags=slow

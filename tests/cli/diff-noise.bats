@@ -61,6 +61,12 @@ findings() {
 	[ "$(findings a b)" = '[]' ]
 }
 
+@test "where every event is a sample, the counts are exact" {
+	samples a faults 100 9 100 1
+	samples b faults 100 16 100 1
+	run -3 ptdecode diff --fail-above 2 a b
+}
+
 @test "a gate fails, passes, or says that the samples cannot tell" {
 	samples a instructions 100 100 100
 	samples b instructions 110 120 100

@@ -42,6 +42,7 @@ every_command() {
 		mem --sort ip,srcline $samples
 		mem --json $samples
 		diff saved.json $trace
+		diff --flamegraph bundle.tar.zst $trace
 		merge saved.json saved.json
 		info trace.data
 		check $trace

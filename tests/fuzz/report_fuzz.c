@@ -12,8 +12,8 @@ static const char *const lines[8] = {
 	"merge",
 	"merge --top=2 --percent-limit=1",
 	"merge --json --top=1",
-	"diff --allow-gaps",
-	"diff --allow-gaps --json --sort=symbol",
+	"diff --allow-gaps --tree",
+	"diff --allow-gaps --json --tree --sort=symbol",
 	"diff --allow-gaps --markdown --fail-above=1 --fail-symbol-above=1",
 	"diff --sort=comm,dso --dsos=app --fail-above=1",
 };

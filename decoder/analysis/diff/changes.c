@@ -25,7 +25,7 @@ static bool change_key_equal(struct change_key a, struct change_key b)
 }
 
 struct draft {
-	struct change change;
+	struct diff_change change;
 	bool is_made[SIDE_COUNT]; /* the call, on any path */
 	double largest;		  /* amount on one path */
 	uint32_t end;		  /* of the latest path whose total is in the cost */
@@ -175,6 +175,10 @@ static bool explain_exact_costs(struct finder *finder)
 		double cost = (double)move->self.count[move->kind];
 
 		slack[move->kind] += CALL_OVERHEAD * (double)move->calls + cost / 8;
+		/* A filter has selected the callee alone, so on the other side its cost is hidden.
+		 */
+		if (!nodes[move->caller].self.count[!move->kind])
+			slack[move->kind] += cost;
 		slack[!move->kind] += cost / 16;
 	}
 	for (uint32_t i = ROOT_PATH + 1; i < count;
@@ -206,9 +210,10 @@ static bool changes_as_whole(const struct finder *finder, const struct call_path
 
 	if (!is_in_both(path) || !noise_is_exceeded(&finder->changes->noise, &path->total))
 		return false;
-	call_path_for_each_child(child, finder->paths,
-				 path) if (distance_between(child->total.count) >
-					   distance_between(top->count)) top = &child->total;
+	for (const struct call_path *child = path + 1; child < call_path_after(finder->paths, path);
+	     child = call_path_after(finder->paths, child))
+		if (distance_between(child->total.count) > distance_between(top->count))
+			top = &child->total;
 	if (!noise_is_exceeded(&finder->changes->noise, top))
 		return true;
 	for (unsigned side = 0; side < SIDE_COUNT; side++) {
@@ -275,7 +280,7 @@ static bool add_moves(struct finder *finder)
 	return true;
 }
 
-static enum change_kind kind_of(const struct draft *draft, unsigned aspect)
+static enum diff_change_kind kind_of(const struct draft *draft, unsigned aspect)
 {
 	bool shrank = draft->change.amount < 0;
 
@@ -288,7 +293,7 @@ static enum change_kind kind_of(const struct draft *draft, unsigned aspect)
 	return (aspect == OF_OWN_CODE ? CHANGE_CODE_GREW : CHANGE_DEARER_CALLS) + shrank;
 }
 
-static double size_of(const struct change *change)
+static double size_of(const struct diff_change *change)
 {
 	return change_is_move(change) ? (double)distance_between(change->cost.count)
 				      : fabs(change->amount);
@@ -296,7 +301,7 @@ static double size_of(const struct change *change)
 
 static int largest_first(const void *left, const void *right)
 {
-	const struct change *a = left, *b = right;
+	const struct diff_change *a = left, *b = right;
 
 	return COMPARE(change_is_move(a), change_is_move(b)) ?:
 	       COMPARE(size_of(b), size_of(a)) ?: COMPARE(a->number, b->number);
@@ -311,7 +316,7 @@ static bool list_changes(struct finder *finder)
 	map_for_each(draft, &finder->drafts)
 		noise_add_subject(&finder->changes->noise, &draft->value.change.cost);
 	map_for_each(draft, &finder->drafts) {
-		struct change change = draft->value.change;
+		struct diff_change change = draft->value.change;
 
 		change.kind = kind_of(&draft->value, draft->key.aspect);
 		change.function = draft->key.function;

@@ -16,7 +16,7 @@
 #include "decoder/image/dwarf/source.h"
 
 /* Each of the first four has its opposite after it. */
-enum change_kind {
+enum diff_change_kind {
 	CHANGE_NEW_CALL,
 	CHANGE_GONE_CALL,
 	CHANGE_MORE_CALLS,
@@ -32,8 +32,8 @@ enum change_kind {
 };
 
 /* One for all the paths on which the same has changed between the same functions. */
-struct change {
-	enum change_kind kind;
+struct diff_change {
+	enum diff_change_kind kind;
 	const char *function; /* the caller, whose code has changed; "" for outermost callees */
 	const char *callee;   /* NULL for own code */
 	const char *old_name; /* of a renamed callee */
@@ -49,7 +49,7 @@ struct change {
 	const char *inlined; /* the function that has that line, if it is inlined in `function` */
 };
 
-static inline bool change_is_move(const struct change *change)
+static inline bool change_is_move(const struct diff_change *change)
 {
 	return change->kind >= CHANGE_INLINED;
 }
@@ -64,7 +64,7 @@ struct path_changes {
 /* It points into the paths and the sessions. */
 struct changes {
 	/* The largest first, down to a hundredth of that; and after them all the moves. */
-	VECTOR_OF(struct change);
+	VECTOR_OF(struct diff_change);
 	size_t move_count;
 	VECTOR(struct path_changes) of_path;
 	struct noise_test noise; /* which all paths and changes share */

@@ -37,7 +37,8 @@ struct event_costs {
 	bool is_traced;
 	struct query *query;		   /* that its call tree came from, or NULL */
 	const struct perf_event *recorded; /* in that, unless it is traced */
-	double period; /* what a sample stands for, on average; 0 without samples */
+	double period;	      /* what a sample stands for, on average; 0 without samples */
+	bool has_every_event; /* each is a sample, as of a tracepoint, so the costs are exact */
 	VECTOR(struct cost_function) functions;
 	VECTOR(struct cost_node) nodes; /* in preorder, from depth 0 */
 	bool has_tree;

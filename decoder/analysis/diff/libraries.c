@@ -27,6 +27,8 @@ static bool is_own(struct libraries *libraries, const struct cost_function *func
 
 	if (libraries->has_selection && function->is_selected)
 		return true;
+	if (function->code && libraries->own.sources->folders.count)
+		return own_functions_has(&libraries->own, function->code);
 	/* This spares reading the DWARF of libc. */
 	if (*dso == '[' || starts_with(dso, "/lib") || starts_with(dso, "/usr/lib"))
 		return false;

@@ -2,6 +2,7 @@
 
 #include "base/cleanup.h"
 #include "decoder/analysis/code/profile.h"
+#include "decoder/image/dwarf/own_functions.h"
 
 /* Of one side of a change, the costliest so many are paired. */
 enum { MOST_LINES = 256 };
@@ -19,7 +20,7 @@ struct line_costs {
 DEFINE_U64_MAP(function_set, bool);
 
 struct change_lines {
-	struct change *change; /* NULL if it was too small to be listed */
+	struct diff_change *change; /* NULL if it was too small to be listed */
 	struct line_costs lines[SIDE_COUNT];
 	/* Whose own code it is. More than one if some were inlined, or are parts. */
 	struct function_set code[SIDE_COUNT];
@@ -29,6 +30,7 @@ struct line_finder {
 	const struct changes *changes;
 	const struct call_paths *paths;
 	VECTOR(struct change_lines) by_number;
+	struct own_functions own;
 };
 
 static void line_finder_deinit(struct line_finder *finder)
@@ -39,6 +41,7 @@ static void line_finder_deinit(struct line_finder *finder)
 			function_set_deinit(&each->code[side]);
 		}
 	vector_deinit(&finder->by_number);
+	own_functions_deinit(&finder->own);
 }
 
 /* Takes the innermost line in the program's own sources, or else the outermost. */
@@ -81,6 +84,34 @@ static uint64_t total_of(const struct event_costs *costs, uint32_t top)
 	return total;
 }
 
+/* A library's function that only the other side has inlined stands at the line that calls it. */
+static bool stands_at_its_call(struct line_finder *finder, unsigned side, uint32_t at)
+{
+	const struct event_costs *costs = finder->paths->costs[side];
+	const uint32_t *paths = finder->paths->of_node[side].items;
+	uint32_t parent = costs->nodes.items[at].parent;
+
+	return parent != NO_NODE && paths[parent] == paths[at] &&
+	       cost_node_function(costs, parent)->code != cost_node_function(costs, at)->code &&
+	       !own_functions_has(&finder->own, cost_node_function(costs, at)->code);
+}
+
+/* For a node that has a parent. */
+static bool add_call(struct line_finder *finder, struct line_costs *lines, unsigned side,
+		     uint32_t at, uint64_t cost)
+{
+	const struct event_costs *costs = finder->paths->costs[side];
+	const struct cost_node *nodes = costs->nodes.items;
+
+	while (stands_at_its_call(finder, side, nodes[at].parent))
+		at = nodes[at].parent;
+
+	const struct function *caller = cost_node_function(costs, nodes[at].parent)->code;
+
+	return !caller || !nodes[at].site ||
+	       add_line(lines, costs->query, caller, nodes[at].site, cost);
+}
+
 /* Adds the lines of calls, and notes whose own code is wanted. */
 static bool visit_node(struct line_finder *finder, unsigned side, uint32_t at)
 {
@@ -90,18 +121,17 @@ static bool visit_node(struct line_finder *finder, unsigned side, uint32_t at)
 	const uint32_t *paths = finder->paths->of_node[side].items;
 	struct change_lines *own = lines_of(finder, paths[at], OF_OWN_CODE);
 
+	if (own && stands_at_its_call(finder, side, at))
+		return add_call(finder, &own->lines[side], side, at, node->self);
 	if (own && code && !function_set_insert(&own->code[side], (uintptr_t)code))
 		return false;
-	if (node->parent == NO_NODE || !node->site || paths[at] == paths[node->parent] ||
+	if (node->parent == NO_NODE || paths[at] == paths[node->parent] ||
 	    finder->paths->nodes.items[paths[at]].parent == ROOT_PATH)
 		return true;
 	for (enum change_aspect aspect = OF_CALLS; aspect <= OF_CALL_COST; aspect++) {
 		struct change_lines *call = lines_of(finder, paths[at], aspect);
-		const struct function *caller = cost_node_function(costs, node->parent)->code;
 
-		if (call && caller &&
-		    !add_line(&call->lines[side], costs->query, caller, node->site,
-			      total_of(costs, at)))
+		if (call && !add_call(finder, &call->lines[side], side, at, total_of(costs, at)))
 			return false;
 	}
 	return true;
@@ -158,7 +188,9 @@ static bool gather_lines(struct line_finder *finder, unsigned side, struct error
 
 	/* A change can lie in what a selected function calls. */
 	filter.dsos = filter.symbols = (struct name_set){ 0 };
+	filter.matcher = NULL;
 	query.filter = &filter;
+	finder->own.sources = &costs->query->filter->own;
 	for (uint32_t at = 0; at < costs->nodes.count; at++)
 		if (!visit_node(finder, side, at))
 			return error_no_memory(err);
@@ -257,7 +289,7 @@ static const struct line_cost *find_excess(const struct line_costs *lines,
 
 static const struct line_cost *choose_line(const struct change_lines *found, unsigned side)
 {
-	const struct change *change = found->change;
+	const struct diff_change *change = found->change;
 	const struct line_costs *lines = &found->lines[side], *others = &found->lines[!side];
 	bool is_per_call =
 		change->kind >= CHANGE_DEARER_CALLS && change->calls[OLD] && change->calls[NEW];
@@ -277,7 +309,7 @@ static const struct line_cost *choose_line(const struct change_lines *found, uns
 
 static void set_line(struct change_lines *found)
 {
-	struct change *change = found->change;
+	struct diff_change *change = found->change;
 	unsigned side = change->amount < 0 ? OLD : NEW;
 
 	sum_by_line(&found->lines[OLD]);

@@ -8,13 +8,15 @@ enum { FEWEST_SAMPLES = 8 };
 struct noise_test noise_test_of(const struct event_costs *const costs[SIDE_COUNT], double drift)
 {
 	const char *name = costs[NEW]->name;
+	bool is_time = strstr(name, "clock") || strstr(name, "cycles") || strstr(name, "-time");
 	struct noise_test test = { .drift = 1 };
 
-	/* A side without any is taken to have been sampled like the other. */
+	if (!is_time && costs[OLD]->has_every_event && costs[NEW]->has_every_event)
+		return test;
+	/* A side without any samples is taken to have been sampled like the other. */
 	for (unsigned side = 0; side < SIDE_COUNT; side++)
 		test.period[side] = costs[costs[side]->period > 0 ? side : !side]->period;
-	if (noise_applies(&test) &&
-	    (strstr(name, "clock") || strstr(name, "cycles") || strstr(name, "-time")))
+	if (is_time && noise_applies(&test))
 		test.drift += drift;
 	return test;
 }

@@ -1,147 +1,15 @@
-#include "decoder/analysis/diff/paths.h"
-
 #include "base/cleanup.h"
 #include "base/string.h"
-#include "decoder/analysis/diff/inlining.h"
-#include "decoder/analysis/diff/names.h"
+#include "decoder/analysis/diff/paths_parts.h"
 #include "decoder/stacks/call_stack.h"
-
-struct name_facts {
-	bool runs[SIDE_COUNT];
-	const char *symbol;
-	struct shared_label label;
-	uint32_t callee, level; /* its place among the callees, while `level` is the merger's */
-};
-
-DEFINE_STRING_MAP(name_table, struct name_facts);
-
-struct node_facts {
-	uint64_t total;
-	uint32_t next; /* in its callee's list */
-	bool is_counted;
-};
-
-/* The nodes of one name under the path at hand. */
-struct callee {
-	uint32_t name;
-	uint32_t first[SIDE_COUNT]; /* lists that end in NO_NODE */
-	uint64_t self[SIDE_COUNT], total[SIDE_COUNT], calls[SIDE_COUNT];
-	uint64_t samples[SIDE_COUNT]; /* of `self` */
-};
-
-struct merger {
-	struct call_paths *paths;
-	struct name_table names, binaries;
-	struct name_table builds;	      /* by build-id */
-	VECTOR(uint32_t) name_of[SIDE_COUNT]; /* by function */
-	VECTOR(struct node_facts) facts[SIDE_COUNT];
-	VECTOR(struct callee) callees; /* of each path from the root to the one at hand */
-	uint32_t level;		       /* 1 more than the path at hand */
-	struct inlining inlining;
-};
 
 static void merger_deinit(struct merger *merger)
 {
-	name_table_deinit(&merger->names);
-	name_table_deinit(&merger->binaries);
-	name_table_deinit(&merger->builds);
-	for (unsigned side = 0; side < SIDE_COUNT; side++) {
-		vector_deinit(&merger->name_of[side]);
-		vector_deinit(&merger->facts[side]);
-	}
+	path_names_deinit(&merger->names);
+	vector_deinit(&merger->facts[OLD]);
+	vector_deinit(&merger->facts[NEW]);
 	vector_deinit(&merger->callees);
 	inlining_deinit(&merger->inlining);
-}
-
-static bool is_in_both(const struct name_table *table, const char *name)
-{
-	const struct name_facts *facts = name ? name_table_find(table, name) : NULL;
-
-	return facts && facts->runs[OLD] && facts->runs[NEW];
-}
-
-static bool is_unchanged(const struct merger *merger, const struct cost_function *function)
-{
-	return is_in_both(&merger->builds, function->build_id);
-}
-
-/* What is shown for a function that has no name. NULL if memory ran out. */
-static const char *name_by_binary(struct merger *merger, const struct cost_function *function,
-				  const char *binary)
-{
-	struct arena *strings = &merger->paths->strings;
-
-	if (*binary == '[')
-		return binary;
-	return cost_function_is_unnamed(function) && is_unchanged(merger, function)
-		       ? arena_printf(strings, "%s+%s", binary, function->symbol)
-		       : arena_printf(strings, "[%s]", binary);
-}
-
-static struct name_facts *note_name(struct name_table *table, const char *name, unsigned side)
-{
-	struct name_facts *facts = name ? name_table_insert(table, name) : NULL;
-
-	if (facts)
-		facts->runs[side] = true;
-	return facts;
-}
-
-/* A binary that only one side has may have been renamed, so it is no part of the key. */
-static bool number_name(struct merger *merger, unsigned side, const struct cost_function *function)
-{
-	struct arena *strings = &merger->paths->strings;
-	const char *binary = stable_binary_name(strings, function->dso), *symbol = function->symbol;
-	bool has_name = !cost_function_is_unnamed(function) && !string_equal(symbol, "[unknown]");
-
-	if (!binary || (!has_name && !(symbol = name_by_binary(merger, function, binary))))
-		return false;
-
-	const char *key = has_name && is_in_both(&merger->binaries, binary)
-				  ? arena_printf(strings, "%s (%s)", symbol, binary)
-				  : symbol;
-	struct name_facts *facts = note_name(&merger->names, key, side);
-
-	if (!facts)
-		return false;
-	/* Every program begins so. */
-	facts->symbol = string_equal(symbol, "_start") ? key : symbol;
-	if (facts->symbol == function->symbol)
-		shared_label_add(&facts->label, function);
-	return vector_push(&merger->name_of[side],
-			   (uint32_t)(CONTAINER_OF(facts, struct name_table_entry, value) -
-				      merger->names.entries.items));
-}
-
-static bool number_names(struct merger *merger)
-{
-	for (unsigned side = 0; side < SIDE_COUNT; side++)
-		vector_for_each(function, &merger->paths->costs[side]->functions)
-			if (!note_name(&merger->binaries,
-				       stable_binary_name(&merger->paths->strings, function->dso),
-				       side) ||
-			    (function->build_id &&
-			     !note_name(&merger->builds, function->build_id, side)))
-				return false;
-	for (unsigned side = 0; side < SIDE_COUNT; side++)
-		vector_for_each(function, &merger->paths->costs[side]->functions)
-			if (!number_name(merger, side, function))
-				return false;
-	return true;
-}
-
-static struct name_table_entry *name_of(const struct merger *merger, unsigned side, uint32_t node)
-{
-	uint32_t function = merger->paths->costs[side]->nodes.items[node].function;
-
-	return &merger->names.entries.items[merger->name_of[side].items[function]];
-}
-
-static const char *label_of(const struct merger *merger, const struct callee *callee)
-{
-	const struct name_table_entry *name = &merger->names.entries.items[callee->name];
-
-	return shared_label_or(&name->value.label, name->value.symbol);
 }
 
 /* A fault is an interrupt too, but one that the code has caused. */
@@ -178,17 +46,6 @@ static bool sum_up(struct merger *merger, unsigned side, bool counts_callees)
 	return true;
 }
 
-static struct callee empty_callee(uint32_t name)
-{
-	return (struct callee){ name, { NO_NODE, NO_NODE } };
-}
-
-static struct callee *find_callee(struct merger *merger, const struct name_table_entry *name)
-{
-	return name->value.level == merger->level ? &merger->callees.items[name->value.callee]
-						  : NULL;
-}
-
 static bool add_to_callees(struct merger *merger, unsigned side, uint32_t at)
 {
 	const struct cost_node *node = &merger->paths->costs[side]->nodes.items[at];
@@ -198,8 +55,9 @@ static bool add_to_callees(struct merger *merger, unsigned side, uint32_t at)
 	if (!find_callee(merger, name)) {
 		name->value.level = merger->level;
 		name->value.callee = (uint32_t)merger->callees.count;
-		if (!vector_push(&merger->callees,
-				 empty_callee((uint32_t)(name - merger->names.entries.items))))
+		if (!vector_push(
+			    &merger->callees,
+			    empty_callee((uint32_t)(name - merger->names.table.entries.items))))
 			return false;
 	}
 
@@ -264,148 +122,13 @@ static bool absorb(struct merger *merger, uint32_t index, unsigned side, uint32_
 	return true;
 }
 
-#define callee_for_each_node(at, merger, callee, side)           \
-	for (uint32_t at = (callee)->first[side]; at != NO_NODE; \
-	     at = (merger)->facts[side].items[at].next)
-
-static bool absorb_callee(struct merger *merger, uint32_t path, struct callee callee)
+bool merger_absorb(struct merger *merger, uint32_t path, struct callee callee)
 {
 	for (unsigned side = 0; side < SIDE_COUNT; side++)
-		callee_for_each_node(at, merger, &callee,
-				     side) if (!absorb(merger, path, side, at)) return false;
-	return true;
-}
-
-static const struct cost_function *callee_function(const struct merger *merger,
-						   const struct callee *callee, unsigned side)
-{
-	return callee->first[side] == NO_NODE
-		       ? NULL
-		       : cost_node_function(merger->paths->costs[side], callee->first[side]);
-}
-
-static uint64_t excess(const uint64_t counts[SIDE_COUNT], unsigned side)
-{
-	return counts[side] > counts[!side] ? distance_between(counts) : 0;
-}
-
-/* Whether most of what only `side` has under this callee shows up in the other's caller. */
-static bool shows_up_in_caller(struct merger *merger, const struct call_path *path,
-			       const struct callee *callee, unsigned side)
-{
-	const struct cost_node *nodes = merger->paths->costs[side]->nodes.items;
-	uint64_t found = excess(path->self.count, !side);
-
-	callee_for_each_node(top, merger, callee, side) for (uint32_t at = top + 1;
-							     at < nodes[top].end;)
-	{
-		const struct callee *twin = find_callee(merger, name_of(merger, side, at));
-		uint64_t more = twin ? excess(twin->total, !side) : 0;
-
-		found += MIN(more, merger->facts[side].items[at].total);
-		at = more ? nodes[at].end : at + 1;
-	}
-	return found && found >= callee->total[side] / 2;
-}
-
-/* Whether the side other than `side` has inlined some of the calls that this makes. */
-static bool is_inlined_by_other(struct merger *merger, const struct call_path *path,
-				const struct callee *callee, unsigned side)
-{
-	const struct cost_function *function = callee_function(merger, callee, side);
-	bool is_alone = callee->first[!side] == NO_NODE;
-
-	if (!function || (!is_alone && !excess(callee->calls, side)) ||
-	    !string_equal(function->dso, path->function[side]->dso) ||
-	    is_unchanged(merger, function))
-		return false;
-
-	int here = inlining_count(&merger->inlining, path->function[side]->code, function->symbol);
-	int there =
-		inlining_count(&merger->inlining, path->function[!side]->code, function->symbol);
-
-	if (there == COPIES_UNKNOWN)
-		return is_alone && shows_up_in_caller(merger, path, callee, side);
-	return here == COPIES_UNKNOWN ? is_alone && there : there > here;
-}
-
-static bool add_move(struct merger *merger, struct path_move move, const struct callee *callee)
-{
-	move.name = label_of(merger, callee);
-	memcpy(move.self.count, callee->self, sizeof(callee->self));
-	memcpy(move.self.samples, callee->samples, sizeof(callee->samples));
-	return vector_push(&merger->paths->moves, move);
-}
-
-/* Each callee that is undone brings its own, which may have been inlined too. */
-static bool undo_inlining(struct merger *merger, uint32_t index, size_t first)
-{
-	const struct call_path *path = &merger->paths->nodes.items[index];
-
-	for (size_t i = first; i < merger->callees.count; i++)
-		for (unsigned side = 0; side < SIDE_COUNT; side++) {
-			struct callee callee = merger->callees.items[i];
-			struct path_move move = { side, index,
-						  .calls = excess(callee.calls, side) };
-
-			if (!is_inlined_by_other(merger, path, &callee, side))
-				continue;
-			merger->callees.items[i] = empty_callee(callee.name);
-			merger->names.entries.items[callee.name].value.level = 0;
-			if (!add_move(merger, move, &callee) ||
-			    !absorb_callee(merger, index, callee))
+		for (uint32_t at = callee.first[side]; at != NO_NODE;
+		     at = next_in_callee(merger, side, at))
+			if (!absorb(merger, path, side, at))
 				return false;
-		}
-	return !merger->inlining.failed;
-}
-
-/* Whether the other side has no function of that name at all. */
-static bool is_only_in(const struct merger *merger, const struct callee *callee, unsigned side)
-{
-	const struct name_table_entry *name = &merger->names.entries.items[callee->name];
-
-	return callee->first[!side] == NO_NODE && callee->total[side] && !name->value.runs[!side] &&
-	       *name->key != '[' && !is_unchanged(merger, callee_function(merger, callee, side));
-}
-
-/* A trace tells a function by its own cost for each call. Samples have only the total. */
-static double unlikeness(const struct callee *old, const struct callee *new)
-{
-	bool has_calls = old->calls[OLD] && new->calls[NEW];
-	double before = has_calls ? (double)old->self[OLD] / (double)old->calls[OLD]
-				  : (double)old->total[OLD];
-	double after = has_calls ? (double)new->self[NEW] / (double)new->calls[NEW]
-				 : (double)new->total[NEW];
-	double tolerance = !has_calls ? 0.25 : old->calls[OLD] == new->calls[NEW] ? 0.1 : 0.001;
-
-	return (MAX(before, after) - MIN(before, after)) / MAX(MAX(before, after), 1) / tolerance;
-}
-
-static bool undo_renaming(struct merger *merger, uint32_t index, size_t first)
-{
-	struct callee *end = merger->callees.items + merger->callees.count;
-
-	for (struct callee *old = merger->callees.items + first; old < end; old++) {
-		struct callee *best = NULL;
-
-		if (!is_only_in(merger, old, OLD))
-			continue;
-		for (struct callee *new = merger->callees.items + first; new < end; new ++)
-			if (is_only_in(merger, new, NEW) &&
-			    unlikeness(old, new) < (best ? unlikeness(old, best) : 1))
-				best = new;
-		if (!best)
-			continue;
-		best->first[OLD] = old->first[OLD];
-		best->total[OLD] = old->total[OLD];
-		best->calls[OLD] = old->calls[OLD];
-		if (!add_move(merger,
-			      (struct path_move){ PATH_RENAMED, index,
-						  .old_name = label_of(merger, old) },
-			      best))
-			return false;
-		*old = empty_callee(old->name);
-	}
 	return true;
 }
 
@@ -429,7 +152,7 @@ static bool add_children(struct merger *merger, uint32_t index, size_t first)
 
 	if (end > first)
 		qsort_r(merger->callees.items + first, end - first, sizeof(struct callee),
-			largest_change_first, merger->names.entries.items);
+			largest_change_first, merger->names.table.entries.items);
 	paths->nodes.items[index].total = paths->nodes.items[index].self;
 	for (size_t i = first; i < end; i++) {
 		struct callee callee = merger->callees.items[i];
@@ -459,10 +182,9 @@ static bool add_path(struct merger *merger, uint32_t parent, struct callee calle
 
 	merger->level = index + 1;
 	if ((query && progress_hook_is_cancelled(&query->progress)) ||
-	    !vector_push(&paths->nodes, path) || !absorb_callee(merger, index, callee))
+	    !vector_push(&paths->nodes, path) || !merger_absorb(merger, index, callee))
 		return false;
-	if (path.function[OLD] && path.function[NEW] && merger->callees.count > first &&
-	    (!undo_inlining(merger, index, first) || !undo_renaming(merger, index, first)))
+	if (path.function[OLD] && path.function[NEW] && !merger_undo_rebuild(merger, index, first))
 		return false;
 	if (!add_children(merger, index, first))
 		return false;
@@ -476,7 +198,8 @@ bool call_paths_init(struct call_paths *paths, const struct event_costs *const c
 	AUTO(merger_deinit) struct merger merger = { paths, .level = ROOT_PATH + 1 };
 
 	*paths = (struct call_paths){ { costs[OLD], costs[NEW] } };
-	if (!number_names(&merger) || !vector_push(&paths->nodes, (struct call_path){ "" }))
+	if (!path_names_init(&merger.names, costs, &paths->strings) ||
+	    !vector_push(&paths->nodes, (struct call_path){ "" }))
 		return false;
 	for (unsigned side = 0; side < SIDE_COUNT; side++) {
 		if (!sum_up(&merger, side, counts_callees))

@@ -53,10 +53,12 @@ bool call_paths_init(struct call_paths *paths, const struct event_costs *const c
 		     bool counts_callees);
 void call_paths_deinit(struct call_paths *paths);
 
-#define call_path_for_each_child(child, paths, path)     \
-	for (const struct call_path *child = (path) + 1; \
-	     child < (paths)->nodes.items + (path)->end; \
-	     child = (paths)->nodes.items + child->end)
+/* What follows all that lies under a path: its next sibling, if it has one. */
+static inline const struct call_path *call_path_after(const struct call_paths *paths,
+						      const struct call_path *path)
+{
+	return paths->nodes.items + path->end;
+}
 
 /* NULL in the root. */
 static inline const struct cost_function *call_path_function(const struct call_path *path)

@@ -164,10 +164,17 @@ static const char *cure_for_stacks(const struct comparison *comparison,
 		       : "record with -g or --call-graph dwarf";
 }
 
+static bool is_one_build(const struct cost_function *const function[SIDE_COUNT])
+{
+	return function[OLD] && function[NEW] && function[OLD]->build_id &&
+	       function[NEW]->build_id &&
+	       string_equal(function[OLD]->build_id, function[NEW]->build_id);
+}
+
 /* False if memory ran out. */
 static bool add_hint(struct comparison *comparison, struct diff_event *event)
 {
-	const struct change *first = event->changes.items;
+	const struct diff_change *first = event->changes.items;
 
 	if (event->changed_rows && !event->paths.nodes.count)
 		return (event->hint = arena_printf(
@@ -175,7 +182,11 @@ static bool add_hint(struct comparison *comparison, struct diff_event *event)
 				"%s has no call stacks to show where the change enters; %s",
 				side_without_stacks(comparison, event)->report->name,
 				cure_for_stacks(comparison, event)));
-	if (event->changes.count && !first->line && !change_is_move(first) && *first->function)
+	if (!event->changes.count || change_is_move(first) || !*first->function)
+		return true;
+	if (event->noise.drift > 1 && is_one_build(event->paths.nodes.items[first->path].function))
+		event->hint = "that code is the same in both, so the input or the machine differs";
+	else if (!first->line)
 		event->hint =
 			comparison->sides[OLD].is_saved || comparison->sides[NEW].is_saved
 				? "a saved report has no source lines; recordings of builds with -g do"

@@ -64,17 +64,15 @@ static void add_nodes(struct page *page, const struct call_paths *paths,
 	flame_add_node(&page->data, (struct flame_node){ path->depth, number_of(page, path),
 							 path->self.count[NEW],
 							 path->self.count[OLD], path->calls[NEW] });
-	call_path_for_each_child(child, paths,
-				 path) if (child->total.count[OLD] > whole[OLD] / FINEST_PART ||
-					   child->total.count[NEW] > whole[NEW] / FINEST_PART)
-	{
-		add_nodes(page, paths, child);
-	}
-	else
-	{
-		cost_pair_add(&lump, &child->total);
-		page->lumped += child->end - (uint64_t)(child - paths->nodes.items);
-	}
+	for (const struct call_path *child = path + 1; child < call_path_after(paths, path);
+	     child = call_path_after(paths, child))
+		if (child->total.count[OLD] > whole[OLD] / FINEST_PART ||
+		    child->total.count[NEW] > whole[NEW] / FINEST_PART) {
+			add_nodes(page, paths, child);
+		} else {
+			cost_pair_add(&lump, &child->total);
+			page->lumped += child->end - (uint64_t)(child - paths->nodes.items);
+		}
 	if (!lump.count[OLD] && !lump.count[NEW])
 		return;
 	page->data.failed |= !vector_push(&page->shown, NULL);

@@ -62,7 +62,7 @@ static void print_callers(struct json *json, const struct call_paths *paths, uin
 }
 
 static void print_change(struct json *json, const struct diff_event *event,
-			 const struct change *change)
+			 const struct diff_change *change)
 {
 	AUTO(text_deinit) struct text sentence = { 0 };
 

@@ -13,7 +13,7 @@ static bool add_node(struct event_costs *costs, struct cost_node node)
 }
 
 /* A saved tree has the samples of a node together with those of its callees. */
-static void finish(struct event_costs *costs, bool has_inclusive_samples)
+static void finish(struct event_costs *costs, bool has_inclusive_samples, bool has_periods)
 {
 	uint64_t samples = 0;
 
@@ -28,6 +28,7 @@ static void finish(struct event_costs *costs, bool has_inclusive_samples)
 		costs->whole = add_saturating(costs->whole, node->self);
 		samples = add_saturating(samples, node->samples);
 	}
+	costs->has_every_event = has_periods && costs->whole == samples;
 	if (samples)
 		costs->period = (double)costs->whole / (double)samples;
 }
@@ -183,7 +184,8 @@ bool event_costs_init_saved(struct event_costs *costs, const struct saved_report
 			selected_count++;
 		}
 	}
-	finish(costs, report->is_tree);
+	finish(costs, report->is_tree,
+	       !json_has(event, "has_periods") || json_is_true_at(event, "has_periods"));
 	costs->has_tree =
 		report->is_tree && !saved.selects_code && (costs->has_tree || costs->is_traced);
 	costs->has_callees = costs->has_tree;
@@ -260,7 +262,7 @@ bool event_costs_init_tree(struct event_costs *costs, const struct call_tree *tr
 						  node->link }))
 			return false;
 	}
-	finish(costs, false);
+	finish(costs, false, !tree->lacks_periods);
 	costs->has_callees = costs->has_tree;
 	return costs->name;
 }

@@ -48,7 +48,7 @@ static const struct {
 	[CHANGE_RENAMED] = { "renamed", "O is now named C" },
 };
 
-const char *change_kind_name(enum change_kind kind)
+const char *change_kind_name(enum diff_change_kind kind)
 {
 	return kinds[kind].name;
 }
@@ -66,12 +66,13 @@ static void add_name(struct text *text, const char *name, size_t width)
 	text->failed |= harmless.failed;
 }
 
-static void add_subject(struct text *text, const struct change *change, size_t name_width)
+static void add_subject(struct text *text, const struct diff_change *change, size_t name_width)
 {
-	const char *words =
-		*change->function ? kinds[change->kind].sentence : kinds[change->kind].outermost;
+	bool is_outermost = !*change->function && change->kind < CHANGE_CODE_GREW;
 
-	for (words = words ?: kinds[change->kind].sentence; *words; words++) {
+	for (const char *words = is_outermost ? kinds[change->kind].outermost
+					      : kinds[change->kind].sentence;
+	     *words; words++) {
 		if (*words == 'F' && change->inlined) {
 			add_name(text, change->inlined, name_width);
 			text_add(text, " (inlined in ");
@@ -89,7 +90,7 @@ static void add_subject(struct text *text, const struct change *change, size_t n
 	}
 }
 
-void change_add_subject(struct text *text, const struct change *change, size_t width)
+void change_add_subject(struct text *text, const struct diff_change *change, size_t width)
 {
 	enum { NARROWEST_NAME = 16, WIDEST_NAME = 256 };
 	size_t start = text->length;
@@ -103,13 +104,13 @@ void change_add_subject(struct text *text, const struct change *change, size_t w
 	}
 }
 
-void change_add_place(struct text *text, const struct change *change)
+void change_add_place(struct text *text, const struct diff_change *change)
 {
 	text_printf(text, "at %s%s:%u", change->is_old_line ? "the old " : "",
 		    basename(change->line->file), change->line->line);
 }
 
-void change_add_sentence(struct text *text, const struct change *change)
+void change_add_sentence(struct text *text, const struct diff_change *change)
 {
 	add_subject(text, change, 0);
 	if (!change->line)
@@ -118,7 +119,7 @@ void change_add_sentence(struct text *text, const struct change *change)
 	change_add_place(text, change);
 }
 
-static struct human per_call(const struct change *change, unsigned side)
+static struct human per_call(const struct diff_change *change, unsigned side)
 {
 	double each = (double)change->cost.count[side] / (double)MAX(change->calls[side], 1);
 	struct human words = human_count((uint64_t)fmin(round(each), 0x1p63));
@@ -136,7 +137,7 @@ static void add_from_to(struct text *text, struct human before, struct human aft
 }
 
 void change_add_figures(struct text *text, const struct diff_event *event,
-			const struct change *change)
+			const struct diff_change *change)
 {
 	const uint64_t *calls = change->calls, *samples = change->cost.samples;
 	unsigned before = calls[OLD] ? OLD : NEW, after = calls[NEW] ? NEW : OLD;

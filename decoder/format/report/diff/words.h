@@ -12,15 +12,15 @@ struct human diff_growth(const struct diff_event *event, double growth);
 struct human diff_percent(double before, double after);
 
 /* The name in JSON, such as "new_call". */
-const char *change_kind_name(enum change_kind kind);
+const char *change_kind_name(enum diff_change_kind kind);
 /* "backend now calls snprintf, at s.cc:19" */
-void change_add_sentence(struct text *text, const struct change *change);
+void change_add_sentence(struct text *text, const struct diff_change *change);
 /* Its two parts. In the first, names are made harmless, and shortened for it to fit. */
-void change_add_subject(struct text *text, const struct change *change, size_t width);
-void change_add_place(struct text *text, const struct change *change);
+void change_add_subject(struct text *text, const struct diff_change *change, size_t width);
+void change_add_place(struct text *text, const struct diff_change *change);
 /* "from 100 to 200 calls, of 47 instructions each" */
 void change_add_figures(struct text *text, const struct diff_event *event,
-			const struct change *change);
+			const struct diff_change *change);
 
 /* "from 100 to 120 instructions, +20 (+20.00%)", and whether that is noise. */
 void diff_add_totals(struct text *text, const struct diff_event *event);
