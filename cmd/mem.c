@@ -48,7 +48,7 @@ const struct command mem_command = {
 	.options = {
 		RECORDING_OPTIONS(SETTING(recording)),
 		{ &access_sort_group, SETTING(order) },
-		{ &sort_group, SETTING(order), "sort" },
+		{ &sort_group, SETTING(order), "sort own-code" },
 		{ &format_group, SETTING(format) },
 	},
 	.run = run_mem,

@@ -33,9 +33,10 @@ line_of() {
 	address=$(objdump -d "$BATS_FILE_TMPDIR/contended" | awk '/lock.*<total>/ { print $1 }')
 	ptdecode mem --json --sort ip "$DATA" | json_is "$OWN"'.rows[0] | [.ip.address, (.ip | own), .samples]' \
 		"[\"0x${address%:}\",$(line_of TOTAL),800]"
-	ptdecode mem --json --sort op,srcline "$DATA" |
-		json_is 'first(.rows[] | select(.op == "store")) | [.srcline, .samples]' \
-			"[\"$SOURCE:$(line_of MISSES)\",400]"
+	ptdecode mem --json --sort srcline "$DATA" |
+		json_is '[.rows[] | select(.samples % 400 == 0) | [.srcline, .samples]]' \
+			"$(printf '[["%s",800],["%s",400],["%s",400]]' \
+				"$SOURCE:"{"$(line_of TOTAL)","$(line_of HITS)","$(line_of MISSES)"})"
 	ptdecode mem --json --inline --sort symbol "$DATA" |
 		json_is '.rows[0] | [(.symbol | endswith("fetch_add")), .inlined, .samples]' '[true,true,1200]'
 }

@@ -31,6 +31,8 @@ static bool latency_key_equal(struct latency_key a, struct latency_key b)
 
 DEFINE_MAP(latency_map, struct latency_key, uint64_t, latency_key_hash, latency_key_equal);
 DEFINE_MAP(row_numbers, struct memory_key, size_t, memory_key_hash, memory_key_equal);
+DEFINE_MAP(own_lines, struct place, const struct source_frame *, instruction_hash,
+	   instruction_equal);
 
 struct memory_sums {
 	struct memory_profile *profile;
@@ -38,6 +40,7 @@ struct memory_sums {
 	bool shows_code;
 	struct row_numbers numbers; /* counted from 1 */
 	struct latency_map latencies;
+	struct own_lines own_lines;
 	struct row_table verdicts;
 };
 
@@ -45,6 +48,7 @@ static void memory_sums_deinit(struct memory_sums *sums)
 {
 	row_numbers_deinit(&sums->numbers);
 	latency_map_deinit(&sums->latencies);
+	own_lines_deinit(&sums->own_lines);
 	row_table_deinit(&sums->verdicts);
 }
 
@@ -120,6 +124,22 @@ static bool add_access(struct memory_sums *sums, const struct access *access,
 	       contention_add(&profile->contention, sums->machine, access);
 }
 
+/* By their innermost lines, all the atomic operations of C++ or Rust would share a row. */
+static bool take_own_line(struct memory_sums *sums, struct row_key *key, struct place ip)
+{
+	if (!key->line || sums->profile->order.inlines)
+		return true;
+
+	const struct source_frame **line = own_lines_insert(&sums->own_lines, ip);
+
+	if (!line)
+		return false;
+	if (!*line)
+		*line = instruction_names_of(&sums->verdicts.filter->own, ip).line ?: key->line;
+	key->line = *line;
+	return true;
+}
+
 static bool take(void *context, const struct sample *sample, struct error *err)
 {
 	struct memory_sums *sums = context;
@@ -140,7 +160,8 @@ static bool take(void *context, const struct sample *sample, struct error *err)
 		return !sums->verdicts.failed || error_no_memory(err);
 	event->accesses++;
 	memory_key_set_access(&key, &sums->profile->order, sums->machine, &access);
-	return add_access(sums, &access, &key) || error_no_memory(err);
+	return (take_own_line(sums, &key.code, sample->ip) && add_access(sums, &access, &key)) ||
+	       error_no_memory(err);
 }
 
 static int by_row_and_cycles(const void *left, const void *right)
