@@ -40,6 +40,10 @@ static bool check_views(const struct report_settings *settings, struct error *er
 		return error_set(err, ERROR_ARGUMENT,
 				 "--weight %s goes with neither --branch-stack nor --shard",
 				 weight_name(settings->order.weight));
+	if (settings->order.own_code && (settings->branch_stack || settings->recording.shard.count))
+		return error_set(
+			err, ERROR_ARGUMENT,
+			"--own-code takes call stacks, so it goes with neither --branch-stack nor --shard");
 	if (settings->branch_stack && stack_options_want_any(&settings->stacks))
 		return error_set(
 			err, ERROR_ARGUMENT,

@@ -83,6 +83,8 @@ typecheck:
 			$(filter $(SOURCES),$(FILES)) || exit; \
 	done)
 	$(if $(PYTHON_FILES),mypy --strict --cache-dir $(BUILD)/mypy $(PYTHON_FILES))
+	$(if $(filter $(FLAMEGRAPH)/%.js,$(FILES)),tsc --allowJs --checkJs --noImplicitAny --noEmit \
+		--skipLibCheck --target es2022 $(FLAMEGRAPH)/*.js)
 
 format:
 	$(if $(C_FILES),@clang-format -i $(C_FILES))

@@ -40,9 +40,9 @@ static void add_end(struct table *table, const struct sort_order *order, const s
 	bool has_symbol = sort_order_has(order, SORT_SYMBOL);
 
 	report_add_key(table, end,
-		       end->function || end->inlined ? SORT_SYMBOL
-		       : end->line && !has_symbol    ? SORT_SRCLINE
-						     : SORT_DSO);
+		       end->function		  ? SORT_SYMBOL
+		       : end->line && !has_symbol ? SORT_SRCLINE
+						  : SORT_DSO);
 	if (has_symbol && sort_order_has(order, SORT_SRCLINE))
 		report_add_key(table, end, SORT_SRCLINE);
 }
@@ -133,8 +133,7 @@ static void print_ranking(struct output *out, const struct sort_order *order,
 		const struct branch_row *row = &ranked.items[i];
 
 		instruction_columns_note(columns, row->instruction, false);
-		has_names |=
-			row->to.function || row->to.inlined || row->to.image != row->from.image;
+		has_names |= row->to.function || row->to.image != row->from.image;
 	}
 	text_printf(&out->text, "\n%s\n", rankings[measure].title);
 	table_add_column(&table, (struct table_column){ rankings[measure].amount, true });

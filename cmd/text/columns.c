@@ -61,7 +61,7 @@ void report_add_key(struct table *table, const struct row_key *row, enum sort_ke
 		break;
 	default:
 		table_printf(table, "%s%s", report_symbol_name(row),
-			     row->inlined ? " (inlined)" : "");
+			     function_is_inlined(row->function) ? " (inlined)" : "");
 	}
 }
 

@@ -56,7 +56,7 @@ static void add_line(struct table *table, const struct tree_view *view,
 	for (unsigned i = 0; view->keys.keys[i] != SORT_SYMBOL; i++)
 		report_add_key(table, &key, view->keys.keys[i]);
 	table_printf(table, "%s%s%s%s%s", guides, report_symbol_name(&key),
-		     key.inlined ? " (inlined)" : "", link_note(view, node),
+		     function_is_inlined(key.function) ? " (inlined)" : "", link_note(view, node),
 		     !node->inferred	  ? ""
 		     : is_partly_inferred ? " (partly inferred)"
 					  : " (inferred)");

@@ -3,23 +3,14 @@
 #include "decoder/api/api.h"
 #include "decoder/image/symbols/label.h"
 
-static const char *inlined_linkage_name(const struct source_frame *inlined)
-{
-	return inlined->linkage_name ? inlined->linkage_name : inlined->function;
-}
-
 uint64_t function_key_hash(struct function_key key)
 {
-	return key.inlined ? hash_string(key.inlined->function) : hash_u64((uintptr_t)key.function);
+	return hash_u64((uintptr_t)key.function);
 }
 
 bool function_key_equal(struct function_key a, struct function_key b)
 {
-	if (!a.inlined || !b.inlined)
-		return a.function == b.function && a.inlined == b.inlined &&
-		       a.is_uncertain == b.is_uncertain;
-	return a.image == b.image &&
-	       string_equal(inlined_linkage_name(a.inlined), inlined_linkage_name(b.inlined));
+	return a.function == b.function && a.is_uncertain == b.is_uncertain;
 }
 
 static uint32_t id_of_key(struct ids *ids, struct function_key key)
@@ -40,15 +31,7 @@ uint32_t ids_of_function(struct ids *ids, const struct function *function)
 {
 	if (!function || function->kind == FUNCTION_UNKNOWN)
 		return PTD_NO_FUNCTION;
-	return id_of_key(ids, (struct function_key){ function, function->image,
-						     .is_uncertain = function->is_uncertain });
-}
-
-uint32_t ids_of_row_function(struct ids *ids, const struct row_key *key)
-{
-	return key->inlined
-		       ? id_of_key(ids, (struct function_key){ NULL, key->image, key->inlined })
-		       : ids_of_function(ids, key->function);
+	return id_of_key(ids, (struct function_key){ function, function->is_uncertain });
 }
 
 /* The last identity of a thread, or NULL if no record tells of it. */
@@ -172,24 +155,21 @@ int ptd_function(ptd_recording *recording, uint32_t id, struct ptd_function *fun
 
 	if (!key || !function || !api_is_size(size))
 		return PTD_ERR_ARGUMENT;
-	if (key->inlined)
-		found = (struct ptd_function){ key->inlined->function,
-					       inlined_linkage_name(key->inlined),
-					       .flags = PTD_FUNCTION_INLINED };
 	if (key->function)
 		found = (struct ptd_function){
 			function_name_when(key->function, key->is_uncertain),
 			function_linkage_name(key->function),
 			.start = key->function->entry,
 			.end = key->function->end,
-			.flags = key->is_uncertain ? PTD_FUNCTION_UNCERTAIN : 0,
+			.flags = (key->is_uncertain ? PTD_FUNCTION_UNCERTAIN : 0) |
+				 (function_is_inlined(key->function) ? PTD_FUNCTION_INLINED : 0),
 		};
 	found.label =
 		key->function ? function_label_when(key->function, key->is_uncertain) : found.name;
-	if (key->image) {
-		const char *build_id = image_origin(key->image)->build_id;
+	if (key->function) {
+		const char *build_id = image_origin(key->function->image)->build_id;
 
-		found.dso = image_name(key->image);
+		found.dso = image_name(key->function->image);
 		found.build_id = *build_id ? build_id : NULL;
 	}
 	if (!session_check(recording->session, &err))
@@ -203,10 +183,10 @@ int ptd_source(ptd_recording *recording, uint32_t function, uint64_t offset, siz
 {
 	const struct function_key *key = find_function(recording, function);
 
-	if (!key || !key->image || !take || !api_is_size(line_size))
+	if (!key || !key->function || !take || !api_is_size(line_size))
 		return PTD_ERR_ARGUMENT;
 
-	struct source_location source = image_source_at(key->image, offset);
+	struct source_location source = image_source_at(key->function->image, offset);
 	struct error err;
 
 	if (!session_check(recording->session, &err))

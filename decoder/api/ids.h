@@ -8,11 +8,8 @@
 #include "decoder/ptdecode.h"
 #include "decoder/query/session.h"
 
-/* A function, or all the copies in one image of a function that was inlined. */
 struct function_key {
 	const struct function *function;
-	struct image *image;
-	const struct source_frame *inlined;
 	bool is_uncertain; /* as the function was in the answer that handed the id out */
 };
 
@@ -45,7 +42,6 @@ void ids_deinit(struct ids *ids);
 
 /* `function` may be NULL. */
 uint32_t ids_of_function(struct ids *ids, const struct function *function);
-uint32_t ids_of_row_function(struct ids *ids, const struct row_key *key);
 /* `pid` and `cpu` are what is known of the thread where it was seen. */
 uint32_t ids_of_thread(struct ids *ids, uint64_t number, int32_t pid, int32_t cpu);
 /* A recorded event, a synthesized one, or NULL for the trace. */

@@ -38,7 +38,7 @@ struct ptd_key question_key(struct question *question, const struct perf_event *
 		.dso = row->image ? image_name(row->image) : NULL,
 		.file = row->line ? row->line->file : NULL,
 		.line = row->line ? row->line->line : 0,
-		.function = ids_of_row_function(question->ids, row),
+		.function = ids_of_function(question->ids, row->function),
 		.event = ids_of_event(question->ids, recorded),
 		.pid = sort_order_has(order, SORT_PID) ? row->pid : -1,
 		.tid = sort_order_has(order, SORT_TID) ? row->tid : -1,

@@ -10,7 +10,7 @@ const struct option_use query_settings_options[] = {
 	{ &access_sort_group, SETTING(order) },
 	{ &stack_group, SETTING(stacks), "tree call-graph" },
 	{ &itrace_group, SETTING(script) },
-	{ &export_options_group, SETTING(export) },
+	{ &export_options_group, SETTING(export), "inline own-code" },
 	{ 0 },
 };
 

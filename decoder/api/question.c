@@ -95,6 +95,8 @@ int question_ask(ptd_query *query, struct request request)
 						 .take_quality = last_answer_take_quality } };
 
 	question.settings.order.weight = question.settings.export.weight;
+	question.settings.export.inlines = question.settings.order.inlines;
+	question.settings.export.own_code = question.settings.order.own_code;
 	if (request.ignores_filters)
 		question.settings.filter = (struct filter){ 0 };
 	if (atomic_exchange(&recording->is_busy, true)) {

@@ -69,6 +69,7 @@ static bool give_slices(struct question *question, struct error *err)
 	AUTO(slice_set_deinit) struct slice_set set;
 
 	options.inlines = question->settings.order.inlines;
+	options.own_code = question->settings.order.own_code;
 	if (!slice_set_init(&set, &question->query, options, err) ||
 	    !conclude_decoding(&question->writer, &set.quality, err))
 		return false;

@@ -32,7 +32,7 @@ static inline bool step_taken(uint32_t step)
 /*
  * In a *thinned* path, the high byte of most steps tells a call stack what they do, and how many
  * instructions they stand for. One that stays in its function may stand for those after it that do
- * too.
+ * too, unless time is charged to single instructions.
  */
 enum { STEP_BITS = 24, STEP_COUNT_BITS = 6 };
 

@@ -15,6 +15,8 @@ struct quality {
 	struct binary_uses binaries;	     /* those that the result takes code or names from */
 	bool has_stacks;		     /* they were kept for the trace */
 	struct stack_repairs stacks;
+	bool wants_inlined;
+	bool lacks_own_code; /* cost was to go to the user's own functions, but none was found */
 };
 
 void quality_deinit(struct quality *quality);

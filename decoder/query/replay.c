@@ -281,7 +281,8 @@ bool replay_trace(struct query *query, struct stack_tracker *tracker, struct rep
 	struct replay replay = { query, tracker, host, .binaries = &quality->binaries };
 	const struct checkpoint *checkpoint = query_checkpoint(query, &query->windows, 0);
 	struct run_options options = { { WALK_INSTRUCTIONS, &query->windows,
-					 .thins_paths = !tracker->observer->run &&
+					 .thins_paths = (!tracker->observer->run ||
+							 host->partial_tree_summarizer) &&
 							!tracker->observer->steps,
 					 .charges = charges_for(tracker) },
 				       host->chunk_size,

@@ -55,6 +55,11 @@ size_t run_plan_chunk_size(const struct trace *trace, enum run_output output)
 	return plan_for_paths(trace, output == RUN_THINNED_PATHS).chunk_size;
 }
 
+static bool has_short_paths(const struct run_options *options)
+{
+	return options->decoding.thins_paths && options->decoding.charges != CHARGE_INSTRUCTIONS;
+}
+
 /* A lone worker decodes on demand. */
 static size_t chunks_ahead(const struct run_options *options, size_t batch, size_t workers)
 {
@@ -63,7 +68,7 @@ static size_t chunks_ahead(const struct run_options *options, size_t batch, size
 	if (options->sinks)
 		return batch * workers * BATCHES_AHEAD_PER_WORKER;
 	/* Thinned paths are kept until their turn, and freeing them at the end is serial. */
-	if (options->decoding.thins_paths)
+	if (has_short_paths(options))
 		return batch * (workers + 1) * THINNED_BATCHES_AHEAD_PER_WORKER;
 	/* Whole paths are large, and their reader has other work for those who would idle. */
 	return MIN(workers * WHOLE_PATHS_AHEAD_PER_WORKER, MOST_WHOLE_PATHS_AHEAD);
@@ -72,9 +77,8 @@ static size_t chunks_ahead(const struct run_options *options, size_t batch, size
 struct run_plan run_plan_for(const struct trace *trace, const struct run_options *options,
 			     unsigned workers)
 {
-	struct run_plan plan = options->sinks
-				       ? plan_for_sinks(trace)
-				       : plan_for_paths(trace, options->decoding.thins_paths);
+	struct run_plan plan = options->sinks ? plan_for_sinks(trace)
+					      : plan_for_paths(trace, has_short_paths(options));
 
 	if (options->chunk_size)
 		plan.chunk_size = options->chunk_size;

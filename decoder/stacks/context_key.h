@@ -25,6 +25,19 @@ static inline enum frame_link context_link(struct context_key key)
 	return key.way & (BIT(LINK_BITS) - 1);
 }
 
+static inline uint32_t context_site_bits(struct context_key key)
+{
+	return (key.way & ~WAY_IS_GUESS) >> LINK_BITS;
+}
+
+/* The site, if that is an offset in `caller`; 0 if it has none. */
+static inline uint64_t context_site(struct context_key key, const struct function *caller)
+{
+	uint64_t low_bits = context_site_bits(key);
+
+	return low_bits && caller ? caller->start + (low_bits - caller->start) % BIT(SITE_BITS) : 0;
+}
+
 static inline bool context_key_equal(struct context_key a, struct context_key b)
 {
 	return a.function == b.function && a.parent == b.parent && a.way == b.way;

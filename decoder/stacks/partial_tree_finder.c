@@ -129,6 +129,19 @@ uint32_t finder_add_node(struct partial_tree_finder *finder, struct context_key 
 	return *bucket = append_node(finder, key, *bucket);
 }
 
+struct partial_block *finder_add_block(struct partial_tree_finder *finder, uint32_t node,
+				       uint32_t block)
+{
+	struct partial_trees *found = finder->found;
+	uint32_t *bucket = finder_block_bucket(finder, node, block);
+
+	if (finder->setup.failed |=
+	    !vector_push(&found->blocks, (struct partial_block){ node, block, .next = *bucket }))
+		return &finder->spare;
+	*bucket = (uint32_t)found->blocks.count;
+	return vector_last(&found->blocks);
+}
+
 static void begin_partial_tree(struct partial_tree_finder *finder, uint32_t step,
 			       const struct block_fact *at)
 {
@@ -141,6 +154,7 @@ static void begin_partial_tree(struct partial_tree_finder *finder, uint32_t step
 		.yield_points.first = (uint32_t)found->yield_points.count,
 		.moves.first = (uint32_t)found->moves.count,
 		.calls.first = (uint32_t)found->calls.count,
+		.blocks.first = (uint32_t)found->blocks.count,
 		.demands.height = finder->options.is_timed ? MOST_PARTIAL_TREE_FRAMES : 0,
 		.charges.start = UINT64_MAX,
 	};
@@ -171,6 +185,7 @@ static bool keep_partial_tree(struct partial_tree_finder *finder)
 	partial->nodes.end = (uint32_t)found->nodes.count;
 	partial->moves.end = (uint32_t)found->moves.count;
 	partial->calls.end = (uint32_t)found->calls.count;
+	partial->blocks.end = (uint32_t)found->blocks.count;
 	partial->frames.first = (uint32_t)found->frames.count;
 	vector_for_each(frame, &finder->stack.frames)
 		if (!vector_push(&found->frames, *frame))
@@ -190,7 +205,11 @@ void finder_end_partial_tree(struct partial_tree_finder *finder, uint32_t step)
 		note_end(finder, step);
 	for (size_t i = finder->partial.nodes.first + 1; i < found->nodes.count; i++)
 		*finder_bucket(finder, found->nodes.items[i].key) = 0;
+	for (size_t i = finder->partial.blocks.first; i < found->blocks.count; i++)
+		*finder_block_bucket(finder, found->blocks.items[i].node,
+				     found->blocks.items[i].block) = 0;
 	if (step - finder->partial.start.step < FEWEST_STEPS) {
+		found->blocks.count = finder->partial.blocks.first;
 		found->nodes.count = finder->partial.nodes.first;
 		found->moves.count = finder->partial.moves.first;
 		found->calls.count = finder->partial.calls.first;
@@ -245,7 +264,12 @@ static bool charge(struct partial_tree_finder *finder, const struct mark *mark)
 	struct partial_charges *charges = &finder->partial.charges;
 	uint64_t end = mark->time.ticks & finder->whole_units;
 
-	finder->nodes[call_stack_top(&finder->stack)->context].ticks += mark->time.charged;
+	const struct call_frame *top = call_stack_top(&finder->stack);
+
+	if (finder->options.by_block && top->function == fact->function)
+		finder_block(finder, top->context, mark->time.block)->ticks += mark->time.charged;
+	else
+		finder->nodes[top->context].ticks += mark->time.charged;
 	charges->ticks += mark->time.charged;
 	charges->start = MIN(charges->start, end - MIN(end, charges->ticks));
 	return true;

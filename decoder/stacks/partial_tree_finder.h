@@ -5,6 +5,7 @@
 
 enum {
 	NODE_BUCKET_BITS = 14,
+	BLOCK_BUCKET_BITS = 15,
 	MOST_PARTIAL_TREE_FRAMES = 256,
 	/* By site, each call of a recursion can be a node. The rest of such a path is not summed
 	   up. */
@@ -26,9 +27,12 @@ struct partial_tree_finder {
 	bool is_out; /* on `partial` */
 	struct partial_tree partial;
 	struct call_stack stack;
+	struct partial_block spare; /* takes the counts when memory has run out */
 	size_t listed; /* so many of the outermost frames are the base, or among the moves */
 	struct partial_node *nodes;		 /* the partial tree's, at the end of those found */
 	uint32_t buckets[BIT(NODE_BUCKET_BITS)]; /* chains of those nodes; 0 ends one */
+	uint32_t
+		block_buckets[BIT(BLOCK_BUCKET_BITS)]; /* likewise of its blocks, by index plus 1 */
 };
 
 /* partial_tree_finder.c */
@@ -40,6 +44,8 @@ struct partial_tree_finder *partial_tree_finder_create(const struct trace *trace
 void partial_tree_finder_destroy(struct partial_tree_finder *finder);
 
 uint32_t finder_add_node(struct partial_tree_finder *finder, struct context_key key);
+struct partial_block *finder_add_block(struct partial_tree_finder *finder, uint32_t node,
+				       uint32_t block);
 /* `step` is the next. */
 void finder_end_partial_tree(struct partial_tree_finder *finder, uint32_t step);
 /* Follows the next mark. */
@@ -50,6 +56,28 @@ void finder_arrive(struct partial_tree_finder *finder, uint32_t step, const stru
 static inline uint32_t *finder_bucket(struct partial_tree_finder *finder, struct context_key key)
 {
 	return &finder->buckets[context_key_hash(key) >> (64 - NODE_BUCKET_BITS)];
+}
+
+static inline uint32_t *finder_block_bucket(struct partial_tree_finder *finder, uint32_t node,
+					    uint32_t block)
+{
+	/* Blocks that run together were numbered together, and so share cache lines here. */
+	return &finder->block_buckets[(node * UINT32_C(0x9e3779b1) + block) %
+				      BIT(BLOCK_BUCKET_BITS)];
+}
+
+/* Valid until the next call. */
+static ALWAYS_INLINE struct partial_block *finder_block(struct partial_tree_finder *finder,
+							uint32_t node, uint32_t block)
+{
+	for (uint32_t next = *finder_block_bucket(finder, node, block); likely(next);) {
+		struct partial_block *known = &finder->found->blocks.items[next - 1];
+
+		if (likely(known->node == node && known->block == block))
+			return known;
+		next = known->next;
+	}
+	return finder_add_block(finder, node, block);
 }
 
 static ALWAYS_INLINE struct context_key finder_key(const struct partial_tree_finder *finder,

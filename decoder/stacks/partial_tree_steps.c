@@ -24,6 +24,9 @@ struct batch {
 	unsigned count;
 	uint32_t turns[STEPS_PER_BATCH + 1]; /* the last is the end of the batch */
 	unsigned counted; /* how many of the tagged instructions a node has been given */
+	/* For counting by block: the node that a step has come to, plus 1; 0 if it is the same. */
+	uint32_t nodes[STEPS_PER_BATCH + 1];
+	unsigned listed; /* so many steps have been */
 };
 
 static const struct block_fact *fact_of_step(struct partial_tree_finder *finder, uint32_t step)
@@ -46,7 +49,7 @@ static void find_turns(struct batch *batch)
 		turn += TURN_STEP + step_instructions(step);
 	}
 	batch->turns[found] = turn;
-	batch->counted = 0;
+	batch->counted = batch->listed = 0;
 }
 
 /* The instructions in the tags up to the end of step `at`, which is `turn` or lies before it. */
@@ -64,6 +67,19 @@ static ALWAYS_INLINE void count_up(struct batch *batch, struct partial_node *nod
 {
 	node->count += instructions - batch->counted;
 	batch->counted = instructions;
+}
+
+/* Up to the end of step `at`. Where calls lie cannot be predicted, so this has no branch on it. */
+static void count_blocks(struct partial_tree_finder *finder, struct batch *batch, unsigned at)
+{
+	uint32_t node = 0;
+
+	for (unsigned i = batch->listed; i <= at; i++) {
+		node = (node & -(uint32_t)!batch->nodes[i]) | batch->nodes[i];
+		batch->nodes[i] = 0;
+		finder_block(finder, node - 1, step_block(step_itself(batch->steps[i])))->runs++;
+	}
+	batch->listed = at + 1;
 }
 
 /* For a step that no mark follows. */
@@ -90,6 +106,8 @@ static void cross(struct partial_tree_finder *finder, struct batch *batch, unsig
 		next < path->steps.count ? fact_of_step(finder, batch->steps[at + 1]) : NULL;
 
 	count_up(batch, node, instructions_through(batch, at, turn));
+	if (finder->options.by_block)
+		count_blocks(finder, batch, at);
 	if (step_tag(step) != STEP_STAYS) {
 		const struct block_fact *from = fact_of_step(finder, step);
 
@@ -149,6 +167,7 @@ static NO_INLINE const uint32_t *follow_plain_turns(struct partial_tree_finder *
 			top--;
 			node = &finder->nodes[top->context];
 		}
+		batch->nodes[at + 1] = top->context + 1;
 	}
 	finder->stack.frames.count = (size_t)(top - base) + 1;
 	return turn;
@@ -164,6 +183,7 @@ static void follow_batch(struct partial_tree_finder *finder, struct batch *batch
 		uint32_t before_mark = batch->path->marks.items[finder->mark].step - batch->first;
 		unsigned stop = MIN(before_mark, batch->count) - 1;
 
+		batch->nodes[batch->listed] = call_stack_top(&finder->stack)->context + 1;
 		turn = follow_plain_turns(finder, batch, turn, stop);
 		at = MIN(*turn / TURN_STEP, stop);
 		cross(finder, batch, at, *turn);

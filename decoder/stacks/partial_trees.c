@@ -10,7 +10,7 @@ struct partial_tree_summarizer {
 static void clear(struct partial_trees *found)
 {
 	found->all.count = found->nodes.count = found->frames.count = found->yield_points.count = 0;
-	found->moves.count = found->calls.count = 0;
+	found->moves.count = found->calls.count = found->blocks.count = 0;
 	binary_uses_deinit(&found->binaries);
 	found->binaries = (struct binary_uses){ 0 };
 }
@@ -44,6 +44,7 @@ static void destroy(void *summary)
 	vector_deinit(&found->yield_points);
 	vector_deinit(&found->moves);
 	vector_deinit(&found->calls);
+	vector_deinit(&found->blocks);
 	binary_uses_deinit(&found->binaries);
 	free(found);
 }

@@ -21,6 +21,8 @@
 
 struct partial_tree_options {
 	bool by_site;
+	bool by_block; /* each node's counts are also listed by block; the paths must keep all steps
+			*/
 	/*
 	 * The nodes are then no tree: all lie under the base, their site tells whether they are
 	 * stubs, and they count only the entries that are no moves. A pause ends a partial tree.
@@ -54,6 +56,14 @@ struct timed_call {
 	uint32_t node;
 };
 
+/* What a block ran and was charged with, in one node. */
+struct partial_block {
+	uint32_t node, block;
+	uint32_t runs;
+	uint32_t next; /* the finder's */
+	uint64_t ticks;
+};
+
 struct index_range {
 	uint32_t first, end;
 };
@@ -62,9 +72,9 @@ struct partial_tree {
 	struct path_place start, end; /* a step follows the start */
 	/*
 	 * The first node and the first frame are the base. Nodes are numbered from that one,
-	 * here and in parents, contexts, moves and calls.
+	 * here and in parents, contexts, moves, calls and blocks.
 	 */
-	struct index_range nodes, frames, yield_points, moves, calls;
+	struct index_range nodes, frames, yield_points, moves, calls, blocks;
 	struct stack_demands demands;
 	struct cursor_advance advance;
 	/* Their sum, and the latest time from which they fit one after another, each by its mark.
@@ -82,6 +92,7 @@ struct partial_trees {
 	VECTOR(struct yield_point) yield_points;
 	VECTOR(struct timed_move) moves;
 	VECTOR(struct timed_call) calls;
+	VECTOR(struct partial_block) blocks;
 	struct binary_uses binaries; /* that the path runs in */
 };
 

@@ -313,6 +313,8 @@ static void follow_batch(struct stack_cursor *cursor, const uint32_t *steps, siz
 	struct turn turns[STEPS_PER_BATCH + 1];
 	const struct turn *last = turns + find_turns(facts->plain.items, steps, count, turns);
 	uint64_t instructions = thread->instructions; /* but for those that the turns hold */
+	struct thread_observer *observer = cursor->tracker->observer;
+	const uint32_t *untold = observer->run && cursor->is_in_window ? steps : NULL;
 
 	for (const struct turn *turn = turns; turn < last; turn++) {
 		const uint32_t *step = &steps[turn->step];
@@ -320,6 +322,10 @@ static void follow_batch(struct stack_cursor *cursor, const uint32_t *steps, siz
 			block_fact_of(facts, step_block(step_itself(*step)));
 		uint8_t kind = from->branch[step_taken(*step)];
 
+		if (unlikely(untold)) {
+			observer->run(observer, thread, untold, (size_t)(step + 1 - untold));
+			untold = step + 1;
+		}
 		instructions += step_tag(*step) == STEP_UNTAGGED ? from->insn_count : 0;
 		thread->instructions = instructions + turn->instructions;
 		if (unlikely(kind >= BRANCH_FORK)) {
@@ -334,6 +340,8 @@ static void follow_batch(struct stack_cursor *cursor, const uint32_t *steps, siz
 			       block_fact_of(facts, step_block(step_itself(step[1]))),
 			       cursor->bias);
 	}
+	if (untold && untold < steps + count)
+		observer->run(observer, thread, untold, (size_t)(steps + count - untold));
 	thread->instructions = instructions + last->instructions;
 }
 
@@ -373,16 +381,12 @@ void stack_cursor_steps(struct stack_cursor *cursor, const uint32_t *steps, size
 		return;
 
 	struct thread_observer *observer = cursor->tracker->observer;
-	bool tells_each = observer->run && cursor->is_in_window;
-	size_t batch = tells_each ? 1 : STEPS_PER_BATCH;
 
 	if (observer->steps && cursor->is_in_window)
 		observer->steps(observer, cursor->thread, steps, count);
-	for (size_t done = 0; done < count; done += batch) {
-		if (tells_each)
-			observer->run(observer, cursor->thread, step_block(steps[done]));
-		follow_batch(cursor, steps + done, MIN(count - done, batch), steps + count);
-	}
+	for (size_t done = 0; done < count; done += STEPS_PER_BATCH)
+		follow_batch(cursor, steps + done, MIN(count - done, STEPS_PER_BATCH),
+			     steps + count);
 }
 
 /* The position that a mark gives. The bias of its code has been marked before it. */

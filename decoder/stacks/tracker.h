@@ -63,9 +63,12 @@ struct thread_observer {
 		       const struct mark_time *time);
 	void (*ptwrite)(struct thread_observer *observer, struct tracked_thread *thread,
 			uint64_t value);
-	/* In a window, the top frame is about to run a block. This makes tracking much slower. */
+	/*
+	 * In a window, the top frame is about to run steps, which may be tagged. Only the last can
+	 * leave its function. It may move the thread's `instructions` on over them.
+	 */
 	void (*run)(struct thread_observer *observer, struct tracked_thread *thread,
-		    uint32_t block);
+		    const uint32_t *steps, size_t count);
 	/* In a window, the thread runs these steps of a whole path. They last as long as that. */
 	void (*steps)(struct thread_observer *observer, struct tracked_thread *thread,
 		      const uint32_t *steps, size_t count);

@@ -45,6 +45,19 @@ pprof_counts() {
 	[[ $(head -c 4 page.png) == *PNG ]]
 }
 
+@test "the flame graph switches its inlined functions off and on, and keeps its zoom" {
+	g++ -O2 -g -static -o inlined "$ROOT/tests/cli/programs/inlined.cc"
+	trace_program inlined
+	ptdecode export --own-code --symbols main,tick -o page.html
+	browse page.html click main text '.box.inlined' click Inlined text '.box:not(.caller)' \
+		click Inlined text '.box.inlined' >seen
+	diff seen - <<-'EOF'
+		serve|digits|spin|sweep|mix
+		main|tick
+		serve|digits|spin|sweep|mix
+	EOF
+}
+
 @test "the flame graph shows gaps and inferred frames" {
 	with_a_gap
 	ptdecode export --symfs symfs -o page.html
@@ -107,14 +120,11 @@ pprof_counts() {
 @test "pprof finds report's counts, the lines, the inlined calls and the build-id" {
 	ptdecode export -o demo.pprof "${DEMO[@]}"
 	diff <(pprof_counts demo.pprof) <(report_counts "${DEMO[@]}")
-	diff <(pprof_counts -sample_index=lines demo.pprof) <(report_counts "${DEMO[@]}")
-	for type in time line_time; do
-		pprof -top -sample_index=$type -unit=ns demo.pprof |
-			grep "of $(report_total total_ns "${DEMO[@]}")ns total"
-	done
+	pprof -top -sample_index=time -unit=ns demo.pprof |
+		grep "of $(report_total total_ns "${DEMO[@]}")ns total"
 	trace_counted gcc -O2
 	ptdecode export -o counted.pprof
-	pprof -top -sample_index=lines -lines counted.pprof >top
+	pprof -top -focus=work -lines counted.pprof >top
 	grep -x "Build ID: $(readelf -n counted | sed -n 's/.*Build ID: //p')" top
 	grep -E "^ *2000 .* twice .*counted.c:$(line_of '2 * value')\$" top
 	grep 'counted.c:[0-9]* (inline)' top

@@ -137,7 +137,7 @@ static bool add_forest(struct query *query, const struct call_tree_options *opti
 		return true;
 	vector_for_each(tree, &forest.trees)
 		vector_for_each(node, &tree->nodes) {
-			const struct source_frame *line = call_node_place(tree, node).line;
+			const struct source_frame *line = call_node_line(tree, node);
 
 			ADD_LINE(text, name_of(node->function),
 				 tree->cpu_tasks.items[node->cpu_task].tid, node->depth, node->link,

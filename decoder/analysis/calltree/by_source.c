@@ -5,50 +5,74 @@
  * own cost lies in a LINK_SAMPLE for each place. Afterwards it is a frame of the source.
  */
 #include "base/cleanup.h"
+#include "decoder/analysis/calltree/leaves.h"
 #include "decoder/analysis/calltree/parts.h"
+#include "decoder/image/dwarf/own_functions.h"
+
+/* The context that a frame has come to. */
+struct arrival {
+	uint32_t context;
+	bool is_under_own; /* it is one of the user's own functions, or lies under one */
+	bool is_left_out;  /* the context is that of a caller */
+};
 
 struct unfolding {
-	const struct call_tree *tree;
+	struct call_tree *tree;
+	struct own_functions own;
 	struct contexts contexts;
-	struct context_numbers callers; /* by node: the context that it was called from */
+	VECTOR(struct arrival) callers; /* by node: where it was called from */
 };
 
 static void unfolding_deinit(struct unfolding *unfolding)
 {
+	own_functions_deinit(&unfolding->own);
 	contexts_deinit(&unfolding->contexts);
 	vector_deinit(&unfolding->callers);
 }
 
-/* The context of a place in the node with this index. Those on the way to it gain `inferred`. */
-static uint32_t context_at(struct unfolding *unfolding, uint32_t index, uint32_t number,
-			   uint64_t inferred)
+/* A stack that has any of the user's own functions keeps only those, and what it waited in. */
+static struct arrival arrive(struct unfolding *unfolding, struct arrival from,
+			     struct context_key key)
+{
+	bool is_own = own_functions_has(&unfolding->own, key.function);
+
+	unfolding->tree->has_own_code |= is_own;
+	if (!is_own && from.is_under_own && !function_is_leaf(key.function))
+		return (struct arrival){ from.context, true, true };
+	key.parent = is_own && !from.is_under_own ? ROOT_CONTEXT : from.context;
+	/* As on a full stack, it takes the place of the top. */
+	if (unfolding->contexts.all.items[key.parent].depth >= MOST_FRAMES)
+		key.parent = unfolding->contexts.all.items[key.parent].key.parent;
+	return (struct arrival){ contexts_get(&unfolding->contexts, key),
+				 is_own || from.is_under_own };
+}
+
+/* At a place in the node with this index. The contexts on the way to it gain `inferred`. */
+static struct arrival arrive_at(struct unfolding *unfolding, uint32_t index, uint32_t number,
+				uint64_t inferred)
 {
 	const struct call_node *node = &unfolding->tree->nodes.items[index];
 	struct source_place place = source_places_get(unfolding->tree->places, number);
-	struct contexts *contexts = &unfolding->contexts;
-	struct context_key key = { node->function, unfolding->callers.items[index],
-				   context_way(place.inlined ? LINK_CALL : node->link, number) };
+	struct context_key key = { node->function, .way = context_way(node->link, place.alone) };
+	struct arrival at = unfolding->callers.items[index];
 
 	if (!node->depth)
-		return ROOT_CONTEXT;
-	if (place.inlined) {
-		key.parent = context_at(unfolding, index, place.caller, inferred);
-		if (contexts->all.items[key.parent].depth >= MOST_FRAMES)
-			return key.parent;
+		return (struct arrival){ ROOT_CONTEXT };
+	if (function_is_inlined(place.function)) {
+		key = (struct context_key){ place.function,
+					    .way = context_way(LINK_CALL, place.alone) };
+		at = arrive_at(unfolding, index, place.caller, inferred);
 	}
-
-	uint32_t context = contexts_get(contexts, key);
-
-	contexts_counts(contexts, context, node->cpu_task + 1)->inferred += inferred;
-	return context;
+	at = arrive(unfolding, at, key);
+	if (!at.is_left_out)
+		contexts_counts(&unfolding->contexts, at.context, node->cpu_task + 1)->inferred +=
+			inferred;
+	return at;
 }
 
-/* A call arrives at the function itself, even if something is inlined at its start. */
-static uint32_t place_of_entry(struct source_places *places, const struct function *function)
+static uint32_t in_real_function(const struct source_places *places, uint32_t number)
 {
-	uint32_t number = function ? source_places_at(places, function, function->entry) : NO_PLACE;
-
-	while (source_places_get(places, number).inlined)
+	while (function_is_inlined(source_places_get(places, number).function))
 		number = source_places_get(places, number).caller;
 	return number;
 }
@@ -58,31 +82,39 @@ static void unfold(struct unfolding *unfolding, uint32_t index)
 	const struct call_tree *tree = unfolding->tree;
 	const struct call_node *node = &tree->nodes.items[index];
 	struct contexts *contexts = &unfolding->contexts;
-	uint32_t cpu_task = node->cpu_task + 1,
-		 entry = place_of_entry(tree->places, node->function);
+	uint32_t cpu_task = node->cpu_task + 1;
+	uint32_t entry = node->function ? source_places_at(tree->places, node->function,
+							   node->function->entry)
+					: NO_PLACE;
+	/* A call arrives at the function itself, even if something is inlined at its start. */
+	struct arrival at = arrive_at(unfolding, index, in_real_function(tree->places, entry), 0);
 	/* Under which of its children a frame was in doubt is not known; the sum is. */
 	uint64_t doubt_left = node->inferred;
 
-	context_counts_add_entries(
-		contexts_counts(contexts, context_at(unfolding, index, entry, 0), cpu_task), node);
-	context_counts_add_cost(
-		contexts_counts(contexts, context_at(unfolding, index, NO_PLACE, 0), cpu_task),
-		&node->self);
+	if (!at.is_left_out)
+		context_counts_add_entries(contexts_counts(contexts, at.context, cpu_task), node);
+	at = arrive_at(unfolding, index, NO_PLACE, 0);
+	context_counts_add_cost(contexts_counts(contexts, at.context, cpu_task), &node->self);
 	call_tree_for_each_child(child, tree, node) {
 		uint64_t inferred = MIN(doubt_left, child->total.count);
-		uint32_t context = context_at(unfolding, index, (uint32_t)child->site, inferred);
+		uint32_t site = (uint32_t)child->site;
 
+		/* The places in a cold part have all the inlined calls again. */
+		if (child->link == LINK_COLD_PART)
+			site = in_real_function(tree->places, site);
+		at = arrive_at(unfolding, index, site, inferred);
 		doubt_left -= inferred;
-		unfolding->callers.items[child - tree->nodes.items] = context;
+		unfolding->callers.items[child - tree->nodes.items] = at;
 		if (child->link == LINK_SAMPLE)
-			context_counts_add_cost(contexts_counts(contexts, context, cpu_task),
+			context_counts_add_cost(contexts_counts(contexts, at.context, cpu_task),
 						&child->self);
 	}
 }
 
-bool call_tree_unfold_source(struct call_tree *tree, const struct filter *filter)
+bool call_tree_unfold_source(struct call_tree *tree, const struct own_sources *own,
+			     const struct filter *filter)
 {
-	AUTO(unfolding_deinit) struct unfolding unfolding = { tree };
+	AUTO(unfolding_deinit) struct unfolding unfolding = { tree, { own } };
 
 	if (!contexts_init(&unfolding.contexts, 0) ||
 	    !vector_extend_to(&unfolding.callers, tree->nodes.count))

@@ -20,16 +20,17 @@ struct call_cost {
 };
 
 struct call_node {
-	const struct function *function; /* NULL in a root, and for code in no known binary */
+	const struct function
+		*function; /* perhaps inlined; NULL in a root, and in no known binary */
 	/*
 	 * With `by_site`, an offset within the calling instruction in the parent. In a tree with
-	 * places, its place in `function`: see call_node_place(). Otherwise 0.
+	 * places, its line in `function`: see call_node_line(). Otherwise 0.
 	 */
 	uint64_t site;
 	uint32_t parent;   /* a root is its own */
 	uint32_t end;	   /* the index after its last descendant */
 	uint32_t cpu_task; /* an index into `cpu_tasks` */
-	uint16_t depth;	   /* 0 for a root, and at most MOST_FRAMES, or twice that with places */
+	uint16_t depth;	   /* 0 for a root, and at most MOST_FRAMES */
 	uint8_t link;	   /* enum frame_link: how it came to be under its parent */
 	struct call_cost self, total;
 	uint64_t calls;	   /* as in a flat profile */
@@ -53,7 +54,8 @@ struct call_tree {
 	enum weight weight;
 	struct source_places *places; /* the forest's */
 	struct progress_hook
-		progress; /* the query's: work on the tree fails if that is cancelled */
+		progress;  /* the query's: work on the tree fails if that is cancelled */
+	bool has_own_code; /* with that in the order: some of the functions are the user's own */
 	struct call_cost total;
 	VECTOR(struct cpu_task) cpu_tasks; /* what the options do not tell apart is 0 */
 	VECTOR(struct call_node) nodes;
@@ -74,13 +76,14 @@ enum recursion {
 struct call_tree_options {
 	/*
 	 * Its comm, pid, tid and cpu tell roots apart; with none there is one root. If it uses the
-	 * source, inlined functions or lines have nodes of their own, and the next two do not
+	 * source, inlined functions or lines have nodes of their own, and the next three do not
 	 * apply. If its weight is WEIGHT_ELAPSED, the forest has one tree, with the leaves of
 	 * leaves.h.
 	 */
 	struct sort_order order;
 	bool by_site;		  /* two calls from one function to another are two nodes */
 	bool by_sample;		  /* a sample's cost lies in a LINK_SAMPLE under its function */
+	bool by_line;		  /* likewise a trace's, in one for each line that is known */
 	bool keeps_all_functions; /* the filters on binaries and symbols do not apply */
 	bool leaves_out_samples;  /* only a trace gets a tree */
 	enum recursion recursion;
@@ -106,11 +109,20 @@ void call_forest_deinit(struct call_forest *forest);
 	for (const struct call_node *child = (node) + 1; \
 	     child < (tree)->nodes.items + (node)->end; child = (tree)->nodes.items + child->end)
 
-static inline struct source_place call_node_place(const struct call_tree *tree,
-						  const struct call_node *node)
+/* NULL if it is not known, or the order has no lines. */
+static inline const struct source_frame *call_node_line(const struct call_tree *tree,
+							const struct call_node *node)
 {
-	return tree->places ? source_places_get(tree->places, (uint32_t)node->site)
-			    : (struct source_place){ 0 };
+	return tree->places ? source_places_get(tree->places, (uint32_t)node->site).line : NULL;
+}
+
+/* The node itself, or that of the function which it was inlined into. */
+static inline const struct call_node *call_node_real(const struct call_node *nodes,
+						     const struct call_node *node)
+{
+	while (function_is_inlined(node->function))
+		node = &nodes[node->parent];
+	return node;
 }
 
 /* The keys of a tree in this order: a node always has a binary and a function, which come last. */

@@ -10,19 +10,20 @@
 
 /* A function, or a place in one, in one task. Those that read the same share a row. */
 struct member {
-	const struct function *function;
+	const struct function *function, *real; /* they differ if the first was inlined */
 	uint32_t cpu_task, place;
 };
 
 static uint64_t member_hash(struct member member)
 {
-	return hash_u64((uintptr_t)member.function + ((uint64_t)member.cpu_task << 48) +
-			((uint64_t)member.place << 24));
+	return hash_u64((uintptr_t)member.function + (uintptr_t)member.real * 3 +
+			((uint64_t)member.cpu_task << 48) + ((uint64_t)member.place << 24));
 }
 
 static bool member_equal(struct member a, struct member b)
 {
-	return a.function == b.function && a.cpu_task == b.cpu_task && a.place == b.place;
+	return a.function == b.function && a.real == b.real && a.cpu_task == b.cpu_task &&
+	       a.place == b.place;
 }
 
 /* A row's key, as it reads. */
@@ -34,10 +35,9 @@ struct row_text {
 static uint64_t row_text_hash(struct row_text text)
 {
 	struct row_key key = text.key;
-	const char *name = key.inlined	  ? key.inlined->linkage_name
-			   : key.function ? function_linkage_name(key.function)
-			   : key.image	  ? image_name(key.image)
-					  : NULL;
+	const char *name = key.function ? function_linkage_name(key.function)
+			   : key.image	? image_name(key.image)
+					: NULL;
 	uint64_t task = row_key_hash((struct row_key){ key.cpu, key.pid, key.tid });
 
 	return hash_combine(task + hash_string(key.comm ?: "") + (key.line ? key.line->line : 0),
@@ -87,13 +87,12 @@ static uint32_t add_member(struct folding *folding, struct member member,
 {
 	const struct sort_order *order = folding->verdicts.order;
 	struct profile_rows *rows = &folding->event.rows;
-	struct source_place place = place_of(folding, member);
 	struct row_key key = { cpu_task->cpu, cpu_task->pid, cpu_task->tid, cpu_task->comm };
 
-	if (!row_table_passes_inlined(&folding->verdicts, member.function, place.inlined))
+	if (!row_table_passes_in(&folding->verdicts, member.function, member.real))
 		return FILTERED_OUT;
 	row_key_set_function(&key, order, member.function);
-	row_key_set_source(&key, order, place.inlined, place.line);
+	row_key_set_line(&key, order, place_of(folding, member).line);
 
 	uint32_t *number = rows_by_text_insert(&folding->by_text, (struct row_text){ key, order });
 
@@ -156,7 +155,9 @@ static bool add_tree(struct profile *profile, const struct call_tree *tree,
 
 	for (uint32_t i = 0, row; i < tree->nodes.count; i++) {
 		const struct call_node *node = &tree->nodes.items[i];
-		struct member member = { node->function, node->cpu_task, (uint32_t)node->site };
+		struct member member = { node->function,
+					 call_node_real(tree->nodes.items, node)->function,
+					 node->cpu_task, (uint32_t)node->site };
 		struct row_counts own = { node->self.count, node->self.samples, node->calls,
 					  node->self.ticks };
 		struct row_counts all = { .inclusive = node->total.count,
@@ -196,9 +197,10 @@ static void add_frame(struct folding *folding, struct member member,
 		      uint64_t sample)
 {
 	for (uint32_t row;; member.place = place_of(folding, member).caller) {
+		member.function = place_of(folding, member).function ?: member.real;
 		if (find_row(folding, member, cpu_task, &row))
 			add_inclusive_cost(folding, row, cost, sample, sample + 1);
-		if (!place_of(folding, member).inlined)
+		if (member.function == member.real)
 			return;
 	}
 }
@@ -227,12 +229,13 @@ static bool take_sample(void *context, const struct sample *sample, struct error
 					   .inferred =
 						   frame_is_inferred(frame) ? sample->period : 0 };
 
-		member.function = image ? image_function_at(image, frame_offset(frame)) : NULL;
+		member.real = image ? image_function_at(image, frame_offset(frame)) : NULL;
 		if (folder->places)
-			member.place = source_places_at(folder->places, member.function,
-							frame_offset(frame));
+			member.place =
+				source_places_at(folder->places, member.real, frame_offset(frame));
 		add_frame(folding, member, &cpu_task, &cost, folder->samples);
 	}
+	member.function = place_of(folding, member).function ?: member.real;
 	if (find_row(folding, member, &cpu_task, &row))
 		add_own_cost(folding, row, &(struct row_counts){ sample->period, 1 });
 	row_counts_add(&folding->event.total, &(struct row_counts){ .inclusive = sample->period });
@@ -275,7 +278,7 @@ bool profile_init_with_children(struct profile *profile, struct query *query,
 				const struct sort_order *order, struct error *err)
 {
 	struct call_tree_options options = { *order, .keeps_all_functions = true,
-					     .leaves_out_samples = true,
+					     .leaves_out_samples = !order->own_code,
 					     .recursion = sort_order_uses_source(order)
 								  ? RECURSION_MERGE_REPEATS
 								  : RECURSION_EXACT };
@@ -289,7 +292,8 @@ bool profile_init_with_children(struct profile *profile, struct query *query,
 	vector_for_each(tree, &forest.trees)
 		if (!add_tree(profile, tree, query->filter))
 			return query_fail(query, err);
-	return order->weight == WEIGHT_ELAPSED || add_samples(profile, query, forest.places, err);
+	return order->weight == WEIGHT_ELAPSED || order->own_code ||
+	       add_samples(profile, query, forest.places, err);
 }
 
 bool profile_init_from_stacks(struct profile *profile, struct query *query,

@@ -3,35 +3,22 @@
 #include "base/cleanup.h"
 #include "decoder/analysis/calltree/parts.h"
 
-DEFINE_MAP(node_map, struct row_key, const struct call_node *, row_key_hash, row_key_equal);
-
 struct view {
 	const struct call_tree *tree;
 	struct name_matcher *matcher;
-	struct node_map inlined; /* the first node of each inlined function, or line in one */
 	struct contexts contexts;
 	struct context_numbers numbers; /* by node */
 };
 
 static void view_deinit(struct view *view)
 {
-	node_map_deinit(&view->inlined);
 	contexts_deinit(&view->contexts);
 	vector_deinit(&view->numbers);
 }
 
 static bool is_selected(struct view *view, const struct call_node *node)
 {
-	const struct source_frame *inlined = call_node_place(view->tree, node).inlined;
-	bool is_selected = false;
-
-	if (!inlined)
-		return node->function && name_matcher_selects(view->matcher, node->function);
-	view->contexts.failed |= !name_matcher_selects_reported(
-		view->matcher,
-		(struct reported_function){ inlined->function, inlined->linkage_name },
-		&is_selected);
-	return is_selected;
+	return node->function && name_matcher_selects(view->matcher, node->function);
 }
 
 /* What a compiler split off a function in focus counts as something that it calls. */
@@ -50,23 +37,10 @@ static struct context_counts *counts_of(struct view *view, uint32_t context,
 	return contexts_counts(&view->contexts, context, node->cpu_task + 1);
 }
 
-/* The context for a node under `parent`. The copies of an inlined function share theirs. */
+/* The context for a node under `parent`. */
 static uint32_t context_of(struct view *view, const struct call_node *node, uint32_t parent,
 			   enum frame_link link)
 {
-	struct source_place place = call_node_place(view->tree, node);
-
-	if (place.inlined) {
-		struct row_key key = { .image = node->function->image,
-				       .inlined = place.inlined,
-				       .line = place.line };
-		const struct call_node **first = node_map_insert(&view->inlined, key);
-
-		view->contexts.failed |= !first;
-		if (first && !*first)
-			*first = node;
-		node = first ? *first : node;
-	}
 	return contexts_get(&view->contexts, (struct context_key){ node->function, parent,
 								   context_way(link, node->site) });
 }

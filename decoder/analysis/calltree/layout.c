@@ -47,13 +47,7 @@ static uint32_t *draft_slot(struct layout *layout, uint32_t cpu_task, uint32_t c
 static uint64_t site_of(const struct layout *layout, struct context_key key,
 			const struct function *caller)
 {
-	uint64_t low_bits = (key.way & ~WAY_IS_GUESS) >> LINK_BITS;
-
-	if (layout->tree->places)
-		return low_bits;
-	if (!low_bits || !caller)
-		return 0;
-	return caller->start + ((low_bits - caller->start) & (BIT(SITE_BITS) - 1));
+	return layout->tree->places ? context_site_bits(key) : context_site(key, caller);
 }
 
 /* 0 if memory ran out. It recurses no deeper than the tree is. */
@@ -88,8 +82,8 @@ static uint32_t draft_of(struct layout *layout, uint32_t cpu_task, uint32_t numb
 static bool passes(struct layout *layout, const struct call_node *draft)
 {
 	return !layout->verdicts.filter ||
-	       row_table_passes_inlined(&layout->verdicts, draft->function,
-					call_node_place(layout->tree, draft).inlined) ||
+	       row_table_passes_in(&layout->verdicts, draft->function,
+				   call_node_real(layout->drafts.items, draft)->function) ||
 	       (layout->tree->weight == WEIGHT_ELAPSED && function_is_leaf(draft->function) &&
 		passes(layout, &layout->drafts.items[draft->parent]));
 }

@@ -9,6 +9,13 @@ static bool add_sort_keys(void *order, const char *list, struct error *err)
 	return sort_order_add_list(order, list, err);
 }
 
+static bool set_own_code(void *values, const char *value, struct error *err)
+{
+	struct sort_order *order = values;
+
+	return order->inlines = order->own_code = true;
+}
+
 static bool default_order(void *values, struct error *err)
 {
 	struct sort_order *order = values;
@@ -21,6 +28,7 @@ static const struct option_row sort_rows[] = {
 	  "group by comm, pid, tid, cpu, dso, symbol, srcline" },
 	{ "inline", 0, NULL, option_set_true, offsetof(struct sort_order, inlines),
 	  "give inlined functions rows of their own" },
+	{ "own-code", 0, NULL, set_own_code, 0, "charge what libraries do to your own functions" },
 	{ 0 },
 };
 

@@ -42,8 +42,9 @@ static inline void context_counts_add_entries(struct context_counts *counts,
 /* Lays out contexts that have just been gathered, as the options say. False if memory ran out. */
 bool call_tree_finish(struct call_tree *tree, struct contexts *contexts,
 		      const struct call_tree_options *options, const struct filter *filter);
-/* The part of that which only a tree with places needs. `filter` may be NULL. */
-bool call_tree_unfold_source(struct call_tree *tree, const struct filter *filter);
+/* The part of that which only a tree with places needs. The last two may be NULL. */
+bool call_tree_unfold_source(struct call_tree *tree, const struct own_sources *own,
+			     const struct filter *filter);
 
 /*
  * Gives a tree, which has only been described so far, its nodes. The contexts are compact, and

@@ -1,7 +1,7 @@
 /*
  * Places in the source, numbered. Two instructions of a function share a place if a sort order
- * cannot tell them apart: by their lines, by the inlined calls that they lie in, or by both.
- * For one thread.
+ * cannot tell them apart: by their lines, by the inlined calls that they lie in, or by both. The
+ * numbers depend on how a trace is cut, so they must not decide any order. For one thread.
  */
 #pragma once
 
@@ -12,9 +12,11 @@
 enum { NO_PLACE = 0 };
 
 struct source_place {
-	const struct function *function;
-	const struct source_frame *inlined, *line; /* as in a row_key */
-	uint32_t caller;			   /* the place at which `inlined` was inlined */
+	const struct function *function; /* the innermost, which may be an inlined one */
+	const struct source_frame *line; /* as in a row_key */
+	uint32_t caller;		 /* the place at which `function` was inlined */
+	uint32_t alone;			 /* that of the same line, whatever its callers */
+	uint64_t offset;		 /* the lowest that has been asked for, or 0 */
 };
 
 /* Consecutive instructions of a block. */
@@ -26,7 +28,7 @@ struct place_run {
 struct source_places;
 
 /* NULL if memory ran out. */
-struct source_places *source_places_create(const struct sort_order *order);
+struct source_places *source_places_create(bool by_inlined, bool by_line);
 /* Accepts NULL. */
 void source_places_destroy(struct source_places *places);
 /* Memory ran out, and NO_PLACE has stood in for a place. */

@@ -32,7 +32,8 @@ static void finish_event(struct profile_event *event, const struct sort_order *o
 bool profile_init(struct profile *profile, struct query *query, const struct sort_order *order,
 		  struct error *err)
 {
-	*profile = (struct profile){ .order = *order, .quality.query = query };
+	*profile = (struct profile){ .order = *order,
+				     .quality = { query, .wants_inlined = order->inlines } };
 	if (!add_trace(profile, query, err) || !profile_add_samples(profile, query, err))
 		return false;
 	vector_for_each(event, &profile->events)

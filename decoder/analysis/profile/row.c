@@ -84,35 +84,28 @@ bool sort_order_uses_source(const struct sort_order *order)
 }
 
 /* Each instruction has frames of its own, but they share their strings. */
-static uint64_t source_hash(struct row_key key)
+static uint64_t line_hash(const struct source_frame *line)
 {
-	return (key.line ? hash_u64((uintptr_t)key.line->file + key.line->line) : 0) +
-	       (key.inlined ? (uintptr_t)key.inlined->linkage_name : 0);
+	return line ? hash_u64((uintptr_t)line->file + line->line) : 0;
 }
 
-static bool source_equal(struct row_key a, struct row_key b)
+static bool line_equal(const struct source_frame *a, const struct source_frame *b)
 {
-	bool same_line = a.line && b.line
-				 ? a.line->file == b.line->file && a.line->line == b.line->line
-				 : a.line == b.line;
-
-	return same_line &&
-	       (a.inlined && b.inlined ? a.inlined->linkage_name == b.inlined->linkage_name
-				       : a.inlined == b.inlined);
+	return a && b ? a->file == b->file && a->line == b->line : a == b;
 }
 
 uint64_t row_key_hash(struct row_key key)
 {
 	uint64_t task = (uint64_t)key.tid << 32 ^ (uint64_t)key.pid << 12 ^ (uint64_t)key.cpu;
 
-	return hash_combine(task + (uintptr_t)key.comm + source_hash(key),
+	return hash_combine(task + (uintptr_t)key.comm + line_hash(key.line),
 			    key.function ? (uintptr_t)key.function : (uintptr_t)key.image);
 }
 
 bool row_key_equal(struct row_key a, struct row_key b)
 {
 	return a.function == b.function && a.image == b.image && a.tid == b.tid && a.pid == b.pid &&
-	       a.cpu == b.cpu && a.comm == b.comm && source_equal(a, b);
+	       a.cpu == b.cpu && a.comm == b.comm && line_equal(a.line, b.line);
 }
 
 void row_table_deinit(struct row_table *table)
@@ -196,42 +189,35 @@ struct row_counts *row_table_counts(struct row_table *table, struct row_key key,
 	return counts_of(table, key);
 }
 
-void row_key_set_source(struct row_key *key, const struct sort_order *order,
-			const struct source_frame *inlined, const struct source_frame *line)
+void row_key_set_line(struct row_key *key, const struct sort_order *order,
+		      const struct source_frame *line)
 {
-	if (inlined && sort_order_has(order, SORT_SYMBOL)) {
-		key->function = NULL;
-		key->inlined = inlined;
-	}
 	if (line && line->file && line->line && sort_order_has(order, SORT_SRCLINE))
 		key->line = line;
 }
 
-bool row_table_passes_inlined(struct row_table *table, const struct function *function,
-			      const struct source_frame *inlined)
+bool row_table_passes_in(struct row_table *table, const struct function *function,
+			 const struct function *real)
 {
-	const struct filter *filter = table->filter;
+	/* Both are asked, since the filter notes which of its names are of use. */
+	bool passes = row_table_passes(table, function);
 
-	if (row_table_passes(table, function))
-		return true;
-	return inlined &&
-	       (filter_passes_dso(filter, image_name(function->image)) ||
-		filter_passes_dso(filter, image_short_name(function->image))) &&
-	       (filter_passes_symbol(filter, inlined->function) ||
-		filter_passes_symbol(filter, inlined->linkage_name));
+	return (real != function && row_table_passes(table, real)) || passes;
 }
 
 static bool locate(struct row_table *table, struct row_key *key, const struct function *function,
 		   uint64_t offset, bool is_called)
 {
 	const struct sort_order *order = table->order;
-	struct source_location location = image_source_at(function->image, offset);
-	const struct source_frame *frame = location.count ? location.frames : NULL;
-	bool is_inlined = order->inlines && !is_called && location.count > 1 && frame->function;
+	const struct inlined_call *call = order->inlines && !is_called
+						  ? image_inlined_call_at(function->image, offset)
+						  : NULL;
+	const struct function *innermost = call ? call->function : function;
 
-	row_key_set_function(key, order, function);
-	row_key_set_source(key, order, is_inlined ? frame : NULL, frame);
-	return row_table_passes_inlined(table, function, is_inlined ? frame : NULL);
+	row_key_set_function(key, order, innermost);
+	if (sort_order_has(order, SORT_SRCLINE))
+		row_key_set_line(key, order, image_source_at(function->image, offset).frames);
+	return row_table_passes_in(table, innermost, function);
 }
 
 bool row_table_locate(struct row_table *table, struct row_key *key, struct place place)
@@ -277,11 +263,11 @@ static int compare_functions(const struct row_key *a, const struct row_key *b)
 {
 	const struct function *f = a->function, *g = b->function;
 
-	if (a->inlined || b->inlined)
-		return compare_strings(a->inlined ? a->inlined->linkage_name : NULL,
-				       b->inlined ? b->inlined->linkage_name : NULL);
 	if (f == g || !f || !g)
 		return COMPARE(f != NULL, g != NULL);
+	if (function_is_inlined(f) || function_is_inlined(g))
+		return COMPARE(function_is_inlined(f), function_is_inlined(g))
+			       ?: inlined_function_compare(f, g);
 
 	int order = a->image ? COMPARE(f->entry, g->entry) : 0;
 

@@ -3,8 +3,7 @@
 
 #include "base/map.h"
 #include "decoder/analysis/profile/weight.h"
-#include "decoder/image/dwarf/source.h"
-#include "decoder/image/symbols/function.h"
+#include "decoder/image/dwarf/inlined.h"
 #include "decoder/samples/filter.h"
 #include "decoder/samples/sample.h"
 
@@ -29,7 +28,9 @@ enum sort_key {
 struct sort_order {
 	enum sort_key keys[ACCESS_KEY_COUNT];
 	unsigned count;
-	bool inlines;	    /* inlined functions have rows of their own */
+	bool inlines; /* inlined functions have rows of their own */
+	/* With that: cost goes to the innermost of the user's own functions. It takes stacks. */
+	bool own_code;
 	enum weight weight; /* if it is a time, a trace is ranked by that and not by instructions */
 };
 
@@ -48,9 +49,7 @@ struct row_key {
 	int32_t cpu, pid, tid;
 	const char *comm;
 	struct image *image;
-	const struct function *function; /* NULL for code that is in no known function */
-	const struct source_frame
-		*inlined;		 /* its function stands in for that, which is then NULL */
+	const struct function *function; /* perhaps an inlined one; NULL if none is known */
 	const struct source_frame *line; /* it has a file and a line */
 };
 
@@ -134,14 +133,14 @@ bool row_table_locate(struct row_table *table, struct row_key *key, struct place
 /* Sets the image and the function of `key`, as far as the order uses them. NULL is "no image". */
 void row_key_set_function(struct row_key *key, const struct sort_order *order,
 			  const struct function *function);
-/* Then those of an inlined function and of a line, either of which may be NULL. */
-void row_key_set_source(struct row_key *key, const struct sort_order *order,
-			const struct source_frame *inlined, const struct source_frame *line);
+/* Likewise its line, which may be NULL. */
+void row_key_set_line(struct row_key *key, const struct sort_order *order,
+		      const struct source_frame *line);
 /* Whether the filter lets the function pass, or NULL for "no image". The answer is cached. */
 bool row_table_passes(struct row_table *table, const struct function *function);
-/* Code that is inlined there, unless `inlined` is NULL, passes by either name. */
-bool row_table_passes_inlined(struct row_table *table, const struct function *function,
-			      const struct source_frame *inlined);
+/* Code that was inlined into `real` passes by either name. */
+bool row_table_passes_in(struct row_table *table, const struct function *function,
+			 const struct function *real);
 
 /* Appends the table's rows. False if memory has run out, now or earlier. */
 bool profile_rows_add(struct profile_rows *rows, const struct row_table *table);

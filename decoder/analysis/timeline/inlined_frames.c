@@ -1,5 +1,7 @@
 #include "decoder/analysis/timeline/inlined_frames.h"
 
+#include "decoder/flow/path.h"
+
 /* A call without branches, which lies in no other such. */
 struct brief_call {
 	const struct inlined_call *call;
@@ -8,9 +10,12 @@ struct brief_call {
 
 struct block_calls {
 	const struct inlined_call *at_branch;
+	/* The number of that call, twice; without a branch, what changes no minimum or maximum. */
+	uint32_t lowest, highest;
 	uint32_t first_brief;
 	uint8_t brief_count;
-	bool is_known, has_branch;
+	uint8_t insn_count; /* 0 until the block has been looked at */
+	bool has_branch;
 };
 
 struct open_frame {
@@ -22,6 +27,9 @@ struct open_frame {
 struct thread_frames {
 	VECTOR(struct open_frame) open;
 	const struct inlined_call *top; /* the `call` of the last of those */
+	/* That of the last branch. If instants are skipped, it is entered once it has to be told.
+	 */
+	const struct inlined_call *goal;
 	/* When it last ran or branched. The time since then has gone by in the next block. */
 	uint64_t time;
 	/* How calls will be entered and left at the next branch. */
@@ -33,8 +41,9 @@ struct thread_frames {
 DEFINE_U64_MAP(wanted_functions, bool);
 
 struct inlined_frames {
-	const struct block_graph *graph;
+	const struct block_facts *facts;
 	const struct filter *filter;
+	bool skips_instants;
 	inlined_move_fn *tell;
 	VECTOR(struct block_calls) blocks;
 	VECTOR(struct brief_call) brief;
@@ -52,12 +61,13 @@ struct mover {
 };
 
 struct inlined_frames *inlined_frames_create(const struct stack_tracker *tracker,
-					     const struct filter *filter, inlined_move_fn *tell)
+					     const struct filter *filter, bool skips_instants,
+					     inlined_move_fn *tell)
 {
 	struct inlined_frames *frames = malloc(sizeof(*frames));
 
 	if (frames)
-		*frames = (struct inlined_frames){ tracker->facts.graph, filter, tell };
+		*frames = (struct inlined_frames){ &tracker->facts, filter, skips_instants, tell };
 	return frames;
 }
 
@@ -75,8 +85,8 @@ void inlined_frames_destroy(struct inlined_frames *frames)
 }
 
 /* False once memory has run out. */
-static bool mover_init(struct mover *mover, struct inlined_frames *frames, struct call_stack *stack,
-		       const struct call_frame *frame)
+static ALWAYS_INLINE bool mover_init(struct mover *mover, struct inlined_frames *frames,
+				     struct call_stack *stack, const struct call_frame *frame)
 {
 	uint32_t number = thread_of_stack(stack)->number;
 
@@ -136,28 +146,49 @@ static void enter_up_to(const struct mover *mover, const struct inlined_call *ca
 		     (struct inlined_move){ call, .since = frame.since, .entry = thread->entry });
 }
 
+/* False, and leaves nothing, if the top is a real frame or holds the calls with these numbers. */
+static ALWAYS_INLINE bool leave_unless_it_holds(const struct mover *mover, uint32_t lowest,
+						uint32_t highest)
+{
+	struct thread_frames *thread = mover->thread;
+
+	if (!thread->top || (thread->top->number <= lowest && highest <= thread->top->last) ||
+	    vector_last(&thread->open)->is_real)
+		return false;
+	if (vector_last(&thread->open)->is_told)
+		tell(mover,
+		     (struct inlined_move){ thread->top, .since = vector_last(&thread->open)->since,
+					    .is_exit = true, .exit = thread->exit });
+	pop(thread);
+	return true;
+}
+
 /* Leaves the calls in the top frame that hold neither `call` nor `other`. */
 static void leave_down_to(const struct mover *mover, const struct inlined_call *call,
 			  const struct inlined_call *other)
 {
-	struct thread_frames *thread = mover->thread;
+	uint32_t number = inlined_call_number(call);
 
-	for (; thread->top && thread->open.count; pop(thread)) {
-		const struct open_frame *top = vector_last(&thread->open);
-
-		if (top->is_real || inlined_call_holds(top->call, call) ||
-		    inlined_call_holds(top->call, other))
-			break;
-		if (top->is_told)
-			tell(mover, (struct inlined_move){ top->call, .since = top->since,
-							   .is_exit = true, .exit = thread->exit });
-	}
+	while (!inlined_call_holds(mover->thread->top, other) &&
+	       leave_unless_it_holds(mover, number, number))
+		continue;
 }
 
 static void move_to(const struct mover *mover, const struct inlined_call *call)
 {
 	leave_down_to(mover, call, NULL);
 	enter_up_to(mover, call);
+	mover->thread->goal = call;
+}
+
+/* Brings the thread's time up to date. The calls that it was in have then taken some. */
+static ALWAYS_INLINE void pass_time(const struct mover *mover)
+{
+	uint64_t now = thread_of_stack(mover->stack)->now;
+
+	if (now != mover->thread->time)
+		enter_up_to(mover, mover->thread->goal);
+	mover->thread->time = now;
 }
 
 static const struct inlined_call *call_with_branches_at(const struct function *function,
@@ -183,7 +214,8 @@ void inlined_frames_call(struct inlined_frames *frames, struct call_stack *stack
 
 	if (!mover_init(&mover, frames, stack, frame - 1))
 		return;
-	mover.thread->time = thread_of_stack(stack)->now;
+	enter_up_to(&mover, mover.thread->goal);
+	pass_time(&mover);
 	/* Otherwise the caller has been seen to run up to the call. */
 	if (mover.thread->entry != ENTERED_BY_CALL && frame[-1].function && frame->from.offset)
 		move_to(&mover, call_with_branches_at(frame[-1].function, call_frame_site(frame)));
@@ -201,6 +233,7 @@ void inlined_frames_enter(struct inlined_frames *frames, struct call_stack *stac
 	struct code_point revealed = thread->revealed;
 
 	thread->revealed.function = NULL;
+	thread->goal = NULL;
 	expect(thread, how == ENTERED_OTHERWISE ? ENTERED_BY_CALL : how, LEFT_BY_RETURN);
 	if (!push(&mover, (struct open_frame){ frame->link == LINK_COLD_PART ? thread->top : NULL,
 					       .is_real = true }) ||
@@ -218,10 +251,11 @@ void inlined_frames_leave(struct inlined_frames *frames, struct call_stack *stac
 
 	if (!mover_init(&mover, frames, stack, frame))
 		return;
-	mover.thread->time = thread_of_stack(stack)->now;
+	pass_time(&mover);
 	expect(mover.thread, how == LEFT_UNSEEN ? ENTERED_UNSEEN : ENTERED_BY_CALL, how);
 	leave_down_to(&mover, NULL, NULL);
 	pop(mover.thread);
+	mover.thread->goal = mover.thread->top;
 }
 
 void inlined_frames_reveal(struct inlined_frames *frames, struct call_stack *stack,
@@ -237,9 +271,9 @@ void inlined_frames_reappear(struct inlined_frames *frames, struct call_stack *s
 {
 	struct mover mover;
 
-	if (!mover_init(&mover, frames, stack, NULL))
+	if (!mover_init(&mover, frames, stack, call_stack_top(stack)))
 		return;
-	mover.thread->time = thread_of_stack(stack)->now;
+	pass_time(&mover);
 	if (stack->absence == ABSENCE_GAP)
 		expect(mover.thread, ENTERED_UNSEEN, LEFT_UNSEEN);
 }
@@ -306,17 +340,32 @@ static bool ends_with_branch(const struct block *block, const struct block_info 
 static NO_INLINE void look_at_block(const struct mover *mover, uint32_t id)
 {
 	struct inlined_frames *frames = mover->frames;
-	const struct block *block = &frames->graph->blocks[id];
-	const struct block_info *info = &frames->graph->infos[id];
+	const struct block *block = &frames->facts->graph->blocks[id];
+	const struct block_info *info = &frames->facts->graph->infos[id];
 	struct block_calls *calls = &frames->blocks.items[id];
 	const struct inlined_call *call =
 		call_with_branches_at(info->function, block_last_offset(info));
 
 	while (call && !is_wanted(mover, call))
 		call = call->caller;
-	*calls = (struct block_calls){ call, (uint32_t)frames->brief.count, .is_known = true,
+	*calls = (struct block_calls){ .lowest = UINT32_MAX,
+				       .first_brief = (uint32_t)frames->brief.count,
+				       .insn_count = block->insn_count,
 				       .has_branch = ends_with_branch(block, info) };
+	if (calls->has_branch) {
+		calls->at_branch = call;
+		calls->lowest = calls->highest = inlined_call_number(call);
+	}
 	find_brief_calls(mover, info, block->insn_count, calls);
+}
+
+static ALWAYS_INLINE const struct block_calls *calls_of(const struct mover *mover, uint32_t step)
+{
+	uint32_t block = step_block(step_itself(step));
+
+	if (unlikely(!mover->frames->blocks.items[block].insn_count))
+		look_at_block(mover, block);
+	return &mover->frames->blocks.items[block];
 }
 
 /* Tells of a call without branches, and of all that lie in it. */
@@ -327,7 +376,8 @@ static void pass_through(const struct mover *mover, const struct inlined_call *c
 
 	if (is_told)
 		tell(mover, move);
-	for (const struct inlined_call *callee = call->callees; callee; callee = callee->next)
+	for (const struct inlined_call *callee = call->callees;
+	     callee && !mover->frames->skips_instants; callee = callee->next)
 		pass_through(mover, callee, move.since);
 	mover->thread->time = end;
 	move.is_exit = true;
@@ -338,38 +388,70 @@ static void pass_through(const struct mover *mover, const struct inlined_call *c
 static NO_INLINE void follow_block(const struct mover *mover, const struct block_calls *calls)
 {
 	struct thread_frames *thread = mover->thread;
-	const struct inlined_call *goal = calls->has_branch ? calls->at_branch : thread->top;
+	const struct inlined_call *goal = calls->has_branch ? calls->at_branch : thread->goal;
 
 	for (unsigned i = 0; i < calls->brief_count; i++) {
 		const struct brief_call *brief =
 			&mover->frames->brief.items[calls->first_brief + i];
 		const struct inlined_call *caller = brief->call->caller;
+		uint64_t end =
+			brief->takes_time ? thread_of_stack(mover->stack)->now : thread->time;
 
+		if (mover->frames->skips_instants && end == thread->time)
+			continue;
 		leave_down_to(mover, goal, caller);
 		while (!inlined_call_holds(caller, goal))
 			caller = caller->caller;
 		enter_up_to(mover, caller);
-		pass_through(mover, brief->call,
-			     brief->takes_time ? thread_of_stack(mover->stack)->now : thread->time);
+		pass_through(mover, brief->call, end);
 	}
 	move_to(mover, goal);
 }
 
-void inlined_frames_run(struct inlined_frames *frames, struct call_stack *stack, uint32_t block)
+/* For steps that take no time: only the calls that hold all their branches stay open. */
+static void skip_steps(const struct mover *mover, const uint32_t *step, const uint32_t *end)
 {
+	const struct inlined_call *goal = mover->thread->goal;
+	uint32_t lowest = UINT32_MAX, highest = 0;
+
+	for (; step < end; step++) {
+		const struct block_calls *calls = calls_of(mover, *step);
+		const struct inlined_call *choices[] = { goal, calls->at_branch };
+
+		lowest = MIN(lowest, calls->lowest);
+		highest = MAX(highest, calls->highest);
+		goal = choices[calls->has_branch];
+	}
+	while (leave_unless_it_holds(mover, lowest, highest))
+		continue;
+	mover->thread->goal = goal;
+}
+
+void inlined_frames_run(struct inlined_frames *frames, struct call_stack *stack,
+			const uint32_t *steps, size_t count)
+{
+	struct tracked_thread *tracked = thread_of_stack(stack);
+	const uint32_t *end = steps + count;
 	struct mover mover;
 
-	stack->setup->failed |= !vector_extend_to(&frames->blocks, (size_t)block + 1);
+	stack->setup->failed |= !vector_extend_to(&frames->blocks, frames->facts->blocks.count);
 	if (!mover_init(&mover, frames, stack, call_stack_top(stack)))
 		return;
 
-	const struct block_calls *calls = &frames->blocks.items[block];
+	struct thread_frames *thread = mover.thread;
 
-	if (unlikely(!calls->is_known))
-		look_at_block(&mover, block);
-	if (calls->brief_count || (calls->has_branch && calls->at_branch != mover.thread->top))
-		follow_block(&mover, calls);
-	if (calls->has_branch)
-		expect(mover.thread, ENTERED_BY_CALL, LEFT_BY_RETURN);
-	mover.thread->time = thread_of_stack(stack)->now;
+	for (; steps < end && (!frames->skips_instants || thread->time != tracked->now ||
+			       thread->entry != ENTERED_BY_CALL || thread->exit != LEFT_BY_RETURN);
+	     steps++) {
+		const struct block_calls *calls = calls_of(&mover, *steps);
+
+		if (calls->brief_count || (calls->has_branch && (calls->at_branch != thread->top ||
+								 thread->goal != thread->top)))
+			follow_block(&mover, calls);
+		if (calls->has_branch)
+			expect(thread, ENTERED_BY_CALL, LEFT_BY_RETURN);
+		pass_time(&mover);
+		tracked->instructions += calls->insn_count;
+	}
+	skip_steps(&mover, steps, end);
 }

@@ -29,7 +29,8 @@ typedef void inlined_move_fn(struct stack_observer *observer, struct call_stack 
 /* It tells of the functions that pass `filter`, or of all if that is NULL. NULL if memory ran out.
  */
 struct inlined_frames *inlined_frames_create(const struct stack_tracker *tracker,
-					     const struct filter *filter, inlined_move_fn *tell);
+					     const struct filter *filter, bool skips_instants,
+					     inlined_move_fn *tell);
 /* Accepts NULL. */
 void inlined_frames_destroy(struct inlined_frames *frames);
 
@@ -49,4 +50,5 @@ void inlined_frames_leave(struct inlined_frames *frames, struct call_stack *stac
 void inlined_frames_reveal(struct inlined_frames *frames, struct call_stack *stack,
 			   const struct code_point *to);
 void inlined_frames_reappear(struct inlined_frames *frames, struct call_stack *stack);
-void inlined_frames_run(struct inlined_frames *frames, struct call_stack *stack, uint32_t block);
+void inlined_frames_run(struct inlined_frames *frames, struct call_stack *stack,
+			const uint32_t *steps, size_t count);

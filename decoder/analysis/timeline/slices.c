@@ -18,6 +18,8 @@ bool slice_set_init(struct slice_set *set, struct query *query, struct slice_opt
 				   .inlines = options.inlines || options.own_code,
 				   .own.sources = options.own_code ? &query->filter->own : NULL,
 				   .quality.query = query };
+	set->quality.wants_inlined = set->inlines;
+	set->quality.lacks_own_code = options.own_code;
 	if (query_wanted_trace(query)) {
 		if (!slices_add_trace(set, query, err))
 			return false;
@@ -93,6 +95,7 @@ void slice_set_thin(struct slice_set *set)
 bool slice_begin(struct slice_set *set, struct slice_thread *thread, struct slice slice)
 {
 	slice.opened = set->serial++;
+	set->quality.lacks_own_code &= !slice_is_function(&slice);
 	return vector_push(&thread->pending, slice);
 }
 

@@ -75,7 +75,7 @@ bool slices_add_trace(struct slice_set *set, struct query *query, struct error *
 	const struct trace_settings *settings = &session_trace(query->session)->settings;
 	AUTO(slicer_deinit)
 	struct slicer slicer = { { take, .inlined = set->inlines ? INLINED_FILTERED : INLINED_NONE,
-				   .is_clipped = true },
+				   .skips_instant_inlined = true, .is_clipped = true },
 				 set,
 				 .verdicts.filter = query->filter };
 

@@ -161,14 +161,15 @@ static void reveal(struct stack_observer *observer, struct call_stack *stack,
 		inlined_frames_reveal(inlined_of(observer, stack), stack, to);
 }
 
-static void run(struct thread_observer *observer, struct tracked_thread *thread, uint32_t block)
+static void run(struct thread_observer *observer, struct tracked_thread *thread,
+		const uint32_t *steps, size_t count)
 {
 	catch_up(&observer->frames, &thread->stack, call_stack_top(&thread->stack) + 1);
 
 	struct inlined_frames *inlined = inlined_of(&observer->frames, &thread->stack);
 
 	if (inlined)
-		inlined_frames_run(inlined, &thread->stack, block);
+		inlined_frames_run(inlined, &thread->stack, steps, count);
 }
 
 /* Enters or leaves the outermost `frames`, if that has changed. */
@@ -298,6 +299,8 @@ static void reappear(struct thread_observer *observer, struct tracked_thread *th
 {
 	struct timeline *timeline = timeline_of(&observer->frames);
 
+	if (inlined_of(&observer->frames, &thread->stack))
+		inlined_frames_reappear(timeline->inlined, &thread->stack);
 	tell_absence(timeline, thread, in_ns(timeline, since), in_ns(timeline, thread->now));
 }
 
@@ -442,7 +445,7 @@ static bool follow_inlined(struct timeline *timeline)
 	return (timeline->inlined = inlined_frames_create(
 			&timeline->tracker,
 			timeline->sink->inlined == INLINED_ALL ? NULL : timeline->filter,
-			tell_inlined));
+			timeline->sink->skips_instant_inlined, tell_inlined));
 }
 
 bool timeline_replay(struct query *query, struct timeline_sink *sink, struct quality *quality,

@@ -80,6 +80,7 @@ struct timeline_sink {
 	 */
 	bool (*wants_each)(struct timeline_sink *sink, const struct call_event *like);
 	enum inlined_events inlined; /* with any, those two are never called */
+	bool skips_instant_inlined;  /* those that take no time and call nothing, which is faster */
 	/*
 	 * The windows of time go by the events' own times, and cut the frames and spans that reach
 	 * over their edges, even if no code ran within them. It does not go with `count`.

@@ -80,6 +80,8 @@ static const char *excess_option(const struct export_options *options, unsigned 
 {
 	if (options->weight && !(takes & TAKES_WEIGHT))
 		return "weight";
+	if ((options->inlines || options->own_code) && !(takes & TAKES_INLINE))
+		return options->own_code ? "own-code" : "inline";
 	if (options->per_thread && !(takes & TAKES_PER_THREAD))
 		return "per-thread";
 	if (options->min_duration && !(takes & TAKES_MIN_DURATION))

@@ -7,6 +7,9 @@
 static const struct option_row rows[] = {
 	{ "weight", 0, "WHAT", option_set_weight, OPTION(weight),
 	  "instructions, time, elapsed, events or samples" },
+	{ "inline", 0, NULL, option_set_true, OPTION(inlines), "show inlined functions too" },
+	{ "own-code", 0, NULL, option_set_true, OPTION(own_code),
+	  "charge what libraries do to your own functions" },
 	{ "per-thread", 0, NULL, option_set_true, OPTION(per_thread),
 	  "begin folded stacks with COMMAND/TID" },
 	{ "min-duration", 0, "TIME", option_set_duration, OPTION(min_duration),

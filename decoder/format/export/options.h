@@ -8,8 +8,9 @@
 struct export_options {
 	enum weight weight;
 	bool per_thread;
-	uint64_t min_duration; /* in nanoseconds */
-	uint64_t max_size;     /* in bytes */
+	bool inlines, own_code; /* as in a sort order, but the second implies the first */
+	uint64_t min_duration;	/* in nanoseconds */
+	uint64_t max_size;	/* in bytes */
 };
 
 enum {
@@ -17,6 +18,7 @@ enum {
 	TAKES_PER_THREAD = 2,
 	TAKES_MIN_DURATION = 4,
 	TAKES_MAX_SIZE = 8,
+	TAKES_INLINE = 16, /* and --own-code */
 };
 
 extern const struct option_group export_options_group;

@@ -5,6 +5,7 @@
 #include "base/cleanup.h"
 #include "decoder/analysis/info/explain.h"
 #include "decoder/format/human.h"
+#include "decoder/format/quality/inlined.h"
 #include "decoder/format/quality/missing_names.h"
 #include "decoder/format/quality/sample_problems.h"
 
@@ -313,6 +314,7 @@ void quality_warn(struct writer *writer, const struct quality *quality)
 	AUTO(problems_deinit) struct problems problems = { 0 };
 
 	warn_of_unused_names(writer, quality->query);
+	warn_of_missing_sources(writer, quality);
 	if (writer->take_quality) {
 		writer->take_quality(writer, quality);
 		return;

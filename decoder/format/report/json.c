@@ -9,14 +9,12 @@
 
 const char *report_symbol_name(const struct row_key *row)
 {
-	if (row->inlined)
-		return row->inlined->function;
 	return row->function ? function_name(row->function) : "[unknown]";
 }
 
 const char *report_label(const struct row_key *row)
 {
-	return row->inlined ? row->inlined->function : function_label(row->function);
+	return function_label(row->function);
 }
 
 static void print_id(struct json *json, enum sort_key key, int32_t id)
@@ -60,7 +58,7 @@ void report_print_key(struct json *json, const struct row_key *row, enum sort_ke
 		break;
 	default:
 		json_string(json, "symbol", report_symbol_name(row));
-		if (row->inlined)
+		if (function_is_inlined(row->function))
 			json_bool(json, "inlined", true);
 	}
 }
@@ -69,7 +67,7 @@ void report_print_identity(struct json *json, const struct row_key *key)
 {
 	if (key->image && *image_origin(key->image)->build_id)
 		json_string(json, "build_id", image_origin(key->image)->build_id);
-	if (key->image && key->function)
+	if (key->image && key->function && !function_is_inlined(key->function))
 		json_hex(json, "offset", key->function->entry);
 }
 
@@ -79,12 +77,7 @@ void report_print_distinctions(struct json *json, const struct row_key *key)
 
 	if (function && !string_equal(function_label(function), function_name(function)))
 		json_string(json, "label", function_label(function));
-	if (key->inlined) {
-		if (key->inlined->linkage_name &&
-		    !string_equal(key->inlined->linkage_name, key->inlined->function))
-			json_string(json, "linkage_name", key->inlined->linkage_name);
-	} else if (function &&
-		   !string_equal(function_linkage_name(function), function_name(function))) {
+	if (function && !string_equal(function_linkage_name(function), function_name(function))) {
 		json_string(json, "linkage_name", function_linkage_name(function));
 	} else if (function && function->kind == FUNCTION_UNNAMED && !key->image) {
 		json_string(json, "dso", image_name(function->image));
@@ -184,6 +177,8 @@ void report_print_settings(struct json *json, const struct sort_order *order,
 	json_end_array(json);
 	if (order->inlines)
 		json_bool(json, "inline", true);
+	if (order->own_code)
+		json_bool(json, "own_code", true);
 	if (weight_is_time(order->weight))
 		json_string(json, "weight", weight_name(order->weight));
 	filter_spell(filter, &text);

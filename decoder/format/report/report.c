@@ -79,8 +79,9 @@ enum outcome report_profile(const struct report *report, show_profile_fn *show, 
 
 	if (!check_weight(report, err) ||
 	    !(has_children ? profile_init_with_children
-	      : is_elapsed ? profile_init_from_stacks
-			   : profile_init)(&profile, report->query, report->order, err))
+	      : is_elapsed || report->order->own_code
+		      ? profile_init_from_stacks
+		      : profile_init)(&profile, report->query, report->order, err))
 		return OUTCOME_FAILED;
 	quality_warn(report->out, &profile.quality);
 	warn_if_no_lines(report->out, &profile);

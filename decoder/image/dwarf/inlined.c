@@ -11,6 +11,23 @@ int inlined_function_compare(const struct function *a, const struct function *b)
 		       ?: strcmp(basename(f->file), basename(g->file)) ?: COMPARE(f->line, g->line);
 }
 
+struct source_frame function_declaration(const struct function *function)
+{
+	const struct inlined_function *inlined = (const void *)function;
+
+	if (!function || function->kind == FUNCTION_UNKNOWN)
+		return (struct source_frame){ 0 };
+	if (function_is_inlined(function))
+		return (struct source_frame){ .file = *inlined->file ? inlined->file : NULL,
+					      .line = inlined->line };
+
+	struct source_location entry = image_source_at(function->image, function->entry);
+	struct source_frame real =
+		entry.count ? entry.frames[entry.count - 1] : (struct source_frame){ 0 };
+
+	return (struct source_frame){ .file = real.file, .line = real.function_line ?: real.line };
+}
+
 static const struct function *function_of(struct image *image, const struct source_copy *copy)
 {
 	struct inlined_function like = {
@@ -75,6 +92,8 @@ static bool has_branches(struct image *image, uint64_t start, uint64_t end)
 /* A compiler moves some instructions of a call far ahead of its entry, so those are the last. */
 static void note_stretch(struct inlined_node *node, uint64_t start, uint64_t end, bool branches)
 {
+	uint32_t number = node->call.number;
+
 	for (struct inlined_node *caller; node; node = caller) {
 		uint64_t first = end > node->entry ? MAX(start, node->entry) : start;
 
@@ -86,6 +105,7 @@ static void note_stretch(struct inlined_node *node, uint64_t start, uint64_t end
 		}
 		if (!node->has_code || first - node->entry < node->call.first - node->entry)
 			node->call.first = first;
+		node->call.last = MAX(node->call.last, number);
 		node->has_code = true;
 		node->call.has_branches |= branches;
 	}
@@ -99,7 +119,7 @@ static struct inlined_node *node_of(struct image *image, const struct source_cop
 		copy->linkage_name && !copy->is_own_part ? function_of(image, copy) : NULL;
 	struct inlined_node node = { { function, caller ? &caller->call : NULL,
 				       .site = { .file = copy->call_file, .line = copy->call_line },
-				       .depth = caller ? caller->call.depth + 1 : 1 },
+				       .number = copy->number },
 				     copy->entry };
 
 	return function ? arena_copy(&image->debug_info->arena, &node, sizeof(node)) : caller;

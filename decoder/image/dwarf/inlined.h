@@ -22,13 +22,19 @@ static inline bool function_is_inlined(const struct function *function)
 /* An order for two FUNCTION_INLINED of one image. */
 int inlined_function_compare(const struct function *a, const struct function *b);
 
+/*
+ * The file and the line at which a function begins, be it inlined or not; zero as far as they are
+ * not known, or if it is NULL.
+ */
+struct source_frame function_declaration(const struct function *function);
+
 /* One copy of a function, in the real function that it was inlined into. */
 struct inlined_call {
 	const struct function *function;	   /* a FUNCTION_INLINED */
 	const struct inlined_call *caller;	   /* NULL if that is the real function */
 	const struct inlined_call *callees, *next; /* the first of those; and its next sibling */
 	struct source_frame site; /* in the caller; it has only a file and a line */
-	uint32_t depth;		  /* 1 if it has no caller */
+	uint32_t number, last; /* in preorder, from 1: its own, and the highest among those in it */
 	/* One of its instructions, or of its callees', is a branch other than a direct jump. */
 	bool has_branches;
 	uint64_t first; /* the offset of its first instruction, as far as DWARF tells */
@@ -37,11 +43,14 @@ struct inlined_call {
 /* The innermost call that the instruction at `offset` belongs to, or NULL. */
 const struct inlined_call *image_inlined_call_at(struct image *image, uint64_t offset);
 
-/* Whether `inner` is `call` or lies in it. NULL is the real function, which holds all. */
+static inline uint32_t inlined_call_number(const struct inlined_call *call)
+{
+	return call ? call->number : 0;
+}
+
+/* Whether another of the same real function is `call` or lies in it. NULL is that function. */
 static inline bool inlined_call_holds(const struct inlined_call *call,
 				      const struct inlined_call *inner)
 {
-	while (call && inner && inner->depth > call->depth)
-		inner = inner->caller;
-	return !call || call == inner;
+	return !call || (inner && call->number <= inner->number && inner->number <= call->last);
 }

@@ -8,16 +8,6 @@ void own_functions_deinit(struct own_functions *own)
 	own_answers_deinit(&own->known);
 }
 
-static const char *file_of(const struct function *function)
-{
-	if (function_is_inlined(function))
-		return ((const struct inlined_function *)function)->file;
-
-	struct source_location location = image_source_at(function->image, function->entry);
-
-	return location.count ? location.frames[location.count - 1].file : NULL;
-}
-
 bool name_is_reserved(const char *name)
 {
 	static const char *const prefixes[] = { "_", "std::", "core::", "alloc::", "hashbrown::" };
@@ -33,9 +23,9 @@ static bool is_own(const struct own_sources *sources, const struct function *fun
 	if (function->kind == FUNCTION_PLT || function->kind == FUNCTION_UNKNOWN)
 		return false;
 
-	const char *file = file_of(function);
+	const char *file = function_declaration(function).file;
 
-	if (file && *file)
+	if (file)
 		return source_is_own(sources, function->image, file);
 	if (sources->folders.count || !image_may_be_own(function->image) ||
 	    name_is_reserved(function_name(function)))
@@ -44,7 +34,9 @@ static bool is_own(const struct own_sources *sources, const struct function *fun
 	/* In a program that has debug information, what has none is from a static library. */
 	const struct function *main = image_find_function(function->image, "main");
 
-	return !main || !file_of(main);
+	if (function == main && image_find_function(function->image, "rust_eh_personality"))
+		return false; /* rustc wrote it, to start its runtime */
+	return !main || !function_declaration(main).file;
 }
 
 bool own_functions_has(struct own_functions *own, const struct function *function)

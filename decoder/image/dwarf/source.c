@@ -344,6 +344,19 @@ static struct source_location locate(struct image *image, uint64_t offset)
 	return location.count ? location : locate_elsewhere(image, offset);
 }
 
+static void find_units(struct image *image, void *has_any)
+{
+	*(bool *)has_any = units_of(image)->count;
+}
+
+bool image_has_dwarf(struct image *image)
+{
+	bool has_any = false;
+
+	debug_info_use(image, find_units, &has_any);
+	return has_any;
+}
+
 struct location_request {
 	uint64_t offset;
 	struct source_location location;

@@ -16,6 +16,7 @@ struct arc {
 	const struct function *caller, *callee;
 	uint64_t site; /* 0 for the caller as a whole */
 	bool is_call;
+	const struct source_frame *line; /* in a tree of lines, which has no sites; or NULL */
 };
 
 struct arc_cost {
@@ -25,13 +26,14 @@ struct arc_cost {
 
 static uint64_t arc_hash(struct arc arc)
 {
-	return hash_combine(hash_combine((uintptr_t)arc.caller, (uintptr_t)arc.callee), arc.site);
+	return hash_combine(hash_combine((uintptr_t)arc.caller, (uintptr_t)arc.callee),
+			    arc.site + (uintptr_t)arc.line);
 }
 
 static bool arc_equal(struct arc a, struct arc b)
 {
 	return a.caller == b.caller && a.callee == b.callee && a.site == b.site &&
-	       a.is_call == b.is_call;
+	       a.is_call == b.is_call && a.line == b.line;
 }
 
 DEFINE_MAP(arc_map, struct arc, struct arc_cost, arc_hash, arc_equal);
@@ -97,6 +99,12 @@ static bool note_part(struct callgrind *callgrind, const struct function *part,
 	return slot;
 }
 
+/* Whether its own costs can be had for each instruction, from a flat profile. */
+static bool has_instructions(const struct call_tree *tree)
+{
+	return tree->is_traced && tree->weight != WEIGHT_ELAPSED && !tree->places;
+}
+
 /* A recursive call adds no cost, so the calls to a function add up to its inclusive cost. */
 static bool gather_arcs(struct callgrind *callgrind)
 {
@@ -108,7 +116,8 @@ static bool gather_arcs(struct callgrind *callgrind)
 		const struct call_node *node = &tree->nodes.items[i];
 		const struct call_node *parent = &tree->nodes.items[node->parent];
 		struct arc arc = { parent->depth ? parent->function : &all_threads, node->function,
-				   node->site, node->link != LINK_SAMPLE };
+				   tree->places ? 0 : node->site, node->link != LINK_SAMPLE,
+				   call_node_line(tree, parent) };
 		uint32_t *end = index_map_insert(&open_until, (uintptr_t)node->function);
 		struct call_cost cost = node->total;
 
@@ -119,17 +128,19 @@ static bool gather_arcs(struct callgrind *callgrind)
 		if (arc.is_call && i < *end)
 			cost = (struct call_cost){ 0 };
 		*end = MAX(*end, node->end);
-		/* Elapsed time is in the tree alone, which does not know its instructions. */
-		if (tree->weight == WEIGHT_ELAPSED && arc.is_call &&
+		if (!has_instructions(tree) && arc.is_call &&
 		    (node->self.count || node->self.ticks) &&
-		    !add_arc(arcs, (struct arc){ node->function }, 0, node->self))
+		    !add_arc(arcs,
+			     (struct arc){ node->function, .line = call_node_line(tree, node) }, 0,
+			     node->self))
 			return false;
 
 		bool is_part =
 			tree->is_traced && (node->link == LINK_COLD_PART ||
 					    function_is_part_of(node->function, parent->function));
 
-		if (is_part ? !note_part(callgrind, node->function, parent->function)
+		if (is_part ? !note_part(callgrind, node->function,
+					 call_node_real(tree->nodes.items, parent)->function)
 			    : !add_arc(arcs, arc,
 				       tree->is_traced ? node->calls : node->total.samples, cost))
 			return false;
@@ -166,13 +177,18 @@ static bool is_in_binary(const struct function *function)
 	return function && function != &all_threads;
 }
 
-/* Inlined code counts at the line of its call, so all of a function lies in one file. */
+/* Without --inline, inlined code counts at the line of its call, so all of a function lies in one
+ * file. */
 static struct position position_of(const struct function *function, uint64_t site)
 {
 	struct position position = { 0 };
 
 	if (!is_in_binary(function) || (!site && function->kind == FUNCTION_UNKNOWN))
 		return position;
+
+	if (function_is_inlined(function))
+		return (struct position){ 0, function_declaration(function).file,
+					  function_declaration(function).line };
 
 	uint64_t offset = site ? site : function->start;
 	struct source_location source = image_source_at(function->image, offset);
@@ -193,8 +209,15 @@ static const char *object_of(const struct function *function)
 
 static const char *name_of(struct callgrind *callgrind, const struct function *function)
 {
-	return function == &all_threads ? "[all threads]"
-					: label_of(&callgrind->labels, function).text;
+	if (function == &all_threads)
+		return "[all threads]";
+
+	const char *name = label_of(&callgrind->labels, function).text;
+
+	if (function_is_inlined(function))
+		name = arena_printf(&callgrind->labels.storage, "%s (inlined)", name);
+	callgrind->labels.failed |= !name;
+	return name ?: "";
 }
 
 /* callgrind_annotate tells functions apart by file alone, so a binary stands in for its source. */
@@ -224,12 +247,12 @@ static void name_callee(struct callgrind *callgrind, const struct function *call
 }
 
 /* Makes the reader expect a cost at this place. */
-static struct position move_to(struct callgrind *callgrind, const struct function *function,
-			       uint64_t site)
+static struct position move_to(struct callgrind *callgrind, struct arc arc)
 {
-	struct position position = position_of(function, site);
+	struct position position = arc.line ? (struct position){ 0, arc.line->file, arc.line->line }
+					    : position_of(arc.caller, arc.site);
+	const struct function *function = whole_of(callgrind, arc.caller);
 
-	function = whole_of(callgrind, function);
 	if (!callgrind->has_function || callgrind->function != function) {
 		callgrind->has_function = true;
 		callgrind->function = function;
@@ -265,7 +288,7 @@ static void add_cost(struct text *text, struct scale *second, const struct call_
 
 static bool write_arc(struct callgrind *callgrind, struct arc arc, struct arc_cost sum)
 {
-	struct position from = move_to(callgrind, arc.caller, arc.site);
+	struct position from = move_to(callgrind, arc);
 	struct scale fresh = { callgrind->tree, callgrind->second.weight };
 	struct text *text = &callgrind->out->text;
 
@@ -350,8 +373,7 @@ static bool write_callgrind(const struct export_job *job, struct error *err)
 		callgrind.second.weight = tree->is_traced ? tree_time_weight(tree) : WEIGHT_SAMPLES;
 	if (!gather_arcs(&callgrind) || !write_header(&callgrind, &forest.quality))
 		return error_no_memory(err);
-	if (tree->is_traced && tree->weight != WEIGHT_ELAPSED &&
-	    !traced_code_visit(job, write_instruction, &callgrind, err))
+	if (has_instructions(tree) && !traced_code_visit(job, write_instruction, &callgrind, err))
 		return false;
 	map_for_each(entry, &callgrind.arcs)
 		if (!write_arc(&callgrind, entry->key, entry->value))
@@ -362,5 +384,5 @@ static bool write_callgrind(const struct export_job *job, struct error *err)
 const struct export_format callgrind_format = { .name = "callgrind",
 						.file_names = { "*.callgrind", "*callgrind.out",
 								"*callgrind.out.[0-9]*" },
-						.takes = TAKES_WEIGHT,
+						.takes = TAKES_INLINE | TAKES_WEIGHT,
 						.write = write_callgrind };

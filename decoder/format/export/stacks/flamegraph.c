@@ -111,6 +111,11 @@ static void add_names(struct page *page)
 		json_unsigned(json, NULL, number ? *number : 0);
 	}
 	json_end_array(json);
+	json_begin_array(json, "inlined");
+	map_for_each(entry, &page->labels.known)
+		if (function_is_inlined(entry->value.function))
+			json_unsigned(json, NULL, entry->value.number + 1);
+	json_end_array(json);
 	json_begin_array(json, "binaries");
 	map_for_each(entry, &binaries) {
 		const struct image *image = (const struct image *)(uintptr_t)entry->key;
@@ -195,5 +200,6 @@ static bool write_flamegraph(const struct export_job *job, struct error *err)
 
 const struct export_format flamegraph_format = { .name = "flamegraph",
 						 .file_names = { "*.html", "*.htm" },
-						 .takes = TAKES_WEIGHT | TAKES_MAX_SIZE,
+						 .takes = TAKES_INLINE | TAKES_WEIGHT |
+							  TAKES_MAX_SIZE,
 						 .write = write_flamegraph };

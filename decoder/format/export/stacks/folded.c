@@ -12,11 +12,12 @@ struct twin {
 	bool is_later;
 };
 
-/* Where a name was last met among the children of a chain: as seen, and as inferred. */
+/* Where a name was last met among the children of a chain: by whether it is inlined, and inferred.
+ */
 struct sightings {
 	struct sighting {
 		uint32_t parent, node;
-	} of[2];
+	} of[2][2];
 };
 
 DEFINE_STRING_MAP(name_sightings, struct sightings);
@@ -46,7 +47,8 @@ static bool meet_child(struct folder *folder, uint32_t parent, uint32_t child)
 	if (!sightings)
 		return false;
 
-	struct sighting *last = &sightings->of[node_is_mostly_inferred(node)];
+	struct sighting *last =
+		&sightings->of[function_is_inlined(node->function)][node_is_mostly_inferred(node)];
 
 	if (last->node && last->parent == parent) {
 		folder->twins.items[last->node].next = child;
@@ -79,6 +81,8 @@ static void add_frame(struct folder *folder, const struct call_node *node)
 	text_add_bytes(&folder->path, label.text, label.length);
 	if (node_is_mostly_inferred(node))
 		text_add(&folder->path, "_[inferred]");
+	if (function_is_inlined(node->function))
+		text_add(&folder->path, "_[i]"); /* as FlameGraph marks them */
 }
 
 static bool write_line(struct writer *out, const struct text *path, uint64_t weight)
@@ -134,5 +138,6 @@ static bool write_folded(const struct export_job *job, struct error *err)
 
 const struct export_format folded_format = { .name = "folded",
 					     .file_names = { "*.folded", "*.collapsed" },
-					     .takes = TAKES_WEIGHT | TAKES_PER_THREAD,
+					     .takes =
+						     TAKES_INLINE | TAKES_WEIGHT | TAKES_PER_THREAD,
 					     .write = write_folded };

@@ -1,9 +1,4 @@
-/*
- * pprof's profile.proto, gzipped: a sample for each calling context.
- *
- * A trace is counted by context and by instruction, but not by both at once. So its stacks end at
- * a function, and source lines are samples of their own, of the types "lines" and "line_time".
- */
+/* pprof's profile.proto, gzipped: a sample for each source line in each calling context. */
 #include <stdio.h>
 
 #include "base/cleanup.h"
@@ -11,9 +6,7 @@
 #include "decoder/format/export/protobuf.h"
 #include "decoder/format/export/stacks/gzip.h"
 #include "decoder/format/export/stacks/pprof_tables.h"
-#include "decoder/format/export/stacks/traced_code.h"
 #include "decoder/format/export/stacks/trees.h"
-#include "decoder/image/dwarf/source.h"
 
 enum {
 	PROFILE_SAMPLE_TYPE = 1,
@@ -25,23 +18,13 @@ enum { TYPE_NAME = 1, TYPE_UNIT };
 enum { SAMPLE_LOCATIONS = 1, SAMPLE_VALUES, SAMPLE_LABEL };
 enum { LABEL_KEY = 1, LABEL_STRING };
 
-/* Successive instructions of one source line, which make one sample. */
-struct range {
-	const struct function *function;
-	struct source_location source;
-	uint64_t offset;
-	struct call_cost cost;
-};
-
 struct pprof {
 	const struct call_tree *tree;
 	struct gzip gzip;
 	struct pprof_tables tables;
-	struct scale scales[WEIGHT_COUNT]; /* one for each type of sample with stacks */
+	struct scale scales[WEIGHT_COUNT]; /* one for each type of sample */
 	size_t scale_count;
-	struct scale line_time;			   /* zero if the tree has no times */
 	struct text thread_labels, inferred_label; /* as they go into a sample */
-	struct range range;			   /* not yet written */
 	/* For each depth of the present context. */
 	struct {
 		uint64_t caller;  /* the location that it was called from */
@@ -82,12 +65,6 @@ static void add_types(struct pprof *pprof, enum weight wanted)
 		pprof->scales[pprof->scale_count++] = (struct scale){ tree, weight };
 		add_type(pprof, weight == WEIGHT_EVENTS ? tree->name : weight_name(weight),
 			 weight_is_time(weight), weight == wanted);
-	}
-	if (tree->is_traced)
-		add_type(pprof, "lines", false, false);
-	if (tree->is_traced && tree_has_weight(tree, WEIGHT_TIME)) {
-		pprof->line_time = (struct scale){ tree, WEIGHT_TIME };
-		add_type(pprof, "line_time", true, false);
 	}
 }
 
@@ -134,8 +111,7 @@ static void begin_thread(struct pprof *pprof, const struct cpu_task *cpu_task)
 	add_label(pprof, &pprof->thread_labels, "tid", number);
 }
 
-static void add_values(struct pprof *pprof, const struct call_cost *cost,
-		       const struct call_cost *of_line)
+static void add_values(struct pprof *pprof, const struct call_cost *cost)
 {
 	struct text *text = &pprof->gzip.text;
 	size_t values = protobuf_begin(text, SAMPLE_VALUES);
@@ -145,18 +121,23 @@ static void add_values(struct pprof *pprof, const struct call_cost *cost,
 
 		protobuf_varint(text, MIN(value, INT64_MAX)); /* pprof's are signed */
 	}
-	if (pprof->tree->is_traced)
-		protobuf_varint(text, of_line->count);
-	if (pprof->line_time.tree)
-		protobuf_varint(text, scale_weigh(&pprof->line_time, of_line));
 	protobuf_end(text, values);
+}
+
+/* Of `site`, if the tree has offsets. Otherwise the node has a line of its own. */
+static uint64_t location_in(struct pprof *pprof, const struct call_node *node, uint64_t site)
+{
+	const struct call_tree *tree = pprof->tree;
+
+	return tree->places ? pprof_line_location(&pprof->tables, node->function,
+						  call_node_line(tree, node))
+			    : pprof_location(&pprof->tables, node->function, site);
 }
 
 static void add_sample(struct pprof *pprof, const struct call_node *node)
 {
 	/* Where a sample fell is its "caller" already. */
-	uint64_t leaf =
-		node->link == LINK_SAMPLE ? 0 : pprof_location(&pprof->tables, node->function, 0);
+	uint64_t leaf = node->link == LINK_SAMPLE ? 0 : location_in(pprof, node, 0);
 	struct text *text = &pprof->gzip.text;
 	size_t sample = protobuf_begin(text, PROFILE_SAMPLE);
 	size_t locations = protobuf_begin(text, SAMPLE_LOCATIONS);
@@ -166,7 +147,7 @@ static void add_sample(struct pprof *pprof, const struct call_node *node)
 	for (size_t depth = node->depth; depth > 1; depth--)
 		protobuf_varint(text, pprof->path[depth].caller);
 	protobuf_end(text, locations);
-	add_values(pprof, &node->self, &(struct call_cost){ 0 });
+	add_values(pprof, &node->self);
 	text_add_bytes(text, pprof->thread_labels.data, pprof->thread_labels.length);
 	if (pprof->path[node->depth].is_inferred)
 		text_add_bytes(text, pprof->inferred_label.data, pprof->inferred_label.length);
@@ -186,8 +167,7 @@ static void add_contexts(struct pprof *pprof)
 			continue;
 		}
 		if (parent->depth)
-			pprof->path[node->depth].caller =
-				pprof_location(&pprof->tables, parent->function, node->site);
+			pprof->path[node->depth].caller = location_in(pprof, parent, node->site);
 		pprof->path[node->depth].is_inferred =
 			pprof->path[parent->depth].is_inferred || node_is_mostly_inferred(node);
 		if (node->self.count || node->self.ticks || node->self.samples)
@@ -197,50 +177,10 @@ static void add_contexts(struct pprof *pprof)
 	}
 }
 
-static void end_range(struct pprof *pprof)
-{
-	const struct range *range = &pprof->range;
-
-	if (!range->cost.count && !range->cost.ticks)
-		return;
-
-	uint64_t location = pprof_location(&pprof->tables, range->function, range->offset);
-	struct text *text = &pprof->gzip.text;
-	size_t sample = protobuf_begin(text, PROFILE_SAMPLE);
-
-	protobuf_number(text, SAMPLE_LOCATIONS, location);
-	add_values(pprof, &(struct call_cost){ 0 }, &range->cost);
-	protobuf_end(text, sample);
-}
-
-/* Equal strings in different places only cost a sample more. */
-static bool is_same_line(struct source_location a, struct source_location b)
-{
-	for (size_t i = 0; a.count == b.count && i < a.count; i++)
-		if (a.frames[i].line != b.frames[i].line || a.frames[i].file != b.frames[i].file ||
-		    a.frames[i].linkage_name != b.frames[i].linkage_name)
-			return false;
-	return a.count == b.count;
-}
-
-static bool add_instruction(void *context, const struct function *function, uint64_t offset,
-			    struct call_cost cost)
-{
-	struct pprof *pprof = context;
-	struct source_location source = image_source_at(function->image, offset);
-
-	if (function != pprof->range.function || !is_same_line(source, pprof->range.source)) {
-		end_range(pprof);
-		pprof->range = (struct range){ function, source, offset };
-	}
-	call_cost_add(&pprof->range.cost, &cost);
-	return gzip_flush_if_full(&pprof->gzip);
-}
-
 static bool write_pprof(const struct export_job *job, struct error *err)
 {
 	const struct call_tree_options options = { cpu_tasks_by_thread, .by_site = true,
-						   .by_sample = true,
+						   .by_sample = true, .by_line = true,
 						   .recursion = RECURSION_MERGE_ALL };
 	AUTO(call_forest_deinit) struct call_forest forest;
 	AUTO(pprof_deinit) struct pprof pprof = { export_one_tree(job, &options, &forest, err) };
@@ -255,9 +195,6 @@ static bool write_pprof(const struct export_job *job, struct error *err)
 	if (!export_describe(&forest.quality, add_comment, &pprof))
 		return error_no_memory(err);
 	add_contexts(&pprof);
-	if (pprof.tree->is_traced && !traced_code_visit(job, add_instruction, &pprof, err))
-		return false;
-	end_range(&pprof);
 	gzip_finish(&pprof.gzip);
 	return true;
 }
@@ -265,5 +202,5 @@ static bool write_pprof(const struct export_job *job, struct error *err)
 const struct export_format pprof_format = { .name = "pprof",
 					    .file_names = { "*.pprof", "*.pb.gz" },
 					    .is_binary = true,
-					    .takes = TAKES_WEIGHT,
+					    .takes = TAKES_INLINE | TAKES_WEIGHT,
 					    .write = write_pprof };

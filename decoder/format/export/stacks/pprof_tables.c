@@ -1,7 +1,6 @@
 #include "decoder/format/export/stacks/pprof_tables.h"
 
 #include "decoder/format/export/protobuf.h"
-#include "decoder/image/dwarf/source.h"
 
 /* The numbers of fields in pprof's profile.proto. */
 enum { PROFILE_MAPPING = 3, PROFILE_LOCATION, PROFILE_FUNCTION, PROFILE_STRING };
@@ -130,48 +129,85 @@ static void add_line(struct pprof_tables *tables, const struct source_frame *fra
 	protobuf_end(&tables->message, line);
 }
 
-/* The inlined functions, and then the real one under the name that it has in every export. */
-static void add_lines(struct pprof_tables *tables, const struct function *function, uint64_t offset)
+/* Under the name that the function has in every export. */
+static void add_line_in(struct pprof_tables *tables, const struct function *function,
+			struct source_frame line)
 {
-	struct source_location source = { 0 };
-	struct source_frame real = { 0 };
-
-	if (function && (offset || function->kind != FUNCTION_UNKNOWN))
-		source = image_source_at(function->image, offset ? offset : function->start);
-	for (size_t i = 0; offset && i + 1 < source.count; i++)
-		add_line(tables, &source.frames[i]);
-	if (source.count)
-		real = source.frames[source.count - 1];
-	if (!offset && real.function_line)
-		real.line = real.function_line;
-	real.function = label_of(&tables->labels, function).text;
-	real.linkage_name = function && function->kind == FUNCTION_SYMBOL
-				    ? function_linkage_name(function)
-				    : NULL;
-	add_line(tables, &real);
+	line.function = label_of(&tables->labels, function).text;
+	line.linkage_name =
+		function && (function->kind == FUNCTION_SYMBOL || function_is_inlined(function))
+			? function_linkage_name(function)
+			: NULL;
+	line.function_line = function_declaration(function).line;
+	add_line(tables, &line);
 }
 
-uint64_t pprof_location(struct pprof_tables *tables, const struct function *function,
-			uint64_t offset)
+/* The inlined functions, and then the real one. */
+static void add_lines(struct pprof_tables *tables, const struct function *function, uint64_t offset)
+{
+	struct source_location source = image_source_at(function->image, offset);
+	struct source_frame line = source.count ? *source.frames : (struct source_frame){ 0 };
+
+	for (const struct inlined_call *call = image_inlined_call_at(function->image, offset); call;
+	     call = call->caller) {
+		add_line_in(tables, call->function, line);
+		line = call->site;
+	}
+	add_line_in(tables, function, line);
+}
+
+/* False if it has been written before. Otherwise its lines and end_location() must follow. */
+static bool begin_location(struct pprof_tables *tables, struct pprof_key key,
+			   const struct function *function, uint64_t offset, uint64_t *id)
 {
 	struct text *message = &tables->message;
-	uint64_t id;
 
-	if (!is_new(tables, &tables->locations,
-		    (struct pprof_key){ { (uintptr_t)function, function ? offset : 0 } }, &id))
-		return id;
+	if (!is_new(tables, &tables->locations, key, id))
+		return false;
 	text_clear(message);
-	protobuf_number(message, LOCATION_ID, id);
+	protobuf_number(message, LOCATION_ID, *id);
 	if (function) {
 		uint64_t mapping = pprof_mapping(tables, function->image);
 
 		protobuf_number(message, LOCATION_MAPPING, mapping);
 		protobuf_number(message, LOCATION_ADDRESS,
-				mapping_start(function->image, mapping) +
-					(offset ? offset : function->start));
+				mapping_start(function->image, mapping) + offset);
 	}
-	add_lines(tables, function, offset);
-	protobuf_bytes(tables->text, PROFILE_LOCATION, message->data, message->length);
-	tables->text->failed |= message->failed;
+	return true;
+}
+
+static void end_location(struct pprof_tables *tables)
+{
+	protobuf_bytes(tables->text, PROFILE_LOCATION, tables->message.data,
+		       tables->message.length);
+	tables->text->failed |= tables->message.failed;
+}
+
+uint64_t pprof_line_location(struct pprof_tables *tables, const struct function *function,
+			     const struct source_frame *line)
+{
+	uint64_t id;
+	struct pprof_key key = { { (uintptr_t)function, line ? line->line : 0,
+				   line ? pprof_string(tables, line->file) + 1 : 0 } };
+
+	if (begin_location(tables, key, function, function ? function->start : 0, &id)) {
+		add_line_in(tables, function, line ? *line : function_declaration(function));
+		end_location(tables);
+	}
+	return id;
+}
+
+uint64_t pprof_location(struct pprof_tables *tables, const struct function *function,
+			uint64_t offset)
+{
+	uint64_t id;
+
+	if (!function || !offset)
+		return pprof_line_location(tables, function, NULL);
+	if (begin_location(tables, (struct pprof_key){ { (uintptr_t)function, offset } }, function,
+			   offset, &id)) {
+		add_lines(tables, function, offset);
+		end_location(tables);
+	}
 	return id;
 }

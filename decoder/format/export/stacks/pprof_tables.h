@@ -2,6 +2,7 @@
 #pragma once
 
 #include "decoder/format/export/labels.h"
+#include "decoder/image/dwarf/inlined.h"
 
 struct pprof_key {
 	uint64_t parts[3];
@@ -39,3 +40,6 @@ uint64_t pprof_mapping(struct pprof_tables *tables, struct image *image);
 /* `function` may be NULL. Offset 0 stands for the function as a whole. */
 uint64_t pprof_location(struct pprof_tables *tables, const struct function *function,
 			uint64_t offset);
+/* One without an address, for a function that may be an inlined one. `line` may be NULL too. */
+uint64_t pprof_line_location(struct pprof_tables *tables, const struct function *function,
+			     const struct source_frame *line);

@@ -90,6 +90,14 @@ const struct call_tree *export_trees(const struct export_job *job,
 
 	if (job->options->weight == WEIGHT_ELAPSED)
 		weighed.order.weight = WEIGHT_ELAPSED;
+	/* Offsets tell what was inlined, and by site only lines can take their place. */
+	weighed.order.own_code = job->options->own_code;
+	weighed.order.inlines =
+		job->options->own_code || (job->options->inlines && !options->by_line);
+	if (weighed.order.inlines && options->by_site)
+		weighed.order.keys[weighed.order.count++] = SORT_SRCLINE;
+	if (weighed.order.inlines && !options->recursion)
+		weighed.recursion = RECURSION_MERGE_REPEATS;
 	if (!call_forest_init(forest, job->query, &weighed, err) ||
 	    !conclude_decoding(job->out, &forest->quality, err))
 		return NULL;

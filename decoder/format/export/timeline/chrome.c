@@ -126,5 +126,6 @@ static bool write_chrome(const struct export_job *job, struct error *err)
 
 const struct export_format chrome_format = { .name = "chrome",
 					     .file_names = { "*.json" },
-					     .takes = TAKES_MIN_DURATION | TAKES_MAX_SIZE,
+					     .takes = TAKES_INLINE | TAKES_MIN_DURATION |
+						      TAKES_MAX_SIZE,
 					     .write = write_chrome };

@@ -177,9 +177,10 @@ static bool write_perfetto(const struct export_job *job, struct error *err)
 	return timeline_export(job, &client, err);
 }
 
-const struct export_format perfetto_format = { .name = "perfetto",
-					       .file_names = { "*.pftrace", "*.perfetto",
-							       "*.perfetto-trace" },
-					       .is_binary = true,
-					       .takes = TAKES_MIN_DURATION | TAKES_MAX_SIZE,
-					       .write = write_perfetto };
+const struct export_format perfetto_format = {
+	.name = "perfetto",
+	.file_names = { "*.pftrace", "*.perfetto", "*.perfetto-trace" },
+	.is_binary = true,
+	.takes = TAKES_INLINE | TAKES_MIN_DURATION | TAKES_MAX_SIZE,
+	.write = write_perfetto
+};

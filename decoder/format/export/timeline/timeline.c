@@ -4,6 +4,7 @@
 
 #include "base/cleanup.h"
 #include "decoder/format/human.h"
+#include "decoder/image/dwarf/inlined.h"
 
 enum { DEFAULT_MAX_SIZE = 32 << 20, FIRST_MADE_UP_ID = 1 << 30 };
 
@@ -41,9 +42,10 @@ struct slice_look slice_look(struct timeline_file *file, const struct slice *sli
 					    slice->kind == SLICE_GAP ? "gap" : "ptwrite" };
 	default:
 		return (struct slice_look){ label_of(&file->labels, slice->function),
-					    slice->is_inferred		? "inferred"
-					    : slice->kind == SLICE_CALL ? "call"
-									: "sampled",
+					    slice->is_inferred			   ? "inferred"
+					    : function_is_inlined(slice->function) ? "inlined"
+					    : slice->kind == SLICE_CALL		   ? "call"
+										   : "sampled",
 					    unseen[slice->start_is_unseen][slice->end_is_unseen] };
 	}
 }
@@ -196,7 +198,8 @@ bool timeline_export(const struct export_job *job, const struct timeline_client 
 {
 	uint64_t max_size = job->options->max_size ? job->options->max_size : DEFAULT_MAX_SIZE;
 	struct slice_options options = { job->options->min_duration,
-					 max_size / client->least_slice_size };
+					 max_size / client->least_slice_size, job->options->inlines,
+					 job->options->own_code };
 	AUTO(text_deinit) struct text omissions = { 0 };
 	AUTO(sentence_deinit) struct sentence warning = { 0 };
 	AUTO(slice_set_deinit) struct slice_set set;

@@ -74,9 +74,10 @@ static bool find_inlining(struct diff_side *side, struct query *query, struct er
 			     !add_name(&side->described,
 				       stable_binary_name(strings, image_name(key->image)),
 				       strings)) ||
-			    (key->inlined &&
+			    (function_is_inlined(key->function) &&
 			     !add_name(&side->inlined,
-				       unqualified_name(strings, key->inlined->function), strings)))
+				       unqualified_name(strings, function_name(key->function)),
+				       strings)))
 				return error_no_memory(err);
 		}
 	return true;

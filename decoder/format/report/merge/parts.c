@@ -19,8 +19,10 @@ static const char *objection_to(const struct saved_report *a, const struct saved
 {
 	const struct json_object *shard_a = saved_report_shard(a), *shard_b = saved_report_shard(b);
 
-	if (!json_agree_at(a->root, b->root, "sort") || !json_agree_at(a->root, b->root, "inline"))
-		return "their rows have different keys; use one --sort and --inline for all";
+	if (!json_agree_at(a->root, b->root, "sort") ||
+	    !json_agree_at(a->root, b->root, "inline") ||
+	    !json_agree_at(a->root, b->root, "own_code"))
+		return "their rows have different keys; use one --sort, --inline and --own-code for all";
 	if (!shard_a != !shard_b)
 		return "only one is a shard; merge the shards of each recording first";
 	if (!shard_a)

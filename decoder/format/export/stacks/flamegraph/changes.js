@@ -9,8 +9,7 @@ const NEW = 0, OLD = 1, GREW = 4, SHRANK = 212, LEAST_SHARE = 0.005;
  * @property {{text: string, amount: number, node: number}[]} changes
  */
 
-/** @returns {Comparison} */
-const comparison = () => state.tree.source;
+const comparison = () => /** @type {TreeSource & Comparison} */ (state.tree.source);
 
 /** @param {number} hue @param {number} share How much of the box has changed, from 0 to 1. */
 const tint = (hue, share) => `hsl(${hue} 85% ${93 - 31 * Math.sqrt(share)}%)`;

@@ -1,11 +1,13 @@
 
 // The look of one run: coloured by binary, beside its hottest functions.
+/** @type {Record<string, number[]>} */
 const HUES = { program: [24, 44, 6], library: [140, 166, 100, 120], kernel: [216, 240] };
 const LEGEND = 8;
 
 // A hue for each binary, and a shade of it for each name.
+/** @type {Record<string, number>} */
 const huesTaken = { program: 0, library: 0, kernel: 0 };
-/** @param {{kind: string, hue?: number}} binary @param {string} name @returns {string} */
+/** @param {Binary} binary @param {string} name @returns {string} */
 function colour(binary, name = '') {
   const hues = HUES[binary.kind];
   if (!hues) return 'var(--plain)';
@@ -32,6 +34,7 @@ start({
     return [
       titleOf(frame),
       frame.id && functions[frame.id].binary.name,
+      functions[frame.id]?.isInlined && 'Inlined in its caller',
       ...tree.weights.map((_, i) => {
         const total = frame.sum(tree.total[i]);
         return `${amount(total, i)}, ${percent(total, root.sum(tree.total[i]))}`;
@@ -48,8 +51,8 @@ start({
     const { tree, zoom, weight } = state, whole = zoom.sum(tree.total[weight]);
     const rows = zoom.hottest(functions.length, weight, ASIDE_ROWS);
     return rows.map(([id, cost]) => {
-      const { name, binary } = functions[id], row = element('button', '');
-      row.append(element('span', name), element('small', percent(cost, whole)));
+      const { name, binary, isInlined } = functions[id], row = element('button', '');
+      row.append(element('span', isInlined ? `${name} (inlined)` : name), element('small', percent(cost, whole)));
       row.title = `${name}: ${amount(cost)}`;
       row.style.cssText = `--fill:${colour(binary)};--share:${100 * cost / rows[0][1]}%`;
       row.onclick = () => search(`^${name.replace(/[^\w:]/g, c => c < '\x7f' ? `\\${c}` : c)}$`);

@@ -3,7 +3,6 @@
 const ROW = 22, LEAST_WIDTH = 2, MOST_BOXES = 12000, ASIDE_ROWS = 14;
 
 /**
- * @typedef {{frame: Frame, x: number, width: number}} Box
  * @typedef {object} Look What the graph means. The script after this one gives it to start().
  * @property {(frame: Frame) => string} fill A colour, or '' for the plain one.
  * @property {(boxes: Box[]) => string[][]} legend A text and a colour for each entry.
@@ -12,36 +11,48 @@ const ROW = 22, LEAST_WIDTH = 2, MOST_BOXES = 12000, ASIDE_ROWS = 14;
  * @property {() => HTMLElement[]} aside The list beside the graph.
  */
 
+/** @type {(id: string) => any} */
 const $ = id => document.getElementById(id);
+/** @type {Data} */
 const data = JSON.parse($('data').textContent);
 const functions = readFunctions(data);
-const state = { /** @type {Look} */ look: null, tree: null, root: null, zoom: null, weight: 0, matches: null };
-const frames = new WeakMap(); // of each box's element
+/** @type {{look?: Look, tree?: Tree, root?: Frame, zoom?: Frame, matches?: Uint8Array?, weight: number, showsInlined: boolean}} */
+const state = { weight: 0, showsInlined: Boolean(data.inlined?.length) };
+/** @type {WeakMap<EventTarget, Frame>} */
+const boxFrames = new WeakMap();
 
+/** @param {string} tag @param {string} text @param {string} [className] */
 function element(tag, text, className) {
   return Object.assign(document.createElement(tag), { textContent: text }, className && { className });
 }
 
+/** @param {number} part @param {number} whole */
 function percent(part, whole) {
   const share = whole ? 100 * part / whole : 0;
   return part && share < 0.01 ? '<0.01%' : `${share.toFixed(2)}%`;
 }
 
+/** @param {number} value */
 function amount(value, weight = state.weight) {
   const name = state.tree.source.unit ?? state.tree.weights[weight];
   if (name !== 'time' && name !== 'elapsed')
     return `${value.toLocaleString('en')} ${name === 'events' ? state.tree.event : name}`;
-  const [size, unit] = [[1e9, 's'], [1e6, 'ms'], [1e3, 'µs']].find(([size]) => value >= size) ?? [];
+  /** @type {[number, string][]} */
+  const units = [[1e9, 's'], [1e6, 'ms'], [1e3, 'µs']];
+  const [size, unit] = units.find(([size]) => value >= size) ?? [];
   return unit ? `${(value / size).toFixed(2)} ${unit}` : `${value} ns`;
 }
 
+/** @param {Frame} frame */
 const titleOf = frame => frame.title ?? functions[frame.id].name;
 
+/** @param {Box} box */
 function drawBox({ frame, x, width, hidden = [] }, className = '') {
   const { tree, matches, weight } = state, inferred = frame.sum(tree.inferred);
   const box = element('div', width > 24 ? titleOf(frame) : '', `box ${className}`);
   box.style.cssText = `left:${x}px;top:${frame.depth * ROW}px;width:${width - 1}px`;
   if (frame.id) box.style.setProperty('--fill', state.look.fill(frame));
+  if (functions[frame.id]?.isInlined) box.classList.add('inlined');
   if (!frame.parent) box.append(`  ·  ${amount(frame.sum(tree.total[weight]))}`);
   if (inferred) {
     box.classList.add('inferred');
@@ -50,18 +61,23 @@ function drawBox({ frame, x, width, hidden = [] }, className = '') {
   if (matches?.[frame.id]) box.classList.add('match');
   else if (matches && hidden.some(child => child.matched(matches, weight)))
     box.classList.add('hides-match');
-  frames.set(box, frame);
+  boxFrames.set(box, frame);
   return box;
 }
 
-// The callees that are too narrow for boxes, lest their cost be taken for the caller's own.
+/**
+ * The callees that are too narrow for boxes, lest their cost be taken for the caller's own.
+ * @param {Box} box
+ */
 function drawRest({ frame, rest }) {
   const strip = element('div', '', 'rest');
   strip.style.cssText = `left:${rest.x}px;top:${(frame.depth + 1) * ROW}px;width:${rest.width - 1}px`;
   return strip;
 }
 
+/** @param {Box[]} boxes */
 function drawLegend(boxes) {
+  /** @type {(text: string, fill: string?, className?: string) => HTMLElement} */
   const entry = (text, fill, className) => {
     const item = element('span', text), swatch = element('i', '', className);
     if (fill) swatch.style.setProperty('--fill', fill);
@@ -87,6 +103,7 @@ function draw() {
   $('graph').replaceChildren(...drawn);
   $('graph').style.height = `${(boxes.at(-1).frame.depth + 2) * ROW}px`;
   $('graph').classList.toggle('searching', Boolean(matches));
+  $('inlined').setAttribute('aria-pressed', state.showsInlined);
   $('reset').disabled = zoom === root;
   [...$('weights').children].forEach((button, i) => button.setAttribute('aria-pressed', i === weight));
   const matched = matches ? zoom.matched(matches, weight) : 0;
@@ -96,8 +113,9 @@ function draw() {
   $('hottest').replaceChildren(...state.look.aside());
 }
 
+/** @param {MouseEvent} event */
 function showTip({ target, clientX, clientY }) {
-  const frame = frames.get(target), tip = $('tip');
+  const frame = boxFrames.get(target), tip = $('tip');
   tip.hidden = !frame;
   if (!frame) return;
   tip.replaceChildren(...state.look.describe(frame).filter(Boolean).map(line => element('div', line)));
@@ -106,34 +124,54 @@ function showTip({ target, clientX, clientY }) {
   tip.style.top = `${fitsBelow ? clientY + 18 : clientY - tip.offsetHeight - 8}px`;
 }
 
-// A name holds the text, or matches it as a regular expression. Capitals make case matter.
+/**
+ * A name holds the text, or matches it as a regular expression. Capitals make case matter.
+ * @param {string} text
+ */
 function search(text) {
   const ignoresCase = text === text.toLowerCase();
+  /** @type {RegExp?} */
   let pattern = null;
   try {
     pattern = new RegExp(text, ignoresCase ? 'i' : '');
   } catch { /* "operator(" is plain text */ }
+  /** @type {(named: Named, id: number) => boolean} */
   const matches = ({ name }, id) =>
     id !== LUMP && ((ignoresCase ? name.toLowerCase() : name).includes(text) || pattern?.test(name));
   $('search').value = text;
-  state.matches = text ? Uint8Array.from(functions, matches) : null;
+  state.matches = text ? Uint8Array.from(functions, (named, id) => +matches(named, id)) : null;
   draw();
 }
 
+/** @param {Frame} frame */
 function zoomTo(frame) {
   state.zoom = frame;
   $('tip').hidden = true;
   draw();
 }
 
-function chooseThread() {
+function chosenRoot() {
   const { tree } = state, choice = $('thread').value, one = tree.threads[choice];
-  state.root = Frame.over(tree, one ? [one] : tree.threads, one ? 'name' : choice);
-  zoomTo(state.root);
+  return Frame.over(tree, one ? [one] : tree.threads, one ? 'name' : choice);
+}
+
+function chooseThread() {
+  zoomTo(state.root = chosenRoot());
+}
+
+function chosenTree() {
+  return new Tree(data.trees[$('event').selectedIndex], id => state.showsInlined || !functions[id].isInlined);
+}
+
+function switchInlined() {
+  state.showsInlined = !state.showsInlined;
+  state.tree = chosenTree();
+  state.root = chosenRoot();
+  zoomTo(state.root.nearestTo(state.zoom));
 }
 
 function chooseEvent() {
-  const tree = state.tree = new Tree(data.trees[$('event').selectedIndex]);
+  const tree = state.tree = chosenTree();
   state.weight = Math.max(0, tree.weights.indexOf(data.weight));
   $('weights').replaceChildren(...tree.weights.map((name, i) => {
     const button = element('button', name[0].toUpperCase() + name.slice(1));
@@ -145,22 +183,23 @@ function chooseEvent() {
   }));
   $('thread').replaceChildren(new Option('All threads, merged', 'command'),
                               new Option('All threads, side by side', 'name'));
-  tree.threads.forEach((thread, i) => $('thread').add(new Option(thread.name, i)));
+  tree.threads.forEach((thread, i) => $('thread').add(new Option(thread.name, `${i}`)));
   chooseThread();
 }
 
 function showQuality() {
   const [title, ...notes] = data.notes;
-  const isWarning = note => note.startsWith('Warning: ');
+  const isWarning = (/** @type {string} */ note) => note.startsWith('Warning: ');
   const warnings = notes.filter(isWarning).length;
   if (data.lumped) notes.push(`The ${data.lumped.toLocaleString('en')} smallest contexts are lumped together`);
   document.title = $('title').textContent = title;
-  $('notes').replaceChildren(...notes.map(note => element('div', note, isWarning(note) && 'warning')));
+  $('notes').replaceChildren(...notes.map(note => element('div', note, isWarning(note) ? 'warning' : '')));
   $('verdict').textContent = !data.complete ? 'Incomplete capture'
     : warnings ? `${warnings} warning${warnings === 1 ? '' : 's'}` : 'No data lost';
   $('verdict').classList.toggle('complete', data.complete && !warnings);
 }
 
+/** @param {KeyboardEvent} event */
 function onKey(event) {
   if (event.key === 'Escape') {
     state.zoom = state.root;
@@ -180,9 +219,13 @@ function start(look) {
   $('event').hidden = data.trees.every(tree => (tree.unit ?? tree.first) === 'instructions');
   $('event').onchange = chooseEvent;
   $('thread').onchange = chooseThread;
+  $('inlined').onclick = switchInlined;
+  $('inlined').hidden = !data.inlined;
+  $('inlined').disabled = !state.showsInlined;
+  $('inlined').title = state.showsInlined ? '' : 'Export with --inline, from a program that was built with -g';
   $('search').oninput = () => search($('search').value);
   $('reset').onclick = () => zoomTo(state.root);
-  $('graph').onclick = ({ target }) => frames.has(target) && zoomTo(frames.get(target));
+  $('graph').onclick = (/** @type {MouseEvent} */ { target }) => boxFrames.has(target) && zoomTo(boxFrames.get(target));
   onmousemove = showTip;
   onkeydown = onKey;
   onresize = draw;
