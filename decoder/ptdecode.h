@@ -623,8 +623,8 @@ struct ptd_change {
 	uint32_t is_old_line; /* 1 if it is in the baseline's source */
 	uint32_t kind;	      /* enum ptd_change_kind */
 	uint32_t event;	      /* for ptd_event(), in the query's recording */
-	uint32_t
-		path; /* that of `function` among the event's from ptd_diff_paths(), from 1; or 0 */
+	/* That of `function`, counted from 1 among those of its event in ptd_diff_paths(); or 0. */
+	uint32_t path;
 	uint32_t reserved;
 };
 

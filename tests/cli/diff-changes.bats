@@ -116,8 +116,9 @@ sentences() {
 		    [(each["name"], each["depth"], each["new"]) for each in event["nodes"]]
 		assert all(paths[each["path"] - 1]["name"] == each["function"] for each in changes)
 		assert new.diff(new) == []
-		halves = [ptd.Query(old.recording, time=window) for window in ("0%-50%", "0%-100%")]
-		assert "main calls handle more often" in halves[1].diff(halves[0])[0]["text"]
+		half = ptd.Query(old.recording, time="0%-50%")
+		assert sum(each["old_self"] for each in old.diff_paths(half)) == \
+		    sum(row["self"] for row in half.profile()) < event["old"]
 	EOF
 }
 

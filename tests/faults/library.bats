@@ -57,6 +57,7 @@ starve_case() {
 	tar -C folder -xf bundle.tar.zst
 	starve 'open profile:sort=srcline' bundle.tar.zst:jobs=1 trace.data.gz:binary=symfs:jobs=1
 	starve 'open profile' folder:jobs=1
+	starve diff "$ROOT/testdata/table/new.tar.zst:jobs=1"
 	starve 'open call_tree samples llvm branches memory contention' \
 		samples.data:symfs=symfs:jobs=1
 }

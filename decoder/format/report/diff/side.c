@@ -47,6 +47,11 @@ static bool decode_trees(struct diff_side *side, struct query *query,
 		if (!costs || !event_costs_init_tree(costs, tree, query, &side->storage.arena))
 			return error_no_memory(err);
 	}
+	/* The library has the quality already, and json-c would not survive a failed allocation. */
+	if (out->take_quality)
+		return vector_push(&side->storage,
+				   (struct saved_report){ session_name(query->session) }) ||
+		       error_no_memory(err);
 	return keep_report(side, &(struct profile){ *order, .quality = forest.quality }, err);
 }
 

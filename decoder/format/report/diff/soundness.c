@@ -9,7 +9,7 @@ bool comparison_check_gaps(struct comparison *comparison, const struct saved_rep
 {
 	AUTO(text_deinit) struct text losses = { 0 };
 
-	if (json_is_true_at(saved_report_quality(report), "complete"))
+	if (!report->root || json_is_true_at(saved_report_quality(report), "complete"))
 		return true;
 	saved_quality_describe(saved_report_quality(report), &losses);
 	if (!comparison->rules->allows_gaps)
