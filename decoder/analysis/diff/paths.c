@@ -50,7 +50,7 @@ static bool add_to_callees(struct merger *merger, unsigned side, uint32_t at)
 {
 	const struct cost_node *node = &merger->paths->costs[side]->nodes.items[at];
 	struct node_facts *facts = &merger->facts[side].items[at];
-	struct name_table_entry *name = name_of(merger, side, at);
+	struct name_table_entry *name = name_of_node(merger, side, at);
 
 	if (!find_callee(merger, name)) {
 		name->value.level = merger->level;
@@ -81,9 +81,9 @@ static bool is_part_of_caller(const struct merger *merger, unsigned side, uint32
 	const struct event_costs *costs = merger->paths->costs[side];
 	const struct cost_node *node = &costs->nodes.items[at];
 	const struct cost_function *function = cost_node_function(costs, at);
-	const struct name_table_entry *name = name_of(merger, side, at);
+	const struct name_table_entry *name = name_of_node(merger, side, at);
 
-	if (name == name_of(merger, side, node->parent))
+	if (name == name_of_node(merger, side, node->parent))
 		return *name->key == '[' ||
 		       (function->is_part && !cost_node_function(costs, node->parent)->is_part) ||
 		       node->link == LINK_COLD_PART;
@@ -107,7 +107,7 @@ static bool absorb(struct merger *merger, uint32_t index, unsigned side, uint32_
 		if (at != top && !is_part_of_caller(merger, side, at) &&
 		    path->depth < MOST_FRAMES) {
 			if (!is_recursion ||
-			    name_of(merger, side, at) != name_of(merger, side, top)) {
+			    name_of_node(merger, side, at) != name_of_node(merger, side, top)) {
 				if (!add_to_callees(merger, side, at))
 					return false;
 				at = nodes[at].end;
@@ -173,7 +173,7 @@ static bool add_path(struct merger *merger, uint32_t parent, struct callee calle
 	uint32_t index = (uint32_t)paths->nodes.count;
 	size_t first = merger->callees.count;
 	struct call_path path = {
-		label_of(merger, &callee),
+		callee_label(merger, &callee),
 		{ callee_function(merger, &callee, OLD), callee_function(merger, &callee, NEW) },
 		parent,
 		.depth = paths->nodes.items[parent].depth + 1,

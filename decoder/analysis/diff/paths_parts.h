@@ -36,15 +36,15 @@ bool merger_absorb(struct merger *merger, uint32_t path, struct callee callee);
 /* Absorbs the callees from `first` on that were inlined, and joins those that were renamed. */
 bool merger_undo_rebuild(struct merger *merger, uint32_t path, size_t first);
 
-static inline struct name_table_entry *name_of(const struct merger *merger, unsigned side,
-					       uint32_t node)
+static inline struct name_table_entry *name_of_node(const struct merger *merger, unsigned side,
+						    uint32_t node)
 {
 	uint32_t function = merger->paths->costs[side]->nodes.items[node].function;
 
 	return &merger->names.table.entries.items[merger->names.of_function[side].items[function]];
 }
 
-static inline const char *label_of(const struct merger *merger, const struct callee *callee)
+static inline const char *callee_label(const struct merger *merger, const struct callee *callee)
 {
 	const struct name_table_entry *name = &merger->names.table.entries.items[callee->name];
 

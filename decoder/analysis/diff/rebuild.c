@@ -16,7 +16,8 @@ static bool shows_up_in_caller(struct merger *merger, const struct call_path *pa
 	for (uint32_t top = callee->first[side]; top != NO_NODE;
 	     top = next_in_callee(merger, side, top))
 		for (uint32_t at = top + 1; at < nodes[top].end;) {
-			const struct callee *twin = find_callee(merger, name_of(merger, side, at));
+			const struct callee *twin =
+				find_callee(merger, name_of_node(merger, side, at));
 			uint64_t more = twin ? excess(twin->total, !side) : 0;
 
 			found += MIN(more, merger->facts[side].items[at].total);
@@ -48,7 +49,7 @@ static bool is_inlined_by_other(struct merger *merger, const struct call_path *p
 
 static bool add_move(struct merger *merger, struct path_move move, const struct callee *callee)
 {
-	move.name = label_of(merger, callee);
+	move.name = callee_label(merger, callee);
 	memcpy(move.self.count, callee->self, sizeof(callee->self));
 	memcpy(move.self.samples, callee->samples, sizeof(callee->samples));
 	return vector_push(&merger->paths->moves, move);
@@ -120,10 +121,10 @@ static bool undo_renaming(struct merger *merger, uint32_t index, size_t first)
 		best->total[OLD] = gone->total[OLD];
 		best->calls[OLD] = gone->calls[OLD];
 		/* With the same label, it has only gone to another binary. */
-		if (!string_equal(label_of(merger, gone), label_of(merger, best)) &&
+		if (!string_equal(callee_label(merger, gone), callee_label(merger, best)) &&
 		    !add_move(merger,
 			      (struct path_move){ PATH_RENAMED, index,
-						  .old_name = label_of(merger, gone) },
+						  .old_name = callee_label(merger, gone) },
 			      best))
 			return false;
 		*gone = empty_callee(gone->name);
