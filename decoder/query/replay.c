@@ -280,15 +280,17 @@ bool replay_trace(struct query *query, struct stack_tracker *tracker, struct rep
 	AUTO(replay_deinit)
 	struct replay replay = { query, tracker, host, .binaries = &quality->binaries };
 	const struct checkpoint *checkpoint = query_checkpoint(query, &query->windows, 0);
-	struct run_options options = { { WALK_INSTRUCTIONS, &query->windows,
-					 .thins_paths = (!tracker->observer->run ||
-							 host->partial_tree_summarizer) &&
-							!tracker->observer->steps,
-					 .charges = charges_for(tracker) },
-				       host->chunk_size,
-				       .leads_up = true,
-				       .summarizer = host->partial_tree_summarizer,
-				       .starts = checkpoint ? checkpoint->starts.items : NULL };
+	enum charge_detail charges = charges_for(tracker);
+	struct run_options options = {
+		{ WALK_INSTRUCTIONS, &query->windows,
+		  .thins_paths = !tracker->observer->run || host->partial_tree_summarizer,
+		  .keeps_steps = charges == CHARGE_INSTRUCTIONS || tracker->observer->steps,
+		  .charges = charges },
+		host->chunk_size,
+		.leads_up = true,
+		.summarizer = host->partial_tree_summarizer,
+		.starts = checkpoint ? checkpoint->starts.items : NULL
+	};
 
 	if (!(replay.run = query_start_run(query, options, err)))
 		return false;

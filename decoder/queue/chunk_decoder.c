@@ -50,7 +50,7 @@ struct chunk_decoder *chunk_decoder_create(struct trace *trace,
 		.counts = sink ? sink->counts : NULL,
 		.edge_kinds = sink ? sink->edge_kinds : EDGES_NONE,
 		.thins_steps = options->thins_paths,
-		.keeps_steps = options->charges == CHARGE_INSTRUCTIONS,
+		.keeps_steps = options->keeps_steps,
 	};
 
 	if (!decoder)

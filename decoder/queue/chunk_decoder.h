@@ -23,6 +23,7 @@ struct decoding_options {
 	enum walk_depth depth;
 	const struct time_windows *windows; /* not NULL */
 	bool thins_paths;		    /* see path.h */
+	bool keeps_steps;		    /* a thinned path has its tags, but lacks no step */
 	enum charge_detail charges;	    /* a whole path gets them placed: see charge_marks.h */
 	bool has_large_cache;		    /* of transitions; a run decides that itself */
 	bool only_walks; /* slow, but the reference that the engine is tested against */

@@ -57,7 +57,7 @@ size_t run_plan_chunk_size(const struct trace *trace, enum run_output output)
 
 static bool has_short_paths(const struct run_options *options)
 {
-	return options->decoding.thins_paths && options->decoding.charges != CHARGE_INSTRUCTIONS;
+	return options->decoding.thins_paths && !options->decoding.keeps_steps;
 }
 
 /* A lone worker decodes on demand. */

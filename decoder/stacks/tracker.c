@@ -147,6 +147,8 @@ static NO_INLINE void reappear(struct stack_cursor *cursor, const struct code_po
 
 	uint64_t since = thread->now;
 
+	if (observer->leave_window && thread->is_in_window && !cursor->is_in_window)
+		observer->leave_window(observer, thread);
 	/* It cannot be in two places at once, so one of them is misattributed. */
 	if (!thread->stack.absence)
 		suspend(thread, ABSENCE_GAP, (struct code_site){ 0 });
@@ -401,6 +403,8 @@ struct pending_branch tracked_thread_position(const struct tracked_thread *threa
 
 	if (thread->pending.kind != BRANCH_NONE)
 		return thread->pending;
+	if (thread->stack.absence)
+		return (struct pending_branch){ BRANCH_NONE, thread->stack.paused_at };
 	return (struct pending_branch){ BRANCH_NONE, { cursor->ip, cursor->ip - cursor->bias } };
 }
 
@@ -423,6 +427,7 @@ static struct thread_id id_of(const struct trace_queue *queue, const struct mark
 
 static void on_task(struct stack_cursor *cursor, const struct mark *mark)
 {
+	struct thread_observer *observer = cursor->tracker->observer;
 	struct cpu_task cpu_task = { cursor->queue->cpu, mark->task.pid, mark->task.tid,
 				     mark->task.comm };
 	bool is_in_window = !(mark->flags & MARK_UNWANTED);
@@ -447,6 +452,9 @@ static void on_task(struct stack_cursor *cursor, const struct mark *mark)
 			suspend(cursor->thread, ABSENCE_GAP, site_of(cursor, mark));
 		cursor->thread->was_switched_out = true;
 	}
+	if (observer->leave_window && cursor->is_in_window && !is_in_window && cursor->thread &&
+	    cursor->thread->cursor == cursor)
+		observer->leave_window(observer, cursor->thread);
 	cursor->cpu_task = cpu_task;
 	cursor->is_in_window = is_in_window;
 	if (!is_same_thread)

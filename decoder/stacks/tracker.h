@@ -69,12 +69,15 @@ struct thread_observer {
 	 */
 	void (*run)(struct thread_observer *observer, struct tracked_thread *thread,
 		    const uint32_t *steps, size_t count);
-	/* In a window, the thread runs these steps of a whole path. They last as long as that. */
+	/* In a window, the thread runs these steps, which may be tagged. They last as their path
+	 * does. */
 	void (*steps)(struct thread_observer *observer, struct tracked_thread *thread,
 		      const uint32_t *steps, size_t count);
 	/* The trace is over, and the frames are about to be left: also of a checkpoint's threads.
 	 */
 	void (*finish)(struct thread_observer *observer, struct tracked_thread *thread);
+	/* The thread is still as a window of time has left it. This may be told more than once. */
+	void (*leave_window)(struct thread_observer *observer, struct tracked_thread *thread);
 };
 
 DEFINE_U64_MAP(callers, struct code_point); /* by function: where it returned to */
@@ -137,7 +140,7 @@ struct stack_cursor {
 	struct cpu_task cpu_task;
 };
 
-/* Where a thread that is in sight stands, if the last thing that its cursor had was a mark. */
+/* For `finish` and `leave_window`: the branch that it is taking, or else where it stands. */
 struct pending_branch tracked_thread_position(const struct tracked_thread *thread);
 
 /* Makes a zeroed cursor that of the next queue. False if memory ran out. */

@@ -100,6 +100,17 @@ first() {
 	on exit tail --json | json_is '.threads[1:] | map([.reason, .inferred]) | unique' '[["killed",false]]'
 }
 
+@test "with --time, a thread is shown as it stood then, and what came later is not told" {
+	local depth window
+	on overflow tail --json >json
+	depth=$(jq '.threads[0].depth' json)
+	window=$(jq -r '.threads[0].time' json | awk '{ printf ",%.9f", $1 - 5e-6 }')
+	on overflow tail --json --time "$window" | jq .threads >json
+	json_is "map([.reason, .exited, .stack[0].symbol, .depth > 100 and .depth < $depth])" \
+		'[["running",false,"overflow",true]]' <json
+	on overflow tail --json --time "$window" -j3 --chunk-size 1 | jq .threads | cmp - json
+}
+
 @test "threads that live on are blocked, preempted, running or lost" {
 	scenario <<-'EOF'
 		code    waits:: mov $202, %r9d; nop; mov %r9d, %eax; syscall

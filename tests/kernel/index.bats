@@ -7,7 +7,7 @@ load common
 windows_agree() {
 	"$BUILD/tests/query/windows" --buildid-dir "$RECORDINGS/.debug" \
 		--binary "$RECORDINGS/symfs/usr/local/bin" "$RECORDINGS/$1" "${@:2}" \
-		--only={flat,children,tree,elapsed,lines,latency,slow,slices} | tee -a outcomes
+		--only={flat,children,tree,elapsed,lines,latency,slow,slices,tail} | tee -a outcomes
 }
 
 @test "random windows, with small chunks and with few checkpoints" {

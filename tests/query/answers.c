@@ -6,6 +6,7 @@
 #include "decoder/analysis/calltree/call_tree.h"
 #include "decoder/analysis/calltree/children.h"
 #include "decoder/analysis/latency/latency.h"
+#include "decoder/analysis/tail/tail.h"
 #include "decoder/analysis/timeline/slices.h"
 #include "decoder/query/samples.h"
 
@@ -201,6 +202,25 @@ static bool slow_calls(struct query *query, struct text *text, struct error *err
 	return add_latency(query, 2, text, err);
 }
 
+static bool tail(struct query *query, struct text *text, struct error *err)
+{
+	AUTO(tail_deinit) struct tail ends;
+
+	if (!tail_init(&ends, query, TAIL_LINES_BY_DEFAULT, err))
+		return false;
+	if (!text)
+		return true;
+	vector_for_each(end, &ends.threads) {
+		ADD_LINE(text, end_reason_name(end->reason), end->id.thread, end->time, end->depth);
+		vector_for_each(frame, &end->frames)
+			ADD_LINE(text, name_of(frame->function), frame->place.offset,
+				 frame->is_inferred);
+		vector_for_each(line, &end->lines)
+			ADD_LINE(text, name_of(line->function), line->offset, line->repeat.times);
+	}
+	return true;
+}
+
 static int by_thread_id(const void *left, const void *right)
 {
 	const struct slice_thread *a = left, *b = right;
@@ -275,6 +295,7 @@ const struct analysis analyses[] = {
 	{ "latency", latency },
 	{ "slow", slow_calls },
 	{ "slices", slices },
+	{ "tail", tail },
 	{ "samples", samples },
 	{ 0 },
 };

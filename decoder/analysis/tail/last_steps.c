@@ -61,7 +61,9 @@ static void settle(struct kept_steps *kept, size_t wanted)
 
 bool last_steps_add(struct last_steps *last, const struct step_spans *spans)
 {
-	if (!vector_extend_to(&last->verdicts, block_graph_size(last->graph)))
+	size_t blocks = block_graph_size(last->graph); /* read once: workers are adding more */
+
+	if (!vector_extend_to(&last->verdicts, blocks))
 		return false;
 	for (size_t i = spans->count; i--;)
 		if (!vector_extend_to(&last->threads, (size_t)spans->items[i].thread + 1) ||

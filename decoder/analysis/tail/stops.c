@@ -136,9 +136,6 @@ static void note_stop(struct thread_observer *observer, struct tracked_thread *t
 
 	struct pending_branch position = tracked_thread_position(thread);
 
-	if (stack->absence && position.kind == BRANCH_NONE)
-		position.from = stack->paused_at;
-
 	*stop = (struct thread_stop){
 		thread->id,
 		thread->cpu_task,
@@ -222,7 +219,8 @@ bool thread_stops_init(struct thread_stops *stops, struct query *query, struct q
 			      reappear,
 			      change_cpu_task,
 			      .steps = take_steps,
-			      .finish = note_stop },
+			      .finish = note_stop,
+			      .leave_window = note_stop },
 		.host = { .accepts = forces_signal ? accepts : NULL,
 			  replay_merge_frames,
 			  pass_path },
