@@ -9,6 +9,7 @@
 #include "cmd/text/diff.h"
 #include "decoder/format/report/diff/flamegraph.h"
 #include "decoder/format/report/diff/folders.h"
+#include "decoder/format/report/diff/selection.h"
 
 struct diff_settings {
 	struct recording_options recording;
@@ -113,6 +114,7 @@ static enum exit_status compare(const struct diff_settings *settings, const stru
 
 	if (!open_side(settings, &opened, pair->paths[OLD], out, err) ||
 	    !open_side(settings, &opened, pair->paths[NEW], out, err) ||
+	    !diff_sides_share_selection(opened.sides, &out->writer, err) ||
 	    !comparison_init(&comparison, opened.sides, &settings->rules, err) ||
 	    !print_comparison(settings, &comparison, out, err))
 		return STATUS_NO_RESULT;

@@ -5,18 +5,26 @@
 /* A line wraps rather than leave a name less than this. */
 enum { NARROWEST = 16 };
 
+static size_t width_without_styles(const char *line)
+{
+	size_t width = display_width(line);
+
+	for (const char *style = line; (style = strchr(style, '\033')); style++)
+		width -= MIN(width, strcspn(style, "m") + 1);
+	return width;
+}
+
 size_t line_room(struct output *out)
 {
-	if (!out->terminal.columns)
+	size_t columns = out->terminal.columns;
+
+	if (!columns)
 		return SIZE_MAX;
 
 	const char *text = text_string(&out->text);
-	const char *line = memrchr(text, '\n', out->text.failed ? 0 : out->text.length) ?: text;
-	size_t used = display_width(line + (*line == '\n'));
+	const char *last = out->text.failed ? NULL : memrchr(text, '\n', out->text.length);
 
-	for (const char *style = line; (style = strchr(style, '\033')); style++)
-		used -= MIN(used, strcspn(style, "m") + 1);
-	return out->terminal.columns - MIN(used, out->terminal.columns);
+	return columns - MIN(width_without_styles(last ? last + 1 : text), columns);
 }
 
 void line_add_fitted(struct output *out, const char *name, enum shortening how, size_t reserved)
@@ -27,4 +35,28 @@ void line_add_fitted(struct output *out, const char *name, enum shortening how, 
 	display_add(&harmless, name);
 	display_add_fitted(&out->text, text_string(&harmless), room, how);
 	out->text.failed |= harmless.failed;
+}
+
+void line_wrap(struct output *out, size_t start)
+{
+	if (!out->terminal.columns || !*text_string(&out->text) || out->text.failed)
+		return;
+
+	char *word = out->text.data + start, *end = out->text.data + out->text.length;
+
+	for (size_t used = 0; word < end;) {
+		char *after = word + strcspn(word, " \n"), separator = *after;
+
+		*after = '\0';
+
+		size_t width = width_without_styles(word);
+
+		*after = separator;
+		if (used && used + width > out->terminal.columns) {
+			word[-1] = '\n';
+			used = 0;
+		}
+		used = separator == '\n' ? 0 : used + width + 1;
+		word = after + 1;
+	}
 }

@@ -8,3 +8,5 @@
 size_t line_room(struct output *out);
 /* Adds a name from a recording, shortened so that `reserved` columns are left after it. */
 void line_add_fitted(struct output *out, const char *name, enum shortening how, size_t reserved);
+/* Breaks the lines that were added from offset `start` of the text on, between words. */
+void line_wrap(struct output *out, size_t start);

@@ -1,6 +1,7 @@
 /* What changed between two queries. */
 #include "base/cleanup.h"
 #include "decoder/api/api.h"
+#include "decoder/format/report/diff/selection.h"
 #include "decoder/format/report/diff/words.h"
 
 SAME_VALUE(PTD_CHANGE_MORE_CALLS, CHANGE_MORE_CALLS);
@@ -95,7 +96,8 @@ static bool compare(struct question *question, struct query *old, struct error *
 		if (!diff_side_init_decoded(&sides[side], side == OLD ? old : &question->query,
 					    &rules.order, DETAIL_CALL_TREE, &question->writer, err))
 			return false;
-	if (!comparison_init(&comparison, sides, &rules, err) ||
+	if (!diff_sides_share_selection(sides, &question->writer, err) ||
+	    !comparison_init(&comparison, sides, &rules, err) ||
 	    !session_check(old->session, err) || !comparison_check_paths(&comparison, err))
 		return false;
 	vector_for_each(note, &comparison.notes)

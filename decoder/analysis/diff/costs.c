@@ -1,5 +1,7 @@
 #include "decoder/analysis/diff/costs.h"
 
+#include "decoder/samples/name_matcher.h"
+
 void event_costs_link(struct event_costs *costs)
 {
 	struct cost_node *nodes = costs->nodes.items;
@@ -16,6 +18,7 @@ void event_costs_link(struct event_costs *costs)
 
 void event_costs_deinit(struct event_costs *costs)
 {
+	name_matcher_destroy(costs->matcher);
 	vector_deinit(&costs->functions);
 	vector_deinit(&costs->nodes);
 }

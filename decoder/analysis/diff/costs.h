@@ -17,6 +17,7 @@ struct cost_function {
 	bool is_selected;	     /* by --dsos and --symbols */
 	bool is_uncertain;	     /* it was reported with UNCERTAIN_MARK, which `symbol` lacks */
 	bool is_part;		     /* the compiler gave it a suffix, which `symbol` lacks too */
+	bool is_mangled;	     /* so it may share `symbol` with its overloads */
 };
 
 #define NO_NODE UINT32_MAX
@@ -49,6 +50,7 @@ struct event_costs {
 	/* The cost of all functions, which a report that was saved with a selection may lack. */
 	bool has_whole;
 	uint64_t whole;
+	struct name_matcher *matcher; /* it owns that of a saved report, if names were given */
 };
 
 /* Sets `parent` and `end` of all nodes, by their depths. */

@@ -32,13 +32,6 @@ const char *stable_binary_name(struct arena *strings, const char *dso)
 	return arena_strndup(strings, name, (size_t)(version - name) + strlen(".so"));
 }
 
-/* A saved report has only names, so "main.cold" in Go passes for a part of main. */
-static bool is_surely_go(const char *symbol)
-{
-	return starts_with(symbol, "runtime.") || strstr(symbol, ".(") ||
-	       (strchr(symbol, '/') && !strstr(symbol, "operator/"));
-}
-
 static size_t length_without_hash(const char *symbol, size_t length)
 {
 	enum { MARK = sizeof("::h") - 1, HASH = 16 };
@@ -55,7 +48,7 @@ static size_t length_without_hash(const char *symbol, size_t length)
 
 const char *stable_function_name(struct arena *strings, const char *dso, const char *symbol)
 {
-	if (is_generated(dso) || is_surely_go(symbol))
+	if (is_generated(dso) || suffix_is_surely_go(symbol))
 		return symbol;
 
 	size_t length = length_without_hash(symbol, suffix_stem_length(symbol));

@@ -67,11 +67,6 @@ static struct reported_function function_at(const struct json_object *row)
 					   json_string_at(row, "label") };
 }
 
-static void matcher_destroy(struct name_matcher **matcher)
-{
-	name_matcher_destroy(*matcher);
-}
-
 /* It stays NULL if the filter names no functions. False if memory ran out. */
 static bool learn_names(struct name_matcher **matcher, const struct json_object *rows,
 			const struct filter *filter)
@@ -114,9 +109,8 @@ static bool add_function(struct event_costs *costs, struct cost_function functio
 	     !(function.label = stable_function_name(strings, function.dso, function.label))))
 		return false;
 	function.is_part = !string_equal(function.symbol, reported);
-	function.is_selected =
-		filter_passes_dso(filter, function.dso) &&
-		(function.is_selected || filter_passes_symbol(filter, function.symbol));
+	function.is_selected = filter_passes_dso(filter, function.dso) &&
+			       (function.is_selected || name_set_is_empty(&filter->symbols));
 	return vector_push(&costs->functions, function);
 }
 
@@ -151,19 +145,18 @@ bool event_costs_init_saved(struct event_costs *costs, const struct saved_report
 		filter_read_spelling(json_string_at(report->root, "filters") ?: "");
 	const struct json_object *selected = NULL;
 	const struct json_object *rows = saved_event_rows(report, event);
-	AUTO(matcher_destroy) struct name_matcher *matcher = NULL;
 	size_t selected_count = 0;
 
 	*costs = (struct event_costs){ json_string_at(event, "name"), json_string_at(event, "unit"),
 				       saved_event_is_traced(event), .has_whole = true };
-	if (!learn_names(&matcher, rows, filter))
+	if (!learn_names(&costs->matcher, rows, filter))
 		return false;
 	json_for_each(row, rows) {
-		struct cost_function function = { json_string_at(row, "comm"),
-						  json_string_at(row, "dso"),
-						  json_string_at(row, "build_id"),
-						  json_string_at(row, "symbol"),
-						  json_string_at(row, "label") };
+		struct cost_function function = {
+			json_string_at(row, "comm"),	 json_string_at(row, "dso"),
+			json_string_at(row, "build_id"), json_string_at(row, "symbol"),
+			json_string_at(row, "label"),	 .is_mangled = json_has(row, "linkage_name")
+		};
 		struct cost_node node = {
 			(uint32_t)costs->functions.count,
 			report->is_tree ? (uint32_t)json_count_at(row, "depth") : 0,
@@ -175,8 +168,9 @@ bool event_costs_init_saved(struct event_costs *costs, const struct saved_report
 
 		if (!has_wanted_task(row, filter))
 			continue;
-		if ((matcher && !name_matcher_selects_reported(matcher, function_at(row),
-							       &function.is_selected)) ||
+		if ((costs->matcher &&
+		     !name_matcher_selects_reported(costs->matcher, function_at(row),
+						    &function.is_selected)) ||
 		    !add_function(costs, function, filter, strings) || !add_node(costs, node))
 			return false;
 		if (vector_last(&costs->functions)->is_selected) {
@@ -227,6 +221,8 @@ static bool add_traced_function(struct event_costs *costs, const char *comm,
 		function ? function_label(function) : NULL,
 		function,
 		function && filter_passes_function(filter, function),
+		.is_mangled = function && !string_equal(function_name(function),
+							function_linkage_name(function)),
 	};
 
 	return add_function(costs, reported, filter, strings);
