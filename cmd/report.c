@@ -163,6 +163,8 @@ static bool finish_settings(void *values, struct error *err)
 
 	if (!check_views(settings, err))
 		return false;
+	if (!settings->stacks.recursion)
+		settings->stacks.recursion = format->json ? FOLDING_OFF : FOLDING_ON;
 	if (settings->csv && (format->json || settings->recording.shard.count ||
 			      settings->branch_stack || stack_options_want_tree(&settings->stacks)))
 		return error_set(

@@ -244,7 +244,7 @@ void ptd_query_free(ptd_query *query);
  *	pid, tid, cpu, comms, dsos, symbols, event, time	filters, for every question
  *	sort, inline		for ptd_profile(), ptd_call_tree(), ptd_branches() and ptd_memory()
  *	children		for ptd_profile()
- *	callers, callees	for ptd_call_tree()
+ *	callers, callees, recursion	for ptd_call_tree()
  *	itrace, no-itrace	for ptd_samples()
  *	weight			for ptd_profile(), ptd_call_tree() and ptd_export()
  *	per-thread, min-duration, max-size	for ptd_export()
@@ -369,6 +369,9 @@ struct ptd_node {
 	uint64_t samples; /* inclusive */
 	uint32_t depth;	  /* 0 for an outermost function */
 	uint32_t link;	  /* enum ptd_link */
+	uint32_t
+		is_recursive; /* with "recursion" set to "fold": deeper calls are counted with it */
+	uint32_t reserved;
 };
 
 /*

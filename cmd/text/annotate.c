@@ -5,11 +5,11 @@
 #include "cmd/output/line.h"
 #include "cmd/text/annotate_source.h"
 #include "cmd/text/arrows.h"
+#include "cmd/text/columns.h"
 #include "cmd/text/text.h"
 #include "decoder/analysis/code/source_files.h"
 #include "decoder/format/display.h"
 #include "decoder/format/human.h"
-#include "decoder/format/quality/summary.h"
 
 enum {
 	SHARE_WIDTH = 7,
@@ -468,7 +468,7 @@ void annotate_print_text(struct output *out, struct annotation *annotation,
 				     emergency_exit_if_exhausted },
 				   source };
 
-	quality_print_summary(&out->writer, &annotation->profile->quality);
+	print_quality_summary(out, &annotation->profile->quality);
 	for (size_t i = 0; i < subjects->count && writer_flush_if_full(&out->writer); i++) {
 		annotation_load(annotation, &subjects->items[i]);
 		print_function(&printer);

@@ -5,7 +5,6 @@
 #include "cmd/text/text.h"
 #include "decoder/format/event_notes.h"
 #include "decoder/format/human.h"
-#include "decoder/format/quality/summary.h"
 
 enum { BRANCHES_BY_DEFAULT = 10 };
 
@@ -193,7 +192,7 @@ void branches_print_text(struct output *out, const struct branch_profile *profil
 	const struct query *query = profile->quality.query;
 	struct instruction_columns columns = { &query->filter->own };
 
-	quality_print_summary(&out->writer, &profile->quality);
+	print_quality_summary(out, &profile->quality);
 	vector_for_each(event, &profile->events) {
 		print_title(&out->text, event);
 		event_print_selection(&out->writer, query, event->recorded);

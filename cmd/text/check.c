@@ -1,7 +1,7 @@
 #include "base/cleanup.h"
 #include "cmd/output/table.h"
+#include "cmd/text/columns.h"
 #include "cmd/text/text.h"
-#include "decoder/format/quality/summary.h"
 
 static void print_findings(struct output *out, const struct verdict *verdict)
 {
@@ -61,7 +61,7 @@ void verdict_print_text(struct output *out, const struct verdict *verdict)
 {
 	AUTO(text_deinit) struct text line = { 0 };
 
-	quality_print_summary(&out->writer, &verdict->profile.quality);
+	print_quality_summary(out, &verdict->profile.quality);
 	print_binaries(out, &verdict->binaries);
 	if (verdict->problems.list.count)
 		text_add(&out->text, "\nProblems:\n");

@@ -1,13 +1,16 @@
 #include "cmd/text/columns.h"
 
+#include "cmd/output/line.h"
 #include "decoder/format/human.h"
+#include "decoder/format/quality/summary.h"
 
 const struct table_column report_key_columns[SORT_KEY_COUNT] = {
 	[SORT_COMM] = { "Command", .shortening = SHORTEN_END },
 	[SORT_PID] = { "PID", .align_right = true },
 	[SORT_TID] = { "TID", .align_right = true },
 	[SORT_CPU] = { "CPU", .align_right = true },
-	[SORT_DSO] = { "Binary", .shortening = SHORTEN_END, .style = STYLE_DIM },
+	[SORT_DSO] = { "Binary", .shortening = SHORTEN_END, .style = STYLE_DIM,
+		       .drop_order = DROP_BINARY },
 	[SORT_SYMBOL] = { "Function", .shortening = SHORTEN_SYMBOL },
 	[SORT_SRCLINE] = { "Line", .shortening = SHORTEN_PATH },
 };
@@ -60,13 +63,22 @@ void report_add_key(struct table *table, const struct row_key *row, enum sort_ke
 			table_add(table, "[unknown]");
 		break;
 	default:
-		table_printf(table, "%s%s", report_symbol_name(row),
+		table_printf(table, "%s%s", report_label(row),
 			     function_is_inlined(row->function) ? " (inlined)" : "");
 	}
 }
 
+void print_quality_summary(struct output *out, const struct quality *quality)
+{
+	size_t start = out->text.length;
+
+	quality_print_summary(&out->writer, quality);
+	line_wrap(out, start);
+}
+
 void print_footnote(struct output *out, const char *format, ...)
 {
+	size_t start = out->text.length;
 	va_list args;
 
 	writer_style(&out->writer, STYLE_DIM);
@@ -75,6 +87,7 @@ void print_footnote(struct output *out, const char *format, ...)
 	va_end(args);
 	writer_style(&out->writer, STYLE_PLAIN);
 	text_add_char(&out->text, '\n');
+	line_wrap(out, start);
 }
 
 void rows_print_rest(struct output *out, const struct format_options *format, size_t hidden,

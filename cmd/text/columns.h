@@ -5,6 +5,8 @@
 #include "decoder/format/report/json.h"
 
 enum { ROWS_BY_DEFAULT = 20 };
+/* For a column's drop_order. */
+enum { DROP_FIRST = 1, DROP_BINARY, DROP_AFTER_BINARY };
 
 /* NULL ends the titles. */
 void add_number_columns(struct table *table, const char *const *titles);
@@ -17,6 +19,8 @@ void report_add_count_columns(struct table *table, const char *self, bool is_tra
 extern const struct table_column report_key_columns[SORT_KEY_COUNT];
 void report_add_key(struct table *table, const struct row_key *row, enum sort_key key);
 
+/* The lines above a result. */
+void print_quality_summary(struct output *out, const struct quality *quality);
 /* A dim line. */
 void print_footnote(struct output *out, const char *format, ...) PRINTF_LIKE(2, 3);
 /* The one under a table that says what its `hidden` rows come to, unless there are none. */

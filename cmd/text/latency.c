@@ -2,7 +2,6 @@
 #include "cmd/text/columns.h"
 #include "cmd/text/text.h"
 #include "decoder/format/human.h"
-#include "decoder/format/quality/summary.h"
 
 enum { BAR_WIDTH = 40, MOST_PARTS = 8, POWERS_OF_TWO = 65 };
 
@@ -188,7 +187,7 @@ void latency_print_text(struct output *out, const struct latency *latency,
 	size_t count = latency->functions.count;
 	size_t shown = latency_rows_shown(latency, format, ROWS_BY_DEFAULT);
 
-	quality_print_summary(&out->writer, &latency->quality);
+	print_quality_summary(out, &latency->quality);
 	if (!count)
 		return;
 	if (latency_is_detailed(latency->quality.query->filter)) {

@@ -6,7 +6,6 @@
 #include "cmd/text/text.h"
 #include "decoder/format/event_notes.h"
 #include "decoder/format/human.h"
-#include "decoder/format/quality/summary.h"
 
 static const struct table_column key_columns[ACCESS_KEY_COUNT] = {
 	[SORT_OP] = { "Access" },
@@ -183,7 +182,7 @@ void mem_print_text(struct output *out, const struct memory_profile *profile,
 
 	layout.has_hitm =
 		layout.is_brief && profile->total.hitm && !sort_order_has(order, SORT_LEVEL);
-	quality_print_summary(&out->writer, &profile->quality);
+	print_quality_summary(out, &profile->quality);
 	if (!profile->total.samples)
 		return;
 	text_add_char(&out->text, '\n');

@@ -53,8 +53,9 @@ static void add_key(struct table *table, const struct json_object *row, const ch
 		table_add(table, string_equal(key, "comm") ? "[unknown]" : "-");
 	else if (string_equal(key, "dso") || string_equal(key, "srcline"))
 		table_add(table, basename(json_text(value)));
-	else if (string_equal(key, "symbol") && json_is_true_at(row, "inlined"))
-		table_printf(table, "%s (inlined)", json_text(value));
+	else if (string_equal(key, "symbol"))
+		table_printf(table, "%s%s", json_string_at(row, "label") ?: json_text(value),
+			     json_is_true_at(row, "inlined") ? " (inlined)" : "");
 	else
 		table_add(table, json_text(value));
 }

@@ -5,7 +5,6 @@
 #include "cmd/text/text.h"
 #include "decoder/format/event_notes.h"
 #include "decoder/format/human.h"
-#include "decoder/format/quality/summary.h"
 #include "decoder/query/samples.h"
 
 static bool has_inferred(const struct profile_event *event, size_t shown)
@@ -27,7 +26,7 @@ static void add_inclusive_columns(struct table *table, const struct profile_even
 		table_add_column(table,
 				 (struct table_column){ "Inferred", true, .style = STYLE_YELLOW });
 	measure_add_other_column(table, measure, event->conversion, false);
-	table_add_column(table, (struct table_column){ "Self", true });
+	table_add_column(table, (struct table_column){ "Self", true, .drop_order = DROP_FIRST });
 	table_add_column(table, (struct table_column){ "Self %", true });
 	table_add_column(
 		table, (struct table_column){ event->is_traced ? "Calls" : "Self samples", true });
@@ -135,7 +134,7 @@ static void mention_unused_stacks(struct output *out, const struct quality *qual
 void report_print_text(struct output *out, const struct profile *profile,
 		       const struct format_options *format)
 {
-	quality_print_summary(&out->writer, &profile->quality);
+	print_quality_summary(out, &profile->quality);
 	mention_unused_stacks(out, &profile->quality);
 	vector_for_each(event, &profile->events)
 		if (event->rows.count)

@@ -7,7 +7,6 @@
 #include "decoder/analysis/tail/instructions.h"
 #include "decoder/analysis/tail/lines.h"
 #include "decoder/format/human.h"
-#include "decoder/format/quality/summary.h"
 
 enum { GROUPS_BY_DEFAULT = 8, MOST_TIDS = 6, INNER_FRAMES = 24, OUTER_FRAMES = 6, PAGE_WIDTH = 79 };
 
@@ -374,7 +373,7 @@ void tail_print_text(struct output *out, const struct tail *tail, struct source_
 	       rest = tail->threads.count - shown;
 	bool has_lines = false, is_unsure = false;
 
-	quality_print_summary(&out->writer, &tail->quality);
+	print_quality_summary(out, &tail->quality);
 	for (size_t i = 0; i < shown && writer_flush_if_full(&out->writer);
 	     i += tail->threads.items[i].group_size) {
 		const struct thread_end *end = &tail->threads.items[i];

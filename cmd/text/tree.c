@@ -1,10 +1,10 @@
 /* Call trees as tables: a line for each node, in preorder. */
 #include "base/cleanup.h"
+#include "cmd/output/line.h"
 #include "cmd/text/columns.h"
 #include "cmd/text/measure.h"
 #include "cmd/text/text.h"
 #include "decoder/format/human.h"
-#include "decoder/format/quality/summary.h"
 
 static void add_columns(struct table *table, const struct tree_view *view)
 {
@@ -14,7 +14,8 @@ static void add_columns(struct table *table, const struct tree_view *view)
 			 (struct table_column){ measure_title(measure_of_tree(tree)), true });
 	table_add_column(table, (struct table_column){ "Share", true, .style = STYLE_BOLD });
 	if (!view->options->callers)
-		table_add_column(table, (struct table_column){ "Self", true });
+		table_add_column(table, (struct table_column){ "Self", true,
+							       .drop_order = DROP_AFTER_BINARY });
 	table_add_column(table,
 			 (struct table_column){ tree->is_traced ? "Calls" : "Samples", true });
 	measure_add_other_column(table, measure_of_tree(tree), tree->conversion, false);
@@ -37,7 +38,7 @@ static const char *link_note(const struct tree_view *view, const struct call_nod
 }
 
 static void add_line(struct table *table, const struct tree_view *view,
-		     const struct call_node *node, const char *guides)
+		     const struct call_node *node, const char *guides, bool is_as_above)
 {
 	const struct call_tree *tree = view->tree;
 	struct row_key key = call_node_key(tree, node, &view->keys);
@@ -55,17 +56,71 @@ static void add_line(struct table *table, const struct tree_view *view,
 	measure_add_other(table, measure, tree->conversion, node->total.count, node->total.ticks);
 	for (unsigned i = 0; view->keys.keys[i] != SORT_SYMBOL; i++)
 		report_add_key(table, &key, view->keys.keys[i]);
-	table_printf(table, "%s%s%s%s%s", guides, report_symbol_name(&key),
-		     function_is_inlined(key.function) ? " (inlined)" : "", link_note(view, node),
+	table_printf(table, "%s%s%s%s%s%s%s", guides, report_label(&key),
+		     function_is_inlined(key.function) ? " (inlined)" : "",
+		     node->is_recursive ? " (recursive)" : "", link_note(view, node),
 		     !node->inferred	  ? ""
 		     : is_partly_inferred ? " (partly inferred)"
-					  : " (inferred)");
+					  : " (inferred)",
+		     is_as_above ? " (as above)" : "");
 }
 
-/* `guides` are the lines that the ancestors' later siblings hang on. */
-static void add_children(struct table *table, struct tree_view *view, uint32_t parent,
-			 struct text *guides)
+DEFINE_U64_MAP(node_map, uint32_t);
+
+struct tree_printer {
+	struct table table;
+	struct tree_view *view;
+	struct text guides;    /* the lines that the ancestors' later siblings hang on */
+	struct node_map shown; /* where the callers of each function were last shown */
+};
+
+static void tree_printer_deinit(struct tree_printer *printer)
 {
+	table_deinit(&printer->table);
+	text_deinit(&printer->guides);
+	node_map_deinit(&printer->shown);
+}
+
+/* Whether the two have the same descendants, each with one child but the last. */
+static bool are_same_chain(const struct call_node *nodes, uint32_t a, uint32_t b)
+{
+	uint32_t length = nodes[a].end - a;
+
+	if (length != nodes[b].end - b ||
+	    nodes[a + length - 1].depth != nodes[a].depth + length - 1 ||
+	    nodes[b + length - 1].depth != nodes[b].depth + length - 1)
+		return false;
+	for (uint32_t i = 1; i < length; i++)
+		if (nodes[a + i].function != nodes[b + i].function ||
+		    nodes[a + i].site != nodes[b + i].site ||
+		    nodes[a + i].link != nodes[b + i].link ||
+		    !nodes[a + i].inferred != !nodes[b + i].inferred)
+			return false;
+	return true;
+}
+
+/* Most callers lead to the same roots, which need be shown only once. */
+static bool has_callers_as_above(struct tree_printer *printer, uint32_t at)
+{
+	const struct call_node *nodes = printer->view->tree->nodes.items;
+
+	if (!printer->view->options->callers || nodes[at].end == at + 1)
+		return false;
+
+	uint32_t *above = node_map_insert(&printer->shown, (uintptr_t)nodes[at].function);
+
+	printer->guides.failed |= !above;
+	if (above && *above && are_same_chain(nodes, *above, at))
+		return true;
+	if (above)
+		*above = at;
+	return false;
+}
+
+static void add_children(struct tree_printer *printer, uint32_t parent)
+{
+	struct tree_view *view = printer->view;
+	struct text *guides = &printer->guides;
 	const struct call_node *nodes = view->tree->nodes.items;
 	uint32_t end = nodes[parent].end;
 	size_t length = guides->length;
@@ -74,13 +129,15 @@ static void add_children(struct table *table, struct tree_view *view, uint32_t p
 	for (uint32_t at = parent + 1, rank = 0; tree_view_shows(view, at, end, rank);
 	     at = nodes[at].end) {
 		bool is_last = !tree_view_shows(view, nodes[at].end, end, ++rank);
+		bool is_as_above = has_callers_as_above(printer, at);
 
 		text_add(guides, !is_nested ? "" : is_last ? "`-" : "|-");
-		add_line(table, view, &nodes[at], text_string(guides));
-		view->shown++;
+		add_line(&printer->table, view, &nodes[at], text_string(guides), is_as_above);
+		view->shown += is_as_above ? nodes[at].end - at : 1;
 		guides->length = length;
 		text_add(guides, !is_nested ? "" : is_last ? "  " : "| ");
-		add_children(table, view, at, guides);
+		if (!is_as_above)
+			add_children(printer, at);
 		guides->length = length;
 	}
 }
@@ -100,22 +157,22 @@ static void print_title(struct output *out, const struct tree_view *view, bool n
 	if (options->tree)
 		return;
 	text_add(&out->text, options->callers ? "The cost of " : "All calls of ");
-	display_add(&out->text, options->callers ? options->callers : options->callees);
+	line_add_fitted(out, options->callers ?: options->callees, SHORTEN_SYMBOL,
+			strlen(", and what they called"));
 	text_add(&out->text,
 		 options->callers ? ", by who called it\n" : ", and what they called\n");
 }
 
 static void print_tree(struct output *out, struct tree_view *view, bool needs_event)
 {
-	AUTO(table_deinit) struct table table = { 0 };
-	AUTO(text_deinit) struct text guides = { 0 };
+	AUTO(tree_printer_deinit) struct tree_printer printer = { .view = view };
 
 	print_title(out, view, needs_event);
-	add_columns(&table, view);
+	add_columns(&printer.table, view);
 	call_tree_for_each_root(root, view->tree)
-		add_children(&table, view, root->parent, &guides);
-	out->text.failed |= guides.failed;
-	table_print(&table, out);
+		add_children(&printer, root->parent);
+	out->text.failed |= printer.guides.failed;
+	table_print(&printer.table, out);
 
 	size_t hidden = tree_view_hidden(view);
 
@@ -131,7 +188,7 @@ void trees_print_text(struct output *out, const struct call_forest *forest,
 {
 	bool is_filtered = !filter_is_empty(forest->quality.query->filter);
 
-	quality_print_summary(&out->writer, &forest->quality);
+	print_quality_summary(out, &forest->quality);
 	vector_for_each(tree, &forest->trees) {
 		struct tree_view view = tree_view_of(tree, options, order, format);
 

@@ -151,6 +151,7 @@ static bool give_tree(struct question *question, const struct call_tree *tree, s
 			.samples = each->total.samples,
 			.depth = each->depth - 1U,
 			.link = each->link,
+			.is_recursive = each->is_recursive,
 		};
 
 		if (!question_give(question, &node, sizeof(node), err))

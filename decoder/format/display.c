@@ -108,17 +108,18 @@ static void add_cut(struct text *text, const char *string, size_t head_width, si
 	add_tail(text, string, width - ELLIPSIS_WIDTH - head_width);
 }
 
-/* Without its notes, a name may be cut to no fewer columns than this. */
+/* Beside a note that must stay, a name may be cut to this. */
 enum { NARROWEST_NAME = 14 };
 
-static void add_shortened_name(struct text *text, struct span name, size_t width)
+/* Adds the longest form that fits `wanted`, or else the shortest, which is cut to `width`. */
+static void add_shortened_name(struct text *text, struct span name, size_t wanted, size_t width)
 {
 	AUTO(text_deinit) struct text shorter = { 0 };
 
 	for (unsigned brevity = 0; brevity <= GREATEST_BREVITY; brevity++) {
 		text_clear(&shorter);
 		short_name_add(&shorter, name, brevity);
-		if (display_width(text_string(&shorter)) <= width)
+		if (display_width(text_string(&shorter)) <= wanted)
 			break;
 	}
 	text->failed |= shorter.failed;
@@ -135,11 +136,13 @@ static void add_shortened_symbol(struct text *text, const char *symbol, size_t w
 	const char *notes =
 		MIN(name_find(name.at, name.end, " ("), name_find(name.at, name.end, " ["));
 	size_t room = width - indent, start = text->length;
+	size_t wanted = MAX(room - MIN(room, display_width(notes)), MIN(room, NARROWEST_NAME));
+	/* Other notes are cut before the name is, but a doubt must not go unseen. */
+	bool has_doubt = strstr(notes, "inferred") || strstr(notes, "uncertain");
 
 	name.end = notes;
 	text_add_bytes(text, symbol, indent);
-	add_shortened_name(text, name,
-			   MAX(room - MIN(room, display_width(notes)), MIN(room, NARROWEST_NAME)));
+	add_shortened_name(text, name, wanted, has_doubt ? wanted : room);
 	room = width - MIN(width, text->failed ? 0 : display_width(text_string(text) + start));
 	if (room > ELLIPSIS_WIDTH + strlen(" ("))
 		display_add_fitted(text, notes, room, SHORTEN_END);

@@ -217,11 +217,6 @@ bool filter_passes_dso(const struct filter *filter, const char *path)
 	return slash && name_passes(&filter->dsos, slash + 1);
 }
 
-bool filter_passes_symbol(const struct filter *filter, const char *symbol)
-{
-	return name_passes(&filter->symbols, symbol);
-}
-
 bool filter_passes_image(const struct filter *filter, const struct image *image)
 {
 	return name_set_is_empty(&filter->dsos) || filter_passes_dso(filter, image_name(image)) ||

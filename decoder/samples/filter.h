@@ -67,7 +67,6 @@ bool filter_passes_cpu(const struct filter *filter, int32_t cpu);
 /* By its whole path or its base name. */
 bool filter_passes_dso(const struct filter *filter, const char *path);
 bool filter_passes_image(const struct filter *filter, const struct image *image);
-bool filter_passes_symbol(const struct filter *filter, const char *symbol);
 /* For the filter of a query: by its binary, and by its names as name_matcher.h has it. */
 bool filter_passes_function(const struct filter *filter, const struct function *function);
 /* By its whole name or without its modifiers: "cycles:pp" is "cycles" too. */

@@ -226,6 +226,9 @@ static bool make_glob(struct name_pattern *pattern, struct arena *arena)
 	struct span path = span_of(pattern->parts.path);
 	bool has_wildcard = false;
 
+	/* Such as "[unknown]". */
+	if (*path.at == '[' && name_skip_item(path.at, path.end) == path.end)
+		return true;
 	for (const char *at = path.at, *next; at < path.end; at = next) {
 		bool is_wildcard = strchr("*?[", *at),
 		     follows_wildcard = at > path.at && at[-1] == '*';

@@ -32,6 +32,7 @@ struct call_node {
 	uint32_t cpu_task; /* an index into `cpu_tasks` */
 	uint16_t depth;	   /* 0 for a root, and at most MOST_FRAMES */
 	uint8_t link;	   /* enum frame_link: how it came to be under its parent */
+	bool is_recursive; /* deeper calls were folded into it: see recursion.h */
 	struct call_cost self, total;
 	uint64_t calls;	   /* as in a flat profile */
 	uint64_t entries;  /* those, and the arrivals that are no calls, as at a part */

@@ -42,6 +42,7 @@ void contexts_deinit(struct contexts *contexts)
 	vector_deinit(&contexts->all);
 	vector_deinit(&contexts->hashes);
 	vector_deinit(&contexts->stems);
+	vector_deinit(&contexts->are_recursive);
 	map_index_deinit(&contexts->index);
 	counts_aside_deinit(&contexts->aside);
 	cpu_task_numbers_deinit(&contexts->cpu_tasks);

@@ -52,7 +52,8 @@ struct contexts {
 	struct cpu_task_numbers cpu_tasks; /* they count from 1 */
 	uint64_t holes;			   /* how many there are */
 	enum recursion recursion;	   /* the user may set it at the start */
-	VECTOR(uint32_t) stems; /* by context: where its callees go; 0 if not known yet */
+	VECTOR(uint32_t) stems;	    /* by context: where its callees go; 0 if not known yet */
+	VECTOR(bool) are_recursive; /* by context, up to the last that is */
 	bool failed;
 };
 
@@ -85,6 +86,15 @@ static inline void contexts_move_hole(struct contexts *contexts, uint32_t hole, 
 		contexts->all.items[hole].key.parent = parent;
 }
 
+/* Deeper calls were folded into it. Only for contexts that will not be compacted. */
+static inline void contexts_mark_recursive(struct contexts *contexts, uint32_t context)
+{
+	if (vector_extend_to(&contexts->are_recursive, context + 1))
+		contexts->are_recursive.items[context] = true;
+	else
+		contexts->failed = true;
+}
+
 void contexts_change_cpu_task(struct contexts *contexts, uint32_t number, uint32_t cpu_task);
 
 /* Valid until the next call of any of these functions. */
@@ -106,6 +116,11 @@ uint64_t contexts_merge(struct contexts *contexts, const struct partial_node *no
 struct context_numbers {
 	VECTOR_OF(uint32_t);
 };
+
+static inline void context_numbers_deinit(struct context_numbers *numbers)
+{
+	vector_deinit(numbers);
+}
 
 /* Whether nothing lies in a hole, as when every task was traced from its start. */
 bool contexts_are_compact(const struct contexts *contexts);

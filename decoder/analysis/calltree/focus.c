@@ -2,18 +2,21 @@
 
 #include "base/cleanup.h"
 #include "decoder/analysis/calltree/parts.h"
+#include "decoder/analysis/calltree/recursion.h"
 
 struct view {
 	const struct call_tree *tree;
 	struct name_matcher *matcher;
 	struct contexts contexts;
 	struct context_numbers numbers; /* by node */
+	struct context_numbers firsts;	/* by node, if callers are folded */
 };
 
 static void view_deinit(struct view *view)
 {
 	contexts_deinit(&view->contexts);
 	vector_deinit(&view->numbers);
+	vector_deinit(&view->firsts);
 }
 
 static bool is_selected(struct view *view, const struct call_node *node)
@@ -88,11 +91,19 @@ static void add_callers(struct view *view, uint32_t index)
 	struct call_cost cost = innermost_cost(view, index);
 	uint32_t context = ROOT_CONTEXT;
 	enum frame_link link = LINK_CALL;
+	const struct call_node *node = focused;
 
-	for (const struct call_node *node = focused;
-	     node->depth && focused->depth - node->depth <= MOST_CALLERS;
-	     node = &nodes[node->parent]) {
+	for (unsigned level = 0; node->depth && level <= MOST_CALLERS;
+	     level++, node = &nodes[node->parent]) {
+		const struct call_node *first =
+			view->firsts.count ? &nodes[view->firsts.items[node - nodes]] : node;
+
 		context = context_of(view, node, context, link);
+		/* Another function that calls the one in focus is shown, even within a cycle. */
+		if (first != node && (level || node->function == nodes[node->parent].function)) {
+			node = first;
+			contexts_mark_recursive(&view->contexts, context);
+		}
 		link = node->link;
 
 		struct context_counts *counts = counts_of(view, context, node);
@@ -104,13 +115,16 @@ static void add_callers(struct view *view, uint32_t index)
 	context_counts_add_cost(counts_of(view, context, focused), &cost);
 }
 
-bool call_tree_focus(struct call_tree *tree, enum focus focus, struct name_matcher *matcher)
+bool call_tree_focus(struct call_tree *tree, enum focus focus, struct name_matcher *matcher,
+		     bool folds_recursion)
 {
 	AUTO(view_deinit) struct view view = { tree, matcher };
 	struct call_cost total = tree->total;
 
 	if (!contexts_init(&view.contexts, 0) ||
-	    !vector_extend_to(&view.numbers, tree->nodes.count))
+	    !vector_extend_to(&view.numbers, tree->nodes.count) ||
+	    (focus == FOCUS_CALLERS && folds_recursion &&
+	     !call_tree_find_repeats(tree, REPEATS_FUNCTION, &view.firsts)))
 		return false;
 	if (focus == FOCUS_CALLEES)
 		gather_callees(&view);
@@ -121,5 +135,6 @@ bool call_tree_focus(struct call_tree *tree, enum focus focus, struct name_match
 	bool succeeded = call_tree_lay_out(tree, &view.contexts, NULL);
 
 	tree->total = total;
-	return succeeded;
+	return succeeded &&
+	       (focus == FOCUS_CALLERS || !folds_recursion || call_tree_fold_recursion(tree));
 }

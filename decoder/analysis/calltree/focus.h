@@ -16,4 +16,5 @@ enum focus {
 };
 
 /* Changes the tree's nodes, but not its total. False if memory ran out. */
-bool call_tree_focus(struct call_tree *tree, enum focus focus, struct name_matcher *matcher);
+bool call_tree_focus(struct call_tree *tree, enum focus focus, struct name_matcher *matcher,
+		     bool folds_recursion);

@@ -69,6 +69,8 @@ static uint32_t draft_of(struct layout *layout, uint32_t cpu_task, uint32_t numb
 		.cpu_task = cpu_task - 1,
 		.depth = (uint16_t)context->depth,
 		.link = (uint8_t)context_link(*key),
+		.is_recursive = number < layout->contexts->are_recursive.count &&
+				layout->contexts->are_recursive.items[number],
 		.inferred = key->way & WAY_IS_GUESS ? UINT64_MAX : 0, /* all of its total */
 	};
 

@@ -2,6 +2,7 @@
 
 #include "base/cleanup.h"
 #include "decoder/analysis/calltree/focus.h"
+#include "decoder/analysis/calltree/recursion.h"
 #include "decoder/query/function_search.h"
 
 static bool add_sort_keys(void *order, const char *list, struct error *err)
@@ -49,6 +50,13 @@ static bool set_false(void *field, const char *value, struct error *err)
 	return true;
 }
 
+static bool set_folding(void *field, const char *value, struct error *err)
+{
+	*(enum folding *)field = string_equal(value, "fold") ? FOLDING_ON : FOLDING_OFF;
+	return string_equal(value, "fold") || string_equal(value, "keep") ||
+	       error_set(err, ERROR_ARGUMENT, "'%s' is neither fold nor keep", value);
+}
+
 static bool refuse_call_graph(void *field, const char *value, struct error *err)
 {
 	return error_set(err, ERROR_ARGUMENT,
@@ -66,6 +74,8 @@ static const struct option_row stack_rows[] = {
 	  "show who called a function, and who called them" },
 	{ "callees", 0, "SYMBOL", option_set_string, OPTION(callees),
 	  "show the call tree below a function" },
+	{ "recursion", 0, "HOW", set_folding, OPTION(recursion),
+	  "fold it in trees, as text does, or keep it" },
 	/* Habits from perf. */
 	{ "no-children", 0, NULL, set_false, OPTION(children) },
 	{ "call-graph", 'g', "[=HOW]", refuse_call_graph },
@@ -80,10 +90,14 @@ bool call_forest_focus(struct call_forest *forest, const struct stack_options *o
 		       struct error *err)
 {
 	const char *symbol = options->callers ? options->callers : options->callees;
-	bool had_any = false, has_any = false;
+	bool folds = options->recursion == FOLDING_ON, had_any = false, has_any = false;
 
-	if (!symbol)
+	if (!symbol) {
+		vector_for_each(tree, &forest->trees)
+			if (folds && !call_tree_fold_recursion(tree))
+				return query_fail(forest->quality.query, err);
 		return true;
+	}
 
 	AUTO(function_search_deinit) struct function_search search;
 
@@ -92,8 +106,8 @@ bool call_forest_focus(struct call_forest *forest, const struct stack_options *o
 	vector_for_each(tree, &forest->trees) {
 		had_any |= tree->nodes.count > 0;
 		if (!call_tree_focus(tree, options->callers ? FOCUS_CALLERS : FOCUS_CALLEES,
-				     search.matcher))
-			return error_no_memory(err);
+				     search.matcher, folds))
+			return query_fail(forest->quality.query, err);
 		has_any |= tree->nodes.count > 0;
 	}
 	if (has_any || !had_any)

@@ -7,12 +7,15 @@
 /* Fills a struct sort_order. */
 extern const struct option_group sort_group;
 
+enum folding { FOLDING_NOT_GIVEN, FOLDING_ON, FOLDING_OFF };
+
 struct stack_options {
 	bool children, tree;
 	const char *callers, *callees;
+	enum folding recursion;
 };
 
-/* They fill a struct stack_options. The second lets at most one of its members be set. */
+/* They fill a struct stack_options. The second lets at most one view be chosen. */
 extern const struct option_group stack_group, one_view_stack_group;
 
 static inline bool stack_options_want_tree(const struct stack_options *options)
@@ -25,6 +28,6 @@ static inline bool stack_options_want_any(const struct stack_options *options)
 	return options->children || stack_options_want_tree(options);
 }
 
-/* Turns the trees into those of --callers or --callees, if either was given. */
+/* Turns the trees into those of --callers or --callees, if either was given, and folds them. */
 bool call_forest_focus(struct call_forest *forest, const struct stack_options *options,
 		       struct error *err);

@@ -105,7 +105,7 @@ static bool follow_function(struct stack_walk *walk, const struct function *func
 	struct slice_thread *thread = walk->thread;
 
 	if ((function ? !filter_passes_function(filter, function)
-		      : !filter_passes_dso(filter, NULL) || !filter_passes_symbol(filter, NULL)) ||
+		      : !filter_passes_dso(filter, NULL) || !name_set_is_empty(&filter->symbols)) ||
 	    !own_functions_has(&set->own, function))
 		return true;
 	if ((walk->depth == thread->pending.count ||

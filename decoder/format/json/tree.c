@@ -17,6 +17,8 @@ static void print_node(struct json *json, const struct tree_view *view,
 	report_print_identity(json, &key);
 	report_print_distinctions(json, &key);
 	json_string(json, "link", frame_link_name(node->link));
+	if (node->is_recursive)
+		json_bool(json, "recursive", true);
 	json_unsigned(json, "inclusive", node->total.count);
 	if (has_self)
 		json_unsigned(json, "self", node->self.count);

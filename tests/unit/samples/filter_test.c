@@ -13,7 +13,7 @@ static void an_empty_filter_passes_even_the_unknown(void **state)
 
 	assert_true(filter_is_empty(&filter));
 	assert_true(filter_passes_task(&filter, -1, -1, NULL) && filter_passes_cpu(&filter, -1));
-	assert_true(filter_passes_dso(&filter, NULL) && filter_passes_symbol(&filter, NULL));
+	assert_true(filter_passes_dso(&filter, NULL));
 	assert_true(filter_passes_event(&filter, NULL));
 }
 
@@ -49,13 +49,13 @@ static void commas_can_be_part_of_a_name(void **state)
 {
 	FILTER(filter);
 
-	assert_true(
-		name_set_add_list(&filter.symbols, "map<int, int>::at, main,operator<,f", &err));
+	assert_true(name_set_add_functions(&filter.symbols, "map<int, int>::at, main,operator<,f",
+					   &err));
 	assert_int_equal(filter.symbols.names.entries.count, 4);
-	assert_true(filter_passes_symbol(&filter, "map<int, int>::at"));
-	assert_true(filter_passes_symbol(&filter, "main"));
-	assert_true(filter_passes_symbol(&filter, "operator<"));
-	assert_false(name_set_add_list(&filter.symbols, "a,,b", &err));
+	assert_non_null(name_map_find(&filter.symbols.names, "map<int, int>::at"));
+	assert_non_null(name_map_find(&filter.symbols.names, "main"));
+	assert_non_null(name_map_find(&filter.symbols.names, "operator<"));
+	assert_false(name_set_add_functions(&filter.symbols, "a,,b", &err));
 }
 
 static void a_binary_goes_by_path_or_base_name(void **state)

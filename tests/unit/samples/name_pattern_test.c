@@ -60,6 +60,7 @@ static const struct {
 
 	{ "pars?", JSON_PARSE, FIT_LOOSE },
 	{ "[jk]son::*", TIMES, FIT_LOOSE },
+	{ "[off CPU]", "f", FIT_NONE },
 	{ "Val*", TIMES, FIT_NONE },
 	{ "*alloc*", PUSH, FIT_NONE },
 	{ "p*(int)", PARSE_TEXT, FIT_NONE },
