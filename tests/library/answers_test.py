@@ -203,6 +203,23 @@ class Truth(Case):
         self.assertEqual([each["value"] for each in query.samples()
                           if each["kind"] == ptd.SAMPLE_PTWRITE], [7])
 
+    def test_a_window_in_which_a_thread_only_waits(self):
+        recording = opened(self.scenario("""
+            set   nonturbo=1
+            code  main:: syscall; woken: jmp *%rax
+            cpu   0
+            trace psb+ tsc=1000 cbr=1; tip.pge main; tip.pgd; cyc 8000; tip.pge woken; tip.pgd
+            trace tsc 9000
+            at    2500 switch-out idle; 8000 switch-in app
+        """))
+        query = Query(recording, weight="elapsed", time="+1us,+2999ns")
+        self.assertEqual([(name_of(recording, node), node["inclusive_ns"])
+                          for node in query.call_tree()],
+                         [("main", 2000), ("[off CPU]", 1500), ("[untraced system call]", 500)])
+        self.assertEqual([(each["kind"], each["start_ns"], each["end_ns"]) for each in query.slices()],
+                         [(ptd.SLICE_CALL, 2000, 3999), (ptd.SLICE_UNTRACED, 2000, 2500),
+                          (ptd.SLICE_OFF_CPU, 2500, 3999)])
+
     def test_a_reused_tid_is_another_thread(self):
         recording = opened(self.scenario("""
             code  main:: nop; stop: syscall
