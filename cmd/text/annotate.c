@@ -82,6 +82,10 @@ static void print_totals(struct text *text, const struct annotation *annotation)
 		text_printf(text, "%s sample%s of ", human_count(sum->samples).text,
 			    human_plural(sum->samples));
 		display_add(text, event_name(annotation, sum));
+		/* A sample without a period counts as 1. */
+		if (event_counts_time(profile->events.items[sum->event].event,
+				      sum->period == sum->samples))
+			text_printf(text, ", %s", human_duration(sum->period).text);
 		if (shows_share)
 			text_printf(
 				text, " (%s)",

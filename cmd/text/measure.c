@@ -57,8 +57,9 @@ void measure_add_other_column(struct table *table, struct measure measure,
 						  { "Instructions", "Self insns" } };
 
 	if (conversion)
-		table_add_column(table, (struct table_column){
-						titles[!!measure.conversion][is_self], true });
+		table_add_column(table,
+				 (struct table_column){ titles[!!measure.conversion][is_self], true,
+							.drop_order = is_self ? 1 : 2 });
 }
 
 void measure_add_other(struct table *table, struct measure measure,

@@ -180,7 +180,7 @@ static const struct option_row filter_rows[] = {
 	  "only these functions, such as free,json::*" },
 	{ "event", 'e', "NAME,...", add_events, FILTER(events), "only these events" },
 	{ "time", 0, "START,STOP", add_times, FILTER(time),
-	  "only then: in seconds, or as 10%/2 or 0%-10%" },
+	  "only then: in seconds, +2ms,+3ms, 10%/2 or 0%-10%" },
 	{ "own-sources", 0, "DIR,...", add_own_sources, FILTER(own),
 	  "your own code is in these folders" },
 	{ 0 },

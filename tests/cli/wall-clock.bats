@@ -44,6 +44,19 @@ elapsed() {
 	done
 }
 
+@test "a thread that is older than the recording lives from its first run on" {
+	scenario <<-'EOF'
+		set     nonturbo=1
+		code    main:: syscall
+		task    app
+		task    other
+		cpu     0 other
+		trace   psb+ tsc=1000 cbr=1; cyc 2300; tip.pge main; tip.pgd; tsc 9000
+		at      3000 switch app; 4000 switch other
+	EOF
+	[[ $(elapsed --time ,+7999ns | xargs) == '[not traced] 300 main;[off CPU] 5000 main;[untraced system call] 700' ]]
+}
+
 @test "a window has its part of a wait or a run, though nothing is dated in it" {
 	planted_waits
 	[[ $(elapsed --time +2us,+2999ns) == 'main;nap;[off CPU] 1000' ]]
@@ -151,6 +164,7 @@ elapsed() {
 		grep '^cpu-clock: 1.50 ms' table
 		grep '^ *1.50 ms .*second$' table
 	done
+	ptdecode annotate -S second | grep '^6 samples of cpu-clock, 1.50 ms'
 	run -1 ptdecode report --weight elapsed
 	[[ $output == *'needs a trace or switch records; record with'* ]]
 }

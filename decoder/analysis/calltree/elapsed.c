@@ -177,8 +177,10 @@ void elapsed_add_unmet(struct elapsed *elapsed)
 		struct tracked_thread thread = { .number = (uint32_t)elapsed->accounts.count,
 						 .cpu_task = { -1, task.pid, task.tid, task.comm },
 						 .now = in_ticks(elapsed, last + 1) };
+		struct off_cpu_span off = switches_next_off_cpu(switches, task.tid, last);
+		bool runs_again = task.exited > last && (off.out > last || off.in != END_OF_TIME);
 
-		if (task.forked && task.forked <= last && task.exited > last &&
+		if (task.forked && task.forked <= last && runs_again &&
 		    !thread_set_find(&elapsed->met, thread_number(&task, -1)))
 			open_account(elapsed, &thread, MAX(task.forked, span.first), thread.now);
 	}

@@ -59,6 +59,20 @@ static uint64_t time_of_exit(const struct machine *machine, struct task task)
 	return task.exited;
 }
 
+/* When the thread got the CPU that it has `now`: 0 if it always had it, and `now` if unknown. */
+static uint64_t start_of_run(const struct trace *trace, int32_t tid, uint64_t now)
+{
+	const struct switches *switches = machine_switches(trace->machine);
+	size_t count;
+	const uint64_t *ins = switches_into_task(switches, tid, &count);
+	size_t next = PARTITION_POINT(i, count, ins[i] <= now);
+
+	if (trace->settings.switches == SWITCHES_NONE ||
+	    switches_next_off_cpu(switches, tid, now).out <= now)
+		return now;
+	return next ? ins[next - 1] : 0;
+}
+
 struct time_window thread_lifetime(const struct session *session,
 				   const struct tracked_thread *thread)
 {
@@ -76,7 +90,7 @@ struct time_window thread_lifetime(const struct session *session,
 	if (!trace->settings.snapshots)
 		span.last = session_span_with_sideband(session).last;
 	return (struct time_window){
-		task.forked ? MIN(MAX(task.forked, span.first), now) : now,
+		MIN(MAX(task.forked ?: start_of_run(trace, task.tid, now), span.first), now),
 		MAX(MIN(time_of_exit(trace->machine, task), span.last), now),
 	};
 }

@@ -39,8 +39,8 @@ bool absence_next_part(struct absence_parts *parts, struct absence_part *part);
 void absence_begin_last(struct tracked_thread *thread);
 
 /*
- * From its fork to its exit, within the recording. A thread that is older than the recording has no
- * stack to wait in before it is seen, so its life starts with its `now`. It never ends before that.
+ * From its fork to its exit, within the recording, and never without its `now`. A thread that is
+ * older than the recording starts with the run that it is in: ask when it is first seen.
  */
 struct time_window thread_lifetime(const struct session *session,
 				   const struct tracked_thread *thread);
