@@ -74,6 +74,7 @@ elapsed() {
 	planted_waits
 	[[ $(slices +2100ns,+3100ns) == '["main",3,"nap",3,"[off CPU]",3,"[off CPU]",4,"nap",4,"main",4]' ]]
 	[[ $(slices +11100ns,+11600ns) == '["main",12,"work",12,"work",12.5,"main",12.5]' ]]
+	[[ $(slices +15100ns,) == '["main",16,"[not traced]",16,"[not traced]",20,"main",20]' ]]
 }
 
 @test "every view is ranked by the weight" {

@@ -304,19 +304,21 @@ static void reappear(struct thread_observer *observer, struct tracked_thread *th
 	tell_absence(timeline, thread, in_ns(timeline, since), in_ns(timeline, thread->now));
 }
 
-/* A thread that outlives the last window may be waiting for a return that is not replayed. */
+/* The thread may be waiting for a return that comes after the windows, and is not replayed. */
 static void finish(struct thread_observer *observer, struct tracked_thread *thread)
 {
 	struct timeline *timeline = timeline_of(&observer->frames);
 	uint64_t end = vector_last(&timeline->windows)->end;
 
-	if (!thread->stack.frames.count || !thread->now || thread->now >= end ||
-	    end == UINT64_MAX ||
-	    thread_lifetime(timeline->session, thread).last < in_ns(timeline, end))
+	if (!thread->stack.frames.count || !thread->now || thread->now >= end)
 		return;
 	absence_begin_last(thread);
-	if (thread->now < end)
-		tell_absence(timeline, thread, in_ns(timeline, thread->now), in_ns(timeline, end));
+	end = MIN(end,
+		  tsc_from_ns(timeline->clock, thread_lifetime(timeline->session, thread).last));
+	if (thread->now >= end)
+		return;
+	tell_absence(timeline, thread, in_ns(timeline, thread->now), in_ns(timeline, end));
+	thread->now = end;
 }
 
 static void ptwrite(struct thread_observer *observer, struct tracked_thread *thread, uint64_t value)

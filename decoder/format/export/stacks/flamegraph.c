@@ -1,5 +1,6 @@
 /* A flame graph: the page in flamegraph/, with the call trees as its data. model.js reads them. */
 #include "base/cleanup.h"
+#include "decoder/analysis/calltree/leaves.h"
 #include "decoder/format/export/binaries.h"
 #include "decoder/format/export/labels.h"
 #include "decoder/format/export/stacks/flamegraph_page.h"
@@ -95,14 +96,19 @@ static void add_tree(struct page *page, const struct call_tree *tree)
 static void add_names(struct page *page)
 {
 	AUTO(image_index_deinit) struct image_index binaries = { 0 };
+	const struct image *leaves = NULL; /* stands for those of all leaves of elapsed time */
 	struct json *json = &page->json;
 
 	/* Each function's name, and the number of its binary; 0 if it has none. */
 	json_begin_array(json, "names");
 	map_for_each(entry, &page->labels.known) {
 		const struct function *function = entry->value.function;
-		size_t *number =
-			function ? image_index_insert(&binaries, (uintptr_t)function->image) : NULL;
+		const struct image *image = function ? function->image : NULL;
+
+		if (function_is_leaf(function))
+			image = leaves = leaves ?: image;
+
+		size_t *number = image ? image_index_insert(&binaries, (uintptr_t)image) : NULL;
 
 		page->data.failed |= function && !number;
 		if (number && !*number)
@@ -125,7 +131,8 @@ static void add_names(struct page *page)
 		json_begin_array(json, NULL);
 		json_string(json, NULL, label_of_text(&page->labels, image_short_name(image)));
 		json_string(json, NULL,
-			    is_kernel		       ? "kernel"
+			    image == leaves	       ? "wait"
+			    : is_kernel		       ? "kernel"
 			    : export_is_program(image) ? "program"
 						       : "library");
 		json_end_array(json);

@@ -1,12 +1,12 @@
 
 // The look of one run: coloured by binary, beside its hottest functions.
 /** @type {Record<string, number[]>} */
-const HUES = { program: [24, 44, 6], library: [140, 166, 100, 120], kernel: [216, 240] };
+const HUES = { program: [24, 44, 6], library: [140, 166, 100, 120], kernel: [216, 240], wait: [285] };
 const LEGEND = 8;
 
 // A hue for each binary, and a shade of it for each name.
 /** @type {Record<string, number>} */
-const huesTaken = { program: 0, library: 0, kernel: 0 };
+const huesTaken = { program: 0, library: 0, kernel: 0, wait: 0 };
 /** @param {Binary} binary @param {string} name @returns {string} */
 function colour(binary, name = '') {
   const hues = HUES[binary.kind];
