@@ -93,23 +93,14 @@ static void add_line(struct line_table *table, const struct counted_line *line, 
 	table_add(&table->table, text_string(text));
 }
 
-static uint32_t first_line_of(const struct function *function)
-{
-	if (function_is_inlined(function))
-		return ((const struct inlined_function *)function)->line;
-
-	struct source_location location = image_source_at(function->image, function->entry);
-
-	return location.count ? location.frames[location.count - 1].function_line : 0;
-}
-
 /* What comes between the line `before`, which may be NULL, and the next that has code. */
 static void add_lead_up(struct line_table *table, const struct counted_line *before,
 			const struct counted_line *line)
 {
 	bool is_same_file = before && string_equal(before->file, line->file);
-	uint32_t next = is_same_file ? before->line + 1
-				     : first_line_of(table->annotation->subject.function);
+	uint32_t next = is_same_file
+				? before->line + 1
+				: function_declaration(table->annotation->subject.function).line;
 
 	if (!is_same_file)
 		add_note(table, NULL, line->file);

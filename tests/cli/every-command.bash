@@ -37,6 +37,9 @@ every_command() {
 		script --itrace=b $trace
 		script --json $samples
 		annotate --source-dir $ROOT $trace
+		annotate --inline --symbols swap --source-only --source-dir $ROOT $trace
+		export --format perfetto --inline $trace
+		export --format callgrind --own-code $trace
 		latency $trace
 		tail --source-dir $ROOT $trace
 		mem --sort ip,srcline $samples

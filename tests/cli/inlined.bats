@@ -54,6 +54,8 @@ stacks_of() {
 	stacks_of --inline sampled.data | grep -x 'serve_\[i\];spin_\[i\]'
 	ptdecode export --inline -o sampled.json sampled.data
 	"$ROOT/tests/cli/slices.py" sampled.json | grep ' inlined digits$'
+	ptdecode script --inline --json sampled.data |
+		jq -se 'any(.[].stack[0].lines // [] | map(.function); . == ["spin", "serve", "main"])'
 	ptdecode report --inline --callers tick | grep -A1 'sweep (inlined)' | grep 'serve (inlined)'
 	# Without its inlined frames, each stack costs what it does without the option.
 	sums() { awk '{ cost = $NF; sub(/ [0-9]+$/, ""); sum[$0] += cost } END { for (s in sum) print s, sum[s] }' | sort; }

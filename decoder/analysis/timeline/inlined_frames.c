@@ -1,5 +1,6 @@
 #include "decoder/analysis/timeline/inlined_frames.h"
 
+#include "base/cleanup.h"
 #include "decoder/flow/path.h"
 
 /* A call without branches, which lies in no other such. */
@@ -35,7 +36,8 @@ struct thread_frames {
 	/* How calls will be entered and left at the next branch. */
 	enum frame_entry entry;
 	enum frame_exit exit;
-	struct code_point revealed;
+	const struct function *revealed; /* by the return that is under way */
+	uint64_t revealed_site;
 };
 
 DEFINE_U64_MAP(wanted_functions, bool);
@@ -118,7 +120,7 @@ static void tell(const struct mover *mover, struct inlined_move move)
 	mover->frames->tell(mover->stack->setup->observer, mover->stack, &move);
 }
 
-static bool push(const struct mover *mover, struct open_frame frame)
+static ALWAYS_INLINE bool push(const struct mover *mover, struct open_frame frame)
 {
 	mover->thread->top = frame.call;
 	return !(mover->stack->setup->failed |= !vector_push(&mover->thread->open, frame));
@@ -129,14 +131,13 @@ static void pop(struct thread_frames *thread)
 	thread->top = --thread->open.count ? vector_last(&thread->open)->call : NULL;
 }
 
-/* Enters `call`, and those of its callers that are not open. */
-static void enter_up_to(const struct mover *mover, const struct inlined_call *call)
+/* And before it, those of its callers that are not open. */
+static void enter(const struct mover *mover, const struct inlined_call *call)
 {
 	struct thread_frames *thread = mover->thread;
 
-	if (inlined_call_holds(call, thread->top))
-		return;
-	enter_up_to(mover, call->caller);
+	if (!inlined_call_holds(call->caller, thread->top))
+		enter(mover, call->caller);
 
 	struct open_frame frame = { call, mover->since ?: thread->time,
 				    .is_told = is_wanted(mover, call) };
@@ -144,6 +145,12 @@ static void enter_up_to(const struct mover *mover, const struct inlined_call *ca
 	if (push(mover, frame) && frame.is_told)
 		tell(mover,
 		     (struct inlined_move){ call, .since = frame.since, .entry = thread->entry });
+}
+
+static ALWAYS_INLINE void enter_up_to(const struct mover *mover, const struct inlined_call *call)
+{
+	if (!inlined_call_holds(call, mover->thread->top))
+		enter(mover, call);
 }
 
 /* False, and leaves nothing, if the top is a real frame or holds the calls with these numbers. */
@@ -164,8 +171,8 @@ static ALWAYS_INLINE bool leave_unless_it_holds(const struct mover *mover, uint3
 }
 
 /* Leaves the calls in the top frame that hold neither `call` nor `other`. */
-static void leave_down_to(const struct mover *mover, const struct inlined_call *call,
-			  const struct inlined_call *other)
+static ALWAYS_INLINE void leave_down_to(const struct mover *mover, const struct inlined_call *call,
+					const struct inlined_call *other)
 {
 	uint32_t number = inlined_call_number(call);
 
@@ -230,17 +237,16 @@ void inlined_frames_enter(struct inlined_frames *frames, struct call_stack *stac
 		return;
 
 	struct thread_frames *thread = mover.thread;
-	struct code_point revealed = thread->revealed;
+	const struct function *revealed = TAKE(thread->revealed);
 
-	thread->revealed.function = NULL;
 	thread->goal = NULL;
 	expect(thread, how == ENTERED_OTHERWISE ? ENTERED_BY_CALL : how, LEFT_BY_RETURN);
 	if (!push(&mover, (struct open_frame){ frame->link == LINK_COLD_PART ? thread->top : NULL,
 					       .is_real = true }) ||
-	    how != ENTERED_UNSEEN || !frame->function || frame->function != revealed.function)
+	    how != ENTERED_UNSEEN || !frame->function || frame->function != revealed)
 		return;
 	mover.since = frame->since;
-	move_to(&mover, call_with_branches_at(frame->function, revealed.offset - 1));
+	move_to(&mover, call_with_branches_at(frame->function, thread->revealed_site));
 	thread->entry = ENTERED_BY_CALL;
 }
 
@@ -263,8 +269,10 @@ void inlined_frames_reveal(struct inlined_frames *frames, struct call_stack *sta
 {
 	struct mover mover;
 
-	if (mover_init(&mover, frames, stack, NULL))
-		mover.thread->revealed = *to;
+	if (!mover_init(&mover, frames, stack, NULL))
+		return;
+	mover.thread->revealed = to->function;
+	mover.thread->revealed_site = to->offset - 1;
 }
 
 void inlined_frames_reappear(struct inlined_frames *frames, struct call_stack *stack)

@@ -94,6 +94,9 @@ static void add_stack(struct json *json, const struct line *line, const struct s
 
 		json_begin_object(json, NULL);
 		add_place(json, line, &frame->place, frame_offset(frame));
+		if (frame->place.image && !line_has(line, FIELD(SRCLINE)) &&
+		    line->printer->style->options.inlines == INLINES_ALWAYS)
+			add_source(json, frame->place.image, frame_offset(frame));
 		json_string(json, "origin", frame_origin_name(frame->origin));
 		if (frame->made_tail_call)
 			json_bool(json, "tail_call", true);

@@ -39,10 +39,10 @@ static bool is_own(const struct own_sources *sources, const struct function *fun
 	return !main || !function_declaration(main).file;
 }
 
-bool own_functions_has(struct own_functions *own, const struct function *function)
+bool own_functions_judge(struct own_functions *own, const struct function *function)
 {
-	if (!own->sources || !function)
-		return !own->sources;
+	if (!function)
+		return false;
 
 	bool *known = own_answers_find(&own->known, (uintptr_t)function);
 

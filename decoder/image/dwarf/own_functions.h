@@ -15,6 +15,11 @@ struct own_functions {
 
 void own_functions_deinit(struct own_functions *own);
 /* `function` may be NULL. One without debug information is judged by its binary and its name. */
-bool own_functions_has(struct own_functions *own, const struct function *function);
+bool own_functions_judge(struct own_functions *own, const struct function *function);
+
+static inline bool own_functions_has(struct own_functions *own, const struct function *function)
+{
+	return !own->sources || own_functions_judge(own, function);
+}
 /* Whether only a standard library or a compiler would name a function so. */
 bool name_is_reserved(const char *name);
