@@ -80,6 +80,9 @@ struct run_plan run_plan_for(const struct trace *trace, const struct run_options
 	struct run_plan plan = options->sinks ? plan_for_sinks(trace)
 					      : plan_for_paths(trace, has_short_paths(options));
 
+	/* Blocks that workers count for a call tree are merged once for each chunk. */
+	if (options->summarizer && options->decoding.charges == CHARGE_INSTRUCTIONS)
+		plan.chunk_size = plan_for_paths(trace, true).chunk_size;
 	if (options->chunk_size)
 		plan.chunk_size = options->chunk_size;
 	plan.most_ahead = chunks_ahead(options, plan.largest_batch, workers);

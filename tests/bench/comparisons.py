@@ -93,6 +93,9 @@ EVERY_BRANCH = "script --itrace=b"
 COMPARISONS = (
     Comparison("report", ptdecode("report"), perf("report --stdio"), BIG + UNTUNED),
     Comparison("children", ptdecode("report --children"), perf(SAMPLED_STACKS), BIG),
+    *(Comparison(f"inline-{name}", ptdecode(f"{view} --inline"), ptdecode(view), ("self",))
+      for name, view in (("children", "report --children"), ("folded", "export --format folded"),
+                         ("chrome", "export --format chrome"))),
     Comparison("latency", ptdecode("latency"), perf(SAMPLED_STACKS), BIG),
     Comparison("libipt", JSON_REPORT, LIBIPT, BIG + UNTUNED),
     Comparison("jobs", ptdecode("report", jobs=2), ptdecode("report"), BIG + UNTUNED),
