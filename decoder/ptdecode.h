@@ -217,7 +217,7 @@ struct ptd_line {
  * inlined, a line for each call follows, from the innermost outwards. Without debug information
  * the callback is not called.
  *
- * PTD_ERR_ARGUMENT	`function` is PTD_NO_FUNCTION, or an inlined one without a `dso`
+ * PTD_ERR_ARGUMENT	`function` is PTD_NO_FUNCTION
  * PTD_ERR_STOPPED, PTD_ERR_NO_MEMORY
  */
 int ptd_source(ptd_recording *recording, uint32_t function, uint64_t offset, size_t line_size,
@@ -242,7 +242,10 @@ void ptd_query_free(ptd_query *query);
  * line.
  *
  *	pid, tid, cpu, comms, dsos, symbols, event, time	filters, for every question
- *	sort, inline		for ptd_profile(), ptd_call_tree(), ptd_branches() and ptd_memory()
+ *	sort			for ptd_profile(), ptd_call_tree(), ptd_branches() and ptd_memory()
+ *	inline			for those, and for ptd_slices() and ptd_export()
+ *	own-code		for ptd_profile(), ptd_call_tree(), ptd_slices() and ptd_export()
+ *	own-sources		for every question that tells the user's own code from the rest
  *	children		for ptd_profile()
  *	callers, callees, recursion	for ptd_call_tree()
  *	itrace, no-itrace	for ptd_samples()

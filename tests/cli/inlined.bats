@@ -103,6 +103,22 @@ stacks_of() {
 	done
 }
 
+# bats test_tags=no-sanitizer
+@test "the library gives inlined functions in slices and exports" {
+	use_counted
+	PYTHONPATH=$ROOT/tests/library python3 -B - <<-'EOF'
+		import ptd
+		recording = ptd.Recording(ptd.Path("perf.data"))
+		for option in ("inline", "own_code"):
+		    query = ptd.Query(recording, **{option: True})
+		    functions = [recording.look_up("function", each["function"]) for each in query.slices()]
+		    flags = [each["flags"] for each in functions if each["name"] == "sweep"]
+		    assert flags == [ptd.FUNCTION_INLINED] * 3, flags
+		    assert any("snprintf" in each["name"] for each in functions) == (option == "inline")
+		    assert b";main;serve_[i];spin_[i] " in query.export("folded")
+	EOF
+}
+
 @test "without debug information, --inline says what it lacks" {
 	gcc -O2 -static -o plain "$ROOT/tests/cli/programs/counted.c"
 	trace_program plain

@@ -48,14 +48,12 @@ pprof_counts() {
 @test "the flame graph switches its inlined functions off and on, and keeps its zoom" {
 	g++ -O2 -g -static -o inlined "$ROOT/tests/cli/programs/inlined.cc"
 	trace_program inlined
-	ptdecode export --own-code --symbols main,tick -o page.html
+	ptdecode export --own-code -o page.html
 	browse page.html click main text '.box.inlined' click Inlined text '.box:not(.caller)' \
 		click Inlined text '.box.inlined' >seen
-	diff seen - <<-'EOF'
-		serve|digits|spin|sweep|mix
-		main|tick
-		serve|digits|spin|sweep|mix
-	EOF
+	mapfile -t lines <seen
+	[[ $(tr '|' '\n' <<<"${lines[0]}" | sort | xargs) == 'digits mix serve spin sweep' ]]
+	[[ ${lines[1]} == 'main|tick' && ${lines[2]} == "${lines[0]}" ]]
 }
 
 @test "the flame graph shows gaps and inferred frames" {

@@ -3,27 +3,43 @@
 #include "base/cleanup.h"
 #include "decoder/image/dwarf/source.h"
 
-/* Unless another warning says that it is missing or damaged. */
-static bool lacks_dwarf(struct image *image)
+/* Those that were installed come last. */
+static bool is_likelier_own(struct image *a, struct image *b)
 {
-	AUTO(sentence_deinit) struct sentence why = { 0 };
+	return (COMPARE(image_is_installed_program(a), image_is_installed_program(b))
+			?: image_compare(a, b)) < 0;
+}
 
-	return image_kind(image) == IMAGE_ELF && image_may_be_own(image) &&
-	       image_origin(image)->file && !image_has_dwarf(image) &&
-	       !image_explain_source(image, &why);
+/* NULL if there is none, or it is only a program of the system beside one that has DWARF. */
+static struct image *first_without_dwarf(const struct binary_uses *binaries)
+{
+	AUTO(sentence_deinit) struct sentence other_warning = { 0 };
+	struct image *first = NULL;
+	bool has_any = false;
+
+	map_for_each(use, &binaries->by_image) {
+		struct image *image = use->value.image;
+
+		if ((!use->value.runs && !use->value.samples) || image_kind(image) != IMAGE_ELF ||
+		    !image_may_be_own(image) || !image_origin(image)->file)
+			continue;
+		if (image_has_dwarf(image))
+			has_any = true;
+		else if (!first || is_likelier_own(image, first))
+			first = image;
+	}
+	if (!first || (has_any && image_is_installed_program(first)) ||
+	    image_explain_source(first, &other_warning))
+		return NULL;
+	return first;
 }
 
 void warn_of_missing_sources(struct writer *out, const struct quality *quality)
 {
 	const char *file = session_name(quality->query->session);
-	struct image *first = NULL;
+	struct image *first =
+		quality->wants_inlined ? first_without_dwarf(&quality->binaries) : NULL;
 
-	if (!quality->wants_inlined)
-		return;
-	map_for_each(use, &quality->binaries.by_image)
-		if ((use->value.runs || use->value.samples) && lacks_dwarf(use->value.image) &&
-		    (!first || image_compare(use->value.image, first) < 0))
-			first = use->value.image;
 	if (first)
 		writer_warn(
 			out,

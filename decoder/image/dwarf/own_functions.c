@@ -28,6 +28,7 @@ static bool is_own(const struct own_sources *sources, const struct function *fun
 	if (file)
 		return source_is_own(sources, function->image, file);
 	if (sources->folders.count || !image_may_be_own(function->image) ||
+	    image_is_installed_program(function->image) ||
 	    name_is_reserved(function_name(function)))
 		return false;
 

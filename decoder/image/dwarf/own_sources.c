@@ -102,6 +102,15 @@ bool image_may_be_own(const struct image *image)
 	       kind != IMAGE_BYTES && !is_others(image_name(image));
 }
 
+bool image_is_installed_program(const struct image *image)
+{
+	const char *path = image_name(image);
+
+	path += starts_with(path, "/usr/") ? strlen("/usr") : 0;
+	return starts_with(path, "/bin/") || starts_with(path, "/sbin/") ||
+	       starts_with(path, "/libexec/");
+}
+
 static bool has_folder(const char *path, const char *folder)
 {
 	for (const char *at = path; (at = strstr(at, folder)); at++)

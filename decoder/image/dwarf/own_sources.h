@@ -27,3 +27,5 @@ bool own_sources_add_list(struct own_sources *own, const char *list, struct erro
 bool source_is_own(const struct own_sources *own, const struct image *image, const char *file);
 /* It is neither the kernel's nor in a folder of the system's libraries. */
 bool image_may_be_own(const struct image *image);
+/* Such as those in /usr/bin. Only debug information can tell whether one is the user's own. */
+bool image_is_installed_program(const struct image *image);
