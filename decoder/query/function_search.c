@@ -29,7 +29,7 @@ void function_search_deinit(struct function_search *search)
 }
 
 /* The best first. */
-enum closeness { FITS_LOOSELY, HAS_SAME_KEY, IS_MISSPELT, CONTAINS_IT, IS_FAR };
+enum closeness { FITS_LOOSELY, HAS_SAME_KEY, HAS_ONE_SLIP, CONTAINS_IT, HAS_TWO_SLIPS, IS_FAR };
 
 struct near_miss {
 	const struct function *function;
@@ -82,10 +82,12 @@ static enum closeness closeness_of(const char *typed, const char *key)
 
 	if (strcasecmp(typed, key) == 0)
 		return HAS_SAME_KEY;
+	suggestion_consider(&suggestion, key);
+	if (suggestion.best && suggestion.distance_to_beat == 1)
+		return HAS_ONE_SLIP;
 	if (suggestion.length >= SHORTEST_PART && strcasestr(key, typed))
 		return CONTAINS_IT;
-	suggestion_consider(&suggestion, key);
-	return suggestion.best ? IS_MISSPELT : IS_FAR;
+	return suggestion.best ? HAS_TWO_SLIPS : IS_FAR;
 }
 
 static void survey_function(void *context, const struct function *function)
@@ -133,12 +135,10 @@ static void explain_survey(const struct survey *survey, const char *name, struct
 {
 	AUTO(text_deinit) struct text others = { 0 };
 	const struct function *found = survey->exact ?: survey->loose;
-	enum closeness furthest = survey->exact ? FITS_LOOSELY : CONTAINS_IT;
+	enum closeness nearest = survey->exact ? FITS_LOOSELY : survey->misses[0].closeness;
 
-	if (survey->miss_count && survey->misses[0].closeness == HAS_SAME_KEY)
-		furthest = MIN(furthest, HAS_SAME_KEY);
 	for (size_t i = 0; (survey->exact || !found) && i < survey->miss_count; i++)
-		if (survey->misses[i].closeness <= furthest)
+		if (survey->misses[i].closeness == nearest)
 			add_quoted(&others, " or ", survey->misses[i].function);
 	if (found)
 		error_format(why, ERROR_NO_DATA,

@@ -186,7 +186,7 @@ static void try_symbol(struct fitting *fitting, const char *symbol, bool can_hav
 	try_text(fitting, symbol);
 	try_text(fitting, unversioned);
 	try_text(fitting, stem);
-	try_name(fitting, plain ?: stem, stem, unversioned + strlen(stem));
+	try_name(fitting, plain ?: without_internal_prefix(stem), stem, unversioned + strlen(stem));
 	if (variant_stem_length(stem))
 		try_name(fitting, prefix_of(fitting, stem + 2, variant_stem_length(stem)), "", "");
 }

@@ -84,6 +84,8 @@ narrow() {
 		[[ $stderr == *"'abort' of libc.so.6 was not seen to run"* ]]
 		[[ $stderr != *"'left'"* ]]
 	done
+	run -0 traced report --symbols json::pars
+	[[ $output == *"did you mean"*"'json::parse'"* ]]
 }
 
 @test "a saved report that knows no aliases selects what the other side of a diff does" {

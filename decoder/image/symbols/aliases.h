@@ -1,6 +1,7 @@
 /* The other names of a function. Any thread may call this. */
 #pragma once
 
+#include "base/string.h"
 #include "decoder/image/symbols/function.h"
 #include "decoder/image/symbols/symbol.h"
 
@@ -20,3 +21,11 @@ const struct symbol *aliases_next(struct aliases *aliases);
  * the variants of a function among which it chooses by the processor. 0 for any other name.
  */
 size_t variant_stem_length(const char *name);
+
+/* glibc puts this before the names by which it calls its own functions. */
+#define INTERNAL_PREFIX "__GI_"
+
+static inline const char *without_internal_prefix(const char *name)
+{
+	return name + (starts_with(name, INTERNAL_PREFIX) ? strlen(INTERNAL_PREFIX) : 0);
+}

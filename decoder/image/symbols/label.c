@@ -31,6 +31,8 @@ struct label_table {
 	uint32_t *next;
 	struct namesake_map namesakes;
 	struct known_labels labels;
+	VECTOR(const struct function *) named; /* by offset, once one without a symbol needs them */
+	bool has_named;
 };
 
 void label_table_destroy(struct label_table *table)
@@ -41,6 +43,7 @@ void label_table_destroy(struct label_table *table)
 	free(table->next);
 	namesake_map_deinit(&table->namesakes);
 	known_labels_deinit(&table->labels);
+	vector_deinit(&table->named);
 	free(table);
 }
 
@@ -170,7 +173,7 @@ static void add_mangled(struct text *label, const struct function *function)
 /* Whether people are likelier to know `a` than `b`, as "free" than "cfree" or "__libc_free". */
 static bool is_plainer(const struct symbol *a, const struct symbol *b)
 {
-	return (COMPARE(starts_with(a->name, "__GI_"), starts_with(b->name, "__GI_")) ?:
+	return (COMPARE(starts_with(a->name, INTERNAL_PREFIX), starts_with(b->name, INTERNAL_PREFIX)) ?:
 		COMPARE(strspn(a->name, "_"), strspn(b->name, "_")) ?:
 		COMPARE(b->binding == BINDING_GLOBAL, a->binding == BINDING_GLOBAL) ?:
 		COMPARE(strcspn(a->name, "@"), strcspn(b->name, "@")) ?:
@@ -186,8 +189,11 @@ static void add_plainest_alias(struct text *label, const struct function *functi
 		if (alias->kind != SYMBOL_LABEL && !starts_with(alias->name, "_Z") &&
 		    !starts_with(alias->name, "_R") && (!best || is_plainer(alias, best)))
 			best = alias;
-	if (best && best->name[0] != '@')
-		text_add_bytes(label, best->name, strcspn(best->name, "@"));
+
+	const char *name = best ? without_internal_prefix(best->name) : "";
+
+	if (strcspn(name, "@"))
+		text_add_bytes(label, name, strcspn(name, "@"));
 	else
 		text_add(label, function_name_when(function, false));
 }
@@ -205,18 +211,30 @@ static void add_name(struct text *label, const struct function *function)
 		text_add(label, name);
 }
 
+static bool list_named(struct label_table *table, struct image *image)
+{
+	size_t count;
+	const struct function *all = image_functions(image, &count);
+
+	for (size_t i = 0; !table->has_named && i < count; i++)
+		if (all[i].kind == FUNCTION_SYMBOL && !vector_push(&table->named, &all[i]))
+			return false;
+	return table->has_named = true;
+}
+
 static void add_neighbour(struct text *label, const struct function *function)
 {
-	/* A name that lies further off says nothing of it. */
-	enum { FURTHEST = 1024 };
-	const struct function *first = image_function_at(function->image, 0), *before = function;
+	struct label_table *table = function->image->labels;
 
-	while (before > first && function - before < FURTHEST && before->kind != FUNCTION_SYMBOL)
-		before--;
-	if (before->kind != FUNCTION_SYMBOL)
+	label->failed |= !list_named(table, function->image);
+
+	size_t before = PARTITION_POINT(i, table->named.count,
+					table->named.items[i]->start < function->start);
+
+	if (!before)
 		return;
 	text_add(label, " (after ");
-	add_name(label, before);
+	add_name(label, table->named.items[before - 1]);
 	text_add_char(label, ')');
 }
 

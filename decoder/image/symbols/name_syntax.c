@@ -74,10 +74,11 @@ struct span name_take_until(struct span *rest, const char *separator)
 
 static size_t separator_length(const char *at)
 {
-	/* Rust has "::" before arguments too. Go has dots, and slashes in a package's path. */
+	/* Rust has "::" before arguments too. Go has dots, and slashes in a package's path; it
+	 * appends ".abi0" to what is written in assembly. */
 	if (at[0] == ':' && at[1] == ':')
 		return at[2] == '<' && !starts_with(at + 2, "<impl ") ? 0 : 2;
-	return *at == '.' || *at == '/';
+	return (*at == '.' && strcmp(at, ".abi0") != 0) || *at == '/';
 }
 
 struct name_path name_path(struct span name)
@@ -106,7 +107,7 @@ struct span name_base(struct span part)
 
 	const char *at = part.at;
 
-	while (at < part.end && (at == part.at || !strchr("<([:", *at)))
+	while (at < part.end && (at == part.at || !strchr("<([:.", *at)))
 		at = name_skip_item(at, part.end);
 	return (struct span){ part.at, at };
 }

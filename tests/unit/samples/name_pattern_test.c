@@ -79,6 +79,7 @@ static const struct {
 	{ "(*Server).Serve", SERVE, FIT_LOOSE },
 	{ "(*Server).Serve", "net/http.(*TestServer).Serve", FIT_NONE },
 	{ "http.*", SERVE, FIT_LOOSE },
+	{ "runtime.memmove", "runtime.memmove.abi0", FIT_LOOSE },
 	{ "Sort", "slices.Sort[go.shape.int]", FIT_LOOSE },
 };
 
