@@ -6,7 +6,7 @@
 
 enum { ROWS_BY_DEFAULT = 20 };
 /* For a column's drop_order. */
-enum { DROP_FIRST = 1, DROP_BINARY, DROP_AFTER_BINARY };
+enum { DROP_FIRST = 1, DROP_BINARY, DROP_AFTER_BINARY, DROP_LAST };
 
 /* NULL ends the titles. */
 void add_number_columns(struct table *table, const char *const *titles);

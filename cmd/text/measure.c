@@ -1,5 +1,7 @@
 #include "cmd/text/measure.h"
 
+#include "cmd/text/columns.h"
+
 static struct measure measure_of(enum weight ranking, const struct tsc_conversion *conversion,
 				 const struct perf_event *recorded, bool lacks_periods)
 {
@@ -57,9 +59,9 @@ void measure_add_other_column(struct table *table, struct measure measure,
 						  { "Instructions", "Self insns" } };
 
 	if (conversion)
-		table_add_column(table,
-				 (struct table_column){ titles[!!measure.conversion][is_self], true,
-							.drop_order = is_self ? 1 : 2 });
+		table_add_column(table, (struct table_column){
+						titles[!!measure.conversion][is_self], true,
+						.drop_order = is_self ? DROP_FIRST : DROP_LAST });
 }
 
 void measure_add_other(struct table *table, struct measure measure,

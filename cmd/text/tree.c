@@ -37,13 +37,23 @@ static const char *link_note(const struct tree_view *view, const struct call_nod
 	return notes[node->link][view->options->callers != NULL];
 }
 
+/* Of a function without a symbol, its caller in the tree says more than its neighbour would. */
+static const char *name_of(const struct row_key *key)
+{
+	return key->function && key->function->kind == FUNCTION_UNNAMED
+		       ? function_name(key->function)
+		       : report_label(key);
+}
+
 static void add_line(struct table *table, const struct tree_view *view,
 		     const struct call_node *node, const char *guides, bool is_as_above)
 {
 	const struct call_tree *tree = view->tree;
 	struct row_key key = call_node_key(tree, node, &view->keys);
 	uint64_t times = tree->is_traced ? node->calls : node->total.samples;
-	bool is_partly_inferred = node->inferred < node->total.count;
+	const char *doubt = !node->inferred			 ? ""
+			    : node->inferred < node->total.count ? " (partly inferred)"
+								 : " (inferred)";
 	struct measure measure = measure_of_tree(tree);
 	uint64_t cost = call_tree_weigh(tree, &node->total),
 		 whole = call_tree_weigh(tree, &tree->total);
@@ -56,13 +66,10 @@ static void add_line(struct table *table, const struct tree_view *view,
 	measure_add_other(table, measure, tree->conversion, node->total.count, node->total.ticks);
 	for (unsigned i = 0; view->keys.keys[i] != SORT_SYMBOL; i++)
 		report_add_key(table, &key, view->keys.keys[i]);
-	table_printf(table, "%s%s%s%s%s%s%s", guides, report_label(&key),
-		     function_is_inlined(key.function) ? " (inlined)" : "",
-		     node->is_recursive ? " (recursive)" : "", link_note(view, node),
-		     !node->inferred	  ? ""
-		     : is_partly_inferred ? " (partly inferred)"
-					  : " (inferred)",
-		     is_as_above ? " (as above)" : "");
+	/* The notes that matter most come first, since the last may be cut. */
+	table_printf(table, "%s%s%s%s%s%s%s", guides, name_of(&key), doubt,
+		     is_as_above ? " (as above)" : "", node->is_recursive ? " (recursive)" : "",
+		     function_is_inlined(key.function) ? " (inlined)" : "", link_note(view, node));
 }
 
 DEFINE_U64_MAP(node_map, uint32_t);

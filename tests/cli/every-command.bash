@@ -29,6 +29,7 @@ every_command() {
 		report $trace
 		report --weight elapsed --time 10%-60% $trace
 		report --json --sort comm,cpu,srcline bundle.tar.zst
+		report --callers m?in --symbols ma*,swop $trace
 		report --children --binary symfs trace.data.gz
 		report --json $trace trace.data
 		report --raw-pt raw/cpu0.pt --images raw/images.txt
