@@ -1,6 +1,7 @@
 #include "decoder/format/short_name.h"
 
-#include "base/cleanup.h"
+#include <stdlib.h>
+
 #include "base/string.h"
 #include "decoder/image/symbols/suffix.h"
 
@@ -88,10 +89,11 @@ static void add_items(struct text *text, struct span span, const struct form *fo
 /* The dots of ".isra.0" and of "@GLIBC_2.34" part no scopes. */
 static struct span without_suffix(struct span name)
 {
-	AUTO_FREE char *whole = strndup(name.at, span_length(name));
+	char *whole = strndup(name.at, span_length(name));
 
 	if (whole)
 		name.end = name.at + MIN(suffix_stem_length(whole), strcspn(whole, "@"));
+	free(whole);
 	return name;
 }
 

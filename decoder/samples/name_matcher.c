@@ -323,8 +323,10 @@ static bool judge(struct fitting *fitting)
 	vector_for_each(fit, &fitting->fits) {
 		if (fit->fit == FIT_LOOSE)
 			fitting->failed |= !search_binaries(fitting->matcher);
-		if (fit->fit == FIT_EXACT || !fit->wanted->is_exact_somewhere)
-			is_selected = fit->wanted->has_selected = true;
+		if (fit->fit == FIT_LOOSE && fit->wanted->is_exact_somewhere)
+			continue;
+		fit->wanted->has_selected = true;
+		is_selected = true;
 	}
 	return is_selected;
 }

@@ -57,12 +57,12 @@ narrow() {
 }
 
 @test "rows tell overloads apart whatever the filter, and each name can be given back" {
-	names_shown report --top all >all
-	grep -Fx 'parse(char const*, int)' all
-	grep -Fx 'json::parse' all
-	grep -Fx 'store<std::map<std::string, std::vector<std::string>, std::less<std::string>>>' all
+	names_shown report --top all >shown
+	grep -Fx 'parse(char const*, int)' shown
+	grep -Fx 'json::parse' shown
+	grep -Fx 'store<std::map<std::string, std::vector<std::string>, std::less<std::string>>>' shown
 	[[ $(names_shown report --symbols _Z5parsei -j1) == 'parse(int)' ]]
-	grep -E 'parse|store|Value' all | while read -r name; do
+	grep -E 'parse|store|Value' shown | while read -r name; do
 		[[ $(names_shown report --symbols "$name") == "$name" ]]
 	done
 }
@@ -75,6 +75,7 @@ narrow() {
 	jq -r '.events[0].rows[].symbol' report.json | diff - perfs
 }
 
+# shellcheck disable=SC2154 # run sets stderr
 @test "a name that selects nothing is reported beside one that does" {
 	for command in report latency annotate 'script --itrace=r' 'export --format folded'; do
 		# shellcheck disable=SC2086

@@ -70,8 +70,9 @@ bool call_tree_find_repeats(const struct call_tree *tree, enum repetition repeti
 		     finder.path.count--)
 			finder.latest.entries.items[last->entry].value = last->hidden;
 
-		uint32_t barrier =
-			!node->depth || breaks_off(node) ? i : vector_last(&finder.path)->barrier;
+		uint32_t barrier = !finder.path.count || breaks_off(node)
+					   ? i
+					   : vector_last(&finder.path)->barrier;
 		bool calls_itself =
 			node->function == parent->function && node->site == parent->site;
 

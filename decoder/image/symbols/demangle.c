@@ -7,7 +7,6 @@
 #include <libiberty/demangle.h>
 #include <setjmp.h>
 
-#include "base/cleanup.h"
 #include "base/limits.h"
 #include "base/string.h"
 #include "decoder/image/symbols/name_syntax.h"
@@ -90,11 +89,15 @@ char *symbol_parameters(const char *name)
 	if (!starts_with(name, "_Z") || symbol_find_hash(name))
 		return NULL;
 
-	AUTO_FREE char *stem = strndup(name, strcspn(name, ".@"));
+	char *stem = strndup(name, strcspn(name, ".@"));
 	struct demangling demangling;
 
 	demangling.options = DMGL_PARAMS | DMGL_ANSI | DMGL_RET_DROP;
-	if (!stem || !demangle(stem, &demangling))
+
+	bool is_demangled = stem && demangle(stem, &demangling);
+
+	free(stem);
+	if (!is_demangled)
 		return NULL;
 
 	char *end = demangling.text + demangling.length;
