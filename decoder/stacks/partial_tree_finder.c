@@ -135,8 +135,9 @@ struct partial_block *finder_add_block(struct partial_tree_finder *finder, uint3
 	struct partial_trees *found = finder->found;
 	uint32_t *bucket = finder_block_bucket(finder, node, block);
 
-	if (finder->setup.failed |=
-	    !vector_push(&found->blocks, (struct partial_block){ node, block, .next = *bucket }))
+	finder->setup.failed |= !vector_push(
+		&found->blocks, (struct partial_block){ node, block, .next = *bucket });
+	if (finder->setup.failed)
 		return &finder->spare;
 	*bucket = (uint32_t)found->blocks.count;
 	return vector_last(&found->blocks);

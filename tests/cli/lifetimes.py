@@ -3,7 +3,8 @@
 
 Holds the JSON of `report --weight elapsed --sort tid,symbol` against the records, as perf reads
 them. A thread that was forked and has exited must add up to that time, and every thread must be off
-the CPU for as long as its switch records say. Each switch and each end may be off by SLACK_NS.
+the CPU for as long as its switch records say, up to its exit. Each switch and each end may be off
+by SLACK_NS.
 """
 import json
 import re
@@ -35,7 +36,7 @@ for tid, seconds, nanoseconds, kind, rest in re.findall(
         exits[tid] = time
     elif kind == "SWITCH" and " OUT" in rest:
         left[tid] = time
-    elif kind == "SWITCH" and tid in left:
+    elif kind == "SWITCH" and tid in left and tid not in exits:
         waits[tid].append((left.pop(tid), time))
 
 elapsed, off_cpu = defaultdict(int), defaultdict(int)
