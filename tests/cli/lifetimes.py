@@ -20,16 +20,19 @@ records = subprocess.run(
     check=True, stdout=subprocess.PIPE, text=True, errors="replace").stdout
 
 
-def length(start, end):
+def length(start: int, end: int) -> int:
     return max(0, min(end, last + 1) - max(start, first))
 
 
-forks, exits, left, waits = {}, {}, {}, defaultdict(list)
+forks: dict[int, int] = {}
+exits: dict[int, int] = {}
+left: dict[int, int] = {}
+waits: dict[int, list[tuple[int, int]]] = defaultdict(list)
 for tid, seconds, nanoseconds, kind, rest in re.findall(
         r"(-?\d+) +(\d+)\.(\d{9}): +PERF_RECORD_(FORK|EXIT|SWITCH)(.*)", records):
     tid, time = int(tid), int(seconds + nanoseconds)
     if kind != "SWITCH":
-        tid = int(re.match(r"\(\d+:(\d+)", rest)[1])
+        tid = int(re.findall(r"\d+", rest)[1])
     if kind == "FORK" and time:
         forks[tid] = left[tid] = time
     elif kind == "EXIT":
@@ -39,7 +42,8 @@ for tid, seconds, nanoseconds, kind, rest in re.findall(
     elif kind == "SWITCH" and tid in left and tid not in exits:
         waits[tid].append((left.pop(tid), time))
 
-elapsed, off_cpu = defaultdict(int), defaultdict(int)
+elapsed: dict[int, int] = defaultdict(int)
+off_cpu: dict[int, int] = defaultdict(int)
 for row in json.load(sys.stdin)["events"][0]["rows"]:
     time = row.get("self_elapsed_ns", row["self"])
     elapsed[row["tid"]] += time
