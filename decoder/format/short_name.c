@@ -41,9 +41,11 @@ static void add_brackets(struct text *text, struct span item, bool is_argument_l
 	bool hides = is_argument_list ? place.argument_level++ >= form->argument_levels
 				      : *item.at == '(' && form->drops_parameters;
 
-	if (*item.at == '<' && form->drops_brackets) {
-		if (is_argument_list)
-			return;
+	if (*item.at == '<' && form->drops_brackets && is_argument_list)
+		return;
+	/* "<*mut T>::add" needs its brackets. */
+	if (*item.at == '<' && form->drops_brackets &&
+	    is_identifier_char(*name_implementation(item).type.at)) {
 		place.brackets++;
 		add_items(text, name_implementation(item).type, form, place);
 		return;

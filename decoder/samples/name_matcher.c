@@ -244,7 +244,8 @@ static bool is_private_to_libc(const struct function *function)
 	for (const struct symbol *alias; (alias = aliases_next(&aliases));)
 		if (alias->binding != BINDING_LOCAL)
 			return false;
-	return starts_with(image_short_name(function->image), "libc.so");
+	return starts_with(image_short_name(function->image), "libc.so") ||
+	       starts_with(image_short_name(function->image), "libm.so");
 }
 
 static void learn_function(void *context, const struct function *function)

@@ -135,6 +135,9 @@ static void add_normalised(struct text *text, struct span name, unsigned depth)
 		if (span_is(item, "const") && strchr(",(<", last)) {
 			const_goes = at;
 		} else if (next - at > 1 && strchr("<([{", *at) && depth < DEEPEST_ARGUMENTS) {
+			/* Or "operator< <int>" would become another operator. */
+			if (*at == '<' && last == '<' && at > name.at)
+				text_add_char(text, ' ');
 			text_add_char(text, *at);
 			add_normalised(text, (struct span){ at + 1, next - 1 }, depth + 1);
 			text_add_char(text, next[-1]);

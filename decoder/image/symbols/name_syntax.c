@@ -107,14 +107,14 @@ struct span name_base(struct span part)
 
 	const char *at = part.at;
 
-	while (at < part.end && (at == part.at || !strchr("<([:.", *at)))
+	while (at < part.end && (at == part.at || !(strchr("<([:.", *at) || starts_with(at, " <"))))
 		at = name_skip_item(at, part.end);
 	return (struct span){ part.at, at };
 }
 
 struct span name_inside(struct span span)
 {
-	const char *at = span.at + strspn(span.at, ":");
+	const char *at = span.at + strspn(span.at, ": ");
 	const char *end = at < span.end ? name_skip_item(at, span.end) : at;
 
 	return end - at > 1 ? (struct span){ at + 1, end - 1 } : (struct span){ 0 };

@@ -106,6 +106,7 @@ static void shortening_keeps_what_tells_names_apart(void **state)
 		{ "<app::geo::Square as app::geo::Shape>::area", SHORTEN_SYMBOL, 22,
 		  "Square::area" },
 		{ "app::run::<app::Job>::{closure#0}", SHORTEN_SYMBOL, 16, "run::{closure#0}" },
+		{ "core::ptr::<impl *mut T>::add::<u8>", SHORTEN_SYMBOL, 18, "<impl *mut T>::add" },
 		{ "net/http.(*Server).Serve", SHORTEN_SYMBOL, 15, "(*Server).Serve" },
 		{ "a_long_name_in_c.isra.0", SHORTEN_SYMBOL, 17, "a_long_....isra.0" },
 		{ "<Vec<Thing> as Drop>::drop", SHORTEN_SYMBOL, 25, "<Vec<...> as Drop>::drop" },

@@ -47,6 +47,9 @@ static const struct {
 	{ "json::Value::operator [] (int) const", INDEX, FIT_EXACT },
 	{ "Value::operator<", LESS, FIT_LOOSE },
 
+	{ "operator<", "std::operator< <char>", FIT_LOOSE },
+	{ "operator<<", "std::operator< <char>", FIT_NONE },
+	{ "std::operator<<", "std::operator<< <char>", FIT_LOOSE },
 	{ "twice", TWICE, FIT_LOOSE },
 	{ "twice< int >", TWICE, FIT_EXACT },
 	{ "twice<long>", TWICE, FIT_NONE },
