@@ -71,7 +71,7 @@ static const struct option_row annotate_rows[] = {
 	{ "source-only", 0, NULL, option_set_true, SETTING(source.alone),
 	  "show the source alone, with the counts of each line" },
 	{ "inline", 0, NULL, option_set_true, SETTING(inlines),
-	  "show inlined copies also of a function that has a symbol" },
+	  "show inlined copies even if there is a symbol" },
 	{ 0 },
 };
 

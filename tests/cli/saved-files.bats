@@ -135,7 +135,7 @@ rows() {
 @test "a list of names" {
 	trace
 	printf '%s\n' 'no such name' zip >names
-	DIGITS='s/zip/&\n&/' each_saving names rows --symfs symfs --symbols file://names
+	DIGITS='s/zip/&\n&/' each_saving names rows --quiet --symfs symfs --symbols file://names
 	json_is . '[["zip",3]]' <expected
 	as_utf16 names
 	run -2 ptdecode report --symbols file://names

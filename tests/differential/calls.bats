@@ -149,6 +149,7 @@ guess() {
 		folded | diff - <(echo checkpoint && echo "$name$(printf ";${name}_[inferred]%.0s" 1 2 3 4 5);checkpoint")
 		decode report --tree | grep -Fx 'Stacks: callers were inferred once'
 		decode report --callers checkpoint | grep -F "$name (inferred)"
+		decode report --callees "$name" | grep -F "$name (partly inferred) (recursive)"
 		decode script --itrace=i1ig --symbols checkpoint -F ip,sym | grep -F "$name [inferred]"
 		decode export -f chrome | grep -F '"inferred"'
 		decode latency --json --symbols "$name" | json_is '.functions[0] | [.calls, .unfinished]' '[1,5]'

@@ -99,18 +99,18 @@ static void add_callers(struct view *view, uint32_t index)
 			view->firsts.count ? &nodes[view->firsts.items[node - nodes]] : node;
 
 		context = context_of(view, node, context, link);
-		/* Another function that calls the one in focus is shown, even within a cycle. */
-		if (first != node && (level || node->function == nodes[node->parent].function)) {
-			node = first;
-			contexts_mark_recursive(&view->contexts, context);
-		}
-		link = node->link;
 
 		struct context_counts *counts = counts_of(view, context, node);
 
 		context_counts_add_entries(counts, focused);
 		counts->inferred =
 			add_saturating(counts->inferred, MIN(node->inferred, cost.count));
+		/* Another function that calls the one in focus is shown, even within a cycle. */
+		if (first != node && (level || node->function == nodes[node->parent].function)) {
+			node = first;
+			contexts_mark_recursive(&view->contexts, context);
+		}
+		link = node->link;
 	}
 	context_counts_add_cost(counts_of(view, context, focused), &cost);
 }

@@ -133,10 +133,11 @@ bool call_tree_fold_recursion(struct call_tree *tree)
 
 		context_counts_add_cost(counts, &node->self);
 		context_counts_add_entries(counts, node);
-		if (first == i)
-			counts->inferred = add_saturating(counts->inferred, node->inferred);
-		else
+		if (first != i)
 			contexts_mark_recursive(&contexts, *context);
+		/* The totals of nested calls overlap, so they cannot be added. */
+		counts->inferred = first != i ? MAX(counts->inferred, node->inferred)
+					      : add_saturating(counts->inferred, node->inferred);
 	}
 
 	bool succeeded = call_tree_lay_out(tree, &contexts, NULL);
