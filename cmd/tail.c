@@ -31,7 +31,7 @@ static enum exit_status run_tail(const void *values, struct output *out, struct 
 					emergency_exit_if_exhausted };
 
 	if (!tail_init(&tail, &recording.query, settings->lines ?: TAIL_LINES_BY_DEFAULT, err) ||
-	    !conclude_decoding(&out->writer, &tail.quality, err))
+	    !tail_disassemble(&tail, err) || !conclude_decoding(&out->writer, &tail.quality, err))
 		return STATUS_NO_RESULT;
 	if (settings->format.json)
 		tail_print_json(&out->writer, &tail, &sources, settings->format.top);

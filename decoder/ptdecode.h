@@ -738,13 +738,12 @@ struct ptd_end_line {
 	uint32_t reserved;
 };
 
-/* What its frames, its lines and its text point to lasts only as long as it does. */
+/* Its frames and its lines last only as long as it does. */
 struct ptd_end {
 	uint64_t time_ns;		    /* when the thread was last seen, or 0 */
 	uint64_t depth;			    /* of its stack, before that was folded */
 	struct ptd_place fault_at;	    /* the instruction, or the last byte of the branch */
 	uint64_t fault_target;		    /* of the branch */
-	const char *fault_text;		    /* of the instruction, or "" */
 	const struct ptd_end_frame *frames; /* the innermost first */
 	const struct ptd_end_line *lines;   /* the latest last */
 	uint32_t frame_count, line_count;

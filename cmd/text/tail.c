@@ -122,7 +122,7 @@ static void add_place(struct text *text, const struct own_sources *own, struct p
 			    source == &location.frames[location.count - 1] || !source->function
 				    ? function_label(function)
 				    : source->function);
-	} else if (function->kind == FUNCTION_UNKNOWN) {
+	} else if (function->kind == FUNCTION_UNKNOWN || function->kind == FUNCTION_UNNAMED) {
 		text_printf(text, "%s+%#" PRIx64, image_short_name(place.image), place.offset);
 	} else {
 		text_printf(text, "%s+%#" PRIx64, function_label(function),

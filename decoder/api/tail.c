@@ -73,7 +73,6 @@ static bool give_end(struct question *question, const struct thread_end *end, ui
 		.fault_at =
 			place_of(ids, at, at.image ? image_function_at(at.image, at.offset) : NULL),
 		.fault_target = end->fault.target,
-		.fault_text = end->fault.text,
 		.frames = frames,
 		.lines = lines,
 		.frame_count = (uint32_t)end->frames.count,
@@ -112,8 +111,7 @@ static bool give_ends(struct question *question, struct error *err)
 		if (!give_end(question, end, groups - 1, err))
 			return false;
 	}
-	/* The text of a fault lasts no longer than the tail. */
-	return question_flush(question, err);
+	return true;
 }
 
 int ptd_tail(ptd_query *query, uint32_t lines, size_t end_size, ptd_batch_fn *take, void *context)

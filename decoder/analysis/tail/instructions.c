@@ -1,143 +1,45 @@
 #include "decoder/analysis/tail/instructions.h"
 
-#include <ctype.h>
-
-#include "base/string.h"
 #include "decoder/flow/path.h"
 #include "decoder/image/symbols/function.h"
 
-void insn_reader_deinit(struct insn_reader *reader)
+struct insn_code insn_code_at(struct place place)
 {
-	x86_disassembler_destroy(reader->disassembler);
-	text_deinit(&reader->text);
-}
-
-const char *insn_text_at(struct insn_reader *reader, struct place place)
-{
-	uint8_t code[X86_MAX_INSN_LENGTH];
-	size_t size = image_read(place.image, place.offset, code, sizeof(code));
-	enum x86_mode mode = image_address_bits(place.image) == 32 ? X86_MODE_32 : X86_MODE_64;
+	struct insn_code found = { image_code_at(place.image, place.offset),
+				   image_address_bits(place.image) == 32 ? X86_MODE_32
+									 : X86_MODE_64 };
 	struct x86_insn insn;
+	bool is_whole =
+		x86_insn_decode(found.code.data, found.code.size, found.mode, &insn) == X86_DECODED;
 
-	text_clear(&reader->text);
-	if (x86_insn_decode(code, size, mode, &insn) == X86_DECODED)
-		x86_disassemble(reader->disassembler, (struct bytes){ code, insn.length },
-				place.address, mode, &reader->text);
-	return text_string(&reader->text);
+	found.code.size = is_whole ? insn.length : 0;
+	return found;
 }
 
-/* Whether it starts with one of the words in `list`, each of which a space follows. */
-static bool starts_with_any(const char *text, const char *list)
+/* The register that holds the number, as the search goes back. */
+struct number_search {
+	int8_t holder;
+	int32_t number;
+};
+
+/* False if the search ends at this instruction. */
+static bool look_back(struct number_search *search, struct place place)
 {
-	for (size_t length; (length = strcspn(list, " ")); list += length + 1)
-		if (!strncmp(text, list, length))
-			return true;
-	return false;
+	struct x86_effects effects = x86_effects_of(insn_code_at(place).code, X86_MODE_64);
+
+	if (effects.target != search->holder)
+		return effects.is_known;
+	if (effects.has_constant && effects.constant <= INT32_MAX)
+		search->number = (int32_t)effects.constant;
+	search->holder = effects.source;
+	return search->holder != X86_NO_REGISTER;
 }
 
-static const char *first_operand(const char *text)
-{
-	text += strcspn(text, " ");
-	return text + !!*text;
-}
-
-static const char *last_operand(const char *text)
-{
-	const char *space = strrchr(text, ' ');
-
-	return space ? space + 1 : "";
-}
-
-/* These write no register but their last operand, and fault only on memory. */
-static bool is_simple(const char *text)
-{
-	return starts_with_any(text,
-			       "mov lea add sub and or xor not neg inc dec sh sa ro cmov set ") &&
-	       !starts_with(text, "leave") && *last_operand(text);
-}
-
-static bool writes_no_operand(const char *text)
-{
-	return starts_with_any(text, "j test cmp nop endbr ") && !starts_with(text, "cmpxchg");
-}
-
-enum fault_risk insn_fault_risk(const char *text)
-{
-	if (starts_with_any(text, "ud0 ud1 ud2 hlt int3 "))
-		return ALWAYS_FAULTS;
-	if (starts_with_any(text, "leaq leal nop endbr pause ") ||
-	    (*text == 'j' && !strchr(text, '*')))
-		return CANNOT_FAULT;
-	if (!is_simple(text) && !writes_no_operand(text))
-		return MAY_FAULT;
-	/* A binary's own variables can always be read. */
-	if (strstr(text, "(%rip)") && (writes_no_operand(text) || !strchr(last_operand(text), '(')))
-		return CANNOT_FAULT;
-	if (strpbrk(text, "(:*"))
-		return MAY_FAULT;
-	/* A bare number is an address. */
-	return isdigit(*first_operand(text)) || isdigit(*last_operand(text)) ? MAY_FAULT
-									     : CANNOT_FAULT;
-}
-
-bool insn_uses_stack(const char *text)
-{
-	return starts_with_any(text, "push call ") || strstr(text, "(%rsp") ||
-	       strstr(text, "(%rbp");
-}
-
-enum { NO_REGISTER = -1, PART_OF_REGISTER = -2 };
-
-/* A number for a register of 32 or 64 bits. */
-static int register_of(const char *operand)
-{
-	static const char names[][3] = { "ax", "cx", "dx", "bx", "sp", "bp", "si", "di" };
-	size_t length = strcspn(operand, ",");
-	char *end;
-
-	if (*operand != '%' || strcspn(operand, ":)") < length || operand[1] == 'x')
-		return NO_REGISTER;
-	if (operand[1] == 'r' && isdigit(operand[2])) {
-		int number = (int)strtol(operand + 2, &end, 10);
-
-		return *end == 'b' || *end == 'w' ? PART_OF_REGISTER : number;
-	}
-	for (size_t i = 0; length == strlen("%eax") && i < ARRAY_SIZE(names); i++)
-		if (starts_with(operand + 2, names[i]))
-			return (int)i;
-	return PART_OF_REGISTER;
-}
-
-/*
- * Goes back over one instruction, after which register `*source` had the number. True if the search
- * goes on; otherwise `*number` has been set, if it can be known.
- */
-static bool look_back(const char *text, int *source, int32_t *number)
-{
-	int from = register_of(first_operand(text)), to = register_of(last_operand(text));
-	bool is_move = starts_with_any(text, "movl movq movslq ");
-
-	if (writes_no_operand(text) || starts_with_any(text, "push call ret "))
-		return true;
-	if ((!is_simple(text) && !starts_with(text, "popq")) || to == PART_OF_REGISTER)
-		return false;
-	if (to != *source)
-		return true;
-	if (starts_with(text, "xor") && from == to)
-		*number = 0;
-	else if (is_move && *first_operand(text) == '$')
-		*number = (int32_t)MAX(strtol(first_operand(text) + 1, NULL, 0) % INT32_MAX, -1);
-	*source = from;
-	return is_move && from >= 0;
-}
-
-int32_t syscall_number_after(struct insn_reader *reader, const struct block_graph *graph,
-			     struct step_span span)
+int32_t syscall_number_after(const struct block_graph *graph, struct step_span span)
 {
 	enum { MOST_STEPS = 32 };
+	struct number_search search = { X86_RAX, -1 };
 	uint64_t syscall_at = 0;
-	int32_t number = -1;
-	int source = register_of("%rax");
 
 	for (size_t i = span.count;
 	     i-- && span.count - i <= MOST_STEPS && span.steps[i] != STEP_OF_GAP;) {
@@ -152,9 +54,8 @@ int32_t syscall_number_after(struct insn_reader *reader, const struct block_grap
 			place.offset -= block_insn_length(info, insn);
 			syscall_at = syscall_at ?: place.offset;
 			/* The kernel restarts a call by running that instruction again. */
-			if (place.offset != syscall_at &&
-			    !look_back(insn_text_at(reader, place), &source, &number))
-				return number;
+			if (place.offset != syscall_at && !look_back(&search, place))
+				return search.number;
 		}
 	}
 	return -1;

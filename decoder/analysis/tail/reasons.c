@@ -1,9 +1,8 @@
 #include "decoder/analysis/tail/reasons.h"
 
-#include <stdio.h>
-
 #include "base/string.h"
 #include "decoder/analysis/tail/frames.h"
+#include "decoder/analysis/tail/instructions.h"
 
 enum {
 	/* Within so many nanoseconds of a thread's death, the rest of its process has stopped. */
@@ -109,7 +108,7 @@ static struct end_fault wild_branch(const struct thread_stop *stop, size_t index
 }
 
 /* An interrupt or a fault came in the frame with this index. It is zero if that was no fault. */
-static struct end_fault examine(struct reason_finder *finder, const struct thread_stop *stop,
+static struct end_fault examine(const struct thread_stops *stops, const struct thread_stop *stop,
 				size_t index)
 {
 	struct end_frame frame = end_frame_of(stop, index);
@@ -120,15 +119,15 @@ static struct end_fault examine(struct reason_finder *finder, const struct threa
 	if (!frame.has_place || frame.is_return_address)
 		return (struct end_fault){ 0 };
 	if (frame.function) {
-		const char *text = insn_text_at(&finder->reader, frame.place);
-		enum fault_risk risk = insn_fault_risk(text);
-		bool would_show = finder->stops->sees_forced_signals && !frame.is_inferred;
+		struct insn_code insn = insn_code_at(frame.place);
+		struct x86_effects effects = x86_effects_of(insn.code, insn.mode);
+		bool cannot_fault = effects.is_known && !effects.may_fault;
+		bool would_show = stops->sees_forced_signals && !frame.is_inferred;
 
-		fault.is_proven |= risk == ALWAYS_FAULTS;
-		if (!fault.is_proven && (risk == CANNOT_FAULT || would_show))
+		fault.is_proven |= effects.always_faults;
+		if (!fault.is_proven && (cannot_fault || would_show))
 			return (struct end_fault){ 0 };
-		fault.looks_like_overflow = index >= DEEP_STACK && insn_uses_stack(text);
-		snprintf(fault.text, sizeof(fault.text), "%s", text);
+		fault.looks_like_overflow = index >= DEEP_STACK && effects.uses_stack;
 	} else if (stop->frames.items[index - 1].link != LINK_HOLE) {
 		fault = wild_branch(stop, index);
 	} else {
@@ -140,14 +139,14 @@ static struct end_fault examine(struct reason_finder *finder, const struct threa
 }
 
 /* One whose handler is still on the stack. The first is the cause of any others. */
-static struct end_fault find_handled_fault(struct reason_finder *finder,
+static struct end_fault find_handled_fault(const struct thread_stops *stops,
 					   const struct thread_stop *stop)
 {
 	struct end_fault fault = { 0 };
 
 	for (size_t i = 2; i < stop->frames.count && !fault.kind; i++)
 		if (stop->frames.items[i].link == LINK_SIGNAL)
-			fault = examine(finder, stop, i - 1);
+			fault = examine(stops, stop, i - 1);
 	fault.has_handler = fault.kind;
 	return fault;
 }
@@ -195,17 +194,22 @@ static enum end_reason reason_if_alive(const struct thread_end *end, const struc
 }
 
 /* Whether the thread went to the kernel by a system call, and not by an interrupt or a fault. */
-static bool made_syscall(struct reason_finder *finder, struct end_frame user)
+static bool made_syscall(struct end_frame user)
 {
-	return user.function && user.has_place &&
-	       (user.is_return_address ||
-		!strcmp(insn_text_at(&finder->reader, user.place), "int $0x80"));
+	if (!user.function || !user.has_place)
+		return false;
+
+	struct bytes code = insn_code_at(user.place).code;
+
+	/* A trace shows INT 0x80 as an interrupt. */
+	return user.is_return_address || (code.size == 2 && !memcmp(code.data, "\xcd\x80", 2));
 }
 
-struct judged_end judge_thread(struct reason_finder *finder, uint32_t thread)
+struct judged_end judge_thread(const struct query *query, const struct thread_stops *stops,
+			       uint32_t thread)
 {
-	const struct thread_stop *stop = &finder->stops->threads.items[thread];
-	const struct trace *trace = session_trace(finder->query->session);
+	const struct thread_stop *stop = &stops->threads.items[thread];
+	const struct trace *trace = session_trace(query->session);
 	const struct tsc_conversion *clock = trace_settings_clock(&trace->settings);
 	struct judged_end judged = { { stop->id, stop->cpu_task,
 				       clock && stop->ticks ? tsc_to_ns(clock, stop->ticks) : 0,
@@ -215,13 +219,13 @@ struct judged_end judge_thread(struct reason_finder *finder, uint32_t thread)
 	size_t entry = frames_kernel_entry(&stop->frames);
 	bool is_in_kernel = entry < stop->frames.count;
 	struct task task = last_identity(trace, end);
-	uint64_t horizon = horizon_of(finder->query, end->time);
+	uint64_t horizon = horizon_of(query, end->time);
 	const struct switch_entry *out =
 		trace->settings.timed ? find_switch_out(trace, end, is_in_kernel) : NULL;
 
 	out = out && out->time <= horizon ? out : NULL;
 	end->has_exited = task.exited <= horizon;
-	end->fault = find_handled_fault(finder, stop);
+	end->fault = find_handled_fault(stops, stop);
 	judged.exit_time = trace->settings.timed ? task.exited : 0;
 	judged.was_preempted = out && out->preempted;
 	judged.is_born_in_trace = task.forked && !trace->settings.snapshots;
@@ -240,21 +244,19 @@ struct judged_end judge_thread(struct reason_finder *finder, uint32_t thread)
 	bool shows_exit = has_frame_of(stop, "do_exit", true);
 	struct end_fault fault = { 0 };
 
-	end->is_in_syscall =
-		has_left_user_code && made_syscall(finder, end_frame_of(stop, entry - 1));
+	end->is_in_syscall = has_left_user_code && made_syscall(end_frame_of(stop, entry - 1));
 	if (end->is_in_syscall)
-		end->syscall =
-			syscall_number_after(&finder->reader, &trace->graph,
-					     last_steps_of(&finder->stops->in_user_code, thread));
+		end->syscall = syscall_number_after(&trace->graph,
+						    last_steps_of(&stops->in_user_code, thread));
 	else if (is_in_kernel || stop->was_interrupted)
-		fault = examine(finder, stop, entry - 1);
+		fault = examine(stops, stop, entry - 1);
 	if (fault.is_proven || (fault.kind && end->has_exited)) {
 		end->reason = END_FAULT;
 		end->is_inferred = !fault.is_proven;
 		end->fault = fault;
 	} else if (!end->has_exited) {
 		end->reason = reason_if_alive(end, out);
-	} else if (is_in_kernel && finder->stops->sees_forced_signals && !shows_exit) {
+	} else if (is_in_kernel && stops->sees_forced_signals && !shows_exit) {
 		end->reason = END_GAP;
 	} else if (end->is_in_syscall) {
 		judge_exit_in_syscall(end, stop, shows_exit);

@@ -1,15 +1,8 @@
 /* Why threads stopped, from the trace, the records and what the rest of their process did. */
 #pragma once
 
-#include "decoder/analysis/tail/instructions.h"
 #include "decoder/analysis/tail/stops.h"
 #include "decoder/analysis/tail/tail.h"
-
-struct reason_finder {
-	const struct query *query;
-	const struct thread_stops *stops;
-	struct insn_reader reader;
-};
 
 /* An end, with what is needed to weigh it against the others of its process. */
 struct judged_end {
@@ -20,6 +13,7 @@ struct judged_end {
 };
 
 /* All that can be told of a thread by itself. It gets no frames and no lines. */
-struct judged_end judge_thread(struct reason_finder *finder, uint32_t thread);
+struct judged_end judge_thread(const struct query *query, const struct thread_stops *stops,
+			       uint32_t thread);
 /* Then, for all threads of one process: settles which of them ended it. */
 void judge_process(struct judged_end *ends, size_t count);

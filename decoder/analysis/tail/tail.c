@@ -1,7 +1,11 @@
 #include "decoder/analysis/tail/tail.h"
 
+#include <stdio.h>
+
+#include "arch/x86/disassemble.h"
 #include "base/cleanup.h"
 #include "decoder/analysis/tail/frames.h"
+#include "decoder/analysis/tail/instructions.h"
 #include "decoder/analysis/tail/lines.h"
 #include "decoder/analysis/tail/reasons.h"
 
@@ -12,11 +16,6 @@ struct judged_ends {
 static void judged_ends_deinit(struct judged_ends *ends)
 {
 	vector_deinit(ends);
-}
-
-static void reason_finder_deinit(struct reason_finder *finder)
-{
-	insn_reader_deinit(&finder->reader);
 }
 
 static int by_process(const void *left, const void *right)
@@ -31,19 +30,15 @@ static int by_process(const void *left, const void *right)
 static bool judge_all(struct judged_ends *ends, const struct query *query,
 		      const struct thread_stops *stops, struct error *err)
 {
-	AUTO(reason_finder_deinit)
-	struct reason_finder finder = { query, stops, { x86_disassembler_create(err) } };
 	bool knows_tasks = false;
 
-	if (!finder.reader.disassembler)
-		return false;
 	vector_for_each(stop, &stops->threads)
 		knows_tasks |= stop->frames.count && stop->cpu_task.tid > TID_IDLE;
 	for (uint32_t i = 0; i < stops->threads.count; i++) {
 		const struct thread_stop *stop = &stops->threads.items[i];
 
 		if (stop->frames.count > 1 && (stop->cpu_task.tid > TID_IDLE || !knows_tasks) &&
-		    !vector_push(ends, judge_thread(&finder, i)))
+		    !vector_push(ends, judge_thread(query, stops, i)))
 			return error_no_memory(err);
 	}
 	vector_sort(ends, by_process);
@@ -53,7 +48,7 @@ static bool judge_all(struct judged_ends *ends, const struct query *query,
 			end++;
 		judge_process(ends->items + first, end - first);
 	}
-	return !finder.reader.text.failed || error_no_memory(err);
+	return true;
 }
 
 static bool passes(const struct filter *filter, const struct thread_stop *stop)
@@ -204,6 +199,31 @@ void tail_deinit(struct tail *tail)
 	}
 	vector_deinit(&tail->threads);
 	quality_deinit(&tail->quality);
+}
+
+bool tail_disassemble(struct tail *tail, struct error *err)
+{
+	struct x86_disassembler *disassembler = NULL;
+	AUTO(text_deinit) struct text text = { 0 };
+
+	vector_for_each(end, &tail->threads) {
+		struct end_fault *fault = &end->fault;
+
+		if (fault->kind != FAULT_OF_INSTRUCTION)
+			continue;
+		if (!disassembler && !(disassembler = x86_disassembler_create(err)))
+			return false;
+
+		struct insn_code insn = insn_code_at(fault->place);
+
+		text_clear(&text);
+		if (insn.code.size)
+			x86_disassemble(disassembler, insn.code, fault->place.address, insn.mode,
+					&text);
+		snprintf(fault->text, sizeof(fault->text), "%s", text_string(&text));
+	}
+	x86_disassembler_destroy(disassembler);
+	return !text.failed || error_no_memory(err);
 }
 
 size_t tail_threads_in(const struct tail *tail, uint64_t groups)

@@ -119,5 +119,9 @@ struct tail {
 bool tail_init(struct tail *tail, struct query *query, size_t lines, struct error *err);
 void tail_deinit(struct tail *tail);
 
+/* Fills in the text of each fault. The library does without: capstone can crash if memory runs out.
+ */
+bool tail_disassemble(struct tail *tail, struct error *err);
+
 /* How many threads the first `groups` have. */
 size_t tail_threads_in(const struct tail *tail, uint64_t groups);
