@@ -6,6 +6,7 @@
 #include "cmd/text/annotate_source.h"
 #include "cmd/text/arrows.h"
 #include "cmd/text/columns.h"
+#include "cmd/text/source_warnings.h"
 #include "cmd/text/text.h"
 #include "decoder/analysis/code/source_files.h"
 #include "decoder/format/display.h"
@@ -442,24 +443,6 @@ static void print_function(struct printer *printer)
 		print_insn(printer, row);
 		print_targets(printer, row);
 	}
-}
-
-static void warn_of_sources(struct output *out, const struct source_files *sources)
-{
-	if (sources->first_missing)
-		writer_warn(&out->writer, "cannot read %s; --source-dir says where the sources are",
-			    sources->first_missing);
-	if (!sources->newer_count)
-		return;
-
-	AUTO(text_deinit) struct text others = { 0 };
-
-	if (sources->newer_count > 1)
-		text_printf(&others, " (and %zu more)", sources->newer_count - 1);
-	writer_warn(&out->writer,
-		    "source file %s%s is newer than %s, so its lines may not be those that ran; "
-		    "give --source-dir the version that was compiled",
-		    sources->first_newer, text_string(&others), image_name(sources->older_image));
 }
 
 void annotate_print_text(struct output *out, struct annotation *annotation,

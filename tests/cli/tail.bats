@@ -59,6 +59,14 @@ first() {
 	first load '.lines | length' 12
 }
 
+@test "a source file that has changed since it was compiled is warned of" {
+	mkdir src
+	cp "$SOURCE" src
+	touch -d tomorrow src/dying.c
+	run -0 ptdecode tail --source-dir src --symfs "$BATS_FILE_TMPDIR"/null/{symfs,perf.data}
+	[[ $output == *'dying.c is newer than'* ]]
+}
+
 @test "a branch to where nothing is mapped is proven, named by its line, and no gap" {
 	local fault='[.fault.kind, .fault.proven, .fault.target, .fault.at.source[0].line, .stack[2].symbol]'
 	first null "$fault" "[\"call\",true,\"0x0\",$(line null),\"run\"]"
