@@ -103,15 +103,19 @@ static size_t deepest_guides(const struct table *table)
 static void fit(const struct table *table, size_t *widths, size_t available, size_t guides)
 {
 	size_t count = table->columns.count, last_order = 0;
+	bool has_symbols = false;
 
-	vector_for_each(column, &table->columns)
+	vector_for_each(column, &table->columns) {
 		last_order = MAX(last_order, column->drop_order);
+		has_symbols |= column->shortening == SHORTEN_SYMBOL;
+	}
 	for (size_t order = 1;
 	     order <= last_order &&
 	     row_width(table, widths, ROOM_FOR_NAME + MIN(guides, MOST_GUIDES)) > available;
 	     order++)
 		for (size_t i = 0; i < count; i++)
-			if (table->columns.items[i].drop_order == order)
+			if (table->columns.items[i].drop_order == order &&
+			    (has_symbols || table->columns.items[i].shortening == SHORTEN_NEVER))
 				widths[i] = LEFT_OUT;
 
 	size_t limit =

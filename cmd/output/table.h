@@ -17,7 +17,10 @@ struct table_column {
 	bool align_right;
 	enum shortening shortening;
 	enum style style;
-	/* If names have too little room, the columns with 1 are left out, then 2, and so on. */
+	/*
+	 * If names have too little room, the columns with 1 are left out, then 2, and so on. One of
+	 * other names gives way only to symbols, as it may be all that tells the rows apart.
+	 */
 	unsigned drop_order;
 };
 

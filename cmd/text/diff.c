@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/cleanup.h"
+#include "cmd/output/line.h"
 #include "cmd/text/columns.h"
 
 static struct human signed_change(const struct diff_event *event, const struct diff_row *row)
@@ -169,9 +170,12 @@ static void print_event(struct output *out, const struct comparison *comparison,
 		diff_print_changes(out, event, view->top);
 	}
 	if (event->hint) {
+		size_t start = text->length;
+
 		text_add(text, "Hint: ");
 		display_add(text, event->hint);
 		text_add_char(text, '\n');
+		line_wrap(out, start);
 	}
 	if (shown)
 		text_add_char(text, '\n');

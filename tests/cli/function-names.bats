@@ -24,8 +24,8 @@ names_shown() {
 }
 
 narrow() {
-	COLUMNS=80 NO_COLOR=1 PAGER='' python3 "$ROOT/tests/cli/on-terminal.py" ptdecode "$@" -q \
-		"$BATS_FILE_TMPDIR/perf.data" | tr -d '\r' | sed -n '/  Function$/,$p'
+	COLUMNS=${WIDTH:-80} NO_COLOR=1 PAGER='' python3 "$ROOT/tests/cli/on-terminal.py" ptdecode "$@" -q \
+		"$BATS_FILE_TMPDIR/perf.data" | tr -d '\r' | sed -n '/ Share /,$p'
 }
 
 @test "an exact name selects its overloads and clones, and nothing in another scope" {
@@ -132,5 +132,6 @@ narrow() {
 		[[ $(wc -L <table) -le 80 ]]
 		grep -E '[ -]work$' table
 	done
+	WIDTH=40 narrow report --children --sort dso | grep ' names$'
 	narrow report --callees main --top all | grep -E '[|`]-store<.*<\.\.\.>>$'
 }
