@@ -1,5 +1,6 @@
-/* ptdecode latency: how long calls took, and which were slowest. */
+/* ptdecode latency: how long calls took, and why the slow ones were slow. */
 
+#include "decoder/analysis/latency/latency.h"
 #include "base/cleanup.h"
 #include "cmd/recording.h"
 #include "cmd/text/text.h"
@@ -7,16 +8,18 @@
 #include "decoder/format/quality/empty_results.h"
 #include "decoder/format/quality/problems.h"
 
-enum { SLOW_CALLS_BY_DEFAULT = 5, MOST_SLOW_CALLS = 1000 };
+enum { SLOW_CALLS_BY_DEFAULT = 5 };
 
 struct latency_settings {
 	struct recording_options recording;
 	struct format_options format;
+	struct latency_options latency;
 };
 
+/* With --symbols, each function is shown in detail, and --top counts its slowest calls. */
 static size_t slow_calls_wanted(const struct latency_settings *settings)
 {
-	if (!latency_is_detailed(&settings->recording.filter))
+	if (name_set_is_empty(&settings->recording.filter.symbols))
 		return 0;
 	return settings->format.top ? MIN(settings->format.top, MOST_SLOW_CALLS)
 				    : SLOW_CALLS_BY_DEFAULT;
@@ -30,10 +33,12 @@ static enum exit_status run_latency(const void *values, struct output *out, stru
 	if (!recording_init(&recording, &settings->recording, out, err))
 		return STATUS_NO_RESULT;
 
+	struct latency_options options = settings->latency;
 	AUTO(latency_deinit) struct latency latency;
 
-	if (!latency_init(&latency, &recording.query, slow_calls_wanted(settings), err))
-		return STATUS_NO_RESULT;
+	options.most_slow_calls = slow_calls_wanted(settings);
+	if (!latency_init(&latency, &recording.query, &options, err))
+		return err->code == ERROR_ARGUMENT ? STATUS_USAGE : STATUS_NO_RESULT;
 	quality_warn(&out->writer, &latency.quality);
 	if (quality_trace_failed(&latency.quality)) {
 		quality_explain_failure(&latency.quality, err);
@@ -50,15 +55,25 @@ static enum exit_status run_latency(const void *values, struct output *out, stru
 
 #define SETTING(field) offsetof(struct latency_settings, field)
 
+static const struct option_row latency_rows[] = {
+	{ "inline", 0, NULL, option_set_true, SETTING(latency.inlines), "time inlined calls too" },
+	{ 0 },
+};
+
+static const struct option_group inline_group = { "Options", latency_rows };
+
 const struct command latency_command = {
 	.name = "latency",
-	.summary = "show how long calls took, and which were slowest",
+	.summary = "show how long calls took, and why the slow ones were slow",
 	.operands = "[FILE]",
 	.examples = "  ptdecode latency\n"
 		    "  ptdecode latency --symbols handle_request\n"
+		    "  ptdecode latency --symbols handle_request --by cpu --explain 1\n"
 		    "  ptdecode latency --json --symbols parse | jq '.functions[0].p99_ns'\n",
 	.settings_size = sizeof(struct latency_settings),
 	.options = {
+		{ &latency_group, SETTING(latency) },
+		{ &inline_group, 0 },
 		RECORDING_OPTIONS(SETTING(recording)),
 		{ &format_group, SETTING(format) },
 	},

@@ -250,6 +250,7 @@ void ptd_query_free(ptd_query *query);
  *	callers, callees, recursion	for ptd_call_tree()
  *	itrace, no-itrace	for ptd_samples()
  *	weight			for ptd_profile(), ptd_call_tree() and ptd_export()
+ *	by, explain, inline	for ptd_latency()
  *	per-thread, min-duration, max-size	for ptd_export()
  *
  * A question ignores the options of the others. After a failure the query gives the same error to
@@ -667,6 +668,100 @@ struct ptd_path {
  */
 int ptd_diff_paths(ptd_query *query, ptd_query *baseline, double noise_percent, size_t path_size,
 		   ptd_batch_fn *take, void *context);
+
+/* ---- Why calls were slow. ptdecode-latency(1) has the rules. ---- */
+
+/* One call of a function. Final. */
+struct ptd_call {
+	uint64_t start_ns, ns, off_cpu_ns;
+	uint64_t instructions;
+	uint32_t thread; /* for ptd_thread() */
+	uint32_t cause;	 /* of one of the slowest: its largest, counted from 1; or else 0 */
+};
+
+/* Final. */
+struct ptd_bucket {
+	uint64_t longest, calls;
+};
+
+enum ptd_cause_kind {
+	PTD_CAUSE_PATH,
+	PTD_CAUSE_LOOP,
+	PTD_CAUSE_BRANCH,
+	PTD_CAUSE_RECURSION,
+	PTD_CAUSE_MORE_WORK,
+	PTD_CAUSE_SLOWER,
+	PTD_CAUSE_WAIT,
+	PTD_CAUSE_SYSCALL,
+	PTD_CAUSE_UNTRACED,
+	PTD_CAUSE_FAULT,
+	PTD_CAUSE_SIGNAL,
+	PTD_CAUSE_INTERRUPT,
+	PTD_CAUSE_PREEMPTION
+};
+
+/* A line of a real or an inlined function. Final. */
+struct ptd_cause_frame {
+	const char *file; /* NULL if the line is not known */
+	uint64_t offset;  /* UINT64_MAX if it stands for the whole function */
+	uint32_t line;
+	uint32_t function; /* for ptd_function() */
+};
+
+/* Final. */
+struct ptd_cause {
+	const char *text; /* "sweep (inlined in lookup), entered at srv.cc:19, which ..." */
+	uint64_t calls;
+	uint64_t excess, max_excess; /* over a typical call: in all, and in `example` */
+	uint64_t calls_that_do;	     /* slow or not; 0 if that does not apply */
+	double times, usual_times;   /* in one call, as the turns of a loop; 0 likewise */
+	struct ptd_call example;
+	struct ptd_cause_frame branch;	      /* where a path leaves the usual one; or zeroed */
+	const struct ptd_cause_frame *frames; /* from the function down */
+	uint32_t frame_count;
+	uint32_t subject;    /* the index of the frame that `text` is about */
+	uint32_t kind;	     /* enum ptd_cause_kind */
+	uint32_t is_warm_up; /* 1 if each of its calls is the first of a thread */
+};
+
+/* A node of the trees of a slow call and a typical one, with all below it. Final. */
+struct ptd_explanation_node {
+	uint64_t calls[2]; /* the slow call's first, as in the next three */
+	uint64_t ns[2];
+	uint64_t off_cpu_ns[2];
+	uint64_t instructions[2];
+	uint32_t function;
+	uint32_t depth;
+	uint32_t kind; /* PTD_SLICE_CALL, PTD_SLICE_UNTRACED or PTD_SLICE_OFF_CPU */
+	uint32_t link; /* enum ptd_link */
+};
+
+/* Its figures are in the measure of the option "by". Its arrays last only as long as it does. */
+struct ptd_latency {
+	uint64_t calls, total, p50, p90, p99, max;
+	uint64_t off_cpu_ns;
+	uint64_t across_gaps, unfinished; /* calls that are in none of the figures */
+	const struct ptd_bucket *buckets; /* the shortest first */
+	const struct ptd_call *slowest;	  /* the slowest first */
+	const struct ptd_cause *causes;
+	const struct ptd_explanation_node *nodes; /* in preorder; only with "explain" */
+	struct ptd_call typical;		  /* zeroed unless causes were looked for */
+	uint32_t bucket_count, slowest_count, cause_count, node_count;
+	uint32_t function;
+	uint32_t causes_by_instructions; /* 1 if so, which coarse times can force */
+};
+
+/*
+ * Gives the functions of `ptdecode latency`, as struct ptd_latency, the largest total first. Each
+ * has its `slowest` calls, up to 1,000. Unless that is 0, it has their causes too, as long as at
+ * most 64 functions pass the filters.
+ *
+ * PTD_ERR_NO_DATA	also if there is no trace, it has no times to rank by, or "explain" is more
+ *			than the number of calls
+ * PTD_ERR_ARGUMENT	also if "explain" is set, and "symbols" does not select one function
+ */
+int ptd_latency(ptd_query *query, uint32_t slowest, size_t latency_size, ptd_batch_fn *take,
+		void *context);
 
 /* ---- How threads ended. ptdecode-tail(1) says what is proven and what is inferred. ---- */
 

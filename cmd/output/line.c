@@ -60,3 +60,24 @@ void line_wrap(struct output *out, size_t start)
 		word = after + 1;
 	}
 }
+
+void line_end_wrapped(struct output *out, const char *text, size_t indent, size_t columns,
+		      enum style style)
+{
+	size_t room = columns ? MAX(columns, indent + NARROWEST) - indent : SIZE_MAX;
+
+	for (;;) {
+		size_t length = display_wrap_length(text, room);
+
+		if (style)
+			writer_style(&out->writer, style);
+		text_add_bytes(&out->text, text, length);
+		if (style)
+			writer_style(&out->writer, STYLE_PLAIN);
+		text_add_char(&out->text, '\n');
+		text += length + strspn(text + length, " ");
+		if (!*text)
+			return;
+		text_repeat(&out->text, ' ', indent);
+	}
+}

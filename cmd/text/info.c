@@ -2,6 +2,7 @@
 #include <time.h>
 
 #include "base/cleanup.h"
+#include "cmd/output/line.h"
 #include "cmd/output/table.h"
 #include "cmd/text/text.h"
 #include "decoder/analysis/info/explain.h"
@@ -30,18 +31,13 @@ static void end_line(struct page *page, size_t indent)
 {
 	AUTO(text_deinit) struct text harmless = { 0 };
 	struct text *text = &page->out->text;
-	size_t columns = page->out->terminal.columns, margin = LABEL_WIDTH + indent;
 
 	display_add(&harmless, text_string(&page->line));
-	for (const char *rest = text_string(&harmless); *rest; rest += strspn(rest, " ")) {
-		size_t length =
-			display_wrap_length(rest, columns > margin ? columns - margin : SIZE_MAX);
-
+	if (harmless.length) {
 		add_label(page);
 		text_repeat(text, ' ', indent);
-		text_add_bytes(text, rest, length);
-		text_add_char(text, '\n');
-		rest += length;
+		line_end_wrapped(page->out, text_string(&harmless), LABEL_WIDTH + indent,
+				 page->out->terminal.columns, STYLE_PLAIN);
 	}
 	text->failed |= harmless.failed || page->line.failed;
 	text_clear(&page->line);

@@ -1,32 +1,42 @@
 #include "base/cleanup.h"
+#include "cmd/text/causes.h"
 #include "cmd/text/columns.h"
 #include "cmd/text/text.h"
-#include "decoder/format/human.h"
+#include "decoder/format/causes.h"
+#include "decoder/image/dwarf/inlined.h"
+#include "decoder/image/symbols/label.h"
 
-enum { BAR_WIDTH = 40, MOST_PARTS = 8, POWERS_OF_TWO = 65 };
+enum { BAR_WIDTH = 40, POWERS_OF_TWO = 65 };
 
-static void add_duration(struct table *table, uint64_t ns)
+static void add_measure(struct table *table, uint64_t value, enum latency_measure measure)
 {
-	table_add(table, ns ? human_duration(ns).text : "-");
+	table_add(table, value ? human_measure(value, measure).text : "-");
 }
 
-static void print_list(struct output *out, const struct function_latency *functions, size_t count)
+static void print_list(struct output *out, enum latency_measure measure,
+		       const struct function_latency *functions, size_t count)
 {
+	static const char *const totals[] = { [MEASURE_ELAPSED] = "Total",
+					      [MEASURE_CPU] = "On CPU",
+					      [MEASURE_INSTRUCTIONS] = "Instructions" };
 	AUTO(table_deinit) struct table table = { 0 };
 
-	add_number_columns(&table, (const char *const[]){ "Calls", "Total", "Off CPU", "p50", "p99",
-							  "Max", NULL });
+	add_number_columns(&table, (const char *const[]){ "Calls", totals[measure], NULL });
+	table_add_column(&table,
+			 (struct table_column){ "Off CPU", true, .drop_order = DROP_AFTER_BINARY });
+	add_number_columns(&table, (const char *const[]){ "p50", "p99", "Max", NULL });
 	table_add_column(&table, report_key_columns[SORT_DSO]);
 	table_add_column(&table, report_key_columns[SORT_SYMBOL]);
 	for (const struct function_latency *each = functions; each < functions + count; each++) {
 		table_add(&table, human_count(each->calls).text);
-		add_duration(&table, each->total);
-		add_duration(&table, each->off_cpu);
-		add_duration(&table, each->p50);
-		add_duration(&table, each->p99);
-		add_duration(&table, each->max);
+		add_measure(&table, each->total, measure);
+		add_measure(&table, each->off_cpu, MEASURE_ELAPSED);
+		add_measure(&table, each->p50, measure);
+		add_measure(&table, each->p99, measure);
+		add_measure(&table, each->max, measure);
 		table_add(&table, image_short_name(each->function->image));
-		table_add(&table, function_name(each->function));
+		table_printf(&table, "%s%s", function_label(each->function),
+			     function_is_inlined(each->function) ? " (inlined)" : "");
 	}
 	text_add_char(&out->text, '\n');
 	table_print(&table, out);
@@ -59,7 +69,8 @@ static unsigned magnitude_of(uint64_t ns)
 }
 
 /* A row for each power of two. The function has calls. */
-static void print_histogram(struct output *out, const struct function_latency *function)
+static void print_histogram(struct output *out, enum latency_measure measure,
+			    const struct function_latency *function)
 {
 	AUTO(table_deinit) struct table table = { .indent = 2 };
 	uint64_t calls[POWERS_OF_TWO] = { 0 }, most = 1;
@@ -80,29 +91,12 @@ static void print_histogram(struct output *out, const struct function_latency *f
 		if (i < shortest && !calls[i])
 			continue;
 		memset(bar, '#', (calls[i] * BAR_WIDTH + most - 1) / most);
-		table_add(&table, i ? human_duration(BIT(i - 1)).text : "0");
+		table_add(&table, i ? human_measure(BIT(i - 1), measure).text : "0");
 		table_add(&table, calls[i] ? human_count(calls[i]).text : "-");
 		table_add(&table, bar);
 	}
 	text_add_char(&out->text, '\n');
 	table_print(&table, out);
-}
-
-static const char *name_of(const struct latency_part *part)
-{
-	static const char *const names[] = {
-		[PART_OF_SELF] = "(its own code)",
-		[PART_OF_CALLEE] = "[unknown]",
-		[PART_UNTRACED] = "(not traced)",
-		[PART_OFF_CPU] = "(off the CPU)",
-	};
-
-	return part->callee ? function_name(part->callee) : names[part->kind];
-}
-
-static bool is_above_median(const struct latency_part *part)
-{
-	return part->ns > part->median_ns;
 }
 
 static void print_slowest(struct output *out, const struct latency *latency,
@@ -111,59 +105,43 @@ static void print_slowest(struct output *out, const struct latency *latency,
 	AUTO(table_deinit) struct table table = { .indent = 2 };
 	AUTO(text_deinit) struct text window = { 0 };
 
-	add_number_columns(&table, (const char *const[]){ "Took", "Off CPU", "TID", NULL });
+	add_number_columns(&table, (const char *const[]){ "N", "Took", "Off CPU", NULL });
+	table_add_column(&table, (struct table_column){ "Instructions", true });
+	add_number_columns(&table, (const char *const[]){ "Cause", "TID", NULL });
 	table_add_column(&table,
 			 (struct table_column){ latency->allows_windows ? "--time" : "When" });
-	table_add_column(&table,
-			 (struct table_column){ "Lost most in", .shortening = SHORTEN_SYMBOL });
-	vector_for_each(call, &function->slowest) {
-		const struct latency_part *worst = call->parts.items;
+	vector_for_each(slow, &function->slowest) {
+		const struct measured_call *call = &slow->call;
 
-		add_duration(&table, call->duration);
-		add_duration(&table, call->off_cpu);
+		table_printf(&table, "%td", slow - function->slowest.items + 1);
+		add_measure(&table, call->duration, MEASURE_ELAPSED);
+		add_measure(&table, call->off_cpu, MEASURE_ELAPSED);
+		add_measure(&table, call->instructions, MEASURE_INSTRUCTIONS);
+		if (slow->cause)
+			table_printf(&table, "%td", slow->cause - function->causes.items + 1);
+		else
+			table_add(&table, "-");
 		report_add_key(&table, &(struct row_key){ .tid = call->cpu_task.tid }, SORT_TID);
 		text_clear(&window);
 		human_add_window(&window, call->window_start, call->start + call->duration);
-		table_add(&table, text_string(&window));
-		table_add(&table,
-			  call->parts.count && is_above_median(worst) ? name_of(worst) : "-");
+		table_add(&table, latency->has_times ? text_string(&window) : "-");
 	}
 	out->text.failed |= window.failed;
-	text_add(&out->text, "\nThe slowest calls\n");
-	table_print(&table, out);
-}
-
-static void print_parts(struct output *out, const struct slow_call *call)
-{
-	AUTO(table_deinit) struct table table = { .indent = 2 };
-
-	if (!call->parts.count || !is_above_median(call->parts.items))
-		return;
-	add_number_columns(&table, (const char *const[]){ "More", "Slowest", "Median", NULL });
-	table_add_column(&table, (struct table_column){ "In", .shortening = SHORTEN_SYMBOL });
-	vector_for_each(part, &call->parts) {
-		if (part == call->parts.items + MOST_PARTS || !is_above_median(part))
-			break;
-		table_printf(&table, "+%s", human_duration(part->ns - part->median_ns).text);
-		table_style_last(&table, STYLE_BOLD);
-		add_duration(&table, part->ns);
-		add_duration(&table, part->median_ns);
-		table_add(&table, name_of(part));
-	}
-	text_add(&out->text, "\nWhere the slowest call spent more than the median\n");
+	text_add(&out->text, "\nThe slowest calls; --explain N shows one beside a typical call\n");
 	table_print(&table, out);
 }
 
 static void print_details(struct output *out, const struct latency *latency,
-			  const struct function_latency *function)
+			  const struct function_latency *function,
+			  const struct format_options *format)
 {
-	print_list(out, function, 1);
+	print_list(out, latency->options.measure, function, 1);
 	print_left_out(out, latency, function, 1);
 	if (!function->calls)
 		return;
-	print_histogram(out, function);
+	print_histogram(out, latency->options.measure, function);
+	causes_print_text(out, latency, &function->causes, MAX(format->top, CAUSES_BY_DEFAULT));
 	print_slowest(out, latency, function);
-	print_parts(out, function->slowest.items);
 }
 
 /* The summary has stated the resolution; this says what follows from it. */
@@ -173,7 +151,7 @@ static void warn_of_coarse_time(struct output *out, const struct latency *latenc
 
 	for (size_t i = 0; i < shown; i++)
 		has_blank |= latency->functions.items[i].calls && !latency->functions.items[i].p50;
-	if (has_blank)
+	if (has_blank && latency->options.measure != MEASURE_INSTRUCTIONS)
 		print_footnote(
 			out,
 			latency->has_cyc
@@ -190,14 +168,20 @@ void latency_print_text(struct output *out, const struct latency *latency,
 	print_quality_summary(out, &latency->quality);
 	if (!count)
 		return;
-	if (latency_is_detailed(latency->quality.query->filter)) {
+	if (latency->options.explain) {
+		explanation_print_text(out, latency, format);
+	} else if (latency->options.most_slow_calls) {
 		vector_for_each(function, &latency->functions)
-			print_details(out, latency, function);
+			print_details(out, latency, function, format);
 	} else {
-		print_list(out, latency->functions.items, shown);
+		print_list(out, latency->options.measure, latency->functions.items, shown);
 		print_left_out(out, latency, latency->functions.items, count);
 	}
 	warn_of_coarse_time(out, latency, shown);
+	if (latency->options.most_slow_calls && !latency->has_causes)
+		print_footnote(out,
+			       "Causes are found for at most %d functions; give --symbols fewer",
+			       MOST_FUNCTIONS_WITH_CAUSES);
 	if (shown < count)
 		print_footnote(
 			out,

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/cleanup.h"
+#include "cmd/output/line.h"
 #include "cmd/text/columns.h"
 #include "decoder/analysis/tail/instructions.h"
 #include "decoder/analysis/tail/lines.h"
@@ -15,21 +16,13 @@ static void print_wrapped(struct output *out, struct text *sentence, enum style 
 {
 	enum { INDENT = 2 };
 	AUTO(text_deinit) struct text harmless = { 0 };
-	size_t room =
-		MAX(out->terminal.columns ? MIN(out->terminal.columns, 100) : PAGE_WIDTH, 20) -
-		INDENT;
+	size_t columns = out->terminal.columns ? MIN(out->terminal.columns, 100) : PAGE_WIDTH;
 
 	sentence->length -= sentence->length && sentence->data[sentence->length - 1] == ' ';
 	display_add(&harmless, text_string(sentence));
-	for (const char *rest = text_string(&harmless); *rest; rest += strspn(rest, " ")) {
-		size_t length = display_wrap_length(rest, room);
-
+	if (harmless.length) {
 		text_repeat(&out->text, ' ', INDENT);
-		writer_style(&out->writer, style);
-		text_add_bytes(&out->text, rest, length);
-		writer_style(&out->writer, STYLE_PLAIN);
-		text_add_char(&out->text, '\n');
-		rest += length;
+		line_end_wrapped(out, text_string(&harmless), INDENT, columns, style);
 	}
 	out->text.failed |= harmless.failed || sentence->failed;
 	text_clear(sentence);

@@ -9,6 +9,7 @@
 #include <stdatomic.h>
 
 #include "decoder/analysis/calltree/options.h"
+#include "decoder/analysis/latency/latency.h"
 #include "decoder/api/ids.h"
 #include "decoder/format/export/options.h"
 #include "decoder/format/quality/problems.h"
@@ -38,6 +39,7 @@ struct query_settings {
 	struct stack_options stacks;
 	struct script_options script;
 	struct export_options export;
+	struct latency_options latency;
 };
 
 extern const struct option_use query_settings_options[];

@@ -11,6 +11,7 @@ const struct option_use query_settings_options[] = {
 	{ &stack_group, SETTING(stacks), "tree call-graph" },
 	{ &itrace_group, SETTING(script) },
 	{ &export_options_group, SETTING(export), "inline own-code" },
+	{ &latency_group, SETTING(latency) },
 	{ 0 },
 };
 

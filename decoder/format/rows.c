@@ -1,5 +1,7 @@
 #include "decoder/format/rows.h"
 
+#include "decoder/analysis/latency/latency.h"
+
 size_t rows_within_top(size_t above_limit, const struct format_options *format, uint64_t top)
 {
 	if (format->top)
@@ -24,7 +26,7 @@ size_t report_rows_shown(const struct profile_event *event, const struct format_
 size_t latency_rows_shown(const struct latency *latency, const struct format_options *format,
 			  uint64_t top)
 {
-	if (!latency->functions.count || latency_is_detailed(latency->quality.query->filter))
+	if (!latency->functions.count || latency->options.most_slow_calls)
 		return latency->functions.count;
 	return ROWS_SHOWN(&latency->functions, total, latency->functions.items[0].total, format,
 			  top);

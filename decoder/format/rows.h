@@ -1,8 +1,9 @@
 /* How many rows of a table, the largest first, are shown under --top and --percent-limit. */
 #pragma once
 
-#include "decoder/analysis/latency/latency.h"
 #include "decoder/analysis/profile/profile.h"
+
+struct latency;
 
 struct format_options {
 	bool json;
@@ -24,9 +25,3 @@ size_t report_rows_shown(const struct profile_event *event, const struct format_
 			 uint64_t top);
 size_t latency_rows_shown(const struct latency *latency, const struct format_options *format,
 			  uint64_t top);
-
-/* With --symbols, each function is shown in detail, and --top counts its slowest calls. */
-static inline bool latency_is_detailed(const struct filter *filter)
-{
-	return !name_set_is_empty(&filter->symbols);
-}

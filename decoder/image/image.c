@@ -203,6 +203,11 @@ enum image_kind image_kind(const struct image *image)
 	return image->spec.kind;
 }
 
+bool image_is_kernel(const struct image *image)
+{
+	return image_kind(image) == IMAGE_KERNEL || image_kind(image) == IMAGE_MODULE;
+}
+
 const char *image_name(const struct image *image)
 {
 	return image->name;

@@ -81,8 +81,10 @@ struct image_origin {
 
 struct image;
 
-/* These five do not load the image. */
+/* These six do not load the image. */
 enum image_kind image_kind(const struct image *image);
+/* It is the kernel proper or a module. */
+bool image_is_kernel(const struct image *image);
 /* The recorded path, but "[kernel.kallsyms]" for the kernel. */
 const char *image_name(const struct image *image);
 /* The last part of that, and "[name]" for a module. */

@@ -267,11 +267,13 @@ static bool resume(struct replay *replay, const struct checkpoint *checkpoint, s
 }
 
 /* Calls are timed by a clock that moves with the draws. CYCs date all but a wait well enough. */
-static enum charge_detail charges_for(const struct stack_tracker *tracker)
+static enum charge_detail charges_for(const struct stack_tracker *tracker,
+				      const struct replay_host *host)
 {
 	if (!tracker->observer->charge && tracker->trace->settings.has_cyc)
 		return CHARGE_WAITS;
-	return tracker->observer->run ? CHARGE_INSTRUCTIONS : CHARGE_FUNCTIONS;
+	return tracker->observer->run && !host->draws_functions ? CHARGE_INSTRUCTIONS
+								: CHARGE_FUNCTIONS;
 }
 
 bool replay_trace(struct query *query, struct stack_tracker *tracker, struct replay_host *host,
@@ -280,7 +282,7 @@ bool replay_trace(struct query *query, struct stack_tracker *tracker, struct rep
 	AUTO(replay_deinit)
 	struct replay replay = { query, tracker, host, .binaries = &quality->binaries };
 	const struct checkpoint *checkpoint = query_checkpoint(query, &query->windows, 0);
-	enum charge_detail charges = charges_for(tracker);
+	enum charge_detail charges = charges_for(tracker, host);
 	struct run_options options = {
 		{ WALK_INSTRUCTIONS, &query->windows,
 		  .thins_paths = !tracker->observer->run || host->partial_tree_summarizer,

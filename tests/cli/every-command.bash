@@ -42,6 +42,8 @@ every_command() {
 		export --format perfetto --inline $trace
 		export --format callgrind --own-code $trace
 		latency $trace
+		latency --symbols main,fib*,swap $trace
+		latency --symbols fibonacci --explain 1 --inline $trace
 		tail --source-dir $ROOT $trace
 		mem --sort ip,srcline $samples
 		mem --json $samples

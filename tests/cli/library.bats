@@ -33,6 +33,10 @@ imports_of() {
 	answers Errors
 }
 
+@test "it gives the causes of slow calls" {
+	answers Latency
+}
+
 @test "it does not follow the locale" {
 	answers Locale
 }

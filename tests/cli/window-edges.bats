@@ -47,7 +47,7 @@ load common
 			trace   psb+ tsc=1000; tip.pge main; tnt T; tsc 2000; tnt T; tip.pgd
 		EOF
 		ptdecode latency --symfs symfs --symbols work >listing
-		grep -e "TID  *${times#* } " listing
+		grep -e "TID  *${times#* }$" listing
 	done
 }
 

@@ -172,5 +172,5 @@ agrees_with_callgrind() {
 			jq -e '.events[0].rows | INDEX(.symbol) | .spin.self > 0.99 * 900000 and
 				.serve.inclusive >= .spin.self and .serve.calls < 100'
 	done
-	decode latency --symbols serve | grep -A2 'spent more than the median' | tail -1 | grep refill
+	decode latency --symbols serve | grep -A1 '^  1. 1 call, .*: the loop at spin' | grep 'serve > refill > spin'
 }

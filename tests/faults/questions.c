@@ -238,6 +238,21 @@ static int take_bytes(void *asking, const void *bytes, size_t size)
 	return 0;
 }
 
+static int take_latencies(void *context, const void *items, size_t count)
+{
+	struct asking *asking = context;
+
+	for (const struct ptd_latency *each = items; count--; each++) {
+		PUT(asking, each->calls, each->total, each->p99, each->slowest_count,
+		    each->node_count);
+		for (uint32_t i = 0; i < each->cause_count; i++) {
+			put(asking, each->causes[i].text, strlen(each->causes[i].text));
+			PUT(asking, each->causes[i].calls, each->causes[i].excess);
+		}
+	}
+	return 0;
+}
+
 static void put_quality(struct asking *asking)
 {
 	struct ptd_quality quality;
@@ -286,6 +301,8 @@ static int ask_by_name(struct asking *asking, const char *name)
 		return ptd_memory(query, sizeof(struct ptd_access), take_accesses, asking);
 	if (strcmp(name, "contention") == 0)
 		return ptd_contention(query, sizeof(struct ptd_access), take_accesses, asking);
+	if (strcmp(name, "latency") == 0)
+		return ptd_latency(query, 3, sizeof(struct ptd_latency), take_latencies, asking);
 	if (strcmp(name, "tail") == 0)
 		return ptd_tail(query, 5, sizeof(struct ptd_end), take_ends, asking);
 	if (strcmp(name, "diff") == 0)

@@ -561,6 +561,28 @@ trace psb+; tip.pge main; tip 0 form=6; fup 0 form=6; tip.pgd""")
                          (ptd.END_FAULT, ptd.FAULT_OF_CALL, ptd.END_FAULT_PROVEN, "main"))
 
 
+class Latency(Case):
+    def test_causes_and_an_explanation_are_the_programs(self):
+        bundle = ptd.ROOT / "testdata/table/old.tar.zst"
+        recording = ptd.Recording(bundle)
+        [got] = Query(recording, symbols="handle_request", explain=2).latency(3)
+        told = json.loads(subprocess.check_output(
+            [ptd.BUILD / "ptdecode", "latency", "--json", "--symbols=handle_request", "--explain=2", "--top=3", bundle]))
+        [function] = told["functions"]
+        self.assertEqual((got["calls"], got["p99"], len(got["buckets"])),
+                         (2000, function["p99_ns"], len(function["histogram"])))
+        self.assertEqual([(call["ns"], call["cause"]) for call in got["slowest"]],
+                         [(call["ns"], call["cause"] + 1) for call in function["slowest"]])
+        self.assertEqual([(cause["text"], cause["excess"]) for cause in got["causes"]],
+                         [(cause["text"], cause["excess_ns"]) for cause in function["causes"]])
+        first = got["causes"][0]
+        self.assertEqual((first["kind"], name_of(recording, first["frames"][first["subject"]])),
+                         (ptd.CAUSE_PATH, "grow"))
+        self.assertEqual([(name_of(recording, node), node["instructions"]) for node in got["nodes"]],
+                         [(node["symbol"], [node["slow"]["instructions"], node["typical"]["instructions"]])
+                          for node in told["explanation"]["nodes"]])
+
+
 class Locale(Case):
     def test_a_decimal_comma_changes_nothing_and_stays_with_the_caller(self):
         def answers():

@@ -73,8 +73,10 @@ def plain(struct: Any) -> dict[str, Any]:
         value = getattr(struct, name)
         if name == "key":
             result |= plain(value)
-        elif name in ("frames", "lines", "problems") and hasattr(struct, name[:-1] + "_count"):
-            result[name] = [plain(each) for each in value[:getattr(struct, name[:-1] + "_count")]]
+        elif hasattr(struct, count := name.removesuffix("s") + "_count"):
+            result[name] = [plain(each) for each in value[:getattr(struct, count)]]
+        elif isinstance(value, ctypes.Array) and value._type_ is not ctypes.c_char:
+            result[name] = list(value)
         elif isinstance(value, ctypes.Structure):
             result[name] = plain(value)
         else:
@@ -157,6 +159,9 @@ class Query:
 
     def diff_paths(self, baseline: "Query", noise: float = 20) -> list[dict[str, Any]]:
         return gathered("path", self.call, "diff_paths", baseline.handle, noise)
+
+    def latency(self, slowest: int = 5) -> list[dict[str, Any]]:
+        return gathered("latency", self.call, "latency", slowest)
 
     def tail(self, lines: int = 12) -> list[dict[str, Any]]:
         return gathered("end", self.call, "tail", lines)

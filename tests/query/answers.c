@@ -177,16 +177,22 @@ static bool add_latency(struct query *query, size_t slow_calls, struct text *tex
 {
 	AUTO(latency_deinit) struct latency latency;
 
-	if (!latency_init(&latency, query, slow_calls, err))
+	if (!latency_init(&latency, query,
+			  &(struct latency_options){ .most_slow_calls = slow_calls }, err))
 		return false;
 	if (!text)
 		return true;
 	vector_for_each(row, &latency.functions) {
 		ADD_LINE(text, name_of(row->function), row->calls, row->total, row->off_cpu,
 			 row->p50, row->p99, row->max, row->across_gaps, row->unfinished);
-		vector_for_each(call, &row->slowest)
-			ADD_LINE(text, "slow", call->start, call->duration, call->off_cpu,
-				 call->cpu_task.tid, call->window_start, call->parts.count);
+		vector_for_each(slow, &row->slowest)
+			ADD_LINE(text, "slow", slow->call.start, slow->call.duration,
+				 slow->call.off_cpu, slow->call.instructions,
+				 slow->call.cpu_task.tid, slow->call.window_start,
+				 slow->parts.count);
+		vector_for_each(cause, &row->causes)
+			ADD_LINE(text, "cause", cause->kind, cause->calls, cause->excess,
+				 cause->calls_that_do);
 	}
 	add_quality(text, &latency.quality, false);
 	return true;

@@ -21,14 +21,19 @@ int latency_compare_functions(const struct function *a, const struct function *b
 }
 
 /* Among equally slow calls, the one that ended first is kept. */
-static bool keep_if_slow(struct function_latency *result, const struct slow_call *call, size_t most)
+static bool keep_if_slow(struct durations *durations, const struct slow_call *call, size_t most)
 {
+	struct function_latency *result = &durations->result;
+	enum latency_measure measure = durations->measure;
+	uint64_t measured = call_measure(&call->call, measure);
+
 	if (!most || (result->slowest.count == most &&
-		      vector_last(&result->slowest)->duration >= call->duration))
+		      call_measure(&vector_last(&result->slowest)->call, measure) >= measured))
 		return true;
 
-	size_t rank = PARTITION_POINT(i, result->slowest.count,
-				      result->slowest.items[i].duration >= call->duration);
+	size_t rank =
+		PARTITION_POINT(i, result->slowest.count,
+				call_measure(&result->slowest.items[i].call, measure) >= measured);
 	struct slow_call copy = *call;
 
 	if (result->slowest.count == most)
@@ -60,11 +65,12 @@ bool durations_count(struct durations *durations, uint64_t duration, uint64_t ca
 bool durations_add(struct durations *durations, const struct slow_call *call,
 		   size_t most_slow_calls)
 {
-	uint32_t number = bucket_of(call->duration);
+	uint64_t measured = call_measure(&call->call, durations->measure);
+	uint32_t number = bucket_of(measured);
 
-	if (!durations_count(durations, call->duration, 1))
+	if (!durations_count(durations, measured, 1))
 		return false;
-	durations->result.off_cpu += call->off_cpu;
+	durations->result.off_cpu += call->call.off_cpu;
 	vector_for_each(part, &call->parts) {
 		uint64_t *sum = part_sums_insert(
 			&durations->parts, (struct part_key){ part->callee, part->kind, number });
@@ -73,7 +79,7 @@ bool durations_add(struct durations *durations, const struct slow_call *call,
 			return false;
 		*sum += part->ns;
 	}
-	return keep_if_slow(&durations->result, call, most_slow_calls);
+	return keep_if_slow(durations, call, most_slow_calls);
 }
 
 static int shortest_first(const void *left, const void *right)
@@ -147,4 +153,5 @@ void function_latency_deinit(struct function_latency *latency)
 		vector_deinit(&call->parts);
 	vector_deinit(&latency->slowest);
 	vector_deinit(&latency->buckets);
+	causes_deinit(&latency->causes);
 }

@@ -23,9 +23,10 @@ static inline bool part_key_equal(struct part_key a, struct part_key b)
 DEFINE_MAP(part_sums, struct part_key, uint64_t, part_key_hash, part_key_equal);
 DEFINE_U64_MAP(bucket_map, struct latency_bucket);
 
-/* Zero it and set result.function. */
+/* Zero it, and set `result.function` and `measure`. */
 struct durations {
 	struct function_latency result;
+	enum latency_measure measure;
 	struct bucket_map buckets;
 	struct part_sums parts; /* over the calls in each bucket */
 };

@@ -23,6 +23,9 @@ struct timeline {
 	const struct filter *filter;
 	struct tick_windows windows;	    /* if events are clipped to them */
 	const struct tsc_conversion *clock; /* or NULL */
+	struct {
+		uint64_t ticks, ns;
+	} latest;
 	struct stack_tracker tracker;
 	VECTOR(struct shown_thread) threads;
 	struct inlined_frames *inlined; /* or NULL */
@@ -46,7 +49,17 @@ static struct timeline *timeline_of(struct stack_observer *observer)
 
 static uint64_t in_ns(const struct timeline *timeline, uint64_t ticks)
 {
+	if (ticks == timeline->latest.ticks)
+		return timeline->latest.ns;
 	return timeline->clock && ticks ? tsc_to_ns(timeline->clock, ticks) : 0;
+}
+
+/* Most calls begin and end between two timing packets. */
+static uint64_t now_in_ns(struct timeline *timeline, const struct tracked_thread *thread)
+{
+	timeline->latest.ns = in_ns(timeline, thread->now);
+	timeline->latest.ticks = thread->now;
+	return timeline->latest.ns;
 }
 
 /* NULL unless the thread's events are wanted. */
@@ -63,8 +76,8 @@ static void tell(struct timeline *timeline, const struct call_event *event)
 		timeline->failed = true;
 }
 
-static void tell_frame(struct timeline *timeline, struct call_stack *stack,
-		       const struct call_frame *frame, struct call_event *event)
+static ALWAYS_INLINE void tell_frame(struct timeline *timeline, struct call_stack *stack,
+				     const struct call_frame *frame, struct call_event *event)
 {
 	const struct tracked_thread *thread = thread_of_stack(stack);
 	struct shown_thread *shown = if_shown(timeline, thread);
@@ -72,11 +85,13 @@ static void tell_frame(struct timeline *timeline, struct call_stack *stack,
 	if (!shown || frame->link == LINK_HOLE)
 		return;
 	event->thread = &shown->thread;
-	event->time = in_ns(timeline, thread->now);
+	event->time = now_in_ns(timeline, thread);
 	event->since = in_ns(timeline, MAX(frame->since, shown->since));
 	event->frame.function = frame->function;
 	event->frame.depth = event->kind == CALL_EVENT_ENTER ? shown->depth++ : --shown->depth;
-	event->frame.earliest = in_ns(timeline, MIN(thread->earlier, thread->now));
+	if (event->kind == CALL_EVENT_ENTER)
+		event->frame.earliest = in_ns(timeline, MIN(thread->earlier, thread->now));
+	event->frame.instructions = thread->instructions;
 	event->frame.link = frame->link;
 	event->frame.is_stub = role_is_stub(frame->role);
 	event->frame.is_presumed = call_stack_infers(stack, frame);
@@ -98,6 +113,7 @@ static void tell_inlined(struct stack_observer *observer, struct call_stack *sta
 				move->is_exit ? --shown->depth : shown->depth++,
 				.entry = move->entry, .exit = move->exit,
 				.earliest = in_ns(timeline, MIN(thread->earlier, move->time)),
+				.instructions = thread->instructions,
 				.is_presumed = call_stack_infers(stack, move->frame) } });
 }
 
@@ -164,12 +180,22 @@ static void reveal(struct stack_observer *observer, struct call_stack *stack,
 static void run(struct thread_observer *observer, struct tracked_thread *thread,
 		const uint32_t *steps, size_t count)
 {
+	struct timeline *timeline = timeline_of(&observer->frames);
+	struct timeline_sink *sink = timeline->sink;
+
 	catch_up(&observer->frames, &thread->stack, call_stack_top(&thread->stack) + 1);
 
-	struct inlined_frames *inlined = inlined_of(&observer->frames, &thread->stack);
+	const struct shown_thread *shown = if_shown(timeline, thread);
+	/* The steps must come between the events of the inlined calls that they are in. */
+	size_t batch = timeline->inlined && sink->run ? 1 : count;
 
-	if (inlined)
-		inlined_frames_run(inlined, &thread->stack, steps, count);
+	for (size_t done = 0; shown && done < count; done += batch) {
+		if (timeline->inlined)
+			inlined_frames_run(timeline->inlined, &thread->stack, steps + done, batch);
+		if (sink->run)
+			sink->run(sink, &shown->thread, now_in_ns(timeline, thread), steps + done,
+				  batch);
+	}
 }
 
 /* Enters or leaves the outermost `frames`, if that has changed. */
@@ -288,10 +314,12 @@ static void tell_absence(struct timeline *timeline, struct tracked_thread *threa
 	/* Up to a switch that the trace shows, the thread has run what it was last seen in. */
 	for (struct absence_part part; since && absence_next_part(&parts, &part);)
 		if (part.is_off_cpu || !absence_is_switch(thread))
-			tell_span(timeline, thread,
-				  (struct call_event){ part.is_off_cpu ? CALL_EVENT_OFF_CPU
-								       : CALL_EVENT_UNTRACED,
-						       NULL, part.until, part.since });
+			tell_span(
+				timeline, thread,
+				(struct call_event){ part.is_off_cpu ? CALL_EVENT_OFF_CPU
+								     : CALL_EVENT_UNTRACED,
+						     NULL, part.until, part.since,
+						     .was_interrupted = thread->was_interrupted });
 }
 
 static void reappear(struct thread_observer *observer, struct tracked_thread *thread,
@@ -343,23 +371,6 @@ static struct call_event call_event_like(const struct partial_node *node)
 {
 	return (struct call_event){ .frame = { node->key.function, .link = context_link(node->key),
 					       .is_stub = node->key.way >> LINK_BITS } };
-}
-
-static bool accepts(struct replay_host *host, const struct tracked_thread *thread,
-		    const struct partial_trees *found, const struct partial_tree *partial)
-{
-	struct timeline *timeline = CONTAINER_OF(host, struct timeline, host);
-
-	if (!timeline->sink->wants_each || !if_shown(timeline, thread))
-		return true;
-	for (uint32_t i = partial->nodes.first; i < partial->nodes.end; i++) {
-		const struct partial_node *node = &found->nodes.items[i];
-		struct call_event like = call_event_like(node);
-
-		if (node->calls && timeline->sink->wants_each(timeline->sink, &like))
-			return false;
-	}
-	return true;
 }
 
 static void count_calls(struct timeline *timeline, const struct tracked_thread *thread,
@@ -428,22 +439,17 @@ static void merge(struct replay_host *host, struct tracked_thread *thread,
 
 static bool share_work(struct timeline *timeline, struct query *query)
 {
-	struct partial_tree_options options = { .is_timed = true,
-						.keeps_order = timeline->sink->wants_each };
-	unsigned workers = pool_workers(session_pool(query->session));
-
-	/* With CYC nearly every call is a move, and listing them only pays on another core. */
-	if (!timeline->sink->count || (options.keeps_order && workers == 1))
+	if (!timeline->sink->count)
 		return true;
-	timeline->host.partial_tree_summarizer =
-		partial_tree_summarizer_create(session_trace(query->session), workers, options);
+	timeline->host.partial_tree_summarizer = partial_tree_summarizer_create(
+		session_trace(query->session), pool_workers(session_pool(query->session)),
+		(struct partial_tree_options){ .is_timed = true });
 	return timeline->host.partial_tree_summarizer;
 }
 
 static bool follow_inlined(struct timeline *timeline)
 {
 	timeline->observer.frames.reveal = reveal;
-	timeline->observer.run = run;
 	return (timeline->inlined = inlined_frames_create(
 			&timeline->tracker,
 			timeline->sink->inlined == INLINED_ALL ? NULL : timeline->filter,
@@ -456,7 +462,7 @@ bool timeline_replay(struct query *query, struct timeline_sink *sink, struct qua
 	AUTO(timeline_deinit)
 	struct timeline timeline = {
 		.observer = { { enter, leave }, reappear, change_cpu_task, NULL, ptwrite },
-		.host = { between_chunks, .accepts = accepts, .merge = merge },
+		.host = { between_chunks, .merge = merge, .draws_functions = !sink->inlined },
 		.sink = sink,
 		.session = query->session,
 		.filter = query->filter,
@@ -469,6 +475,7 @@ bool timeline_replay(struct query *query, struct timeline_sink *sink, struct qua
 	    !tick_windows_init(&timeline.windows, query))
 		return error_no_memory(err);
 	timeline.observer.finish = timeline.windows.count ? finish : NULL;
+	timeline.observer.run = sink->run || sink->inlined ? run : NULL;
 	if (!(sink->inlined ? follow_inlined(&timeline) : share_work(&timeline, query)))
 		return error_no_memory(err);
 	return replay_trace(query, &timeline.tracker, &timeline.host, quality, err);

@@ -47,11 +47,14 @@ struct call_event {
 			enum frame_link link;
 			enum frame_entry entry; /* of CALL_EVENT_ENTER */
 			enum frame_exit exit;	/* of CALL_EVENT_LEAVE */
-			uint64_t earliest;	/* a window of time from here on holds the event */
-			bool is_stub;		/* a PLT entry or a thunk */
+			uint64_t earliest;	/* of an entry: a window from here on holds it */
+			/* That the thread has run so far, unless the sink has `count`. */
+			uint64_t instructions;
+			bool is_stub; /* a PLT entry or a thunk */
 			bool is_presumed;
 		} frame;
 		uint64_t value;	      /* of a PTWRITE */
+		bool was_interrupted; /* of the other spans: the thread did not leave by itself */
 		enum gap_cause cause; /* of a gap; GAP_CAUSE_COUNT if none was seen */
 	};
 };
@@ -74,18 +77,16 @@ struct timeline_sink {
 	 */
 	bool (*count)(struct timeline_sink *sink, const struct call_event *like, uint32_t calls,
 		      struct error *err);
-	/*
-	 * With this too, all events keep their order. Only calls that took no time are counted,
-	 * and only once this has said that it no longer wants an event for each.
-	 */
-	bool (*wants_each)(struct timeline_sink *sink, const struct call_event *like);
-	enum inlined_events inlined; /* with any, those two are never called */
+	enum inlined_events inlined; /* with any, `count` is never called */
 	bool skips_instant_inlined;  /* those that take no time and call nothing, which is faster */
 	/*
 	 * The windows of time go by the events' own times, and cut the frames and spans that reach
 	 * over their edges, even if no code ran within them. It does not go with `count`.
 	 */
 	bool is_clipped;
+	/* May be NULL. The top frame runs these steps at `time`. It does not go with `count`. */
+	void (*run)(struct timeline_sink *sink, const struct timeline_thread *thread, uint64_t time,
+		    const uint32_t *steps, size_t count);
 };
 
 /* The session must have a trace with branches. Fills in what `quality` says of it. */

@@ -5,6 +5,7 @@
 
 #include "base/cleanup.h"
 #include "decoder/analysis/info/trace_setup.h"
+#include "decoder/analysis/latency/latency.h"
 #include "decoder/format/human.h"
 #include "decoder/format/quality/missing_names.h"
 #include "decoder/format/quality/problems.h"

@@ -2,13 +2,15 @@
 #pragma once
 
 #include "decoder/analysis/code/subjects.h"
-#include "decoder/analysis/latency/latency.h"
 #include "decoder/analysis/memory/profile.h"
 #include "decoder/format/writer.h"
+#include "decoder/query/quality.h"
 
 struct span_hint {
 	char text[160];
 };
+
+struct latency;
 
 /* "; the recording spans ...", for an empty result under --time. Without that option it is "". */
 struct span_hint span_hint(const struct query *query);
