@@ -4,8 +4,6 @@
 #include "cmd/output/line.h"
 #include "cmd/text/columns.h"
 #include "decoder/format/causes.h"
-#include "decoder/image/dwarf/inlined.h"
-#include "decoder/image/symbols/label.h"
 
 enum { INDENT = 5, NAME_WIDTH = 72 };
 

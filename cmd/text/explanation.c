@@ -3,8 +3,6 @@
 #include "cmd/text/causes.h"
 #include "cmd/text/columns.h"
 #include "decoder/format/causes.h"
-#include "decoder/image/dwarf/inlined.h"
-#include "decoder/image/symbols/label.h"
 
 struct view {
 	const struct latency *latency;
@@ -90,10 +88,12 @@ static void add_row(struct view *view, const struct explanation_node *node)
 		add_count(table, node->calls[side]);
 	for (size_t side = 0; side < SIDES && measure != MEASURE_INSTRUCTIONS; side++)
 		add_count(table, node->totals[side].instructions);
-	table_printf(
-		table, "%s%s%s%s", text_string(&view->guides),
-		node->kind == PART_OF_CALLEE ? function_label(node->function) : names[node->kind],
-		function_is_inlined(node->function) ? " (inlined)" : "", notes[node->link] ?: "");
+	table_printf(table, "%s%s%s%s", text_string(&view->guides),
+		     node->kind == PART_OF_CALLEE
+			     ? report_label(&(struct row_key){ .function = node->function })
+			     : names[node->kind],
+		     function_is_inlined(node->function) ? " (inlined)" : "",
+		     notes[node->link] ?: "");
 	view->shown++;
 }
 

@@ -3,8 +3,6 @@
 #include "cmd/text/columns.h"
 #include "cmd/text/text.h"
 #include "decoder/format/causes.h"
-#include "decoder/image/dwarf/inlined.h"
-#include "decoder/image/symbols/label.h"
 
 enum { BAR_WIDTH = 40, POWERS_OF_TWO = 65 };
 
@@ -35,8 +33,8 @@ static void print_list(struct output *out, enum latency_measure measure,
 		add_measure(&table, each->p99, measure);
 		add_measure(&table, each->max, measure);
 		table_add(&table, image_short_name(each->function->image));
-		table_printf(&table, "%s%s", function_label(each->function),
-			     function_is_inlined(each->function) ? " (inlined)" : "");
+		report_add_key(&table, &(struct row_key){ .function = each->function },
+			       SORT_SYMBOL);
 	}
 	text_add_char(&out->text, '\n');
 	table_print(&table, out);

@@ -172,3 +172,42 @@ causes_of_serve() {
 	ptdecode latency --symfs symfs --symbols spin --by instructions |
 		grep -x '  1. 1 call, +196 instructions: the loop at spin+0x1 turned 100 times, and usually 2'
 }
+
+# trace_source SOURCE COMPILER...: traces a program of programs/ into the current folder.
+trace_source() {
+	COUNTED=$ROOT/tests/cli/programs/$1
+	"${@:2}" -g -o app "$COUNTED"
+	qemu-x86_64 -cpu max -plugin "$BUILD/tests/ptgen/ptlog.so,out=log" "$PWD/app"
+	BATS_FILE_TMPDIR=$PWD simulate . --cyc
+}
+
+# first_cause_is FUNCTION KIND MARK: the first cause has the marked line on its stack, and is rare.
+first_cause_is() {
+	ptdecode latency --symbols "$1" --json |
+		jq -e --arg kind "$2" --argjson line "$(line_of "$3")" '.functions[0].causes[0] |
+			(.kind | test($kind)) and .calls < 20 and any(.stack[:.subject + 1][]; .line == $line)'
+}
+
+# bats test_tags=slow
+@test "in C++: a virtual call, an inlined sort and an exception" {
+	trace_source slow_store.cc g++ -O2
+	first_cause_is Table::get path '// decodes'
+	first_cause_is Table::touch path '// trims'
+	first_cause_is Table::find path '// throws'
+}
+
+# bats test_tags=slow
+@test "in Rust: an inlined method, a longer iteration and an error" {
+	trace_source slow_index.rs rustc -O
+	first_cause_is Index::add path '// rebalances'
+	first_cause_is receive loop '// sums'
+	first_cause_is slow_index::parse path '// complains'
+}
+
+# bats test_tags=slow
+@test "in threaded C: a longer list, a periodic check and a sleep" {
+	trace_source slow_pool.c gcc -O2 -pthread
+	first_cause_is look_up loop '/* searches'
+	first_cause_is commit path '/* audits'
+	first_cause_is submit 'wait|syscall' '/* backs off'
+}
