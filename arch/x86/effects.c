@@ -21,94 +21,55 @@ enum form {
 	TRAPS,
 };
 
+/* clang-format off */
+static const struct { uint16_t first, last; enum form form; } plain_forms[] = {
+	{ 0x50, 0x57, PUSHES },			{ 0x58, 0x5f, WRITES_OPCODE_REGISTER },	/* POP */
+	{ 0x63, 0x63, WRITES_REG },		{ 0x68, 0x68, PUSHES },
+	{ 0x6a, 0x6a, PUSHES },			{ 0x70, 0x7f, NO_OPERANDS },		/* Jcc */
+	{ 0x84, 0x85, READS_RM },		{ 0x88, 0x89, WRITES_RM },		/* TEST, MOV */
+	{ 0x8a, 0x8b, WRITES_REG },		{ 0x8d, 0x8d, TAKES_ADDRESS },
+	{ 0x90, 0x90, NO_OPERANDS },		{ 0x98, 0x98, WRITES_RAX },		/* NOP, CDQE */
+	{ 0xa8, 0xa9, NO_OPERANDS },		{ 0xb8, 0xbf, WRITES_OPCODE_REGISTER },
+	{ 0xc1, 0xc1, WRITES_RM },		{ 0xc3, 0xc3, RETURNS },		/* shifts */
+	{ 0xd1, 0xd1, WRITES_RM },		{ 0xd3, 0xd3, WRITES_RM },
+	{ 0xe8, 0xe8, PUSHES },			{ 0xe9, 0xe9, NO_OPERANDS },		/* CALL, JMP */
+	{ 0xeb, 0xeb, NO_OPERANDS },		{ 0xcc, 0xcc, TRAPS },			/* INT3 */
+	{ 0xf4, 0xf4, TRAPS },			{ 0xf0b, 0xf0b, TRAPS },		/* HLT, UD2 */
+	{ 0xfb9, 0xfb9, TRAPS },		{ 0xf1e, 0xf1f, IGNORES_RM },		/* UD1, NOP */
+	{ 0xf11, 0xf11, STORES_VECTOR },	{ 0xf29, 0xf29, STORES_VECTOR },
+	{ 0xf7f, 0xf7f, STORES_VECTOR },	{ 0xf40, 0xf4f, WRITES_REG },		/* CMOVcc */
+	{ 0xf80, 0xf8f, NO_OPERANDS },		{ 0xf90, 0xf9f, WRITES_RM },		/* Jcc, SETcc */
+	{ 0xfaf, 0xfaf, WRITES_REG },		{ 0xfb6, 0xfb7, WRITES_REG },		/* IMUL, MOVZX */
+	{ 0xfbe, 0xfbf, WRITES_REG },							/* MOVSX */
+};
+/* clang-format on */
+
 /* `extension` is the field of a ModRM byte that would choose within a group. */
 static enum form form_of(unsigned opcode, unsigned extension)
 {
-	enum { COMPARE = 7 };
+	enum { TEST = 0, NOT = 2, NEG = 3, JUMP = 4, COMPARE = 7 };
 
-	if (opcode < 0x40 && opcode % 8 < 6) {
-		if (opcode % 8 >= 4)
-			return opcode / 8 == COMPARE ? NO_OPERANDS : WRITES_RAX;
+	if (opcode < 0x40 && opcode % 8 < 4)
 		return opcode / 8 == COMPARE ? READS_RM : opcode & 2 ? WRITES_REG : WRITES_RM;
-	}
-	switch (opcode) {
-	case 0x80:
-	case 0x81:
-	case 0x83:
+	if (opcode < 0x40 && opcode % 8 < 6)
+		return opcode / 8 == COMPARE ? NO_OPERANDS : WRITES_RAX;
+	if (opcode == 0x80 || opcode == 0x81 || opcode == 0x83)
 		return extension == COMPARE ? READS_RM : WRITES_RM;
-	case 0xf6:
-	case 0xf7:
-		return extension == 0			  ? READS_RM
-		       : extension == 2 || extension == 3 ? WRITES_RM
-							  : UNKNOWN;
-	case 0xff:
-		return extension < 2	? WRITES_RM
-		       : extension == 4 ? READS_RM
-		       : extension % 2	? UNKNOWN
-					: PUSHES;
-	case 0xc6:
-	case 0xc7:
+	if (opcode == 0xc6 || opcode == 0xc7)
 		return extension ? UNKNOWN : WRITES_RM;
-	case 0x84:
-	case 0x85:
-		return READS_RM;
-	case 0xf11:
-	case 0xf29:
-	case 0xf7f:
-		return STORES_VECTOR;
-	case 0x88:
-	case 0x89:
-	case 0xc1:
-	case 0xd1:
-	case 0xd3:
-	case 0xf90 ... 0xf9f:
-		return WRITES_RM;
-	case 0x63:
-	case 0x69:
-	case 0x6b:
-	case 0x8a:
-	case 0x8b:
-	case 0xf40 ... 0xf4f:
-	case 0xfaf:
-	case 0xfb6:
-	case 0xfb7:
-	case 0xfbe:
-	case 0xfbf:
-		return WRITES_REG;
-	case 0x8d:
-		return TAKES_ADDRESS;
-	case 0xf1e:
-	case 0xf1f:
-		return IGNORES_RM;
-	case 0x98:
-		return WRITES_RAX;
-	case 0x58 ... 0x5f:
-	case 0xb8 ... 0xbf:
-		return WRITES_OPCODE_REGISTER;
-	case 0x70 ... 0x7f:
-	case 0x90:
-	case 0xa8:
-	case 0xa9:
-	case 0xe9:
-	case 0xeb:
-	case 0xf80 ... 0xf8f:
-		return NO_OPERANDS;
-	case 0x50 ... 0x57:
-	case 0x68:
-	case 0x6a:
-	case 0xe8:
-		return PUSHES;
-	case 0xc3:
-		return RETURNS;
-	case 0xcc:
-	case 0xf4:
-	case 0xf0b:
-	case 0xfb9:
-	case 0xfff:
-		return TRAPS;
-	default:
-		return UNKNOWN;
-	}
+	if (opcode == 0xf6 || opcode == 0xf7)
+		return extension == TEST		      ? READS_RM
+		       : extension == NOT || extension == NEG ? WRITES_RM
+							      : UNKNOWN;
+	if (opcode == 0xff)
+		return extension < 2	   ? WRITES_RM
+		       : extension == JUMP ? READS_RM
+		       : extension % 2	   ? UNKNOWN
+					   : PUSHES;
+	for (size_t i = 0; i < ARRAY_SIZE(plain_forms); i++)
+		if (plain_forms[i].first <= opcode && opcode <= plain_forms[i].last)
+			return plain_forms[i].form;
+	return UNKNOWN;
 }
 
 /* An opcode of two bytes is 0xf00 and its second. */
