@@ -55,4 +55,5 @@ struct partial_node {
 	uint64_t count, ticks;
 	uint32_t calls, other_entries;
 	uint32_t next; /* the gatherer's */
+	bool by_block; /* its `count` is also listed by block */
 };

@@ -1,6 +1,8 @@
 /* Where partial trees begin and end. What passes a mark here must do as tracker.c would. */
 #include "decoder/stacks/partial_tree_finder.h"
 
+#include "decoder/image/dwarf/source.h"
+
 /* One with fewer steps is quicker to follow than to merge. */
 enum { FEWEST_STEPS = 16 };
 
@@ -105,7 +107,20 @@ void partial_tree_finder_destroy(struct partial_tree_finder *finder)
 		return;
 	block_facts_deinit(&finder->facts);
 	call_stack_deinit(&finder->stack);
+	vector_deinit(&finder->has_lines);
 	free(finder);
+}
+
+static bool has_lines(struct partial_tree_finder *finder, struct image *image)
+{
+	if (finder->setup.failed |= !vector_extend_to(&finder->has_lines, image_number(image) + 1))
+		return false;
+
+	uint8_t *known = &finder->has_lines.items[image_number(image)];
+
+	if (!*known)
+		*known = 1 + image_has_lines(image);
+	return *known > 1;
 }
 
 /* There is always room for one more. If memory runs out, the base stands in. */
@@ -116,7 +131,10 @@ static uint32_t append_node(struct partial_tree_finder *finder, struct context_k
 	uint32_t first = finder->partial.nodes.first;
 
 	binary_uses_note_code(&found->binaries, key.function->image, 1);
-	found->nodes.items[found->nodes.count] = (struct partial_node){ key, .next = next };
+	found->nodes.items[found->nodes.count] =
+		(struct partial_node){ key, .next = next,
+				       .by_block = finder->options.by_block &&
+						   has_lines(finder, key.function->image) };
 	finder->setup.failed |= !vector_reserve(&found->nodes, 2);
 	finder->nodes = found->nodes.items + first;
 	return finder->setup.failed ? 0 : (uint32_t)found->nodes.count++ - first;
@@ -267,7 +285,7 @@ static bool charge(struct partial_tree_finder *finder, const struct mark *mark)
 
 	const struct call_frame *top = call_stack_top(&finder->stack);
 
-	if (finder->options.by_block && top->function == fact->function)
+	if (finder->nodes[top->context].by_block && top->function == fact->function)
 		finder_block(finder, top->context, mark->time.block)->ticks += mark->time.charged;
 	else
 		finder->nodes[top->context].ticks += mark->time.charged;

@@ -10,6 +10,7 @@ enum {
 	/* By site, each call of a recursion can be a node. The rest of such a path is not summed
 	   up. */
 	MOST_NODES_BY_SITE = 1 << 14,
+	MOST_NODES_BY_BLOCK = 1 << 15, /* as following each block is slower */
 	/* Beside the kinds of a pending branch: tracing has stopped, to go on at the same place. */
 	BRANCH_PAUSE = BRANCH_FORK - 1,
 };
@@ -19,7 +20,8 @@ struct partial_tree_finder {
 	struct stack_setup setup;
 	struct block_facts facts;
 	struct partial_tree_options options;
-	uint64_t whole_units; /* a mask for times, by trace_charge_shift() */
+	VECTOR(uint8_t) has_lines; /* by image: 1 more than that, or 0 if it is not known yet */
+	uint64_t whole_units;	   /* a mask for times, by trace_charge_shift() */
 
 	struct partial_trees *found;
 	uint32_t mark; /* the next */
@@ -86,10 +88,12 @@ static ALWAYS_INLINE struct context_key finder_key(const struct partial_tree_fin
 	if (finder->options.is_timed)
 		return (struct context_key){ top->function, 0,
 					     context_way(top->link, role_is_stub(top->role)) };
-	return (struct context_key){
-		top->function, top[-1].context,
-		context_way(top->link, finder->options.by_site ? call_frame_site(top) : 0)
-	};
+
+	bool by_site = finder->options.by_site ||
+		       (finder->options.by_block && finder->nodes[top[-1].context].by_block);
+
+	return (struct context_key){ top->function, top[-1].context,
+				     context_way(top->link, by_site ? call_frame_site(top) : 0) };
 }
 
 /* Gives the top frame its node. */

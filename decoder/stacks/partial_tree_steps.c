@@ -77,7 +77,9 @@ static void count_blocks(struct partial_tree_finder *finder, struct batch *batch
 	for (unsigned i = batch->listed; i <= at; i++) {
 		node = (node & -(uint32_t)!batch->nodes[i]) | batch->nodes[i];
 		batch->nodes[i] = 0;
-		finder_block(finder, node - 1, step_block(step_itself(batch->steps[i])))->runs++;
+		if (finder->nodes[node - 1].by_block)
+			finder_block(finder, node - 1, step_block(step_itself(batch->steps[i])))
+				->runs++;
 	}
 	batch->listed = at + 1;
 }
@@ -195,6 +197,9 @@ bool finder_follow_path(struct partial_tree_finder *finder, const struct path *p
 			struct partial_trees *found)
 {
 	struct batch batch = { path };
+	size_t most_nodes = finder->options.by_block  ? MOST_NODES_BY_BLOCK
+			    : finder->options.by_site ? MOST_NODES_BY_SITE
+						      : SIZE_MAX;
 
 	if (!path->steps.count)
 		return true;
@@ -206,7 +211,7 @@ bool finder_follow_path(struct partial_tree_finder *finder, const struct path *p
 	take_marks(finder, path, 0);
 	finder_arrive(finder, 0, fact_of_step(finder, path->steps.items[0]));
 	for (; batch.first < path->steps.count; batch.first += batch.count) {
-		if (finder->options.by_site && found->nodes.count > MOST_NODES_BY_SITE) {
+		if (found->nodes.count > most_nodes) {
 			finder_end_partial_tree(finder, batch.first);
 			break;
 		}

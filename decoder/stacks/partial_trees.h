@@ -21,8 +21,11 @@
 
 struct partial_tree_options {
 	bool by_site;
-	bool by_block; /* each node's counts are also listed by block; the paths must keep all steps
-			*/
+	/*
+	 * A node whose binary has source lines lists its counts by block, and its callees are told
+	 * apart by site in any case. The paths must keep all their steps.
+	 */
+	bool by_block;
 	/*
 	 * The nodes are then no tree: all lie under the base, their site tells whether they are
 	 * stubs, and they count only the entries that are no moves. A pause ends a partial tree.

@@ -209,13 +209,19 @@ static void change_cpu_task(struct thread_observer *observer, struct tracked_thr
 	sums->cpu_task = cpu_task;
 }
 
+/* What has no place counts for the context itself. */
+static uint32_t sample_at(struct tree_builder *builder, uint32_t context, uint32_t place)
+{
+	return place ? contexts_get_sample(&builder->contexts, context, place) : context;
+}
+
 /* A charged block ends with the instruction that was drawn. */
 static uint32_t sample_of_charge(struct tree_builder *builder, uint32_t context, uint32_t block)
 {
 	const struct block_info *info = &builder->tracker.facts.graph->infos[block];
 
-	return contexts_get_sample(
-		&builder->contexts, context,
+	return sample_at(
+		builder, context,
 		source_places_at(builder->places, info->function, block_last_offset(info)));
 }
 
@@ -269,8 +275,7 @@ static uint64_t count_block(struct tree_builder *builder, uint32_t context, uint
 
 	for (const struct place_run *run = source_places_of_block(builder->places, graph, block);
 	     run->count; run++)
-		contexts_counts(contexts, contexts_get_sample(contexts, context, run->place),
-				cpu_task)
+		contexts_counts(contexts, sample_at(builder, context, run->place), cpu_task)
 			->count += runs * run->count;
 	return runs * graph->blocks[block].insn_count;
 }
@@ -308,7 +313,8 @@ static uint64_t merge_by_place(struct tree_builder *builder, const struct partia
 
 		*node = nodes[i];
 		instructions += node->count;
-		node->count = 0;
+		if (node->by_block)
+			node->count = 0;
 		if (site && builder->site_places)
 			node->key.way =
 				context_way(context_link(node->key),
@@ -427,7 +433,8 @@ static bool share_work(struct tree_builder *builder, struct query *query)
 	builder->host.merge = merge;
 	builder->host.partial_tree_summarizer = partial_tree_summarizer_create(
 		session_trace(query->session), pool_workers(session_pool(query->session)),
-		(struct partial_tree_options){ builder->options->by_site, builder->places,
+		(struct partial_tree_options){ builder->options->by_site && !builder->site_places,
+					       builder->places,
 					       .ends_at_pauses = builder->elapsed.query });
 	return builder->host.partial_tree_summarizer;
 }

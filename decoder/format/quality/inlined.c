@@ -23,7 +23,7 @@ static struct image *first_without_dwarf(const struct binary_uses *binaries)
 		if ((!use->value.runs && !use->value.samples) || image_kind(image) != IMAGE_ELF ||
 		    !image_may_be_own(image) || !image_origin(image)->file)
 			continue;
-		if (image_has_dwarf(image))
+		if (image_has_lines(image))
 			has_any = true;
 		else if (!first || is_likelier_own(image, first))
 			first = image;

@@ -344,16 +344,17 @@ static struct source_location locate(struct image *image, uint64_t offset)
 	return location.count ? location : locate_elsewhere(image, offset);
 }
 
-static void find_units(struct image *image, void *has_any)
+static void find_any(struct image *image, void *has_any)
 {
-	*(bool *)has_any = units_of(image)->count;
+	image->debug_info->has_read_lines = true;
+	*(bool *)has_any = units_of(image)->count || other_rows_of(image)->count;
 }
 
-bool image_has_dwarf(struct image *image)
+bool image_has_lines(struct image *image)
 {
 	bool has_any = false;
 
-	debug_info_use(image, find_units, &has_any);
+	debug_info_use(image, find_any, &has_any);
 	return has_any;
 }
 

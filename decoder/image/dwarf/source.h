@@ -22,8 +22,8 @@ struct source_location {
 	size_t count; /* 0 if nothing is known */
 };
 
-/* Whether DWARF describes any of its code. */
-bool image_has_dwarf(struct image *image);
+/* Whether any of its code may have a source. */
+bool image_has_lines(struct image *image);
 
 /* Each offset that has a source is worked out once. */
 struct source_location image_source_at(struct image *image, uint64_t offset);
