@@ -18,7 +18,7 @@ struct search {
 	struct finding_sink *sink;
 	const struct function *function;
 	double least;
-	struct finding finding; /* its stack has the calls that lead to the function at hand */
+	struct difference finding; /* its stack has the calls that lead to the function at hand */
 };
 
 /* One function that the search has come to. */
@@ -59,10 +59,10 @@ static uint64_t calls_through(const struct search *search, const struct node *no
 }
 
 /* Starts a finding that lies in the function at hand. */
-static struct finding *begin(struct search *search, const struct visit *visit, enum cause_kind kind,
-			     uint64_t offset)
+static struct difference *begin(struct search *search, const struct visit *visit,
+				enum cause_kind kind, uint64_t offset)
 {
-	struct finding *finding = &search->finding;
+	struct difference *finding = &search->finding;
 
 	finding->kind = kind;
 	finding->subject = visit->depth;
@@ -102,7 +102,7 @@ static double cost_for_others(const struct search *search, const struct node *ca
 	return cost;
 }
 
-static bool is_on_stack(const struct finding *finding, size_t depth,
+static bool is_on_stack(const struct difference *finding, size_t depth,
 			const struct function *function)
 {
 	for (size_t i = 0; i < depth; i++)
@@ -157,7 +157,7 @@ static const struct node *find_branch(const struct search *search, const struct 
 static void make_subject(struct search *search, const struct node *node, size_t depth)
 {
 	const struct node *branch = find_branch(search, node);
-	struct finding *finding = &search->finding;
+	struct difference *finding = &search->finding;
 
 	finding->subject = depth;
 	finding->subject_start = start_of(node);
@@ -203,7 +203,7 @@ static bool tell_of_copied_loop(struct search *search, struct visit *visit, cons
 		    !is_same_line(copy->site, node->site))
 			continue;
 
-		struct finding *finding = begin(search, visit, CAUSE_LOOP, node->site->offset);
+		struct difference *finding = begin(search, visit, CAUSE_LOOP, node->site->offset);
 
 		finding->times = node->now.count + copy->now.count;
 		finding->usual_times = copy->usual.count / visit->sums->usual_calls;
@@ -217,7 +217,7 @@ static bool tell_of_copied_loop(struct search *search, struct visit *visit, cons
 static void tell_path(struct search *search, struct visit *visit, const struct node *node,
 		      struct amount more)
 {
-	struct finding *finding = begin(search, visit, CAUSE_PATH, node->site->offset);
+	struct difference *finding = begin(search, visit, CAUSE_PATH, node->site->offset);
 	double foreign = visit->foreign;
 
 	make_subject(search, node, visit->depth);
@@ -406,7 +406,7 @@ static void find_loop(struct search *search, struct visit *visit)
 		return;
 
 	bool is_loop = has_grown(branch, visit);
-	struct finding *finding =
+	struct difference *finding =
 		begin(search, visit, is_loop ? CAUSE_LOOP : CAUSE_BRANCH, branch->site->offset);
 
 	finding->times = is_loop ? branch->now.count : branch->exits[taken].count;
@@ -480,7 +480,7 @@ static struct amount search_function(struct search *search, struct visit visit, 
 
 	visit.sums = sums;
 	if (is_recursive && growth >= 1.1 && now.cost <= RARE * growth * MAX(usual.cost, 1)) {
-		struct finding *finding = begin(search, &visit, CAUSE_RECURSION, NO_OFFSET);
+		struct difference *finding = begin(search, &visit, CAUSE_RECURSION, NO_OFFSET);
 
 		finding->times = entries;
 		finding->usual_times = usual_entries / MAX(sums->usual_calls, 1);
@@ -552,7 +552,7 @@ static enum cause_kind kind_of_absence(const struct node *node)
 /* A site's stack starts in the outermost open call, which may be that of another function. */
 static void take_stack(struct search *search, const struct site *site)
 {
-	struct finding *finding = &search->finding;
+	struct difference *finding = &search->finding;
 	struct cause_place *place = finding->stack + MOST_FINDING_FRAMES;
 
 	do
@@ -567,7 +567,7 @@ static void take_stack(struct search *search, const struct site *site)
 static void tell_absence(struct search *search, const struct node *node, enum cause_kind kind,
 			 double excess)
 {
-	search->finding = (struct finding){
+	search->finding = (struct difference){
 		kind,
 		excess,
 		.handler = kind == CAUSE_PREEMPTION ? NULL : node->site->callee,

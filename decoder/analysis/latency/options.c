@@ -38,9 +38,9 @@ static bool set_rank(void *field, const char *value, struct error *err)
 
 static const struct option_row rows[] = {
 	{ "by", 0, "MEASURE", set_measure, OPTION(measure),
-	  "rank calls by elapsed (the default), cpu or instructions" },
+	  "rank calls by elapsed (default), cpu or instructions" },
 	{ "explain", 0, "N", set_rank, OPTION(explain),
-	  "show the Nth slowest call's tree beside a typical call's" },
+	  "show the Nth slowest call beside a typical one" },
 	{ 0 },
 };
 
