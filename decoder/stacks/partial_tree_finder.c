@@ -113,7 +113,8 @@ void partial_tree_finder_destroy(struct partial_tree_finder *finder)
 
 static bool has_lines(struct partial_tree_finder *finder, struct image *image)
 {
-	if (finder->setup.failed |= !vector_extend_to(&finder->has_lines, image_number(image) + 1))
+	finder->setup.failed |= !vector_extend_to(&finder->has_lines, image_number(image) + 1);
+	if (finder->setup.failed)
 		return false;
 
 	uint8_t *known = &finder->has_lines.items[image_number(image)];

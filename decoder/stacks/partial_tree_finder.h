@@ -33,8 +33,8 @@ struct partial_tree_finder {
 	size_t listed; /* so many of the outermost frames are the base, or among the moves */
 	struct partial_node *nodes;		 /* the partial tree's, at the end of those found */
 	uint32_t buckets[BIT(NODE_BUCKET_BITS)]; /* chains of those nodes; 0 ends one */
-	uint32_t
-		block_buckets[BIT(BLOCK_BUCKET_BITS)]; /* likewise of its blocks, by index plus 1 */
+	/* Likewise of its blocks, each by its index plus 1. */
+	uint32_t block_buckets[BIT(BLOCK_BUCKET_BITS)];
 };
 
 /* partial_tree_finder.c */

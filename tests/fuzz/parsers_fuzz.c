@@ -6,12 +6,13 @@
 #include "base/lines.h"
 #include "base/mapped_file.h"
 #include "decoder/format/display.h"
-#include "decoder/image/dwarf/source.h"
+#include "decoder/image/dwarf/inlined.h"
 #include "decoder/image/elf/landing_pad.h"
 #include "decoder/image/find/manifest.h"
 #include "decoder/image/jit/jit.h"
 #include "decoder/image/store.h"
 #include "decoder/image/symbols/label.h"
+#include "decoder/image/symbols/symbol.h"
 #include "decoder/machine/machine.h"
 #include "decoder/query/image_list.h"
 #include "decoder/samples/filter.h"
@@ -68,6 +69,7 @@ static void ask_about(struct image *image, uint64_t offset)
 	image_offset_to_address(image, offset, &other);
 	image_landing_pad(image, offset, &other);
 	image_source_at(image, offset);
+	image_inlined_call_at(image, offset);
 	image_source_copies(image, offset, &copies);
 	vector_deinit(&copies);
 	unwind_from((struct unwind_site){ image, offset });

@@ -20,8 +20,8 @@ struct call_cost {
 };
 
 struct call_node {
-	const struct function
-		*function; /* perhaps inlined; NULL in a root, and in no known binary */
+	/* Perhaps an inlined one. NULL in a root, and for code in no known binary. */
+	const struct function *function;
 	/*
 	 * With `by_site`, an offset within the calling instruction in the parent. In a tree with
 	 * places, its line in `function`: see call_node_line(). Otherwise 0.

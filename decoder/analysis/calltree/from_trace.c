@@ -18,8 +18,7 @@ struct tree_builder {
 	struct replay_host host;
 	const struct call_tree_options *options;
 	const struct query *query;
-	/* Those of the LINK_SAMPLEs, and of the sites if they are the tree's. Either may be NULL.
-	 */
+	/* Of the LINK_SAMPLEs; and of the sites, unless those are offsets. Either may be NULL. */
 	struct source_places *places, *site_places;
 	struct stack_tracker tracker;
 	struct contexts contexts;
@@ -296,8 +295,7 @@ static void count_by_place(struct thread_observer *observer, struct tracked_thre
 	}
 }
 
-/* As contexts_merge(). Workers know only offsets and blocks, since one thread numbers the places.
- */
+/* As contexts_merge(). Workers know only offsets and blocks: one thread numbers the places. */
 static uint64_t merge_by_place(struct tree_builder *builder, const struct partial_trees *found,
 			       const struct partial_tree *partial, uint32_t cpu_task)
 {
@@ -472,8 +470,7 @@ static bool build(struct call_tree *tree, struct query *query,
 		.observer = { { enter, leave, fill, doubt, end_doubt, guess },
 			      NULL,
 			      change_cpu_task,
-			      charge,
-},
+			      charge },
 		.host = { between_chunks },
 		.options = options,
 		.query = query,

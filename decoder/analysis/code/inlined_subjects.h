@@ -7,8 +7,8 @@
 
 struct inlined_hosts {
 	uint64_t weight;
-	VECTOR(const struct function *)
-	functions; /* those with counts that hold a copy, by offset */
+	/* Those with counts that hold a copy, by offset. */
+	VECTOR(const struct function *) functions;
 };
 
 DEFINE_U64_MAP(inlined_subjects, struct inlined_hosts); /* by the inlined function */

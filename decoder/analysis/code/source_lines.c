@@ -48,7 +48,8 @@ static bool list_lines(struct source_lines *lines, const struct annotation *anno
 
 void source_lines_count(struct source_lines *lines, struct annotation *annotation)
 {
-	if (annotation->failed |= !list_lines(lines, annotation)) {
+	annotation->failed |= !list_lines(lines, annotation);
+	if (annotation->failed) {
 		lines->count = 0;
 		return;
 	}

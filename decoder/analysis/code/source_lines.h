@@ -18,7 +18,6 @@ struct source_lines {
 	VECTOR(struct code_hit) hits;
 };
 
-/* Replaces `lines` with those of the function that is loaded. The annotation remembers a failure.
- */
+/* Replaces `lines` with those of the function that is loaded, or sets `failed` there. */
 void source_lines_count(struct source_lines *lines, struct annotation *annotation);
 void source_lines_deinit(struct source_lines *lines);

@@ -28,8 +28,7 @@ struct open_frame {
 struct thread_frames {
 	VECTOR(struct open_frame) open;
 	const struct inlined_call *top; /* the `call` of the last of those */
-	/* That of the last branch. If instants are skipped, it is entered once it has to be told.
-	 */
+	/* That of the last branch. Where instants are skipped, it may not be open yet. */
 	const struct inlined_call *goal;
 	/* When it last ran or branched. The time since then has gone by in the next block. */
 	uint64_t time;
@@ -92,7 +91,8 @@ static ALWAYS_INLINE bool mover_init(struct mover *mover, struct inlined_frames 
 {
 	uint32_t number = thread_of_stack(stack)->number;
 
-	if (stack->setup->failed |= !vector_extend_to(&frames->threads, (size_t)number + 1))
+	stack->setup->failed |= !vector_extend_to(&frames->threads, (size_t)number + 1);
+	if (stack->setup->failed)
 		return false;
 	*mover = (struct mover){ frames, stack, &frames->threads.items[number], frame };
 	return true;
@@ -123,7 +123,8 @@ static void tell(const struct mover *mover, struct inlined_move move)
 static ALWAYS_INLINE bool push(const struct mover *mover, struct open_frame frame)
 {
 	mover->thread->top = frame.call;
-	return !(mover->stack->setup->failed |= !vector_push(&mover->thread->open, frame));
+	mover->stack->setup->failed |= !vector_push(&mover->thread->open, frame);
+	return !mover->stack->setup->failed;
 }
 
 static void pop(struct thread_frames *thread)

@@ -26,8 +26,7 @@ struct inlined_frames;
 typedef void inlined_move_fn(struct stack_observer *observer, struct call_stack *stack,
 			     const struct inlined_move *move);
 
-/* It tells of the functions that pass `filter`, or of all if that is NULL. NULL if memory ran out.
- */
+/* It tells of the functions that pass `filter`, which may be NULL. NULL if memory ran out. */
 struct inlined_frames *inlined_frames_create(const struct stack_tracker *tracker,
 					     const struct filter *filter, bool skips_instants,
 					     inlined_move_fn *tell);

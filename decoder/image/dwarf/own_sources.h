@@ -10,8 +10,7 @@
 #include "base/vector.h"
 #include "decoder/image/image.h"
 
-/* With no folders, as when it is zeroed, all is the user's own that is not known to be another's.
- */
+/* Zeroed, it has no folders: all is then the user's own that is not known to be another's. */
 struct own_sources {
 	VECTOR(char *) folders; /* each ends with a slash */
 };

@@ -12,8 +12,7 @@ struct twin {
 	bool is_later;
 };
 
-/* Where a name was last met among the children of a chain: by whether it is inlined, and inferred.
- */
+/* Where a name was last met among the children of a chain: if inlined, and if inferred. */
 struct sightings {
 	struct sighting {
 		uint32_t parent, node;

@@ -90,10 +90,11 @@ const struct call_tree *export_trees(const struct export_job *job,
 
 	if (job->options->weight == WEIGHT_ELAPSED)
 		weighed.order.weight = WEIGHT_ELAPSED;
-	/* Offsets tell what was inlined, and by site only lines can take their place. */
 	weighed.order.own_code = job->options->own_code;
+	/* A tree that is by line tells what was inlined without nodes for that. */
 	weighed.order.inlines =
 		job->options->own_code || (job->options->inlines && !options->by_line);
+	/* An inlined function has no offsets, so its lines are its sites. */
 	if (weighed.order.inlines && options->by_site)
 		weighed.order.keys[weighed.order.count++] = SORT_SRCLINE;
 	if (weighed.order.inlines && !options->recursion)
