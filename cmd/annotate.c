@@ -20,13 +20,9 @@ static bool annotate(const struct annotate_settings *settings, const struct code
 	AUTO(annotation_deinit) struct annotation annotation;
 	const struct query *query = profile->quality.query;
 
-	if (!annotation_init(&annotation, profile, err))
-		return false;
-	if (!subjects_find(&subjects, profile) ||
-	    (profile->options.keeps_all_functions &&
-	     !subjects_add_inlined(&annotation.inlined, &subjects, profile)))
-		return error_no_memory(err);
-	if (!conclude_decoding(&out->writer, &profile->quality, err) ||
+	if (!annotation_init(&annotation, profile, err) ||
+	    !annotation_find_subjects(&annotation, &subjects, err) ||
+	    !conclude_decoding(&out->writer, &profile->quality, err) ||
 	    !conclude_subjects(&out->writer, &subjects, query, err))
 		return false;
 	subjects_choose(&subjects, query->filter, settings->format.top,

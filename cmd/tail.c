@@ -6,9 +6,9 @@
 #include "base/options/values.h"
 #include "cmd/emergency.h"
 #include "cmd/recording.h"
-#include "cmd/text/source_warnings.h"
 #include "decoder/format/json/tail.h"
 #include "decoder/format/quality/empty_results.h"
+#include "decoder/format/quality/source_warnings.h"
 
 struct tail_settings {
 	struct recording_options recording;
@@ -39,7 +39,7 @@ static enum exit_status run_tail(const void *values, struct output *out, struct 
 	else
 		tail_print_text(out, &tail, &sources, settings->format.top, settings->full_stacks);
 	writer_flush(&out->writer);
-	warn_of_sources(out, &sources);
+	warn_of_sources(&out->writer, &sources);
 	if (!tail.threads.count)
 		writer_warn(&out->writer, "%s: %s%s", session_name(recording.session),
 			    filter_is_empty(recording.query.filter)

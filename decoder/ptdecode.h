@@ -34,8 +34,8 @@
  *
  * THE PROCESS. The library never prints or exits. It sets no signal handler, and changes neither
  * the environment nor the locale. It maps the files that it reads, so the process gets SIGBUS if
- * one of them is cut short while the recording is open. libdw and libarchive can end the process
- * if an allocation of theirs fails; libptdecode(3) says when.
+ * one of them is cut short while the recording is open. libdw, libarchive and capstone can end the
+ * process if an allocation of theirs fails; libptdecode(3) says when.
  */
 #ifndef PTDECODE_H
 #define PTDECODE_H
@@ -251,6 +251,7 @@ void ptd_query_free(ptd_query *query);
  *	itrace, no-itrace	for ptd_samples()
  *	weight			for ptd_profile(), ptd_call_tree() and ptd_export()
  *	by, explain, inline	for ptd_latency()
+ *	source-dir, inline	for ptd_annotate()
  *	per-thread, min-duration, max-size	for ptd_export()
  *
  * A question ignores the options of the others. After a failure the query gives the same error to
@@ -267,6 +268,13 @@ int ptd_query_set(ptd_query *query, const char *option, const char *value);
  * UINT64_MAX is no window at all. It fails as ptd_query_set() does, also if the ends are swapped.
  */
 int ptd_query_time(ptd_query *query, uint64_t first_ns, uint64_t last_ns);
+
+/*
+ * Sets the option "symbols", "callers" or "callees" to one function, in place of what it had. A
+ * name can select several functions, and this never does. An inlined one also sets "inline".
+ * It fails as ptd_query_set() does, also for any other option and for PTD_NO_FUNCTION.
+ */
+int ptd_query_function(ptd_query *query, const char *option, uint32_t function);
 
 /* Has `tell` called often during each question, or no more if it is NULL. */
 void ptd_query_progress(ptd_query *query, ptd_progress_fn *tell, void *context);
@@ -668,6 +676,78 @@ struct ptd_path {
  */
 int ptd_diff_paths(ptd_query *query, ptd_query *baseline, double noise_percent, size_t path_size,
 		   ptd_batch_fn *take, void *context);
+
+/* ---- Source and instructions. ptdecode-annotate(1) has the rules. ---- */
+
+/* Where a branch leads. Final. */
+struct ptd_target {
+	uint64_t offset;   /* in the binary of `function` */
+	uint64_t count;	   /* how often it went there */
+	uint32_t function; /* that holds the place, and is never an inlined one */
+	uint32_t reserved;
+};
+
+enum ptd_instruction_flag {
+	PTD_INSTRUCTION_CALL = 1 << 0,
+	PTD_INSTRUCTION_CONDITIONAL = 1 << 1,
+	PTD_INSTRUCTION_INDIRECT = 1 << 2
+};
+
+/* Final. */
+struct ptd_instruction {
+	uint64_t offset;
+	uint64_t address;	/* as objdump shows it, or else the offset */
+	uint64_t cost, samples; /* as `self` and `samples` of a row */
+	uint64_t count;		/* how often it ran */
+	const char *text;	/* NULL if its bytes are not at hand, or are not x86 */
+	/* The one of a direct branch, or those that were seen, the most frequent first. */
+	const struct ptd_target *targets;
+	uint32_t target_count;
+	uint32_t line;	  /* an index into `lines`. What was inlined is at the line of its call. */
+	uint32_t inlined; /* the innermost function that was inlined here, or PTD_NO_FUNCTION */
+	uint32_t flags;	  /* enum ptd_instruction_flag */
+};
+
+/* Final. */
+struct ptd_listed_line {
+	const char *file;	       /* NULL, and `line` 0, for all the code that has no line */
+	const char *text;	       /* with its indentation; "" if the file cannot be read */
+	uint64_t cost, samples, count; /* the sums over its instructions */
+	uint32_t line;
+	uint32_t has_code; /* 0 if it is only there to be read */
+};
+
+/* What says how often instructions ran and branches were taken. */
+enum ptd_counts {
+	PTD_COUNTS_NONE,   /* nothing, so those counts are 0 */
+	PTD_COUNTS_TRACED, /* they are exact */
+	PTD_COUNTS_LBR	   /* they are proportions */
+};
+
+/* Its arrays and their texts last only as long as it does. */
+struct ptd_listing {
+	uint64_t cost, samples;
+	uint64_t calls; /* how often it was entered; 0 if it is inlined */
+	const struct ptd_instruction *instructions; /* by offset, also those that never ran */
+	const struct ptd_listed_line *lines;	    /* by file and line */
+	uint32_t instruction_count, line_count;
+	uint32_t function;
+	uint32_t event;	 /* that the costs are of */
+	uint32_t counts; /* enum ptd_counts */
+	uint32_t reserved;
+};
+
+/*
+ * Gives the functions of `ptdecode annotate`, as struct ptd_listing: those that "symbols" selects,
+ * the hottest first, or else the hottest alone. Each comes once for every event, the trace first.
+ * An inlined function has the instructions of all its copies.
+ *
+ * It reads the source files that the debug information names. ptd_quality() tells of those that
+ * are missing or newer than their binary.
+ *
+ * PTD_ERR_NO_DATA	also if no function with counts passes the filters
+ */
+int ptd_annotate(ptd_query *query, size_t listing_size, ptd_batch_fn *take, void *context);
 
 /* ---- Why calls were slow. ptdecode-latency(1) has the rules. ---- */
 

@@ -87,7 +87,9 @@ struct x86_disassembler *x86_disassembler_create(struct error *err)
 	pthread_once(&once, warm_up);
 	for (unsigned mode = 0; mode < MODE_COUNT && status == CS_ERR_OK; mode++)
 		status = engine_init(&disassembler->engines[mode], mode, CS_OPT_SYNTAX_ATT);
-	if (status != CS_ERR_OK)
+	if (status == CS_ERR_MEM)
+		error_format_no_memory(err);
+	else if (status != CS_ERR_OK)
 		error_format(err, ERROR_UNSUPPORTED, "cannot start capstone's x86 disassembler: %s",
 			     cs_strerror(status));
 	else if ((disassembler->zydis = zydis_create(err)))

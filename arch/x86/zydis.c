@@ -2,6 +2,7 @@
 
 #include <Zydis/Zydis.h>
 #include <dlfcn.h>
+#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -44,9 +45,10 @@ struct zydis *zydis_create(struct error *err)
 {
 	struct zydis *zydis = calloc(1, sizeof(*zydis));
 
+	errno = 0;
 	if (zydis && load(zydis))
 		return zydis;
-	if (zydis)
+	if (zydis && errno != ENOMEM)
 		error_format(err, ERROR_UNSUPPORTED, "cannot disassemble: %s; install Zydis",
 			     dlerror());
 	else

@@ -6,11 +6,11 @@
 #include "cmd/text/annotate_source.h"
 #include "cmd/text/arrows.h"
 #include "cmd/text/columns.h"
-#include "cmd/text/source_warnings.h"
 #include "cmd/text/text.h"
 #include "decoder/analysis/code/source_files.h"
 #include "decoder/format/display.h"
 #include "decoder/format/human.h"
+#include "decoder/format/quality/source_warnings.h"
 
 enum {
 	SHARE_WIDTH = 7,
@@ -466,7 +466,7 @@ void annotate_print_text(struct output *out, struct annotation *annotation,
 			"%s has no source lines, so its instructions are shown; build it with -g, "
 			"or supply its debug file with --binary",
 			function_label(printer.first_without_lines));
-	warn_of_sources(out, &printer.sources);
+	warn_of_sources(&out->writer, &printer.sources);
 	source_files_deinit(&printer.sources);
 	arrows_deinit(&printer.arrows);
 }

@@ -40,6 +40,7 @@ struct query_settings {
 	struct script_options script;
 	struct export_options export;
 	struct latency_options latency;
+	const char *source_folder;
 };
 
 extern const struct option_use query_settings_options[];
@@ -157,6 +158,15 @@ static inline bool question_give(struct question *question, const void *item, si
 
 	api_copy(question->items + question->count * their_size, their_size, item, size);
 	return ++question->count < BATCH_ITEMS || question_flush(question, err);
+}
+
+/* Room for so many items, at least one, that last as long as the batch. A failure is remembered. */
+static inline void *question_array(struct question *question, size_t count, size_t size)
+{
+	void *items = arena_alloc(&question->parts, MAX(count, 1), size);
+
+	question->ids->failed |= !items;
+	return items;
 }
 
 /* The public form of a row's key, by the question's order. `recorded` is NULL for the trace. */

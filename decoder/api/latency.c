@@ -8,15 +8,6 @@ SAME_VALUE(PTD_CAUSE_SLOWER, CAUSE_SLOWER);
 SAME_VALUE(PTD_CAUSE_FAULT, CAUSE_FAULT);
 SAME_VALUE(PTD_CAUSE_PREEMPTION, CAUSE_PREEMPTION);
 
-/* Room for so many items that last as long as the batch. A failure is the question's. */
-static void *add_array(struct question *question, size_t count, size_t size)
-{
-	void *items = arena_alloc(&question->parts, MAX(count, 1), size);
-
-	question->ids->failed |= !items;
-	return items;
-}
-
 static struct ptd_call call_of(struct ids *ids, const struct measured_call *call)
 {
 	return (struct ptd_call){ call->start, call->duration, call->off_cpu, call->instructions,
@@ -34,7 +25,8 @@ static struct ptd_cause cause_of(struct question *question, const struct causes 
 				 const struct cause *cause)
 {
 	AUTO(text_deinit) struct text words = { 0 };
-	struct ptd_cause_frame *frames = add_array(question, cause->frames.count, sizeof(*frames));
+	struct ptd_cause_frame *frames =
+		question_array(question, cause->frames.count, sizeof(*frames));
 
 	for (size_t i = 0; frames && i < cause->frames.count; i++)
 		frames[i] = frame_of(question->ids, &cause->frames.items[i]);
@@ -83,11 +75,13 @@ static bool give_function(struct question *question, const struct function_laten
 {
 	const struct causes *found = &function->causes;
 	struct ids *ids = question->ids;
-	struct ptd_bucket *buckets = add_array(question, function->buckets.count, sizeof(*buckets));
-	struct ptd_call *slowest = add_array(question, function->slowest.count, sizeof(*slowest));
-	struct ptd_cause *causes = add_array(question, found->count, sizeof(*causes));
+	struct ptd_bucket *buckets =
+		question_array(question, function->buckets.count, sizeof(*buckets));
+	struct ptd_call *slowest =
+		question_array(question, function->slowest.count, sizeof(*slowest));
+	struct ptd_cause *causes = question_array(question, found->count, sizeof(*causes));
 	struct ptd_explanation_node *nodes =
-		add_array(question, explanation->nodes.count, sizeof(*nodes));
+		question_array(question, explanation->nodes.count, sizeof(*nodes));
 	struct ptd_latency item = {
 		function->calls,
 		function->total,

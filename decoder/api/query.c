@@ -1,8 +1,13 @@
 /* Queries, and their options. */
 #include "decoder/analysis/memory/options.h"
 #include "decoder/api/api.h"
+#include "decoder/image/dwarf/inlined.h"
 
 #define SETTING(field) offsetof(struct query_settings, field)
+
+static const struct option_row source_rows[] = { { "source-dir", 0, "DIR", option_set_folder },
+						 { 0 } };
+static const struct option_group source_group = { .rows = source_rows };
 
 const struct option_use query_settings_options[] = {
 	{ &filter_group, SETTING(filter) },
@@ -12,6 +17,7 @@ const struct option_use query_settings_options[] = {
 	{ &itrace_group, SETTING(script) },
 	{ &export_options_group, SETTING(export), "inline own-code" },
 	{ &latency_group, SETTING(latency) },
+	{ &source_group, SETTING(source_folder) },
 	{ 0 },
 };
 
@@ -85,6 +91,44 @@ int ptd_query_time(ptd_query *query, uint64_t first_ns, uint64_t last_ns)
 	return settle(query,
 		      check_idle(query, &err) &&
 			      set_window(&query->settings.filter.time, window, &err),
+		      &err);
+}
+
+static bool set_function(ptd_query *query, const char *option, uint32_t id, struct error *err)
+{
+	const struct function_ids *known = &query->recording->ids.functions;
+	struct query_settings *settings = &query->settings;
+	struct name_set *symbols = &settings->filter.symbols;
+
+	if (id == PTD_NO_FUNCTION || id >= known->entries.count)
+		return error_set(err, ERROR_ARGUMENT, "%u is not the id of a known function", id);
+
+	const struct function *function = known->entries.items[id].key.function;
+	const char *name = function_linkage_name(function); /* for messages */
+
+	settings->order.inlines |= function_is_inlined(function);
+	if (string_equal(option, "symbols")) {
+		name_set_deinit(symbols);
+		*symbols = (struct name_set){ 0 };
+		return name_set_add_function(symbols, name, function, err);
+	}
+	if (!string_equal(option, "callers") && !string_equal(option, "callees"))
+		return error_set(err, ERROR_ARGUMENT, "the option '%s' takes no function", option);
+	*(string_equal(option, "callers") ? &settings->stacks.callers : &settings->stacks.callees) =
+		name;
+	settings->stacks.meant_name = name;
+	settings->stacks.meant = function;
+	return true;
+}
+
+int ptd_query_function(ptd_query *query, const char *option, uint32_t function)
+{
+	struct error err;
+
+	if (!query || query->is_spoiled)
+		return query ? query->error.code : PTD_ERR_ARGUMENT;
+	return settle(query,
+		      check_idle(query, &err) && set_function(query, option ?: "", function, &err),
 		      &err);
 }
 

@@ -13,10 +13,10 @@ struct searched_binaries query_binaries(const struct query *query, const struct 
 }
 
 bool function_search_init(struct function_search *search, const struct query *query,
-			  const char *name, struct error *err)
+			  const char *name, const struct function *meant, struct error *err)
 {
 	*search = (struct function_search){ 0 };
-	if (!name_set_add(&search->name, name, strlen(name), err))
+	if (!name_set_add_function(&search->name, name, meant, err))
 		return false;
 	search->matcher = name_matcher_create(&search->name, query_binaries(query, NULL));
 	return search->matcher || error_no_memory(err);
@@ -160,7 +160,7 @@ void explain_missing_function(const struct query *query, const char *name, struc
 	AUTO(survey_deinit) struct survey survey = { 0 };
 	struct name_pattern pattern;
 
-	if (!function_search_init(&survey.search, query, name, why))
+	if (!function_search_init(&survey.search, query, name, NULL, why))
 		return;
 	if (name_pattern_init(&pattern, name, &survey.search.name.storage))
 		survey.key = pattern.parts.key;

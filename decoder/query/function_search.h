@@ -13,9 +13,9 @@ struct function_search {
 	struct name_matcher *matcher;
 };
 
-/* Call function_search_deinit() even after a failure. */
+/* `meant` is as in a name_set. Call function_search_deinit() even after a failure. */
 bool function_search_init(struct function_search *search, const struct query *query,
-			  const char *name, struct error *err);
+			  const char *name, const struct function *meant, struct error *err);
 void function_search_deinit(struct function_search *search);
 
 /* It did not run, or there is no such name; and which others come close. */

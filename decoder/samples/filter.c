@@ -87,7 +87,17 @@ bool name_set_add(struct name_set *set, const char *name, size_t length, struct 
 {
 	const char *copy = arena_strndup(&set->storage, name, length);
 
+	set->meant = NULL;
 	return (copy && name_map_insert(&set->names, copy)) || error_no_memory(err);
+}
+
+bool name_set_add_function(struct name_set *set, const char *name, const struct function *meant,
+			   struct error *err)
+{
+	if (!name_set_add(set, name, strlen(name), err))
+		return false;
+	set->meant = meant;
+	return true;
 }
 
 static bool add_lines_of(struct name_set *set, const char *path, struct error *err)

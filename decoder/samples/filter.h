@@ -25,6 +25,7 @@ DEFINE_STRING_MAP(name_map, bool);
 struct name_set {
 	struct name_map names;
 	struct arena storage;
+	const struct function *meant; /* if not NULL, its one name stands for this one alone */
 };
 
 struct filter {
@@ -43,6 +44,9 @@ void filter_deinit(struct filter *filter);
 bool id_set_add_list(struct id_set *set, const char *list, struct error *err);
 void name_set_deinit(struct name_set *set);
 bool name_set_add(struct name_set *set, const char *name, size_t length, struct error *err);
+/* For an empty set. `meant` may be NULL. */
+bool name_set_add_function(struct name_set *set, const char *name, const struct function *meant,
+			   struct error *err);
 /*
  * Adds a list such as "sh,gzip", or the lines of a file if it is "file://PATH".
  * A comma inside a name's brackets that is followed by a space does not separate.

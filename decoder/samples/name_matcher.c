@@ -25,6 +25,7 @@ DEFINE_U64_MAP(image_set, bool);
 
 struct name_matcher {
 	struct searched_binaries binaries;
+	const struct function *meant;
 	struct arena storage;
 	struct wanted_name *names, *globs;
 	size_t count;
@@ -82,6 +83,7 @@ struct name_matcher *name_matcher_create(const struct name_set *names,
 	if (!matcher)
 		return NULL;
 	matcher->binaries = binaries;
+	matcher->meant = names->meant;
 	matcher->count = names->names.entries.count;
 	matcher->names =
 		arena_alloc(&matcher->storage, matcher->count + 1, sizeof(*matcher->names));
@@ -340,6 +342,9 @@ bool name_matcher_selects(struct name_matcher *matcher, const struct function *f
 
 	if (verdict <= 1)
 		return verdict;
+
+	if (matcher->meant)
+		return function == matcher->meant && (matcher->names->has_selected = true);
 
 	AUTO(fitting_deinit) struct fitting fitting = { matcher };
 	int outer = shortage_watch(); /* demangling tells of a failure only by errno */

@@ -10,7 +10,7 @@ FILTERED='profile:time=20%-80% profile:cpu=0:symbols=main index+call_tree:time=7
 OF_SOURCES='profile:sort=srcline call_tree:inline profile+source source+profile:sort=srcline'
 EXPORTS='flamegraph folded pprof callgrind perfetto chrome'
 BY_NAME='call_tree:callers=_start profile:symbols=other profile:symbols=othe'
-OF_CODE='lcov bolt llvm autofdo'
+OF_CODE='annotate lcov bolt llvm autofdo'
 
 setup_file() {
 	make_tiny_recordings

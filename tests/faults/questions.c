@@ -253,6 +253,23 @@ static int take_latencies(void *context, const void *items, size_t count)
 	return 0;
 }
 
+static int take_listings(void *context, const void *items, size_t count)
+{
+	struct asking *asking = context;
+
+	for (const struct ptd_listing *each = items; count--; each++) {
+		put_function(asking, each->function);
+		PUT(asking, each->cost, each->calls, each->line_count);
+		for (uint32_t i = 0; i < each->instruction_count; i++) {
+			const struct ptd_instruction *insn = &each->instructions[i];
+
+			PUT(asking, insn->offset, insn->cost, insn->target_count,
+			    each->lines[insn->line].line);
+		}
+	}
+	return asking->lookup;
+}
+
 static void put_quality(struct asking *asking)
 {
 	struct ptd_quality quality;
@@ -303,6 +320,8 @@ static int ask_by_name(struct asking *asking, const char *name)
 		return ptd_contention(query, sizeof(struct ptd_access), take_accesses, asking);
 	if (strcmp(name, "latency") == 0)
 		return ptd_latency(query, 3, sizeof(struct ptd_latency), take_latencies, asking);
+	if (strcmp(name, "annotate") == 0)
+		return ptd_annotate(query, sizeof(struct ptd_listing), take_listings, asking);
 	if (strcmp(name, "tail") == 0)
 		return ptd_tail(query, 5, sizeof(struct ptd_end), take_ends, asking);
 	if (strcmp(name, "diff") == 0)

@@ -35,7 +35,7 @@ enum { MOST_OPTIONS = 8, MOST_DESCRIPTORS = 64, USUAL_DEPTH = 6, PATIENCE_SECOND
 static const struct {
 	const char *name;
 	bool may_exit; /* and not only crash */
-} fatal_libraries[] = { { "libdw", false }, { "libarchive", true } };
+} fatal_libraries[] = { { "libdw", false }, { "libarchive", true }, { "libcapstone", false } };
 
 enum verdict { UNFINISHED, WRONG, RIGHT, REFUSED, THEIR_LEAK, THEIR_END, VERDICTS };
 

@@ -583,6 +583,51 @@ class Latency(Case):
                           for node in told["explanation"]["nodes"]])
 
 
+class Annotate(Case):
+    def test_instructions_and_lines_are_the_programs(self):
+        for case, inlined in ("demo", False), ("unwinding", True), ("lbr16", False):
+            recording = opened(folder_of(case))
+            rows = Query(recording, inline=True).profile()
+            functions = {row["function"]: recording.look_up("function", row["function"]) for row in rows}
+            number = next(number for number, function in functions.items()
+                          if number and bool(function["flags"] & ptd.FUNCTION_INLINED) == inlined)
+            got = Query(recording).call("query_function", b"symbols", number).annotate()[0]
+            told = [json.loads(program("annotate", folder_of(case), json=True, **more, **({"inline": True} if inlined else {}),
+                                       symbols=functions[number]["linkage_name"]).stdout)["functions"][0]
+                    for more in ({}, {"source_only": True})]
+            self.assertEqual(got["function"], number)
+            self.assertGreater(got["cost"], 0)
+            self.assertEqual(
+                [(each["offset"], each["text"], each["count"], [to["offset"] for to in each["targets"]])
+                 for each in got["instructions"]],
+                [(int(each["offset"], 16), each["text"], each.get("count", 0),
+                  [int(to["offset"], 16) for to in ([each["target"]] if "target" in each else each.get("targets", []))])
+                 for each in told[0]["instructions"]])
+            self.assertEqual([(line["file"], line["line"], line["count"]) for line in got["lines"] if line["has_code"]],
+                             [(line.get("file"), line.get("line", 0), line.get("count", 0)) for line in told[1]["lines"]])
+
+    def test_the_text_of_lines_comes_from_the_source_folder(self):
+        [got] = Query(opened(DEMO), symbols="insertion_sort", source_dir=DEMO).annotate()
+        text = (DEMO / Path(got["lines"][0]["file"]).name).read_text().split("\n")
+        numbers = [line["line"] for line in got["lines"]]
+        self.assertEqual(numbers, list(range(numbers[0], numbers[-1] + 1)))
+        self.assertEqual([line["text"] for line in got["lines"]], text[numbers[0] - 1:numbers[-1]])
+
+    def test_an_id_selects_one_of_two_functions_with_one_name(self):
+        recording = opened(folder_of("unwinding"))
+        rows = Query(recording, children=True).profile()
+        names = Counter(name_of(recording, row) for row in rows if row["function"])
+        twins = [row for row in rows if names[name_of(recording, row)] > 1]
+        self.assertTrue(twins)
+        for row in twins:
+            for option in b"callers", b"callees":
+                nodes = Query(recording).call("query_function", option, row["function"]).call_tree()
+                self.assertEqual([(node["function"], node["inclusive"]) for node in nodes if not node["depth"]],
+                                 [(row["function"], row["inclusive"])])
+        with self.assertRaises(ptd.Failure):
+            Query(recording).call("query_function", b"dsos", twins[0]["function"])
+
+
 class Locale(Case):
     def test_a_decimal_comma_changes_nothing_and_stays_with_the_caller(self):
         def answers():

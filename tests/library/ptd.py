@@ -160,6 +160,9 @@ class Query:
     def diff_paths(self, baseline: "Query", noise: float = 20) -> list[dict[str, Any]]:
         return gathered("path", self.call, "diff_paths", baseline.handle, noise)
 
+    def annotate(self) -> list[dict[str, Any]]:
+        return gathered("listing", self.call, "annotate")
+
     def latency(self, slowest: int = 5) -> list[dict[str, Any]]:
         return gathered("latency", self.call, "latency", slowest)
 

@@ -101,7 +101,8 @@ bool call_forest_focus(struct call_forest *forest, const struct stack_options *o
 
 	AUTO(function_search_deinit) struct function_search search;
 
-	if (!function_search_init(&search, forest->quality.query, symbol, err))
+	if (!function_search_init(&search, forest->quality.query, symbol,
+				  symbol == options->meant_name ? options->meant : NULL, err))
 		return false;
 	vector_for_each(tree, &forest->trees) {
 		had_any |= tree->nodes.count > 0;

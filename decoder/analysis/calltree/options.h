@@ -12,6 +12,8 @@ enum folding { FOLDING_NOT_GIVEN, FOLDING_ON, FOLDING_OFF };
 struct stack_options {
 	bool children, tree;
 	const char *callers, *callees;
+	const char *meant_name; /* while it is one of those, it stands for `meant` alone */
+	const struct function *meant;
 	enum folding recursion;
 };
 

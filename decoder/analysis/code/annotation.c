@@ -38,6 +38,17 @@ bool annotation_init(struct annotation *annotation, const struct code_profile *p
 	return annotation->disassembler;
 }
 
+bool annotation_find_subjects(struct annotation *annotation, struct subjects *subjects,
+			      struct error *err)
+{
+	const struct code_profile *profile = annotation->profile;
+
+	return (subjects_find(subjects, profile) &&
+		(!profile->options.keeps_all_functions ||
+		 subjects_add_inlined(&annotation->inlined, subjects, profile))) ||
+	       error_no_memory(err);
+}
+
 void annotation_load(struct annotation *annotation, const struct subject *subject)
 {
 	annotation->subject = *subject;

@@ -9,7 +9,7 @@
 struct annotation {
 	const struct code_profile *profile;
 	struct x86_disassembler *disassembler;
-	struct inlined_subjects inlined; /* the user fills it, to load any of those */
+	struct inlined_subjects inlined;
 
 	struct subject subject;
 	struct listing listing;
@@ -24,6 +24,9 @@ struct annotation {
 /* Call annotation_deinit() even after a failure. */
 bool annotation_init(struct annotation *annotation, const struct code_profile *profile,
 		     struct error *err);
+/* Fills `subjects` with all that can be loaded, the hottest first. */
+bool annotation_find_subjects(struct annotation *annotation, struct subjects *subjects,
+			      struct error *err);
 void annotation_load(struct annotation *annotation, const struct subject *subject);
 void annotation_deinit(struct annotation *annotation);
 

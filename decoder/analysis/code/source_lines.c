@@ -46,6 +46,15 @@ static bool list_lines(struct source_lines *lines, const struct annotation *anno
 	return true;
 }
 
+struct counted_line *source_lines_find(const struct source_lines *lines,
+				       const struct annotation *annotation,
+				       const struct listed_insn *listed)
+{
+	struct counted_line key = line_of(annotation->subject.function, listed->offset);
+
+	return bsearch(&key, lines->items, lines->count, sizeof(key), by_line);
+}
+
 void source_lines_count(struct source_lines *lines, struct annotation *annotation)
 {
 	annotation->failed |= !list_lines(lines, annotation);
@@ -54,11 +63,9 @@ void source_lines_count(struct source_lines *lines, struct annotation *annotatio
 		return;
 	}
 	vector_for_each(listed, &annotation->listing) {
-		struct counted_line key = line_of(annotation->subject.function, listed->offset);
-		struct counted_line *line =
-			bsearch(&key, lines->items, lines->count, sizeof(key), by_line);
+		struct counted_line *line = source_lines_find(lines, annotation, listed);
 
-		if (!line) /* the debug information was dropped for lack of memory */
+		if (!line)
 			continue;
 		line->count += listed->count;
 		for (size_t i = 0; i < annotation->sums.count; i++) {

@@ -20,4 +20,8 @@ struct source_lines {
 
 /* Replaces `lines` with those of the function that is loaded, or sets `failed` there. */
 void source_lines_count(struct source_lines *lines, struct annotation *annotation);
+/* That of one of its instructions. NULL if the debug information was dropped for lack of memory. */
+struct counted_line *source_lines_find(const struct source_lines *lines,
+				       const struct annotation *annotation,
+				       const struct listed_insn *listed);
 void source_lines_deinit(struct source_lines *lines);
