@@ -48,9 +48,11 @@ struct node {
 	struct node *from;
 	const struct node_exit *arrival;
 
-	/* For whoever compares. */
-	struct node *root, *heaviest;
-	struct amount more, more_in_all;
+	/* The rest is set by the search for findings. */
+	struct amount more; /* than usual */
+	struct node *root; /* the first node of its rare path, which sums that up in the next two */
+	struct node *heaviest;
+	struct amount more_in_all;
 };
 
 DEFINE_U64_MAP(node_functions, struct node_function);
@@ -77,6 +79,17 @@ void segments_deinit(struct segments *segments);
 void segments_add_typical(struct segments *segments, const struct example *example);
 void segments_set_call(struct segments *segments, const struct example *example);
 
+/* Visits the `reached` nodes that are a function's segments or calls. */
+#define segments_for_each_in(each, segments, wanted) \
+	vector_for_each(each, &(segments)->reached)  \
+		if ((*each)->site->function == (wanted) && (*each)->site->kind <= SITE_CALL)
+
+/* From a sum over the typical calls to their mean. */
+static inline double segments_per_call(const struct segments *segments)
+{
+	return 1 / (double)segments->typical_calls;
+}
+
 /* NULL if none of its code ran. */
 static inline struct node_function *segments_function(const struct segments *segments,
 						      const struct function *function)
@@ -87,6 +100,12 @@ static inline struct node_function *segments_function(const struct segments *seg
 static inline bool node_is_segment(const struct node *node)
 {
 	return node->segment == node;
+}
+
+static inline struct amount amount_times(struct amount amount, double times)
+{
+	return (struct amount){ amount.count * times, amount.cost * times,
+				amount.instructions * times };
 }
 
 static inline void amount_add(struct amount *sum, struct amount more, double times)

@@ -133,8 +133,7 @@ static struct end_fault examine(const struct thread_stops *stops, const struct t
 	} else {
 		return (struct end_fault){ 0 };
 	}
-	if (was_forced && starts_with(function_name(forced->function), "asm_exc_"))
-		fault.exception = function_name(forced->function) + strlen("asm_exc_");
+	fault.exception = was_forced ? function_exception(forced->function) : NULL;
 	return fault;
 }
 

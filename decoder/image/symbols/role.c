@@ -146,3 +146,10 @@ bool function_is_go_runtime(const struct function *function)
 {
 	return function && starts_with(function_linkage_name(function), "runtime.");
 }
+
+const char *function_exception(const struct function *function)
+{
+	const char *name = function_linkage_name(function);
+
+	return starts_with(name, "asm_exc_") ? name + strlen("asm_exc_") : NULL;
+}

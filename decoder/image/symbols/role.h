@@ -63,3 +63,5 @@ bool function_is_part_of(const struct function *part, const struct function *oth
 bool function_is_padding(const struct function *function);
 /* Whether it belongs to Go's runtime. It may be NULL. */
 bool function_is_go_runtime(const struct function *function);
+/* "page_fault" for Linux's entry of that exception, and so on. NULL for any other function. */
+const char *function_exception(const struct function *function);

@@ -1,0 +1,189 @@
+/* Rare paths: where a slow call leaves the usual one, and what it enters there. */
+#include "decoder/analysis/latency/findings_parts.h"
+#include "decoder/image/dwarf/source.h"
+
+static uint64_t start_of(const struct node *node)
+{
+	return node_is_segment(node) ? node->start : node->site->offset;
+}
+
+static bool is_rare(uint32_t usual_calls, const struct node_function *function)
+{
+	return !usual_calls || usual_calls * RARE < function->usual_calls;
+}
+
+/* Rare code that runs into usual code with no branch between is a part of the same segment. */
+bool node_is_rare(const struct node *node)
+{
+	return is_rare(node->usual_calls, node->function) ||
+	       (node->from && is_rare(node->arrival->usual_calls, node->function) &&
+		node->now.instructions * node->usual.count >
+			node->usual.instructions * node->now.count &&
+		node->now.count * node->usual_calls < 2 * node->usual.count);
+}
+
+bool node_is_far_dearer(const struct node *node)
+{
+	return node->site->kind == SITE_CALL && node->usual.count &&
+	       node->now.cost * node->usual.count > RARE * node->usual.cost * node->now.count &&
+	       node->now.instructions * node->usual.count >
+		       2 * node->usual.instructions * node->now.count;
+}
+
+static bool is_on_rare_path(const struct node *node)
+{
+	return node_is_rare(node) && !node_is_far_dearer(node);
+}
+
+/* Whether at most so many of all calls leave the segment before `node` as this one did. */
+static bool few_branch_to(const struct segments *segments, const struct node *node, uint64_t most)
+{
+	if (node->from->exit == EXIT_INDIRECT_JUMP)
+		return calls_through(segments, node) <= most;
+	return node->from->exit == EXIT_CONDITIONAL &&
+	       examples_calls_at(segments->examples, node->arrival->site) <= most;
+}
+
+/* The first branch on the way to a node after which hardly more calls are left than come to it. */
+static const struct node *find_branch(const struct segments *segments, const struct node *node)
+{
+	uint64_t most = 2 * calls_through(segments, node);
+	const struct node *branch = NULL, *at = node->segment;
+
+	/* A call through a pointer, or a tail call, is its own branch. */
+	if (at && at != node && at->exit != EXIT_CALL && calls_through(segments, at) > most)
+		return at;
+	for (; at && at->from && node_is_rare(at); at = at->from)
+		if (few_branch_to(segments, at, most))
+			branch = at->from;
+	return branch;
+}
+
+static void make_subject(struct search *search, const struct node *node, size_t depth)
+{
+	const struct node *branch = find_branch(search->segments, node);
+	struct difference *finding = &search->finding;
+
+	finding->subject = depth;
+	finding->subject_start = start_of(node);
+	finding->branch = branch ? place_of(branch->site) : (struct cause_place){ 0 };
+	finding->calls_that_do = calls_through(search->segments, node);
+}
+
+static const struct node *heaviest_in(const struct search *search, const struct function *function)
+{
+	const struct node *heaviest = NULL;
+
+	segments_for_each_in(each, search->segments, function)
+		if (!heaviest || (*each)->now.cost > heaviest->now.cost)
+			heaviest = *each;
+	return heaviest;
+}
+
+static bool is_same_line(const struct site *a, const struct site *b)
+{
+	struct source_location of_a = image_source_at(a->function->image, a->offset),
+			       of_b = image_source_at(b->function->image, b->offset);
+
+	if (!of_a.count || of_a.count != of_b.count)
+		return false;
+	for (size_t i = 0; i < of_a.count; i++)
+		if (!of_a.frames[i].line || of_a.frames[i].line != of_b.frames[i].line ||
+		    of_a.frames[i].column != of_b.frames[i].column)
+			return false;
+	return true;
+}
+
+/* A compiler may copy the first turn of a loop, and only slow calls then run the loop itself. */
+static bool tell_of_copied_loop(struct search *search, struct visit *visit, const struct node *node,
+				struct amount more)
+{
+	if (node->now.count < RARE)
+		return false;
+	segments_for_each_in(each, search->segments, visit->function) {
+		const struct node *copy = *each;
+
+		if (node_is_rare(copy) || copy->site->callee != node->site->callee ||
+		    !is_same_line(copy->site, node->site))
+			continue;
+
+		struct difference *finding =
+			search_begin(search, visit, CAUSE_LOOP, node->site->offset);
+
+		finding->times = node->now.count + copy->now.count;
+		finding->usual_times = copy->usual.count / visit->sums->usual_calls;
+		search_tell(search, visit, more);
+		return true;
+	}
+	return false;
+}
+
+/* Follows most of a rare path's cost down. Where yet fewer calls go, that is the cause instead. */
+static void tell_path(struct search *search, struct visit *visit, const struct node *node,
+		      struct amount more)
+{
+	struct difference *finding = search_begin(search, visit, CAUSE_PATH, node->site->offset);
+	double foreign = visit->foreign;
+
+	make_subject(search, node, visit->depth);
+	while (node->site->kind == SITE_CALL) {
+		const struct function *callee = node->site->callee;
+		bool can_go_on = search_can_follow(search, node, finding->depth - 1);
+
+		foreign += search_cost_for_others(search, node, 0);
+		node = can_go_on ? heaviest_in(search, callee) : NULL;
+		/* What a compiler has moved out of a function is no callee to the user. */
+		if (node && finding->subject == finding->depth - 1 &&
+		    function_part_suffix(callee)) {
+			finding->stack[finding->subject] = place_of(node->site);
+			finding->subject_start = start_of(node);
+			continue;
+		}
+		finding->stack[finding->depth++] = (struct cause_place){ callee, NO_OFFSET };
+		if (!node || 2 * (node->now.cost - foreign) < more.cost)
+			break;
+		finding->stack[finding->depth - 1].offset = node->site->offset;
+		if (calls_through(search->segments, node) * RARE <= finding->calls_that_do)
+			make_subject(search, node, finding->depth - 1);
+	}
+	search_tell(search, visit, more);
+}
+
+/* Sums up each path in its first node. Returns what they all come to, less the code they avoid. */
+static double sum_up_paths(struct search *search, const struct visit *visit)
+{
+	double total = -visit->sums->usual_cost * visit->scale;
+
+	segments_for_each_in(each, search->segments, visit->function) {
+		struct node *node = *each;
+		struct node *before = node_is_segment(node) ? node->from : node->segment;
+
+		node->more = node->now;
+		amount_add(&node->more, node->usual, -visit->scale);
+		node->more_in_all = (struct amount){ 0 };
+		node->heaviest = node;
+		node->root = before && is_on_rare_path(before) ? before->root : node;
+		total += node->usual.cost * visit->scale;
+		if (!is_on_rare_path(node))
+			continue;
+		total += node->more.cost;
+		amount_add(&node->root->more_in_all, node->more, 1);
+		if (node->more.cost > node->root->heaviest->more.cost)
+			node->root->heaviest = node;
+	}
+	return total;
+}
+
+void search_paths(struct search *search, struct visit *visit)
+{
+	double total = sum_up_paths(search, visit);
+
+	segments_for_each_in(each, search->segments, visit->function) {
+		struct amount more = (*each)->more_in_all;
+
+		more.cost = MIN(more.cost, total) - visit->foreign;
+		if (more.cost >= search->least &&
+		    !tell_of_copied_loop(search, visit, (*each)->heaviest, more))
+			tell_path(search, visit, (*each)->heaviest, more);
+	}
+}
