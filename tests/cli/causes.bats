@@ -188,6 +188,11 @@ first_cause_is() {
 			(.kind | test($kind)) and .calls < 20 and any(.stack[:.subject + 1][]; .line == $line)'
 }
 
+@test "the search ends where parts of functions lead to one another" {
+	trace_source cold_parts.c gcc -O2 -static
+	first_cause_is serve path '/* enters pong'
+}
+
 # bats test_tags=slow
 @test "in C++: a virtual call, an inlined sort and an exception" {
 	trace_source slow_store.cc g++ -O2

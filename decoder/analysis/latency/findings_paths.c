@@ -132,9 +132,10 @@ static void tell_path(struct search *search, struct visit *visit, const struct n
 
 		foreign += search_cost_for_others(search, node, 0);
 		node = can_go_on ? heaviest_in(search, callee) : NULL;
-		/* What a compiler has moved out of a function is no callee to the user. */
+		/* A part of a function is no callee to the user. But parts can form a cycle. */
 		if (node && finding->subject == finding->depth - 1 &&
-		    function_part_suffix(callee)) {
+		    function_part_suffix(callee) &&
+		    !function_part_suffix(finding->stack[finding->subject].function)) {
 			finding->stack[finding->subject] = place_of(node->site);
 			finding->subject_start = start_of(node);
 			continue;
