@@ -16,6 +16,7 @@ void table_deinit(struct table *table)
 	vector_deinit(&table->columns);
 	vector_deinit(&table->cells);
 	text_deinit(&table->strings);
+	text_deinit(&table->guides);
 }
 
 void table_add(struct table *table, const char *string)
@@ -47,6 +48,25 @@ void table_style_last(struct table *table, enum style style)
 {
 	if (table->cells.count)
 		vector_last(&table->cells)->style = style;
+}
+
+const char *table_next_guides(struct table *table, size_t depth, bool is_last)
+{
+	struct text *guides = &table->guides;
+
+	if (!depth || guides->failed)
+		return "";
+	guides->length = 2 * (depth - 1);
+	/* Below the parent, its line goes on only to a later sibling. */
+	if (depth > 1)
+		memcpy(guides->data + guides->length - 2,
+		       guides->data[guides->length - 2] == '|' ? "| " : "  ", 2);
+	text_add(guides, is_last ? "`-" : "|-");
+
+	const char *string = text_string(guides);
+
+	table->strings.failed |= guides->failed;
+	return string;
 }
 
 static const char *cell_string(const struct table *table, size_t index)

@@ -33,7 +33,7 @@ struct table {
 	unsigned indent;
 	VECTOR(struct table_column) columns;
 	VECTOR(struct table_cell) cells;
-	struct text strings;
+	struct text strings, guides;
 };
 
 /* A zeroed table has no columns and is ready for use. All columns come before the first cell. */
@@ -45,5 +45,11 @@ void table_add(struct table *table, const char *string);
 void table_printf(struct table *table, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Gives the cell last added another style than its column's. */
 void table_style_last(struct table *table, enum style style);
+
+/*
+ * The guides of the next row of a tree, whose rows come in preorder. `is_last` among its siblings.
+ * Depth 0 has none. They last until the next call.
+ */
+const char *table_next_guides(struct table *table, size_t depth, bool is_last);
 
 void table_print(const struct table *table, struct output *out);

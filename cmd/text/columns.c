@@ -30,6 +30,25 @@ void report_add_count_columns(struct table *table, const char *self, bool is_tra
 		table_add_column(table, (struct table_column){ "Time", true });
 }
 
+void add_count_or_dash(struct table *table, uint64_t count)
+{
+	table_add(table, count ? human_count(count).text : "-");
+}
+
+const char *link_note(enum frame_link link, bool of_caller)
+{
+	static const char *const notes[][2] = {
+		[LINK_CALL] = { "", "" },
+		[LINK_TAIL_CALL] = { " (tail call)", " (by a tail call)" },
+		[LINK_COLD_PART] = { "", "" },
+		[LINK_SIGNAL] = { " (signal)", " (by a signal)" },
+		[LINK_SYSCALL] = { " (system call)", " (by a system call)" },
+		[LINK_INTERRUPT] = { " (interrupt)", " (by an interrupt)" },
+	};
+
+	return notes[link][of_caller];
+}
+
 static void add_id(struct table *table, int32_t id)
 {
 	if (id < 0)
@@ -98,4 +117,11 @@ void rows_print_rest(struct output *out, const struct format_options *format, si
 			       human_count(hidden).text, human_plural(hidden),
 			       format->top || format->percent_limit > 0 ? ""
 									: "; --top all shows them");
+}
+
+void nodes_print_rest(struct output *out, size_t hidden)
+{
+	if (hidden)
+		print_footnote(out, "%s smaller node%s left out; see --percent-limit, or --top all",
+			       human_count(hidden).text, human_plural(hidden));
 }

@@ -134,13 +134,11 @@ struct tree_printer {
 	const struct diff_event *event;
 	uint64_t top, least; /* change of a path that is shown */
 	struct table table;
-	struct text guides;
 };
 
 static void tree_printer_deinit(struct tree_printer *printer)
 {
 	table_deinit(&printer->table);
-	text_deinit(&printer->guides);
 }
 
 /* The first sibling from `path` on in which something has changed enough, or NULL. */
@@ -164,7 +162,7 @@ static struct human change_of(double before, double after)
 	return after > 0 ? diff_percent(before, after) : (struct human){ "gone" };
 }
 
-static void add_path(struct tree_printer *printer, const struct call_path *path)
+static void add_path(struct tree_printer *printer, const struct call_path *path, bool is_last)
 {
 	const struct diff_event *event = printer->event;
 	struct table *table = &printer->table;
@@ -185,23 +183,18 @@ static void add_path(struct tree_printer *printer, const struct call_path *path)
 		table_add(table, has_calls ? change_of(before / calls[OLD], after / calls[NEW]).text
 					   : NULL);
 	}
-	table_printf(table, "%s%s", text_string(&printer->guides), path->name);
+	table_printf(table, "%s%s", table_next_guides(table, path->depth - 1, is_last), path->name);
 }
 
 static void add_children(struct tree_printer *printer, const struct call_path *parent)
 {
 	const struct call_path *nodes = printer->event->paths.nodes.items;
 	const struct call_path *path = next_shown(printer, parent, parent + 1), *next;
-	size_t length = printer->guides.length;
 
 	for (uint64_t rank = 1; path; path = next, rank++) {
 		next = rank == printer->top ? NULL : next_shown(printer, parent, nodes + path->end);
-		text_add(&printer->guides, !parent->depth ? "" : next ? "|-" : "`-");
-		add_path(printer, path);
-		printer->guides.length = length;
-		text_add(&printer->guides, !parent->depth ? "" : next ? "| " : "  ");
+		add_path(printer, path, !next);
 		add_children(printer, path);
-		printer->guides.length = length;
 	}
 }
 
@@ -217,7 +210,6 @@ void diff_print_tree(struct output *out, const struct diff_event *event, uint64_
 					     "Per call", NULL });
 	table_add_column(&printer.table, report_key_columns[SORT_SYMBOL]);
 	add_children(&printer, event->paths.nodes.items);
-	out->text.failed |= printer.guides.failed;
 	if (printer.table.cells.count)
 		table_print(&printer.table, out);
 }

@@ -9,14 +9,12 @@ struct view {
 	const struct explanation_node *nodes;
 	double least[SIDES]; /* a node is shown if it comes to this on either side */
 	struct table table;
-	struct text guides;
 	size_t shown;
 };
 
 static void view_deinit(struct view *view)
 {
 	table_deinit(&view->table);
-	text_deinit(&view->guides);
 }
 
 static uint64_t measure_of(const struct view *view, const struct explanation_node *node,
@@ -54,19 +52,11 @@ static uint32_t next_shown(const struct view *view, uint32_t at, uint32_t end)
 	return at;
 }
 
-static void add_count(struct table *table, uint64_t count)
-{
-	table_add(table, count ? human_count(count).text : "-");
-}
-
-static void add_row(struct view *view, const struct explanation_node *node)
+static void add_row(struct view *view, const struct explanation_node *node, bool is_last)
 {
 	static const char *const names[] = {
 		[PART_UNTRACED] = "[not traced]", [PART_OFF_CPU] = "[off CPU]"
 	};
-	static const char *const notes[LINK_HOLE] = { [LINK_SIGNAL] = " (signal)",
-						      [LINK_SYSCALL] = " (system call)",
-						      [LINK_INTERRUPT] = " (interrupt)" };
 	enum latency_measure measure = view->latency->options.measure;
 	uint64_t slow = measure_of(view, node, SLOW_SIDE),
 		 typical = measure_of(view, node, TYPICAL_SIDE);
@@ -85,31 +75,26 @@ static void add_row(struct view *view, const struct explanation_node *node)
 	if (slow > typical && 4 * (slow - typical) >= excess)
 		table_style_last(table, STYLE_RED);
 	for (size_t side = 0; side < SIDES; side++)
-		add_count(table, node->calls[side]);
+		add_count_or_dash(table, node->calls[side]);
 	for (size_t side = 0; side < SIDES && measure != MEASURE_INSTRUCTIONS; side++)
-		add_count(table, node->totals[side].instructions);
-	table_printf(table, "%s%s%s%s", text_string(&view->guides),
+		add_count_or_dash(table, node->totals[side].instructions);
+	table_printf(table, "%s%s%s%s", table_next_guides(table, node->depth, is_last),
 		     node->kind == PART_OF_CALLEE
 			     ? report_label(&(struct row_key){ .function = node->function })
 			     : names[node->kind],
 		     function_is_inlined(node->function) ? " (inlined)" : "",
-		     notes[node->link] ?: "");
+		     node->link == LINK_TAIL_CALL ? "" : link_note(node->link, false));
 	view->shown++;
 }
 
 static void add_children(struct view *view, uint32_t parent)
 {
 	uint32_t end = view->nodes[parent].end;
-	size_t length = view->guides.length;
 
 	for (uint32_t at = next_shown(view, parent + 1, end), next; at < end; at = next) {
 		next = next_shown(view, view->nodes[at].end, end);
-		text_add(&view->guides, next == end ? "`-" : "|-");
-		add_row(view, &view->nodes[at]);
-		view->guides.length = length;
-		text_add(&view->guides, next == end ? "  " : "| ");
+		add_row(view, &view->nodes[at], next == end);
 		add_children(view, at);
-		view->guides.length = length;
 	}
 }
 
@@ -159,16 +144,10 @@ void explanation_print_text(struct output *out, const struct latency *latency,
 	}
 	table_add_column(&view.table, report_key_columns[SORT_SYMBOL]);
 	if (explanation->nodes.count) {
-		add_row(&view, view.nodes);
+		add_row(&view, view.nodes, true);
 		add_children(&view, 0);
 	}
-	out->text.failed |= view.guides.failed;
 	text_add_char(&out->text, '\n');
 	table_print(&view.table, out);
-
-	size_t hidden = explanation->nodes.count - view.shown;
-
-	if (hidden)
-		print_footnote(out, "%s smaller node%s left out; see --percent-limit, or --top all",
-			       human_count(hidden).text, human_plural(hidden));
+	nodes_print_rest(out, explanation->nodes.count - view.shown);
 }

@@ -90,7 +90,7 @@ static void print_histogram(struct output *out, enum latency_measure measure,
 			continue;
 		memset(bar, '#', (calls[i] * BAR_WIDTH + most - 1) / most);
 		table_add(&table, i ? human_measure(BIT(i - 1), measure).text : "0");
-		table_add(&table, calls[i] ? human_count(calls[i]).text : "-");
+		add_count_or_dash(&table, calls[i]);
 		table_add(&table, bar);
 	}
 	text_add_char(&out->text, '\n');

@@ -68,7 +68,7 @@ void measure_add_other(struct table *table, struct measure measure,
 		       const struct tsc_conversion *conversion, uint64_t count, uint64_t ticks)
 {
 	if (measure.conversion)
-		table_add(table, count ? human_count(count).text : "-");
+		add_count_or_dash(table, count);
 	else if (conversion)
 		table_add(table,
 			  measure_human((struct measure){ WEIGHT_TIME, conversion }, ticks).text);

@@ -23,20 +23,6 @@ static void add_columns(struct table *table, const struct tree_view *view)
 		table_add_column(table, report_key_columns[view->keys.keys[i]]);
 }
 
-static const char *link_note(const struct tree_view *view, const struct call_node *node)
-{
-	static const char *const notes[][2] = {
-		[LINK_CALL] = { "", "" },
-		[LINK_TAIL_CALL] = { " (tail call)", " (by a tail call)" },
-		[LINK_COLD_PART] = { "", "" },
-		[LINK_SIGNAL] = { " (signal)", " (by a signal)" },
-		[LINK_SYSCALL] = { " (system call)", " (by a system call)" },
-		[LINK_INTERRUPT] = { " (interrupt)", " (by an interrupt)" },
-	};
-
-	return notes[node->link][view->options->callers != NULL];
-}
-
 /* Of a function without a symbol, its caller in the tree says more than its neighbour would. */
 static const char *name_of(const struct row_key *key)
 {
@@ -62,14 +48,15 @@ static void add_line(struct table *table, const struct tree_view *view,
 	table_add(table, human_percent(cost, whole).text);
 	if (!view->options->callers)
 		table_add(table, human_percent(call_tree_weigh(tree, &node->self), whole).text);
-	table_add(table, times ? human_count(times).text : "-");
+	add_count_or_dash(table, times);
 	measure_add_other(table, measure, tree->conversion, node->total.count, node->total.ticks);
 	for (unsigned i = 0; view->keys.keys[i] != SORT_SYMBOL; i++)
 		report_add_key(table, &key, view->keys.keys[i]);
 	/* The notes that matter most come first, since the last may be cut. */
 	table_printf(table, "%s%s%s%s%s%s%s", guides, name_of(&key), doubt,
 		     is_as_above ? " (as above)" : "", node->is_recursive ? " (recursive)" : "",
-		     function_is_inlined(key.function) ? " (inlined)" : "", link_note(view, node));
+		     function_is_inlined(key.function) ? " (inlined)" : "",
+		     link_note(node->link, view->options->callers));
 }
 
 DEFINE_U64_MAP(node_map, uint32_t);
@@ -77,14 +64,12 @@ DEFINE_U64_MAP(node_map, uint32_t);
 struct tree_printer {
 	struct table table;
 	struct tree_view *view;
-	struct text guides;    /* the lines that the ancestors' later siblings hang on */
 	struct node_map shown; /* where the callers of each function were last shown */
 };
 
 static void tree_printer_deinit(struct tree_printer *printer)
 {
 	table_deinit(&printer->table);
-	text_deinit(&printer->guides);
 	node_map_deinit(&printer->shown);
 }
 
@@ -116,7 +101,7 @@ static bool has_callers_as_above(struct tree_printer *printer, uint32_t at)
 
 	uint32_t *above = node_map_insert(&printer->shown, (uintptr_t)nodes[at].function);
 
-	printer->guides.failed |= !above;
+	printer->table.strings.failed |= !above;
 	if (above && *above && are_same_chain(nodes, *above, at))
 		return true;
 	if (above)
@@ -127,25 +112,20 @@ static bool has_callers_as_above(struct tree_printer *printer, uint32_t at)
 static void add_children(struct tree_printer *printer, uint32_t parent)
 {
 	struct tree_view *view = printer->view;
-	struct text *guides = &printer->guides;
 	const struct call_node *nodes = view->tree->nodes.items;
 	uint32_t end = nodes[parent].end;
-	size_t length = guides->length;
-	bool is_nested = nodes[parent].depth > 0;
 
 	for (uint32_t at = parent + 1, rank = 0; tree_view_shows(view, at, end, rank);
 	     at = nodes[at].end) {
 		bool is_last = !tree_view_shows(view, nodes[at].end, end, ++rank);
 		bool is_as_above = has_callers_as_above(printer, at);
 
-		text_add(guides, !is_nested ? "" : is_last ? "`-" : "|-");
-		add_line(&printer->table, view, &nodes[at], text_string(guides), is_as_above);
+		add_line(&printer->table, view, &nodes[at],
+			 table_next_guides(&printer->table, nodes[parent].depth, is_last),
+			 is_as_above);
 		view->shown += is_as_above ? nodes[at].end - at : 1;
-		guides->length = length;
-		text_add(guides, !is_nested ? "" : is_last ? "  " : "| ");
 		if (!is_as_above)
 			add_children(printer, at);
-		guides->length = length;
 	}
 }
 
@@ -178,15 +158,8 @@ static void print_tree(struct output *out, struct tree_view *view, bool needs_ev
 	add_columns(&printer.table, view);
 	call_tree_for_each_root(root, view->tree)
 		add_children(&printer, root->parent);
-	out->text.failed |= printer.guides.failed;
 	table_print(&printer.table, out);
-
-	size_t hidden = tree_view_hidden(view);
-
-	if (!hidden)
-		return;
-	print_footnote(out, "%s smaller node%s left out; see --percent-limit, or --top all",
-		       human_count(hidden).text, human_plural(hidden));
+	nodes_print_rest(out, tree_view_hidden(view));
 }
 
 void trees_print_text(struct output *out, const struct call_forest *forest,
