@@ -14,27 +14,26 @@ static size_t width_without_styles(const char *line)
 	return width;
 }
 
+static size_t line_width(struct output *out)
+{
+	const char *text = text_string(&out->text);
+	const char *last = out->text.failed ? NULL : memrchr(text, '\n', out->text.length);
+
+	return width_without_styles(last ? last + 1 : text);
+}
+
 size_t line_room(struct output *out)
 {
 	size_t columns = out->terminal.columns;
 
-	if (!columns)
-		return SIZE_MAX;
-
-	const char *text = text_string(&out->text);
-	const char *last = out->text.failed ? NULL : memrchr(text, '\n', out->text.length);
-
-	return columns - MIN(width_without_styles(last ? last + 1 : text), columns);
+	return columns ? columns - MIN(line_width(out), columns) : SIZE_MAX;
 }
 
 void line_add_fitted(struct output *out, const char *name, enum shortening how, size_t reserved)
 {
-	AUTO(text_deinit) struct text harmless = { 0 };
 	size_t room = MAX(line_room(out), reserved + NARROWEST) - reserved;
 
-	display_add(&harmless, name);
-	display_add_fitted(&out->text, text_string(&harmless), room, how);
-	out->text.failed |= harmless.failed;
+	display_add_shortened(&out->text, name, room, how);
 }
 
 void line_wrap(struct output *out, size_t start)
@@ -61,23 +60,25 @@ void line_wrap(struct output *out, size_t start)
 	}
 }
 
-void line_end_wrapped(struct output *out, const char *text, size_t indent, size_t columns,
+void line_end_wrapped(struct output *out, struct text *words, size_t indent, size_t columns,
 		      enum style style)
 {
+	AUTO(text_deinit) struct text harmless = { 0 };
 	size_t room = columns ? MAX(columns, indent + NARROWEST) - indent : SIZE_MAX;
 
-	for (;;) {
-		size_t length = display_wrap_length(text, room);
+	display_add(&harmless, text_string(words));
+	for (const char *text = text_string(&harmless); *text; text += strspn(text, " ")) {
+		size_t length = display_wrap_length(text, room), used = line_width(out);
 
+		text_repeat(&out->text, ' ', indent - MIN(indent, used));
 		if (style)
 			writer_style(&out->writer, style);
 		text_add_bytes(&out->text, text, length);
 		if (style)
 			writer_style(&out->writer, STYLE_PLAIN);
 		text_add_char(&out->text, '\n');
-		text += length + strspn(text + length, " ");
-		if (!*text)
-			return;
-		text_repeat(&out->text, ' ', indent);
+		text += length;
 	}
+	out->text.failed |= words->failed || harmless.failed;
+	text_clear(words);
 }

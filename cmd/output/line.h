@@ -11,8 +11,9 @@ void line_add_fitted(struct output *out, const char *name, enum shortening how, 
 /* Breaks the lines that were added from offset `start` of the text on, between words. */
 void line_wrap(struct output *out, size_t start);
 /*
- * Ends the line, which has `indent` columns so far, with harmless text. What does not fit into
- * `columns` goes on at the same indent, and lists break between their items. 0 is no limit.
+ * Ends the line with `words`, from column `indent` on, and empties them. They are made harmless.
+ * What does not fit into `columns` goes on at the same indent, and lists break between their items.
+ * 0 is no limit.
  */
-void line_end_wrapped(struct output *out, const char *text, size_t indent, size_t columns,
+void line_end_wrapped(struct output *out, struct text *words, size_t indent, size_t columns,
 		      enum style style);

@@ -32,13 +32,6 @@ static void add_headline(struct cause_writer line, const struct causes *causes,
 	cause_add_description(line, cause, causes->calls);
 }
 
-static void print_detail(struct output *out, struct text *text)
-{
-	text_repeat(&out->text, ' ', INDENT);
-	line_end_wrapped(out, text_string(text), INDENT, out->terminal.columns, STYLE_DIM);
-	text_clear(text);
-}
-
 void cause_print_text(struct output *out, const struct causes *causes, const struct cause *cause)
 {
 	AUTO(text_deinit) struct text text = { 0 };
@@ -47,18 +40,16 @@ void cause_print_text(struct output *out, const struct causes *causes, const str
 
 	text_printf(&out->text, "%*zu. ", INDENT - 2, (size_t)(cause - causes->items) + 1);
 	add_headline(line, causes, cause);
-	line_end_wrapped(out, text_string(&text), INDENT, columns, STYLE_PLAIN);
-	text_clear(&text);
+	line_end_wrapped(out, &text, INDENT, columns, STYLE_PLAIN);
 	if (cause->branch.function) {
 		text_add(&text, "Leaves the usual path at ");
 		cause_add_place(line, &cause->branch);
-		print_detail(out, &text);
+		line_end_wrapped(out, &text, INDENT, columns, STYLE_DIM);
 	}
 	if (cause->frames.count > 1) {
 		cause_add_stack(line, cause);
-		print_detail(out, &text);
+		line_end_wrapped(out, &text, INDENT, columns, STYLE_DIM);
 	}
-	out->text.failed |= text.failed;
 }
 
 static void print_title(struct output *out, const struct causes *causes)

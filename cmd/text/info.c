@@ -29,18 +29,10 @@ static void add_label(struct page *page)
 /* Prints the line, if it has anything. Only a terminal makes it wrap. */
 static void end_line(struct page *page, size_t indent)
 {
-	AUTO(text_deinit) struct text harmless = { 0 };
-	struct text *text = &page->out->text;
-
-	display_add(&harmless, text_string(&page->line));
-	if (harmless.length) {
+	if (page->line.length)
 		add_label(page);
-		text_repeat(text, ' ', indent);
-		line_end_wrapped(page->out, text_string(&harmless), LABEL_WIDTH + indent,
-				 page->out->terminal.columns, STYLE_PLAIN);
-	}
-	text->failed |= harmless.failed || page->line.failed;
-	text_clear(&page->line);
+	line_end_wrapped(page->out, &page->line, LABEL_WIDTH + indent, page->out->terminal.columns,
+			 STYLE_PLAIN);
 }
 
 /* Adds to the line, after a comma unless it is the first. */

@@ -10,22 +10,15 @@
 #include "decoder/format/human.h"
 
 enum { GROUPS_BY_DEFAULT = 8, MOST_TIDS = 6, INNER_FRAMES = 24, OUTER_FRAMES = 6, PAGE_WIDTH = 79 };
+enum { INDENT = 2 };
 
 /* Prints and empties a sentence, indented and broken between words. */
 static void print_wrapped(struct output *out, struct text *sentence, enum style style)
 {
-	enum { INDENT = 2 };
-	AUTO(text_deinit) struct text harmless = { 0 };
 	size_t columns = out->terminal.columns ? MIN(out->terminal.columns, 100) : PAGE_WIDTH;
 
 	sentence->length -= sentence->length && sentence->data[sentence->length - 1] == ' ';
-	display_add(&harmless, text_string(sentence));
-	if (harmless.length) {
-		text_repeat(&out->text, ' ', INDENT);
-		line_end_wrapped(out, text_string(&harmless), INDENT, columns, style);
-	}
-	out->text.failed |= harmless.failed || sentence->failed;
-	text_clear(sentence);
+	line_end_wrapped(out, sentence, INDENT, columns, style);
 }
 
 static void add_syscall(struct text *text, const struct thread_end *end)
@@ -277,7 +270,7 @@ static void add_columns(struct table *table, enum shortening last)
 
 static void print_stack(struct output *out, const struct thread_end *end, bool is_full)
 {
-	AUTO(table_deinit) struct table table = { .indent = 2 };
+	AUTO(table_deinit) struct table table = { .indent = INDENT };
 	size_t count = end->frames.count, first = is_full ? 0 : thread_end_first_user_frame(end);
 	struct repeat_marks marks = { 0 };
 
@@ -301,7 +294,7 @@ static void print_stack(struct output *out, const struct thread_end *end, bool i
 static void print_lines(struct output *out, const struct thread_end *end,
 			struct source_files *sources)
 {
-	AUTO(table_deinit) struct table table = { .indent = 2 };
+	AUTO(table_deinit) struct table table = { .indent = INDENT };
 	AUTO(text_deinit) struct text text = { 0 };
 	struct repeat_marks marks = { 0 };
 	bool has_lines = false;

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "base/cleanup.h"
 #include "decoder/format/display.h"
 #include "decoder/image/dwarf/inlined.h"
 #include "decoder/image/symbols/label.h"
@@ -36,15 +35,10 @@ struct human human_measure(uint64_t value, enum latency_measure measure)
 
 static void add_recorded(struct cause_writer out, const char *name, enum shortening how)
 {
-	AUTO(text_deinit) struct text harmless = { 0 };
-
-	if (!out.name_width) {
+	if (out.name_width)
+		display_add_shortened(out.text, name, out.name_width, how);
+	else
 		text_add(out.text, name);
-		return;
-	}
-	display_add(&harmless, name);
-	display_add_fitted(out.text, text_string(&harmless), out.name_width, how);
-	out.text->failed |= harmless.failed;
 }
 
 static void add_name(struct cause_writer out, const struct function *function)

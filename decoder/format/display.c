@@ -170,6 +170,15 @@ void display_add_fitted(struct text *text, const char *string, size_t width, enu
 		add_cut(text, string, how == SHORTEN_END ? width - ELLIPSIS_WIDTH : 0, width);
 }
 
+void display_add_shortened(struct text *text, const char *name, size_t width, enum shortening how)
+{
+	AUTO(text_deinit) struct text harmless = { 0 };
+
+	display_add(&harmless, name);
+	display_add_fitted(text, text_string(&harmless), width, how);
+	text->failed |= harmless.failed;
+}
+
 size_t display_wrap_length(const char *text, size_t width)
 {
 	size_t length = strcspn(text, " "), items = 0;

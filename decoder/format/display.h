@@ -29,3 +29,5 @@ size_t display_guides_length(const char *string);
 
 /* Adds harmless text, shortened if need be to at most `width` columns. */
 void display_add_fitted(struct text *text, const char *string, size_t width, enum shortening how);
+/* Adds a name from a recording: makes it harmless, and then fits it. */
+void display_add_shortened(struct text *text, const char *name, size_t width, enum shortening how);

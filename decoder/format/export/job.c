@@ -12,13 +12,12 @@ enum { MOST_LISTED = 8, MOST_COLUMNS = 400 };
 /* As options, each led by a space: " --comms perl --time 12.5,13.0". */
 static void add_filters(struct text *text, const struct query *query)
 {
-	AUTO(text_deinit) struct text options = { 0 }, harmless = { 0 };
+	AUTO(text_deinit) struct text options = { 0 };
 
 	filter_spell(query->filter, &options);
-	display_add(&harmless, text_string(&options));
 	text_add_char(text, ' ');
-	display_add_fitted(text, text_string(&harmless), MOST_COLUMNS, SHORTEN_END);
-	text->failed |= options.failed || harmless.failed;
+	display_add_shortened(text, text_string(&options), MOST_COLUMNS, SHORTEN_END);
+	text->failed |= options.failed;
 }
 
 /* What the recording has to offer to the filters on time, events and CPUs, each led by "; ". */

@@ -3,7 +3,6 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "base/cleanup.h"
 #include "decoder/format/display.h"
 
 struct human diff_amount(const struct diff_event *event, uint64_t cost)
@@ -55,15 +54,10 @@ const char *change_kind_name(enum diff_change_kind kind)
 
 static void add_name(struct text *text, const char *name, size_t width)
 {
-	AUTO(text_deinit) struct text harmless = { 0 };
-
-	if (!width) {
+	if (width)
+		display_add_shortened(text, name, width, SHORTEN_SYMBOL);
+	else
 		text_add(text, name);
-		return;
-	}
-	display_add(&harmless, name);
-	display_add_fitted(text, text_string(&harmless), width, SHORTEN_SYMBOL);
-	text->failed |= harmless.failed;
 }
 
 static void add_subject(struct text *text, const struct diff_change *change, size_t name_width)
