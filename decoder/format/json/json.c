@@ -138,6 +138,12 @@ void json_bool(struct json *json, const char *key, bool value)
 	text_add(json->text, value ? "true" : "false");
 }
 
+void json_flag(struct json *json, const char *key, bool is_set)
+{
+	if (is_set)
+		json_bool(json, key, true);
+}
+
 void json_null(struct json *json, const char *key)
 {
 	json_key(json, key);

@@ -57,6 +57,8 @@ void json_optional_id(struct json *json, const char *key, int32_t id);
 /* With so many decimals; null if it is not finite. */
 void json_double(struct json *json, const char *key, double value, int decimals);
 void json_bool(struct json *json, const char *key, bool value);
+/* true, or else nothing at all. */
+void json_flag(struct json *json, const char *key, bool is_set);
 void json_null(struct json *json, const char *key);
 /* "0x1f": addresses, masks and raw counters, which readers would round as numbers. */
 void json_hex(struct json *json, const char *key, uint64_t value);

@@ -103,8 +103,7 @@ static void print_frame(struct json *json, const char *key, const struct cause_f
 	json_begin_object(json, key);
 	json_string(json, "symbol", frame->function ? function_name(frame->function) : "[unknown]");
 	json_string(json, "dso", real ? image_name(real->image) : "[unknown]");
-	if (function_is_inlined(frame->function))
-		json_bool(json, "inlined", true);
+	json_flag(json, "inlined", function_is_inlined(frame->function));
 	if (real && frame->place.offset != NO_OFFSET)
 		code_print_place(json, real->image, frame->place.offset);
 	if (frame->file) {

@@ -156,8 +156,7 @@ static void print_line(struct json *json, const struct contended_line *line)
 		json_string(json, "sharing",
 			    line->sharing == SHARING_FALSE ? "likely_false_sharing"
 							   : "true_sharing");
-	if (line->sharing == SHARING_BOTH)
-		json_bool(json, "also_false_sharing", true);
+	json_flag(json, "also_false_sharing", line->sharing == SHARING_BOTH);
 	json_begin_array(json, "instructions");
 	vector_for_each(instruction, &line->instructions)
 		print_instruction(json, instruction);

@@ -5,12 +5,6 @@
 #include "decoder/format/json/code.h"
 #include "decoder/format/json/quality.h"
 
-static void print_flag(struct json *json, const char *key, bool is_set)
-{
-	if (is_set)
-		json_bool(json, key, true);
-}
-
 static void print_repeat(struct json *json, struct repeat repeat, bool may_repeat_more)
 {
 	if (!repeat.length)
@@ -18,7 +12,7 @@ static void print_repeat(struct json *json, struct repeat repeat, bool may_repea
 	json_begin_object(json, "repeat");
 	json_unsigned(json, "length", repeat.length);
 	json_unsigned(json, "times", repeat.times);
-	print_flag(json, "at_least", may_repeat_more);
+	json_flag(json, "at_least", may_repeat_more);
 	json_end_object(json);
 }
 
@@ -34,8 +28,8 @@ static void print_fault(struct json *json, const struct end_fault *fault)
 	json_begin_object(json, "fault");
 	json_string(json, "kind", kinds[fault->kind]);
 	json_bool(json, "proven", fault->is_proven);
-	print_flag(json, "handled", fault->has_handler);
-	print_flag(json, "looks_like_overflow", fault->looks_like_overflow);
+	json_flag(json, "handled", fault->has_handler);
+	json_flag(json, "looks_like_overflow", fault->looks_like_overflow);
 	json_optional_string(json, "exception", fault->exception);
 	if (fault->place.image)
 		code_print_instruction(json, "at", fault->place);
@@ -61,11 +55,11 @@ static void print_frame(struct json *json, const struct end_frame *frame)
 		code_print_place(json, image, frame->place.offset);
 		code_print_source(json, image_source_at(image, end_frame_offset(frame)));
 	}
-	print_flag(json, "unseen", frame->is_hole);
-	print_flag(json, "inferred", frame->is_inferred);
-	print_flag(json, "kernel", frame->in_kernel);
-	print_flag(json, "tail_call", frame->is_tail_call);
-	print_flag(json, "signalled", frame->was_signalled);
+	json_flag(json, "unseen", frame->is_hole);
+	json_flag(json, "inferred", frame->is_inferred);
+	json_flag(json, "kernel", frame->in_kernel);
+	json_flag(json, "tail_call", frame->is_tail_call);
+	json_flag(json, "signalled", frame->was_signalled);
 	print_repeat(json, frame->repeat, false);
 	json_end_object(json);
 }
@@ -90,7 +84,7 @@ static void print_source(struct json *json, const struct end_line *line,
 static void print_line(struct json *json, const struct end_line *line, struct source_files *sources)
 {
 	json_begin_object(json, NULL);
-	print_flag(json, "gap", !line->function);
+	json_flag(json, "gap", !line->function);
 	if (line->function) {
 		json_string(json, "symbol", function_name(line->function));
 		json_string(json, "dso", image_name(line->function->image));

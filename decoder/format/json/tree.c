@@ -17,8 +17,7 @@ static void print_node(struct json *json, const struct tree_view *view,
 	report_print_identity(json, &key);
 	report_print_distinctions(json, &key);
 	json_string(json, "link", frame_link_name(node->link));
-	if (node->is_recursive)
-		json_bool(json, "recursive", true);
+	json_flag(json, "recursive", node->is_recursive);
 	json_unsigned(json, "inclusive", node->total.count);
 	if (has_self)
 		json_unsigned(json, "self", node->self.count);
@@ -59,8 +58,7 @@ static void print_event(struct writer *out, struct json *json, struct tree_view 
 	json_begin_object(json, NULL);
 	json_string(json, "name", tree->name);
 	json_string(json, "unit", tree->is_traced ? "instructions" : "events");
-	if (event_counts_time(tree->recorded, tree->lacks_periods))
-		json_bool(json, "counts_ns", true);
+	json_flag(json, "counts_ns", event_counts_time(tree->recorded, tree->lacks_periods));
 	json_unsigned(json, "total", tree->total.count);
 	if (tree->conversion)
 		json_unsigned(json, report_time_member(tree->weight, TIME_OF_ALL),

@@ -58,8 +58,7 @@ void report_print_key(struct json *json, const struct row_key *row, enum sort_ke
 		break;
 	default:
 		json_string(json, "symbol", report_symbol_name(row));
-		if (function_is_inlined(row->function))
-			json_bool(json, "inlined", true);
+		json_flag(json, "inlined", function_is_inlined(row->function));
 	}
 }
 
@@ -149,8 +148,7 @@ static void print_event(struct writer *out, struct json *json, const struct prof
 		event_print_notes_json(json, profile->quality.query, event->recorded);
 		json_bool(json, "has_periods", !event->lacks_periods);
 	}
-	if (event_counts_time(event->recorded, event->lacks_periods))
-		json_bool(json, "counts_ns", true);
+	json_flag(json, "counts_ns", event_counts_time(event->recorded, event->lacks_periods));
 	print_counts(json, event, &event->total, "total", TIME_OF_ALL);
 	print_inclusive(json, event, &event->total);
 	if (event->keeps_ticks) {
@@ -175,10 +173,8 @@ void report_print_settings(struct json *json, const struct sort_order *order,
 	for (unsigned i = 0; i < order->count; i++)
 		json_string(json, NULL, sort_key_name(order->keys[i]));
 	json_end_array(json);
-	if (order->inlines)
-		json_bool(json, "inline", true);
-	if (order->own_code)
-		json_bool(json, "own_code", true);
+	json_flag(json, "inline", order->inlines);
+	json_flag(json, "own_code", order->own_code);
 	if (weight_is_time(order->weight))
 		json_string(json, "weight", weight_name(order->weight));
 	filter_spell(filter, &text);
