@@ -373,6 +373,14 @@ bool name_matcher_has_selected(const struct name_matcher *matcher, size_t index)
 	return matcher->names[index].has_selected;
 }
 
+bool name_matcher_has_used_all(const struct name_matcher *matcher)
+{
+	for (size_t i = 0; matcher && i < matcher->count; i++)
+		if (!matcher->names[i].has_selected)
+			return false;
+	return true;
+}
+
 enum name_fit name_matcher_fit(struct name_matcher *matcher, const struct function *function)
 {
 	AUTO(fitting_deinit) struct fitting fitting = { matcher };

@@ -37,6 +37,8 @@ bool name_matcher_selects_reported(struct name_matcher *matcher, struct reported
 
 /* Whether the name at `index` of the list has selected any function that was asked about. */
 bool name_matcher_has_selected(const struct name_matcher *matcher, size_t index);
+/* Whether they all have. NULL has no names. */
+bool name_matcher_has_used_all(const struct name_matcher *matcher);
 
 /* How the best of the names fits, whatever else they select. */
 enum name_fit name_matcher_fit(struct name_matcher *matcher, const struct function *function);

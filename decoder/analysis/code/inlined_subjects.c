@@ -3,14 +3,6 @@
 #include "base/cleanup.h"
 #include "decoder/samples/name_matcher.h"
 
-static bool has_found_all(const struct filter *filter)
-{
-	for (size_t i = 0; i < filter->symbols.names.entries.count; i++)
-		if (!name_matcher_has_selected(filter->matcher, i))
-			return false;
-	return true;
-}
-
 bool code_profile_init_for_subjects(struct code_profile *profile, struct query *query, bool inlines,
 				    struct error *err)
 {
@@ -20,7 +12,7 @@ bool code_profile_init_for_subjects(struct code_profile *profile, struct query *
 	if (!inlines) {
 		if (!code_profile_init(profile, query, (struct code_options){ 0 }, err))
 			return false;
-		if (has_found_all(filter))
+		if (name_matcher_has_used_all(filter->matcher))
 			return true;
 		code_profile_deinit(profile);
 	}

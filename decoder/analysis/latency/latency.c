@@ -87,14 +87,6 @@ static bool time_calls(struct latency *latency, struct query *query, struct erro
 	return true;
 }
 
-static bool has_unused_name(const struct filter *filter)
-{
-	for (size_t i = 0; i < filter->symbols.names.entries.count; i++)
-		if (!name_matcher_has_selected(filter->matcher, i))
-			return true;
-	return false;
-}
-
 static bool explain_several(const struct latency *latency, struct error *err)
 {
 	const struct function *functions[MOST_FUNCTIONS_WITH_CAUSES];
@@ -137,7 +129,7 @@ bool latency_init(struct latency *latency, struct query *query,
 		return false;
 
 	/* Following inlined calls takes longer, and needs the DWARF of all that ran. */
-	if (!options->inlines && has_unused_name(query->filter)) {
+	if (!options->inlines && !name_matcher_has_used_all(query->filter->matcher)) {
 		struct latency_options again = latency->options;
 
 		again.inlines = true;
