@@ -45,6 +45,13 @@ static const struct task *last_task(const struct machine *machine, uint64_t numb
 	return task;
 }
 
+struct ptd_place ids_place(struct ids *ids, struct place place, const struct function *function)
+{
+	return (struct ptd_place){ place.address, place.offset,
+				   place.image ? image_name(place.image) : NULL,
+				   ids_of_function(ids, function) };
+}
+
 uint32_t ids_of_thread(struct ids *ids, uint64_t number, int32_t pid, int32_t cpu)
 {
 	size_t count = ids->threads.entries.count;

@@ -42,6 +42,8 @@ void ids_deinit(struct ids *ids);
 
 /* `function` may be NULL. */
 uint32_t ids_of_function(struct ids *ids, const struct function *function);
+/* The public form of a place that lies in `function`, which may be NULL. */
+struct ptd_place ids_place(struct ids *ids, struct place place, const struct function *function);
 /* `pid` and `cpu` are what is known of the thread where it was seen. */
 uint32_t ids_of_thread(struct ids *ids, uint64_t number, int32_t pid, int32_t cpu);
 /* A recorded event, a synthesized one, or NULL for the trace. */

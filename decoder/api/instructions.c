@@ -12,9 +12,7 @@ SAME_VALUE(PTD_SHARING_BOTH, SHARING_BOTH);
 
 static struct ptd_place place_of(struct question *question, struct place place)
 {
-	return (struct ptd_place){ place.address, place.offset,
-				   place.image ? image_name(place.image) : NULL,
-				   ids_of_function(question->ids, instruction_function(place)) };
+	return ids_place(question->ids, place, instruction_function(place));
 }
 
 static bool give_singles(struct question *question, const struct branch_event *event,

@@ -2,6 +2,7 @@
 #include "decoder/analysis/tail/tail.h"
 
 #include "base/cleanup.h"
+#include "decoder/analysis/profile/instruction.h"
 #include "decoder/api/api.h"
 #include "decoder/format/quality/empty_results.h"
 
@@ -10,19 +11,11 @@ SAME_VALUE(PTD_END_KILLED, END_KILLED);
 SAME_VALUE(PTD_END_BLOCKED, END_BLOCKED);
 SAME_VALUE(PTD_FAULT_OF_RETURN, FAULT_OF_RETURN);
 
-static struct ptd_place place_of(struct ids *ids, struct place place,
-				 const struct function *function)
-{
-	return (struct ptd_place){ place.address, place.offset,
-				   place.image ? image_name(place.image) : NULL,
-				   ids_of_function(ids, function) };
-}
-
 static struct ptd_end_frame frame_of(struct ids *ids, const struct end_frame *frame,
 				     bool made_tail_call)
 {
 	struct ptd_end_frame result = {
-		place_of(ids, frame->place, frame->function),
+		ids_place(ids, frame->place, frame->function),
 		{ frame->repeat.length, frame->repeat.times },
 		(frame->is_hole ? PTD_END_FRAME_UNSEEN : 0) |
 			(frame->has_place ? 0 : PTD_END_FRAME_NO_PLACE) |
@@ -70,8 +63,7 @@ static bool give_end(struct question *question, const struct thread_end *end, ui
 	struct ptd_end result = {
 		.time_ns = end->time,
 		.depth = end->depth,
-		.fault_at =
-			place_of(ids, at, at.image ? image_function_at(at.image, at.offset) : NULL),
+		.fault_at = ids_place(ids, at, instruction_function(at)),
 		.fault_target = end->fault.target,
 		.frames = frames,
 		.lines = lines,
