@@ -81,7 +81,7 @@ static size_t shared_depth(struct cause_place place, uint64_t other)
  * A path is named for the first function that it enters: one of the user's that was inlined, or
  * else a real one. `first` is the frame of the real function that it lies in.
  */
-static void name_path(struct cause *cause, const struct difference *finding, size_t first,
+static void name_path(struct cause *cause, const struct call_finding *finding, size_t first,
 		      size_t end)
 {
 	struct cause_place place = finding->stack[finding->subject];
@@ -122,7 +122,7 @@ static bool is_in_scheduler(struct cause_place place)
 
 /* A wait is known by the function that made the system call, or else by that which went to sleep.
  */
-static size_t subject_of(const struct difference *finding)
+static size_t subject_of(const struct call_finding *finding)
 {
 	bool (*is_beyond)(struct cause_place) =
 		is_in_kernel(finding->stack[0]) ? is_in_scheduler : is_in_kernel;
@@ -159,7 +159,7 @@ void cause_forget_line(struct cause *cause)
 					 .is_own = subject->is_own };
 }
 
-bool cause_set_frames(struct cause *cause, const struct difference *finding,
+bool cause_set_frames(struct cause *cause, const struct call_finding *finding,
 		      const struct cause_options *options)
 {
 	size_t subject = subject_of(finding), first = 0, end = 0;

@@ -7,5 +7,5 @@
 void cause_forget_line(struct cause *cause);
 /* Sets the frames, the subject and the branch, reusing the frames' memory. False if that ran out.
  */
-bool cause_set_frames(struct cause *cause, const struct difference *finding,
+bool cause_set_frames(struct cause *cause, const struct call_finding *finding,
 		      const struct cause_options *options);

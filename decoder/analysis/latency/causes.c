@@ -88,7 +88,7 @@ static void keep_what_is_shared(struct cause *cause, const struct cause *found)
 }
 
 /* NULL if memory ran out. */
-static struct cause *cause_for(struct grouping *grouping, const struct difference *finding)
+static struct cause *cause_for(struct grouping *grouping, const struct call_finding *finding)
 {
 	struct cause *found = &grouping->found;
 
@@ -108,7 +108,7 @@ static struct cause *cause_for(struct grouping *grouping, const struct differenc
 	return vector_last(grouping->causes);
 }
 
-static void take_finding(struct finding_sink *sink, const struct difference *finding)
+static void take_finding(struct finding_sink *sink, const struct call_finding *finding)
 {
 	struct grouping *grouping = CONTAINER_OF(sink, struct grouping, sink);
 	struct causes *causes = grouping->causes;

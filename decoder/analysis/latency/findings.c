@@ -2,10 +2,10 @@
 
 enum { SMALL_SHARE = 5 }; /* one in so many of a call's excess is too little to be a cause */
 
-struct difference *search_begin(struct search *search, const struct visit *visit,
-				enum cause_kind kind, uint64_t offset)
+struct call_finding *search_begin(struct search *search, const struct visit *visit,
+				  enum cause_kind kind, uint64_t offset)
 {
-	struct difference *finding = &search->finding;
+	struct call_finding *finding = &search->finding;
 
 	finding->kind = kind;
 	finding->subject = visit->depth;
@@ -40,7 +40,7 @@ double search_cost_for_others(const struct search *search, const struct node *ca
 	return cost;
 }
 
-static bool is_on_stack(const struct difference *finding, size_t depth,
+static bool is_on_stack(const struct call_finding *finding, size_t depth,
 			const struct function *function)
 {
 	for (size_t i = 0; i < depth; i++)
@@ -130,7 +130,7 @@ static struct amount search_function(struct search *search, struct visit *visit)
 	/* It was entered more often, and that fits what it cost. */
 	if (is_recursive && growth >= 1.1 &&
 	    visit->now.cost <= RARE * growth * MAX(visit->usual.cost, 1)) {
-		struct difference *finding =
+		struct call_finding *finding =
 			search_begin(search, visit, CAUSE_RECURSION, NO_OFFSET);
 
 		finding->times = entries;

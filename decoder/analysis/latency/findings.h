@@ -7,7 +7,7 @@
 /* A longer stack loses its outer frames, or is followed no deeper. */
 enum { MOST_FINDING_FRAMES = 64 };
 
-struct difference {
+struct call_finding {
 	enum cause_kind kind;
 	double excess;
 	/* Calls, and then the place itself. */
@@ -24,7 +24,7 @@ struct difference {
 
 /* Embed it. */
 struct finding_sink {
-	void (*take)(struct finding_sink *sink, const struct difference *finding);
+	void (*take)(struct finding_sink *sink, const struct call_finding *finding);
 };
 
 /* Tells of those in the segments' one call that come to `least` or more. */

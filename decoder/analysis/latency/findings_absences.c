@@ -28,7 +28,7 @@ static enum cause_kind kind_of_absence(const struct node *node)
 /* A site's stack starts in the outermost open call, which may be that of another function. */
 static void take_stack(struct search *search, const struct site *site)
 {
-	struct difference *finding = &search->finding;
+	struct call_finding *finding = &search->finding;
 	struct cause_place *place = finding->stack + MOST_FINDING_FRAMES;
 
 	do
@@ -43,7 +43,7 @@ static void take_stack(struct search *search, const struct site *site)
 static void tell_absence(struct search *search, const struct node *node, enum cause_kind kind,
 			 double excess)
 {
-	search->finding = (struct difference){
+	search->finding = (struct call_finding){
 		kind,
 		excess,
 		.handler = kind == CAUSE_PREEMPTION ? NULL : node->site->callee,

@@ -105,7 +105,7 @@ void search_loops(struct search *search, struct visit *visit)
 
 	/* A loop's branch has itself run more often. */
 	bool is_loop = node_has_grown(branch, visit);
-	struct difference *finding = search_begin(
+	struct call_finding *finding = search_begin(
 		search, visit, is_loop ? CAUSE_LOOP : CAUSE_BRANCH, branch->site->offset);
 
 	finding->times = is_loop ? branch->now.count : branch->exits[taken].count;

@@ -13,8 +13,8 @@ struct search {
 	struct segments *segments;
 	struct finding_sink *sink;
 	const struct function *function;
-	double least;		   /* excess of a finding that is told */
-	struct difference finding; /* its stack has the calls that lead to the function at hand */
+	double least;		     /* excess of a finding that is told */
+	struct call_finding finding; /* its stack has the calls that lead to the function at hand */
 };
 
 /* One function that the search has come to. */
@@ -45,8 +45,8 @@ static inline uint64_t calls_through(const struct segments *segments, const stru
 /* findings.c */
 
 /* Starts a finding that lies in the function at hand. */
-struct difference *search_begin(struct search *search, const struct visit *visit,
-				enum cause_kind kind, uint64_t offset);
+struct call_finding *search_begin(struct search *search, const struct visit *visit,
+				  enum cause_kind kind, uint64_t offset);
 /* Ends it, as what explains `more` of the visit's excess. */
 void search_tell(struct search *search, struct visit *visit, struct amount more);
 /* Whether the search can go on into the callee of a node at this depth. */

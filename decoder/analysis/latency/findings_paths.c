@@ -62,7 +62,7 @@ static const struct node *find_branch(const struct segments *segments, const str
 static void make_subject(struct search *search, const struct node *node, size_t depth)
 {
 	const struct node *branch = find_branch(search->segments, node);
-	struct difference *finding = &search->finding;
+	struct call_finding *finding = &search->finding;
 
 	finding->subject = depth;
 	finding->subject_start = start_of(node);
@@ -107,7 +107,7 @@ static bool tell_of_copied_loop(struct search *search, struct visit *visit, cons
 		    !is_same_line(copy->site, node->site))
 			continue;
 
-		struct difference *finding =
+		struct call_finding *finding =
 			search_begin(search, visit, CAUSE_LOOP, node->site->offset);
 
 		finding->times = node->now.count + copy->now.count;
@@ -122,7 +122,7 @@ static bool tell_of_copied_loop(struct search *search, struct visit *visit, cons
 static void tell_path(struct search *search, struct visit *visit, const struct node *node,
 		      struct amount more)
 {
-	struct difference *finding = search_begin(search, visit, CAUSE_PATH, node->site->offset);
+	struct call_finding *finding = search_begin(search, visit, CAUSE_PATH, node->site->offset);
 	double foreign = visit->foreign;
 
 	make_subject(search, node, visit->depth);

@@ -26,7 +26,7 @@ bool line_user_equal(struct line_user a, struct line_user b)
 	       a.cpu == b.cpu && instruction_equal(a.ip, b.ip);
 }
 
-void line_counts_add(struct line_counts *sum, const struct line_counts *more)
+static void line_counts_add(struct line_counts *sum, const struct line_counts *more)
 {
 	sum->loads += more->loads;
 	sum->stores += more->stores;

@@ -31,8 +31,6 @@ struct line_counts {
 	uint64_t cycles;  /* the sum of latencies */
 };
 
-void line_counts_add(struct line_counts *sum, const struct line_counts *more);
-
 static inline uint64_t line_counts_samples(const struct line_counts *counts)
 {
 	return counts->loads + counts->stores;
