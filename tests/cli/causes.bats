@@ -188,9 +188,11 @@ first_cause_is() {
 			(.kind | test($kind)) and .calls < 20 and any(.stack[:.subject + 1][]; .line == $line)'
 }
 
-@test "the search ends where parts of functions lead to one another" {
-	trace_source cold_parts.c gcc -O2 -static
+@test "a search ends at a cycle of parts, and inlined calls make no tree deeper than a stack" {
+	trace_source deep_calls.c gcc -O2 -static
 	first_cause_is serve path '/* enters pong'
+	ptdecode latency --symbols explore --by instructions --inline --explain 1 --json |
+		json_is '[.explanation.nodes[] | select(.symbol).depth] | max + 1' 4096
 }
 
 # bats test_tags=slow

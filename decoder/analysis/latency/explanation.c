@@ -1,6 +1,7 @@
 #include "decoder/analysis/latency/explanation.h"
 
 #include "base/cleanup.h"
+#include "base/limits.h"
 #include "base/map.h"
 
 struct node_key {
@@ -30,8 +31,8 @@ struct growing_node {
 DEFINE_MAP(node_map, struct node_key, struct growing_node, node_key_hash, node_key_equal);
 
 struct open_frame {
-	uint32_t node; /* as a parent is numbered. A stub has its caller's. */
-	bool is_stub;
+	uint32_t node;	   /* as a parent is numbered */
+	bool is_in_caller; /* it has its caller's node: it is a stub, or lies too deep */
 	uint64_t off_cpu;
 };
 
@@ -95,14 +96,14 @@ static bool enter(struct follower *follower, size_t side, const struct call_even
 	struct node_key key = { event->frame.function, .kind = PART_OF_CALLEE,
 				.link = (uint16_t)(open->frames.count ? event->frame.link
 								      : LINK_CALL) };
-	bool is_stub = event->frame.is_stub;
+	bool is_in_caller = event->frame.is_stub || open->frames.count >= MOST_FRAMES;
 	uint32_t node =
-		is_stub ? vector_last(&open->frames)->node : enter_node(follower, side, key);
+		is_in_caller ? vector_last(&open->frames)->node : enter_node(follower, side, key);
 
 	if (!node ||
-	    !vector_push(&open->frames, (struct open_frame){ node, is_stub, open->off_cpu }))
+	    !vector_push(&open->frames, (struct open_frame){ node, is_in_caller, open->off_cpu }))
 		return false;
-	if (!is_stub) {
+	if (!is_in_caller) {
 		struct explanation_node *entered = &node_at(follower, node)->node;
 
 		entered->calls[side] += event->frame.entry == ENTERED_BY_CALL;
@@ -118,7 +119,7 @@ static void leave(struct follower *follower, size_t side, const struct call_even
 	struct measured_call *total = &node_at(follower, frame->node)->node.totals[side];
 
 	open->is_over = !open->frames.count;
-	if (frame->is_stub)
+	if (frame->is_in_caller)
 		return;
 	total->duration += event->time - event->since;
 	total->off_cpu += open->off_cpu - frame->off_cpu;
@@ -177,7 +178,7 @@ static bool take(struct timeline_sink *sink, const struct call_event *event, str
 	return !is_over(follower);
 }
 
-/* There is room for all. */
+/* There is room for all. It recurses no deeper than MOST_FRAMES. */
 static void lay_out(struct follower *follower, uint32_t number, uint32_t depth)
 {
 	struct explanation *explanation = follower->explanation;
