@@ -2,6 +2,7 @@
 #include "base/cleanup.h"
 #include "decoder/analysis/calltree/elapsed.h"
 #include "decoder/analysis/calltree/parts.h"
+#include "decoder/analysis/calltree/place_counter.h"
 #include "decoder/query/replay.h"
 
 /* Holes keep equal contexts apart, so a tree with holes is compacted whenever it has doubled. */
@@ -18,16 +19,14 @@ struct tree_builder {
 	struct replay_host host;
 	const struct call_tree_options *options;
 	const struct query *query;
-	/* Of the LINK_SAMPLEs; and of the sites, unless those are offsets. Either may be NULL. */
-	struct source_places *places, *site_places;
 	struct stack_tracker tracker;
 	struct contexts contexts;
+	struct place_counter counter;
 	struct elapsed elapsed; /* zeroed unless it is wanted */
 	VECTOR(struct thread_sums) threads;
 	size_t compacted_size, compacted_holes;
 	struct context_numbers open, moved;
-	struct context_numbers merged;	    /* the context of each node of a partial tree */
-	VECTOR(struct partial_node) placed; /* those nodes, with places for their sites */
+	struct context_numbers merged; /* the context of each node of a partial tree */
 };
 
 static void builder_deinit(struct tree_builder *builder)
@@ -39,9 +38,7 @@ static void builder_deinit(struct tree_builder *builder)
 	vector_deinit(&builder->open);
 	vector_deinit(&builder->moved);
 	vector_deinit(&builder->merged);
-	vector_deinit(&builder->placed);
-	if (!builder->site_places)
-		source_places_destroy(builder->places);
+	place_counter_deinit(&builder->counter);
 	partial_tree_summarizer_destroy(builder->host.partial_tree_summarizer);
 }
 
@@ -74,7 +71,8 @@ static uint64_t site_of(const struct tree_builder *builder, const struct call_fr
 {
 	if (!frame->from.offset)
 		return 0;
-	return call_tree_site(builder->site_places, frame[-1].function, call_frame_site(frame));
+	return call_tree_site(builder->counter.site_places, frame[-1].function,
+			      call_frame_site(frame));
 }
 
 /* For a frame that is no hole. */
@@ -208,22 +206,6 @@ static void change_cpu_task(struct thread_observer *observer, struct tracked_thr
 	sums->cpu_task = cpu_task;
 }
 
-/* What has no place counts for the context itself. */
-static uint32_t sample_at(struct tree_builder *builder, uint32_t context, uint32_t place)
-{
-	return place ? contexts_get_sample(&builder->contexts, context, place) : context;
-}
-
-/* A charged block ends with the instruction that was drawn. */
-static uint32_t sample_of_charge(struct tree_builder *builder, uint32_t context, uint32_t block)
-{
-	const struct block_info *info = &builder->tracker.facts.graph->infos[block];
-
-	return sample_at(
-		builder, context,
-		source_places_at(builder->places, info->function, block_last_offset(info)));
-}
-
 static void charge(struct thread_observer *observer, struct tracked_thread *thread,
 		   const struct mark_time *time)
 {
@@ -242,8 +224,8 @@ static void charge(struct thread_observer *observer, struct tracked_thread *thre
 
 	uint32_t context = call_stack_top(&thread->stack)->context;
 
-	if (builder->places && contexts->all.items[context].key.function == function)
-		context = sample_of_charge(builder, context, block);
+	if (builder->counter.places && contexts->all.items[context].key.function == function)
+		context = place_counter_sample(&builder->counter, context, block);
 	contexts_counts(contexts, context, cpu_task)->more += ticks;
 }
 
@@ -265,20 +247,6 @@ static bool accepts(struct replay_host *host, const struct tracked_thread *threa
 			       partial);
 }
 
-/* Counts each instruction at its place, and returns their sum. */
-static uint64_t count_block(struct tree_builder *builder, uint32_t context, uint32_t cpu_task,
-			    uint32_t block, uint64_t runs)
-{
-	const struct block_graph *graph = builder->tracker.facts.graph;
-	struct contexts *contexts = &builder->contexts;
-
-	for (const struct place_run *run = source_places_of_block(builder->places, graph, block);
-	     run->count; run++)
-		contexts_counts(contexts, sample_at(builder, context, run->place), cpu_task)
-			->count += runs * run->count;
-	return runs * graph->blocks[block].insn_count;
-}
-
 /* This is ahead of count_up(). */
 static void count_by_place(struct thread_observer *observer, struct tracked_thread *thread,
 			   const uint32_t *steps, size_t count)
@@ -287,51 +255,13 @@ static void count_by_place(struct thread_observer *observer, struct tracked_thre
 	struct thread_sums *sums = sums_of(builder, &thread->stack);
 
 	for (size_t i = 0; i < count && sums->cpu_task != NO_CPU_TASK; i++) {
-		uint64_t more = count_block(builder, call_stack_top(&thread->stack)->context,
-					    sums->cpu_task, step_block(step_itself(steps[i])), 1);
+		uint64_t more = place_counter_add(
+			&builder->counter, call_stack_top(&thread->stack)->context, sums->cpu_task,
+			step_block(step_itself(steps[i])), 1);
 
 		sums->counted += more;
 		sums->wanted += more;
 	}
-}
-
-/* As contexts_merge(). Workers know only offsets and blocks: one thread numbers the places. */
-static uint64_t merge_by_place(struct tree_builder *builder, const struct partial_trees *found,
-			       const struct partial_tree *partial, uint32_t cpu_task)
-{
-	const struct partial_node *nodes = &found->nodes.items[partial->nodes.first];
-	size_t count = partial->nodes.end - partial->nodes.first;
-	struct contexts *contexts = &builder->contexts;
-	uint64_t instructions = 0;
-
-	for (size_t i = 0; i < count; i++) {
-		struct partial_node *node = &builder->placed.items[i];
-		const struct function *caller = nodes[nodes[i].key.parent].key.function;
-		uint64_t site = context_site(nodes[i].key, caller);
-
-		*node = nodes[i];
-		instructions += node->count;
-		if (node->by_block)
-			node->count = 0;
-		if (site && builder->site_places)
-			node->key.way =
-				context_way(context_link(node->key),
-					    source_places_at(builder->site_places, caller, site));
-	}
-	contexts_merge(contexts, builder->placed.items, count, cpu_task, builder->merged.items);
-	for (uint32_t i = partial->blocks.first; i < partial->blocks.end && cpu_task != NO_CPU_TASK;
-	     i++) {
-		const struct partial_block *block = &found->blocks.items[i];
-		uint32_t context = builder->merged.items[block->node];
-
-		if (block->runs)
-			count_block(builder, context, cpu_task, block->block, block->runs);
-		if (block->ticks)
-			contexts_counts(contexts, sample_of_charge(builder, context, block->block),
-					cpu_task)
-				->more += block->ticks;
-	}
-	return instructions;
 }
 
 static void merge(struct replay_host *host, struct tracked_thread *thread,
@@ -343,7 +273,7 @@ static void merge(struct replay_host *host, struct tracked_thread *thread,
 	size_t count = partial->nodes.end - partial->nodes.first;
 
 	if (!vector_extend_to(&builder->merged, count) ||
-	    (builder->places && !vector_extend_to(&builder->placed, count)) ||
+	    (builder->counter.places && !vector_extend_to(&builder->counter.placed, count)) ||
 	    !vector_reserve(&stack->frames, partial->demands.height)) {
 		builder->tracker.setup.failed = true;
 		return;
@@ -356,8 +286,9 @@ static void merge(struct replay_host *host, struct tracked_thread *thread,
 
 	merged[0] = call_stack_top(stack)->context;
 
-	uint64_t instructions = builder->places
-					? merge_by_place(builder, found, partial, sums->cpu_task)
+	uint64_t instructions = builder->counter.places
+					? place_counter_merge(&builder->counter, found, partial,
+							      sums->cpu_task, merged)
 					: contexts_merge(&builder->contexts,
 							 &found->nodes.items[partial->nodes.first],
 							 count, sums->cpu_task, merged);
@@ -431,34 +362,20 @@ static bool share_work(struct tree_builder *builder, struct query *query)
 	builder->host.merge = merge;
 	builder->host.partial_tree_summarizer = partial_tree_summarizer_create(
 		session_trace(query->session), pool_workers(session_pool(query->session)),
-		(struct partial_tree_options){ builder->options->by_site && !builder->site_places,
-					       builder->places,
-					       .ends_at_pauses = builder->elapsed.query });
+		(struct partial_tree_options){
+			builder->options->by_site && !builder->counter.site_places,
+			builder->counter.places, .ends_at_pauses = builder->elapsed.query });
 	return builder->host.partial_tree_summarizer;
 }
 
 static bool follow_elapsed(struct tree_builder *builder)
 {
 	builder->elapsed = (struct elapsed){ builder->query, builder->options, &builder->contexts,
-					     builder->site_places };
+					     builder->counter.site_places };
 	builder->observer.reappear = add_absence;
 	builder->observer.finish = add_rest;
 	builder->host.accepts = accepts;
 	return elapsed_init(&builder->elapsed);
-}
-
-/* Where the other sites are offsets, the first of its instructions stands for a line. */
-static bool give_lines_offsets(struct tree_builder *builder)
-{
-	if (!builder->places || builder->site_places)
-		return true;
-	vector_for_each(context, &builder->contexts.all)
-		if (context_link(context->key) == LINK_SAMPLE)
-			context->key.way = context_way(
-				LINK_SAMPLE,
-				source_places_get(builder->places, context_site_bits(context->key))
-					.offset);
-	return !source_places_failed(builder->places);
 }
 
 static bool build(struct call_tree *tree, struct query *query,
@@ -474,15 +391,15 @@ static bool build(struct call_tree *tree, struct query *query,
 		.host = { between_chunks },
 		.options = options,
 		.query = query,
-		.places = tree->places,
-		.site_places = tree->places,
+		.counter = { &builder.contexts, &session_trace(query->session)->graph, tree->places,
+			     tree->places },
 	};
 
 	stack_tracker_init(&builder.tracker, session_trace(query->session), &builder.observer);
 	if (options->by_line && !tree->places &&
-	    !(builder.places = source_places_create(true, true)))
+	    !(builder.counter.places = source_places_create(true, true)))
 		return error_no_memory(err);
-	builder.observer.run = builder.places ? count_by_place : NULL;
+	builder.observer.run = builder.counter.places ? count_by_place : NULL;
 	if (!contexts_init(&builder.contexts, 0) || !vector_append(&builder.threads) ||
 	    (tree->weight == WEIGHT_ELAPSED && !follow_elapsed(&builder)) ||
 	    !share_work(&builder, query))
@@ -493,7 +410,7 @@ static bool build(struct call_tree *tree, struct query *query,
 	if (builder.elapsed.query)
 		elapsed_add_unmet(&builder.elapsed);
 	return ((contexts_are_compact(&builder.contexts) || compact(&builder)) &&
-		give_lines_offsets(&builder) &&
+		place_counter_finish(&builder.counter) &&
 		call_tree_finish(tree, &builder.contexts, options, query->filter)) ||
 	       query_fail(query, err);
 }
