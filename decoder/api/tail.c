@@ -56,10 +56,8 @@ static bool give_end(struct question *question, const struct thread_end *end, ui
 {
 	struct ids *ids = question->ids;
 	struct place at = end->fault.place;
-	struct ptd_end_frame *frames =
-		arena_alloc(&question->parts, end->frames.count + 1, sizeof(*frames));
-	struct ptd_end_line *lines =
-		arena_alloc(&question->parts, end->lines.count + 1, sizeof(*lines));
+	struct ptd_end_frame *frames = question_array(question, end->frames.count, sizeof(*frames));
+	struct ptd_end_line *lines = question_array(question, end->lines.count, sizeof(*lines));
 	struct ptd_end result = {
 		.time_ns = end->time,
 		.depth = end->depth,
