@@ -1,9 +1,9 @@
 /* ptdecode pack: a recording with its binaries, in one file. */
 #include "base/cleanup.h"
+#include "base/format/human.h"
 #include "cmd/output/message.h"
 #include "cmd/recording.h"
 #include "decoder/format/bundle/bundle.h"
-#include "decoder/format/human.h"
 
 static enum exit_status run_pack(const void *values, struct output *out, struct error *err)
 {

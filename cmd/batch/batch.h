@@ -5,8 +5,8 @@
  */
 #pragma once
 
+#include "base/format/json.h"
 #include "cmd/recording.h"
-#include "decoder/format/json/json.h"
 
 /* One file's turn. */
 struct batch_item {

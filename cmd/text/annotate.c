@@ -1,6 +1,7 @@
 #include <inttypes.h>
 
 #include "base/cleanup.h"
+#include "base/format/human.h"
 #include "cmd/emergency.h"
 #include "cmd/output/line.h"
 #include "cmd/text/annotate_source.h"
@@ -9,7 +10,6 @@
 #include "cmd/text/text.h"
 #include "decoder/analysis/code/source_files.h"
 #include "decoder/format/display.h"
-#include "decoder/format/human.h"
 #include "decoder/format/quality/source_warnings.h"
 
 enum {

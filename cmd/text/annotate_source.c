@@ -3,9 +3,9 @@
 #include <inttypes.h>
 
 #include "base/cleanup.h"
+#include "base/format/human.h"
 #include "cmd/output/table.h"
 #include "decoder/analysis/code/source_lines.h"
-#include "decoder/format/human.h"
 
 /* Lines without code are shown where so few lie between two that have some. */
 enum { MOST_LINES_BETWEEN = 12, LONGEST_LINE = 400, TAB_WIDTH = 4 };

@@ -1,10 +1,10 @@
 /* report --branch-stack, as tables. */
 #include "base/cleanup.h"
+#include "base/format/human.h"
 #include "cmd/text/columns.h"
 #include "cmd/text/instructions.h"
 #include "cmd/text/text.h"
 #include "decoder/format/event_notes.h"
-#include "decoder/format/human.h"
 
 enum { BRANCHES_BY_DEFAULT = 10 };
 

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 
 #include "base/cleanup.h"
+#include "base/format/human.h"
 #include "cmd/text/columns.h"
-#include "decoder/format/human.h"
 
 enum { LINES_BY_DEFAULT = 5, INSTRUCTIONS_BY_DEFAULT = 10, LITTLE_EVIDENCE = 5 };
 

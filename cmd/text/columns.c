@@ -1,7 +1,7 @@
 #include "cmd/text/columns.h"
 
+#include "base/format/human.h"
 #include "cmd/output/line.h"
-#include "decoder/format/human.h"
 #include "decoder/format/quality/summary.h"
 
 const struct table_column report_key_columns[SORT_KEY_COUNT] = {

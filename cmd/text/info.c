@@ -2,12 +2,12 @@
 #include <time.h>
 
 #include "base/cleanup.h"
+#include "base/format/human.h"
 #include "cmd/output/line.h"
 #include "cmd/output/table.h"
 #include "cmd/text/text.h"
 #include "decoder/analysis/info/explain.h"
 #include "decoder/analysis/info/trace_setup.h"
-#include "decoder/format/human.h"
 
 enum { LABEL_WIDTH = 10 };
 

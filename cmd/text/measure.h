@@ -1,10 +1,10 @@
 /* What the costs in a table are counts of, and how they are written. */
 #pragma once
 
+#include "base/format/human.h"
 #include "cmd/output/table.h"
 #include "decoder/analysis/calltree/call_tree.h"
 #include "decoder/analysis/profile/profile.h"
-#include "decoder/format/human.h"
 
 struct measure {
 	enum weight weight;			 /* instructions, events or either time */

@@ -1,11 +1,11 @@
 #include <inttypes.h>
 
 #include "base/cleanup.h"
+#include "base/format/human.h"
 #include "cmd/text/cache_lines.h"
 #include "cmd/text/columns.h"
 #include "cmd/text/text.h"
 #include "decoder/format/event_notes.h"
-#include "decoder/format/human.h"
 
 static const struct table_column key_columns[ACCESS_KEY_COUNT] = {
 	[SORT_OP] = { "Access" },

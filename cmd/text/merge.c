@@ -2,10 +2,10 @@
 #include <inttypes.h>
 
 #include "base/cleanup.h"
+#include "base/format/human.h"
 #include "cmd/text/columns.h"
 #include "cmd/text/measure.h"
 #include "cmd/text/text.h"
-#include "decoder/format/human.h"
 
 static void print_summary(struct output *out, const struct saved_report *sum, size_t shards)
 {

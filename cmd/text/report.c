@@ -1,10 +1,10 @@
 #include "base/cleanup.h"
+#include "base/format/human.h"
 #include "cmd/output/table.h"
 #include "cmd/text/columns.h"
 #include "cmd/text/measure.h"
 #include "cmd/text/text.h"
 #include "decoder/format/event_notes.h"
-#include "decoder/format/human.h"
 #include "decoder/query/samples.h"
 
 static bool has_inferred(const struct profile_event *event, size_t shown)

@@ -3,11 +3,11 @@
 #include <inttypes.h>
 
 #include "base/cleanup.h"
+#include "base/format/human.h"
 #include "cmd/output/line.h"
 #include "cmd/text/columns.h"
 #include "decoder/analysis/tail/instructions.h"
 #include "decoder/analysis/tail/lines.h"
-#include "decoder/format/human.h"
 
 enum { GROUPS_BY_DEFAULT = 8, MOST_TIDS = 6, INNER_FRAMES = 24, OUTER_FRAMES = 6, PAGE_WIDTH = 79 };
 enum { INDENT = 2 };

@@ -1,10 +1,10 @@
 /* Call trees as tables: a line for each node, in preorder. */
 #include "base/cleanup.h"
+#include "base/format/human.h"
 #include "cmd/output/line.h"
 #include "cmd/text/columns.h"
 #include "cmd/text/measure.h"
 #include "cmd/text/text.h"
-#include "decoder/format/human.h"
 
 static void add_columns(struct table *table, const struct tree_view *view)
 {

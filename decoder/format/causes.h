@@ -1,9 +1,9 @@
 /* The causes of slow calls in words, for text, JSON and the library alike. */
 #pragma once
 
+#include "base/format/human.h"
 #include "base/text.h"
 #include "decoder/analysis/latency/causes.h"
-#include "decoder/format/human.h"
 
 struct cause_writer {
 	struct text *text;

@@ -1,7 +1,7 @@
 /* What a reader of a result must know of its event: an offcore mask, a threshold, an IBS mode. */
 #pragma once
 
-#include "decoder/format/json/json.h"
+#include "base/format/json.h"
 #include "decoder/format/writer.h"
 #include "decoder/query/query.h"
 

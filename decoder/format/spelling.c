@@ -1,6 +1,6 @@
 #include "decoder/format/spelling.h"
 
-#include "decoder/format/human.h"
+#include "base/format/human.h"
 
 static void begin_item(struct text *text, const char *option, bool is_first)
 {

@@ -1,10 +1,10 @@
 #include "decoder/format/bundle/bundle.h"
 
 #include "base/cleanup.h"
+#include "base/format/human.h"
 #include "base/map.h"
 #include "decoder/format/bundle/archive.h"
 #include "decoder/format/bundle/plan.h"
-#include "decoder/format/human.h"
 #include "decoder/format/privacy.h"
 #include "decoder/format/quality/problems.h"
 

@@ -1,7 +1,7 @@
 #include "decoder/format/check/verdict.h"
 
+#include "base/format/human.h"
 #include "decoder/analysis/info/trace_events.h"
-#include "decoder/format/human.h"
 #include "decoder/format/quality/empty_results.h"
 #include "decoder/format/quality/problems.h"
 #include "decoder/query/samples.h"

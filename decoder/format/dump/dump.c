@@ -2,11 +2,11 @@
 
 #include <stdio.h>
 
+#include "base/format/human.h"
 #include "decoder/analysis/info/aux_seams.h"
 #include "decoder/analysis/info/trace_setup.h"
 #include "decoder/format/dump/packets.h"
 #include "decoder/format/dump/records.h"
-#include "decoder/format/human.h"
 #include "decoder/format/privacy.h"
 #include "perfdata/reader.h"
 

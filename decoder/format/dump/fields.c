@@ -1,7 +1,7 @@
 #include "decoder/format/dump/fields.h"
 
+#include "base/format/human.h"
 #include "decoder/format/display.h"
-#include "decoder/format/human.h"
 
 void field_signed(struct fields *f, const char *key, int64_t value)
 {

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "decoder/format/json/json.h"
+#include "base/format/json.h"
 
 struct fields {
 	struct text *text;

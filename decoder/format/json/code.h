@@ -1,7 +1,7 @@
 /* The members of JSON that say where an instruction is. */
 #pragma once
 
-#include "decoder/format/json/json.h"
+#include "base/format/json.h"
 #include "decoder/image/dwarf/source.h"
 #include "decoder/samples/sample.h"
 

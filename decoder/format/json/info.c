@@ -1,7 +1,7 @@
 #include "base/cleanup.h"
+#include "base/format/json.h"
 #include "decoder/analysis/info/explain.h"
 #include "decoder/analysis/info/trace_setup.h"
-#include "decoder/format/json/json.h"
 #include "decoder/format/json/results.h"
 
 /* For numbers where 0 means that nothing was recorded. */

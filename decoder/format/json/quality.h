@@ -1,7 +1,7 @@
 /* The member "quality" that the JSON of every decoding command has. */
 #pragma once
 
-#include "decoder/format/json/json.h"
+#include "base/format/json.h"
 #include "decoder/query/quality.h"
 
 void quality_print_json(struct json *json, const struct quality *quality);

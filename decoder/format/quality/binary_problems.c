@@ -1,6 +1,6 @@
 /* What is wrong with the binaries that a result rests on, be it from a trace or from samples. */
 #include "base/cleanup.h"
-#include "decoder/format/human.h"
+#include "base/format/human.h"
 #include "decoder/format/quality/problems.h"
 
 /* A system-wide recording from another machine lacks hundreds. */

@@ -4,9 +4,9 @@
 #include <stdio.h>
 
 #include "base/cleanup.h"
+#include "base/format/human.h"
 #include "decoder/analysis/info/trace_setup.h"
 #include "decoder/analysis/latency/latency.h"
-#include "decoder/format/human.h"
 #include "decoder/format/quality/missing_names.h"
 #include "decoder/format/quality/problems.h"
 #include "decoder/query/function_search.h"

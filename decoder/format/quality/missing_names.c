@@ -1,6 +1,6 @@
 #include "decoder/format/quality/missing_names.h"
 
-#include "decoder/format/human.h"
+#include "base/format/human.h"
 #include "decoder/query/function_search.h"
 
 /* Each explanation reads all symbols, and a file can list thousands of names. */

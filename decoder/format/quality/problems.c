@@ -3,8 +3,8 @@
 #include <inttypes.h>
 
 #include "base/cleanup.h"
+#include "base/format/human.h"
 #include "decoder/analysis/info/explain.h"
-#include "decoder/format/human.h"
 #include "decoder/format/quality/inlined.h"
 #include "decoder/format/quality/missing_names.h"
 #include "decoder/format/quality/sample_problems.h"

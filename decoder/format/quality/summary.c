@@ -1,7 +1,7 @@
 #include "decoder/format/quality/summary.h"
 
+#include "base/format/human.h"
 #include "decoder/format/display.h"
-#include "decoder/format/human.h"
 #include "decoder/format/quality/sample_problems.h"
 
 static const char *traced_code(const struct trace_settings *settings)

@@ -1,8 +1,8 @@
 /* A flat profile as JSON, which is also how reports are saved, and the parts that others share. */
 #pragma once
 
+#include "base/format/json.h"
 #include "decoder/analysis/profile/profile.h"
-#include "decoder/format/json/json.h"
 #include "decoder/format/rows.h"
 #include "decoder/format/writer.h"
 

@@ -1,9 +1,9 @@
 /* report --shard: what a share of a recording must say for `merge` to trust it. */
 #pragma once
 
+#include "base/format/json.h"
 #include "base/options/parser.h"
 #include "decoder/analysis/profile/profile.h"
-#include "decoder/format/json/json.h"
 
 /* Fills a struct shard. */
 extern const struct option_group shard_group;

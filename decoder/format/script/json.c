@@ -1,5 +1,5 @@
 /* Samples and gaps as JSON Lines. */
-#include "decoder/format/json/json.h"
+#include "base/format/json.h"
 
 #include "decoder/format/script/parts.h"
 #include "decoder/image/dwarf/source.h"

@@ -1,7 +1,7 @@
 #include "decoder/format/script/sample_list.h"
 
 #include "base/cleanup.h"
-#include "decoder/format/human.h"
+#include "base/format/human.h"
 #include "decoder/format/quality/empty_results.h"
 #include "decoder/format/quality/missing_names.h"
 #include "decoder/format/quality/problems.h"

@@ -1,8 +1,8 @@
 #include <math.h>
 
+#include "base/format/human.h"
+#include "base/format/json.h"
 #include "decoder/format/display.h"
-#include "decoder/format/human.h"
-#include "decoder/format/json/json.h"
 #include "tests/unit/support/test.h"
 
 static void assert_and_clear(struct text *text, const char *expected)

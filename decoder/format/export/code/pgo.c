@@ -1,9 +1,9 @@
 #include "decoder/format/export/code/pgo.h"
 
 #include "base/cleanup.h"
+#include "base/format/human.h"
 #include "decoder/analysis/code/ranges.h"
 #include "decoder/format/export/binaries.h"
-#include "decoder/format/human.h"
 
 enum { TEXT_PAGE_SIZE = 4096 };
 

@@ -1,12 +1,12 @@
 /* A flame graph: the page in flamegraph/, with the call trees as its data. model.js reads them. */
 #include "base/cleanup.h"
+#include "base/format/human.h"
+#include "base/format/json.h"
 #include "decoder/analysis/calltree/leaves.h"
 #include "decoder/format/export/binaries.h"
 #include "decoder/format/export/labels.h"
 #include "decoder/format/export/stacks/flamegraph_page.h"
 #include "decoder/format/export/stacks/trees.h"
-#include "decoder/format/human.h"
-#include "decoder/format/json/json.h"
 
 enum { DEFAULT_MAX_SIZE = 9 << 20, FINEST_SHARE = 30 };
 

@@ -3,8 +3,8 @@
  * length. speedscope cannot nest complete events: it adds `ts` and `dur` as doubles, so a callee
  * can come to end after its caller.
  */
+#include "base/format/json.h"
 #include "decoder/format/export/timeline/timeline.h"
-#include "decoder/format/json/json.h"
 
 #define SECOND UINT64_C(1000000000)
 

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "base/cleanup.h"
-#include "decoder/format/human.h"
+#include "base/format/human.h"
 #include "decoder/image/dwarf/inlined.h"
 
 enum { DEFAULT_MAX_SIZE = 32 << 20, FIRST_MADE_UP_ID = 1 << 30 };

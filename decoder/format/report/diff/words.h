@@ -1,7 +1,7 @@
 /* What every form of a comparison says, in the same words. Names are added as they are. */
 #pragma once
 
-#include "decoder/format/human.h"
+#include "base/format/human.h"
 #include "decoder/format/report/diff/comparison.h"
 
 /* A count, or a duration for a clock. */

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "base/cleanup.h"
-#include "decoder/format/human.h"
+#include "base/format/human.h"
 #include "decoder/format/report/json.h"
 #include "decoder/format/report/saved/parse.h"
 

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "decoder/format/json/json.h"
+#include "base/format/json.h"
 
 /* json-c has a type with the name of one of the writer's functions. */
 #define json_bool json_c_bool

@@ -1,4 +1,4 @@
-#include "decoder/format/human.h"
+#include "base/format/human.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,9 +1,9 @@
-#include "decoder/format/json/json.h"
+#include "base/format/json.h"
 
 #include <math.h>
 
+#include "base/format/human.h"
 #include "base/utf8.h"
-#include "decoder/format/human.h"
 
 static void begin(struct json *json, const char *key, char bracket)
 {
