@@ -27,7 +27,7 @@ ALL_LDLIBS = $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -liberty -lm $(LDLIBS)
 say = $(if $(V),,$(if $(findstring s,$(firstword -$(MAKEFLAGS))),,$(info $1 $@))@)
 LINK = $(call say,LINK)$(CC) $(ALL_CFLAGS) $(LDFLAGS)
 
-SOURCES := $(sort $(shell find $(wildcard arch base cmd decoder perfdata) -name '*.c'))
+SOURCES := $(sort $(shell find $(wildcard arch base cmd decoder perfdata view) -name '*.c'))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
 PROGRAM := $(BUILD)/ptdecode
 # A sanitizer has its own malloc(), which ends the program too when it fails.
@@ -73,6 +73,10 @@ $(BUILD)/decoder/pt/engine.o: ALL_CFLAGS += -fno-tree-slp-vectorize
 # The assembler embeds these, so the compiler does not list them.
 FLAMEGRAPH := decoder/format/export/stacks/flamegraph
 $(BUILD)/$(FLAMEGRAPH)_page.o: $(wildcard $(FLAMEGRAPH)/*)
+VIEW_PAGE := $(sort $(shell find view/page $(FLAMEGRAPH) -name '*.js' -o -name '*.css' -o -name '*.svg') \
+	view/page/index.html)
+$(BUILD)/view/files.o: $(VIEW_PAGE) $(sort $(dir $(VIEW_PAGE)))
+$(BUILD)/view/files.o: ALL_CPPFLAGS += -DPAGE_FILES='"$(shell echo $(VIEW_PAGE) | tr ' ' ,)"'
 
 deps:
 	tests/install-packages

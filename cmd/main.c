@@ -13,7 +13,7 @@
 /* In the order of the help. ROW(info) stands for `info_command`, which cmd/info.c defines. */
 /* clang-format off */
 #define COMMANDS(ROW) \
-	ROW(report) ROW(script) ROW(annotate) ROW(latency) ROW(tail) ROW(mem) \
+	ROW(report) ROW(view) ROW(script) ROW(annotate) ROW(latency) ROW(tail) ROW(mem) \
 	ROW(export) ROW(diff) ROW(merge) ROW(info) ROW(check) ROW(dump) ROW(pack)
 /* clang-format on */
 

@@ -83,6 +83,7 @@ typecheck:
 			$(filter $(SOURCES),$(FILES)) || exit; \
 	done)
 	$(if $(PYTHON_FILES),mypy --strict --cache-dir $(BUILD)/mypy $(PYTHON_FILES))
+	$(if $(filter view/page/%.js,$(FILES)),tsc -p view/page)
 	$(if $(filter $(FLAMEGRAPH)/%.js,$(FILES)),tsc --allowJs --checkJs --noImplicitAny --noEmit \
 		--skipLibCheck --target es2022 $(FLAMEGRAPH)/*.js)
 

@@ -22,6 +22,11 @@ bool option_is_offered(const struct option_use *use, const struct option_row *ro
 	return true;
 }
 
+static struct given_options *given_options_of(const struct option_use *use, char *settings)
+{
+	return (void *)(settings + use->offset + use->given_after);
+}
+
 /* `attached` is the value that came in the same argument, if any. */
 static bool apply(struct parser *parser, const struct option_use *use, const struct option_row *row,
 		  const char *attached, struct error *err)
@@ -36,6 +41,9 @@ static bool apply(struct parser *parser, const struct option_use *use, const str
 					 row->name, row->name, row->value);
 		value = *parser->rest++;
 	}
+	if (use->given_after && !vector_push(given_options_of(use, parser->settings),
+					     (struct given_option){ row->name, value }))
+		return error_no_memory(err);
 	return row->set(parser->settings + use->offset + row->offset, value, err) ||
 	       error_wrap(err, "--%s", row->name);
 }
@@ -146,7 +154,10 @@ bool options_finish(const struct option_use *uses, void *settings, struct error 
 
 void options_deinit(const struct option_use *uses, void *settings)
 {
-	for (const struct option_use *use = uses; use->group; use++)
+	for (const struct option_use *use = uses; use->group; use++) {
 		if (use->group->deinit)
 			use->group->deinit((char *)settings + use->offset);
+		if (use->given_after)
+			vector_deinit(given_options_of(use, settings));
+	}
 }

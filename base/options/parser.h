@@ -37,11 +37,22 @@ struct option_group {
 	void (*deinit)(void *values);
 };
 
+/* An option as it was given, by its long name. `value` is NULL if it had none. */
+struct given_option {
+	const char *name, *value;
+};
+
+struct given_options {
+	VECTOR_OF(struct given_option);
+};
+
 /* Lists of these end with a zeroed one. Where two rows have the same letter, the first has it. */
 struct option_use {
 	const struct option_group *group;
 	size_t offset;	     /* of the group's struct in the settings */
 	const char *without; /* names of rows that this command lacks, separated by spaces */
+	/* Unless 0, how far after the group's struct a struct given_options lists its options. */
+	size_t given_after;
 };
 
 bool options_parse(const struct option_use *uses, void *settings, char *const *arguments,

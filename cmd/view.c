@@ -1,0 +1,130 @@
+/* ptdecode view: the recording in a browser. */
+#include <fcntl.h>
+#include <signal.h>
+#include <spawn.h>
+
+#include "cmd/output/message.h"
+#include "cmd/recording.h"
+#include "view/server.h"
+
+struct view_settings {
+	struct recording_options recording; /* checked here, and handed on as it was given */
+	struct given_options opening, filters;
+	uint16_t port;
+	bool no_open;
+};
+
+static bool is_set(const char *variable)
+{
+	const char *value = getenv(variable);
+
+	return value && *value;
+}
+
+/* Without a display, xdg-open would start a text browser in the terminal. */
+static const char *find_browser(void)
+{
+	return is_set("BROWSER")				? getenv("BROWSER")
+	       : is_set("DISPLAY") || is_set("WAYLAND_DISPLAY") ? "xdg-open"
+								: NULL;
+}
+
+/* It gets a session of its own, so that Ctrl-C leaves it open. */
+static bool open_browser(const char *browser, char *address)
+{
+	posix_spawn_file_actions_t actions;
+	posix_spawnattr_t attributes;
+	sigset_t none;
+	pid_t child;
+
+	sigemptyset(&none);
+	posix_spawnattr_init(&attributes);
+	posix_spawnattr_setsigmask(&attributes, &none);
+	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK);
+	posix_spawn_file_actions_init(&actions);
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+		posix_spawn_file_actions_addopen(&actions, fd, "/dev/null", O_RDWR, 0);
+
+	int failure = posix_spawnp(&child, browser, &actions, &attributes,
+				   (char *[]){ (char *)browser, address, NULL }, environ);
+
+	posix_spawn_file_actions_destroy(&actions);
+	posix_spawnattr_destroy(&attributes);
+	return !failure;
+}
+
+static void serve(const struct view_settings *settings, const struct server *server,
+		  struct output *out)
+{
+	const char *browser = settings->no_open ? NULL : find_browser();
+	struct server_address ticket = server_ticket(server);
+	bool is_opened = browser && open_browser(browser, ticket.text);
+
+	if (!out->quiet)
+		message_print("%s; Ctrl-C ends the server",
+			      is_opened ? "opening a browser" : "open that address in a browser");
+	for (;;)
+		pause();
+}
+
+static enum exit_status run_view(const void *values, struct output *out, struct error *err)
+{
+	const struct view_settings *settings = values;
+	const struct input_options *input = &settings->recording.input;
+	struct viewer_options options = { input->raw_pt ? NULL : input_path(input),
+					  &settings->opening, &settings->filters };
+	struct server *server = server_create(&options, settings->port, err);
+
+	if (!server)
+		return STATUS_NO_RESULT;
+	out->may_page = false;
+	text_printf(&out->text, "%s\n", server_address(server).text);
+	if (writer_flush(&out->writer))
+		serve(settings, server, out);
+	server_destroy(server);
+	return STATUS_OK;
+}
+
+static bool set_port(void *field, const char *value, struct error *err)
+{
+	uint64_t port;
+
+	if (!option_set_number(&port, value, err) || port > UINT16_MAX)
+		return error_set(err, ERROR_ARGUMENT, "'%s' is not a port, from 0 to 65535", value);
+	*(uint16_t *)field = (uint16_t)port;
+	return true;
+}
+
+#define SETTING(field) offsetof(struct view_settings, field)
+#define HANDED_ON(group, field, list)                                           \
+	{                                                                       \
+		group, SETTING(recording.field),                                \
+			.given_after = SETTING(list) - SETTING(recording.field) \
+	}
+
+static const struct option_row view_rows[] = {
+	{ "port", 0, "N", set_port, SETTING(port), "listen on this port (default: a free one)" },
+	{ "no-open", 0, NULL, option_set_true, SETTING(no_open), "do not open a browser" },
+	{ 0 },
+};
+
+static const struct option_group view_group = { "Options", view_rows };
+
+const struct command view_command = {
+	.name = "view",
+	.summary = "explore a recording in a browser",
+	.operands = "[FILE]",
+	.examples = "  ptdecode view\n"
+		    "  ptdecode view --comms nginx --symfs rootfs/ server.data\n"
+		    "  ptdecode view --no-open --port 8400\n",
+	.only_describes = true,
+	.settings_size = sizeof(struct view_settings),
+	.options = {
+		HANDED_ON(&input_group, input, opening),
+		HANDED_ON(&binaries_group, binaries, opening),
+		HANDED_ON(&filter_group, filter, filters),
+		HANDED_ON(&work_group, work, opening),
+		{ &view_group, 0 },
+	},
+	.run = run_view,
+};

@@ -1,0 +1,124 @@
+// Requests to the server. view/request.h has what they all share.
+import { state } from './state.js';
+
+/** @typedef {Record<string, string | number | boolean | number[] | null | undefined>} Parameters */
+/** @typedef {{name: string, dso: string | null, inlined?: boolean, uncertain?: boolean}} FunctionName */
+/** @typedef {{comm: string | null, pid: number, tid: number, cpu: number}} ThreadName */
+
+/** Why there is no answer. */
+export class Failure extends Error {
+  /** @param {{code: string, message: string, hint?: string}} error */
+  constructor({ code, message, hint = '' }) {
+    super(message);
+    this.code = code;
+    this.hint = hint;
+  }
+}
+
+/** All that answers have named so far, by id. */
+export const names = {
+  /** @type {Record<number, FunctionName>} */
+  functions: {},
+  /** @type {Record<number, ThreadName>} */
+  threads: {},
+};
+
+/**
+ * The requests under way, by pane.
+ * @type {Map<string, {serial: number, since: number}>}
+ */
+export const pending = new Map();
+
+/** It has the events "asked", "answered", and "lost" when a request does not get through. */
+export const connection = new EventTarget();
+
+// Two tabs must not cancel each other's requests.
+const TAB = Math.random().toString(36).slice(2);
+let serials = 0;
+
+/**
+ * What the server calls a pane of this tab.
+ * @param {string} pane
+ */
+export const jobName = pane => `${pane}.${TAB}`;
+
+/**
+ * True is a flag. False, null and an empty list are left out.
+ * @param {Parameters} parameters
+ */
+function encode(parameters) {
+  return Object.entries(parameters)
+    .filter(([, value]) => value !== false && String(value ?? '') !== '')
+    .map(([key, value]) => `${key}=${value === true ? '' : encodeURIComponent(String(value)).replaceAll('%2C', ',')}`)
+    .join('&');
+}
+
+/**
+ * A request that nothing cancels. It throws a Failure.
+ * @param {string} name
+ * @param {Parameters} parameters
+ * @returns {Promise<any>}
+ */
+export async function get(name, parameters = {}) {
+  const response = await fetch(`api/${name}?${encode(parameters)}`).catch(() => null);
+  const answer = await response?.json().catch(() => null);
+  // Another run on the same port refuses this one's token.
+  if (!response || response.status === 403 || (response.ok && !answer)) {
+    connection.dispatchEvent(new Event('lost'));
+    throw new Failure({ code: 'lost', message: 'the server does not answer' });
+  }
+  if (!answer) throw new Failure({ code: 'argument', message: `the server refused the request (${response.status})` });
+  if (answer.error) throw new Failure(answer.error);
+  Object.assign(names.functions, answer.functions);
+  if (!Array.isArray(answer.threads)) {
+    for (const [id, thread] of Object.entries(answer.threads ?? {})) if ('tid' in thread) names.threads[Number(id)] = thread;
+  }
+  return answer;
+}
+
+/**
+ * Like get(), but gives null if a newer request of the same pane has cancelled it.
+ * @param {string} pane Its progress shows on the element whose id is the first word of this.
+ * @param {string} name
+ * @param {Parameters} parameters
+ * @returns {Promise<any>}
+ */
+export async function ask(pane, name, parameters = {}) {
+  const serial = ++serials, isLatest = () => pending.get(pane)?.serial === serial;
+  pending.set(pane, { serial, since: pending.get(pane)?.since ?? performance.now() });
+  connection.dispatchEvent(new Event('asked'));
+  try {
+    const answer = await get(name, { ...parameters, pane: jobName(pane), serial });
+    return isLatest() ? answer : null;
+  } catch (failure) {
+    if (isLatest()) throw failure;
+    return null;
+  } finally {
+    if (isLatest()) pending.delete(pane);
+    connection.dispatchEvent(new Event('answered'));
+  }
+}
+
+/**
+ * The parameters that keep a request to what is selected.
+ * @returns {Parameters}
+ */
+export function selection() {
+  const { call, from, to, threads, cpus } = state;
+  if (call) return { from: call.start, to: call.end, threads: [call.thread] };
+  return { from: from === null ? null : Math.round(from), to: to === null ? null : Math.round(to), threads, cpus };
+}
+
+/**
+ * @typedef {object} Info
+ * @property {string} name
+ * @property {string} first When the recording begins, in seconds on its own clock.
+ * @property {number} duration
+ * @property {boolean} hasTimes
+ * @property {boolean} hasTrace
+ * @property {number} samples
+ * @property {{name: string, value: string}[]} filters Those of the command line.
+ */
+
+/** @type {Info} */
+export const info = await get('info');

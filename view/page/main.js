@@ -1,0 +1,30 @@
+// Puts the parts of the page in their places.
+import { byId } from './dom.js';
+import * as flame from './panes/flame.js';
+import * as functions from './panes/functions.js';
+import * as latency from './panes/latency.js';
+import * as search from './panes/search.js';
+import * as source from './panes/source.js';
+import { mountDivider } from './shell/divider.js';
+import { mountHead } from './shell/head.js';
+import { mountSelection } from './shell/selection.js';
+import { watchServer } from './shell/status.js';
+import { mountTabs } from './shell/tabs.js';
+import { mountVerdict } from './shell/verdict.js';
+import * as overview from './timeline/overview.js';
+import * as timeline from './timeline/timeline.js';
+
+watchServer();
+mountHead();
+mountDivider(byId('divider'), byId('main'));
+overview.mount(byId('overview'));
+timeline.mount(byId('timeline'));
+search.mount(byId('search'));
+mountSelection(byId('selection'));
+mountTabs(byId('tabs'), byId('panes'), [
+  { id: 'flame', title: 'Flame graph', mount: flame.mount },
+  { id: 'functions', title: 'Functions', mount: functions.mount },
+  { id: 'source', title: 'Source', mount: source.mount },
+  { id: 'latency', title: 'Latency', mount: latency.mount },
+]);
+mountVerdict(byId('verdict'));

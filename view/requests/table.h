@@ -1,0 +1,17 @@
+/* The requests that the page can make. */
+#pragma once
+
+#include "view/request.h"
+
+/* ROW(info, ...) stands for api/info, which answer_info() answers. */
+/* clang-format off */
+#define REQUESTS(ROW) \
+	ROW(info, NO_QUESTION) \
+	ROW(status, NO_QUESTION) \
+	ROW(names, URGENT) \
+	ROW(verdict, BACKGROUND)
+/* clang-format on */
+
+#define DECLARE(name, urgency) request_answerer answer_##name;
+REQUESTS(DECLARE)
+#undef DECLARE

@@ -1,0 +1,27 @@
+/* The recording that is being shown, which all requests share. */
+#pragma once
+
+#include "base/options/parser.h"
+#include "view/jobs.h"
+
+/* What the command line says. It must outlive the viewer. */
+struct viewer_options {
+	const char *path;		     /* NULL for a bare trace */
+	const struct given_options *opening; /* for ptd_open() */
+	const struct given_options *filters; /* for every query */
+};
+
+struct viewer {
+	ptd_recording *recording;
+	struct ptd_info info;
+	const struct given_options *filters;
+	struct jobs jobs;
+	struct view_job indexing;
+};
+
+/* Opens the recording and starts on its index. Call viewer_deinit() even after a failure. */
+bool viewer_init(struct viewer *viewer, const struct viewer_options *options, struct error *err);
+void viewer_deinit(struct viewer *viewer);
+
+/* False, like error_set(). */
+bool error_from_library(struct error *err, const struct ptd_error *error);
