@@ -38,12 +38,12 @@ every_command() {
 		script --itrace=b $trace
 		script --json $samples
 		annotate --source-dir $ROOT $trace
-		annotate --inline --symbols swap --source-only --source-dir $ROOT $trace
+		annotate --inline --symbols is_prime --source-only --source-dir $ROOT $trace
 		export --format perfetto --inline $trace
 		export --format callgrind --own-code $trace
 		latency $trace
-		latency --symbols main,fib*,swap $trace
-		latency --symbols fibonacci --explain 1 --inline $trace
+		latency --symbols is_prime,fill,system_call --by instructions $trace
+		latency --symbols is_prime --explain 1 --inline $trace
 		tail --source-dir $ROOT $trace
 		mem --sort ip,srcline $samples
 		mem --json $samples

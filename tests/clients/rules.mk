@@ -1,6 +1,6 @@
 # make check-clients    gives each export to the program that reads it, which it installs if need be
 
-.PHONY: check-clients
+.PHONY: check-clients download-clients
 
 # The readers that Debian 12 lacks. Installing speedscope takes npm.
 SPEEDSCOPE = $(BUILD)/clients/node_modules/speedscope/package.json
@@ -28,8 +28,10 @@ with-newer-elfutils: $(CONDA)/bin/go
 	PKG_CONFIG_PATH=$(CONDA)/lib/pkgconfig $(MAKE) BUILD=$(BUILD)/variant/elfutils CFLAGS=-O0 \
 		LDFLAGS=-Wl,-rpath,$(CONDA)/lib LDLIBS=-liconv all
 
-check-clients: with-newer-elfutils $(OLD_GO)/bin/go $(BUILD)/tests/image/symbolize
-check-clients: $(PROGRAM) $(BUILD)/tests/ptgen/ptgen $(BUILD)/tests/ptgen/ptlog.so $(SPEEDSCOPE)
+download-clients: $(CONDA)/bin/go $(OLD_GO)/bin/go $(SPEEDSCOPE)
+
+check-clients: download-clients with-newer-elfutils $(BUILD)/tests/image/symbolize
+check-clients: $(PROGRAM) $(BUILD)/tests/ptgen/ptgen $(BUILD)/tests/ptgen/ptlog.so
 	tests/install-packages tests/clients/packages.txt
 	$(MAKE) $(NEWER_GENHTML)
 	$(RUN_BATS) tests/clients

@@ -35,7 +35,7 @@ THREADED_TESTS = $(if $(QUICK),,$(patsubst %.c,$(THREADS)/%, \
 	$(shell grep -rlE 'pool_create|pthread_create' --include='*_test.c' tests/unit)))
 
 check-threads: cases
-	$(MAKE) BUILD=$(THREADS) CFLAGS='-O1 -g -fsanitize=thread' all $(THREADED_TESTS)
+	$(MAKE) BUILD=$(THREADS) CFLAGS='-O1 -g1 -fsanitize=thread' all $(THREADED_TESTS)
 	for test in $(THREADED_TESTS); do setarch -R $$test || exit; done
 	CHECKED=$(abspath $(THREADS))/ptdecode $(RUN_BATS) $(if $(QUICK),--filter-tags quick) \
 		tests/faults/threads.bats

@@ -20,9 +20,11 @@ ALL_GUEST_CASES = $(subst _,-,$(shell sed -n 's/^case_\([a-z_]*\).*/\1/p' tests/
 QUICK_GUEST_CASES = mixed task sampled tsc-only thread-exec lossy kprobe insmod jit ftrace
 GUEST_CASES = $(or $(CASES),$(if $(QUICK),$(QUICK_GUEST_CASES),$(ALL_GUEST_CASES)))
 
-.PHONY: check-kernel ptvm-packages
+.PHONY: check-kernel download-kernel ptvm-packages
 .SECONDARY: $(PTVM_PROGRAMS)
 .PRECIOUS: $(PTVM)/%/vmlinuz $(PTVM)/%/module/softpt.ko
+
+download-kernel: $(KERNELS:%=$(PTVM)/%/vmlinuz)
 
 ptvm-packages:
 	tests/install-packages tests/ptvm/packages.txt
