@@ -129,22 +129,28 @@ static void compare_with_median(const struct durations *durations, struct slow_c
 bool durations_finish(struct durations *durations)
 {
 	struct function_latency *result = &durations->result;
-	bool has_room = vector_reserve(&result->buckets, durations->buckets.entries.count);
 
-	if (has_room && result->calls) {
-		map_for_each(entry, &durations->buckets)
-			result->buckets.items[result->buckets.count++] = entry->value;
-		vector_sort(&result->buckets, shortest_first);
-		result->p50 = percentile(result, 50)->longest;
-		result->p90 = percentile(result, 90)->longest;
-		result->p99 = percentile(result, 99)->longest;
-		result->max = vector_last(&result->buckets)->longest;
-		vector_for_each(call, &result->slowest)
-			compare_with_median(durations, call);
-	}
+	if (!result->calls)
+		return true;
+	if (!vector_reserve(&result->buckets, durations->buckets.entries.count))
+		return false;
+	map_for_each(entry, &durations->buckets)
+		result->buckets.items[result->buckets.count++] = entry->value;
+	vector_sort(&result->buckets, shortest_first);
+	result->p50 = percentile(result, 50)->longest;
+	result->p90 = percentile(result, 90)->longest;
+	result->p99 = percentile(result, 99)->longest;
+	result->max = vector_last(&result->buckets)->longest;
+	vector_for_each(call, &result->slowest)
+		compare_with_median(durations, call);
+	return true;
+}
+
+void durations_deinit(struct durations *durations)
+{
+	function_latency_deinit(&durations->result);
 	bucket_map_deinit(&durations->buckets);
 	part_sums_deinit(&durations->parts);
-	return has_room;
 }
 
 void function_latency_deinit(struct function_latency *latency)

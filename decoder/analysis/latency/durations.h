@@ -36,8 +36,9 @@ bool durations_add(struct durations *durations, const struct slow_call *call,
 		   size_t most_slow_calls);
 /* For calls that are not among the slowest, and have neither parts nor time off the CPU. */
 bool durations_count(struct durations *durations, uint64_t duration, uint64_t calls);
-/* Completes `result`, which the caller then owns, even after a failure. Frees the rest. */
+/* Completes `result`. Whoever takes that zeroes it. */
 bool durations_finish(struct durations *durations);
+void durations_deinit(struct durations *durations);
 void function_latency_deinit(struct function_latency *latency);
 
 /* By name, and never by pointer. Either may be NULL. */

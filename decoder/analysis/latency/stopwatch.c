@@ -34,8 +34,7 @@ void stopwatch_deinit(struct stopwatch *watch)
 	}
 	vector_deinit(&watch->threads);
 	vector_for_each(timed, &watch->functions) {
-		durations_finish(&timed->durations);
-		function_latency_deinit(&timed->durations.result);
+		durations_deinit(&timed->durations);
 		examples_deinit(&timed->examples);
 	}
 	vector_deinit(&watch->functions);
