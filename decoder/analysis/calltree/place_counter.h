@@ -12,11 +12,9 @@ struct place_counter {
 	const struct block_graph *graph;
 	/* Of the LINK_SAMPLEs, or NULL if nothing is counted by place. */
 	struct source_places *places;
-	/* The same if the sites are places too, and the tree owns them. NULL if sites are offsets.
-	 */
+	/* The same if sites are places too, and the tree owns them. Otherwise NULL. */
 	struct source_places *site_places;
-	VECTOR(struct partial_node)
-		placed; /* a partial tree's nodes, with places for their sites */
+	VECTOR(struct partial_node) placed; /* a partial tree's, with places for their sites */
 };
 
 void place_counter_deinit(struct place_counter *counter);
