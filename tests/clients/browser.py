@@ -22,7 +22,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from typing import Any
+from typing import Any, Callable
 
 WIDTH, HEIGHT = 1200, 580
 FLAGS = """--headless --remote-debugging-pipe --disable-gpu --disable-quic --no-first-run
@@ -44,6 +44,7 @@ class Browser:
         self.session: dict[str, str] = {}
         target = self.call("Target.createTarget", url="about:blank")
         self.session = self.call("Target.attachToTarget", flatten=True, **target)
+        self.call("Performance.enable", timeDomain="threadTicks")
 
     def receive(self) -> Any:
         assert self.process.stdout
@@ -69,12 +70,11 @@ class Browser:
         reply = self.call("Runtime.evaluate", expression=script, returnByValue=True, awaitPromise=True)
         return reply["result"].get("value")
 
-    def open(self, url: str) -> None:
+    def open(self, url: str, width: int = WIDTH, height: int = HEIGHT) -> None:
         for domain in ("Page", "Runtime", "Network", "Log"):
             self.call(f"{domain}.enable")
-        self.call("Emulation.setDeviceMetricsOverride", width=WIDTH, height=HEIGHT,
+        self.call("Emulation.setDeviceMetricsOverride", width=width, height=height,
                   deviceScaleFactor=1, mobile=False)
-        self.call("Performance.enable", timeDomain="threadTicks")
         self.events.clear()
         self.call("Page.navigate", url=url)
         while not any(event["method"] == "Page.loadEventFired" for event in self.events):
@@ -111,6 +111,15 @@ class Browser:
         else:
             sys.exit(__doc__)
 
+    def complaints(self, may_ask: Callable[[str], bool]) -> list[Any]:
+        """What the page has thrown or logged, and what it should not have asked for."""
+        def is_complaint(event: Any) -> bool:
+            if event["method"] == "Network.requestWillBeSent":
+                asked = event["params"]["request"]["url"]
+                return not may_ask(asked) and not asked.startswith("data:")
+            return event["method"] in ("Runtime.exceptionThrown", "Log.entryAdded")
+        return list(filter(is_complaint, self.events))
+
     def close(self) -> None:
         """Chromium ends when its pipe does."""
         assert self.process.stdin
@@ -119,13 +128,6 @@ class Browser:
             self.process.wait(10)
         finally:
             self.process.kill()
-
-
-def is_complaint(event: Any, url: str) -> bool:
-    if event["method"] == "Network.requestWillBeSent":
-        asked: str = event["params"]["request"]["url"]
-        return asked != url and not asked.startswith("data:")
-    return event["method"] in ("Runtime.exceptionThrown", "Log.entryAdded")
 
 
 def main(page: str, *steps: str) -> None:
@@ -140,7 +142,7 @@ def main(page: str, *steps: str) -> None:
                 browser.step(name, argument)
         finally:
             browser.close()
-    if complaints := [event for event in browser.events if is_complaint(event, url)]:
+    if complaints := browser.complaints(lambda asked: asked == url):
         sys.exit(f"browser.py: {complaints}")
 
 

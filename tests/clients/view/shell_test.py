@@ -1,0 +1,79 @@
+"""The frame around the timeline and the panes."""
+import subprocess
+
+from recordings import HOSTILE, PROGRAM
+
+
+def test_the_address_holds_the_state_and_back_works(view):
+    view.open("user", fragment="tab=source&from=1000&to=251000&axis=nonsense&cpus=x")
+    assert view.texts("[role=tab][aria-selected=true]") == ["Source"]
+    assert view.texts(".chip") == ["250 µs from 1.00 µs"]
+    assert view.state()["axis"] == "time"
+    view.click("[role=tab]", "Functions")
+    view.click(".chip")
+    assert view.eval("location.hash") == "#tab=functions"
+    view.back()
+    assert view.state()["to"] == 251000
+    view.back()
+    assert view.texts("[role=tab][aria-selected=true]") == ["Source"]
+
+
+def test_help_colours_and_divider(view):
+    view.open("user")
+    assert view.texts("#verdict") == ["Complete"]
+    view.press("?")
+    assert "Light or dark colourst" in view.texts("dialog p")
+    view.press("Escape")
+    assert not view.texts("dialog")
+
+    paper = "getComputedStyle(document.body).backgroundColor"
+    light = view.eval(paper)
+    view.press("t")
+    assert view.eval(paper) != light
+    view.click("#theme")
+    assert view.eval(paper) == light
+
+    view.drag("#divider", (600, 300))
+    assert abs(view.at("#divider")[1] - 300) < 2
+
+
+def test_the_verdict_has_the_warnings_of_report(view):
+    view.open("damaged")
+    assert view.texts("#verdict.bad")[0].startswith("Incomplete")
+    view.click("#verdict")
+    warnings = subprocess.run([PROGRAM, "report", *view.arguments], capture_output=True, text=True).stderr
+    problems = view.texts(".problem p:first-child")
+    assert len(problems) == warnings.count("warning: ") > 0
+    assert all(problem in warnings for problem in problems)
+
+
+def test_every_tab_opens_on_every_kind_of_recording(view):
+    for recording in ("sampled", "damaged", "threads", "hostile"):
+        view.open(recording)
+        for key in "2341":
+            view.press(key)
+        assert view.eval("document.querySelectorAll('img[src=x]').length") == 0
+        assert view.texts("#lost") == []
+
+
+def test_a_name_from_the_address_stays_text(view):
+    view.open("hostile")
+    names = view.api("names", functions="1,2,3")["functions"]
+    function = next(int(id) for id, each in names.items() if each["name"] == HOSTILE)
+    view.update(call={"thread": 0, "function": function, "start": 0, "end": 200, "entry": None})
+    view.wait("document.querySelector('.chip').textContent.includes('<img')")
+    assert view.texts(".chip") == [f"One call of {HOSTILE}, 200 ns"]
+
+
+def test_the_policy_forbids_markup_from_strings(view):
+    view.open("user")
+    view.allows_errors = True
+    assert view.eval("(() => { try { document.body.innerHTML = '<b>'; } catch (e) { return e.name; } })()") == "TypeError"
+
+
+def test_a_lost_server_is_told(view):
+    view.open("user")
+    view.allows_errors = True
+    view.stop_server()
+    view.wait("!document.getElementById('lost').hidden")
+    assert "run it again" in view.texts("#lost")[0]
