@@ -6,7 +6,9 @@
  * @property {number} function
  * @property {number} start
  * @property {number} end
- * @property {number | null} entry The thread's count of instructions at its start, if that is known.
+ * @property {number} instructions How many it ran, or 0 if that is not known.
+ * @property {number} earlier How many calls of the function before it have the same two times.
+ * @property {number | null} entry If set, it began so many of the thread's instructions after `start`, and ended by `end`.
  */
 
 /**
@@ -43,10 +45,10 @@ const ids = {
 const call = {
   initial: null,
   read(text) {
-    const [thread, id, start, end, entry = null] = ids.read(text) ?? [];
-    return end >= start ? { thread, function: id, start, end, entry } : undefined;
+    const [thread, id, start, end, instructions = 0, earlier = 0, entry = null] = ids.read(text) ?? [];
+    return end >= start ? { thread, function: id, start, end, instructions, earlier, entry } : undefined;
   },
-  write: it => String([it?.thread, it?.function, it?.start, it?.end, it?.entry].filter(part => part !== null)),
+  write: it => String(it && [it.thread, it.function, it.start, it.end, it.instructions, it.earlier, it.entry ?? []].flat()),
 };
 
 // Times are nanoseconds since the start of the recording.
@@ -54,8 +56,10 @@ const FIELDS = {
   // The part of the timeline that is in sight; null for all of it.
   left: number(null),
   right: number(null),
-  axis: oneOf('time', 'instructions'),
+  // With two times here, the axis counts each thread's instructions between them, as do `left` and `right`.
+  unrolled: ids,
   tracks: oneOf('threads', 'cpus'),
+  steps: flag(false),
 
   // The selection, which the panes are about. A call takes the place of the rest.
   from: number(null),
