@@ -5,10 +5,10 @@ from recordings import HOSTILE, PROGRAM
 
 
 def test_the_address_holds_the_state_and_back_works(view):
-    view.open("user", fragment="tab=source&from=1000&to=251000&axis=nonsense&cpus=x")
+    view.open("user", fragment="tab=source&from=1000&to=251000&tracks=nonsense&cpus=x")
     assert view.texts("[role=tab][aria-selected=true]") == ["Source"]
     assert view.texts(".chip") == ["250 µs from 1.00 µs"]
-    assert view.state()["axis"] == "time"
+    assert view.state()["tracks"] == "threads"
     view.click("[role=tab]", "Functions")
     view.click(".chip")
     assert view.eval("location.hash") == "#tab=functions"
@@ -60,7 +60,7 @@ def test_a_name_from_the_address_stays_text(view):
     view.open("hostile")
     names = view.api("names", functions="1,2,3")["functions"]
     function = next(int(id) for id, each in names.items() if each["name"] == HOSTILE)
-    view.update(call={"thread": 0, "function": function, "start": 0, "end": 200, "entry": None})
+    view.update(call={"thread": 0, "function": function, "start": 0, "end": 200, "instructions": 0, "earlier": 0, "entry": None})
     view.wait("document.querySelector('.chip').textContent.includes('<img')")
     assert view.texts(".chip") == [f"One call of {HOSTILE}, 200 ns"]
 
