@@ -1,4 +1,4 @@
-/* A flame graph: the page in flamegraph/, with the call trees as its data. model.js reads them. */
+/* A flame graph: the page in flamegraph/, with the call trees as its data. data.js reads them. */
 #include "base/cleanup.h"
 #include "base/format/human.h"
 #include "base/format/json.h"

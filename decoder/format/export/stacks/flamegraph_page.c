@@ -9,8 +9,9 @@ enum node_flag { HAS_SECOND = 1, HAS_CALLS = 2, HAS_INFERRED = 4, FLAG_BITS = 3 
 	extern const char name[] __attribute__((visibility("hidden")))
 
 EMBED(page_body, FILE_TEXT("page.html"));
-EMBED(page_style, FILE_TEXT("page.css"));
-EMBED(page_script, FILE_TEXT("model.js") FILE_TEXT("view.js"));
+EMBED(page_style, FILE_TEXT("page.css") FILE_TEXT("graph.css"));
+EMBED(page_script, FILE_TEXT("model.js") FILE_TEXT("colours.js") FILE_TEXT("graph.js")
+			   FILE_TEXT("data.js") FILE_TEXT("view.js"));
 EMBED(costs_script, FILE_TEXT("costs.js"));
 EMBED(changes_script, FILE_TEXT("changes.js"));
 
@@ -47,11 +48,22 @@ static void add_inert(struct text *text, const char *json)
 	text_add(text, json);
 }
 
+/* They become one module, which has all that they import. */
+static void add_modules(struct text *text, const char *modules)
+{
+	for (const char *import; (import = strstr(modules, "\nimport "));
+	     modules = strchr(import + 1, '\n'))
+		text_add_bytes(text, modules, (size_t)(import - modules));
+	text_add(text, modules);
+}
+
 void flame_add_page(struct text *page, const char *data, enum flame_look look)
 {
 	text_printf(page, "%s<style>\n%s</style>\n<script id=\"data\" type=\"application/json\">",
 		    page_body, page_style);
 	add_inert(page, data);
-	text_printf(page, "</script>\n<script>\n%s%s</script>\n", page_script,
-		    look == FLAME_COSTS ? costs_script : changes_script);
+	text_add(page, "</script>\n<script type=\"module\">\n");
+	add_modules(page, page_script);
+	add_modules(page, look == FLAME_COSTS ? costs_script : changes_script);
+	text_add(page, "</script>\n");
 }

@@ -1,6 +1,6 @@
 /*
  * The page in flamegraph/, for whoever has a tree to show. It is one file that needs nothing else:
- * model.js reads the data, view.js draws it, and a look says what the colours and the tips mean.
+ * data.js reads the data, graph.js draws it, and a look says what the colours and the tips mean.
  */
 #pragma once
 

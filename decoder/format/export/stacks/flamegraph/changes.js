@@ -1,5 +1,8 @@
-
 // The look of a comparison: red has grown, blue has shrunk. Each frame has one node.
+import { element, percent } from './graph.js';
+import { LUMP } from './model.js';
+import { $, ASIDE_ROWS, amount, start, state, titleOf, zoomTo } from './view.js';
+
 const NEW = 0, OLD = 1, GREW = 4, SHRANK = 212, LEAST_SHARE = 0.005;
 
 /**
@@ -9,7 +12,7 @@ const NEW = 0, OLD = 1, GREW = 4, SHRANK = 212, LEAST_SHARE = 0.005;
  * @property {{text: string, amount: number, node: number}[]} changes
  */
 
-const comparison = () => /** @type {TreeSource & Comparison} */ (state.tree.source);
+const comparison = () => /** @type {import('./data.js').TreeSource & Comparison} */ (state.source);
 
 /** @param {number} hue @param {number} share How much of the box has changed, from 0 to 1. */
 const tint = (hue, share) => `hsl(${hue} 85% ${93 - 31 * Math.sqrt(share)}%)`;
@@ -17,7 +20,7 @@ const tint = (hue, share) => `hsl(${hue} 85% ${93 - 31 * Math.sqrt(share)}%)`;
 /** @param {number} growth */
 const signed = growth => `${growth < 0 ? '−' : '+'}${amount(Math.abs(growth))}`;
 
-/** @param {Frame} frame @param {Float64Array[]} costs @returns {number[]} The old and the new. */
+/** @param {import('./model.js').Frame} frame @param {Float64Array[]} costs @returns {number[]} The old and the new. */
 const pairOf = (frame, costs) => [frame.sum(costs[OLD]), frame.sum(costs[NEW])];
 
 /** @param {number[]} pair */
@@ -32,7 +35,7 @@ function zoomToNode(node) {
   const { end } = state.tree;
   let frame = state.root;
   while (frame.nodes[0] !== node)
-    frame = frame.children().find(({ nodes: [child] }) => child <= node && node < end[child]);
+    [frame] = frame.children().filter(({ nodes: [child] }) => child <= node && node < end[child]);
   zoomTo(frame);
 }
 
@@ -44,7 +47,7 @@ start({
     return tint(after > before ? GREW : SHRANK, share);
   },
 
-  legend: () => [
+  legend: [
     ['new', tint(GREW, 1)], ['grew', tint(GREW, 0.2)], ['about the same, or within noise', 'var(--plain)'],
     ['shrank', tint(SHRANK, 0.2)], ['gone, and only among the old', tint(SHRANK, 1)],
   ],
@@ -56,8 +59,8 @@ start({
     return [
       titleOf(frame),
       describeGrowth(costs),
-      frame.id && costs[0] !== costs[1] && !significant[node] && 'That is within noise',
-      frame.id && `In itself: ${describeGrowth(pairOf(frame, self))}`,
+      frame.id > LUMP && costs[0] !== costs[1] && !significant[node] && 'That is within noise',
+      frame.id > LUMP && `In itself: ${describeGrowth(pairOf(frame, self))}`,
       counts.some(Boolean) && `Calls: ${counts.map(count => count.toLocaleString('en')).join(' → ')}`,
       counts.every(Boolean) && `Each call: ${describeGrowth(each)}`,
     ];
