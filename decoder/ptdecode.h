@@ -276,6 +276,25 @@ int ptd_query_time(ptd_query *query, uint64_t first_ns, uint64_t last_ns);
  */
 int ptd_query_function(ptd_query *query, const char *option, uint32_t function);
 
+/* A call, as a slice or a struct ptd_call tells of it. Zero what you do not know. Final. */
+struct ptd_one_call {
+	uint64_t start_ns, end_ns;
+	uint64_t instructions; /* that it ran, with all that it called */
+	uint64_t entry;
+	uint32_t thread, function;
+	uint32_t earlier; /* how many calls that fit as well begin before it */
+	/* If 1, the times are any window, and `entry` counts the thread's instructions in that. */
+	uint32_t is_by_entry;
+};
+
+/*
+ * Keeps ptd_profile(), ptd_call_tree() and ptd_annotate() to the call that fits best, in place of
+ * any window: from its first instruction to its last, with all that it called and nothing else.
+ * Trees still begin with its callers. Those questions then give PTD_ERR_NO_DATA if the trace has no
+ * such call. NULL takes it back. It fails as ptd_query_set() does.
+ */
+int ptd_query_call(ptd_query *query, const struct ptd_one_call *call);
+
 /* Has `tell` called often during each question, or no more if it is NULL. */
 void ptd_query_progress(ptd_query *query, ptd_progress_fn *tell, void *context);
 

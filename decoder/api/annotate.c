@@ -241,6 +241,6 @@ static bool give_listings(struct question *question, struct error *err)
 
 int ptd_annotate(ptd_query *query, size_t listing_size, ptd_batch_fn *take, void *context)
 {
-	return question_ask(query,
-			    (struct request){ give_listings, true, listing_size, take, context });
+	return question_ask(query, (struct request){ give_listings, true, listing_size, take,
+						     context, .takes_call = true });
 }

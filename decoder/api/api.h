@@ -10,6 +10,7 @@
 
 #include "decoder/analysis/calltree/options.h"
 #include "decoder/analysis/latency/latency.h"
+#include "decoder/analysis/timeline/one_call.h"
 #include "decoder/api/ids.h"
 #include "decoder/format/export/options.h"
 #include "decoder/format/quality/problems.h"
@@ -41,6 +42,7 @@ struct query_settings {
 	struct export_options export;
 	struct latency_options latency;
 	const char *source_folder;
+	struct call_description call; /* without a function, there is none */
 };
 
 extern const struct option_use query_settings_options[];
@@ -117,6 +119,7 @@ struct request {
 	const void *arguments;	      /* the call's others */
 	bool shares_include_sideband; /* as in struct query_options */
 	bool ignores_filters;
+	bool takes_call; /* of ptd_query_call() */
 };
 
 /* A request while it is being answered. */

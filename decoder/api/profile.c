@@ -116,7 +116,8 @@ static bool give_profile(struct question *question, struct error *err)
 
 int ptd_profile(ptd_query *query, size_t row_size, ptd_batch_fn *take, void *context)
 {
-	return question_ask(query, (struct request){ give_profile, true, row_size, take, context });
+	return question_ask(query, (struct request){ give_profile, true, row_size, take, context,
+						     .takes_call = true });
 }
 
 static bool give_tree(struct question *question, const struct call_tree *tree, struct error *err)
@@ -180,5 +181,6 @@ static bool give_trees(struct question *question, struct error *err)
 
 int ptd_call_tree(ptd_query *query, size_t node_size, ptd_batch_fn *take, void *context)
 {
-	return question_ask(query, (struct request){ give_trees, true, node_size, take, context });
+	return question_ask(query, (struct request){ give_trees, true, node_size, take, context,
+						     .takes_call = true });
 }

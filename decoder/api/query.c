@@ -94,16 +94,26 @@ int ptd_query_time(ptd_query *query, uint64_t first_ns, uint64_t last_ns)
 		      &err);
 }
 
-static bool set_function(ptd_query *query, const char *option, uint32_t id, struct error *err)
+/* NULL after a failure. */
+static const struct function *function_of(const ptd_query *query, uint32_t id, struct error *err)
 {
 	const struct function_ids *known = &query->recording->ids.functions;
+
+	if (id != PTD_NO_FUNCTION && id < known->entries.count)
+		return known->entries.items[id].key.function;
+	error_format(err, ERROR_ARGUMENT, "%u is not the id of a known function", id);
+	return NULL;
+}
+
+static bool set_function(ptd_query *query, const char *option, uint32_t id, struct error *err)
+{
+	const struct function *function = function_of(query, id, err);
 	struct query_settings *settings = &query->settings;
 	struct name_set *symbols = &settings->filter.symbols;
 
-	if (id == PTD_NO_FUNCTION || id >= known->entries.count)
-		return error_set(err, ERROR_ARGUMENT, "%u is not the id of a known function", id);
+	if (!function)
+		return false;
 
-	const struct function *function = known->entries.items[id].key.function;
 	const char *name = function_linkage_name(function); /* for messages */
 
 	settings->order.inlines |= function_is_inlined(function);
@@ -130,6 +140,38 @@ int ptd_query_function(ptd_query *query, const char *option, uint32_t function)
 	return settle(query,
 		      check_idle(query, &err) && set_function(query, option ?: "", function, &err),
 		      &err);
+}
+
+static bool set_call(ptd_query *query, const struct ptd_one_call *call, struct error *err)
+{
+	const struct thread_ids *threads = &query->recording->ids.threads;
+
+	if (!call) {
+		query->settings.call.function = NULL;
+		return true;
+	}
+	if (call->thread >= threads->entries.count || call->start_ns > call->end_ns)
+		return error_set(err, ERROR_ARGUMENT,
+				 "the call's thread is unknown, or it ends before it begins");
+	query->settings.call = (struct call_description){
+		threads->entries.items[call->thread].key,
+		function_of(query, call->function, err),
+		{ call->start_ns, call->end_ns },
+		call->instructions,
+		call->earlier,
+		call->is_by_entry,
+		call->entry,
+	};
+	return query->settings.call.function;
+}
+
+int ptd_query_call(ptd_query *query, const struct ptd_one_call *call)
+{
+	struct error err;
+
+	if (!query || query->is_spoiled)
+		return query ? query->error.code : PTD_ERR_ARGUMENT;
+	return settle(query, check_idle(query, &err) && set_call(query, call, &err), &err);
 }
 
 void ptd_query_progress(ptd_query *query, ptd_progress_fn *tell, void *context)

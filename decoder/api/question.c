@@ -51,6 +51,14 @@ static bool answer(struct question *question, struct error *err)
 		.shares_include_sideband = question->request.shares_include_sideband,
 		.progress = { tell_progress, question, &asker->must_stop },
 	};
+	const struct call_description *call = &question->settings.call;
+	bool has_call = question->request.takes_call && call->function;
+	struct time_window around = call_description_window(call, session);
+	struct time_request window = { around.first, around.last };
+
+	if (has_call)
+		question->settings.filter.time =
+			(struct time_filter){ .items = &window, .count = 1 };
 
 	/* In this order, no ptd_cancel() on another thread is lost. */
 	asker->must_stop = false;
@@ -63,6 +71,7 @@ static bool answer(struct question *question, struct error *err)
 			   progress_hook_check(&options.progress, err) &&
 			   options_finish(query_settings_options, &question->settings, err) &&
 			   query_init(&question->query, session, &options, err) &&
+			   (!has_call || query_keep_to_call(&question->query, call, err)) &&
 			   question->request.answer(question, err) && question_flush(question, err);
 
 	if (question->writer.text.failed)

@@ -7,6 +7,7 @@
 #include "decoder/query/session.h"
 #include "decoder/queue/block_counts.h"
 #include "decoder/samples/filter.h"
+#include "decoder/stacks/stretch.h"
 
 struct query_options {
 	const struct filter *filter; /* borrowed */
@@ -22,6 +23,7 @@ struct query {
 	struct time_windows windows; /* the filter's, resolved against the recording */
 	struct shard shard;
 	struct progress_hook progress;
+	struct stretch stretch; /* with one, only replays may be used, and samples do not count */
 	struct filter with_matcher; /* what `filter` points to if it names functions */
 };
 

@@ -72,6 +72,16 @@ static const struct partial_tree *partial_tree_at_hand(const struct queue_reader
 	return &found->all.items[queue->next];
 }
 
+static bool crosses_edge(const struct queue_reader *queue, const struct partial_tree *partial)
+{
+	const struct stack_cursor *cursor = &queue->reader.cursor;
+	uint64_t room = stretch_room(&cursor->tracker->stretch, cursor->thread), count = 0;
+
+	for (uint32_t i = partial->nodes.first; room != UINT64_MAX && i < partial->nodes.end; i++)
+		count += queue->found->nodes.items[i].count;
+	return count >= room;
+}
+
 /* Feeds what comes before a partial tree, and tells whether the stack then suits it. */
 static bool approach(struct replay_host *host, struct queue_reader *queue,
 		     const struct partial_tree *partial)
@@ -83,6 +93,7 @@ static bool approach(struct replay_host *host, struct queue_reader *queue,
 	       call_stack_can_carry(&reader->cursor.thread->stack,
 				    &queue->found->frames.items[partial->frames.first],
 				    &partial->demands) &&
+	       !crosses_edge(queue, partial) &&
 	       (!host->accepts ||
 		host->accepts(host, reader->cursor.thread, queue->found, partial));
 }
@@ -294,6 +305,7 @@ bool replay_trace(struct query *query, struct stack_tracker *tracker, struct rep
 		.starts = checkpoint ? checkpoint->starts.items : NULL
 	};
 
+	tracker->stretch = query->stretch;
 	if (!(replay.run = query_start_run(query, options, err)))
 		return false;
 	if (!add_readers(&replay))

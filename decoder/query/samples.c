@@ -41,7 +41,8 @@ bool query_wants_event(const struct query *query, const struct perf_event *event
 {
 	const struct trace *trace = session_trace(query->session);
 
-	return !perf_event_is_dummy(event) && !(trace && trace->settings.event == event) &&
+	return !query->stretch.end && !perf_event_is_dummy(event) &&
+	       !(trace && trace->settings.event == event) &&
 	       filter_passes_event(query->filter, event->name);
 }
 

@@ -33,9 +33,10 @@ void switch_in_callers_deinit(struct switch_in_callers *callers)
 void stack_tracker_init(struct stack_tracker *tracker, const struct trace *trace,
 			struct thread_observer *observer)
 {
-	*tracker = (struct stack_tracker){
-		{ &observer->frames, trace->kernel_start }, trace, observer, { &trace->graph }
-	};
+	*tracker = (struct stack_tracker){ { &observer->frames, trace->kernel_start },
+					   trace,
+					   observer,
+					   .facts = { &trace->graph } };
 }
 
 bool stack_tracker_add_cursor(struct stack_tracker *tracker, struct stack_cursor *cursor)
@@ -105,12 +106,17 @@ static void suspend(struct tracked_thread *thread, enum absence why, struct code
 	call_stack_suspend(&thread->stack, why, at);
 }
 
+static bool is_wanted(const struct stack_cursor *cursor)
+{
+	return cursor->is_in_window && stretch_holds(&cursor->tracker->stretch, cursor->thread);
+}
+
 static void set_cpu_task(struct stack_cursor *cursor)
 {
 	struct thread_observer *observer = cursor->tracker->observer;
 
 	cursor->thread->cpu_task = cursor->cpu_task;
-	cursor->thread->is_in_window = cursor->is_in_window;
+	cursor->thread->is_in_window = is_wanted(cursor);
 	if (observer->change_cpu_task)
 		observer->change_cpu_task(observer, cursor->thread);
 }
@@ -119,6 +125,14 @@ static void set_cpu_task(struct stack_cursor *cursor)
 static bool is_running(const struct stack_cursor *cursor)
 {
 	return cursor->thread && cursor->thread->cursor == cursor && !cursor->thread->stack.absence;
+}
+
+/* As at the edge of a window, this comes before a pending branch takes effect. */
+static void pass_edge_of_stretch(struct stack_cursor *cursor)
+{
+	if (unlikely(cursor->tracker->stretch.end) && is_running(cursor) &&
+	    cursor->thread->is_in_window != is_wanted(cursor))
+		set_cpu_task(cursor);
 }
 
 static void begin_stack(struct stack_cursor *cursor, const struct code_point *at)
@@ -212,6 +226,7 @@ static bool is_ready(struct stack_cursor *cursor)
 
 static void arrive_at_block(struct stack_cursor *cursor, uint32_t block)
 {
+	pass_edge_of_stretch(cursor);
 	if (is_under_way(cursor)) {
 		struct code_point at = block_fact_start(
 			block_fact_of(&cursor->tracker->facts, block), cursor->bias);
@@ -231,6 +246,7 @@ void stack_cursor_arrive_at(struct stack_cursor *cursor, uint64_t address)
 {
 	if (!cursor->thread || cursor->tracker->setup.failed)
 		return;
+	pass_edge_of_stretch(cursor);
 	if (is_under_way(cursor)) {
 		struct code_point at = point_at(cursor, address);
 
@@ -377,18 +393,36 @@ void stack_cursor_advance(struct stack_cursor *cursor, const struct cursor_advan
 		cursor->thread->pending.kind = note_fork(cursor, advance->pending.from);
 }
 
-void stack_cursor_steps(struct stack_cursor *cursor, const uint32_t *steps, size_t count)
+/* How many of the steps take the thread to an edge of the stretch, or else all. */
+static size_t steps_to_edge(const struct stack_cursor *cursor, const uint32_t *steps, size_t count)
 {
-	if (!count || !stack_cursor_approach(cursor, *steps))
-		return;
+	const struct stack_tracker *tracker = cursor->tracker;
+	uint64_t room = stretch_room(&tracker->stretch, cursor->thread);
+	size_t taken = 0;
 
+	if (likely(room == UINT64_MAX))
+		return count;
+	for (uint64_t sum = 0; sum < room && taken < count; taken++)
+		sum += step_instructions(steps[taken])
+			       ?: tracker->facts.graph->blocks[step_block(steps[taken])].insn_count;
+	return taken;
+}
+
+void stack_cursor_steps(struct stack_cursor *cursor, const uint32_t *steps, size_t left)
+{
 	struct thread_observer *observer = cursor->tracker->observer;
 
-	if (observer->steps && cursor->is_in_window)
-		observer->steps(observer, cursor->thread, steps, count);
-	for (size_t done = 0; done < count; done += STEPS_PER_BATCH)
-		follow_batch(cursor, steps + done, MIN(count - done, STEPS_PER_BATCH),
-			     steps + count);
+	while (left && stack_cursor_approach(cursor, *steps)) {
+		size_t count = steps_to_edge(cursor, steps, left);
+
+		if (observer->steps && cursor->is_in_window)
+			observer->steps(observer, cursor->thread, steps, count);
+		for (size_t done = 0; done < count; done += STEPS_PER_BATCH)
+			follow_batch(cursor, steps + done, MIN(count - done, STEPS_PER_BATCH),
+				     steps + count);
+		steps += count;
+		left -= count;
+	}
 }
 
 /* The position that a mark gives. The bias of its code has been marked before it. */

@@ -11,6 +11,7 @@
 #include "decoder/queue/block_counts.h"
 #include "decoder/stacks/block_facts.h"
 #include "decoder/stacks/forks.h"
+#include "decoder/stacks/stretch.h"
 
 struct stack_checkpoint;
 struct stack_cursor;
@@ -26,7 +27,7 @@ struct tracked_thread {
 	struct thread_id id;
 	uint32_t number;	  /* counts from 0 */
 	struct cpu_task cpu_task; /* where it last ran, and under which name */
-	bool is_in_window;	  /* of time */
+	bool is_in_window;	  /* of time, and in the tracker's stretch */
 	uint64_t instructions;	  /* so far, as is `now`, whenever an observer is called */
 	uint64_t now;		  /* in ticks; it never goes back */
 	/* A packet dates a later branch, so what happens `now` may be as early as this. */
@@ -108,6 +109,7 @@ struct stack_tracker {
 	struct stack_setup setup;
 	const struct trace *trace;
 	struct thread_observer *observer;
+	struct stretch stretch; /* what lies outside it counts as outside the windows */
 	struct block_facts facts;
 	struct tracked_threads threads;
 	uint32_t thread_count; /* with those that are still in the checkpoint */
@@ -120,6 +122,24 @@ struct stack_tracker {
 
 void stack_tracker_init(struct stack_tracker *tracker, const struct trace *trace,
 			struct thread_observer *observer);
+/* Whether the thread's next instruction lies in the stretch. */
+static inline bool stretch_holds(const struct stretch *stretch, const struct tracked_thread *thread)
+{
+	return !stretch->end ||
+	       (thread->id.thread == stretch->thread && thread->instructions >= stretch->first &&
+		thread->instructions < stretch->end);
+}
+
+/* How many instructions the thread can run before it comes into the stretch or leaves it. */
+static inline uint64_t stretch_room(const struct stretch *stretch,
+				    const struct tracked_thread *thread)
+{
+	if (thread->id.thread != stretch->thread || thread->instructions >= stretch->end)
+		return UINT64_MAX;
+	return (thread->instructions < stretch->first ? stretch->first : stretch->end) -
+	       thread->instructions;
+}
+
 /* The trace is over: leaves the frames of all threads. */
 void stack_tracker_finish(struct stack_tracker *tracker);
 void stack_tracker_deinit(struct stack_tracker *tracker);

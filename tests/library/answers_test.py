@@ -628,6 +628,51 @@ class Annotate(Case):
             Query(recording).call("query_function", b"dsos", twins[0]["function"])
 
 
+class OneCall(Case):
+    def test_a_call_has_the_instructions_and_the_time_that_latency_measures(self):
+        for case in "demo", "kernel-cyc", "threads":
+            recording = opened(folder_of(case), chunk_size=4096)
+            if case != "demo":
+                Query(recording).call("index")
+            functions = [each for each in Query(recording, by="instructions").latency(1) if each["calls"] > 2]
+            self.assertTrue(functions)
+            for function in functions[:6:3]:
+                for call in function["slowest"]:
+                    with self.subTest(case=case, function=name_of(recording, function)):
+                        self.check_call(recording, function["function"], call)
+
+    def check_call(self, recording, function, call):
+        one = ptd.one_call(call["start_ns"], call["start_ns"] + call["ns"], call["instructions"],
+                           thread=call["thread"], function=function)
+
+        def query(**options):
+            return Query(recording, **options).call("query_call", one)
+
+        rows = query().profile()
+        self.assertEqual(sum(row["self"] for row in rows), call["instructions"])
+        self.assertEqual(sum(node["self"] for node in query(inline=True).call_tree()), call["instructions"])
+        outermost = next(node for node in query().call_tree() if node["calls"])
+        self.assertEqual((outermost["function"], outermost["calls"], outermost["inclusive"]),
+                         (function, 1, call["instructions"]))
+        [listing] = query().call("query_function", b"symbols", function).annotate()
+        self.assertEqual(listing["cost"], sums(rows, lambda row: row["function"])[function])
+
+    def test_calls_with_the_same_times_go_by_their_order(self):
+        recording = opened(DEMO)
+        slices = [each for each in Query(recording, symbols="fibonacci").slices() if each["kind"] == ptd.SLICE_CALL]
+        [(times, count)] = Counter((each["start_ns"], each["end_ns"]) for each in slices).most_common(1)
+        self.assertGreater(count, 3)
+
+        def calls(earlier):
+            one = ptd.one_call(*times, thread=slices[0]["thread"], function=slices[0]["function"], earlier=earlier)
+            return sum(row["calls"] for row in Query(recording).call("query_call", one).profile())
+
+        self.assertGreater(len({calls(earlier) for earlier in range(min(count, 8))}), 1)
+        self.assertGreater(calls(count - 1), 0)
+        with self.assertRaises(ptd.Failure):
+            calls(count)
+
+
 class Locale(Case):
     def test_a_decimal_comma_changes_nothing_and_stays_with_the_caller(self):
         def answers():

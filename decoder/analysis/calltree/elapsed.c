@@ -47,6 +47,8 @@ static struct thread_account *account_of(struct elapsed *elapsed,
 
 uint32_t elapsed_cpu_task(struct elapsed *elapsed, const struct tracked_thread *thread)
 {
+	if (!stretch_holds(&elapsed->query->stretch, thread))
+		return NO_CPU_TASK;
 	return contexts_cpu_task(elapsed->contexts, &elapsed->options->order,
 				 elapsed->query->filter, thread->cpu_task);
 }

@@ -1,6 +1,7 @@
 /* Adds up the block counts of a trace over all tasks, and files them by image. */
 #include "decoder/analysis/code/sources.h"
 #include "decoder/analysis/profile/calls.h"
+#include "decoder/query/replay.h"
 
 /* They add modulo 2^64, since one worker may take back what another has counted. */
 struct sums {
@@ -63,6 +64,62 @@ static bool join(struct sums *total, const struct sums *more)
 	for (size_t id = 0; id < more->blocks.count; id++)
 		add_runs(&total->blocks.items[id], &more->blocks.items[id], 1);
 	return add_edges(&total->edges, &more->edges, 1);
+}
+
+/* Counts the steps of a stretch, which only a replay tells from the others. */
+struct stretch_counter {
+	struct thread_observer observer;
+	struct stack_tracker tracker;
+	struct sums *sums;
+	uint32_t indirect; /* the block whose indirect branch is under way, or 0 */
+};
+
+static void enter(struct stack_observer *observer, struct call_stack *stack,
+		  struct call_frame *frame, enum frame_entry how)
+{
+	if (frame->link == LINK_INTERRUPT && thread_of_stack(stack)->is_in_window)
+		CONTAINER_OF(observer, struct stretch_counter, observer.frames)->indirect = 0;
+}
+
+static void count_steps(struct thread_observer *observer, struct tracked_thread *thread,
+			const uint32_t *steps, size_t count)
+{
+	struct stretch_counter *counter = CONTAINER_OF(observer, struct stretch_counter, observer);
+	struct sums *sums = counter->sums;
+
+	for (size_t i = 0; thread->is_in_window && i < count; i++) {
+		uint32_t id = step_block(step_itself(steps[i]));
+		uint8_t kind = counter->tracker.facts.graph->blocks[id].last_kind;
+		uint64_t *edge =
+			counter->indirect
+				? edge_counts_insert(&sums->edges, edge_key(counter->indirect, id))
+				: NULL;
+
+		if ((counter->indirect && !edge) || !vector_extend_to(&sums->blocks, id + 1)) {
+			counter->tracker.setup.failed = true;
+			return;
+		}
+		if (edge)
+			++*edge;
+		sums->blocks.items[id].runs[step_taken(steps[i])]++;
+		counter->indirect =
+			kind == X86_INSN_CALL_INDIRECT || kind == X86_INSN_JUMP_INDIRECT ? id : 0;
+	}
+}
+
+static bool count_stretch(struct sums *sums, struct query *query, struct quality *quality,
+			  struct error *err)
+{
+	struct stretch_counter counter = { { { enter, stack_ignore_exit }, .steps = count_steps },
+					   .sums = sums };
+
+	stack_tracker_init(&counter.tracker, session_trace(query->session), &counter.observer);
+
+	bool succeeded =
+		replay_trace(query, &counter.tracker, &(struct replay_host){ 0 }, quality, err);
+
+	stack_tracker_deinit(&counter.tracker);
+	return succeeded;
 }
 
 /* Whether the code alone says where its branch leads. The counts have edges for some of these. */
@@ -167,7 +224,10 @@ bool code_profile_add_trace(struct code_profile *profile, struct query *query, s
 	if (!vector_extend_to(&code.sums, workers))
 		return error_no_memory(err);
 
-	bool succeeded = query_count_blocks(query, &code.sink, &profile->quality.trace, err);
+	bool succeeded =
+		query->stretch.end
+			? count_stretch(code.sums.items, query, &profile->quality, err)
+			: query_count_blocks(query, &code.sink, &profile->quality.trace, err);
 
 	for (size_t i = 1; succeeded && i < code.sums.count; i++)
 		succeeded = join(code.sums.items, &code.sums.items[i]) || error_no_memory(err);

@@ -79,7 +79,7 @@ enum outcome report_profile(const struct report *report, show_profile_fn *show, 
 
 	if (!check_weight(report, err) ||
 	    !(has_children ? profile_init_with_children
-	      : is_elapsed || report->order->own_code
+	      : is_elapsed || report->order->own_code || report->query->stretch.end
 		      ? profile_init_from_stacks
 		      : profile_init)(&profile, report->query, report->order, err))
 		return OUTCOME_FAILED;
