@@ -105,6 +105,8 @@ export async function ask(pane, name, parameters = {}) {
  */
 export function selection() {
   const { call, from, to, threads, cpus } = state;
+  if (call?.function && info.hasTrace)
+    return { call: [call.thread, call.function, call.start, call.end, call.instructions, call.earlier, call.entry ?? []].flat() };
   if (call) return { from: call.start, to: call.end, threads: [call.thread] };
   return { from: from === null ? null : Math.round(from), to: to === null ? null : Math.round(to), threads, cpus };
 }

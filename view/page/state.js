@@ -72,6 +72,11 @@ const FIELDS = {
   function: number(null),
   search: string,
   inline: flag(true),
+  weight: oneOf('count', 'time', 'elapsed'),
+  event: number(null),
+  inverted: flag(false),
+  path: ids, // of functions, down to the box that fills the flame graph
+  by: oneOf('elapsed', 'cpu', 'instructions'),
 };
 
 /** @typedef {{[Key in keyof typeof FIELDS]: (typeof FIELDS)[Key]['initial']}} State */

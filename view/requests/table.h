@@ -9,6 +9,12 @@
 	ROW(info, NO_QUESTION) \
 	ROW(status, NO_QUESTION) \
 	ROW(names, URGENT) \
+	ROW(flame, PATIENT) \
+	ROW(functions, PATIENT) \
+	ROW(relatives, PATIENT) \
+	ROW(source, PATIENT) \
+	ROW(latency, PATIENT) \
+	ROW(step, PATIENT) \
 	ROW(verdict, BACKGROUND)
 /* clang-format on */
 

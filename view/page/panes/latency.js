@@ -1,4 +1,179 @@
+// How long the calls of a function took, and why some were slow. Without one, all functions.
+import { info, names } from '../api.js';
+import { capitalised, h } from '../dom.js';
+import { count, counted, duration, percent, threadLabel } from '../format.js';
+import { SELECTION, state, update } from '../state.js';
+import { Comparison, measureOf } from './comparison.js';
+import { histogram } from './histogram.js';
+import { List, Sorter } from './list.js';
+import { Part, Remarks, functionOf, nameCell, numberCell, rowsOf, segments, whileShown } from './pane.js';
+
+/**
+ * @typedef {{start: number, ns: number, offCpu: number, instructions: number, thread: number, cause: number}} Call
+ * @typedef {{text: string, calls: number, excess: number, example: Call}} Cause
+ * @typedef {{function: number, calls: number, total: number, p50: number, p90: number, p99: number, max: number}} Figures
+ * @typedef {Figures & {acrossGaps: number, unfinished: number, buckets: number[], slowest: Call[], causes: Cause[],
+ *   causesByInstructions: boolean}} Details
+ */
+
+/** @type {['p50' | 'p90' | 'p99' | 'max' | 'total', string][]} */
+const FIGURES = [['p50', 'Median'], ['p90', 'p90'], ['p99', 'p99'], ['max', 'Slowest'], ['total', 'In all']];
+
+const measure = () => (info.hasTimes ? state.by : 'instructions');
+const figure = (/** @type {number} */ value) => (measure() === 'instructions' ? count(value) : duration(value));
+
+// One call is shown among the others, so only a selection beyond that narrows the pane.
+function parameters() {
+  const { call, from, to, threads, cpus } = state, isOfCall = call && from === call.start && to === call.end;
+  const wider = { from: from === null ? null : Math.round(from), to: to === null ? null : Math.round(to), threads, cpus };
+  return { ...isOfCall ? {} : wider, by: measure() };
+}
+
+/** @param {Call} call */
+const goTo = ({ thread, start, ns, instructions }) =>
+  update({ call: { thread, function: state.function ?? 0, start, end: start + ns, instructions, earlier: 0, entry: null } });
+
+/** @param {Call} call */
+function isSelected({ thread, start, ns, instructions }) {
+  const { call } = state;
+  return call?.function === state.function && call.thread === thread && call.start === start && call.end === start + ns &&
+    (call.instructions || instructions) === instructions;
+}
+
+class AllFunctions {
+  constructor() {
+    /** @type {(Figures & {name: string})[]} */
+    this.rows = [];
+    /** @type {Sorter<'name' | 'calls' | 'p50' | 'p90' | 'p99' | 'max' | 'total'>} */
+    this.sorter = new Sorter('total', () => this.arrange());
+    /** @type {List<Figures & {name: string}>} */
+    this.list = new List('Functions', {
+      cells: row => [numberCell(count(row.calls), 'faint'), ...FIGURES.map(([key]) => numberCell(figure(row[key]))), nameCell(functionOf(row.function))],
+      choose: row => update({ function: row.function }),
+    });
+    this.part = new Part('latency', 'latency', 'table', this.list.element);
+  }
+
+  arrange() {
+    const { sorter } = this;
+    /** @type {[HTMLElement, string][]} */
+    const figures = FIGURES.map(([key, text]) => [sorter.head(key, text), '96px']);
+    this.list.setColumns([[sorter.head('calls', 'Calls'), '96px'], ...figures, [sorter.head('name', 'Function'), '1fr']]);
+    this.list.setItems(sorter.sorted(this.rows));
+  }
+
+  /** @param {Figures[]} rows */
+  take(rows) {
+    this.rows = rows.filter(row => row.calls).map(row => ({ ...row, name: functionOf(row.function).name }));
+    this.arrange();
+  }
+}
+
+class OneFunction {
+  constructor() {
+    /** @type {Details?} */
+    this.details = null;
+    this.spread = h('div', { className: 'spread' });
+    this.causes = h('div', { className: 'causes' });
+    /** @type {List<Call>} */
+    this.slowest = new List('The slowest calls', { cells: call => this.cellsOf(call), choose: goTo });
+    this.comparison = new Comparison();
+    this.part = new Part('latency', 'latency', 'details', this.spread,
+      h('div', { className: 'why' }, this.causes, this.slowest.element), this.comparison.part.element);
+  }
+
+  /** @param {Call} call */
+  cellsOf(call) {
+    return [
+      numberCell(figure(measureOf(call, measure()))), numberCell(info.hasTimes ? duration(call.start) : '', 'faint'),
+      h('span', { className: 'faint' }, threadLabel(names.threads[call.thread])),
+      h('span', { className: 'number' }, call.cause > 0 && h('span', { className: 'badge' }, String(call.cause))),
+    ];
+  }
+
+  /** @param {Details} details */
+  drawSpread(details) {
+    const { slowest, p50, p99 } = details;
+    const actionFor = (/** @type {import('./histogram.js').Bar} */ { least, most }) => {
+      const call = slowest.find(each => measureOf(each, measure()) <= most);
+      return call && measureOf(call, measure()) >= least ? () => goTo(call) : undefined;
+    };
+    this.spread.replaceChildren(
+      h('dl', {}, ...FIGURES.map(([key, text]) => h('div', {}, h('dt', {}, text), h('dd', {}, figure(details[key]))))),
+      histogram(rowsOf(details.buckets, 2), { figure, marks: [['median', p50], ['p99', p99]], actionFor }));
+  }
+
+  /** @param {Details} details */
+  drawCauses({ causes, calls, causesByInstructions }) {
+    const excess = (/** @type {number} */ value) => (causesByInstructions ? counted(value, 'instruction') : duration(value));
+    this.causes.replaceChildren(h('h3', {}, 'Why calls were slow'), ...causes.map((cause, i) =>
+      h('button', { className: 'cause', title: 'Go to the slowest call with this cause', onclick: () => goTo(cause.example) },
+        h('span', { className: 'badge' }, String(i + 1)),
+        h('span', {}, cause.text, h('small', {},
+          `${counted(cause.calls, 'call')} (${percent(cause.calls, calls)}), ${excess(cause.excess)} more than typical ones in all`)))));
+    if (!causes.length) this.causes.append(h('p', { className: 'faint' }, 'No call stands out from the others.'));
+  }
+
+  /** @param {Details} details */
+  take(details) {
+    this.details = details;
+    this.drawSpread(details);
+    this.drawCauses(details);
+    this.slowest.setColumns([['Slowest', '64px'], [info.hasTimes ? 'At' : '', '64px'], ['Thread', '1fr'], ['Cause', '44px']]);
+    this.slowest.element.scrollTop = 0;
+    this.slowest.setItems(details.slowest);
+  }
+
+  compare() {
+    const { details, comparison } = this, rank = details?.slowest.findIndex(isSelected) ?? -1;
+    this.slowest.mark(rank);
+    if (rank >= 0)
+      comparison.load({ ...parameters(), function: state.function, explain: rank + 1 }, measure(), figure, goTo);
+    else if (state.call?.function === state.function)
+      comparison.part.rest('', `The selected call is not among the ${count(details?.slowest.length ?? 0)} slowest`);
+    else
+      comparison.part.rest('', 'Click a slow call, a cause or a bar, to see that call in the timeline and here beside a typical one');
+  }
+}
+
+/** @param {Details} details */
+const describe = ({ calls, acrossGaps, unfinished }) => [
+  counted(calls, 'call'), acrossGaps && `${count(acrossGaps)} more across gaps`, unfinished && `${count(unfinished)} more not seen whole`,
+].filter(Boolean).join(' · ');
+
 /** @param {HTMLElement} element */
 export function mount(element) {
-  element.replaceChildren();
+  const all = new AllFunctions(), one = new OneFunction(), remarks = new Remarks(), title = h('span', { className: 'title' });
+  const back = h('button', { className: 'control', onclick: () => update({ function: null }) }, '‹ All functions');
+  const by = segments('by', 'Measure', [
+    ['elapsed', 'Elapsed', 'From entry to exit'], ['cpu', 'On CPU', 'Without the time off the CPU'],
+    ['instructions', 'Instructions', 'With all that it called'],
+  ]);
+  const titles = new Map([[all.part, ''], [one.part, '']]);
+
+  async function load() {
+    const id = state.function || null, { part } = id ? one : all;
+    const entitle = () => title.replaceChildren(...id ? [nameCell(functionOf(id))] : [], h('span', { className: 'faint' }, titles.get(part)));
+    // The two share a job, so the request of one cancels the other's.
+    for (const other of titles.keys()) if (other !== part && other.element.ariaBusy === 'true') other.rest('');
+    all.part.element.hidden = Boolean(id);
+    back.hidden = one.part.element.hidden = !id;
+    const answer = await part.load({ ...parameters(), function: id });
+    if (answer) {
+      const [first] = answer.rows, hasCalls = answer.rows.some((/** @type {Figures} */ row) => row.calls);
+      remarks.show(hasCalls ? answer : { ...answer, warnings: [] });
+      titles.set(part, !first ? '' : id ? describe(first)
+        : capitalised(`${answer.count > answer.rows.length ? `the first ${count(answer.rows.length)} of ` : ''}${counted(answer.count, 'function')}. Click one for its histogram and its causes.`));
+      if (!hasCalls) part.show({ message: 'No call was seen from its entry to its exit in what is selected' });
+      else if (id) one.take(first);
+      else all.take(answer.rows);
+    }
+    if (part.element.ariaBusy === 'true') return;
+    entitle();
+    if (id && !part.content.hidden) one.compare();
+  }
+
+  by.hidden = !info.hasTimes || !info.hasTrace;
+  element.append(h('div', { className: 'toolbar' }, by, back, title, remarks.element), all.part.element, one.part.element);
+  whileShown('latency', [...SELECTION, 'by', 'function'], load);
 }
