@@ -47,6 +47,8 @@ first_causes() {
 		with_pointer: 4 compact, called at $(at 'by a pointer'), $rare
 		with_rarer_path: 4 compact, called at $(at 'compacts in flush'), $rare
 		with_recursion: 4 recursion in descend: it ran 2,000 times, and usually 5
+		with_scan: 4 scan (inlined in with_scan), entered at $(at 'enters scan'), $rare
+		with_switch: 4 scan (inlined in with_switch), entered at $(at 'scans for an instruction'), $rare
 	EOF
 	first_causes cyc | diff expected -
 	first_causes mtc | diff expected -
@@ -57,7 +59,8 @@ first_causes() {
 }
 
 @test "a cause has the branch that leaves the usual path, and its stack" {
-	latency cyc --symbols with_inlined,with_longer_loop >text
+	latency cyc --symbols with_inlined,with_longer_loop,with_switch >text
+	[[ $(grep -cx "     Leaves the usual path at $(at 'picks the instruction') in with_switch" text) == 1 ]]
 	grep -x "     Leaves the usual path at $(at 'tests for sweep') in with_inlined" text
 	grep -x "     with_longer_loop $(at 'gives more work') > work $(at 'loop of work')" text
 	grep -E '^  1\. 4 calls, \+[0-9.]+ us each: sweep' text

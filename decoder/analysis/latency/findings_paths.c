@@ -2,14 +2,21 @@
 #include "decoder/analysis/latency/findings_parts.h"
 #include "decoder/image/dwarf/source.h"
 
-static uint64_t start_of(const struct node *node)
-{
-	return node_is_segment(node) ? node->start : node->site->offset;
-}
-
 static bool is_rare(uint32_t usual_calls, const struct node_function *function)
 {
 	return !usual_calls || usual_calls * RARE < function->usual_calls;
+}
+
+static bool is_in_rare_loop(const struct node *node)
+{
+	return node_is_segment(node) && node->now.count >= RARE &&
+	       is_rare(node->usual_calls, node->function);
+}
+
+/* The first segment of a loop starts with what leads up to that, which runs only once. */
+static uint64_t start_of(const struct node *node)
+{
+	return node_is_segment(node) && !is_in_rare_loop(node) ? node->start : node->site->offset;
 }
 
 /* Rare code that runs into usual code with no branch between is a part of the same segment. */
@@ -54,7 +61,8 @@ static const struct node *find_branch(const struct segments *segments, const str
 	if (at && at != node && at->exit != EXIT_CALL && calls_through(segments, at) > most)
 		return at;
 	for (; at && at->from && node_is_rare(at); at = at->from)
-		if (few_branch_to(segments, at, most))
+		if (few_branch_to(segments, at, most) &&
+		    (!node_is_rare(at->from) || calls_through(segments, at->from) > most))
 			branch = at->from;
 	return branch;
 }
@@ -70,12 +78,30 @@ static void make_subject(struct search *search, const struct node *node, size_t 
 	finding->calls_that_do = calls_through(search->segments, node);
 }
 
+static bool are_near(double a, double b)
+{
+	return a <= 2 * b && b <= 2 * a;
+}
+
+/*
+ * Calls that ran the same code must get the same cause. So instructions decide where times are
+ * near, and within a loop, whose timing packets can fall on the same branch in every turn.
+ */
+static bool outweighs(const struct node *a, struct amount of_a, const struct node *b,
+		      struct amount of_b)
+{
+	if (are_near(of_a.cost, of_b.cost) ||
+	    (is_in_rare_loop(a) && is_in_rare_loop(b) && are_near(of_a.count, of_b.count)))
+		return of_a.instructions > of_b.instructions;
+	return of_a.cost > of_b.cost;
+}
+
 static const struct node *heaviest_in(const struct search *search, const struct function *function)
 {
 	const struct node *heaviest = NULL;
 
 	segments_for_each_in(each, search->segments, function)
-		if (!heaviest || (*each)->now.cost > heaviest->now.cost)
+		if (!heaviest || outweighs(*each, (*each)->now, heaviest, heaviest->now))
 			heaviest = *each;
 	return heaviest;
 }
@@ -169,7 +195,7 @@ static double sum_up_paths(struct search *search, const struct visit *visit)
 			continue;
 		total += node->more.cost;
 		amount_add(&node->root->more_in_all, node->more, 1);
-		if (node->more.cost > node->root->heaviest->more.cost)
+		if (outweighs(node, node->more, node->root->heaviest, node->root->heaviest->more))
 			node->root->heaviest = node;
 	}
 	return total;

@@ -156,7 +156,7 @@ static void forget_call(struct segments *segments)
 
 		node->now = (struct amount){ 0 };
 		node->exits[0].count = node->exits[1].count = 0;
-		node->function->latest = NULL;
+		node->function->latest = node->function->latest_jump = NULL;
 		if (node->site->kind == SITE_CALL)
 			segments_function(segments, node->site->callee)->entries = 0;
 		for (unsigned taken = 0; taken < 2; taken++)
@@ -179,15 +179,20 @@ static double cost_of(const struct segments *segments, const struct site *site,
 	return (double)cost->ns;
 }
 
-/* An indirect jump has no known target, but what is first reached after one is likely to be it. */
+/*
+ * An indirect jump has no known targets, but what no other branch leads to is likely to be one. An
+ * interpreter reaches them long after its first jump.
+ */
 static void reach_segment(struct node *segment)
 {
-	struct node *latest = segment->function->latest;
+	struct node *jump = segment->function->latest_jump;
 
-	if (!segment->from && latest && latest->exit == EXIT_INDIRECT_JUMP) {
-		segment->from = latest;
-		segment->arrival = &latest->exits[1];
+	if (!segment->from && jump) {
+		segment->from = jump;
+		segment->arrival = &jump->exits[1];
 	}
+	if (segment->exit == EXIT_INDIRECT_JUMP)
+		segment->function->latest_jump = segment;
 	segment->function->latest = segment;
 }
 

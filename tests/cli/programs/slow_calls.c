@@ -54,6 +54,52 @@ APART static void with_inlined(int turn)
 	sink++;
 }
 
+unsigned marks[4096];
+
+INLINE void scan(void)
+{
+	for (int i = 0; i < 4096; i++)
+		if (marks[i] & 1)
+			sink += marks[i];
+}
+
+/* Either branch of the loop may get most of its time. */
+APART static void with_scan(int turn)
+{
+	work(20);
+	if (turn % 250 == 75)
+		scan(); /* enters scan */
+	sink++;
+}
+
+/* An interpreter, which meets its rare instruction after others. */
+APART static void with_switch(int turn)
+{
+	static const char *const programs[] = { "abcabde", "abcgbde" };
+
+	for (const char *next = programs[choose(turn, 1, 0)];;) {
+		switch (*next++) { /* picks the instruction */
+		case 'a':
+			sink += 5;
+			break;
+		case 'b':
+			sink *= 3;
+			break;
+		case 'c':
+			sink ^= 9;
+			break;
+		case 'd':
+			sink >>= 1;
+			break;
+		case 'e':
+			return;
+		case 'g':
+			scan(); /* scans for an instruction */
+			break;
+		}
+	}
+}
+
 APART static void with_longer_loop(int turn)
 {
 	work(choose(turn, 5000, 30)); /* gives more work */
@@ -166,7 +212,7 @@ int main(void)
 	static void (*const functions[])(int) = {
 		with_callee, with_inlined,	 with_longer_loop, with_outer_loop,
 		with_branch, with_pointer,	 with_rarer_path,  with_recursion,
-		with_signal, with_shared_callee,
+		with_signal, with_shared_callee, with_scan,	   with_switch,
 	};
 
 	signal(SIGUSR1, on_signal);
