@@ -6,6 +6,8 @@ demo: $(PROGRAM)
 	@echo
 	$(PROGRAM) report --symfs testdata/demo/symfs testdata/demo/perf.data
 	@echo
+	@echo 'To explore it in a browser:'
+	@echo '  $(PROGRAM) view --symfs testdata/demo/symfs testdata/demo/perf.data'
 	@echo 'man/ptdecode-tutorial.7.md goes on from here.'
 
 remake-demo: $(PTGEN)/ptgen $(PTGEN)/ptlog.so

@@ -15,7 +15,7 @@ make_in_parallel = $(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),
 include $(wildcard tests/*/rules.mk)
 
 .PHONY: check check-unit check-cli check-slow check-sanitized check-corpus test-tools
-.PHONY: lint lint-layers lint-format lint-tidy lint-shell typecheck format
+.PHONY: lint lint-layers lint-format lint-tidy lint-shell lint-pages typecheck format
 
 check: | $(filter deps,$(MAKECMDGOALS))
 	+@$(call make_in_parallel,test-tools $(UNIT_TESTS))
@@ -57,7 +57,7 @@ C_FILES = $(filter %.c %.h,$(FILES))
 SHELL_FILES = $(filter %.bats %.bash,$(FILES)) $(shell grep -lIE '^#!/(usr/)?bin/(env )?(ba)?sh$$' $(FILES))
 PYTHON_FILES = $(filter-out tests/%_test.py,$(filter %.py,$(FILES)))
 
-lint: lint-layers lint-format lint-tidy lint-shell
+lint: lint-layers lint-format lint-tidy lint-shell lint-pages
 
 lint-layers:
 	tests/check-layers
@@ -74,9 +74,14 @@ lint-shell:
 	$(if $(strip $(SHELL_FILES)),shellcheck -x $(SHELL_FILES))
 	@tests/lint-bats $(filter tests/%.bats tests/%.bash,$(FILES))
 
+# A Node.js that is not Debian's does not look there for modules.
+lint-pages:
+	$(if $(filter %.js,$(FILES)),NODE_PATH=/usr/share/nodejs eslint --no-eslintrc --format unix \
+		--config tests/eslint/rules.js $(filter %.js,$(FILES)))
+
 # All headers must also compile together, so that no two define one name.
 typecheck:
-	@find arch base decoder perfdata -name '*.h' -printf '#include "%p"\n' | \
+	@find arch base decoder perfdata view -name '*.h' -printf '#include "%p"\n' | \
 		$(CC) $(ALL_CPPFLAGS) -fsyntax-only -xc -
 	$(if $(filter $(SOURCES),$(FILES)),@for compiler in gcc clang; do \
 		$$compiler $(ALL_CPPFLAGS) $(WARNINGS) -Werror -fsyntax-only \
