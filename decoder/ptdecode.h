@@ -97,6 +97,9 @@ typedef int ptd_batch_fn(void *context, const void *items, size_t count);
 /*
  * Is told that `done` of `total` units of work are finished. A call can make several passes, each
  * with its own total. It returns 0 to go on, or else stops the call.
+ *
+ * While it runs, the recording is free for questions of other queries, on any one thread at a time.
+ * They must have returned before it does. That is how a quick question gets ahead of a long one.
  */
 typedef int ptd_progress_fn(void *context, uint64_t done, uint64_t total);
 
@@ -328,7 +331,8 @@ const struct ptd_error *ptd_query_error(const ptd_query *query);
  * Decodes the whole trace once, and keeps an index of it in the recording. Later questions that
  * need call stacks then start near their window, and not at the start of the trace. Their answers
  * are the same with and without it. It ignores the query's options, and is quick the second time.
- * It succeeds even if none of the trace can be followed.
+ * It succeeds even if none of the trace can be followed. Questions from its progress callback use
+ * the index as far as it has come.
  */
 int ptd_index(ptd_query *query);
 
@@ -447,7 +451,11 @@ enum ptd_slice_kind {
 	PTD_SLICE_UNTRACED = 3,
 	PTD_SLICE_OFF_CPU = 4,
 	PTD_SLICE_GAP = 5,    /* `value` is an enum ptd_gap_cause */
-	PTD_SLICE_PTWRITE = 6 /* `value` is what was written */
+	PTD_SLICE_PTWRITE = 6, /* `value` is what was written */
+	/* These are only in tracks. */
+	PTD_SLICE_INTERRUPT = 7, /* or a fault */
+	PTD_SLICE_SAMPLE = 8, /* one that was recorded beside a trace, in `function` */
+	PTD_SLICE_RUN = 9 /* on a CPU; `value` is for ptd_thread() */
 };
 
 enum ptd_slice_flag {
@@ -767,6 +775,107 @@ struct ptd_listing {
  * PTD_ERR_NO_DATA	also if no function with counts passes the filters
  */
 int ptd_annotate(ptd_query *query, size_t listing_size, ptd_batch_fn *take, void *context);
+
+/* ---- Timelines to zoom in ---- */
+
+enum ptd_by { PTD_BY_THREAD, PTD_BY_CPU, PTD_BY_NOTHING };
+
+/* The time that a thread spent on CPUs, or a CPU with threads. The idle task is never busy. */
+struct ptd_activity {
+	uint64_t first_ns, last_ns; /* when it was first and last seen */
+	uint64_t busy_ns;
+	const uint64_t *buckets; /* that time in equal parts of the window; they last as it does */
+	uint32_t thread;	 /* for ptd_thread(), with PTD_BY_THREAD */
+	int32_t cpu;		 /* with PTD_BY_CPU; or else -1 */
+};
+
+/*
+ * Gives a struct ptd_activity for each thread by pid and tid, for each CPU, or for all together, as
+ * the enum ptd_by says. Each has so many `buckets`, from 0 to 65,536. It decodes no trace, but goes
+ * by the switch records. Without those it goes by the samples, and takes a traced thread to run
+ * throughout. After ptd_index_tracks() it also has the threads that only the trace shows. The
+ * filters on tasks, CPUs and time apply, and several windows count as one.
+ */
+int ptd_activity(ptd_query *query, uint32_t by, uint32_t buckets, size_t activity_size,
+		 ptd_batch_fn *take, void *context);
+
+/*
+ * Builds the index, and in the same pass a summary of all tracks that takes at most 384 MiB. It
+ * ignores the query's options, and is quick the second time.
+ *
+ * PTD_ERR_NO_DATA	the recording has no times
+ */
+int ptd_index_tracks(ptd_query *query);
+
+/* What ptd_tracks() is asked for. Final. */
+struct ptd_zoom {
+	uint64_t resolution; /* the least length that is worth a box; it is rounded to a power of 2 */
+	/* If the latter is not 0, the axis is not time but these instructions, both included. */
+	uint64_t first_instruction, last_instruction;
+	uint32_t by; /* PTD_BY_THREAD, or with time as the axis also PTD_BY_CPU */
+	uint32_t reserved;
+};
+
+/*
+ * A slice, or a sum of those in one row that are shorter than the resolution. A sum reaches from
+ * the first to the last, and has the function or value of those that took most time. Calls that
+ * take no time are summed up with all that they called, in the row of the outermost. Final.
+ */
+struct ptd_box {
+	uint64_t start, end; /* on the axis */
+	uint64_t value;
+	uint32_t count; /* more than 1 in a sum */
+	uint32_t function;
+	uint16_t depth; /* of a call or a sampled frame; each other kind is a row of its own */
+	uint16_t kind;	/* enum ptd_slice_kind */
+	uint16_t flags; /* enum ptd_slice_flag */
+	uint16_t fill;	/* the percentage of its length that the slices cover */
+};
+
+struct ptd_track {
+	const struct ptd_box *boxes; /* by depth and start; they last as long as the track */
+	uint64_t box_count;
+	uint64_t resolution;   /* coarser than was asked if the window is too long to decode quickly */
+	uint64_t ready_ns;     /* how far the summary has come; UINT64_MAX once it is whole */
+	uint64_t instructions; /* all of the thread's in the window, if they are the axis */
+	uint32_t thread;       /* for ptd_thread(), with PTD_BY_THREAD */
+	int32_t cpu;	       /* with PTD_BY_CPU; or else -1 */
+	uint32_t has_inlined;  /* 0 in spite of "inline" if the window is too long for that */
+	uint32_t reserved;
+};
+
+/*
+ * Gives a struct ptd_track for each thread or CPU that passes the filters, in the order of
+ * ptd_activity(), with all boxes that touch the query's window. It takes a short time for any window,
+ * after it has called ptd_index_tracks(). From the progress callback of that call, it answers as
+ * far as the summary has come.
+ *
+ * Boxes have their true ends, but are cut at those of a run on a CPU, and at the window with
+ * "inline" or instructions. Each thread's instructions are numbered from the start of the window,
+ * all of which is then decoded. It fails as ptd_index_tracks() does, and with
+ *
+ * PTD_ERR_NO_DATA	if instructions are the axis, and there is no trace
+ */
+int ptd_tracks(ptd_query *query, const struct ptd_zoom *zoom, size_t track_size, ptd_batch_fn *take,
+	       void *context);
+
+/* An instruction that ran. */
+struct ptd_step {
+	uint64_t number; /* as on the axis of ptd_tracks() */
+	uint64_t time_ns;
+	struct ptd_place place;
+	const char *text; /* in AT&T syntax; it lasts only as long as the step */
+	uint32_t thread;  /* for ptd_thread() */
+	uint32_t depth;	  /* how many frames were known to lie below its own */
+};
+
+/*
+ * Gives the instructions in the query's window as struct ptd_step: those of each thread in order,
+ * from the number `first` on. They are given while they are decoded, so stop when you have enough.
+ *
+ * PTD_ERR_NO_DATA	also if there is no trace
+ */
+int ptd_steps(ptd_query *query, uint64_t first, size_t step_size, ptd_batch_fn *take, void *context);
 
 /* ---- Why calls were slow. ptdecode-latency(1) has the rules. ---- */
 

@@ -11,6 +11,7 @@
 #include "decoder/analysis/calltree/options.h"
 #include "decoder/analysis/latency/latency.h"
 #include "decoder/analysis/timeline/one_call.h"
+#include "decoder/analysis/tracks/tracks.h"
 #include "decoder/api/ids.h"
 #include "decoder/format/export/options.h"
 #include "decoder/format/quality/problems.h"
@@ -31,7 +32,12 @@ struct ptd_recording {
 	struct pool *pool;
 	struct session *session;
 	struct ids ids;
-	atomic_bool is_busy; /* with a question */
+	/* These are empty until a question needs them. The last is only of samples. */
+	struct cpu_runs runs;
+	struct summary summary, inlined_summary;
+	atomic_bool is_busy;	 /* with a question, unless that is telling its progress */
+	unsigned open_questions; /* that one, and those that wait for their progress callbacks */
+	uint64_t asked_questions;
 };
 
 struct query_settings {

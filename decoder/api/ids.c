@@ -149,7 +149,7 @@ static const struct function_key *find_function(ptd_recording *recording, uint32
 {
 	if (!recording || id >= recording->ids.functions.entries.count)
 		return NULL;
-	if (!recording->is_busy)
+	if (!recording->open_questions)
 		session_recover(recording->session);
 	return &recording->ids.functions.entries.items[id].key;
 }

@@ -5,10 +5,22 @@ static bool tell_progress(void *context, uint64_t done, uint64_t total)
 {
 	const struct question *question = context;
 	const ptd_query *asker = question->asker;
+	ptd_recording *recording = asker->recording;
+	uint64_t asked = recording->asked_questions;
+	bool lacked_ids = question->ids->failed;
 
-	return !asker->tell_progress ||
-	       !IN_LOCALE(question->callers_locale,
-			  asker->tell_progress(asker->progress_context, done, total));
+	if (!asker->tell_progress)
+		return true;
+	recording->is_busy = false;
+
+	int stops = IN_LOCALE(question->callers_locale,
+			      asker->tell_progress(asker->progress_context, done, total));
+
+	recording->is_busy = true;
+	question->ids->failed = lacked_ids;
+	if (recording->asked_questions != asked)
+		session_forget_doubts(recording->session);
+	return !stops;
 }
 
 bool question_flush(struct question *question, struct error *err)
@@ -64,7 +76,8 @@ static bool answer(struct question *question, struct error *err)
 	asker->must_stop = false;
 	if (asker->is_cancelled)
 		asker->must_stop = true;
-	session_recover(session);
+	if (asker->recording->open_questions == 1)
+		session_recover(session);
 	question->ids->failed = false;
 
 	bool is_answered = (!question->request.gives_items || make_room(question, err)) &&
@@ -108,16 +121,19 @@ int question_ask(ptd_query *query, struct request request)
 	question.settings.export.own_code = question.settings.order.own_code;
 	if (request.ignores_filters)
 		question.settings.filter = (struct filter){ 0 };
-	if (atomic_exchange(&recording->is_busy, true)) {
+	if (query->is_answering || atomic_exchange(&recording->is_busy, true)) {
 		error_format(&err, ERROR_ARGUMENT,
 			     "the recording is busy with another question; open it a second time");
 		return api_report(&query->error, &err);
 	}
 	query->is_answering = true;
+	recording->open_questions++;
+	recording->asked_questions++;
 
 	bool is_answered = IN_LOCALE(recording->locale, answer(&question, &err));
 
 	query->is_answering = false;
+	recording->open_questions--;
 	recording->is_busy = false;
 	if (query->is_spoiled) /* by a callback */
 		return query->error.code;

@@ -109,6 +109,9 @@ void ptd_close(ptd_recording *recording)
 {
 	if (!recording)
 		return;
+	cpu_runs_deinit(&recording->runs);
+	summary_deinit(&recording->summary);
+	summary_deinit(&recording->inlined_summary);
 	ids_deinit(&recording->ids);
 	session_close(recording->session);
 	pool_destroy(recording->pool);

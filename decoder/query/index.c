@@ -21,20 +21,16 @@ struct indexed_queue {
 };
 
 struct indexer {
-	struct thread_observer observer;
-	struct replay_host host;
-	struct stack_tracker tracker;
+	struct stack_tracker *tracker;
 	struct index *index;
 	VECTOR(struct indexed_queue) queues;
 	size_t begun_queues;
-	uint64_t indexed_bytes, latest_ticks; /* of the paths that have been left */
+	uint64_t latest_ticks; /* of the paths that have been left */
 	size_t budget, spent, last_cost;      /* in bytes, for checkpoints */
 };
 
 static void indexer_deinit(struct indexer *indexer)
 {
-	stack_tracker_deinit(&indexer->tracker);
-	partial_tree_summarizer_destroy(indexer->host.partial_tree_summarizer);
 	vector_for_each(queue, &indexer->queues)
 		trace_quality_deinit(&queue->start.quality);
 	vector_deinit(&indexer->queues);
@@ -58,17 +54,11 @@ void index_destroy(struct index *index)
 	free(index);
 }
 
-/* With this, time is charged as for a call tree, and states have the time that draws carry over. */
-static void ignore_charge(struct thread_observer *observer, struct tracked_thread *thread,
-			  const struct mark_time *time)
-{
-}
-
 /* The walker's clock at a MARK_TIME, or later: one in a stub withholds its interval. */
 static uint64_t clock_at(const struct indexer *indexer, const struct indexed_queue *queue,
 			 const struct mark *mark)
 {
-	const struct block *blocks = indexer->tracker.trace->graph.blocks;
+	const struct block *blocks = indexer->tracker->trace->graph.blocks;
 
 	for (; mark <= vector_last(&queue->reader->path->marks); mark++)
 		if (mark->kind == MARK_TIME && !(mark->ip && blocks[mark->time.block].is_stub))
@@ -101,7 +91,7 @@ static uint64_t ticks_fed(const struct indexer *indexer, const struct indexed_qu
 
 static size_t checkpoint_cost(const struct indexer *indexer)
 {
-	size_t cost = 2 * sizeof(struct checkpoint) + stack_checkpoint_cost(&indexer->tracker) +
+	size_t cost = 2 * sizeof(struct checkpoint) + stack_checkpoint_cost(indexer->tracker) +
 		      vector_bytes(&indexer->queues);
 
 	vector_for_each(queue, &indexer->queues)
@@ -114,8 +104,8 @@ static size_t checkpoint_cost(const struct indexer *indexer)
 /* The budget is earned evenly along the trace, so large checkpoints lie further apart. */
 static bool can_afford_checkpoint(struct indexer *indexer)
 {
-	size_t earned = (size_t)((unsigned __int128)indexer->budget * indexer->indexed_bytes /
-				 MAX(indexer->tracker.trace->size, 1));
+	size_t earned = (size_t)((unsigned __int128)indexer->budget * indexer->index->bytes /
+				 MAX(indexer->tracker->trace->size, 1));
 
 	if (indexer->spent + indexer->last_cost > earned)
 		return false;
@@ -130,7 +120,7 @@ static bool add_checkpoint(struct indexer *indexer, size_t running_queue)
 	uint64_t ticks = indexer->latest_ticks;
 
 	if (!checkpoint || !vector_extend_to(&checkpoint->starts, indexer->queues.count) ||
-	    !stack_checkpoint_init(&checkpoint->stacks, &index->history, &indexer->tracker))
+	    !stack_checkpoint_init(&checkpoint->stacks, &index->history, indexer->tracker))
 		return false;
 	for (size_t i = 0; i < indexer->queues.count; i++) {
 		const struct indexed_queue *queue = &indexer->queues.items[i];
@@ -146,7 +136,8 @@ static bool add_checkpoint(struct indexer *indexer, size_t running_queue)
 		ticks = MAX(ticks, ticks_fed(indexer, queue));
 	}
 	indexer->latest_ticks = ticks;
-	checkpoint->time = tsc_to_ns(&indexer->tracker.trace->settings.conversion, ticks);
+	checkpoint->time = tsc_to_ns(&indexer->tracker->trace->settings.conversion, ticks);
+	checkpoint->bytes = indexer->index->bytes;
 	checkpoint->running_queue = running_queue;
 	checkpoint->binaries = index->binaries.by_image.entries.count;
 	indexer->spent += indexer->last_cost;
@@ -167,7 +158,7 @@ static bool leave_path(struct indexer *indexer, struct indexed_queue *queue,
 		indexer->latest_ticks = MAX(indexer->latest_ticks, queue->reader->cursor.ticks);
 		return true;
 	}
-	indexer->indexed_bytes += task->chunk.stop - task->chunk.start;
+	indexer->index->bytes += task->chunk.stop - task->chunk.start;
 	indexer->latest_ticks = MAX(indexer->latest_ticks, task->exit.walker.clock.now);
 	queue->task = NULL;
 	queue->start.at = (struct queue_state){ task->chunk.stop, task->exit };
@@ -178,8 +169,8 @@ static bool leave_path(struct indexer *indexer, struct indexed_queue *queue,
 static bool pass_path(struct replay_host *host, const struct path_reader *reader,
 		      const struct decoded_chunk *chunk, bool has_ended)
 {
-	struct indexer *indexer = CONTAINER_OF(host, struct indexer, host);
-	size_t number = (size_t)(reader->cursor.queue - indexer->tracker.trace->queues.items);
+	struct indexer *indexer = host->path_context;
+	size_t number = (size_t)(reader->cursor.queue - indexer->tracker->trace->queues.items);
 	struct indexed_queue *queue = &indexer->queues.items[number];
 
 	if (has_ended)
@@ -207,7 +198,8 @@ static bool add_cuts(struct chunk_index *chunks, const struct query *query)
 	return true;
 }
 
-static bool indexer_init(struct indexer *indexer, struct index *index, const struct query *query)
+static bool indexer_init(struct indexer *indexer, struct index *index, const struct query *query,
+			 struct stack_tracker *tracker)
 {
 	const struct trace *trace = session_trace(query->session);
 	size_t budget =
@@ -215,35 +207,26 @@ static bool indexer_init(struct indexer *indexer, struct index *index, const str
 			?: CLAMP(trace->size / TRACE_BYTES_PER_BYTE, LEAST_BUDGET, MOST_BUDGET);
 
 	budget -= MIN(index->size, budget / 2);
-	*indexer = (struct indexer){
-		.observer = { checkpoint_observer, .charge = ignore_charge },
-		.host = { .merge = replay_merge_frames,
-			  .pass_path = pass_path,
-			  .chunk_size = run_plan_chunk_size(trace, RUN_WHOLE_PATHS) },
-		.index = index,
-		.budget = budget - budget / CHUNK_INDEX_SHARE,
-	};
-	/* A queue then never waits inside a partial tree, where no checkpoint could have it. */
-	indexer->host.partial_tree_summarizer = partial_tree_summarizer_create(
-		trace, pool_workers(session_pool(query->session)),
-		(struct partial_tree_options){ .keeps_order = true });
-	stack_tracker_init(&indexer->tracker, trace, &indexer->observer);
+	*indexer = (struct indexer){ tracker, index, .budget = budget - budget / CHUNK_INDEX_SHARE };
 	vector_for_each(queue, &trace->queues)
 		indexer->begun_queues += !queue->ranges.count;
-	return indexer->host.partial_tree_summarizer &&
-	       vector_extend_to(&indexer->queues, trace->queues.count) &&
+	return vector_extend_to(&indexer->queues, trace->queues.count) &&
 	       chunk_index_init(&indexer->index->chunks, trace, budget / CHUNK_INDEX_SHARE) &&
 	       add_cuts(&indexer->index->chunks, query);
 }
 
-static bool index_trace(struct index *index, struct query *query, struct error *err)
+static bool index_trace(struct index *index, struct query *query, struct stack_tracker *tracker,
+			struct replay_host *host, struct error *err)
 {
 	AUTO(quality_deinit) struct quality quality = { query };
 	AUTO(indexer_deinit) struct indexer indexer;
 
-	if (!indexer_init(&indexer, index, query))
+	if (!indexer_init(&indexer, index, query, tracker))
 		return error_no_memory(err);
-	if (!replay_trace(query, &indexer.tracker, &indexer.host, &quality, err))
+	host->pass_path = pass_path;
+	host->path_context = &indexer;
+	host->chunk_size = run_plan_chunk_size(tracker->trace, RUN_WHOLE_PATHS);
+	if (!replay_trace(query, tracker, host, &quality, err))
 		return false;
 	index->size += indexer.spent + chunk_index_size(&index->chunks);
 	return !index->binaries.failed || error_no_memory(err);
@@ -252,6 +235,7 @@ static bool index_trace(struct index *index, struct query *query, struct error *
 struct record_indexer {
 	struct index *index;
 	uint64_t latest;
+	bool is_in_order;
 };
 
 static bool add_record(void *context, const struct perf_record *record, struct error *err)
@@ -260,10 +244,10 @@ static bool add_record(void *context, const struct perf_record *record, struct e
 	struct index *index = indexer->index;
 
 	if (perf_time_is_real(record->id.time)) {
-		index->has_records &= record->id.time >= indexer->latest;
+		indexer->is_in_order &= record->id.time >= indexer->latest;
 		indexer->latest = record->id.time;
 	} else {
-		index->has_records &= record->type != PERF_RECORD_SAMPLE;
+		indexer->is_in_order &= record->type != PERF_RECORD_SAMPLE;
 	}
 	return perf_time_table_add(&index->records, record) || error_no_memory(err);
 }
@@ -287,46 +271,87 @@ static bool can_index_records(const struct session *session)
 static bool index_records(struct index *index, struct query *query, struct error *err)
 {
 	struct quality quality = { query };
-	struct sample_request request = { .sink.samples = { ignore_sample,
-							    &(struct record_indexer){ index } },
+	struct record_indexer indexer = { index, .is_in_order = true };
+	struct sample_request request = { .sink.samples = { ignore_sample, &indexer },
 					  .lists_all = true,
 					  .take_record = add_record };
 
-	index->has_records = true;
 	if (!query_samples(query, &request, &quality, err))
 		return false;
+	index->has_records = indexer.is_in_order;
 	index->samples = quality.samples;
 	index->size += perf_time_table_size(&index->records);
 	return true;
 }
 
-static void destroy_index(struct index **index)
+bool session_lacks_index(struct session *session)
 {
-	index_destroy(*index);
-}
-
-bool query_build_index(struct query *asked, struct error *err)
-{
-	struct session *session = asked->session;
 	const struct trace *trace = session_trace(session);
-	struct time_window never = { UINT64_MAX, UINT64_MAX };
-	struct query query = {
-		session, &(struct filter){}, { &never, 1 }, .progress = asked->progress
-	};
 
 	/* Without times there are no windows. */
-	if (session_parts(session)->index || (trace && !trace->settings.timed))
-		return true;
+	return !session_parts(session)->index && (!trace || trace->settings.timed);
+}
 
-	AUTO(destroy_index) struct index *index = calloc(1, sizeof(*index));
+bool query_build_index_with(struct query *asked, struct stack_tracker *tracker,
+			    struct replay_host *host, struct error *err)
+{
+	struct session_parts *parts = session_parts(asked->session);
+	struct time_window never = { UINT64_MAX, UINT64_MAX };
+	struct query query = {
+		asked->session, &(struct filter){}, { &never, 1 }, .progress = asked->progress
+	};
+	struct index *index = parts->index = calloc(1, sizeof(*index));
 
 	if (!index)
 		return error_no_memory(err);
-	if ((can_index_records(session) && !index_records(index, &query, err)) ||
-	    (trace && !index_trace(index, &query, err)))
-		return false;
-	session_parts(session)->index = TAKE(index);
-	return true;
+	if ((!can_index_records(query.session) || index_records(index, &query, err)) &&
+	    (!tracker || index_trace(index, &query, tracker, host, err)))
+		return index->is_whole = true;
+	index_destroy(TAKE(parts->index));
+	return false;
+}
+
+bool query_build_index(struct query *query, struct error *err)
+{
+	const struct trace *trace = session_trace(query->session);
+
+	if (!session_lacks_index(query->session))
+		return true;
+	if (!trace)
+		return query_build_index_with(query, NULL, NULL, err);
+
+	struct thread_observer observer = { checkpoint_observer, .charge = checkpoint_ignore_charge };
+	AUTO(stack_tracker_deinit) struct stack_tracker tracker;
+	/* A queue then never waits inside a partial tree, where no checkpoint could have it. */
+	struct replay_host host = {
+		.partial_tree_summarizer = partial_tree_summarizer_create(
+			trace, pool_workers(session_pool(query->session)),
+			(struct partial_tree_options){ .keeps_order = true }),
+		.merge = replay_merge_frames,
+	};
+
+	stack_tracker_init(&tracker, trace, &observer);
+
+	bool is_built = host.partial_tree_summarizer
+				? query_build_index_with(query, &tracker, &host, err)
+				: error_no_memory(err);
+
+	partial_tree_summarizer_destroy(host.partial_tree_summarizer);
+	return is_built;
+}
+
+uint64_t session_bytes_to_replay(struct session *session, struct time_window window)
+{
+	const struct index *index = session_parts(session)->index;
+	const struct checkpoint *all = index ? index->checkpoints.items : NULL;
+	size_t count = index ? index->checkpoints.count : 0;
+	size_t first = PARTITION_POINT(i, count, all[i].time < window.first);
+	size_t end = PARTITION_POINT(i, count, all[i].time <= window.last);
+	uint64_t start = first ? all[first - 1].bytes : 0;
+
+	if (end < count)
+		return all[end].bytes - start;
+	return (index && !index->is_whole ? index->bytes : session_trace(session)->size) - start;
 }
 
 const struct checkpoint *query_checkpoint(const struct query *query,

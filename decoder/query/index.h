@@ -14,6 +14,7 @@
 /* A replay as one queue has begun a chunk and the others wait. */
 struct checkpoint {
 	uint64_t time; /* nothing that has been replayed is later; it never goes back */
+	uint64_t bytes; /* of the trace, before it */
 	size_t running_queue;
 	size_t binaries; /* so many of the index's have run */
 	VECTOR(struct queue_start) starts;
@@ -30,10 +31,27 @@ struct index {
 	struct perf_time_table records;
 	struct sample_quality samples; /* of all */
 	size_t size;		       /* in bytes, counted generously */
+	uint64_t bytes; /* of the trace, so far */
+	bool is_whole; /* until then, only a query from its progress hook can meet it */
 };
 
 /* Accepts NULL. */
 void index_destroy(struct index *index);
+
+struct replay_host;
+
+/* It has none, whole or in the making, and could have one. */
+bool session_lacks_index(struct session *session);
+
+/*
+ * As query_build_index() for such a session, by the caller's replay, which is NULL without a trace.
+ * Its observer must be fit for checkpoints, and its partial trees must keep the order.
+ */
+bool query_build_index_with(struct query *query, struct stack_tracker *tracker,
+			    struct replay_host *host, struct error *err);
+
+/* About how much of the session's trace a replay of the window would decode. */
+uint64_t session_bytes_to_replay(struct session *session, struct time_window window);
 
 /* The last one that lies more than `margin` nanoseconds before the windows, or NULL. */
 const struct checkpoint *query_checkpoint(const struct query *query,

@@ -64,12 +64,15 @@ const char *query_wanted_trace(const struct query *query)
 	return filter_passes_event(query->filter, name) ? name : NULL;
 }
 
-/* A shard starts from what it can find out by itself, which is then checked. */
-static const struct chunk_index *chunk_index_of(const struct query *query)
+/*
+ * A shard starts from what it can find out by itself, which is then checked. So does a run that has
+ * no checkpoint while the index is being built, as the last known state may lie far back.
+ */
+static const struct chunk_index *chunk_index_of(const struct query *query, bool has_checkpoint)
 {
 	const struct index *index = session_parts(query->session)->index;
 
-	return index && !query->shard.count ? &index->chunks : NULL;
+	return index && (index->is_whole || has_checkpoint) && !query->shard.count ? &index->chunks : NULL;
 }
 
 bool query_count_blocks(struct query *query, struct block_counts_sink *sink,
@@ -77,7 +80,7 @@ bool query_count_blocks(struct query *query, struct block_counts_sink *sink,
 {
 	struct session *session = query->session;
 	struct count_options options = { &query->windows, session_options(session)->chunk_size,
-					 query->progress, query->shard, chunk_index_of(query) };
+					 query->progress, query->shard, chunk_index_of(query, false) };
 
 	if (!trace_count_blocks(session_trace(session), session_pool(session), &options, sink,
 				quality, err))
@@ -92,7 +95,7 @@ struct trace_run *query_start_run(struct query *query, struct run_options option
 	struct session *session = query->session;
 
 	options.chunk_size = session_options(session)->chunk_size ?: options.chunk_size;
-	options.index = chunk_index_of(query);
+	options.index = chunk_index_of(query, options.starts);
 	options.decoding.progress = query->progress;
 	return trace_run_create(session_trace(session), session_pool(session), &options, err);
 }

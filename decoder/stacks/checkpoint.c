@@ -13,7 +13,7 @@ struct saved_thread {
 
 /*
  * A hole stays under its callers as they were when it opened, though a guess among them may be
- * settled since. So `since` tells whether a frame was a guess when the next hole above it opened.
+ * settled since. So `context` tells whether a frame was a guess when the next hole above it opened.
  */
 static void enter(struct stack_observer *observer, struct call_stack *stack,
 		  struct call_frame *frame, enum frame_entry how)
@@ -22,11 +22,16 @@ static void enter(struct stack_observer *observer, struct call_stack *stack,
 		return;
 	for (struct call_frame *below = frame;
 	     below > stack->frames.items && (--below)->link != LINK_HOLE;)
-		below->since = below + 1 == frame ? call_stack_infers(stack, below) : below->guess;
+		below->context = below + 1 == frame ? call_stack_infers(stack, below) : below->guess;
 }
 
 const struct stack_observer checkpoint_observer = { enter, stack_ignore_exit,
 						    .reveal = stack_note_switch_in_caller };
+
+void checkpoint_ignore_charge(struct thread_observer *observer, struct tracked_thread *thread,
+			      const struct mark_time *time)
+{
+}
 
 static void enter_again(struct call_stack *stack, const struct call_stack *saved)
 {
@@ -41,8 +46,8 @@ static void enter_again(struct call_stack *stack, const struct call_stack *saved
 		struct call_frame *frame = &stack->frames.items[stack->frames.count++];
 
 		if (stack->frames.count <= last_hole && frame->link != LINK_HOLE)
-			frame->guess = frame->since ? GUESS_OF_DEPTH : GUESS_NONE;
-		frame->since = 0;
+			frame->guess = frame->context ? GUESS_OF_DEPTH : GUESS_NONE;
+		frame->since = frame->context = 0;
 		observer->enter(observer, stack, frame, ENTERED_UNSEEN);
 	}
 	for (size_t i = 0; i < last_hole; i++)

@@ -41,9 +41,12 @@ struct stack_checkpoint {
 	VECTOR(struct saved_cursor) cursors;
 };
 
-/* A tracker can be saved only if these observe its frames, and it merges no `since` or `context`.
- */
+/* A tracker can be saved only if these hear of its holes and of what returns reveal. */
 extern const struct stack_observer checkpoint_observer;
+
+/* With this, time is charged as for a call tree, and states have the time that draws carry over. */
+void checkpoint_ignore_charge(struct thread_observer *observer, struct tracked_thread *thread,
+			      const struct mark_time *time);
 
 /* How many bytes a checkpoint would take now, with what it adds to the history. */
 size_t stack_checkpoint_cost(const struct stack_tracker *tracker);

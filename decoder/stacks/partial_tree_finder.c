@@ -9,10 +9,20 @@ enum { FEWEST_STEPS = 16 };
 static void add_move(struct partial_tree_finder *finder, const struct call_frame *frame,
 		     bool is_exit)
 {
-	struct timed_move move = { finder->cursor.clock, frame->context, is_exit,
+	struct timed_move move = { finder->cursor.clock, frame->context, 0, is_exit,
 				   (uint8_t)frame->entry };
 
 	finder->setup.failed |= !vector_push(&finder->found->moves, move);
+}
+
+/* Those above the last frame that is among the moves. */
+static void list_instants(struct partial_tree_finder *finder)
+{
+	struct instant_calls *calls = &finder->instants[finder->listed - 1];
+	struct timed_move move = { finder->cursor.clock, calls->node, calls->count };
+
+	finder->setup.failed |= calls->count && !vector_push(&finder->found->moves, move);
+	calls->count = 0;
 }
 
 /* Call it before the clock changes: the calls that are open will not be over in no time. */
@@ -20,8 +30,9 @@ static void list_open_frames(struct partial_tree_finder *finder)
 {
 	if (!finder->options.is_timed || !finder->is_out)
 		return;
-	for (; finder->listed < finder->stack.frames.count; finder->listed++) {
-		const struct call_frame *frame = &finder->stack.frames.items[finder->listed];
+	for (list_instants(finder); finder->listed < finder->stack.frames.count;
+	     list_instants(finder)) {
+		const struct call_frame *frame = &finder->stack.frames.items[finder->listed++];
 
 		finder->nodes[frame->context].calls -= frame->entry == ENTERED_BY_CALL;
 		finder->nodes[frame->context].other_entries -= frame->entry == ENTERED_OTHERWISE;
@@ -34,6 +45,7 @@ static void list_exit(struct partial_tree_finder *finder, const struct call_fram
 {
 	struct partial_trees *found = finder->found;
 
+	list_instants(finder);
 	finder->listed--;
 	if (finder->setup.failed)
 		return;
@@ -68,7 +80,8 @@ static void enter(struct stack_observer *observer, struct call_stack *stack,
 	node->calls += how == ENTERED_BY_CALL;
 	node->other_entries += how == ENTERED_OTHERWISE;
 	frame->entry = how;
-	if (how > ENTERED_OTHERWISE)
+	if (how > ENTERED_OTHERWISE ||
+	    (finder->options.lists_instants && frame->link == LINK_INTERRUPT))
 		list_open_frames(finder);
 }
 
@@ -80,6 +93,8 @@ static void leave(struct stack_observer *observer, struct call_stack *stack,
 
 	if (finder->listed == stack->frames.count)
 		list_exit(finder, frame);
+	else
+		finder_note_instant(finder, frame);
 }
 
 struct partial_tree_finder *partial_tree_finder_create(const struct trace *trace,

@@ -15,6 +15,11 @@ enum {
 	BRANCH_PAUSE = BRANCH_FORK - 1,
 };
 
+/* The calls above a frame that have taken no time, and are not yet among the moves. */
+struct instant_calls {
+	uint32_t count, node;
+};
+
 struct partial_tree_finder {
 	struct stack_observer observer;
 	struct stack_setup setup;
@@ -31,6 +36,7 @@ struct partial_tree_finder {
 	struct call_stack stack;
 	struct partial_block spare; /* takes the counts when memory has run out */
 	size_t listed; /* so many of the outermost frames are the base, or among the moves */
+	struct instant_calls instants[MOST_PARTIAL_TREE_FRAMES + 1]; /* by frame */
 	struct partial_node *nodes;		 /* the partial tree's, at the end of those found */
 	uint32_t buckets[BIT(NODE_BUCKET_BITS)]; /* chains of those nodes; 0 ends one */
 	/* Likewise of its blocks, each by its index plus 1. */
@@ -114,6 +120,19 @@ static ALWAYS_INLINE struct partial_node *finder_enter(struct partial_tree_finde
 	}
 	top->context = node;
 	return &finder->nodes[node];
+}
+
+/* The top frame, which is not among the moves, is being left. */
+static ALWAYS_INLINE void finder_note_instant(struct partial_tree_finder *finder,
+					      const struct call_frame *top)
+{
+	if (!finder->options.lists_instants)
+		return;
+
+	struct instant_calls *above = &finder->instants[top - finder->stack.frames.items];
+
+	above[-1] = (struct instant_calls){ above[-1].count + above->count + 1, top->context };
+	above->count = 0;
 }
 
 /* partial_tree_steps.c */

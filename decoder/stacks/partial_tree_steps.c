@@ -166,7 +166,7 @@ static NO_INLINE const uint32_t *follow_plain_turns(struct partial_tree_finder *
 			if (unlikely(top == last_listed ||
 				     !call_frame_returns_plainly(top, &target)))
 				break;
-			top--;
+			finder_note_instant(finder, top--);
 			node = &finder->nodes[top->context];
 		}
 		batch->nodes[at + 1] = top->context + 1;

@@ -32,6 +32,7 @@ struct partial_tree_options {
 	 */
 	bool is_timed;
 	bool keeps_order;    /* there are no yield points, and no timed calls among the moves */
+	bool lists_instants; /* with both: the calls that are only counted have moves too */
 	bool ends_at_pauses; /* as with either of those two, so that observers hear of each */
 };
 
@@ -49,6 +50,8 @@ struct yield_point {
 struct timed_move {
 	struct path_clock clock;
 	uint32_t node;
+	/* If not 0, so many calls that took no time lay on the top frame; `node` was the last. */
+	uint32_t instants;
 	bool is_exit;  /* of the top frame, by a return */
 	uint8_t entry; /* otherwise: enum frame_entry */
 };

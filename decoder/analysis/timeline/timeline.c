@@ -4,7 +4,9 @@
 #include "decoder/analysis/timeline/absence.h"
 #include "decoder/analysis/timeline/inlined_frames.h"
 #include "decoder/analysis/timeline/tick_windows.h"
+#include "decoder/query/index.h"
 #include "decoder/query/replay.h"
+#include "decoder/queue/run_plan.h"
 
 struct shown_thread {
 	struct timeline_thread thread;
@@ -146,6 +148,8 @@ static void enter(struct stack_observer *observer, struct call_stack *stack,
 	struct inlined_frames *inlined =
 		frame->link == LINK_HOLE ? NULL : inlined_of(observer, stack);
 
+	if (frame->link == LINK_HOLE && timeline_of(observer)->sink->builds_index)
+		checkpoint_observer.enter(observer, stack, frame, how);
 	if (!frame->since)
 		frame->since = thread_of_stack(stack)->now;
 	if (inlined)
@@ -185,13 +189,14 @@ static void run(struct thread_observer *observer, struct tracked_thread *thread,
 
 	catch_up(&observer->frames, &thread->stack, call_stack_top(&thread->stack) + 1);
 
-	const struct shown_thread *shown = if_shown(timeline, thread);
+	struct shown_thread *shown = if_shown(timeline, thread);
 	/* The steps must come between the events of the inlined calls that they are in. */
 	size_t batch = timeline->inlined && sink->run ? 1 : count;
 
 	for (size_t done = 0; shown && done < count; done += batch) {
 		if (timeline->inlined)
 			inlined_frames_run(timeline->inlined, &thread->stack, steps + done, batch);
+		shown->thread.bias = thread->cursor->bias;
 		if (sink->run)
 			sink->run(sink, &shown->thread, now_in_ns(timeline, thread), steps + done,
 				  batch);
@@ -395,6 +400,20 @@ static void count_calls(struct timeline *timeline, const struct tracked_thread *
 	}
 }
 
+static void tell_instants(struct timeline *timeline, struct tracked_thread *thread,
+			  struct call_event *last, uint32_t calls)
+{
+	catch_up(&timeline->observer.frames, &thread->stack, call_stack_top(&thread->stack) + 1);
+
+	const struct shown_thread *shown = if_shown(timeline, thread);
+
+	if (!shown)
+		return;
+	last->thread = &shown->thread;
+	last->since = last->time = now_in_ns(timeline, thread);
+	timeline->failed = !timeline->sink->instants(timeline->sink, last, calls, timeline->err);
+}
+
 /* A frame that it enters has only what an event tells. */
 static void follow_move(struct timeline *timeline, struct tracked_thread *thread,
 			const struct timed_move *move, const struct partial_node *node)
@@ -405,7 +424,9 @@ static void follow_move(struct timeline *timeline, struct tracked_thread *thread
 				    .role = like.frame.is_stub ? ROLE_STUB : ROLE_ORDINARY };
 
 	tracked_thread_set_clock(thread, &move->clock);
-	if (move->is_exit) {
+	if (move->instants) {
+		tell_instants(timeline, thread, &like, move->instants);
+	} else if (move->is_exit) {
 		leave(&timeline->observer.frames, stack, call_stack_top(stack), LEFT_BY_RETURN);
 		stack->frames.count--;
 	} else if (vector_push(&stack->frames, frame)) {
@@ -422,7 +443,7 @@ static void merge(struct replay_host *host, struct tracked_thread *thread,
 	const struct partial_node *nodes = &found->nodes.items[partial->nodes.first];
 	size_t next = thread->stack.frames.count;
 
-	if (if_shown(timeline, thread))
+	if (timeline->sink->count && if_shown(timeline, thread))
 		count_calls(timeline, thread, found, partial);
 	for (uint32_t i = partial->moves.first; i < partial->moves.end && !timeline->failed; i++)
 		follow_move(timeline, thread, &found->moves.items[i],
@@ -439,11 +460,17 @@ static void merge(struct replay_host *host, struct tracked_thread *thread,
 
 static bool share_work(struct timeline *timeline, struct query *query)
 {
-	if (!timeline->sink->count)
+	bool keeps_order = timeline->sink->instants;
+
+	if (!timeline->sink->count && !keeps_order)
 		return true;
+	/* A short window then has less to decode at its ends. */
+	if (keeps_order)
+		timeline->host.chunk_size =
+			run_plan_chunk_size(session_trace(query->session), RUN_WHOLE_PATHS);
 	timeline->host.partial_tree_summarizer = partial_tree_summarizer_create(
 		session_trace(query->session), pool_workers(session_pool(query->session)),
-		(struct partial_tree_options){ .is_timed = true });
+		(struct partial_tree_options){ .is_timed = true, .keeps_order = keeps_order, .lists_instants = keeps_order });
 	return timeline->host.partial_tree_summarizer;
 }
 
@@ -471,12 +498,17 @@ bool timeline_replay(struct query *query, struct timeline_sink *sink, struct qua
 	};
 
 	stack_tracker_init(&timeline.tracker, session_trace(query->session), &timeline.observer);
-	if (sink->is_clipped && query->windows.count &&
+	if (sink->is_clipped && (query->windows.count || sink->builds_index) &&
 	    !tick_windows_init(&timeline.windows, query))
 		return error_no_memory(err);
 	timeline.observer.finish = timeline.windows.count ? finish : NULL;
 	timeline.observer.run = sink->run || sink->inlined ? run : NULL;
+	timeline.observer.charge = sink->has_times_of_index ? checkpoint_ignore_charge : NULL;
 	if (!(sink->inlined ? follow_inlined(&timeline) : share_work(&timeline, query)))
 		return error_no_memory(err);
+	if (sink->builds_index && session_lacks_index(query->session)) {
+		timeline.observer.frames.reveal = checkpoint_observer.reveal;
+		return query_build_index_with(query, &timeline.tracker, &timeline.host, err);
+	}
 	return replay_trace(query, &timeline.tracker, &timeline.host, quality, err);
 }

@@ -28,6 +28,7 @@ struct timeline_thread {
 	uint32_t number;	  /* counts from 0, in the order of appearance */
 	struct cpu_task cpu_task; /* at present */
 	struct thread_id id;
+	uint64_t bias; /* in the sink's `run`: an address is an offset plus this */
 };
 
 struct call_event {
@@ -77,7 +78,16 @@ struct timeline_sink {
 	 */
 	bool (*count)(struct timeline_sink *sink, const struct call_event *like, uint32_t calls,
 		      struct error *err);
-	enum inlined_events inlined; /* with any, `count` is never called */
+	/*
+	 * This is in place of `count`, for a sink that needs the order. It gets most of the calls
+	 * that take no time: so many lay above the top frame, and `last` was the last right on it.
+	 */
+	bool (*instants)(struct timeline_sink *sink, const struct call_event *last, uint32_t calls,
+			 struct error *err);
+	bool has_times_of_index; /* to the cycle, which is slower if there are CYC packets */
+	/* For a query of everything, with both of those: it builds the index, if there is none. */
+	bool builds_index;
+	enum inlined_events inlined; /* with any, `count` and `instants` are never called */
 	bool skips_instant_inlined;  /* those that take no time and call nothing, which is faster */
 	/*
 	 * The windows of time go by the events' own times, and cut the frames and spans that reach

@@ -1,0 +1,275 @@
+#include "decoder/analysis/tracks/tracks.h"
+
+#include "base/cleanup.h"
+#include "decoder/query/index.h"
+
+enum {
+	MOST_BOXES = (384 << 20) / sizeof(struct box),
+	/* The summary has no need of a finer level than one with a cell for so much trace. */
+	BYTES_PER_CELL = 2 << 10,
+	FEWEST_FINE_CELLS = 1024,
+	FEWEST_CELLS = 16,
+	/* So much trace is decoded in well under a tenth of a second, or a few with inlined calls. */
+	QUICK_BYTES = 4 << 20,
+	/* A longer window makes do with the summary, if that is at most so many levels too coarse. */
+	MOST_MISSING_LEVELS = 2,
+};
+
+void summary_deinit(struct summary *summary)
+{
+	track_set_deinit(&summary->set);
+	*summary = (struct summary){ 0 };
+}
+
+static bool fill(struct track_set *set, struct query *query, struct error *err)
+{
+	const struct trace *trace = session_trace(query->session);
+	struct time_window span = session_time_span(query->session);
+	uint64_t length = span.last - span.first;
+	AUTO(quality_deinit) struct quality quality = { query };
+	bool has_samples = session_records(query->session)->by_type[PERF_RECORD_SAMPLE];
+
+	if (!span.last || (trace && !trace_settings_clock(&trace->settings)))
+		return error_set(
+			err, ERROR_NO_DATA,
+			"%s: the recording has no times to lay calls out by; record with -T, and with tsc for a trace",
+			session_name(query->session));
+	set->setup.coarsest = bit_length(length / FEWEST_CELLS);
+	if (query_wanted_trace(query) && !set->inlines) {
+		set->setup.finest =
+			bit_length(length / MAX(trace->size / BYTES_PER_CELL, FEWEST_FINE_CELLS));
+		if (!track_set_add_trace(set, query, &quality, err))
+			return false;
+		if (set->has_calls || !has_samples)
+			return track_set_add_samples(set, query, err);
+
+		struct track_set empty = { { 0, set->setup.coarsest }, MOST_BOXES };
+
+		track_set_deinit(set);
+		*set = empty;
+	}
+	return query_build_index(query, err) && track_set_add_slices(set, query, err);
+}
+
+bool summary_fill(struct summary *summary, const struct query *query, bool inlines,
+		  struct error *err)
+{
+	struct query whole = { query->session, &(struct filter){}, .progress = query->progress };
+
+	*summary = (struct summary){ { .most_boxes = MOST_BOXES, .inlines = inlines }, true };
+	if (fill(&summary->set, &whole, err) && (track_set_finish(&summary->set) || error_no_memory(err)))
+		return true;
+	summary_deinit(summary);
+	return false;
+}
+
+/* The detail has its own depths, and cuts calls at its edges. */
+static bool stands_alone(const struct tracks *tracks)
+{
+	return tracks->detail.inlines || tracks->detail.by_instructions;
+}
+
+static bool add_detail(struct tracks *tracks, struct time_window window, struct error *err)
+{
+	struct query query = { tracks->query->session, &(struct filter){}, { &window, 1 },
+			       .progress = tracks->query->progress };
+	struct track_set *detail = &tracks->detail;
+
+	tracks->has_detail = true;
+	detail->setup.finest = detail->setup.coarsest = tracks->level;
+	detail->filter = tracks->query->filter;
+	detail->summary = tracks->summary;
+	return track_set_add_trace(detail, &query, &tracks->quality, err) &&
+	       (detail->by_instructions || !tracks->summary->has_samples ||
+		track_set_add_samples(detail, &query, err)) &&
+	       (track_set_finish(detail) || error_no_memory(err));
+}
+
+bool tracks_prepare(struct tracks *tracks, struct error *err)
+{
+	const struct track_set *summary = tracks->summary;
+	const struct track_options *options = &tracks->options;
+	struct time_window window = tracks->window = query_span(tracks->query);
+	unsigned finest = summary->setup.finest;
+
+	tracks->quality.query = tracks->query;
+	tracks->level = bit_length(options->resolution / 2);
+	if (options->by_instructions) {
+		if (!query_wanted_trace(tracks->query))
+			return error_set(err, ERROR_NO_DATA, "%s: only a trace counts instructions",
+					 session_name(tracks->query->session));
+		tracks->detail = (struct track_set){ .inlines = options->inlines, .by_instructions = true };
+		tracks->window = options->instructions;
+		return add_detail(tracks, window, err);
+	}
+	tracks->level = MIN(tracks->level, summary->setup.coarsest);
+
+	/* No call that the summary sums up reaches from the window to the end of this margin. */
+	uint64_t margin = BIT(MIN(finest + 1, 63));
+	struct time_window wider = { window.first - MIN(window.first, margin),
+				     add_saturating(window.last, margin) };
+
+	if (summary->has_calls && wider.last <= summary->ready) {
+		bool is_quick = session_bytes_to_replay(tracks->query->session, wider) <= QUICK_BYTES;
+
+		if ((tracks->detail.inlines = options->inlines && is_quick))
+			return add_detail(tracks, window, err);
+		if (tracks->level + (is_quick ? 0 : MOST_MISSING_LEVELS) < finest)
+			return add_detail(tracks, wider, err);
+	}
+	tracks->level = MAX(tracks->level, finest);
+	return true;
+}
+
+void tracks_deinit(struct tracks *tracks)
+{
+	track_set_deinit(&tracks->detail);
+	quality_deinit(&tracks->quality);
+}
+
+bool tracks_have_inlined(const struct tracks *tracks)
+{
+	return tracks->detail.inlines || tracks->summary->inlines;
+}
+
+static bool collect(const struct track_set *set, const struct track *track, struct box_choice choice,
+		    struct boxes *boxes)
+{
+	if (!track)
+		return true;
+	/* While the set is being filled. */
+	for (size_t i = 1; i < track->open.count; i++) {
+		struct box box = track->open.items[i].box;
+
+		box.end = track->now;
+		box.flags |= BOX_END_UNSEEN;
+		if (box_touches(&box, choice.window) && !vector_push(boxes, box))
+			return false;
+	}
+	return lane_collect(&track->calls, &set->setup, choice, boxes) &&
+	       lane_collect(&track->samples, &set->setup, choice, boxes);
+}
+
+static bool add_thread(const struct tracks *tracks, uint64_t thread, struct time_window window,
+		       struct boxes *boxes)
+{
+	const struct track_set *summary = tracks->summary;
+	const struct track *whole = stands_alone(tracks) ? NULL : track_set_find(summary, thread);
+	const struct track *detail = track_set_find(&tracks->detail, thread);
+	const struct track *deepest = stands_alone(tracks) ? detail : whole;
+	unsigned finest = summary->setup.finest;
+	struct box_choice of_whole = { window, MAX(tracks->level, finest), !tracks->has_detail, UINT64_MAX };
+	struct box_choice of_detail = { window, tracks->level, true,
+					stands_alone(tracks) ? UINT64_MAX : BIT(finest) };
+	size_t first = boxes->count;
+
+	if (!collect(summary, whole, of_whole, boxes) ||
+	    !collect(&tracks->detail, detail, of_detail, boxes))
+		return false;
+	for (struct box *box = boxes->items + first; deepest && first < boxes->count; box++, first++)
+		if (box->kind == BOX_CALL)
+			box->depth = (int16_t)CLAMP(box->depth + (int)deepest->reveals.count, 0, INT16_MAX);
+	return true;
+}
+
+static int by_place(const void *left, const void *right)
+{
+	const struct box *a = left, *b = right;
+
+	return COMPARE(a->depth, b->depth)
+		       ?: COMPARE(a->start, b->start) ?: COMPARE(a->end, b->end) ?: COMPARE(a->kind, b->kind);
+}
+
+bool tracks_of_thread(const struct tracks *tracks, uint64_t thread, struct boxes *boxes)
+{
+	boxes->count = 0;
+	if (!add_thread(tracks, thread, tracks->window, boxes))
+		return false;
+	vector_sort(boxes, by_place);
+	return true;
+}
+
+/* A thread's calls, cut to one of its runs. A sum goes whole to the run in which it ends. */
+static bool add_calls_of_run(const struct tracks *tracks, struct box run, struct boxes *boxes)
+{
+	struct time_window part = { MAX(run.start, tracks->window.first), MIN(run.end, tracks->window.last) };
+	size_t kept = boxes->count;
+
+	if (!add_thread(tracks, run.value, part, boxes))
+		return false;
+	for (size_t i = kept; i < boxes->count; i++) {
+		struct box box = boxes->items[i];
+
+		if (box.kind == BOX_OFF_CPU || (box.count > 1 && box.end > run.end))
+			continue;
+		if (box.count == 1)
+			box.flags |= (box.start < run.start ? BOX_START_UNSEEN : 0) |
+				     (box.end > run.end ? BOX_END_UNSEEN : 0);
+		box.start = MAX(box.start, run.start);
+		box.end = MIN(box.end, run.end);
+		boxes->items[kept++] = box;
+	}
+	boxes->count = kept;
+	return true;
+}
+
+static int by_end(const void *left, const void *right)
+{
+	const struct box *a = left, *b = right;
+
+	return COMPARE(a->end, b->end) ?: COMPARE(a->start, b->start) ?: COMPARE(a->value, b->value);
+}
+
+static bool add_run(const struct tracks *tracks, const struct cpu_run *run, const struct cpu_task *task,
+		    struct boxes *boxes)
+{
+	struct box box = { run->start, run->end, .value = run->thread, .count = 1, .kind = BOX_RUN, .fill = 100 };
+
+	return !filter_passes_task(tracks->query->filter, task->pid, task->tid, task->comm) ||
+	       vector_push(boxes, box);
+}
+
+/* Replaces `boxes` with the runs on a CPU that touch the window, in the order of their ends. */
+static bool list_runs(const struct tracks *tracks, int32_t cpu, struct boxes *boxes)
+{
+	const struct cpu_runs *runs = tracks->summary->has_calls ? &tracks->summary->runs : tracks->runs;
+	struct time_window window = tracks->window;
+
+	boxes->count = 0;
+	vector_for_each(run, runs)
+		if (run->cpu == cpu && run->start <= window.last && run->end >= window.first &&
+		    !add_run(tracks, run, running_threads_find(&runs->threads, run->thread), boxes))
+			return false;
+	/* While the summary is being filled. */
+	map_for_each(entry, &tracks->summary->tracks) {
+		const struct track *track = entry->value;
+		struct cpu_run run = track->run;
+
+		run.end = track->last_time;
+		if (track->is_running && run.cpu == cpu && !add_run(tracks, &run, &track->cpu_task, boxes))
+			return false;
+	}
+	vector_sort_unless_sorted(boxes, by_end);
+	return true;
+}
+
+bool tracks_of_cpu(const struct tracks *tracks, int32_t cpu, struct boxes *boxes)
+{
+	AUTO(lane_setup_deinit) struct lane_setup setup = { tracks->level, tracks->level };
+	AUTO(lane_deinit) struct lane lane = { 0 };
+
+	if (!list_runs(tracks, cpu, boxes))
+		return false;
+	vector_for_each(run, boxes)
+		if (!lane_add(&lane, &setup, run))
+			return false;
+	boxes->count = 0;
+	if (!lane_finish(&lane, &setup) ||
+	    !lane_collect(&lane, &setup, (struct box_choice){ tracks->window, tracks->level, true, UINT64_MAX }, boxes))
+		return false;
+	for (size_t i = 0, runs = boxes->count; i < runs; i++)
+		if (boxes->items[i].count == 1 && !add_calls_of_run(tracks, boxes->items[i], boxes))
+			return false;
+	vector_sort(boxes, by_place);
+	return true;
+}
