@@ -1,0 +1,247 @@
+/* The boxes of the tracks in sight, and the instructions of a short stretch. */
+#include "base/cleanup.h"
+#include "view/requests/table.h"
+
+enum { MOST_TRACKS = 256, MOST_CELLS = 1 << 14, MOST_STEPS = 5000 };
+
+/* What the page cannot take as a number: a gap's cause, or the 64 bits of a PTWRITE. */
+struct box_value {
+	uint64_t value;
+	bool is_cause;
+};
+
+struct track_writer {
+	struct request *request;
+	struct ptd_zoom zoom;
+	struct id_list wanted;
+	uint64_t rows;
+	VECTOR(struct box_value) values;
+	VECTOR(bool) is_named; /* by function */
+	struct ptd_track last;
+};
+
+static void track_writer_deinit(struct track_writer *writer)
+{
+	vector_deinit(&writer->wanted);
+	vector_deinit(&writer->values);
+	vector_deinit(&writer->is_named);
+}
+
+/* The query has only their tids, which several threads can share. */
+static bool has_id(const struct id_list *ids, uint32_t id)
+{
+	vector_for_each(each, ids)
+		if (*each == id)
+			return true;
+	return false;
+}
+
+static uint64_t id_of(struct track_writer *writer, const struct ptd_box *box)
+{
+	struct request *request = writer->request;
+
+	if (box->kind == PTD_SLICE_RUN) {
+		request_name_thread(request, (uint32_t)box->value);
+		return box->value;
+	}
+	if (box->kind == PTD_SLICE_GAP || box->kind == PTD_SLICE_PTWRITE) {
+		request->json.text->failed |= !vector_push(
+			&writer->values, (struct box_value){ box->value, box->kind == PTD_SLICE_GAP });
+		return writer->values.count - 1;
+	}
+	if (!vector_extend_to(&writer->is_named, box->function + 1)) {
+		request->json.text->failed = true;
+	} else if (!writer->is_named.items[box->function]) {
+		writer->is_named.items[box->function] = true;
+		request_name_function(request, box->function);
+	}
+	return box->function;
+}
+
+static void add_box(struct track_writer *writer, const struct ptd_box *box)
+{
+	bool is_time = !writer->zoom.last_instruction;
+	uint64_t start = is_time ? request_time(writer->request, box->start) : box->start;
+	uint64_t end = is_time ? request_time(writer->request, box->end) : box->end;
+	uint64_t numbers[] = { start, end - start, box->depth, box->kind, id_of(writer, box), box->count, box->fill, box->flags };
+
+	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++)
+		json_unsigned(&writer->request->json, NULL, numbers[i]);
+}
+
+static int add_tracks(void *context, const void *items, size_t count)
+{
+	struct track_writer *writer = context;
+	struct json *json = &writer->request->json;
+	bool is_of_cpu = writer->zoom.by == PTD_BY_CPU;
+
+	for (const struct ptd_track *track = items; count--; track++) {
+		uint32_t id = is_of_cpu ? (uint32_t)track->cpu : track->thread;
+
+		if (!has_id(&writer->wanted, id))
+			continue;
+		writer->last = *track;
+		json_begin_object(json, NULL);
+		json_unsigned(json, is_of_cpu ? "cpu" : "thread", id);
+		json_unsigned(json, "rows", track->box_count ? track->boxes[track->box_count - 1].depth + 1u : 0);
+		if (writer->zoom.last_instruction)
+			json_unsigned(json, "instructions", track->instructions);
+		json_begin_array(json, "boxes");
+		for (size_t i = 0; i < track->box_count && track->boxes[i].depth < writer->rows; i++)
+			add_box(writer, &track->boxes[i]);
+		json_end_array(json);
+		json_end_object(json);
+	}
+	return 0;
+}
+
+static void add_values(const struct track_writer *writer)
+{
+	static const char *const causes[] = {
+		[PTD_GAP_OVERFLOW] = "the processor dropped packets",
+		[PTD_GAP_LOST_DATA] = "trace was lost before it reached the file",
+		[PTD_GAP_MISSING_CODE] = "the code that ran is not at hand",
+		[PTD_GAP_MISMATCH] = "the trace does not fit the code",
+		[PTD_GAP_BAD_PACKET] = "trace bytes are damaged",
+		[PTD_GAP_ENDLESS_LOOP] = "the code loops without leaving packets",
+		[PTD_GAP_SNAPSHOT_HOLE] = "nothing was kept between two snapshots",
+		[PTD_GAP_GUEST] = "a virtual machine ran",
+	};
+	struct json *json = &writer->request->json;
+
+	json_begin_array(json, "values");
+	vector_for_each(each, &writer->values)
+		if (!each->is_cause)
+			json_hex(json, NULL, each->value);
+		else
+			json_string(json, NULL, each->value < ARRAY_SIZE(causes) ? causes[each->value] : "the cause is unknown");
+	json_end_array(json);
+}
+
+static bool read_zoom(struct track_writer *writer, uint64_t from, uint64_t to)
+{
+	struct request *request = writer->request;
+	struct ptd_zoom *zoom = &writer->zoom;
+	const char *axis = request_text(request, "axis"), *cpus = request_text(request, "cpus");
+	const char *inlines = request_text(request, "inline");
+
+	zoom->by = cpus && *cpus ? PTD_BY_CPU : PTD_BY_THREAD;
+	if (!request_ids(request, zoom->by == PTD_BY_CPU ? "cpus" : "threads", &writer->wanted) ||
+	    !request_number(request, "resolution", UINT64_MAX, &zoom->resolution) ||
+	    !request_number(request, "depth", UINT64_MAX, &writer->rows))
+		return false;
+	if (!writer->wanted.count || writer->wanted.count > MOST_TRACKS)
+		return request_refuse(request, "name 1 to %d threads or CPUs", MOST_TRACKS);
+	if (axis && strcmp(axis, "instructions") == 0) {
+		/* Without an end, the window of time tells roughly how many there are. */
+		uint64_t last = UINT64_MAX;
+
+		if (!request_number(request, "first", UINT64_MAX, &zoom->first_instruction) ||
+		    !request_number(request, "last", UINT64_MAX, &last))
+			return false;
+		zoom->last_instruction = MAX(last, 1);
+		if (last != UINT64_MAX) {
+			from = zoom->first_instruction;
+			to = last;
+		}
+	}
+	/* This bounds the size of the answer. */
+	zoom->resolution = MAX(zoom->resolution, (to - MIN(from, to)) / MOST_CELLS);
+	return !inlines || strcmp(inlines, "0") == 0 ||
+	       request_check(request, ptd_query_set(request->query, "inline", NULL));
+}
+
+bool answer_tracks(struct request *request)
+{
+	AUTO(track_writer_deinit)
+	struct track_writer writer = { request, .rows = UINT64_MAX, .last.ready_ns = UINT64_MAX };
+	uint64_t from = 0, to = request->info.last_ns - request->info.first_ns;
+	struct json *json = &request->json;
+
+	if (!request_number(request, "from", UINT64_MAX, &from) ||
+	    !request_number(request, "to", UINT64_MAX, &to) || !read_zoom(&writer, from, to))
+		return false;
+	json_begin_array(json, "tracks");
+	if (!request_check(request, ptd_tracks(request->query, &writer.zoom, sizeof(struct ptd_track), add_tracks, &writer)))
+		return false;
+	json_end_array(json);
+	json_unsigned(json, "from", from);
+	json_unsigned(json, "to", to);
+	json_unsigned(json, "resolution", writer.last.resolution ?: writer.zoom.resolution);
+	json_bool(json, "inlined", writer.last.has_inlined);
+	if (writer.last.ready_ns == UINT64_MAX)
+		json_null(json, "pending");
+	else
+		json_unsigned(json, "pending", request_time(request, writer.last.ready_ns));
+	add_values(&writer);
+	return true;
+}
+
+struct step_writer {
+	struct request *request;
+	uint64_t thread, left;
+	uint64_t function; /* that the first step must be in, or UINT64_MAX */
+	bool has_more;
+};
+
+static int take_line(void *innermost, const void *lines, size_t count)
+{
+	*(struct ptd_line *)innermost = *(const struct ptd_line *)lines;
+	return 0;
+}
+
+static void add_step(struct request *request, const struct ptd_step *step)
+{
+	struct json *json = &request->json;
+	struct ptd_line line = { 0 };
+
+	json->text->failed |= ptd_source(request->recording, step->place.function, step->place.offset,
+					 sizeof(line), take_line, &line) == PTD_ERR_NO_MEMORY;
+	request_name_function(request, step->place.function);
+	json_begin_object(json, NULL);
+	json_unsigned(json, "n", step->number);
+	json_unsigned(json, "time", request_time(request, step->time_ns));
+	json_unsigned(json, "depth", step->depth);
+	json_unsigned(json, "function", step->place.function);
+	json_hex(json, "address", step->place.address);
+	json_string(json, "text", step->text);
+	json_string(json, "file", line.file);
+	json_unsigned(json, "line", line.line);
+	json_end_object(json);
+}
+
+static int add_steps(void *context, const void *items, size_t count)
+{
+	struct step_writer *writer = context;
+
+	for (const struct ptd_step *step = items; count--; step++) {
+		if (step->thread != writer->thread ||
+		    (writer->function != UINT64_MAX && step->place.function != writer->function))
+			continue;
+		if (!writer->left--)
+			return writer->has_more = true;
+		writer->function = UINT64_MAX;
+		add_step(writer->request, step);
+	}
+	return 0;
+}
+
+bool answer_steps(struct request *request)
+{
+	struct step_writer writer = { request, UINT64_MAX, 500, UINT64_MAX };
+	uint64_t first = 0;
+
+	if (!request_number(request, "thread", UINT32_MAX, &writer.thread) ||
+	    !request_number(request, "count", MOST_STEPS, &writer.left) ||
+	    !request_number(request, "function", UINT32_MAX, &writer.function) ||
+	    !request_number(request, "first", UINT64_MAX, &first) ||
+	    !request_select_thread(request, (uint32_t)writer.thread))
+		return false;
+	json_begin_array(&request->json, "steps");
+
+	int status = ptd_steps(request->query, first, sizeof(struct ptd_step), add_steps, &writer);
+
+	json_end_array(&request->json);
+	json_bool(&request->json, "more", writer.has_more);
+	return writer.has_more || request_check(request, status);
+}
