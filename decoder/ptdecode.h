@@ -450,12 +450,12 @@ enum ptd_slice_kind {
 	PTD_SLICE_SAMPLED = 1, /* a frame that successive samples share */
 	PTD_SLICE_UNTRACED = 3,
 	PTD_SLICE_OFF_CPU = 4,
-	PTD_SLICE_GAP = 5,    /* `value` is an enum ptd_gap_cause */
+	PTD_SLICE_GAP = 5,     /* `value` is an enum ptd_gap_cause */
 	PTD_SLICE_PTWRITE = 6, /* `value` is what was written */
 	/* These are only in tracks. */
 	PTD_SLICE_INTERRUPT = 7, /* or a fault */
-	PTD_SLICE_SAMPLE = 8, /* one that was recorded beside a trace, in `function` */
-	PTD_SLICE_RUN = 9 /* on a CPU; `value` is for ptd_thread() */
+	PTD_SLICE_SAMPLE = 8,	 /* one that was recorded beside a trace, in `function` */
+	PTD_SLICE_RUN = 9	 /* on a CPU; `value` is for ptd_thread() */
 };
 
 enum ptd_slice_flag {
@@ -809,7 +809,8 @@ int ptd_index_tracks(ptd_query *query);
 
 /* What ptd_tracks() is asked for. Final. */
 struct ptd_zoom {
-	uint64_t resolution; /* the least length that is worth a box; it is rounded to a power of 2 */
+	uint64_t resolution; /* the least length that is worth a box; it is rounded to a power of 2
+			      */
 	/* If the latter is not 0, the axis is not time but these instructions, both included. */
 	uint64_t first_instruction, last_instruction;
 	uint32_t by; /* PTD_BY_THREAD, or with time as the axis also PTD_BY_CPU */
@@ -835,8 +836,9 @@ struct ptd_box {
 struct ptd_track {
 	const struct ptd_box *boxes; /* by depth and start; they last as long as the track */
 	uint64_t box_count;
-	uint64_t resolution;   /* coarser than was asked if the window is too long to decode quickly */
-	uint64_t ready_ns;     /* how far the summary has come; UINT64_MAX once it is whole */
+	uint64_t
+		resolution; /* coarser than was asked if the window is too long to decode quickly */
+	uint64_t ready_ns;  /* how far the summary has come; UINT64_MAX once it is whole */
 	uint64_t instructions; /* all of the thread's in the window, if they are the axis */
 	uint32_t thread;       /* for ptd_thread(), with PTD_BY_THREAD */
 	int32_t cpu;	       /* with PTD_BY_CPU; or else -1 */
@@ -846,9 +848,9 @@ struct ptd_track {
 
 /*
  * Gives a struct ptd_track for each thread or CPU that passes the filters, in the order of
- * ptd_activity(), with all boxes that touch the query's window. It takes a short time for any window,
- * after it has called ptd_index_tracks(). From the progress callback of that call, it answers as
- * far as the summary has come.
+ * ptd_activity(), with all boxes that touch the query's window. It takes a short time for any
+ * window, after it has called ptd_index_tracks(). From the progress callback of that call, it
+ * answers as far as the summary has come.
  *
  * Boxes have their true ends, but are cut at those of a run on a CPU, and at the window with
  * "inline" or instructions. Each thread's instructions are numbered from the start of the window,
@@ -875,7 +877,8 @@ struct ptd_step {
  *
  * PTD_ERR_NO_DATA	also if there is no trace
  */
-int ptd_steps(ptd_query *query, uint64_t first, size_t step_size, ptd_batch_fn *take, void *context);
+int ptd_steps(ptd_query *query, uint64_t first, size_t step_size, ptd_batch_fn *take,
+	      void *context);
 
 /* ---- Why calls were slow. ptdecode-latency(1) has the rules. ---- */
 

@@ -4,8 +4,6 @@
 
 /* The static functions are called with the lock held, but for the two callbacks. */
 
-enum { NESTING = false }; /* until the library takes a question within another */
-
 static void finish(struct view_job *job)
 {
 	struct jobs *jobs = job->jobs;
@@ -53,7 +51,7 @@ static int take_progress(void *context, uint64_t done, uint64_t total)
 	job->done = done;
 	job->total = total;
 	pthread_mutex_lock(&job->jobs->lock);
-	while (NESTING && !job->is_cancelled && run_next(job->jobs, job->urgency - 1))
+	while (!job->is_cancelled && run_next(job->jobs, job->urgency - 1))
 		continue;
 	pthread_mutex_unlock(&job->jobs->lock);
 	return poll(&(struct pollfd){ job->socket, POLLRDHUP }, 1, 0) > 0;

@@ -131,18 +131,37 @@ static void id_list_deinit(struct id_list *ids)
 	vector_deinit(ids);
 }
 
+bool request_select_threads(struct request *request, const uint32_t *ids, size_t count)
+{
+	struct ptd_thread thread;
+
+	for (size_t i = 0; i < count; i++) {
+		if (!request_check(request,
+				   ptd_thread(request->recording, ids[i], &thread, sizeof(thread))))
+			return false;
+		/* No filter lets an unknown task pass, but the timeline's requests also go by ids.
+		 */
+		if (thread.tid < 0)
+			return request->job.urgency == URGENT ||
+			       request_refuse(
+				       request,
+				       "an unknown thread cannot be selected; select its CPU");
+	}
+	for (size_t i = 0; i < count; i++) {
+		ptd_thread(request->recording, ids[i], &thread, sizeof(thread));
+		if (!add_to_filter(request, "tid", thread.tid))
+			return false;
+	}
+	return true;
+}
+
 static bool select_tracks(struct request *request)
 {
 	AUTO(id_list_deinit) struct id_list threads = { 0 }, cpus = { 0 };
-	struct ptd_thread thread;
 
-	if (!request_ids(request, "threads", &threads) || !request_ids(request, "cpus", &cpus))
+	if (!request_ids(request, "threads", &threads) || !request_ids(request, "cpus", &cpus) ||
+	    !request_select_threads(request, threads.items, threads.count))
 		return false;
-	vector_for_each(id, &threads)
-		if (!request_check(request,
-				   ptd_thread(request->recording, *id, &thread, sizeof(thread))) ||
-		    !add_to_filter(request, "tid", thread.tid))
-			return false;
 	vector_for_each(cpu, &cpus)
 		if (!add_to_filter(request, "cpu", *cpu))
 			return false;

@@ -44,6 +44,14 @@ bool request_ids(struct request *request, const char *name, struct id_list *ids)
 bool request_pass(struct request *request, const char *name);
 /* Replaces the query by one that has only the command line's filters. */
 bool request_new_query(struct request *request);
+/* Adds their tids to the query's filter, as the parameter `threads` does. */
+bool request_select_threads(struct request *request, const uint32_t *ids, size_t count);
+
+/* A time of the library as the page counts it. */
+static inline uint64_t request_time(const struct request *request, uint64_t ns)
+{
+	return ns - MIN(ns, request->info.first_ns);
+}
 
 /* Whether `status`, of a call on the request's query, is a success. If not, it sets the error. */
 bool request_check(struct request *request, int status);

@@ -38,7 +38,7 @@ static void build_index(struct view_job *job)
 
 	ptd_query_new(viewer->recording, &query);
 	job_watch_query(job, query);
-	ptd_index(query);
+	ptd_index_tracks(query);
 	job_watch_query(job, NULL);
 	ptd_query_free(query);
 }

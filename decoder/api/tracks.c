@@ -54,7 +54,8 @@ static bool find_activities(struct question *question, struct activities *activi
 
 static uint32_t thread_of(struct question *question, const struct activity *activity)
 {
-	return ids_of_thread(question->ids, activity->thread, activity->cpu_task.pid, activity->cpu_task.cpu);
+	return ids_of_thread(question->ids, activity->thread, activity->cpu_task.pid,
+			     activity->cpu_task.cpu);
 }
 
 static bool give_activity(struct question *question, struct error *err)
@@ -97,8 +98,8 @@ static bool summarize(struct question *question, struct summary *summary, struct
 {
 	bool inlines = summary == &question->asker->recording->inlined_summary;
 
-	if (summary->is_begun ||
-	    (summary_fill(summary, &question->query, inlines, err) && session_check(question->query.session, err)))
+	if (summary->is_begun || (summary_fill(summary, &question->query, inlines, err) &&
+				  session_check(question->query.session, err)))
 		return true;
 	summary_deinit(summary); /* it may point to what a shortage has spoilt */
 	return false;
@@ -116,8 +117,10 @@ int ptd_index_tracks(ptd_query *query)
 
 static struct ptd_box box_of(struct ids *ids, const struct box *box, int32_t cpu)
 {
-	struct ptd_box result = { box->start, box->end, .count = box->count, .depth = (uint16_t)box->depth,
-				  .kind = box->kind, .flags = box->flags, .fill = box->fill };
+	struct ptd_box result = { box->start,	       box->end,
+				  .count = box->count, .depth = (uint16_t)box->depth,
+				  .kind = box->kind,   .flags = box->flags,
+				  .fill = box->fill };
 
 	if (box->kind == BOX_CALL || box->kind == BOX_SAMPLED || box->kind == BOX_SAMPLE)
 		result.function = ids_of_function(ids, box->function);
@@ -176,15 +179,21 @@ static bool give_tracks(struct question *question, struct error *err)
 				 "tracks go by thread, or with time as the axis also by CPU");
 	if (!summarize(question, summary, err))
 		return false;
-	if (question->settings.order.inlines && !summary->set.has_calls && summary->set.ready == UINT64_MAX &&
+	if (question->settings.order.inlines && !summary->set.has_calls &&
+	    summary->set.ready == UINT64_MAX &&
 	    !summarize(question, summary = &recording->inlined_summary, err))
 		return false;
 
 	AUTO(activities_deinit)
 	struct activities owners = { .window = { 0, UINT64_MAX }, .kind = zoom->by };
 	AUTO(tracks_deinit)
-	struct tracks tracks = { &question->query, &summary->set, &recording->runs,
-				 { zoom->by, zoom->resolution, question->settings.order.inlines, zoom->last_instruction,
+	struct tracks tracks = { &question->query,
+				 &summary->set,
+				 &recording->runs,
+				 { zoom->by,
+				   zoom->resolution,
+				   question->settings.order.inlines,
+				   zoom->last_instruction,
 				   { zoom->first_instruction, zoom->last_instruction } } };
 
 	if (!find_activities(question, &owners, err) || !tracks_prepare(&tracks, err))
@@ -198,10 +207,12 @@ static bool give_tracks(struct question *question, struct error *err)
 int ptd_tracks(ptd_query *query, const struct ptd_zoom *zoom, size_t track_size, ptd_batch_fn *take,
 	       void *context)
 {
-	return question_ask(query, (struct request){ give_tracks, true, track_size, take, context, zoom });
+	return question_ask(query,
+			    (struct request){ give_tracks, true, track_size, take, context, zoom });
 }
 
-static bool give_step(void *context, const struct traced_instruction *instruction, struct error *err)
+static bool give_step(void *context, const struct traced_instruction *instruction,
+		      struct error *err)
 {
 	struct question *question = context;
 	const struct timeline_thread *thread = instruction->thread;
@@ -209,10 +220,12 @@ static bool give_step(void *context, const struct traced_instruction *instructio
 	struct ptd_step step = {
 		instruction->number,
 		instruction->time,
-		{ instruction->address, instruction->offset, function ? image_name(function->image) : NULL,
+		{ instruction->address, instruction->offset,
+		  function ? image_name(function->image) : NULL,
 		  ids_of_function(question->ids, function) },
 		arena_strdup(&question->parts, instruction->text),
-		ids_of_thread(question->ids, thread->id.thread, thread->cpu_task.pid, thread->cpu_task.cpu),
+		ids_of_thread(question->ids, thread->id.thread, thread->cpu_task.pid,
+			      thread->cpu_task.cpu),
 		instruction->depth,
 	};
 
@@ -221,7 +234,8 @@ static bool give_step(void *context, const struct traced_instruction *instructio
 
 static bool give_steps(struct question *question, struct error *err)
 {
-	struct instruction_sink sink = { give_step, question, *(const uint64_t *)question->request.arguments };
+	struct instruction_sink sink = { give_step, question,
+					 *(const uint64_t *)question->request.arguments };
 	AUTO(quality_deinit) struct quality quality = { &question->query };
 
 	return list_instructions(&question->query, sink, &quality, err) &&
@@ -230,5 +244,6 @@ static bool give_steps(struct question *question, struct error *err)
 
 int ptd_steps(ptd_query *query, uint64_t first, size_t step_size, ptd_batch_fn *take, void *context)
 {
-	return question_ask(query, (struct request){ give_steps, true, step_size, take, context, &first });
+	return question_ask(query,
+			    (struct request){ give_steps, true, step_size, take, context, &first });
 }

@@ -25,8 +25,8 @@ struct indexer {
 	struct index *index;
 	VECTOR(struct indexed_queue) queues;
 	size_t begun_queues;
-	uint64_t latest_ticks; /* of the paths that have been left */
-	size_t budget, spent, last_cost;      /* in bytes, for checkpoints */
+	uint64_t latest_ticks;		 /* of the paths that have been left */
+	size_t budget, spent, last_cost; /* in bytes, for checkpoints */
 };
 
 static void indexer_deinit(struct indexer *indexer)
@@ -207,7 +207,8 @@ static bool indexer_init(struct indexer *indexer, struct index *index, const str
 			?: CLAMP(trace->size / TRACE_BYTES_PER_BYTE, LEAST_BUDGET, MOST_BUDGET);
 
 	budget -= MIN(index->size, budget / 2);
-	*indexer = (struct indexer){ tracker, index, .budget = budget - budget / CHUNK_INDEX_SHARE };
+	*indexer =
+		(struct indexer){ tracker, index, .budget = budget - budget / CHUNK_INDEX_SHARE };
 	vector_for_each(queue, &trace->queues)
 		indexer->begun_queues += !queue->ranges.count;
 	return vector_extend_to(&indexer->queues, trace->queues.count) &&
@@ -320,7 +321,8 @@ bool query_build_index(struct query *query, struct error *err)
 	if (!trace)
 		return query_build_index_with(query, NULL, NULL, err);
 
-	struct thread_observer observer = { checkpoint_observer, .charge = checkpoint_ignore_charge };
+	struct thread_observer observer = { checkpoint_observer,
+					    .charge = checkpoint_ignore_charge };
 	AUTO(stack_tracker_deinit) struct stack_tracker tracker;
 	/* A queue then never waits inside a partial tree, where no checkpoint could have it. */
 	struct replay_host host = {

@@ -13,7 +13,7 @@
 
 /* A replay as one queue has begun a chunk and the others wait. */
 struct checkpoint {
-	uint64_t time; /* nothing that has been replayed is later; it never goes back */
+	uint64_t time;	/* nothing that has been replayed is later; it never goes back */
 	uint64_t bytes; /* of the trace, before it */
 	size_t running_queue;
 	size_t binaries; /* so many of the index's have run */
@@ -31,7 +31,7 @@ struct index {
 	struct perf_time_table records;
 	struct sample_quality samples; /* of all */
 	size_t size;		       /* in bytes, counted generously */
-	uint64_t bytes; /* of the trace, so far */
+	uint64_t bytes;		       /* of the trace, so far */
 	bool is_whole; /* until then, only a query from its progress hook can meet it */
 };
 

@@ -72,7 +72,8 @@ static const struct chunk_index *chunk_index_of(const struct query *query, bool 
 {
 	const struct index *index = session_parts(query->session)->index;
 
-	return index && (index->is_whole || has_checkpoint) && !query->shard.count ? &index->chunks : NULL;
+	return index && (index->is_whole || has_checkpoint) && !query->shard.count ? &index->chunks
+										   : NULL;
 }
 
 bool query_count_blocks(struct query *query, struct block_counts_sink *sink,
@@ -80,7 +81,8 @@ bool query_count_blocks(struct query *query, struct block_counts_sink *sink,
 {
 	struct session *session = query->session;
 	struct count_options options = { &query->windows, session_options(session)->chunk_size,
-					 query->progress, query->shard, chunk_index_of(query, false) };
+					 query->progress, query->shard,
+					 chunk_index_of(query, false) };
 
 	if (!trace_count_blocks(session_trace(session), session_pool(session), &options, sink,
 				quality, err))

@@ -22,7 +22,8 @@ static void enter(struct stack_observer *observer, struct call_stack *stack,
 		return;
 	for (struct call_frame *below = frame;
 	     below > stack->frames.items && (--below)->link != LINK_HOLE;)
-		below->context = below + 1 == frame ? call_stack_infers(stack, below) : below->guess;
+		below->context =
+			below + 1 == frame ? call_stack_infers(stack, below) : below->guess;
 }
 
 const struct stack_observer checkpoint_observer = { enter, stack_ignore_exit,

@@ -48,11 +48,13 @@ bool answer_threads(struct request *request)
 	struct json *json = &request->json;
 
 	json_begin_array(json, "threads");
-	if (!request_check(request, ptd_activity(request->query, PTD_BY_THREAD, 0, size, add_threads, request)))
+	if (!request_check(request, ptd_activity(request->query, PTD_BY_THREAD, 0, size,
+						 add_threads, request)))
 		return false;
 	json_end_array(json);
 	json_begin_array(json, "cpus");
-	if (!request_check(request, ptd_activity(request->query, PTD_BY_CPU, 0, size, add_cpus, json)))
+	if (!request_check(request,
+			   ptd_activity(request->query, PTD_BY_CPU, 0, size, add_cpus, json)))
 		return false;
 	json_end_array(json);
 	return true;
@@ -93,7 +95,8 @@ static bool add_chart(struct chart *chart, enum ptd_by by)
 
 	chart->by = by;
 	return (!request->info.last_ns ||
-		request_check(request, ptd_query_time(request->query, first + chart->from, first + chart->to))) &&
+		request_check(request, ptd_query_time(request->query, first + chart->from,
+						      first + chart->to))) &&
 	       request_check(request, ptd_activity(request->query, by, (uint32_t)chart->buckets,
 						   sizeof(struct ptd_activity), add_shares, chart));
 }
@@ -120,7 +123,8 @@ bool answer_activity(struct request *request)
 		return false;
 	json_unsigned(json, "from", chart.from);
 	json_unsigned(json, "to", chart.to);
-	if (!add_charts(&chart, "threads", PTD_BY_THREAD) || !add_charts(&chart, "cpus", PTD_BY_CPU))
+	if (!add_charts(&chart, "threads", PTD_BY_THREAD) ||
+	    !add_charts(&chart, "cpus", PTD_BY_CPU))
 		return false;
 	json_begin_array(json, "total");
 	if (!request_new_query(request) || !add_chart(&chart, PTD_BY_NOTHING))

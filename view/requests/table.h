@@ -9,6 +9,10 @@
 	ROW(info, NO_QUESTION) \
 	ROW(status, NO_QUESTION) \
 	ROW(names, URGENT) \
+	ROW(threads, URGENT) \
+	ROW(activity, URGENT) \
+	ROW(tracks, URGENT) \
+	ROW(steps, URGENT) \
 	ROW(flame, PATIENT) \
 	ROW(functions, PATIENT) \
 	ROW(relatives, PATIENT) \

@@ -45,8 +45,9 @@ static uint64_t id_of(struct track_writer *writer, const struct ptd_box *box)
 		return box->value;
 	}
 	if (box->kind == PTD_SLICE_GAP || box->kind == PTD_SLICE_PTWRITE) {
-		request->json.text->failed |= !vector_push(
-			&writer->values, (struct box_value){ box->value, box->kind == PTD_SLICE_GAP });
+		request->json.text->failed |=
+			!vector_push(&writer->values,
+				     (struct box_value){ box->value, box->kind == PTD_SLICE_GAP });
 		return writer->values.count - 1;
 	}
 	if (!vector_extend_to(&writer->is_named, box->function + 1)) {
@@ -63,7 +64,8 @@ static void add_box(struct track_writer *writer, const struct ptd_box *box)
 	bool is_time = !writer->zoom.last_instruction;
 	uint64_t start = is_time ? request_time(writer->request, box->start) : box->start;
 	uint64_t end = is_time ? request_time(writer->request, box->end) : box->end;
-	uint64_t numbers[] = { start, end - start, box->depth, box->kind, id_of(writer, box), box->count, box->fill, box->flags };
+	uint64_t numbers[] = { start,	   end - start, box->depth, box->kind, id_of(writer, box),
+			       box->count, box->fill,	box->flags };
 
 	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++)
 		json_unsigned(&writer->request->json, NULL, numbers[i]);
@@ -83,11 +85,13 @@ static int add_tracks(void *context, const void *items, size_t count)
 		writer->last = *track;
 		json_begin_object(json, NULL);
 		json_unsigned(json, is_of_cpu ? "cpu" : "thread", id);
-		json_unsigned(json, "rows", track->box_count ? track->boxes[track->box_count - 1].depth + 1u : 0);
+		json_unsigned(json, "rows",
+			      track->box_count ? track->boxes[track->box_count - 1].depth + 1u : 0);
 		if (writer->zoom.last_instruction)
 			json_unsigned(json, "instructions", track->instructions);
 		json_begin_array(json, "boxes");
-		for (size_t i = 0; i < track->box_count && track->boxes[i].depth < writer->rows; i++)
+		for (size_t i = 0; i < track->box_count && track->boxes[i].depth < writer->rows;
+		     i++)
 			add_box(writer, &track->boxes[i]);
 		json_end_array(json);
 		json_end_object(json);
@@ -114,7 +118,9 @@ static void add_values(const struct track_writer *writer)
 		if (!each->is_cause)
 			json_hex(json, NULL, each->value);
 		else
-			json_string(json, NULL, each->value < ARRAY_SIZE(causes) ? causes[each->value] : "the cause is unknown");
+			json_string(json, NULL,
+				    each->value < ARRAY_SIZE(causes) ? causes[each->value]
+								     : "the cause is unknown");
 	json_end_array(json);
 }
 
@@ -162,7 +168,8 @@ bool answer_tracks(struct request *request)
 	    !request_number(request, "to", UINT64_MAX, &to) || !read_zoom(&writer, from, to))
 		return false;
 	json_begin_array(json, "tracks");
-	if (!request_check(request, ptd_tracks(request->query, &writer.zoom, sizeof(struct ptd_track), add_tracks, &writer)))
+	if (!request_check(request, ptd_tracks(request->query, &writer.zoom,
+					       sizeof(struct ptd_track), add_tracks, &writer)))
 		return false;
 	json_end_array(json);
 	json_unsigned(json, "from", from);
@@ -195,8 +202,9 @@ static void add_step(struct request *request, const struct ptd_step *step)
 	struct json *json = &request->json;
 	struct ptd_line line = { 0 };
 
-	json->text->failed |= ptd_source(request->recording, step->place.function, step->place.offset,
-					 sizeof(line), take_line, &line) == PTD_ERR_NO_MEMORY;
+	json->text->failed |=
+		ptd_source(request->recording, step->place.function, step->place.offset,
+			   sizeof(line), take_line, &line) == PTD_ERR_NO_MEMORY;
 	request_name_function(request, step->place.function);
 	json_begin_object(json, NULL);
 	json_unsigned(json, "n", step->number);
@@ -235,7 +243,7 @@ bool answer_steps(struct request *request)
 	    !request_number(request, "count", MOST_STEPS, &writer.left) ||
 	    !request_number(request, "function", UINT32_MAX, &writer.function) ||
 	    !request_number(request, "first", UINT64_MAX, &first) ||
-	    !request_select_thread(request, (uint32_t)writer.thread))
+	    !request_select_threads(request, &(uint32_t){ (uint32_t)writer.thread }, 1))
 		return false;
 	json_begin_array(&request->json, "steps");
 

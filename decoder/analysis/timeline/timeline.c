@@ -470,7 +470,9 @@ static bool share_work(struct timeline *timeline, struct query *query)
 			run_plan_chunk_size(session_trace(query->session), RUN_WHOLE_PATHS);
 	timeline->host.partial_tree_summarizer = partial_tree_summarizer_create(
 		session_trace(query->session), pool_workers(session_pool(query->session)),
-		(struct partial_tree_options){ .is_timed = true, .keeps_order = keeps_order, .lists_instants = keeps_order });
+		(struct partial_tree_options){ .is_timed = true,
+					       .keeps_order = keeps_order,
+					       .lists_instants = keeps_order });
 	return timeline->host.partial_tree_summarizer;
 }
 

@@ -4,9 +4,9 @@ struct time_window query_span(const struct query *query)
 {
 	const struct time_windows *windows = &query->windows;
 
-	return windows->count ? (struct time_window){ windows->items->first,
-						      vector_last(windows)->last }
-			      : session_time_span(query->session);
+	return windows->count
+		       ? (struct time_window){ windows->items->first, vector_last(windows)->last }
+		       : session_time_span(query->session);
 }
 
 static void fill_buckets(struct activity *activity, struct time_window window, uint64_t start,

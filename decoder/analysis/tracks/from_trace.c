@@ -16,7 +16,8 @@ static void filler_deinit(struct filler *filler)
 	vector_deinit(&filler->tracks);
 }
 
-static NO_INLINE struct track *add_track(struct filler *filler, const struct timeline_thread *thread)
+static NO_INLINE struct track *add_track(struct filler *filler,
+					 const struct timeline_thread *thread)
 {
 	struct track_set *set = filler->set;
 	struct track *track = track_set_get(set, thread->id.thread, thread->cpu_task);
@@ -25,7 +26,8 @@ static NO_INLINE struct track *add_track(struct filler *filler, const struct tim
 	    !vector_extend_to(&track->open, 1))
 		return NULL;
 
-	const struct track *whole = set->summary ? track_set_find(set->summary, track->thread) : NULL;
+	const struct track *whole =
+		set->summary ? track_set_find(set->summary, track->thread) : NULL;
 	const struct cpu_task *task = whole ? &whole->cpu_task : &thread->cpu_task;
 
 	track->is_left_out =
@@ -61,7 +63,8 @@ static bool settle(struct track_set *set, struct track *track)
 
 static int16_t next_depth(const struct track *track)
 {
-	return (int16_t)((ptrdiff_t)MIN(track->open.count - 1, INT16_MAX) - (ptrdiff_t)track->revealed);
+	return (int16_t)((ptrdiff_t)MIN(track->open.count - 1, INT16_MAX) -
+			 (ptrdiff_t)track->revealed);
 }
 
 static void note_instants(struct track *track, const struct function *function, uint64_t calls,
@@ -70,9 +73,13 @@ static void note_instants(struct track *track, const struct function *function, 
 	struct box *instants = &vector_last(&track->open)->instants;
 
 	calls += instants->count;
-	*instants = (struct box){ track->now, track->now, .function = function,
-				  .count = (uint32_t)MIN(calls, UINT32_MAX), .depth = next_depth(track),
-				  .flags = calls > 1 ? flags & BOX_INFERRED : flags & 15, .fill = 100 };
+	*instants = (struct box){ track->now,
+				  track->now,
+				  .function = function,
+				  .count = (uint32_t)MIN(calls, UINT32_MAX),
+				  .depth = next_depth(track),
+				  .flags = calls > 1 ? flags & BOX_INFERRED : flags & 15,
+				  .fill = 100 };
 	track->settled = MIN(track->settled, track->open.count - 1);
 }
 
@@ -124,7 +131,8 @@ static bool is_revealed(const struct track *track, const struct call_event *even
 {
 	const struct track *whole = track->whole;
 
-	if (event->frame.entry != ENTERED_UNSEEN || event->frame.depth || event->since >= event->time)
+	if (event->frame.entry != ENTERED_UNSEEN || event->frame.depth ||
+	    event->since >= event->time)
 		return false;
 	if (whole)
 		return track->revealed < whole->reveals.count &&
@@ -157,7 +165,8 @@ static bool leave(struct track_set *set, struct track *track, const struct call_
 
 	struct open_call *call = &track->open.items[--track->open.count];
 	struct box box = call->box;
-	struct box interrupt = { box.start, track->now, .count = 1, .kind = BOX_INTERRUPT, .fill = 100 };
+	struct box interrupt = { box.start, track->now, .count = 1, .kind = BOX_INTERRUPT,
+				 .fill = 100 };
 
 	box.end = track->now;
 	box.flags |= (event->frame.is_presumed ? BOX_INFERRED : 0) |
@@ -173,7 +182,8 @@ static bool leave(struct track_set *set, struct track *track, const struct call_
 
 static bool add_span(struct track_set *set, struct track *track, const struct call_event *event)
 {
-	struct box box = { set->by_instructions || !event->since ? track->now : MIN(event->since, track->now),
+	struct box box = { set->by_instructions || !event->since ? track->now
+								 : MIN(event->since, track->now),
 			   track->now, .count = 1, .fill = 100 };
 
 	if (event->kind == CALL_EVENT_PTWRITE) {
@@ -248,6 +258,7 @@ bool track_set_add_trace(struct track_set *set, struct query *query, struct qual
 	if (!timeline_replay(query, &filler.sink, quality, err))
 		return false;
 	vector_for_each(track, &filler.tracks)
-		filler.failed |= *track && !(settle(set, *track) && end_run(set, *track, (*track)->last_time));
+		filler.failed |= *track && !(settle(set, *track) &&
+					     end_run(set, *track, (*track)->last_time));
 	return !filler.failed || error_no_memory(err);
 }

@@ -90,7 +90,8 @@ static bool end_cells(struct lane *lane, struct lane_setup *setup, unsigned end)
 	for (unsigned k = setup->finest; k < end && k <= setup->coarsest; k++) {
 		struct level *level = level_of(lane, setup, k);
 
-		if (level->tallies.entries.count && !(add_sums(level, setup) && pass_on(lane, level)))
+		if (level->tallies.entries.count &&
+		    !(add_sums(level, setup) && pass_on(lane, level)))
 			return false;
 	}
 	return true;
@@ -109,7 +110,8 @@ bool lane_add(struct lane *lane, struct lane_setup *setup, const struct box *box
 		lane->now = box->end;
 	}
 	if (k > setup->finest) {
-		if (!vector_push(&level_of(lane, setup, MIN(k - 1, setup->coarsest))->singles, *box))
+		if (!vector_push(&level_of(lane, setup, MIN(k - 1, setup->coarsest))->singles,
+				 *box))
 			return false;
 		setup->boxes++;
 	}

@@ -2,8 +2,8 @@
  * What one thread did over time, as boxes at several resolutions.
  *
  * Level k has a resolution of 2^k. A box that is at least so long stays as it is. The shorter ones
- * are summed up by their row and by the cell of 2^k in which they end. So a level depends on nothing
- * but the boxes, and a lane of one window has the same sums as one of the whole recording.
+ * are summed up by their row and by the cell of 2^k in which they end. So a level depends on
+ * nothing but the boxes, and a lane of one window has the same sums as one of the whole recording.
  */
 #pragma once
 

@@ -182,7 +182,8 @@ static bool read_runs(struct run_reader *reader, struct query *query, struct err
 		return true;
 	if (trace)
 		return read_buffers(reader, trace) || error_no_memory(err);
-	if (!query_samples(query, &(struct sample_request){ .sink.samples = { add_sample, reader } },
+	if (!query_samples(query,
+			   &(struct sample_request){ .sink.samples = { add_sample, reader } },
 			   &quality, err))
 		return false;
 	join_samples(reader);

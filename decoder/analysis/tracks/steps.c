@@ -36,7 +36,8 @@ static struct listed_thread *thread_of(struct lister *lister, const struct timel
 
 static bool take(struct timeline_sink *sink, const struct call_event *event, struct error *err)
 {
-	struct listed_thread *thread = thread_of(CONTAINER_OF(sink, struct lister, events), event->thread);
+	struct listed_thread *thread =
+		thread_of(CONTAINER_OF(sink, struct lister, events), event->thread);
 
 	if (thread && (event->kind == CALL_EVENT_ENTER || event->kind == CALL_EVENT_LEAVE))
 		thread->frames = event->frame.depth + (event->kind == CALL_EVENT_ENTER);
@@ -51,10 +52,12 @@ static bool give(struct lister *lister, struct traced_instruction *instruction,
 
 	instruction->address = instruction->offset + instruction->thread->bias;
 	text_clear(&lister->text);
-	x86_disassemble(lister->disassembler, (struct bytes){ code, size }, instruction->address, info->mode, &lister->text);
+	x86_disassemble(lister->disassembler, (struct bytes){ code, size }, instruction->address,
+			info->mode, &lister->text);
 	instruction->text = text_string(&lister->text);
-	return lister->text.failed ? error_no_memory(lister->err)
-				   : lister->sink.take(lister->sink.context, instruction, lister->err);
+	return lister->text.failed
+		       ? error_no_memory(lister->err)
+		       : lister->sink.take(lister->sink.context, instruction, lister->err);
 }
 
 static void run(struct timeline_sink *sink, const struct timeline_thread *running, uint64_t time,
@@ -66,8 +69,13 @@ static void run(struct timeline_sink *sink, const struct timeline_thread *runnin
 	for (size_t i = 0; i < count && !lister->failed; i++) {
 		uint32_t block = step_block(step_itself(steps[i]));
 		const struct block_info *info = &lister->graph->infos[block];
-		struct traced_instruction next = { running, thread->instructions, time, 0, info->offset,
-						   info->function, thread->frames - !!thread->frames };
+		struct traced_instruction next = { running,
+						   thread->instructions,
+						   time,
+						   0,
+						   info->offset,
+						   info->function,
+						   thread->frames - !!thread->frames };
 
 		thread->instructions += lister->graph->blocks[block].insn_count;
 		if (thread->instructions <= lister->sink.first)
@@ -75,7 +83,8 @@ static void run(struct timeline_sink *sink, const struct timeline_thread *runnin
 		for (unsigned insn = 0; next.number < thread->instructions; next.number++) {
 			unsigned length = block_insn_length(info, insn++);
 
-			if (next.number >= lister->sink.first && (lister->failed = !give(lister, &next, info, length)))
+			if (next.number >= lister->sink.first &&
+			    (lister->failed = !give(lister, &next, info, length)))
 				return;
 			next.offset += length;
 		}
@@ -86,15 +95,18 @@ bool list_instructions(struct query *query, struct instruction_sink sink, struct
 		       struct error *err)
 {
 	if (!query_wanted_trace(query))
-		return error_set(err, ERROR_NO_DATA, "%s: only a trace tells which instructions ran",
+		return error_set(err, ERROR_NO_DATA,
+				 "%s: only a trace tells which instructions ran",
 				 session_name(query->session));
 
 	AUTO(lister_deinit)
-	struct lister lister = { { take, .has_times_of_index = true, .is_clipped = true, .run = run },
+	struct lister lister = { { take, .has_times_of_index = true, .is_clipped = true,
+				   .run = run },
 				 sink,
 				 &session_trace(query->session)->graph,
 				 x86_disassembler_create(err),
 				 .err = err };
 
-	return lister.disassembler && timeline_replay(query, &lister.events, quality, err) && !lister.failed;
+	return lister.disassembler && timeline_replay(query, &lister.events, quality, err) &&
+	       !lister.failed;
 }

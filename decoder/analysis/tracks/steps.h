@@ -13,7 +13,8 @@ struct traced_instruction {
 };
 
 struct instruction_sink {
-	bool (*take)(void *context, const struct traced_instruction *instruction, struct error *err);
+	bool (*take)(void *context, const struct traced_instruction *instruction,
+		     struct error *err);
 	void *context;
 	uint64_t first; /* the number from which on they are wanted */
 };

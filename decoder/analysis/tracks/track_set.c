@@ -75,8 +75,13 @@ bool track_set_finish(struct track_set *set)
 static bool add_slice(struct track_set *set, struct track *track, const struct slice *slice,
 		      size_t depth)
 {
-	struct box box = { slice->start, slice->end, .value = slice->value, .count = 1, .kind = slice->kind & 15u,
-			   .flags = slice->is_inferred ? BOX_INFERRED : 0, .fill = 100 };
+	struct box box = { slice->start,
+			   slice->end,
+			   .value = slice->value,
+			   .count = 1,
+			   .kind = slice->kind & 15u,
+			   .flags = slice->is_inferred ? BOX_INFERRED : 0,
+			   .fill = 100 };
 
 	_Static_assert((int)BOX_PTWRITE == SLICE_PTWRITE, "the kinds are numbered alike");
 	if (slice_is_function(slice))
@@ -111,7 +116,8 @@ bool track_set_add_slices(struct track_set *set, struct query *query, struct err
 {
 	AUTO(slice_set_deinit) struct slice_set slices;
 
-	if (!slice_set_init(&slices, query, (struct slice_options){ 0, SIZE_MAX, set->inlines }, err))
+	if (!slice_set_init(&slices, query, (struct slice_options){ 0, SIZE_MAX, set->inlines },
+			    err))
 		return false;
 	vector_for_each(thread, &slices.threads) {
 		if (!progress_hook_check(&query->progress, err))
@@ -139,8 +145,12 @@ static bool add_sample(void *context, const struct sample *sample, struct error 
 		return error_no_memory(err);
 
 	uint64_t time = MAX(sample->time, track->samples.now);
-	struct box box = { time, time, .function = instruction_function(sample->ip), .count = 1,
-			   .kind = BOX_SAMPLE, .fill = 100 };
+	struct box box = { time,
+			   time,
+			   .function = instruction_function(sample->ip),
+			   .count = 1,
+			   .kind = BOX_SAMPLE,
+			   .fill = 100 };
 
 	set->has_samples = true;
 	return track_set_add(set, &track->samples, &box) || error_no_memory(err);

@@ -27,7 +27,7 @@ struct track {
 	size_t settled;		       /* so many of those have no `instants` */
 	size_t revealed;	       /* so many of the reveals have come */
 	const struct track *whole;     /* in the summary, if this is its detail */
-	uint64_t now;	       /* on the axis */
+	uint64_t now;		       /* on the axis */
 	uint64_t first_time, last_time;
 	struct cpu_run run;
 	bool is_left_out, is_running;
@@ -38,15 +38,15 @@ DEFINE_U64_MAP(track_map, struct track *);
 /* Zero it, and set the levels of `setup` and what else is wanted before `tracks`. */
 struct track_set {
 	struct lane_setup setup;
-	size_t most_boxes;		 /* beyond that the finest level is dropped; 0 for no limit */
-	const struct filter *filter;	 /* of the threads, by their last names; or NULL */
+	size_t most_boxes;	     /* beyond that the finest level is dropped; 0 for no limit */
+	const struct filter *filter; /* of the threads, by their last names; or NULL */
 	const struct track_set *summary; /* of which this is a detail, with its depths; or NULL */
 	bool inlines, by_instructions;
 
 	struct track_map tracks;
 	struct cpu_runs runs;
 	bool has_calls, has_samples; /* of a trace, and marks beside them */
-	uint64_t ready; /* it is filled up to about this time */
+	uint64_t ready;		     /* it is filled up to about this time */
 };
 
 void track_set_deinit(struct track_set *set);

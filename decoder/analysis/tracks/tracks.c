@@ -9,9 +9,11 @@ enum {
 	BYTES_PER_CELL = 2 << 10,
 	FEWEST_FINE_CELLS = 1024,
 	FEWEST_CELLS = 16,
-	/* So much trace is decoded in well under a tenth of a second, or a few with inlined calls. */
+	/* So much trace is decoded in well under a tenth of a second, or a few with inlined calls.
+	 */
 	QUICK_BYTES = 4 << 20,
-	/* A longer window makes do with the summary, if that is at most so many levels too coarse. */
+	/* A longer window makes do with the summary, if that is at most so many levels too coarse.
+	 */
 	MOST_MISSING_LEVELS = 2,
 };
 
@@ -57,7 +59,8 @@ bool summary_fill(struct summary *summary, const struct query *query, bool inlin
 	struct query whole = { query->session, &(struct filter){}, .progress = query->progress };
 
 	*summary = (struct summary){ { .most_boxes = MOST_BOXES, .inlines = inlines }, true };
-	if (fill(&summary->set, &whole, err) && (track_set_finish(&summary->set) || error_no_memory(err)))
+	if (fill(&summary->set, &whole, err) &&
+	    (track_set_finish(&summary->set) || error_no_memory(err)))
 		return true;
 	summary_deinit(summary);
 	return false;
@@ -71,7 +74,9 @@ static bool stands_alone(const struct tracks *tracks)
 
 static bool add_detail(struct tracks *tracks, struct time_window window, struct error *err)
 {
-	struct query query = { tracks->query->session, &(struct filter){}, { &window, 1 },
+	struct query query = { tracks->query->session,
+			       &(struct filter){},
+			       { &window, 1 },
 			       .progress = tracks->query->progress };
 	struct track_set *detail = &tracks->detail;
 
@@ -98,7 +103,8 @@ bool tracks_prepare(struct tracks *tracks, struct error *err)
 		if (!query_wanted_trace(tracks->query))
 			return error_set(err, ERROR_NO_DATA, "%s: only a trace counts instructions",
 					 session_name(tracks->query->session));
-		tracks->detail = (struct track_set){ .inlines = options->inlines, .by_instructions = true };
+		tracks->detail =
+			(struct track_set){ .inlines = options->inlines, .by_instructions = true };
 		tracks->window = options->instructions;
 		return add_detail(tracks, window, err);
 	}
@@ -110,7 +116,8 @@ bool tracks_prepare(struct tracks *tracks, struct error *err)
 				     add_saturating(window.last, margin) };
 
 	if (summary->has_calls && wider.last <= summary->ready) {
-		bool is_quick = session_bytes_to_replay(tracks->query->session, wider) <= QUICK_BYTES;
+		bool is_quick =
+			session_bytes_to_replay(tracks->query->session, wider) <= QUICK_BYTES;
 
 		if ((tracks->detail.inlines = options->inlines && is_quick))
 			return add_detail(tracks, window, err);
@@ -132,8 +139,8 @@ bool tracks_have_inlined(const struct tracks *tracks)
 	return tracks->detail.inlines || tracks->summary->inlines;
 }
 
-static bool collect(const struct track_set *set, const struct track *track, struct box_choice choice,
-		    struct boxes *boxes)
+static bool collect(const struct track_set *set, const struct track *track,
+		    struct box_choice choice, struct boxes *boxes)
 {
 	if (!track)
 		return true;
@@ -158,7 +165,8 @@ static bool add_thread(const struct tracks *tracks, uint64_t thread, struct time
 	const struct track *detail = track_set_find(&tracks->detail, thread);
 	const struct track *deepest = stands_alone(tracks) ? detail : whole;
 	unsigned finest = summary->setup.finest;
-	struct box_choice of_whole = { window, MAX(tracks->level, finest), !tracks->has_detail, UINT64_MAX };
+	struct box_choice of_whole = { window, MAX(tracks->level, finest), !tracks->has_detail,
+				       UINT64_MAX };
 	struct box_choice of_detail = { window, tracks->level, true,
 					stands_alone(tracks) ? UINT64_MAX : BIT(finest) };
 	size_t first = boxes->count;
@@ -166,9 +174,11 @@ static bool add_thread(const struct tracks *tracks, uint64_t thread, struct time
 	if (!collect(summary, whole, of_whole, boxes) ||
 	    !collect(&tracks->detail, detail, of_detail, boxes))
 		return false;
-	for (struct box *box = boxes->items + first; deepest && first < boxes->count; box++, first++)
+	for (struct box *box = boxes->items + first; deepest && first < boxes->count;
+	     box++, first++)
 		if (box->kind == BOX_CALL)
-			box->depth = (int16_t)CLAMP(box->depth + (int)deepest->reveals.count, 0, INT16_MAX);
+			box->depth = (int16_t)CLAMP(box->depth + (int)deepest->reveals.count, 0,
+						    INT16_MAX);
 	return true;
 }
 
@@ -192,7 +202,8 @@ bool tracks_of_thread(const struct tracks *tracks, uint64_t thread, struct boxes
 /* A thread's calls, cut to one of its runs. A sum goes whole to the run in which it ends. */
 static bool add_calls_of_run(const struct tracks *tracks, struct box run, struct boxes *boxes)
 {
-	struct time_window part = { MAX(run.start, tracks->window.first), MIN(run.end, tracks->window.last) };
+	struct time_window part = { MAX(run.start, tracks->window.first),
+				    MIN(run.end, tracks->window.last) };
 	size_t kept = boxes->count;
 
 	if (!add_thread(tracks, run.value, part, boxes))
@@ -220,10 +231,11 @@ static int by_end(const void *left, const void *right)
 	return COMPARE(a->end, b->end) ?: COMPARE(a->start, b->start) ?: COMPARE(a->value, b->value);
 }
 
-static bool add_run(const struct tracks *tracks, const struct cpu_run *run, const struct cpu_task *task,
-		    struct boxes *boxes)
+static bool add_run(const struct tracks *tracks, const struct cpu_run *run,
+		    const struct cpu_task *task, struct boxes *boxes)
 {
-	struct box box = { run->start, run->end, .value = run->thread, .count = 1, .kind = BOX_RUN, .fill = 100 };
+	struct box box = { run->start, run->end,	.value = run->thread,
+			   .count = 1, .kind = BOX_RUN, .fill = 100 };
 
 	return !filter_passes_task(tracks->query->filter, task->pid, task->tid, task->comm) ||
 	       vector_push(boxes, box);
@@ -232,7 +244,8 @@ static bool add_run(const struct tracks *tracks, const struct cpu_run *run, cons
 /* Replaces `boxes` with the runs on a CPU that touch the window, in the order of their ends. */
 static bool list_runs(const struct tracks *tracks, int32_t cpu, struct boxes *boxes)
 {
-	const struct cpu_runs *runs = tracks->summary->has_calls ? &tracks->summary->runs : tracks->runs;
+	const struct cpu_runs *runs =
+		tracks->summary->has_calls ? &tracks->summary->runs : tracks->runs;
 	struct time_window window = tracks->window;
 
 	boxes->count = 0;
@@ -246,7 +259,8 @@ static bool list_runs(const struct tracks *tracks, int32_t cpu, struct boxes *bo
 		struct cpu_run run = track->run;
 
 		run.end = track->last_time;
-		if (track->is_running && run.cpu == cpu && !add_run(tracks, &run, &track->cpu_task, boxes))
+		if (track->is_running && run.cpu == cpu &&
+		    !add_run(tracks, &run, &track->cpu_task, boxes))
 			return false;
 	}
 	vector_sort_unless_sorted(boxes, by_end);
@@ -265,7 +279,9 @@ bool tracks_of_cpu(const struct tracks *tracks, int32_t cpu, struct boxes *boxes
 			return false;
 	boxes->count = 0;
 	if (!lane_finish(&lane, &setup) ||
-	    !lane_collect(&lane, &setup, (struct box_choice){ tracks->window, tracks->level, true, UINT64_MAX }, boxes))
+	    !lane_collect(&lane, &setup,
+			  (struct box_choice){ tracks->window, tracks->level, true, UINT64_MAX },
+			  boxes))
 		return false;
 	for (size_t i = 0, runs = boxes->count; i < runs; i++)
 		if (boxes->items[i].count == 1 && !add_calls_of_run(tracks, boxes->items[i], boxes))

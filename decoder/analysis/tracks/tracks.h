@@ -1,5 +1,6 @@
 /*
- * The tracks of a window at a resolution, in a time that goes by neither the recording nor the window.
+ * The tracks of a window at a resolution, in a time that goes by neither the recording nor the
+ * window.
  *
  * A wide window is answered from the summary. A narrow one is decoded from the index's checkpoints,
  * and takes its long calls from the summary too, so that they have their true ends and depths.
@@ -16,8 +17,8 @@ struct summary {
 };
 
 /*
- * Fills one that is not begun, and builds the session's index in the same pass. Of the query it uses
- * only the progress hook, from which the summary may be read. A failure leaves it empty. With
+ * Fills one that is not begun, and builds the session's index in the same pass. Of the query it
+ * uses only the progress hook, from which the summary may be read. A failure leaves it empty. With
  * `inlines`, which is only for a recording without calls, samples have their inlined frames.
  */
 bool summary_fill(struct summary *summary, const struct query *query, bool inlines,
