@@ -1,6 +1,7 @@
 #include "view/jobs.h"
 
 #include <poll.h>
+#include <time.h>
 
 /* The static functions are called with the lock held, but for the two callbacks. */
 
@@ -25,22 +26,44 @@ static void cancel(struct view_job *job)
 		finish(job);
 }
 
-/* Runs the most urgent of the waiting jobs, if it is at least as urgent as `least`. */
-static bool run_next(struct jobs *jobs, enum urgency least)
+static uint64_t now_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+static bool may_start(const struct view_job *job, const struct view_job *outer)
+{
+	return !job->has_started && (!outer || (job->urgency < outer->urgency &&
+						!(job->is_put_off && outer->patience_ns)));
+}
+
+/* Runs the most urgent of the jobs that may start within `outer`, which is NULL at the top. */
+static bool run_next(struct jobs *jobs, const struct view_job *outer)
 {
 	struct view_job *next = NULL;
 
 	for (struct view_job *job = jobs->first; job; job = job->next)
-		if (!job->has_started && job->urgency <= least &&
-		    (!next || job->urgency < next->urgency))
+		if (may_start(job, outer) && (!next || job->urgency < next->urgency))
 			next = job;
 	if (!next)
 		return false;
 	next->has_started = true;
+	next->is_put_off = false;
+	next->deadline_ns = outer && outer->patience_ns && next->urgency == PATIENT
+				    ? now_ns() + outer->patience_ns
+				    : 0;
 	pthread_mutex_unlock(&jobs->lock);
 	next->work(next);
 	pthread_mutex_lock(&jobs->lock);
-	finish(next);
+	if (next->is_put_off && !next->is_cancelled) {
+		next->has_started = false;
+		next->done = 0;
+	} else {
+		finish(next);
+	}
 	return true;
 }
 
@@ -51,10 +74,11 @@ static int take_progress(void *context, uint64_t done, uint64_t total)
 	job->done = done;
 	job->total = total;
 	pthread_mutex_lock(&job->jobs->lock);
-	while (!job->is_cancelled && run_next(job->jobs, job->urgency - 1))
+	while (!job->is_cancelled && run_next(job->jobs, job))
 		continue;
 	pthread_mutex_unlock(&job->jobs->lock);
-	return poll(&(struct pollfd){ job->socket, POLLRDHUP }, 1, 0) > 0;
+	job->is_put_off = job->deadline_ns && now_ns() >= job->deadline_ns;
+	return job->is_put_off || poll(&(struct pollfd){ job->socket, POLLRDHUP }, 1, 0) > 0;
 }
 
 static void *run_worker(void *context)
@@ -63,7 +87,7 @@ static void *run_worker(void *context)
 
 	pthread_mutex_lock(&jobs->lock);
 	while (!jobs->is_closing)
-		if (!run_next(jobs, BACKGROUND))
+		if (!run_next(jobs, NULL))
 			pthread_cond_wait(&jobs->changed, &jobs->lock);
 	pthread_mutex_unlock(&jobs->lock);
 	return NULL;

@@ -2,8 +2,8 @@
  * The one thread that asks the recording, and the jobs that wait for it.
  *
  * Whenever a question tells of its progress, the waiting jobs that are more urgent are run from
- * within that callback. So neither the index nor a slow pane holds up the timeline, and no work is
- * lost. Any thread may call these functions.
+ * within that callback. So neither the index nor a slow pane holds up the timeline. Any thread may
+ * call these functions.
  */
 #pragma once
 
@@ -23,16 +23,20 @@ enum urgency {
 
 /* The caller fills in the first part, and keeps it in place until it has finished. */
 struct view_job {
-	void (*work)(struct view_job *job); /* not called if the job is cancelled before its turn */
+	void (*work)(struct view_job *job); /* it is called anew after being put off */
 	enum urgency urgency;
 	const char *pane; /* or NULL */
 	uint64_t serial;  /* of two jobs of a pane, the one with the lesser is cancelled */
 	int socket;	  /* of the client, whose hanging up stops the job; or -1 */
+	/* Unless 0: a patient job that takes longer within this one is stopped, and run after it.
+	 */
+	uint64_t patience_ns;
 
 	struct jobs *jobs;
 	struct view_job *next;
 	ptd_query *query;
-	bool has_started, is_cancelled;
+	uint64_t deadline_ns; /* or 0 */
+	bool has_started, is_cancelled, is_put_off;
 	atomic_bool is_finished;
 	_Atomic uint64_t done, total;
 };

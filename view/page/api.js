@@ -1,5 +1,5 @@
 // Requests to the server. view/request.h has what they all share.
-import { state } from './state.js';
+import { state, subscribe } from './state.js';
 
 /** @typedef {Record<string, string | number | boolean | number[] | null | undefined>} Parameters */
 /** @typedef {{name: string, dso: string | null, inlined?: boolean, uncertain?: boolean}} FunctionName */
@@ -25,7 +25,7 @@ export const names = {
 
 /**
  * The requests under way, by pane.
- * @type {Map<string, {serial: number, since: number}>}
+ * @type {Map<string, {since: number, stop: AbortController}>}
  */
 export const pending = new Map();
 
@@ -54,14 +54,16 @@ function encode(parameters) {
 }
 
 /**
- * A request that nothing cancels. It throws a Failure.
+ * A request that no other cancels. It throws a Failure.
  * @param {string} name
  * @param {Parameters} parameters
+ * @param {AbortSignal} [signal]
  * @returns {Promise<any>}
  */
-export async function get(name, parameters = {}) {
-  const response = await fetch(`api/${name}?${encode(parameters)}`).catch(() => null);
+export async function get(name, parameters = {}, signal = undefined) {
+  const response = await fetch(`api/${name}?${encode(parameters)}`, { signal }).catch(() => null);
   const answer = await response?.json().catch(() => null);
+  if (signal?.aborted) throw new Failure({ code: 'cancelled', message: 'cancelled' });
   // Another run on the same port refuses this one's token.
   if (!response || response.status === 403 || (response.ok && !answer)) {
     connection.dispatchEvent(new Event('lost'));
@@ -76,6 +78,27 @@ export async function get(name, parameters = {}) {
   return answer;
 }
 
+/** The serial of each pane's latest request. @type {Map<string, number>} */
+const latest = new Map();
+
+/**
+ * The id of the element that a pane is in.
+ * @param {string} pane
+ */
+export const placeOf = pane => pane.split(' ')[0];
+
+// The work of a tab that is left would hold up that of the next. So it stops, and is asked for again on return.
+let shownTab = state.tab;
+/** @type {{tab: string, resume: (value?: unknown) => void}[]} */
+let paused = [];
+
+subscribe(['tab'], () => {
+  for (const [pane, { stop }] of pending) if (placeOf(pane) === shownTab) stop.abort();
+  shownTab = state.tab;
+  for (const { tab, resume } of paused) if (tab === shownTab) resume();
+  paused = paused.filter(({ tab }) => tab !== shownTab);
+});
+
 /**
  * Like get(), but gives null if a newer request of the same pane has cancelled it.
  * @param {string} pane Its progress shows on the element whose id is the first word of this.
@@ -84,19 +107,21 @@ export async function get(name, parameters = {}) {
  * @returns {Promise<any>}
  */
 export async function ask(pane, name, parameters = {}) {
-  const serial = ++serials, isLatest = () => pending.get(pane)?.serial === serial;
-  pending.set(pane, { serial, since: pending.get(pane)?.since ?? performance.now() });
+  const serial = ++serials, stop = new AbortController(), isLatest = () => latest.get(pane) === serial;
+  latest.set(pane, serial);
+  pending.set(pane, { stop, since: pending.get(pane)?.since ?? performance.now() });
   connection.dispatchEvent(new Event('asked'));
   try {
-    const answer = await get(name, { ...parameters, pane: jobName(pane), serial });
+    const answer = await get(name, { ...parameters, pane: jobName(pane), serial }, stop.signal);
     return isLatest() ? answer : null;
   } catch (failure) {
-    if (isLatest()) throw failure;
-    return null;
+    if (isLatest() && !stop.signal.aborted) throw failure;
   } finally {
     if (isLatest()) pending.delete(pane);
     connection.dispatchEvent(new Event('answered'));
   }
+  if (isLatest() && placeOf(pane) !== shownTab) await new Promise(resume => paused.push({ tab: placeOf(pane), resume }));
+  return isLatest() ? ask(pane, name, parameters) : null;
 }
 
 /**
@@ -119,6 +144,7 @@ export function selection() {
  * @property {boolean} hasTimes
  * @property {boolean} hasTrace
  * @property {number} samples
+ * @property {[number, number]} [window] That of --time.
  * @property {{name: string, value: string}[]} filters Those of the command line.
  */
 

@@ -1,4 +1,5 @@
 // Puts the parts of the page in their places.
+import { info } from './api.js';
 import { byId } from './dom.js';
 import * as flame from './panes/flame.js';
 import * as functions from './panes/functions.js';
@@ -11,9 +12,14 @@ import { mountSelection } from './shell/selection.js';
 import { watchServer } from './shell/status.js';
 import { mountTabs } from './shell/tabs.js';
 import { mountVerdict } from './shell/verdict.js';
+import { update } from './state.js';
 import * as overview from './timeline/overview.js';
 import * as timeline from './timeline/timeline.js';
 
+if (info.window && !location.hash) {
+  const [from, to] = info.window;
+  update({ from, to, left: from, right: to }, { replace: true });
+}
 watchServer();
 mountHead();
 mountDivider(byId('divider'), byId('main'));

@@ -1,5 +1,5 @@
 // Asks the server now and then how its work is going, and shows that, or that it is lost.
-import { connection, get, jobName, pending } from '../api.js';
+import { connection, get, jobName, pending, placeOf } from '../api.js';
 import { byId, h } from '../dom.js';
 
 const BUSY_MS = 250, IDLE_MS = 2000;
@@ -20,7 +20,7 @@ function showProgress(jobs) {
   /** @type {Map<HTMLElement, number>} */
   const waiting = new Map();
   for (const [pane, { since }] of pending) {
-    const element = document.getElementById(pane.split(/\W/)[0]) ?? byId('panes');
+    const element = document.getElementById(placeOf(pane)) ?? byId('main');
     if (performance.now() - since >= BUSY_MS && element.offsetParent && element.id !== 'verdict') {
       waiting.set(element, percentDone(jobs.find(job => job.pane === jobName(pane))));
     }

@@ -39,8 +39,9 @@ function details({ traceBytes = 0, decodedBytes = 0, gaps = 0, lostRecords, lost
   return [
     lostRecords !== undefined && h('dl', { className: 'figures' }, ...[...traceBytes ? ofTrace : [], ...ofRecords]
       .map(([name, value]) => h('div', {}, h('dt', {}, name), h('dd', {}, value)))),
-    ...problems.map(({ message, hint, isLoss }) => h('div', { className: `problem ${isLoss ? 'bad' : 'doubt'}` },
-      h('p', {}, message), hint && h('p', { className: 'faint' }, capitalised(hint)))),
+    ...[...problems].sort((a, b) => Number(b.isLoss) - Number(a.isLoss)).map(({ message, hint, isLoss }) =>
+      h('div', { className: `problem ${isLoss ? 'bad' : 'doubt'}` }, h('p', {}, message),
+        hint && h('p', { className: 'faint' }, capitalised(hint)))),
   ];
 }
 
