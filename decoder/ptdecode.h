@@ -1112,6 +1112,9 @@ struct ptd_quality {
 	uint64_t lost_records, lost_samples; /* that the kernel or the hardware dropped */
 	/* Of ptd_slices(): the least duration that it kept, and how many slices it did not. */
 	uint64_t min_slice_ns, slices_left_out;
+	/* The lines that the program prints above a result. They hold no control character but \n.
+	 */
+	const char *summary;
 };
 
 /*

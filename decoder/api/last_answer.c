@@ -1,5 +1,6 @@
 /* What can still be asked about a query's latest answer: its totals and its quality. */
 #include "decoder/api/api.h"
+#include "decoder/format/quality/summary.h"
 
 void last_answer_deinit(struct last_answer *answer)
 {
@@ -34,6 +35,7 @@ void last_answer_take_quality(struct writer *writer, const struct quality *quali
 	struct last_answer *answer = &question->asker->last_answer;
 	const struct trace_counts *counts = &quality->trace.total.counts;
 	size_t known = answer->found.list.count;
+	struct writer summary = { 0 };
 
 	problems_add_all(&answer->found, quality);
 	if (quality_trace_failed(quality) && !question->skips_instructions)
@@ -46,6 +48,7 @@ void last_answer_take_quality(struct writer *writer, const struct quality *quali
 
 		writer->text.failed |= !vector_push(&answer->problems, problem);
 	}
+	quality_print_summary(&summary, quality);
 	answer->quality = (struct ptd_quality){
 		.is_complete = !answer->found.is_incomplete,
 		.trace_bytes = counts->trace_bytes,
@@ -53,7 +56,10 @@ void last_answer_take_quality(struct writer *writer, const struct quality *quali
 		.gaps = trace_counts_gaps(counts),
 		.lost_records = quality->samples.lost_records,
 		.lost_samples = quality->samples.lost_samples,
+		.summary = arena_strdup(&answer->found.strings, text_string(&summary.text)),
 	};
+	writer->text.failed |= summary.text.failed || !answer->quality.summary;
+	text_deinit(&summary.text);
 	answer->has_quality = !writer->text.failed;
 }
 

@@ -280,6 +280,7 @@ static void put_quality(struct asking *asking)
 		put(asking, quality.problems[i].message, strlen(quality.problems[i].message));
 		put(asking, quality.problems[i].hint, strlen(quality.problems[i].hint));
 	}
+	put(asking, quality.summary, strlen(quality.summary));
 	PUT(asking, quality.is_complete, quality.decoded_bytes, quality.gaps,
 	    quality.slices_left_out);
 }
