@@ -3,9 +3,9 @@
 #include "base/cleanup.h"
 #include "base/format/human.h"
 #include "cmd/emergency.h"
+#include "cmd/output/arrows.h"
 #include "cmd/output/line.h"
 #include "cmd/text/annotate_source.h"
-#include "cmd/text/arrows.h"
 #include "cmd/text/columns.h"
 #include "cmd/text/text.h"
 #include "decoder/analysis/code/source_files.h"
@@ -415,11 +415,27 @@ static void print_targets(struct printer *printer, size_t row)
 	}
 }
 
+static bool find_arrows(struct arrows *arrows, const struct listing *listing)
+{
+	if (!arrows_begin(arrows, listing->count))
+		return false;
+	for (size_t row = 0; row < listing->count; row++) {
+		const struct listed_insn *source = &listing->items[row], *target;
+		uint64_t offset;
+
+		arrows->rows.items[row].is_target = source->jumps_in > 0;
+		if (!listed_insn_is_call(source) && listed_insn_target(source, &offset) &&
+		    (target = listing_find(listing, offset)))
+			arrows->rows.items[row].jumps_to = (size_t)(target - listing->items);
+	}
+	return arrows_lay_out(arrows);
+}
+
 static void print_function(struct printer *printer)
 {
 	struct annotation *annotation = printer->annotation;
 
-	annotation->failed |= !arrows_lay_out(&printer->arrows, &annotation->listing);
+	annotation->failed |= !find_arrows(&printer->arrows, &annotation->listing);
 	if (annotation->failed)
 		return;
 	print_heading(printer);

@@ -1,4 +1,4 @@
-#include "cmd/text/arrows.h"
+#include "cmd/output/arrows.h"
 
 /* In instructions. The eye cannot follow a longer one. */
 enum { LONGEST_JUMP = 60 };
@@ -31,18 +31,6 @@ static int shortest_first(const void *left, const void *right)
 	return COMPARE(a->target, b->target);
 }
 
-/* The row that the instruction at `row` jumps to, or SIZE_MAX. */
-static size_t target_of(const struct listing *listing, size_t row)
-{
-	const struct listed_insn *source = &listing->items[row], *target;
-	uint64_t offset;
-
-	if (listed_insn_is_call(source) || !listed_insn_target(source, &offset) ||
-	    !(target = listing_find(listing, offset)))
-		return SIZE_MAX;
-	return (size_t)(target - listing->items);
-}
-
 static bool is_free(const struct arrows *arrows, const struct arrow *arrow, unsigned column)
 {
 	for (size_t row = arrow->top; row <= arrow->bottom; row++)
@@ -51,7 +39,7 @@ static bool is_free(const struct arrows *arrows, const struct arrow *arrow, unsi
 	return true;
 }
 
-static void draw(struct arrows *arrows, const struct listing *listing, const struct arrow *arrow)
+static void draw(struct arrows *arrows, const struct arrow *arrow)
 {
 	unsigned column = 0;
 
@@ -60,7 +48,8 @@ static void draw(struct arrows *arrows, const struct listing *listing, const str
 	if (column == ARROW_COLUMNS || arrow->top == arrow->bottom)
 		return;
 	for (size_t row = arrow->top; row <= arrow->bottom; row++) {
-		bool is_end = row == arrow->target || target_of(listing, row) == arrow->target;
+		bool is_end =
+			row == arrow->target || arrows->rows.items[row].jumps_to == arrow->target;
 
 		arrows->rows.items[row].columns[column] =
 			(uint8_t)((row > arrow->top ? UP : 0) | (row < arrow->bottom ? DOWN : 0) |
@@ -69,20 +58,27 @@ static void draw(struct arrows *arrows, const struct listing *listing, const str
 	arrows->columns_used = MAX(arrows->columns_used, column + 1);
 }
 
-bool arrows_lay_out(struct arrows *arrows, const struct listing *listing)
+bool arrows_begin(struct arrows *arrows, size_t rows)
+{
+	arrows->rows.count = arrows->columns_used = 0;
+	if (!vector_extend_to(&arrows->rows, rows))
+		return false;
+	vector_for_each(row, &arrows->rows)
+		row->jumps_to = SIZE_MAX;
+	return true;
+}
+
+bool arrows_lay_out(struct arrows *arrows)
 {
 	VECTOR(struct arrow) wanted = { 0 };
 
-	arrows->rows.count = arrows->columns_used = 0;
-	if (!vector_extend_to(&arrows->rows, listing->count) ||
-	    !vector_extend_to(&wanted, listing->count))
+	if (!vector_extend_to(&wanted, arrows->rows.count))
 		return false;
 	vector_for_each(arrow, &wanted)
 		arrow->target = arrow->top = arrow->bottom = (size_t)(arrow - wanted.items);
 	for (size_t from = 0; from < wanted.count; from++) {
-		size_t to = target_of(listing, from);
+		size_t to = arrows->rows.items[from].jumps_to;
 
-		arrows->rows.items[from].is_target |= listing->items[from].jumps_in > 0;
 		if (to == SIZE_MAX)
 			continue;
 		arrows->rows.items[to].is_target = true;
@@ -93,7 +89,7 @@ bool arrows_lay_out(struct arrows *arrows, const struct listing *listing)
 	}
 	vector_sort(&wanted, shortest_first);
 	vector_for_each(arrow, &wanted)
-		draw(arrows, listing, arrow);
+		draw(arrows, arrow);
 	vector_deinit(&wanted);
 	return true;
 }

@@ -1,14 +1,15 @@
 /* The margin in which a line leads from each short jump of a listing to its target. */
 #pragma once
 
-#include "decoder/analysis/code/listing.h"
+#include "base/text.h"
+#include "base/vector.h"
 
 enum { ARROW_COLUMNS = 6 };
 
 struct arrow_row {
-	uint8_t columns[ARROW_COLUMNS]; /* the innermost first: the ways in which a line leaves each
-					 */
+	size_t jumps_to; /* a row, or SIZE_MAX */
 	bool is_target;
+	uint8_t columns[ARROW_COLUMNS]; /* from the innermost: the ways that a line leaves each */
 };
 
 /* Zeroed, it is ready for use. */
@@ -17,8 +18,9 @@ struct arrows {
 	unsigned columns_used;
 };
 
-/* Replaces the arrows. False if memory ran out. */
-bool arrows_lay_out(struct arrows *arrows, const struct listing *listing);
+/* Begin, set `jumps_to` and `is_target` where they apply, and lay out. False if memory ran out. */
+bool arrows_begin(struct arrows *arrows, size_t rows);
+bool arrows_lay_out(struct arrows *arrows);
 void arrows_deinit(struct arrows *arrows);
 
 /* Both add as many columns as arrows_width() says: for an instruction, or for a line above it. */
