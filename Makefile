@@ -13,6 +13,7 @@ CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
 
 LIBRARIES = libelf libdw capstone libzstd zlib liblzma json-c
+PROGRAM_LIBRARIES = ncursesw
 WARNINGS = -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wundef -Wvla -Wwrite-strings \
 	-Wstrict-prototypes -Wmissing-prototypes -Wpointer-arith -Wno-unused-parameter \
 	-Wno-missing-field-initializers
@@ -22,7 +23,7 @@ ALL_CPPFLAGS = -std=gnu11 -D_GNU_SOURCE -I. $(LIBRARY_CPPFLAGS) $(CPPFLAGS)
 # The program and the library are made of the same objects.
 # A fused multiply-add, as arm64 has, would round times differently.
 ALL_CFLAGS = -pthread -fPIC -fvisibility=hidden -ffp-contract=off $(WARNINGS) $(CFLAGS)
-ALL_LDLIBS = $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -liberty -lm $(LDLIBS)
+ALL_LDLIBS = $(shell $(PKG_CONFIG) --libs $(LIBRARIES) $(PROGRAM_LIBRARIES)) -liberty -lm $(LDLIBS)
 # Before a command: unless V is set, hides it and prints $1 and the target, or with -s nothing.
 say = $(if $(V),,$(if $(findstring s,$(firstword -$(MAKEFLAGS))),,$(info $1 $@))@)
 LINK = $(call say,LINK)$(CC) $(ALL_CFLAGS) $(LDFLAGS)
@@ -54,6 +55,7 @@ $(ALLOCATOR): ALL_CPPFLAGS += -DWRAPPED_BY_LINKER
 $(PROGRAM): LINK += -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc
 endif
 
+$(LIBRARY): PROGRAM_LIBRARIES =
 $(LIBRARY): $(filter $(BUILD)/decoder/api/%,$(OBJECTS)) $(ARCHIVE) decoder/api/exports.map
 	$(LINK) -shared -Wl,-soname,$(SONAME),--version-script,decoder/api/exports.map \
 		-o $@ $(filter-out %.map,$^) $(ALL_LDLIBS)

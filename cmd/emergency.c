@@ -18,8 +18,14 @@ static struct iovec piece(const char *words)
 	return (struct iovec){ (char *)words, strlen(words) };
 }
 
-/* A signal handler has no other way to learn it. */
+/* A signal handler has no other way to learn these. */
 static struct error *_Atomic message_place;
+static const struct terminal_remedy *_Atomic terminal_remedy;
+
+void emergency_restore_terminal(const struct terminal_remedy *remedy)
+{
+	terminal_remedy = remedy;
+}
 
 void emergency_leave_message_in(struct error *place)
 {
@@ -40,6 +46,11 @@ static _Noreturn void give_up(const char *subject, const char *reason)
 		strncat(message, reason, sizeof(message_place->message) / 2 - 1);
 		_exit(STATUS_NO_RESULT);
 	}
+
+	const struct terminal_remedy *remedy = terminal_remedy;
+
+	if (remedy && write(STDOUT_FILENO, remedy->sequence, strlen(remedy->sequence)) >= 0)
+		tcsetattr(STDOUT_FILENO, TCSAFLUSH, &remedy->modes);
 
 	/* A progress bar may be on this line. */
 	const struct iovec line[] = {

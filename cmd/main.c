@@ -13,8 +13,8 @@
 /* In the order of the help. ROW(info) stands for `info_command`, which cmd/info.c defines. */
 /* clang-format off */
 #define COMMANDS(ROW) \
-	ROW(report) ROW(view) ROW(script) ROW(annotate) ROW(latency) ROW(tail) ROW(mem) \
-	ROW(export) ROW(diff) ROW(merge) ROW(info) ROW(check) ROW(dump) ROW(pack)
+	ROW(report) ROW(browse) ROW(view) ROW(script) ROW(annotate) ROW(latency) ROW(tail) \
+	ROW(mem) ROW(export) ROW(diff) ROW(merge) ROW(info) ROW(check) ROW(dump) ROW(pack)
 /* clang-format on */
 
 #define DECLARE(name) extern const struct command name##_command;

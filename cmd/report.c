@@ -149,13 +149,6 @@ static const struct option_row branch_rows[] = {
 
 static const struct option_group branch_group = { "Options", branch_rows };
 
-static bool set_weight(void *field, const char *value, struct error *err)
-{
-	return (option_set_weight(field, value, err) && *(enum weight *)field != WEIGHT_SAMPLES) ||
-	       error_set(err, ERROR_ARGUMENT,
-			 "cannot rank by '%s'; use instructions, events, time or elapsed", value);
-}
-
 static bool finish_settings(void *values, struct error *err)
 {
 	struct report_settings *settings = values;
@@ -187,7 +180,7 @@ static bool finish_settings(void *values, struct error *err)
 #define SETTING(field) offsetof(struct report_settings, field)
 
 static const struct option_row own_rows[] = {
-	{ "weight", 0, "WHAT", set_weight, SETTING(order.weight),
+	{ "weight", 0, "WHAT", option_set_ranking, SETTING(order.weight),
 	  "rank by instructions, time or elapsed (with waits)" },
 	{ "csv", 0, NULL, option_set_true, SETTING(csv), "print CSV, for spreadsheets" },
 	/* perf has to be asked for these. */

@@ -3,13 +3,13 @@
 #include <signal.h>
 #include <spawn.h>
 
+#include "base/cleanup.h"
+#include "cmd/handed.h"
 #include "cmd/output/message.h"
-#include "cmd/recording.h"
 #include "view/server.h"
 
 struct view_settings {
-	struct recording_options recording; /* checked here, and handed on as it was given */
-	struct given_options opening, filters;
+	struct handed_options handed;
 	uint16_t port;
 	bool no_open;
 };
@@ -70,9 +70,13 @@ static void serve(const struct view_settings *settings, const struct server *ser
 static enum exit_status run_view(const void *values, struct output *out, struct error *err)
 {
 	const struct view_settings *settings = values;
-	const struct input_options *input = &settings->recording.input;
-	struct viewer_options options = { input->raw_pt ? NULL : input_path(input),
-					  &settings->opening, &settings->filters };
+	AUTO_FREE struct ptd_option *opening = handed_opening(&settings->handed);
+	struct viewer_options options = { handed_path(&settings->handed), opening,
+					  &settings->handed.asking };
+
+	if (!opening)
+		return status_of(error_no_memory(err));
+
 	struct server *server = server_create(&options, settings->port, err);
 
 	if (!server)
@@ -96,11 +100,6 @@ static bool set_port(void *field, const char *value, struct error *err)
 }
 
 #define SETTING(field) offsetof(struct view_settings, field)
-#define HANDED_ON(group, field, list)                                           \
-	{                                                                       \
-		group, SETTING(recording.field),                                \
-			.given_after = SETTING(list) - SETTING(recording.field) \
-	}
 
 static const struct option_row view_rows[] = {
 	{ "port", 0, "N", set_port, SETTING(port), "listen on this port (default: a free one)" },
@@ -120,10 +119,7 @@ const struct command view_command = {
 	.only_describes = true,
 	.settings_size = sizeof(struct view_settings),
 	.options = {
-		HANDED_ON(&input_group, input, opening),
-		HANDED_ON(&binaries_group, binaries, opening),
-		HANDED_ON(&filter_group, filter, filters),
-		HANDED_ON(&work_group, work, opening),
+		HANDED_OPTIONS(struct view_settings),
 		{ &view_group, 0 },
 	},
 	.run = run_view,

@@ -12,19 +12,9 @@ bool error_from_library(struct error *err, const struct ptd_error *error)
 static bool open_recording(struct viewer *viewer, const struct viewer_options *options,
 			   struct error *err)
 {
-	AUTO_FREE struct ptd_option *list = calloc(options->opening->count + 1, sizeof(*list));
 	struct ptd_error error;
-	size_t count = 0;
 
-	if (!list)
-		return error_no_memory(err);
-	/* The file is in `path`, and the servers of --debuginfod are in the environment by now. */
-	vector_for_each(given, options->opening)
-		if (strcmp(given->name, "input") != 0)
-			list[count++] = (struct ptd_option){
-				given->name, strcmp(given->name, "debuginfod") ? given->value : NULL
-			};
-	if (ptd_open(options->path, list, &viewer->recording, &error))
+	if (ptd_open(options->path, options->opening, &viewer->recording, &error))
 		return error_from_library(err, &error);
 	ptd_info(viewer->recording, &viewer->info, sizeof(viewer->info));
 	return true;

@@ -7,7 +7,7 @@
 /* What the command line says. It must outlive the viewer. */
 struct viewer_options {
 	const char *path;		     /* NULL for a bare trace */
-	const struct given_options *opening; /* for ptd_open() */
+	const struct ptd_option *opening;    /* for ptd_open() */
 	const struct given_options *filters; /* for every query */
 };
 

@@ -1,6 +1,7 @@
 #include "cmd/options/groups.h"
 
 #include "cmd/emergency.h"
+#include "decoder/analysis/profile/weight.h"
 
 static bool finish_binaries(void *values, struct error *err)
 {
@@ -15,6 +16,13 @@ static bool finish_binaries(void *values, struct error *err)
 
 const struct option_group binaries_group = { "Binaries", binaries_rows, .finish = finish_binaries,
 					     .deinit = binary_options_deinit };
+
+bool option_set_ranking(void *field, const char *value, struct error *err)
+{
+	return (option_set_weight(field, value, err) && *(enum weight *)field != WEIGHT_SAMPLES) ||
+	       error_set(err, ERROR_ARGUMENT,
+			 "cannot rank by '%s'; use instructions, events, time or elapsed", value);
+}
 
 static bool set_top(void *field, const char *value, struct error *err)
 {

@@ -9,3 +9,5 @@ extern const struct option_group binaries_group;
 
 /* Fills a struct format_options. */
 extern const struct option_group format_group;
+/* An enum weight that a profile can be ranked by. */
+option_setter option_set_ranking;

@@ -82,7 +82,9 @@ static const char *title_of(const struct table_column *column)
 static void measure(const struct table *table, size_t *widths)
 {
 	for (size_t column = 0; column < table->columns.count; column++) {
-		widths[column] = display_width(title_of(&table->columns.items[column]));
+		const struct table_column *each = &table->columns.items[column];
+
+		widths[column] = MAX(display_width(title_of(each)), each->least_width);
 		for (size_t i = column; i < table->cells.count; i += table->columns.count) {
 			size_t width = display_width(cell_string(table, i));
 

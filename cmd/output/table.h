@@ -22,6 +22,7 @@ struct table_column {
 	 * other names gives way only to symbols, as it may be all that tells the rows apart.
 	 */
 	unsigned drop_order;
+	size_t least_width; /* for a table that holds only some of the rows */
 };
 
 struct table_cell {

@@ -155,7 +155,7 @@ size_t display_guides_length(const char *string)
 	/* A number may stand for the outer levels. */
 	if (*at == '+')
 		at += 1 + strspn(at + 1, "0123456789");
-	return (size_t)(at - string) + strspn(at, " |`-");
+	return (size_t)(at - string) + strspn(at, " |`-+");
 }
 
 void display_add_fitted(struct text *text, const char *string, size_t width, enum shortening how)

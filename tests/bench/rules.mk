@@ -1,19 +1,25 @@
 # make bench                                               every comparison, on its own cases
 # make bench ROWS='report libipt' CASES='tight mix' RUNS=5  a choice
 # make bench-index                                         what the index costs and saves
+# make bench-browse                                        its first screen, and its keys
 # make bench-serial                                        the serial share of each command
 
 BENCH = tests/bench/bench.py --build $(BUILD) $(if $(ROWS),--rows $(ROWS)) \
 	$(if $(CASES),--cases $(CASES)) $(if $(RUNS),--runs $(RUNS))
 BENCH_CASES = $(patsubst %,$(BUILD)/cases/%/truth.json,$(shell $(BENCH) --list-cases))
 
-.PHONY: bench bench-index bench-serial
+.PHONY: bench bench-browse bench-index bench-serial
 
 bench: $(PROGRAM) $(BUILD)/tests/ptgen/iptblocks
 	@echo 'Generating the cases that are missing, which can take some minutes'
 	+@$(call make_in_parallel,$(BENCH_CASES))
 	@$(BENCH)
-	+$(if $(ROWS)$(CASES),,@$(MAKE) --no-print-directory bench-index)
+	+$(if $(ROWS)$(CASES),,@$(MAKE) --no-print-directory bench-browse bench-index)
+
+BROWSED_CASES = $(addprefix $(BUILD)/cases/,$(or $(CASES),wide))
+
+bench-browse: $(PROGRAM) $(BROWSED_CASES:=/truth.json)
+	@tests/bench/browse.py $(PROGRAM) $(BROWSED_CASES)
 
 INDEXED_CASES = $(addprefix $(BUILD)/cases/,$(or $(CASES),wide interp-x10 kernel-switches-x10))
 

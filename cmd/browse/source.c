@@ -1,0 +1,538 @@
+/* The source and the instructions of a function, with their counts. */
+#include <inttypes.h>
+
+#include "base/cleanup.h"
+#include "base/format/human.h"
+#include "cmd/browse/view.h"
+#include "cmd/output/arrows.h"
+#include "cmd/output/line.h"
+
+#define NONE UINT32_MAX
+
+enum mode { BOTH, SOURCE_ONLY, NO_SOURCE, MODE_COUNT };
+
+struct target {
+	struct subject subject;
+	uint64_t offset, count;
+};
+
+struct instruction {
+	struct ptd_instruction listed; /* without its targets */
+	struct target *targets;
+};
+
+/* A line of the screen shows an instruction, one of its targets, or a line of source. */
+struct row {
+	uint32_t instruction, target, line;
+};
+
+struct source {
+	struct view view;
+	struct ptd_listing listing; /* without its arrays */
+	VECTOR(struct instruction) instructions;
+	VECTOR(struct ptd_listed_line) lines;
+	bool has_lines, starts_at_offset;
+	uint64_t offset, most;
+
+	enum mode mode;
+	VECTOR(struct row) rows;
+	VECTOR(uint32_t) jumps; /* the instructions that were followed, for going back */
+	struct arrows arrows;
+};
+
+struct view *source_view_create_at(const struct selection *selection, struct subject subject,
+				   uint64_t offset)
+{
+	struct source *source = (struct source *)view_create(&source_view, selection);
+
+	source->view.selection.subject = subject;
+	source->starts_at_offset = true;
+	source->offset = offset;
+	return &source->view;
+}
+
+/* ---- The answer ---- */
+
+struct copying {
+	struct source *source;
+	ptd_recording *recording;
+};
+
+/* Tabs become spaces. */
+static const char *copy_text(struct source *source, const char *text)
+{
+	AUTO(text_deinit) struct text spaced = { 0 }, harmless = { 0 };
+
+	for (; *text; text++)
+		text_repeat(&spaced, *text == '\t' ? ' ' : *text,
+			    *text == '\t' ? 4 - spaced.length % 4 : 1);
+	display_add(&harmless, text_string(&spaced));
+	return SURELY(arena_strdup(&source->view.arena, text_string(&harmless)));
+}
+
+static void copy_instruction(struct copying *copying, const struct ptd_instruction *listed)
+{
+	struct source *source = copying->source;
+	struct instruction copy = { *listed };
+
+	copy.listed.text = copy_text(source, listed->text ?: "(no code)");
+	if (listed->target_count)
+		copy.targets = SURELY(arena_alloc(&source->view.arena, listed->target_count,
+						  sizeof(*copy.targets)));
+	for (uint32_t i = 0; i < listed->target_count; i++)
+		copy.targets[i] =
+			(struct target){ subject_of(copying->recording,
+						    listed->targets[i].function),
+					 listed->targets[i].offset, listed->targets[i].count };
+	SURELY(vector_push(&source->instructions, copy));
+}
+
+static int take_listing(void *context, const void *items, size_t count)
+{
+	struct copying *copying = context;
+	struct source *source = copying->source;
+	const struct ptd_listing *listing = items;
+	struct ptd_event event = { 0 };
+
+	if (source->instructions.count)
+		return 0;
+	source->listing = *listing;
+	ptd_event(copying->recording, listing->event, &event, sizeof(event));
+	source->view.event = event.name;
+	for (uint32_t i = 0; i < listing->instruction_count; i++)
+		copy_instruction(copying, &listing->instructions[i]);
+	for (uint32_t i = 0; i < listing->line_count; i++) {
+		struct ptd_listed_line line = listing->lines[i];
+
+		source->has_lines |= line.file != NULL;
+		source->most = MAX(source->most, MAX(line.count, line.samples));
+		line.file = line.file ? copy_text(source, basename(line.file)) : NULL;
+		line.text = copy_text(source, line.text);
+		SURELY(vector_push(&source->lines, line));
+	}
+	return 0;
+}
+
+static int ask(struct view *view, ptd_recording *recording, ptd_query *query)
+{
+	return ptd_annotate(query, sizeof(struct ptd_listing), take_listing,
+			    &(struct copying){ (struct source *)view, recording });
+}
+
+/* ---- Rows ---- */
+
+static const struct ptd_instruction *listed_at(const struct source *source, size_t index)
+{
+	return &source->instructions.items[index].listed;
+}
+
+/* The one that holds an offset, or NONE. */
+static uint32_t instruction_at(const struct source *source, uint64_t offset)
+{
+	size_t count = source->instructions.count;
+
+	return (uint32_t)PARTITION_POINT(i, count, listed_at(source, i)->offset <= offset) - 1;
+}
+
+/* The instruction of this listing that a branch leads to, or NONE. */
+static uint32_t inner_target(const struct source *source, const struct target *target)
+{
+	uint32_t found = instruction_at(source, target->offset);
+	const char *dso = source->view.selection.subject.dso;
+
+	return found != NONE && listed_at(source, found)->offset == target->offset &&
+			       strcmp(target->subject.dso ?: "", dso ?: "") == 0
+		       ? found
+		       : NONE;
+}
+
+static void add_row(struct source *source, struct row row)
+{
+	SURELY(vector_push(&source->rows, row));
+	source->view.count = source->rows.count;
+}
+
+static void lay_out(struct source *source)
+{
+	source->rows.count = 0;
+	for (uint32_t i = 0; source->mode == SOURCE_ONLY && i < source->lines.count; i++)
+		add_row(source, (struct row){ NONE, NONE, i });
+	for (uint32_t i = 0; source->mode != SOURCE_ONLY && i < source->instructions.count; i++) {
+		const struct ptd_instruction *listed = listed_at(source, i);
+
+		if (source->mode == BOTH && source->has_lines &&
+		    (!i || listed->line != listed_at(source, i - 1)->line))
+			add_row(source, (struct row){ i, NONE, listed->line });
+		add_row(source, (struct row){ i, NONE, NONE });
+		for (uint32_t j = 0;
+		     listed->flags & PTD_INSTRUCTION_INDIRECT && j < listed->target_count; j++)
+			add_row(source, (struct row){ i, j, NONE });
+	}
+}
+
+static void go_to_instruction(struct source *source, uint32_t index)
+{
+	for (size_t i = 0; index != NONE && i < source->rows.count; i++) {
+		const struct row *row = &source->rows.items[i];
+
+		if (source->mode == SOURCE_ONLY
+			    ? row->line == listed_at(source, index)->line
+			    : row->instruction == index && row->line == NONE && row->target == NONE)
+			view_go_to(&source->view, i);
+	}
+}
+
+static uint32_t hottest_in_line(const struct source *source, uint32_t line)
+{
+	uint32_t best = NONE;
+
+	for (uint32_t i = 0; i < source->instructions.count; i++)
+		if (listed_at(source, i)->line == line &&
+		    (best == NONE || listed_at(source, i)->cost > listed_at(source, best)->cost))
+			best = i;
+	return best;
+}
+
+static void go_to_hottest_line(struct source *source)
+{
+	uint32_t best = 0;
+
+	for (uint32_t i = 0; i < source->lines.count; i++)
+		best = source->lines.items[i].cost > source->lines.items[best].cost ? i : best;
+	go_to_instruction(source, hottest_in_line(source, best));
+}
+
+static uint64_t cost_of(const struct source *source, const struct row *row)
+{
+	if (source->mode == SOURCE_ONLY)
+		return source->lines.items[row->line].cost;
+	return row->line == NONE && row->target == NONE ? listed_at(source, row->instruction)->cost
+							: 0;
+}
+
+/* In a trace all the instructions of a block cost the same, so only its first is a stop. */
+static void go_to_next_hottest(struct source *source)
+{
+	const struct row *rows = source->rows.items;
+	uint64_t present = cost_of(source, &rows[source->view.cursor]), best = 0, before = 0;
+	size_t next = SIZE_MAX;
+
+	for (size_t i = 0; i < source->rows.count; i++) {
+		uint64_t cost = cost_of(source, &rows[i]);
+
+		if (cost > best && cost != before &&
+		    (cost < present || (cost == present && i > source->view.cursor))) {
+			best = cost;
+			next = i;
+		}
+		if (source->mode != SOURCE_ONLY && rows[i].line == NONE && rows[i].target == NONE)
+			before = cost;
+	}
+	if (next == SIZE_MAX)
+		go_to_hottest_line(source);
+	else
+		view_go_to(&source->view, next);
+}
+
+static void arrive(struct view *view, const struct view *old)
+{
+	struct source *source = (struct source *)view;
+
+	SURELY(arrows_begin(&source->arrows, source->instructions.count));
+	for (size_t i = 0; i < source->instructions.count; i++) {
+		const struct instruction *each = &source->instructions.items[i];
+
+		for (uint32_t j = 0; j < each->listed.target_count; j++) {
+			uint32_t to = inner_target(source, &each->targets[j]);
+
+			if (to == NONE || each->listed.flags & PTD_INSTRUCTION_CALL)
+				continue;
+			source->arrows.rows.items[to].is_target = true;
+			if (!(each->listed.flags & PTD_INSTRUCTION_INDIRECT))
+				source->arrows.rows.items[i].jumps_to = to;
+		}
+	}
+	SURELY(arrows_lay_out(&source->arrows));
+	lay_out(source);
+	if (source->starts_at_offset)
+		go_to_instruction(source, instruction_at(source, source->offset));
+	else
+		go_to_hottest_line(source);
+}
+
+static void deinit(struct view *view)
+{
+	struct source *source = (struct source *)view;
+
+	vector_deinit(&source->instructions);
+	vector_deinit(&source->lines);
+	vector_deinit(&source->rows);
+	vector_deinit(&source->jumps);
+	arrows_deinit(&source->arrows);
+}
+
+/* ---- Drawing ---- */
+
+enum { SHARE_WIDTH = 7 };
+
+static bool is_traced(const struct source *source)
+{
+	return source->listing.counts == PTD_COUNTS_TRACED;
+}
+
+static const char *count_title(const struct source *source)
+{
+	return !is_traced(source)	     ? "Samples"
+	       : source->mode == SOURCE_ONLY ? "Instructions"
+					     : "Runs";
+}
+
+static int count_width(const struct source *source)
+{
+	return (int)MAX(strlen(count_title(source)), strlen(human_count(source->most).text));
+}
+
+static int address_width(const struct source *source)
+{
+	uint64_t last = vector_last(&source->instructions)->listed.address;
+
+	return MAX((67 - __builtin_clzll(last | 1)) / 4, (int)strlen("Address"));
+}
+
+static void add_counts(const struct source *source, uint64_t cost, uint64_t count, uint64_t samples,
+		       struct output *page)
+{
+	count = is_traced(source) ? count : samples;
+	page_add(page, style_of_share(cost, source->listing.cost), "%*s  %*s  ", SHARE_WIDTH,
+		 cost ? human_percent(cost, source->listing.cost).text : "", count_width(source),
+		 count ? human_count(count).text : "-");
+}
+
+/* Of the columns before the arrows. */
+static size_t margin_width(const struct source *source)
+{
+	return (size_t)(SHARE_WIDTH + count_width(source) + address_width(source)) + 5;
+}
+
+static void draw_line_alone(const struct source *source, const struct ptd_listed_line *line,
+			    struct output *page)
+{
+	if (line->has_code)
+		add_counts(source, line->cost, line->count, line->samples, page);
+	else
+		text_repeat(&page->text, ' ', (size_t)(SHARE_WIDTH + count_width(source)) + 4);
+	page_add(page, STYLE_DIM, line->file ? "%5u  " : "(no line)", line->line);
+	text_add(&page->text, line->text);
+}
+
+static void draw_line_above(const struct source *source, const struct row *row, struct output *page)
+{
+	const struct ptd_listed_line *line = &source->lines.items[row->line];
+	AUTO(text_deinit) struct text place = { 0 }, fitted = { 0 };
+
+	text_printf(&place, line->file ? "%s:%u " : "(no line) ", line->file, line->line);
+	display_add_fitted(&fitted, text_string(&place), margin_width(source), SHORTEN_PATH);
+	text_repeat(&page->text, ' ', margin_width(source) - display_width(text_string(&fitted)));
+	page_add(page, STYLE_CYAN, "%s", text_string(&fitted));
+	arrows_add_above(&source->arrows, row->instruction, &page->text);
+	page_add(page, STYLE_CYAN, " %s", line->text + strspn(line->text, " "));
+}
+
+static void draw_target(const struct source *source, const struct row *row, struct output *page)
+{
+	const struct instruction *from = &source->instructions.items[row->instruction];
+	const struct target *target = &from->targets[row->target];
+	uint32_t inner = inner_target(source, target);
+
+	text_repeat(&page->text, ' ', margin_width(source));
+	arrows_add_above(&source->arrows, row->instruction + 1, &page->text);
+	page_add(page, STYLE_DIM, "     %s to ", human_count(target->count).text);
+	if (inner != NONE && !(from->listed.flags & PTD_INSTRUCTION_CALL))
+		text_printf(&page->text, "0x%" PRIx64, listed_at(source, inner)->address);
+	else
+		line_add_fitted(page, target->subject.label, SHORTEN_SYMBOL, 0);
+}
+
+static void draw_instruction(const struct source *source, uint32_t index, struct output *page)
+{
+	const struct instruction *each = &source->instructions.items[index];
+	const struct ptd_instruction *listed = &each->listed;
+
+	add_counts(source, listed->cost, listed->count, listed->samples, page);
+	page_add(page, STYLE_DIM, "%*" PRIx64 " ", address_width(source), listed->address);
+	arrows_add_at(&source->arrows, index, &page->text);
+	page_add(page,
+		 is_traced(source) && !listed->count	? STYLE_DIM
+		 : listed->flags & PTD_INSTRUCTION_CALL ? STYLE_BOLD
+							: STYLE_PLAIN,
+		 "   %s", listed->text);
+	if (listed->target_count && !(listed->flags & PTD_INSTRUCTION_INDIRECT) &&
+	    each->targets->subject.function &&
+	    (listed->flags & PTD_INSTRUCTION_CALL || inner_target(source, each->targets) == NONE)) {
+		text_add(&page->text, " <");
+		line_add_fitted(page, each->targets->subject.name, SHORTEN_SYMBOL, 1);
+		text_add_char(&page->text, '>');
+	}
+	if (listed->flags & PTD_INSTRUCTION_CONDITIONAL && listed->count && listed->target_count)
+		page_add(page, STYLE_DIM, "  %s taken",
+			 human_percent(MIN(each->targets->count, listed->count), listed->count)
+				 .text);
+}
+
+static void draw(struct view *view, struct output *page)
+{
+	const struct source *source = (struct source *)view;
+
+	if (!view->count)
+		return;
+	page_add(page, STYLE_BOLD, "%*s  %*s  ", SHARE_WIDTH, "Share", count_width(source),
+		 count_title(source));
+	if (source->mode == SOURCE_ONLY)
+		page_add(page, STYLE_BOLD, " Line  %s\n",
+			 source->lines.items[view->cursor].file ?: "");
+	else
+		page_add(page, STYLE_BOLD, "%*s %*s   Instruction\n", address_width(source),
+			 "Address", (int)arrows_width(&source->arrows), "");
+	for (size_t i = view->top; i < MIN(view->count, view->top + view->height); i++) {
+		const struct row *row = &source->rows.items[i];
+
+		if (source->mode == SOURCE_ONLY)
+			draw_line_alone(source, &source->lines.items[row->line], page);
+		else if (row->line != NONE)
+			draw_line_above(source, row, page);
+		else if (row->target != NONE)
+			draw_target(source, row, page);
+		else
+			draw_instruction(source, row->instruction, page);
+		text_add_char(&page->text, '\n');
+	}
+}
+
+static void add_title(const struct view *view, struct text *title)
+{
+	const struct source *source = (const struct source *)view;
+	uint64_t amount = is_traced(source) ? source->listing.cost : source->listing.samples;
+
+	text_printf(title, "%s (%s%s %s%s)", view->selection.subject.label,
+		    view->selection.subject.is_inlined ? "inlined, " : "", human_count(amount).text,
+		    is_traced(source) ? "instruction" : "sample", human_plural(amount));
+}
+
+/* ---- Keys ---- */
+
+/* NULL if it has none. */
+static const struct target *target_of(const struct source *source, const struct row *row)
+{
+	if (row->line != NONE || !listed_at(source, row->instruction)->target_count)
+		return NULL;
+	return &source->instructions.items[row->instruction]
+			.targets[row->target == NONE ? 0 : row->target];
+}
+
+static bool find(struct source *source, size_t from, int step)
+{
+	for (size_t i = 0, count = source->rows.count; i < count; i++) {
+		size_t at = (from + count + i * (size_t)step) % count;
+		const struct row *row = &source->rows.items[at];
+		const struct target *target = target_of(source, row);
+
+		if ((target && inner_target(source, target) == NONE &&
+		     view_finds(&source->view, target->subject.name)) ||
+		    view_finds(&source->view,
+			       row->line != NONE ? source->lines.items[row->line].text
+						 : listed_at(source, row->instruction)->text)) {
+			view_go_to(&source->view, at);
+			return true;
+		}
+	}
+	return false;
+}
+
+static bool search(struct view *view)
+{
+	return !view->search.length || find((struct source *)view, 0, 1);
+}
+
+static void set_mode(struct source *source, enum mode mode)
+{
+	const struct row *row = &source->rows.items[source->view.cursor];
+	uint32_t selected =
+		row->instruction != NONE ? row->instruction : hottest_in_line(source, row->line);
+
+	source->mode = mode;
+	lay_out(source);
+	source->view.top = source->view.count;
+	if (selected == NONE)
+		go_to_hottest_line(source);
+	go_to_instruction(source, selected);
+}
+
+static void follow(struct source *source, struct browser *browser)
+{
+	const struct target *target = target_of(source, &source->rows.items[source->view.cursor]);
+	uint32_t inner = target ? inner_target(source, target) : NONE;
+
+	if (source->mode == SOURCE_ONLY) {
+		set_mode(source, BOTH);
+	} else if (inner != NONE) {
+		SURELY(vector_push(&source->jumps,
+				   source->rows.items[source->view.cursor].instruction));
+		go_to_instruction(source, inner);
+	} else if (target && target->subject.function) {
+		browser_open(browser, source_view_create_at(&source->view.selection,
+							    target->subject, target->offset));
+	} else {
+		browser_say(browser, "This is no jump or call with a known target");
+	}
+}
+
+static bool take_key(struct view *view, struct browser *browser, struct press press)
+{
+	struct source *source = (struct source *)view;
+
+	if (!view->count)
+		return false;
+	if (press.key == PRESS_ENTER || press.key == PRESS_RIGHT)
+		follow(source, browser);
+	else if ((press.key == PRESS_ESCAPE || press.key == PRESS_LEFT) && source->jumps.count)
+		go_to_instruction(source, source->jumps.items[--source->jumps.count]);
+	else if (press.key == 's' && !source->has_lines)
+		browser_say(browser,
+			    "It has no source lines; build it with -g, or give its debug file");
+	else if (press.key == 's')
+		set_mode(source, (source->mode + 1) % MODE_COUNT);
+	else if (press.key == 'H')
+		go_to_hottest_line(source);
+	else if (press.key == '\t')
+		go_to_next_hottest(source);
+	else if ((press.key == 'n' || press.key == 'N') && view->search.length)
+		find(source, view->cursor + (press.key == 'n' ? 1 : view->count - 1),
+		     press.key == 'n' ? 1 : -1);
+	else
+		return false;
+	return true;
+}
+
+static void add_command(const struct view *view, struct text *command, const char *files)
+{
+	static const char *const modes[] = { "", " --source-only", " --no-source" };
+
+	text_printf(command, " annotate%s", modes[((const struct source *)view)->mode]);
+	selection_add_words(&view->selection, view->kind->options, command);
+	text_add(command, files);
+}
+
+const struct view_kind source_view = {
+	.size = sizeof(struct source),
+	.options = TASK_FILTERS "time event source-dir",
+	.hints = "Enter follow|s source|Tab next hottest|/ find|Esc back|? keys",
+	.headings = 1,
+	.ask = ask,
+	.add_title = add_title,
+	.draw = draw,
+	.arrive = arrive,
+	.deinit = deinit,
+	.take_key = take_key,
+	.search = search,
+	.add_command = add_command,
+};
