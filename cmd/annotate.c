@@ -5,6 +5,7 @@
 #include "cmd/text/text.h"
 #include "decoder/format/json/results.h"
 #include "decoder/format/quality/empty_results.h"
+#include "decoder/format/quality/inlined.h"
 
 struct annotate_settings {
 	struct recording_options recording;
@@ -25,6 +26,8 @@ static bool annotate(const struct annotate_settings *settings, const struct code
 	    !conclude_decoding(&out->writer, &profile->quality, err) ||
 	    !conclude_subjects(&out->writer, &subjects, query, err))
 		return false;
+	if (!profile->options.keeps_all_functions)
+		warn_of_inlined_copies(&out->writer, &profile->quality, NULL, "add --inline");
 	subjects_choose(&subjects, query->filter, settings->format.top,
 			settings->format.percent_limit);
 	if (settings->format.json)

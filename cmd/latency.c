@@ -6,6 +6,7 @@
 #include "cmd/text/text.h"
 #include "decoder/format/json/results.h"
 #include "decoder/format/quality/empty_results.h"
+#include "decoder/format/quality/inlined.h"
 #include "decoder/format/quality/problems.h"
 
 enum { SLOW_CALLS_BY_DEFAULT = 5 };
@@ -40,6 +41,8 @@ static enum exit_status run_latency(const void *values, struct output *out, stru
 	if (!latency_init(&latency, &recording.query, &options, err))
 		return err->code == ERROR_ARGUMENT ? STATUS_USAGE : STATUS_NO_RESULT;
 	quality_warn(&out->writer, &latency.quality);
+	if (!latency.options.inlines)
+		warn_of_inlined_copies(&out->writer, &latency.quality, NULL, "add --inline");
 	if (quality_trace_failed(&latency.quality)) {
 		quality_explain_failure(&latency.quality, err);
 		return STATUS_NO_RESULT;

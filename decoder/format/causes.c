@@ -105,7 +105,8 @@ static struct human human_times(double times)
 
 static void add_times(struct cause_writer out, const struct cause *cause)
 {
-	text_printf(out.text, " %s times, and usually %s", human_times(cause->times).text,
+	text_printf(out.text, " %s time%s, and usually %s", human_times(cause->times).text,
+		    strcmp(human_times(cause->times).text, "1") ? "s" : "",
 		    human_times(cause->usual_times).text);
 }
 

@@ -6,6 +6,8 @@
 
 enum { MOST_NEAR_MISSES = 5, SHORTEST_PART = 3, LONGEST_LISTED = 120 };
 
+#define IF_INLINED "'ptdecode report --inline' lists those that ran, also where they were inlined"
+
 struct searched_binaries query_binaries(const struct query *query, const struct filter *filter)
 {
 	return (struct searched_binaries){ session_machine(query->session), filter,
@@ -40,6 +42,7 @@ struct survey {
 	struct function_search search;
 	const char *key; /* the typed name without scope, arguments and parameters */
 	const struct function *exact, *loose;
+	struct image *stripped; /* the first that may be the user's own */
 	struct near_miss misses[MOST_NEAR_MISSES];
 	size_t miss_count;
 	struct arena scratch;
@@ -90,6 +93,36 @@ static enum closeness closeness_of(const char *typed, const char *key)
 	return suggestion.best ? HAS_TWO_SLIPS : IS_FAR;
 }
 
+static bool is_stripped(struct image *image)
+{
+	size_t count, named = 0, unnamed = 0;
+	const struct function *functions = image_functions(image, &count);
+
+	for (size_t i = 0; i < count; i++) {
+		named += functions[i].kind == FUNCTION_SYMBOL;
+		unnamed += functions[i].kind == FUNCTION_UNNAMED;
+	}
+	return unnamed > named;
+}
+
+/* Installed programs all are, and seldom have what the user is looking for. */
+static struct image *find_stripped(const struct query *query)
+{
+	size_t count;
+	const struct mapping *const *mappings =
+		machine_mappings(session_machine(query->session), &count);
+
+	for (size_t i = 0; i < count; i++) {
+		struct image *image = mappings[i]->image;
+
+		if (mappings[i]->executable && image_may_be_own(image) &&
+		    !image_is_installed_program(image) &&
+		    filter_passes_image(query->filter, image) && is_stripped(image))
+			return image;
+	}
+	return NULL;
+}
+
 static void survey_function(void *context, const struct function *function)
 {
 	struct survey *survey = context;
@@ -136,6 +169,8 @@ static void explain_survey(const struct survey *survey, const char *name, struct
 	AUTO(text_deinit) struct text others = { 0 };
 	const struct function *found = survey->exact ?: survey->loose;
 	enum closeness nearest = survey->exact ? FITS_LOOSELY : survey->misses[0].closeness;
+	const struct function *best = found ?: survey->misses[0].function;
+	bool is_own = best && image_may_be_own(best->image);
 
 	for (size_t i = 0; (survey->exact || !found) && i < survey->miss_count; i++)
 		if (survey->misses[i].closeness == nearest)
@@ -145,12 +180,17 @@ static void explain_survey(const struct survey *survey, const char *name, struct
 			     "'%s' of %s was not seen to run in what the filters let pass", name,
 			     image_short_name(found->image));
 	else
-		error_format(why, ERROR_NO_DATA,
-			     "no function is named '%s'; 'ptdecode report --inline' lists those "
-			     "that ran, also where they were inlined",
-			     name);
-	if (others.length)
-		error_format_hint(why, "did you mean %s?", text_string(&others));
+		error_format(why, ERROR_NO_DATA, "no function is named '%s'; " IF_INLINED, name);
+	if (survey->stripped && !is_own)
+		error_format_hint(why, "%s is stripped, so give its symbols with --binary%s%s%s",
+				  image_short_name(survey->stripped),
+				  others.length ? "; or did you mean " : "", text_string(&others),
+				  others.length ? "?" : "");
+	else if (others.length)
+		error_format_hint(why, "did you mean %s?%s", text_string(&others),
+				  is_own ? "" : " If not, " IF_INLINED);
+	else if (found && !is_own)
+		error_format_hint(why, "if you mean another, " IF_INLINED);
 	if (others.failed)
 		error_format_no_memory(why);
 }
@@ -162,6 +202,7 @@ void explain_missing_function(const struct query *query, const char *name, struc
 
 	if (!function_search_init(&survey.search, query, name, NULL, why))
 		return;
+	survey.stripped = find_stripped(query);
 	if (name_pattern_init(&pattern, name, &survey.search.name.storage))
 		survey.key = pattern.parts.key;
 	if (survey.key && name_matcher_visit_all(survey.search.matcher, survey_function, &survey) &&

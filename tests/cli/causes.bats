@@ -220,4 +220,7 @@ first_cause_is() {
 	first_cause_is look_up loop '/* searches'
 	first_cause_is commit path '/* audits'
 	first_cause_is submit 'wait|syscall' '/* backs off'
+	# A wait counts for its line in a profile too.
+	ptdecode report --weight elapsed --own-code --sort symbol,srcline --top all |
+		grep -E -- "- +- +\[untraced system call\] +slow_pool.c:$(grep -n nanosleep "$COUNTED" | cut -d: -f1)$"
 }

@@ -89,6 +89,41 @@ narrow() {
 	[[ $output == *"did you mean"*"'json::parse'"* ]]
 }
 
+@test "a function's inlined copies are not left out in silence" {
+	local warning="'tally' was also inlined, and those copies are left out"
+	calls_are 1 tally
+	for command in 'report --symbols' 'report --callers' 'latency --symbols' 'annotate --symbols'; do
+		# shellcheck disable=SC2086
+		run -0 traced $command tally
+		[[ $output == *"$warning; add --inline"* ]]
+		# shellcheck disable=SC2086
+		run -0 traced $command tally --inline
+		[[ $output != *"$warning"* ]]
+	done
+	run -0 traced diff --symbols tally,scale,descend,parse "$BATS_FILE_TMPDIR/perf.data"
+	[[ $output == *"$warning; select its callers"* && $output != *"e' was also"* && $output != *"d' was also"* ]]
+}
+
+@test "a name that is missing for being inlined or stripped gets that hint beside any near name" {
+	run -0 traced report --symbols stamp
+	[[ $output == *"'ptdecode report --inline' lists"* ]]
+	mkdir -p "root/$BATS_FILE_TMPDIR"
+	strip -o "root/$BATS_FILE_TMPDIR/names" "$BATS_FILE_TMPDIR/names"
+	ln -s /lib /lib64 /usr root
+	run -0 traced report --symfs root --symbols descend
+	[[ $output == *'names is stripped, so give its symbols with --binary'* ]]
+}
+
+@test "diff says which overload grew" {
+	local source=$ROOT/tests/cli/programs/names.cc
+	g++ -O2 -g -fno-optimize-sibling-calls -DLONGER -o names "$source"
+	qemu-x86_64 -cpu max -plugin "$BUILD/tests/ptgen/ptlog.so,out=run.log" "$PWD/names"
+	ASAN_OPTIONS=detect_leaks=0 "$BUILD/tests/ptgen/ptgen" --out . run.log
+	traced report --tree --json >old.json
+	ptdecode diff --json old.json perf.data | json_is '.events[0].changes[0].text' \
+		"\"parse(char const*, int) grew in its own code, at names.cc:$(grep -n '// grows' "$source" | cut -d: -f1)\""
+}
+
 @test "a saved report that knows no aliases selects what the other side of a diff does" {
 	traced report --tree --json | jq 'del(.. | .label?)' >saved.json
 	run -0 --separate-stderr traced diff --symbols __libc_free,rihgt --fail-above 0% saved.json

@@ -84,7 +84,7 @@ elapsed() {
 	planted_waits
 	[[ $(first_rows 1 --weight time) == '2.30 us 85.19% 1 5 work' ]]
 	[[ $(first_rows 2 --weight elapsed) == \
-		'8.20 us 43.16% 0 - [off CPU],7.30 us 38.42% 0 - [untraced system call]' ]]
+		'8.20 us 43.16% - - [off CPU],7.30 us 38.42% - - [untraced system call]' ]]
 	[[ $(first_rows 2 --weight elapsed --children) == '18.4 us 96.84% '*' main,8.40 us 44.21% '*' nap' ]]
 	[[ $(first_rows 3 --weight elapsed --tree) == *'main,8.40 us '*'nap,7.70 us '*'[off CPU]' ]]
 	ptdecode report --symfs symfs --json --weight elapsed --callers '[off CPU]' |

@@ -6,6 +6,7 @@
 
 #include "base/cleanup.h"
 #include "decoder/analysis/calltree/contexts.h"
+#include "decoder/analysis/calltree/leaves.h"
 #include "decoder/query/samples.h"
 
 /* A function, or a place in one, in one task. Those that read the same share a row. */
@@ -140,6 +141,14 @@ static bool hand_over(struct folding *folding, struct profile *profile)
 	return true;
 }
 
+/* A wait has no line of its own, and counts for that which waited. */
+static uint32_t place_of_node(const struct call_tree *tree, const struct call_node *node)
+{
+	while (function_is_leaf(node->function))
+		node = &tree->nodes.items[node->parent];
+	return (uint32_t)node->site;
+}
+
 static bool add_tree(struct profile *profile, const struct call_tree *tree,
 		     const struct filter *filter)
 {
@@ -157,7 +166,7 @@ static bool add_tree(struct profile *profile, const struct call_tree *tree,
 		const struct call_node *node = &tree->nodes.items[i];
 		struct member member = { node->function,
 					 call_node_real(tree->nodes.items, node)->function,
-					 node->cpu_task, (uint32_t)node->site };
+					 node->cpu_task, place_of_node(tree, node) };
 		struct row_counts own = { node->self.count, node->self.samples, node->calls,
 					  node->self.ticks };
 		struct row_counts all = { .inclusive = node->total.count,

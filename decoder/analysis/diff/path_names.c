@@ -36,6 +36,22 @@ static struct name_facts *note_name(struct name_table *table, const char *name, 
 	return facts;
 }
 
+static bool has_parameters(const struct cost_function *function)
+{
+	size_t length = strlen(function->symbol);
+
+	return function->label && strncmp(function->label, function->symbol, length) == 0 &&
+	       function->label[length] == '(';
+}
+
+/* A label has parameters only if its binary has overloads, so both sides must have such labels. */
+static const char *overload_of(const struct path_names *names, const struct cost_function *function)
+{
+	return has_parameters(function) && is_in_both(&names->overloaded, function->symbol)
+		       ? function->label
+		       : function->symbol;
+}
+
 /* A binary that only one side has may have been renamed, so it is no part of the key. */
 static bool number_name(struct path_names *names, unsigned side,
 			const struct cost_function *function)
@@ -47,9 +63,10 @@ static bool number_name(struct path_names *names, unsigned side,
 	if (!binary || (!has_name && !(symbol = name_by_binary(names, function, binary))))
 		return false;
 
+	const char *name = has_name ? overload_of(names, function) : symbol;
 	const char *key = has_name && is_in_both(&names->binaries, binary)
-				  ? arena_printf(strings, "%s (%s)", symbol, binary)
-				  : symbol;
+				  ? arena_printf(strings, "%s (%s)", name, binary)
+				  : name;
 	struct name_facts *facts = note_name(&names->table, key, side);
 
 	if (!facts)
@@ -71,6 +88,8 @@ bool path_names_init(struct path_names *names, const struct event_costs *const c
 		vector_for_each(function, &costs[side]->functions)
 			if (!note_name(&names->binaries,
 				       stable_binary_name(names->strings, function->dso), side) ||
+			    (has_parameters(function) &&
+			     !note_name(&names->overloaded, function->symbol, side)) ||
 			    (function->build_id &&
 			     !note_name(&names->builds, function->build_id, side)))
 				return false;
@@ -86,6 +105,7 @@ void path_names_deinit(struct path_names *names)
 	name_table_deinit(&names->table);
 	name_table_deinit(&names->binaries);
 	name_table_deinit(&names->builds);
+	name_table_deinit(&names->overloaded);
 	vector_deinit(&names->of_function[OLD]);
 	vector_deinit(&names->of_function[NEW]);
 }

@@ -18,6 +18,7 @@ struct path_names {
 	struct name_table table; /* an entry's index is its number */
 	VECTOR(uint32_t) of_function[SIDE_COUNT];
 	struct name_table binaries, builds; /* by stable name, and by build-id */
+	struct name_table overloaded;	    /* by symbol */
 	struct arena *strings;
 };
 

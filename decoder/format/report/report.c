@@ -4,6 +4,7 @@
 #include "decoder/analysis/calltree/children.h"
 #include "decoder/format/quality/elapsed.h"
 #include "decoder/format/quality/empty_results.h"
+#include "decoder/format/quality/inlined.h"
 #include "decoder/format/quality/problems.h"
 #include "decoder/query/samples.h"
 
@@ -71,6 +72,16 @@ static enum outcome conclude(struct writer *out, const struct quality *quality, 
 									     : OUTCOME_FAILED;
 }
 
+static void warn_if_inlined(const struct report *report, const struct quality *quality)
+{
+	const struct stack_options *stacks = report->stacks;
+	const char *focus = stacks->callers ?: stacks->callees;
+
+	if (!report->order->inlines)
+		warn_of_inlined_copies(report->out, quality,
+				       focus == stacks->meant_name ? NULL : focus, "add --inline");
+}
+
 enum outcome report_profile(const struct report *report, show_profile_fn *show, struct error *err)
 {
 	bool has_children = report->stacks->children;
@@ -84,6 +95,7 @@ enum outcome report_profile(const struct report *report, show_profile_fn *show, 
 		      : profile_init)(&profile, report->query, report->order, err))
 		return OUTCOME_FAILED;
 	quality_warn(report->out, &profile.quality);
+	warn_if_inlined(report, &profile.quality);
 	warn_if_no_lines(report->out, &profile);
 	if (is_elapsed)
 		warn_of_elapsed_time(report->out, report->query);
@@ -104,6 +116,7 @@ enum outcome report_trees(const struct report *report, show_trees_fn *show, stru
 			      err))
 		return OUTCOME_FAILED;
 	quality_warn(report->out, &forest.quality);
+	warn_if_inlined(report, &forest.quality);
 	warn_if_no_stacks(report->out, &forest.quality);
 	if (report->order->weight == WEIGHT_ELAPSED)
 		warn_of_elapsed_time(report->out, report->query);

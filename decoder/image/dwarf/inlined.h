@@ -28,6 +28,9 @@ int inlined_function_compare(const struct function *a, const struct function *b)
  */
 struct source_frame function_declaration(const struct function *function);
 
+/* Whether the unit that has this real function has also inlined it into another. */
+bool function_is_also_inlined(const struct function *function);
+
 /* One copy of a function, in the real function that it was inlined into. */
 struct inlined_call {
 	const struct function *function;	   /* a FUNCTION_INLINED */

@@ -9,7 +9,13 @@
 volatile int sink;
 
 KEPT void parse(int x) { sink = x; }				  // 1
-KEPT void parse(const char *text, int at) { sink = text[at]; } // 2
+KEPT void parse(const char *text, int at) // 2
+{
+	sink = text[at];
+#ifdef LONGER
+	for (int i = 0; i < 1000; i++) sink = i; // grows
+#endif
+}
 
 namespace json {
 KEPT void parse(int x) { sink = 2 * x; } // 4
@@ -34,6 +40,10 @@ KEPT void work()
 	for (int i = 0; i < 200; i++)
 		audit::stamp();
 }
+
+// It runs once on its own, and 256 times in main.
+static inline __attribute__((always_inline)) void tally() { sink = sink + 3; }
+static void (*volatile tally_alone)() = tally;
 
 KEPT int odd(int n);
 KEPT int even(int n) { return sink = n ? odd(n - 1) : (work(), 1); } // 501
@@ -61,6 +71,8 @@ int main()
 	TIMES(32, store(i));
 	TIMES(64, store(table));
 	TIMES(128, scale(3));
+	TIMES(256, tally());
+	tally_alone();
 	void *volatile block = malloc(1);
 	free(block);
 	even(1000);

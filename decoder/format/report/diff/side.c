@@ -3,6 +3,7 @@
 #include "base/cleanup.h"
 #include "decoder/analysis/diff/names.h"
 #include "decoder/format/quality/empty_results.h"
+#include "decoder/format/quality/inlined.h"
 #include "decoder/format/report/json.h"
 
 static bool keep_report(struct diff_side *side, const struct profile *profile, struct error *err)
@@ -21,13 +22,19 @@ static bool keep_report(struct diff_side *side, const struct profile *profile, s
 	return is_kept;
 }
 
+static bool conclude_side(struct writer *out, const struct quality *quality, struct error *err)
+{
+	warn_of_inlined_copies(out, quality, NULL, "select its callers too");
+	return conclude_decoding(out, quality, err);
+}
+
 static bool decode_flat(struct diff_side *side, struct query *query, const struct sort_order *order,
 			struct writer *out, struct error *err)
 {
 	AUTO(profile_deinit) struct profile profile;
 
 	return profile_init(&profile, query, order, err) &&
-	       conclude_decoding(out, &profile.quality, err) && keep_report(side, &profile, err);
+	       conclude_side(out, &profile.quality, err) && keep_report(side, &profile, err);
 }
 
 /* A tree can be far larger than a report, so it does not go through JSON. */
@@ -39,7 +46,7 @@ static bool decode_trees(struct diff_side *side, struct query *query,
 	AUTO(call_forest_deinit) struct call_forest forest;
 
 	if (!call_forest_init(&forest, query, &options, err) ||
-	    !conclude_decoding(out, &forest.quality, err))
+	    !conclude_side(out, &forest.quality, err))
 		return false;
 	vector_for_each(tree, &forest.trees) {
 		struct event_costs *costs = vector_append(&side->events);
