@@ -40,6 +40,14 @@ used_checkpoints() {
 	used_checkpoints
 }
 
+@test "the index is the same if the pass that sums up tracks builds it" {
+	windows_agree "$BUILD/cases/kernel-real-threads" --tracks --windows 3 --chunk-size 1 -j2
+	used_checkpoints
+	"$ROOT/tests/stacks/wild.py" 1 | scenario
+	windows_agree . --tracks --windows 25 --chunk-size 1 -j1
+	used_checkpoints
+}
+
 @test "a child inherits the stack of a fork from before the checkpoint" {
 	scenario <<-EOF
 		set   noretcomp=1

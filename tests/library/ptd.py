@@ -41,7 +41,7 @@ def read_header() -> None:
     for name, body in re.findall(r"^struct ptd_(\w+) {(.*?)}", HEADER, flags=re.S | re.M):
         fields = [(member, type_of(kind) * int(length) if length else type_of(kind))
                   for kind, members, length
-                  in re.findall(r"\s*([^;,]*?[ *])(\w+(?:, \w+)*)(?:\[(\d+)\])?;", body)
+                  in re.findall(r"\s*([^;,]*?[\s*])(\w+(?:, \w+)*)(?:\[(\d+)\])?;", body)
                   for member in members.split(", ")]
         known[name] = type(name, (ctypes.Structure,), {"_fields_": fields})
     for result, name, parameters in re.findall(r"^(?!typedef)(\w.*[ *])(ptd_\w+)\(([^)]*)\);",

@@ -1,5 +1,7 @@
 #include "tests/query/opened.h"
 
+#include "decoder/analysis/tracks/tracks.h"
+
 #include <stdio.h>
 
 void require(bool succeeded, const struct error *err)
@@ -44,5 +46,17 @@ bool build_index(struct session *session, struct progress_hook progress)
 
 	require(built || err.code == ERROR_CANCELLED, &err);
 	query_deinit(&query);
+	return built;
+}
+
+bool build_index_with_tracks(struct session *session, struct progress_hook progress)
+{
+	struct summary summary = { 0 };
+	struct error err;
+	bool built = summary_fill(&summary, &(struct query){ session, .progress = progress }, false,
+				  &err);
+
+	require(built || err.code == ERROR_CANCELLED, &err);
+	summary_deinit(&summary);
 	return built;
 }

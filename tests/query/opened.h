@@ -31,3 +31,5 @@ void close_recording(struct opened *opened);
 
 /* False if the hook cancels it. */
 bool build_index(struct session *session, struct progress_hook progress);
+/* Likewise, by the pass that sums up tracks. */
+bool build_index_with_tracks(struct session *session, struct progress_hook progress);

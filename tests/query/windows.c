@@ -15,6 +15,7 @@ struct settings {
 	struct driver_options driver;
 	uint64_t seed, count, budget;
 	struct string_list only;
+	bool has_tracks;
 };
 
 static const struct option_row rows[] = {
@@ -22,6 +23,7 @@ static const struct option_row rows[] = {
 	{ "windows", 0, "N", option_set_positive, offsetof(struct settings, count) },
 	{ "budget", 0, "BYTES", option_set_positive, offsetof(struct settings, budget) },
 	{ "only", 0, "ANALYSIS", option_add_string, offsetof(struct settings, only) },
+	{ "tracks", 0, NULL, option_set_true, offsetof(struct settings, has_tracks) },
 	{ 0 },
 };
 
@@ -111,9 +113,10 @@ int main(int argc, char **argv)
 	struct opened indexed = open_recording(&settings.driver, settings.budget);
 	struct time_window span = session_time_span(indexed.session);
 	uint64_t random = settings.seed, differences = 0, resumed = 0, cancelled = 0;
+	__auto_type build = settings.has_tracks ? build_index_with_tracks : build_index;
 
-	build_index(indexed.session, hook_of(&(struct countdown){ 2 }));
-	build_index(indexed.session, (struct progress_hook){ 0 });
+	build(indexed.session, hook_of(&(struct countdown){ 2 }));
+	build(indexed.session, (struct progress_hook){ 0 });
 	for (uint64_t i = 0; i < settings.count; i++) {
 		struct time_request windows[] = { random_window(&random, span),
 						  random_window(&random, span) };

@@ -55,17 +55,10 @@ static bool add_run(struct activities *activities, const struct cpu_run *run, st
 bool activities_add(struct activities *activities, const struct cpu_runs *runs,
 		    const struct cpu_runs *others)
 {
-	const struct filter *filter = activities->query->filter;
-
-	vector_for_each(run, runs) {
-		const struct cpu_task *task = running_threads_find(&runs->threads, run->thread);
-
-		if (filter_passes_cpu(filter, run->cpu) &&
-		    filter_passes_task(filter, task->pid, task->tid, task->comm) &&
-		    !(others && running_threads_find(&others->threads, run->thread)) &&
-		    !add_run(activities, run, *task))
+	vector_for_each(run, runs)
+		if (cpu_run_passes(run, runs, others, activities->query->filter) &&
+		    !add_run(activities, run, *running_threads_find(&runs->threads, run->thread)))
 			return false;
-	}
 	return true;
 }
 

@@ -21,6 +21,16 @@ void cpu_runs_deinit(struct cpu_runs *runs)
 	vector_deinit(runs);
 }
 
+bool cpu_run_passes(const struct cpu_run *run, const struct cpu_runs *runs,
+		    const struct cpu_runs *others, const struct filter *filter)
+{
+	const struct cpu_task *task = running_threads_find(&runs->threads, run->thread);
+
+	return filter_passes_cpu(filter, run->cpu) &&
+	       filter_passes_task(filter, task->pid, task->tid, task->comm) &&
+	       !(others && running_threads_find(&others->threads, run->thread));
+}
+
 DEFINE_U64_MAP(latest_switches, const struct switch_entry *);
 DEFINE_U64_MAP(latest_runs, size_t); /* by thread: 1 more than an index */
 

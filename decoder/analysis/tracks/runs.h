@@ -22,6 +22,10 @@ struct cpu_runs {
 bool cpu_runs_add(struct cpu_runs *runs, struct cpu_run run, struct cpu_task task);
 void cpu_runs_deinit(struct cpu_runs *runs);
 
+/* For one of `runs`: it passes the filters, and `others` is NULL or does not have its thread. */
+bool cpu_run_passes(const struct cpu_run *run, const struct cpu_runs *runs,
+		    const struct cpu_runs *others, const struct filter *filter);
+
 /*
  * Fills empty runs without decoding: from the switch records, or else the samples, or else the AUX
  * buffers. Of the query it uses only the progress hook. A failure leaves them empty.

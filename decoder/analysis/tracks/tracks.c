@@ -231,38 +231,38 @@ static int by_end(const void *left, const void *right)
 	return COMPARE(a->end, b->end) ?: COMPARE(a->start, b->start) ?: COMPARE(a->value, b->value);
 }
 
-static bool add_run(const struct tracks *tracks, const struct cpu_run *run,
-		    const struct cpu_task *task, struct boxes *boxes)
+/* Leaves out the threads that `others` has, unless that is NULL. */
+static bool add_runs(const struct tracks *tracks, int32_t cpu, const struct cpu_runs *runs,
+		     const struct cpu_runs *others, struct boxes *boxes)
 {
-	struct box box = { run->start, run->end,	.value = run->thread,
-			   .count = 1, .kind = BOX_RUN, .fill = 100 };
+	vector_for_each(run, runs) {
+		struct box box = { run->start, run->end,	.value = run->thread,
+				   .count = 1, .kind = BOX_RUN, .fill = 100 };
 
-	return !filter_passes_task(tracks->query->filter, task->pid, task->tid, task->comm) ||
-	       vector_push(boxes, box);
-}
-
-/* Replaces `boxes` with the runs on a CPU that touch the window, in the order of their ends. */
-static bool list_runs(const struct tracks *tracks, int32_t cpu, struct boxes *boxes)
-{
-	const struct cpu_runs *runs =
-		tracks->summary->has_calls ? &tracks->summary->runs : tracks->runs;
-	struct time_window window = tracks->window;
-
-	boxes->count = 0;
-	vector_for_each(run, runs)
-		if (run->cpu == cpu && run->start <= window.last && run->end >= window.first &&
-		    !add_run(tracks, run, running_threads_find(&runs->threads, run->thread), boxes))
-			return false;
-	/* While the summary is being filled. */
-	map_for_each(entry, &tracks->summary->tracks) {
-		const struct track *track = entry->value;
-		struct cpu_run run = track->run;
-
-		run.end = track->last_time;
-		if (track->is_running && run.cpu == cpu &&
-		    !add_run(tracks, &run, &track->cpu_task, boxes))
+		if (run->cpu == cpu && box_touches(&box, tracks->window) &&
+		    cpu_run_passes(run, runs, others, tracks->query->filter) &&
+		    !vector_push(boxes, box))
 			return false;
 	}
+	return true;
+}
+
+/*
+ * Replaces `boxes` with the runs on a CPU that touch the window, in the order of their ends. The
+ * records tell those better than a trace, unless that shows the very instruction of each switch.
+ */
+static bool list_runs(const struct tracks *tracks, int32_t cpu, struct boxes *boxes)
+{
+	const struct trace *trace = session_trace(tracks->query->session);
+	const struct cpu_runs *recorded = tracks->runs;
+
+	if (tracks->summary->has_calls &&
+	    (trace->sync == SYNC_IS_POSSIBLE || trace->settings.switches == SWITCHES_NONE))
+		recorded = NULL;
+	boxes->count = 0;
+	if ((recorded && !add_runs(tracks, cpu, recorded, NULL, boxes)) ||
+	    !add_runs(tracks, cpu, &tracks->summary->runs, recorded, boxes))
+		return false;
 	vector_sort_unless_sorted(boxes, by_end);
 	return true;
 }
