@@ -2,6 +2,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <spawn.h>
+#include <sys/wait.h>
 
 #include "base/cleanup.h"
 #include "cmd/handed.h"
@@ -9,6 +10,7 @@
 #include "view/server.h"
 
 struct view_settings {
+	const char *source_folder;
 	struct handed_options handed;
 	uint16_t port;
 	bool no_open;
@@ -53,18 +55,44 @@ static bool open_browser(const char *browser, char *address)
 	return !failure;
 }
 
-static void serve(const struct view_settings *settings, const struct server *server,
-		  struct output *out)
+/* A SIGCHLD is from the browser. */
+static void wait_for_end(const sigset_t *signals, const struct output *out)
+{
+	int number, status;
+
+	while (sigwait(signals, &number) == 0 && number == SIGCHLD)
+		if (waitpid(-1, &status, WNOHANG) > 0 && status && !out->quiet)
+			message_print("the browser has failed; open that address in one yourself");
+}
+
+static bool serve(const struct view_settings *settings, struct server *server, struct output *out,
+		  struct error *err)
 {
 	const char *browser = settings->no_open ? NULL : find_browser();
+	sigset_t signals, before;
+
+	sigemptyset(&signals);
+	sigaddset(&signals, SIGINT);
+	sigaddset(&signals, SIGTERM);
+	sigaddset(&signals, SIGCHLD);
+	pthread_sigmask(SIG_BLOCK, &signals, &before);
+	if (!server_start(server, err))
+		return false;
+	out->may_page = false;
+	text_printf(&out->text, "%s\n", server_address(server).text);
+	if (!writer_flush(&out->writer))
+		return true;
+
 	struct server_address ticket = server_ticket(server);
 	bool is_opened = browser && open_browser(browser, ticket.text);
 
 	if (!out->quiet)
 		message_print("%s; Ctrl-C ends the server",
 			      is_opened ? "opening a browser" : "open that address in a browser");
-	for (;;)
-		pause();
+	wait_for_end(&signals, out);
+	/* So a second Ctrl-C ends the program at once. */
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	return true;
 }
 
 static enum exit_status run_view(const void *values, struct output *out, struct error *err)
@@ -74,19 +102,18 @@ static enum exit_status run_view(const void *values, struct output *out, struct 
 	struct viewer_options options = { handed_path(&settings->handed), opening,
 					  &settings->handed.asking };
 
+	if (out->path) {
+		error_format(err, ERROR_ARGUMENT, "view writes no file; 'ptdecode export' does");
+		return STATUS_USAGE;
+	}
 	if (!opening)
 		return status_of(error_no_memory(err));
 
 	struct server *server = server_create(&options, settings->port, err);
+	bool ok = server && serve(settings, server, out, err);
 
-	if (!server)
-		return STATUS_NO_RESULT;
-	out->may_page = false;
-	text_printf(&out->text, "%s\n", server_address(server).text);
-	if (writer_flush(&out->writer))
-		serve(settings, server, out);
 	server_destroy(server);
-	return STATUS_OK;
+	return !ok && err->code == ERROR_ARGUMENT ? STATUS_USAGE : status_of(ok);
 }
 
 static bool set_port(void *field, const char *value, struct error *err)
@@ -109,6 +136,13 @@ static const struct option_row view_rows[] = {
 
 static const struct option_group view_group = { "Options", view_rows };
 
+static const struct option_row source_rows[] = {
+	{ "source-dir", 0, "DIR", option_set_folder, 0, "look for source files under DIR" },
+	{ 0 },
+};
+
+static const struct option_group source_group = { "Options", source_rows };
+
 const struct command view_command = {
 	.name = "view",
 	.summary = "explore a recording in a browser",
@@ -121,6 +155,7 @@ const struct command view_command = {
 	.options = {
 		HANDED_OPTIONS(struct view_settings),
 		{ &view_group, 0 },
+		HANDED_ON(&source_group, struct view_settings, source_folder, handed.asking),
 	},
 	.run = run_view,
 };

@@ -327,6 +327,17 @@ const struct ptd_error *ptd_query_error(const ptd_query *query);
  * has the program's warnings, also those about an answer that is empty or lacks what was asked for.
  */
 
+/* Both ends are included. Final. */
+struct ptd_window {
+	uint64_t first_ns, last_ns;
+};
+
+/*
+ * Gives what the option "time" comes to on the recording's clock, as a struct ptd_window for each
+ * stretch, in order. Without the option there is none. It decodes nothing.
+ */
+int ptd_windows(ptd_query *query, size_t window_size, ptd_batch_fn *take, void *context);
+
 /*
  * Decodes the whole trace once, and keeps an index of it in the recording. Later questions that
  * need call stacks then start near their window, and not at the start of the trace. Their answers

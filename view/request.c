@@ -94,7 +94,7 @@ static bool make_query(struct request *request, bool will_select)
 	if (!request_check(request, ptd_query_new(request->recording, &request->query)))
 		return false;
 	job_watch_query(&request->job, request->query);
-	vector_for_each(filter, request->viewer->filters)
+	vector_for_each(filter, &request->viewer->filters)
 		if (!(will_select && is_narrowed(request, filter->name)) &&
 		    !request_check(request,
 				   ptd_query_set(request->query, filter->name, filter->value)))

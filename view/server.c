@@ -120,8 +120,10 @@ static bool listen_at(struct server *server, uint16_t port, struct error *err)
 	return true;
 }
 
-static bool start_daemon(struct server *server, struct error *err)
+bool server_start(struct server *server, struct error *err)
 {
+	if (!viewer_start(&server->viewer, err))
+		return false;
 	server->daemon = server->http.start_daemon(
 		MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_THREAD_PER_CONNECTION | MHD_USE_ITC, 0, NULL,
 		NULL, handle, server, MHD_OPTION_LISTEN_SOCKET, server->listener,
@@ -145,7 +147,7 @@ struct server *server_create(const struct viewer_options *options, uint16_t port
 	/* A port that is taken is told before a large recording is read. */
 	if (listen_at(server, port, err) && microhttpd_load(&server->http, err) &&
 	    site_init(&server->site, &server->viewer, err) &&
-	    viewer_init(&server->viewer, options, err) && start_daemon(server, err))
+	    viewer_init(&server->viewer, options, err))
 		return server;
 	server_destroy(server);
 	return NULL;

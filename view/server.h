@@ -5,9 +5,11 @@
 
 struct server;
 
-/* Opens the recording and serves it from other threads. A `port` of 0 is any that is free. */
+/* Opens the recording and the port. A `port` of 0 is any that is free. */
 struct server *server_create(const struct viewer_options *options, uint16_t port,
 			     struct error *err);
+/* Serves from other threads, which block the signals that this one does. */
+bool server_start(struct server *server, struct error *err);
 /* Cancels what is under way, and waits for it. Takes NULL. */
 void server_destroy(struct server *server);
 

@@ -1,7 +1,5 @@
 #include "view/viewer.h"
 
-#include "base/cleanup.h"
-
 bool error_from_library(struct error *err, const struct ptd_error *error)
 {
 	error_format(err, error->code == PTD_ERR_STOPPED ? ERROR_CANCELLED : (unsigned)-error->code,
@@ -33,11 +31,61 @@ static void build_index(struct view_job *job)
 	ptd_query_free(query);
 }
 
+static int take_windows(void *context, const void *items, size_t count)
+{
+	struct viewer *viewer = context;
+	const struct ptd_window *windows = items;
+
+	for (size_t i = 0; i < count; i++)
+		viewer->window = windows[i];
+	viewer->window_count += count;
+	return 0;
+}
+
+static bool check_window(const struct viewer *viewer, struct error *err)
+{
+	const struct ptd_info *info = &viewer->info;
+
+	if (viewer->window_count > 1)
+		return error_set(err, ERROR_ARGUMENT, "--time takes only one window here");
+	return !viewer->window_count ||
+	       (viewer->window.first_ns <= info->last_ns &&
+		viewer->window.last_ns >= info->first_ns) ||
+	       error_set(err, ERROR_NO_DATA,
+			 "%s: --time lies outside the recording; 'ptdecode info' has its span",
+			 info->name);
+}
+
+static bool read_filters(struct viewer *viewer, const struct given_options *given,
+			 struct error *err)
+{
+	ptd_query *query;
+
+	if (!vector_reserve(&viewer->filters, given->count) ||
+	    ptd_query_new(viewer->recording, &query))
+		return error_no_memory(err);
+	vector_for_each(filter, given)
+		if (strcmp(filter->name, "time") == 0)
+			ptd_query_set(query, filter->name, filter->value);
+		else
+			viewer->filters.items[viewer->filters.count++] = *filter;
+
+	bool ok = !ptd_windows(query, sizeof(struct ptd_window), take_windows, viewer) ||
+		  error_from_library(err, ptd_query_error(query));
+
+	ptd_query_free(query);
+	return ok && check_window(viewer, err);
+}
+
 bool viewer_init(struct viewer *viewer, const struct viewer_options *options, struct error *err)
 {
-	*viewer = (struct viewer){ .filters = options->filters,
-				   .indexing = { build_index, BACKGROUND, "index", .socket = -1 } };
-	if (!open_recording(viewer, options, err) || !jobs_init(&viewer->jobs, err))
+	*viewer = (struct viewer){ .indexing = { build_index, BACKGROUND, "index", .socket = -1 } };
+	return open_recording(viewer, options, err) && read_filters(viewer, options->filters, err);
+}
+
+bool viewer_start(struct viewer *viewer, struct error *err)
+{
+	if (!jobs_init(&viewer->jobs, err))
 		return false;
 	jobs_add(&viewer->jobs, &viewer->indexing);
 	return true;
@@ -47,4 +95,5 @@ void viewer_deinit(struct viewer *viewer)
 {
 	jobs_close(&viewer->jobs);
 	ptd_close(viewer->recording);
+	vector_deinit(&viewer->filters);
 }

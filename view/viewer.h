@@ -14,13 +14,18 @@ struct viewer_options {
 struct viewer {
 	ptd_recording *recording;
 	struct ptd_info info;
-	const struct given_options *filters;
+	struct given_options
+		filters;	  /* all but --time, which only says what the page begins with */
+	struct ptd_window window; /* of that, if the count is 1 */
+	size_t window_count;
 	struct jobs jobs;
 	struct view_job indexing;
 };
 
-/* Opens the recording and starts on its index. Call viewer_deinit() even after a failure. */
+/* Opens the recording. Call viewer_deinit() even after a failure. */
 bool viewer_init(struct viewer *viewer, const struct viewer_options *options, struct error *err);
+/* Starts the thread that asks it, and has that build the index. */
+bool viewer_start(struct viewer *viewer, struct error *err);
 void viewer_deinit(struct viewer *viewer);
 
 /* False, like error_set(). */

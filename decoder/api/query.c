@@ -174,6 +174,23 @@ int ptd_query_call(ptd_query *query, const struct ptd_one_call *call)
 	return settle(query, check_idle(query, &err) && set_call(query, call, &err), &err);
 }
 
+static bool give_windows(struct question *question, struct error *err)
+{
+	vector_for_each(each, &question->query.windows) {
+		struct ptd_window window = { each->first, each->last };
+
+		if (!question_give(question, &window, sizeof(window), err))
+			return false;
+	}
+	return true;
+}
+
+int ptd_windows(ptd_query *query, size_t window_size, ptd_batch_fn *take, void *context)
+{
+	return question_ask(query,
+			    (struct request){ give_windows, true, window_size, take, context });
+}
+
 void ptd_query_progress(ptd_query *query, ptd_progress_fn *tell, void *context)
 {
 	if (!query)

@@ -177,6 +177,14 @@ class Seeds:
                             rb"/[ -~]*/sideband(/\w+)",
                             lambda found: found[1].ljust(len(found[0]), b"\0"), path.read_bytes()))
 
+    def add_requests(self) -> None:
+        shutil.copy(TESTS.parent / "testdata/demo/bundle-1.tar.zst", self.root / "demo.tar.zst")
+        names = re.findall(r"ROW\((\w+), [A-Z]", (TESTS.parent / "view/requests/table.h").read_text())
+        for path in ("", "@/", "@/view/page/main.js", *(f"@/api/{name}" for name in names)):
+            for more in ("", "from=1000\nto=90000\nthreads=0,1\ncpus=0\nthread=0\nfunction=1\n"
+                             "resolution=64\nbuckets=9\ninline=\npane=a\nserial=1"):
+                self.add("request", f"GET\n{path}\nHost:localhost:9\nOrigin:http://localhost:9\n{more}".encode())
+
     def add_binaries(self) -> None:
         for name in ("x86_64", "i386", "aarch64"):
             shutil.copy(self.build / "tests/sideband" / name, self.root)
@@ -206,6 +214,7 @@ def main() -> None:
         seeds.add_split_dwarf(Path(scratch))
         seeds.add_from_unit_tests(Path(scratch))
     seeds.add_binaries()
+    seeds.add_requests()
     for parser, texts in TEXTS.items():
         for text in texts:
             seeds.add_for_parser(parser, text)

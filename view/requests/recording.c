@@ -1,6 +1,14 @@
 /* What the head of the page shows: the recording, the work under way, and the verdict. */
 #include "view/requests/table.h"
 
+static void add_time(struct request *request, uint64_t ns)
+{
+	const struct ptd_info *info = &request->info;
+
+	json_unsigned(&request->json, NULL,
+		      MIN(MAX(ns, info->first_ns), info->last_ns) - info->first_ns);
+}
+
 bool answer_info(struct request *request)
 {
 	const struct ptd_info *info = &request->info;
@@ -13,13 +21,19 @@ bool answer_info(struct request *request)
 	json_bool(json, "hasTrace", info->has_trace);
 	json_unsigned(json, "samples", info->samples);
 	json_begin_array(json, "filters");
-	vector_for_each(filter, request->viewer->filters) {
+	vector_for_each(filter, &request->viewer->filters) {
 		json_begin_object(json, NULL);
 		json_string(json, "name", filter->name);
 		json_string(json, "value", filter->value);
 		json_end_object(json);
 	}
 	json_end_array(json);
+	if (request->viewer->window_count) {
+		json_begin_array(json, "window");
+		add_time(request, request->viewer->window.first_ns);
+		add_time(request, request->viewer->window.last_ns);
+		json_end_array(json);
+	}
 	return true;
 }
 
@@ -67,6 +81,7 @@ bool answer_verdict(struct request *request)
 	    ptd_quality(request->query, &quality, sizeof(quality)))
 		return request_check(request, status);
 	json_bool(json, "isComplete", quality.is_complete);
+	json_string(json, "summary", quality.summary);
 	json_unsigned(json, "traceBytes", quality.trace_bytes);
 	json_unsigned(json, "decodedBytes", quality.decoded_bytes);
 	json_unsigned(json, "gaps", quality.gaps);

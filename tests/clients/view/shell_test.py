@@ -71,6 +71,25 @@ def test_the_policy_forbids_markup_from_strings(view):
     assert view.eval("(() => { try { document.body.innerHTML = '<b>'; } catch (e) { return e.name; } })()") == "TypeError"
 
 
+def test_time_is_the_first_selection(view):
+    view.open("user", "--time", "+100us,+150us")
+    assert view.texts(".chip") == ["50.0 µs from 100 µs"]
+    assert (view.state()["left"], view.state()["right"]) == (100000, 150000)
+
+
+def test_the_work_of_a_tab_that_is_left_goes_on_when_it_is_back(view):
+    view.open("user")
+    # The request is made and the tab is left before an answer can come.
+    view.eval("""await (async ({ ask }, { update }) => {
+        ask('flame test', 'verdict').then(answer => { window.answer = answer; });
+        update({ tab: 'functions' });
+    })(await load('api.js'), await load('state.js'))""")
+    view.settle()
+    assert view.eval("window.answer") is None
+    view.press("1")
+    view.wait("window.answer")
+
+
 def test_a_lost_server_is_told(view):
     view.open("user")
     view.allows_errors = True

@@ -8,6 +8,7 @@ import { showDialog } from './dialog.js';
 /**
  * @typedef {object} Verdict
  * @property {boolean} isComplete
+ * @property {string} [summary] The lines above a report.
  * @property {number} [traceBytes]
  * @property {number} [decodedBytes]
  * @property {number} [gaps]
@@ -33,12 +34,13 @@ function judge({ isComplete, problems, traceBytes, decodedBytes }) {
 }
 
 /** @param {Verdict} verdict */
-function details({ traceBytes = 0, decodedBytes = 0, gaps = 0, lostRecords, lostSamples, problems }) {
+function details({ summary, traceBytes = 0, decodedBytes = 0, gaps = 0, lostRecords, lostSamples, problems }) {
   const ofTrace = [['Trace', bytes(traceBytes)], ['Decoded', percent(decodedBytes, traceBytes)], ['Gaps', count(gaps)]];
   const ofRecords = [['Lost records', count(lostRecords ?? 0)], ['Lost samples', count(lostSamples ?? 0)]];
   return [
     lostRecords !== undefined && h('dl', { className: 'figures' }, ...[...traceBytes ? ofTrace : [], ...ofRecords]
       .map(([name, value]) => h('div', {}, h('dt', {}, name), h('dd', {}, value)))),
+    summary && h('p', { className: 'summary faint' }, summary.trim()),
     ...[...problems].sort((a, b) => Number(b.isLoss) - Number(a.isLoss)).map(({ message, hint, isLoss }) =>
       h('div', { className: `problem ${isLoss ? 'bad' : 'doubt'}` }, h('p', {}, message),
         hint && h('p', { className: 'faint' }, capitalised(hint)))),
