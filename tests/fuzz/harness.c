@@ -82,7 +82,7 @@ static bool is_harmless(struct bytes text)
 	return true;
 }
 
-static bool is_json(struct bytes text)
+bool is_json(struct bytes text)
 {
 	struct error err;
 	AUTO(json_put) struct json_object *values = json_parse(text, &err);

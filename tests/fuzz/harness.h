@@ -12,6 +12,8 @@ static inline size_t take_choice(struct bytes *input, size_t count)
 	return input->size ? input->data[--input->size] % count : 0;
 }
 
+bool is_json(struct bytes text);
+
 /* Makes an empty folder the current one, once. It has a folder `tmp`, and is removed at exit. */
 void enter_scratch_folder(void);
 /* Replaces a file in that folder. */

@@ -3,11 +3,10 @@
  * one for the path, and then "NAME:VALUE" for a header or "NAME=VALUE" for a parameter. A path that
  * begins with "@" gets the token.
  */
-#include <json.h>
 #include <stdio.h>
 
 #include "base/cleanup.h"
-#include "tests/fuzz/target.h"
+#include "tests/fuzz/harness.h"
 #include "view/site.h"
 
 static struct site *open_site(void)
@@ -54,12 +53,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct reply reply = site_answer(site, &visit);
 
 	require(has_token || reply.status == 403 || reply.status == 405);
-	if (strcmp(reply.type, "application/json") == 0) {
-		json_object *parsed = json_tokener_parse(text_string(&reply.body));
-
-		require(parsed);
-		json_object_put(parsed);
-	}
+	require(strcmp(reply.type, "application/json") != 0 || is_json(text_bytes(&reply.body)));
 	text_deinit(&reply.body);
 	vector_deinit(&visit.headers);
 	vector_deinit(&visit.parameters);

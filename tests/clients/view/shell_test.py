@@ -60,7 +60,8 @@ def test_a_name_from_the_address_stays_text(view):
     view.open("hostile")
     names = view.api("names", functions="1,2,3")["functions"]
     function = next(int(id) for id, each in names.items() if each["name"] == HOSTILE)
-    view.update(call={"thread": 0, "function": function, "start": 0, "end": 200, "instructions": 0, "earlier": 0, "entry": None})
+    thread = view.api("threads")["threads"][0]["id"]
+    view.update(call={"thread": thread, "function": function, "start": 0, "end": 200, "instructions": 0, "earlier": 0, "entry": None})
     view.wait("document.querySelector('.chip').textContent.includes('<img')")
     assert view.texts(".chip") == [f"One call of {HOSTILE}, 200 ns"]
 
