@@ -41,6 +41,8 @@ first_causes() {
 	cat >expected <<-EOF
 		with_branch: 4 the branch at $(at 'for a miss') in with_branch went one way 100 times, and usually 2
 		with_callee: 4 compact, called at $(at 'calls compact'), $rare
+		with_copied_call: 4 the loop at $(at 'loop of work') in work turned 5,000 times, and usually 5
+		with_copied_loop: 4 the loop at $(at 'tries again') in with_copied_loop turned 400 times, and usually 1
 		with_inlined: 4 sweep (inlined in with_inlined), entered at $(at 'enters sweep'), $rare
 		with_longer_loop: 4 the loop at $(at 'loop of work') in work turned 5,000 times, and usually 30
 		with_outer_loop: 4 the loop at $(at 'loop of rows') in with_outer_loop turned 200 times, and usually 3
@@ -56,6 +58,8 @@ first_causes() {
 	first_causes mtc --by instructions | diff expected -
 	latency cyc --symbols with_signal --by cpu --json |
 		json_is '[.functions[0].causes[] | select(.kind == "signal") | [.handler, .calls]]' '[["on_signal",4]]'
+	latency cyc --symbols nudge --by cpu --json |
+		json_is '[.functions[0].causes[] | select(.kind == "signal").handler]' '["on_nudge"]'
 }
 
 @test "a cause has the branch that leaves the usual path, and its stack" {

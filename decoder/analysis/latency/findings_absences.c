@@ -75,7 +75,7 @@ void search_absences(struct search *search, enum site_kind kind)
 		if (node->site->kind != kind)
 			continue;
 		node->more.cost = MIN(node->now.cost - node->usual.cost * scale, rest);
-		if (node->more.cost >= search->least && (kind < SITE_INTERRUPT || is_fault(node))) {
+		if (node->more.cost >= search->least && kind_of_absence(node) < CAUSE_INTERRUPT) {
 			tell_absence(search, node, kind_of_absence(node), node->more.cost);
 			rest -= node->more.cost;
 		} else if (!heaviest || node->more.cost > heaviest->more.cost) {

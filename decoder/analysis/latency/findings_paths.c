@@ -120,28 +120,50 @@ static bool is_same_line(const struct site *a, const struct site *b)
 	return true;
 }
 
-/* A compiler may copy the first turn of a loop, and only slow calls then run the loop itself. */
+/* A compiler may copy a branch or a call, and give rare values a copy of their own. */
+static const struct node *usual_copy_of(const struct node *node)
+{
+	for (const struct node *copy = node->function->first; copy <= node->function->last; copy++)
+		if (copy->site->kind <= SITE_CALL && copy->site->callee == node->site->callee &&
+		    !node_is_rare(copy) && is_same_line(copy->site, node->site))
+			return copy;
+	return NULL;
+}
+
+/* A call that is made in place of its usual copy is no rare one, and is compared with that. */
+static void adopt_usual_copies(const struct search *search, const struct visit *visit)
+{
+	segments_for_each_in(each, search->segments, visit->function) {
+		struct node *node = *each;
+
+		if (node->site->kind != SITE_CALL || node->now.cost < search->least ||
+		    node->now.count >= RARE || !node_is_rare(node))
+			continue;
+
+		const struct node *copy = usual_copy_of(node);
+
+		if (copy && !copy->now.count) {
+			amount_add(&node->usual, copy->usual, 1);
+			node->usual_calls += copy->usual_calls;
+		}
+	}
+}
+
+/* If the first turn of a loop is a copy, only slow calls run the loop itself. */
 static bool tell_of_copied_loop(struct search *search, struct visit *visit, const struct node *node,
 				struct amount more)
 {
-	if (node->now.count < RARE)
+	const struct node *copy = node->now.count >= RARE ? usual_copy_of(node) : NULL;
+
+	if (!copy)
 		return false;
-	segments_for_each_in(each, search->segments, visit->function) {
-		const struct node *copy = *each;
 
-		if (node_is_rare(copy) || copy->site->callee != node->site->callee ||
-		    !is_same_line(copy->site, node->site))
-			continue;
+	struct call_finding *finding = search_begin(search, visit, CAUSE_LOOP, node->site->offset);
 
-		struct call_finding *finding =
-			search_begin(search, visit, CAUSE_LOOP, node->site->offset);
-
-		finding->times = node->now.count + copy->now.count;
-		finding->usual_times = copy->usual.count / visit->sums->usual_calls;
-		search_tell(search, visit, more);
-		return true;
-	}
-	return false;
+	finding->times = node->now.count + copy->now.count;
+	finding->usual_times = copy->usual.count / visit->sums->usual_calls;
+	search_tell(search, visit, more);
+	return true;
 }
 
 /* Follows most of a rare path's cost down. Where yet fewer calls go, that is the cause instead. */
@@ -203,6 +225,8 @@ static double sum_up_paths(struct search *search, const struct visit *visit)
 
 void search_paths(struct search *search, struct visit *visit)
 {
+	adopt_usual_copies(search, visit);
+
 	double total = sum_up_paths(search, visit);
 
 	segments_for_each_in(each, search->segments, visit->function) {

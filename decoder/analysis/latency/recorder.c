@@ -17,8 +17,9 @@ struct recorded_frame {
 	/* Only the outermost of recursive calls counts, so it overwrites what the others added. */
 	struct work cost_before, done_before;
 	bool is_interrupt;
-	bool is_stub; /* it keeps its caller's step, which so makes the calls of the linker's
-			 resolver */
+	bool is_handler; /* of a signal, and not what that returns to */
+	bool is_stub;	 /* it keeps its caller's step, which so makes the calls of the linker's
+			    resolver */
 };
 
 struct recorded_call {
@@ -32,6 +33,7 @@ struct recorded_thread {
 	VECTOR(struct recorded_call) calls;
 	VECTOR(struct recorded_frame) frames; /* the first is that of the outermost call */
 	struct cost_finder *finder;
+	const struct function *handler; /* of a signal, if that has just returned */
 	uint64_t now;
 	struct work done;
 	uint64_t stopped_at; /* `done.instructions` when it was last out of sight */
@@ -249,17 +251,21 @@ static void enter(struct recorder *recorder, struct recorded_thread *thread,
 	uint32_t step = vector_last(&thread->frames)->step, cost = 0;
 	bool interrupts = !call->interrupt &&
 			  (event->frame.link == LINK_INTERRUPT || event->frame.link == LINK_SIGNAL);
+	bool is_signal = interrupts && event->frame.link == LINK_SIGNAL;
+	/* What a handler returns to is a part of the same signal. */
+	const struct function *handler = is_signal ? thread->handler : NULL;
 	struct sites *sites = &recorder->sites;
 
+	thread->handler = NULL;
 	if (!vector_reserve(&thread->frames, 1)) {
 		recorder->failed = true;
 		return;
 	}
 	if (interrupts) {
 		call->interrupt = (uint32_t)thread->frames.count;
-		cost = cost_for(
-			recorder, thread,
-			site_on_stack(recorder, thread, call->interrupt, SITE_INTERRUPT, function));
+		cost = cost_for(recorder, thread,
+				site_on_stack(recorder, thread, call->interrupt, SITE_INTERRUPT,
+					      handler ?: function));
 	} else if (!call->interrupt && step && function && !event->frame.is_stub &&
 		   event->frame.entry <= ENTERED_OTHERWISE) {
 		cost = cost_for(recorder, thread, sites_add_call(sites, step, function));
@@ -272,16 +278,17 @@ static void enter(struct recorder *recorder, struct recorded_thread *thread,
 					  cost,
 					  .done_before = thread->done,
 					  .is_interrupt = interrupts,
+					  .is_handler = is_signal && !handler,
 					  .is_stub = event->frame.is_stub };
 	if (cost) {
 		struct site_cost *sum = &thread->costs.items[cost - 1];
 
 		frame->cost_before = (struct work){ sum->ns, sum->instructions };
-		sum->count++;
+		sum->count += !handler;
 	}
 }
 
-static void leave(struct recorder *recorder, struct recorded_thread *thread)
+static void leave(struct recorder *recorder, struct recorded_thread *thread, enum frame_exit exit)
 {
 	const struct recorded_frame *frame = &thread->frames.items[--thread->frames.count];
 
@@ -295,6 +302,8 @@ static void leave(struct recorder *recorder, struct recorded_thread *thread)
 				    frame->done_before.instructions;
 	}
 	if (frame->is_interrupt) {
+		thread->handler =
+			frame->is_handler && exit == LEFT_BY_RETURN ? frame->function : NULL;
 		thread->done = frame->done_before;
 		vector_last(&thread->calls)->interrupt = 0;
 	}
@@ -354,7 +363,7 @@ void recorder_take(struct recorder *recorder, struct recorded_thread *thread,
 	if (event->kind == CALL_EVENT_ENTER)
 		enter(recorder, thread, event);
 	else
-		leave(recorder, thread);
+		leave(recorder, thread, event->frame.exit);
 }
 
 void recorder_open(struct recorder *recorder, struct recorded_thread *thread,

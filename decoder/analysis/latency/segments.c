@@ -38,6 +38,8 @@ static struct node *add_node(struct segments *segments, uint32_t number)
 	struct node *node = vector_append(&segments->nodes);
 
 	*node = (struct node){ site, number, segments_function(segments, site->function) };
+	node->function->first = node->function->first ?: node;
+	node->function->last = node;
 	return node;
 }
 

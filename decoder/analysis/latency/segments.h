@@ -21,6 +21,7 @@ struct node_function {
 	double usual_cost;    /* of all its nodes */
 	uint32_t usual_calls; /* how many typical calls ran it */
 	bool is_recursive;
+	struct node *first, *last;	   /* all between them are its nodes too */
 	struct node *latest, *latest_jump; /* of its segments, and of those that jump indirectly */
 };
 

@@ -4,6 +4,7 @@
  */
 #include <signal.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #define APART __attribute__((noipa))
 #define INLINE static inline __attribute__((always_inline))
@@ -106,6 +107,24 @@ APART static void with_longer_loop(int turn)
 	sink++;
 }
 
+/* As where a compiler copies a call, both have one line and column. */
+#define WORK_EITHER(is_first, first, second) \
+	((is_first) ? (work(first), sink++) : (work(second), sink--))
+
+APART static void with_copied_call(int turn)
+{
+	WORK_EITHER(turn % 250 == 75, 5000, 5);
+}
+
+APART static void with_copied_loop(int turn)
+{
+	int tries = turn % 250 == 75 ? 400 : 1;
+
+	do
+		work(10); /* tries again */
+	while (--tries);
+}
+
 APART static void with_outer_loop(int turn)
 {
 	int rows = choose(turn, 200, 3), columns = choose(turn, 20, 20);
@@ -184,6 +203,18 @@ APART static void with_signal(int turn)
 	sink++;
 }
 
+/* The way back from it takes longer than itself. */
+static void on_nudge(int number)
+{
+	sink++;
+}
+
+APART static void nudge(int turn, pid_t self)
+{
+	for (int i = choose(turn, 20, 0); i; i--)
+		kill(self, SIGUSR2);
+}
+
 APART static void dispatch(void (*handler)(void))
 {
 	handler();
@@ -210,14 +241,21 @@ APART static void with_shared_callee(int turn)
 int main(void)
 {
 	static void (*const functions[])(int) = {
-		with_callee, with_inlined,	 with_longer_loop, with_outer_loop,
-		with_branch, with_pointer,	 with_rarer_path,  with_recursion,
-		with_signal, with_shared_callee, with_scan,	   with_switch,
+		with_callee,	  with_inlined,	      with_longer_loop, with_outer_loop,
+		with_branch,	  with_pointer,	      with_rarer_path,	with_recursion,
+		with_signal,	  with_shared_callee, with_scan,	with_switch,
+		with_copied_call, with_copied_loop,
 	};
 
 	signal(SIGUSR1, on_signal);
 	for (int turn = 0; turn < 1000; turn++)
 		for (size_t i = 0; i < sizeof(functions) / sizeof(*functions); i++)
 			functions[i](turn);
+
+	pid_t self = getpid();
+
+	signal(SIGUSR2, on_nudge);
+	for (int turn = 0; turn < 1000; turn++)
+		nudge(turn, self);
 	return 0;
 }
