@@ -6,7 +6,6 @@
 #include "cmd/text/text.h"
 #include "decoder/analysis/calltree/leaves.h"
 #include "decoder/format/event_notes.h"
-#include "decoder/image/dwarf/inlined.h"
 #include "decoder/query/samples.h"
 
 static bool has_inferred(const struct profile_event *event, size_t shown)
@@ -50,12 +49,6 @@ static void add_columns(struct table *table, const struct profile_event *event,
 		table_add_column(table, report_key_columns[order->keys[i]]);
 }
 
-/* Inlined calls are not counted, and a wait is no call. */
-static bool has_calls(const struct function *function)
-{
-	return !function_is_inlined(function) && !function_is_leaf(function);
-}
-
 static void add_row(struct table *table, const struct profile_event *event,
 		    const struct sort_order *order, const struct profile_row *row,
 		    bool shows_inferred)
@@ -81,7 +74,8 @@ static void add_row(struct table *table, const struct profile_event *event,
 	}
 	table_add(table, measure_human(measure, self).text);
 	table_add(table, human_percent(self, whole).text);
-	table_add(table, times || has_calls(row->key.function) ? human_count(times).text : "-");
+	table_add(table,
+		  times || function_has_calls(row->key.function) ? human_count(times).text : "-");
 	measure_add_other(table, measure, event->conversion, counts->self, counts->ticks);
 	for (unsigned i = 0; i < order->count; i++)
 		report_add_key(table, &row->key, order->keys[i]);

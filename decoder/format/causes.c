@@ -110,15 +110,10 @@ static void add_times(struct cause_writer out, const struct cause *cause)
 		    human_times(cause->usual_times).text);
 }
 
-static void add_path(struct cause_writer out, const struct cause *cause)
+static void add_entry(struct cause_writer out, const struct cause *cause)
 {
 	const struct cause_frame *subject = &cause->frames.items[cause->subject];
 
-	if (!cause->enters_subject) {
-		text_add(out.text, "a rare path");
-		add_where(out, "to", subject);
-		return;
-	}
 	add_function(out, subject);
 	text_add(out.text,
 		 function_is_inlined(subject->function) ? ", entered at " : ", called at ");
@@ -152,6 +147,7 @@ static void add_what(struct cause_writer out, const struct cause *cause)
 	static const struct {
 		const char *before, *at, *verb;
 	} words[] = {
+		[CAUSE_PATH] = { "a rare path", "to" },
 		[CAUSE_LOOP] = { "the loop", "at", " turned" },
 		[CAUSE_BRANCH] = { "the branch", "at", " went one way" },
 		[CAUSE_RECURSION] = { "recursion", "at", ": it ran" },
@@ -162,8 +158,8 @@ static void add_what(struct cause_writer out, const struct cause *cause)
 		[CAUSE_UNTRACED] = { "code that is not traced, reached", "at" },
 	};
 
-	if (cause->kind == CAUSE_PATH) {
-		add_path(out, cause);
+	if (cause->kind == CAUSE_PATH && cause->enters_subject) {
+		add_entry(out, cause);
 		return;
 	}
 	if (cause->kind >= CAUSE_FAULT) {

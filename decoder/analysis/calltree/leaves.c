@@ -1,6 +1,7 @@
 #include "decoder/analysis/calltree/leaves.h"
 
 #include "base/string.h"
+#include "decoder/image/dwarf/inlined.h"
 
 #define IMAGE_NAME "[no code]"
 
@@ -31,4 +32,9 @@ bool function_is_leaf(const struct function *function)
 {
 	return function && image_kind(function->image) == IMAGE_BYTES &&
 	       string_equal(image_name(function->image), IMAGE_NAME);
+}
+
+bool function_has_calls(const struct function *function)
+{
+	return !function_is_inlined(function) && !function_is_leaf(function);
 }

@@ -26,3 +26,5 @@ struct leaves {
 bool leaves_init(struct leaves *leaves, const struct session *session);
 /* Accepts NULL. */
 bool function_is_leaf(const struct function *function);
+/* Whether its calls are counted: those of a leaf or an inlined function are not. Accepts NULL. */
+bool function_has_calls(const struct function *function);
