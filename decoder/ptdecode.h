@@ -246,7 +246,7 @@ void ptd_query_free(ptd_query *query);
  *
  *	pid, tid, cpu, comms, dsos, symbols, event, time	filters, for every question
  *	sort			for ptd_profile(), ptd_call_tree(), ptd_branches() and ptd_memory()
- *	inline			for those, and for ptd_slices() and ptd_export()
+ *	inline			for those, and for ptd_slices(), ptd_tracks() and ptd_export()
  *	own-code		for ptd_profile(), ptd_call_tree(), ptd_slices() and ptd_export()
  *	own-sources		for every question that tells the user's own code from the rest
  *	children		for ptd_profile()
@@ -254,7 +254,7 @@ void ptd_query_free(ptd_query *query);
  *	itrace, no-itrace	for ptd_samples()
  *	weight			for ptd_profile(), ptd_call_tree() and ptd_export()
  *	by, explain, inline	for ptd_latency()
- *	source-dir, inline	for ptd_annotate()
+ *	source-dir, inline	for ptd_annotate(); the first also for ptd_steps()
  *	per-thread, min-duration, max-size	for ptd_export()
  *
  * A question ignores the options of the others. After a failure the query gives the same error to
@@ -820,8 +820,7 @@ int ptd_index_tracks(ptd_query *query);
 
 /* What ptd_tracks() is asked for. Final. */
 struct ptd_zoom {
-	uint64_t resolution; /* the least length that is worth a box; it is rounded to a power of 2
-			      */
+	uint64_t resolution; /* the least length worth a box; it is rounded down to a power of 2 */
 	/* If the latter is not 0, the axis is not time but these instructions, both included. */
 	uint64_t first_instruction, last_instruction;
 	uint32_t by; /* PTD_BY_THREAD, or with time as the axis also PTD_BY_CPU */
@@ -847,9 +846,8 @@ struct ptd_box {
 struct ptd_track {
 	const struct ptd_box *boxes; /* by depth and start; they last as long as the track */
 	uint64_t box_count;
-	uint64_t
-		resolution; /* coarser than was asked if the window is too long to decode quickly */
-	uint64_t ready_ns;  /* how far the summary has come; UINT64_MAX once it is whole */
+	uint64_t resolution;   /* it can be coarser than was asked, if that is much quicker */
+	uint64_t ready_ns;     /* how far the summary has come; UINT64_MAX once it is whole */
 	uint64_t instructions; /* all of the thread's in the window, if they are the axis */
 	uint32_t thread;       /* for ptd_thread(), with PTD_BY_THREAD */
 	int32_t cpu;	       /* with PTD_BY_CPU; or else -1 */
@@ -865,21 +863,25 @@ struct ptd_track {
  *
  * Boxes have their true ends, but are cut at those of a run on a CPU, and at the window with
  * "inline" or instructions. Each thread's instructions are numbered from the start of the window,
- * all of which is then decoded. It fails as ptd_index_tracks() does, and with
+ * all of which is then decoded. That needs no summary, and no times.
  *
- * PTD_ERR_NO_DATA	if instructions are the axis, and there is no trace
+ * PTD_ERR_NO_DATA	the recording has no times, or no trace if instructions are the axis
  */
 int ptd_tracks(ptd_query *query, const struct ptd_zoom *zoom, size_t track_size, ptd_batch_fn *take,
 	       void *context);
 
-/* An instruction that ran. */
+/* An instruction that ran. Its `text` and `source` last only as long as it does. */
 struct ptd_step {
 	uint64_t number; /* as on the axis of ptd_tracks() */
 	uint64_t time_ns;
 	struct ptd_place place;
-	const char *text; /* in AT&T syntax; it lasts only as long as the step */
-	uint32_t thread;  /* for ptd_thread() */
-	uint32_t depth;	  /* how many frames were known to lie below its own */
+	const char *text;   /* in AT&T syntax */
+	const char *file;   /* NULL if the line is not known; inlined code has its own */
+	const char *source; /* the text of that line, or "" */
+	uint32_t line;
+	uint32_t reserved;
+	uint32_t thread; /* for ptd_thread() */
+	uint32_t depth;	 /* how many frames were known to lie below its own */
 };
 
 /*

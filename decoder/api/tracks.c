@@ -1,8 +1,10 @@
 /* Timelines to zoom in: activity, tracks and the instructions that ran. */
 #include "base/cleanup.h"
+#include "decoder/analysis/code/source_files.h"
 #include "decoder/analysis/tracks/steps.h"
 #include "decoder/api/api.h"
 #include "decoder/format/quality/empty_results.h"
+#include "decoder/image/dwarf/source.h"
 
 SAME_VALUE(PTD_BY_THREAD, TRACK_OF_THREAD);
 SAME_VALUE(PTD_BY_CPU, TRACK_OF_CPU);
@@ -168,6 +170,18 @@ static bool give_track(struct question *question, const struct tracks *tracks,
 	return question_give(question, &track, sizeof(track), err) && question_flush(question, err);
 }
 
+/* Samples are never decoded by the window, so their inlined frames have a summary of their own. */
+static bool choose_summary(struct question *question, struct summary **summary, struct error *err)
+{
+	if (!summarize(question, *summary, err))
+		return false;
+	if (!question->settings.order.inlines || (*summary)->set.has_calls ||
+	    (*summary)->set.ready != UINT64_MAX)
+		return true;
+	*summary = &question->asker->recording->inlined_summary;
+	return summarize(question, *summary, err);
+}
+
 static bool give_tracks(struct question *question, struct error *err)
 {
 	const struct ptd_zoom *zoom = question->request.arguments;
@@ -177,11 +191,7 @@ static bool give_tracks(struct question *question, struct error *err)
 	if (!zoom || zoom->by > (zoom->last_instruction ? PTD_BY_THREAD : PTD_BY_CPU))
 		return error_set(err, ERROR_ARGUMENT,
 				 "tracks go by thread, or with time as the axis also by CPU");
-	if (!summarize(question, summary, err))
-		return false;
-	if (question->settings.order.inlines && !summary->set.has_calls &&
-	    summary->set.ready == UINT64_MAX &&
-	    !summarize(question, summary = &recording->inlined_summary, err))
+	if (!zoom->last_instruction && !choose_summary(question, &summary, err))
 		return false;
 
 	AUTO(activities_deinit)
@@ -211,30 +221,64 @@ int ptd_tracks(ptd_query *query, const struct ptd_zoom *zoom, size_t track_size,
 			    (struct request){ give_tracks, true, track_size, take, context, zoom });
 }
 
+struct step_giver {
+	struct question *question;
+	struct source_files sources;
+};
+
+static void step_giver_deinit(struct step_giver *giver)
+{
+	source_files_deinit(&giver->sources);
+}
+
+static void find_line(struct step_giver *giver, struct image *image, struct ptd_step *step)
+{
+	struct source_location location = image_source_at(image, step->place.offset);
+
+	step->place.dso = image_name(image);
+	if (!location.count || !location.frames->file)
+		return;
+	step->file = location.frames->file;
+	step->line = location.frames->line;
+
+	struct bytes text = source_files_line(&giver->sources, image, step->file, step->line);
+
+	if (text.size)
+		step->source =
+			arena_strndup(&giver->question->parts, (const char *)text.data, text.size);
+}
+
 static bool give_step(void *context, const struct traced_instruction *instruction,
 		      struct error *err)
 {
-	struct question *question = context;
+	struct step_giver *giver = context;
+	struct question *question = giver->question;
 	const struct timeline_thread *thread = instruction->thread;
-	const struct function *function = instruction->function;
 	struct ptd_step step = {
 		instruction->number,
 		instruction->time,
 		{ instruction->address, instruction->offset,
-		  function ? image_name(function->image) : NULL,
-		  ids_of_function(question->ids, function) },
+		  .function = ids_of_function(question->ids, instruction->function) },
 		arena_strdup(&question->parts, instruction->text),
-		ids_of_thread(question->ids, thread->id.thread, thread->cpu_task.pid,
-			      thread->cpu_task.cpu),
-		instruction->depth,
+		.source = "",
+		.thread = ids_of_thread(question->ids, thread->id.thread, thread->cpu_task.pid,
+					thread->cpu_task.cpu),
+		.depth = instruction->depth,
 	};
 
-	return step.text ? question_give(question, &step, sizeof(step), err) : error_no_memory(err);
+	if (instruction->function)
+		find_line(giver, instruction->function->image, &step);
+	return step.text && step.source ? question_give(question, &step, sizeof(step), err)
+					: error_no_memory(err);
 }
 
 static bool give_steps(struct question *question, struct error *err)
 {
-	struct instruction_sink sink = { give_step, question,
+	AUTO(step_giver_deinit)
+	struct step_giver giver = { question,
+				    { question->settings.source_folder,
+				      session_name(question->query.session) } };
+	struct instruction_sink sink = { give_step, &giver,
 					 *(const uint64_t *)question->request.arguments };
 	AUTO(quality_deinit) struct quality quality = { &question->query };
 

@@ -2,19 +2,20 @@
 # make bench ROWS='report libipt' CASES='tight mix' RUNS=5  a choice
 # make bench-index                                         what the index costs and saves
 # make bench-browse                                        its first screen, and its keys
+# make bench-view                                          how quickly `ptdecode view` answers
 # make bench-serial                                        the serial share of each command
 
 BENCH = tests/bench/bench.py --build $(BUILD) $(if $(ROWS),--rows $(ROWS)) \
 	$(if $(CASES),--cases $(CASES)) $(if $(RUNS),--runs $(RUNS))
 BENCH_CASES = $(patsubst %,$(BUILD)/cases/%/truth.json,$(shell $(BENCH) --list-cases))
 
-.PHONY: bench bench-browse bench-index bench-serial
+.PHONY: bench bench-browse bench-index bench-serial bench-view
 
 bench: $(PROGRAM) $(BUILD)/tests/ptgen/iptblocks
 	@echo 'Generating the cases that are missing, which can take some minutes'
 	+@$(call make_in_parallel,$(BENCH_CASES))
 	@$(BENCH)
-	+$(if $(ROWS)$(CASES),,@$(MAKE) --no-print-directory bench-browse bench-index)
+	+$(if $(ROWS)$(CASES),,@$(MAKE) --no-print-directory -j1 bench-browse bench-index bench-view)
 
 BROWSED_CASES = $(addprefix $(BUILD)/cases/,$(or $(CASES),wide))
 
@@ -25,6 +26,9 @@ INDEXED_CASES = $(addprefix $(BUILD)/cases/,$(or $(CASES),wide interp-x10 kernel
 
 bench-index: $(BUILD)/tests/query/costs $(INDEXED_CASES:=/truth.json)
 	@for case in $(INDEXED_CASES); do $< --symfs $$case/symfs $$case/perf.data || exit; done
+
+bench-view: $(PROGRAM) $(BUILD)/cases/long/truth.json
+	@BUILD=$(BUILD) tests/bench/view.py $(BUILD)/cases/long
 
 CLOCKED = $(BUILD)/tests/bench/ptdecode-clocked
 TEST_TOOLS += $(CLOCKED)

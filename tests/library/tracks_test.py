@@ -209,6 +209,22 @@ class Instructions(unittest.TestCase):
                 counts[str(tid_of(recording, thread))] += track.instructions
         self.assertEqual(counts, {tid: each["instructions"] for tid, each in truth["tids"].items()})
 
+    def test_it_needs_no_times(self):
+        recording = opened(folder_of("per-thread"))
+        found = tracks(Query(recording), 2**16, instructions=(0, WHOLE))
+        self.assertEqual({str(tid_of(recording, thread)): max(box.end for box in boxes) for thread, (_, boxes) in found.items()},
+                         {tid: each["instructions"] for tid, each in truth_of("per-thread")["tids"].items()})
+        with self.assertRaisesRegex(ptd.Failure, "has no times"):
+            tracks(Query(recording), 1)
+
+    def test_a_step_has_its_line(self):
+        recording, found = opened(folder_of("unwinding")), set()
+        asked(Query(recording, source_dir=ptd.ROOT), "steps", ptd.step, lambda step: found.add((step.file, step.line, step.source)), 60000)
+        own = [(line, source) for file, line, source in found if file and file.endswith(b"/unwinding.c") and line]
+        text = (ptd.ROOT / "tests/ptgen/programs/unwinding.c").read_bytes().splitlines()
+        self.assertGreater(len(own), 10)
+        self.assertEqual(own, [(line, text[line - 1].strip()) for line, _ in own])
+
     def test_steps_are_the_instructions_of_script(self):
         folder = folder_of("unwinding")
         listed = program("script", folder, itrace="i1i", fields="ip").stdout.split()

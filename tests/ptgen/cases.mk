@@ -52,6 +52,10 @@ $(call big_case,cyc-mix,$(MIX),--seed 24 $(SPREAD) --limit 75000000 --cyc)
 CROWD = $(foreach copy,$(shell seq 20),$(MIX))
 $(call big_case,cpus64,$(CROWD),--seed 27 --cpus 64 --slice 300 --limit 5000000)
 
+# Ten billion instructions, for `ptdecode view`. cc1 would be at the same address as python3.
+LONG = $(foreach copy,1 2 3,big-gzip big-python big-sqlite big-perl)
+$(call big_case,long,$(LONG),--seed 31 --cpus 8 --slice 1000 --repeat 20 --limit 850000000)
+
 # The decoder was not tuned on these.
 UNTUNED = big-shapes big-xz big-bash
 $(call big_case,virtual,big-shapes,--seed 28 --limit 200000000)

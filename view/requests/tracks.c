@@ -191,20 +191,10 @@ struct step_writer {
 	bool has_more;
 };
 
-static int take_line(void *innermost, const void *lines, size_t count)
-{
-	*(struct ptd_line *)innermost = *(const struct ptd_line *)lines;
-	return 0;
-}
-
 static void add_step(struct request *request, const struct ptd_step *step)
 {
 	struct json *json = &request->json;
-	struct ptd_line line = { 0 };
 
-	json->text->failed |=
-		ptd_source(request->recording, step->place.function, step->place.offset,
-			   sizeof(line), take_line, &line) == PTD_ERR_NO_MEMORY;
 	request_name_function(request, step->place.function);
 	json_begin_object(json, NULL);
 	json_unsigned(json, "n", step->number);
@@ -213,8 +203,9 @@ static void add_step(struct request *request, const struct ptd_step *step)
 	json_unsigned(json, "function", step->place.function);
 	json_hex(json, "address", step->place.address);
 	json_string(json, "text", step->text);
-	json_string(json, "file", line.file);
-	json_unsigned(json, "line", line.line);
+	json_string(json, "file", step->file);
+	json_unsigned(json, "line", step->line);
+	json_string(json, "source", step->source);
 	json_end_object(json);
 }
 

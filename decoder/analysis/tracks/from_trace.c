@@ -132,7 +132,7 @@ static bool is_revealed(const struct track *track, const struct call_event *even
 	const struct track *whole = track->whole;
 
 	if (event->frame.entry != ENTERED_UNSEEN || event->frame.depth ||
-	    event->since >= event->time)
+	    (event->since >= event->time && !track->instructions))
 		return false;
 	if (whole)
 		return track->revealed < whole->reveals.count &&
@@ -247,7 +247,7 @@ bool track_set_add_trace(struct track_set *set, struct query *query, struct qual
 	AUTO(filler_deinit)
 	struct filler filler = {
 		{ take, .instants = set->by_instructions ? NULL : take_instants,
-		  .has_times_of_index = true, .builds_index = !query->windows.count,
+		  .has_times_of_index = true, .builds_index = !set->summary,
 		  .inlined = set->inlines ? INLINED_ALL : INLINED_NONE,
 		  .skips_instant_inlined = !set->by_instructions, .is_clipped = true,
 		  .run = set->by_instructions ? count_instructions : NULL },

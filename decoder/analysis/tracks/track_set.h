@@ -59,7 +59,8 @@ struct track *track_set_get(struct track_set *set, uint64_t thread, struct cpu_t
 bool track_set_add(struct track_set *set, struct lane *lane, const struct box *box);
 bool track_set_finish(struct track_set *set);
 
-/* Of the query's windows. Without any it builds the index too, and leaves `quality` alone. */
+/* Of the query's windows. A set that is no detail builds the index too, and may ignore `quality`.
+ */
 bool track_set_add_trace(struct track_set *set, struct query *query, struct quality *quality,
 			 struct error *err);
 /* For a recording without calls: the frames that samples share, or else the PTWRITEs. */

@@ -80,6 +80,7 @@ static bool add_detail(struct tracks *tracks, struct time_window window, struct 
 			       .progress = tracks->query->progress };
 	struct track_set *detail = &tracks->detail;
 
+	query.windows.count = window.last != 0; /* or else the trace has no times */
 	tracks->has_detail = true;
 	detail->setup.finest = detail->setup.coarsest = tracks->level;
 	detail->filter = tracks->query->filter;
