@@ -22,6 +22,7 @@ static struct site *open_site(void)
 	snprintf(path, sizeof(path), "%s/demo.tar.zst", getenv("FUZZ_ROOT"));
 	require(viewer_init(&viewer, &(struct viewer_options){ path, NULL, &no_filters }, &err) &&
 		viewer_start(&viewer, &err) && site_init(&site, &viewer, &err));
+	job_wait(&viewer.indexing);
 	return &site;
 }
 
