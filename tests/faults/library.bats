@@ -6,7 +6,7 @@ load ../cli/every-command
 
 QUESTIONS='open info profile profile:sort=comm,cpu,symbol:children call_tree index slices samples tail'
 QUESTIONS+=' latency:symbols=is_prime:by=instructions:explain=1'
-FILTERED='profile:time=20%-80% profile:cpu=0:symbols=main index+call_tree:time=70%-90%'
+FILTERED='windows:time=10%/2 profile:time=20%-80% profile:cpu=0:symbols=main index+call_tree:time=70%-90%'
 OF_SOURCES='profile:sort=srcline call_tree:inline profile+source source+profile:sort=srcline'
 EXPORTS='flamegraph folded pprof callgrind perfetto chrome'
 BY_NAME='call_tree:callers=_start profile:symbols=other profile:symbols=othe'

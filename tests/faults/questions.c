@@ -285,6 +285,12 @@ static void put_quality(struct asking *asking)
 	    quality.slices_left_out);
 }
 
+static int take_windows(void *asking, const void *windows, size_t count)
+{
+	put(asking, windows, count * sizeof(struct ptd_window));
+	return 0;
+}
+
 static int ask_info(struct asking *asking)
 {
 	struct ptd_info info;
@@ -301,6 +307,8 @@ static int ask_by_name(struct asking *asking, const char *name)
 
 	if (strcmp(name, "info") == 0)
 		return ask_info(asking);
+	if (strcmp(name, "windows") == 0)
+		return ptd_windows(query, sizeof(struct ptd_window), take_windows, asking);
 	if (strcmp(name, "profile") == 0)
 		return ptd_profile(query, sizeof(struct ptd_row), take_rows, asking);
 	if (strcmp(name, "source") == 0)
