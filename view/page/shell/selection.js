@@ -17,7 +17,8 @@ function chips() {
   const { call, from, to, threads, cpus } = state;
   if (call) {
     const name = names.functions[call.function]?.name ?? 'a function';
-    return [chip(`One call of ${name}, ${duration(call.end - call.start)}`, { call: null })];
+    const length = call.entry === null ? duration(call.end - call.start) : counted(call.instructions, 'instruction');
+    return [chip(`One call of ${name}, ${length}`, { call: null })];
   }
   return [
     from !== null && to !== null && chip(`${duration(to - from)} from ${duration(from)}`, { from: null, to: null }),
