@@ -27,8 +27,10 @@ static enum exit_status check_file(const void *values, struct batch_item *item, 
 {
 	const struct check_settings *settings = values;
 	const struct limits limits = {
-		settings->min_decoded.is_set ? settings->min_decoded.value : 99,
-		settings->max_cut_stacks.is_set ? settings->max_cut_stacks.value : 100,
+		settings->min_decoded.is_set ? settings->min_decoded.value
+					     : USUAL_LIMITS.min_decoded,
+		settings->max_cut_stacks.is_set ? settings->max_cut_stacks.value
+						: USUAL_LIMITS.max_cut_stacks,
 		settings->max_gaps,
 	};
 	AUTO(verdict_deinit) struct verdict verdict;

@@ -38,8 +38,11 @@ static void list_options(const struct command *command, struct option_use *uses)
 		uses[count] = command->options[count];
 		uses[count].offset += FRAME(settings);
 	}
-	uses[count] = (struct option_use){ &frame_group,
-					   .without = command->only_describes ? "strict" : NULL };
+	uses[count] =
+		(struct option_use){ &frame_group, .without = command->runs_program
+								      ? "output no-pager strict"
+							      : command->only_describes ? "strict"
+											: NULL };
 }
 
 static bool owns_letter(const struct option_use *uses, const struct option_row *owner)
@@ -119,6 +122,9 @@ static enum exit_status run(const struct command *command, const struct option_u
 	enum exit_status status = STATUS_OK;
 	struct output out;
 
+	if (command->runs_program && !invocation->help)
+		return command->run(invocation->settings,
+				    &(struct output){ .quiet = invocation->output.quiet }, err);
 	if (!output_init(&out, invocation->help ? &for_help : &invocation->output, err))
 		return STATUS_NO_RESULT;
 	out.is_strict = invocation->strict;
@@ -179,7 +185,7 @@ enum exit_status command_main(const struct command *command, char *const *argume
 	options_deinit(uses, invocation);
 	if (err.message[0])
 		message_print("%s", error_text(&err).text);
-	if (status == STATUS_USAGE)
+	if (status == STATUS_USAGE && err.message[0])
 		message_print("'ptdecode %s --help' lists the options", command->name);
 	return status;
 }

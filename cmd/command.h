@@ -28,6 +28,9 @@ struct command {
 	const char *operands; /* "[FILE]" */
 	const char *examples; /* whole lines, indented by two spaces */
 	bool only_describes;  /* a file, without decoding it; so it has no --strict */
+	/* Standard output, the signals and the status are then the program's, and `out` has only
+	 * `quiet`. */
+	bool runs_program;
 	size_t settings_size;
 	struct option_use options[MOST_OPTION_GROUPS];
 	/*

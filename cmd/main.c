@@ -13,8 +13,9 @@
 /* In the order of the help. ROW(info) stands for `info_command`, which cmd/info.c defines. */
 /* clang-format off */
 #define COMMANDS(ROW) \
-	ROW(report) ROW(browse) ROW(view) ROW(script) ROW(annotate) ROW(latency) ROW(tail) \
-	ROW(mem) ROW(export) ROW(diff) ROW(merge) ROW(info) ROW(check) ROW(dump) ROW(pack)
+	ROW(record) ROW(report) ROW(browse) ROW(view) ROW(script) ROW(annotate) ROW(latency) \
+	ROW(tail) ROW(mem) ROW(export) ROW(diff) ROW(merge) ROW(info) ROW(check) ROW(dump) \
+	ROW(pack)
 /* clang-format on */
 
 #define DECLARE(name) extern const struct command name##_command;
@@ -54,7 +55,7 @@ static void add_overview(struct text *text)
 		text_printf(text, "  %-10s%s\n", commands[i]->name, commands[i]->summary);
 	text_add(text, "\n"
 		       "Examples:\n"
-		       "  perf record -e intel_pt//u -- ./app    record, with perf\n"
+		       "  ptdecode record -- ./app               record it, with perf\n"
 		       "  ptdecode info                          see what perf.data holds\n"
 		       "  ptdecode report                        see where the instructions went\n"
 		       "\n"
@@ -111,7 +112,7 @@ static void occupy_closed_streams(void)
 {
 	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
 		if (fcntl(fd, F_GETFD) < 0)
-			open("/", O_PATH);
+			open("/", O_PATH | O_CLOEXEC);
 }
 
 int main(int argc, char **argv)

@@ -149,6 +149,8 @@ struct ptd_info {
 	uint64_t samples;     /* how many records of them there are; a group of events shares one */
 	uint32_t event_count; /* the recorded events have the ids from 0 to this, less one */
 	uint32_t has_trace;   /* 1 if there is Intel PT */
+	uint64_t trigger_ns;  /* of the first call at which `ptdecode record --trigger` took a
+				 snapshot; or 0 */
 };
 
 /* Says what a recording holds, without reading it again. */
@@ -1009,7 +1011,8 @@ enum ptd_end_flag {
 	PTD_END_IN_SYSCALL = 1 << 2,
 	PTD_END_FAULT_PROVEN = 1 << 3,	/* without it, the fault may have been an interrupt */
 	PTD_END_FAULT_HANDLED = 1 << 4, /* the thread ended in a signal handler after it */
-	PTD_END_LIKE_OVERFLOW = 1 << 5	/* of the stack */
+	PTD_END_LIKE_OVERFLOW = 1 << 5, /* of the stack */
+	PTD_END_TRIGGERED = 1 << 6 /* it has just made the call at which a snapshot was taken */
 };
 
 /* The last three went to an address where no code is mapped. */
@@ -1078,7 +1081,8 @@ struct ptd_end {
 
 /*
  * Gives the threads of `ptdecode tail --json`, in its order, as struct ptd_end. Each has at most
- * `lines` lines. With a window of time, they are as they stood at its end.
+ * `lines` lines. With a window of time, they are as they stood at its end; or else at the trigger,
+ * if there is one.
  *
  * PTD_ERR_NO_DATA	the recording has no trace of branches, or none of it could be decoded
  */

@@ -8,6 +8,7 @@ struct parser {
 	const struct option_use *uses;
 	char *settings;
 	char *const *rest; /* the arguments not yet read */
+	bool options_ended;
 };
 
 bool option_is_offered(const struct option_use *use, const struct option_row *row)
@@ -108,10 +109,12 @@ static bool parse_letters(struct parser *parser, const char *letters, struct err
 
 static bool parse_operand(struct parser *parser, const char *operand, struct error *err)
 {
-	for (const struct option_use *use = parser->uses; use->group; use++)
-		if (use->group->add_operand)
-			return use->group->add_operand(parser->settings + use->offset, operand,
-						       err);
+	for (const struct option_use *use = parser->uses; use->group; use++) {
+		if (!use->group->add_operand)
+			continue;
+		parser->options_ended |= use->group->operand_ends_options;
+		return use->group->add_operand(parser->settings + use->offset, operand, err);
+	}
 	return error_set(err, ERROR_ARGUMENT, "unexpected argument '%s'", operand);
 }
 
@@ -119,19 +122,19 @@ bool options_parse(const struct option_use *uses, void *settings, char *const *a
 		   struct error *err)
 {
 	struct parser parser = { uses, settings, arguments };
-	bool options_ended = false, ok = true;
+	bool ok = true;
 
 	while (ok && *parser.rest) {
 		const char *argument = *parser.rest++;
 
-		if (options_ended || argument[0] != '-' || !argument[1])
+		if (parser.options_ended || argument[0] != '-' || !argument[1])
 			ok = parse_operand(&parser, argument, err);
 		else if (argument[1] != '-')
 			ok = parse_letters(&parser, argument + 1, err);
 		else if (argument[2])
 			ok = parse_name(&parser, argument + 2, err);
 		else
-			options_ended = true;
+			parser.options_ended = true;
 	}
 	return ok;
 }

@@ -35,6 +35,7 @@ struct option_group {
 	option_setter *add_operand;
 	bool (*finish)(void *values, struct error *err); /* fills in defaults, finds conflicts */
 	void (*deinit)(void *values);
+	bool operand_ends_options; /* the operands are another program's command line */
 };
 
 /* An option as it was given, by its long name. `value` is NULL if it had none. */

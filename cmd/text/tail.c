@@ -82,7 +82,10 @@ static void print_heading(struct output *out, const struct thread_end *end)
 							      .comm = end->cpu_task.comm },
 					      &storage));
 	text_add(text, "): ");
-	add_reason(text, end);
+	if (end->has_triggered)
+		text_add(text, "made the call that took the snapshot");
+	else
+		add_reason(text, end);
 	writer_style(&out->writer, STYLE_PLAIN);
 	text_add_char(text, '\n');
 }
@@ -360,6 +363,10 @@ void tail_print_text(struct output *out, const struct tail *tail, struct source_
 	bool has_lines = false, is_unsure = false;
 
 	print_quality_summary(out, &tail->quality);
+	if (tail->trigger.time)
+		print_footnote(
+			out,
+			"As they stood at the trigger; --time 0%%-100%% gives the end of the recording");
 	for (size_t i = 0; i < shown && writer_flush_if_full(&out->writer);
 	     i += tail->threads.items[i].group_size) {
 		const struct thread_end *end = &tail->threads.items[i];

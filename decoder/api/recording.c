@@ -136,6 +136,7 @@ int ptd_info(ptd_recording *recording, struct ptd_info *info, size_t size)
 		.last_ns = span.last,
 		.samples = session_records(session)->by_type[PERF_RECORD_SAMPLE],
 		.event_count = recording->ids.recorded_events,
+		.trigger_ns = session_trigger(session).time,
 		.has_trace = session_trace(session) != NULL,
 	};
 

@@ -44,7 +44,8 @@ static struct ptd_end_line line_of(struct ids *ids, const struct end_line *line)
 
 static uint32_t flags_of(const struct thread_end *end)
 {
-	return (end->is_inferred ? PTD_END_INFERRED : 0) | (end->has_exited ? PTD_END_EXITED : 0) |
+	return (end->has_triggered ? PTD_END_TRIGGERED : 0) |
+	       (end->is_inferred ? PTD_END_INFERRED : 0) | (end->has_exited ? PTD_END_EXITED : 0) |
 	       (end->is_in_syscall ? PTD_END_IN_SYSCALL : 0) |
 	       (end->fault.is_proven ? PTD_END_FAULT_PROVEN : 0) |
 	       (end->fault.has_handler ? PTD_END_FAULT_HANDLED : 0) |

@@ -17,6 +17,7 @@ struct session {
 	struct mapped_file bare_stream;
 	struct perf_read_summary records;
 	struct time_window record_times, sample_times;
+	struct trigger trigger;
 	struct session_parts parts;
 	struct machine *machine;
 	struct aux_buffers buffers;
@@ -58,10 +59,24 @@ static void note_missing_trace(struct session *session, const struct trace_setti
 	perf_damage_note(&session->records.damage, PERF_CUT_SHORT, NULL, session->file->size, what);
 }
 
+static void note_trigger(struct session *session, const struct perf_event *event,
+			 struct trigger sample)
+{
+	enum { BREAKS_AT_INSTRUCTION = 4 };
+
+	if (event->attr.type == PERF_TYPE_BREAKPOINT &&
+	    event->attr.bp_type == BREAKS_AT_INSTRUCTION &&
+	    (!session->trigger.time || sample.time < session->trigger.time))
+		session->trigger = sample;
+}
+
 static void note_time(struct session *session, const struct trace_settings *settings,
 		      const struct perf_record *record)
 {
 	time_window_widen(&session->record_times, record->id.time);
+	if (record->type == PERF_RECORD_SAMPLE)
+		note_trigger(session, record->event,
+			     (struct trigger){ record->id.time, record->id.tid });
 	/* Before there were switch records, samples of sched_switch were a trace's sideband. */
 	if (record->type == PERF_RECORD_SAMPLE &&
 	    !(settings && settings->switches == SWITCHES_BY_TRACEPOINT &&
@@ -96,6 +111,8 @@ static bool read_records(struct session *session, const struct trace_settings *s
 	map_for_each(sum, &parts->sums.sums) {
 		session->record_times.last = MAX(session->record_times.last, sum->value.last);
 		session->sample_times.last = MAX(session->sample_times.last, sum->value.last);
+		note_trigger(session, &file->events.items[sum->key.event],
+			     (struct trigger){ sum->value.first, sum->key.tid });
 	}
 	session->records = *perf_reader_summary(reader);
 	if (settings)
@@ -285,6 +302,14 @@ static struct time_window span_with(const struct session *session, struct time_w
 					     file->features.last_sample_time };
 	}
 	return span.first <= span.last ? span : (struct time_window){ 0 };
+}
+
+struct trigger session_trigger(const struct session *session)
+{
+	const struct trace *trace = session->trace;
+
+	return trace && trace->settings.snapshots && trace->settings.timed ? session->trigger
+									   : (struct trigger){ 0 };
 }
 
 struct time_window session_span_with_sideband(const struct session *session)

@@ -61,6 +61,14 @@ struct time_window session_time_span(const struct session *session);
 /* Likewise with all other records, which perf may begin to take long before. */
 struct time_window session_span_with_sideband(const struct session *session);
 
+/* The first call that a hardware breakpoint has caught, in a trace of snapshots. */
+struct trigger {
+	uint64_t time; /* 0 if there is none */
+	int32_t tid;
+};
+
+struct trigger session_trigger(const struct session *session);
+
 /* After a run: marks the names from files that it contradicted and that nothing else proves. */
 void session_doubt_contradicted(struct session *session, const struct trace_quality *trace);
 /* Takes those marks back, so that no query has the doubts of another. */

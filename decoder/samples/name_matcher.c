@@ -343,8 +343,10 @@ bool name_matcher_selects(struct name_matcher *matcher, const struct function *f
 	if (verdict <= 1)
 		return verdict;
 
+	if (matcher->meant && function == matcher->meant)
+		matcher->names->has_selected = true;
 	if (matcher->meant)
-		return function == matcher->meant && (matcher->names->has_selected = true);
+		return function == matcher->meant;
 
 	AUTO(fitting_deinit) struct fitting fitting = { matcher };
 	int outer = shortage_watch(); /* demangling tells of a failure only by errno */

@@ -24,7 +24,8 @@ commands() {
 	[[ $(commands) == *info* ]]
 	for command in $(commands); do
 		ptdecode help "$command" >help.txt
-		ptdecode "$command" a b --help | cmp - help.txt
+		# What follows the program of `record` is that program's.
+		[[ $command == record ]] || ptdecode "$command" a b --help | cmp - help.txt
 		grep -q "^  .*ptdecode $command" help.txt
 		(($(wc -L <help.txt) <= 80))
 	done
@@ -34,7 +35,8 @@ commands() {
 @test "a command's own options come first in its help" {
 	sed -n '/^# OPTIONS/,/^# /p' "$ROOT/man/ptdecode.1.md" | grep -B1 '^: ' |
 		grep -v '^: ' | grep -oP '\*\*\K--[a-z-]+' >common
-	for command in $(commands); do
+	# The --pid and --output of record are its own.
+	for command in $(commands | grep -vx record); do
 		# script's --json is its own: it prints lines of samples, and takes no --top.
 		ptdecode help "$command" | grep -oP '^  (-., |    )\K--[a-z-]+' | grep -vxe --json |
 			awk 'NR == FNR { is[$0]; next } { print ($0 in is ? "common" : "own") }' common - |

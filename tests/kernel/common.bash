@@ -3,6 +3,10 @@ load ../cli/common
 
 : "${RECORDINGS:?run make check-kernel, or name a folder of its recordings}"
 
+# They are meant to keep only a part of what ran.
+# shellcheck disable=SC2034
+SNAPSHOTS=(snapshot dying-snapshot record-{last,trigger,trigger-attach}{,-as-user})
+
 # cases_but NAME...: the other cases that were recorded.
 cases_but() {
 	basename -s .truth.zst "$RECORDINGS"/*.truth.zst | grep -vxFf <(printf '%s\n' "$@")

@@ -19,7 +19,7 @@ has_true_stacks() {
 }
 
 @test "script has the true stacks, or marks them as inferred" {
-	local losing_data=(lossy overflow snapshot dying-snapshot)
+	local losing_data=(lossy overflow "${SNAPSHOTS[@]}")
 	local lacking_code=(compressed insmod no-kcore seccomp)
 	local guessing_tasks=user-tsc-only
 	# One stack is deeper than is compared, and a wild return keeps the frame whose slot it popped.

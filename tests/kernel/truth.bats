@@ -2,7 +2,7 @@
 # Instructions, their tasks and the verdict of `check`, beside what qemu saw run.
 load common
 
-LOSING_DATA=(lossy overflow snapshot dying-snapshot)
+LOSING_DATA=(lossy overflow "${SNAPSHOTS[@]}")
 # perf keeps no vdso for a recording that it compresses.
 LACKING_CODE=(compressed insmod no-kcore seccomp)
 LACKING_TIMES=(user-tsc-only)
@@ -73,6 +73,5 @@ admits_wrong_tasks() {
 }
 
 @test "check passes exactly the recordings that decode to the truth" {
-	# A snapshot is meant to keep only the end of what ran.
-	holds_for_all_but check_is_right snapshot dying-snapshot
+	holds_for_all_but check_is_right "${SNAPSHOTS[@]}"
 }

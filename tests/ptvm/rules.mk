@@ -17,7 +17,8 @@ kernel_options.stuff = retbleed=stuff
 kernel_options.off = mitigations=off
 
 ALL_GUEST_CASES = $(subst _,-,$(shell sed -n 's/^case_\([a-z_]*\).*/\1/p' tests/ptvm/guest/cases))
-QUICK_GUEST_CASES = mixed task sampled tsc-only thread-exec lossy kprobe insmod jit ftrace
+QUICK_GUEST_CASES = mixed task sampled tsc-only thread-exec lossy kprobe insmod jit ftrace \
+	record-trigger-as-user record-last
 GUEST_CASES = $(or $(CASES),$(if $(QUICK),$(QUICK_GUEST_CASES),$(ALL_GUEST_CASES)))
 
 .PHONY: check-kernel download-kernel ptvm-packages
@@ -56,9 +57,9 @@ $(PTVM)/%/module/softpt.ko: $(PTVM)/%/vmlinuz $(wildcard tests/ptvm/module/*) te
 	MAKEFLAGS= make -s -C $(<D)/usr/src/*-amd64 -f $(abspath $(<D))/usr/src/*-common*/Makefile \
 		M=$(abspath $(@D)) KCPPFLAGS=-I$(CURDIR) CONFIG_DEBUG_INFO_BTF_MODULES= modules
 
-$(PTVM)/%/initrd: $(PTVM)/%/module/softpt.ko $(PTVM_PROGRAMS) tests/ptvm/make-initrd \
+$(PTVM)/%/initrd: $(PTVM)/%/module/softpt.ko $(PTVM_PROGRAMS) $(PROGRAM) tests/ptvm/make-initrd \
 		$(wildcard tests/ptvm/guest/*) | ptvm-packages
-	tests/ptvm/make-initrd $(@D) $(PTVM_PROGRAMS)
+	tests/ptvm/make-initrd $(@D) $(PTVM_PROGRAMS) $(PROGRAM)
 
 # One boot, of kernel $1 with mitigations $2. Another choice of cases or CPUs records anew.
 define PTVM_BOOT

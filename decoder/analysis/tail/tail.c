@@ -97,6 +97,8 @@ static int rank_of(const struct thread_end *end)
 {
 	enum { REASONS = END_BLOCKED + 1 };
 
+	if (end->has_triggered)
+		return -3;
 	if (end->fault.kind)
 		return !end->fault.is_proven - 2;
 	if (thread_end_is_death(end))
@@ -185,10 +187,17 @@ bool tail_init(struct tail *tail, struct query *query, size_t lines, struct erro
 			"%s: only an Intel PT trace of branches shows how threads ended; "
 			"record with -e intel_pt//u, or list the last samples with 'ptdecode script'",
 			session_name(query->session));
-	return thread_stops_init(&stops, query, &tail->quality, err) &&
-	       judge_all(&ends, query, &stops, err) &&
-	       add_threads(tail, &ends, &stops, lines, err) &&
-	       (group_threads(tail) || error_no_memory(err));
+	if (!query->windows.count)
+		tail->trigger = session_trigger(query->session);
+	if (tail->trigger.time &&
+	    !vector_push(&query->windows, (struct time_window){ 0, tail->trigger.time }))
+		return error_no_memory(err);
+	if (!thread_stops_init(&stops, query, &tail->quality, err) ||
+	    !judge_all(&ends, query, &stops, err) || !add_threads(tail, &ends, &stops, lines, err))
+		return false;
+	vector_for_each(end, &tail->threads)
+		end->has_triggered = tail->trigger.time && end->cpu_task.tid == tail->trigger.tid;
+	return group_threads(tail) || error_no_memory(err);
 }
 
 void tail_deinit(struct tail *tail)

@@ -82,6 +82,7 @@ struct thread_end {
 	enum end_reason reason;
 	bool is_inferred; /* the reason */
 	bool has_exited, is_in_syscall;
+	bool has_triggered;	  /* it has just made the call at which the snapshot was taken */
 	int32_t syscall;	  /* its number on x86-64, or -1 */
 	int32_t killer;		  /* the tid of the thread that ended its process, or -1 */
 	enum gap_cause gap_cause; /* of END_GAP; GAP_CAUSE_COUNT if it is not known */
@@ -112,10 +113,13 @@ struct thread_ends {
 
 struct tail {
 	struct quality quality;
+	struct trigger
+		trigger; /* at which the threads are taken, for lack of a window; or zeroed */
 	struct thread_ends threads; /* those that died first */
 };
 
-/* Each thread gets at most `lines`, after folding. Call tail_deinit() even after a failure. */
+/* Each thread gets at most `lines`, after folding. A trigger gives the query a window. Call
+ * tail_deinit() even after a failure. */
 bool tail_init(struct tail *tail, struct query *query, size_t lines, struct error *err);
 void tail_deinit(struct tail *tail);
 

@@ -9,6 +9,8 @@ struct limits {
 	uint64_t max_gaps;
 };
 
+#define USUAL_LIMITS ((struct limits){ 99, 100, 0 })
+
 struct finding {
 	const char *name; /* in JSON and JUnit */
 	bool passed;

@@ -109,6 +109,7 @@ static void print_thread(struct json *json, const struct thread_end *end, size_t
 	json_string(json, "reason", end_reason_name(end->reason));
 	json_bool(json, "inferred", end->is_inferred);
 	json_bool(json, "exited", end->has_exited);
+	json_flag(json, "triggered", end->has_triggered);
 	json_optional_id(json, "killed_by", end->killer);
 	if (end->is_in_syscall) {
 		json_begin_object(json, "syscall");

@@ -1,0 +1,174 @@
+#include "cmd/record/run.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <time.h>
+
+#include "base/cleanup.h"
+#include "cmd/record/breakpoints.h"
+#include "cmd/record/perf_child.h"
+#include "cmd/record/trigger.h"
+
+enum { SECOND = 1000000000 };
+
+static void block_signals(struct run *run)
+{
+	static const int passed_on[] = { SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2 };
+
+	sigemptyset(&run->awaited);
+	sigaddset(&run->awaited, SIGCHLD);
+	sigaddset(&run->awaited, SIGIO);
+	for (size_t i = 0; i < ARRAY_SIZE(passed_on); i++) {
+		struct sigaction action;
+
+		/* Under nohup, for one, a signal is meant to stay ignored. */
+		if (sigaction(passed_on[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
+			sigaddset(&run->awaited, passed_on[i]);
+	}
+	signal(SIGCHLD, SIG_DFL);
+	sigprocmask(SIG_BLOCK, &run->awaited, &run->usual_mask);
+}
+
+static uint64_t now(void)
+{
+	struct timespec time;
+
+	clock_gettime(CLOCK_MONOTONIC, &time);
+	return (uint64_t)time.tv_sec * SECOND + (uint64_t)time.tv_nsec;
+}
+
+/* 0 once `deadline` has come. What a process has sent to us alone is passed on to the program. */
+static int next_signal(struct run *run, uint64_t deadline)
+{
+	for (uint64_t time; (time = now()) < deadline;) {
+		uint64_t left = MIN(deadline - time, (uint64_t)INT32_MAX * SECOND);
+		siginfo_t info;
+		int number = sigtimedwait(
+			&run->awaited, &info,
+			&(struct timespec){ (time_t)(left / SECOND), (long)(left % SECOND) });
+
+		if (number < 0)
+			continue;
+		program_poll(&run->program);
+		if (info.si_code <= SI_USER && run->program.pid && !run->program.has_ended)
+			kill(run->program.pid, number);
+		return number;
+	}
+	return 0;
+}
+
+static bool start_program(struct run *run, const struct record_settings *settings,
+			  const struct plan *plan, struct error *err)
+{
+	/* A jitdump must have the times of the trace. */
+	if (plan->is_traced)
+		setenv("JITDUMP_USE_ARCH_TIMESTAMP", "1", false);
+	return program_start(&run->program, settings->words.items, &run->usual_mask, err) &&
+	       (!settings->request.trigger || program_load_libraries(&run->program, err));
+}
+
+static bool set_trigger(struct breakpoints *breakpoints, pid_t pid,
+			const struct record_settings *settings, const struct host *host,
+			struct plan *plan, struct error *err)
+{
+	struct trigger_entries entries;
+
+	if (!trigger_find(&entries, settings->request.trigger, pid, host, &settings->recording,
+			  err))
+		return false;
+	for (size_t i = 0; i < entries.count; i++) {
+		plan_add(plan, "--event=mem:%#" PRIx64 ":x:u", entries.addresses[i]);
+		if (!breakpoints_add(breakpoints, pid, entries.addresses[i], err))
+			return false;
+	}
+	return true;
+}
+
+/* Calls that came while perf was not ready for them. */
+static void forget_calls(void)
+{
+	sigset_t calls;
+
+	sigemptyset(&calls);
+	sigaddset(&calls, SIGIO);
+	sigtimedwait(&calls, NULL, &(struct timespec){ 0 });
+}
+
+/* A program may survive these, and is then recorded further, unless its last moments are wanted. */
+static bool ends_recording(int number, const struct run *run,
+			   const struct record_settings *settings)
+{
+	return (number == SIGINT || number == SIGQUIT || number == SIGTERM || number == SIGHUP) &&
+	       (!run->program.pid || settings->request.last);
+}
+
+static void follow(struct run *run, struct perf_child *perf, const struct record_settings *settings)
+{
+	uint64_t deadline =
+		settings->duration ? add_saturating(now(), settings->duration) : UINT64_MAX;
+
+	while (perf->pid && !run->program.has_ended) {
+		int number = next_signal(run, deadline);
+
+		if (!number || ends_recording(number, run, settings))
+			return;
+		if (number == SIGIO && settings->request.trigger) {
+			perf_child_take_snapshot(perf);
+			if (++run->snapshots == settings->snapshots)
+				return;
+		}
+		perf_child_poll(perf);
+	}
+}
+
+bool run_record(struct run *run, const struct record_settings *settings, const struct host *host,
+		struct plan *plan, const char *path, struct error *err)
+{
+	AUTO(perf_child_deinit) struct perf_child perf = NO_PERF_CHILD;
+	AUTO(breakpoints_deinit) struct breakpoints breakpoints = { 0 };
+
+	*run = (struct run){ 0 };
+	block_signals(run);
+	if (settings->words.count && !start_program(run, settings, plan, err))
+		return false;
+
+	pid_t pid = run->program.pid ?: (pid_t)settings->pid;
+
+	if (kill(pid, 0) < 0)
+		return error_set(err, ERROR_SYSTEM, "cannot record process %d: %s", pid,
+				 errno == ESRCH ? "there is none"
+						: "it is another user's, so use sudo");
+	if ((settings->request.trigger &&
+	     !set_trigger(&breakpoints, pid, settings, host, plan, err)) ||
+	    !perf_child_start(&perf, host, plan, pid, path, err))
+		return false;
+	run->has_recorded = true;
+	forget_calls();
+	program_release(&run->program);
+	follow(run, &perf, settings);
+	breakpoints_deinit(&breakpoints);
+	return perf_child_stop(&perf, err);
+}
+
+void run_allow_signals(struct run *run)
+{
+	program_poll(&run->program);
+	if (run->program.pid && !run->program.has_ended)
+		return;
+	/* Such as the Ctrl-C that has ended the program. */
+	while (sigtimedwait(&run->awaited, NULL, &(struct timespec){ 0 }) > 0)
+		continue;
+	sigprocmask(SIG_SETMASK, &run->usual_mask, NULL);
+}
+
+void run_wait_for_program(struct run *run)
+{
+	program_poll(&run->program);
+	while (run->program.pid && !run->program.has_ended && !run->program.is_held)
+		next_signal(run, UINT64_MAX);
+}
+
+void run_deinit(struct run *run)
+{
+	program_deinit(&run->program);
+}

@@ -1,0 +1,104 @@
+#!/usr/bin/env bats
+# `ptdecode record` on a machine that can at least take samples. tests/kernel has it with Intel PT.
+# shellcheck disable=SC2016,SC2154
+load common
+
+BUSY='i=0; while [ $i -lt 60000 ]; do i=$((i + 1)); done'
+
+# eventually COMMAND...
+eventually() {
+	local i
+	for ((i = 0; i < 600; i++)); do
+		"$@" && return
+		sleep 0.05
+	done
+	return 1
+}
+
+has_ended() {
+	[[ ! -e /proc/$1 || $(cut -d' ' -f3 "/proc/$1/stat") == Z ]]
+}
+
+# Records a program that waits for the file `go`, in the background. Sets recorder, program and perf.
+start_waiting() {
+	"$(type -P ptdecode)" record -q "$@" -- sh -c 'trap "exit 9" TERM; echo $$ >pid.new; mv pid.new pid
+		until [ -e go ]; do sleep 0.02; done; echo finished >result' 3>&- &
+	recorder=$!
+	eventually test -e pid
+	program=$(<pid)
+	perf=$(pgrep -P "$recorder" | grep -vx "$program")
+}
+
+@test "it records a program, judges the recording and says what to type next" {
+	run -0 --separate-stderr ptdecode record -- sh -c "$BUSY; echo done"
+	[[ $output == 'done' && $stderr == *'PASS perf.data: '* && $stderr == *'next: ptdecode report,'* ]]
+	ptdecode report --json --children --sort comm,dso |
+		jq -e '.events[0].rows | length > 0 and all(.comm == "sh")'
+}
+
+@test "the program keeps its arguments, input, signals and status" {
+	local show='cat; printf "[%s]" "$@"; grep "^Sig[IB]" /proc/self/status; ls /proc/self/fd; exit 2'
+	run -2 env --ignore-signal=HUP,PIPE sh -c "$show" sh '' 'a b' --help <<<input
+	local expected=$output
+	run -2 env --ignore-signal=HUP,PIPE ptdecode record -q sh -c "$show" sh '' 'a b' --help <<<input
+	[[ $output == "$expected" ]]
+	run -139 env ptdecode record -q sh -c 'kill -SEGV $$'
+	run -127 env ptdecode record -q ./absent
+	[[ $output == *'cannot run ./absent: No such file'* ]]
+}
+
+@test "a signal to us goes to the program" {
+	start_waiting
+	kill "$recorder"
+	wait "$recorder" || status=$?
+	((status == 9))
+}
+
+@test "if we are killed, perf finishes its file and the program goes on" {
+	start_waiting
+	kill -KILL "$recorder"
+	eventually has_ended "$perf"
+	ptdecode info --json | json_is .partial_file false
+	touch go
+	eventually test -e result
+}
+
+@test "it attaches for a while, and leaves the process running" {
+	sh -c 'while :; do :; done' 3>&- &
+	run ptdecode record -p $! --duration 200ms
+	kill $!
+	[[ $status == 0 && $output == *PASS* ]]
+	run -1 ptdecode record -q -p $((2 ** 22 + 1))
+	[[ $output == *'there is none'* ]]
+}
+
+@test "an earlier recording is kept, and keeps its name if perf fails" {
+	echo earlier >perf.data
+	run -1 ptdecode record -q --perf=--event=absent -- touch ran
+	[[ $output == *'perf failed: '*absent* && $(<perf.data) == earlier && ! -e ran ]]
+	ptdecode record -q true
+	[[ $(<perf.data.old) == earlier ]]
+}
+
+@test "a bundle is packed at once" {
+	echo earlier >run.tar.zst
+	ptdecode record -q -o run.tar.zst -- sh -c "$BUSY"
+	[[ $(echo run*) == 'run.tar.zst run.tar.zst.old' ]]
+	tar tf run.tar.zst | grep libc
+	HOME=/nonexistent ptdecode report --strict run.tar.zst
+}
+
+@test "--dry-run prints a command that works, and runs nothing" {
+	ptdecode record --dry-run -o "it's.data" -- sh -c 'touch "ran $0"' here >command
+	[[ $(echo ./*) == ./command ]]
+	sh command
+	[[ -e 'ran here' && -s "it's.data" ]]
+}
+
+@test "without perf, or with no program, it says what to do" {
+	run -1 env PATH=/nonexistent "$(type -P ptdecode)" record /bin/true
+	[[ $output == *'needs perf'*'install linux-perf'* ]]
+	run -2 ptdecode record
+	run -2 ptdecode record -p 1 true
+	run -2 ptdecode record --snapshots 2 true
+}
