@@ -115,6 +115,8 @@ static void deliver(struct browser *browser, struct order order)
 		return;
 	}
 	view->height = (*asker)->height;
+	if (!*view->verdict)
+		view_take_verdict(view, *asker);
 	if (view->kind->arrive)
 		view->kind->arrive(view, order.replaces && browser->has_begun ? *asker : NULL);
 	if (order.replaces) {

@@ -6,7 +6,7 @@
 #define NONE UINT32_MAX
 
 struct box {
-	uint32_t entry;
+	uint32_t entry, depth;
 	unsigned x, width;
 };
 
@@ -26,11 +26,6 @@ static const struct entry *entry_at(const struct flame *flame, uint32_t index)
 static uint64_t cost_at(const struct flame *flame, uint32_t index)
 {
 	return ranking_cost(&flame->ranking, &entry_at(flame, index)->node, true);
-}
-
-static uint32_t depth_of(const struct flame *flame, const struct box *box)
-{
-	return entry_at(flame, box->entry)->node.depth;
 }
 
 /* Makes the boxes of what is at least half a cell wide. Siblings come costliest first. */
@@ -64,7 +59,7 @@ static void lay_out(struct flame *flame, unsigned columns)
 
 		lefts.items[depth] += width;
 		if (shows)
-			SURELY(vector_push(&flame->boxes, (struct box){ i, x, right - x }));
+			SURELY(vector_push(&flame->boxes, (struct box){ i, depth, x, right - x }));
 		i = shows ? i + 1 : entry->end;
 	}
 	vector_deinit(&lefts);
@@ -156,7 +151,7 @@ static void draw(struct view *view, struct output *page)
 		return;
 	}
 
-	size_t depth = depth_of(flame, selected);
+	size_t depth = selected->depth;
 
 	/* The callees of the selected box should show too. */
 	view->top = CLAMP(view->top, depth - MIN(depth, view->height * 2 / 3), depth);
@@ -165,7 +160,7 @@ static void draw(struct view *view, struct output *page)
 		unsigned x = 0;
 
 		vector_for_each(box, &flame->boxes) {
-			if (depth_of(flame, box) != row || box->x < x)
+			if (box->depth != row || box->x < x)
 				continue;
 			text_repeat(&page->text, ' ', box->x - x);
 			draw_box(flame, box, box == selected, page);
@@ -214,7 +209,7 @@ static const struct box *next_box(const struct flame *flame, const struct box *b
 {
 	for (size_t i = (size_t)(box - flame->boxes.items + step); i < flame->boxes.count;
 	     i += (size_t)step)
-		if (depth_of(flame, &flame->boxes.items[i]) == depth)
+		if (flame->boxes.items[i].depth == depth)
 			return &flame->boxes.items[i];
 	return NULL;
 }
@@ -222,7 +217,7 @@ static const struct box *next_box(const struct flame *flame, const struct box *b
 static const struct box *box_for_key(const struct flame *flame, const struct box *from,
 				     struct press press)
 {
-	uint32_t depth = depth_of(flame, from);
+	uint32_t depth = from->depth;
 
 	switch (press.key) {
 	case PRESS_LEFT:
@@ -242,7 +237,7 @@ static const struct box *box_for_key(const struct flame *flame, const struct box
 		return from;
 	case PRESS_BUTTON:
 		vector_for_each(box, &flame->boxes)
-			if (depth_of(flame, box) == flame->ranking.view.top + press.y &&
+			if (box->depth == flame->ranking.view.top + press.y &&
 			    press.x - box->x < box->width)
 				return box;
 	}

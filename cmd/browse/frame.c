@@ -34,27 +34,22 @@ unsigned frame_first_row(const struct browser *browser)
 	return title_row(&browser->screen) + 1 + browser_view(browser)->kind->headings;
 }
 
-static void add_verdict(const struct view *view, struct output *page)
+/* What does not fit is left out: first the folders of the file, and then the last clauses. */
+static void add_verdict_line(const char *start, enum style style, struct output *page)
 {
-	for (size_t i = 0; i < VERDICT_LINES; i++) {
-		const char *start = skip_lines(view->verdict, i);
-		AUTO_FREE char *line = SURELY(strndup(start, strcspn(start, "\n")));
-		/* Of a long path, the end says most. */
-		const char *colon = i ? NULL : strstr(line, ": ");
-		const char *slash = colon && display_width(line) > page->terminal.columns
-					    ? memrchr(line, '/', (size_t)(colon - line))
-					    : NULL;
+	AUTO(text_deinit) struct text copy = { 0 };
 
-		writer_style(&page->writer, !i			? STYLE_PLAIN
-					    : view->is_complete ? STYLE_GREEN
-								: STYLE_YELLOW);
-		start = slash ? slash + 1 : line;
+	text_add_bytes(&copy, start, strcspn(start, "\n"));
 
-		size_t length = display_wrap_length(start, page->terminal.columns);
+	const char *line = text_string(&copy), *colon = strstr(line, ": ");
+	const char *slash = colon ? memrchr(line, '/', (size_t)(colon - line)) : NULL;
 
-		text_add_bytes(&page->text, start, length - (length && start[length - 1] == ','));
-		text_add_char(&page->text, '\n');
-	}
+	if (slash && display_width(line) > page->terminal.columns)
+		line = slash + 1;
+
+	size_t length = display_wrap_length(line, page->terminal.columns);
+
+	page_add(page, style, "%.*s\n", (int)length - (length && line[length - 1] == ','), line);
 }
 
 /* It names the options in force as the command line would. */
@@ -88,11 +83,15 @@ static void add_title(struct view *view, struct output *page)
 static void draw_head(struct browser *browser)
 {
 	AUTO(page_deinit) struct output page = page_for(&browser->screen);
+	struct view *view = browser_view(browser);
 	unsigned last = title_row(&browser->screen);
 
-	if (last)
-		add_verdict(browser_view(browser), &page);
-	add_title(browser_view(browser), &page);
+	if (last) {
+		add_verdict_line(view->verdict, STYLE_PLAIN, &page);
+		add_verdict_line(skip_lines(view->verdict, 1),
+				 view->is_complete ? STYLE_GREEN : STYLE_YELLOW, &page);
+	}
+	add_title(view, &page);
 
 	const char *line = text_string(&page.text);
 

@@ -340,6 +340,7 @@ static void take_unfolded(struct view *present, void *row, struct view *view)
 			open_hot_paths(tree, i);
 		else
 			tree->entries.items[i].is_open = true;
+	view_take_verdict(present, view); /* it also tells of the stacks */
 	view_destroy((struct view *)entry->unfolded);
 	entry->unfolded = tree;
 	entry->is_open = true;

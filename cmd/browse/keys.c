@@ -27,7 +27,7 @@ static const char help[] =
 	"Flame graph                             Mouse\n"
 	"  Enter        zoom to the frame          a click selects, a second is Enter;\n"
 	"Latency                                   the wheel scrolls, and a drag selects\n"
-	"  Enter        profile of that call       time\n";
+	"  Enter        what ran at that time      time\n";
 
 static const struct sorting {
 	char key;
@@ -178,8 +178,10 @@ static void print_command(struct browser *browser)
 	text_add(&command, "ptdecode");
 	view->kind->add_command(view, &command, browser->files);
 	text_printf(&browser->commands, "%s\n", text_string(&command));
-	text_printf(&page, "\n%s\n\nIt is also printed when you quit, in one line to copy.\n",
-		    text_string(&command));
+	for (size_t at = 0; at < command.length; at += browser->screen.columns)
+		text_printf(&page, "\n%.*s", (int)browser->screen.columns,
+			    text_string(&command) + at);
+	text_add(&page, "\n\nIt is also printed when you quit, in one line to copy.\n");
 	browser_show(browser,
 		     text_view_create(view, "The command for this view", text_string(&page)));
 }
@@ -237,6 +239,8 @@ static bool change_view(struct browser *browser, unsigned key)
 		chosen[CHOICE_DSOS] = NULL;
 	else
 		return false;
+	if (key == 'w' && chosen[CHOICE_WEIGHT] && strcmp(chosen[CHOICE_WEIGHT], "elapsed") == 0)
+		chosen[CHOICE_EVENT] = NULL;
 	browser_replace(browser, view_create(kind, &selection));
 	return true;
 }
@@ -274,7 +278,7 @@ static void open_view(struct browser *browser, unsigned key)
 		kind = key == 'f' ? &flame_view : key == 'T' ? &tree_view : &activity_view;
 		chosen[CHOICE_SORT] = NULL;
 	}
-	if (kind && (kind != view->kind || kind == &functions_view || view->selection.role))
+	if (kind && (kind != view->kind || key == 't' || key == 'T'))
 		browser_open(browser, view_create(kind, &selection));
 }
 

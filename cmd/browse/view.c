@@ -23,6 +23,14 @@ void view_destroy(struct view *view)
 	free(view);
 }
 
+void view_take_verdict(struct view *view, const struct view *other)
+{
+	view->verdict = SURELY(arena_strdup(&view->arena, other->verdict));
+	view->warnings = SURELY(arena_strdup(&view->arena, other->warnings));
+	view->warning_count = other->warning_count;
+	view->is_complete = other->is_complete;
+}
+
 struct subject subject_of(ptd_recording *recording, uint32_t function)
 {
 	struct ptd_function found = { 0 };
@@ -90,8 +98,8 @@ struct view *text_view_create(const struct view *below, const char *title, const
 {
 	struct text_view *self = (struct text_view *)view_create(&text_view, &below->selection);
 
-	self->view.verdict = SURELY(arena_strdup(&self->view.arena, below->verdict));
-	self->view.is_complete = below->is_complete;
+	view_take_verdict(&self->view, below);
+	self->view.warning_count = 0; /* it has no key to show them */
 	self->title = title;
 	self->text = SURELY(arena_strdup(&self->view.arena, text));
 	return &self->view;

@@ -3,7 +3,7 @@
 load common
 
 tmux() {
-	command tmux -u -f /dev/null -S "$BATS_TEST_TMPDIR/tmux" "$@"
+	command tmux -u -f /dev/null -S ./tmux.socket "$@"
 }
 
 teardown() {
@@ -13,13 +13,13 @@ teardown() {
 }
 
 screen() {
-	tmux capture-pane -p "$@"
+	tmux capture-pane -p ${STYLED:+-e}
 }
 
-# shows PATTERN: waits until a line of the screen matches, and no work is under way
+# shows PATTERN [BUSY]: waits until a line of the screen matches, and none has BUSY
 shows() {
 	local text deadline=$((SECONDS + 60))
-	until text=$(screen) && [[ $text != *Working* ]] && grep -E -- "$1" >/dev/null <<<"$text"; do
+	until text=$(screen) && [[ $text != *"${2:-Working}"* ]] && grep -E -- "$1" >/dev/null <<<"$text"; do
 		((SECONDS < deadline)) || { echo "never shown: $1" && return 1; }
 		sleep 0.01
 	done
@@ -29,6 +29,11 @@ shows() {
 press() {
 	tmux send-keys -- "${@:1:$#-1}"
 	shows "${!#}"
+}
+
+# selects PATTERN: waits until the line at the cursor matches
+selects() {
+	STYLED=1 shows $'\e\\[7m.*'"$1"
 }
 
 # start COLUMNS ROWS: a shell with job control
@@ -45,7 +50,8 @@ browse() {
 
 demo() {
 	ln -s "$ROOT/testdata/demo/bundle-1.tar.zst" demo.tar.zst
-	browse "demo.tar.zst --source-dir $ROOT $1" "${2:-insertion_sort}"
+	ln -s "$ROOT" sources
+	browse 'demo.tar.zst --source-dir sources' insertion_sort
 }
 
 # The lines of a table that begin with a number, without the marks of a tree and single-spaced.
@@ -53,19 +59,19 @@ rows() {
 	sed -nE '/^ *[0-9][0-9.,]*( [mnu]?s)? +[<0-9.]+%/ { s/ [-+] ([^ ])/ \1/; s/[|`][- ]//g; s/ +/ /g; s/^ //; p }'
 }
 
-# Has the command for the present view printed, and leaves it in ./command.
+# Has the command for the present view printed, and leaves it in ./printed.
 print_command() {
-	press P '^ptdecode '
-	screen | grep '^ptdecode ' >command
+	press P 'Space more'
+	screen | grep '^ptdecode ' >printed
 	press q '\? keys'
 }
 
 # The rows on the screen are all those that the printed command gives.
 agrees_with_its_command() {
+	print_command
 	screen | rows >shown
 	[[ -s shown ]]
-	print_command
-	bash -o pipefail command | rows | diff - shown
+	bash -o pipefail printed | rows | diff - shown
 }
 
 # mouse BUTTON X Y [m]: a press, or with m a release
@@ -75,9 +81,9 @@ mouse() {
 
 @test "browse opens on the rows of report, under its verdict" {
 	demo
-	ptdecode report demo.tar.zst >report
-	diff <(screen | sed -n 1,2p) <(sed -n 1,2p report)
-	diff <(screen | rows) <(rows <report)
+	ptdecode report demo.tar.zst >expected
+	diff <(screen | sed -n 1,2p) <(sed -n 1,2p expected)
+	diff <(screen | rows) <(rows <expected)
 	press '?' 'flame graph'
 	press Escape 'Functions: 2,292,490 instructions'
 	press q '^ready> *$'
@@ -116,8 +122,8 @@ mouse() {
 	press / s w a p Enter c 'in all, by caller'
 	press j j e 'sort_both_ways'
 	print_command
-	grep -e '--callers swap' command
-	bash command | rows | sed -n 2,6p >expected
+	grep -e '--callers swap' printed
+	bash printed | rows | sed -n 2,6p >expected
 	screen | rows | sed -n 3,7p | diff - expected
 	press C Escape ' 3/13$'
 	press g c 'in all, by caller'
@@ -127,7 +133,7 @@ mouse() {
 	press T '^Call tree'
 	press e e ' 1/[0-9]+$'
 	print_command
-	bash command | rows >expected
+	bash printed | rows >expected
 	screen | rows >shown
 	grep -c . shown | grep -E '^1[0-9]$'
 	run -1 grep -vxFf expected shown
@@ -139,15 +145,22 @@ mouse() {
 	shows 'demo\.c:45 .*swap\(&numbers'
 	print_command
 	diff <(screen | grep -oE '[-0-9,]+ +40[0-9a-f]{4} ' | tr -s ' ') \
-		<(bash command | grep -oE '[-0-9,]+ +40[0-9a-f]{4} ' | tr -s ' ')
-	screen -e | grep -E $'\e\\[7m.*89,427 +4010a4'
-	press / j a e Enter Enter 'Esc back'
-	press n N Escape 'Esc back'
-	press / c a l l q Enter Enter '^swap \(463,800'
+		<(bash printed | grep -oE '[-0-9,]+ +40[0-9a-f]{4} ' | tr -s ' ')
+	selects '89,427 +4010a4'
+	press / j a e Enter '/jae'
+	selects '4010ad .*jae 0x40108f +0\.66% taken'
+	tmux send-keys Enter
+	selects ' 40108f '
+	tmux send-keys Left
+	selects ' 4010ad '
+	press / s w a p Enter '/swap'
+	tmux send-keys n
+	selects 'callq 0x401067 <swap>'
+	press Enter '^swap \(463,800'
 	press Escape '^insertion_sort'
 	press s 'Line +demo\.c'
 	print_command
-	grep -e --source-only command
+	grep -e --source-only printed
 	shows '177,672 +45 +swap'
 }
 
@@ -156,7 +169,7 @@ mouse() {
 	browse old.tar.zst find
 	press / h a n d l e Enter l '^handle_request \(latency\)'
 	print_command
-	bash command >expected
+	bash printed >expected
 	shows '2,000 +12\.6 us +5 ns +[0-9]+ ns +10 ns +2\.37 us'
 	grep -E '2,000 +12\.6 us +- +5 ns +10 ns +2\.37 us' expected
 	screen | grep -E '^  1\. .*grow' | cut -c 6- >cause
@@ -178,7 +191,7 @@ mouse() {
 	press / s w a p Enter '20\.23% found'
 	shows '^19\.38% +444,180'
 	print_command
-	bash command
+	bash printed
 	grep -c sort_both_ways flame.html
 }
 
@@ -220,7 +233,7 @@ mouse() {
 	EOF
 	browse '--symfs symfs' 'red\\x1b\[31m\\x07'
 	agrees_with_its_command
-	screen -e | grep -E $'\e\\[3[0-7]m'
+	STYLED=1 screen | grep -E $'\e\\[3[0-7]m'
 	press Tab '^Functions: 2,000 events.*--event faults'
 	shows 'grüß'
 	agrees_with_its_command
@@ -229,7 +242,7 @@ mouse() {
 	press Q '^ready> *$'
 	press 'clear; NO_COLOR=1 LC_ALL=C ptdecode browse --symfs symfs' Enter 'gr\?\?'
 	press f '\|gr\?\?'
-	screen -e >coloured
+	STYLED=1 screen >coloured
 	run -1 env LC_ALL=C grep -P '\e\[(3[0-8]|4[0-8])|[\x80-\xff]' coloured
 }
 
@@ -261,10 +274,15 @@ mouse() {
 	mkfifo never
 	start 80 24
 	tmux send-keys 'ptdecode browse - <>never; echo status $?' Enter
-	until [[ $(screen) == *Working* ]]; do sleep 0.01; done
+	shows '^Working.*Esc cancels' 'status 0'
 	tmux send-keys '?'
-	until [[ $(screen) == *'flame graph'* ]]; do sleep 0.01; done
+	shows 'flame graph' 'status 0'
 	press q Escape '^status 0'
+	press "ptdecode browse $ROOT/testdata/demo/bundle-1.tar.zst" Enter insertion_sort
+	# Both keys are there before the work can end.
+	press $'w\003' '^Cancelled'
+	press j ' 2/13$'
+	shows '^Functions: 2,292,490 instructions *$'
 }
 
 @test "browse without a terminal says to use report" {
