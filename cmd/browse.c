@@ -79,7 +79,7 @@ static enum exit_status run_browse(const void *values, struct output *out, struc
 
 	/* Opening cannot be cancelled, and may be waiting for a pipe. */
 	if (browser.worker.view)
-		_exit(status_of(output_finish(out, err)));
+		_exit((int)status_of(output_finish(out, err)));
 	browser_deinit(&browser);
 	return status_of(has_shown);
 }

@@ -65,7 +65,8 @@ static int ask(struct ranking *ranking, ptd_recording *recording, ptd_query *que
 	ptd_total(query, ranking->entries.items->node.key.event, &ranking->total,
 		  sizeof(ranking->total));
 	ptd_event(recording, ranking->total.key.event, &event, sizeof(event));
-	/* Elapsed time has one profile, and a filter on its event would drop the stacks of waits. */
+	/* Elapsed time has one profile, and a filter on its event would drop the stacks of waits.
+	 */
 	ranking->view.event = strcmp(weight, "elapsed") == 0 ? NULL : event.name;
 	ranking->is_traced = event.kind == PTD_EVENT_TRACE;
 	ranking->by_time = ranking->total.flags & PTD_ROW_TIMED &&
