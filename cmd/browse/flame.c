@@ -84,7 +84,7 @@ static enum fill fill_of(struct flame *flame, const struct entry *entry)
 
 	if (flame->ranking.view.search.length && ranking_finds(&flame->ranking, entry))
 		return FILL_MATCH;
-	if (strcmp(dso, "[no code]") == 0)
+	if (entry_is_wait(entry))
 		return FILL_WAIT;
 	if (strstr(dso, "[kernel") == dso)
 		return FILL_KERNEL;

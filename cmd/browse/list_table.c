@@ -100,6 +100,8 @@ static void add_line(struct table *table, const struct list *list, const struct 
 	bool inclusive = is_inclusive(owner);
 	uint64_t cost = ranking_cost(owner, node, inclusive), whole = ranking_whole(owner);
 	uint64_t calls = ranking->is_traced ? node->calls : node->samples;
+	bool is_counted =
+		!owner->is_tree && !line->entry->subject.is_inlined && !entry_is_wait(line->entry);
 	uint64_t count = inclusive ? node->inclusive : node->self;
 	uint64_t ns = inclusive ? node->inclusive_ns : node->self_ns;
 
@@ -112,7 +114,7 @@ static void add_line(struct table *table, const struct list *list, const struct 
 				  ? ""
 				  : human_percent(ranking_cost(owner, node, false), whole).text);
 	if (shows_calls(ranking))
-		table_add(table, calls || !owner->is_tree ? human_count(calls).text : "-");
+		table_add(table, calls || is_counted ? human_count(calls).text : "-");
 	if (ranking->total.flags & PTD_ROW_TIMED)
 		table_add(table, !(ranking->by_time ? count : ns) ? "-"
 				 : ranking->by_time		  ? human_count(count).text

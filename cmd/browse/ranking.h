@@ -25,6 +25,12 @@ struct ranking {
 	VECTOR(uint8_t) verdicts; /* of ranking_finds(), by function */
 };
 
+/* Whether it is a leaf of elapsed time, such as "[off CPU]". */
+static inline bool entry_is_wait(const struct entry *entry)
+{
+	return strcmp(entry->node.key.dso ?: "", "[no code]") == 0;
+}
+
 /* For a view_kind. */
 int ranking_ask_rows(struct view *view, ptd_recording *recording, ptd_query *query);
 int ranking_ask_tree(struct view *view, ptd_recording *recording, ptd_query *query);

@@ -31,16 +31,6 @@ bool options_include(const char *options, enum choice choice)
 	return has_word(options, names[choice], " ");
 }
 
-const char *selection_get(const struct selection *selection, enum choice choice)
-{
-	const char *value = NULL;
-
-	for (const struct ptd_option *option = selection->given; option->name; option++)
-		if (choice_named(option->name) == choice)
-			value = option->value;
-	return selection->chosen[choice] ?: value;
-}
-
 bool selection_sorts_by(const struct selection *selection, const char *key)
 {
 	const char *keys = selection->chosen[CHOICE_SORT] ?: "dso,symbol";

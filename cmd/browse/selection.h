@@ -48,8 +48,6 @@ enum choice choice_named(const char *name);
 /* `options` is a list of names with spaces, as `taken` is below. */
 bool options_include(const char *options, enum choice choice);
 
-/* The latest value of an option, or NULL. */
-const char *selection_get(const struct selection *selection, enum choice choice);
 /* Whether rows are told apart by this key of --sort. */
 bool selection_sorts_by(const struct selection *selection, const char *key);
 

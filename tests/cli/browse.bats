@@ -246,6 +246,17 @@ mouse() {
 	run -1 env LC_ALL=C grep -P '\e\[(3[0-8]|4[0-8])|[\x80-\xff]' coloured
 }
 
+# bats test_tags=slow
+@test "browse shows who waited, although another event than the clock's has their stacks" {
+	((EUID == 0)) || skip 'only root can sample switches'
+	perf record -q -N -g --switch-events -e cpu-clock -e cs/period=1/ -- \
+		sh -c 'seq 2000000 >/dev/null; sleep 0.05'
+	browse '--weight elapsed' 'off CPU'
+	press / o f f Space C P U Enter c 'in all, by caller'
+	print_command
+	run -1 grep -e --event printed
+}
+
 @test "browse leaves the terminal sound after Ctrl-Z, Ctrl-C, an error and a file that is cut short" {
 	local sound='stty -a | tr -d "\n" | grep -c " icanon.* echo "; echo sound $((++n))'
 	is_sound() {
