@@ -10,6 +10,7 @@ enum {
 	TRACE_BYTES_PER_BYTE = 56,
 	LEAST_BUDGET = (100 << 20) / TRACE_BYTES_PER_BYTE,
 	MOST_BUDGET = 240 << 20,
+	MOST_STARTS_TRIED = 8,
 	CHUNK_INDEX_SHARE = 5, /* it gets one part in so many */
 };
 
@@ -25,7 +26,8 @@ struct indexer {
 	struct index *index;
 	VECTOR(struct indexed_queue) queues;
 	size_t begun_queues;
-	uint64_t latest_ticks;		 /* of the paths that have been left */
+	uint64_t latest_ticks; /* of the paths that have been left */
+	uint64_t least_ticks;
 	size_t budget, spent, last_cost; /* in bytes, for checkpoints */
 };
 
@@ -137,6 +139,10 @@ static bool add_checkpoint(struct indexer *indexer, size_t running_queue)
 	}
 	indexer->latest_ticks = ticks;
 	checkpoint->time = tsc_to_ns(&indexer->tracker->trace->settings.conversion, ticks);
+	indexer->least_ticks = CLAMP(indexer->queues.items[running_queue].reader->cursor.ticks,
+				     indexer->least_ticks, ticks);
+	checkpoint->least_time =
+		tsc_to_ns(&indexer->tracker->trace->settings.conversion, indexer->least_ticks);
 	checkpoint->bytes = indexer->index->bytes;
 	checkpoint->running_queue = running_queue;
 	checkpoint->binaries = index->binaries.by_image.entries.count;
@@ -342,20 +348,6 @@ bool query_build_index(struct query *query, struct error *err)
 	return is_built;
 }
 
-uint64_t session_bytes_to_replay(struct session *session, struct time_window window)
-{
-	const struct index *index = session_parts(session)->index;
-	const struct checkpoint *all = index ? index->checkpoints.items : NULL;
-	size_t count = index ? index->checkpoints.count : 0;
-	size_t first = PARTITION_POINT(i, count, all[i].time < window.first);
-	size_t end = PARTITION_POINT(i, count, all[i].time <= window.last);
-	uint64_t start = first ? all[first - 1].bytes : 0;
-
-	if (end < count)
-		return all[end].bytes - start;
-	return (index && !index->is_whole ? index->bytes : session_trace(session)->size) - start;
-}
-
 const struct checkpoint *query_checkpoint(const struct query *query,
 					  const struct time_windows *windows, uint64_t margin)
 {
@@ -365,6 +357,33 @@ const struct checkpoint *query_checkpoint(const struct query *query,
 					       windows->items[0].first);
 
 	return count ? &index->checkpoints.items[count - 1] : NULL;
+}
+
+struct replay_start query_latest_start(const struct query *query, struct thread_test *is_needless)
+{
+	const struct trace *trace = session_trace(query->session);
+	const struct index *index = session_parts(query->session)->index;
+
+	if (!index || !query->windows.count)
+		return (struct replay_start){ NULL, trace->size };
+
+	const struct checkpoint *all = index->checkpoints.items;
+	const struct checkpoint *start = query_checkpoint(query, &query->windows, 0);
+	uint64_t first = query->windows.items->first, last = vector_last(&query->windows)->last;
+	size_t next = PARTITION_POINT(i, index->checkpoints.count, all[i].least_time < first);
+	size_t end = PARTITION_POINT(i, index->checkpoints.count, all[i].least_time <= last);
+
+	/* Busy queues are a little ahead too, so the very last seldom does. */
+	for (size_t tries = MOST_STARTS_TRIED; tries-- && next-- && &all[next] != start;)
+		if (stack_checkpoint_test_ahead(&all[next].stacks,
+						tsc_from_ns(&trace->settings.conversion, first - 1),
+						is_needless)) {
+			start = &all[next];
+			break;
+		}
+	return (struct replay_start){ start, (end < index->checkpoints.count ? all[end].bytes
+									     : index->bytes) -
+						     (start ? start->bytes : 0) };
 }
 
 void index_note_binaries(const struct index *index, const struct checkpoint *checkpoint,

@@ -13,8 +13,9 @@
 
 /* A replay as one queue has begun a chunk and the others wait. */
 struct checkpoint {
-	uint64_t time;	/* nothing that has been replayed is later; it never goes back */
-	uint64_t bytes; /* of the trace, before it */
+	uint64_t time;	     /* nothing that has been replayed is later; it never goes back */
+	uint64_t least_time; /* that of the queue which had come least far; nor does this */
+	uint64_t bytes;	     /* of the trace, before it */
 	size_t running_queue;
 	size_t binaries; /* so many of the index's have run */
 	VECTOR(struct queue_start) starts;
@@ -50,8 +51,16 @@ bool session_lacks_index(struct session *session);
 bool query_build_index_with(struct query *query, struct stack_tracker *tracker,
 			    struct replay_host *host, struct error *err);
 
-/* About how much of the session's trace a replay of the window would decode. */
-uint64_t session_bytes_to_replay(struct session *session, struct time_window window);
+struct replay_start {
+	const struct checkpoint *checkpoint; /* NULL for the start of the trace */
+	uint64_t bytes; /* about so much of the trace lies between that and the window's end */
+};
+
+/*
+ * For a replay of the query's windows that can do without the events of the threads which pass the
+ * test. That can start far later than others, as an idle CPU can be far ahead at a checkpoint.
+ */
+struct replay_start query_latest_start(const struct query *query, struct thread_test *is_needless);
 
 /* The last one that lies more than `margin` nanoseconds before the windows, or NULL. */
 const struct checkpoint *query_checkpoint(const struct query *query,

@@ -292,7 +292,8 @@ bool replay_trace(struct query *query, struct stack_tracker *tracker, struct rep
 {
 	AUTO(replay_deinit)
 	struct replay replay = { query, tracker, host, .binaries = &quality->binaries };
-	const struct checkpoint *checkpoint = query_checkpoint(query, &query->windows, 0);
+	const struct checkpoint *checkpoint =
+		host->checkpoint ?: query_checkpoint(query, &query->windows, 0);
 	enum charge_detail charges = charges_for(tracker, host);
 	struct run_options options = {
 		{ WALK_INSTRUCTIONS, &query->windows,

@@ -27,7 +27,9 @@ struct replay_host {
 	/* May be NULL. A reader has opened a path, or has read it all. False if memory ran out. */
 	bool (*pass_path)(struct replay_host *host, const struct path_reader *reader,
 			  const struct decoded_chunk *chunk, bool has_ended);
-	void *path_context;   /* for that function */
+	void *path_context; /* for that function */
+	const struct checkpoint
+		*checkpoint;  /* to go on from, or NULL for the one that any query may */
 	bool draws_functions; /* times stay as they are without the observer's `run` */
 	size_t chunk_size;    /* 0 to let the run choose */
 };

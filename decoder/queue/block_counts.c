@@ -199,7 +199,9 @@ bool trace_count_blocks(struct trace *trace, struct pool *pool, const struct cou
 					   .shard = options->shard,
 					   .index = options->index };
 	struct trace_run *run = trace_run_create(trace, pool, &run_options, err);
-	bool succeeded = run && run_to_the_end(run, err) && counters_finish(&counters, pool, err) &&
+	bool succeeded = run && run_to_the_end(run, err) &&
+			 progress_hook_update(&options->progress, trace->size, trace->size, err) &&
+			 counters_finish(&counters, pool, err) &&
 			 trace_run_quality(run, quality, err);
 
 	trace_run_destroy(run);

@@ -197,6 +197,18 @@ static const struct saved_thread *find_saved(const struct stack_checkpoint *chec
 	return count ? copies->items[count - 1] : NULL;
 }
 
+bool stack_checkpoint_test_ahead(const struct stack_checkpoint *checkpoint, uint64_t ticks,
+				 struct thread_test *test)
+{
+	map_for_each(entry, &checkpoint->history->threads) {
+		const struct saved_thread *saved = find_saved(checkpoint, entry->key);
+
+		if (saved && saved->thread.now >= ticks && !test->passes(test, &saved->thread))
+			return false;
+	}
+	return true;
+}
+
 struct tracked_thread *stack_tracker_restore_thread(struct stack_tracker *tracker, uint64_t number)
 {
 	const struct saved_thread *saved = find_saved(tracker->checkpoint, number);

@@ -61,5 +61,14 @@ void stack_checkpoint_deinit(struct stack_checkpoint *checkpoint);
  */
 void stack_tracker_resume(struct stack_tracker *tracker, const struct stack_checkpoint *checkpoint);
 
+/* Embed it. */
+struct thread_test {
+	bool (*passes)(struct thread_test *test, const struct tracked_thread *thread);
+};
+
+/* Whether all threads pass that had come to `ticks` or further. */
+bool stack_checkpoint_test_ahead(const struct stack_checkpoint *checkpoint, uint64_t ticks,
+				 struct thread_test *test);
+
 /* For the tracker: adds the thread as its checkpoint has it. NULL if that has not. */
 struct tracked_thread *stack_tracker_restore_thread(struct stack_tracker *tracker, uint64_t number);

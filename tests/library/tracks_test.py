@@ -98,6 +98,14 @@ def summed_up(slices, window, resolution):
     return boxes
 
 
+def scenario(text):
+    """With a checkpoint at each PSB."""
+    folder = tempfile.TemporaryDirectory()
+    unittest.addModuleCleanup(folder.cleanup)
+    subprocess.run([ptd.ROOT / "tests/scenario/generate", "-", folder.name], check=True, text=True, input=text)
+    return opened(Path(folder.name), chunk_size=1)
+
+
 def span_of(recording):
     info = recording.look_up("info")
     return info["first_ns"], info["last_ns"]
@@ -158,8 +166,7 @@ class Tracks(unittest.TestCase):
             self.assertEqual(found, counts)
 
     def test_a_caller_that_a_return_reveals_lies_under_what_came_before(self):
-        with tempfile.TemporaryDirectory() as folder:
-            subprocess.run([ptd.ROOT / "tests/scenario/generate", "-", folder], check=True, text=True, input=f"""
+        recording = scenario(f"""
 set   noretcomp=1
 code  outer:: call middle; back: jmp *%rax
       middle:: call inner; again: jz again; ret
@@ -167,12 +174,40 @@ code  outer:: call middle; back: jmp *%rax
 trace psb+ tsc=1000; tip.pge inner; {"".join(f"tnt T; psb+ inner tsc={time}000; " for time in range(2, 40))}
       tnt N; tip again; {"".join(f"tnt T; psb+ again tsc={time}000; " for time in range(40, 80))}
       tnt N; tip back; psb+ back tsc=90000; tip.pgd""")
-            recording = opened(Path(folder), chunk_size=1)
-            for window, names in ((5000, 5010), "outer middle inner"), ((60000, 60010), "outer middle"):
-                for resolution in 1, 4096:
-                    (_, boxes), = tracks(in_window(recording, window), resolution).values()
-                    self.assertEqual([(box.depth, box.start, recording.look_up("function", box.function)["name"])
-                                      for box in boxes], [(depth, 1000, name) for depth, name in enumerate(names.split())])
+        for window, names in ((5000, 5010), "outer middle inner"), ((60000, 60010), "outer middle"):
+            for resolution in 1, 4096:
+                (_, boxes), = tracks(in_window(recording, window), resolution).values()
+                self.assertEqual([(box.depth, box.start, recording.look_up("function", box.function)["name"])
+                                  for box in boxes], [(depth, 1000, name) for depth, name in enumerate(names.split())])
+
+    def test_an_idle_cpu_that_is_far_ahead_does_not_make_a_window_start_early(self):
+        def count(*_):
+            chunks.append(1)
+            return 0
+
+        recording, chunks = scenario(f"""
+code  main:: call leaf; again: jnz main; syscall
+      leaf:: nop; ret
+kernel
+code  idle:: hlt; woken: jz idle; nop
+      irq:: call handler; iretq
+      handler:: jz 1f; 1: ret
+task  app
+cpu   0 app
+trace psb+ tsc=1000; tip.pge main; {"".join(f"tnt T; tsc {time}500; tnt T; psb+ main tsc={time + 1}000; " for time in range(1, 400))}
+cpu   1 idle
+trace psb+ idle tsc=1000; tsc 390000; fup woken; tip irq; tnt T; tsc 390010; tnt T; tip woken; tnt T; psb+ idle tsc=395000
+      psb+ idle tsc=399000"""), []
+        whole, tell = timeline(recording), ptd.ProgressFn(count)
+        Query(recording).call("index_tracks")
+        # In the second window that CPU has something to show.
+        for window, most_chunks in ((350000, 352000), 50), ((389000, 391000), 2000):
+            query = in_window(recording, window)
+            ptd.lib.ptd_query_progress(query.handle, tell, None)
+            for thread, (_, boxes) in tracks(query, 1).items():
+                self.assertEqual(sorted((box.kind, box.depth, box.start, box.end, box.count) for box in boxes if box.kind == ptd.SLICE_CALL),
+                                 sorted(key for key in summed_up(whole[thread], window, 1) if key[0] == ptd.SLICE_CALL))
+            self.assertLess(len(chunks), most_chunks)
 
     def test_a_cpu_has_the_runs_of_the_truth_with_their_calls(self):
         recording, truth = opened(folder_of("real-threads")), truth_of("real-threads")
@@ -287,6 +322,14 @@ class Nesting(unittest.TestCase):
         readies = [track.ready_ns for _, _, found in early for track, _ in found.values()]
         self.assertTrue(any(first < ready < last for ready in readies))
         self.assertEqual({track.ready_ns for track, _ in tracks(Query(recording), 1000).values()}, {WHOLE})
+
+    def test_the_progress_of_a_profile_reaches_its_total(self):
+        told = []
+        query, tell = Query(opened(folder_of("real-threads"))), ptd.ProgressFn(lambda _, *state: told.append(state) or 0)
+        ptd.lib.ptd_query_progress(query.handle, tell, None)
+        query.profile()
+        self.assertEqual(told[-1][0], told[-1][1])
+        self.assertGreater(told[-1][0], told[0][0])
 
     def test_a_stopped_index_leaves_nothing_behind(self):
         folder = folder_of("real-threads")

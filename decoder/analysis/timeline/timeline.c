@@ -491,7 +491,8 @@ bool timeline_replay(struct query *query, struct timeline_sink *sink, struct qua
 	AUTO(timeline_deinit)
 	struct timeline timeline = {
 		.observer = { { enter, leave }, reappear, change_cpu_task, NULL, ptwrite },
-		.host = { between_chunks, .merge = merge, .draws_functions = !sink->inlined },
+		.host = { between_chunks, .merge = merge, .checkpoint = sink->checkpoint,
+			  .draws_functions = !sink->inlined },
 		.sink = sink,
 		.session = query->session,
 		.filter = query->filter,

@@ -87,8 +87,9 @@ struct timeline_sink {
 	bool has_times_of_index; /* to the cycle, which is slower if there are CYC packets */
 	/* For a query of everything, with both of those: it builds the index, if there is none. */
 	bool builds_index;
-	enum inlined_events inlined; /* with any, `count` and `instants` are never called */
-	bool skips_instant_inlined;  /* those that take no time and call nothing, which is faster */
+	const struct checkpoint *checkpoint; /* NULL, or that of query_latest_start() */
+	enum inlined_events inlined;	     /* with any, `count` and `instants` are never called */
+	bool skips_instant_inlined; /* those that take no time and call nothing, which is faster */
 	/*
 	 * The windows of time go by the events' own times, and cut the frames and spans that reach
 	 * over their edges, even if no code ran within them. It does not go with `count`.

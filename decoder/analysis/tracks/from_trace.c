@@ -248,6 +248,7 @@ bool track_set_add_trace(struct track_set *set, struct query *query, struct qual
 	struct filler filler = {
 		{ take, .instants = set->by_instructions ? NULL : take_instants,
 		  .has_times_of_index = true, .builds_index = !set->summary,
+		  .checkpoint = set->checkpoint,
 		  .inlined = set->inlines ? INLINED_ALL : INLINED_NONE,
 		  .skips_instant_inlined = !set->by_instructions, .is_clipped = true,
 		  .run = set->by_instructions ? count_instructions : NULL },

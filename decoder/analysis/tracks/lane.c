@@ -190,3 +190,19 @@ bool lane_collect(const struct lane *lane, const struct lane_setup *setup, struc
 	}
 	return true;
 }
+
+bool lane_has_sums(const struct lane *lane, const struct lane_setup *setup,
+		   struct time_window window)
+{
+	if (!lane->levels.count)
+		return false;
+
+	const struct level *level = vector_last(&lane->levels);
+	const struct box *sums = level->sums.items;
+	unsigned k = setup->finest;
+	size_t i = PARTITION_POINT(j, level->sums.count, sums[j].end >> k < window.first >> k);
+
+	if (i == level->sums.count)
+		return level->tallies.entries.count;
+	return sums[i].end >> k <= add_saturating(window.last >> k, 1);
+}

@@ -115,6 +115,10 @@ struct box_choice {
 bool lane_collect(const struct lane *lane, const struct lane_setup *setup, struct box_choice choice,
 		  struct boxes *boxes);
 
+/* Whether anything that touches the window is too short for the finest level. */
+bool lane_has_sums(const struct lane *lane, const struct lane_setup *setup,
+		   struct time_window window);
+
 static inline bool box_touches(const struct box *box, struct time_window window)
 {
 	return box->start <= window.last && box->end >= window.first;

@@ -2,6 +2,7 @@
 
 #include "arch/x86/disassemble.h"
 #include "base/cleanup.h"
+#include "decoder/analysis/tracks/start.h"
 
 struct listed_thread {
 	uint64_t instructions;
@@ -100,8 +101,10 @@ bool list_instructions(struct query *query, struct instruction_sink sink, struct
 				 session_name(query->session));
 
 	AUTO(lister_deinit)
-	struct lister lister = { { take, .has_times_of_index = true, .is_clipped = true,
-				   .run = run },
+	struct lister lister = { { take, .has_times_of_index = true,
+				   .checkpoint =
+					   tracks_find_start(query, query->filter, NULL).checkpoint,
+				   .is_clipped = true, .run = run },
 				 sink,
 				 &session_trace(query->session)->graph,
 				 x86_disassembler_create(err),

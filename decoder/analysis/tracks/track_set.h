@@ -41,6 +41,7 @@ struct track_set {
 	size_t most_boxes;	     /* beyond that the finest level is dropped; 0 for no limit */
 	const struct filter *filter; /* of the threads, by their last names; or NULL */
 	const struct track_set *summary; /* of which this is a detail, with its depths; or NULL */
+	const struct checkpoint *checkpoint; /* from which a detail is decoded, or NULL */
 	bool inlines, by_instructions;
 
 	struct track_map tracks;

@@ -1,7 +1,7 @@
 #include "decoder/analysis/tracks/tracks.h"
 
 #include "base/cleanup.h"
-#include "decoder/query/index.h"
+#include "decoder/analysis/tracks/start.h"
 
 enum {
 	MOST_BOXES = (384 << 20) / sizeof(struct box),
@@ -72,58 +72,82 @@ static bool stands_alone(const struct tracks *tracks)
 	return tracks->detail.inlines || tracks->detail.by_instructions;
 }
 
-static bool add_detail(struct tracks *tracks, struct time_window window, struct error *err)
+/* Its windows are borrowed. */
+static struct query query_of(const struct tracks *tracks, struct time_window *window)
 {
-	struct query query = { tracks->query->session,
-			       &(struct filter){},
-			       { &window, 1 },
+	static const struct filter all;
+	bool has_times = window->last;
+
+	return (struct query){ tracks->query->session,
+			       &all,
+			       { window, has_times },
 			       .progress = tracks->query->progress };
+}
+
+static struct replay_start find_start(const struct tracks *tracks, struct time_window window,
+				      const struct track_set *summary)
+{
+	struct query query = query_of(tracks, &window);
+
+	return tracks_find_start(&query, tracks->query->filter, summary);
+}
+
+static bool add_detail(struct tracks *tracks, struct time_window window, struct replay_start start,
+		       struct error *err)
+{
+	struct query query = query_of(tracks, &window);
+	AUTO(quality_deinit) struct quality quality = { &query };
 	struct track_set *detail = &tracks->detail;
 
-	query.windows.count = window.last != 0; /* or else the trace has no times */
 	tracks->has_detail = true;
 	detail->setup.finest = detail->setup.coarsest = tracks->level;
 	detail->filter = tracks->query->filter;
 	detail->summary = tracks->summary;
-	return track_set_add_trace(detail, &query, &tracks->quality, err) &&
+	detail->checkpoint = start.checkpoint;
+	return track_set_add_trace(detail, &query, &quality, err) &&
 	       (detail->by_instructions || !tracks->summary->has_samples ||
 		track_set_add_samples(detail, &query, err)) &&
 	       (track_set_finish(detail) || error_no_memory(err));
 }
 
+static bool prepare_instructions(struct tracks *tracks, struct error *err)
+{
+	struct time_window window = tracks->window;
+
+	if (!query_wanted_trace(tracks->query))
+		return error_set(err, ERROR_NO_DATA, "%s: only a trace counts instructions",
+				 session_name(tracks->query->session));
+	tracks->detail =
+		(struct track_set){ .inlines = tracks->options.inlines, .by_instructions = true };
+	tracks->window = tracks->options.instructions;
+	return add_detail(tracks, window, find_start(tracks, window, NULL), err);
+}
+
 bool tracks_prepare(struct tracks *tracks, struct error *err)
 {
 	const struct track_set *summary = tracks->summary;
-	const struct track_options *options = &tracks->options;
 	struct time_window window = tracks->window = query_span(tracks->query);
 	unsigned finest = summary->setup.finest;
-
-	tracks->quality.query = tracks->query;
-	tracks->level = bit_length(options->resolution / 2);
-	if (options->by_instructions) {
-		if (!query_wanted_trace(tracks->query))
-			return error_set(err, ERROR_NO_DATA, "%s: only a trace counts instructions",
-					 session_name(tracks->query->session));
-		tracks->detail =
-			(struct track_set){ .inlines = options->inlines, .by_instructions = true };
-		tracks->window = options->instructions;
-		return add_detail(tracks, window, err);
-	}
-	tracks->level = MIN(tracks->level, summary->setup.coarsest);
-
 	/* No call that the summary sums up reaches from the window to the end of this margin. */
 	uint64_t margin = BIT(MIN(finest + 1, 63));
 	struct time_window wider = { window.first - MIN(window.first, margin),
 				     add_saturating(window.last, margin) };
+	bool can_decode = summary->has_calls && wider.last <= summary->ready;
+	struct replay_start start;
 
-	if (summary->has_calls && wider.last <= summary->ready) {
-		bool is_quick =
-			session_bytes_to_replay(tracks->query->session, wider) <= QUICK_BYTES;
-
-		if ((tracks->detail.inlines = options->inlines && is_quick))
-			return add_detail(tracks, window, err);
-		if (tracks->level + (is_quick ? 0 : MOST_MISSING_LEVELS) < finest)
-			return add_detail(tracks, wider, err);
+	tracks->level = bit_length(tracks->options.resolution / 2);
+	if (tracks->options.by_instructions)
+		return prepare_instructions(tracks, err);
+	tracks->level = MIN(tracks->level, summary->setup.coarsest);
+	if (can_decode && tracks->options.inlines &&
+	    (start = find_start(tracks, window, NULL)).bytes <= QUICK_BYTES) {
+		tracks->detail.inlines = true;
+		return add_detail(tracks, window, start, err);
+	}
+	if (can_decode && tracks->level < finest) {
+		start = find_start(tracks, wider, summary);
+		if (start.bytes <= QUICK_BYTES || tracks->level + MOST_MISSING_LEVELS < finest)
+			return add_detail(tracks, wider, start, err);
 	}
 	tracks->level = MAX(tracks->level, finest);
 	return true;
@@ -132,7 +156,6 @@ bool tracks_prepare(struct tracks *tracks, struct error *err)
 void tracks_deinit(struct tracks *tracks)
 {
 	track_set_deinit(&tracks->detail);
-	quality_deinit(&tracks->quality);
 }
 
 bool tracks_have_inlined(const struct tracks *tracks)

@@ -43,7 +43,6 @@ struct tracks {
 	unsigned level;
 	bool has_detail;
 	struct track_set detail;
-	struct quality quality; /* of the detail */
 };
 
 /* Decodes what it must. Call tracks_deinit() even after a failure. */
