@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <spawn.h>
 #include <sys/mman.h>
@@ -11,8 +12,11 @@
 #include "base/cleanup.h"
 #include "base/text.h"
 
-/* In perf. It reads commands from the one, and replies on the same. */
-enum { CONTROL_FD = 3 };
+/*
+ * In perf, which reads commands from the first and replies on it. It gets our end of that socket
+ * too, since perf 6.1 abandons its file if the socket is closed.
+ */
+enum { CONTROL_FD = 3, OUR_END_FD = 4 };
 
 static void wait_for_end(struct perf_child *perf, int flags)
 {
@@ -26,12 +30,17 @@ static void wait_for_end(struct perf_child *perf, int flags)
 }
 
 /* perf replies once its main loop has come round. False if it has ended. */
-static bool ping(const struct perf_child *perf)
+static bool ping(struct perf_child *perf)
 {
+	enum { PATIENCE_MS = 50 };
 	char reply[16];
 
-	return send(perf->control, "ping\n", strlen("ping\n"), MSG_NOSIGNAL) > 0 &&
-	       read(perf->control, reply, sizeof(reply)) > 0;
+	if (send(perf->control, "ping\n", strlen("ping\n"), MSG_NOSIGNAL) < 0)
+		return false;
+	/* Its workload may outlive it, and keep the socket open. */
+	while (perf->pid && poll(&(struct pollfd){ perf->control, POLLIN }, 1, PATIENCE_MS) <= 0)
+		wait_for_end(perf, WNOHANG);
+	return perf->pid && read(perf->control, reply, sizeof(reply)) > 0;
 }
 
 /* In a process group of its own, the keys of the terminal reach only us and the program. */
@@ -53,7 +62,9 @@ static int spawn(struct perf_child *perf, const char *path, char *const *argumen
 	posix_spawn_file_actions_adddup2(&files, input, STDIN_FILENO);
 	posix_spawn_file_actions_adddup2(&files, perf->log, STDOUT_FILENO);
 	posix_spawn_file_actions_adddup2(&files, perf->log, STDERR_FILENO);
+	/* The three files that were opened before the socket keep it off these numbers. */
 	posix_spawn_file_actions_adddup2(&files, control, CONTROL_FD);
+	posix_spawn_file_actions_adddup2(&files, perf->control, OUR_END_FD);
 
 	int error_number = posix_spawn(&perf->pid, path, &files, &attributes, arguments, environ);
 
