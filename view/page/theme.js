@@ -23,15 +23,16 @@ export function onTheme(listener) {
 }
 
 function apply() {
-  const chosen = localStorage.getItem('theme');
+  const chosen = document.cookie.match(/ptdecode-theme=(dark|light)/)?.[1];
   root.classList.toggle('dark', chosen ? chosen === 'dark' : system.matches);
   known.clear();
   for (const listener of listeners) listener();
 }
 
+// A cookie, unlike localStorage, outlasts the port, which is another one for each run.
 export function switchTheme() {
-  if (isDark() !== system.matches) localStorage.removeItem('theme');
-  else localStorage.setItem('theme', isDark() ? 'light' : 'dark');
+  const chosen = isDark() !== system.matches ? 'system' : isDark() ? 'light' : 'dark';
+  document.cookie = `ptdecode-theme=${chosen}; path=/; max-age=31536000; samesite=strict`;
   apply();
 }
 

@@ -50,6 +50,7 @@ class View:
         assert self.server.stdout
         self.url = self.server.stdout.readline().strip()
         assert self.url, "the server did not start"
+        self.browser.call("Network.clearBrowserCookies")
         self.browser.open(self.url + (fragment and "#" + fragment), *map(int, size))
         self.wait("document.querySelector('#verdict:is(.good, .doubt, .bad)')")
         self.settle()

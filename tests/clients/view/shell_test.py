@@ -91,6 +91,17 @@ def test_the_work_of_a_tab_that_is_left_goes_on_when_it_is_back(view):
     view.wait("window.answer")
 
 
+def test_long_work_shows_its_progress(view):
+    view.open("user")
+    view.eval("""await (async ({ jobName, pending }) => {
+        const jobs = [{ pane: 'index', done: 1, total: 4 }, { pane: jobName('flame'), done: 2, total: 5 }];
+        window.fetch = async () => Response.json({ isIndexing: true, jobs });
+        pending.set('flame', { since: -5000 });
+    })(await load('api.js'))""")
+    view.wait("document.querySelector('.progress:not([hidden])')?.ariaLabel === 'Decoding 40%'")
+    assert view.texts("#indexing") == ["Indexing 25%"]
+
+
 def test_a_lost_server_is_told(view):
     view.open("user")
     view.allows_errors = True

@@ -2,7 +2,7 @@
 import { connection, get, jobName, pending, placeOf } from '../api.js';
 import { byId, h } from '../dom.js';
 
-const BUSY_MS = 250, IDLE_MS = 2000;
+const BUSY_MS = 250, IDLE_MS = 2000, LABEL_MS = 1000, SILENCE_MS = 20000;
 
 /** @typedef {{pane: string | null, done: number, total: number}} Job */
 
@@ -15,27 +15,34 @@ const bars = new Map();
 /** @param {Job | undefined} job */
 const percentDone = job => (job?.total ? Math.floor(100 * job.done / job.total) : 0);
 
+/**
+ * @param {HTMLElement} element
+ * @param {number} done In percent; 0 if that is not known.
+ * @param {string} label
+ */
+function showBar(element, done, label) {
+  const bar = bars.get(element) ?? document.body.appendChild(h('div', { role: 'progressbar' }));
+  const { left, top, width } = element.getBoundingClientRect();
+  bars.set(element, bar);
+  Object.assign(bar, { hidden: false, className: done ? 'progress' : 'progress unknown', ariaValueNow: done, ariaLabel: label });
+  Object.assign(bar.style, { left: `${left}px`, top: `${top}px`, width: `${width}px` });
+  bar.style.setProperty('--done', `${done}%`);
+}
+
 /** @param {Job[]} jobs */
 function showProgress(jobs) {
-  /** @type {Map<HTMLElement, number>} */
-  const waiting = new Map();
-  for (const [pane, { since }] of pending) {
-    const element = document.getElementById(placeOf(pane)) ?? byId('main');
-    if (performance.now() - since >= BUSY_MS && element.offsetParent && element.id !== 'verdict') {
-      waiting.set(element, percentDone(jobs.find(job => job.pane === jobName(pane))));
-    }
-  }
-  for (const [element, bar] of bars) bar.hidden = !waiting.has(element);
-  for (const [element, done] of waiting) {
-    const bar = bars.get(element) ?? document.body.appendChild(h('div', { role: 'progressbar' }));
-    const { left, top, width } = element.getBoundingClientRect();
-    bars.set(element, bar);
-    bar.className = done ? 'progress' : 'progress unknown';
-    bar.setAttribute('aria-valuenow', String(done));
-    Object.assign(bar.style, { left: `${left}px`, top: `${top}px`, width: `${width}px` });
-    bar.style.setProperty('--done', `${done}%`);
-  }
   const index = jobs.find(job => job.pane === 'index');
+  /** @param {string} pane */
+  const doneOf = pane => percentDone(jobs.find(job => job.pane === jobName(pane)));
+  for (const bar of bars.values()) bar.hidden = true;
+  // Of the requests of one element, that which has come furthest is shown.
+  for (const [pane, { since }] of [...pending].sort(([a], [b]) => doneOf(a) - doneOf(b))) {
+    const element = document.getElementById(placeOf(pane)) ?? byId('main');
+    const waited = performance.now() - since, done = doneOf(pane);
+    const label = done ? `Decoding ${done}%` : index ? 'Waiting for the index. A short selection need not wait.' : 'Decoding';
+    if (pane === 'verdict') element.textContent = done ? `Checking ${done}%` : 'Checking';
+    else if (waited >= BUSY_MS && element.offsetParent) showBar(element, done, waited >= LABEL_MS && element.matches('[role=tabpanel]') ? label : '');
+  }
   Object.assign(byId('indexing'), { hidden: !index, textContent: `Indexing ${percentDone(index)}%` });
 }
 
@@ -51,7 +58,10 @@ let timer = 0, isIdle = false;
 
 async function poll() {
   isIdle = false;
+  const silence = setTimeout(showLoss, SILENCE_MS);
   const status = await get('status').catch(() => null);
+  clearTimeout(silence);
+  if (status && !status.isIndexing) connection.dispatchEvent(new Event('indexed'));
   // All that failed meanwhile has to be asked again, and the address has the whole state.
   if (status && !byId('lost').hidden) location.reload();
   showProgress(status?.jobs ?? []);
@@ -61,7 +71,10 @@ async function poll() {
 
 export function watchServer() {
   connection.addEventListener('lost', showLoss);
-  connection.addEventListener('answered', () => pending.size || bars.forEach(bar => { bar.hidden = true; }));
+  connection.addEventListener('answered', () => {
+    const waiting = [...pending.keys()].map(placeOf);
+    for (const [element, bar] of bars) bar.hidden ||= !waiting.includes(element.id);
+  });
   connection.addEventListener('asked', () => {
     if (!isIdle) return;
     isIdle = false;

@@ -1,5 +1,5 @@
 // How far the recording can be trusted: a word in the head, and the reasons a click away.
-import { Failure, ask } from '../api.js';
+import { Failure, ask, connection } from '../api.js';
 import { capitalised, h } from '../dom.js';
 import { bytes, count, counted, percent } from '../format.js';
 import { bindKeys } from '../keys.js';
@@ -52,6 +52,8 @@ export async function mountVerdict(pill) {
   pill.onclick = () => showDialog('Checking', '', h('p', {}, 'The verdict comes when all of the recording has been decoded once.'));
   bindKeys('Page', [{ keys: ['!'], does: 'Show the verdict and its reasons', run: () => pill.click() }]);
 
+  // It would only wait until then, on one of the six connections that a browser allows.
+  await new Promise(go => connection.addEventListener('indexed', go, { once: true }));
   /** @type {Verdict} */
   const verdict = await ask('verdict', 'verdict').catch(failure => {
     if (!(failure instanceof Failure)) throw failure;
