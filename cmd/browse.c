@@ -4,6 +4,7 @@
 #include "base/cleanup.h"
 #include "cmd/browse/browser.h"
 #include "cmd/handed.h"
+#include "cmd/output/shell.h"
 #include "decoder/analysis/calltree/options.h"
 
 struct browse_settings {
@@ -42,14 +43,14 @@ static void add_files(const struct handed_options *handed, struct text *words)
 
 	vector_for_each(option, &handed->opening)
 		if (strcmp(option->name, "debuginfod") == 0)
-			command_add_word(words, "--debuginfod");
+			shell_add_word(words, "--debuginfod");
 		else if (strcmp(option->name, "input") != 0)
 			command_add_option(words,
 					   (struct ptd_option){ option->name, option->value });
 	if (path && *path == '-')
 		text_add(words, " -i");
 	if (path)
-		command_add_word(words, path);
+		shell_add_word(words, path);
 }
 
 static enum exit_status run_browse(const void *values, struct output *out, struct error *err)

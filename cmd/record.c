@@ -20,10 +20,10 @@ static enum exit_status print_command(const struct record_settings *settings, st
 		plan_add(plan, "%s", *word);
 	if (!output_init(&out, &(struct output_options){ .no_pager = true }, err))
 		return STATUS_NO_RESULT;
-	vector_for_each(argument, &plan->arguments) {
-		shell_add_word(&out.text, *argument);
-		text_add_char(&out.text, argument == vector_last(&plan->arguments) ? '\n' : ' ');
-	}
+	text_add(&out.text, plan->arguments.items[0]);
+	for (size_t i = 1; i < plan->arguments.count; i++)
+		shell_add_word(&out.text, plan->arguments.items[i]);
+	text_add_char(&out.text, '\n');
 	out.text.failed |= plan->failed;
 	return status_of(output_finish(&out, err));
 }

@@ -1,6 +1,7 @@
 #include "cmd/browse/list.h"
 
 #include "base/cleanup.h"
+#include "cmd/output/shell.h"
 
 #define TREE_OPTIONS ALL_FILTERS "sort weight inline own-code recursion callers callees"
 
@@ -305,7 +306,7 @@ static void add_command(const struct view *view, struct text *command, const cha
 
 		text_add_bytes(&pattern, view->search.data, view->search.length);
 		text_add(command, " | grep -iFe");
-		command_add_word(command, text_string(&pattern));
+		shell_add_word(command, text_string(&pattern));
 	}
 }
 

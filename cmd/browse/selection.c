@@ -1,6 +1,6 @@
 #include "cmd/browse/selection.h"
 
-#include <ctype.h>
+#include "cmd/output/shell.h"
 
 static const char *const names[CHOICE_COUNT] = {
 	"pid",	  "tid", "cpu",	   "comms",    "dsos",	  "time",    "event",	  "sort",
@@ -90,29 +90,9 @@ void selection_add_words(const struct selection *selection, const char *taken, s
 		text_add(command, " --inline");
 }
 
-void command_add_word(struct text *command, const char *word)
-{
-	bool is_plain = *word, is_printable = true;
-
-	for (const char *at = word; *at; at++) {
-		is_printable &= *at >= ' ' && *at <= '~';
-		is_plain &= is_printable && (isalnum((uint8_t)*at) || strchr("%+,-./:=@_", *at));
-	}
-	text_add(command, is_plain ? " " : is_printable ? " '" : " $'");
-	for (const char *at = word; *at; at++) {
-		if (!is_printable && (*at < ' ' || *at > '~' || strchr("'\\", *at)))
-			text_printf(command, "\\x%02x", (uint8_t)*at);
-		else if (*at == '\'')
-			text_add(command, "'\\''");
-		else
-			text_add_char(command, *at);
-	}
-	text_add(command, is_plain ? "" : "'");
-}
-
 void command_add_option(struct text *command, struct ptd_option option)
 {
 	text_printf(command, " --%s", option.name);
 	if (option.value)
-		command_add_word(command, option.value);
+		shell_add_word(command, option.value);
 }

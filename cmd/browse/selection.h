@@ -59,5 +59,4 @@ void selection_add_words(const struct selection *selection, const char *taken,
 			 struct text *command);
 
 /* Each adds a space and harmless text, from which a shell gets the same bytes back. */
-void command_add_word(struct text *command, const char *word);
 void command_add_option(struct text *command, struct ptd_option option);

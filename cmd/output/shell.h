@@ -3,5 +3,5 @@
 
 #include "base/text.h"
 
-/* Adds a word, quoted if a shell would otherwise change it. */
-void shell_add_word(struct text *text, const char *word);
+/* Adds a space and harmless text, from which a shell gets the same bytes back. */
+void shell_add_word(struct text *line, const char *word);

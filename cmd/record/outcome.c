@@ -141,10 +141,8 @@ static void print_next_step(const struct record_settings *settings, const struct
 	const char *command = !verdict->passed ? "check" : is_ring ? "tail" : "report";
 	AUTO(text_deinit) struct text file = { 0 };
 
-	if (!string_equal(settings->output, "perf.data")) {
-		text_add_char(&file, ' ');
+	if (!string_equal(settings->output, "perf.data"))
 		shell_add_word(&file, settings->output);
-	}
 	message_print("next: ptdecode %s%s, or ptdecode view%s", command, text_string(&file),
 		      text_string(&file));
 }

@@ -248,7 +248,7 @@ static void add_frame(struct table *table, const struct end_frame *frame,
 	for (size_t i = 0; call && i + 1 < location.count; i++, call = call->caller) {
 		add_mark(table, marks);
 		add_line_cell(table, &location.frames[i]);
-		table_printf(table, "%s [inlined]", function_label(call->function));
+		table_printf(table, "%s (inlined)", function_label(call->function));
 	}
 	add_mark(table, marks);
 	if (location.count)

@@ -2,7 +2,7 @@
 
 enum { SMALL_SHARE = 5 }; /* one in so many of a call's excess is too little to be a cause */
 
-struct call_finding *search_begin(struct search *search, const struct visit *visit,
+struct call_finding *search_begin(struct cause_search *search, const struct function_visit *visit,
 				  enum cause_kind kind, uint64_t offset)
 {
 	struct call_finding *finding = &search->finding;
@@ -18,7 +18,7 @@ struct call_finding *search_begin(struct search *search, const struct visit *vis
 	return finding;
 }
 
-void search_tell(struct search *search, struct visit *visit, struct amount more)
+void search_tell(struct cause_search *search, struct function_visit *visit, struct amount more)
 {
 	search->finding.excess = MIN(more.cost, visit->more.cost);
 	amount_add(&visit->more, more, -1);
@@ -26,7 +26,8 @@ void search_tell(struct search *search, struct visit *visit, struct amount more)
 		search->sink->take(search->sink, &search->finding);
 }
 
-double search_cost_for_others(const struct search *search, const struct node *call, double scale)
+double search_cost_for_others(const struct cause_search *search, const struct node *call,
+			      double scale)
 {
 	const struct function *callee = call->site->callee;
 	double cost = 0;
@@ -49,7 +50,7 @@ static bool is_on_stack(const struct call_finding *finding, size_t depth,
 	return false;
 }
 
-bool search_can_follow(const struct search *search, const struct node *node, size_t depth)
+bool search_can_follow(const struct cause_search *search, const struct node *node, size_t depth)
 {
 	return node->site->kind == SITE_CALL && depth + 2 < MOST_FINDING_FRAMES &&
 	       node->site->callee != node->site->function &&
@@ -57,7 +58,7 @@ bool search_can_follow(const struct search *search, const struct node *node, siz
 }
 
 /* What is left is no one branch's doing. */
-static void tell_rest(struct search *search, struct visit *visit)
+static void tell_rest(struct cause_search *search, struct function_visit *visit)
 {
 	uint64_t offset = NO_OFFSET; /* of a segment that has most of it */
 
@@ -74,21 +75,22 @@ static void tell_rest(struct search *search, struct visit *visit)
 	search_tell(search, visit, visit->more);
 }
 
-static struct visit visit_of(const struct search *search, const struct function *function,
-			     struct amount now, struct amount usual, double scale)
+static struct function_visit visit_of(const struct cause_search *search,
+				      const struct function *function, struct amount now,
+				      struct amount usual, double scale)
 {
-	struct visit visit = { function, segments_function(search->segments, function),
-			       now,	 usual,
-			       now,	 scale };
+	struct function_visit visit = { function, segments_function(search->segments, function),
+					now,	  usual,
+					now,	  scale };
 
 	amount_add(&visit.more, usual, -1);
 	return visit;
 }
 
-static struct amount search_function(struct search *search, struct visit *visit);
+static struct amount search_function(struct cause_search *search, struct function_visit *visit);
 
 /* Goes into the calls that are on no rare path, and in no loop that has grown. */
-static void follow_calls(struct search *search, struct visit *visit)
+static void follow_calls(struct cause_search *search, struct function_visit *visit)
 {
 	segments_for_each_in(each, search->segments, visit->function) {
 		const struct node *node = *each;
@@ -99,8 +101,8 @@ static void follow_calls(struct search *search, struct visit *visit)
 			continue;
 
 		double scale = node->now.count / node->usual.count;
-		struct visit callee = visit_of(search, node->site->callee, node->now,
-					       amount_times(node->usual, scale), scale);
+		struct function_visit callee = visit_of(search, node->site->callee, node->now,
+							amount_times(node->usual, scale), scale);
 
 		callee.more.cost = MIN(callee.more.cost - visit->foreign, visit->more.cost);
 		if (callee.more.cost < search->least)
@@ -115,7 +117,7 @@ static void follow_calls(struct search *search, struct visit *visit)
 }
 
 /* Returns how much of the visit's excess has been explained. */
-static struct amount search_function(struct search *search, struct visit *visit)
+static struct amount search_function(struct cause_search *search, struct function_visit *visit)
 {
 	const struct node_function *sums = visit->sums;
 	struct amount explained = visit->more;
@@ -149,7 +151,7 @@ static struct amount search_function(struct search *search, struct visit *visit)
 	return explained;
 }
 
-static void search_code(struct search *search, double least)
+static void search_code(struct cause_search *search, double least)
 {
 	const struct segments *segments = search->segments;
 	double scale = segments_per_call(segments);
@@ -165,7 +167,7 @@ static void search_code(struct search *search, double least)
 	amount_add(&usual, segments->usual_total[SITE_NOT_TAKEN], scale);
 	amount_add(&usual, segments->usual_total[SITE_TAKEN], scale);
 
-	struct visit visit = visit_of(search, first, now, usual, scale);
+	struct function_visit visit = visit_of(search, first, now, usual, scale);
 
 	search->least = MAX(least, visit.more.cost / SMALL_SHARE);
 	if (visit.more.cost >= search->least)
@@ -175,7 +177,7 @@ static void search_code(struct search *search, double least)
 void findings_tell(struct segments *segments, const struct function *function, double excess,
 		   double least, struct finding_sink *sink)
 {
-	struct search search = { segments, sink, function };
+	struct cause_search search = { segments, sink, function };
 
 	search_code(&search, least);
 	search.least = MAX(least, excess / SMALL_SHARE);

@@ -26,7 +26,7 @@ static enum cause_kind kind_of_absence(const struct node *node)
 }
 
 /* A site's stack starts in the outermost open call, which may be that of another function. */
-static void take_stack(struct search *search, const struct site *site)
+static void take_stack(struct cause_search *search, const struct site *site)
 {
 	struct call_finding *finding = &search->finding;
 	struct cause_place *place = finding->stack + MOST_FINDING_FRAMES;
@@ -40,7 +40,7 @@ static void take_stack(struct search *search, const struct site *site)
 	memmove(finding->stack, place, finding->depth * sizeof(*place));
 }
 
-static void tell_absence(struct search *search, const struct node *node, enum cause_kind kind,
+static void tell_absence(struct cause_search *search, const struct node *node, enum cause_kind kind,
 			 double excess)
 {
 	search->finding = (struct call_finding){
@@ -56,7 +56,7 @@ static void tell_absence(struct search *search, const struct node *node, enum ca
 }
 
 /* Interrupts fall anywhere, so they count as one. Many at one instruction are rather its faults. */
-void search_absences(struct search *search, enum site_kind kind)
+void search_absences(struct cause_search *search, enum site_kind kind)
 {
 	const struct segments *segments = search->segments;
 	double scale = segments_per_call(segments), stops = 0;

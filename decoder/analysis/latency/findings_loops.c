@@ -2,12 +2,12 @@
 #include "decoder/analysis/latency/findings_parts.h"
 
 /* How many times as often as usual a node ran. */
-static double node_growth(const struct node *node, const struct visit *visit)
+static double node_growth(const struct node *node, const struct function_visit *visit)
 {
 	return node->now.count / (node->usual.count * visit->scale);
 }
 
-bool node_has_grown(const struct node *node, const struct visit *visit)
+bool node_has_grown(const struct node *node, const struct function_visit *visit)
 {
 	if (node_is_rare(node) || node->more.count < 0.5 || node_growth(node, visit) < 1.05)
 		return false;
@@ -16,7 +16,8 @@ bool node_has_grown(const struct node *node, const struct visit *visit)
 }
 
 /* How much the odds of a conditional branch have changed in favour of an exit that has grown. */
-static double change_of_odds(const struct node *segment, const struct visit *visit, unsigned taken)
+static double change_of_odds(const struct node *segment, const struct function_visit *visit,
+			     unsigned taken)
 {
 	const struct node_exit *grown = &segment->exits[taken], *other = &segment->exits[!taken];
 	double usual = grown->usual_count * visit->scale;
@@ -34,7 +35,7 @@ static double change_of_odds(const struct node *segment, const struct visit *vis
  * odds.
  */
 static double blame(const struct node *segment, unsigned taken, const struct node *heaviest,
-		    const struct visit *visit)
+		    const struct function_visit *visit)
 {
 	double change = change_of_odds(segment, visit, taken),
 	       wanted = node_growth(heaviest, visit);
@@ -49,8 +50,8 @@ static double blame(const struct node *segment, unsigned taken, const struct nod
 	       MIN(more, heaviest->more.count) / MAX(more, heaviest->more.count) / 2;
 }
 
-static const struct node *find_changed_branch(const struct search *search,
-					      const struct visit *visit,
+static const struct node *find_changed_branch(const struct cause_search *search,
+					      const struct function_visit *visit,
 					      const struct node *heaviest, unsigned *way)
 {
 	const struct node *best = NULL;
@@ -72,7 +73,7 @@ static const struct node *find_changed_branch(const struct search *search,
 	return best;
 }
 
-void search_loops(struct search *search, struct visit *visit)
+void search_loops(struct cause_search *search, struct function_visit *visit)
 {
 	const struct node *heaviest = NULL;
 	struct amount sum = { 0 };

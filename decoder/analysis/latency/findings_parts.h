@@ -9,7 +9,7 @@
 
 enum { RARE = 4 }; /* what one in so many does, or fewer */
 
-struct search {
+struct cause_search {
 	struct segments *segments;
 	struct finding_sink *sink;
 	const struct function *function;
@@ -18,7 +18,7 @@ struct search {
 };
 
 /* One function that the search has come to. */
-struct visit {
+struct function_visit {
 	const struct function *function;
 	const struct node_function *sums;
 	struct amount now, usual; /* of the calls that lead here */
@@ -45,18 +45,19 @@ static inline uint64_t calls_through(const struct segments *segments, const stru
 /* findings.c */
 
 /* Starts a finding that lies in the function at hand. */
-struct call_finding *search_begin(struct search *search, const struct visit *visit,
+struct call_finding *search_begin(struct cause_search *search, const struct function_visit *visit,
 				  enum cause_kind kind, uint64_t offset);
 /* Ends it, as what explains `more` of the visit's excess. */
-void search_tell(struct search *search, struct visit *visit, struct amount more);
+void search_tell(struct cause_search *search, struct function_visit *visit, struct amount more);
 /* Whether the search can go on into the callee of a node at this depth. */
-bool search_can_follow(const struct search *search, const struct node *node, size_t depth);
+bool search_can_follow(const struct cause_search *search, const struct node *node, size_t depth);
 /*
  * Sites have no context, so a callee's also hold what it ran for other callers. This is how much
  * that is beyond `scale` times the usual. Only what is more than that is sure to lie under this
  * call.
  */
-double search_cost_for_others(const struct search *search, const struct node *call, double scale);
+double search_cost_for_others(const struct cause_search *search, const struct node *call,
+			      double scale);
 
 /* findings_paths.c */
 
@@ -64,16 +65,16 @@ bool node_is_rare(const struct node *node);
 /* A call that costs far more here than in the typical calls that make it, however few those are. */
 bool node_is_far_dearer(const struct node *node);
 /* Code that typical calls do not run. It also sets `more` of the function's nodes, for the rest. */
-void search_paths(struct search *search, struct visit *visit);
+void search_paths(struct cause_search *search, struct function_visit *visit);
 
 /* findings_loops.c */
 
 /* It ran more often, and that fits what it cost. */
-bool node_has_grown(const struct node *node, const struct visit *visit);
+bool node_has_grown(const struct node *node, const struct function_visit *visit);
 /* Code that typical calls run less often. */
-void search_loops(struct search *search, struct visit *visit);
+void search_loops(struct cause_search *search, struct function_visit *visit);
 
 /* findings_absences.c */
 
 /* The time in which the thread ran nothing of its own. `kind` is SITE_WAIT or a later one. */
-void search_absences(struct search *search, enum site_kind kind);
+void search_absences(struct cause_search *search, enum site_kind kind);

@@ -67,7 +67,7 @@ static const struct node *find_branch(const struct segments *segments, const str
 	return branch;
 }
 
-static void make_subject(struct search *search, const struct node *node, size_t depth)
+static void make_subject(struct cause_search *search, const struct node *node, size_t depth)
 {
 	const struct node *branch = find_branch(search->segments, node);
 	struct call_finding *finding = &search->finding;
@@ -96,7 +96,8 @@ static bool outweighs(const struct node *a, struct amount of_a, const struct nod
 	return of_a.cost > of_b.cost;
 }
 
-static const struct node *heaviest_in(const struct search *search, const struct function *function)
+static const struct node *heaviest_in(const struct cause_search *search,
+				      const struct function *function)
 {
 	const struct node *heaviest = NULL;
 
@@ -131,7 +132,8 @@ static const struct node *usual_copy_of(const struct node *node)
 }
 
 /* A call that is made in place of its usual copy is no rare one, and is compared with that. */
-static void adopt_usual_copies(const struct search *search, const struct visit *visit)
+static void adopt_usual_copies(const struct cause_search *search,
+			       const struct function_visit *visit)
 {
 	segments_for_each_in(each, search->segments, visit->function) {
 		struct node *node = *each;
@@ -150,8 +152,8 @@ static void adopt_usual_copies(const struct search *search, const struct visit *
 }
 
 /* If the first turn of a loop is a copy, only slow calls run the loop itself. */
-static bool tell_of_copied_loop(struct search *search, struct visit *visit, const struct node *node,
-				struct amount more)
+static bool tell_of_copied_loop(struct cause_search *search, struct function_visit *visit,
+				const struct node *node, struct amount more)
 {
 	const struct node *copy = node->now.count >= RARE ? usual_copy_of(node) : NULL;
 
@@ -167,8 +169,8 @@ static bool tell_of_copied_loop(struct search *search, struct visit *visit, cons
 }
 
 /* Follows most of a rare path's cost down. Where yet fewer calls go, that is the cause instead. */
-static void tell_path(struct search *search, struct visit *visit, const struct node *node,
-		      struct amount more)
+static void tell_path(struct cause_search *search, struct function_visit *visit,
+		      const struct node *node, struct amount more)
 {
 	struct call_finding *finding = search_begin(search, visit, CAUSE_PATH, node->site->offset);
 	double foreign = visit->foreign;
@@ -199,7 +201,7 @@ static void tell_path(struct search *search, struct visit *visit, const struct n
 }
 
 /* Sums up each path in its first node. Returns what they all come to, less the code they avoid. */
-static double sum_up_paths(struct search *search, const struct visit *visit)
+static double sum_up_paths(struct cause_search *search, const struct function_visit *visit)
 {
 	double total = -visit->sums->usual_cost * visit->scale;
 
@@ -223,7 +225,7 @@ static double sum_up_paths(struct search *search, const struct visit *visit)
 	return total;
 }
 
-void search_paths(struct search *search, struct visit *visit)
+void search_paths(struct cause_search *search, struct function_visit *visit)
 {
 	adopt_usual_copies(search, visit);
 
