@@ -43,6 +43,18 @@ bool select_function(struct request *request, const char *option)
 		request_check(request, ptd_query_function(request->query, option, (uint32_t)id)));
 }
 
+/* The filter saves work, and makes the hottest function that of this event. */
+static bool select_event(struct costs *costs)
+{
+	struct request *request = costs->request;
+	struct ptd_event event;
+
+	return request_number(request, "event", UINT32_MAX, &costs->event) &&
+	       (costs->event == NO_EVENT ||
+		(request_check(request, ptd_event(request->recording, (uint32_t)costs->event, &event, sizeof(event))) &&
+		 request_check(request, ptd_query_set(request->query, "event", event.name))));
+}
+
 bool costs_init(struct costs *costs, struct request *request)
 {
 	const char *weight = request_text(request, "weight") ?: "";
@@ -50,8 +62,7 @@ bool costs_init(struct costs *costs, struct request *request)
 	*costs = (struct costs){ request, NO_EVENT,
 				 .by_time = string_equal(weight, "time") ||
 					    string_equal(weight, "elapsed") };
-	return request_number(request, "event", UINT32_MAX, &costs->event) &&
-	       select_call(request) && request_pass(request, "weight") &&
+	return select_event(costs) && select_call(request) && request_pass(request, "weight") &&
 	       request_pass(request, "inline");
 }
 
@@ -104,6 +115,19 @@ static const char *unit_of(const struct costs *costs, const struct ptd_event *ev
 	return event->kind == PTD_EVENT_TRACE ? "instructions" : event->name;
 }
 
+/* For PTD_ERR_NO_DATA: whether the recording was read well, and merely lacks the function. */
+static bool is_empty(const struct costs *costs)
+{
+	struct ptd_quality quality;
+
+	if (ptd_quality(costs->request->query, &quality, sizeof(quality)))
+		return false;
+	for (uint32_t i = 0; i < quality.problem_count; i++)
+		if (quality.problems[i].kind == PTD_PROBLEM_UNDECODABLE)
+			return false;
+	return true;
+}
+
 bool costs_conclude(struct costs *costs, int status)
 {
 	struct request *request = costs->request;
@@ -113,7 +137,9 @@ bool costs_conclude(struct costs *costs, int status)
 	if (costs->failed)
 		return error_no_memory(&request->error);
 	/* A trace that cannot be followed leaves what the samples show. */
-	if ((status != PTD_ERR_NO_DATA || !costs->events.count) && !request_check(request, status))
+	if (status == PTD_ERR_NO_DATA && (costs->events.count || is_empty(costs)))
+		status = PTD_OK;
+	if (!request_check(request, status))
 		return false;
 	json_begin_array(json, "events");
 	vector_for_each(id, &costs->events) {

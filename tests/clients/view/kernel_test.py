@@ -1,4 +1,5 @@
 """The page on a trace of real Linux. tests/kernel/view.bats runs this file."""
+from panes import check_each_pane, check_random_selections
 
 
 def test_every_tab_opens(view):
@@ -7,3 +8,9 @@ def test_every_tab_opens(view):
     for key in "2341":
         view.press(key)
     assert view.texts("#lost") == []
+
+
+def test_the_panes(view):
+    view.open("kernel")
+    check_random_selections(view, 2, ["", "elapsed"])
+    check_each_pane(view, "unmap_page_range")

@@ -8,7 +8,7 @@ import { bindKeys } from '../keys.js';
 import { state, update } from '../state.js';
 import { binaryOf } from './colours.js';
 import {
-  COSTS, NOTHING_RAN, Part, Remarks, amount, costParameters, functionOf, inlineControl, rowsOf, segments,
+  COSTS, NOTHING_RAN, Part, amount, costParameters, functionOf, inlineControl, rowsOf, segments,
   weightControl, whileShown,
 } from './pane.js';
 
@@ -92,7 +92,6 @@ class FlamePane {
     this.tip = h('div', { className: 'tip lines', hidden: true });
     this.scroller = h('div', { className: 'scroller' }, this.graph);
     this.part = new Part('flame', 'flame', 'column', this.scroller, this.legend);
-    this.remarks = new Remarks();
     this.reset = h('button', { className: 'control', onclick: () => update({ path: [] }) }, 'Reset zoom');
     /** @type {{whole?: Profile, finer?: Profile, shown?: Profile}} */
     this.profiles = {};
@@ -119,7 +118,6 @@ class FlamePane {
     if (answer) {
       this.profiles = { whole: new Profile(answer, []) };
       this.scrolledFor = this.refinedFor = '';
-      this.remarks.show(answer);
       if (!answer.total) this.part.show(NOTHING_RAN);
     }
     this.draw();
@@ -170,7 +168,7 @@ export function mount(element) {
     [true, 'Bottom-up', 'Under each function, who called it'],
   ], { path: [] });
   element.append(
-    h('div', { className: 'toolbar' }, direction, weightControl(), inlineControl(), pane.reset, pane.remarks.element),
+    h('div', { className: 'toolbar' }, direction, weightControl(), inlineControl(), pane.reset, pane.part.remarks.element),
     pane.part.element, pane.tip);
   pane.reset.hidden = true;
   new ResizeObserver(() => pane.draw()).observe(pane.scroller);

@@ -5,7 +5,7 @@ import { baseName, count, counted } from '../format.js';
 import { state, update } from '../state.js';
 import { List, Sorter } from './list.js';
 import {
-  COSTS, NOTHING_RAN, Part, Remarks, amount, costParameters, figureIn, functionOf, inlineControl, nameCell, numberCell,
+  COSTS, NOTHING_RAN, Part, amount, costParameters, figureIn, functionOf, inlineControl, nameCell, numberCell,
   rowsOf, shareCell, weightControl, whileShown,
 } from './pane.js';
 
@@ -44,7 +44,8 @@ class Relatives {
     this.whole = itself?.total ?? 0;
     this.figure = figureIn(answer.unit);
     this.list.setColumns([
-      [`${this.title} of ${name}`, '1fr'], [rows.some(row => row.calls) ? 'Calls' : '', '72px'], ['Total', '92px'], ['Share', '64px'],
+      [`${this.title} of ${name}`, '1fr'], rows.some(row => row.calls) ? ['Calls', '72px'] : ['', '0px'],
+      ['Total', '96px'], ['Share', '56px'],
     ]);
     this.list.setItems(rows);
     if (!rows.length) this.part.show({ message: '', hint: `No ${this.title.toLowerCase()} of ${name} were seen` });
@@ -62,7 +63,6 @@ class FunctionsPane {
     this.list = new List('Functions', { cells: row => this.cellsOf(row), choose: row => this.choose(row), open: showSource });
     this.part = new Part('functions', 'functions', 'table', this.list.element);
     this.relatives = [new Relatives('Callers'), new Relatives('Callees')];
-    this.remarks = new Remarks();
     this.summary = h('span', { className: 'faint summary' });
     this.filter = h('input', {
       className: 'control filter', type: 'search', placeholder: 'Filter', 'aria-label': 'Filter the functions',
@@ -74,8 +74,8 @@ class FunctionsPane {
   cellsOf(row) {
     const { total, unit, mostSelf } = this.answer, figure = figureIn(unit);
     return [
-      shareCell(row.self, total, mostSelf), numberCell(figure(row.self)),
-      shareCell(row.total, total), numberCell(figure(row.total)),
+      numberCell(figure(row.self)), shareCell(row.self, total, mostSelf),
+      numberCell(figure(row.total)), shareCell(row.total, total),
       numberCell(row.times ? count(row.times) : '', 'faint'), nameCell(row),
       h('span', { className: 'faint', title: row.dso ?? '' }, row.binary),
     ];
@@ -90,10 +90,11 @@ class FunctionsPane {
   arrange() {
     const { sorter, rows, answer, list } = this, fits = nameTest(this.filter.value);
     const kept = this.filter.value ? rows.filter(row => fits(row.name) || fits(row.binary)) : rows;
+    const width = `${Math.max(64, 7.5 * figureIn(answer.unit)(answer.total).length)}px`;
     list.setColumns([
-      [sorter.head('self', 'Self'), '64px'], ['', '96px'], [sorter.head('total', 'Total'), '64px'], ['', '96px'],
+      [sorter.head('self', 'Self'), width], ['Share', '56px'], [sorter.head('total', 'Total'), width], ['Share', '56px'],
       [sorter.head('times', answer.hasCalls ? 'Calls' : 'Samples'), '80px'],
-      [sorter.head('name', 'Function'), '3fr'], [sorter.head('binary', 'Binary'), '1fr'],
+      [sorter.head('name', 'Function'), '5fr'], [sorter.head('binary', 'Binary'), '2fr'],
     ]);
     list.element.scrollTop = 0;
     list.setItems(sorter.sorted(kept));
@@ -117,7 +118,6 @@ class FunctionsPane {
       return { id, name, dso, inlined, binary: baseName(dso ?? ''), self, total, times: calls || samples };
     }).sort((a, b) => b.self - a.self);
     this.answer = { total: answer.total, unit: answer.unit, hasCalls, mostSelf };
-    this.remarks.show(answer);
     this.arrange();
     if (!rows.length) this.part.show(NOTHING_RAN);
   }
@@ -126,6 +126,7 @@ class FunctionsPane {
     const answer = await this.part.load(costParameters());
     if (answer) this.take(answer);
     if (this.part.element.ariaBusy === 'true') return;
+    this.summary.hidden = this.part.content.hidden;
     const id = this.chosenId(), { list } = this, hasRun = this.rows.some(row => row.id === id);
     if (answer || list.items[list.chosen]?.id !== id) list.mark(list.items.findIndex(row => row.id === id));
     for (const side of this.relatives) {
@@ -141,7 +142,7 @@ class FunctionsPane {
 export function mount(element) {
   const pane = new FunctionsPane();
   element.append(
-    h('div', { className: 'toolbar' }, weightControl(), inlineControl(), pane.filter, pane.summary, pane.remarks.element),
+    h('div', { className: 'toolbar' }, weightControl(), inlineControl(), pane.filter, pane.summary, pane.part.remarks.element),
     h('div', { className: 'sides' }, pane.part.element,
       h('div', { className: 'relatives' }, ...pane.relatives.map(side => side.part.element))));
   whileShown('functions', [...COSTS, 'function'], () => pane.load());

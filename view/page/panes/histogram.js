@@ -1,6 +1,6 @@
 // How many calls took how long. Both scales are logarithmic, so that one slow call can be seen.
 import { h } from '../dom.js';
-import { count, counted } from '../format.js';
+import { counted } from '../format.js';
 
 const BARS = 48;
 
@@ -41,10 +41,11 @@ export function histogram(buckets, { figure, marks, actionFor }) {
       title: `${counted(bar.calls, 'call')} of ${range}${onclick ? '. Click to go to the slowest.' : ''}`,
     }, fill), place);
   });
-  const lines = marks.filter(([, value], i) => !i || barOf(value) - barOf(marks[i - 1][1]) > 3)
-    .map(([name, value]) => at(h('span', { className: 'mark' }, name), barOf(value) + 0.5));
+  const lines = marks.map(([name, value], i) => ({ name, place: barOf(value), isBefore: barOf(value) > (i ? BARS - 5 : 6) }))
+    .filter((mark, i, all) => !i || mark.place - all[i - 1].place > (mark.isBefore === all[i - 1].isBefore ? 6 : 0))
+    .map(({ name, place, isBefore }) => at(h('span', { className: isBefore ? 'mark before' : 'mark' }, name), place + 0.5));
   const ticks = least === most ? [most] : [least, ...[1, 2].map(third => floor * Math.exp(span * third / 3)), floor * Math.exp(span)];
   return h('div', { className: 'histogram', role: 'img', 'aria-label': `Calls from ${figure(least)} to ${figure(most)}` },
-    h('div', { className: 'plot' }, h('span', { className: 'peak' }, `${count(tallest)} calls, log scale`), ...lines, ...drawn),
+    h('div', { className: 'plot', title: 'Both scales are logarithmic' }, ...lines, ...drawn),
     h('div', { className: 'ticks' }, ...ticks.map(value => h('span', {}, figure(value)))));
 }

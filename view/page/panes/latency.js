@@ -6,7 +6,7 @@ import { SELECTION, state, update } from '../state.js';
 import { Comparison, measureOf } from './comparison.js';
 import { histogram } from './histogram.js';
 import { List, Sorter } from './list.js';
-import { Part, Remarks, functionOf, nameCell, numberCell, rowsOf, segments, whileShown } from './pane.js';
+import { Part, functionOf, nameCell, numberCell, rowsOf, segments, whileShown } from './pane.js';
 
 /**
  * @typedef {{start: number, ns: number, offCpu: number, instructions: number, thread: number, cause: number}} Call
@@ -143,12 +143,13 @@ const describe = ({ calls, acrossGaps, unfinished }) => [
 
 /** @param {HTMLElement} element */
 export function mount(element) {
-  const all = new AllFunctions(), one = new OneFunction(), remarks = new Remarks(), title = h('span', { className: 'title' });
+  const all = new AllFunctions(), one = new OneFunction(), title = h('span', { className: 'title' });
   const back = h('button', { className: 'control', onclick: () => update({ function: null }) }, '‹ All functions');
   const by = segments('by', 'Measure', [
     ['elapsed', 'Elapsed', 'From entry to exit'], ['cpu', 'On CPU', 'Without the time off the CPU'],
     ['instructions', 'Instructions', 'With all that it called'],
   ]);
+  one.part.remarks = all.part.remarks;
   const titles = new Map([[all.part, ''], [one.part, '']]);
 
   async function load() {
@@ -161,7 +162,6 @@ export function mount(element) {
     const answer = await part.load({ ...parameters(), function: id });
     if (answer) {
       const [first] = answer.rows, hasCalls = answer.rows.some((/** @type {Figures} */ row) => row.calls);
-      remarks.show(hasCalls ? answer : { ...answer, warnings: [] });
       titles.set(part, !first ? '' : id ? describe(first)
         : capitalised(`${answer.count > answer.rows.length ? `the first ${count(answer.rows.length)} of ` : ''}${counted(answer.count, 'function')}. Click one for its histogram and its causes.`));
       if (!hasCalls) part.show({ message: 'No call was seen from its entry to its exit in what is selected' });
@@ -174,6 +174,6 @@ export function mount(element) {
   }
 
   by.hidden = !info.hasTimes || !info.hasTrace;
-  element.append(h('div', { className: 'toolbar' }, by, back, title, remarks.element), all.part.element, one.part.element);
+  element.append(h('div', { className: 'toolbar' }, by, back, title, all.part.remarks.element), all.part.element, one.part.element);
   whileShown('latency', [...SELECTION, 'by', 'function'], load);
 }

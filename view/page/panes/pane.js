@@ -1,4 +1,5 @@
 // What the panes have in common: following the state, their controls, and how they show a function.
+import { brief } from '../../../decoder/format/export/stacks/flamegraph/graph.js';
 import { Failure, ask, info, names, selection } from '../api.js';
 import { capitalised, h, notice } from '../dom.js';
 import { count, counted, duration, percent } from '../format.js';
@@ -17,9 +18,14 @@ import { colourOf } from './colours.js';
 /** @type {Key[]} */
 export const COSTS = [...SELECTION, 'weight', 'event', 'inline'];
 
+// Only the trace tells one call from its neighbours.
+export const chosenEvent = () => ('call' in selection() ? null : state.event);
+
 /** @returns {Parameters} */
-export const costParameters = () =>
-  ({ ...selection(), weight: state.weight === 'count' ? null : state.weight, event: state.event, inline: state.inline });
+export const costParameters = () => ({
+  ...selection(), weight: state.weight === 'count' ? null : state.weight, inline: state.inline,
+  event: state.weight === 'elapsed' ? null : chosenEvent(),
+});
 
 /**
  * Calls `listener` now, and after each change of the keys while the tab is shown or once it is again.
@@ -43,6 +49,8 @@ export class Part {
     this.instead = h('div', { className: 'instead' });
     this.element = h('div', { className: `part ${className}` }, this.content, this.instead);
     this.asked = '';
+    /** For the pane's toolbar. */
+    this.remarks = new Remarks();
   }
 
   /**
@@ -57,6 +65,7 @@ export class Part {
     try {
       const answer = await ask(this.pane, this.request, parameters);
       if (!answer || asked !== this.asked) return null;
+      this.remarks.show(answer);
       this.show(null);
       return answer;
     } catch (failure) {
@@ -70,7 +79,7 @@ export class Part {
   /** @param {{message: string, hint?: string}?} why Or null for the content. */
   show(why) {
     this.element.ariaBusy = 'false';
-    this.content.hidden = Boolean(why);
+    this.content.hidden = this.remarks.warning.hidden = Boolean(why);
     this.instead.replaceChildren(...why ? [notice(why)] : []);
   }
 
@@ -121,8 +130,11 @@ export function inlineControl() {
   return button;
 }
 
+/** @type {Map<number, string>} All that any answer has had. */
+const eventNames = new Map();
+
 // The end of a toolbar: what an answer lacks, and the choice of its event.
-export class Remarks {
+class Remarks {
   constructor() {
     this.warning = h('span', { className: 'warning' });
     this.events = h('select', {
@@ -137,9 +149,9 @@ export class Remarks {
     if (gaps) lines.unshift(`${counted(gaps, 'gap')} in this part of the trace`);
     this.warning.textContent = lines.join(' · ');
     this.warning.title = lines.join('\n');
-    const lacking = event < 0 || events.some(each => each.id === event) ? [] : [{ id: event, name: 'An event with no samples here' }];
-    this.events.replaceChildren(...[...events, ...lacking].map(({ id, name }) => new Option(name, String(id), false, id === event)));
-    this.events.hidden = this.events.length < 2;
+    for (const { id, name } of events) eventNames.set(id, name);
+    this.events.replaceChildren(...[...eventNames].map(([id, name]) => new Option(name, String(id), false, id === event)));
+    this.events.hidden = eventNames.size < 2 || event < 0 || (state.weight === 'elapsed' && state.tab !== 'source') || 'call' in selection();
   }
 }
 
@@ -156,7 +168,7 @@ export const functionOf = id => names.functions[id] ?? { name: '[unknown]', dso:
 export function nameCell(named) {
   const swatch = h('i', { className: 'swatch' });
   swatch.style.background = colourOf(named);
-  return h('span', { className: 'name', title: named.name }, swatch, h('span', {}, named.name),
+  return h('span', { className: 'name', title: named.name }, swatch, h('span', {}, brief(named.name, 50)),
     named.inlined && h('small', {}, 'inlined'));
 }
 

@@ -1,5 +1,5 @@
 // Finds a function as its name is typed, and then steps through its calls.
-import { Failure, ask, get, info } from '../api.js';
+import { Failure, ask, info } from '../api.js';
 import { h } from '../dom.js';
 import { baseName, count, percent } from '../format.js';
 import { bindKeys } from '../keys.js';
@@ -122,7 +122,7 @@ class Search {
     this.marked = 0;
     this.draw('Listing the functions…');
     // Only stacks show the callers of samples, but a trace has all that ran in its flat profile.
-    this.all ??= get('functions', { flat: info.hasTrace, inline: state.inline }).then(entriesOf);
+    this.all ??= ask('search list', 'functions', { flat: info.hasTrace, inline: state.inline }).then(answer => (answer ? entriesOf(answer) : []));
     const all = await this.all;
     if (!isCurrent()) return;
     this.found = matching(all, text);

@@ -1,10 +1,11 @@
 // A function's source beside its instructions, with their counts in the selection.
+import { brief } from '../../../decoder/format/export/stacks/flamegraph/graph.js';
 import { selection } from '../api.js';
 import { h } from '../dom.js';
 import { baseName, count, counted, percent } from '../format.js';
 import { SELECTION, state, update } from '../state.js';
 import { List } from './list.js';
-import { Part, Remarks, functionOf, nameCell, numberCell, shareCell, whileShown } from './pane.js';
+import { NOTHING_RAN, Part, chosenEvent, functionOf, nameCell, numberCell, shareCell, whileShown } from './pane.js';
 
 const CONDITIONAL = 2, INDIRECT = 4;
 const TOKENS = new RegExp(String.raw`(//.*|/\*.*?(?:\*/|$)|^\s*\*(?: .*|/|$))|("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])')|` +
@@ -46,7 +47,7 @@ class SourcePane {
     /** @type {List<Line>} */
     this.lines = new List('Source', {
       cells: line => this.cellsOfLine(line), choose: line => this.chooseLine(line),
-      look: ({ cost, isHeading }) => (isHeading ? 'heading' : cost === 0 ? 'idle' : ''),
+      look: ({ cost, isHeading }) => (isHeading ? 'heading' : cost === 0 && !this.answer.hasSamples ? 'idle' : ''),
     });
     /** @type {List<Instruction>} */
     this.instructions = new List('Instructions', {
@@ -56,15 +57,14 @@ class SourcePane {
     });
     this.part = new Part('source', 'source', 'code', this.lines.element, this.instructions.element);
     this.title = h('span', { className: 'title' });
-    this.remarks = new Remarks();
   }
 
   /** @param {Line} line */
   cellsOfLine({ file, line, text, cost, isHeading }) {
     return [
-      shareCell(cost ?? 0, this.answer.cost, this.answer.mostOfLine), numberCell(cost === null ? '' : count(cost)),
+      shareCell(cost ?? 0, this.answer.cost, this.answer.mostOfLine), numberCell(cost === null || (!cost && this.answer.hasSamples) ? '' : count(cost)),
       numberCell(file && !isHeading ? String(line) : '', 'faint'),
-      h('span', { className: 'text' }, ...!file ? ['[code without a line]'] : isHeading ? [text] : highlighted(text)),
+      h('span', { className: 'text', title: text.length > 50 ? text.trim() : '' }, ...!file ? ['[code without a line]'] : isHeading ? [text] : highlighted(text)),
     ];
   }
 
@@ -76,7 +76,7 @@ class SourcePane {
       event.stopPropagation();
       this.goTo(target);
     };
-    const name = to ? `${BigInt(offset) > BigInt(from.offset) ? '↓' : '↑'} ${to.address.slice(2)}` : functionOf(id).name;
+    const name = to ? `${BigInt(offset) > BigInt(from.offset) ? '↓' : '↑'} ${to.address.slice(2)}` : brief(functionOf(id).name, 40);
     return h('span', {}, h('button', { className: 'link', onclick, tabIndex: -1, disabled: !to && !id }, name),
       h('small', { title: 'How often it went there' }, share), ' ');
   }
@@ -94,7 +94,7 @@ class SourcePane {
         `${(isDirect ? operands.slice(0, -1) : operands).join(' ')}${operands.length > Number(isDirect) ? ' ' : ''}`,
         ...each.targets.map(target => this.linkTo(each, target))),
       h('span', { className: 'faint', title: each.inlined ? `Inlined from ${functionOf(each.inlined).name}` : '' },
-        `${each.line.line || ''} `, each.inlined > 0 && h('i', {}, functionOf(each.inlined).name)),
+        `${each.line.line || ''} `, each.inlined > 0 && h('i', {}, brief(functionOf(each.inlined).name, 0).split('::').at(-1))),
     ];
   }
 
@@ -141,7 +141,7 @@ class SourcePane {
     this.byOffset = new Map(instructions.map(each => [each.offset, each]));
     this.title.replaceChildren(nameCell(named), h('span', { className: 'faint' }, [
       baseName(named.dso ?? ''), counted(answer.cost, hasSamples ? 'sample' : 'instruction'),
-      answer.counts === 'trace' && answer.calls && counted(answer.calls, 'call'),
+      answer.counts === 'trace' && answer.calls && counted(answer.calls, 'call'), !answer.files.length && 'no source lines',
     ].filter(Boolean).join(' · ')));
     this.lines.element.hidden = !answer.files.length;
     this.lines.element.classList.toggle('bare', !hasText);
@@ -153,8 +153,8 @@ class SourcePane {
     const runs = hasSamples && answer.counts ? [[answer.counts === 'lbr' ? 'In LBR' : 'Ran', '80px']] : [];
     const digits = instructions[instructions.length - 1].address.length - 2;
     this.instructions.setColumns([
-      ['Share', '60px'], [heading, '88px'], ...runs, ['Address', `${Math.max(56, 7.5 * digits)}px`], ['Instruction', '3fr'],
-      [answer.files.length ? 'Line' : '', '1fr'],
+      ['Share', '60px'], [heading, '88px'], ...runs, ['Address', `${Math.max(56, 7.5 * digits)}px`], ['Instruction', '5fr'],
+      [answer.files.length ? 'Line' : '', '2fr'],
     ]);
     this.lines.setItems(withHeadings(lines));
     this.instructions.setItems(instructions);
@@ -164,11 +164,10 @@ class SourcePane {
 
   async load() {
     const id = state.function || state.call?.function || null;
-    const answer = await this.part.load({ ...selection(), event: state.event, function: id });
-    if (answer) this.remarks.show(answer);
+    const answer = await this.part.load({ ...selection(), event: chosenEvent(), function: id });
     if (answer?.instructions?.length) this.take(answer);
-    else if (answer) this.part.show({ message: 'This event has no samples in the function' });
-    else if (this.part.content.hidden) this.title.replaceChildren(...id ? [nameCell(functionOf(id))] : []);
+    else if (answer) this.part.show(id ? { message: 'No instruction of this function was seen in what is selected' } : NOTHING_RAN);
+    if (this.part.content.hidden) this.title.replaceChildren(...id ? [nameCell(functionOf(id))] : []);
   }
 }
 
@@ -178,6 +177,6 @@ export function mount(element) {
   const toHottest = h('button', {
     className: 'control', title: 'Go to the hottest line', onclick: () => pane.lines.items.length && pane.chooseLine(hottest(pane.lines.items)),
   }, 'Hottest line');
-  element.append(h('div', { className: 'toolbar' }, toHottest, pane.title, pane.remarks.element), pane.part.element);
+  element.append(h('div', { className: 'toolbar' }, toHottest, pane.title, pane.part.remarks.element), pane.part.element);
   whileShown('source', [...SELECTION, 'event', 'function'], () => pane.load());
 }

@@ -3,7 +3,7 @@ import { colour } from './colours.js';
 import { LUMP, boxAt, layOut } from './model.js';
 
 export const ROW = 22;
-const LEAST_WIDTH = 2, MOST_BOXES = 12000, MOST_IN_LEGEND = 8;
+const LEAST_WIDTH = 2, CHARACTER = 6.5, MOST_BOXES = 12000, MOST_IN_LEGEND = 8;
 
 /**
  * @typedef {import('./model.js').Box} Box
@@ -37,12 +37,29 @@ export function percent(part, whole) {
   return part && share < 0.01 ? '<0.01%' : `${share.toFixed(2)}%`;
 }
 
+/**
+ * A name that is longer than `room`, without the arguments of its templates.
+ * @param {string} name @param {number} room In characters.
+ */
+export function brief(name, room) {
+  if (name.length <= room) return name;
+  let depth = 0;
+  const short = name.replace(/operator\s?[-<=>]+|->|[<>]|[^-<>o]+|./g, piece => {
+    if (piece === '<') return depth++ ? '' : '<…';
+    if (piece === '>') depth--;
+    return depth ? '' : piece;
+  });
+  // Rust begins a name with the type that has the method.
+  return depth || short.startsWith('<') ? name : short;
+}
+
 /** @param {Picture} picture @param {Box} box */
 function drawBox({ functions, weight, matches, amount, fill }, { frame, x, width, hidden }, className = '') {
   const { tree } = frame, named = functions[frame.id], inferred = frame.sum(tree.inferred);
-  const box = element('div', width > 24 ? frame.title ?? named.name : '', `box ${className}`);
+  const box = element('div', width > 24 ? frame.title ?? brief(named.name, width / CHARACTER) : '', `box ${className}`);
   box.style.cssText = `left:${x}px;top:${frame.depth * ROW}px;width:${width - 1}px`;
   if (frame.id > LUMP) box.style.setProperty('--fill', fill ? fill(frame) : colour(named.binary, named.name));
+  if (frame.id === LUMP) box.classList.add('lump');
   if (named?.isInlined) box.classList.add('inlined');
   if (!frame.parent) box.append(`  ·  ${amount(frame.sum(tree.total[weight]))}`);
   if (inferred) {
@@ -83,7 +100,7 @@ function drawLegend(legend, graph, entries) {
     return item;
   };
   legend.replaceChildren(...entries.map(([text, fill]) => entry(text, fill)));
-  if (graph.querySelector('.rest')) legend.append(entry('too narrow to show', 'var(--rule)'));
+  if (graph.querySelector('.rest, .lump')) legend.append(entry('too narrow to show', 'var(--rule)'));
   if (graph.querySelector('.inferred'))
     legend.append(entry('inferred, not seen', null, 'inferred'));
   if (graph.querySelector('.hides-match'))

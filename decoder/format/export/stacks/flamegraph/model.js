@@ -134,8 +134,8 @@ export function layOut(top, weight, width, least) {
     let x = box.x;
     const children = box.frame.children().map(frame => boxAt(frame, x, frame.sum(total) * scale));
     box.hidden = children.filter(child => child.width < least).map(child => child.frame);
-    for (const child of children.sort((a, b) => b.width - a.width)) {
-      if (child.width < least) break;
+    const rankOf = (/** @type {Box} */ child) => (child.frame.id === LUMP ? 0 : child.width);
+    for (const child of children.filter(each => each.width >= least).sort((a, b) => rankOf(b) - rankOf(a))) {
       child.x = x;
       x += child.width;
       boxes.push(child);
