@@ -31,15 +31,23 @@ static void add_thread(struct json *json, ptd_recording *recording, uint32_t id)
 	json_signed(json, "cpu", thread.cpu);
 }
 
-static void add_each(struct request *request, const char *key, const struct id_list *ids,
+static int by_id(const void *a, const void *b)
+{
+	return COMPARE(*(const uint32_t *)a, *(const uint32_t *)b);
+}
+
+static void add_each(struct request *request, const char *key, struct id_list *ids,
 		     void (*add)(struct json *json, ptd_recording *recording, uint32_t id))
 {
 	if (!ids->count)
 		return;
+	vector_sort(ids, by_id);
 	json_begin_object(&request->json, key);
 	vector_for_each(id, ids) {
 		char number[12];
 
+		if (id > ids->items && *id == id[-1])
+			continue;
 		snprintf(number, sizeof(number), "%" PRIu32, *id);
 		json_begin_object(&request->json, number);
 		add(&request->json, request->recording, *id);

@@ -168,29 +168,14 @@ static bool select_tracks(struct request *request)
 	return true;
 }
 
-/* Answers name the same ids many times, so the list is kept in order and has each once. */
-static void note_id(struct request *request, struct id_list *ids, uint32_t id)
-{
-	size_t at = PARTITION_POINT(i, ids->count, ids->items[i] < id);
-
-	if (at < ids->count && ids->items[at] == id)
-		return;
-	if (!vector_reserve(ids, 1)) {
-		request->json.text->failed = true;
-		return;
-	}
-	memmove(&ids->items[at + 1], &ids->items[at], (ids->count++ - at) * sizeof(id));
-	ids->items[at] = id;
-}
-
 void request_name_function(struct request *request, uint32_t id)
 {
-	note_id(request, &request->functions, id);
+	request->json.text->failed |= !vector_push(&request->functions, id);
 }
 
 void request_name_thread(struct request *request, uint32_t id)
 {
-	note_id(request, &request->threads, id);
+	request->json.text->failed |= !vector_push(&request->threads, id);
 }
 
 static void work(struct view_job *job)

@@ -151,7 +151,6 @@ bool costs_conclude(struct costs *costs, int status)
 		json_begin_object(json, NULL);
 		json_unsigned(json, "id", *id);
 		json_string(json, "name", event.name);
-		json_bool(json, "isTrace", event.kind == PTD_EVENT_TRACE);
 		json_end_object(json);
 		if (*id == costs->event)
 			unit = unit_of(costs, &event);

@@ -94,10 +94,13 @@ static void add_listing(struct request *request, const struct ptd_listing *listi
 		[PTD_COUNTS_TRACED] = "trace", [PTD_COUNTS_LBR] = "lbr"
 	};
 	struct json *json = &request->json;
+	struct ptd_event event = { 0 };
 
 	json_unsigned(json, "function", listing->function);
 	request_name_function(request, listing->function);
 	json_unsigned(json, "cost", listing->samples ?: listing->cost);
+	ptd_event(request->recording, listing->event, &event, sizeof(event));
+	json_bool(json, "hasSamples", event.kind != PTD_EVENT_TRACE);
 	json_unsigned(json, "calls", listing->calls);
 	json_string(json, "counts", counts[listing->counts]);
 	add_lines(json, listing);

@@ -159,7 +159,6 @@ static bool add_call(struct stepper *stepper, const struct ptd_slice *found)
 	json_unsigned(json, "thread", call.thread);
 	json_unsigned(json, "rank", rank);
 	json_unsigned(json, "earlier", call.end_ns == cut_end ? earlier : 0);
-	json_bool(json, "isSampled", call.kind == PTD_SLICE_SAMPLED);
 	json_end_object(json);
 	return true;
 }

@@ -23,6 +23,12 @@ def number(text):
     return int(text.replace(",", ""))
 
 
+def first_event(view, *options):
+    """The first in a report that has any costs."""
+    events = [event for event in view.command("report", *options)["events"] if event["total"] or event.get("nodes") or event.get("rows")]
+    return events[0] if events else {"rows": [], "nodes": []}
+
+
 def stacks_of(nodes):
     """For each (depth, name, ...) in preorder, its chain of names and the rest."""
     stack = []
@@ -37,16 +43,16 @@ def check_selection(view, parameters, options, suffix):
         return answer["functions"][str(function)]["name"]
 
     table = view.api("functions", **parameters)
-    [told] = view.command("report", "--children", *options)["events"][:1] or [{"rows": []}]
+    told = first_event(view, "--children", *options)
     got = sorted((name(table, function), *costs, calls) for function, *costs, calls, _ in rows_of(table["rows"], 5))
     assert got == sorted((label(row), row["self" + suffix], row["inclusive" + suffix], row.get("calls", 0))
                          for row in told["rows"]), options
 
-    [tree] = view.command("report", "--tree", *options)["events"][:1] or [{"nodes": []}]
+    tree = first_event(view, "--tree", *options)
     down, up = Counter(), Counter()
     for stack, node in stacks_of((node["depth"], label(node), node) for node in tree["nodes"]):
         down[stack] += node["inclusive" + suffix]
-        for depth in range(len(stack)):
+        for depth in range(len(stack) if node["self" + suffix] else 0):
             up[stack[depth:][::-1]] += node["self" + suffix]
     for expected, more in (down, {}), (up, {"inverted": ""}):
         flame = view.api("flame", parts=200, **parameters, **more)
@@ -67,7 +73,7 @@ def check_selection(view, parameters, options, suffix):
 
 def check_random_selections(view, count, weights=tuple(WEIGHTS)):
     chance, info = random.Random(19), view.api("info")
-    threads = []
+    threads = view.api("threads")["threads"]
     for turn in range(count):
         start, end = sorted(chance.randrange(info["duration"]) for _ in "ab")
         weight = weights[turn % len(weights)]
@@ -78,7 +84,7 @@ def check_random_selections(view, count, weights=tuple(WEIGHTS)):
         if chance.random() < 0.5:
             parameters["inline"] = ""
             options += ["--inline"]
-        if threads and chance.random() < 0.5:
+        if chance.random() < 0.5:
             some = chance.sample([each for each in threads if each["tid"] > 0], k=max(1, min(len(threads) // 2, 300)))
             parameters["threads"] = ",".join(str(each["id"]) for each in some)
             options += ["--tid=" + ",".join(str(each["tid"]) for each in some)]
@@ -87,7 +93,7 @@ def check_random_selections(view, count, weights=tuple(WEIGHTS)):
 
 def check_each_pane(view, function, has_trace=True):
     """Finds a function as a user would, and sees it in each pane."""
-    [event] = view.command("report", "--children", "--inline")["events"][:1]
+    event = first_event(view, "--children", "--inline")
     [row] = [row for row in event["rows"] if label(row) == function]
     assert f" {event['total']:,} " in view.texts("#flame .box")[0]
 
@@ -102,13 +108,13 @@ def check_each_pane(view, function, has_trace=True):
         .map(row => [...row.children].map(cell => cell.textContent))""")
     assert (number(chosen[0]), number(chosen[2]), chosen[5]) == (row["self"], row["inclusive"], function)
     for side in "callers", "callees":
-        nodes = view.command("report", "--inline", "--recursion=fold", f"--{side}={function}")["events"][0]["nodes"]
+        nodes = first_event(view, "--inline", "--recursion=fold", f"--{side}={function}")["nodes"]
         shown = [(name.removesuffix("inlined"), number(total)) for name, _, total, _ in cells(view, f".{side}")]
         assert shown == [(label(node), node["inclusive"]) for node in nodes if node["depth"] == 1][:max(len(shown), 1)]
 
     view.click("[role=tab]", "Source")
     [told] = view.command("annotate", f"--symbols={function}")["functions"]
-    counts = {each["address"][2:]: each["count"] if has_trace else each["events"][0]["samples"] for each in told["instructions"]}
+    counts = {each.get("address", each["offset"])[2:]: each["count"] if has_trace else each["events"][0]["samples"] for each in told["instructions"]}
     shown = {row[2]: number(row[1] or "0") for row in cells(view, "#source [aria-label=Instructions]")}
     assert any(shown.values()) and shown.items() <= counts.items()
 

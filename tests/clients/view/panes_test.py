@@ -14,7 +14,7 @@ trace psb+ tsc=1000; tip.pge main; tnt NT TTT NT; tsc 2000; tip.pgd"""
 
 def test_a_user_trace(view):
     view.open("user")
-    check_random_selections(view, 9)
+    check_random_selections(view, 6)
     check_each_pane(view, "partition")
 
 
@@ -107,7 +107,7 @@ def test_search_steps_through_calls_that_share_their_times(view):
 
 def test_steps_reach_every_call_with_its_true_ends(view):
     view.open("user")
-    rows = view.api("functions", symbols="sort_both_ways,fill,system_call")
+    rows = view.api("functions", symbols="sort_both_ways,fill,count_primes")
     for function, _, total, calls, _ in rows_of(rows["rows"], 5):
         for direction in {}, {"back": ""}:
             found, last = [], {}

@@ -133,7 +133,7 @@ class Search {
     const answer = isCurrent() && await ask('search', 'functions', { flat: info.hasTrace, inline: true, symbols: text.trim() });
     if (!answer || !isCurrent()) return;
     this.found = entriesOf({ ...answer, total: 0 });
-    const hints = /** @type {{hint: string}[]} */ (answer.warnings).map(each => each.hint).filter(hint => hint.startsWith('did you mean'));
+    const hints = /** @type {{message: string}[]} */ (answer.warnings).flatMap(each => each.message.match(/did you mean.*/) ?? []);
     this.draw(this.found.length ? '' : ['No function that ran has this name', ...hints].join('; '));
   }
 

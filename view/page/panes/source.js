@@ -134,10 +134,10 @@ class SourcePane {
     /** @type {Instruction[]} */
     const instructions = answer.instructions.map((/** @type {any[]} */ [offset, address, text, line, cost, runs, flags, inlined, targets]) =>
       ({ offset, address, text, line: lines[line], cost, count: runs, flags, inlined, targets }));
-    const named = functionOf(answer.function), hasSamples = answer.unit !== 'instructions' || answer.counts !== 'trace';
+    const named = functionOf(answer.function), { hasSamples } = answer;
     const hasText = lines.some(line => line.text), heading = hasSamples ? 'Samples' : 'Ran';
     const stays = answer.function === this.answer.function && this.line, top = hottest(lines);
-    this.answer = { ...answer, hasSamples, mostOfLine: top.cost ?? 0, mostOfInstruction: hottest(instructions).cost };
+    this.answer = { ...answer, mostOfLine: top.cost ?? 0, mostOfInstruction: hottest(instructions).cost };
     this.byOffset = new Map(instructions.map(each => [each.offset, each]));
     this.title.replaceChildren(nameCell(named), h('span', { className: 'faint' }, [
       baseName(named.dso ?? ''), counted(answer.cost, hasSamples ? 'sample' : 'instruction'),
