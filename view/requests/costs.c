@@ -49,10 +49,16 @@ static bool select_event(struct costs *costs)
 	struct request *request = costs->request;
 	struct ptd_event event;
 
-	return request_number(request, "event", UINT32_MAX, &costs->event) &&
-	       (costs->event == NO_EVENT ||
-		(request_check(request, ptd_event(request->recording, (uint32_t)costs->event, &event, sizeof(event))) &&
-		 request_check(request, ptd_query_set(request->query, "event", event.name))));
+	if (!request_number(request, "event", UINT32_MAX, &costs->event))
+		return false;
+	if (costs->event == NO_EVENT)
+		return true;
+	if (!request_check(request, ptd_event(request->recording, (uint32_t)costs->event, &event,
+					      sizeof(event))))
+		return false;
+	/* It would take such a name for a list, or for a file that holds one. */
+	return !*event.name || strchr(event.name, ',') || strstr(event.name, "file://") ||
+	       request_check(request, ptd_query_set(request->query, "event", event.name));
 }
 
 bool costs_init(struct costs *costs, struct request *request)
