@@ -9,12 +9,16 @@ struct misfit {
 	uint64_t first, second;
 };
 
+struct entry {
+	uint64_t instructions, counted;
+};
+
 struct finder {
 	struct timeline_sink sink;
 	const struct call_description *wanted;
-	VECTOR(uint64_t) entries; /* of the open calls of the function, in instructions */
-	bool has_base;
-	uint64_t base; /* the thread's instructions where the described window begins */
+	const struct block_graph *graph;
+	uint64_t counted; /* of the thread's instructions, those from the described time on */
+	VECTOR(struct entry) entries; /* of the open calls of the function */
 	struct misfit least;
 	VECTOR(struct stretch) best; /* all that fit so */
 };
@@ -30,33 +34,29 @@ static uint64_t distance(uint64_t a, uint64_t b)
 	return MAX(a, b) - MIN(a, b);
 }
 
-static struct misfit misfit_of(const struct finder *finder, const struct call_event *exit,
-			       struct stretch call)
+static struct misfit misfit_of(const struct call_description *wanted, const struct entry *entry,
+			       const struct call_event *exit)
 {
-	const struct call_description *wanted = finder->wanted;
-	uint64_t length =
-		wanted->instructions ? distance(call.end - call.first, wanted->instructions) : 0;
+	uint64_t length = exit->frame.instructions - entry->instructions;
 
-	if (!wanted->is_by_entry)
-		return (struct misfit){ add_saturating(distance(exit->since, wanted->time.first),
-						       distance(exit->time, wanted->time.last)),
-					length };
-	if (!finder->has_base)
-		return (struct misfit){ UINT64_MAX };
-	return (struct misfit){ distance(call.first - MIN(call.first, finder->base), wanted->entry),
-				length };
+	return (struct misfit){ wanted->is_by_entry
+					? distance(entry->counted, wanted->entry)
+					: add_saturating(distance(exit->since, wanted->time.first),
+							 distance(exit->time, wanted->time.last)),
+				wanted->instructions ? distance(length, wanted->instructions) : 0 };
 }
 
 static bool consider(struct finder *finder, const struct call_event *exit)
 {
-	struct stretch call = { finder->wanted->thread,
-				finder->entries.items[--finder->entries.count],
+	const struct entry *entry = &finder->entries.items[--finder->entries.count];
+	struct stretch call = { finder->wanted->thread, entry->instructions,
 				exit->frame.instructions };
-	struct misfit misfit = misfit_of(finder, exit, call);
+	struct misfit misfit = misfit_of(finder->wanted, entry, exit);
 	int order = COMPARE(misfit.first, finder->least.first)
 			    ?: COMPARE(misfit.second, finder->least.second);
 
-	if (order > 0 || call.first == call.end)
+	if (order > 0 || call.first == call.end ||
+	    (finder->wanted->is_by_entry && !finder->counted))
 		return true;
 	if (order < 0)
 		finder->best.count = 0;
@@ -68,18 +68,26 @@ static bool take(struct timeline_sink *sink, const struct call_event *event, str
 {
 	struct finder *finder = CONTAINER_OF(sink, struct finder, sink);
 
-	if (event->thread->id.thread != finder->wanted->thread || event->kind > CALL_EVENT_LEAVE)
-		return true;
-	if (!finder->has_base && event->time >= finder->wanted->time.first) {
-		finder->has_base = true;
-		finder->base = event->frame.instructions;
-	}
-	if (event->frame.function != finder->wanted->function)
+	if (event->thread->id.thread != finder->wanted->thread || event->kind > CALL_EVENT_LEAVE ||
+	    event->frame.function != finder->wanted->function)
 		return true;
 	return (event->kind == CALL_EVENT_ENTER
-			? vector_push(&finder->entries, event->frame.instructions)
+			? vector_push(&finder->entries,
+				      (struct entry){ event->frame.instructions, finder->counted })
 			: consider(finder, event)) ||
 	       error_no_memory(err);
+}
+
+static void count_steps(struct timeline_sink *sink, const struct timeline_thread *thread,
+			uint64_t time, const uint32_t *steps, size_t count)
+{
+	struct finder *finder = CONTAINER_OF(sink, struct finder, sink);
+
+	if (thread->id.thread != finder->wanted->thread || time < finder->wanted->time.first)
+		return;
+	for (size_t i = 0; i < count; i++)
+		finder->counted +=
+			finder->graph->blocks[step_block(step_itself(steps[i]))].insn_count;
 }
 
 static int callers_first(const void *left, const void *right)
@@ -97,6 +105,9 @@ struct time_window call_description_window(const struct call_description *call,
 	uint64_t slack =
 		MAX(LEAST_SLACK_NS, trace ? 2 * trace_settings_resolution_ns(&trace->settings) : 0);
 
+	/* Another window would count other instructions before the entry. */
+	if (call->is_by_entry)
+		return call->time;
 	return (struct time_window){ call->time.first - MIN(call->time.first, slack),
 				     add_saturating(call->time.last, slack) };
 }
@@ -107,7 +118,7 @@ bool query_keep_to_call(struct query *query, const struct call_description *call
 	AUTO(quality_deinit) struct quality quality = { .query = query };
 	AUTO(finder_deinit)
 	struct finder finder = {
-		{ take,
+		{ take, .has_times_of_index = true, .run = call->is_by_entry ? count_steps : NULL,
 		  .inlined = function_is_inlined(call->function) ? INLINED_ALL : INLINED_NONE },
 		call,
 		.least = { UINT64_MAX - 1 },
@@ -117,6 +128,7 @@ bool query_keep_to_call(struct query *query, const struct call_description *call
 		return error_set(err, ERROR_NO_DATA,
 				 "%s: only a trace shows single calls; record with -e intel_pt//u",
 				 file);
+	finder.graph = &session_trace(query->session)->graph;
 	if (!timeline_replay(query, &finder.sink, &quality, err))
 		return false;
 	if (call->earlier >= finder.best.count)

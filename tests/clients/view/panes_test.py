@@ -87,7 +87,7 @@ def test_source_opens_at_the_hottest_line_and_follows_a_call(view):
     [told] = view.command("annotate", "--source-only")["functions"]
     hottest = max(told["lines"], key=lambda line: line["count"])
     text = (DEMO / "demo.c").read_text().split("\n")[hottest["line"] - 1]
-    assert view.texts("[aria-label=Source] .row[aria-selected=true] > span")[1:] == [
+    assert view.texts(".list[aria-label=Source] .row[aria-selected=true] > span")[1:] == [
         f"{hottest['count']:,}", str(hottest["line"]), text]
     view.click("#source .link", "swap")
     assert view.texts("#source .title .name") == ["swap"]
@@ -116,6 +116,18 @@ def test_steps_reach_every_call_with_its_true_ends(view):
                 one = f"{call['thread']},{function},{call['start']},{call['end']},0,{call['earlier']}"
                 found.append(view.api("flame", call=one)["total"])
             assert (len(found), sum(found)) == (calls, total)
+
+
+def test_a_box_on_the_axis_of_instructions_selects_exactly_its_call(view):
+    view.open("user")
+    main, other = (each["id"] for each in view.api("threads")["threads"])
+    for start, thread in (121040, other), (161758, other), (254240, other), (30000, main):
+        window = {"from": start, "to": start + 7000}
+        [track] = view.api("tracks", axis="instructions", threads=thread, resolution=1, **window)["tracks"]
+        whole = [box for box in rows_of(track["boxes"], 8) if box[3] == 0 and box[5] == 1 and not box[7]]
+        assert whole
+        for entry, length, _, _, function, *_ in whole[::len(whole) // 4 + 1]:
+            assert view.api("flame", call=f"{thread},{function},{start},{start + 7000},0,0,{entry}")["total"] == length
 
 
 def test_search_knows_near_misses_and_reads_no_file(view):

@@ -26,7 +26,7 @@ export function mountHead() {
     info.hasTrace && 'Intel PT',
     info.samples && counted(info.samples, 'sample'),
     info.hasTimes ? duration(info.duration) : 'no times',
-    ...info.filters.map(({ name, value }) => `--${name} ${value}`),
+    ...info.filters.filter(({ name }) => name !== 'source-dir').map(({ name, value }) => `--${name} ${value}`),
   ].filter(Boolean).join(' · ');
   document.title = `${baseName(info.name)} · ptdecode`;
   Object.assign(byId('file'), { textContent: baseName(info.name), title: info.name });
