@@ -408,20 +408,20 @@ static size_t steps_to_edge(const struct stack_cursor *cursor, const uint32_t *s
 	return taken;
 }
 
-void stack_cursor_steps(struct stack_cursor *cursor, const uint32_t *steps, size_t left)
+void stack_cursor_steps(struct stack_cursor *cursor, const uint32_t *steps, size_t count)
 {
 	struct thread_observer *observer = cursor->tracker->observer;
 
-	while (left && stack_cursor_approach(cursor, *steps)) {
-		size_t count = steps_to_edge(cursor, steps, left);
+	while (count && stack_cursor_approach(cursor, *steps)) {
+		size_t piece = steps_to_edge(cursor, steps, count);
 
 		if (observer->steps && cursor->is_in_window)
-			observer->steps(observer, cursor->thread, steps, count);
-		for (size_t done = 0; done < count; done += STEPS_PER_BATCH)
-			follow_batch(cursor, steps + done, MIN(count - done, STEPS_PER_BATCH),
-				     steps + count);
-		steps += count;
-		left -= count;
+			observer->steps(observer, cursor->thread, steps, piece);
+		for (size_t done = 0; done < piece; done += STEPS_PER_BATCH)
+			follow_batch(cursor, steps + done, MIN(piece - done, STEPS_PER_BATCH),
+				     steps + piece);
+		steps += piece;
+		count -= piece;
 	}
 }
 

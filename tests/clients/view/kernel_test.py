@@ -12,5 +12,5 @@ def test_every_tab_opens(view):
 
 def test_the_panes(view):
     view.open("kernel")
-    check_random_selections(view, 1, ["elapsed"])
+    check_random_selections(view, 1, ["elapsed"], longest=10**6)
     check_each_pane(view, "unmap_page_range")

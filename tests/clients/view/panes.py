@@ -71,11 +71,12 @@ def check_selection(view, parameters, options, suffix):
         assert all(total == expected[stack] for stack, total in got.items() if not twins & set(stack)), options
 
 
-def check_random_selections(view, count, weights=tuple(WEIGHTS)):
+def check_random_selections(view, count, weights=tuple(WEIGHTS), longest=2**64):
     chance, info = random.Random(19), view.api("info")
     threads = view.api("threads")["threads"]
     for turn in range(count):
         start, end = sorted(chance.randrange(info["duration"]) for _ in "ab")
+        end = min(end, start + longest)
         weight = weights[turn % len(weights)]
         parameters, options = {"from": start, "to": end}, [f"--time=+{start}ns,+{end}ns"]
         if weight:

@@ -15,6 +15,8 @@ trace psb+ tsc=1000; tip.pge main; tnt NT TTT NT; tsc 2000; tip.pgd"""
 def test_a_user_trace(view):
     view.open("user")
     check_random_selections(view, 6)
+    check_that_steps_reach_every_call_with_its_true_ends(view)
+    check_that_a_box_on_the_axis_of_instructions_selects_exactly_its_call(view)
     check_each_pane(view, "partition")
 
 
@@ -39,6 +41,8 @@ def test_2000_threads(view):
 
 def test_the_flame_graph_zooms_turns_over_and_changes_its_weight(view):
     view.open("user")
+    check_that_a_zoom_brings_what_was_summed_up(view)
+    view.click("#flame button", "Reset")
     view.hover(view.at(".box", "count_primes"))
     assert view.texts("#flame .tip div") == [
         "count_primes", "demo", "607,188 instructions, 26.49%", "36,001 instructions in itself", "1 call"]
@@ -54,8 +58,7 @@ def test_the_flame_graph_zooms_turns_over_and_changes_its_weight(view):
     assert view.texts("#source .title .name") == ["insertion_sort"]
 
 
-def test_a_zoom_brings_what_was_summed_up(view):
-    view.open("user")
+def check_that_a_zoom_brings_what_was_summed_up(view):
     coarse = view.api("flame", parts=20)
     names = {function["name"]: int(id) for id, function in coarse["functions"].items()}
     assert "fill" not in names and len(coarse["boxes"]) < len(view.api("flame")["boxes"])
@@ -105,8 +108,7 @@ def test_search_steps_through_calls_that_share_their_times(view):
     assert seen == [("1 of 3", 2), ("2 of 3", 7), ("3 of 3", 2), ("1 of 3", 2), ("3 of 3", 2)]
 
 
-def test_steps_reach_every_call_with_its_true_ends(view):
-    view.open("user")
+def check_that_steps_reach_every_call_with_its_true_ends(view):
     rows = view.api("functions", symbols="sort_both_ways,fill,count_primes")
     for function, _, total, calls, _ in rows_of(rows["rows"], 5):
         for direction in {}, {"back": ""}:
@@ -118,8 +120,7 @@ def test_steps_reach_every_call_with_its_true_ends(view):
             assert (len(found), sum(found)) == (calls, total)
 
 
-def test_a_box_on_the_axis_of_instructions_selects_exactly_its_call(view):
-    view.open("user")
+def check_that_a_box_on_the_axis_of_instructions_selects_exactly_its_call(view):
     main, other = (each["id"] for each in view.api("threads")["threads"])
     for start, thread in (121040, other), (161758, other), (254240, other), (30000, main):
         window = {"from": start, "to": start + 7000}

@@ -1,6 +1,6 @@
 // How long the calls of a function took, and why some were slow. Without one, all functions.
 import { info, names } from '../api.js';
-import { capitalised, h } from '../dom.js';
+import { h } from '../dom.js';
 import { count, counted, duration, percent, threadLabel } from '../format.js';
 import { SELECTION, state, update } from '../state.js';
 import { Comparison, measureOf } from './comparison.js';
@@ -48,7 +48,10 @@ class AllFunctions {
     this.sorter = new Sorter('total', () => this.arrange());
     /** @type {List<Figures & {name: string}>} */
     this.list = new List('Functions', {
-      cells: row => [numberCell(count(row.calls), 'faint'), ...FIGURES.map(([key]) => numberCell(figure(row[key]))), nameCell(functionOf(row.function))],
+      cells: row => [
+        numberCell(count(row.calls), 'faint'), ...FIGURES.map(([key]) => numberCell(figure(row[key]))),
+        nameCell(functionOf(row.function)),
+      ],
       choose: row => update({ function: row.function }),
     });
     this.part = new Part('latency', 'latency', 'table', this.list.element);
@@ -141,6 +144,10 @@ const describe = ({ calls, acrossGaps, unfinished }) => [
   counted(calls, 'call'), acrossGaps && `${count(acrossGaps)} more across gaps`, unfinished && `${count(unfinished)} more not seen whole`,
 ].filter(Boolean).join(' · ');
 
+/** @param {number} shown @param {number} all */
+const describeAll = (shown, all) =>
+  `${all > shown ? `The first ${count(shown)} of ` : ''}${counted(all, 'function')}. Click one for its histogram and its causes.`;
+
 /** @param {HTMLElement} element */
 export function mount(element) {
   const all = new AllFunctions(), one = new OneFunction(), title = h('span', { className: 'title' });
@@ -154,7 +161,6 @@ export function mount(element) {
 
   async function load() {
     const id = state.function || null, { part } = id ? one : all;
-    const entitle = () => title.replaceChildren(...id ? [nameCell(functionOf(id))] : [], h('span', { className: 'faint' }, titles.get(part)));
     // The two share a job, so the request of one cancels the other's.
     for (const other of titles.keys()) if (other !== part && other.element.ariaBusy === 'true') other.rest('');
     all.part.element.hidden = Boolean(id);
@@ -162,14 +168,13 @@ export function mount(element) {
     const answer = await part.load({ ...parameters(), function: id });
     if (answer) {
       const [first] = answer.rows, hasCalls = answer.rows.some((/** @type {Figures} */ row) => row.calls);
-      titles.set(part, !first ? '' : id ? describe(first)
-        : capitalised(`${answer.count > answer.rows.length ? `the first ${count(answer.rows.length)} of ` : ''}${counted(answer.count, 'function')}. Click one for its histogram and its causes.`));
+      titles.set(part, !first ? '' : id ? describe(first) : describeAll(answer.rows.length, answer.count));
       if (!hasCalls) part.show({ message: 'No call was seen from its entry to its exit in what is selected' });
       else if (id) one.take(first);
       else all.take(answer.rows);
     }
     if (part.element.ariaBusy === 'true') return;
-    entitle();
+    title.replaceChildren(...id ? [nameCell(functionOf(id))] : [], h('span', { className: 'faint' }, titles.get(part)));
     if (id && !part.content.hidden) one.compare();
   }
 

@@ -151,7 +151,8 @@ class Remarks {
     this.warning.title = lines.join('\n');
     for (const { id, name } of events) eventNames.set(id, name);
     this.events.replaceChildren(...[...eventNames].map(([id, name]) => new Option(name, String(id), false, id === event)));
-    this.events.hidden = eventNames.size < 2 || event < 0 || (state.weight === 'elapsed' && state.tab !== 'source') || 'call' in selection();
+    const hasOneEvent = (state.weight === 'elapsed' && state.tab !== 'source') || 'call' in selection();
+    this.events.hidden = eventNames.size < 2 || event < 0 || hasOneEvent;
   }
 }
 

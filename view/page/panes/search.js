@@ -122,7 +122,8 @@ class Search {
     this.marked = 0;
     this.draw('Listing the functions…');
     // Only stacks show the callers of samples, but a trace has all that ran in its flat profile.
-    this.all ??= ask('search list', 'functions', { flat: info.hasTrace, inline: state.inline }).then(answer => (answer ? entriesOf(answer) : []));
+    this.all ??= ask('search list', 'functions', { flat: info.hasTrace, inline: state.inline })
+      .then(answer => (answer ? entriesOf(answer) : []));
     const all = await this.all;
     if (!isCurrent()) return;
     this.found = matching(all, text);

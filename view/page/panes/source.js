@@ -53,7 +53,8 @@ class SourcePane {
     this.instructions = new List('Instructions', {
       cells: each => this.cellsOfInstruction(each), choose: each => this.chooseInstruction(each),
       open: ({ targets }) => targets.length && this.goTo(targets[0]),
-      look: ({ line, cost, count: runs }) => `${line === this.line && line.file ? 'related' : ''} ${cost || runs || !this.answer.counts ? '' : 'idle'}`,
+      look: ({ line, cost, count: runs }) =>
+        `${line === this.line && line.file ? 'related' : ''} ${cost || runs || !this.answer.counts ? '' : 'idle'}`,
     });
     this.part = new Part('source', 'source', 'code', this.lines.element, this.instructions.element);
     this.title = h('span', { className: 'title' });
@@ -62,9 +63,11 @@ class SourcePane {
   /** @param {Line} line */
   cellsOfLine({ file, line, text, cost, isHeading }) {
     return [
-      shareCell(cost ?? 0, this.answer.cost, this.answer.mostOfLine), numberCell(cost === null || (!cost && this.answer.hasSamples) ? '' : count(cost)),
+      shareCell(cost ?? 0, this.answer.cost, this.answer.mostOfLine),
+      numberCell(cost === null || (!cost && this.answer.hasSamples) ? '' : count(cost)),
       numberCell(file && !isHeading ? String(line) : '', 'faint'),
-      h('span', { className: 'text', title: text.length > 50 ? text.trim() : '' }, ...!file ? ['[code without a line]'] : isHeading ? [text] : highlighted(text)),
+      h('span', { className: 'text', title: text.length > 50 ? text.trim() : '' },
+        ...!file ? ['[code without a line]'] : isHeading ? [text] : highlighted(text)),
     ];
   }
 
@@ -131,8 +134,10 @@ class SourcePane {
     /** @type {Line[]} */
     const lines = answer.lines.map((/** @type {any[]} */ [file, line, text, cost]) =>
       ({ file: answer.files[file] ?? null, line, text, cost }));
+    /** @type {any[][]} */
+    const rows = answer.instructions;
     /** @type {Instruction[]} */
-    const instructions = answer.instructions.map((/** @type {any[]} */ [offset, address, text, line, cost, runs, flags, inlined, targets]) =>
+    const instructions = rows.map(([offset, address, text, line, cost, runs, flags, inlined, targets]) =>
       ({ offset, address, text, line: lines[line], cost, count: runs, flags, inlined, targets }));
     const named = functionOf(answer.function), { hasSamples } = answer;
     const hasText = lines.some(line => line.text), heading = hasSamples ? 'Samples' : 'Ran';
@@ -165,8 +170,9 @@ class SourcePane {
   async load() {
     const id = state.function || state.call?.function || null;
     const answer = await this.part.load({ ...selection(), event: chosenEvent(), function: id });
+    const lacking = id ? { message: 'No instruction of this function was seen in what is selected' } : NOTHING_RAN;
     if (answer?.instructions?.length) this.take(answer);
-    else if (answer) this.part.show(id ? { message: 'No instruction of this function was seen in what is selected' } : NOTHING_RAN);
+    else if (answer) this.part.show(lacking);
     if (this.part.content.hidden) this.title.replaceChildren(...id ? [nameCell(functionOf(id))] : []);
   }
 }
@@ -175,7 +181,8 @@ class SourcePane {
 export function mount(element) {
   const pane = new SourcePane();
   const toHottest = h('button', {
-    className: 'control', title: 'Go to the hottest line', onclick: () => pane.lines.items.length && pane.chooseLine(hottest(pane.lines.items)),
+    className: 'control', title: 'Go to the hottest line',
+    onclick: () => pane.lines.items.length && pane.chooseLine(hottest(pane.lines.items)),
   }, 'Hottest line');
   element.append(h('div', { className: 'toolbar' }, toHottest, pane.title, pane.part.remarks.element), pane.part.element);
   whileShown('source', [...SELECTION, 'event', 'function'], () => pane.load());
