@@ -156,6 +156,10 @@ def test_a_cause_leads_to_its_slow_call(view):
     call = view.state()["call"]
     assert call["end"] - call["start"] == told["max_ns"]
     assert ["grow", "1 / 0"] in [row[:2] for row in cells(view, ".comparison")]
+    assert view.texts(".comparison [aria-selected=true] .name") == ["grow"]
+    before = len(cells(view, ".comparison"))
+    view.click(".comparison [aria-selected=true] .twisty")
+    assert len(cells(view, ".comparison")) == before - 2
     view.click(".comparison .link")
     assert view.state()["call"]["instructions"] < call["instructions"]
     view.click(".plot .bar:last-child")

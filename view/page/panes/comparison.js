@@ -7,11 +7,11 @@ import { Part, functionOf, nameCell, numberCell } from './pane.js';
 
 /** @type {Record<number, string>} By enum ptd_slice_kind. */
 const WAITS = { 3: '[not traced]', 4: '[off CPU]' };
-const MOST_INDENTS = 12;
+const MOST_INDENTS = 12, NOTABLE_SHARE = 0.25;
 
 /**
  * @typedef {{depth: number, kind: number, function: number, calls: number[], ns: number[], offCpu: number[],
- *   instructions: number[]}} Node Each pair has the slow call's first.
+ *   instructions: number[], isOpen?: boolean}} Node Each pair has the slow call's first.
  */
 
 /**
@@ -27,9 +27,12 @@ export class Comparison {
     this.pairOf = () => [];
     this.figure = count;
     this.longest = 0;
+    /** @type {Node[]} In preorder. Only those with callees say whether they are open. */
+    this.nodes = [];
     /** @type {List<Node>} */
     this.list = new List('A slow call beside a typical one', {
       cells: node => this.cellsOf(node), choose: node => this.list.mark(this.list.items.indexOf(node)),
+      open: node => this.toggle(node),
     });
     this.foot = h('div', { className: 'foot faint' });
     this.part = new Part('latency comparison', 'latency', 'comparison column', this.list.element, this.foot);
@@ -40,6 +43,10 @@ export class Comparison {
     const [slow, typical] = this.pairOf(node), more = slow - typical, { figure } = this;
     const name = nameCell(node.kind ? { name: WAITS[node.kind], dso: '[no code]' } : functionOf(node.function));
     const excess = numberCell(more ? `${more > 0 ? '+' : '−'}${figure(Math.abs(more))}` : '', more > 0 ? 'share more' : 'faint');
+    name.prepend(h('button', {
+      className: 'twisty', tabIndex: -1, disabled: node.isOpen === undefined, onclick: () => this.toggle(node),
+      ariaExpanded: String(Boolean(node.isOpen)), ariaLabel: 'Its callees',
+    }));
     name.style.paddingLeft = `${10 * Math.min(node.depth, MOST_INDENTS)}px`;
     excess.style.setProperty('--share', `${100 * more / this.longest}%`);
     const [calls, usualCalls] = node.calls.map(count);
@@ -47,6 +54,45 @@ export class Comparison {
       name, numberCell(node.kind || !node.depth ? '' : calls === usualCalls ? calls : `${calls} / ${usualCalls}`, 'faint'),
       numberCell(slow ? figure(slow) : '-'), numberCell(typical ? figure(typical) : '-'), excess,
     ];
+  }
+
+  /** @param {Node} node */
+  excessOf(node) {
+    const [slow, typical] = this.pairOf(node);
+    return slow - typical;
+  }
+
+  /** @param {Node} marked */
+  draw(marked) {
+    let deepest = Infinity;
+    this.list.setItems(this.nodes.filter(node => {
+      if (node.depth > deepest) return false;
+      deepest = node.isOpen ? Infinity : node.depth;
+      return true;
+    }));
+    this.list.mark(this.list.items.indexOf(marked));
+  }
+
+  /** @param {Node} node */
+  toggle(node) {
+    if (node.isOpen !== undefined) node.isOpen = !node.isOpen;
+    this.draw(node);
+  }
+
+  /**
+   * Opens the nodes that hold much of the excess, and marks the last that holds most of it.
+   * @param {Node[]} nodes
+   */
+  unfold(nodes) {
+    let marked = nodes[0];
+    this.nodes = nodes;
+    this.longest = Math.max(1, ...nodes.map(node => this.excessOf(node)));
+    nodes.forEach((node, i) => {
+      const share = this.excessOf(node) / this.longest;
+      if (nodes[i + 1]?.depth > node.depth) node.isOpen = !i || share >= NOTABLE_SHARE;
+      if (share > 0.5 && node.depth === marked.depth + 1 && marked.calls[1]) marked = node;
+    });
+    this.draw(marked);
   }
 
   /**
@@ -61,11 +107,10 @@ export class Comparison {
     this.pairOf = node => [0, 1].map(side =>
       measureOf({ ns: node.ns[side], offCpu: node.offCpu[side], instructions: node.instructions[side] }, by));
     this.figure = figure;
-    this.longest = Math.max(1, .../** @type {Node[]} */ (nodes).map(this.pairOf).map(([slow, usual]) => slow - usual));
     this.list.setColumns([
       [`Slow call ${count(Number(parameters.explain))}`, '1fr'], ['Calls', '76px'], ['Slow', '62px'], ['Typical', '62px'], ['More', '72px'],
     ]);
-    this.list.setItems(nodes);
+    this.unfold(nodes);
     this.foot.replaceChildren(h('button', { className: 'link', onclick: () => goTo(typical) }, 'Go to the typical call'),
       leftOut ? ` · ${counted(leftOut, 'small callee')} counted with their callers` : '');
   }

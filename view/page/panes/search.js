@@ -191,8 +191,14 @@ class Search {
 export function mount(element) {
   const search = new Search(), { input, stepper } = search;
   element.append(stepper.element, input, search.menu);
-  subscribe(['search'], () => { if (input.value.trim() !== state.search) input.value = state.search; });
-  subscribe(['function'], () => stepper.entry?.id === state.function || stepper.start(null));
+  subscribe(['search'], () => { if (!stepper.entry && input.value.trim() !== state.search) input.value = state.search; });
+  // Marking what matches dims all else, and so the inside of a call too.
+  subscribe(['call'], () => state.call && stepper.entry && update({ search: '' }, { replace: true }));
+  subscribe(['function'], () => {
+    if (!stepper.entry || stepper.entry.id === state.function) return;
+    stepper.start(null);
+    input.value = state.search;
+  });
   subscribe(['inline'], () => { search.all = null; });
   bindKeys('Panes', [
     { keys: ['/'], does: 'Find a function', run: () => { input.focus(); input.select(); } },
