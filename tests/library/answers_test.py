@@ -629,7 +629,7 @@ class Annotate(Case):
 
 
 class OneCall(Case):
-    def test_a_call_has_the_instructions_and_the_time_that_latency_measures(self):
+    def test_a_call_has_the_instructions_that_latency_measures(self):
         for case in "demo", "kernel-cyc", "threads":
             recording = opened(folder_of(case), chunk_size=4096)
             if case != "demo":
@@ -656,6 +656,16 @@ class OneCall(Case):
                          (function, 1, call["instructions"]))
         [listing] = query().call("query_function", b"symbols", function).annotate()
         self.assertEqual(listing["cost"], sums(rows, lambda row: row["function"])[function])
+
+    def test_the_elapsed_time_of_a_call_has_its_waits(self):
+        for case, name in ("demo", "sort_both_ways"), ("kernel-cyc", "lgetxattr"):
+            recording = opened(folder_of(case))
+            [function] = Query(recording, symbols=name).latency(1)
+            [call] = function["slowest"]
+            one = ptd.one_call(call["start_ns"], call["start_ns"] + call["ns"], thread=call["thread"], function=function["function"])
+            rows = Query(recording, weight="elapsed").call("query_call", one).profile()
+            self.assertGreater(call["off_cpu_ns"], 0)
+            self.assertAlmostEqual(sum(row["self_ns"] for row in rows), call["ns"], delta=50)
 
     def test_calls_with_the_same_times_go_by_their_order(self):
         recording = opened(DEMO)
