@@ -5,13 +5,13 @@
 #include "cmd/record/outcome.h"
 
 static enum exit_status print_command(const struct record_settings *settings, struct plan *plan,
-				      const char *path, struct error *err)
+				      struct error *err)
 {
 	struct output out;
 
 	if (settings->request.trigger)
 		plan_add(plan, "--event=mem:ADDRESS:x:u");
-	plan_add(plan, "--output=%s", path);
+	plan_add(plan, "--output=%s", settings->output);
 	if (settings->pid)
 		plan_add(plan, "--pid=%d", (int)settings->pid);
 	else
@@ -44,7 +44,8 @@ static bool record(struct run *run, const struct record_settings *settings, cons
 		record_file_restore(&file);
 		return error_set(
 			err, ERROR_NO_DATA,
-			"%s was not called, so there is no snapshot; --last takes one at the end too",
+			"%s was not called, or only as the program ended, so there is no snapshot; "
+			"--last takes one at the end too",
 			settings->request.trigger);
 	}
 	run_allow_signals(run);
@@ -65,11 +66,11 @@ static enum exit_status run_record_command(const void *values, struct output *ou
 	if (plan.instead && !out->quiet)
 		message_print("%s", plan.instead);
 	if (settings->dry_run)
-		return print_command(settings, &plan, settings->output, err);
+		return print_command(settings, &plan, err);
 
 	bool has_recording = record(&run, settings, &host, &plan, out->quiet, err);
 
-	/* The program may run for much longer. */
+	/* Said at once, as the program may run for much longer. */
 	if (!has_recording)
 		message_print("%s", error_text(err).text);
 	*err = (struct error){ "" };

@@ -1,87 +1,10 @@
 #include "cmd/record/outcome.h"
 
-#include <errno.h>
-#include <fnmatch.h>
-#include <ftw.h>
-#include <stdio.h>
-#include <sys/stat.h>
-
 #include "base/cleanup.h"
 #include "base/format/human.h"
 #include "cmd/output/message.h"
 #include "cmd/output/shell.h"
-#include "decoder/format/bundle/bundle.h"
 #include "decoder/format/check/verdict.h"
-
-bool record_file_init(struct record_file *file, const char *output, struct error *err)
-{
-	struct stat status;
-
-	*file = (struct record_file){ output, .is_bundle = fnmatch("*.tar.zst", output, 0) == 0 };
-	if ((file->is_bundle ? asprintf(&file->path, "%s.%d.data", output, getpid())
-			     : asprintf(&file->path, "%s", output)) < 0) {
-		file->path = NULL;
-		return error_no_memory(err);
-	}
-	file->earlier = stat(file->path, &status) == 0 ? status.st_ino : 0;
-	return true;
-}
-
-void record_file_deinit(struct record_file *file)
-{
-	free(file->path);
-}
-
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)
-{
-	return remove(path);
-}
-
-/* With the kernel's code, it is a folder. */
-static void remove_recording(const char *path)
-{
-	nftw(path, remove_entry, 4, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
-}
-
-struct old_name {
-	char text[4096 + sizeof(".old")];
-};
-
-static struct old_name old_name_of(const char *path)
-{
-	struct old_name name;
-
-	snprintf(name.text, sizeof(name.text), "%s.old", path);
-	return name;
-}
-
-void record_file_restore(const struct record_file *file)
-{
-	struct old_name old = old_name_of(file->path);
-	struct stat status;
-	bool was_renamed = stat(old.text, &status) == 0 && status.st_ino == file->earlier;
-
-	if (was_renamed || !file->earlier)
-		remove_recording(file->path);
-	if (was_renamed)
-		rename(old.text, file->path);
-}
-
-static bool pack(const struct record_file *file, const struct query *query, struct error *err)
-{
-	struct bundle_summary packed;
-	struct output out;
-
-	if (!output_init(&out, &(struct output_options){ file->output, .no_pager = true }, err))
-		return false;
-	if (!bundle_write(query, &out.writer, &packed, err) ||
-	    (rename(file->output, old_name_of(file->output).text) < 0 && errno != ENOENT &&
-	     !error_errno(err, "cannot rename %s", file->output))) {
-		output_abandon(&out);
-		return false;
-	}
-	return output_finish(&out, err);
-}
 
 static void print_cure(const struct verdict *verdict, const struct plan *plan)
 {
@@ -163,10 +86,8 @@ bool record_conclude(const struct record_file *file, const struct record_setting
 	if (!recording_init(&recording, &options, &progress, err) ||
 	    (!quiet && !verdict_init(&verdict, &recording.query, &USUAL_LIMITS, false, err)))
 		return false;
-	if (file->is_bundle && !pack(file, &recording.query, err))
+	if (file->is_bundle && !record_file_pack(file, &recording.query, err))
 		return error_hint(err, "the recording is in %s", file->path);
-	if (file->is_bundle)
-		remove_recording(file->path);
 	progress_deinit(&recording.progress);
 	if (quiet)
 		return true;

@@ -17,19 +17,21 @@ struct start_failure {
 	bool is_of_exec;
 };
 
-static _Noreturn void become_program(const char *const *words, const sigset_t *mask, int report)
+static _Noreturn void become_program(const char *const *words, sigset_t mask, int report)
 {
 	struct start_failure failure = { 0 };
 
+	/* The exec stops it only if this gets through. */
+	sigdelset(&mask, SIGTRAP);
 	if (ptrace(PTRACE_TRACEME, 0, NULL, NULL) == 0) {
-		sigprocmask(SIG_SETMASK, mask, NULL);
+		sigprocmask(SIG_SETMASK, &mask, NULL);
 		execvp(words[0], (char *const *)words);
 		failure.is_of_exec = true;
 	}
 	failure.error_number = errno;
-	_exit(write(report, &failure, sizeof(failure)) < 0 || !failure.is_of_exec ? 1
-	      : failure.error_number == ENOENT					  ? STATUS_NOT_FOUND
-					       : STATUS_CANNOT_RUN);
+	if (write(report, &failure, sizeof(failure)) < 0 || !failure.is_of_exec)
+		_exit(EXIT_FAILURE);
+	_exit(failure.error_number == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN);
 }
 
 static void note_end(struct program *program, int how)
@@ -66,13 +68,14 @@ bool program_start(struct program *program, const char *const *words, const sigs
 	pid_t pid = fork();
 
 	if (!pid)
-		become_program(words, mask, ends[1]);
+		become_program(words, *mask, ends[1]);
 	close(ends[1]);
 	if (pid < 0)
 		return error_errno(err, "cannot start %s", words[0]);
 	program->pid = pid;
 	if (wait_for_trap(program)) {
 		ptrace(PTRACE_SETOPTIONS, pid, NULL, (long)PTRACE_O_EXITKILL);
+		ptrace(PTRACE_SETSIGMASK, pid, sizeof(uint64_t), mask);
 		return true;
 	}
 	if (read(report, &failure, sizeof(failure)) != sizeof(failure))

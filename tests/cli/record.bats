@@ -47,6 +47,11 @@ start_waiting() {
 	[[ $output == *'cannot run ./absent: No such file'* ]]
 }
 
+@test "the program is held and recorded although all signals are blocked" {
+	run -0 env --block-signal ptdecode record -q grep SigBlk /proc/self/status
+	[[ $output == "$(env --block-signal grep SigBlk /proc/self/status)" && -s perf.data ]]
+}
+
 @test "a signal to us goes to the program" {
 	start_waiting
 	kill "$recorder"
@@ -78,6 +83,22 @@ start_waiting() {
 	[[ $output == *'perf failed: '*absent* && $(<perf.data) == earlier && ! -e ran ]]
 	ptdecode record -q true
 	[[ $(<perf.data.old) == earlier ]]
+}
+
+@test "links and folders in the place of the output lose nothing" {
+	echo earlier | tee perf.data >kept.tar.zst
+	ln -s perf.data perf.data.old
+	ln -s absent dangling.data
+	run -127 env ptdecode record -q ./absent
+	run -127 env ptdecode record -q -o dangling.data ./absent
+	[[ $(<perf.data) == earlier && -L dangling.data ]]
+	ln -s kept.tar.zst link.tar.zst
+	ptdecode record -q -o link.tar.zst -- sh -c "$BUSY"
+	[[ $(<kept.tar.zst.old) == earlier ]]
+	ptdecode info link.tar.zst
+	mkdir results
+	run -1 ptdecode record -q -o results true
+	[[ $output == *'results is a folder'* && -d results ]]
 }
 
 @test "a bundle is packed at once" {
