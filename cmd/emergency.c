@@ -22,9 +22,33 @@ static struct iovec piece(const char *words)
 static struct error *_Atomic message_place;
 static const struct terminal_remedy *_Atomic terminal_remedy;
 
+/* After Ctrl-Z the terminal is the shell's, and to touch it would stop us again. */
+static void restore_terminal(void)
+{
+	const struct terminal_remedy *remedy = terminal_remedy;
+	pid_t owner = tcgetpgrp(STDOUT_FILENO);
+
+	if (remedy && (owner < 0 || owner == getpgrp()) &&
+	    write(STDOUT_FILENO, remedy->sequence, strlen(remedy->sequence)) >= 0)
+		tcsetattr(STDOUT_FILENO, TCSAFLUSH, &remedy->modes);
+}
+
+static void clean_up_and_die(int signal_number)
+{
+	staged_file_remove_pending();
+	restore_terminal();
+	signal(signal_number, SIG_DFL);
+	raise(signal_number);
+}
+
 void emergency_restore_terminal(const struct terminal_remedy *remedy)
 {
+	static const int fatal[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGXCPU };
+
 	terminal_remedy = remedy;
+	for (size_t i = 0; remedy && i < ARRAY_SIZE(fatal); i++)
+		if (signal(fatal[i], clean_up_and_die) == SIG_IGN)
+			signal(fatal[i], SIG_IGN);
 }
 
 void emergency_leave_message_in(struct error *place)
@@ -46,11 +70,7 @@ static _Noreturn void give_up(const char *subject, const char *reason)
 		strncat(message, reason, sizeof(message_place->message) / 2 - 1);
 		_exit(STATUS_NO_RESULT);
 	}
-
-	const struct terminal_remedy *remedy = terminal_remedy;
-
-	if (remedy && write(STDOUT_FILENO, remedy->sequence, strlen(remedy->sequence)) >= 0)
-		tcsetattr(STDOUT_FILENO, TCSAFLUSH, &remedy->modes);
+	restore_terminal();
 
 	/* A progress bar may be on this line. */
 	const struct iovec line[] = {

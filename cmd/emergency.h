@@ -22,7 +22,7 @@ struct terminal_remedy {
 	const char *sequence;
 };
 
-/* From now on this is applied before the line is printed, unless it is NULL. */
+/* From now on this is applied before the line is printed or a signal ends us, unless it is NULL. */
 void emergency_restore_terminal(const struct terminal_remedy *remedy);
 
 /* From now on the line is not printed, but put in this empty place for a parent process to read. */

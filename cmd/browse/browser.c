@@ -118,11 +118,15 @@ static void deliver(struct browser *browser, struct order order)
 	if (!*view->verdict)
 		view_take_verdict(view, *asker);
 	if (view->kind->arrive)
-		view->kind->arrive(view, order.replaces && browser->has_begun ? *asker : NULL);
+		view->kind->arrive(view,
+				   order.replaces && (*asker)->kind == view->kind ? *asker : NULL);
 	if (order.replaces) {
 		view_destroy(*asker);
 		*asker = view;
 	} else {
+		/* Such as the list of keys. A view must lie on the one that it was opened from. */
+		while (browser_view(browser) != *asker)
+			browser_close_view(browser);
 		browser->prompt = PROMPT_NONE;
 		browser_show(browser, view);
 	}

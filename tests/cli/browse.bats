@@ -257,7 +257,7 @@ mouse() {
 	run -1 grep -e --event printed
 }
 
-@test "browse leaves the terminal sound after Ctrl-Z, Ctrl-C, an error and a file that is cut short" {
+@test "browse leaves the terminal sound after Ctrl-Z, Ctrl-C, an error, a signal and a file that is cut short" {
 	local sound='stty -a | tr -d "\n" | grep -c " icanon.* echo "; echo sound $((++n))'
 	is_sound() {
 		press "clear; $sound" Enter "^sound $1"
@@ -275,10 +275,15 @@ mouse() {
 	press 'ptdecode browse --callers nothing; echo status $?' Enter '^status 1'
 	shows '^ptdecode: '
 	is_sound 3
+	press "sh -c 'echo \$\$ >pid; exec ptdecode browse --symfs symfs -o commands'" Enter '^Functions'
+	kill "$(<pid)"
+	shows '^Terminated'
+	is_sound 4
+	[[ -z $(find . -name '.ptdecode-*') ]]
 	press "ptdecode browse --symfs symfs" Enter '^Functions'
 	truncate -s 0 perf.data
 	press w 'was cut short'
-	is_sound 4
+	is_sound 5
 }
 
 @test "browse answers keys while it waits for its input, and can be cancelled" {
@@ -294,6 +299,12 @@ mouse() {
 	press $'w\003' '^Cancelled'
 	press j ' 2/13$'
 	shows '^Functions: 2,292,490 instructions *$'
+}
+
+@test "browse opens a view on the one that asked for it, although the keys were listed meanwhile" {
+	demo
+	press 'z?' '^Choose a stretch'
+	press Enter '^Functions.* --time '
 }
 
 @test "browse without a terminal says to use report" {
