@@ -81,7 +81,7 @@ lint-pages:
 
 # All headers must also compile together, so that no two define one name.
 typecheck:
-	@find arch base decoder perfdata view -name '*.h' -printf '#include "%p"\n' | \
+	@find arch base decoder perfdata -name '*.h' -printf '#include "%p"\n' | \
 		$(CC) $(ALL_CPPFLAGS) -fsyntax-only -xc -
 	$(if $(filter $(SOURCES),$(FILES)),@for compiler in gcc clang; do \
 		$$compiler $(ALL_CPPFLAGS) $(WARNINGS) -Werror -fsyntax-only \

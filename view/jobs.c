@@ -26,6 +26,11 @@ static void cancel(struct view_job *job)
 		finish(job);
 }
 
+static bool has_hung_up(const struct view_job *job)
+{
+	return poll(&(struct pollfd){ job->socket, POLLRDHUP }, 1, 0) > 0;
+}
+
 static uint64_t now_ns(void)
 {
 	struct timespec now;
@@ -78,7 +83,7 @@ static int take_progress(void *context, uint64_t done, uint64_t total)
 		continue;
 	pthread_mutex_unlock(&job->jobs->lock);
 	job->is_put_off = job->deadline_ns && now_ns() >= job->deadline_ns;
-	return job->is_put_off || poll(&(struct pollfd){ job->socket, POLLRDHUP }, 1, 0) > 0;
+	return job->is_put_off || has_hung_up(job);
 }
 
 static void *run_worker(void *context)
@@ -130,11 +135,12 @@ void jobs_add(struct jobs *jobs, struct view_job *job)
 		end = &(*end)->next;
 	*end = job;
 	for (struct view_job *other = jobs->first; other != job; other = other->next) {
-		if (!job->pane || !other->pane || strcmp(job->pane, other->pane) != 0)
-			continue;
-		if (other->serial > job->serial)
+		bool is_rival = job->pane && other->pane && strcmp(job->pane, other->pane) == 0;
+
+		/* Those of a page that was closed would else use up the server's connections. */
+		if (is_rival && other->serial > job->serial)
 			is_overtaken = true;
-		else
+		else if (is_rival || has_hung_up(other))
 			cancel(other);
 	}
 	if (is_overtaken || jobs->is_closing)

@@ -182,6 +182,9 @@ static void work(struct view_job *job)
 {
 	struct request *request = CONTAINER_OF(job, struct request, job);
 
+	text_clear(request->json.text);
+	request->json = json_into(request->json.text);
+	request->is_answered = false;
 	json_begin_object(&request->json, NULL);
 	if ((job->urgency == NO_QUESTION ||
 	     (make_query(request, true) && select_time(request) && select_tracks(request))) &&

@@ -1,9 +1,13 @@
 #include "view/viewer.h"
 
+/* The timeline is drawn as far as the index has come, so no pane may stop that for longer. */
+enum { PATIENCE_NS = 500000000 };
+
 bool error_from_library(struct error *err, const struct ptd_error *error)
 {
-	error_format(err, error->code == PTD_ERR_STOPPED ? ERROR_CANCELLED : (unsigned)-error->code,
-		     "%s", error->message);
+	if (error->code == PTD_ERR_STOPPED)
+		return error_set(err, ERROR_CANCELLED, "cancelled");
+	error_format(err, (unsigned)-error->code, "%s", error->message);
 	return error_hint(err, "%s", error->hint);
 }
 
@@ -79,7 +83,8 @@ static bool read_filters(struct viewer *viewer, const struct given_options *give
 
 bool viewer_init(struct viewer *viewer, const struct viewer_options *options, struct error *err)
 {
-	*viewer = (struct viewer){ .indexing = { build_index, BACKGROUND, "index", .socket = -1 } };
+	*viewer = (struct viewer){ .indexing = { build_index, BACKGROUND, "index", .socket = -1,
+						 .patience_ns = PATIENCE_NS } };
 	return open_recording(viewer, options, err) && read_filters(viewer, options->filters, err);
 }
 

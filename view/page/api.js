@@ -29,7 +29,7 @@ export const names = {
  */
 export const pending = new Map();
 
-/** It has the events "asked", "answered", "indexed", and "lost" when a request does not get through. */
+/** It has the events "asked", "answered", "indexing", "indexed", and "lost" when a request does not get through. */
 export const connection = new EventTarget();
 
 // Two tabs must not cancel each other's requests.

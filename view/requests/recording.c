@@ -90,3 +90,9 @@ bool answer_verdict(struct request *request)
 	add_problems(json, &quality);
 	return true;
 }
+
+/* The same for a short window, which need not wait for the index. */
+bool answer_early_verdict(struct request *request)
+{
+	return answer_verdict(request);
+}

@@ -19,6 +19,7 @@
 	ROW(source, PATIENT) \
 	ROW(latency, PATIENT) \
 	ROW(step, PATIENT) \
+	ROW(early_verdict, PATIENT) \
 	ROW(verdict, BACKGROUND)
 /* clang-format on */
 

@@ -95,11 +95,24 @@ def test_long_work_shows_its_progress(view):
     view.open("user")
     view.eval("""await (async ({ jobName, pending }) => {
         const jobs = [{ pane: 'index', done: 1, total: 4 }, { pane: jobName('flame'), done: 2, total: 5 }];
-        window.fetch = async () => Response.json({ isIndexing: true, jobs });
+        const real = fetch;
+        window.fetch = async url => url.includes('status') ? Response.json({ isIndexing: true, jobs }) : real(url);
         pending.set('flame', { since: -5000 });
     })(await load('api.js'))""")
     view.wait("document.querySelector('.progress:not([hidden])')?.ariaLabel === 'Decoding 40%'")
     assert view.texts("#indexing") == ["Indexing 25%"]
+
+
+def test_losses_show_before_the_index_is_built(view):
+    view.open("damaged")
+    view.eval("""await (async ({ mountVerdict }, { connection }) => {
+        connection.addEventListener('indexed', event => event.stopImmediatePropagation());
+        mountVerdict(document.getElementById('verdict'));
+        connection.dispatchEvent(new Event('indexing'));
+    })(await load('shell/verdict.js'), await load('api.js'))""")
+    view.wait("document.querySelector('#verdict.so-far')")
+    view.click("#verdict")
+    assert "cut short" in view.texts(".problem")[0]
 
 
 def test_a_lost_server_is_told(view):

@@ -128,6 +128,22 @@ static void a_client_that_hangs_up_stops_its_job(void **state)
 	close(ends[1]);
 }
 
+static void the_job_of_a_client_that_is_gone_does_not_wait(void **state)
+{
+	int ends[2];
+
+	assert_int_equal(socketpair(AF_UNIX, SOCK_STREAM, 0, ends), 0);
+	close(ends[0]);
+
+	struct test_job tests[] = { { { .urgency = PATIENT } },
+				    { { .urgency = PATIENT, .socket = ends[1] } },
+				    { { .urgency = PATIENT } } };
+
+	add_all(*state, tests, ARRAY_SIZE(tests));
+	assert_string_equal(finish_all(*state, tests, ARRAY_SIZE(tests)), "ac");
+	close(ends[1]);
+}
+
 static int set_up(void **state)
 {
 	static const struct ptd_option options[] = { { "symfs", "testdata/demo/symfs" },
@@ -162,6 +178,7 @@ int main(void)
 		WITH_DEMO(urgent_jobs_end_within_slower_ones),
 		WITH_DEMO(a_slow_job_waits_for_one_that_has_no_patience),
 		WITH_DEMO(a_client_that_hangs_up_stops_its_job),
+		WITH_DEMO(the_job_of_a_client_that_is_gone_does_not_wait),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

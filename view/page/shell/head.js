@@ -16,7 +16,9 @@ const KEY_CAPS = { Escape: 'Esc', ArrowLeft: '←', ArrowRight: '→', ArrowUp: 
 const keyCap = key => (/^[a-z].+/.test(key) ? ` ${key}` : h('kbd', {}, KEY_CAPS[key] ?? key));
 
 function showHelp() {
-  showDialog('Keys and mouse', 'wide', h('div', { className: 'keys' }, ...[...bindings].map(([heading, list]) =>
+  const rank = (/** @type {string} */ heading) => ['Panes', 'Page'].indexOf(heading);
+  const sections = [...bindings].sort(([a], [b]) => rank(a) - rank(b));
+  showDialog('Keys and mouse', 'wide', h('div', { className: 'keys' }, ...sections.map(([heading, list]) =>
     h('section', {}, h('h3', {}, heading), ...list.map(({ keys, does }) =>
       h('p', {}, h('span', {}, does), h('span', {}, ...keys.map(keyCap))))))));
 }

@@ -40,10 +40,11 @@ function showProgress(jobs) {
     const element = document.getElementById(placeOf(pane)) ?? byId('main');
     const waited = performance.now() - since, done = doneOf(pane);
     const label = done ? `Decoding ${done}%` : index ? 'Waiting for the index. A short selection need not wait.' : 'Decoding';
-    if (pane === 'verdict') element.textContent = done ? `Checking ${done}%` : 'Checking';
-    else if (waited >= BUSY_MS && element.offsetParent) showBar(element, done, waited >= LABEL_MS && element.matches('[role=tabpanel]') ? label : '');
+    if (pane === 'verdict' || waited < BUSY_MS || !element.offsetParent) continue;
+    showBar(element, done, waited >= LABEL_MS && element.matches('[role=tabpanel]') ? label : '');
   }
-  Object.assign(byId('indexing'), { hidden: !index, textContent: `Indexing ${percentDone(index)}%` });
+  const textContent = index ? `Indexing ${percentDone(index)}%` : `Checking ${doneOf('verdict')}%`;
+  Object.assign(byId('indexing'), { hidden: !index && !doneOf('verdict'), textContent });
 }
 
 function showLoss() {
@@ -61,7 +62,7 @@ async function poll() {
   const silence = setTimeout(showLoss, SILENCE_MS);
   const status = await get('status').catch(() => null);
   clearTimeout(silence);
-  if (status && !status.isIndexing) connection.dispatchEvent(new Event('indexed'));
+  if (status) connection.dispatchEvent(new Event(status.isIndexing ? 'indexing' : 'indexed'));
   // All that failed meanwhile has to be asked again, and the address has the whole state.
   if (status && !byId('lost').hidden) location.reload();
   showProgress(status?.jobs ?? []);

@@ -1,5 +1,5 @@
 // How far the recording can be trusted: a word in the head, and the reasons a click away.
-import { Failure, ask, connection } from '../api.js';
+import { Failure, ask, connection, get, info } from '../api.js';
 import { capitalised, h } from '../dom.js';
 import { bytes, count, counted, percent } from '../format.js';
 import { bindKeys } from '../keys.js';
@@ -47,20 +47,45 @@ function details({ summary, traceBytes = 0, decodedBytes = 0, gaps = 0, lostReco
   ];
 }
 
+const UNFINISHED = 'The verdict comes when all of the recording has been decoded once.';
+const EARLY_SHARE = 0.002;
+
+/**
+ * Damage and missing binaries mostly show at the very start, minutes before a long trace is through.
+ * @returns {Promise<Verdict['problems']>}
+ */
+async function earlyLosses() {
+  /** @type {Verdict | false} */
+  const early = info.hasTimes && await get('early_verdict', { from: 0, to: Math.ceil(info.duration * EARLY_SHARE) }).catch(() => false);
+  return early ? early.problems.filter(problem => problem.isLoss) : [];
+}
+
+/** @returns {Promise<Verdict | false>} */
+const wholeVerdict = () => ask('verdict', 'verdict').catch(failure => {
+  if (!(failure instanceof Failure)) throw failure;
+  const { code, message, hint } = failure;
+  return code !== 'lost' && code !== 'cancelled' && { isComplete: false, problems: [{ message, hint, isLoss: true }] };
+});
+
 /** @param {HTMLElement} pill */
 export async function mountVerdict(pill) {
-  pill.onclick = () => showDialog('Checking', '', h('p', {}, 'The verdict comes when all of the recording has been decoded once.'));
+  /** @param {{tone: string, word: string, means: string}} judgement @param {Verdict} verdict */
+  function show({ tone, word, means }, verdict) {
+    Object.assign(pill, { className: `pill ${tone}`, textContent: word, title: means });
+    pill.onclick = () => showDialog(word, '', h('p', { className: 'faint' }, means), ...details(verdict));
+  }
+
+  let isFinal = false;
+  show({ tone: '', word: 'Checking', means: UNFINISHED }, { isComplete: true, problems: [] });
   bindKeys('Page', [{ keys: ['!'], does: 'Show the verdict and its reasons', run: () => pill.click() }]);
+  connection.addEventListener('indexing', async () => {
+    const problems = await earlyLosses(), word = `Incomplete · ${counted(problems.length, 'problem')} so far`;
+    if (problems.length && !isFinal) show({ tone: 'so-far', word, means: UNFINISHED }, { isComplete: false, problems });
+  }, { once: true });
 
   // It would only wait until then, on one of the six connections that a browser allows.
   await new Promise(go => connection.addEventListener('indexed', go, { once: true }));
-  /** @type {Verdict} */
-  const verdict = await ask('verdict', 'verdict').catch(failure => {
-    if (!(failure instanceof Failure)) throw failure;
-    return failure.code !== 'lost' && { isComplete: false, problems: [{ message: failure.message, hint: failure.hint, isLoss: true }] };
-  });
-  if (!verdict) return;
-  const { tone, word, means } = judge(verdict);
-  Object.assign(pill, { className: `pill ${tone}`, textContent: word, title: means });
-  pill.onclick = () => showDialog(word, '', h('p', { className: 'faint' }, means), ...details(verdict));
+  const verdict = await wholeVerdict();
+  isFinal = true;
+  if (verdict) show(judge(verdict), verdict);
 }
