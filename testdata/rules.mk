@@ -17,8 +17,11 @@ remake-demo: $(PTGEN)/ptgen $(PTGEN)/ptlog.so
 remake-table: $(PTGEN)/ptgen $(PTGEN)/ptlog.so $(PROGRAM)
 	testdata/table/remake $(PTGEN) $(PROGRAM)
 
-# The picture in the README. It needs Chromium, which `make check-clients` installs.
-.PHONY: remake-flamegraph
+# The pictures in the README. They need Chromium, which `make check-clients` installs.
+.PHONY: remake-flamegraph remake-view
+
+remake-view: $(PROGRAM)
+	BUILD=$(abspath $(BUILD)) tests/clients/view/harness.py tests/clients/view/picture.py
 
 remake-flamegraph: $(PROGRAM) $(BUILD)/cases/multi/truth.json
 	cd $(BUILD)/cases/multi && ../../ptdecode export --symfs symfs --comms perl -o ../../perl.html
