@@ -33,10 +33,19 @@ opens_at_the_trigger() {
 }
 
 has_both_calls() {
-	[[ $(decode script "$1" --no-itrace | grep -c ' on_timeout+0x0 ') == 2 ]]
+	local times window
+	mapfile -t times < <(decode script "$1" --no-itrace --symbols on_timeout -F time | tr -d ' :')
+	((${#times[@]} == 2)) || return
+	# After the first call, the program sleeps for twice as long as this.
+	local between
+	between=$(jq -n "${times[0]} + 0.1" | xargs printf %.6f)
+	for window in ",$between" "$between,"; do
+		{ WINDOW=$window "$ROOT/tests/ptvm/verify" ptdecode "$RECORDINGS" "$1" || true; } |
+			grep 'decoded [1-9].* extra 0 wrong-task 0' || return
+	done
 }
 
-@test "two snapshots have both calls" {
+@test "two snapshots have both calls, and each has only what ran" {
 	holds_for trigger-attach has_both_calls
 }
 

@@ -55,7 +55,8 @@ compared() {
 }
 
 @test "no instruction is counted that did not run" {
-	holds_for_all_but invents_nothing
+	# script prints no line for the hole between two snapshots, so record.bats takes each by itself.
+	holds_for_all_but invents_nothing record-trigger-attach{,-as-user}
 }
 
 admits_wrong_tasks() {
