@@ -49,8 +49,7 @@ struct zydis *zydis_create(struct error *err)
 	if (zydis && load(zydis))
 		return zydis;
 	if (zydis && errno != ENOMEM)
-		error_format(err, ERROR_UNSUPPORTED, "cannot disassemble: %s; install Zydis",
-			     dlerror());
+		error_format(err, ERROR_SYSTEM, "cannot disassemble: %s; install Zydis", dlerror());
 	else
 		error_format_no_memory(err);
 	zydis_destroy(zydis);

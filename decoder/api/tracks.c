@@ -135,11 +135,6 @@ static struct ptd_box box_of(struct ids *ids, const struct box *box, int32_t cpu
 	return result;
 }
 
-static void boxes_deinit(struct boxes *boxes)
-{
-	vector_deinit(boxes);
-}
-
 static bool give_track(struct question *question, const struct tracks *tracks,
 		       const struct activity *owner, struct error *err)
 {

@@ -37,6 +37,12 @@ starve_case() {
 }
 
 # bats test_tags=quick
+@test "tracks" {
+	cd "$BATS_FILE_TMPDIR/kernel"
+	starve 'activity tracks:time=50%-52% unrolled steps' perf.data:symfs=symfs:jobs=1:chunk-size=1024
+}
+
+# bats test_tags=quick
 @test "samples whose stacks are unwound, with C++ names and split, compressed DWARF" {
 	cat >app.cc <<-'EOF'
 		#include <unistd.h>

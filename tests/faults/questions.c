@@ -270,6 +270,42 @@ static int take_listings(void *context, const void *items, size_t count)
 	return asking->lookup;
 }
 
+static int take_activities(void *context, const void *items, size_t count)
+{
+	struct asking *asking = context;
+
+	for (const struct ptd_activity *each = items; count--; each++) {
+		put_thread(asking, each->thread);
+		PUT(asking, each->first_ns, each->busy_ns, each->buckets[0], each->buckets[1]);
+	}
+	return asking->lookup;
+}
+
+static int take_tracks(void *context, const void *items, size_t count)
+{
+	struct asking *asking = context;
+
+	for (const struct ptd_track *track = items; count--; track++)
+		for (const struct ptd_box *box = track->boxes;
+		     box < track->boxes + track->box_count; box++) {
+			put_function(asking, box->function);
+			PUT(asking, box->start, box->end, box->count, box->depth, box->kind);
+		}
+	return asking->lookup;
+}
+
+static int ask_tracks(struct asking *asking, struct ptd_zoom zoom)
+{
+	return ptd_tracks(asking->query, &zoom, sizeof(struct ptd_track), take_tracks, asking);
+}
+
+static int take_steps(void *context, const void *items, size_t count)
+{
+	for (const struct ptd_step *step = items; count--; step++)
+		PUT(context, step->number, step->place.address, step->line, strlen(step->text));
+	return 0;
+}
+
 static void put_quality(struct asking *asking)
 {
 	struct ptd_quality quality;
@@ -319,6 +355,15 @@ static int ask_by_name(struct asking *asking, const char *name)
 		return ptd_call_tree(query, sizeof(struct ptd_node), take_nodes, asking);
 	if (strcmp(name, "slices") == 0)
 		return ptd_slices(query, 0, 200, sizeof(struct ptd_slice), take_slices, asking);
+	if (strcmp(name, "activity") == 0)
+		return ptd_activity(query, PTD_BY_THREAD, 2, sizeof(struct ptd_activity),
+				    take_activities, asking);
+	if (strcmp(name, "tracks") == 0)
+		return ask_tracks(asking, (struct ptd_zoom){ 1, .by = PTD_BY_CPU });
+	if (strcmp(name, "unrolled") == 0)
+		return ask_tracks(asking, (struct ptd_zoom){ 1024, 0, UINT64_MAX });
+	if (strcmp(name, "steps") == 0)
+		return ptd_steps(query, 7000, sizeof(struct ptd_step), take_steps, asking);
 	if (strcmp(name, "samples") == 0)
 		return ptd_samples(query, sizeof(struct ptd_sample), take_samples, asking);
 	if (strcmp(name, "branches") == 0)

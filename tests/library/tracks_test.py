@@ -209,6 +209,18 @@ trace psb+ idle tsc=1000; tsc 390000; fup woken; tip irq; tnt T; tsc 390010; tnt
                                  sorted(key for key in summed_up(whole[thread], window, 1) if key[0] == ptd.SLICE_CALL))
             self.assertLess(len(chunks), most_chunks)
 
+    def test_a_call_that_sleeps_beyond_the_window_has_one_box(self):
+        recording = opened(folder_of("kernel"), chunk_size=1)
+        whole = timeline(recording)
+        waits = [(thread, each) for thread in whole for each, _ in whole[thread]
+                 if each.kind == ptd.SLICE_OFF_CPU and tid_of(recording, thread) == 0]
+        self.assertGreater(len(waits), 5)
+        for thread, wait in waits:
+            window = wait.start - 100, wait.start
+            _, boxes = tracks(in_window(recording, window), 1)[thread]
+            self.assertEqual(*(sorted(key for key in keys if key[0] == ptd.SLICE_CALL) for keys in (
+                [(box.kind, box.depth, box.start, box.end, box.count) for box in boxes], summed_up(whole[thread], window, 1))))
+
     def test_a_cpu_has_the_runs_of_the_truth_with_their_calls(self):
         recording, truth = opened(folder_of("real-threads")), truth_of("real-threads")
         by_cpu = tracks(Query(recording), 1, ptd.BY_CPU)

@@ -158,6 +158,26 @@ static bool enter(struct track_set *set, struct track *track, const struct call_
 	return vector_push(&track->open, (struct open_call){ box });
 }
 
+/*
+ * Where a detail's replay ends, it leaves the calls of the threads that sleep. Such a call seems
+ * short, but goes on in the summary. False if memory ran out.
+ */
+static bool find_sequel(const struct track_set *set, const struct track *track,
+			const struct box *box, bool *is_found)
+{
+	AUTO(boxes_deinit) struct boxes longer = { 0 };
+	struct box_choice choice = { { box->end + 1, box->end + 1 },
+				     set->summary->setup.finest,
+				     .too_long = UINT64_MAX };
+
+	if (!track_collect(set->summary, track->whole, choice, &longer))
+		return false;
+	vector_for_each(each, &longer)
+		*is_found |= each->kind == BOX_CALL && each->depth == box->depth &&
+			     each->function == box->function && each->start <= box->start;
+	return true;
+}
+
 static bool leave(struct track_set *set, struct track *track, const struct call_event *event)
 {
 	if (track->open.count == 1)
@@ -167,11 +187,16 @@ static bool leave(struct track_set *set, struct track *track, const struct call_
 	struct box box = call->box;
 	struct box interrupt = { box.start, track->now, .count = 1, .kind = BOX_INTERRUPT,
 				 .fill = 100 };
+	bool goes_on = false;
 
 	box.end = track->now;
 	box.flags |= (event->frame.is_presumed ? BOX_INFERRED : 0) |
 		     (event->frame.exit == LEFT_UNSEEN ? BOX_END_UNSEEN : 0);
 	track->settled = MIN(track->settled, track->open.count);
+	if (box.flags & BOX_END_UNSEEN && track->whole && !find_sequel(set, track, &box, &goes_on))
+		return false;
+	if (goes_on)
+		return add_instants(set, track, call);
 	if (event->frame.link == LINK_INTERRUPT && !track_set_add(set, &track->calls, &interrupt))
 		return false;
 	if (box.start < box.end)

@@ -42,6 +42,11 @@ struct boxes {
 	VECTOR_OF(struct box);
 };
 
+static inline void boxes_deinit(struct boxes *boxes)
+{
+	vector_deinit(boxes);
+}
+
 /* The boxes of one value in one row, within the cell at hand. */
 struct tally {
 	struct box box;

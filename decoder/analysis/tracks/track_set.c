@@ -72,6 +72,24 @@ bool track_set_finish(struct track_set *set)
 	return true;
 }
 
+bool track_collect(const struct track_set *set, const struct track *track, struct box_choice choice,
+		   struct boxes *boxes)
+{
+	if (!track)
+		return true;
+	/* While the set is being filled. */
+	for (size_t i = 1; i < track->open.count; i++) {
+		struct box box = track->open.items[i].box;
+
+		box.end = track->now;
+		box.flags |= BOX_END_UNSEEN;
+		if (box_touches(&box, choice.window) && !vector_push(boxes, box))
+			return false;
+	}
+	return lane_collect(&track->calls, &set->setup, choice, boxes) &&
+	       lane_collect(&track->samples, &set->setup, choice, boxes);
+}
+
 static bool add_slice(struct track_set *set, struct track *track, const struct slice *slice,
 		      size_t depth)
 {

@@ -56,9 +56,12 @@ void track_set_deinit(struct track_set *set);
 const struct track *track_set_find(const struct track_set *set, uint64_t thread);
 /* Adds the track if it is new. NULL if memory ran out. */
 struct track *track_set_get(struct track_set *set, uint64_t thread, struct cpu_task cpu_task);
-/* These two are false if memory ran out. */
+/* These three are false if memory ran out. */
 bool track_set_add(struct track_set *set, struct lane *lane, const struct box *box);
 bool track_set_finish(struct track_set *set);
+/* As lane_collect() for all of a track, which may be NULL, with the calls that are still open. */
+bool track_collect(const struct track_set *set, const struct track *track, struct box_choice choice,
+		   struct boxes *boxes);
 
 /* Of the query's windows. A set that is no detail builds the index too, and may ignore `quality`.
  */

@@ -163,24 +163,6 @@ bool tracks_have_inlined(const struct tracks *tracks)
 	return tracks->detail.inlines || tracks->summary->inlines;
 }
 
-static bool collect(const struct track_set *set, const struct track *track,
-		    struct box_choice choice, struct boxes *boxes)
-{
-	if (!track)
-		return true;
-	/* While the set is being filled. */
-	for (size_t i = 1; i < track->open.count; i++) {
-		struct box box = track->open.items[i].box;
-
-		box.end = track->now;
-		box.flags |= BOX_END_UNSEEN;
-		if (box_touches(&box, choice.window) && !vector_push(boxes, box))
-			return false;
-	}
-	return lane_collect(&track->calls, &set->setup, choice, boxes) &&
-	       lane_collect(&track->samples, &set->setup, choice, boxes);
-}
-
 static bool add_thread(const struct tracks *tracks, uint64_t thread, struct time_window window,
 		       struct boxes *boxes)
 {
@@ -195,8 +177,8 @@ static bool add_thread(const struct tracks *tracks, uint64_t thread, struct time
 					stands_alone(tracks) ? UINT64_MAX : BIT(finest) };
 	size_t first = boxes->count;
 
-	if (!collect(summary, whole, of_whole, boxes) ||
-	    !collect(&tracks->detail, detail, of_detail, boxes))
+	if (!track_collect(summary, whole, of_whole, boxes) ||
+	    !track_collect(&tracks->detail, detail, of_detail, boxes))
 		return false;
 	for (struct box *box = boxes->items + first; deepest && first < boxes->count;
 	     box++, first++)
