@@ -42,8 +42,6 @@ class Bench:
             stdout=subprocess.PIPE, text=True)
         assert self.server.stdout
         view.url = self.server.stdout.readline().strip()
-        # Gliding to a window takes its time on purpose.
-        view.browser.call("Emulation.setEmulatedMedia", features=[{"name": "prefers-reduced-motion", "value": "reduce"}])
         view.browser.open(view.url, 1920, 1080)
         view.wait(is_drawn("overview"))
         print(f"overview on screen: {time.monotonic() - self.start:.2f} s after the command was started")
@@ -64,17 +62,18 @@ class Bench:
         return left, left + length
 
     def show(self, left: int, right: int) -> float:
-        """The milliseconds until all that is in sight has been drawn."""
-        taken = self.view.eval(f"""(async ({{ update }}, start = performance.now()) => {{
+        """The milliseconds until all that is in sight has been drawn. Gliding there takes time on purpose."""
+        taken = self.view.eval(f"""(async ({{ update }}, {{ scene }}, start = performance.now()) => {{
             update({{ left: {left}, right: {right} }}, {{ replace: true }});
+            scene.view.jumpTo(scene.view.goal);
             do await {FRAME}; while (!({is_drawn('timeline')}));
-            return performance.now() - start; }})(await load('state.js'))""")
+            return performance.now() - start; }})(await load('state.js'), await load('timeline/scene.js'))""")
         self.observe_memory()
         return float(taken)
 
     def use_while_indexing(self) -> None:
         threads, times = ",".join(str(each["id"]) for each in self.view.api("threads")["threads"][:16]), []
-        while ready := self.view.api("tracks", threads=threads, to=0, depth=0, resolution=2**60)["pending"]:
+        while (ready := self.view.api("tracks", threads=threads, to=0, depth=0, resolution=2**60)["pending"]) is not None:
             times.append(self.show(*self.random_window(max(ready * 9 // 10, NARROWEST_NS))))
             time.sleep(0.5)
         print(f"index built: {time.monotonic() - self.start:.1f} s after the command was started")

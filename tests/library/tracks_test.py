@@ -235,13 +235,13 @@ trace psb+ idle tsc=1000; tsc 390000; fup woken; tip irq; tnt T; tsc 390010; tnt
                             if box.kind == ptd.SLICE_CALL} for found in (by_cpu, by_thread)))
 
     def test_inlined_frames_are_those_of_the_timeline(self):
-        recording = opened(folder_of("real-threads"))
-        slices = in_window(recording, span_of(recording), inline=True).slices(1000)
-        found = tracks(in_window(recording, span_of(recording), inline=True), 512)
+        recording = opened(folder_of("unwinding"))
+        slices = in_window(recording, span_of(recording), inline=True).slices(1)
+        found = tracks(in_window(recording, span_of(recording), inline=True), 1)
         self.assertTrue(all(track.has_inlined for track, _ in found.values()))
         self.assertTrue(any(recording.look_up("function", each["function"])["flags"] & ptd.FUNCTION_INLINED for each in slices))
         self.assertEqual(sorted((box.start, box.end, box.function) for _, boxes in found.values() for box in boxes
-                                if box.kind == ptd.SLICE_CALL and box.count == 1 and box.end - box.start >= 1000),
+                                if box.kind == ptd.SLICE_CALL and box.start < box.end),
                          sorted((each["start_ns"], each["end_ns"], each["function"]) for each in slices
                                 if each["kind"] == ptd.SLICE_CALL))
 
@@ -266,7 +266,7 @@ class Instructions(unittest.TestCase):
 
     def test_a_step_has_its_line(self):
         recording, found = opened(folder_of("unwinding")), set()
-        asked(Query(recording, source_dir=ptd.ROOT), "steps", ptd.step, lambda step: found.add((step.file, step.line, step.source)), 60000)
+        asked(Query(recording, source_dir=ptd.ROOT), "steps", ptd.step, lambda step: found.add((step.file, step.line, step.source)), 0)
         own = [(line, source) for file, line, source in found if file and file.endswith(b"/unwinding.c") and line]
         text = (ptd.ROOT / "tests/ptgen/programs/unwinding.c").read_bytes().splitlines()
         self.assertGreater(len(own), 10)
