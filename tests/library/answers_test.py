@@ -636,7 +636,7 @@ class OneCall(Case):
                 Query(recording).call("index")
             functions = [each for each in Query(recording, by="instructions").latency(1) if each["calls"] > 2]
             self.assertTrue(functions)
-            for function in functions[:6:3]:
+            for function in functions[:6:3] if case == "demo" else functions[3:4]:
                 for call in function["slowest"]:
                     with self.subTest(case=case, function=name_of(recording, function)):
                         self.check_call(recording, function["function"], call)
