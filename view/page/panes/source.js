@@ -150,6 +150,8 @@ class SourcePane {
     ].filter(Boolean).join(' · ')));
     this.lines.element.hidden = !answer.files.length;
     this.lines.element.classList.toggle('bare', !hasText);
+    // Where spaces indent too, as in the style of GNU, tabs must have their true width.
+    this.lines.element.style.tabSize = lines.some(line => line.text.startsWith('    ')) ? '8' : '4';
     this.lines.setColumns([
       ['Share', '60px'], [hasSamples ? 'Samples' : 'Instructions', '96px'], ['Line', '44px'],
       [h('span', { title: answer.files[0] ?? '' }, baseName(answer.files[0] ?? '')), '1fr'],
