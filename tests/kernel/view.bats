@@ -2,6 +2,6 @@
 load common
 
 @test "the page of view works in Chromium" {
-	needs mixed
+	needs mixed record-trigger-as-user
 	"$ROOT"/tests/clients/view/{harness.py,kernel_test.py}
 }

@@ -144,6 +144,7 @@ export function selection() {
  * @property {boolean} hasTimes
  * @property {boolean} hasTrace
  * @property {number} samples
+ * @property {number} [trigger] When the call came at which a snapshot was taken.
  * @property {[number, number]} [window] That of --time.
  * @property {{name: string, value: string}[]} filters Those of the command line.
  */

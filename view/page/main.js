@@ -16,9 +16,14 @@ import { update } from './state.js';
 import * as overview from './timeline/overview.js';
 import * as timeline from './timeline/timeline.js';
 
+const BEFORE_TRIGGER_NS = 20000;
+
 if (info.window && !location.hash) {
   const [from, to] = info.window;
   update({ from, to, left: from, right: to }, { replace: true });
+} else if (info.trigger && !location.hash) {
+  const before = Math.min(info.trigger, BEFORE_TRIGGER_NS);
+  update({ left: info.trigger - before, right: Math.min(info.trigger + Math.ceil(before / 4), info.duration) }, { replace: true });
 }
 watchServer();
 mountHead();

@@ -28,6 +28,8 @@ bool answer_info(struct request *request)
 		json_end_object(json);
 	}
 	json_end_array(json);
+	if (info->trigger_ns)
+		json_unsigned(json, "trigger", request_time(request, info->trigger_ns));
 	if (request->viewer->window_count) {
 		json_begin_array(json, "window");
 		add_time(request, request->viewer->window.first_ns);

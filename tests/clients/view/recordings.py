@@ -28,10 +28,14 @@ class Recordings:
         """The demo, whose counts are in testdata/demo/truth.json."""
         return ["--symfs", str(DEMO / "symfs"), str(DEMO / "perf.data")]
 
-    def kernel(self, folder: Path) -> list[str]:
+    def kernel(self, folder: Path, case: str = "mixed") -> list[str]:
         """Real Linux. Only tests/kernel has $RECORDINGS, so this is for kernel_test.py."""
         boot = os.environ["RECORDINGS"]
-        return ["--buildid-dir", f"{boot}/.debug", "--binary", f"{boot}/symfs/usr/local/bin", f"{boot}/mixed"]
+        return ["--buildid-dir", f"{boot}/.debug", "--binary", f"{boot}/symfs/usr/local/bin", f"{boot}/{case}"]
+
+    def triggered(self, folder: Path) -> list[str]:
+        """Likewise, a snapshot at the call of on_timeout."""
+        return self.kernel(folder, "record-trigger-as-user")
 
     def sampled(self, folder: Path) -> list[str]:
         """The demo as samples with call chains, one for each 2,000 instructions, which perf makes."""
