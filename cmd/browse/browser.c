@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/cleanup.h"
+#include "cmd/browse/text.h"
 
 /* While the worker is busy: how often it is looked at, and how often its progress is drawn. */
 enum { POLL_MS = 2, REDRAW_MS = 100 };
@@ -191,7 +192,7 @@ static struct view *converse(struct browser *browser, struct error *err)
 
 bool browser_run(struct browser *browser, struct view *first, struct output *out, struct error *err)
 {
-	browser_show(browser, text_view_create(first, "", ""));
+	browser_show(browser, text_view_blank(first));
 	browser_replace(browser, first);
 	if (!screen_init(&browser->screen, terminal_of(STDOUT_FILENO).colour, err))
 		return false;

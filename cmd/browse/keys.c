@@ -4,30 +4,9 @@
 
 #include "base/cleanup.h"
 #include "cmd/browse/browser.h"
+#include "cmd/browse/text.h"
 
 enum { WHEEL_LINES = 3 };
-
-static const char help[] =
-	"Moving                                  Views\n"
-	"  j k, arrows  a line                     a  source and assembly\n"
-	"  Space b      a page; Ctrl-D, -U half    l  latency and its causes\n"
-	"  g G          first, last                f  flame graph\n"
-	"  /            filter or find; n N next   T  whole call tree\n"
-	"  Esc          cancel, or go back         i  verdict and warnings\n"
-	"  q            go back, or quit; Q quits  P  print the command for this view\n"
-	"Lists                                   Narrowing and counting\n"
-	"  Enter +      unfold or fold             t  a thread\n"
-	"  c            callers, or callees again  d  the binary of this row\n"
-	"  e            unfold the hot paths       z  a stretch of time\n"
-	"  C            fold all                   s  sort\n"
-	"Source                                    w  weight: time, elapsed time\n"
-	"  Enter        follow a jump or call      Tab  next event\n"
-	"  s            source, assembly or both   I  inlined frames on or off\n"
-	"  H, Tab       hottest, next hottest\n"
-	"Flame graph                             Mouse\n"
-	"  Enter        zoom to the frame          a click selects, a second is Enter;\n"
-	"Latency                                   the wheel scrolls, and a drag selects\n"
-	"  Enter        what ran at that time      time\n";
 
 static const struct sorting {
 	char key;
@@ -173,29 +152,13 @@ static void go_back(struct browser *browser, bool may_leave)
 static void print_command(struct browser *browser)
 {
 	const struct view *view = browser_view(browser);
-	AUTO(text_deinit) struct text command = { 0 }, page = { 0 };
+	AUTO(text_deinit) struct text command = { 0 };
 
 	text_add(&command, "ptdecode");
 	view->kind->add_command(view, &command, browser->files);
 	text_printf(&browser->commands, "%s\n", text_string(&command));
-	for (size_t at = 0; at < command.length; at += browser->screen.columns)
-		text_printf(&page, "\n%.*s", (int)browser->screen.columns,
-			    text_string(&command) + at);
-	text_add(&page, "\n\nIt is also printed when you quit, in one line to copy.\n");
 	browser_show(browser,
-		     text_view_create(view, "The command for this view", text_string(&page)));
-}
-
-static void show_verdict(struct browser *browser)
-{
-	const struct view *view = browser_view(browser);
-	AUTO(text_deinit) struct text page = { 0 };
-
-	text_printf(&page, "\n%s", view->verdict);
-	for (const char *at = view->warnings; *at; at = strchr(at, '\n') + 1)
-		text_printf(&page, "\nWarning: %.*s\n", (int)strcspn(at, "\n"), at);
-	browser_show(browser,
-		     text_view_create(view, "How far this can be trusted", text_string(&page)));
+		     text_view_of_command(view, text_string(&command), browser->screen.columns));
 }
 
 /* The one after `present` in a ring. The first is the default. */
@@ -291,7 +254,7 @@ static void take_common_key(struct browser *browser, unsigned key)
 	    (key == PRESS_ENTER && is_text)) {
 		go_back(browser, key == 'q');
 	} else if (key == '?' && (!is_text || browser->views.count == 1)) {
-		browser_show(browser, text_view_create(view, "Keys", help));
+		browser_show(browser, text_view_of_keys(view));
 	} else if (move_cursor(view, key) || is_text) {
 		return;
 	} else if (key == '/' && view->kind->search) {
@@ -305,7 +268,7 @@ static void take_common_key(struct browser *browser, unsigned key)
 	} else if (key == 'P' && view->kind->add_command) {
 		print_command(browser);
 	} else if (key == 'i') {
-		show_verdict(browser);
+		browser_show(browser, text_view_of_verdict(view));
 	} else if (!change_view(browser, key)) {
 		open_view(browser, key);
 	}

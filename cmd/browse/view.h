@@ -80,8 +80,6 @@ struct view *view_create(const struct view_kind *kind, const struct selection *s
 /* Takes NULL. */
 void view_destroy(struct view *view);
 void view_take_verdict(struct view *view, const struct view *other);
-/* A view of harmless text, which needs no answer. It has the verdict of `below`. */
-struct view *text_view_create(const struct view *below, const char *title, const char *text);
 /* One of the source of a function that starts at an instruction, and not at the hottest. */
 struct view *source_view_create_at(const struct selection *selection, struct subject subject,
 				   uint64_t offset);
