@@ -20,7 +20,7 @@ static uint64_t now_ms(void)
 
 uint64_t browser_waited_ms(const struct browser *browser)
 {
-	return now_ms() - browser->order.since_ms;
+	return now_ms() - browser->pending.since_ms;
 }
 
 void browser_say(struct browser *browser, const char *message)
@@ -49,39 +49,39 @@ void browser_set_time(struct browser *browser, struct selection *selection, uint
 /* A view that the worker has begun is destroyed when it comes back. */
 void browser_cancel(struct browser *browser)
 {
-	if (browser->order.view && browser->order.view == browser->worker.view)
+	if (browser->pending.view && browser->pending.view == browser->worker.view)
 		worker_cancel(&browser->worker);
 	else
-		view_destroy(browser->order.view);
-	browser->order.view = NULL;
+		view_destroy(browser->pending.view);
+	browser->pending.view = NULL;
 }
 
-static void place_order(struct browser *browser, struct order order)
+static void set_pending(struct browser *browser, struct pending pending)
 {
 	browser_cancel(browser);
-	order.place = browser->views.count - 1;
-	order.since_ms = now_ms();
-	browser->order = order;
+	pending.place = browser->views.count - 1;
+	pending.since_ms = now_ms();
+	browser->pending = pending;
 }
 
 void browser_open(struct browser *browser, struct view *view)
 {
-	place_order(browser, (struct order){ view });
+	set_pending(browser, (struct pending){ view });
 }
 
 void browser_replace(struct browser *browser, struct view *view)
 {
-	const struct order *last = &browser->order;
+	const struct pending *last = &browser->pending;
 
-	place_order(browser, (struct order){ view, .replaces = !last->view || last->take ||
-							       last->replaces });
+	set_pending(browser, (struct pending){ view, .replaces = !last->view || last->take ||
+								 last->replaces });
 }
 
 void browser_fetch(struct browser *browser, struct view *view,
 		   void (*take)(struct view *present, void *context, struct view *view),
 		   void *context)
 {
-	place_order(browser, (struct order){ view, .take = take, .context = context });
+	set_pending(browser, (struct pending){ view, .take = take, .context = context });
 }
 
 void browser_show(struct browser *browser, struct view *view)
@@ -92,7 +92,7 @@ void browser_show(struct browser *browser, struct view *view)
 void browser_close_view(struct browser *browser)
 {
 	view_destroy(browser->views.items[--browser->views.count]);
-	if (browser->order.place >= browser->views.count)
+	if (browser->pending.place >= browser->views.count)
 		browser_cancel(browser);
 }
 
@@ -107,21 +107,21 @@ void browser_narrow_time(struct browser *browser, uint64_t from, uint64_t to)
 	browser_open(browser, view_create(below->kind, &selection));
 }
 
-static void deliver(struct browser *browser, struct order order)
+static void deliver(struct browser *browser, struct pending pending)
 {
-	struct view *view = order.view, **asker = &browser->views.items[order.place];
+	struct view *view = pending.view, **asker = &browser->views.items[pending.place];
 
-	if (order.take) {
-		order.take(*asker, order.context, view);
+	if (pending.take) {
+		pending.take(*asker, pending.context, view);
 		return;
 	}
 	view->height = (*asker)->height;
 	if (!*view->verdict)
 		view_take_verdict(view, *asker);
 	if (view->kind->arrive)
-		view->kind->arrive(view,
-				   order.replaces && (*asker)->kind == view->kind ? *asker : NULL);
-	if (order.replaces) {
+		view->kind->arrive(view, pending.replaces && (*asker)->kind == view->kind ? *asker
+											  : NULL);
+	if (pending.replaces) {
 		view_destroy(*asker);
 		*asker = view;
 	} else {
@@ -140,41 +140,37 @@ static void pass_on_warnings(const char *lines, struct output *out)
 		writer_warn(&out->writer, "%.*s", (int)length, lines);
 }
 
-/* Takes what the worker has finished. A failure before the first view ends the browser. */
-static bool collect(struct browser *browser, struct view **failed, struct error *err)
+/* Takes a view from the worker. Returns it if it was to be the first, and could not be filled. */
+static struct view *collect(struct browser *browser, struct view *view, struct error *err)
 {
 	const struct ptd_error *error = &browser->worker.error;
-	struct view *view = worker_collect(&browser->worker);
+	struct pending pending = browser->pending;
 
-	if (view && view == browser->order.view) {
-		struct order order = browser->order;
-
-		browser->order.view = NULL;
+	if (view == pending.view) {
+		browser->pending.view = NULL;
 		if (!error->code) {
-			deliver(browser, order);
-			return true;
+			deliver(browser, pending);
+			return NULL;
 		}
 		error_format(err, (enum error_code)(-error->code), "%s", error->message);
 		error_format_hint(err, "%s", error->hint);
-		browser_say(browser, error_text(err).text);
 		if (!browser->has_begun)
-			*failed = TAKE(view);
-		view_destroy(view);
-		return true;
+			return view;
+		browser_say(browser, error_text(err).text);
 	}
 	view_destroy(view);
-	return false;
+	return NULL;
 }
 
 /* Returns the first view if that could not be filled. */
-static struct view *converse(struct browser *browser, struct error *err)
+static struct view *run_until_left(struct browser *browser, struct error *err)
 {
 	struct view *failed = NULL;
 	uint64_t drawn_ms = 0;
 
 	for (bool is_stale = true; !browser->is_leaving && !failed;) {
-		if (browser->order.view && !browser->worker.view)
-			worker_start(&browser->worker, browser->order.view);
+		if (browser->pending.view && !browser->worker.view)
+			worker_start(&browser->worker, browser->pending.view);
 		if (is_stale || !browser->worker.view || now_ms() >= drawn_ms + REDRAW_MS) {
 			frame_draw(browser);
 			drawn_ms = now_ms();
@@ -185,7 +181,12 @@ static struct view *converse(struct browser *browser, struct error *err)
 
 		if (press.key)
 			keys_take(browser, press);
-		is_stale = collect(browser, &failed, err) || press.key;
+
+		struct view *filled = worker_collect(&browser->worker);
+
+		if (filled)
+			failed = collect(browser, filled, err);
+		is_stale = filled || press.key;
 	}
 	return failed;
 }
@@ -197,7 +198,7 @@ bool browser_run(struct browser *browser, struct view *first, struct output *out
 	if (!screen_init(&browser->screen, terminal_of(STDOUT_FILENO).colour, err))
 		return false;
 
-	struct view *failed = converse(browser, err);
+	struct view *failed = run_until_left(browser, err);
 
 	screen_deinit(&browser->screen);
 	text_add(&out->text, text_string(&browser->commands));

@@ -10,7 +10,7 @@
 enum prompt { PROMPT_NONE, PROMPT_SEARCH, PROMPT_SORT };
 
 /* A view that the user is waiting for, and what becomes of it. */
-struct order {
+struct pending {
 	struct view *view; /* NULL if there is none */
 	size_t place;	   /* in the stack, of the view that showed when it was asked for */
 	bool replaces;	   /* that view */
@@ -26,7 +26,7 @@ struct browser {
 
 	struct screen screen;
 	VECTOR(struct view *) views;
-	struct order order;
+	struct pending pending;
 	struct arena strings;
 	enum prompt prompt;
 	struct text message;  /* harmless */
@@ -49,8 +49,7 @@ static inline struct view *browser_view(const struct browser *browser)
 	return *vector_last(&browser->views);
 }
 
-/* Has a view filled, and then shows it in place of the one that is on its way, or else of the
- * present one. */
+/* Has a view filled, to show in place of the pending one, or else of the present one. */
 void browser_replace(struct browser *browser, struct view *view);
 /* Shows a view that needs no answer. */
 void browser_show(struct browser *browser, struct view *view);

@@ -157,7 +157,7 @@ static void add_hints(struct output *page, const char *hints, size_t reserved)
 static void add_progress(const struct browser *browser, struct output *page)
 {
 	unsigned percent =
-		browser->order.view == browser->worker.view ? browser->worker.percent_done : 0;
+		browser->pending.view == browser->worker.view ? browser->worker.percent_done : 0;
 
 	text_add(&page->text, "Working ");
 	writer_style(&page->writer, STYLE_CYAN);
@@ -197,7 +197,7 @@ static void draw_foot(struct browser *browser)
 		add_hints(&page, text_string(&hints), 0);
 	} else if (browser->message.length) {
 		page_add_wrapped(&page, STYLE_YELLOW, 0, text_string(&browser->message));
-	} else if (browser->order.view) {
+	} else if (browser->pending.view) {
 		add_progress(browser, &page);
 	} else {
 		add_hints_and_place(view, &page);

@@ -30,9 +30,9 @@ void keys_add_sort_hints(struct text *hints)
 /* Keys that come faster than the answers add up. */
 static const struct view *latest_view(const struct browser *browser)
 {
-	const struct order *order = &browser->order;
+	const struct pending *pending = &browser->pending;
 
-	return order->view && !order->take ? order->view : browser_view(browser);
+	return pending->view && !pending->take ? pending->view : browser_view(browser);
 }
 
 static void take_sort_key(struct browser *browser, unsigned key)
@@ -216,7 +216,7 @@ static void open_view(struct browser *browser, unsigned key)
 	struct subject subject =
 		view->kind->subject ? view->kind->subject(view) : view->selection.subject;
 	struct selection selection =
-		(browser->order.replaces ? latest_view(browser) : view)->selection;
+		(browser->pending.replaces ? latest_view(browser) : view)->selection;
 	const char **chosen = selection.chosen;
 
 	if (key == 'd' && subject.dso && options_include(view->kind->options, CHOICE_DSOS)) {
@@ -298,8 +298,8 @@ void keys_take(struct browser *browser, struct press press)
 		take_sort_key(browser, press.key);
 		return;
 	}
-	if ((interrupts || press.key == PRESS_ESCAPE) && browser->order.view &&
-	    browser->order.place + 1 == browser->views.count) {
+	if ((interrupts || press.key == PRESS_ESCAPE) && browser->pending.view &&
+	    browser->pending.place + 1 == browser->views.count) {
 		browser_cancel(browser);
 		browser_say(browser, "Cancelled");
 		browser->is_leaving = !browser->has_begun;

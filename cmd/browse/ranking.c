@@ -93,7 +93,7 @@ void ranking_deinit(struct view *view)
 	for (size_t i = 0; !ranking->is_tree && i < ranking->entries.count; i++)
 		view_destroy((struct view *)ranking->entries.items[i].unfolded);
 	vector_deinit(&ranking->entries);
-	vector_deinit(&ranking->verdicts);
+	vector_deinit(&ranking->matches);
 }
 
 uint64_t ranking_cost(const struct ranking *ranking, const struct ptd_node *node, bool inclusive)
@@ -138,20 +138,20 @@ enum { UNTRIED, FOUND, NOT_FOUND };
 
 void ranking_begin_search(struct ranking *ranking)
 {
-	ranking->verdicts.count = 0;
+	ranking->matches.count = 0;
 }
 
 bool ranking_finds(struct ranking *ranking, const struct entry *entry)
 {
 	uint32_t function = entry->node.key.function;
 
-	SURELY(vector_extend_to(&ranking->verdicts, (size_t)function + 1));
+	SURELY(vector_extend_to(&ranking->matches, (size_t)function + 1));
 
-	uint8_t *verdict = &ranking->verdicts.items[function];
+	uint8_t *match = &ranking->matches.items[function];
 
-	if (*verdict == UNTRIED)
-		*verdict = view_finds(&ranking->view, entry->subject.name) ? FOUND : NOT_FOUND;
-	return *verdict == FOUND;
+	if (*match == UNTRIED)
+		*match = view_finds(&ranking->view, entry->subject.name) ? FOUND : NOT_FOUND;
+	return *match == FOUND;
 }
 
 bool ranking_is_of_callers(const struct ranking *ranking)

@@ -22,7 +22,7 @@ struct ranking {
 	/* The greatest of each, so that columns keep their widths while the rows scroll. */
 	uint64_t most_calls;
 	size_t longest_dso, longest_label;
-	VECTOR(uint8_t) verdicts; /* of ranking_finds(), by function */
+	VECTOR(uint8_t) matches; /* of ranking_finds(), by function */
 };
 
 /* Whether it is a leaf of elapsed time, such as "[off CPU]". */

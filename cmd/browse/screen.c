@@ -19,7 +19,7 @@ enum { ESCAPE_DELAY_MS = 20 };
 struct screen_state {
 	SCREEN *curses;
 	FILE *keyboard;
-	struct text farewell;
+	struct text undoing;
 	struct terminal_remedy remedy;
 };
 
@@ -43,13 +43,13 @@ static void choose_colours(void)
 /* An emergency ends the program on any thread, where ncurses cannot be called. */
 static void prepare_for_emergency(struct screen_state *state)
 {
-	static const char *const undoing[] = { "sgr0", "cnorm", "rmkx", "rmcup" };
+	static const char *const capabilities[] = { "sgr0", "cnorm", "rmkx", "rmcup" };
 
 	if (has_mouse())
-		text_add(&state->farewell, "\033[?1006;1000l");
-	for (size_t i = 0; i < ARRAY_SIZE(undoing); i++)
-		text_add(&state->farewell, tigetstr(undoing[i]) ?: "");
-	state->remedy.sequence = text_string(&state->farewell);
+		text_add(&state->undoing, "\033[?1006;1000l");
+	for (size_t i = 0; i < ARRAY_SIZE(capabilities); i++)
+		text_add(&state->undoing, tigetstr(capabilities[i]) ?: "");
+	state->remedy.sequence = text_string(&state->undoing);
 	emergency_restore_terminal(&state->remedy);
 }
 
@@ -104,7 +104,7 @@ void screen_deinit(struct screen *screen)
 	}
 	if (state->keyboard && state->keyboard != stdin)
 		fclose(state->keyboard);
-	text_deinit(&state->farewell);
+	text_deinit(&state->undoing);
 	free(state);
 }
 

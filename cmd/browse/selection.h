@@ -58,5 +58,5 @@ void selection_apply(const struct selection *selection, const char *taken, ptd_q
 void selection_add_words(const struct selection *selection, const char *taken,
 			 struct text *command);
 
-/* Each adds a space and harmless text, from which a shell gets the same bytes back. */
+/* Adds a space and harmless text, from which a shell gets the same bytes back. */
 void command_add_option(struct text *command, struct ptd_option option);
