@@ -37,16 +37,10 @@ static struct selection first_selection(const struct browse_settings *settings, 
 	return selection;
 }
 
-static void add_files(const struct handed_options *handed, struct text *words)
+static void add_files(const char *path, const struct ptd_option *opening, struct text *words)
 {
-	const char *path = handed_path(handed);
-
-	vector_for_each(option, &handed->opening)
-		if (strcmp(option->name, "debuginfod") == 0)
-			shell_add_word(words, "--debuginfod");
-		else if (strcmp(option->name, "input") != 0)
-			command_add_option(words,
-					   (struct ptd_option){ option->name, option->value });
+	for (; opening->name; opening++)
+		command_add_option(words, *opening);
 	if (path && *path == '-')
 		text_add(words, " -i");
 	if (path)
@@ -62,13 +56,13 @@ static enum exit_status run_browse(const void *values, struct output *out, struc
 			err, ERROR_UNSUPPORTED,
 			"browse needs a terminal; for a pipe or a file, use 'ptdecode report'"));
 
+	const char *path = handed_path(&settings->handed);
 	AUTO_FREE struct ptd_option *opening = SURELY(handed_opening(&settings->handed));
 	AUTO(text_deinit) struct text files = { 0 };
 
-	add_files(&settings->handed, &files);
+	add_files(path, opening, &files);
 
-	struct browser browser = { text_string(&files),
-				   { handed_path(&settings->handed), opening } };
+	struct browser browser = { text_string(&files), { path, opening } };
 	struct selection selection = first_selection(settings, &browser.strings);
 	bool is_tree = stack_options_want_tree(&settings->stacks);
 

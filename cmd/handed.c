@@ -9,8 +9,7 @@ struct ptd_option *handed_opening(const struct handed_options *handed)
 {
 	struct ptd_option *list = calloc(handed->opening.count + 1, sizeof(*list)), *next = list;
 
-	/* The file is in the path, and the servers of --debuginfod are in the environment by now.
-	 */
+	/* The file is in the path, and the servers of --debuginfod are in the environment. */
 	vector_for_each(given, &handed->opening)
 		if (list && strcmp(given->name, "input") != 0)
 			*next++ = (struct ptd_option){

@@ -202,7 +202,7 @@ static bool change_view(struct browser *browser, unsigned key)
 		chosen[CHOICE_DSOS] = NULL;
 	else
 		return false;
-	if (key == 'w' && chosen[CHOICE_WEIGHT] && strcmp(chosen[CHOICE_WEIGHT], "elapsed") == 0)
+	if (key == 'w' && selection_has(&selection, CHOICE_WEIGHT, "elapsed"))
 		chosen[CHOICE_EVENT] = NULL;
 	browser_replace(browser, view_create(kind, &selection));
 	return true;

@@ -23,9 +23,9 @@ struct latency {
 	ptd_recording *recording;	 /* for the worker */
 };
 
-static bool is_by(const struct view *view, const char *measure)
+static bool is_by(const struct latency *latency, const char *measure)
 {
-	return strcmp(view->selection.chosen[CHOICE_BY] ?: "", measure) == 0;
+	return selection_has(&latency->view.selection, CHOICE_BY, measure);
 }
 
 static struct human human_measure(uint64_t value, bool is_count)
@@ -44,8 +44,7 @@ static struct finding *add_finding(struct latency *latency, struct ptd_call call
 	ptd_info(latency->recording, &info, sizeof(info));
 	ptd_thread(latency->recording, call.thread, &thread, sizeof(thread));
 	call.start_ns -= MIN(call.start_ns, info.first_ns);
-	*finding =
-		(struct finding){ call, thread.tid, latency->view.selection.subject, UINT64_MAX };
+	*finding = (struct finding){ call, thread.tid, latency->view.selection.subject, NO_OFFSET };
 	return finding;
 }
 
@@ -125,13 +124,13 @@ static void draw_figures(const struct latency *latency, struct output *page)
 	const struct ptd_latency *figures = &latency->figures;
 	const uint64_t values[] = { figures->total, figures->p50, figures->p90, figures->p99,
 				    figures->max };
-	bool is_count = is_by(&latency->view, "instructions");
+	bool is_count = is_by(latency, "instructions");
 	AUTO(table_deinit) struct table table = { .indent = 2 };
 
 	add_columns(&table, (const char *const[]){ "Calls",
-						   is_count			  ? "Instructions"
-						   : is_by(&latency->view, "cpu") ? "On CPU"
-										  : "Total",
+						   is_count		   ? "Instructions"
+						   : is_by(latency, "cpu") ? "On CPU"
+									   : "Total",
 						   "p50", "p90", "p99", "Max", "Off CPU", NULL });
 	table_add(&table, human_count(figures->calls).text);
 	for (size_t i = 0; i < ARRAY_SIZE(values); i++)
@@ -163,8 +162,7 @@ static void draw_histogram(const struct latency *latency, struct output *page)
 		for (uint64_t cell = 0; cell * most < calls[i] * BAR_WIDTH; cell++)
 			text_add(&bar, "█");
 		table_add(&table,
-			  i ? human_measure(BIT(i - 1), is_by(&latency->view, "instructions")).text
-			    : "0");
+			  i ? human_measure(BIT(i - 1), is_by(latency, "instructions")).text : "0");
 		table_add(&table, human_measure(calls[i], true).text);
 		table_add(&table, text_string(&bar));
 	}
@@ -251,12 +249,9 @@ static bool take_key(struct view *view, struct browser *browser, struct press pr
 	vector_for_each(each, &((struct latency *)view)->findings)
 		if (view->cursor >= each->first_line && view->cursor < each->end_line)
 			finding = each;
-	if (finding && press.key == 'a' && finding->offset != UINT64_MAX) {
+	if (finding && press.key == 'a') {
 		browser_open(browser,
 			     source_view_create_at(&selection, finding->subject, finding->offset));
-	} else if (finding && press.key == 'a') {
-		selection.subject = finding->subject;
-		browser_open(browser, view_create(&source_view, &selection));
 	} else if (finding && (press.key == PRESS_ENTER || press.key == PRESS_RIGHT)) {
 		selection.role = "callees";
 		selection.chosen[CHOICE_SORT] = NULL;

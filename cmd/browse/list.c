@@ -3,8 +3,6 @@
 #include "base/cleanup.h"
 #include "cmd/output/shell.h"
 
-#define TREE_OPTIONS ALL_FILTERS "sort weight inline own-code recursion callers callees"
-
 /* ---- Which lines there are ---- */
 
 static bool are_same_task(const struct ptd_key *a, const struct ptd_key *b)
@@ -297,7 +295,7 @@ static void add_command(const struct view *view, struct text *command, const cha
 		text_add(command, " --tree");
 	if (shown->view.event)
 		selection.chosen[CHOICE_EVENT] = shown->view.event;
-	if (strcmp(selection.chosen[CHOICE_RECURSION], "fold") == 0)
+	if (selection_has(&selection, CHOICE_RECURSION, "fold"))
 		selection.chosen[CHOICE_RECURSION] = NULL;
 	selection_add_words(&selection, shown->view.kind->options, command);
 	text_printf(command, " --top all%s", files);
@@ -321,4 +319,5 @@ static void add_command(const struct view *view, struct text *command, const cha
 
 const struct view_kind functions_view =
 	LIST_KIND(ALL_FILTERS "sort weight inline own-code children", ranking_ask_rows);
-const struct view_kind tree_view = LIST_KIND(TREE_OPTIONS, ranking_ask_tree);
+const struct view_kind tree_view = LIST_KIND(
+	ALL_FILTERS "sort weight inline own-code recursion callers callees", ranking_ask_tree);

@@ -26,7 +26,7 @@ static void add_columns(struct table *table, const struct ranking *ranking)
 		strlen(human_count(MAX(ranking->total.self, ranking->total.inclusive)).text);
 	size_t of_time = strlen("1.00 ms"), of_share = strlen("100.00%");
 	bool is_time = ranking_counts_time(ranking);
-	bool is_elapsed = strcmp(selection->chosen[CHOICE_WEIGHT] ?: "", "elapsed") == 0;
+	bool is_elapsed = selection_has(selection, CHOICE_WEIGHT, "elapsed");
 
 	add_number_column(table,
 			  is_inclusive(ranking) ? "Inclusive"

@@ -52,7 +52,8 @@ static int take_rows(void *gathering, const void *items, size_t count)
 static int ask(struct ranking *ranking, ptd_recording *recording, ptd_query *query)
 {
 	struct gathering gathering = { ranking, recording };
-	const char *weight = ranking->view.selection.chosen[CHOICE_WEIGHT] ?: "";
+	const struct selection *selection = &ranking->view.selection;
+	bool is_elapsed = selection_has(selection, CHOICE_WEIGHT, "elapsed");
 	int status = ranking->is_tree
 			     ? ptd_call_tree(query, sizeof(struct ptd_node), take_nodes, &gathering)
 			     : ptd_profile(query, sizeof(struct ptd_row), take_rows, &gathering);
@@ -65,12 +66,11 @@ static int ask(struct ranking *ranking, ptd_recording *recording, ptd_query *que
 	ptd_total(query, ranking->entries.items->node.key.event, &ranking->total,
 		  sizeof(ranking->total));
 	ptd_event(recording, ranking->total.key.event, &event, sizeof(event));
-	/* Elapsed time has one profile, and a filter on its event would drop the stacks of waits.
-	 */
-	ranking->view.event = strcmp(weight, "elapsed") == 0 ? NULL : event.name;
+	/* Elapsed time has one profile, and a filter on its event would drop the waits. */
+	ranking->view.event = is_elapsed ? NULL : event.name;
 	ranking->is_traced = event.kind == PTD_EVENT_TRACE;
 	ranking->by_time = ranking->total.flags & PTD_ROW_TIMED &&
-			   (strcmp(weight, "time") == 0 || strcmp(weight, "elapsed") == 0);
+			   (is_elapsed || selection_has(selection, CHOICE_WEIGHT, "time"));
 	/* The samples beside a trace that cannot be followed are still worth a look. */
 	return status == PTD_ERR_NO_DATA ? PTD_OK : status;
 }

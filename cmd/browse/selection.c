@@ -31,6 +31,11 @@ bool options_include(const char *options, enum choice choice)
 	return has_word(options, names[choice], " ");
 }
 
+bool selection_has(const struct selection *selection, enum choice choice, const char *value)
+{
+	return selection->chosen[choice] && strcmp(selection->chosen[choice], value) == 0;
+}
+
 bool selection_sorts_by(const struct selection *selection, const char *key)
 {
 	const char *keys = selection->chosen[CHOICE_SORT] ?: "dso,symbol";

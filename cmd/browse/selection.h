@@ -48,6 +48,7 @@ enum choice choice_named(const char *name);
 /* `options` is a list of names with spaces, as `taken` is below. */
 bool options_include(const char *options, enum choice choice);
 
+bool selection_has(const struct selection *selection, enum choice choice, const char *value);
 /* Whether rows are told apart by this key of --sort. */
 bool selection_sorts_by(const struct selection *selection, const char *key);
 

@@ -8,7 +8,7 @@ struct view *source_view_create_at(const struct selection *selection, struct sub
 	struct source *source = (struct source *)view_create(&source_view, selection);
 
 	source->view.selection.subject = subject;
-	source->starts_at_offset = true;
+	source->starts_at_offset = offset != NO_OFFSET;
 	source->offset = offset;
 	return &source->view;
 }

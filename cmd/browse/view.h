@@ -16,6 +16,8 @@
 #define TASK_FILTERS "pid tid cpu comms own-sources "
 #define ALL_FILTERS TASK_FILTERS "time dsos symbols event "
 
+#define NO_OFFSET UINT64_MAX
+
 /* The program ends when memory runs out, as allocator.c explains. */
 #define SURELY(allocation)                              \
 	({                                              \
@@ -80,7 +82,7 @@ struct view *view_create(const struct view_kind *kind, const struct selection *s
 /* Takes NULL. */
 void view_destroy(struct view *view);
 void view_take_verdict(struct view *view, const struct view *other);
-/* One of the source of a function that starts at an instruction, and not at the hottest. */
+/* The source of a function, from an instruction; with NO_OFFSET, from the hottest line. */
 struct view *source_view_create_at(const struct selection *selection, struct subject subject,
 				   uint64_t offset);
 

@@ -43,11 +43,15 @@ bool query_find_entries(const struct query *query, const char *name, uint64_t *a
 	for (size_t i = 0; i < mapping_count; i++)
 		if (mappings[i]->executable && image_kind(mappings[i]->image) == IMAGE_ELF)
 			search_mapping(&found, search.matcher, mappings[i]);
-	if (!found.count)
+	if (!found.count) {
 		explain_missing_function(query, name, err);
-	else if (found.count > most)
+		return false;
+	}
+	if (found.count > most) {
 		explain_several_functions(found.functions, found.count, err);
-	else
-		memcpy(addresses, found.addresses, (*count = found.count) * sizeof(*addresses));
-	return found.count && found.count <= most;
+		return false;
+	}
+	*count = found.count;
+	memcpy(addresses, found.addresses, found.count * sizeof(*addresses));
+	return true;
 }
