@@ -1,7 +1,8 @@
 #include "view/jobs.h"
 
 #include <poll.h>
-#include <time.h>
+
+#include "base/monotonic.h"
 
 /* The static functions are called with the lock held, but for the two callbacks. */
 
@@ -31,14 +32,6 @@ static bool has_hung_up(const struct view_job *job)
 	return poll(&(struct pollfd){ job->socket, POLLRDHUP }, 1, 0) > 0;
 }
 
-static uint64_t now_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-}
-
 static bool may_start(const struct view_job *job, const struct view_job *outer)
 {
 	return !job->has_started && (!outer || (job->urgency < outer->urgency &&
@@ -58,7 +51,7 @@ static bool run_next(struct jobs *jobs, const struct view_job *outer)
 	next->has_started = true;
 	next->is_put_off = false;
 	next->deadline_ns = outer && outer->patience_ns && next->urgency == PATIENT
-				    ? now_ns() + outer->patience_ns
+				    ? monotonic_ns() + outer->patience_ns
 				    : 0;
 	pthread_mutex_unlock(&jobs->lock);
 	next->work(next);
@@ -82,7 +75,7 @@ static int take_progress(void *context, uint64_t done, uint64_t total)
 	while (!job->is_cancelled && run_next(job->jobs, job))
 		continue;
 	pthread_mutex_unlock(&job->jobs->lock);
-	job->is_put_off = job->deadline_ns && now_ns() >= job->deadline_ns;
+	job->is_put_off = job->deadline_ns && monotonic_ns() >= job->deadline_ns;
 	return job->is_put_off || has_hung_up(job);
 }
 

@@ -1,26 +1,18 @@
 #include "cmd/browse/browser.h"
 
 #include <inttypes.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "base/cleanup.h"
+#include "base/monotonic.h"
 #include "cmd/browse/text.h"
 
 /* While the worker is busy: how often it is looked at, and how often its progress is drawn. */
 enum { POLL_MS = 2, REDRAW_MS = 100 };
 
-static uint64_t now_ms(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
-}
-
 uint64_t browser_waited_ms(const struct browser *browser)
 {
-	return now_ms() - browser->pending.since_ms;
+	return monotonic_ms() - browser->pending.since_ms;
 }
 
 void browser_say(struct browser *browser, const char *message)
@@ -60,7 +52,7 @@ static void set_pending(struct browser *browser, struct pending pending)
 {
 	browser_cancel(browser);
 	pending.place = browser->views.count - 1;
-	pending.since_ms = now_ms();
+	pending.since_ms = monotonic_ms();
 	browser->pending = pending;
 }
 
@@ -171,9 +163,9 @@ static struct view *run_until_left(struct browser *browser, struct error *err)
 	for (bool is_stale = true; !browser->is_leaving && !failed;) {
 		if (browser->pending.view && !browser->worker.view)
 			worker_start(&browser->worker, browser->pending.view);
-		if (is_stale || !browser->worker.view || now_ms() >= drawn_ms + REDRAW_MS) {
+		if (is_stale || !browser->worker.view || monotonic_ms() >= drawn_ms + REDRAW_MS) {
 			frame_draw(browser);
-			drawn_ms = now_ms();
+			drawn_ms = monotonic_ms();
 		}
 
 		struct press press =

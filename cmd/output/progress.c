@@ -3,24 +3,16 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <sys/stat.h>
-#include <time.h>
 
 #include "base/cleanup.h"
+#include "base/monotonic.h"
 #include "decoder/format/display.h"
 
 enum { FIRST_DRAW_MS = 500, REDRAW_MS = 100, BAR_WIDTH = 30 };
 
-static uint64_t now_ms(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
-}
-
 void progress_init(struct progress *progress, struct output *out, const char *label)
 {
-	*progress = (struct progress){ .out = out, .label = label, .started_ms = now_ms() };
+	*progress = (struct progress){ .out = out, .label = label, .started_ms = monotonic_ms() };
 	progress->next_draw_ms = progress->started_ms + FIRST_DRAW_MS;
 	if (!out->quiet && terminal_is_capable(STDERR_FILENO))
 		progress->columns = terminal_of(STDERR_FILENO).columns;
@@ -58,7 +50,7 @@ void progress_update(struct progress *progress, uint64_t done, uint64_t total)
 	if (!progress->columns || !total)
 		return;
 
-	uint64_t now = now_ms();
+	uint64_t now = monotonic_ms();
 
 	if (now < progress->next_draw_ms)
 		return;
