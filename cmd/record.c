@@ -114,10 +114,16 @@ static void deinit_settings(void *values)
 
 #define SETTING(field) offsetof(struct record_settings, field)
 
+static bool set_duration(void *field, const char *value, struct error *err)
+{
+	return option_set_duration(field, value, err) &&
+	       (*(uint64_t *)field || error_set(err, ERROR_ARGUMENT, "it must be more than 0"));
+}
+
 static const struct option_row record_rows[] = {
 	{ "pid", 'p', "PID", option_set_positive, SETTING(pid),
 	  "record a process that is running" },
-	{ "duration", 'd', "TIME", option_set_duration, SETTING(duration),
+	{ "duration", 'd', "TIME", set_duration, SETTING(duration),
 	  "stop recording after TIME, such as 2s" },
 	{ "kernel", 'k', NULL, option_set_true, SETTING(request.kernel),
 	  "record what the kernel does for it too" },

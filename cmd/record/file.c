@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <ftw.h>
+#include <libgen.h>
 #include <stdio.h>
 #include <sys/stat.h>
 
@@ -27,6 +28,20 @@ static bool is_other_folder(const char *path)
 	return folder >= 0 && faccessat(folder, "data", F_OK, 0) < 0 && errno == ENOENT;
 }
 
+/* perf would fail too, but name no cure, and for a bundle a file that the user has not asked for.
+ */
+static bool check_folder_of(const char *output, struct error *err)
+{
+	AUTO_FREE char *copy = strdup(output);
+
+	if (!copy)
+		return error_no_memory(err);
+	if (access(dirname(copy), W_OK | X_OK) == 0)
+		return true;
+	error_format_errno(err, "cannot write %s", output);
+	return error_hint(err, "name another place with -o");
+}
+
 bool record_file_init(struct record_file *file, const char *output, struct error *err)
 {
 	*file = (struct record_file){ output, .is_bundle = fnmatch("*.tar.zst", output, 0) == 0 };
@@ -34,6 +49,8 @@ bool record_file_init(struct record_file *file, const char *output, struct error
 		return error_set(err, ERROR_ARGUMENT,
 				 "%s is a folder, and no recording; give -o the name of a file",
 				 output);
+	if (!check_folder_of(output, err))
+		return false;
 	if ((file->is_bundle ? asprintf(&file->path, "%s.%d.data", output, getpid())
 			     : asprintf(&file->path, "%s", output)) < 0) {
 		file->path = NULL;

@@ -25,8 +25,9 @@ static void wait_for_end(struct perf_child *perf, int flags)
 	if (!perf->pid || waitpid(perf->pid, &how, flags) <= 0)
 		return;
 	perf->pid = 0;
+	perf->signal = WIFSIGNALED(how) ? WTERMSIG(how) : 0;
 	/* If the target ends first, perf ends its workload, and then itself by the same signal. */
-	perf->has_failed = WIFEXITED(how) ? WEXITSTATUS(how) : WTERMSIG(how) != SIGTERM;
+	perf->has_failed = WIFEXITED(how) ? WEXITSTATUS(how) : perf->signal != SIGTERM;
 }
 
 /* perf replies once its main loop has come round. False if it has ended. */
@@ -120,21 +121,32 @@ void perf_child_poll(struct perf_child *perf)
 	wait_for_end(perf, WNOHANG);
 }
 
-/* On one line, without the usage that perf adds. */
+/* On one line, without the usage and the general advice that perf adds. */
 static bool explain_failure(const struct perf_child *perf, struct error *err)
 {
 	AUTO(text_deinit) struct text words = { 0 };
 	char log[400] = "", *rest = log;
 
-	if (pread(perf->log, log, sizeof(log) - 1, 0) > 0 && strstr(log, "Usage:"))
-		*strstr(log, "Usage:") = '\0';
+	if (perf->signal)
+		return error_set(err, ERROR_SYSTEM, "perf was ended by a signal: %s",
+				 strsignal(perf->signal));
+
+	char *advice = pread(perf->log, log, sizeof(log) - 1, 0) > 0
+			       ? strstr(log, "Usage:") ?: strstr(log, "Consider adjusting")
+			       : NULL;
+
+	if (advice)
+		*advice = '\0';
 	for (const char *word; (word = strtok_r(rest, " \t\n", &rest));)
 		text_printf(&words, " %s", word);
 	error_format(err, ERROR_SYSTEM, "perf failed:%s",
 		     words.length ? text_string(&words) : " it gave no reason");
 	if (strstr(text_string(&words), "control"))
 		return error_hint(err, "this needs perf 5.12 or later");
-	if (strstr(text_string(&words), "perf_event_paranoid") ||
+	if (strstr(text_string(&words), "failed to open"))
+		return error_hint(err, "name another place with -o");
+	if (strstr(text_string(&words), "Access to performance") ||
+	    strstr(text_string(&words), "perf_event_paranoid") ||
 	    strstr(text_string(&words), "ermission"))
 		return error_hint(err,
 				  "run this with sudo; in a container, add the capability PERFMON");

@@ -11,6 +11,7 @@
 struct perf_child {
 	pid_t pid; /* 0 unless it is running */
 	bool has_failed;
+	int signal; /* that has ended it, or 0 */
 	int lifetime, control;
 	int log; /* all that it prints */
 };

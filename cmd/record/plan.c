@@ -110,6 +110,10 @@ static void add_samples(struct plan *plan, const struct host *host,
 	else
 		plan_add(plan, "--event=cpu-clock%s%s", *space ? ":" : "", space);
 	plan_add(plan, "--call-graph=%s", host->has_lbr_stacks ? "lbr" : "dwarf");
+	/* Newer kernels refuse their own stacks to a user, even for an event that leaves them out.
+	 */
+	if (!request->kernel)
+		plan_add(plan, "--user-callchains");
 	plan_add(plan, "--freq=%d", host->has_lbr_stacks ? 3999 : 999);
 	plan_add(plan, "--mmap-pages=%" PRIu64 "K",
 		 buffer_within(plan, MAX(host->lockable, HEADER_PAGE) - HEADER_PAGE,

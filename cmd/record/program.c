@@ -36,8 +36,9 @@ static _Noreturn void become_program(const char *const *words, sigset_t mask, in
 
 static void note_end(struct program *program, int how)
 {
-	program->is_held = false;
+	program->is_held = program->is_stopped = false;
 	program->has_ended = true;
+	program->signal = WIFEXITED(how) ? 0 : WTERMSIG(how);
 	program->status = WIFEXITED(how) ? WEXITSTATUS(how) : STATUS_OF_SIGNALS + WTERMSIG(how);
 }
 
@@ -157,7 +158,12 @@ void program_poll(struct program *program)
 {
 	int how;
 
-	if (program->pid && !program->has_ended && waitpid(program->pid, &how, WNOHANG) > 0)
+	if (!program->pid || program->has_ended ||
+	    waitpid(program->pid, &how, WNOHANG | WUNTRACED | WCONTINUED) <= 0)
+		return;
+	program->is_stopped = WIFSTOPPED(how);
+	program->signal = program->is_stopped ? WSTOPSIG(how) : 0;
+	if (WIFEXITED(how) || WIFSIGNALED(how))
 		note_end(program, how);
 }
 

@@ -10,7 +10,8 @@
 
 struct program {
 	pid_t pid; /* 0 if it has not been started */
-	bool is_held, has_ended;
+	bool is_held, is_stopped, has_ended;
+	int signal; /* that has stopped or ended it, or 0 */
 	int status; /* then: as a shell gives it */
 };
 
@@ -20,7 +21,7 @@ bool program_start(struct program *program, const char *const *words, const sigs
 /* Lets the dynamic linker load its libraries, and holds it again. */
 bool program_load_libraries(struct program *program, struct error *err);
 void program_release(struct program *program);
-/* Notes whether it has ended, without waiting. */
+/* Notes whether it has stopped or ended, without waiting. */
 void program_poll(struct program *program);
 /* Kills it if it is still held. */
 void program_deinit(struct program *program);

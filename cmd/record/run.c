@@ -11,20 +11,24 @@
 
 enum { SECOND = 1000000000 };
 
-static void block_signals(struct run *run)
+static void await_signals(struct run *run, const int *numbers)
 {
-	static const int passed_on[] = { SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2 };
+	/* Under nohup, for one, a signal is meant to stay ignored. */
+	for (struct sigaction action; *numbers; numbers++)
+		if (sigaction(*numbers, NULL, &action) == 0 && action.sa_handler != SIG_IGN)
+			sigaddset(&run->awaited, *numbers);
+}
 
+static void block_signals(struct run *run, bool has_program)
+{
 	sigemptyset(&run->awaited);
 	sigaddset(&run->awaited, SIGCHLD);
 	sigaddset(&run->awaited, SIGIO);
-	for (size_t i = 0; i < ARRAY_SIZE(passed_on); i++) {
-		struct sigaction action;
-
-		/* Under nohup, for one, a signal is meant to stay ignored. */
-		if (sigaction(passed_on[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
-			sigaddset(&run->awaited, passed_on[i]);
-	}
+	await_signals(run, (const int[]){ SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2, 0 });
+	/* We stop only when the program does, which may first put the terminal in order. */
+	if (has_program)
+		await_signals(run, (const int[]){ SIGTSTP, SIGTTIN, SIGTTOU, SIGCONT, SIGALRM,
+						  SIGABRT, SIGWINCH, 0 });
 	signal(SIGCHLD, SIG_DFL);
 	sigprocmask(SIG_BLOCK, &run->awaited, &run->usual_mask);
 }
@@ -37,7 +41,41 @@ static uint64_t now(void)
 	return (uint64_t)time.tv_sec * SECOND + (uint64_t)time.tv_nsec;
 }
 
-/* 0 once `deadline` has come. What a process has sent to us alone is passed on to the program. */
+static void raise_although_blocked(int number)
+{
+	sigset_t only, before;
+
+	sigemptyset(&only);
+	sigaddset(&only, number);
+	raise(number);
+	sigprocmask(SIG_UNBLOCK, &only, &before);
+	sigprocmask(SIG_SETMASK, &before, NULL);
+}
+
+/*
+ * The shell watches us, and not the program. Within a script nobody would continue us, unless the
+ * whole job is being stopped.
+ */
+static void stop_with_program(struct run *run, int number)
+{
+	struct program *program = &run->program;
+
+	if (number == SIGTSTP || number == SIGTTIN || number == SIGTTOU || number == SIGCONT)
+		run->is_asked_to_stop = number != SIGCONT;
+	if (number == SIGCONT || !program->is_stopped ||
+	    !(run->is_asked_to_stop || getpgrp() == getpid()))
+		return;
+
+	/* A program that is a shell has taken the terminal for a group of its own. */
+	bool had_terminal = tcgetpgrp(STDIN_FILENO) == program->pid;
+
+	program->is_stopped = false;
+	raise_although_blocked(program->signal == SIGSTOP ? SIGTSTP : program->signal);
+	if (had_terminal && tcgetpgrp(STDIN_FILENO) == getpgrp())
+		tcsetpgrp(STDIN_FILENO, program->pid);
+}
+
+/* 0 once `deadline` has come. What another process has sent to us is passed on to the program. */
 static int next_signal(struct run *run, uint64_t deadline)
 {
 	for (uint64_t time; (time = now()) < deadline;) {
@@ -50,8 +88,10 @@ static int next_signal(struct run *run, uint64_t deadline)
 		if (number < 0)
 			continue;
 		program_poll(&run->program);
-		if (info.si_code <= SI_USER && run->program.pid && !run->program.has_ended)
+		if (info.si_code <= SI_USER && run->program.pid && !run->program.has_ended &&
+		    info.si_pid != run->program.pid)
 			kill(run->program.pid, number);
+		stop_with_program(run, number);
 		return number;
 	}
 	return 0;
@@ -128,7 +168,7 @@ bool run_record(struct run *run, const struct record_settings *settings, const s
 	AUTO(breakpoints_deinit) struct breakpoints breakpoints = { 0 };
 
 	*run = (struct run){ 0 };
-	block_signals(run);
+	block_signals(run, settings->words.count);
 	if (settings->words.count && !start_program(run, settings, plan, err))
 		return false;
 
@@ -141,13 +181,15 @@ bool run_record(struct run *run, const struct record_settings *settings, const s
 	if ((settings->request.trigger &&
 	     !set_trigger(&breakpoints, pid, settings, host, plan, err)) ||
 	    !perf_child_start(&perf, host, plan, pid, path, err))
-		return false;
+		return kill(pid, 0) < 0 &&
+		       error_set(err, ERROR_SYSTEM, "process %d ended before perf was ready", pid);
 	run->has_recorded = true;
 	forget_calls();
 	program_release(&run->program);
 	follow(run, &perf, settings);
 	breakpoints_deinit(&breakpoints);
-	return perf_child_stop(&perf, err);
+	return perf_child_stop(&perf, err) ||
+	       error_hint(err, "what it recorded until then is in %s", path);
 }
 
 void run_allow_signals(struct run *run)
@@ -166,6 +208,10 @@ void run_wait_for_program(struct run *run)
 	program_poll(&run->program);
 	while (run->program.pid && !run->program.has_ended && !run->program.is_held)
 		next_signal(run, UINT64_MAX);
+	if (run->program.has_ended && run->program.signal == SIGINT) {
+		signal(SIGINT, SIG_DFL);
+		raise_although_blocked(SIGINT);
+	}
 }
 
 void run_deinit(struct run *run)

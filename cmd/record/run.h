@@ -19,6 +19,7 @@ struct run {
 	struct program program;
 	uint64_t snapshots; /* that the trigger has caused */
 	bool has_recorded;  /* perf got as far as that */
+	bool is_asked_to_stop;
 	sigset_t usual_mask, awaited;
 };
 
@@ -27,5 +28,6 @@ bool run_record(struct run *run, const struct record_settings *settings, const s
 		struct plan *plan, const char *path, struct error *err);
 /* Unless the program is still running, we can again be interrupted. */
 void run_allow_signals(struct run *run);
+/* If Ctrl-C ends the program, it ends us too, so that a shell leaves its loop or script. */
 void run_wait_for_program(struct run *run);
 void run_deinit(struct run *run);

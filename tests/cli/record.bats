@@ -21,7 +21,7 @@ has_ended() {
 
 # Records a program that waits for the file `go`, in the background. Sets recorder, program and perf.
 start_waiting() {
-	"$(type -P ptdecode)" record -q "$@" -- sh -c 'trap "exit 9" TERM; echo $$ >pid.new; mv pid.new pid
+	"$(type -P ptdecode)" record -q "$@" -- sh -c 'trap "exit 9" TERM ALRM; echo $$ >pid.new; mv pid.new pid
 		until [ -e go ]; do sleep 0.02; done; echo finished >result' 3>&- &
 	recorder=$!
 	eventually test -e pid
@@ -53,10 +53,57 @@ start_waiting() {
 }
 
 @test "a signal to us goes to the program" {
-	start_waiting
-	kill "$recorder"
+	for signal in TERM ALRM; do
+		rm -f pid
+		start_waiting
+		kill -"$signal" "$recorder"
+		wait "$recorder" || status=$?
+		((status == 9))
+	done
+}
+
+@test "a signal from the program does not come back to it" {
+	run -0 ptdecode record -q -- sh -c 'kill -USR1 $PPID
+		while grep -q "^ShdPnd.*200$" /proc/$PPID/status; do :; done; sleep 0.01'
+}
+
+@test "the shell sees a program stop, go on and die of Ctrl-C" {
+	python3 - <<-'EOF'
+		import os, signal, subprocess
+		job = subprocess.Popen(["env", "--default-signal", "ptdecode", "record", "-q", "sh", "-c",
+		                        "kill -STOP $$; kill -INT $$"], process_group=0)
+		signal.signal(signal.SIGALRM, lambda *_: os.killpg(job.pid, signal.SIGKILL))
+		signal.alarm(30)
+		assert os.WIFSTOPPED(os.waitpid(job.pid, os.WUNTRACED)[1])
+		job.send_signal(signal.SIGCONT)
+		assert job.wait() == -signal.SIGINT
+	EOF
+	ptdecode info --json | json_is .partial_file false
+}
+
+@test "if perf is killed, it says so and where the rest is" {
+	start_waiting 2>errors
+	kill -KILL "$perf"
+	touch go
 	wait "$recorder" || status=$?
-	((status == 9))
+	((status == 1))
+	grep 'perf was ended by a signal: Killed; .* is in perf.data' errors
+}
+
+@test "it records without privileges, or names the setting in the way" {
+	local dropped=()
+	((EUID)) || dropped=(setpriv --bounding-set=-all)
+	run "${dropped[@]}" "$(type -P ptdecode)" record -- sh -c "$BUSY"
+	if (($(</proc/sys/kernel/perf_event_paranoid) <= 2)); then
+		[[ $status == 0 && $output == *PASS* ]]
+	else
+		[[ $status == 1 && $output == *'sysctl kernel.perf_event_paranoid=2'* ]]
+	fi
+}
+
+@test "an output that cannot be written is refused before the program runs" {
+	run -1 ptdecode record -q -o absent/run.tar.zst -- touch ran
+	[[ $output == *'cannot write absent/run.tar.zst: No such file'*' -o' && ! -e ran ]]
 }
 
 @test "if we are killed, perf finishes its file and the program goes on" {
@@ -121,5 +168,6 @@ start_waiting() {
 	[[ $output == *'needs perf'*'install linux-perf'* ]]
 	run -2 ptdecode record
 	run -2 ptdecode record -p 1 true
+	run -2 ptdecode record --duration 0 true
 	run -2 ptdecode record --snapshots 2 true
 }

@@ -81,7 +81,7 @@ static void without_a_trace_it_says_why_and_takes_the_best_samples(void **state)
 	assert_plan(HOST(INTEL, DEVICES "cpu/caps/branches=32"), plain,
 		    "cycles:uP --call-graph=lbr");
 	assert_plan(HOST(INTEL, DEVICES "cpu_core/caps/max_precise=3"), plain,
-		    "cycles:uP --call-graph=dwarf");
+		    "cycles:uP --call-graph=dwarf --user-callchains");
 	assert_plan(HOST("proc/cpuinfo=AuthenticAMD avx2", DEVICES "ibs_op/type=11",
 			 DEVICES "cpu/caps/branches=16"),
 		    plain, "only Intel's processors have it; sampling cycles precisely");
