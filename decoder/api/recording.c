@@ -129,7 +129,10 @@ int ptd_info(ptd_recording *recording, struct ptd_info *info, size_t size)
 		return PTD_ERR_ARGUMENT;
 
 	const struct session *session = recording->session;
-	struct time_window span = session_time_span(session);
+	const struct trace *trace = session_trace(session);
+	/* The records can have times though the trace has none, and then no window is taken. */
+	struct time_window span = trace && !trace->settings.timed ? (struct time_window){ 0 }
+								  : session_time_span(session);
 	struct ptd_info found = {
 		.name = session_name(session),
 		.first_ns = span.first,
@@ -137,7 +140,7 @@ int ptd_info(ptd_recording *recording, struct ptd_info *info, size_t size)
 		.samples = session_records(session)->by_type[PERF_RECORD_SAMPLE],
 		.event_count = recording->ids.recorded_events,
 		.trigger_ns = session_trigger(session).time,
-		.has_trace = session_trace(session) != NULL,
+		.has_trace = trace != NULL,
 	};
 
 	api_copy(info, size, &found, sizeof(found));

@@ -5,7 +5,8 @@ load stacked
 
 # serve ARGUMENT...: starts it, and sets SERVER, URL, PORT and TOKEN.
 serve() {
-	rm -f address && mkfifo address
+	rm -f address
+	mkfifo address
 	env ptdecode view "$@" >address 2>messages 3>&- <"${INPUT:-/dev/null}" &
 	SERVER=$!
 	read -r URL <address
@@ -95,7 +96,8 @@ status_of() {
 @test "the browser's command line has a ticket, which works once, and not the token" {
 	mkfifo opened
 	# shellcheck disable=SC2016
-	printf '#!/bin/sh\necho "$1" >opened\n' >browser && chmod +x browser
+	printf '#!/bin/sh\necho "$1" >opened\n' >browser
+	chmod +x browser
 	BROWSER=./browser serve "${DEMO[@]}"
 	read -r ticket <opened
 	[[ $ticket == "http://127.0.0.1:$PORT/"?* && $ticket != *"$TOKEN"* ]]
@@ -123,6 +125,15 @@ status_of() {
 	stop
 	serve --no-open
 	get "${URL}api/verdict" | jq -e '.isComplete == false and any(.problems[]; .hint | test("--symfs"))'
+}
+
+@test "a trace without times has none in view, though its records have" {
+	scenario <<-'EOF'
+		code    start:: nop; syscall
+		trace   psb+; tip.pge start; tip.pgd
+	EOF
+	serve --no-open --symfs symfs
+	get "${URL}api/info" | json_is '[.hasTimes, .duration]' '[false,0]'
 }
 
 @test "view says what is wrong before it prints an address" {
