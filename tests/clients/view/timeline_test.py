@@ -109,6 +109,13 @@ def test_zoom_and_pan(view):
 
     view.press("0")
     assert window(view) == (0, 20000)
+    (x, y), (x1, _), (x2, _) = (point(view, time, 0) for time in (4000, 8000, 12000))
+    for kind, far in (("touchStart", x1), ("touchMove", x2), ("touchEnd", None)):
+        view.browser.call("Input.dispatchTouchEvent", type=kind,
+                          touchPoints=[{"x": x, "y": y, "id": 0}, {"x": far, "y": y, "id": 1}] if far else [])
+    assert near(window(view), [2000, 12000], 50)
+    view.press("0")
+    window(view)
     view.drag(view.at("#overview canvas", x=0.05), view.at("#overview canvas", x=0.25))
     assert near(window(view), [1000, 5000], 20)
     view.drag(view.at("#overview canvas", x=0.15), view.at("#overview canvas", x=0.1))
@@ -124,17 +131,23 @@ def test_zoom_and_pan(view):
 def test_a_user_trace_from_sums_to_a_call(view):
     view.open("user")
     view.browser.call("Emulation.setDeviceMetricsOverride", width=1280, height=720, deviceScaleFactor=2, mobile=False)
-    view.press("t")
-    view.press("t")
+    view.wait("(canvas => canvas.width === 2 * canvas.clientWidth)(document.querySelector('.calls'))")
     assert "Many calls, summed" in legend(view)
-    assert view.eval("(canvas => canvas.width / canvas.clientWidth)(document.querySelector('.calls'))") == 2
+    title, most = tip(view, 170000, 4)[:2]
+    assert title.endswith("calls, too close to draw apart") and most == "Most of it is swap"
+
+    # With inlined frames an answer ends with its window, but a call keeps its length.
+    view.update(left=170000, right=171000)
+    view.click(point(view, 170500, 2))
+    (call,) = view.command("latency", "--symbols", "sort_both_ways")["functions"]
+    assert view.state()["call"]["end"] - view.state()["call"]["start"] == call["total_ns"]
 
     # With no answer to be had, a zoom draws from the one at hand.
-    middle = point(view, sum(window(view)) / 2, 0)
+    middle = point(view, 170200, 0)
     before = pixel(view, middle)
     view.eval("window.fetch = () => new Promise(() => {})")
     view.mouse("mouseWheel", middle, deltaX=0, deltaY=-240)
-    view.wait("(await load('state.js')).state.left && !(await load('timeline/scene.js')).scene.view.isMoving")
+    view.wait("(await load('state.js')).state.left > 170000 && !(await load('timeline/scene.js')).scene.view.isMoving")
     assert pixel(view, middle) == before != [255, 255, 255]
 
 
@@ -163,6 +176,9 @@ def test_2000_threads_and_a_call_from_another_pane(view):
     asked = view.eval("""performance.getEntriesByType('resource').map(each => new URL(each.name))
         .filter(url => url.pathname.endsWith('/tracks')).flatMap(url => url.searchParams.get('threads').split(','))""")
     assert 0 < len(set(asked)) < 20
+    first = view.texts(".track .label span")[0]
+    view.drag(view.at(".calls", y=0.9), view.at(".calls", y=0.1))
+    assert first not in view.texts(".track .label span")
 
     # The thread with the tid 2500 is in main from 1,500,100 to 1,500,600, and work takes no time.
     thread = next(each["id"] for each in view.api("threads")["threads"] if each["tid"] == 2500)

@@ -1,7 +1,7 @@
 // The answers at hand for each track, so that any view can be drawn at once from the nearest of them.
 import { covers } from './viewport.js';
 
-const MOST_LAYERS = 6, MOST_BOXES = 200000;
+const MOST_LAYERS = 6, MOST_BOXES = 150000;
 
 /** @typedef {import('./viewport.js').Span} Span */
 
@@ -16,30 +16,30 @@ export const fulfils = (answer, wish) =>
 /** @template {{size: number}} Data Its size is in boxes. */
 export class Cache {
   constructor() {
-    /** @type {Map<string, Layer<Data>[]>} By track. Both are in the order of their use, the latest last. */
+    /** @type {Map<string, Layer<Data>[]>} By track. Both are in the order in which they came, the latest last. */
     this.tracks = new Map();
-    this.size = 0;
   }
 
   /** @param {string} key @param {Layer<Data>} layer */
   add(key, layer) {
-    const layers = [...this.remove(key).filter(old => !fulfils(layer, old)), layer];
+    const layers = [...this.tracks.get(key)?.filter(old => !fulfils(layer, old)) ?? [], layer];
     // The first is kept: it is mostly the widest, which saves a zoom outwards from being blank.
     if (layers.length > MOST_LAYERS) layers.splice(1, 1);
+    this.tracks.delete(key);
     this.tracks.set(key, layers);
-    for (const { size } of layers) this.size += size + 1;
-    for (const oldest of this.tracks.keys()) {
-      if (this.size <= MOST_BOXES || oldest === key) break;
-      this.remove(oldest);
-    }
   }
 
-  /** @param {string} key */
-  remove(key) {
-    const layers = this.tracks.get(key) ?? [];
-    this.tracks.delete(key);
-    for (const { size } of layers) this.size -= size + 1;
-    return layers;
+  /**
+   * Bounds the memory. The tracks in sight are the last to lose any, and keep their latest.
+   * @param {string[]} inSight
+   */
+  trim(inSight) {
+    let size = [...this.tracks.values()].flat().reduce((sum, layer) => sum + layer.size, 0);
+    for (const key of [...[...this.tracks.keys()].filter(each => !inSight.includes(each)), ...inSight]) {
+      const layers = this.tracks.get(key) ?? [];
+      const kept = Number(inSight.includes(key));
+      while (size > MOST_BOXES && layers.length > kept) size -= layers.splice(layers.length > 2 ? 1 : 0, 1)[0].size;
+    }
   }
 
   /** All is to be asked for again, and is drawn until then. */

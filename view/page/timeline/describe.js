@@ -35,11 +35,18 @@ const KINDS = {
   [INSTRUCTION]: { one: box => box.text, many: '' },
 };
 
-/** @param {Box} box */
-export function labelOf(box) {
-  const { one, many } = KINDS[box.kind];
-  if (box.count === 1) return one(box);
-  return isFrame(box) || box.kind === RUN ? `${one(box)} among ${count(box.count)} ${many}` : `${count(box.count)} ${many}`;
+/**
+ * Labels for ever less room.
+ * @param {Box} box
+ * @returns {string[]}
+ */
+export function labelsOf(box) {
+  const { one, many } = KINDS[box.kind], label = one(box), isNamed = isFrame(box) || box.kind === RUN;
+  if (box.count > 1) return isNamed ? [`${count(box.count)} ${many}, mostly ${label}`, label] : [`${count(box.count)} ${many}`, ''];
+  if (box.kind === LINE) return [label, String(box.step?.line || '')];
+  if (isNamed) return [label];
+  const [word] = label.split(/[: ]/);
+  return [label, box.kind === OFF_CPU || box.kind === UNTRACED ? '' : word];
 }
 
 /** @param {Box} box @param {boolean} isTime */
@@ -83,7 +90,7 @@ export function describe(box, isTime) {
     step.file && `${step.file}:${step.line}`,
     `At about ${exactTime(step.time)}`,
   ] : [
-    labelOf(box),
+    KINDS[box.kind].one(box),
     (isFrame(box) || box.kind === SAMPLE) && binaryOf(box),
     extentOf(box, isTime),
     KINDS[box.kind].means,

@@ -72,7 +72,8 @@ export function followCall(isBusy) {
   } else {
     const box = selectedBox(track);
     if (box) reveal(track.topOf(box.depth) - ROW, 6 * ROW);
-    next = 'done';
+    if (!box && track.hiddenRows) track.deepen();
+    else next = 'done';
   }
   redraw();
   return true;

@@ -20,6 +20,7 @@ const LEGEND = {
   line: 'Source line',
   instruction: 'Instruction',
   pending: 'Still decoding',
+  'not-inlined': 'Zoom in for inlined calls',
 };
 
 /** @param {string} text @param {string} title @param {() => void} onclick */

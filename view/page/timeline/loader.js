@@ -1,5 +1,5 @@
 // Asks for what the tracks in sight lack, with a margin, so that a small move needs no answer.
-import { Failure, ask, get } from '../api.js';
+import { Failure, ask, info } from '../api.js';
 import { state } from '../state.js';
 import { addSteps, readBoxes } from './boxes.js';
 import { fulfils } from './cache.js';
@@ -65,6 +65,7 @@ class Feed {
     this.asked = asked;
     try {
       const isPart = await this.fetch(asked.tracks, asked.wish);
+      scene[this.cache].trim(tracksInSight(MARGIN_PIXELS).map(track => track.key));
       redraw();
       if (isPart) await new Promise(resolve => { setTimeout(resolve, RETRY_MS); });
       if (this.asked === asked) this.asked = null;
@@ -78,6 +79,8 @@ class Feed {
 
 /** @param {Track[]} tracks */
 const idsOf = tracks => ({ [tracks[0].kind]: tracks.map(track => track.id) });
+
+let isIndexed = false;
 
 /** @type {Fetch} */
 async function fetchCalls(tracks, wish) {
@@ -93,7 +96,10 @@ async function fetchCalls(tracks, wish) {
   if (!answer || steps.includes(null) || calls !== scene.calls || inline !== state.inline) return false;
   const isPart = answer.pending !== null;
   scene.failure = null;
-  scene.lacksInlined = inline && !answer.inlined;
+  scene.lacksInlined = inline && info.hasTrace && !answer.inlined && !isPart;
+  // The trace can show threads that no record does.
+  if (!isPart && !isIndexed) loadTracks();
+  isIndexed ||= !isPart;
   for (const [i, track] of tracks.entries()) {
     const found = answer.tracks.find((/** @type {any} */ it) => (it.thread ?? it.cpu) === track.id);
     const boxes = readBoxes(found?.boxes ?? [], answer);
@@ -103,7 +109,8 @@ async function fetchCalls(tracks, wish) {
     calls.add(track.key, { ...wish, to: isPart && !unrolled ? Math.min(to, answer.pending) : to, ...boxes });
     track.rows = Math.max(track.rows, found?.rows ?? 0, boxes.rows.length);
     for (const box of boxes.rows.flat()) {
-      if (box.step || box.to - box.from >= NAMED_BOX * resolution) track.fullRows = Math.max(track.fullRows, box.depth + 1);
+      const hasRoom = box.count === 1 && box.to - box.from >= NAMED_BOX * resolution;
+      if (hasRoom || box.step) track.fullRows = Math.max(track.fullRows, box.depth + 2);
     }
   }
   return isPart;
@@ -129,7 +136,7 @@ export function load() {
 
 export async function loadTracks() {
   try {
-    scene.all = readTracks(await get('threads'), scene.all);
+    scene.all = readTracks(await ask('timeline threads', 'threads'), scene.all);
   } catch (failure) {
     if (!(failure instanceof Failure)) throw failure;
     scene.failure = failure;

@@ -24,7 +24,7 @@ function makeName(track) {
     h('span', {}, track.name), h('small', { title: 'Time on a CPU' }, track.busy > 0 && duration(track.busy)));
   name.onclick = event => choose(track, event);
   const more = h('button', { className: 'more', onclick() {
-    track.mostRows *= 4;
+    track.deepen();
     redraw();
   } });
   const head = h('div', {}, fold, name), element = h('div', { className: 'track' }, head, more);

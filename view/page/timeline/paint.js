@@ -1,20 +1,20 @@
 // Draws the ruler and the tracks in sight.
 import { nameTest } from '../../../decoder/format/export/stacks/flamegraph/graph.js';
-import { state } from '../state.js';
-import { colour } from '../theme.js';
+import { state, subscribe } from '../state.js';
+import { colour, onTheme } from '../theme.js';
 import { colourOf, kindOf } from '../panes/colours.js';
 import { functionOf } from '../panes/pane.js';
 import {
   GAP, INFERRED, INSTRUCTION, INTERRUPT, LINE, OFF_CPU, PTWRITE, RUN, SAMPLE, UNTRACED, isFrame,
 } from './boxes.js';
-import { labelOf } from './describe.js';
+import { labelsOf } from './describe.js';
 import { lengthText, ticksOf } from './ruler.js';
 import { piecesOf, scene, tracksInSight, wishOf } from './scene.js';
 import { isSelected, placeAt, selectedBox, selectedSpan } from './selection.js';
 import { ROW, STRIP } from './tracks.js';
 import { clamp, lengthOf } from './viewport.js';
 
-const LEAST_LABEL = 22, LEAST_MARK_LABEL = 54;
+const LEAST_LABEL = 22, LEAST_COMB = 9, LEAST_VEIL = 4;
 
 /**
  * @typedef {import('./boxes.js').Box} Box
@@ -42,20 +42,22 @@ const MARKS = {
 };
 
 /**
- * By function, for one frame.
- * @type {Map<number, {fill: string, ink: string}>}
+ * By function.
+ * @type {Map<number, {fill: string, ink: string, isKernel: boolean}>}
  */
 const looks = new Map();
+subscribe(['search'], () => looks.clear());
+onTheme(() => looks.clear());
 
 /**
  * During a search, all but what it finds is dimmed.
+ * @param {Surface} surface
  * @param {number} id
  */
-function lookOf(id) {
+function lookOf(surface, id) {
   const named = functionOf(id), isDimmed = state.search !== '' && !nameTest(state.search)(named.name);
-  const fill = isDimmed ? colour('--dimmed') : state.search ? colour('--match') : colourOf(named);
-  const look = { fill: fill.startsWith('var') ? colour('--plain') : fill, ink: colour(isDimmed ? '--faint' : '--box-ink') };
-  if (kindOf(named) === 'kernel') drawn.add('kernel');
+  const fill = state.search ? colour(isDimmed ? '--dimmed' : '--match') : kindOf(named) === 'none' ? colour('--plain') : colourOf(named);
+  const look = { fill: surface.parsed(fill), ink: colour(isDimmed ? '--faint' : '--box-ink'), isKernel: kindOf(named) === 'kernel' };
   looks.set(id, look);
   return look;
 }
@@ -81,17 +83,18 @@ function paintRow(surface, row, piece, y, height) {
     // A zoom outwards draws from a finer answer, with many boxes to a pixel.
     if (x + width < reached + 0.5) continue;
     reached = x + width;
-    const { fill, ink } = isFrame(box) ? looks.get(box.id) ?? lookOf(box.id)
-      : { fill: colour(box.kind === LINE ? '--line' : '--instruction'), ink: colour('--ink') };
+    const { fill, ink, isKernel } = isFrame(box) ? looks.get(box.id) ?? lookOf(surface, box.id)
+      : { fill: colour(box.kind === LINE ? '--line' : '--instruction'), ink: colour('--ink'), isKernel: false };
     surface.use(fill, box.count > 1 ? 0.45 + box.fill / 200 : 1).rect(x, y, width, height);
     if (box.count > 1) {
       drawn.add('sum');
-      if (isFull && width > 2) surface.use(colour('--paper'), 0.75).rect(x, y + height - 2, width, 1);
+      if (isFull && width >= LEAST_COMB) surface.useLines(colour('--paper'), false, 0.9).rect(x, y + height - 3, width, 3);
     }
     if (box.flags & INFERRED) {
       drawn.add('inferred');
       surface.useLines('#fff', true, 0.55).rect(x, y, width, height);
     }
+    if (isKernel && !state.search) drawn.add('kernel');
     if (box.step) drawn.add(box.kind === INSTRUCTION ? 'instruction' : 'line');
     if (isFull && width >= LEAST_LABEL) labels.push({ box, x, y, ink });
   }
@@ -115,7 +118,7 @@ function paintLabels(surface) {
     if (x < (reached.get(y) ?? -1) - 1) continue;
     reached.set(y, right);
     if (isInlined) surface.pen.font = `italic ${font}`;
-    surface.use(ink).text(labelOf(box), x + 4, y + ROW / 2, right - x - 7);
+    surface.use(ink).label(labelsOf(box), x + 4, y + ROW / 2, right - x - 7);
     if (isInlined) surface.pen.font = font;
   }
 }
@@ -130,15 +133,17 @@ function paintMark(surface, track, box, piece) {
   } else if (box.kind === PTWRITE) {
     const end = x + width - 1;
     surface.use(ink).polygon([x - 5, middle], [x, middle - 5], [end, middle - 5], [end + 5, middle], [end, middle + 5], [x, middle + 5]);
+  } else if (box.kind === INTERRUPT && (track.kind === 'cpus' || box.count > 1 || width < LEAST_VEIL)) {
+    surface.use(ink, box.count > 1 ? 0.5 + box.fill / 200 : 1).rect(x, middle + 3, width, 4);
   } else {
     const share = box.count > 1 ? box.fill / 100 : 1, below = track.height - strip - 1, isGap = box.kind === GAP;
-    if (veil) surface.use(colour('--paper'), veil * share).rect(x, y + strip, width, below);
+    if (veil && width * share >= LEAST_VEIL) surface.use(colour('--paper'), veil * share).rect(x, y + strip, width, below);
     if (isGap) {
       surface.useLines(ink, true, 0.05 + 0.15 * share).rect(x, y + strip, width, below);
       surface.use(ink, 0.6).rect(x, y + strip, 1, below);
     }
     surface.use(ink, isGap ? 1 : 0.35 + 0.65 * share).rect(x, middle - 7, width > 3 ? width - 1 : width, 14);
-    if (width >= LEAST_MARK_LABEL) surface.use(colour(text ?? '--faint')).text(labelOf(box), x + 4, middle + 0.5, width - 7);
+    if (width >= LEAST_LABEL) surface.use(colour(text ?? '--faint')).label(labelsOf(box), x + 4, middle + 0.5, width - 7);
   }
 }
 
@@ -161,7 +166,7 @@ function paintActivity(surface, track) {
 function paintTrack(surface, track) {
   const { top } = scene, pieces = piecesOf(track), y = track.top - top;
   if (isSelected(track)) surface.use(colour('--select'), 0.05).rect(0, y, surface.width, track.height);
-  if (!scene.unrolled) paintActivity(surface, track);
+  if (!scene.unrolled && !(track.kind === 'cpus' && track.isOpen)) paintActivity(surface, track);
   for (const piece of pieces) {
     for (const [depth, row] of piece.layer?.rows.slice(0, track.shownRows).entries() ?? []) {
       const rowY = track.topOf(depth) - top;
@@ -175,7 +180,7 @@ function paintTrack(surface, track) {
       surface.useLines(colour('--grid'), true, 1).rect(x, y + STRIP, width, track.height - STRIP);
     }
     for (const box of piece.layer?.marks ?? []) {
-      const isShown = track.isOpen || (box.kind !== OFF_CPU && box.kind !== UNTRACED && box.kind !== INTERRUPT);
+      const isShown = track.isOpen || box.kind === GAP || box.kind === PTWRITE || box.kind === SAMPLE;
       if (isShown && box.from <= piece.to && box.to >= piece.from) paintMark(surface, track, box, piece);
     }
   }
@@ -207,11 +212,11 @@ export function paintTracks(surface) {
   const tracks = tracksInSight(), span = scene.marked ?? selectedSpan();
   const hovered = scene.pointer ? placeAt(scene.pointer) : undefined;
   drawn.clear();
-  looks.clear();
   surface.clear('--paper');
   surface.use(colour('--grid'));
   for (const { x } of ticksOf(scene.view, !scene.unrolled).ticks) surface.rect(x, 0, 1, surface.height);
   for (const track of tracks) paintTrack(surface, track);
+  if (scene.lacksInlined && tracks.some(track => track.isOpen)) drawn.add('not-inlined');
   if (span) paintEdges(surface, span, state.call && !scene.marked ? 0 : 0.45);
   if (hovered) outline(surface.use(colour('--ink')), hovered.track, hovered.box, 1);
   for (const track of tracks) {
@@ -224,16 +229,16 @@ export function paintTracks(surface) {
 /** @param {Surface} surface */
 export function paintRuler(surface) {
   const { view, unrolled } = scene, span = scene.marked ?? selectedSpan(), { height } = surface;
+  const tag = span && span.to >= view.from && span.from <= view.to ? lengthText(lengthOf(span), !unrolled) : '';
   surface.clear('--panel');
-  for (const { x, label } of ticksOf(view, !unrolled).ticks) {
-    surface.use(colour('--rule')).rect(x, height / 3, 1, height);
-    surface.use(colour('--faint')).text(label, x + 5, height / 2 + 1);
+  const [x, width] = extent(span ?? view), size = surface.widthOf(tag) + 12, left = clamp(x + (width - size) / 2, 0, surface.width - size);
+  for (const tick of ticksOf(view, !unrolled).ticks) {
+    const isCovered = tag && tick.x < left + size && tick.x + 7 + surface.widthOf(tick.label) > left;
+    surface.use(colour('--rule')).rect(tick.x, height / 3, 1, height);
+    if (!isCovered) surface.use(colour('--faint')).text(tick.label, tick.x + 5, height / 2 + 1);
   }
-  if (!span || span.to < view.from || span.from > view.to) return;
-  const [x, width] = extent(span), label = lengthText(lengthOf(span), !unrolled);
-  const size = surface.pen.measureText(label).width + 12;
-  const left = clamp(x + (width - size) / 2, 0, surface.width - size);
+  if (!tag) return;
   surface.use(colour('--select'), 0.18).rect(x, 0, width, height);
   surface.use(colour('--select')).rect(x - 1, height - 2, width + 2, 2).rect(left, 3, size, height - 7);
-  surface.use(colour('--paper')).text(label, left + 6, height / 2);
+  surface.use(colour('--paper')).text(tag, left + 6, height / 2);
 }

@@ -1,6 +1,6 @@
 // The numbers along the axis.
 import { count, duration } from '../format.js';
-import { lengthOf } from './viewport.js';
+import { clamp, lengthOf } from './viewport.js';
 
 const UNITS = ['ns', 'µs', 'ms', 's'], TICK_PIXELS = 80, DIGIT_PIXELS = 6;
 
@@ -22,14 +22,20 @@ export const lengthText = (length, isTime) =>
   (isTime ? duration(length) : `${count(length)} instruction${Math.round(length) === 1 ? '' : 's'}`);
 
 /**
+ * The largest that it is as long as.
+ * @param {number} ns
+ */
+const unitOf = ns => clamp(Math.floor(Math.log10(ns) / 3), 0, UNITS.length - 1);
+
+/**
  * Round places, with labels. Those of times stay short, as they count from `base`.
  * @param {Viewport} view @param {boolean} isTime
  */
 export function ticksOf(view, isTime) {
   const least = Math.max(view.scale * TICK_PIXELS, 1), power = 10 ** Math.floor(Math.log10(least));
   const step = power * ([1, 2, 5].find(factor => factor * power >= least) ?? 10);
-  const unit = Math.min(Math.floor(Math.log10(Math.max(lengthOf(view) / 2, 1)) / 3), UNITS.length - 1);
-  const size = 1000 ** unit, base = isTime && unit < UNITS.length - 1 ? view.from - view.from % (1000 * size) : 0;
+  const isShort = !isTime || 1000 * step >= 1000 ** unitOf(view.to), unit = unitOf(isShort ? view.to : lengthOf(view));
+  const size = 1000 ** unit, base = isShort ? 0 : view.from - view.from % (1000 * size);
   const decimals = Math.max(0, Math.ceil(Math.log10(size / step) - 1e-9)), ticks = [];
   for (let place = Math.floor(view.from / step) * step; place <= view.to; place += step) {
     const label = isTime ? `${((place - base) / size).toFixed(decimals)} ${UNITS[unit]}` : count(place);

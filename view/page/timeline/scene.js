@@ -20,6 +20,12 @@ const PAUSE_MS = 1000;
  * @typedef {{track: Track, box: Box}} Place
  */
 
+/**
+ * It is kept while instructions are the axis.
+ * @type {Cache<Boxes>}
+ */
+const timedCalls = new Cache();
+
 export const scene = {
   view: new Viewport(info.duration, SHORTEST_NS),
   /**
@@ -47,8 +53,7 @@ export const scene = {
   /** The part of the tracks that is in sight, in CSS pixels. */
   top: 0,
   height: 0,
-  /** @type {Cache<Boxes>} */
-  calls: new Cache(),
+  calls: timedCalls,
   /** @type {Cache<{levels: number[], size: number}>} */
   activity: new Cache(),
   /**
@@ -92,6 +97,7 @@ export const piecesOf = track => scene.calls.pieces(track.key, wishOf(track));
 
 /** @type {((ms: number) => void)[]} */
 const painters = [];
+const prefersStillness = matchMedia('(prefers-reduced-motion)');
 let isAsked = false, lastFrame = 0;
 
 /** @param {(ms: number) => void} painter Gets the time since the frame before. */
@@ -106,7 +112,7 @@ export function redraw() {
     const ms = now - lastFrame > 100 ? 16 : now - lastFrame;
     isAsked = false;
     lastFrame = now;
-    scene.view.advance(ms);
+    scene.view.advance(prefersStillness.matches ? Infinity : ms);
     for (const painter of painters) painter(ms);
     if (scene.view.isMoving) redraw();
   });
@@ -161,7 +167,7 @@ function followAxis() {
   scene.view = scene.unrolled ? new Viewport(1, FEWEST_INSTRUCTIONS) : new Viewport(info.duration, SHORTEST_NS);
   scene.view.width = width;
   scene.view.jumpTo(wanted());
-  scene.calls = new Cache();
+  scene.calls = scene.unrolled ? new Cache() : timedCalls;
 }
 
 export function followTracks() {
@@ -195,6 +201,7 @@ followAxis();
 subscribe(['unrolled'], followAxis);
 subscribe(['unrolled', 'tracks'], followTracks);
 subscribe(['left', 'right'], followWindow);
-subscribe(['inline'], () => scene.calls.outdate());
+subscribe(['inline'], () => [scene.calls, timedCalls].forEach(cache => cache.outdate()));
 subscribe([...SELECTION, 'left', 'right', 'unrolled', 'tracks', 'inline', 'search', 'function', 'steps'], redraw);
 onTheme(redraw);
+addEventListener('resize', redraw);

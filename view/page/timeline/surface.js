@@ -18,6 +18,7 @@ export class Surface {
     this.height = 0;
     this.density = 1;
     this.fill = '';
+    this.alpha = 1;
     /** @type {Map<string, CanvasPattern>} */
     this.patterns = new Map();
     new ResizeObserver(([{ contentRect }]) => {
@@ -38,6 +39,7 @@ export class Surface {
     if (density !== this.density) this.patterns.clear();
     this.density = density;
     this.fill = '';
+    this.alpha = NaN;
     pen.setTransform(density, 0, 0, density, 0, 0);
     pen.font = `11px ${colour('--sans')}`;
     pen.textBaseline = 'middle';
@@ -48,8 +50,17 @@ export class Surface {
   use(fill, alpha = 1) {
     if (fill !== this.fill) this.pen.fillStyle = fill;
     this.fill = fill;
-    this.pen.globalAlpha = alpha;
+    if (alpha !== this.alpha) this.pen.globalAlpha = alpha;
+    this.alpha = alpha;
     return this;
+  }
+
+  /**
+   * A colour in the form that is the quickest to use.
+   * @param {string} fill
+   */
+  parsed(fill) {
+    return String(this.use(fill).pen.fillStyle);
   }
 
   /**
@@ -61,7 +72,7 @@ export class Surface {
   useLines(ink, isSlanted, alpha) {
     const key = `${ink} ${isSlanted}`, pattern = this.patterns.get(key) ?? this.makeLines(ink, isSlanted);
     this.patterns.set(key, pattern);
-    Object.assign(this.pen, { fillStyle: pattern, globalAlpha: alpha });
+    this.use(ink, alpha).pen.fillStyle = pattern;
     this.fill = '';
     return this;
   }
@@ -135,25 +146,36 @@ export class Surface {
     }
   }
 
+  /** @param {string} text */
+  widthOf(text) {
+    let sum = 0;
+    for (const character of text) {
+      if (!widths.has(character)) widths.set(character, this.pen.measureText(character).width);
+      sum += widths.get(character) ?? 0;
+    }
+    return sum;
+  }
+
+  /** @param {string} text @param {number} x @param {number} middle */
+  text(text, x, middle) {
+    this.pen.fillText(text, this.snap(x), this.snap(middle));
+  }
+
   /**
-   * Writes as much as fits.
-   * @param {string} text
+   * Writes the first that fits, or else the start of the last.
+   * @param {string[]} choices
    * @param {number} x
    * @param {number} middle
    * @param {number} room
    */
-  text(text, x, middle, room = Infinity) {
-    let used = 0, fitting = '';
-    for (const character of text) {
-      const width = widths.get(character) ?? this.pen.measureText(character).width;
-      widths.set(character, width);
-      used += width;
-      if (used > room) {
-        if (fitting.length > 1) this.pen.fillText(`${fitting}…`, this.snap(x), this.snap(middle));
-        return;
-      }
-      if (used < room - 9) fitting += character;
+  label(choices, x, middle, room) {
+    const whole = choices.find(text => this.widthOf(text) <= room);
+    let start = '', left = room - this.widthOf('…');
+    for (const character of whole === undefined ? choices[choices.length - 1] : '') {
+      left -= this.widthOf(character);
+      if (left < 0) break;
+      start += character;
     }
-    this.pen.fillText(text, this.snap(x), this.snap(middle));
+    if (whole || start.length > 1) this.text(whole ?? `${start}…`, x, middle);
   }
 }

@@ -5,7 +5,7 @@ import { threadLabel } from '../format.js';
 export const ROW = 17, STRIP = 16, COLLAPSED = 26;
 const THIN_ROW = 3, FIRST_ROWS = 64, OPEN_AT_FIRST = 16;
 
-/** @typedef {{id: number, pid: number, tid: number, comm: string | null, busy: number}} Thread */
+/** @typedef {{id: number, pid: number, tid: number, comm: string | null, cpu?: number, busy: number}} Thread */
 
 export class Track {
   /** @param {'threads' | 'cpus'} kind @param {number} id @param {string} name @param {number} busy */
@@ -18,7 +18,7 @@ export class Track {
     this.isOpen = false;
     /** The most that any answer had. It never shrinks, so that tracks keep still during a zoom. */
     this.rows = 2;
-    /** The rows below these have had no box with room for a name, and are thin. */
+    /** Down to the callees of the deepest call that has had room for its name. The rest are thin. */
     this.fullRows = 2;
     this.mostRows = FIRST_ROWS;
     this.top = 0;
@@ -34,6 +34,10 @@ export class Track {
 
   get height() {
     return this.isOpen ? this.topOf(this.shownRows) - this.top + (this.hiddenRows ? ROW : 0) + 6 : COLLAPSED;
+  }
+
+  deepen() {
+    this.mostRows *= 4;
   }
 
   /**
@@ -69,12 +73,18 @@ function merged(found, known) {
   });
 }
 
+/**
+ * Each CPU has an idle task of its own.
+ * @param {Thread} thread
+ */
+const nameOf = thread => ((thread.cpu ?? -1) < 0 ? threadLabel(thread) : `${thread.comm ?? '[unknown]'} on CPU ${thread.cpu}`);
+
 /** @typedef {{threads: Track[], cpus: Track[]}} Tracks */
 
 /** @param {{threads: Thread[], cpus: {cpu: number, busy: number}[]}} answer @param {Tracks} known @returns {Tracks} */
 export function readTracks({ threads, cpus }, known) {
   return {
-    threads: merged(threads.map(it => new Track('threads', it.id, threadLabel(it), it.busy)), known.threads),
+    threads: merged(threads.map(it => new Track('threads', it.id, nameOf(it), it.busy)), known.threads),
     cpus: merged(cpus.map(it => new Track('cpus', it.cpu, `CPU ${it.cpu}`, it.busy)), known.cpus),
   };
 }
