@@ -57,6 +57,10 @@ def test_selections_and_instructions(view):
     assert near([view.state()["from"], view.state()["to"]], [1000, 3000], 20)
     assert view.texts(".chip")[1:] == ["app 100"]
 
+    for key in "jxm":
+        view.press(key)
+    assert view.texts(".chip") == ["20.0 µs from 0 ns", "2 threads"]
+
     view.click(point(view, 1500, 2))
     assert view.texts(".chip") == ["One call of scan, 1.00 µs"]
     view.press("ArrowUp")
@@ -131,10 +135,10 @@ def test_zoom_and_pan(view):
 def test_a_user_trace_from_sums_to_a_call(view):
     view.open("user")
     view.browser.call("Emulation.setDeviceMetricsOverride", width=1280, height=720, deviceScaleFactor=2, mobile=False)
-    view.wait("(canvas => canvas.width === 2 * canvas.clientWidth)(document.querySelector('.calls'))")
     assert "Many calls, summed" in legend(view)
     title, most = tip(view, 170000, 4)[:2]
     assert title.endswith("calls, too close to draw apart") and most == "Most of it is swap"
+    assert view.eval("(canvas => canvas.width / canvas.clientWidth)(document.querySelector('.calls'))") == 2
 
     # With inlined frames an answer ends with its window, but a call keeps its length.
     view.update(left=170000, right=171000)
@@ -166,6 +170,14 @@ def test_damage(view):
     assert "Gap" in legend(view)
     view.press("C")
     assert "Gap" in legend(view) and "Many calls, summed" not in legend(view)
+
+
+def test_frames_that_no_return_confirms_after_a_gap_are_inferred(view):
+    view.open("""code main:: call work; ud2\n work:: nop; top: jnz top; ud2\n elsewhere:: nop; again: jz 1f; 1: syscall
+trace psb+ tsc=1000; tip.pge main; tnt T; tsc 2000; tnt T; ovf; tsc 3000; fup again; tnt N; tsc 5000; tip.pgd""")
+    assert "Inferred" in legend(view)
+    lines = tip(view, 3000, 1)
+    assert lines[0] == "work" and "Inferred, not seen" in lines
 
 
 def test_2000_threads_and_a_call_from_another_pane(view):
@@ -201,3 +213,9 @@ def test_names_stay_text_and_a_search_stands_out(view):
     places = [point(view, 2.9, row) for row in (0, 1)]
     view.update(search="img")
     assert [pixel(view, place) for place in places] == [[0xec, 0xee, 0xf2], [0xd5, 0x5b, 0xf0]]
+
+
+def test_a_trace_without_times_says_so(view):
+    view.open("code main:: nop; syscall\ntrace psb+; tip.pge main; tip.pgd")
+    view.wait("document.querySelector('#timeline .notice')")
+    assert "times" in view.texts("#timeline .notice")[0]

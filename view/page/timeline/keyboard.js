@@ -90,7 +90,7 @@ export function bindTimelineKeys() {
   bindKeys('Timeline', [
     { keys: ['w', 's', 'wheel', 'or pinch'], does: 'Zoom in and out' },
     { keys: ['a', 'd', 'drag', 'or two fingers'], does: 'Pan' },
-    { keys: ['f', 'or double click'], does: 'Zoom to the selection', run: () => zoomTo(selectedSpan() ?? all()) },
+    { keys: ['f', 'or double-click'], does: 'Zoom to the selection', run: () => zoomTo(selectedSpan() ?? all()) },
     { keys: ['0'], does: 'Show all', run: () => zoomTo(all()) },
     { keys: ['i'], does: 'Instructions or time as the axis', run: switchAxis },
     { keys: ['l'], does: 'List the instructions of the selected call', run: () => update({ steps: !state.steps }) },

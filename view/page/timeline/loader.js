@@ -87,7 +87,8 @@ async function fetchCalls(tracks, wish) {
   const { calls, unrolled, view } = scene, { inline } = state, { from, to, resolution, depth } = wish;
   // Until a track has told how long the axis of instructions is, only that can be asked.
   const isBlind = unrolled && view.end === 1, hasSteps = unrolled && !isBlind && resolution === 1 && tracks[0].isOpen;
-  const where = unrolled ? { ...unrolled, axis: 'instructions', first: from, last: to } : { from, to };
+  const where = unrolled ? { ...unrolled, axis: 'instructions', first: from, last: to }
+    : to - from < view.end ? { from, to } : {};
   const [answer, ...steps] = await Promise.all([
     ask('timeline', 'tracks', { ...idsOf(tracks), ...where, resolution, depth, inline }),
     ...(hasSteps ? tracks : []).map(({ id }, i) =>

@@ -165,7 +165,6 @@ function paintActivity(surface, track) {
 /** @param {Surface} surface @param {Track} track */
 function paintTrack(surface, track) {
   const { top } = scene, pieces = piecesOf(track), y = track.top - top;
-  if (isSelected(track)) surface.use(colour('--select'), 0.05).rect(0, y, surface.width, track.height);
   if (!scene.unrolled && !(track.kind === 'cpus' && track.isOpen)) paintActivity(surface, track);
   for (const piece of pieces) {
     for (const [depth, row] of piece.layer?.rows.slice(0, track.shownRows).entries() ?? []) {
@@ -185,6 +184,8 @@ function paintTrack(surface, track) {
     }
   }
   paintLabels(surface);
+  const isLeftOut = !state.call && state[track.kind].length > 0 && !isSelected(track);
+  if (isLeftOut) surface.use(colour('--paper'), 0.45).rect(0, y, surface.width, track.height);
   surface.use(colour('--rule'), 0.7).rect(0, y + track.height - 1, surface.width, 1);
 }
 

@@ -204,4 +204,10 @@ subscribe(['left', 'right'], followWindow);
 subscribe(['inline'], () => [scene.calls, timedCalls].forEach(cache => cache.outdate()));
 subscribe([...SELECTION, 'left', 'right', 'unrolled', 'tracks', 'inline', 'search', 'function', 'steps'], redraw);
 onTheme(redraw);
-addEventListener('resize', redraw);
+
+/** The window can move to a screen of another density. */
+function followDensity() {
+  matchMedia(`(resolution: ${devicePixelRatio}dppx)`).addEventListener('change', followDensity, { once: true });
+  redraw();
+}
+followDensity();

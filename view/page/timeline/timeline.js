@@ -1,7 +1,8 @@
 // The timeline: puts its parts together, and draws them.
 import { info } from '../api.js';
-import { h, notice } from '../dom.js';
+import { capitalised, h, notice } from '../dom.js';
 import { counted, duration } from '../format.js';
+import { withoutFile } from '../panes/pane.js';
 import { isFrame } from './boxes.js';
 import { describe, labelsOf } from './describe.js';
 import { followCall } from './follow.js';
@@ -54,7 +55,10 @@ function drawWords() {
   setText(heading, tracks.length ? counted(tracks.length, tracks[0].kind === 'cpus' ? 'CPU' : 'thread') : '');
   setText(base, unrolled ? `in ${duration(unrolled.to - unrolled.from)}` : ticks.base ? exactTime(ticks.base) : '');
   foldAll.ariaExpanded = String(tracks.some(track => track.isOpen));
-  if (failure !== shownFailure) message.replaceChildren(...failure ? [notice(failure)] : []);
+  if (failure !== shownFailure) {
+    const why = failure && { message: capitalised(withoutFile(failure.message)), hint: failure.hint };
+    message.replaceChildren(...why ? [notice(why)] : []);
+  }
   shownFailure = failure;
 }
 
