@@ -1,4 +1,6 @@
 /* A function's instructions and source lines, with their counts. */
+#include <errno.h>
+
 #include "base/cleanup.h"
 #include "decoder/analysis/code/source_lines.h"
 #include "decoder/api/api.h"
@@ -193,6 +195,8 @@ static bool give_listing(struct lister *lister, const struct code_hit *sum, stru
 		line->samples += item.samples;
 		line->count += item.count;
 	}
+	if ((errno = lister->sources.shortage))
+		return error_errno(err, "cannot read a source file");
 	if (annotation->failed)
 		return error_no_memory(err);
 	return question_give(question, &listing, sizeof(listing), err) &&

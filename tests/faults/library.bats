@@ -70,6 +70,12 @@ starve_case() {
 }
 
 # bats test_tags=quick
+@test "one call" {
+	cd "$BATS_FILE_TMPDIR"
+	DEPTH=4 starve "one_call:symbols=is_prime:source-dir=$ROOT/testdata/demo" trace.data:symfs=symfs:jobs=1
+}
+
+# bats test_tags=quick
 @test "a warning about offcore events" {
 	sampled <<-EOF
 		cpuid GenuineIntel,6,85,4

@@ -265,6 +265,7 @@ static int take_listings(void *context, const void *items, size_t count)
 
 			PUT(asking, insn->offset, insn->cost, insn->target_count,
 			    each->lines[insn->line].line);
+			put_string(asking, each->lines[insn->line].text);
 		}
 	}
 	return asking->lookup;
@@ -304,6 +305,32 @@ static int take_steps(void *context, const void *items, size_t count)
 	for (const struct ptd_step *step = items; count--; step++)
 		PUT(context, step->number, step->place.address, step->line, strlen(step->text));
 	return 0;
+}
+
+static int take_slowest(void *call, const void *items, size_t count)
+{
+	const struct ptd_latency *latency = items;
+	const struct ptd_call *slowest = latency->slowest;
+
+	if (latency->slowest_count)
+		*(struct ptd_one_call *)call =
+			(struct ptd_one_call){ slowest->start_ns, slowest->start_ns + slowest->ns,
+					       .thread = slowest->thread,
+					       .function = latency->function };
+	return 0;
+}
+
+/* About the slowest call of the function that "symbols" selects. */
+static int ask_one_call(struct asking *asking)
+{
+	ptd_query *query = asking->query;
+	struct ptd_one_call call = { 0 };
+
+	return ptd_latency(query, 1, sizeof(struct ptd_latency), take_slowest, &call) ?:
+		ptd_query_call(query, &call) ?:
+		ptd_call_tree(query, sizeof(struct ptd_node), take_nodes, asking) ?:
+		ptd_query_function(query, "symbols", call.function) ?:
+		ptd_annotate(query, sizeof(struct ptd_listing), take_listings, asking);
 }
 
 static void put_quality(struct asking *asking)
@@ -376,6 +403,8 @@ static int ask_by_name(struct asking *asking, const char *name)
 		return ptd_latency(query, 3, sizeof(struct ptd_latency), take_latencies, asking);
 	if (strcmp(name, "annotate") == 0)
 		return ptd_annotate(query, sizeof(struct ptd_listing), take_listings, asking);
+	if (strcmp(name, "one_call") == 0)
+		return ask_one_call(asking);
 	if (strcmp(name, "tail") == 0)
 		return ptd_tail(query, 5, sizeof(struct ptd_end), take_ends, asking);
 	if (strcmp(name, "diff") == 0)

@@ -19,8 +19,7 @@ static double time_of_change(const char *path)
 	return (double)status.st_mtim.tv_sec + (double)status.st_mtim.tv_nsec / 1e9;
 }
 
-static bool try_to_map(const struct source_files *files, struct source_file *source,
-		       const char *path)
+static bool try_to_map(struct source_files *files, struct source_file *source, const char *path)
 {
 	struct error ignored;
 
@@ -28,13 +27,14 @@ static bool try_to_map(const struct source_files *files, struct source_file *sou
 		source->changed = time_of_change(path);
 		return true;
 	}
+	if (errno == ENOMEM || errno == EMFILE || errno == ENFILE)
+		files->shortage = errno;
 	if (files->on_shortage)
 		files->on_shortage(errno);
 	return false;
 }
 
-static bool map_source(const struct source_files *files, struct source_file *source,
-		       const char *path)
+static bool map_source(struct source_files *files, struct source_file *source, const char *path)
 {
 	AUTO(text_deinit) struct text place = { 0 };
 
@@ -42,14 +42,15 @@ static bool map_source(const struct source_files *files, struct source_file *sou
 	     end = *end ? strchr(end + 1, '/') : NULL) {
 		text_clear(&place);
 		text_printf(&place, "%s/%s", files->folder, end);
+		if (place.failed)
+			files->shortage = ENOMEM;
 		if (try_to_map(files, source, text_string(&place)))
 			return true;
 	}
 	return try_to_map(files, source, path);
 }
 
-static bool read_source(const struct source_files *files, struct source_file *source,
-			const char *path)
+static bool read_source(struct source_files *files, struct source_file *source, const char *path)
 {
 	if (!map_source(files, source, path))
 		return false;
@@ -57,8 +58,11 @@ static bool read_source(const struct source_files *files, struct source_file *so
 	struct lines lines = lines_over(source->file.bytes);
 	struct bytes line;
 
-	while (lines_next(&lines, &line) && vector_extend_to(&source->lines, lines.number + 1))
-		source->lines.items[lines.number] = line;
+	while (lines_next(&lines, &line))
+		if (vector_extend_to(&source->lines, lines.number + 1))
+			source->lines.items[lines.number] = line;
+		else
+			files->shortage = ENOMEM;
 	return true;
 }
 
@@ -97,6 +101,8 @@ struct bytes source_files_line(struct source_files *files, struct image *image, 
 		files->first_missing = path;
 	if (source)
 		compare_times(files, source, image, path);
+	else
+		files->shortage = ENOMEM;
 	return source && line < source->lines.count ? source->lines.items[line]
 						    : (struct bytes){ 0 };
 }

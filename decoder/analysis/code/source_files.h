@@ -26,6 +26,7 @@ struct source_files {
 	const char *first_newer;
 	struct image *older_image;
 	size_t newer_count;
+	int shortage; /* the errno, if text is missing as memory or descriptors ran out; or 0 */
 };
 
 /*
