@@ -109,7 +109,9 @@ static bool summarize(struct question *question, struct summary *summary, struct
 
 static bool index_tracks(struct question *question, struct error *err)
 {
-	return summarize(question, &question->asker->recording->summary, err);
+	/* A lack of memory may have cost the index since. */
+	return summarize(question, &question->asker->recording->summary, err) &&
+	       query_build_index(&question->query, err);
 }
 
 int ptd_index_tracks(ptd_query *query)

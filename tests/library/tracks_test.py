@@ -235,11 +235,13 @@ trace psb+ idle tsc=1000; tsc 390000; fup woken; tip irq; tnt T; tsc 390010; tnt
                             if box.kind == ptd.SLICE_CALL} for found in (by_cpu, by_thread)))
 
     def test_inlined_frames_are_those_of_the_timeline(self):
-        recording = opened(folder_of("unwinding"))
+        recording = opened(folder_of("exceptions"))
         slices = in_window(recording, span_of(recording), inline=True).slices(1)
         found = tracks(in_window(recording, span_of(recording), inline=True), 1)
         self.assertTrue(all(track.has_inlined for track, _ in found.values()))
-        self.assertTrue(any(recording.look_up("function", each["function"])["flags"] & ptd.FUNCTION_INLINED for each in slices))
+        (_, unrolled), = tracks(Query(recording, inline=True), 1, instructions=(0, WHOLE)).values()
+        functions = [recording.look_up("function", each) for each in {box.function for box in unrolled}]
+        self.assertTrue(any(each["flags"] & ptd.FUNCTION_INLINED and "~guard" in each["name"] for each in functions))
         self.assertEqual(sorted((box.start, box.end, box.function) for _, boxes in found.values() for box in boxes
                                 if box.kind == ptd.SLICE_CALL and box.start < box.end),
                          sorted((each["start_ns"], each["end_ns"], each["function"]) for each in slices
@@ -255,6 +257,13 @@ class Instructions(unittest.TestCase):
             for thread, (track, _) in tracks(in_window(recording, window), 1000, instructions=(0, WHOLE)).items():
                 counts[str(tid_of(recording, thread))] += track.instructions
         self.assertEqual(counts, {tid: each["instructions"] for tid, each in truth["tids"].items()})
+
+    def test_a_part_of_it_has_the_boxes_of_the_whole(self):
+        query = Query(opened(folder_of("unwinding")))
+        (_, whole), = tracks(query, 64, instructions=(0, WHOLE)).values()
+        (_, part), = tracks(query, 64, instructions=(20000, 23000)).values()
+        self.assertGreater(len(part), 10)
+        self.assertEqual(part, [box for box in whole if box.start <= 23000 and box.end >= 20000])
 
     def test_it_needs_no_times(self):
         recording = opened(folder_of("per-thread"))

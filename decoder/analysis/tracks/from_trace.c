@@ -44,7 +44,7 @@ static struct track *track_of(struct filler *filler, const struct timeline_threa
 	return add_track(filler, thread);
 }
 
-static bool add_instants(struct track_set *set, struct track *track, struct open_call *call)
+static bool add_instants(struct track_set *set, struct track *track, struct open_box *call)
 {
 	struct box box = call->instants;
 
@@ -155,7 +155,7 @@ static bool enter(struct track_set *set, struct track *track, const struct call_
 	box.depth = next_depth(track);
 	set->has_calls = true;
 	set->ready = event->time;
-	return vector_push(&track->open, (struct open_call){ box });
+	return vector_push(&track->open, (struct open_box){ box });
 }
 
 /*
@@ -183,7 +183,7 @@ static bool leave(struct track_set *set, struct track *track, const struct call_
 	if (track->open.count == 1)
 		return true;
 
-	struct open_call *call = &track->open.items[--track->open.count];
+	struct open_box *call = &track->open.items[--track->open.count];
 	struct box box = call->box;
 	struct box interrupt = { box.start, track->now, .count = 1, .kind = BOX_INTERRUPT,
 				 .fill = 100 };

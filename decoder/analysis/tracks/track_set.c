@@ -49,6 +49,8 @@ bool track_set_add(struct track_set *set, struct lane *lane, const struct box *b
 {
 	struct lane_setup *setup = &set->setup;
 
+	if (set->by_instructions && !box_touches(box, set->instructions))
+		return true;
 	if (!lane_add(lane, setup, box))
 		return false;
 	if (likely(setup->boxes <= set->most_boxes) || !set->most_boxes ||

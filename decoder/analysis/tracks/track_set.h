@@ -10,7 +10,7 @@
 #include "decoder/analysis/tracks/runs.h"
 #include "decoder/query/quality.h"
 
-struct open_call {
+struct open_box {
 	struct box box;
 	struct box instants; /* the calls above it that took no time, and are not yet in the lane */
 };
@@ -23,11 +23,11 @@ struct track {
 	uint64_t instructions;	  /* if they are the axis */
 
 	/* These are for whoever fills it. */
-	VECTOR(struct open_call) open; /* the first is no call, but what lies under them all */
-	size_t settled;		       /* so many of those have no `instants` */
-	size_t revealed;	       /* so many of the reveals have come */
-	const struct track *whole;     /* in the summary, if this is its detail */
-	uint64_t now;		       /* on the axis */
+	VECTOR(struct open_box) open; /* the first is no call, but what lies under them all */
+	size_t settled;		      /* so many of those have no `instants` */
+	size_t revealed;	      /* so many of the reveals have come */
+	const struct track *whole;    /* in the summary, if this is its detail */
+	uint64_t now;		      /* on the axis */
 	uint64_t first_time, last_time;
 	struct cpu_run run;
 	bool is_left_out, is_running;
@@ -43,6 +43,7 @@ struct track_set {
 	const struct track_set *summary; /* of which this is a detail, with its depths; or NULL */
 	const struct checkpoint *checkpoint; /* from which a detail is decoded, or NULL */
 	bool inlines, by_instructions;
+	struct time_window instructions; /* if they are the axis: those that need boxes */
 
 	struct track_map tracks;
 	struct cpu_runs runs;

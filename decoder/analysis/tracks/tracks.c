@@ -6,12 +6,12 @@
 enum {
 	MOST_BOXES = (384 << 20) / sizeof(struct box),
 	/* The summary has no need of a finer level than one with a cell for so much trace. */
-	BYTES_PER_CELL = 2 << 10,
+	BYTES_PER_CELL = 1 << 10,
 	FEWEST_FINE_CELLS = 1024,
 	FEWEST_CELLS = 16,
 	/* So much trace is decoded in well under a tenth of a second, or a few with inlined calls.
 	 */
-	QUICK_BYTES = 4 << 20,
+	QUICK_BYTES = 3 << 20,
 	/* A longer window makes do with the summary, if that is at most so many levels too coarse.
 	 */
 	MOST_MISSING_LEVELS = 2,
@@ -37,7 +37,7 @@ static bool fill(struct track_set *set, struct query *query, struct error *err)
 			"%s: the recording has no times to lay calls out by; record with -T, and with tsc for a trace",
 			session_name(query->session));
 	set->setup.coarsest = bit_length(length / FEWEST_CELLS);
-	if (query_wanted_trace(query) && !set->inlines) {
+	if (trace && query_wanted_trace(query) && !set->inlines) {
 		set->setup.finest =
 			bit_length(length / MAX(trace->size / BYTES_PER_CELL, FEWEST_FINE_CELLS));
 		if (!track_set_add_trace(set, query, &quality, err))
@@ -70,6 +70,15 @@ bool summary_fill(struct summary *summary, const struct query *query, bool inlin
 static bool stands_alone(const struct tracks *tracks)
 {
 	return tracks->detail.inlines || tracks->detail.by_instructions;
+}
+
+/* By two cells of a level. What that sums up cannot reach from the old window to the new ends. */
+static struct time_window widened(struct time_window window, unsigned level)
+{
+	uint64_t margin = BIT(MIN(level + 1, 63));
+
+	return (struct time_window){ window.first - MIN(window.first, margin),
+				     add_saturating(window.last, margin) };
 }
 
 /* Its windows are borrowed. */
@@ -120,6 +129,7 @@ static bool prepare_instructions(struct tracks *tracks, struct error *err)
 	tracks->detail =
 		(struct track_set){ .inlines = tracks->options.inlines, .by_instructions = true };
 	tracks->window = tracks->options.instructions;
+	tracks->detail.instructions = widened(tracks->window, tracks->level);
 	return add_detail(tracks, window, find_start(tracks, window, NULL), err);
 }
 
@@ -128,10 +138,7 @@ bool tracks_prepare(struct tracks *tracks, struct error *err)
 	const struct track_set *summary = tracks->summary;
 	struct time_window window = tracks->window = query_span(tracks->query);
 	unsigned finest = summary->setup.finest;
-	/* No call that the summary sums up reaches from the window to the end of this margin. */
-	uint64_t margin = BIT(MIN(finest + 1, 63));
-	struct time_window wider = { window.first - MIN(window.first, margin),
-				     add_saturating(window.last, margin) };
+	struct time_window wider = widened(window, finest);
 	bool can_decode = summary->has_calls && wider.last <= summary->ready;
 	struct replay_start start;
 
