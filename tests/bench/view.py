@@ -13,8 +13,9 @@ import time
 from pathlib import Path
 
 sys.dont_write_bytecode = True
-sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "clients/view"))
-from harness import Browser, View  # type: ignore[attr-defined]
+sys.path += [str(Path(__file__).resolve().parents[1] / each) for each in ("clients", "clients/view")]
+from browser import Browser
+from harness import View
 from measurement import Memory
 from recordings import PROGRAM, Recordings
 

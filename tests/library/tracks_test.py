@@ -261,9 +261,11 @@ class Instructions(unittest.TestCase):
     def test_a_part_of_it_has_the_boxes_of_the_whole(self):
         query = Query(opened(folder_of("unwinding")))
         (_, whole), = tracks(query, 64, instructions=(0, WHOLE)).values()
-        (_, part), = tracks(query, 64, instructions=(20000, 23000)).values()
+        sums = sorted(box.end for box in whole if box.count > 1)
+        first, last = sums[len(sums) // 3], sums[len(sums) // 2]
+        (_, part), = tracks(query, 64, instructions=(first, last)).values()
         self.assertGreater(len(part), 10)
-        self.assertEqual(part, [box for box in whole if box.start <= 23000 and box.end >= 20000])
+        self.assertEqual(part, [box for box in whole if box.start <= last and box.end >= first])
 
     def test_it_needs_no_times(self):
         recording = opened(folder_of("per-thread"))
