@@ -46,9 +46,13 @@ void emergency_restore_terminal(const struct terminal_remedy *remedy)
 	static const int fatal[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGXCPU };
 
 	terminal_remedy = remedy;
-	for (size_t i = 0; remedy && i < ARRAY_SIZE(fatal); i++)
-		if (signal(fatal[i], clean_up_and_die) == SIG_IGN)
-			signal(fatal[i], SIG_IGN);
+	for (size_t i = 0; remedy && i < ARRAY_SIZE(fatal); i++) {
+		struct sigaction before;
+
+		if (sigaction(fatal[i], NULL, &before) == 0 && before.sa_handler != SIG_IGN)
+			sigaction(fatal[i], &(struct sigaction){ .sa_handler = clean_up_and_die },
+				  NULL);
+	}
 }
 
 void emergency_leave_message_in(struct error *place)
