@@ -42,9 +42,11 @@ static bool cut_queue(struct chunk_groups *groups, const struct trace *trace,
 {
 	AUTO(text_deinit) struct text scratch = { 0 };
 	struct chunk_cutter cutter;
+	struct error cancelled;
 
 	chunk_cutter_init(&cutter, queue, groups->chunk_size, &scratch);
-	while (cutter.has_next && !progress_hook_is_cancelled(progress)) {
+	/* Nothing has been decoded yet, but the hook may have other questions to ask. */
+	while (cutter.has_next && progress_hook_update(progress, 0, trace->size, &cancelled)) {
 		struct chunk_group group = { cutter, .times = NO_TIME_SPAN };
 
 		do {

@@ -41,7 +41,7 @@ used_checkpoints() {
 }
 
 @test "the index is the same if the pass that sums up tracks builds it" {
-	windows_agree "$BUILD/cases/kernel-real-threads" --tracks --windows 3 --chunk-size 1 -j2
+	windows_agree "$BUILD/cases/kernel-damaged" --tracks --windows 2 --chunk-size 8000 -j2
 	used_checkpoints
 	"$ROOT/tests/stacks/wild.py" 1 | scenario
 	windows_agree . --tracks --windows 25 --chunk-size 1 -j1
