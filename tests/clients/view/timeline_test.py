@@ -1,5 +1,5 @@
 """The overview and the timeline."""
-from recordings import HOSTILE
+from recordings import DEMO, HOSTILE
 from timeline import legend, pixel, point, tip, window
 
 # The page counts from the first TSC, so its times are 1000 less than these.
@@ -155,6 +155,20 @@ def test_a_user_trace_from_sums_to_a_call(view):
     assert pixel(view, middle) == before != [255, 255, 255]
 
 
+def test_a_call_lists_the_lines_of_its_source(view):
+    view.open("user", "--source-dir", str(DEMO), fragment="steps=true")
+    view.press("/")
+    view.type("swap")
+    view.press("Enter")
+    view.press("Enter")
+    view.wait("document.querySelector('#steps .line')")
+    source = (DEMO / "demo.c").read_text().splitlines()
+    lines = [source[int(place.removeprefix("demo.c:")) - 1].strip() for place in view.texts("#steps .line span")]
+    assert view.texts("#steps .line code") == lines and view.texts("#steps .line b") == ["swap"]
+    assert view.texts("#steps .step")[-1].endswith("retq")
+    assert {"Source line", "Instruction"} <= set(legend(view))
+
+
 def test_samples(view):
     view.open("sampled")
     assert "Instructions" not in view.texts("#timeline footer button")
@@ -215,7 +229,9 @@ def test_names_stay_text_and_a_search_stands_out(view):
     assert [pixel(view, place) for place in places] == [[0xec, 0xee, 0xf2], [0xd5, 0x5b, 0xf0]]
 
 
-def test_a_trace_without_times_says_so(view):
-    view.open("code main:: nop; syscall\ntrace psb+; tip.pge main; tip.pgd")
-    view.wait("document.querySelector('#timeline .notice')")
-    assert "times" in view.texts("#timeline .notice")[0]
+def test_a_trace_without_times_has_instructions_as_its_axis(view):
+    view.open("""set record-times=0
+code main:: call work; nop; nop; syscall\n work:: nop; ret
+trace psb+; tip.pge main; tnt T; tip.pgd""")
+    assert tip(view, 2, 1) == ["work", "app", "2 instructions, from instruction 1"]
+    assert not view.texts("#overview")

@@ -34,6 +34,7 @@ const MARKS = [RUN, OFF_CPU, UNTRACED, INTERRUPT, SAMPLE, PTWRITE, GAP];
  * @property {string} text
  * @property {string | null} file
  * @property {number} line
+ * @property {string} source The text of that line, or ''.
  *
  * @typedef {{rows: Box[][], marks: Box[], size: number}} Boxes The marks belong to no row of calls.
  */

@@ -43,7 +43,10 @@ const KINDS = {
 export function labelsOf(box) {
   const { one, many } = KINDS[box.kind], label = one(box), isNamed = isFrame(box) || box.kind === RUN;
   if (box.count > 1) return isNamed ? [`${count(box.count)} ${many}, mostly ${label}`, label] : [`${count(box.count)} ${many}`, ''];
-  if (box.kind === LINE) return [label, String(box.step?.line || '')];
+  if (box.kind === LINE && box.step) {
+    const source = box.step.source.trim();
+    return [`${label}  ${source}`, source || label, label, String(box.step.line || '')];
+  }
   if (isNamed) return [label];
   const [word] = label.split(/[: ]/);
   return [label, box.kind === OFF_CPU || box.kind === UNTRACED ? '' : word];
@@ -87,8 +90,9 @@ export function describe(box, isTime) {
   const lines = box.count > 1 ? describeSum(box, isTime) : step ? [
     box.text,
     box.kind === LINE ? counted(box.to - box.from, 'instruction') : `${step.address} in ${functionName(box)}`,
+    step.source.trim(),
     step.file && `${step.file}:${step.line}`,
-    `At about ${exactTime(step.time)}`,
+    step.time > 0 && `At about ${exactTime(step.time)}`,
   ] : [
     KINDS[box.kind].one(box),
     (isFrame(box) || box.kind === SAMPLE) && binaryOf(box),

@@ -44,7 +44,8 @@ export function makeFooter() {
     for (const [control, is] of pressed) if (control.ariaPressed !== String(is)) control.ariaPressed = String(is);
     for (const { name, entry } of entries) entry.toggleAttribute('hidden', !drawn.has(name));
     cpus.toggleAttribute('disabled', isUnrolled || !scene.all.cpus.length);
-    list.toggleAttribute('hidden', !state.call);
+    time.toggleAttribute('disabled', scene.isTimeless);
+    list.toggleAttribute('hidden', !state.call || !info.hasTrace);
   }
   return { element, draw };
 }

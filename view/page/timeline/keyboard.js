@@ -103,7 +103,7 @@ export function bindTimelineKeys() {
     { keys: ['ArrowLeft', 'ArrowRight', 'ArrowUp', 'ArrowDown'], does: 'The calls around it' },
     { keys: ['drag on the ruler'], does: 'A stretch of time' },
     { keys: ['Shift', 'drag'], does: 'Time on some tracks' },
-    { keys: ['m'], does: 'The time in sight', run: () => update(timesOf(scene.unrolled ?? scene.view.goal)) },
+    { keys: ['m'], does: 'The time in sight', run: () => scene.isTimeless || update(timesOf(scene.unrolled ?? scene.view.goal)) },
     { keys: ['x', 'or Ctrl and click'], does: 'Add or drop a track', run: () => scene.current && toggleTrack(scene.current) },
   ]);
 }

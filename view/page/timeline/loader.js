@@ -87,12 +87,12 @@ async function fetchCalls(tracks, wish) {
   const { calls, unrolled, view } = scene, { inline } = state, { from, to, resolution, depth } = wish;
   // Until a track has told how long the axis of instructions is, only that can be asked.
   const isBlind = unrolled && view.end === 1, hasSteps = unrolled && !isBlind && resolution === 1 && tracks[0].isOpen;
-  const where = unrolled ? { ...unrolled, axis: 'instructions', first: from, last: to }
-    : to - from < view.end ? { from, to } : {};
+  const stretch = scene.isTimeless ? {} : unrolled;
+  const where = unrolled ? { ...stretch, axis: 'instructions', first: from, last: to } : { from, to };
   const [answer, ...steps] = await Promise.all([
     ask('timeline', 'tracks', { ...idsOf(tracks), ...where, resolution, depth, inline }),
     ...(hasSteps ? tracks : []).map(({ id }, i) =>
-      ask(`timeline steps ${i}`, 'steps', { thread: id, ...unrolled, first: from, count: Math.min(to - from, MOST_STEPS) })),
+      ask(`timeline steps ${i}`, 'steps', { thread: id, ...stretch, first: from, count: Math.min(to - from, MOST_STEPS) })),
   ]);
   if (!answer || steps.includes(null) || calls !== scene.calls || inline !== state.inline) return false;
   const isPart = answer.pending !== null;

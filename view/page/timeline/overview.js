@@ -94,6 +94,6 @@ export async function mount(element) {
   const most = Math.max(0, ...total);
   levels = total.map(level => level && level / most);
   peak.textContent = most ? `up to ${Number(most.toPrecision(2))}` : '';
-  element.setAttribute('aria-busy', 'false');
+  element.ariaBusy = 'false';
   redraw();
 }

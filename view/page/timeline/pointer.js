@@ -154,7 +154,7 @@ export function listenToTracks(canvas) {
     else if (box && (box.count === 1 || box.to - box.from < scene.view.scale * scene.view.width / 4)) zoomTo(box.whole ?? box);
     else show(scene.view.zoomed(0.25, point.x));
   });
-  for (const type of /** @type {const} */ (['pointermove', 'pointerleave', 'pointerup'])) {
+  for (const type of /** @type {const} */ (['pointermove', 'pointerleave', 'pointerup', 'wheel'])) {
     canvas.addEventListener(type, event => {
       scene.pointer = type === 'pointerleave' || event.buttons ? null : pointIn(canvas, event);
       redraw();

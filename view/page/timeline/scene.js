@@ -38,6 +38,8 @@ export const scene = {
    * @type {Span | undefined}
    */
   located: undefined,
+  /** A trace without times is all unrolled, and has no other axis. */
+  isTimeless: !info.hasTimes,
   /** @type {import('./tracks.js').Tracks} */
   all: { threads: [], cpus: [] },
   /**
@@ -86,7 +88,7 @@ export const trackAt = y => scene.tracks.find(track => scene.top + y < track.top
  */
 export function wishOf(track, { from, to } = scene.view) {
   const least = LEAST_BOX_PIXELS * lengthOf(scene.view.goal) / scene.view.width;
-  return { from, to, resolution: 2 ** Math.max(0, Math.floor(Math.log2(least))), depth: track.isOpen ? track.mostRows : 1 };
+  return { from, to, resolution: 2 ** Math.max(0, Math.floor(Math.log2(least))), depth: track.isOpen ? track.mostRows : 0 };
 }
 
 /**
@@ -162,7 +164,7 @@ export function lengthenAxis(instructions) {
 }
 
 function followAxis() {
-  const [from, to] = state.unrolled, { width } = scene.view;
+  const [from, to] = scene.isTimeless ? [0, 0] : state.unrolled, { width } = scene.view;
   scene.unrolled = info.hasTrace && from <= to ? { from, to } : null;
   scene.view = scene.unrolled ? new Viewport(1, FEWEST_INSTRUCTIONS) : new Viewport(info.duration, SHORTEST_NS);
   scene.view.width = width;
@@ -188,6 +190,7 @@ export function unroll({ from, to }, how = { replace: false }) {
 /** Unrolls the selected call, or else the time in sight; or goes back. */
 export function switchAxis() {
   const { unrolled, view } = scene, { call } = state;
+  if (scene.isTimeless) return;
   if (unrolled) {
     const { from, to } = lengthOf(unrolled) ? unrolled : surroundings(unrolled);
     update({ unrolled: [], left: from, right: to });

@@ -105,7 +105,9 @@ export const timesOf = span => ({ from: Math.round(span.from), to: Math.round(sp
 export async function selectBox(place, how) {
   const { track } = place, box = await wholeOf(place), { unrolled } = scene, thread = threadOf(place);
   scene.current = track;
-  if (box.kind === CALL && box.count === 1 && thread !== undefined) {
+  if (scene.isTimeless && isFrame(box)) {
+    update({ threads: [track.id], function: box.id }, how);
+  } else if (box.kind === CALL && box.count === 1 && thread !== undefined) {
     const { from: start, to: end } = unrolled ?? box;
     const [entry, instructions] = unrolled ? [box.from, box.to - box.from] : [null, 0];
     chosen = { thread, function: box.id, start, end, instructions, earlier: 0, entry };

@@ -14,10 +14,12 @@ const PAGE = 500, MOST_INDENT = 8;
 /** @param {Step[]} steps @param {Step} first Of the call. */
 function rowsOf(steps, first) {
   return steps.flatMap((step, i) => {
-    const line = !isSameLine(steps[i - 1], step) || steps[i - 1].function !== step.function;
+    const isEntered = steps[i - 1]?.function !== step.function || steps[i - 1].depth !== step.depth;
+    const line = isEntered || !isSameLine(steps[i - 1], step);
     const rows = [
       line && h('div', { className: 'line', title: step.file ?? '' },
-        h('b', {}, functionOf(step.function).name), h('span', {}, step.file && lineOf(step))),
+        isEntered && h('b', {}, functionOf(step.function).name), h('code', {}, step.source.trim()),
+        h('span', {}, step.file && lineOf(step))),
       h('div', { className: 'step', title: `Instruction ${count(step.n - first.n + 1)} of the call` },
         h('span', {}, step.address), step.text),
     ].flatMap(row => row || []);

@@ -53,7 +53,8 @@ let shownFailure = null;
 function drawWords() {
   const { tracks, unrolled, view, failure } = scene, ticks = ticksOf(view, !unrolled);
   setText(heading, tracks.length ? counted(tracks.length, tracks[0].kind === 'cpus' ? 'CPU' : 'thread') : '');
-  setText(base, unrolled ? `in ${duration(unrolled.to - unrolled.from)}` : ticks.base ? exactTime(ticks.base) : '');
+  if (unrolled) setText(base, scene.isTimeless ? 'no times' : `in ${duration(unrolled.to - unrolled.from)}`);
+  else setText(base, ticks.base ? exactTime(ticks.base) : '');
   foldAll.ariaExpanded = String(tracks.some(track => track.isOpen));
   if (failure !== shownFailure) {
     const why = failure && { message: capitalised(withoutFile(failure.message)), hint: failure.hint };
@@ -64,7 +65,7 @@ function drawWords() {
 
 /** @param {HTMLElement} element */
 export async function mount(element) {
-  if (!info.hasTimes) {
+  if (!info.hasTimes && !info.hasTrace) {
     element.append(notice({ message: 'This recording has no times, so it has no timeline.', hint: 'the panes below are about all of it' }));
     return;
   }
