@@ -93,6 +93,20 @@ static enum fill fill_of(struct flame *flame, const struct entry *entry)
 	return FILL_WARM + hash % WARM_FILLS;
 }
 
+/* In a few cells, the start of a name would often be only its namespace. */
+static void add_abbreviation(struct text *text, const char *name, size_t room)
+{
+	enum { SHORT_NAME = 32 };
+	AUTO(text_deinit) struct text shortened = { 0 };
+
+	display_add_shortened(&shortened, name, SHORT_NAME, SHORTEN_SYMBOL);
+	name = text_string(&shortened);
+	for (const char *colons; (colons = strstr(name, "::"));)
+		name = colons + strlen("::");
+	while (room-- && *name >= ' ' && *name <= '~')
+		text_add_char(text, *name++);
+}
+
 /* The mark at its left edge tells a box from its neighbour, also without colours. */
 static void draw_box(struct flame *flame, const struct box *box, bool is_selected,
 		     struct output *page)
@@ -105,10 +119,7 @@ static void draw_box(struct flame *flame, const struct box *box, bool is_selecte
 	if (room > strlen("ab...cd"))
 		display_add_shortened(&name, entry->subject.name, room, SHORTEN_SYMBOL);
 	else
-		for (size_t i = 0;
-		     i < room && entry->subject.name[i] >= ' ' && entry->subject.name[i] <= '~';
-		     i++)
-			text_add_char(&name, entry->subject.name[i]);
+		add_abbreviation(&name, entry->subject.name, room);
 	if (is_selected)
 		text_printf(&page->text, "%s" SCREEN_UNDERLINE, terminal_styles[STYLE_BOLD]);
 	if (!is_selected || page->terminal.colour)
@@ -147,7 +158,9 @@ static void draw(struct view *view, struct output *page)
 	const struct box *selected = selected_box(flame);
 
 	if (!selected) {
-		text_add(&page->text, "\nNothing is wide enough to draw.\n");
+		text_add(&page->text, flame->ranking.entries.count
+					      ? "\nNothing is wide enough to draw.\n"
+					      : "\nNothing passes the filters.\n");
 		return;
 	}
 
@@ -203,6 +216,28 @@ static bool search(struct view *view)
 	return true;
 }
 
+/* In the order of falling cost. */
+static bool comes_before(const struct flame *flame, uint32_t a, uint32_t b)
+{
+	return cost_at(flame, a) == cost_at(flame, b) ? a < b
+						      : cost_at(flame, a) > cost_at(flame, b);
+}
+
+static void select_next_match(struct flame *flame, bool goes_back)
+{
+	uint32_t next = NONE;
+
+	for (uint32_t i = 0; i < flame->ranking.entries.count; i++)
+		if (i != flame->selected && comes_before(flame, i, flame->selected) == goes_back &&
+		    (next == NONE || comes_before(flame, next, i) == goes_back) &&
+		    ranking_finds(&flame->ranking, entry_at(flame, i)))
+			next = i;
+	if (next == NONE)
+		return;
+	flame->selected = next;
+	flame->zooms.count = 0;
+}
+
 /* The next box in a direction that has this depth, or NULL. */
 static const struct box *next_box(const struct flame *flame, const struct box *box, int step,
 				  uint32_t depth)
@@ -256,6 +291,8 @@ static bool take_key(struct view *view, struct browser *browser, struct press pr
 		   (press.key == PRESS_ENTER || (press.key == PRESS_BUTTON && to == from))) {
 		if (!flame->zooms.count || *vector_last(&flame->zooms) != flame->selected)
 			SURELY(vector_push(&flame->zooms, flame->selected));
+	} else if ((press.key == 'n' || press.key == 'N') && view->search.length) {
+		select_next_match(flame, press.key == 'N');
 	} else if (to) {
 		flame->selected = to->entry;
 	} else {

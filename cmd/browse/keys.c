@@ -226,12 +226,15 @@ static void open_view(struct browser *browser, unsigned key)
 	}
 	selection.role = chosen[CHOICE_CALLERS] = chosen[CHOICE_CALLEES] = NULL;
 	selection.subject = (struct subject){ 0 };
-	if ((key == 'a' || key == 'l') && !subject.function) {
+	if ((key == 'a' || key == 'l' || key == 'c') && !subject.function) {
 		browser_say(browser, "Select a known function first");
-	} else if (key == 'a' || key == 'l') {
-		kind = key == 'a' ? &source_view : &latency_view;
+		return;
+	}
+	if (key == 'a' || key == 'l' || key == 'c') {
+		kind = key == 'a' ? &source_view : key == 'l' ? &latency_view : &tree_view;
 		selection.subject = subject;
-		selection.role = "symbols";
+		selection.role = key == 'c' ? "callers" : "symbols";
+		chosen[CHOICE_SORT] = key == 'c' ? NULL : chosen[CHOICE_SORT];
 		chosen[CHOICE_EVENT] = view->event;
 	} else if (key == 't') {
 		kind = &functions_view;
@@ -243,6 +246,8 @@ static void open_view(struct browser *browser, unsigned key)
 	}
 	if (kind && (kind != view->kind || key == 't' || key == 'T'))
 		browser_open(browser, view_create(kind, &selection));
+	else if (!browser->pending.view && (key == '\t' || (key > ' ' && key <= '~')))
+		browser_say(browser, "That key does nothing here; ? lists the keys");
 }
 
 static void take_common_key(struct browser *browser, unsigned key)

@@ -24,6 +24,9 @@ static void gather(struct gathering *gathering, const struct ptd_node *node)
 
 	struct subject subject = subject_of(gathering->recording, node->key.function);
 
+	subject.dso = subject.dso ?: node->key.dso; /* the unknown function is in any binary */
+	subject.file = node->key.file;
+	subject.line = node->key.line;
 	end_ancestors(gathering, node->depth);
 	SURELY(vector_push(&gathering->ancestors, (uint32_t)ranking->entries.count));
 	SURELY(vector_push(&ranking->entries, (struct entry){ *node, subject }));
@@ -127,11 +130,17 @@ void ranking_add_total(const struct ranking *ranking, struct text *title)
 {
 	if (!ranking->entries.count)
 		return;
-	text_printf(title, ": %s%s", ranking_human(ranking, ranking_whole(ranking)).text,
-		    ranking_counts_time(ranking)		? ""
-		    : ranking->is_traced			? " instructions"
-		    : ranking->total.flags & PTD_ROW_NO_PERIODS ? " samples without periods"
-								: " events");
+
+	uint64_t whole = ranking_whole(ranking);
+	bool lacks_periods = !ranking->is_traced && ranking->total.flags & PTD_ROW_NO_PERIODS;
+
+	text_printf(title, ": %s", ranking_human(ranking, whole).text);
+	if (!ranking_counts_time(ranking))
+		text_printf(title, " %s%s%s",
+			    ranking->is_traced ? "instruction"
+			    : lacks_periods    ? "sample"
+					       : "event",
+			    human_plural(whole), lacks_periods ? " without periods" : "");
 }
 
 enum { UNTRIED, FOUND, NOT_FOUND };

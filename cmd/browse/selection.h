@@ -33,6 +33,8 @@ struct subject {
 	const char *name; /* the label, but for the neighbour that places one without a symbol */
 	uint32_t function;
 	bool is_inlined;
+	const char *file; /* with `line`, if only that line of it is meant; or NULL */
+	uint32_t line;
 };
 
 struct selection {

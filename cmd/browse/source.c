@@ -158,6 +158,18 @@ static void go_to_hottest_line(struct source *source)
 	go_to_instruction(source, hottest_in_line(source, best));
 }
 
+/* The one that a row of a list stands for, or else the hottest. */
+static void go_to_first_line(struct source *source)
+{
+	const struct subject *subject = &source->view.selection.subject;
+
+	go_to_hottest_line(source);
+	for (uint32_t i = 0; subject->file && i < source->lines.count; i++)
+		if (source->lines.items[i].line == subject->line &&
+		    strcmp(source->lines.items[i].file ?: "", basename(subject->file)) == 0)
+			go_to_instruction(source, hottest_in_line(source, i));
+}
+
 static uint64_t cost_of(const struct source *source, const struct row *row)
 {
 	if (source->mode == SOURCE_ONLY)
@@ -213,7 +225,7 @@ static void arrive(struct view *view, const struct view *old)
 	if (source->starts_at_offset)
 		go_to_instruction(source, instruction_at(source, source->offset));
 	else
-		go_to_hottest_line(source);
+		go_to_first_line(source);
 }
 
 static void deinit(struct view *view)

@@ -5,6 +5,7 @@
 #include <fnmatch.h>
 #include <ftw.h>
 #include <libgen.h>
+#include <limits.h>
 #include <stdio.h>
 #include <sys/stat.h>
 
@@ -32,10 +33,9 @@ static bool is_other_folder(const char *path)
  */
 static bool check_folder_of(const char *output, struct error *err)
 {
-	AUTO_FREE char *copy = strdup(output);
+	char copy[PATH_MAX];
 
-	if (!copy)
-		return error_no_memory(err);
+	snprintf(copy, sizeof(copy), "%s", output);
 	if (access(dirname(copy), W_OK | X_OK) == 0)
 		return true;
 	error_format_errno(err, "cannot write %s", output);

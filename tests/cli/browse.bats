@@ -307,6 +307,38 @@ mouse() {
 	press Enter '^Functions.* --time '
 }
 
+@test "browse leads from a line to its source, from any function to its callers, and from match to match" {
+	demo
+	press s l '^Functions.*--sort srcline'
+	press / i n s e r Enter j ' 2/[0-9]+$'
+	selects 'demo\.c:45'
+	press a '^insertion_sort \('
+	selects ' 4010af '
+	press c '^Callers'
+	shows sort_both_ways
+	press x '^That key does nothing here'
+	press f '^Flame graph'
+	press / s w a p Enter '^19\.38% +444,180'
+	press n '^0\.[0-9]+% .* swap'
+	press N '^19\.38% +444,180'
+}
+
+@test "browse narrows to a binary without symbols, and tells the methods of a class apart in a few cells" {
+	mkdir -p symfs/tmp
+	printf '1000 10 storage::Table::get\n1010 10 storage::Table::find\n' >symfs/tmp/perf-7.map
+	sampled <<-EOF
+		event cycles
+		map //anon start=0x1000 size=0x1000
+		map /absent/libgone.so start=0x4000 size=0x1000
+		sample ip=0x4000 times=50
+		sample ip=0x1000 times=2
+		sample ip=0x1010 times=2
+	EOF
+	browse '--symfs symfs' 'libgone'
+	press d '^Functions.*--dsos libgone.so'
+	press q f '▏(get +▏find|find +▏get)'
+}
+
 @test "browse without a terminal says to use report" {
 	run -1 ptdecode browse "$ROOT/testdata/demo/bundle-1.tar.zst"
 	[[ $output == *"needs a terminal"*"ptdecode report"* ]]

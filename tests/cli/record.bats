@@ -21,7 +21,7 @@ has_ended() {
 
 # Records a program that waits for the file `go`, in the background. Sets recorder, program and perf.
 start_waiting() {
-	"$(type -P ptdecode)" record -q "$@" -- sh -c 'trap "exit 9" TERM ALRM; echo $$ >pid.new; mv pid.new pid
+	"$(type -P ptdecode)" record -q -- sh -c 'trap "exit 9" TERM ALRM; echo $$ >pid.new; mv pid.new pid
 		until [ -e go ]; do sleep 0.02; done; echo finished >result' 3>&- &
 	recorder=$!
 	eventually test -e pid
@@ -157,9 +157,9 @@ start_waiting() {
 }
 
 @test "--dry-run prints a command that works, and runs nothing" {
-	ptdecode record --dry-run -o "it's.data" -- sh -c 'touch "ran $0"' here >command
-	[[ $(echo ./*) == ./command ]]
-	sh command
+	ptdecode record --dry-run -o "it's.data" -- sh -c 'touch "ran $0"' here >printed
+	[[ $(echo ./*) == ./printed ]]
+	sh printed
 	[[ -e 'ran here' && -s "it's.data" ]]
 }
 

@@ -97,7 +97,7 @@ static void a_missing_permission_gets_its_cure(void **state)
 
 	assert_plan(HOST(INTEL, PT, strict), plain, "sudo sysctl kernel.perf_event_paranoid=2");
 	assert_plan(HOST(INTEL, strict), (struct record_request){ .kernel = true }, "paranoid=1");
-	assert_plan(HOST(INTEL, PT, strict, "proc/self/status=CapEff: 4000000000"), plain,
+	assert_plan(HOST(INTEL, (PT), strict, "proc/self/status=CapEff: 4000000000"), plain,
 		    "perf record");
 }
 
