@@ -2,14 +2,12 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <time.h>
 
 #include "base/cleanup.h"
+#include "base/monotonic.h"
 #include "cmd/record/breakpoints.h"
 #include "cmd/record/perf_child.h"
 #include "cmd/record/trigger.h"
-
-enum { SECOND = 1000000000 };
 
 static void await_signals(struct run *run, const int *numbers)
 {
@@ -31,14 +29,6 @@ static void block_signals(struct run *run, bool has_program)
 						  SIGABRT, SIGWINCH, 0 });
 	signal(SIGCHLD, SIG_DFL);
 	sigprocmask(SIG_BLOCK, &run->awaited, &run->usual_mask);
-}
-
-static uint64_t now(void)
-{
-	struct timespec time;
-
-	clock_gettime(CLOCK_MONOTONIC, &time);
-	return (uint64_t)time.tv_sec * SECOND + (uint64_t)time.tv_nsec;
 }
 
 static void raise_although_blocked(int number)
@@ -78,12 +68,12 @@ static void stop_with_program(struct run *run, int number)
 /* 0 once `deadline` has come. What another process has sent to us is passed on to the program. */
 static int next_signal(struct run *run, uint64_t deadline)
 {
-	for (uint64_t time; (time = now()) < deadline;) {
-		uint64_t left = MIN(deadline - time, (uint64_t)INT32_MAX * SECOND);
+	for (uint64_t time; (time = monotonic_ns()) < deadline;) {
+		uint64_t left = MIN(deadline - time, INT32_MAX * NS_PER_SECOND);
 		siginfo_t info;
-		int number = sigtimedwait(
-			&run->awaited, &info,
-			&(struct timespec){ (time_t)(left / SECOND), (long)(left % SECOND) });
+		int number = sigtimedwait(&run->awaited, &info,
+					  &(struct timespec){ (time_t)(left / NS_PER_SECOND),
+							      (long)(left % NS_PER_SECOND) });
 
 		if (number < 0)
 			continue;
@@ -144,8 +134,8 @@ static bool ends_recording(int number, const struct run *run,
 
 static void follow(struct run *run, struct perf_child *perf, const struct record_settings *settings)
 {
-	uint64_t deadline =
-		settings->duration ? add_saturating(now(), settings->duration) : UINT64_MAX;
+	uint64_t deadline = settings->duration ? add_saturating(monotonic_ns(), settings->duration)
+					       : UINT64_MAX;
 
 	while (perf->pid && !run->program.has_ended) {
 		int number = next_signal(run, deadline);
