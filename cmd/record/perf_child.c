@@ -91,36 +91,6 @@ static bool launch(struct perf_child *perf, const char *path, char *const *argum
 	return error_errno(err, "cannot run %s", path);
 }
 
-bool perf_child_start(struct perf_child *perf, const struct host *host, struct plan *plan,
-		      pid_t target, const char *output, struct error *err)
-{
-	plan_add(plan, "--output=%s", output);
-	plan_add(plan, "--pid=%d", target);
-	plan_add(plan, "--control=fd:%d,%d", CONTROL_FD, CONTROL_FD);
-	plan_add(plan, "--");
-	plan_add(plan, "cat");
-	if (plan->failed || !vector_push(&plan->arguments, NULL))
-		return error_no_memory(err);
-	if (!launch(perf, host->perf, (char *const *)plan->arguments.items, err))
-		return false;
-	if (ping(perf))
-		return true;
-	/* A target that ends at once is no failure. */
-	return perf_child_stop(perf, err);
-}
-
-/* The signal stops the ring at once. perf copies it between the two replies, at the latest. */
-void perf_child_take_snapshot(struct perf_child *perf)
-{
-	if (perf->pid && kill(perf->pid, SIGUSR2) == 0 && ping(perf))
-		ping(perf);
-}
-
-void perf_child_poll(struct perf_child *perf)
-{
-	wait_for_end(perf, WNOHANG);
-}
-
 /* On one line, without the usage and the general advice that perf adds. */
 static bool explain_failure(const struct perf_child *perf, struct error *err)
 {
@@ -151,6 +121,34 @@ static bool explain_failure(const struct perf_child *perf, struct error *err)
 		return error_hint(err,
 				  "run this with sudo; in a container, add the capability PERFMON");
 	return error_hint(err, "--dry-run shows its options");
+}
+
+bool perf_child_start(struct perf_child *perf, const struct host *host, struct plan *plan,
+		      pid_t target, const char *output, struct error *err)
+{
+	plan_add(plan, "--output=%s", output);
+	plan_add(plan, "--pid=%d", target);
+	plan_add(plan, "--control=fd:%d,%d", CONTROL_FD, CONTROL_FD);
+	plan_add(plan, "--");
+	plan_add(plan, "cat");
+	if (plan->failed || !vector_push(&plan->arguments, NULL))
+		return error_no_memory(err);
+	if (!launch(perf, host->perf, (char *const *)plan->arguments.items, err))
+		return false;
+	/* Whatever its status: the file may still be an earlier recording. */
+	return ping(perf) || (perf_child_stop(perf, err) && explain_failure(perf, err));
+}
+
+/* The signal stops the ring at once. perf copies it between the two replies, at the latest. */
+void perf_child_take_snapshot(struct perf_child *perf)
+{
+	if (perf->pid && kill(perf->pid, SIGUSR2) == 0 && ping(perf))
+		ping(perf);
+}
+
+void perf_child_poll(struct perf_child *perf)
+{
+	wait_for_end(perf, WNOHANG);
 }
 
 bool perf_child_stop(struct perf_child *perf, struct error *err)

@@ -128,6 +128,8 @@ start_waiting() {
 	echo earlier >perf.data
 	run -1 ptdecode record -q --perf=--event=absent -- touch ran
 	[[ $output == *'perf failed: '*absent* && $(<perf.data) == earlier && ! -e ran ]]
+	run -1 ptdecode record --perf=--dry-run -- touch ran
+	[[ $output == *'perf failed: '* && $(<perf.data) == earlier && ! -e ran ]]
 	ptdecode record -q true
 	[[ $(<perf.data.old) == earlier ]]
 }
