@@ -47,7 +47,7 @@ static void a_full_set_drops_levels_and_no_call(void **state)
 				track_collect(&roomy, track_set_find(&roomy, thread), all,
 					      &wanted));
 		assert_int_equal(kept.count, wanted.count);
-		for (size_t i = 0; i < kept.count; i++) {
+		for (size_t i = 0; i < MIN(kept.count, wanted.count); i++) {
 			assert_int_equal(kept.items[i].start, wanted.items[i].start);
 			assert_int_equal(kept.items[i].value, wanted.items[i].value);
 			calls += kept.items[i].count;
