@@ -1,5 +1,5 @@
 """The page on a trace of real Linux. tests/kernel/view.bats runs this file."""
-from panes import check_each_pane, check_random_selections
+from pane_checks_test import check_each_pane, check_random_selections
 from timeline import legend, window
 
 

@@ -1,7 +1,7 @@
 """The flame graph, the functions, the source, latency and search."""
 import urllib.error
 
-from panes import cells, check_each_pane, check_random_selections, number, rows_of
+from pane_checks_test import cells, check_each_pane, check_random_selections, number, rows_of
 from recordings import DEMO, HOSTILE
 
 # main calls work three times between two timing packets, and the second call takes a longer way.
