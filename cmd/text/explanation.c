@@ -37,7 +37,7 @@ static bool has_share(const struct view *view, const struct explanation_node *no
 static bool shows(const struct view *view, const struct explanation_node *node)
 {
 	for (size_t side = 0; side < SIDES; side++)
-		if (!view->least[side] ||
+		if (view->least[side] == 0 ||
 		    has_share(view, node, side, view->latency->options.measure) ||
 		    (!view->latency->has_cyc && has_share(view, node, side, MEASURE_INSTRUCTIONS)))
 			return true;

@@ -127,7 +127,7 @@ static struct amount search_function(struct cause_search *search, struct functio
 	double usual_entries =
 		sums->usual_entries + (is_outermost ? (double)search->segments->typical_calls : 0);
 	double growth = entries / (usual_entries * visit->scale);
-	bool is_recursive = sums->is_recursive || (is_outermost && sums->entries);
+	bool is_recursive = sums->is_recursive || (is_outermost && sums->entries > 0);
 
 	/* It was entered more often, and that fits what it cost. */
 	if (is_recursive && growth >= 1.1 &&

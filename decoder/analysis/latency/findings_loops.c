@@ -22,7 +22,7 @@ static double change_of_odds(const struct node *segment, const struct function_v
 	const struct node_exit *grown = &segment->exits[taken], *other = &segment->exits[!taken];
 	double usual = grown->usual_count * visit->scale;
 
-	if (grown->count < usual + 0.5 || (!other->count && !other->usual_count))
+	if (grown->count < usual + 0.5 || other->count + other->usual_count == 0)
 		return 1;
 	/* Half a time stands in for none. */
 	return grown->count / MAX(usual, 0.5) * MAX(other->usual_count * visit->scale, 0.5) /

@@ -31,7 +31,7 @@ bool node_is_rare(const struct node *node)
 
 bool node_is_far_dearer(const struct node *node)
 {
-	return node->site->kind == SITE_CALL && node->usual.count &&
+	return node->site->kind == SITE_CALL && node->usual.count > 0 &&
 	       node->now.cost * node->usual.count > RARE * node->usual.cost * node->now.count &&
 	       node->now.instructions * node->usual.count >
 		       2 * node->usual.instructions * node->now.count;
@@ -144,7 +144,7 @@ static void adopt_usual_copies(const struct cause_search *search,
 
 		const struct node *copy = usual_copy_of(node);
 
-		if (copy && !copy->now.count) {
+		if (copy && copy->now.count == 0) {
 			amount_add(&node->usual, copy->usual, 1);
 			node->usual_calls += copy->usual_calls;
 		}

@@ -201,7 +201,7 @@ static void reach_segment(struct node *segment)
 static void take_exit(struct node *segment, struct node_exit *exit, uint64_t count)
 {
 	segment->now.count += exit->count = (double)count;
-	if (exit->to && !exit->to->from && !exit->to->now.instructions) {
+	if (exit->to && !exit->to->from && exit->to->now.instructions == 0) {
 		exit->to->from = segment;
 		exit->to->arrival = exit;
 	}
@@ -215,7 +215,7 @@ void segments_set_call(struct segments *segments, const struct example *example)
 		struct node *node = segments->by_site.items[cost->site];
 		struct node_exit *exit = &node->exits[site->kind == SITE_TAKEN];
 
-		if (!node->now.instructions) {
+		if (node->now.instructions == 0) {
 			segments->reached.items[segments->reached.count++] = node;
 			if (node_is_segment(node))
 				reach_segment(node);

@@ -128,7 +128,7 @@ static void print_cause(struct json *json, const struct causes *causes, const st
 	json_bool(json, "warm_up", cause->is_warm_up);
 	if (cause->calls_that_do)
 		json_unsigned(json, "calls_that_do", cause->calls_that_do);
-	if (cause->times) {
+	if (cause->times > 0) {
 		json_double(json, "times", cause->times, 1);
 		json_double(json, "usual_times", cause->usual_times, 1);
 	}

@@ -163,7 +163,7 @@ bool event_costs_init_saved(struct event_costs *costs, const struct saved_report
 			json_count_at(row, "self"),
 			json_count_at(row, "calls"),
 			json_count_at(row, "samples"),
-			.link = link_at(row)
+			.link = (uint8_t)link_at(row)
 		};
 
 		if (!has_wanted_task(row, filter))
