@@ -98,6 +98,12 @@ static bool finish_settings(void *values, struct error *err)
 	if (settings->output && (!*settings->output || string_equal(settings->output, "-")))
 		return error_set(err, ERROR_ARGUMENT,
 				 "-o needs a file, as the program keeps standard output");
+	/* perf would let ours win without a word. */
+	vector_for_each(argument, &settings->request.perf_arguments)
+		if (strstr(*argument, "-o") == *argument ||
+		    strstr(*argument, "--output") == *argument)
+			return error_set(err, ERROR_ARGUMENT,
+					 "give -o to ptdecode, and not to perf");
 	settings->snapshots = settings->snapshots ?: 1;
 	settings->output = settings->output ?: "perf.data";
 	return !settings->words.count || vector_push(&settings->words, NULL) ||

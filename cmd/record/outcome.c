@@ -24,7 +24,7 @@ static void print_cure(const struct verdict *verdict, const struct plan *plan)
 	}
 	if (!plan->is_traced && !quality->samples.samples) {
 		message_print(
-			"it had the CPU too briefly for a sample; let it do more, or add --perf=-Fmax");
+			"it had the CPU too briefly for a sample; let it do more, or add --perf=-F9999");
 		return;
 	}
 	vector_for_each(problem, &verdict->problems.list) {

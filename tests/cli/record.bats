@@ -36,6 +36,13 @@ start_waiting() {
 		jq -e '.events[0].rows | length > 0 and all(.comm == "sh")'
 }
 
+@test "the cure for a program too short for a sample does not overrun the buffer" {
+	run -0 ptdecode record --perf=-F1 true
+	[[ $output =~ 'too briefly'.*(--perf=[^[:space:]]+) ]]
+	run -0 ptdecode record "${BASH_REMATCH[1]}" -- sh -c "${BUSY/60000/10000}"
+	[[ $output != *'ran full'* && $output != *'too briefly'* ]]
+}
+
 @test "the program keeps its arguments, input, signals and status" {
 	local show='cat; printf "[%s]" "$@"; grep "^Sig[IB]" /proc/self/status; ls /proc/self/fd; exit 2'
 	run -2 env --ignore-signal=HUP,PIPE sh -c "$show" sh '' 'a b' --help <<<input
@@ -170,6 +177,7 @@ start_waiting() {
 	[[ $output == *'needs perf'*'install linux-perf'* ]]
 	run -2 ptdecode record
 	run -2 ptdecode record -p 1 true
+	run -2 ptdecode record --perf=--output=other.data true
 	run -2 ptdecode record --duration 0 true
 	run -2 ptdecode record --snapshots 2 true
 }
