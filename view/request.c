@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/cleanup.h"
+#include "base/lines.h"
 #include "view/names.h"
 
 const char *request_text(const struct request *request, const char *name)
@@ -17,13 +18,10 @@ const char *request_text(const struct request *request, const char *name)
 /* Moves `*text` past the digits. */
 static bool read_number(const char **text, uint64_t most, uint64_t *value)
 {
-	const char *start = *text;
+	struct bytes digits = { (const uint8_t *)*text, strspn(*text, "0123456789") };
 
-	for (*value = 0; **text >= '0' && **text <= '9'; ++*text)
-		if (__builtin_mul_overflow(*value, 10, value) ||
-		    __builtin_add_overflow(*value, **text - '0', value))
-			return false;
-	return *text > start && *value <= most;
+	*text += digits.size;
+	return word_to_decimal(digits, value) && *value <= most;
 }
 
 bool request_number(struct request *request, const char *name, uint64_t most, uint64_t *value)
@@ -109,13 +107,16 @@ bool request_new_query(struct request *request)
 
 static bool select_time(struct request *request)
 {
-	uint64_t first = request->info.first_ns, most = UINT64_MAX - first, from = 0, to = most;
+	uint64_t first = request->info.first_ns, most = UINT64_MAX - first;
+	bool has_end = request_text(request, "to");
 
-	if (!request_text(request, "from") && !request_text(request, "to"))
+	request->to = request->info.last_ns - first;
+	if (!request_text(request, "from") && !has_end)
 		return true;
-	return request_number(request, "from", most, &from) &&
-	       request_number(request, "to", most, &to) &&
-	       request_check(request, ptd_query_time(request->query, first + from, first + to));
+	return request_number(request, "from", most, &request->from) &&
+	       request_number(request, "to", most, &request->to) &&
+	       request_check(request, ptd_query_time(request->query, first + request->from,
+						     has_end ? first + request->to : UINT64_MAX));
 }
 
 static bool add_to_filter(struct request *request, const char *option, int64_t number)
@@ -124,11 +125,6 @@ static bool add_to_filter(struct request *request, const char *option, int64_t n
 
 	snprintf(value, sizeof(value), "%" PRId64, number);
 	return request_check(request, ptd_query_set(request->query, option, value));
-}
-
-static void id_list_deinit(struct id_list *ids)
-{
-	vector_deinit(ids);
 }
 
 bool request_select_threads(struct request *request, const uint32_t *ids, size_t count)

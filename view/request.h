@@ -15,6 +15,11 @@ struct id_list {
 	VECTOR_OF(uint32_t);
 };
 
+static inline void id_list_deinit(struct id_list *ids)
+{
+	vector_deinit(ids);
+}
+
 struct request;
 
 typedef bool request_answerer(struct request *request);
@@ -22,7 +27,8 @@ typedef bool request_answerer(struct request *request);
 struct request {
 	ptd_recording *recording;
 	struct ptd_info info;
-	ptd_query *query; /* with the command line's filters, and the request's */
+	uint64_t from, to; /* by default, of the whole recording */
+	ptd_query *query;  /* with the command line's filters, and the request's */
 	struct json json;
 	struct error error;
 

@@ -62,15 +62,16 @@ bool answer_threads(struct request *request)
 
 struct chart {
 	struct request *request;
-	uint64_t from, to, buckets;
+	uint64_t buckets;
 	enum ptd_by by;
 };
 
 static int add_shares(void *context, const void *items, size_t count)
 {
 	const struct chart *chart = context;
-	struct json *json = &chart->request->json;
-	double length = (double)MAX(chart->to - chart->from, 1) / (double)chart->buckets;
+	struct request *request = chart->request;
+	struct json *json = &request->json;
+	double length = (double)MAX(request->to - request->from, 1) / (double)chart->buckets;
 
 	for (const struct ptd_activity *activity = items; count--; activity++) {
 		char key[16];
@@ -95,8 +96,8 @@ static bool add_chart(struct chart *chart, enum ptd_by by)
 
 	chart->by = by;
 	return (!request->info.last_ns ||
-		request_check(request, ptd_query_time(request->query, first + chart->from,
-						      first + chart->to))) &&
+		request_check(request, ptd_query_time(request->query, first + request->from,
+						      first + request->to))) &&
 	       request_check(request, ptd_activity(request->query, by, (uint32_t)chart->buckets,
 						   sizeof(struct ptd_activity), add_shares, chart));
 }
@@ -114,15 +115,13 @@ static bool add_charts(struct chart *chart, const char *name, enum ptd_by by)
 
 bool answer_activity(struct request *request)
 {
-	struct chart chart = { request, 0, request->info.last_ns - request->info.first_ns, 600 };
+	struct chart chart = { request, 600 };
 	struct json *json = &request->json;
 
-	if (!request_number(request, "from", UINT64_MAX, &chart.from) ||
-	    !request_number(request, "to", UINT64_MAX, &chart.to) ||
-	    !request_number(request, "buckets", MOST_BUCKETS, &chart.buckets))
+	if (!request_number(request, "buckets", MOST_BUCKETS, &chart.buckets))
 		return false;
-	json_unsigned(json, "from", chart.from);
-	json_unsigned(json, "to", chart.to);
+	json_unsigned(json, "from", request->from);
+	json_unsigned(json, "to", request->to);
 	if (!add_charts(&chart, "threads", PTD_BY_THREAD) ||
 	    !add_charts(&chart, "cpus", PTD_BY_CPU))
 		return false;

@@ -19,7 +19,7 @@ static void add_call(struct request *request, const char *key, const struct ptd_
 	struct json *json = &request->json;
 
 	json_begin_object(json, key);
-	json_unsigned(json, "start", call->start_ns - MIN(call->start_ns, request->info.first_ns));
+	json_unsigned(json, "start", request_time(request, call->start_ns));
 	json_unsigned(json, "ns", call->ns);
 	json_unsigned(json, "offCpu", call->off_cpu_ns);
 	json_unsigned(json, "instructions", call->instructions);

@@ -1,17 +1,10 @@
 /* What the head of the page shows: the recording, the work under way, and the verdict. */
 #include "view/requests/table.h"
 
-static void add_time(struct request *request, uint64_t ns)
-{
-	const struct ptd_info *info = &request->info;
-
-	json_unsigned(&request->json, NULL,
-		      MIN(MAX(ns, info->first_ns), info->last_ns) - info->first_ns);
-}
-
 bool answer_info(struct request *request)
 {
 	const struct ptd_info *info = &request->info;
+	struct ptd_window window = request->viewer->window;
 	struct json *json = &request->json;
 
 	json_string(json, "name", info->name);
@@ -32,8 +25,8 @@ bool answer_info(struct request *request)
 		json_unsigned(json, "trigger", request_time(request, info->trigger_ns));
 	if (request->viewer->window_count) {
 		json_begin_array(json, "window");
-		add_time(request, request->viewer->window.first_ns);
-		add_time(request, request->viewer->window.last_ns);
+		json_unsigned(json, NULL, request_time(request, window.first_ns));
+		json_unsigned(json, NULL, request_time(request, MIN(window.last_ns, info->last_ns)));
 		json_end_array(json);
 	}
 	return true;

@@ -154,8 +154,8 @@ static bool add_call(struct stepper *stepper, const struct ptd_slice *found)
 	if (!find_end(stepper, &call, earlier))
 		return false;
 	json_begin_object(json, "call");
-	json_unsigned(json, "start", call.start_ns - request->info.first_ns);
-	json_unsigned(json, "end", call.end_ns - request->info.first_ns);
+	json_unsigned(json, "start", request_time(request, call.start_ns));
+	json_unsigned(json, "end", request_time(request, call.end_ns));
 	json_unsigned(json, "thread", call.thread);
 	json_unsigned(json, "rank", rank);
 	json_unsigned(json, "earlier", call.end_ns == cut_end ? earlier : 0);

@@ -124,12 +124,12 @@ static void add_values(const struct track_writer *writer)
 	json_end_array(json);
 }
 
-static bool read_zoom(struct track_writer *writer, uint64_t from, uint64_t to)
+static bool read_zoom(struct track_writer *writer)
 {
 	struct request *request = writer->request;
 	struct ptd_zoom *zoom = &writer->zoom;
 	const char *axis = request_text(request, "axis"), *cpus = request_text(request, "cpus");
-	const char *inlines = request_text(request, "inline");
+	uint64_t from = request->from, to = request->to;
 
 	zoom->by = cpus && *cpus ? PTD_BY_CPU : PTD_BY_THREAD;
 	if (!request_ids(request, zoom->by == PTD_BY_CPU ? "cpus" : "threads", &writer->wanted) ||
@@ -153,27 +153,24 @@ static bool read_zoom(struct track_writer *writer, uint64_t from, uint64_t to)
 	}
 	/* This bounds the size of the answer. */
 	zoom->resolution = MAX(zoom->resolution, (to - MIN(from, to)) / MOST_CELLS);
-	return !inlines || strcmp(inlines, "0") == 0 ||
-	       request_check(request, ptd_query_set(request->query, "inline", NULL));
+	return request_pass(request, "inline");
 }
 
 bool answer_tracks(struct request *request)
 {
 	AUTO(track_writer_deinit)
 	struct track_writer writer = { request, .rows = UINT64_MAX, .last.ready_ns = UINT64_MAX };
-	uint64_t from = 0, to = request->info.last_ns - request->info.first_ns;
 	struct json *json = &request->json;
 
-	if (!request_number(request, "from", UINT64_MAX, &from) ||
-	    !request_number(request, "to", UINT64_MAX, &to) || !read_zoom(&writer, from, to))
+	if (!read_zoom(&writer))
 		return false;
 	json_begin_array(json, "tracks");
 	if (!request_check(request, ptd_tracks(request->query, &writer.zoom,
 					       sizeof(struct ptd_track), add_tracks, &writer)))
 		return false;
 	json_end_array(json);
-	json_unsigned(json, "from", from);
-	json_unsigned(json, "to", to);
+	json_unsigned(json, "from", request->from);
+	json_unsigned(json, "to", request->to);
 	json_unsigned(json, "resolution", writer.last.resolution ?: writer.zoom.resolution);
 	json_bool(json, "inlined", writer.last.has_inlined);
 	if (writer.last.ready_ns == UINT64_MAX)
