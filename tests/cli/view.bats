@@ -85,6 +85,8 @@ status_of() {
 		serial= "$(printf 'a&%.0s' {1..100})"; do
 		[[ $(status_of "${URL}api/verdict?$query") == 400 ]]
 	done
+	[[ $(status_of "${URL}api/activity?buckets=8192&cpus=$(seq -s, 256)") == 200 ]]
+	[[ $(status_of "${URL}api/activity?buckets=8192&cpus=$(seq -s, 257)") == 400 ]]
 	[[ $(status_of --data @list "${URL}api/info") == 405 ]]
 	printf 'url = "%s?%0200000d"' "$URL" 0 >long-address
 	[[ $(status_of --config long-address) != 200 ]]

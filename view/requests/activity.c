@@ -2,9 +2,10 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "base/cleanup.h"
 #include "view/requests/table.h"
 
-enum { MOST_BUCKETS = 8192 };
+enum { MOST_BUCKETS = 8192, MOST_SHARES = 256 * MOST_BUCKETS };
 
 static int add_threads(void *context, const void *items, size_t count)
 {
@@ -104,10 +105,15 @@ static bool add_chart(struct chart *chart, enum ptd_by by)
 
 static bool add_charts(struct chart *chart, const char *name, enum ptd_by by)
 {
-	const char *list = request_text(chart->request, name);
+	AUTO(id_list_deinit) struct id_list ids = { 0 };
 
+	if (!request_ids(chart->request, name, &ids))
+		return false;
+	if (ids.count * chart->buckets > MOST_SHARES)
+		return request_refuse(chart->request, "'%s' times 'buckets' is more than %d", name,
+				      MOST_SHARES);
 	json_begin_object(&chart->request->json, name);
-	if (list && *list && !add_chart(chart, by))
+	if (ids.count && !add_chart(chart, by))
 		return false;
 	json_end_object(&chart->request->json);
 	return true;
