@@ -18,7 +18,7 @@
 	ROW(relatives, PATIENT) \
 	ROW(source, PATIENT) \
 	ROW(latency, PATIENT) \
-	ROW(step, PATIENT) \
+	ROW(next_call, PATIENT) \
 	ROW(early_verdict, PATIENT) \
 	ROW(verdict, BACKGROUND)
 /* clang-format on */

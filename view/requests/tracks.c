@@ -1,8 +1,15 @@
-/* The boxes of the tracks in sight, and the instructions of a short stretch. */
+/*
+ * api/tracks: the boxes of `threads`, or else of `cpus`, at a `resolution` and in the rows above
+ * `depth`. With `axis=instructions`, those from the instruction `first` to `last` of the window.
+ *
+ * "boxes" has eight numbers for each, as in struct ptd_box: start, length, depth, kind, id, count,
+ * fill and flags. The id is a function's, a run's thread, or for a gap or a PTWRITE an index in
+ * "values". "pending" is the time up to which the index has come, or null.
+ */
 #include "base/cleanup.h"
 #include "view/requests/table.h"
 
-enum { MOST_TRACKS = 256, MOST_CELLS = 1 << 14, MOST_STEPS = 5000 };
+enum { MOST_TRACKS = 256, MOST_CELLS = 1 << 14 };
 
 /* What the page cannot take as a number: a gap's cause, or the 64 bits of a PTWRITE. */
 struct box_value {
@@ -179,65 +186,4 @@ bool answer_tracks(struct request *request)
 		json_unsigned(json, "pending", request_time(request, writer.last.ready_ns));
 	add_values(&writer);
 	return true;
-}
-
-struct step_writer {
-	struct request *request;
-	uint64_t thread, left;
-	uint64_t function; /* that the first step must be in, or UINT64_MAX */
-	bool has_more;
-};
-
-static void add_step(struct request *request, const struct ptd_step *step)
-{
-	struct json *json = &request->json;
-
-	request_name_function(request, step->place.function);
-	json_begin_object(json, NULL);
-	json_unsigned(json, "n", step->number);
-	json_unsigned(json, "time", request_time(request, step->time_ns));
-	json_unsigned(json, "depth", step->depth);
-	json_unsigned(json, "function", step->place.function);
-	json_hex(json, "address", step->place.address);
-	json_string(json, "text", step->text);
-	json_string(json, "file", step->file);
-	json_unsigned(json, "line", step->line);
-	json_string(json, "source", step->source);
-	json_end_object(json);
-}
-
-static int add_steps(void *context, const void *items, size_t count)
-{
-	struct step_writer *writer = context;
-
-	for (const struct ptd_step *step = items; count--; step++) {
-		if (step->thread != writer->thread ||
-		    (writer->function != UINT64_MAX && step->place.function != writer->function))
-			continue;
-		if (!writer->left--)
-			return writer->has_more = true;
-		writer->function = UINT64_MAX;
-		add_step(writer->request, step);
-	}
-	return 0;
-}
-
-bool answer_steps(struct request *request)
-{
-	struct step_writer writer = { request, UINT64_MAX, 500, UINT64_MAX };
-	uint64_t first = 0;
-
-	if (!request_number(request, "thread", UINT32_MAX, &writer.thread) ||
-	    !request_number(request, "count", MOST_STEPS, &writer.left) ||
-	    !request_number(request, "function", UINT32_MAX, &writer.function) ||
-	    !request_number(request, "first", UINT64_MAX, &first) ||
-	    !request_select_threads(request, &(uint32_t){ (uint32_t)writer.thread }, 1))
-		return false;
-	json_begin_array(&request->json, "steps");
-
-	int status = ptd_steps(request->query, first, sizeof(struct ptd_step), add_steps, &writer);
-
-	json_end_array(&request->json);
-	json_bool(&request->json, "more", writer.has_more);
-	return writer.has_more || request_check(request, status);
 }

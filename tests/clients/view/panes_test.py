@@ -113,7 +113,7 @@ def check_that_steps_reach_every_call_with_its_true_ends(view):
     for function, _, total, calls, _ in rows_of(rows["rows"], 5):
         for direction in {}, {"back": ""}:
             found, last = [], {}
-            while call := view.api("step", function=function, **direction, **last).get("call"):
+            while call := view.api("next_call", function=function, **direction, **last).get("call"):
                 last = {"start": call["start"], "rank": call["rank"]}
                 one = f"{call['thread']},{function},{call['start']},{call['end']},0,{call['earlier']}"
                 found.append(view.api("flame", call=one)["total"])
@@ -139,7 +139,7 @@ def test_search_knows_near_misses_and_reads_no_file(view):
     assert "did you mean 'fibonacci'?" in view.texts("#found p")[0]
     for name, bad in (("functions", {"symbols": f"file://{DEMO}/demo.c"}), ("source", {"function": 99999}),
                       ("flame", {"call": "0,1,5"}), ("flame", {"call": "0,1,9,5"}), ("flame", {"parts": 0}),
-                      ("relatives", {}), ("step", {"function": 0}), ("latency", {"explain": 1})):
+                      ("relatives", {}), ("next_call", {"function": 0}), ("latency", {"explain": 1})):
         try:
             assert "error" in view.api(name, **bad), (name, bad)
         except urllib.error.HTTPError as refusal:

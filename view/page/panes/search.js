@@ -70,7 +70,7 @@ class Stepper {
     const id = this.entry?.id ?? state.function;
     if (!id || !info.hasTimes) return;
     if (!this.entry) this.start({ id, key: '', share: '', calls: 0 });
-    const { entry, last } = this, answer = await ask('search step', 'step', { function: id, back, ...last });
+    const { entry, last } = this, answer = await ask('search step', 'next_call', { function: id, back, ...last });
     if (!answer || !entry || entry !== this.entry) return;
     this.last = answer.call ? { start: answer.call.start, rank: answer.call.rank } : null;
     if (!answer.call && last) return this.go(back);

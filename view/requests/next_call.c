@@ -1,5 +1,5 @@
 /*
- * api/step: the call of `function` that comes next after another, or with `back` before it.
+ * api/next_call: the call of `function` that comes after another, or with `back` before it.
  *
  * Calls are in the order of their starts, and those that start together have ranks from 0. The
  * other call is given by `start` and `rank`; without them the answer is the first, or the last.
@@ -163,7 +163,7 @@ static bool add_call(struct stepper *stepper, const struct ptd_slice *found)
 	return true;
 }
 
-bool answer_step(struct request *request)
+bool answer_next_call(struct request *request)
 {
 	AUTO(stepper_deinit) struct stepper stepper = { request };
 	uint64_t duration = request->info.last_ns - request->info.first_ns;
