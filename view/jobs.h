@@ -28,8 +28,7 @@ struct view_job {
 	const char *pane; /* or NULL */
 	uint64_t serial;  /* of two jobs of a pane, the one with the lesser is cancelled */
 	int socket;	  /* of the client, whose hanging up stops the job; or -1 */
-	/* Unless 0: a patient job that takes longer within this one is stopped, and run after it.
-	 */
+	/* Unless 0: a patient job that takes longer within this one is put off until its end. */
 	uint64_t patience_ns;
 
 	struct jobs *jobs;

@@ -135,8 +135,7 @@ bool request_select_threads(struct request *request, const uint32_t *ids, size_t
 		if (!request_check(request,
 				   ptd_thread(request->recording, ids[i], &thread, sizeof(thread))))
 			return false;
-		/* No filter lets an unknown task pass, but the timeline's requests also go by ids.
-		 */
+		/* No filter lets an unknown task pass, but the timeline also goes by ids. */
 		if (thread.tid < 0)
 			return request->job.urgency == URGENT ||
 			       request_refuse(

@@ -68,6 +68,5 @@ bool request_check(struct request *request, int status);
 void request_name_function(struct request *request, uint32_t id);
 void request_name_thread(struct request *request, uint32_t id);
 
-/* Needs `viewer`, `parameters`, `answer`, and the job's urgency and socket. `body` gets the JSON.
- */
+/* Needs `viewer`, `parameters`, `answer`, and the job's urgency and socket. Fills `body`. */
 bool request_run(struct request *request, struct text *body);

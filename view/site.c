@@ -114,8 +114,7 @@ static struct reply run_request(struct site *site, const struct visit *visit,
 				   .job = { .urgency = row->urgency, .socket = visit->socket } };
 	struct reply reply = { 200, "application/json" };
 
-	/* That the recording has no answer, or that none is wanted any more, is itself an answer.
-	 */
+	/* That there is no data, or that none is wanted any more, is itself an answer. */
 	if (!request_run(&request, &reply.body) && request.error.code != ERROR_NO_DATA &&
 	    request.error.code != ERROR_CANCELLED)
 		reply.status = request.error.code == ERROR_ARGUMENT ? 400 : 500;

@@ -1,5 +1,4 @@
-/* What is answered to a request, and which are refused. It knows nothing of sockets or libraries.
- */
+/* What is answered to a request, and which are refused. It knows nothing of libmicrohttpd. */
 #pragma once
 
 #include "view/viewer.h"

@@ -14,9 +14,8 @@ struct viewer_options {
 struct viewer {
 	ptd_recording *recording;
 	struct ptd_info info;
-	struct given_options
-		filters;	  /* all but --time, which only says what the page begins with */
-	struct ptd_window window; /* of that, if the count is 1 */
+	struct given_options filters; /* all but --time */
+	struct ptd_window window;     /* of that, if the count is 1: the page begins with it */
 	size_t window_count;
 	struct jobs jobs;
 	struct view_job indexing;

@@ -1,8 +1,8 @@
 /*
  * What the requests for costs have in common. Besides the parameters of all requests they take
  *
- *	call		THREAD,FUNCTION,START,END[,INSTRUCTIONS[,EARLIER[,ENTRY]]] of
- *ptd_query_call() weight, inline	as the options
+ *	call		THREAD,FUNCTION,START,END[,INSTRUCTIONS[,EARLIER[,ENTRY]]]
+ *	weight, inline	as the options
  *	event		the id of the one to answer with; by default the first that has costs
  */
 #pragma once
@@ -36,8 +36,7 @@ static inline uint64_t costs_weigh(const struct costs *costs, uint64_t count, ui
 /* Checks the question's status, and adds "events", "event", "unit", "total" and the warnings. */
 bool costs_conclude(struct costs *costs, int status);
 
-/* Adds "gaps", and those "warnings" of the latest question that are not about the whole recording.
- */
+/* Adds the latest question's "gaps", and its "warnings" that the verdict does not have. */
 void add_warnings(struct request *request);
 /* Sets a query's option to the parameter "function", if that is given. */
 bool select_function(struct request *request, const char *option);

@@ -44,8 +44,7 @@ static int by_start(const void *left, const void *right)
 	return COMPARE(a->start_ns, b->start_ns) ?: COMPARE(a->thread, b->thread) ?: COMPARE(a->value, b->value);
 }
 
-/* Finds the calls that start from `first` to `last` and are that long, as they are up to `until`.
- */
+/* The calls of at least `min_ns` that start from `first` to `last`, cut at `until`. */
 static bool find_calls(struct stepper *stepper, uint64_t until, uint64_t min_ns, bool *has_all)
 {
 	struct request *request = stepper->request;

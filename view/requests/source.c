@@ -3,8 +3,7 @@
  * read for it. Costs are instructions of a trace, or else samples.
  *
  *	"lines"		[index in "files" or -1, line, text, cost or null without code]
- *	"instructions"	[offset, address, text, index in "lines", cost, count, flags, inlined,
- *targets]
+ *	"instructions"	[offset, address, text, line's index, cost, count, flags, inlined, targets]
  *
  * with [function, offset, count] for each target.
  */

@@ -9,11 +9,9 @@ enum {
 	BYTES_PER_CELL = 1 << 10,
 	FEWEST_FINE_CELLS = 1024,
 	FEWEST_CELLS = 16,
-	/* So much trace is decoded in well under a tenth of a second, or a few with inlined calls.
-	 */
+	/* So much trace takes well under 0.1 s to decode, or a few times that with inlines. */
 	QUICK_BYTES = 3 << 20,
-	/* A longer window makes do with the summary, if that is at most so many levels too coarse.
-	 */
+	/* A longer window takes the summary, if that is at most so many levels too coarse. */
 	MOST_MISSING_LEVELS = 2,
 };
 
