@@ -59,5 +59,5 @@ static void add_each(struct request *request, const char *key, struct id_list *i
 void add_names(struct request *request)
 {
 	add_each(request, "functions", &request->functions, add_function);
-	add_each(request, "threads", &request->threads, add_thread);
+	add_each(request, "threadNames", &request->threads, add_thread);
 }

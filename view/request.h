@@ -64,7 +64,7 @@ bool request_check(struct request *request, int status);
 /* False, with an error that blames the request. */
 #define request_refuse(request, ...) error_set(&(request)->error, ERROR_ARGUMENT, __VA_ARGS__)
 
-/* The answer will end with objects "functions" and "threads", which describe these by their ids. */
+/* The answer will end with objects "functions" and "threadNames", which have these by id. */
 void request_name_function(struct request *request, uint32_t id);
 void request_name_thread(struct request *request, uint32_t id);
 

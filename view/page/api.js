@@ -72,9 +72,7 @@ export async function get(name, parameters = {}, signal = undefined) {
   if (!answer) throw new Failure({ code: 'argument', message: `the server refused the request (${response.status})` });
   if (answer.error) throw new Failure(answer.error);
   Object.assign(names.functions, answer.functions);
-  if (!Array.isArray(answer.threads)) {
-    for (const [id, thread] of Object.entries(answer.threads ?? {})) if ('tid' in thread) names.threads[Number(id)] = thread;
-  }
+  Object.assign(names.threads, answer.threadNames);
   return answer;
 }
 
