@@ -26,7 +26,8 @@ bool answer_info(struct request *request)
 	if (request->viewer->window_count) {
 		json_begin_array(json, "window");
 		json_unsigned(json, NULL, request_time(request, window.first_ns));
-		json_unsigned(json, NULL, request_time(request, MIN(window.last_ns, info->last_ns)));
+		json_unsigned(json, NULL,
+			      request_time(request, MIN(window.last_ns, info->last_ns)));
 		json_end_array(json);
 	}
 	return true;
