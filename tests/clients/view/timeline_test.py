@@ -216,7 +216,7 @@ def test_2000_threads_and_a_call_from_another_pane(view):
     view.update(call={**call, "function": ids["work"], "start": 1500400, "end": 1500400})
     assert tip(view, 2, 1, "t1500") == ["work", "app", "2 instructions, from instruction 1"]
     x, y = point(view, 2, 1, "t1500")
-    assert pixel(view, (x, y - 9)) == [0x2f, 0x6f, 0xed]
+    assert pixel(view, (x, y - 9)) == [0x1c, 0x20, 0x27] and "The selected function" in legend(view)
 
 
 def test_names_stay_text_and_a_search_stands_out(view):

@@ -9,6 +9,7 @@ import { scene, switchAxis } from './scene.js';
 const LEGEND = {
   sum: 'Many calls, summed',
   kernel: 'Kernel code',
+  match: 'The selected function',
   inferred: 'Inferred',
   'off-cpu': 'Off CPU',
   untraced: 'Not traced',

@@ -56,7 +56,7 @@ function walk(key) {
       : row.filter(each => overlap(each) >= 0 && !each.step).sort((a, b) => overlap(b) - overlap(a))[0];
   if (box && !box.step) {
     selectBox({ track, box }, { replace: Boolean(at) });
-    reveal(track.topOf(box.depth), ROW);
+    reveal(track.topOf(box.depth) - ROW, 2 * ROW);
   } else if (at && (key === 'ArrowLeft' || key === 'ArrowRight')) {
     const shift = Math.min(view.width / 2, Math.abs(key === 'ArrowLeft' ? view.width - view.xOf(at.from) : view.xOf(at.to)) - ROW);
     show(view.panned(key === 'ArrowLeft' ? -shift : shift));

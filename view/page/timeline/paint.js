@@ -9,12 +9,14 @@ import {
 } from './boxes.js';
 import { labelsOf } from './describe.js';
 import { lengthText, ticksOf } from './ruler.js';
-import { piecesOf, scene, tracksInSight, wishOf } from './scene.js';
-import { isSelected, placeAt, selectedBox, selectedSpan } from './selection.js';
+import { piecesOf, scene, stripTop, tracksInSight, wishOf } from './scene.js';
+import { isChosenHere, isSelected, placeAt, selectedBox, selectedSpan } from './selection.js';
 import { ROW, STRIP } from './tracks.js';
 import { clamp, lengthOf } from './viewport.js';
 
 const LEAST_LABEL = 22, LEAST_COMB = 9, LEAST_VEIL = 4;
+/** A collapsed track has only these. */
+const RARE_MARKS = [GAP, PTWRITE, SAMPLE];
 
 /**
  * @typedef {import('./boxes.js').Box} Box
@@ -33,10 +35,10 @@ export const drawn = new Set();
  * @type {Record<number, {name: string, veil?: number, text?: string}>} */
 const MARKS = {
   [RUN]: { name: 'run', text: '--ink' },
-  [OFF_CPU]: { name: 'off-cpu', veil: 0.55 },
+  [OFF_CPU]: { name: 'off-cpu', veil: 0.45 },
   [UNTRACED]: { name: 'untraced', veil: 0.3 },
   [INTERRUPT]: { name: 'interrupt', text: '--paper' },
-  [GAP]: { name: 'gap', veil: 0.55, text: '--paper' },
+  [GAP]: { name: 'gap', veil: 0.45, text: '--paper' },
   [PTWRITE]: { name: 'ptwrite' },
   [SAMPLE]: { name: 'sample' },
 };
@@ -95,6 +97,10 @@ function paintRow(surface, row, piece, y, height) {
       surface.useLines('#fff', true, 0.55).rect(x, y, width, height);
     }
     if (isKernel && !state.search) drawn.add('kernel');
+    if (isFrame(box) && box.id === state.call?.function && !isChosenHere()) {
+      drawn.add('match');
+      surface.use(colour('--match')).rect(x, y + height - 2, width, 2);
+    }
     if (box.step) drawn.add(box.kind === INSTRUCTION ? 'instruction' : 'line');
     if (isFull && width >= LEAST_LABEL) labels.push({ box, x, y, ink });
   }
@@ -123,10 +129,26 @@ function paintLabels(surface) {
   }
 }
 
+/**
+ * How much of its length it fills.
+ * @param {Box} box
+ */
+const shareOf = box => (box.count > 1 ? box.fill / 100 : 1);
+
+/** @param {Surface} surface @param {Track} track @param {Box} box @param {Span} piece */
+function paintVeil(surface, track, box, piece) {
+  const { veil } = MARKS[box.kind], [x, width] = extent(box, piece), share = shareOf(box);
+  const y = track.top - scene.top + STRIP, height = track.height - STRIP - 1;
+  if (veil && width * share >= LEAST_VEIL) surface.use(colour('--paper'), veil * share).rect(x, y, width, height);
+  if (box.kind !== GAP) return;
+  surface.useLines(colour('--gap'), true, 0.05 + 0.15 * share).rect(x, y, width, height);
+  surface.use(colour('--gap'), 0.6).rect(x, y, 1, height);
+}
+
 /** @param {Surface} surface @param {Track} track @param {Box} box @param {Span} piece */
 function paintMark(surface, track, box, piece) {
-  const { name, veil, text } = MARKS[box.kind], ink = colour(`--${name}`), [x, width] = extent(box, piece);
-  const y = track.top - scene.top, strip = track.isOpen ? STRIP : track.height - 1, middle = y + strip / 2;
+  const { name, text } = MARKS[box.kind], ink = colour(`--${name}`), [x, width] = extent(box, piece);
+  const middle = stripTop(track) + (track.isOpen ? STRIP : track.height - 1) / 2;
   drawn.add(name);
   if (box.kind === SAMPLE) {
     surface.use(ink, 0.8).dot(x, middle + 3, width - 1, 2.5);
@@ -136,13 +158,7 @@ function paintMark(surface, track, box, piece) {
   } else if (box.kind === INTERRUPT && (track.kind === 'cpus' || box.count > 1 || width < LEAST_VEIL)) {
     surface.use(ink, box.count > 1 ? 0.5 + box.fill / 200 : 1).rect(x, middle + 3, width, 4);
   } else {
-    const share = box.count > 1 ? box.fill / 100 : 1, below = track.height - strip - 1, isGap = box.kind === GAP;
-    if (veil && width * share >= LEAST_VEIL) surface.use(colour('--paper'), veil * share).rect(x, y + strip, width, below);
-    if (isGap) {
-      surface.useLines(ink, true, 0.05 + 0.15 * share).rect(x, y + strip, width, below);
-      surface.use(ink, 0.6).rect(x, y + strip, 1, below);
-    }
-    surface.use(ink, isGap ? 1 : 0.35 + 0.65 * share).rect(x, middle - 7, width > 3 ? width - 1 : width, 14);
+    surface.use(ink, box.kind === GAP ? 1 : 0.35 + 0.65 * shareOf(box)).rect(x, middle - 7, width > 3 ? width - 1 : width, 14);
     if (width >= LEAST_LABEL) surface.use(colour(text ?? '--faint')).label(labelsOf(box), x + 4, middle + 0.5, width - 7);
   }
 }
@@ -153,7 +169,7 @@ function paintMark(surface, track, box, piece) {
  * @param {Track} track
  */
 function paintActivity(surface, track) {
-  const { view } = scene, bottom = track.top - scene.top + (track.isOpen ? STRIP - 1 : track.height - 4);
+  const { view } = scene, bottom = stripTop(track) + (track.isOpen ? STRIP - 1 : track.height - 4);
   for (const { from, to, layer } of scene.activity.pieces(track.key, wishOf(track))) {
     if (!layer) continue;
     const bucket = lengthOf(layer) / layer.levels.length;
@@ -165,25 +181,25 @@ function paintActivity(surface, track) {
 /** @param {Surface} surface @param {Track} track */
 function paintTrack(surface, track) {
   const { top } = scene, pieces = piecesOf(track), y = track.top - top;
-  if (!scene.unrolled && !(track.kind === 'cpus' && track.isOpen)) paintActivity(surface, track);
   for (const piece of pieces) {
     for (const [depth, row] of piece.layer?.rows.slice(0, track.shownRows).entries() ?? []) {
       const rowY = track.topOf(depth) - top;
       if (rowY > -ROW && rowY < surface.height) paintRow(surface, row, piece, rowY, track.heightOf(depth) - 1);
     }
   }
-  for (const piece of pieces) {
+  for (const piece of pieces.filter(({ layer }) => track.isOpen && !layer)) {
     const [x, width] = extent(piece);
-    if (!piece.layer && track.isOpen) {
-      drawn.add('pending');
-      surface.useLines(colour('--grid'), true, 1).rect(x, y + STRIP, width, track.height - STRIP);
-    }
-    for (const box of piece.layer?.marks ?? []) {
-      const isShown = track.isOpen || box.kind === GAP || box.kind === PTWRITE || box.kind === SAMPLE;
-      if (isShown && box.from <= piece.to && box.to >= piece.from) paintMark(surface, track, box, piece);
-    }
+    drawn.add('pending');
+    surface.useLines(colour('--grid'), true, 1).rect(x, y + STRIP, width, track.height - STRIP);
   }
+  const marks = pieces.flatMap(piece => (piece.layer?.marks ?? [])
+    .filter(box => box.from <= piece.to && box.to >= piece.from && (track.isOpen || RARE_MARKS.includes(box.kind)))
+    .map(box => ({ box, piece })));
+  for (const { box, piece } of track.isOpen ? marks : []) paintVeil(surface, track, box, piece);
   paintLabels(surface);
+  if (stripTop(track) > y) surface.use(colour('--paper')).rect(0, stripTop(track), surface.width, STRIP);
+  if (!scene.unrolled && !(track.kind === 'cpus' && track.isOpen)) paintActivity(surface, track);
+  for (const { box, piece } of marks) paintMark(surface, track, box, piece);
   const isLeftOut = !state.call && state[track.kind].length > 0 && !isSelected(track);
   if (isLeftOut) surface.use(colour('--paper'), 0.45).rect(0, y, surface.width, track.height);
   surface.use(colour('--rule'), 0.7).rect(0, y + track.height - 1, surface.width, 1);
@@ -222,7 +238,7 @@ export function paintTracks(surface) {
   if (hovered) outline(surface.use(colour('--ink')), hovered.track, hovered.box, 1);
   for (const track of tracks) {
     const box = selectedBox(track);
-    if (box) outline(surface.use(colour('--select')), track, box, 2);
+    if (box && track.topOf(box.depth) >= scene.top) outline(surface.use(colour('--ink')), track, box, 2);
   }
   return hovered;
 }

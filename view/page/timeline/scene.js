@@ -4,7 +4,8 @@ import { SELECTION, state, subscribe, update } from '../state.js';
 import { onTheme } from '../theme.js';
 import { Cache } from './cache.js';
 import { stretchOf } from './calls.js';
-import { Viewport, lengthOf } from './viewport.js';
+import { STRIP } from './tracks.js';
+import { Viewport, clamp, lengthOf } from './viewport.js';
 
 const SHORTEST_NS = 20, AROUND_INSTANT_NS = 1000, FEWEST_INSTRUCTIONS = 5, LEAST_BOX_PIXELS = 5;
 /** A longer stretch would take seconds to decode for the axis of instructions. */
@@ -79,6 +80,12 @@ export const tracksInSight = (margin = 0) => scene.tracks.filter(track =>
 
 /** @param {number} y In the canvas. */
 export const trackAt = y => scene.tracks.find(track => scene.top + y < track.top + track.height);
+
+/**
+ * In the canvas. The strip of an open track stays in sight while its calls are scrolled.
+ * @param {Track} track
+ */
+export const stripTop = ({ top, height, isOpen }) => top - scene.top + (isOpen ? clamp(scene.top - top, 0, height - STRIP) : 0);
 
 /**
  * What it takes to draw a track.

@@ -2,7 +2,8 @@
 import { state, update } from '../state.js';
 import { CALL, END_UNSEEN, PTWRITE, RUN, SAMPLE, START_UNSEEN, isFrame } from './boxes.js';
 import { wholeCall } from './calls.js';
-import { piecesOf, redraw, scene, trackAt } from './scene.js';
+import { piecesOf, redraw, scene, stripTop, trackAt } from './scene.js';
+import { STRIP } from './tracks.js';
 import { covers } from './viewport.js';
 
 const REACH_PIXELS = 3;
@@ -43,7 +44,7 @@ function nearest(boxes, place) {
 export function placeAt({ x, y }) {
   const track = trackAt(y), place = scene.view.placeOf(x);
   if (!track || y < 0) return undefined;
-  const depth = track.depthAt(scene.top + y), isRow = depth !== null;
+  const depth = y < stripTop(track) + STRIP ? null : track.depthAt(scene.top + y), isRow = depth !== null;
   const box = (isRow && nearest(boxesOf(track, depth), place))
     || nearest(boxesOf(track, null).filter(mark => !isRow || mark.kind !== RUN), place);
   return box && { track, box };
