@@ -44,8 +44,7 @@ static bool record(struct run *run, const struct record_settings *settings, cons
 		record_file_restore(&file);
 		return error_set(
 			err, ERROR_NO_DATA,
-			"%s was not called, or only as the program ended, so there is no snapshot; "
-			"--last takes one at the end too",
+			"%s was not called, so there is no snapshot; with --last, the end would be kept",
 			settings->request.trigger);
 	}
 	run_allow_signals(run);

@@ -31,12 +31,12 @@ static void wait_for_end(struct perf_child *perf, int flags)
 }
 
 /* perf replies once its main loop has come round. False if it has ended. */
-static bool ping(struct perf_child *perf)
+static bool command(struct perf_child *perf, const char *line)
 {
 	enum { PATIENCE_MS = 50 };
 	char reply[16];
 
-	if (send(perf->control, "ping\n", strlen("ping\n"), MSG_NOSIGNAL) < 0)
+	if (send(perf->control, line, strlen(line), MSG_NOSIGNAL) < 0)
 		return false;
 	/* Its workload may outlive it, and keep the socket open. */
 	while (perf->pid && poll(&(struct pollfd){ perf->control, POLLIN }, 1, PATIENCE_MS) <= 0)
@@ -136,14 +136,21 @@ bool perf_child_start(struct perf_child *perf, const struct host *host, struct p
 	if (!launch(perf, host->perf, (char *const *)plan->arguments.items, err))
 		return false;
 	/* Whatever its status: the file may still be an earlier recording. */
-	return ping(perf) || (perf_child_stop(perf, err) && explain_failure(perf, err));
+	return command(perf, "ping\n") ||
+	       (perf_child_stop(perf, err) && explain_failure(perf, err));
 }
 
 /* The signal stops the ring at once. perf copies it between the two replies, at the latest. */
 void perf_child_take_snapshot(struct perf_child *perf)
 {
-	if (perf->pid && kill(perf->pid, SIGUSR2) == 0 && ping(perf))
-		ping(perf);
+	if (perf->pid && kill(perf->pid, SIGUSR2) == 0 && command(perf, "ping\n"))
+		command(perf, "ping\n");
+}
+
+void perf_child_disable(struct perf_child *perf)
+{
+	if (perf->pid)
+		command(perf, "disable\n");
 }
 
 void perf_child_poll(struct perf_child *perf)

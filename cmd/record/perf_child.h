@@ -23,6 +23,8 @@ bool perf_child_start(struct perf_child *perf, const struct host *host, struct p
 		      pid_t target, const char *output, struct error *err);
 /* Returns once the snapshot is in the file. */
 void perf_child_take_snapshot(struct perf_child *perf);
+/* Stops the events, so that the rings keep what they hold. */
+void perf_child_disable(struct perf_child *perf);
 /* Notes whether it has ended, without waiting. */
 void perf_child_poll(struct perf_child *perf);
 /* Has it finish the file. If it has failed, the error is what it printed. */

@@ -93,7 +93,7 @@ static void add_trace(struct plan *plan, const struct host *host,
 	if (request->kernel)
 		plan_add(plan, "--kcore");
 	if (is_ring)
-		plan_add(plan, "--snapshot%s", request->last ? "=e" : "");
+		plan_add(plan, "--snapshot=e");
 }
 
 static void add_samples(struct plan *plan, const struct host *host,

@@ -114,14 +114,14 @@ static bool set_trigger(struct breakpoints *breakpoints, pid_t pid,
 	return true;
 }
 
-/* Calls that came while perf was not ready for them. */
-static void forget_calls(void)
+/* Whether a call has come since the last that we heard of. */
+static bool take_call(void)
 {
 	sigset_t calls;
 
 	sigemptyset(&calls);
 	sigaddset(&calls, SIGIO);
-	sigtimedwait(&calls, NULL, &(struct timespec){ 0 });
+	return sigtimedwait(&calls, NULL, &(struct timespec){ 0 }) > 0;
 }
 
 /* A program may survive these, and is then recorded further, unless its last moments are wanted. */
@@ -143,9 +143,9 @@ static void follow(struct run *run, struct perf_child *perf, const struct record
 		if (!number || ends_recording(number, run, settings))
 			return;
 		if (number == SIGIO && settings->request.trigger) {
-			perf_child_take_snapshot(perf);
 			if (++run->snapshots == settings->snapshots)
 				return;
+			perf_child_take_snapshot(perf);
 		}
 		perf_child_poll(perf);
 	}
@@ -174,9 +174,13 @@ bool run_record(struct run *run, const struct record_settings *settings, const s
 		return kill(pid, 0) < 0 &&
 		       error_set(err, ERROR_SYSTEM, "process %d ended before perf was ready", pid);
 	run->has_recorded = true;
-	forget_calls();
+	take_call(); /* perf was not ready for it */
 	program_release(&run->program);
 	follow(run, &perf, settings);
+	/* perf takes the last snapshot as it ends, which it also does by itself with the program.
+	 */
+	perf_child_disable(&perf);
+	run->snapshots += take_call();
 	breakpoints_deinit(&breakpoints);
 	return perf_child_stop(&perf, err) ||
 	       error_hint(err, "what it recorded until then is in %s", path);

@@ -5,7 +5,7 @@ load ../cli/common
 
 # They are meant to keep only a part of what ran.
 # shellcheck disable=SC2034
-SNAPSHOTS=(snapshot dying-snapshot record-{last,trigger,trigger-attach}{,-as-user})
+SNAPSHOTS=(snapshot dying-snapshot record-abort record-{last,trigger,trigger-attach}{,-as-user})
 
 # cases_but NAME...: the other cases that were recorded.
 cases_but() {

@@ -56,3 +56,11 @@ names_the_fault() {
 @test "after --last, tail names the line that faulted" {
 	holds_for last names_the_fault
 }
+
+opens_at_abort() {
+	decode tail "$1" --json | jq -e '.threads[0] | .triggered and .stack[0].symbol == "abort"'
+}
+
+@test "a call right before the program's end gets its snapshot" {
+	holds_for abort opens_at_abort
+}
