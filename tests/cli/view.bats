@@ -136,6 +136,11 @@ status_of() {
 	EOF
 	serve --no-open --symfs symfs
 	get "${URL}api/info" | json_is '[.hasTimes, .duration]' '[false,0]'
+	# So only the number of instructions can bound the size of an answer.
+	thread=$(get "${URL}api/threads" | jq '.threads[0].id')
+	tracks="${URL}api/tracks?threads=$thread&axis=instructions&resolution=1"
+	get "$tracks&last=100" | json_is '[.resolution, .tracks[0].instructions]' '[1,2]'
+	get "$tracks" | json_is '[.resolution > 1, .tracks[0].instructions]' '[true,2]'
 }
 
 @test "view says what is wrong before it prints an address" {

@@ -146,14 +146,14 @@ static bool read_zoom(struct track_writer *writer)
 	if (!writer->wanted.count || writer->wanted.count > MOST_TRACKS)
 		return request_refuse(request, "name 1 to %d threads or CPUs", MOST_TRACKS);
 	if (axis && strcmp(axis, "instructions") == 0) {
-		/* Without an end, the window of time tells roughly how many there are. */
 		uint64_t last = UINT64_MAX;
 
 		if (!request_number(request, "first", UINT64_MAX, &zoom->first_instruction) ||
 		    !request_number(request, "last", UINT64_MAX, &last))
 			return false;
 		zoom->last_instruction = MAX(last, 1);
-		if (last != UINT64_MAX) {
+		/* Without an end, a window of time tells roughly how many there are. */
+		if (last != UINT64_MAX || !request->info.last_ns) {
 			from = zoom->first_instruction;
 			to = last;
 		}
