@@ -50,11 +50,17 @@ static int settle(ptd_query *query, bool is_set, const struct error *err)
 	return api_report(&query->error, is_set ? NULL : err);
 }
 
-/* Workers read the settings, so a callback must leave them alone. */
-static bool check_idle(const ptd_query *query, struct error *err)
+/* Why the settings cannot change, or PTD_OK. Workers read them while a callback runs. */
+static int refusal(ptd_query *query)
 {
-	return !query->is_answering ||
-	       error_set(err, ERROR_ARGUMENT, "a query cannot change while it is being answered");
+	struct error err;
+
+	if (!query || query->is_spoiled)
+		return query ? query->error.code : PTD_ERR_ARGUMENT;
+	if (!query->is_answering)
+		return PTD_OK;
+	error_format(&err, ERROR_ARGUMENT, "a query cannot change while it is being answered");
+	return settle(query, false, &err);
 }
 
 int ptd_query_set(ptd_query *query, const char *option, const char *value)
@@ -62,14 +68,12 @@ int ptd_query_set(ptd_query *query, const char *option, const char *value)
 	struct ptd_option named = { option ? option : "", value };
 	struct error err;
 
-	if (!query || query->is_spoiled)
-		return query ? query->error.code : PTD_ERR_ARGUMENT;
-	return settle(query,
-		      check_idle(query, &err) &&
-			      IN_LOCALE(query->recording->locale,
-					api_set_option(query_settings_options, &query->settings,
-						       &query->strings, named, &err)),
-		      &err);
+	return refusal(query)
+		       ?: settle(query,
+				 IN_LOCALE(query->recording->locale,
+					   api_set_option(query_settings_options, &query->settings,
+							  &query->strings, named, &err)),
+				 &err);
 }
 
 static bool set_window(struct time_filter *filter, struct time_request window, struct error *err)
@@ -86,12 +90,9 @@ int ptd_query_time(ptd_query *query, uint64_t first_ns, uint64_t last_ns)
 	struct time_request window = { first_ns, last_ns };
 	struct error err;
 
-	if (!query || query->is_spoiled)
-		return query ? query->error.code : PTD_ERR_ARGUMENT;
-	return settle(query,
-		      check_idle(query, &err) &&
-			      set_window(&query->settings.filter.time, window, &err),
-		      &err);
+	return refusal(query)
+		       ?: settle(query, set_window(&query->settings.filter.time, window, &err),
+				 &err);
 }
 
 /* NULL after a failure. */
@@ -135,11 +136,8 @@ int ptd_query_function(ptd_query *query, const char *option, uint32_t function)
 {
 	struct error err;
 
-	if (!query || query->is_spoiled)
-		return query ? query->error.code : PTD_ERR_ARGUMENT;
-	return settle(query,
-		      check_idle(query, &err) && set_function(query, option ?: "", function, &err),
-		      &err);
+	return refusal(query)
+		       ?: settle(query, set_function(query, option ?: "", function, &err), &err);
 }
 
 static bool set_call(ptd_query *query, const struct ptd_one_call *call, struct error *err)
@@ -169,9 +167,7 @@ int ptd_query_call(ptd_query *query, const struct ptd_one_call *call)
 {
 	struct error err;
 
-	if (!query || query->is_spoiled)
-		return query ? query->error.code : PTD_ERR_ARGUMENT;
-	return settle(query, check_idle(query, &err) && set_call(query, call, &err), &err);
+	return refusal(query) ?: settle(query, set_call(query, call, &err), &err);
 }
 
 static bool give_windows(struct question *question, struct error *err)
