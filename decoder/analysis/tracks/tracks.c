@@ -83,7 +83,8 @@ static struct time_window widened(struct time_window window, unsigned level)
 static struct query query_of(const struct tracks *tracks, struct time_window *window)
 {
 	static const struct filter all;
-	bool has_times = window->last;
+	/* The records can have times though the trace has none. */
+	bool has_times = window->last && session_trace(tracks->query->session)->settings.timed;
 
 	return (struct query){ tracks->query->session,
 			       &all,
