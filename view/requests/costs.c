@@ -101,7 +101,7 @@ void add_warnings(struct request *request)
 	for (uint32_t i = 0; i < quality.problem_count; i++) {
 		const struct ptd_problem *problem = &quality.problems[i];
 
-		if (problem->kind != PTD_PROBLEM_OTHER &&
+		if (problem->kind != PTD_PROBLEM_OTHER && problem->kind != PTD_PROBLEM_CUT_STACKS &&
 		    problem->kind != PTD_PROBLEM_MISSING_SOURCE)
 			continue;
 		json_begin_object(json, NULL);

@@ -69,7 +69,10 @@ static void add_problems(struct json *json, const struct ptd_quality *quality)
 
 bool answer_verdict(struct request *request)
 {
-	int status = ptd_profile(request->query, sizeof(struct ptd_row), ignore_rows, NULL);
+	/* Samples tell that their stacks are cut short only if those are asked for. */
+	int status =
+		(request->info.has_trace ? PTD_OK : ptd_query_set(request->query, "children", NULL))
+			?: ptd_profile(request->query, sizeof(struct ptd_row), ignore_rows, NULL);
 	struct json *json = &request->json;
 	struct ptd_quality quality;
 

@@ -154,7 +154,9 @@ def test_a_cause_leads_to_its_slow_call(view):
     assert view.texts(".cause")[0].startswith("1" + told["causes"][0]["text"])
     view.click(".cause")
     call = view.state()["call"]
-    assert call["end"] - call["start"] == told["max_ns"]
+    slowest = view.api("latency", function=call["function"])["rows"][0]["slowest"][0]
+    assert (slowest["ns"], slowest["instructions"]) == (told["max_ns"], call["instructions"])
+    assert call["start"] < slowest["start"] + slowest["ns"] // 2 < call["end"]
     assert ["grow", "1 / 0"] in [row[:2] for row in cells(view, ".comparison")]
     assert view.texts(".comparison [aria-selected=true] .name") == ["grow"]
     before = len(cells(view, ".comparison"))

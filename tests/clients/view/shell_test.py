@@ -47,6 +47,17 @@ def test_the_verdict_has_the_warnings_of_report(view):
     assert all(problem in warnings for problem in problems)
 
 
+def test_stacks_that_are_cut_short_are_told(view):
+    data = str(view.recordings.folder / "cut.data")
+    subprocess.run(["perf", "record", "-qN", "-e", "cpu-clock:u", "--call-graph=dwarf,8", "-o", data, "--",
+                    "awk", "BEGIN { while (i < 1000000) i++ }"], check=True, stdin=subprocess.DEVNULL)
+    view.recordings.made["cut"] = [data]
+    view.open("cut")
+    assert "stacks are cut short" in view.texts("#flame .warning")[0]
+    view.click("#verdict:not(.good)")
+    assert any("stacks are cut short" in problem for problem in view.texts(".problem"))
+
+
 def test_every_tab_opens_on_every_kind_of_recording(view):
     for recording in ("sampled", "damaged", "threads", "hostile"):
         view.open(recording)

@@ -3,6 +3,7 @@ import { info, names } from '../api.js';
 import { h } from '../dom.js';
 import { count, counted, duration, percent, threadLabel } from '../format.js';
 import { SELECTION, state, update } from '../state.js';
+import { inTimeline, indexOfCall } from './call.js';
 import { Comparison, measureOf } from './comparison.js';
 import { histogram } from './histogram.js';
 import { List, Sorter } from './list.js';
@@ -24,20 +25,25 @@ const figure = (/** @type {number} */ value) => (measure() === 'instructions' ? 
 
 // One call is shown among the others, so only a selection beyond that narrows the pane.
 function parameters() {
-  const { call, from, to, threads, cpus } = state, isOfCall = call && from === call.start && to === call.end;
-  const wider = { from: from === null ? null : Math.round(from), to: to === null ? null : Math.round(to), threads, cpus };
-  return { ...isOfCall ? {} : wider, by: measure() };
+  const { from, to, threads, cpus } = state;
+  return { from: from === null ? null : Math.round(from), to: to === null ? null : Math.round(to), threads, cpus, by: measure() };
 }
 
-/** @param {Call} call */
-const goTo = ({ thread, start, ns, instructions }) =>
-  update({ call: { thread, function: state.function ?? 0, start, end: start + ns, instructions, earlier: 0, entry: null } });
+// Beside the tabs, a call hides that selection.
+const hiddenScope = () =>
+  (state.call && (state.from !== null || state.threads.length || state.cpus.length) ? ' (in what was selected before this call)' : '');
 
 /** @param {Call} call */
-function isSelected({ thread, start, ns, instructions }) {
+async function goTo({ thread, start, ns, instructions }) {
+  const call = await inTimeline({ thread, function: state.function ?? 0, start, end: start + ns, instructions, earlier: 0, entry: null });
+  if (call) update({ call });
+}
+
+/** @param {Call[]} calls Of the chosen function. */
+function indexOfSelected(calls) {
   const { call } = state;
-  return call?.function === state.function && call.thread === thread && call.start === start && call.end === start + ns &&
-    (call.instructions || instructions) === instructions;
+  return call?.function !== state.function ? -1 : indexOfCall(call, calls.map(({ thread, start, ns, instructions }) =>
+    thread === call.thread && (call.instructions || instructions) === instructions && { start, end: start + ns }));
 }
 
 class AllFunctions {
@@ -128,7 +134,7 @@ class OneFunction {
   }
 
   compare() {
-    const { details, comparison } = this, rank = details?.slowest.findIndex(isSelected) ?? -1;
+    const { details, comparison } = this, rank = indexOfSelected(details?.slowest ?? []);
     this.slowest.mark(rank);
     if (rank >= 0)
       comparison.load({ ...parameters(), function: state.function, explain: rank + 1 }, measure(), figure, goTo);
@@ -174,7 +180,7 @@ export function mount(element) {
       else all.take(answer.rows);
     }
     if (part.element.ariaBusy === 'true') return;
-    title.replaceChildren(...id ? [nameCell(functionOf(id))] : [], h('span', { className: 'faint' }, titles.get(part)));
+    title.replaceChildren(...id ? [nameCell(functionOf(id))] : [], h('span', { className: 'faint' }, titles.get(part), hiddenScope()));
     if (id && !part.content.hidden) one.compare();
   }
 

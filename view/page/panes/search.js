@@ -4,9 +4,10 @@ import { h } from '../dom.js';
 import { baseName, count, percent } from '../format.js';
 import { bindKeys } from '../keys.js';
 import { state, subscribe, update } from '../state.js';
+import { inTimeline } from './call.js';
 import { functionOf, nameCell, rowsOf, withoutFile } from './pane.js';
 
-const MOST_SHOWN = 12, PAUSE_MS = 300;
+const MOST_SHOWN = 12, PAUSE_MS = 300, SHARE = info.hasTrace ? 'self' : 'total';
 
 /** @typedef {{id: number, key: string, share: string, calls: number}} Entry */
 
@@ -15,7 +16,7 @@ const keyOf = name => name.toLowerCase().replace(/\s*([(),<>&])\s*/g, '$1');
 
 /** @param {{rows: number[], total: number}} answer Of api/functions. @returns {Entry[]} */
 const entriesOf = ({ rows, total }) => rowsOf(rows, 5).filter(([id]) => id).map(([id, self, inclusive, calls]) =>
-  ({ id, key: keyOf(functionOf(id).name), share: percent(inclusive || self, total), calls }));
+  ({ id, key: keyOf(functionOf(id).name), share: total ? `${percent(inclusive || self, total)} ${SHARE}` : '', calls }));
 
 /**
  * Those whose names have all the words: first the name itself, then one that has it as a word or
@@ -40,6 +41,8 @@ class Stepper {
     this.entry = null;
     /** @type {{start: number, rank: number}?} */
     this.last = null;
+    /** @type {import('../state.js').Call?} The call at `last`. */
+    this.selected = null;
     this.number = 0;
     this.queue = Promise.resolve();
     this.counter = h('output', { className: 'faint' });
@@ -51,7 +54,7 @@ class Stepper {
   /** @param {Entry?} entry */
   start(entry) {
     this.entry = entry;
-    this.last = null;
+    this.last = this.selected = null;
     this.element.hidden = !entry || !info.hasTimes;
     this.counter.value = entry?.calls ? `${count(entry.calls)} call${entry.calls === 1 ? '' : 's'}` : '';
   }
@@ -65,11 +68,14 @@ class Stepper {
     });
   }
 
-  /** @param {boolean} back @returns {Promise<void>} */
-  async go(back) {
+  /** @param {boolean} back @param {boolean} isRetry It has only found the selected call. @returns {Promise<void>} */
+  async go(back, isRetry = false) {
     const id = this.entry?.id ?? state.function;
     if (!id || !info.hasTimes) return;
     if (!this.entry) this.start({ id, key: '', share: '', calls: 0 });
+    // A call that was selected in another way is where it goes on, but its number is not known.
+    const other = state.call?.function === id && state.call !== this.selected ? state.call : null;
+    if (other) Object.assign(this, { selected: other, last: { start: other.start, rank: other.earlier }, number: NaN });
     const { entry, last } = this, answer = await ask('search step', 'next_call', { function: id, back, ...last });
     if (!answer || !entry || entry !== this.entry) return;
     this.last = answer.call ? { start: answer.call.start, rank: answer.call.rank } : null;
@@ -79,9 +85,14 @@ class Stepper {
       return;
     }
     const { thread, start, end, earlier } = answer.call;
+    const call = await inTimeline({ thread, function: id, start, end, instructions: 0, earlier, entry: null });
+    if (!call) return;
+    if (other && other.thread === thread && other.start === call.start && other.end === call.end && other.earlier === earlier)
+      return this.go(back, true);
     this.number = (last ? this.number : back ? entry.calls + 1 : 0) + (back ? -1 : 1);
-    this.counter.value = this.number < 1 ? '' : `${count(this.number)}${this.number > entry.calls ? '' : ` of ${count(entry.calls)}`}`;
-    update({ function: id, call: { thread, function: id, start, end, instructions: 0, earlier, entry: null } }, { replace: Boolean(last) });
+    this.counter.value = this.number >= 1 ? `${count(this.number)}${this.number > entry.calls ? '' : ` of ${count(entry.calls)}`}` : '';
+    update({ function: id, call }, { replace: Boolean(last) && !other && !isRetry });
+    this.selected = state.call;
   }
 }
 

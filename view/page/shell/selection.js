@@ -1,5 +1,5 @@
 // Says what the panes are about. A click drops a part of the selection.
-import { get, names } from '../api.js';
+import { get, info, names } from '../api.js';
 import { h } from '../dom.js';
 import { counted, duration, threadLabel } from '../format.js';
 import { bindKeys } from '../keys.js';
@@ -18,7 +18,7 @@ function chips() {
   if (call) {
     const name = names.functions[call.function]?.name ?? 'a function';
     const length = call.entry === null ? duration(call.end - call.start) : counted(call.instructions, 'instruction');
-    return [chip(`One call of ${name}, ${length}`, { call: null })];
+    return [chip(`${info.hasTrace ? 'One call' : 'A run of samples'} of ${name}, ${length}`, { call: null })];
   }
   return [
     from !== null && to !== null && chip(`${duration(to - from)} from ${duration(from)}`, { from: null, to: null }),

@@ -61,11 +61,16 @@ async function search(call) {
   const { thread, function: id, start, end, earlier, entry } = call, goesOn = end > start;
   if (entry !== null) return { from: entry, to: entry + call.instructions };
   const instant = { from: start, to: start, resolution: 1 }, counting = { ...instant, axis: 'instructions', inline: state.inline };
-  const [timed, narrow, wide] = await Promise.all([instant, counting, { ...counting, from: stretchOf(call).from }]
+  // With CYC packets, its first instructions can have a later time than its start.
+  const within = start + Math.min(Math.floor((end - start) / 2), LEAD_NS);
+  const [narrow, wide] = await Promise.all([goesOn ? instant : counting, { ...counting, from: stretchOf(call).from, to: within }]
     .map(parameters => callsOf(thread, id, parameters)));
-  const callers = goesOn ? timed.calls.filter(box => box.from === start && box.to > end).length : 0;
-  const rest = narrow.calls.filter(box => (box.flags & (START_UNSEEN | END_UNSEEN)) === (goesOn ? END_UNSEEN : 0))
-    .sort((a, b) => a.from - b.from)[callers + earlier];
+  if (goesOn) {
+    const callers = narrow.calls.filter(box => box.to >= end && box.to - box.from > end - start).length;
+    const open = wide.calls.filter(box => box.flags & END_UNSEEN)[callers + earlier];
+    return open && { from: open.from, to: Infinity };
+  }
+  const rest = narrow.calls.filter(box => !(box.flags & (START_UNSEEN | END_UNSEEN))).sort((a, b) => a.from - b.from)[earlier];
   const whole = rest && wide.calls.find(box => box.depth === rest.depth && wide.instructions - box.to === narrow.instructions - rest.to);
-  return whole && { from: whole.from, to: goesOn ? Infinity : whole.to };
+  return whole && { from: whole.from, to: whole.to };
 }

@@ -68,6 +68,7 @@ export function makeStepList() {
       : `${count(page * PAGE + 1)} to ${count(page * PAGE + own.length)}`;
     list.replaceChildren(...first && own.length ? rowsOf(own, first)
       : [notice(answer instanceof Failure ? answer : { message: 'No instruction of this call is in the trace' })]);
+    if (!located && own.length) list.prepend(h('p', { className: 'faint' }, 'Its entry was not found, so this may be only a part of it.'));
     list.scrollTop = 0;
   }
 
