@@ -21,7 +21,7 @@ has_ended() {
 
 # Records a program that waits for the file `go`, in the background. Sets recorder, program and perf.
 start_waiting() {
-	"$(type -P ptdecode)" record -q -- sh -c 'trap "exit 9" TERM ALRM; echo $$ >pid.new; mv pid.new pid
+	env --default-signal ptdecode record -q -- sh -c 'trap "exit 9" TERM ALRM; echo $$ >pid.new; mv pid.new pid
 		until [ -e go ]; do sleep 0.02; done; echo finished >result' 3>&- &
 	recorder=$!
 	eventually test -e pid
@@ -64,6 +64,7 @@ start_waiting() {
 		rm -f pid
 		start_waiting
 		kill -"$signal" "$recorder"
+		eventually has_ended "$recorder"
 		wait "$recorder" || status=$?
 		((status == 9))
 	done
