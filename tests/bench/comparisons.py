@@ -97,6 +97,8 @@ COMPARISONS = (
       for name, view in (("children", "report --children"), ("folded", "export --format folded"),
                          ("chrome", "export --format chrome"))),
     Comparison("latency", ptdecode("latency"), perf(SAMPLED_STACKS), BIG),
+    Comparison("causes", ptdecode("latency --symbols _PyEval_EvalFrameDefault"), ptdecode("latency"),
+               ("interp",)),
     Comparison("libipt", JSON_REPORT, LIBIPT, BIG + UNTUNED),
     Comparison("jobs", ptdecode("report", jobs=2), ptdecode("report"), BIG + UNTUNED),
     *(Comparison(name, JSON_REPORT, replace(JSON_REPORT, case=name + "-{}"), ("mix",),

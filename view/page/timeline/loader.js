@@ -7,7 +7,7 @@ import { followTracks, lengthenAxis, redraw, scene, tracksInSight, wishOf } from
 import { readTracks } from './tracks.js';
 import { widen } from './viewport.js';
 
-const MARGIN = 0.4, MARGIN_PIXELS = 60, MOST_TRACKS = 64, MOST_BUCKETS = 2000, MOST_STEPS = 5000;
+const MARGIN = 0.25, MARGIN_PIXELS = 60, MOST_TRACKS = 64, MOST_BUCKETS = 2000, MOST_STEPS = 5000;
 /** How many times the resolution a box needs to have room for a name. */
 const NAMED_BOX = 6;
 /** A request is cancelled only after so long, or else none would end during a long move. */
