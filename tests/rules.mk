@@ -39,12 +39,18 @@ check-slow: test-tools
 
 # No sanitizer sees into assembly, so this build takes the engine's portable step.
 SANITIZED = $(BUILD)/variant/sanitized
+COMMA = ,
+
+# CI's part: damaged input, and the commands whose code the unit tests and the fuzzers hardly reach.
+QUICK_SANITIZED = $(patsubst %,tests/cli/%.bats,browse causes damage diff-changes inlined record \
+	tail tracks view wall-clock)
 
 check-sanitized: test-tools
-	$(MAKE) BUILD=$(SANITIZED) CFLAGS='-O1 -g $(SANITIZERS)' CPPFLAGS=-DWITHOUT_ASSEMBLY \
+	$(MAKE) BUILD=$(SANITIZED) CFLAGS='-O1 -g1 $(SANITIZERS)' CPPFLAGS=-DWITHOUT_ASSEMBLY \
 		$(SANITIZED)/ptdecode check-unit check-found
 	ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99 VARIANT=$(abspath $(SANITIZED)) \
-		$(RUN_BATS_FILES) --filter-tags '!no-sanitizer' tests/cli tests/differential/report.bats
+		$(RUN_BATS_FILES) --filter-tags '!no-sanitizer$(if $(QUICK),$(COMMA)!slow)' \
+		$(if $(QUICK),$(QUICK_SANITIZED),tests/cli tests/differential/report.bats)
 
 # Real recordings are not part of the project: CORPUS names a folder of them, with a MANIFEST.tsv.
 check-corpus: test-tools

@@ -53,7 +53,8 @@ finish_test() {
 	if [[ $failures || ! $BATS_TEST_COMPLETED ]] && has_lossy_recording; then
 		echo "# perf lost records in try $BATS_TEST_TRY_NUMBER of: $BATS_TEST_DESCRIPTION" >&3
 		# shellcheck disable=SC2034 # bats reads it
-		BATS_TEST_RETRIES=4
+		BATS_TEST_RETRIES=8
+		sleep $((BATS_TEST_TRY_NUMBER - 1)) # such losses come in spells
 	fi
 	[[ ! $failures ]]
 }
