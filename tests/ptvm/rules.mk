@@ -72,7 +72,7 @@ $(PTVM)/recordings/$1-$2/$(PTVM_STAMP): $(PTVM)/$1/initrd $(PTVM)/ptvm.so tests/
 check-kernel: check-kernel-$1-$2
 check-kernel-$1-$2: $(PTVM)/recordings/$1-$2/$(PTVM_STAMP) $(PROGRAM) $(PTVM)/compare \
 		$(BUILD)/tests/stacks/ptdecode-stepwise $(BUILD)/tests/query/windows
-	RECORDINGS=$$(abspath $$(<D)) $$(RUN_BATS) tests/kernel
+	RECORDINGS=$$(abspath $$(<D)) $$(RUN_BATS_FILES) tests/kernel
 endef
 
 PTVM_STAMP := .recorded-$(firstword $(shell echo $(GUEST_CASES) $(CPUS) | cksum))
